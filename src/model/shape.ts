@@ -18,6 +18,8 @@ export interface TableShape {
   keys?: Record<string, Shape>;
   /** The shape under names that the user picks, such as those of MCP servers. */
   rest?: Shape;
+  /** An unknown key here is ignored only when its value has this shape; any other value stops Codex. */
+  ignored?: Shape;
   required?: string[];
   /** An unknown key here stops Codex, where elsewhere it is ignored. */
   closed?: boolean;

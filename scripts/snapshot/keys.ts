@@ -1,0 +1,59 @@
+import { isTypeError } from './codex.ts';
+import { EXTRA_NAMES } from './hints.ts';
+import { growFrom } from './names.ts';
+import type { Place } from './place.ts';
+import { MADE_UP, type Table, type Value, WRONG_EVERYWHERE } from './values.ts';
+
+const NAMES_PER_PROBE = 3000;
+export const ONE_OF_EACH_TYPE: Value[] = [true, 1, MADE_UP, [], {}];
+
+/** The names that serde lists after `unknown field` or `unknown variant`. */
+export function expectedNames(complaint: string): string[] {
+  const list = /unknown (?:field|variant) `[^`]*`, expected (.*)/.exec(complaint)?.[1] ?? '';
+  return [...list.matchAll(/`([^`]+)`/g)].map(([, name = '']) => name);
+}
+
+/** The keys that refuse `value`, in a table where an unknown key takes it. Every name in the binary is tried. */
+export function keysRefusing(place: Place, companions: Table, value: Value): string[] {
+  const usual = place.complaint({ ...companions, [MADE_UP]: value });
+  const search = (names: string[]): string[] => {
+    if (names.length === 0) return [];
+    const complaint = place.complaint({ ...companions, ...Object.fromEntries(names.map((name) => [name, value])) });
+    if (value === WRONG_EVERYWHERE ? complaint === usual : !isTypeError(complaint)) return [];
+    if (names.length === 1) return names;
+    const culprit = blamedKey(place, complaint);
+    if (names.includes(culprit)) return [culprit, ...search(names.filter((name) => name !== culprit))];
+    const middle = names.length >> 1;
+    return [...search(names.slice(0, middle)), ...search(names.slice(middle))];
+  };
+  const names = [...new Set([...place.vocabulary.names, ...EXTRA_NAMES])].filter(
+    (name) => name !== MADE_UP && !Object.hasOwn(companions, name),
+  );
+  const batches = Array.from({ length: Math.ceil(names.length / NAMES_PER_PROBE) }, (_, index) =>
+    names.slice(index * NAMES_PER_PROBE, (index + 1) * NAMES_PER_PROBE),
+  );
+  return batches.flatMap(search);
+}
+
+/** Codex names the key of a bad value, except below a flattened struct or an untagged enum. */
+function blamedKey(place: Place, complaint: string): string {
+  const depth = place.path.split('.').filter((step) => step !== '' && step !== '[]').length;
+  return /in `(.*)`/.exec(complaint)?.[1]?.split('.')[depth] ?? '';
+}
+
+/** Where any unknown key fails, and Codex does not say which, names must be tried singly: only those near the seeds. */
+export function keysNear(place: Place, companions: Table, seeds: string[]): string[] {
+  const isKey = (name: string): boolean => ONE_OF_EACH_TYPE.some((value) => place.key(name, companions).accepts(value));
+  return growFrom(place.vocabulary.names, seeds, isKey);
+}
+
+/** `[features]` takes a boolean under any name. Only strict mode tells a flag or its alias from an unknown name. */
+export function featureKeys(place: Place, listed: string[]): string[] {
+  const { names } = place.vocabulary;
+  const flags = new Set(listed);
+  const amongFlags = names.filter(
+    (_, index) => names.slice(Math.max(index - 4, 0), index + 5).filter((name) => flags.has(name)).length >= 4,
+  );
+  const isKnown = (name: string): boolean => !place.codex.ignoresAKey(place.configWith({ [name]: true }));
+  return [...new Set([...listed, ...amongFlags, ...keysRefusing(place, {}, true)])].filter(isKnown);
+}

@@ -1,0 +1,104 @@
+import type { Edit, Style } from './edits.ts';
+import { EditError } from './errors.ts';
+import { formatKey } from './keys.ts';
+import { Store } from './store.ts';
+import { isTable, type KeyPath, sameValue, startsWith, type TomlTable, type TomlValue } from './values.ts';
+
+/** What becomes of the text of a removed value: which comments go with it, or whether it turns into one. */
+export type Disposal = 'keep-comments' | 'drop-own-comments' | 'drop-all-comments' | 'comment-out';
+
+/** Repeats each step on the text. Every call comes before the data changes, except `emptied`. */
+export interface Mirror {
+  set(data: TomlTable, path: KeyPath, value: TomlValue, style: Style): void;
+  remove(path: KeyPath, disposal: Disposal): void;
+  /** The array at `path` has lost its last item. */
+  emptied(path: KeyPath): void;
+  /** Nothing is at `to`. */
+  move(from: KeyPath, to: KeyPath, value: TomlValue): void;
+}
+
+/** The meaning of each edit, stated once for both the data and the text. */
+export class Draft extends Store {
+  constructor(
+    data: TomlTable,
+    private readonly mirror?: Mirror,
+  ) {
+    super(data);
+  }
+
+  apply(edit: Edit): void {
+    if (edit.op === 'set') this.set(edit.path, edit.value, edit);
+    else if (edit.op === 'append') this.append(edit.path, edit.value, edit);
+    else if (edit.op === 'move') this.move(edit.from, edit.to);
+    else if (edit.op === 'commentOut') this.commentOut(edit.path);
+    else this.remove(edit.path, edit.withComments ? 'drop-all-comments' : 'drop-own-comments');
+  }
+
+  private set(path: KeyPath, value: TomlValue, style: Style): void {
+    if (path.length === 0 && !isTable(value)) throw new EditError('A whole document must be a table');
+    this.checkRoom(path);
+    this.mirror?.set(this.root, path, value, style);
+    this.put(path, value);
+  }
+
+  private append(path: KeyPath, value: TomlValue, style: Style): void {
+    const array = this.at(path);
+    if (array === undefined) this.set(path, [value], style);
+    else this.set([...path, Array.isArray(array) ? array.length : 0], value, style);
+  }
+
+  private remove(path: KeyPath, disposal: Disposal): void {
+    if (path.length === 0) throw new EditError('A whole document cannot be removed');
+    if (this.at(path) === undefined) return;
+    this.mirror?.remove(path, disposal);
+    this.delete(path);
+    this.prune(path.slice(0, -1));
+  }
+
+  /** A table that would be left empty is commented out as well, so that the text still reads as a whole. */
+  private commentOut(path: KeyPath): void {
+    const parent = path.slice(0, -1);
+    const isOnlyKey = this.at(path) !== undefined && this.canPrune(parent) && this.sizeAt(parent) === 1;
+    if (isOnlyKey) this.commentOut(parent);
+    else this.remove(path, 'comment-out');
+  }
+
+  private prune(path: KeyPath): void {
+    if (this.sizeAt(path) > 0) return;
+    if (this.canPrune(path)) this.remove(path, 'keep-comments');
+    else if (Array.isArray(this.at(path))) this.mirror?.emptied(path);
+  }
+
+  private canPrune(path: KeyPath): boolean {
+    return typeof path.at(-1) === 'string' && isTable(this.at(path));
+  }
+
+  private move(from: KeyPath, to: KeyPath): void {
+    const value = this.at(from);
+    if (typeof from.at(-1) !== 'string' || typeof to.at(-1) === 'number') throw cannotMove(from, to, 'only keys move');
+    if (value === undefined || (from.length === to.length && startsWith(to, from))) return;
+    const target = startsWith(to, from) ? undefined : this.at(to);
+    if (target === undefined) this.relocate(from, to, value);
+    else if (isTable(value) && isTable(target)) this.merge(from, to, Object.keys(value));
+    else if (sameValue(value, target)) this.remove(from, 'keep-comments');
+    else throw cannotMove(from, to, 'a different value is there');
+  }
+
+  private relocate(from: KeyPath, to: KeyPath, value: TomlValue): void {
+    this.checkRoom(to, startsWith(to, from) ? from.length : undefined);
+    this.mirror?.move(from, to, value);
+    this.delete(from);
+    this.put(to, value);
+    this.prune(from.slice(0, -1));
+  }
+
+  private merge(from: KeyPath, to: KeyPath, keys: string[]): void {
+    if (keys.some((key) => startsWith(from, [...to, key]))) throw cannotMove(from, to, 'it would land on itself');
+    if (keys.length === 0) this.remove(from, 'keep-comments');
+    for (const key of keys) this.move([...from, key], [...to, key]);
+  }
+}
+
+function cannotMove(from: KeyPath, to: KeyPath, reason: string): EditError {
+  return new EditError(`Cannot move ${formatKey(from)} to ${formatKey(to)}: ${reason}`);
+}

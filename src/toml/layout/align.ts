@@ -1,0 +1,50 @@
+import { type Line, type Pair, printCode } from './lines.ts';
+import { printKey } from './syntax.ts';
+
+/** How many lines away a pair still counts as lined up with another. */
+const REACH = 12;
+
+export function columnsOf(pair: Pair): Pair['columns'] {
+  const code = pair.comment ? printCode(pair) : undefined;
+  return {
+    equals: pair.indent.length + printKey(pair.key).length + pair.equals.indexOf('='),
+    comment: code?.includes('\n') ? undefined : code?.length,
+  };
+}
+
+/** Puts `=` and the trailing comment back in their columns, where the author had lined them up. */
+export function realign(pair: Pair): void {
+  const equalsShift = shift(pair, 'equals');
+  if (equalsShift && [pair, ...linedUpWith(pair, 'equals')].some((other) => other.equals.startsWith('  '))) {
+    pair.equals = resized(pair.equals, equalsShift);
+  }
+  const commentShift = shift(pair, 'comment');
+  const others = commentShift ? linedUpWith(pair, 'comment') : [];
+  if (others.length > 0 && [pair, ...others].some((other) => other.gap.startsWith('  '))) {
+    pair.gap = resized(pair.gap, commentShift);
+  }
+}
+
+function shift(pair: Pair, column: keyof Pair['columns']): number {
+  const wanted = pair.columns[column];
+  return wanted === undefined ? 0 : wanted - (columnsOf(pair)[column] ?? wanted);
+}
+
+function resized(padded: string, change: number): string {
+  return padded.replace(/^ */, (spaces) => ' '.repeat(Math.max(1, spaces.length + change)));
+}
+
+function linedUpWith(pair: Pair, column: keyof Pair['columns']): Pair[] {
+  const neighbours = [...paragraph(pair, 'previous'), ...paragraph(pair, 'next')];
+  return neighbours.filter((other) => other.columns[column] === pair.columns[column]);
+}
+
+function paragraph(pair: Pair, direction: 'previous' | 'next'): Pair[] {
+  const pairs: Pair[] = [];
+  let line: Line = pair[direction];
+  for (let distance = 0; distance < REACH && (line.kind === 'pair' || line.kind === 'comment'); distance++) {
+    if (line.kind === 'pair') pairs.push(line);
+    line = line[direction];
+  }
+  return pairs;
+}

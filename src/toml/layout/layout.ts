@@ -1,0 +1,101 @@
+import type { KeyPath } from '../values.ts';
+import { realign } from './align.ts';
+import { newEdge, printLine, type Section } from './lines.ts';
+
+interface Branch {
+  own?: Section;
+  /** The sections at this path and below it, in no particular order. */
+  sections: Set<Section>;
+  children: Map<string | number, Branch>;
+}
+
+const newBranch = (): Branch => ({ sections: new Set(), children: new Map() });
+
+/**
+ * A document as lines that can be changed. Printing gives back every byte that no edit touched,
+ * so any number of edits needs no parsing in between.
+ */
+export class Layout {
+  readonly top: Section;
+  /** The sections that have a header, in the order of the text. */
+  readonly sections: Section[] = [];
+  private readonly trunk = newBranch();
+  private readonly bom: string;
+  private readonly lacksFinalNewline: boolean;
+
+  /** Starts without lines, and takes only the BOM and the line endings from `text`. */
+  constructor(text = '') {
+    this.bom = text.startsWith('\uFEFF') ? '\uFEFF' : '';
+    this.lacksFinalNewline = text !== this.bom && !text.endsWith('\n');
+    this.top = { line: newEdge(/\r?\n/.exec(text)?.[0] ?? '\n'), path: [], pairs: [] };
+    this.trunk.own = this.top;
+  }
+
+  sectionAt(path: KeyPath): Section | undefined {
+    return this.branchAt(path)?.own;
+  }
+
+  sectionsUnder(path: KeyPath): ReadonlySet<Section> {
+    return this.branchAt(path)?.sections ?? new Set();
+  }
+
+  addSection(section: Section, position = this.sections.length): void {
+    this.sections.splice(position, 0, section);
+    this.index(section);
+  }
+
+  deleteSection(section: Section): void {
+    this.sections.splice(this.sections.indexOf(section), 1);
+    this.unindex(section);
+  }
+
+  changePaths(sections: readonly Section[], newPath: (path: KeyPath) => KeyPath): void {
+    for (const section of sections) this.unindex(section);
+    for (const section of sections) {
+      section.path = newPath(section.path);
+      this.index(section);
+    }
+  }
+
+  /** Renumbers the `[[items]]` of an array from position `start` on, after one came or went. */
+  shiftItems(array: KeyPath, start: number, change: number): void {
+    const position = (path: KeyPath): number => Number(path[array.length]);
+    const later = [...this.sectionsUnder(array)].filter((section) => position(section.path) >= start);
+    this.changePaths(later, (path) => path.with(array.length, position(path) + change));
+  }
+
+  print(): string {
+    const parts = [this.bom];
+    for (let line = this.top.line.next; line.kind !== 'edge'; line = line.next) {
+      if (line.kind === 'pair') realign(line);
+      parts.push(printLine(line), line.next.kind === 'edge' && this.lacksFinalNewline ? '' : line.eol);
+    }
+    return parts.join('');
+  }
+
+  private branchAt(path: KeyPath): Branch | undefined {
+    return path.reduce<Branch | undefined>((branch, step) => branch?.children.get(step), this.trunk);
+  }
+
+  private index(section: Section): void {
+    let branch = this.trunk;
+    branch.sections.add(section);
+    for (const step of section.path) {
+      const child = branch.children.get(step) ?? newBranch();
+      branch.children.set(step, child);
+      child.sections.add(section);
+      branch = child;
+    }
+    branch.own = section;
+  }
+
+  private unindex(section: Section): void {
+    let branch: Branch | undefined = this.trunk;
+    branch.sections.delete(section);
+    for (const step of section.path) {
+      branch = branch?.children.get(step);
+      branch?.sections.delete(section);
+    }
+    if (branch) branch.own = undefined;
+  }
+}

@@ -1,0 +1,115 @@
+import type { KeyPath } from '../values.ts';
+import { type Entry, type KeyPart, printEntry, printKey } from './syntax.ts';
+
+/** Lines form a ring, so that adding or removing one costs the same in a file of any size. */
+interface Linked {
+  previous: Line;
+  next: Line;
+  eol: string;
+}
+
+/** A line without data. The one `edge` stands before the first line and after the last. */
+export interface Filler extends Linked {
+  kind: 'blank' | 'comment' | 'edge';
+  text: string;
+}
+
+interface Commented extends Linked {
+  indent: string;
+  /** The white space before the trailing comment or the end of the line. */
+  gap: string;
+  comment: string;
+}
+
+export interface Header extends Commented {
+  kind: 'header';
+  open: string;
+  key: KeyPart[];
+  close: string;
+}
+
+/** A `key = value` statement, which counts as one line even when its value spans several. */
+export interface Pair extends Commented, Entry {
+  kind: 'pair';
+  /** Where `=` and the comment stood, or where those of the pair that this one was modelled on did. */
+  columns: { equals?: number; comment?: number };
+}
+
+export type Statement = Header | Pair;
+export type Line = Filler | Statement;
+type Unlinked<Kind> = Omit<Kind, keyof Linked>;
+
+/** A header and its pairs. The top-level pairs have the edge in place of a header. */
+export interface Section {
+  line: Header | Filler;
+  path: KeyPath;
+  pairs: Pair[];
+}
+
+export function newEdge(eol: string): Filler {
+  const edge = { kind: 'edge', text: '', eol } as Filler;
+  return Object.assign(edge, { previous: edge, next: edge });
+}
+
+/** The new line ends as the one before it does. */
+export function addAfter<Kind extends Line>(previous: Line, content: Unlinked<Kind>): Kind {
+  const line = content as Kind;
+  line.previous = previous;
+  line.next = previous.next;
+  line.eol = previous.eol;
+  previous.next.previous = line;
+  previous.next = line;
+  return line;
+}
+
+export function addBlankAfter(previous: Line): Filler {
+  return addAfter<Filler>(previous, { kind: 'blank', text: '' });
+}
+
+export function addCommentsAbove(line: Statement, comments: readonly string[]): void {
+  for (const comment of comments) addAfter<Filler>(line.previous, { kind: 'comment', text: line.indent + comment });
+}
+
+export function unlink(line: Line): void {
+  line.previous.next = line.next;
+  line.next.previous = line.previous;
+}
+
+/** `#:schema` speaks of the whole file, not of what follows it. */
+export function isDirective(line: Line): boolean {
+  return line.kind === 'comment' && line.text.startsWith('#:schema');
+}
+
+/** The comment lines directly above. */
+export function blockAbove(line: Line): Filler[] {
+  const block: Filler[] = [];
+  for (let above = line.previous; above.kind === 'comment' && !isDirective(above); above = above.previous) {
+    block.push(above);
+  }
+  return block.reverse();
+}
+
+/** The first line, from this one on, that is not a comment. */
+export function pastComments(line: Line): Line {
+  let current = line;
+  while (current.kind === 'comment') current = current.next;
+  return current;
+}
+
+/** The last pair of a section and the comments that hang on it, unless they introduce the next header. */
+export function endOf(section: Section): Line {
+  const last = section.pairs.at(-1) ?? section.line;
+  const following = pastComments(last.next);
+  return following.kind === 'header' ? last : following.previous;
+}
+
+/** A statement up to its trailing comment. */
+export function printCode(line: Statement): string {
+  return (
+    line.indent + (line.kind === 'pair' ? printEntry(line) : line.open + printKey(line.key) + line.close) + line.gap
+  );
+}
+
+export function printLine(line: Line): string {
+  return 'text' in line ? line.text : printCode(line) + line.comment;
+}

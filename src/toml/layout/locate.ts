@@ -1,0 +1,67 @@
+import type { Comments } from '../edits.ts';
+import type { KeyPath } from '../values.ts';
+import type { Layout } from './layout.ts';
+import { blockAbove, type Pair, type Section, type Statement } from './lines.ts';
+import { type Container, commentsIn, type Item } from './syntax.ts';
+
+/** An entry whose key spells the last step of some path: a pair, or an item somewhere inside one. */
+export type Spot = {
+  section: Section;
+  pair: Pair;
+  /** How many steps of the path come before the entry's key. */
+  base: number;
+} & ({ entry: Pair; container?: undefined } | { entry: Item; container: Container });
+
+/** The one entry that holds the value at `path`, or the dotted keys that make up the table there. */
+export function spotsAt(layout: Layout, path: KeyPath): Spot[] {
+  return path.flatMap((_, base) => {
+    const section = layout.sectionAt(path.slice(0, base));
+    const pairs = section?.pairs.filter((pair) => agrees(pair, path, base)) ?? [];
+    return section ? pairs.flatMap((pair) => descend({ section, pair, base, entry: pair }, path)) : [];
+  });
+}
+
+/** The entry whose value is the whole of what is at `path`. */
+export function exactSpot(layout: Layout, path: KeyPath): Spot | undefined {
+  return spotsAt(layout, path).find((spot) => depthOf(spot) === path.length);
+}
+
+/** The length of the path of the spot's value. An array item has no key, but takes one step. */
+export function depthOf({ base, entry }: Spot): number {
+  return base + Math.max(1, entry.key.length);
+}
+
+export function isWritten(layout: Layout, path: KeyPath): boolean {
+  return layout.sectionsUnder(path).size > 0 || spotsAt(layout, path).length > 0;
+}
+
+export function commentsAround(owner: Statement | Item): Comments {
+  const isItem = 'lead' in owner;
+  const above = isItem ? commentsIn(owner.lead) : blockAbove(owner).map((line) => line.text.trimStart());
+  const after = commentsIn(isItem ? owner.gap + owner.trail : owner.comment);
+  const trailing = after.pop();
+  return { above: [...above, ...after], ...(trailing && { trailing }) };
+}
+
+export function listComments({ above, trailing }: Comments): string[] {
+  return trailing ? [...above, trailing] : above;
+}
+
+function descend(spot: Spot, path: KeyPath): Spot[] {
+  const base = depthOf(spot);
+  if (base >= path.length) return [spot];
+  const container = spot.entry.value;
+  if (container.kind === 'scalar') return [];
+  return itemsOnPath(container, path, base).flatMap((entry) => descend({ ...spot, base, container, entry }, path));
+}
+
+function itemsOnPath({ kind, items }: Container, path: KeyPath, base: number): Item[] {
+  const step = path[base];
+  if (kind === 'table') return items.filter((item) => agrees(item, path, base));
+  return typeof step === 'number' ? items.slice(step, step + 1) : [];
+}
+
+/** Whether the key and the path are the same for as long as both go on. */
+function agrees({ key }: Pair | Item, path: KeyPath, base: number): boolean {
+  return key[0]?.name === path[base] && key.every(({ name }, index) => name === (path[base + index] ?? name));
+}

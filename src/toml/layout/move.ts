@@ -1,0 +1,84 @@
+import type { Comments } from '../edits.ts';
+import { namesOf } from '../keys.ts';
+import { entriesAt, type KeyPath, startsWith, type TomlValue } from '../values.ts';
+import { insertSyntax } from './insert.ts';
+import type { Layout } from './layout.ts';
+import { commentsAround, depthOf, exactSpot, listComments, spotsAt } from './locate.ts';
+import { linesOf, removeSpot, removeValue } from './remove.ts';
+import { spellArray, spellTable } from './spell.ts';
+import { commentsIn, type KeyPart, newKey, type Syntax } from './syntax.ts';
+
+/** Moves the text of `value` from one key to another that is not there yet. */
+export function moveValue(layout: Layout, from: KeyPath, to: KeyPath, value: TomlValue): void {
+  if (from.length === to.length && startsWith(to, from.slice(0, -1))) rename(layout, from, to);
+  else if (layout.sectionsUnder(from).size === 0 || takesHeaders(layout, from, to)) relocate(layout, from, to);
+  else moveInline(layout, from, to, value);
+}
+
+function rename(layout: Layout, from: KeyPath, to: KeyPath): void {
+  for (const { entry, base } of spotsAt(layout, from)) {
+    entry.key = rekeyed(entry.key, from.slice(base), to.slice(base));
+  }
+  retitle(layout, from, to);
+}
+
+/** Headers change their names where they stand. Other entries travel, with their comments. */
+function relocate(layout: Layout, from: KeyPath, to: KeyPath): void {
+  const travellers = spotsAt(layout, from).map((spot) => {
+    const comments = commentsAround(spot.entry);
+    const rest = spot.entry.key.slice(from.length - spot.base).map((part) => part.name);
+    removeSpot(spot, from, 'drop-all-comments');
+    return { path: [...to, ...rest], value: spot.entry.value, comments };
+  });
+  retitle(layout, from, to);
+  for (const { path, value, comments } of travellers) insertSyntax(layout, path, value, comments);
+}
+
+function retitle(layout: Layout, from: KeyPath, to: KeyPath): void {
+  const sections = [...layout.sectionsUnder(from)];
+  for (const { line } of sections) if (line.kind === 'header') line.key = rekeyed(line.key, from, to);
+  layout.changePaths(sections, (path) => [...to, ...path.slice(from.length)]);
+}
+
+/** Swaps the start of a key. Parts that stay the same keep their spelling. */
+function rekeyed(key: KeyPart[], from: KeyPath, to: KeyPath): KeyPart[] {
+  const start = newKey(namesOf(to)).map((part, index) => {
+    const old = key[index];
+    return old?.name === part.name ? old : { ...part, dot: old?.dot ?? part.dot };
+  });
+  return [...start, ...key.slice(namesOf(from).length)];
+}
+
+/**
+ * A header cannot reach into an inline table or into another array item,
+ * and it must not come before the dotted keys that make up one of its parents.
+ */
+function takesHeaders(layout: Layout, from: KeyPath, to: KeyPath): boolean {
+  return to.every((step, depth) => {
+    const ancestor = to.slice(0, depth + 1);
+    if (startsWith(from, ancestor) || startsWith(ancestor, from)) return true;
+    const spots = spotsAt(layout, ancestor);
+    return typeof step === 'string' && spots.every((spot) => spot.section === layout.top && depthOf(spot) > depth + 1);
+  });
+}
+
+function moveInline(layout: Layout, from: KeyPath, to: KeyPath, value: TomlValue): void {
+  const syntax = gather(layout, from, value);
+  const comments = gatherComments(layout, from);
+  removeValue(layout, from, 'drop-all-comments');
+  insertSyntax(layout, to, syntax, comments);
+}
+
+/** One inline value, made of the spellings that the text has for its parts. */
+function gather(layout: Layout, path: KeyPath, value: TomlValue): Syntax {
+  const spot = exactSpot(layout, path);
+  if (spot) return spot.entry.value;
+  if (Array.isArray(value)) return spellArray(value.map((item, index) => gather(layout, [...path, index], item)));
+  return spellTable(entriesAt(value, []).map(([name, child]) => [name, gather(layout, [...path, name], child)]));
+}
+
+function gatherComments(layout: Layout, path: KeyPath): Comments {
+  const ofSpots = spotsAt(layout, path).flatMap((spot) => listComments(commentsAround(spot.entry)));
+  const lines = [...layout.sectionsUnder(path)].flatMap(linesOf);
+  return { above: [...ofSpots, ...lines.flatMap((line) => commentsIn('text' in line ? line.text : line.comment))] };
+}

@@ -1,0 +1,68 @@
+import { diffArrays } from 'diff';
+import type { Style } from '../edits.ts';
+import { isTable, type KeyPath, sameValue, type TomlTable, type TomlValue, valueAt } from '../values.ts';
+import { insertValue, isTableArray } from './insert.ts';
+import type { Layout } from './layout.ts';
+import { exactSpot, isWritten } from './locate.ts';
+import { removeValue } from './remove.ts';
+import { spell } from './spell.ts';
+
+/** Makes the text hold `value` at `path`. `data` is what the text holds now. */
+export function setValue(layout: Layout, data: TomlTable, path: KeyPath, value: TomlValue, style: Style): void {
+  const arrayPath = path.slice(0, -1);
+  const array = valueAt(data, arrayPath);
+  if (Array.isArray(array) && !isTable(value) && layout.sectionsUnder(arrayPath).size > 0) {
+    // Headers can only hold tables, so the whole array changes form.
+    change(layout, arrayPath, array, array.toSpliced(Number(path.at(-1)), 1, value));
+  } else {
+    change(layout, path, valueAt(data, path), value, style);
+  }
+}
+
+/** A table or array that only its contents spelled out needs a spelling of its own once they are gone. */
+export function keepEmpty(layout: Layout, path: KeyPath, empty: TomlValue): void {
+  if (path.length > 0 && !isWritten(layout, path)) insertValue(layout, path, empty);
+}
+
+function change(layout: Layout, path: KeyPath, old: TomlValue | undefined, value: TomlValue, style?: Style): void {
+  if (old === undefined) insertValue(layout, path, value, style);
+  else if (isTable(old) && isTable(value)) changeTable(layout, path, old, value);
+  else if (!sameValue(old, value)) replace(layout, path, old, value);
+}
+
+function replace(layout: Layout, path: KeyPath, old: TomlValue, value: TomlValue): void {
+  const entry = exactSpot(layout, path)?.entry;
+  if (Array.isArray(old) && Array.isArray(value) && (entry || isTableArray(value))) {
+    changeArray(layout, path, old, value);
+  } else if (entry) {
+    entry.value = spell(value, entry.value);
+  } else {
+    removeValue(layout, path, 'keep-comments');
+    insertValue(layout, path, value);
+  }
+}
+
+/** New keys come first, while the old ones still show which form the table has. */
+function changeTable(layout: Layout, path: KeyPath, old: TomlTable, table: TomlTable): void {
+  for (const [name, value] of Object.entries(table)) change(layout, [...path, name], valueAt(old, [name]), value);
+  const gone = Object.keys(old).filter((name) => !Object.hasOwn(table, name));
+  for (const name of gone) removeValue(layout, [...path, name], 'drop-own-comments');
+  if (gone.length > 0) keepEmpty(layout, path, table);
+}
+
+function changeArray(layout: Layout, path: KeyPath, old: TomlValue[], array: TomlValue[]): void {
+  let index = 0;
+  let outgoing: TomlValue[] = [];
+  const removeOutgoing = (): void => {
+    for (const _ of outgoing.splice(0)) removeValue(layout, [...path, index], 'drop-own-comments');
+  };
+  for (const run of diffArrays(old, array, { comparator: sameValue })) {
+    if (run.removed) outgoing = [...run.value];
+    else if (run.added) for (const item of run.value) change(layout, [...path, index++], outgoing.shift(), item);
+    else {
+      removeOutgoing();
+      index += run.value.length;
+    }
+  }
+  removeOutgoing();
+}

@@ -1,0 +1,77 @@
+import { formatName } from '../keys.ts';
+
+export interface KeyPart {
+  name: string;
+  text: string;
+  /** The dot before this part, with any spaces around it. */
+  dot: string;
+}
+
+/** A value with every byte of its spelling. */
+export type Syntax = Scalar | Container;
+
+export interface Scalar {
+  kind: 'scalar';
+  text: string;
+}
+
+/** An inline table or an array: bracket, `head`, items, `tail`, bracket. */
+export interface Container {
+  kind: 'table' | 'array';
+  /** The rest of the opening bracket's line, when no item is on it. */
+  head: string;
+  items: Item[];
+  tail: string;
+}
+
+/** `key = value`. An array item has an empty key and an empty `equals`. */
+export interface Entry {
+  key: KeyPart[];
+  equals: string;
+  value: Syntax;
+}
+
+/** In the text: `lead`, the entry, `gap`, the comma, `trail`. */
+export interface Item extends Entry {
+  lead: string;
+  gap: string;
+  comma: boolean;
+  /** The rest of the line, when no other item is on it. */
+  trail: string;
+}
+
+export function newKey(names: readonly string[]): KeyPart[] {
+  return names.map((name) => ({ name, text: formatName(name), dot: '.' }));
+}
+
+export function printKey(key: readonly KeyPart[]): string {
+  return key.map((part, index) => (index ? part.dot : '') + part.text).join('');
+}
+
+export function printEntry({ key, equals, value }: Entry): string {
+  return printKey(key) + equals + printSyntax(value);
+}
+
+export function printSyntax(value: Syntax): string {
+  if (value.kind === 'scalar') return value.text;
+  const items = value.items.map(
+    (item) => item.lead + printEntry(item) + item.gap + (item.comma ? ',' : '') + item.trail,
+  );
+  const inside = value.head + items.join('') + value.tail;
+  return value.kind === 'table' ? `{${inside}}` : `[${inside}]`;
+}
+
+/** The comments in text that holds nothing but comments and white space. */
+export function commentsIn(filler: string): string[] {
+  return filler.match(/#[^\r\n]*/g) ?? [];
+}
+
+export function commentsInside(value: Syntax): string[] {
+  if (value.kind === 'scalar') return [];
+  const ofItems = value.items.flatMap((item) => [
+    ...commentsIn(item.lead),
+    ...commentsInside(item.value),
+    ...commentsIn(item.gap + item.trail),
+  ]);
+  return [...commentsIn(value.head), ...ofItems, ...commentsIn(value.tail)];
+}

@@ -1,0 +1,29 @@
+import { basic, multiline, stringify } from '@ltd/j-toml';
+import { escapeControls, fitsLiteral } from './quoting.ts';
+import { TomlDate, type TomlTable, type TomlValue } from './values.ts';
+
+export type ScalarValue = Exclude<TomlValue, TomlTable | TomlValue[]>;
+
+/** `model` is the spelling of a value that this one replaces or joins, whose quotes it takes where it can. */
+export function formatScalar(value: ScalarValue, model = ''): string {
+  if (value instanceof TomlDate) return value.text;
+  if (typeof value !== 'string') return write(value);
+  if (/^(?:"""|''')/.test(model)) return formatMultiline(value, model);
+  const prefersLiteral = model.startsWith("'") || (value.includes('\\') && !model.startsWith('"'));
+  return prefersLiteral && fitsLiteral(value) ? write(value) : escapeControls(write(basic(value)));
+}
+
+function formatMultiline(value: string, model: string): string {
+  const isLiteral = model.startsWith("'") && !/'''|(?![\n\t])\p{Cc}/u.test(value);
+  const text = isLiteral ? `'''\n${value}'''` : escapeControls(write(multiline.basic(value)));
+  // A line break right after the opening quotes is not part of the value.
+  const opensWithBreak = /^...\r?\n/.test(model) || value.startsWith('\n');
+  const spelling = opensWithBreak ? text : text.replace('\n', '');
+  return model.includes('\r\n') ? spelling.replaceAll('\n', '\r\n') : spelling;
+}
+
+/** j-toml writes only whole documents. Left to its defaults, it keeps `bigint` an integer and `number` a float. */
+function write(value: string | number | bigint | boolean | object): string {
+  const document = stringify({ value } as Parameters<typeof stringify>[0], { newline: '\n' });
+  return document.trim().slice('value = '.length);
+}

@@ -1,6 +1,9 @@
+export const DEFINED_TWICE = 'a key or table is defined twice';
+export const UNCLOSED_STRING = 'a string has no closing quote';
+
 /** Plain words for the parser's messages, which it gives no codes for. */
 const CAUSES: [RegExp, string][] = [
-  [/^Unterminated string/, 'a string has no closing quote'],
+  [/^Unterminated string/, UNCLOSED_STRING],
   [/^Unterminated table-key/, 'a table header has no closing bracket, or a name in it needs quotes'],
   [/^Unterminated array/, 'an array has no closing bracket'],
   [/^Unterminated inline/, 'an inline table has no closing brace'],
@@ -9,7 +12,7 @@ const CAUSES: [RegExp, string][] = [
   [/^Expected equal/, 'a key is not followed by ='],
   [/^Unspecified values/, 'a value is missing'],
   [/^Expected comma/, 'a comma or a closing bracket is missing'],
-  [/^Defining a key/, 'a key or table is defined twice'],
+  [/^Defining a key/, DEFINED_TWICE],
   [/^Control characters|within comments$/, 'there is a control character in the text'],
   [/^The key, equals sign/, 'a key, its = and its value must be on one line'],
   [/^Underscores|^Leading zeros/, 'a number is not written the way TOML allows'],

@@ -1,6 +1,6 @@
 import type { Comments } from './edits.ts';
 import type { Layout } from './layout/layout.ts';
-import { commentsAround, exactSpot } from './layout/locate.ts';
+import { commentsAround, ownerOf } from './layout/locate.ts';
 import { readLayout } from './layout/read.ts';
 import type { TomlDocument } from './parse.ts';
 import type { KeyPath } from './values.ts';
@@ -12,7 +12,6 @@ const layouts = new WeakMap<TomlDocument, Layout>();
 export function commentsOf(doc: TomlDocument, path: KeyPath): Comments {
   const layout = layouts.get(doc) ?? readLayout(doc);
   layouts.set(doc, layout);
-  const line = (layout.sectionAt(path) ?? layout.sectionAt([...path, 0]))?.line;
-  const owner = line?.kind === 'header' ? line : exactSpot(layout, path)?.entry;
+  const owner = ownerOf(layout, path);
   return owner ? commentsAround(owner) : { above: [] };
 }

@@ -15,6 +15,8 @@ export interface Mirror {
   emptied(path: KeyPath): void;
   /** Nothing is at `to`. */
   move(from: KeyPath, to: KeyPath, value: TomlValue): void;
+  /** What is at `from` is about to become one with what is at `to`. */
+  join(from: KeyPath, to: KeyPath): void;
 }
 
 /** The meaning of each edit, stated once for both the data and the text. */
@@ -78,6 +80,7 @@ export class Draft extends Store {
     if (typeof from.at(-1) !== 'string' || typeof to.at(-1) === 'number') throw cannotMove(from, to, 'only keys move');
     if (value === undefined || (from.length === to.length && startsWith(to, from))) return;
     const target = startsWith(to, from) ? undefined : this.at(to);
+    if (target !== undefined) this.mirror?.join(from, to);
     if (target === undefined) this.relocate(from, to, value);
     else if (isTable(value) && isTable(target)) this.merge(from, to, Object.keys(value));
     else if (sameValue(value, target)) this.remove(from, 'keep-comments');

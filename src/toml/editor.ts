@@ -1,7 +1,7 @@
 import { Draft } from './draft.ts';
 import type { Edit } from './edits.ts';
 import { EditError, TomlError } from './errors.ts';
-import { moveValue } from './layout/move.ts';
+import { moveComments, moveValue } from './layout/move.ts';
 import { readLayout } from './layout/read.ts';
 import { removeValue } from './layout/remove.ts';
 import { keepEmpty, setValue } from './layout/replace.ts';
@@ -17,6 +17,7 @@ export function editToml(doc: TomlDocument, edits: readonly Edit[]): TomlDocumen
     remove: (path, disposal) => removeValue(layout, path, disposal),
     emptied: (path) => keepEmpty(layout, path, []),
     move: (from, to, value) => moveValue(layout, from, to, value),
+    join: (from, to) => moveComments(layout, from, to),
   });
   for (const edit of edits) draft.apply(edit);
   const text = layout.print();

@@ -14,20 +14,18 @@ export function columnsOf(pair: Pair): Pair['columns'] {
 
 /** Puts `=` and the trailing comment back in their columns, where the author had lined them up. */
 export function realign(pair: Pair): void {
-  const equalsShift = shift(pair, 'equals');
-  if (equalsShift && [pair, ...linedUpWith(pair, 'equals')].some((other) => other.equals.startsWith('  '))) {
-    pair.equals = resized(pair.equals, equalsShift);
-  }
-  const commentShift = shift(pair, 'comment');
-  const others = commentShift ? linedUpWith(pair, 'comment') : [];
-  if (others.length > 0 && [pair, ...others].some((other) => other.gap.startsWith('  '))) {
-    pair.gap = resized(pair.gap, commentShift);
-  }
+  pad(pair, 'equals', 'equals');
+  pad(pair, 'comment', 'gap');
 }
 
-function shift(pair: Pair, column: keyof Pair['columns']): number {
+/** Single spaces that happen to line up are no alignment. */
+function pad(pair: Pair, column: keyof Pair['columns'], padding: 'equals' | 'gap'): void {
   const wanted = pair.columns[column];
-  return wanted === undefined ? 0 : wanted - (columnsOf(pair)[column] ?? wanted);
+  const shift = wanted === undefined ? 0 : wanted - (columnsOf(pair)[column] ?? wanted);
+  const others = shift ? linedUpWith(pair, column) : [];
+  if (others.length > 0 && [pair, ...others].some((other) => other[padding].startsWith('  '))) {
+    pair[padding] = resized(pair[padding], shift);
+  }
 }
 
 function resized(padded: string, change: number): string {

@@ -3,7 +3,7 @@ import { namesOf } from '../keys.ts';
 import { isTable, type KeyPath, type TomlTable, type TomlValue } from '../values.ts';
 import { addItem } from './items.ts';
 import type { Layout } from './layout.ts';
-import { addCommentsAbove, type Pair, type Statement } from './lines.ts';
+import { attachComments, type Pair } from './lines.ts';
 import { depthOf, type Spot, spotsAt } from './locate.ts';
 import { addPair, addSection } from './place.ts';
 import { spell, spellTable } from './spell.ts';
@@ -51,7 +51,7 @@ export function insertSyntax(
     const last = host.form === 'dotted' ? host.last : undefined;
     const section = last?.section ?? layout.sectionAt(parent) ?? addSection(layout, parent);
     const key = newKey(namesOf(path.slice(section.path.length)));
-    attach(addPair(layout, section, key, value, last?.pair), comments);
+    attachComments(addPair(layout, section, key, value, last?.pair), comments);
   }
 }
 
@@ -62,7 +62,7 @@ function insertTable(layout: Layout, path: KeyPath, table: TomlTable, host: Host
   const plain = entries.filter(([, value]) => !isTable(value) && !isTableArray(value));
   const hasHeader =
     typeof path.at(-1) === 'number' || (host.form === 'headers' && (plain.length > 0 || blocks.length === 0));
-  if (hasHeader) attach(addSection(layout, path).line, comments);
+  if (hasHeader) attachComments(addSection(layout, path).line, comments);
   for (const [index, [name, value]] of [...plain, ...blocks].entries()) {
     insertValue(layout, [...path, name], value, hasHeader || index ? {} : { comments });
   }
@@ -87,9 +87,4 @@ function hostAround(last: Spot, depth: number, step: string | number | undefined
   if (!last.container) return { form: 'dotted', last };
   const { container, base } = last;
   return { form: 'inline', pair, container, base, depth, index: container.items.indexOf(last.entry) + 1 };
-}
-
-function attach(line: Statement, comments: Comments | undefined): void {
-  addCommentsAbove(line, comments?.above ?? []);
-  if (comments?.trailing) Object.assign(line, { gap: ' ', comment: comments.trailing });
 }

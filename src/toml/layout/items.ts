@@ -77,7 +77,7 @@ function takeFirstPlace(container: Container, item: Item): void {
 }
 
 function leadAfterRemoval(removed: string, following: string, next: Item | undefined): string {
-  const above = removed.slice(0, removed.length - lastLine(removed).length);
+  const above = removed.slice(0, removed.includes('\n') ? -lastLine(removed).length : 0);
   if (following.includes('\n')) return above + following;
   if (next) return removed;
   return above.includes('#') ? removed : following;

@@ -1,3 +1,4 @@
+import type { Comments } from '../edits.ts';
 import type { KeyPath } from '../values.ts';
 import { type Entry, type KeyPart, printEntry, printKey } from './syntax.ts';
 
@@ -70,6 +71,12 @@ export function addCommentsAbove(line: Statement, comments: readonly string[]): 
   for (const comment of comments) addAfter<Filler>(line.previous, { kind: 'comment', text: line.indent + comment });
 }
 
+/** A line has room for one trailing comment: a second goes above it. */
+export function attachComments(line: Statement, { above, trailing }: Comments = { above: [] }): void {
+  addCommentsAbove(line, trailing && line.comment ? [...above, trailing] : above);
+  if (trailing && !line.comment) Object.assign(line, { gap: ' ', comment: trailing });
+}
+
 export function unlink(line: Line): void {
   line.previous.next = line.next;
   line.next.previous = line.previous;
@@ -112,4 +119,8 @@ export function printCode(line: Statement): string {
 
 export function printLine(line: Line): string {
   return 'text' in line ? line.text : printCode(line) + line.comment;
+}
+
+export function asComment(text: string): string {
+  return text ? `# ${text}` : '#';
 }

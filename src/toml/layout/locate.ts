@@ -35,6 +35,12 @@ export function isWritten(layout: Layout, path: KeyPath): boolean {
   return layout.sectionsUnder(path).size > 0 || spotsAt(layout, path).length > 0;
 }
 
+/** What the comments about `path` stand next to: its header, its first `[[header]]`, or its entry. */
+export function ownerOf(layout: Layout, path: KeyPath): Statement | Item | undefined {
+  const line = (layout.sectionAt(path) ?? layout.sectionAt([...path, 0]))?.line;
+  return line?.kind === 'header' ? line : exactSpot(layout, path)?.entry;
+}
+
 export function commentsAround(owner: Statement | Item): Comments {
   const isItem = 'lead' in owner;
   const above = isItem ? commentsIn(owner.lead) : blockAbove(owner).map((line) => line.text.trimStart());

@@ -3,7 +3,8 @@ import { namesOf } from '../keys.ts';
 import { entriesAt, type KeyPath, startsWith, type TomlValue } from '../values.ts';
 import { insertSyntax } from './insert.ts';
 import type { Layout } from './layout.ts';
-import { commentsAround, depthOf, exactSpot, listComments, spotsAt } from './locate.ts';
+import { attachComments, blockAbove, unlink } from './lines.ts';
+import { commentsAround, depthOf, exactSpot, listComments, ownerOf, spotsAt } from './locate.ts';
 import { linesOf, removeSpot, removeValue } from './remove.ts';
 import { spellArray, spellTable } from './spell.ts';
 import { commentsIn, type KeyPart, newKey, type Syntax } from './syntax.ts';
@@ -13,6 +14,16 @@ export function moveValue(layout: Layout, from: KeyPath, to: KeyPath, value: Tom
   if (from.length === to.length && startsWith(to, from.slice(0, -1))) rename(layout, from, to);
   else if (layout.sectionsUnder(from).size === 0 || takesHeaders(layout, from, to)) relocate(layout, from, to);
   else moveInline(layout, from, to, value);
+}
+
+/** Comments inside an inline table stay there: removing their key keeps them. */
+export function moveComments(layout: Layout, from: KeyPath, to: KeyPath): void {
+  const [source, target] = [ownerOf(layout, from), ownerOf(layout, to)];
+  if (!source || !target || 'lead' in source || 'lead' in target) return;
+  const comments = commentsAround(source);
+  for (const line of blockAbove(source)) unlink(line);
+  source.comment = '';
+  attachComments(target, comments);
 }
 
 function rename(layout: Layout, from: KeyPath, to: KeyPath): void {

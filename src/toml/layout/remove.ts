@@ -5,6 +5,7 @@ import { deleteItem } from './items.ts';
 import type { Layout } from './layout.ts';
 import {
   addCommentsAbove,
+  asComment,
   blockAbove,
   endOf,
   isDirective,
@@ -16,13 +17,14 @@ import {
   unlink,
 } from './lines.ts';
 import { type Spot, spotsAt } from './locate.ts';
-import { commentsIn, commentsInside, printSyntax } from './syntax.ts';
+import { type Container, commentsIn, commentsInside, type Item, printSyntax } from './syntax.ts';
 
 export function removeValue(layout: Layout, path: KeyPath, disposal: Disposal): void {
   const sections = [...layout.sectionsUnder(path)];
+  // Listed before anything goes, since a removal can bring other comments next to these sections.
+  if (disposal === 'drop-all-comments') removeComments(sections.flatMap(linesOf));
   for (const spot of spotsAt(layout, path)) removeSpot(spot, path, disposal);
   for (const section of sections) {
-    if (disposal === 'drop-all-comments') removeComments(linesOf(section));
     for (const pair of section.pairs) removeStatement(pair, disposal);
     if (section.line.kind === 'header') removeStatement(section.line, disposal);
     layout.deleteSection(section);
@@ -41,24 +43,31 @@ export function linesOf(section: Section): Line[] {
 
 export function removeSpot(spot: Spot, path: KeyPath, disposal: Disposal): void {
   const { section, pair, container, entry } = spot;
-  if (!container) {
+  if (container) {
+    addCommentsAbove(pair, remainsOf(spot, entry, path, disposal));
+    if (disposal === 'drop-own-comments') handOverComment(container, entry);
+    deleteItem(pair, container, entry, disposal === 'drop-all-comments');
+  } else {
     if (disposal === 'drop-all-comments') removeComments(blockAbove(pair));
     removeStatement(pair, disposal);
     section.pairs.splice(section.pairs.indexOf(pair), 1);
-    return;
   }
-  const after = commentsIn(entry.gap + entry.trail);
-  if (disposal === 'comment-out') {
-    const key = formatKey([...path.slice(section.path.length, spot.base), ...stepsOf(spot, path)]);
-    addCommentsAbove(pair, asComments([`${key} = ${printSyntax(entry.value)}`, ...after].join(' ')));
-  } else if (disposal === 'keep-comments') {
-    addCommentsAbove(pair, [...commentsInside(entry.value), ...after]);
-  } else if (disposal === 'drop-own-comments' && !entry.lead.includes('\n')) {
-    // On a line of several items, the comment may be about any of them.
-    const previous = container.items[container.items.indexOf(entry) - 1];
-    if (previous && !previous.gap.includes('\n')) previous.trail += entry.trail;
-  }
-  deleteItem(pair, container, entry, disposal === 'drop-all-comments');
+}
+
+/** The comment lines that a removed item leaves above its statement. */
+function remainsOf(spot: Spot, item: Item, path: KeyPath, disposal: Disposal): string[] {
+  const after = commentsIn(item.gap + item.trail);
+  if (disposal === 'drop-all-comments') return [];
+  if (disposal === 'drop-own-comments') return commentsIn(item.gap.replace(/^[^\n]*/, ''));
+  if (disposal === 'keep-comments') return [...commentsInside(item.value), ...after];
+  const key = formatKey([...path.slice(spot.section.path.length, spot.base), ...stepsOf(spot, path)]);
+  return asComments([`${key} = ${printSyntax(item.value)}`, ...after].join(' '));
+}
+
+/** On a line of several items, the comment may be about any of them. */
+function handOverComment({ items }: Container, item: Item): void {
+  const previous = items[items.indexOf(item) - 1];
+  if (previous && !(previous.gap + item.lead).includes('\n')) previous.trail += item.trail;
 }
 
 function stepsOf({ entry, base }: Spot, path: KeyPath): KeyPath {
@@ -77,8 +86,8 @@ function removeStatement(line: Statement, disposal: Disposal): void {
 
 /** A block that is gone takes one of the blank lines around it along. */
 function closeGap({ kind, previous, next }: Line): void {
-  const endsBlock =
-    next.kind === 'blank' || next.kind === 'edge' || (kind === 'header' && pastComments(next).kind === 'header');
+  const abutsTable = kind === 'header' && pastComments(next).kind === 'header' && previous.previous.kind !== 'comment';
+  const endsBlock = next.kind === 'blank' || next.kind === 'edge' || abutsTable;
   if (previous.kind === 'blank' && endsBlock) unlink(previous);
   else if (next.kind === 'blank' && (previous.kind === 'edge' || isDirective(previous))) unlink(next);
 }
@@ -91,6 +100,6 @@ function removeComments(lines: readonly Line[]): void {
   }
 }
 
-export function asComments(text: string): string[] {
-  return text.split(/\r?\n/).map((line) => (line ? `# ${line}` : '#'));
+function asComments(text: string): string[] {
+  return text.split(/\r?\n/).map(asComment);
 }

@@ -1,0 +1,38 @@
+import { LANDMARKS, nestingChange } from '../limits.ts';
+import type { Workbench } from './workbench.ts';
+
+const SCANNER = new RegExp(LANDMARKS, 'g');
+const KEY_PIECE = String.raw`(?:[\w. \t-]|"[^"]*"|'[^']*')`;
+const STATEMENT_START = new RegExp(String.raw`^(?:${KEY_PIECE}+=|\[\[?[ \t]*[A-Za-z_]${KEY_PIECE}*\])`);
+
+/** The line after the one that closes every bracket and string opened from `start` on, if there is one. */
+export function closedEnd(
+  bench: Workbench,
+  start: number,
+  openBrackets = 0,
+  limit = bench.lines.length,
+): number | undefined {
+  let depth = openBrackets;
+  let openQuotes = '';
+  for (let index = start; index < limit; index++) {
+    const tokens = `${openQuotes}${bench.textAt(index)}\n`.match(SCANNER) ?? [];
+    for (const token of tokens) depth += nestingChange(token);
+    const last = tokens.at(-1) ?? '';
+    openQuotes = last.endsWith('\n') ? `${last.slice(0, 3)} ` : '';
+    if (depth <= 0 && !openQuotes) return index + 1;
+  }
+  return undefined;
+}
+
+/** The first line after `start` that looks like a header or a `key =`. */
+export function nextStatement(bench: Workbench, start: number): number {
+  let index = start + 1;
+  while (index < bench.lines.length && !STATEMENT_START.test(bench.textAt(index).slice(0, 500).trimStart())) index++;
+  return index;
+}
+
+/** A line without its trailing comment and the spaces before that. */
+export function codeOf(line: string): string {
+  const last = line.match(SCANNER)?.at(-1);
+  return (last?.startsWith('#') ? line.slice(0, -last.length) : line).trimEnd();
+}

@@ -1,0 +1,69 @@
+import { formatValue } from '../format.ts';
+import type { FaultKind } from './faults.ts';
+
+const BASIC = String.raw`"[^"\\]*(?:\\.[^"\\]*)*"`;
+const VALID_ESCAPE = /\\(?:["\\befnrt]|x\p{AHex}{2}|u\p{AHex}{4}|U00\p{AHex}{6})/gu;
+const WINDOWS_PATH = /\b[a-z]:\\|^(?:\.{1,2}|~|%\w+%|\\)\\/i;
+/** Bare words that need no quotes, or that may have been meant as a switch or as "no value". */
+const NOT_TEXT = /^(?:-?inf|-?nan|-\d.*|yes|no|on|off|null|nil)$/i;
+
+/** Replaces what `pattern` finds outside comments and strings. Where both start at one place, `pattern` wins. */
+function outsideText(pattern: RegExp, replace: (found: string) => string): (line: string) => string {
+  const scanner = new RegExp(`(${pattern.source})|#.*|${BASIC}|'[^']*'`, 'gs');
+  return (line) => line.replace(scanner, (skipped, found?: string) => (found === undefined ? skipped : replace(found)));
+}
+
+const straightenQuotes = outsideText(
+  /[“”„][^“”„"]*[“”"]|"[^“”"]*[“”](?![^"]*")|[‘’][^‘’']*[‘’']|'[^‘’']*’(?![^']*')/,
+  (found) => {
+    const quote = /^[‘’']/.test(found) ? "'" : '"';
+    return quote + found.slice(1, -1) + quote;
+  },
+);
+
+/** The first form is a folder whose last backslash has swallowed the closing quote. */
+const unescapePaths = outsideText(
+  new RegExp(String.raw`"[A-Za-z]:(?:\\[^"]*)?[^"\\]?(?<!\\)\\"(?=\s*(?:[,\]}#]|$))|${BASIC}`),
+  (found) => {
+    const inside = found.slice(1, -1);
+    const withoutEscapes = inside.replace(VALID_ESCAPE, '');
+    if (!withoutEscapes.includes('\\') || inside.includes('"')) return found;
+    // Outside a path, text that also has valid escapes was meant to have some, and which ones is a guess.
+    if (!WINDOWS_PATH.test(inside) && withoutEscapes !== inside) return found;
+    return formatValue(inside.replace(/^\\{4}/, '\\\\').replace(/(?!^)\\\\/g, '\\'));
+  },
+);
+
+const plainSpaces = outsideText(/[\u00A0\u2000-\u200D\u202F\u205F\u2060\u3000\uFEFF]/, (found) =>
+  /\p{Zs}/u.test(found) ? ' ' : '',
+);
+
+const BARE_WORD = /(?<=[=,[][ \t]{0,40})[A-Za-z/~:-][^\s,[\]{}#"'=]*(?=[ \t]*(?:[,\]}]|$)|[ \t]+#)/;
+
+const quoteWords = outsideText(BARE_WORD, (word) => {
+  if (/^(?:true|false)$/i.test(word)) return word.toLowerCase();
+  return NOT_TEXT.test(word) ? word : formatValue(word);
+});
+
+/** In this order, since each one shows the next where the strings are. */
+const RESPELLINGS: [FaultKind, (line: string) => string][] = [
+  ['curly-quotes', straightenQuotes],
+  ['backslash', unescapePaths],
+  ['odd-space', plainSpaces],
+  ['unquoted-value', (line) => (/^\s*\[/.test(line) ? line : quoteWords(line))],
+];
+
+/** Longer lines were not typed or pasted by hand, and the patterns above are not linear. */
+const MAX_LINE_LENGTH = 4_000;
+
+/** The line as it was probably meant, and the kinds of slip that it had. */
+export function respell(line: string): { text: string; kinds: FaultKind[] } {
+  const kinds: FaultKind[] = [];
+  let text = line;
+  for (const [kind, fix] of line.length > MAX_LINE_LENGTH ? [] : RESPELLINGS) {
+    const fixed = fix(text);
+    if (fixed !== text) kinds.push(kind);
+    text = fixed;
+  }
+  return { text, kinds };
+}

@@ -1,0 +1,119 @@
+import { describeReach } from '../model/access/describe.ts';
+import { modeOf } from '../model/access/reach.ts';
+import { type Explained, explainSettings } from '../model/explain.ts';
+import { shortPath } from '../model/paths.ts';
+import { existingOverlay } from '../model/profiles.ts';
+import { launchCommand, type Resolution, resolve } from '../model/resolve.ts';
+import type { Message } from '../model/review.ts';
+import { keysAt, shapeAt } from '../model/schema.ts';
+import { maskValue } from '../model/secrets.ts';
+import { typedKey } from '../model/typed-value.ts';
+import { counted, didYouMean } from '../model/words.ts';
+import { keyLines, layerLines, settingLines } from '../report/explain.ts';
+import { bold, dim, indented, type Line } from '../report/line.ts';
+import { outcomeLines } from '../report/outcome.ts';
+import { loadSetup } from '../system/load.ts';
+import { applyToData } from '../toml/edits.ts';
+import { formatDocument } from '../toml/format.ts';
+import { formatKey } from '../toml/keys.ts';
+import { entriesAt, type TomlTable, valueAt } from '../toml/values.ts';
+import { print, printMessages, printResult, type Run } from './session.ts';
+
+function toJson(resolution: Resolution, settings: Explained[]): object {
+  const { layers, access, approval, model, effort, trust, profile, setup } = resolution;
+  return {
+    cwd: setup.machine.cwd,
+    profile: profile ?? null,
+    trust: trust?.level ?? null,
+    model: model ?? null,
+    effort: effort ?? null,
+    layers: layers.map(({ kind, file, skipped, dropped }) => ({
+      layer: kind,
+      file: file.path,
+      loaded: !skipped && !file.fault,
+      skipped,
+      dropped,
+      fault: file.fault,
+    })),
+    access: {
+      ...access,
+      mode: modeOf(access),
+      approval: approval.policy,
+      summary: describeReach(access, setup.machine),
+    },
+    settings,
+  };
+}
+
+/** Other folders' trust entries decide nothing here, and there can be thousands. */
+function overview(resolution: Resolution): Line[] {
+  const { merged, trust, profile, setup } = resolution;
+  const own = Object.keys(merged).flatMap((key) => (key === 'projects' ? [] : explainSettings(resolution, [key])));
+  const settings = trust ? [...own, ...explainSettings(resolution, ['projects', trust.key])] : own;
+  const others = entriesAt(merged, ['projects']).length - (trust ? 1 : 0);
+  return [
+    bold(`\`${launchCommand(profile)}\` in ${shortPath(setup.machine, setup.machine.cwd)}`),
+    ...indented(outcomeLines(resolution)),
+    '',
+    ...layerLines(resolution),
+    ...settingLines(settings, resolution),
+    ...(others > 0
+      ? [
+          '',
+          dim(
+            `And ${counted(others, 'trust entry', 'trust entries')} for other folders: \`codex-setup trust --list\`.`,
+          ),
+        ]
+      : []),
+  ];
+}
+
+function mergedToml({ merged }: Resolution, path: string[]): Line[] {
+  const value = valueAt(merged, path);
+  if (value === undefined) return [];
+  const masked = maskValue(path, value);
+  const text = formatDocument(
+    path.length === 0 ? (masked as TomlTable) : applyToData({}, [{ op: 'set', path, value: masked }]),
+  );
+  return text.split('\n').slice(0, -1);
+}
+
+function troubles({ layers, setup, merged }: Resolution, path: string[]): Message[] {
+  const files = [...layers.flatMap(({ file, skipped }) => (skipped ? [] : file)), setup.requirements];
+  const broken = files.flatMap(({ path: file, fault }): Message | [] =>
+    fault
+      ? {
+          severity: 'error',
+          message: `Codex will not start. ${fault.message}`,
+          remedy: fault.remedy,
+          place: { file, line: fault.line },
+        }
+      : [],
+  );
+  if (shapeAt(path) || valueAt(merged, path) !== undefined) return broken;
+  const near = didYouMean(String(path.at(-1)), keysAt(path.slice(0, -1))).trim();
+  return [
+    ...broken,
+    { severity: 'warning', message: `${formatKey(path)} is not a key that Codex is known to read.`, remedy: near },
+  ];
+}
+
+export const explain: Run = async (session, [key]) => {
+  const { machine, flags } = session;
+  const path = key === undefined ? [] : typedKey(key);
+  const setup = loadSetup(machine, flags.profile);
+  if (flags.profile !== undefined) existingOverlay(setup.overlays, flags.profile);
+  const resolution = resolve(setup, flags.profile);
+  const settings = (): Explained[] => explainSettings(resolution, path);
+  if (flags.toml && !flags.json) print(mergedToml(resolution, path));
+  else {
+    printResult(
+      session,
+      () => toJson(resolution, settings()),
+      () => (key === undefined ? overview(resolution) : keyLines(path, settings(), resolution)),
+    );
+  }
+  const messages = troubles(resolution, path);
+  printMessages(machine, messages);
+  return messages.some(({ severity }) => severity === 'error') ? 1 : 0;
+};

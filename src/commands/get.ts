@@ -1,0 +1,34 @@
+import { maskValue } from '../model/secrets.ts';
+import { intact } from '../model/setup.ts';
+import { typedKey } from '../model/typed-value.ts';
+import { loadSetup } from '../system/load.ts';
+import { isTable, type TomlValue, valueAt } from '../toml/values.ts';
+import { printResult, type Run } from './session.ts';
+import { targetFile } from './target.ts';
+
+/** The TOML writer is loaded only for the values that need it. */
+async function bareText(value: TomlValue): Promise<string> {
+  if (typeof value !== 'object' && typeof value !== 'number') return String(value);
+  const { formatDocument, formatValue } = await import('../toml/format.ts');
+  return isTable(value) ? formatDocument(value).trimEnd() : formatValue(value);
+}
+
+export const get: Run = async (session, [key = '']) => {
+  const path = typedKey(key);
+  const { doc } = intact(targetFile(loadSetup(session.machine), session.flags));
+  const found = valueAt(doc.data, path);
+  if (found === undefined) return 1;
+  // Only asking for the very key of a secret shows it.
+  const holdsKeys = isTable(found) || (Array.isArray(found) && found.some(isTable));
+  const value = holdsKeys ? maskValue(path, found) : found;
+  const text = await bareText(value);
+  // A script gets the exact text; a terminal gets control characters as escapes.
+  if (session.flags.json || process.stdout.isTTY)
+    printResult(
+      session,
+      () => value,
+      () => text.split('\n'),
+    );
+  else process.stdout.write(`${text}\n`);
+  return 0;
+};

@@ -1,0 +1,43 @@
+import { answerChanges } from '../../model/answers.ts';
+import type { Change } from '../../model/change.ts';
+import { UsageFailure } from '../../model/failure.ts';
+import { overlayPath } from '../../model/paths.ts';
+import { checkProfileName, findTemplate, TEMPLATES } from '../../model/profiles.ts';
+import { launchCommand } from '../../model/resolve.ts';
+import type { Setup } from '../../model/setup.ts';
+import { didYouMean, listOf } from '../../model/words.ts';
+import { loadSetup } from '../../system/load.ts';
+import { makePlan } from '../../writers/plan.ts';
+import { sourceChanges } from '../../writers/profile.ts';
+import type { Run } from '../session.ts';
+import { answersFromFlags } from '../setting-flags.ts';
+import { write } from '../write/index.ts';
+import type { WriteRequest } from '../write/request.ts';
+
+export const add: Run = async (session, [typed = '']) => {
+  const { machine, flags } = session;
+  const name = checkProfileName(typed);
+  const file = overlayPath(machine, name);
+  const setup = loadSetup(machine, name);
+  const start = (current: Setup, source: string | undefined): Change[] =>
+    source === undefined ? [] : sourceChanges(current, name, source);
+  const answers = await answersFromFlags(session, makePlan(setup, start(setup, flags.from)).after, file);
+  const source = flags.from ?? (Object.keys(answers).length > 0 ? undefined : name);
+  if (source === name && !findTemplate(name)) {
+    const templates = TEMPLATES.map((template) => template.name);
+    throw new UsageFailure(
+      `Nothing was given to put in the profile "${name}".`,
+      `${didYouMean(name, templates)}Add a flag such as --effort high, or --from with a profile or a template: ${listOf(templates, 'or')}.`,
+    );
+  }
+  const request: WriteRequest = {
+    fromArguments: true,
+    changes: (current) => {
+      const started = start(current, source);
+      const exists: Change[] = current.overlays.has(name) ? [] : [{ op: 'write', file, text: '' }];
+      return [...exists, ...started, ...answerChanges(makePlan(current, started).after, file, answers)];
+    },
+    summary: ({ updates }) => [`${updates.length > 0 ? '' : 'Nothing to change. '}Use it with: ${launchCommand(name)}`],
+  };
+  return write(session, request, setup);
+};

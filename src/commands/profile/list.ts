@@ -1,0 +1,57 @@
+import { describeReach } from '../../model/access/describe.ts';
+import { policyName } from '../../model/approval.ts';
+import { isProfileName } from '../../model/profiles.ts';
+import { type Resolution, resolveAll } from '../../model/resolve.ts';
+import { type ConfigFile, intact } from '../../model/setup.ts';
+import { bad, bold, dim, type Span, table } from '../../report/line.ts';
+import { loadSetup } from '../../system/load.ts';
+import { printResult, type Run } from '../session.ts';
+
+function fileOf({ setup, profile }: Resolution): ConfigFile {
+  return (profile !== undefined && setup.overlays.get(profile)) || setup.user;
+}
+
+function problemWith(resolution: Resolution): string | undefined {
+  const { fault } = fileOf(resolution);
+  if (fault) return `${fault.line === undefined ? '' : `line ${fault.line}: `}${fault.message}`;
+  return isProfileName(resolution.profile ?? 'none') ? undefined : 'Codex cannot select a profile with this name';
+}
+
+function row(resolution: Resolution): Span[] {
+  const { profile = '(none)', model, effort, approval, access } = resolution;
+  const problem = problemWith(resolution);
+  if (problem) return [profile, bad(problem)];
+  const network = access.sandboxed && access.network ? ' + network' : '';
+  return [
+    profile,
+    model ?? dim('default'),
+    effort ?? dim('default'),
+    policyName(approval.policy),
+    access.name + network,
+  ];
+}
+
+export const list: Run = async (session) => {
+  const setup = loadSetup(session.machine);
+  intact(setup.user);
+  const resolutions = resolveAll(setup);
+  const json = (resolution: Resolution): object => ({
+    name: resolution.profile,
+    file: fileOf(resolution).path,
+    model: resolution.model ?? null,
+    effort: resolution.effort ?? null,
+    approval: resolution.approval.policy,
+    access: resolution.access.name,
+    summary: describeReach(resolution.access, session.machine),
+    problem: problemWith(resolution),
+  });
+  printResult(
+    session,
+    () => ({ profiles: resolutions.slice(1).map(json) }),
+    () =>
+      setup.overlays.size === 0
+        ? ['No profiles yet. `codex-setup profile add deep_review` makes one.']
+        : table([['Profile', 'Model', 'Effort', 'Approvals', 'Access'].map(bold), ...resolutions.map(row)]),
+  );
+  return 0;
+};

@@ -1,0 +1,11 @@
+import { existingOverlay } from '../../model/profiles.ts';
+import { launchCommand } from '../../model/resolve.ts';
+import type { Run } from '../session.ts';
+import { write } from '../write/index.ts';
+
+export const remove: Run = (session, [name = '']) =>
+  write(session, {
+    changes: ({ overlays }) => [{ op: 'write', file: existingOverlay(overlays, name).path, text: undefined }],
+    risks: () => [`This deletes the profile. \`${launchCommand(name)}\` will then run with the base config, silently.`],
+    summary: () => ['`codex-setup undo` brings it back.'],
+  });

@@ -1,0 +1,36 @@
+import { Failure } from '../../model/failure.ts';
+import { overlayPath } from '../../model/paths.ts';
+import { checkProfileName, existingOverlay } from '../../model/profiles.ts';
+import { launchCommand } from '../../model/resolve.ts';
+import { intact } from '../../model/setup.ts';
+import { host } from '../../system/host.ts';
+import { formOf } from '../../system/save.ts';
+import type { Run } from '../session.ts';
+import { write } from '../write/index.ts';
+
+export const rename: Run = (session, [name = '', typed = '']) => {
+  const newName = checkProfileName(typed);
+  const file = overlayPath(session.machine, newName);
+  return write(session, {
+    changes: ({ overlays }) => {
+      const { path, text } = intact(existingOverlay(overlays, name));
+      // The disk is asked too: where it ignores case, a name that differs only in case is this same file.
+      if (overlays.has(newName) || host.kindOf(file) !== 'missing') {
+        throw new Failure(
+          `There is a profile named "${newName}" already.`,
+          'Choose another name, or remove that one first.',
+          { file },
+        );
+      }
+      return [
+        { op: 'write', file, text, form: formOf(path) },
+        { op: 'write', file: path, text: undefined },
+      ];
+    },
+    restores: () => true,
+    summary: () => [
+      `Use it with: ${launchCommand(newName)}`,
+      `Update your scripts: \`${launchCommand(name)}\` now runs with the base config, silently.`,
+    ],
+  });
+};

@@ -1,0 +1,64 @@
+import type { SettingFlags } from '../model/flags.ts';
+import type { Machine } from '../model/paths.ts';
+import type { Message } from '../model/review.ts';
+import type { Line } from '../report/line.ts';
+import { messageLines } from '../report/messages.ts';
+import { paint, toJson } from '../report/paint.ts';
+import { wantsColour } from '../system/terminal.ts';
+
+/** Every flag of every command; `specs.ts` says which command takes which. */
+export interface Flags extends SettingFlags {
+  C?: string;
+  json?: boolean;
+  yes?: boolean;
+  dryRun?: boolean;
+  plain?: boolean;
+  trust?: string[];
+  profile?: string;
+  project?: boolean;
+  from?: string;
+  list?: boolean;
+  prune?: boolean;
+  scan?: boolean;
+  forget?: boolean;
+  skip?: boolean;
+  toml?: boolean;
+  fix?: boolean;
+  strict?: boolean;
+  file?: string;
+  check?: boolean;
+  init?: boolean;
+}
+
+export interface Session {
+  machine: Machine;
+  flags: Flags;
+  /** The command's name and arguments, for the history. */
+  words: string[];
+}
+
+/** Resolves to the exit code. */
+export type Run = (session: Session, args: string[]) => Promise<number>;
+
+function writeLines(stream: NodeJS.WriteStream, lines: readonly Line[]): void {
+  const coloured = wantsColour(stream);
+  if (lines.length > 0) stream.write(lines.map((line) => `${paint(line, coloured)}\n`).join(''));
+}
+
+export function print(lines: readonly Line[]): void {
+  writeLines(process.stdout, lines);
+}
+
+export function printAside(lines: readonly Line[]): void {
+  writeLines(process.stderr, lines);
+}
+
+export function printMessages(machine: Machine | undefined, messages: readonly Message[]): void {
+  printAside(messages.flatMap((message) => messageLines(message, machine)));
+}
+
+/** Prints a command's result in the form that was asked for. */
+export function printResult({ flags }: Session, json: () => unknown, lines: () => readonly Line[]): void {
+  if (flags.json) process.stdout.write(`${toJson(json())}\n`);
+  else print(lines());
+}

@@ -1,0 +1,40 @@
+import { SNAPSHOT_CATALOG } from '../model/catalog.ts';
+import { intact } from '../model/setup.ts';
+import { typedKey, typedValue } from '../model/typed-value.ts';
+import { isOlder } from '../model/versions.ts';
+import { askCodex } from '../system/codex/run.ts';
+import { firstUnknownKey } from '../system/codex/strict.ts';
+import { loadSetup } from '../system/load.ts';
+import { formatDocument } from '../toml/format.ts';
+import type { TomlValue } from '../toml/values.ts';
+import { aloneInConfig, setChanges, unknownKeyFailure, unknownToSnapshot } from '../writers/set.ts';
+import type { Run } from './session.ts';
+import { targetFile } from './target.ts';
+import { finishWrite } from './write/index.ts';
+import { prepare } from './write/prepare.ts';
+import type { WriteRequest } from './write/request.ts';
+
+/** Tables in which even Codex's strict mode passes an unknown key. */
+const UNCHECKED_TABLES: ReadonlySet<unknown> = new Set(['permissions', 'hooks', 'projects', 'approval_policy']);
+
+/** With no Codex to ask, the checks warn of a key that the snapshot lacks: it may only be newer. */
+async function refuseUnknownKey(path: string[], value: TomlValue): Promise<void> {
+  const config = aloneInConfig(path, value);
+  const suspect = unknownToSnapshot(config);
+  await askCodex(async (codex) => {
+    if (!suspect && codex.version === SNAPSHOT_CATALOG.version) return;
+    const named = await firstUnknownKey(codex, formatDocument(config));
+    const snapshotDecides = UNCHECKED_TABLES.has(path[0]) && !isOlder(SNAPSHOT_CATALOG.version, codex.version);
+    if (named || (suspect && snapshotDecides)) throw unknownKeyFailure(suspect ?? path, codex.version);
+  });
+}
+
+export const set: Run = async (session, [key = '', text = '']) => {
+  const path = typedKey(key);
+  const value = typedValue(path, text);
+  const setup = loadSetup(session.machine, session.flags.profile);
+  const file = intact(targetFile(setup, session.flags)).path;
+  const request: WriteRequest = { changes: (current) => setChanges(current, file, path, value), fromArguments: true };
+  const [prepared] = await Promise.all([prepare(request, setup), refuseUnknownKey(path, value)]);
+  return finishWrite(session, request, prepared);
+};

@@ -1,0 +1,228 @@
+import type { Run } from './session.ts';
+
+/** What shell completion offers for an argument, or for the value of a flag. */
+export type Completes =
+  | 'folder'
+  | 'file'
+  | 'key'
+  | 'value'
+  | 'profile'
+  | 'template'
+  | 'source'
+  | 'model'
+  | 'effort'
+  | 'permissions'
+  | readonly string[];
+
+export interface Parameter {
+  /** In commander's notation: `<KEY>`, `[DIR...]`, `--profile <NAME>`. */
+  usage: string;
+  help: string;
+  completes?: Completes;
+  repeats?: boolean;
+  /** The flags that cannot be given with this one. */
+  excludes?: string[];
+}
+
+/** One command, described once for the parser, for `--help` and for completion. */
+export interface CommandSpec {
+  name: string;
+  summary: string;
+  args?: Parameter[];
+  flags?: Parameter[];
+  examples: string[];
+  /** Only the command that runs is loaded. A group of commands has nothing to load. */
+  load?(): Promise<Run>;
+}
+
+export const GLOBAL_FLAGS: Parameter[] = [
+  { usage: '-C <DIR>', help: 'run as if started in this folder', completes: 'folder' },
+  { usage: '--json', help: 'print the result as JSON' },
+];
+
+export const WRITE_FLAGS: Parameter[] = [
+  { usage: '-y, --yes', help: 'agree to whatever would be asked' },
+  { usage: '--dry-run', help: 'show the change and write nothing' },
+];
+
+const SETTING_FLAGS: Parameter[] = [
+  { usage: '--model <NAME>', help: 'the model; "default" writes no key, here and below', completes: 'model' },
+  { usage: '--effort <LEVEL>', help: 'the reasoning effort, such as low, high or xhigh', completes: 'effort' },
+  {
+    usage: '--approval <POLICY>',
+    help: 'on-request, never, or granular[:SWITCH,...]',
+    completes: ['on-request', 'never', 'granular', 'default'],
+  },
+  {
+    usage: '--permissions <NAME>',
+    help: 'project-edit, workspace, read-only, danger-full-access, or a permission profile of yours',
+    completes: 'permissions',
+  },
+  {
+    usage: '--sandbox <MODE>',
+    help: 'the older system: read-only, workspace-write or danger-full-access',
+    completes: ['read-only', 'workspace-write', 'danger-full-access', 'default'],
+  },
+  { usage: '--network', help: 'let commands reach the network' },
+  { usage: '--no-network', help: 'keep commands off the network' },
+  {
+    usage: '--writable <DIR>',
+    help: 'one more folder that commands can write to; repeatable',
+    completes: 'folder',
+    repeats: true,
+  },
+  {
+    usage: '--deny <PATTERN>',
+    help: 'a path or pattern that commands cannot read; repeatable',
+    completes: 'file',
+    repeats: true,
+  },
+];
+
+const profileFlag = (help: string): Parameter => ({ usage: '-p, --profile <NAME>', help, completes: 'profile' });
+const WITH_PROFILE = profileFlag('as with `codex --profile NAME`');
+const FILE_FLAGS: Parameter[] = [
+  profileFlag("use this profile's file, not your config.toml"),
+  { usage: '--project', help: "use the project's .codex/config.toml", excludes: ['profile'] },
+];
+
+const KEY: Parameter = { usage: '<KEY>', help: 'a TOML dotted key', completes: 'key' };
+const PROFILE: Parameter = { usage: '<NAME>', help: 'the profile', completes: 'profile' };
+const FOLDERS: Parameter = {
+  usage: '[DIR...]',
+  help: 'folders; the current one when none is given',
+  completes: 'folder',
+};
+
+export const COMMANDS: readonly CommandSpec[] = [
+  {
+    name: 'trust',
+    summary: 'Trust a project, so that Codex loads its .codex',
+    args: [FOLDERS],
+    flags: [
+      {
+        usage: '--list',
+        help: 'list the entries, and mark those that are gone or can never match',
+        excludes: ['prune', 'scan'],
+      },
+      { usage: '--prune', help: 'remove the entries of deleted folders', excludes: ['scan'] },
+      { usage: '--scan', help: 'trust every git repository below DIR' },
+      ...WRITE_FLAGS,
+    ],
+    examples: ['trust .', 'trust --scan . --dry-run', 'trust --list'],
+    load: async () => (await import('./trust.ts')).trust,
+  },
+  {
+    name: 'untrust',
+    summary: 'Mark a project as untrusted',
+    args: [FOLDERS],
+    flags: [{ usage: '--forget', help: 'remove the entry, so that Codex asks again' }, ...WRITE_FLAGS],
+    examples: ['untrust .', 'untrust --forget .'],
+    load: async () => (await import('./untrust.ts')).untrust,
+  },
+  {
+    name: 'profile',
+    summary: 'Manage the files that `codex --profile NAME` reads',
+    examples: ['profile add deep_review', 'profile list'],
+  },
+  {
+    name: 'profile add',
+    summary: 'Create or update NAME.config.toml',
+    args: [
+      { usage: '<NAME>', help: 'any name, or a template: deep_review, quick, inspect, ci', completes: 'template' },
+    ],
+    flags: [
+      { usage: '--from <SOURCE>', help: 'start from a template or another profile', completes: 'source' },
+      ...SETTING_FLAGS,
+      ...WRITE_FLAGS,
+    ],
+    examples: ['profile add deep_review', 'profile add audit --from inspect --effort high'],
+    load: async () => (await import('./profile/add.ts')).add,
+  },
+  {
+    name: 'profile list',
+    summary: 'List the profiles and what each comes to',
+    examples: ['profile list'],
+    load: async () => (await import('./profile/list.ts')).list,
+  },
+  {
+    name: 'profile show',
+    summary: "Show a profile's file and what it comes to",
+    args: [PROFILE],
+    examples: ['profile show deep_review'],
+    load: async () => (await import('./profile/show.ts')).show,
+  },
+  {
+    name: 'profile rename',
+    summary: 'Give a profile another name',
+    args: [PROFILE, { usage: '<NEW_NAME>', help: 'its new name' }],
+    flags: WRITE_FLAGS,
+    examples: ['profile rename audit review'],
+    load: async () => (await import('./profile/rename.ts')).rename,
+  },
+  {
+    name: 'profile remove',
+    summary: "Delete a profile's file",
+    args: [PROFILE],
+    flags: WRITE_FLAGS,
+    examples: ['profile remove review --yes'],
+    load: async () => (await import('./profile/remove.ts')).remove,
+  },
+  {
+    name: 'profile promote',
+    summary: "Copy a profile's settings into config.toml",
+    args: [PROFILE],
+    flags: WRITE_FLAGS,
+    examples: ['profile promote deep_review --dry-run'],
+    load: async () => (await import('./profile/promote.ts')).promote,
+  },
+  {
+    name: 'get',
+    summary: 'Print a setting of one file; exit 1 when it is unset',
+    args: [KEY],
+    flags: FILE_FLAGS,
+    examples: ['get model_reasoning_effort --profile deep_review'],
+    load: async () => (await import('./get.ts')).get,
+  },
+  {
+    name: 'set',
+    summary: 'Change any setting',
+    args: [KEY, { usage: '<VALUE>', help: 'plain text; arrays and inline tables as TOML', completes: 'value' }],
+    flags: [...FILE_FLAGS, ...WRITE_FLAGS],
+    examples: ['set web_search disabled', `set project_doc_fallback_filenames '["CLAUDE.md"]' --project`],
+    load: async () => (await import('./set.ts')).set,
+  },
+  {
+    name: 'unset',
+    summary: 'Remove a setting',
+    args: [KEY],
+    flags: [...FILE_FLAGS, ...WRITE_FLAGS],
+    examples: ['unset web_search'],
+    load: async () => (await import('./unset.ts')).unset,
+  },
+  {
+    name: 'explain',
+    summary: 'Show what takes effect here, and which line decided it',
+    args: [{ ...KEY, usage: '[KEY]', help: 'only this key or table' }],
+    flags: [WITH_PROFILE, { usage: '--toml', help: 'print the merged config' }],
+    examples: ['explain', 'explain model_reasoning_effort --profile deep_review'],
+    load: async () => (await import('./explain.ts')).explain,
+  },
+  {
+    name: 'models',
+    summary: "List Codex's models and their reasoning efforts",
+    examples: ['models'],
+    load: async () => (await import('./models.ts')).models,
+  },
+  {
+    name: 'undo',
+    summary: 'Reverse the last command that wrote something',
+    flags: [
+      { usage: '--list', help: 'show the history', excludes: ['skip'] },
+      { usage: '--skip', help: 'drop the last step from the history without reversing it' },
+      ...WRITE_FLAGS,
+    ],
+    examples: ['undo', 'undo --list'],
+    load: async () => (await import('./undo.ts')).undo,
+  },
+];

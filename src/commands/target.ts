@@ -1,0 +1,27 @@
+import { Failure } from '../model/failure.ts';
+import { projectFilePath, shortPath } from '../model/paths.ts';
+import { existingOverlay } from '../model/profiles.ts';
+import { type ConfigFile, fileAt, fileExists, type Setup } from '../model/setup.ts';
+import { host } from '../system/host.ts';
+import type { Flags } from './session.ts';
+
+/** The nearest project file there is, since that one wins; or else a new one at the project's root. */
+function projectFile(setup: Setup): ConfigFile {
+  const { machine, project } = setup;
+  const nearest = project.folders.findLast(({ config }) => fileExists(config))?.config;
+  const file = nearest ?? fileAt(setup, projectFilePath(machine.platform, project.root));
+  const isUserFile =
+    file.path === setup.user.path ||
+    host.realPath(`${project.root}/.codex`) === (host.realPath(machine.codexHome) ?? '');
+  if (nearest || !isUserFile) return file;
+  throw new Failure(
+    `${shortPath(machine, machine.codexHome)} is Codex's own home, not a project's.`,
+    'Run this inside a project, or leave out --project.',
+  );
+}
+
+/** The file that `--profile` or `--project` addresses, or else the user's own. */
+export function targetFile(setup: Setup, { profile, project }: Flags): ConfigFile {
+  if (profile !== undefined) return existingOverlay(setup.overlays, profile);
+  return project ? projectFile(setup) : setup.user;
+}

@@ -1,0 +1,32 @@
+import { trustChanges } from '../../model/trust/changes.ts';
+import { trustFolder } from '../../model/trust/lookup.ts';
+import { loadSetup } from '../../system/load.ts';
+import { nameProject, trustCaveats, trustRisks } from '../../writers/trust.ts';
+import { namedProjects, withMainCheckouts } from '../projects.ts';
+import type { Run } from '../session.ts';
+import { write } from '../write/index.ts';
+import type { WriteRequest } from '../write/request.ts';
+
+export const addTrust: Run = (session, folders) => {
+  const setup = loadSetup(session.machine);
+  const named = namedProjects(setup, folders);
+  const projects = withMainCheckouts(setup, named);
+  const request: WriteRequest = {
+    projects,
+    changes: (current) => named.flatMap((project) => trustChanges(current, project, 'trusted')),
+    risks: ({ before }) => trustRisks(before, projects),
+    summary: ({ after, updates }) => {
+      const state = updates.length > 0 ? 'is trusted' : 'is already trusted';
+      return [
+        ...new Set(
+          named.flatMap((project) => [
+            `${nameProject(session.machine, project)} ${state}.`,
+            ...trustCaveats(after, project),
+          ]),
+        ),
+      ];
+    },
+    json: () => ({ trusted: named.map(trustFolder) }),
+  };
+  return write(session, request, setup);
+};

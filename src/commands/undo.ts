@@ -1,0 +1,80 @@
+import { Failure } from '../model/failure.ts';
+import { type Machine, shortPath } from '../model/paths.ts';
+import { outsideProjects } from '../model/resolve.ts';
+import { type Setup, withFile } from '../model/setup.ts';
+import { bold, dim, type Span, table, warn } from '../report/line.ts';
+import { dropEntry, type HistoryEntry, historyFiles, readEntry } from '../system/history.ts';
+import { loadSetup } from '../system/load.ts';
+import { readConfig } from '../system/read.ts';
+import { undoChanges } from '../writers/undo.ts';
+import { printResult, type Run, type Session } from './session.ts';
+import { write } from './write/index.ts';
+import type { WriteRequest } from './write/request.ts';
+
+function listHistory(session: Session): number {
+  const entries = historyFiles(session.machine).map(readEntry);
+  const files = ({ updates }: HistoryEntry): string[] => updates.map(({ path }) => path);
+  const row = (entry: HistoryEntry | Failure): Span[] =>
+    entry instanceof Failure
+      ? ['', warn(entry.message)]
+      : [
+          dim(`${entry.time.slice(0, 16).replace('T', ' ')} UTC`),
+          entry.command,
+          dim(
+            files(entry)
+              .map((path) => shortPath(session.machine, path))
+              .join(', '),
+          ),
+        ];
+  printResult(
+    session,
+    () => ({
+      history: entries.map((entry) =>
+        entry instanceof Failure
+          ? { damaged: true }
+          : { time: entry.time, command: entry.command, files: files(entry) },
+      ),
+    }),
+    () => (entries.length === 0 ? ['Nothing to undo.'] : [bold('Newest first'), ...table(entries.map(row))]),
+  );
+  return 0;
+}
+
+/** The entry's own files, wherever the command that made it was run. */
+function loadAround(machine: Machine, { codexHome, updates }: HistoryEntry): Setup {
+  const setup = outsideProjects(loadSetup({ ...machine, codexHome }));
+  return updates.reduce((loaded, { path }) => withFile(loaded, readConfig(path)), setup);
+}
+
+export const undo: Run = async (session) => {
+  const { machine, flags } = session;
+  if (flags.list) return listHistory(session);
+  const [file] = historyFiles(machine);
+  if (file === undefined || flags.skip) {
+    if (file !== undefined && !flags.dryRun) dropEntry(file);
+    const skipped = flags.dryRun
+      ? 'Dry run: the last step would be dropped.'
+      : 'Dropped the last step from the history. Your files are as they were.';
+    printResult(
+      session,
+      () => ({ changed: false, files: [] }),
+      () => [file === undefined ? 'Nothing to undo.' : skipped],
+    );
+    return 0;
+  }
+  const entry = readEntry(file);
+  if (entry instanceof Failure) throw entry;
+  const request: WriteRequest = {
+    undoes: file,
+    changes: (setup) => undoChanges(setup, entry.updates),
+    restores: ({ updates }) =>
+      updates.every((update) =>
+        entry.updates.some(({ path, before }) => path === update.path && before === update.after),
+      ),
+    load: () => loadAround(machine, entry),
+    summary: ({ updates }) => [
+      updates.length > 0 ? `Undid \`${entry.command}\`.` : `\`${entry.command}\` had been reversed already.`,
+    ],
+  };
+  return write(session, request);
+};

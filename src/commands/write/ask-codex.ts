@@ -1,0 +1,84 @@
+import { isProfileName } from '../../model/profiles.ts';
+import { launchCommand } from '../../model/resolve.ts';
+import type { Message } from '../../model/review.ts';
+import { isProjectFile, type Project, type Setup } from '../../model/setup.ts';
+import type { Rejection, Verdict } from '../../model/verdict.ts';
+import { checkLoads, inTurns, type Launch } from '../../system/codex/loads.ts';
+import { leavesOf, sameValue } from '../../toml/values.ts';
+import type { Plan } from '../../writers/plan.ts';
+
+export interface CodexOpinion {
+  verdict: Verdict;
+  introduced: Message[];
+  existing: Message[];
+}
+
+const hasProjectFile = (project: Project): boolean => project.folders.some(({ config }) => config.text !== undefined);
+
+/** Each way of starting Codex that the plan can affect. A trust entry cannot break an overlay. */
+function launchesFor({ before, after, updates }: Plan): Launch[] {
+  const [was, is] = [before, after].map(({ user }) => ({ ...user.doc.data, projects: '' }));
+  const userChanged = before.user !== after.user;
+  const profiles = [...after.overlays]
+    .filter(([name, file]) => isProfileName(name) && (file !== before.overlays.get(name) || !sameValue(was, is)))
+    .map(([profile]) => ({ profile }));
+  const inProject =
+    hasProjectFile(after.project) && (userChanged || updates.some(({ path }) => isProjectFile(after, path)));
+  return [...(userChanged || profiles.length === 0 ? [{}] : []), ...profiles, ...(inProject ? [{ inProject }] : [])];
+}
+
+function blamesChange({ key }: Rejection, { changes }: Plan): boolean {
+  const written = changes.flatMap((change) =>
+    change.op === 'set' ? leavesOf(change.value, change.path.map(String)) : [],
+  );
+  return written.some(({ path }) => path.join('.') === key);
+}
+
+function toMessages(rejections: readonly Rejection[], remedy: string): Message[] {
+  const distinct = rejections.filter(
+    (one, index) => rejections.findIndex(({ message }) => message === one.message) === index,
+  );
+  return distinct.map(({ message, place, profile }) => ({
+    severity: 'error',
+    message: `\`${launchCommand(profile)}\` will not start. It says: ${message}`,
+    place,
+    remedy,
+  }));
+}
+
+async function opinionOn(plan: Plan, launches: Launch[]): Promise<CodexOpinion> {
+  const verdict = await checkLoads(plan.after, launches);
+  if (verdict.state !== 'rejects') return { verdict, introduced: [], existing: [] };
+  const earlier = await checkLoads(plan.before, launches);
+  const old = earlier.state === 'rejects' ? earlier.rejections : [];
+  // Codex names one fault a run, so a new message may be an old fault that the mended one had hidden.
+  const isOld = (rejection: Rejection): boolean =>
+    old.some(
+      ({ message, profile }) =>
+        message === rejection.message || (profile === rejection.profile && !blamesChange(rejection, plan)),
+    );
+  return {
+    verdict,
+    introduced: toMessages(
+      verdict.rejections.filter((rejection) => !isOld(rejection)),
+      'Nothing was written.',
+    ),
+    existing: toMessages(
+      verdict.rejections.filter(isOld),
+      'That was so before this change. `codex-setup doctor --fix` can help.',
+    ),
+  };
+}
+
+export function inProject(plan: Plan, project: Project): Plan {
+  const moved = (setup: Setup): Setup => ({ ...setup, project });
+  return { ...plan, before: moved(plan.before), after: moved(plan.after) };
+}
+
+/** The third check: the installed Codex loads the result, here and in each other project that the plan switches on. */
+export async function askCodexAbout(plan: Plan, projects: readonly Project[]): Promise<CodexOpinion> {
+  const elsewhere = projects.filter((project) => project.cwd !== plan.after.project.cwd && hasProjectFile(project));
+  const main = await opinionOn(plan, launchesFor(plan));
+  const others = await inTurns(elsewhere, (project) => opinionOn(inProject(plan, project), [{ inProject: true }]));
+  return others.find(({ introduced }) => introduced.length > 0) ?? main;
+}

@@ -1,0 +1,123 @@
+import { Cancelled, Failure } from '../../model/failure.ts';
+import { shortPath } from '../../model/paths.ts';
+import type { Setup } from '../../model/setup.ts';
+import { actionOf, diffLines, planDiff } from '../../report/diff.ts';
+import { dim, good, type Line, plainText, warn } from '../../report/line.ts';
+import { verdictLine } from '../../report/messages.ts';
+import { snippetLines } from '../../report/snippet.ts';
+import { isReadOnly, realTarget } from '../../system/save.ts';
+import { canAsk } from '../../system/terminal.ts';
+import { print, printAside, printMessages, printResult, type Session } from '../session.ts';
+import { commit, loadFor } from './commit.ts';
+import { prepare } from './prepare.ts';
+import type { Prepared, WriteRequest } from './request.ts';
+
+export function riskLines(risks: readonly string[]): Line[] {
+  return risks.flatMap((risk) =>
+    risk.split('\n').map((line, index): Line => [index === 0 ? warn('! ') : '    ', line]),
+  );
+}
+
+/** A file that cannot be written is left alone, and what it needs is printed for its source. */
+export function refuseReadOnly({ machine, flags }: Session, { updates }: Prepared): void {
+  const [locked] = updates.filter(({ path, after }) => after !== undefined && isReadOnly(path));
+  if (!locked) return;
+  const snippet = updates.flatMap((update) => [`# ${shortPath(machine, update.path)}`, ...snippetLines(update)]);
+  (flags.json ? printAside : print)(snippet);
+  const target = realTarget(locked.path);
+  const what = target === locked.path ? 'It is read-only' : `It links to ${target}, which is read-only`;
+  throw new Failure(
+    `${what}, so nothing was written.`,
+    'Add the lines above where the file comes from, or make it and its folder writable.',
+    { file: locked.path },
+  );
+}
+
+/** Returns whether the diff was shown with the question. */
+async function getConsent({ machine, flags }: Session, { risks, updates }: Prepared): Promise<boolean> {
+  if (risks.length === 0) return false;
+  if (flags.yes) {
+    printAside(riskLines(risks));
+    return false;
+  }
+  printAside([...planDiff(updates, machine), '', ...riskLines(risks)]);
+  if (!canAsk())
+    throw new Failure('This needs your consent, so nothing was written.', 'Run it again with --yes to go ahead.');
+  const { confirm } = await import('../../prompts/ask.ts');
+  if (!(await confirm('Go ahead?'))) throw new Cancelled();
+  return true;
+}
+
+function savedLines({ machine }: Session, { updates }: Prepared): Line[] {
+  const verbs = { created: 'Created', changed: 'Saved', deleted: 'Deleted' };
+  return updates.map((update) => {
+    const target = realTarget(update.path);
+    const link = target === update.path ? '' : ` (the real file is ${shortPath(machine, target)})`;
+    return [good('✔ '), `${verbs[actionOf(update)]} ${shortPath(machine, update.path)}${link}`];
+  });
+}
+
+export function reportWrite(session: Session, request: WriteRequest, result: Prepared, diffShown: boolean): void {
+  const { machine, flags } = session;
+  const { plan, updates, verdict, remarks, risks } = result;
+  const json = (): unknown => ({
+    changed: updates.length > 0,
+    dryRun: flags.dryRun === true,
+    files: updates.map((update) => ({
+      path: update.path,
+      realPath: realTarget(update.path),
+      action: actionOf(update),
+      diff: diffLines(update).map(plainText).join('\n'),
+    })),
+    codex: verdict,
+    risks,
+    remarks,
+    ...request.json?.(plan),
+  });
+  printResult(session, json, () => {
+    const summary = request.summary?.(plan) ?? [];
+    if (updates.length === 0) return summary.length > 0 ? summary : ['Nothing to change.'];
+    const checked = verdict?.state === 'loads' ? [verdictLine(verdict)] : [];
+    const diff = diffShown ? [] : [...planDiff(updates, machine), ''];
+    if (flags.dryRun) return [...diff, ...checked, dim('Dry run: nothing was written.')];
+    return [...diff, ...savedLines(session, result), ...checked, ...summary];
+  });
+  if (flags.dryRun) printAside(riskLines(risks));
+  if (verdict && 'reason' in verdict) printAside([verdictLine(verdict)]);
+  printMessages(machine, remarks);
+}
+
+/** The one path for every write: plan, verify, ask, save, report. Resolves to the exit code. */
+export async function write(session: Session, request: WriteRequest, setup?: Setup): Promise<number> {
+  const prepared = await prepare(request, setup ?? loadFor(session, request));
+  return finishWrite(session, request, prepared);
+}
+
+/** The steps after `prepare`. With `reviewed`, the person has seen the diff and agreed to it already. */
+export async function finishWrite(
+  session: Session,
+  request: WriteRequest,
+  prepared: Prepared,
+  reviewed = false,
+): Promise<number> {
+  if (prepared.refusals.length > 0) {
+    printMessages(session.machine, prepared.refusals);
+    if (!prepared.refusals.some(({ remedy }) => remedy?.includes('Nothing was written')))
+      printAside(['Nothing was written.']);
+    if (session.flags.json)
+      printResult(
+        session,
+        () => ({ changed: false, refusals: prepared.refusals }),
+        () => [],
+      );
+    return request.fromArguments ? 2 : 1;
+  }
+  if (session.flags.dryRun) {
+    reportWrite(session, request, prepared, false);
+    return 0;
+  }
+  refuseReadOnly(session, prepared);
+  const diffShown = reviewed || (await getConsent(session, prepared));
+  reportWrite(session, request, await commit(session, request, prepared), diffShown);
+  return 0;
+}

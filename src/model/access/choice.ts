@@ -1,0 +1,122 @@
+import { applyToData, type Edit } from '../../toml/edits.ts';
+import { entriesAt, isTable, sameValue, stringAt, type TomlTable, type TomlValue, valueAt } from '../../toml/values.ts';
+import { setOrRemove } from '../change.ts';
+import { inheritedBy } from '../resolve.ts';
+import { fileAt, isProjectFile, ownFiles, profileAt, type Setup } from '../setup.ts';
+import {
+  denialEdits,
+  hasMadeMark,
+  madeProfile,
+  PROJECT_EDIT,
+  PROJECT_EDIT_PROFILE,
+  type Refinements,
+} from './definitions.ts';
+import { deniedBy, grantOf, profileReach, READ_ONLY, type SandboxMode, WORKSPACE } from './reach.ts';
+
+/** An answer to "what may Codex touch?" for one file. `default` writes no key. */
+export type AccessChoice =
+  | { system: 'default' }
+  | { system: 'default_permissions'; name: string; refine?: Refinements }
+  | { system: 'sandbox_mode'; name: SandboxMode; refine?: Refinements };
+
+const remove = (...path: string[]): Edit => ({ op: 'remove', path });
+const set = (path: string[], value: TomlValue): Edit => ({ op: 'set', path, value });
+
+/** The edits that put `file` in exactly one permission system. */
+export function accessEdits(setup: Setup, file: string, choice: AccessChoice): Edit[] {
+  if (choice.system === 'default_permissions') {
+    return [remove('sandbox_mode'), remove('sandbox_workspace_write'), ...profileEdits(setup, file, choice)];
+  }
+  const leaving = [remove('default_permissions'), ...spareDefinition(setup, file)];
+  if (choice.system === 'sandbox_mode') return [...leaving, ...sandboxModeEdits(choice.name, choice.refine)];
+  const remaining = applyToData(fileAt(setup, file).doc.data, leaving);
+  // Codex will not start with definitions and no selector.
+  const stranded =
+    entriesAt(remaining, ['permissions']).length > 0 && inheritedBy(setup, file).access.system === 'default';
+  return [
+    ...leaving,
+    remove('sandbox_mode'),
+    ...(valueAt(remaining, ['sandbox_mode']) === undefined ? [] : [remove('sandbox_workspace_write')]),
+    ...(stranded ? [{ op: 'commentOut', path: ['permissions'] } as const] : []),
+  ];
+}
+
+function sandboxModeEdits(mode: SandboxMode, { network, writable }: Refinements = {}): Edit[] {
+  const option = (key: string): string[] => ['sandbox_workspace_write', key];
+  return [
+    set(['sandbox_mode'], mode),
+    ...(network === undefined ? [] : [set(option('network_access'), network)]),
+    ...(writable ? [setOrRemove(option('writable_roots'), writable.length > 0 ? writable : undefined)] : []),
+  ];
+}
+
+/** Takes `project-edit` out again when it is still as we wrote it and nothing else refers to it. */
+function spareDefinition(setup: Setup, file: string): Edit[] {
+  const path = ['permissions', PROJECT_EDIT];
+  const isUsed = ownFiles(setup).some(({ path: other, doc }) => {
+    const extended = entriesAt(doc.data, ['permissions']).map(([, profile]) => stringAt(profile, ['extends']));
+    return extended.includes(PROJECT_EDIT) || (other !== file && doc.data.default_permissions === PROJECT_EDIT);
+  });
+  return !isUsed && sameValue(valueAt(fileAt(setup, file).doc.data, path), PROJECT_EDIT_PROFILE)
+    ? [remove(...path)]
+    : [];
+}
+
+/** The definitions that `file` can refer to: its own, over those of the layers below. */
+export function visibleDefinitions(setup: Setup, file: string): TomlTable {
+  const sources = [setup.requirements.doc.data, inheritedBy(setup, file).merged, fileAt(setup, file).doc.data];
+  const entries = sources.flatMap((data) => entriesAt(data, ['permissions']));
+  // In `requirements.toml`, `filesystem` holds denials for every profile.
+  return {
+    permissions: Object.fromEntries(entries.filter(([name, value]) => name !== 'filesystem' && isTable(value))),
+  };
+}
+
+/** The name for the one profile that we make for a file. A profile of the user's own is never overwritten. */
+function madeName(setup: Setup, file: string): string {
+  const stem = profileAt(setup, file) ?? (isProjectFile(setup, file) ? 'project' : 'custom');
+  const visible = visibleDefinitions(setup, file);
+  for (let count = 1; ; count++) {
+    const name = count === 1 ? stem : `${stem}-${count}`;
+    const isOurs = hasMadeMark(valueAt(fileAt(setup, file).doc.data, ['permissions', name]));
+    if (isOurs || (name !== PROJECT_EDIT && valueAt(visible, ['permissions', name]) === undefined)) return name;
+  }
+}
+
+function profileEdits(
+  setup: Setup,
+  file: string,
+  { name, refine = {} }: { name: string; refine?: Refinements },
+): Edit[] {
+  const visible = visibleDefinitions(setup, file);
+  const definition = name === PROJECT_EDIT ? projectEditDefinition(visible) : [];
+  const below = inheritedBy(setup, file).access;
+  // The built-in would drop the deny rules of the layers below, and so widen what a narrower choice can read.
+  const kept = name === READ_ONLY && below.system === 'default_permissions' ? deniedBy(below) : [];
+  const base = profileReach(name, applyToData(visible, definition));
+  const network = refine.network === base?.network ? undefined : refine.network;
+  if (network === undefined && !refine.writable?.length && !refine.denied?.length && kept.length === 0) {
+    return [set(['default_permissions'], name), ...definition];
+  }
+  const made = madeName(setup, file);
+  const writesProject = base !== undefined && grantOf(base, '.', true) === 'write';
+  const profile = madeProfile(name, { ...refine, network }, kept, writesProject);
+  return [set(['default_permissions'], made), ...definition, set(['permissions', made], profile)];
+}
+
+/** Guides teach a `project-edit` that misses most environment files, so an existing one gains the missing patterns. */
+function projectEditDefinition(visible: TomlTable): Edit[] {
+  const path = ['permissions', PROJECT_EDIT];
+  const existing = profileReach(PROJECT_EDIT, visible);
+  if (!existing) return [set(path, PROJECT_EDIT_PROFILE)];
+  const wanted = profileReach(PROJECT_EDIT, { permissions: { [PROJECT_EDIT]: PROJECT_EDIT_PROFILE } });
+  const missing = (wanted ? deniedBy(wanted) : []).filter((rule) => grantOf(existing, rule.path, true) !== 'deny');
+  return denialEdits(path, missing, existing.globDepth);
+}
+
+/** Read-only or project-writing access for an overlay, in the permission system of the layers below it. */
+export function followingBase(setup: Setup, file: string, access: 'read' | 'write'): AccessChoice {
+  const { system } = inheritedBy(setup, file).access;
+  if (system === 'sandbox_mode') return { system, name: access === 'read' ? 'read-only' : 'workspace-write' };
+  return { system: 'default_permissions', name: access === 'read' ? READ_ONLY : WORKSPACE };
+}

@@ -1,0 +1,52 @@
+import { type Machine, shortPath } from '../paths.ts';
+import { listOf } from '../words.ts';
+import { deniedBy, GUARDED_FOLDERS, grantOf, type PathRule, type Reach, TEMP_PATHS } from './reach.ts';
+
+/**
+ * These leave `.env.example` readable. One pattern for every `.env.*` would hide it, and a tracked file that
+ * cannot be read breaks `git diff` in the sandbox.
+ */
+export const ENV_FILE_PATTERNS = ['**/*.env', '**/.env*.local', '**/.env.dev*', '**/.env.prod*', '**/.env.stag*'];
+
+export interface ReachWords {
+  read: string;
+  write: string;
+  network: string;
+}
+
+export function nameRules(rules: readonly PathRule[], machine: Machine): string[] {
+  const paths = rules.map(({ path }) => (path === '.' ? 'this project' : shortPath(machine, path)));
+  if (!ENV_FILE_PATTERNS.every((pattern) => paths.includes(pattern))) return paths;
+  return ['.env files', ...paths.filter((path) => !ENV_FILE_PATTERNS.includes(path))];
+}
+
+function describeRead(reach: Reach, machine: Machine): string {
+  const denied = nameRules(deniedBy(reach), machine);
+  const but = denied.length > 0 ? ` but ${listOf(denied)}` : '';
+  if ((grantOf(reach, ':root') ?? 'deny') !== 'deny') return `everything${but}`;
+  const open = reach.rules.filter(({ grant }) => grant !== 'deny');
+  return open.length === 0 ? 'nothing' : `only ${listOf(nameRules(open, machine))}${but && `,${but} not`}`;
+}
+
+function describeWrite(reach: Reach, machine: Machine): string {
+  if (grantOf(reach, ':root') === 'write') return 'everything';
+  const writable = reach.rules.filter(({ grant }) => grant === 'write');
+  const others = writable.filter(({ path }) => path !== '.' && !TEMP_PATHS.includes(path));
+  const inProject = grantOf(reach, '.', true) === 'write';
+  const places = [
+    ...(inProject ? ['this project', ...reach.roots.map((root) => shortPath(machine, root))] : []),
+    ...nameRules(others, machine),
+    ...(writable.some(({ path }) => TEMP_PATHS.includes(path)) ? ['temp folders'] : []),
+  ];
+  const guarded = inProject ? GUARDED_FOLDERS.filter((path) => grantOf(reach, path, true) === 'read') : [];
+  return (listOf(places) || 'nothing') + (guarded.length > 0 ? `, not ${listOf(guarded, 'or')}` : '');
+}
+
+function describeNetwork({ network, domains }: Reach): string {
+  if (!network) return 'off';
+  return domains ? `through Codex's proxy, to ${listOf(domains.allowed) || 'no host'}` : 'on';
+}
+
+export function describeReach(reach: Reach, machine: Machine): ReachWords {
+  return { read: describeRead(reach, machine), write: describeWrite(reach, machine), network: describeNetwork(reach) };
+}

@@ -1,0 +1,31 @@
+import type { Edit } from '../toml/edits.ts';
+import type { TomlValue } from '../toml/values.ts';
+import { type AccessChoice, accessEdits } from './access/choice.ts';
+import { inFile, type KeyChange } from './change.ts';
+import type { Setup } from './setup.ts';
+
+/** The main settings of one file. An answer left out keeps what the file has, and `null` writes no key. */
+export interface FileAnswers {
+  model?: string | null;
+  effort?: string | null;
+  approval?: TomlValue | null;
+  access?: AccessChoice;
+}
+
+export const ANSWER_KEYS = {
+  model: 'model',
+  effort: 'model_reasoning_effort',
+  approval: 'approval_policy',
+} as const;
+
+export type PlainAnswer = keyof typeof ANSWER_KEYS;
+
+export function answerChanges(setup: Setup, file: string, answers: FileAnswers): KeyChange[] {
+  const edits = (Object.keys(ANSWER_KEYS) as PlainAnswer[]).flatMap((name): Edit | [] => {
+    const value = answers[name];
+    const path = [ANSWER_KEYS[name]];
+    if (value === undefined) return [];
+    return value === null ? { op: 'remove', path } : { op: 'set', path, value, inline: true };
+  });
+  return inFile(file, [...edits, ...(answers.access ? accessEdits(setup, file, answers.access) : [])]);
+}

@@ -1,0 +1,29 @@
+import { type KeyPath, leavesOf, type TomlValue, valueAt } from '../toml/values.ts';
+import { overruling } from './effect.ts';
+import { addsUp, type Origin, originsOf } from './layers.ts';
+import type { Resolution } from './resolve.ts';
+import { shapeAt } from './schema.ts';
+import { maskValue } from './secrets.ts';
+
+/** One value of the merged config, masked, with where it came from. */
+export interface Explained extends Origin {
+  key: string[];
+  overrides: Origin[];
+  /** Why Codex does not act on it, though it won the merge. */
+  ignored?: string;
+}
+
+function whyIgnored(resolution: Resolution, key: string[], value: TomlValue): string | undefined {
+  return shapeAt(key) ? overruling(resolution, key, value) : 'not a key that Codex is known to read';
+}
+
+/** Every leaf at or below `path`. Hooks add up, so each layer's stand on their own. */
+export function explainSettings(resolution: Resolution, path: string[]): Explained[] {
+  const masked = (key: KeyPath, origin: Origin): Origin => ({ ...origin, value: maskValue(key, origin.value) });
+  return leavesOf(valueAt(resolution.merged, path) ?? {}, path).flatMap(({ path: key, value }) => {
+    const origins = originsOf(resolution, key).map((origin) => masked(key, origin));
+    const inEffect = addsUp(key) ? origins.toReversed() : origins.slice(0, 1);
+    const ignored = whyIgnored(resolution, key, value);
+    return inEffect.map((origin) => ({ key, ...origin, overrides: origins.slice(inEffect.length), ignored }));
+  });
+}

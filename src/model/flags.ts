@@ -1,0 +1,168 @@
+import { entriesAt, isTable, stringsAt, type TomlValue } from '../toml/values.ts';
+import { type AccessChoice, visibleDefinitions } from './access/choice.ts';
+import { denyRule, madeAnswers, PROJECT_EDIT, type Refinements } from './access/definitions.ts';
+import { BUILT_IN_PROFILES, FULL_ACCESS, SANDBOX_MODES, type SandboxMode } from './access/reach.ts';
+import type { FileAnswers } from './answers.ts';
+import { askedAbout, GRANULAR_SWITCHES, granularPolicy } from './approval.ts';
+import { allEfforts, type ModelInfo } from './catalog.ts';
+import { UsageFailure } from './failure.ts';
+import { givenBy } from './resolve.ts';
+import { NO_KEY, RETIRED_POLICIES } from './settings.ts';
+import { fileAt, type Setup } from './setup.ts';
+import { didYouMean, quotedChoices } from './words.ts';
+
+/** The flags that `init` and `profile add` share. */
+export interface SettingFlags {
+  model?: string;
+  effort?: string;
+  approval?: string;
+  permissions?: string;
+  sandbox?: string;
+  network?: boolean;
+  writable?: string[];
+  deny?: string[];
+}
+
+function oneOf<Word extends string>(flag: string, typed: string, words: readonly Word[]): Word {
+  const word = words.find((known) => known === typed);
+  if (word !== undefined) return word;
+  throw new UsageFailure(`${flag} cannot be "${typed}".`, `${didYouMean(typed, words)}Use ${quotedChoices(words)}.`);
+}
+
+export function checkModelName(name: string): string {
+  if (/^[^\s\p{Cc}]+$/u.test(name)) return name;
+  throw new UsageFailure(`"${name}" cannot be the name of a model.`, 'Give one word. `codex-setup models` lists them.');
+}
+
+/** Codex passes on any word, so a slip would only show as a failed request. Other makers' models take the last two. */
+export function effortWords(models: readonly ModelInfo[]): string[] {
+  return [...allEfforts(models), 'minimal', 'none'];
+}
+
+function readApproval(typed: string): TomlValue {
+  const retired = RETIRED_POLICIES.get(typed);
+  if (retired) throw new UsageFailure(`--approval cannot be "${typed}": Codex has retired it.`, retired);
+  const [word = '', list] = typed.split(/(?<=^granular):/);
+  if (oneOf('--approval', word, ['on-request', 'never', 'granular', NO_KEY]) !== 'granular') return word;
+  const keys = GRANULAR_SWITCHES.map(({ key }) => key);
+  const usual = GRANULAR_SWITCHES.flatMap(({ key, required }) => (required ? key : []));
+  return granularPolicy(
+    list?.split(',').flatMap((key) => (key ? oneOf('A switch of --approval granular', key, keys) : [])) ?? usual,
+  );
+}
+
+function namedAccess({ permissions, sandbox }: SettingFlags, setup: Setup, file: string): AccessChoice | undefined {
+  if (permissions !== undefined && sandbox !== undefined) {
+    throw new UsageFailure(
+      '--permissions and --sandbox are two systems, and Codex obeys only one.',
+      'Give one of them.',
+    );
+  }
+  const defined = entriesAt(visibleDefinitions(setup, file), ['permissions']).map(([name]) => name);
+  if (permissions !== undefined && defined.includes(permissions))
+    return { system: 'default_permissions', name: permissions };
+  if ((permissions ?? sandbox) === NO_KEY) return { system: 'default' };
+  if (sandbox !== undefined) return { system: 'sandbox_mode', name: oneOf('--sandbox', sandbox, SANDBOX_MODES) };
+  if (permissions === undefined) return undefined;
+  const words = new Set([...BUILT_IN_PROFILES.map((name) => name.slice(1)), PROJECT_EDIT, ...defined]);
+  const word = BUILT_IN_PROFILES.includes(permissions) ? permissions : oneOf('--permissions', permissions, [...words]);
+  return { system: 'default_permissions', name: BUILT_IN_PROFILES.includes(`:${word}`) ? `:${word}` : word };
+}
+
+/** The file's access as it stands, as a choice that can be refined further. */
+export function currentAccess(setup: Setup, file: string): AccessChoice {
+  const { data } = fileAt(setup, file).doc;
+  const made = madeAnswers(data);
+  if (made) return { system: 'default_permissions', ...made };
+  const { system, name } = givenBy(setup, file).access;
+  if (system === 'default') return { system };
+  if (system === 'default_permissions') return { system, name };
+  return {
+    system,
+    name: name as SandboxMode,
+    refine: { writable: stringsAt(data, ['sandbox_workspace_write', 'writable_roots']) },
+  };
+}
+
+function refined(choice: AccessChoice, { network, writable, denied }: Refinements): AccessChoice {
+  const flags = '--network, --writable and --deny';
+  if (choice.system === 'default')
+    throw new UsageFailure(`${flags} need something to refine.`, 'Add --permissions project-edit, or another profile.');
+  if (choice.name === FULL_ACCESS || choice.name === 'danger-full-access') {
+    throw new UsageFailure(
+      `${flags} do nothing without a sandbox.`,
+      'Leave them out, or choose --permissions workspace.',
+    );
+  }
+  if (choice.system === 'sandbox_mode' && denied) {
+    throw new UsageFailure('The older sandbox modes cannot deny a path.', 'Use --deny with --permissions.');
+  }
+  if (choice.system === 'sandbox_mode' && choice.name === 'read-only' && (network || writable)) {
+    throw new UsageFailure(
+      'Codex ignores --network and --writable in the read-only sandbox mode.',
+      'Use --sandbox workspace-write, or --permissions read-only.',
+    );
+  }
+  const joined = (old?: string[], added?: string[]): string[] | undefined =>
+    added ? [...new Set([...(old ?? []), ...added])] : old;
+  const { refine = {} } = choice;
+  return {
+    ...choice,
+    refine: {
+      network: network ?? refine.network,
+      writable: joined(refine.writable, writable),
+      denied: joined(refine.denied, denied),
+    },
+  };
+}
+
+/** `preselected` is the access to refine when the flags name none. Folders in `writable` must be absolute already. */
+export function readFlags(
+  flags: SettingFlags,
+  setup: Setup,
+  file: string,
+  models: readonly ModelInfo[],
+  preselected?: AccessChoice,
+): FileAnswers {
+  const read = <Value>(typed: string | undefined, parse: (typed: string) => Value): Value | null | undefined =>
+    typed === undefined ? undefined : typed === NO_KEY ? null : parse(typed);
+  const { network, writable, deny } = flags;
+  const refinements = { network, writable, denied: deny?.map((typed) => denyRule(typed).path) };
+  const isRefined = Object.values(refinements).some((value) => value !== undefined);
+  const named = namedAccess(flags, setup, file);
+  const answers: FileAnswers = {
+    model: read(flags.model, checkModelName),
+    effort: read(flags.effort, (typed) => oneOf('--effort', typed, effortWords(models))),
+    approval: read(flags.approval, readApproval),
+    access: isRefined ? refined(named ?? preselected ?? currentAccess(setup, file), refinements) : named,
+  };
+  return Object.fromEntries(Object.entries(answers).filter(([, answer]) => answer !== undefined));
+}
+
+function approvalWord(policy: TomlValue): string {
+  return isTable(policy) ? `granular:${askedAbout(policy).map(({ key }) => key)}` : String(policy);
+}
+
+function accessWords(access: AccessChoice): string[] {
+  if (access.system === 'default') return ['--permissions', NO_KEY];
+  const { network, writable = [], denied = [] } = access.refine ?? {};
+  return [
+    access.system === 'sandbox_mode' ? '--sandbox' : '--permissions',
+    access.name,
+    ...(network === undefined ? [] : [network ? '--network' : '--no-network']),
+    ...writable.flatMap((folder) => ['--writable', folder]),
+    ...denied.flatMap((pattern) => ['--deny', pattern]),
+  ];
+}
+
+/** The flags that give these answers: the reverse of `readFlags`. */
+export function flagWords({ model, effort, approval, access }: FileAnswers): string[] {
+  const flag = (name: string, word: string | null | undefined): string[] =>
+    word === undefined ? [] : [name, word ?? NO_KEY];
+  return [
+    ...flag('--model', model),
+    ...flag('--effort', effort),
+    ...flag('--approval', approval === undefined || approval === null ? approval : approvalWord(approval)),
+    ...(access ? accessWords(access) : []),
+  ];
+}

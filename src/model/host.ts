@@ -1,0 +1,16 @@
+/** The questions that pure code may ask of the file system. */
+export interface Host {
+  /** Follows links. `unknown` means that the way there cannot be read. */
+  kindOf(path: string): 'file' | 'folder' | 'missing' | 'unknown';
+  realPath(path: string): string | undefined;
+  /** The names in a folder; none when it cannot be read. */
+  namesIn(folder: string): string[];
+  findProgram(name: string): string | undefined;
+  /** The git checkout that holds a folder. `main` differs from `root` in a linked worktree. */
+  checkoutOf(folder: string): Checkout | undefined;
+}
+
+export interface Checkout {
+  root: string;
+  main: string;
+}

@@ -1,0 +1,67 @@
+import { type AccessChoice, followingBase } from './access/choice.ts';
+import { SANDBOX_MODES } from './access/reach.ts';
+import type { FileAnswers } from './answers.ts';
+import { UsageFailure } from './failure.ts';
+import { inheritedBy } from './resolve.ts';
+import type { ConfigFile, Setup } from './setup.ts';
+import { didYouMean, listOf } from './words.ts';
+
+export interface Template {
+  name: string;
+  summary: string;
+  answers(setup: Setup, file: string): FileAnswers;
+}
+
+/** The base's own sandbox, named again so that it holds even if the base later drops it. */
+function pinnedSandbox(setup: Setup, file: string): AccessChoice {
+  const { system, name, sandboxed } = inheritedBy(setup, file).access;
+  const mode = SANDBOX_MODES.find((known) => known === name);
+  if (sandboxed && system === 'default_permissions') return { system, name };
+  return sandboxed && system === 'sandbox_mode' && mode ? { system, name: mode } : followingBase(setup, file, 'write');
+}
+
+export const TEMPLATES: readonly Template[] = [
+  { name: 'deep_review', summary: 'Extra-high reasoning effort', answers: () => ({ effort: 'xhigh' }) },
+  { name: 'quick', summary: 'Low reasoning effort', answers: () => ({ effort: 'low' }) },
+  {
+    name: 'inspect',
+    summary: 'Read only',
+    answers: (setup, file) => ({ access: followingBase(setup, file, 'read') }),
+  },
+  {
+    name: 'ci',
+    summary: 'Never asks, and stays in the sandbox',
+    answers: (setup, file) => ({ approval: 'never', access: pinnedSandbox(setup, file) }),
+  },
+];
+
+export function findTemplate(name: string): Template | undefined {
+  return TEMPLATES.find((template) => template.name === name);
+}
+
+const MAX_NAME_LENGTH = 100;
+
+export function isProfileName(name: string): boolean {
+  return /^[\w-]+$/.test(name);
+}
+
+/** For a name that is about to be created. `codex --profile -x` would read a leading dash as a flag. */
+export function checkProfileName(name: string): string {
+  if (isProfileName(name) && !name.startsWith('-') && name.length <= MAX_NAME_LENGTH) return name;
+  throw new UsageFailure(
+    `"${name}" cannot be the name of a profile.`,
+    `Use up to ${MAX_NAME_LENGTH} ASCII letters, digits, "_" and "-", as in deep_review.`,
+  );
+}
+
+/** Codex silently runs with the base config when a profile does not exist, so we never let that pass. */
+export function existingOverlay(overlays: Setup['overlays'], name: string): ConfigFile {
+  const overlay = overlays.get(name);
+  if (overlay) return overlay;
+  const names = [...overlays.keys()];
+  const known = names.length > 0 ? `Your profiles: ${listOf(names)}. ` : '';
+  throw new UsageFailure(
+    `There is no profile named "${name}".`,
+    `${didYouMean(name, names) || known}\`codex-setup profile add ${isProfileName(name) ? name : 'NAME'}\` makes one.`,
+  );
+}

@@ -1,0 +1,23 @@
+import type { FileUpdate } from './change.ts';
+import type { Severity } from './checks/finding.ts';
+import type { Place } from './failure.ts';
+import type { Verdict } from './verdict.ts';
+
+export interface Message {
+  severity: Severity;
+  message: string;
+  place?: Place;
+  remedy?: string;
+}
+
+/** All that a person needs to decide on a save. */
+export interface Review {
+  updates: FileUpdate[];
+  /** Faults that the change would introduce. With any, nothing is saved. */
+  refusals: Message[];
+  /** What the change does that the user did not spell out. Each needs their consent. */
+  risks: string[];
+  remarks: Message[];
+  /** Undefined when there is nothing to check. */
+  verdict?: Verdict;
+}

@@ -1,0 +1,43 @@
+import { distance } from 'fastest-levenshtein';
+
+/** `a`, `a and b`, `a, b and c`. */
+export function listOf(items: readonly string[], conjunction: 'and' | 'or' = 'and'): string {
+  return items.length < 2 ? items.join('') : `${items.slice(0, -1).join(', ')} ${conjunction} ${items.at(-1)}`;
+}
+
+export function quotedChoices(values: readonly string[]): string {
+  return listOf(
+    values.map((value) => `"${value}"`),
+    'or',
+  );
+}
+
+export function counted(count: number, singular: string, plural = `${singular}s`): string {
+  return `${count} ${count === 1 ? singular : plural}`;
+}
+
+const squash = (word: string): string => word.toLowerCase().replace(/[-_ ]/g, '');
+
+/** The candidate that `word` is most likely a slip for. Case and separators count for nothing. */
+export function nearMiss(word: string, candidates: Iterable<string>): string | undefined {
+  const typed = squash(word);
+  let best: string | undefined;
+  let limit = Math.min(3, Math.max(1, Math.floor(typed.length / 4))) + 1;
+  for (const candidate of candidates) {
+    const known = squash(candidate);
+    const gap = isSwap(typed, known) ? 1 : distance(typed, known);
+    if (gap < limit) [best, limit] = [candidate, gap];
+  }
+  return best;
+}
+
+/** Two swapped letters are one slip of the fingers, though they are two edits. */
+function isSwap(a: string, b: string): boolean {
+  return a.length === b.length && distance(a, b) === 2 && [...a].sort().join() === [...b].sort().join();
+}
+
+/** A sentence with a space after it, to go in front of a remedy; empty when nothing is near. */
+export function didYouMean(word: string, candidates: Iterable<string>): string {
+  const near = nearMiss(word, candidates);
+  return near === undefined ? '' : `Did you mean "${near}"? `;
+}

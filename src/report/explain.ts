@@ -1,0 +1,84 @@
+import type { Explained } from '../model/explain.ts';
+import type { Layer, Origin } from '../model/layers.ts';
+import { type Machine, shortPath, shortPlace } from '../model/paths.ts';
+import type { Resolution } from '../model/resolve.ts';
+import { fileExists, placeOf } from '../model/setup.ts';
+import { formatValue } from '../toml/format.ts';
+import { formatKey } from '../toml/keys.ts';
+import { startsWith } from '../toml/values.ts';
+import { bad, bold, dim, indented, type Line, type Span, table, warn } from './line.ts';
+
+function layerRows(layer: Layer, machine: Machine): Span[][] {
+  const { kind, file, skipped, dropped } = layer;
+  const path = shortPath(machine, file.path);
+  if (skipped) return [[dim(kind), path, warn(`skipped: ${skipped}`)]];
+  if (file.fault)
+    return [
+      [
+        dim(kind),
+        shortPlace(machine, { file: file.path, line: file.fault.line }),
+        bad(`broken: ${file.fault.message}`),
+      ],
+    ];
+  return [
+    [dim(kind), path],
+    ...dropped.map((key) => [
+      '',
+      shortPlace(machine, placeOf(file, key)),
+      warn(`${formatKey(key)} dropped: barred from project files`),
+    ]),
+  ];
+}
+
+export function layerLines({ layers, setup }: Resolution): Line[] {
+  const { machine, requirements } = setup;
+  const rows = layers.flatMap((layer) => layerRows(layer, machine));
+  if (fileExists(requirements)) {
+    rows.push([
+      dim('caps'),
+      requirements.path,
+      ...(requirements.fault ? [bad(`broken: ${requirements.fault.message}`)] : []),
+    ]);
+  }
+  return [bold('Layers, lowest first'), ...indented(rows.length > 0 ? table(rows) : [dim('No config file yet.')])];
+}
+
+/** Grouped by file, so that each line needs only its number and there is room for the value. */
+export function settingLines(settings: readonly Explained[], { layers, setup }: Resolution): Line[] {
+  const overridden = (origin: Origin): Line => [
+    '         ',
+    dim(`overrides ${formatValue(origin.value)} at ${shortPlace(setup.machine, origin)}`),
+  ];
+  return layers.flatMap(({ kind, file }) => {
+    const own = settings.filter((setting) => setting.file === file.path).sort((a, b) => (a.line ?? 0) - (b.line ?? 0));
+    if (own.length === 0) return [];
+    return [
+      '',
+      [bold(`From ${shortPath(setup.machine, file.path)}`), dim(` (${kind})`)],
+      ...own.flatMap(({ key, value, line, overrides, ignored }): Line[] => [
+        [dim(`${line}`.padStart(5)), `  ${formatKey(key)} = ${formatValue(value)}`],
+        ...overrides.map(overridden),
+        ...(ignored ? [['         ', warn(`no effect: ${ignored}`)]] : []),
+      ]),
+    ];
+  });
+}
+
+/** One key or table: each value with its place, then the lines that set it in vain. */
+export function keyLines(path: string[], settings: readonly Explained[], { layers, setup }: Resolution): Line[] {
+  const at = (origin: Origin): string => `${shortPlace(setup.machine, origin)} (${origin.layer})`;
+  const unread = layers.flatMap(({ file, skipped, dropped }) => {
+    const place = placeOf(file, path);
+    const reason = skipped ?? (dropped.some((key) => startsWith(path, key)) && 'the key is barred from project files');
+    return reason && place.line !== undefined
+      ? [['  ', warn(`not read from ${shortPlace(setup.machine, place)}: ${reason}`)]]
+      : [];
+  });
+  const found = settings.flatMap((setting): Line[] => [
+    bold(`${formatKey(setting.key)} = ${formatValue(setting.value)}`),
+    `  from ${at(setting)}`,
+    ...setting.overrides.map((origin) => dim(`  overrides ${formatValue(origin.value)} at ${at(origin)}`)),
+    ...(setting.ignored ? [warn(`  no effect: ${setting.ignored}`)] : []),
+  ]);
+  return [...(found.length > 0 ? found : [`${formatKey(path)} is not set, so Codex uses its default.`]), ...unread];
+}

@@ -1,0 +1,60 @@
+export type Tone = 'dim' | 'bold' | 'good' | 'bad' | 'warn' | 'accent';
+
+export type Span = string | { text: string; tone: Tone };
+
+/** Text and its tones are kept apart until the last moment, so that no user text can pass for a colour code. */
+export type Line = Span | Span[];
+
+const toned =
+  (tone: Tone) =>
+  (text: string): Span => ({ text, tone });
+
+export const dim = toned('dim');
+export const bold = toned('bold');
+export const good = toned('good');
+export const bad = toned('bad');
+export const warn = toned('warn');
+export const accent = toned('accent');
+
+/** Control characters, and those that reorder or break a line, are shown as escapes. */
+export function printable(text: string): string {
+  // biome-ignore lint/suspicious/noControlCharactersInRegex: they are what this looks for
+  return text.replace(/[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]/g, (character) =>
+    character === '\n'
+      ? '\\n'
+      : character === '\t'
+        ? '\\t'
+        : `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`,
+  );
+}
+
+/** The spans of a line, safe to show. */
+export function spansOf(line: Line): { text: string; tone?: Tone }[] {
+  return [line]
+    .flat()
+    .map((span) => (typeof span === 'string' ? { text: printable(span) } : { ...span, text: printable(span.text) }));
+}
+
+export function plainText(line: Line): string {
+  return spansOf(line)
+    .map(({ text }) => text)
+    .join('');
+}
+
+export function indented(lines: readonly Line[], by = '  '): Line[] {
+  return lines.map((line) => [by, line].flat());
+}
+
+/** Lines up columns. The last cell of a row is never padded. */
+export function table(rows: readonly Span[][]): Line[] {
+  const widths: number[] = [];
+  for (const row of rows) {
+    for (const [column, cell] of row.slice(0, -1).entries())
+      widths[column] = Math.max(widths[column] ?? 0, plainText(cell).length);
+  }
+  return rows.map((row) =>
+    row.flatMap((cell, column) =>
+      column === row.length - 1 ? cell : [cell, ' '.repeat((widths[column] ?? 0) - plainText(cell).length + 2)],
+    ),
+  );
+}

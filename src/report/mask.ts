@@ -1,0 +1,73 @@
+import { MASK, maskInside, maskString } from '../model/secrets.ts';
+
+const TOKEN =
+  /"""[\s\S]*?"{3,5}|'''[\s\S]*?'{3,5}|"[^"\\\n]*(?:\\.[^"\\\n]*)*"?|'[^'\n]*'?|[“‘][^”’\n]*[”’]?|#[^\n]*|[^\s"'“‘#=,[\]{}]+|[\n=,[\]{}]/g;
+const QUOTED = /^("""|'''|["'“‘])?([\s\S]*?)("""|'''|["'”’])?$/;
+
+/** Where the scanner is in the file. It forgives any fault, since broken files are shown too. */
+interface Position {
+  header: string[];
+  key: string[];
+  /** The key of each open array or inline table. */
+  open: { bracket: string; key: string[] }[];
+  reading: 'key' | 'header' | 'value';
+  previous: string;
+}
+
+const at = (header: string[]): Position => ({ header, key: [], open: [], reading: 'key', previous: '' });
+
+function punctuate(position: Position, mark: string): void {
+  const inArray = (): boolean => position.open.at(-1)?.bracket === '[';
+  if (mark === '=') position.reading = 'value';
+  else if (position.reading === 'header' && mark !== '\n') return;
+  else if (mark === '[' && position.reading === 'key' && position.open.length === 0) {
+    Object.assign(position, at([]), { reading: 'header' });
+  } else {
+    if (mark === '[' || mark === '{') position.open.push({ bracket: mark, key: position.key });
+    if (mark === ']' || mark === '}') position.open.pop();
+    position.key = [];
+    position.reading = inArray() ? 'value' : 'key';
+    if (!inArray()) position.previous = '';
+  }
+}
+
+function maskWord(position: Position, token: string): string {
+  const [, opening = '', text = '', closing = ''] = QUOTED.exec(token) ?? [];
+  if (position.reading !== 'value') {
+    position[position.reading].push(...(opening ? [text] : text.split('.').filter(Boolean)));
+    return token;
+  }
+  if (!opening && /^(true|false|[\d_.+-]{1,12})\r?$/.test(text)) return token;
+  const path = [...position.header, ...position.open.flatMap(({ key }) => key), ...position.key];
+  const masked = maskString(path, text, position.previous);
+  position.previous = text;
+  // Line numbers must survive, even for a secret that spans lines.
+  return opening + (masked === MASK ? text.replace(/[^\r\n]+/g, MASK) : masked) + closing;
+}
+
+function scan(text: string, position: Position, inComment: boolean): string {
+  // Consecutive comments are read as one text, since they often hold a table that was switched off.
+  let comments: Position | undefined;
+  return text.replace(TOKEN, (token) => {
+    if (token.startsWith('#')) {
+      if (inComment) return token;
+      comments ??= { ...at([...position.header]), previous: position.previous };
+      const [hashes = ''] = /^#+/.exec(token) ?? [];
+      return hashes + maskInside(scan(`${token.slice(hashes.length)}\n`, comments, true).slice(0, -1));
+    }
+    if (token !== '\n') comments = undefined;
+    if (!/^[\n=,[\]{}]$/.test(token)) return maskWord(position, token);
+    punctuate(position, token);
+    return token;
+  });
+}
+
+export function linesOf(text: string): string[] {
+  const lines = text.replace(/^\uFEFF/, '').split(/\r?\n/);
+  return lines.at(-1) === '' ? lines.slice(0, -1) : lines;
+}
+
+/** A config's lines for showing, with its secrets masked, those in comments too. Every line keeps its number. */
+export function maskedLines(text: string): string[] {
+  return linesOf(scan(text, at([]), false).replaceAll('\t', '    '));
+}

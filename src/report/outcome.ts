@@ -1,0 +1,43 @@
+import { describeReach } from '../model/access/describe.ts';
+import type { Reach } from '../model/access/reach.ts';
+import { describeApproval } from '../model/approval.ts';
+import { describeModel, SNAPSHOT_CATALOG } from '../model/catalog.ts';
+import { type Machine, shortPlace } from '../model/paths.ts';
+import type { Resolution } from '../model/resolve.ts';
+import { dim, type Line, table } from './line.ts';
+
+function describeSystem({ access, trust, setup }: Resolution): string {
+  const at = (place: Parameters<typeof shortPlace>[1]): string => shortPlace(setup.machine, place);
+  const [winner, ...losers] = access.selections;
+  if (access.cappedBy) return `${access.name}, as ${at(access.cappedBy)} requires`;
+  if (!winner) return `Codex's default for a project that is ${trust?.level ?? 'not trusted yet'}`;
+  const system = winner.key === 'sandbox_mode' ? 'the older sandbox_mode' : 'permission profile';
+  const rival = losers.find(({ key }) => key !== winner.key);
+  const state = access.unresolved ? ', which is not properly defined: Codex will not start' : '';
+  return `${system} "${access.name}" (${at(winner)})${state}${rival ? `; it wins over ${rival.key} (${at(rival)})` : ''}`;
+}
+
+function reachRows(reach: Reach, machine: Machine): [string, string][] {
+  const { read, write, network } = describeReach(reach, machine);
+  return [
+    ['Read', read],
+    ['Write', write],
+    ['Network', network],
+  ];
+}
+
+/** What Codex will do, in plain words. */
+export function outcomeLines(resolution: Resolution): Line[] {
+  const { access, approval, model, effort, setup } = resolution;
+  const required = approval.cappedBy ? `, as ${shortPlace(setup.machine, approval.cappedBy)} requires` : '';
+  const rows: [string, string][] = [
+    ['Model', describeModel(SNAPSHOT_CATALOG.models, model, effort)],
+    [
+      'Asks',
+      describeApproval(approval.policy) + required + (approval.automatic ? '; a model answers in your place' : ''),
+    ],
+    ...reachRows(access, setup.machine),
+    ['Access', (access.sandboxed ? '' : 'no sandbox: ') + describeSystem(resolution)],
+  ];
+  return table(rows.map(([label, text]) => [dim(label), text]));
+}

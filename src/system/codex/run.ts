@@ -1,0 +1,89 @@
+import type { Unchecked } from '../../model/verdict.ts';
+import { INSTALL_COMMAND, isOlder, OLDEST_SUPPORTED } from '../../model/versions.ts';
+import { fileFailure } from '../errors.ts';
+import { locateCodex } from './locate.ts';
+import { type Scratch, withScratch } from './scratch.ts';
+
+export interface Codex {
+  command: string;
+  version: string;
+}
+
+export interface Output {
+  exitCode: number;
+  stdout: string;
+  stderr: string;
+}
+
+/** The calls that we make take a few hundredths of a second. */
+const TIME_LIMIT_MS = 3000;
+const MAX_OUTPUT = 16 * 1024 * 1024;
+
+/** Codex gave no answer that means anything. The message completes "Codex's check did not run: …". */
+export class NoAnswer extends Error {}
+
+export async function runCodex(
+  command: string,
+  args: readonly string[],
+  { home, cwd }: Scratch,
+  timeLimit = TIME_LIMIT_MS,
+): Promise<Output> {
+  const { execa } = await import('execa');
+  const env = { CODEX_HOME: home, RUST_BACKTRACE: '0', RUST_LIB_BACKTRACE: '0', RUST_LOG: 'off', NO_COLOR: '1' };
+  const child = execa(command, args, {
+    cwd,
+    env,
+    stdin: 'ignore',
+    reject: false,
+    maxBuffer: MAX_OUTPUT,
+    killSignal: 'SIGKILL',
+  });
+  let timedOut = false;
+  // execa's own timeout would go on waiting for pipes that a wrapper script's children hold open.
+  const timer = setTimeout(() => {
+    timedOut = true;
+    child.kill();
+    child.stdout.destroy();
+    child.stderr.destroy();
+  }, timeLimit);
+  const { exitCode, stdout, stderr, signal } = await child;
+  clearTimeout(timer);
+  if (timedOut) throw new NoAnswer(`\`codex\` did not answer within ${timeLimit / 1000} seconds`);
+  if (exitCode === undefined)
+    throw new NoAnswer(signal ? `\`codex\` crashed (${signal})` : '`codex` could not be started');
+  return { exitCode, stdout, stderr };
+}
+
+async function identify(): Promise<Codex | Unchecked> {
+  const located = locateCodex();
+  if (!located) return { state: 'missing', reason: `Codex is not installed (${INSTALL_COMMAND})` };
+  const { command } = located;
+  const printed = async (): Promise<string | undefined> =>
+    /^codex\S* (\d+\.\d+\.\d+[\w.-]*)/m.exec(
+      (await withScratch((scratch) => runCodex(command, ['--version'], scratch))).stdout,
+    )?.[1];
+  const version = located.version ?? (await printed());
+  if (!version) throw new NoAnswer('`codex --version` did not print a version');
+  // A build from source calls itself 0.0.0.
+  if (version === '0.0.0' || !isOlder(version, OLDEST_SUPPORTED)) return { command, version };
+  const upgrade = `Upgrade it (${INSTALL_COMMAND}@latest): it may not read what codex-setup writes`;
+  return { state: 'too-old', reason: `Codex ${version} is older than ${OLDEST_SUPPORTED}. ${upgrade}` };
+}
+
+let known: Promise<Codex | Unchecked> | undefined;
+
+/** Asks the installed Codex, or says why it cannot be asked. One that failed once is not waited for again. */
+export async function askCodex<Answer>(question: (codex: Codex) => Promise<Answer>): Promise<Answer | Unchecked> {
+  try {
+    known ??= identify();
+    const codex = await known;
+    return 'state' in codex ? codex : await question(codex);
+  } catch (error) {
+    const isSystemError = error instanceof Error && 'syscall' in error;
+    if (!(error instanceof NoAnswer || isSystemError)) throw error;
+    const reason = isSystemError ? fileFailure(error, 'use the temp folder', '').message.slice(0, -1) : error.message;
+    const failed: Unchecked = { state: 'failed', reason };
+    known = Promise.resolve(failed);
+    return failed;
+  }
+}

@@ -1,0 +1,42 @@
+import { basename, dirname, join } from 'node:path';
+import { stackOf } from '../../model/layers.ts';
+import { anchoringEdits } from '../../model/relative-paths.ts';
+import type { ConfigFile, Setup } from '../../model/setup.ts';
+import { trustKey } from '../../model/trust/lookup.ts';
+import { editToml } from '../../toml/editor.ts';
+import { formatValue } from '../../toml/format.ts';
+import { putFile, type Scratch } from './scratch.ts';
+
+/** A setup's files, copied into a scratch folder. */
+export interface Stage {
+  /** The real file behind each copy. */
+  originals: Map<string, string>;
+  /** How to start Codex inside the project. Undefined when it has no layer that Codex would load. */
+  project?: { cwd: string; args: string[] };
+}
+
+export function stageSetup(setup: Setup, scratch: Scratch): Stage {
+  const originals = new Map<string, string>();
+  const copy = (file: ConfigFile, to: string): void => {
+    if (file.text === undefined) return;
+    putFile(to, file.fault ? file.text : editToml(file.doc, anchoringEdits(setup.machine, file)).text);
+    originals.set(to, file.path);
+  };
+  for (const file of [setup.user, ...setup.overlays.values()]) copy(file, join(scratch.home, basename(file.path)));
+
+  let cwd: string | undefined;
+  for (const { kind, file, skipped } of setup.project.folders.length > 0 ? stackOf(setup).layers : []) {
+    if (kind !== 'project' || skipped) continue;
+    cwd = join(cwd ?? scratch.cwd, 'inner');
+    copy(file, join(cwd, '.codex', 'config.toml'));
+  }
+  if (cwd === undefined) return { originals };
+  const trust = formatValue({ [trustKey(setup.machine.platform, scratch.cwd)]: { trust_level: 'trusted' } });
+  return { originals, project: { cwd, args: ['-c', `projects=${trust}`, '-c', 'project_root_markers=[".git"]'] } };
+}
+
+/** Puts the real paths back into what Codex said about the copies. */
+export function unstage(text: string, { originals }: Stage, scratch: Scratch, codexHome: string): string {
+  const named = [...originals].reduce((said, [copy, original]) => said.replaceAll(copy, () => original), text);
+  return named.replaceAll(scratch.home, () => codexHome).replaceAll(dirname(scratch.home), '');
+}

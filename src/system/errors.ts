@@ -1,0 +1,37 @@
+import { Failure } from '../model/failure.ts';
+
+const EXPLANATIONS: Record<string, [cause: string, remedy: string]> = {
+  EACCES: ['permission is denied', 'Check who owns it, and its mode.'],
+  EPERM: ['permission is denied', 'Check who owns it, and its mode.'],
+  EROFS: ['the file system is read-only', 'Change it at its source.'],
+  ENOSPC: ['the disk is full', 'Free some space and try again.'],
+  EDQUOT: ['your disk quota is used up', 'Free some space and try again.'],
+  EFBIG: ['the file would pass the size limit of this process', 'Raise the limit (ulimit -f) and try again.'],
+  ELOOP: ['its symbolic links form a loop', 'Point the link at a real file.'],
+  EISDIR: ['it is a folder, not a file', 'Move the folder out of the way.'],
+  ENOTDIR: ['part of its path is a file, not a folder', 'Check the path.'],
+  EEXIST: ['part of its path is a file, not a folder', 'Check the path.'],
+  ENOENT: ['it does not exist', 'Check the path.'],
+  ENAMETOOLONG: ['its name is too long', 'Check the path.'],
+  ERR_ENCODING_INVALID_ENCODED_DATA: ['it is not UTF-8 text, which Codex needs', 'Save it as UTF-8.'],
+};
+
+export function codeOf(error: unknown): string | undefined {
+  return (error as NodeJS.ErrnoException | undefined)?.code;
+}
+
+/** A system error in plain words. `doing` completes "Cannot …". */
+export function fileFailure(error: unknown, doing: string, file: string): Failure {
+  if (error instanceof Failure) return error;
+  const [cause, remedy] = EXPLANATIONS[codeOf(error) ?? ''] ?? [(error as Error).message, 'Check it and try again.'];
+  return new Failure(`Cannot ${doing}: ${cause}.`, remedy, { file });
+}
+
+/** For look-ups where any failure simply means "not there". */
+export function attempt<Result>(action: () => Result): Result | undefined {
+  try {
+    return action();
+  } catch {
+    return undefined;
+  }
+}

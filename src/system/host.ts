@@ -1,0 +1,60 @@
+import { accessSync, constants, existsSync, readdirSync, realpathSync, statSync } from 'node:fs';
+import { basename, delimiter, dirname, isAbsolute, join, resolve } from 'node:path';
+import type { Checkout, Host } from '../model/host.ts';
+import { attempt, codeOf } from './errors.ts';
+import { readText } from './read.ts';
+
+function kindOf(path: string): ReturnType<Host['kindOf']> {
+  try {
+    const stats = statSync(path, { throwIfNoEntry: false });
+    return !stats ? 'missing' : stats.isDirectory() ? 'folder' : 'file';
+  } catch (error) {
+    return codeOf(error) === 'ENOTDIR' ? 'missing' : 'unknown';
+  }
+}
+
+const realPath = (path: string): string | undefined => attempt(() => realpathSync.native(path));
+
+/** A relative entry of PATH is passed over: it would run a program from a project that nobody has trusted. */
+function findProgram(name: string): string | undefined {
+  const folders = (process.env.PATH ?? '').split(delimiter).filter(isAbsolute);
+  const endings = process.platform === 'win32' ? [...(process.env.PATHEXT ?? '.EXE;.CMD').split(';'), ''] : [''];
+  return folders
+    .flatMap((folder) => endings.map((ending) => join(folder, name + ending)))
+    .find((path) => kindOf(path) === 'file' && attempt(() => accessSync(path, constants.X_OK) ?? true));
+}
+
+/** Where one of git's one-line files points. */
+function pointerIn(file: string): string | undefined {
+  const target = attempt(() => readText(file))?.replace(/^gitdir:/, '');
+  return target ? realPath(resolve(dirname(file), target.trim())) : undefined;
+}
+
+/** Like Codex, this believes a worktree only when the main checkout has it on record. */
+function mainCheckout(root: string): string | undefined {
+  const dotGit = join(root, '.git');
+  const record = kindOf(dotGit) === 'file' ? pointerIn(dotGit) : undefined;
+  if (!record || basename(dirname(record)) !== 'worktrees' || pointerIn(join(record, 'gitdir')) !== dotGit)
+    return undefined;
+  const common = resolve(record, '../..');
+  const mainGit = join(dirname(common), '.git');
+  return (pointerIn(mainGit) ?? realPath(mainGit)) === common ? dirname(common) : undefined;
+}
+
+/** Codex passes over a `.git` folder that has no HEAD: its sandbox can leave empty ones behind. */
+export function holdsCheckout(folder: string): boolean {
+  return existsSync(join(folder, '.git', 'HEAD')) || kindOf(join(folder, '.git')) === 'file';
+}
+
+function checkoutOf(folder: string): Checkout | undefined {
+  if (holdsCheckout(folder)) return { root: folder, main: mainCheckout(folder) ?? folder };
+  return dirname(folder) === folder ? undefined : checkoutOf(dirname(folder));
+}
+
+export const host: Host = {
+  kindOf,
+  realPath,
+  namesIn: (folder) => attempt(() => readdirSync(folder).sort()) ?? [],
+  findProgram,
+  checkoutOf,
+};

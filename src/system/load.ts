@@ -1,0 +1,64 @@
+import { join } from 'node:path';
+import {
+  adminPaths,
+  ancestorsOf,
+  type Machine,
+  overlayName,
+  overlayPath,
+  projectFilePath,
+  userFilePath,
+} from '../model/paths.ts';
+import type { ConfigFile, Project, ProjectFolder, Setup } from '../model/setup.ts';
+import { stringsAt } from '../toml/values.ts';
+import { holdsCheckout, host } from './host.ts';
+import { readConfig, readHooks } from './read.ts';
+
+export function loadOverlays(machine: Machine): Map<string, ConfigFile> {
+  const names = host.namesIn(machine.codexHome).flatMap((entry) => overlayName(machine.platform, entry) ?? []);
+  return new Map(names.map((name) => [name, readConfig(overlayPath(machine, name))]));
+}
+
+/** Undefined where there is no `.codex`, or where it is Codex's own home, which is no project layer. */
+export function loadFolder(machine: Machine, dir: string): ProjectFolder | undefined {
+  const dotCodex = join(dir, '.codex');
+  if (host.kindOf(dotCodex) !== 'folder' || host.realPath(dotCodex) === host.realPath(machine.codexHome))
+    return undefined;
+  return {
+    dir,
+    config: readConfig(projectFilePath(machine.platform, dir)),
+    hooks: readHooks(join(dotCodex, 'hooks.json')),
+    rules: host.namesIn(join(dotCodex, 'rules')).filter((name) => name.endsWith('.rules')),
+  };
+}
+
+/** The project around `cwd`, with root markers from the user's own layers. */
+export function loadProject(setup: Omit<Setup, 'project'>, cwd: string, profile?: string): Project {
+  const { machine } = setup;
+  const source = [setup.managed, setup.overlays.get(profile ?? ''), setup.user, setup.system].find(
+    (file) => file?.doc.data.project_root_markers !== undefined,
+  );
+  const markers = source ? stringsAt(source.doc.data, ['project_root_markers']) : ['.git'];
+  const isRoot = (folder: string): boolean =>
+    markers.some((marker) =>
+      marker === '.git' ? holdsCheckout(folder) : host.kindOf(join(folder, marker)) !== 'missing',
+    );
+  const ancestors = ancestorsOf(machine.platform, cwd);
+  const root = ancestors.find(isRoot) ?? cwd;
+  const chain = ancestors.slice(0, ancestors.indexOf(root) + 1).reverse();
+  const folders = chain.flatMap((dir) => loadFolder(machine, dir) ?? []);
+  return { cwd, root, repository: host.checkoutOf(cwd)?.main, folders };
+}
+
+export function loadSetup(machine: Machine, profile?: string): Setup {
+  const admin = adminPaths(machine, process.env.ProgramData);
+  const files = {
+    machine,
+    system: readConfig(admin.system),
+    user: readConfig(userFilePath(machine)),
+    userHooks: readHooks(join(machine.codexHome, 'hooks.json')),
+    overlays: loadOverlays(machine),
+    managed: readConfig(admin.managed),
+    requirements: readConfig(admin.requirements),
+  };
+  return { ...files, project: loadProject(files, machine.cwd, profile) };
+}

@@ -1,0 +1,32 @@
+import { homedir } from 'node:os';
+import { join, resolve } from 'node:path';
+import { Failure } from '../model/failure.ts';
+import { isHomeRelative, type Machine, type Platform } from '../model/paths.ts';
+import { host } from './host.ts';
+
+function currentPlatform(): Platform {
+  if (process.platform === 'win32' || process.platform === 'darwin') return process.platform;
+  return process.env.WSL_DISTRO_NAME ? 'wsl' : 'linux';
+}
+
+/** The real path of a folder that the user named. */
+export function realFolder(base: string, typed: string): string {
+  const path = resolve(base, typed);
+  const kind = host.kindOf(path);
+  const real = host.realPath(path);
+  if (kind === 'folder' && real && typed !== '') return real;
+  const cause = { file: 'That is a file, not a folder.', unknown: 'That folder cannot be reached.' }[kind as string];
+  throw new Failure(cause ?? 'There is no such folder.', 'Check the path. Nothing was written.', {
+    file: typed === '' ? '""' : path,
+  });
+}
+
+export function currentMachine(folder = '.'): Machine {
+  const home = homedir();
+  const named = process.env.CODEX_HOME;
+  if (named && isHomeRelative(named)) {
+    throw new Failure(`CODEX_HOME is "${named}", and Codex does not expand "~" there.`, 'Write $HOME in its place.');
+  }
+  const codexHome = named ? resolve(named) : join(home, '.codex');
+  return { platform: currentPlatform(), home, codexHome, cwd: realFolder('.', folder) };
+}

@@ -1,0 +1,57 @@
+import { readFileSync, statSync } from 'node:fs';
+import { Failure } from '../model/failure.ts';
+import {
+  type ConfigFile,
+  configFile,
+  type FileFault,
+  type HooksFile,
+  MAX_FILE_BYTES,
+  missingFile,
+} from '../model/setup.ts';
+import { isTable, type TomlValue } from '../toml/values.ts';
+import { fileFailure } from './errors.ts';
+
+const utf8 = new TextDecoder('utf-8', { fatal: true, ignoreBOM: true });
+
+/** Undefined for a missing file. A project's files are a stranger's, so the kind and size are checked first. */
+export function readText(file: string): string | undefined {
+  try {
+    const stats = statSync(file, { throwIfNoEntry: false });
+    if (!stats) return undefined;
+    if (!stats.isFile() && !stats.isDirectory()) {
+      throw new Failure('Cannot read it: it is a pipe or a device, not a file.', 'Put a plain file there.', { file });
+    }
+    if (stats.size > MAX_FILE_BYTES) {
+      throw new Failure('Cannot read it: it is larger than the limit of 2 MiB.', 'Make the file smaller.', { file });
+    }
+    return utf8.decode(readFileSync(file));
+  } catch (error) {
+    throw fileFailure(error, 'read it', file);
+  }
+}
+
+function faultOf(error: unknown): FileFault {
+  if (!(error instanceof Failure)) throw error;
+  return { message: error.message, remedy: error.remedy ?? '' };
+}
+
+/** Never throws for a bad file: the fault travels with it, so that the other layers can still be shown. */
+export function readConfig(path: string): ConfigFile {
+  try {
+    return configFile(path, readText(path));
+  } catch (error) {
+    return missingFile(path, faultOf(error));
+  }
+}
+
+export function readHooks(path: string): HooksFile {
+  try {
+    // TOML has no null, and the rest of JSON is a TOML value as it stands.
+    const data: TomlValue = JSON.parse(readText(path) ?? '{}', (_, value) => value ?? undefined);
+    return { path, data: isTable(data) && data.hooks ? { hooks: data.hooks } : {} };
+  } catch (error) {
+    const fault =
+      error instanceof Failure ? faultOf(error) : { message: 'Not valid JSON.', remedy: 'Correct the file.' };
+    return { path, data: {}, fault };
+  }
+}

@@ -1,0 +1,22 @@
+import { isatty } from 'node:tty';
+
+/** The one test for "can I ask?". A pipe never answers, so nothing waits on one. */
+export function canAsk(): boolean {
+  return isatty(0) && isatty(2);
+}
+
+export function isDumbTerminal(): boolean {
+  return process.env.TERM === 'dumb';
+}
+
+/** Screens that redraw themselves are no use on a dumb terminal, to a screen reader, or through a pipe. */
+export function canDrawScreens(): boolean {
+  const { INK_SCREEN_READER, ACCESSIBLE } = process.env;
+  return isatty(1) && !isDumbTerminal() && INK_SCREEN_READER !== 'true' && !ACCESSIBLE;
+}
+
+export function wantsColour(stream: NodeJS.WriteStream): boolean {
+  const { NO_COLOR, FORCE_COLOR } = process.env;
+  if (NO_COLOR) return false;
+  return FORCE_COLOR ? FORCE_COLOR !== '0' : stream.isTTY === true && !isDumbTerminal();
+}

@@ -1,0 +1,68 @@
+import { loosenings } from '../model/access/compare.ts';
+import { answerChanges } from '../model/answers.ts';
+import { type Change, inFile } from '../model/change.ts';
+import { UsageFailure } from '../model/failure.ts';
+import { addsUp } from '../model/layers.ts';
+import { overlayPath } from '../model/paths.ts';
+import { existingOverlay, findTemplate, TEMPLATES } from '../model/profiles.ts';
+import { launchCommand, outsideProjects, resolve } from '../model/resolve.ts';
+import { maskValue } from '../model/secrets.ts';
+import { fileAt, intact, type Setup } from '../model/setup.ts';
+import { didYouMean, listOf, quotedChoices } from '../model/words.ts';
+import { type Edit, editsBetween } from '../toml/edits.ts';
+import { formatValue } from '../toml/format.ts';
+import { formatKey } from '../toml/keys.ts';
+import { sameValue, valueAt } from '../toml/values.ts';
+import { mergeEdits } from './merge.ts';
+import type { Plan } from './plan.ts';
+
+/** Starts profile `name` from another profile, comments and all, or else from the template of that name. */
+export function sourceChanges(setup: Setup, name: string, source: string): Change[] {
+  const file = overlayPath(setup.machine, name);
+  const overlay = source === name ? undefined : setup.overlays.get(source);
+  const template = findTemplate(source);
+  if (overlay && !setup.overlays.has(name)) return [{ op: 'write', file, text: intact(overlay).text }];
+  if (overlay) return inFile(file, mergeEdits(intact(overlay).doc, fileAt(setup, file).doc.data));
+  if (template) return answerChanges(setup, file, template.answers(setup, file));
+  const sources = [...new Set([...TEMPLATES.map((known) => known.name), ...setup.overlays.keys()])].filter(
+    (known) => known !== name,
+  );
+  throw new UsageFailure(
+    `"${source}" is neither a template nor another profile.`,
+    `${didYouMean(source, sources)}Use ${quotedChoices(sources)}.`,
+  );
+}
+
+/** Makes plain `codex` do what `codex --profile NAME` does. */
+export function promoteChanges(setup: Setup, name: string): Change[] {
+  const { user } = setup;
+  const edits = mergeEdits(intact(existingOverlay(setup.overlays, name)).doc, intact(user).doc.data).flatMap(
+    (edit): Edit | Edit[] => {
+      const own = edit.op === 'set' && addsUp(edit.path) ? valueAt(user.doc.data, edit.path) : undefined;
+      if (edit.op !== 'set' || !Array.isArray(own) || !Array.isArray(edit.value)) return edit;
+      const added = edit.value.filter((group) => !own.some((known) => sameValue(known, group)));
+      return added.map((value) => ({ op: 'append', path: edit.path, value }) as const);
+    },
+  );
+  return inFile(user.path, edits);
+}
+
+/** Every overlay lies over the base file, so a promotion shows through wherever one is silent. */
+export function promotionEffects({ before, after }: Plan, promoted: string): { changes: string[]; loosened: string[] } {
+  const effects = [...after.overlays.keys()].flatMap((profile) => {
+    if (profile === promoted) return [];
+    const [was, is] = [resolve(outsideProjects(before), profile), resolve(outsideProjects(after), profile)];
+    const settings = editsBetween(was.merged, is.merged).flatMap((edit) =>
+      edit.op === 'set' ? `${formatKey(edit.path)} = ${formatValue(maskValue(edit.path, edit.value))}` : [],
+    );
+    return { launch: `\`${launchCommand(profile)}\``, settings, looser: loosenings(was, is) };
+  });
+  return {
+    changes: effects.map(({ launch, settings }) =>
+      settings.length > 0 ? `${launch} now also gets ${listOf(settings)}.` : `${launch} does not change.`,
+    ),
+    loosened: effects.flatMap(({ launch, looser }) =>
+      looser.length > 0 ? `With ${launch} too, ${listOf(looser)}.` : [],
+    ),
+  };
+}

@@ -1,0 +1,93 @@
+import { SNAPSHOT_CATALOG } from '../model/catalog.ts';
+import { inFile, type KeyChange } from '../model/change.ts';
+import { UsageFailure } from '../model/failure.ts';
+import { isBarredFromProjects } from '../model/layers.ts';
+import { keysAt, shapeAt, walkConfig } from '../model/schema.ts';
+import { RETIRED_POLICIES } from '../model/settings.ts';
+import { isProjectFile, type Setup } from '../model/setup.ts';
+import { didYouMean } from '../model/words.ts';
+import { applyToData } from '../toml/edits.ts';
+import { formatKey } from '../toml/keys.ts';
+import { type KeyPath, leavesOf, type TomlTable, type TomlValue } from '../toml/values.ts';
+
+/** Older spellings that still load, and what to write instead. */
+const RETIRED_KEYS: ReadonlyMap<string, string> = new Map([
+  ['profile', 'Codex has no default profile. `codex-setup profile promote NAME` copies one into your config.'],
+  ['profiles', 'Profiles are files now. Use `codex-setup profile add NAME`, or `set --profile NAME`.'],
+  ['features.codex_hooks', 'Use features.hooks.'],
+  ['features.web_search', 'Use web_search: "disabled", "cached", "indexed" or "live".'],
+  ['features.web_search_request', 'Use web_search: "live" or "disabled".'],
+  ['features.web_search_cached', 'Use web_search: "cached" or "disabled".'],
+]);
+
+function refuseRetired(path: string[], value: TomlValue): void {
+  const key = formatKey(path);
+  const policy = key === 'approval_policy' ? RETIRED_POLICIES.get(value) : undefined;
+  if (policy) throw new UsageFailure(`approval_policy cannot be "${value}": Codex has retired it.`, policy);
+  const successor = RETIRED_KEYS.get(key) ?? RETIRED_KEYS.get(path[0] ?? '');
+  if (successor) throw new UsageFailure(`Codex has retired ${key}.`, successor);
+  if (
+    path[0] === 'features' &&
+    SNAPSHOT_CATALOG.features.some(({ name, stage }) => name === path[1] && stage === 'removed')
+  ) {
+    throw new UsageFailure(
+      `Codex has removed the feature flag ${path[1]}, so it does nothing.`,
+      'Nothing was written.',
+    );
+  }
+}
+
+function refuseBarred(path: string[]): void {
+  if (path[0] !== 'projects' && !isBarredFromProjects(path)) return;
+  throw new UsageFailure(
+    `Codex does not take ${formatKey(path)} from a project's file.`,
+    'Leave out --project to set it in your own config.',
+  );
+}
+
+export function setChanges(setup: Setup, file: string, path: string[], value: TomlValue): KeyChange[] {
+  for (const leaf of leavesOf(value, path)) {
+    refuseRetired(leaf.path, leaf.value);
+    if (isProjectFile(setup, file)) refuseBarred(leaf.path);
+  }
+  return inFile(file, [{ op: 'set', path, value, ...(path.join() === 'approval_policy' && { inline: true }) }]);
+}
+
+/** A config that holds this one setting, so that no other fault can hide what Codex thinks of it. */
+export function aloneInConfig(path: string[], value: TomlValue): TomlTable {
+  const [table = '', name = '', key] = path;
+  // An entry that lacks what it must have is refused before its keys are looked at.
+  const isUrlKey = /^(url|bearer_token|(env_)?http_headers|oauth|auth)/.test(key ?? '');
+  const needs: Record<string, TomlTable> = {
+    mcp_servers: isUrlKey ? { url: 'http://127.0.0.1/' } : { command: 'true' },
+    model_providers: { name },
+  };
+  const entry = key !== undefined && Object.hasOwn(needs, table) ? needs[table] : undefined;
+  return applyToData(entry ? { [table]: { [name]: entry } } : {}, [{ op: 'set', path, value }]);
+}
+
+/** The first key in `data` that the snapshot does not know. */
+export function unknownToSnapshot(data: TomlTable): KeyPath | undefined {
+  let unknown: KeyPath | undefined;
+  walkConfig(data, (path, _, shape) => {
+    if (!shape) unknown ??= path;
+  });
+  return unknown;
+}
+
+export function unknownKeyFailure(path: KeyPath, version: string): UsageFailure {
+  const depth = path.findIndex((_, index) => !shapeAt(path.slice(0, index + 1)));
+  const parent = path.slice(0, depth);
+  const candidates = keysAt(parent).map((key) => formatKey([...parent, key]));
+  const key = formatKey(path.slice(0, parent.length + 1));
+  const near = didYouMean(
+    key,
+    candidates.filter((candidate) => candidate !== key),
+  );
+  const known =
+    near === '' && parent.length > 0 && candidates.length < 12 ? `It knows ${keysAt(parent).join(', ')} there. ` : '';
+  return new UsageFailure(
+    `Codex ${version} does not know the key ${key}, and would ignore it.`,
+    `${near}${known}Nothing was written.`,
+  );
+}

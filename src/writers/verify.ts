@@ -1,0 +1,47 @@
+import { lostDenials } from '../model/access/compare.ts';
+import { nameRules } from '../model/access/describe.ts';
+import { SNAPSHOT_CATALOG } from '../model/catalog.ts';
+import type { Finding } from '../model/checks/finding.ts';
+import { runChecks } from '../model/checks/index.ts';
+import type { Host } from '../model/host.ts';
+import { givenBy, launchCommand } from '../model/resolve.ts';
+import { isProjectFile, ownFiles, profileAt, type Setup } from '../model/setup.ts';
+import { listOf } from '../model/words.ts';
+import { formatKey } from '../toml/keys.ts';
+import type { Plan } from './plan.ts';
+
+/** A project's file is judged as it will be once it counts, even when the project is not trusted yet. */
+export function asJudged(plan: Plan): Plan {
+  if (!plan.updates.some(({ path }) => isProjectFile(plan.before, path))) return plan;
+  return { ...plan, before: { ...plan.before, assumeTrust: true }, after: { ...plan.after, assumeTrust: true } };
+}
+
+const identity = ({ id, file, path = [] }: Finding): string => `${id} ${file} ${formatKey(path)}`;
+
+/** The findings after a plan, split by whether the plan is to blame. */
+export function judgePlan({ before, after }: Plan, host: Host): { introduced: Finding[]; existing: Finding[] } {
+  const findingsIn = (setup: Setup): Finding[] => runChecks(setup, SNAPSHOT_CATALOG, host);
+  const findings = findingsIn(after).filter(({ impact }) => impact !== 'advice');
+  const earlier = new Map(findings.length === 0 ? [] : findingsIn(before).map((old) => [identity(old), old.impact]));
+  const isOld = (finding: Finding): boolean => earlier.get(identity(finding)) === finding.impact;
+  return { introduced: findings.filter((finding) => !isOld(finding)), existing: findings.filter(isOld) };
+}
+
+/** One sentence for each way of starting Codex in which a denied path becomes readable. */
+export function lostProtections({ before, after }: Plan): string[] {
+  const losses = ownFiles(after).flatMap(({ path, text }) => {
+    if (text === undefined && path !== after.user.path) return [];
+    const lost = nameRules(
+      lostDenials(givenBy(before, path).access, givenBy(after, path).access, after.machine),
+      after.machine,
+    );
+    const launch = isProjectFile(after, path)
+      ? 'In this project, `codex`'
+      : `\`${launchCommand(profileAt(after, path))}\``;
+    return lost.length === 0 ? [] : { launch, lost: listOf(lost), isBase: path === after.user.path };
+  });
+  const base = losses.find(({ isBase }) => isBase);
+  return losses
+    .filter((loss) => loss === base || loss.lost !== base?.lost)
+    .map(({ launch, lost }) => `${launch} would no longer keep commands from reading ${lost}.`);
+}

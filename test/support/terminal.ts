@@ -1,0 +1,73 @@
+import { onTestFinished, vi } from 'vitest';
+import { requireTool } from './codex.ts';
+import { CLI } from './world.ts';
+
+const pty = requireTool('node-pty');
+const { Terminal } = requireTool('@xterm/headless');
+
+export const KEY = {
+  enter: '\r',
+  up: '\x1b[A',
+  down: '\x1b[B',
+  right: '\x1b[C',
+  left: '\x1b[D',
+  escape: '\x1b',
+  ctrlC: '\x03',
+  backspace: '\x7f',
+};
+
+/** Runs the built program, or a `command`, in a real pseudo-terminal, and reads it as a person would see it. */
+export function inTerminal(world, args = [], { cols = 80, rows = 24, env, cwd = 'app', command } = {}) {
+  const emulator = new Terminal({ cols, rows, allowProposedApi: true });
+  const launch = command ? world.wrap(command, args) : world.wrap(process.execPath, [CLI, ...args]);
+  const child = pty.spawn(...launch, {
+    cols,
+    rows,
+    cwd: world.path(cwd),
+    env: { ...world.env, ...env },
+    name: env?.TERM ?? world.env.TERM,
+  });
+  let raw = '';
+  child.onData((data) => {
+    raw += data;
+    emulator.write(data);
+  });
+  const exited = new Promise((done) => child.onExit(({ exitCode }) => emulator.write('', () => done(exitCode))));
+  onTestFinished(() => child.kill('SIGKILL'));
+  const linesFrom = (first) => {
+    const buffer = emulator.buffer.active;
+    return Array.from({ length: buffer.length - first }, (_, row) =>
+      buffer.getLine(first + row).translateToString(true),
+    )
+      .join('\n')
+      .trimEnd();
+  };
+  const terminal = {
+    exited,
+    raw: () => raw,
+    screen: () => linesFrom(emulator.buffer.active.baseY),
+    scrollback: () => linesFrom(0),
+    send: (keys) => child.write(keys),
+    kill: (signal) => child.kill(signal),
+    resize(newCols, newRows) {
+      emulator.resize(newCols, newRows);
+      child.resize(newCols, newRows);
+    },
+    /** Waits until the screen shows the text, and returns the screen. */
+    see: (text) =>
+      vi.waitFor(
+        () => {
+          const screen = terminal.screen();
+          if (!(typeof text === 'string' ? screen.includes(text) : text.test(screen)))
+            throw new Error(`No "${text}" on:\n${screen}`);
+          return screen;
+        },
+        { timeout: 20_000, interval: 10 },
+      ),
+    press(keys, expected) {
+      child.write(keys);
+      return terminal.see(expected);
+    },
+  };
+  return terminal;
+}

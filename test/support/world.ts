@@ -1,0 +1,123 @@
+import { execFileSync, spawn, spawnSync } from 'node:child_process';
+import * as fs from 'node:fs';
+import { dirname, join, resolve } from 'node:path';
+import { parse } from 'smol-toml';
+import { onTestFinished } from 'vitest';
+import { CURRENT } from './codex.ts';
+
+export const CLI = resolve(process.env.CODEX_SETUP_DIST ?? join(import.meta.dirname, '../../dist'), 'cli.js');
+
+/** Not the temp folder, which Codex's sandbox can always write, and not this checkout, which is a repository. */
+const WORLDS = '/var/tmp';
+
+/**
+ * A scratch home, removed after the test, with a git repository at `app` and the real Codex on the PATH.
+ * Paths are relative to the home. `etc` holds the files to show as /etc/codex.
+ */
+export function makeWorld({ config, files = {}, codex = CURRENT, etc, env: extraEnv } = {}) {
+  const root = fs.realpathSync(fs.mkdtempSync(join(WORLDS, 'codex-setup-test-')));
+  onTestFinished(() => fs.rmSync(root, { recursive: true, force: true }));
+  const [home, bin, tmp] = ['home', 'bin', 'tmp'].map((name) => join(root, name));
+  const path = (name = '') => resolve(home, name);
+  for (const folder of [path('.codex'), path('app'), bin, tmp]) fs.mkdirSync(folder, { recursive: true });
+  fs.symlinkSync(process.execPath, join(bin, 'node'));
+  if (codex) fs.symlinkSync(codex.launcher, join(bin, 'codex'));
+  const env = {
+    HOME: home,
+    CODEX_HOME: path('.codex'),
+    TMPDIR: tmp,
+    PATH: codex ? `${bin}:/usr/bin:/bin` : bin,
+    LANG: 'C.UTF-8',
+    TERM: 'xterm-256color',
+    ...extraEnv,
+  };
+
+  /** The command, in a mount namespace that shows `etc` as /etc/codex when there is one. */
+  const wrap = (command, args) =>
+    etc
+      ? [
+          CURRENT.bwrap,
+          ['--dev-bind', '/', '/', '--tmpfs', '/etc', '--bind', join(root, 'etc'), '/etc/codex', command, ...args],
+        ]
+      : [command, args];
+  const optionsFor = ({ cwd = 'app', env: more, ...rest } = {}) => ({
+    cwd: path(cwd),
+    env: { ...env, ...more },
+    ...rest,
+  });
+  const exec = (command, args, options) => {
+    const { status, stdout, stderr } = spawnSync(...wrap(command, args), {
+      encoding: 'utf8',
+      input: '',
+      maxBuffer: 2 ** 26,
+      ...optionsFor(options),
+    });
+    return { status, stdout, stderr, output: stdout + stderr };
+  };
+
+  const world = {
+    root,
+    home,
+    bin,
+    tmp,
+    env,
+    path,
+    exec,
+    wrap,
+    write(name, content) {
+      fs.mkdirSync(dirname(path(name)), { recursive: true });
+      fs.writeFileSync(path(name), content);
+    },
+    read: (name = '.codex/config.toml') =>
+      fs.existsSync(path(name)) ? fs.readFileSync(path(name), 'utf8') : undefined,
+    /** A file's data, by a reader that is not the product's. */
+    toml: (name) => parse((world.read(name) ?? '').replace(/^\uFEFF/, ''), { integersAsBigInt: 'asNeeded' }),
+    git: (cwd, ...args) =>
+      execFileSync(
+        'git',
+        ['-c', 'user.name=test', '-c', 'user.email=test@example.com', '-c', 'protocol.file.allow=always', ...args],
+        {
+          cwd: path(cwd),
+          env: { HOME: home, PATH: process.env.PATH },
+          stdio: 'pipe',
+        },
+      ),
+    repo(name) {
+      fs.mkdirSync(path(name), { recursive: true });
+      world.git(name, 'init', '-q');
+      return path(name);
+    },
+    /** The TOML of a trust entry. */
+    trustEntry: (name = 'app', level = 'trusted') => `[projects."${path(name)}"]\ntrust_level = "${level}"\n`,
+    /** Runs the built program. A string is split at spaces. */
+    run: (args, options) =>
+      exec(process.execPath, [CLI, ...(typeof args === 'string' ? args.split(' ') : args)], options),
+    json: (args, options) =>
+      JSON.parse(world.run([...(typeof args === 'string' ? args.split(' ') : args), '--json'], options).stdout),
+    start: (args, options) =>
+      spawn(...wrap(process.execPath, [CLI, ...args]), { stdio: 'ignore', ...optionsFor(options) }),
+    codex: (args, options) => exec((codex ?? CURRENT).binary, args, options),
+    /** `true`, or Codex's complaint. */
+    loads({ profile, strict, ...options } = {}) {
+      const selection = profile ? ['-p', profile] : [];
+      const call = strict
+        ? ['exec', '--strict-config', '--skip-git-repo-check', '--ephemeral', ...selection]
+        : [...selection, 'mcp', 'get', 'absent'];
+      const { stderr } = world.codex(call, options);
+      return /No MCP server named|No prompt provided/.test(stderr) || stderr;
+    },
+    /** Runs a shell command in Codex's sandbox. */
+    sandbox: (script, { args = [], ...options } = {}) =>
+      world.codex(['sandbox', ...args, '--', '/bin/sh', '-c', script], options),
+  };
+
+  world.repo('app');
+  if (config !== undefined) world.write('.codex/config.toml', config);
+  for (const [name, content] of Object.entries(files)) world.write(name, content);
+  for (const [name, content] of Object.entries(etc ? { '.keep': '', ...etc } : {}))
+    world.write(join(root, 'etc', name), content);
+  return world;
+}
+
+/** Multiplies the size of every property test, for an occasional long run. */
+export const PROPERTY_SCALE = Number(process.env.PROPERTY_SCALE ?? 1);

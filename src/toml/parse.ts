@@ -36,7 +36,8 @@ function parseSyntax(text: string): AST.TOMLProgram {
   checkLimits(text);
   try {
     // The parser refuses a BOM. A space in its place keeps every offset.
-    return parseTOML(text.replace(/^\uFEFF/, ' '), { tomlVersion: '1.1' });
+    // It also gives a wrong range for a `0` that ends the text, hence the added line break.
+    return parseTOML(`${text.replace(/^\uFEFF/, ' ')}\n`, { tomlVersion: '1.1' });
   } catch (error) {
     throw error instanceof ParseError ? errorAt(text, error.index, plainCause(error.message)) : error;
   }

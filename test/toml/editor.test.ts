@@ -26,6 +26,7 @@ cases('changing a value', [
   ['keeps a multi-line string', 'a = """\r\nx"""\r\n', set('a', 'y\nz'), 'a = """\r\ny\r\nz"""\r\n'],
   ['keeps comments lined up', 'a = 100  # x\nb = 2    # y\n', set('a', 1n), 'a = 1    # x\nb = 2    # y\n'],
   ['ignores comments that line up by chance', 'a = 10 # x\nb = 20 # y\n', set('a', 1n), 'a = 1 # x\nb = 20 # y\n'],
+  ['finds a 0 that ends the text', 'a = 0', set('a', 7n), 'a = 7'],
   ['ignores an equal value', 'a = 0x10\n', set('a', 16n), 'a = 0x10\n'],
   [
     'writes a table over a string in place',
@@ -47,6 +48,7 @@ cases('changing a value', [
     set('a', ['w', 'x', 'z']),
     "a = [\n  'w',\n  'x', # 1\n  'z', # 3\n]\n",
   ],
+  ['keeps leading commas', 'a = [\n  1\n  , 3\n]\n', set('a', [1n, 2n, 3n]), 'a = [\n  1\n  , 2\n  , 3\n]\n'],
   ['inserts among [[items]]', '[[r]]\nx = 1\n', set('r', [{ x: 0n }, { x: 1n }]), '[[r]]\nx = 0\n\n[[r]]\nx = 1\n'],
 ]);
 
@@ -113,6 +115,7 @@ cases('removing', [
   ['keeps the comment of an emptied parent', 'p = { a = 1 } # keep\n', remove('p.a'), '# keep\n'],
   ['keeps a comment shared by items', 'a = [\n  1, 2, # both\n]\n', remove('a.1'), 'a = [\n  1, # both\n]\n'],
   ['renumbers [[items]]', '[[r]]\nx = 1\n\n[[r]]\nx = 2\n', [remove('r.0'), set('r.0.x', 3n)], '[[r]]\nx = 3\n'],
+  ['drops a header that only sub-tables need', '[t]\na = 1\n\n[t.u]\n', remove('t.a'), '[t.u]\n'],
   ['leaves an empty array', '[[r]]\nx = 1\n', remove('r.0'), 'r = []\n'],
   [
     'takes comments when asked',

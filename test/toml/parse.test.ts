@@ -84,6 +84,7 @@ test('parseKey reads one dotted key and nothing else', () => {
 });
 
 test('parseValue reads one value and nothing else', () => {
+  expect(parseValue('0')).toBe(0n);
   expect(parseValue(' [1, { a = "b" }] ')).toEqual([1n, { a: 'b' }]);
   for (const text of ['', 'word', '1\nb = 2', '1 # c', '1\n[t]'])
     expect(() => parseValue(text), text).toThrow(TomlError);

@@ -105,7 +105,12 @@ property(
   [documents, places, values],
   (text, place, value) => {
     const doc = parseToml(text);
-    const isHome = (table, steps) => isTable(table) && (steps.length === 0 || Object.keys(table).length > 0);
+    // A table or header that was empty already goes with its last key.
+    const idle = doc.syntax.body[0].body
+      .filter((node) => node.body?.length === 0)
+      .map((node) => formatKey(node.resolvedKey));
+    const isHome = (table, steps) =>
+      isTable(table) && (steps.length === 0 || Object.keys(table).length > 0) && !idle.includes(formatKey(steps));
     const path = [...choose(doc.data, place.pick, isHome), 'fresh', ...place.extra];
     const edited = editToml(doc, [{ op: 'set', path, value }]);
     expect(editToml(edited, [{ op: 'remove', path }]).text).toBe(text);

@@ -14,9 +14,11 @@ export function addItem(
   const { items } = container;
   const [previous, next] = [items[index - 1], items[index]];
   const equals = key.length > 0 ? plainEquals(previous ?? next) : '';
-  const newLine = lineBreakFor(pair, container, previous ?? next);
+  // Where commas start the lines, the line break belongs before the comma.
+  const gap = next ? lastLine(previous?.gap ?? '') : '';
+  const newLine = gap ? undefined : lineBreakFor(pair, container, previous ?? next);
   const comma = next !== undefined || (previous?.comma ?? newLine !== undefined);
-  const item: Item = { key, equals, value, lead: newLine ?? separator(container), gap: '', comma, trail: '' };
+  const item: Item = { key, equals, value, lead: newLine ?? separator(container), gap, comma, trail: '' };
   if (newLine) {
     item.lead = [...comments.above, ''].map((comment) => newLine + comment).join('');
     item.trail = comments.trailing ? ` ${comments.trailing}` : '';

@@ -5,7 +5,7 @@ import { insertSyntax } from './insert.ts';
 import type { Layout } from './layout.ts';
 import { attachComments, blockAbove, unlink } from './lines.ts';
 import { commentsAround, depthOf, exactSpot, listComments, ownerOf, spotsAt } from './locate.ts';
-import { linesOf, removeSpot, removeValue } from './remove.ts';
+import { linesOf, removeIdleHeader, removeSpot, removeValue } from './remove.ts';
 import { spellArray, spellTable } from './spell.ts';
 import { commentsIn, type KeyPart, newKey, type Syntax } from './syntax.ts';
 
@@ -35,7 +35,8 @@ function rename(layout: Layout, from: KeyPath, to: KeyPath): void {
 
 /** Headers change their names where they stand. Other entries travel, with their comments. */
 function relocate(layout: Layout, from: KeyPath, to: KeyPath): void {
-  const travellers = spotsAt(layout, from).map((spot) => {
+  const spots = spotsAt(layout, from);
+  const travellers = spots.map((spot) => {
     const comments = commentsAround(spot.entry);
     const rest = spot.entry.key.slice(from.length - spot.base).map((part) => part.name);
     removeSpot(spot, from, 'drop-all-comments');
@@ -43,6 +44,7 @@ function relocate(layout: Layout, from: KeyPath, to: KeyPath): void {
   });
   retitle(layout, from, to);
   for (const { path, value, comments } of travellers) insertSyntax(layout, path, value, comments);
+  if (spots[0]) removeIdleHeader(layout, spots[0].section);
 }
 
 function retitle(layout: Layout, from: KeyPath, to: KeyPath): void {

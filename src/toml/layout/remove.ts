@@ -23,7 +23,8 @@ export function removeValue(layout: Layout, path: KeyPath, disposal: Disposal): 
   const sections = [...layout.sectionsUnder(path)];
   // Listed before anything goes, since a removal can bring other comments next to these sections.
   if (disposal === 'drop-all-comments') removeComments(sections.flatMap(linesOf));
-  for (const spot of spotsAt(layout, path)) removeSpot(spot, path, disposal);
+  const spots = spotsAt(layout, path);
+  for (const spot of spots) removeSpot(spot, path, disposal);
   for (const section of sections) {
     for (const pair of section.pairs) removeStatement(pair, disposal);
     if (section.line.kind === 'header') removeStatement(section.line, disposal);
@@ -31,6 +32,16 @@ export function removeValue(layout: Layout, path: KeyPath, disposal: Disposal): 
   }
   const step = path.at(-1);
   if (typeof step === 'number') layout.shiftItems(path.slice(0, -1), step, -1);
+  if (spots[0] && disposal !== 'comment-out') removeIdleHeader(layout, spots[0].section);
+}
+
+/** A header that has lost its last pair says nothing that its sub-tables do not, unless it has comments. */
+export function removeIdleHeader(layout: Layout, section: Section): void {
+  const { line, path, pairs } = section;
+  if (line.kind !== 'header' || pairs.length > 0 || typeof path.at(-1) === 'number') return;
+  if (layout.sectionsUnder(path).size === 1 || line.comment || linesOf(section).length > 1) return;
+  removeStatement(line, 'keep-comments');
+  layout.deleteSection(section);
 }
 
 /** A section's lines, from the comment block above its header to the comments that hang on its last pair. */

@@ -10,6 +10,7 @@ import { repairToml } from '../../src/toml/repair/repair.ts';
 import { isTable, sameValue, valueAt } from '../../src/toml/values.ts';
 import { documents, names, notesIn, pathsIn, readIndependently, runs, timeout, values } from './documents.ts';
 
+const padding = /^([^\n#]*?) +(?=#)/;
 const places = fc.record({ pick: fc.nat(), extra: fc.array(names, { maxLength: 2 }) });
 const wishes = (...ops) =>
   fc.array(fc.record({ op: fc.constantFrom(...ops), at: places, to: places, value: values, flag: fc.boolean() }), {
@@ -96,7 +97,7 @@ property('changing a plain value moves no other byte but padding', 200, [documen
   const [start, end] = (origin.type === 'TOMLKeyValue' ? origin.value : origin).range;
   const edited = editToml(doc, [{ op: 'set', path, value: 77n }]).text;
   expect(edited.slice(0, start + 2)).toBe(`${text.slice(0, start)}77`);
-  expect(edited.slice(start + 2).replace(/^ +#/, '#')).toBe(text.slice(end).replace(/^ +#/, '#'));
+  expect(edited.slice(start + 2).replace(padding, '$1')).toBe(text.slice(end).replace(padding, '$1'));
 });
 
 property(

@@ -10,8 +10,8 @@ const ELASTIC_SECTION: Value = {
 
 /**
  * Serde says nothing about the inside of an untagged enum, so probing needs a value that works to start from.
- * One key of a table, or one value of an enum, is enough to find the others. A run fails on an example that
- * Codex refuses, and warns of a place that needs one.
+ * One key of a table, or one value of an enum, is enough to find the others. An example also supplies a key that
+ * Codex demands in its own words. A run fails on an example that Codex refuses, and warns of a place that needs one.
  */
 export const EXAMPLES: Record<string, Value[]> = {
   apps: [{ _default: {} }],
@@ -49,13 +49,12 @@ export const EXAMPLES: Record<string, Value[]> = {
   'features.send_message_to_user_async': [{ root_agent: true }],
   'features.sleep_tool': [{ mode: 'always_on' }],
   'features.token_budget': [{ guidance_message: 'a' }],
+  'mcp_servers.*': [{ command: 'a' }],
   'mcp_servers.*.env_vars.[]': [{ name: 'a', source: 'local' }],
+  'model_providers.*': [{ name: 'a' }],
   'permissions.*.filesystem.*': ['deny', 'none', { [MADE_UP]: 'deny' }, { [MADE_UP]: 'none' }],
   'tools.web_search': [{ context_size: 'medium' }],
 };
-
-/** Keys that the binary holds only glued to other text. Like any candidate, each counts only where Codex knows it. */
-export const EXTRA_NAMES: string[] = ['additionalContextLimit'];
 
 export const UNPROBED: Record<string, Shape> = {
   // Codex no longer applies these tables, so their keys are of no interest.

@@ -1,6 +1,5 @@
 import { isTypeError } from './codex.ts';
-import { EXTRA_NAMES } from './hints.ts';
-import { growFrom } from './names.ts';
+import { growFrom, namesAmong } from './names.ts';
 import type { Place } from './place.ts';
 import { MADE_UP, type Table, type Value, WRONG_EVERYWHERE } from './values.ts';
 
@@ -26,7 +25,7 @@ export function keysRefusing(place: Place, companions: Table, value: Value): str
     const middle = names.length >> 1;
     return [...search(names.slice(0, middle)), ...search(names.slice(middle))];
   };
-  const names = [...new Set([...place.vocabulary.names, ...EXTRA_NAMES])].filter(
+  const names = [...new Set(place.vocabulary.names)].filter(
     (name) => name !== MADE_UP && !Object.hasOwn(companions, name),
   );
   const batches = Array.from({ length: Math.ceil(names.length / NAMES_PER_PROBE) }, (_, index) =>
@@ -47,13 +46,9 @@ export function keysNear(place: Place, companions: Table, seeds: string[]): stri
   return growFrom(place.vocabulary.names, seeds, isKey);
 }
 
-/** `[features]` takes a boolean under any name. Only strict mode tells a flag or its alias from an unknown name. */
-export function featureKeys(place: Place, listed: string[]): string[] {
-  const { names } = place.vocabulary;
-  const flags = new Set(listed);
-  const amongFlags = names.filter(
-    (_, index) => names.slice(Math.max(index - 4, 0), index + 5).filter((name) => flags.has(name)).length >= 4,
-  );
-  const isKnown = (name: string): boolean => !place.codex.ignoresAKey(place.configWith({ [name]: true }));
-  return [...new Set([...listed, ...amongFlags, ...keysRefusing(place, {}, true)])].filter(isKnown);
+/** Some keys take any value, and `[features]` takes any name. Only strict mode tells these from unknown keys. */
+export function keysKnownToStrictMode(place: Place, companions: Table, found: string[]): string[] {
+  const isKnown = (name: string): boolean => !place.codex.ignoresAKey(place.key(name, companions).configWith(true));
+  const isSilent = isKnown(MADE_UP);
+  return isSilent ? [] : namesAmong(place.vocabulary.names, found).filter(isKnown);
 }

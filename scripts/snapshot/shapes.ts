@@ -1,11 +1,12 @@
 import { parseFeatures } from '../../src/model/catalog.ts';
 import type { Shape, TableShape } from '../../src/model/shape.ts';
 import { isTypeError } from './codex.ts';
+import { companionsOf, completed, missingField, requiredKeys } from './companions.ts';
 import { UNPROBED } from './hints.ts';
-import { expectedNames, featureKeys, keysNear, keysRefusing, ONE_OF_EACH_TYPE } from './keys.ts';
+import { expectedNames, keysKnownToStrictMode, keysNear, keysRefusing, ONE_OF_EACH_TYPE } from './keys.ts';
 import { growFrom } from './names.ts';
 import type { Place } from './place.ts';
-import { isTable, MADE_UP, sampleOf, type Table, type Value, WRONG_EVERYWHERE } from './values.ts';
+import { isTable, MADE_UP, sampleOf, type Table, WRONG_EVERYWHERE } from './values.ts';
 
 const ANY: Shape = { type: 'any' };
 /** Few settings take a fraction, so its refusal usually says what Codex expected. */
@@ -57,7 +58,7 @@ function either(options: Shape[]): Shape {
 
 function numberShape(place: Place): Shape {
   if (place.accepts(FRACTION)) return { type: 'number' };
-  const min = [0, 1].find((least) => !place.accepts(least - 1) && place.accepts(least));
+  const min = [0, 1, -(2 ** 31)].find((least) => !place.accepts(least - 1) && place.accepts(least));
   const limits = [2 ** 8 - 1, 2 ** 16 - 1, 2 ** 31 - 1, 2 ** 32 - 1];
   const max = place.accepts(2 ** 32) ? undefined : limits.find((most) => !place.accepts(most + 1));
   return { type: 'integer', min, max };
@@ -86,17 +87,19 @@ function enumShape(place: Place, variants: string[]): Shape {
 function taggedShape(place: Place): Shape {
   const tag = missingField(place.complaint({})) ?? '';
   const options = expectedNames(place.complaint({ [tag]: MADE_UP })).map((variant): Shape => {
-    const companions = { [tag]: variant };
-    const keys = shapesOf(place, keysRefusing(place, companions, WRONG_EVERYWHERE), companions);
+    const companions = completed(place, { [tag]: variant });
+    const names = [...Object.keys(companions), ...keysRefusing(place, companions, WRONG_EVERYWHERE)];
+    const keys = shapesOf(place, names, companions);
     keys[tag] = { type: 'string', values: [variant] };
-    return { type: 'table', keys, required: requiredKeys(place, keys, companions) };
+    return { type: 'table', keys, required: requiredKeys(place, companions) };
   });
   return either(options);
 }
 
 function featuresShape(place: Place): TableShape {
   const listed = parseFeatures(place.codex.output(['features', 'list'])).map((feature) => feature.name);
-  return { type: 'table', keys: shapesOf(place, featureKeys(place, listed)), ignored: shapeOf(place.key(MADE_UP)) };
+  const names = [...listed, ...keysRefusing(place, {}, true), ...keysKnownToStrictMode(place, {}, listed)];
+  return { type: 'table', keys: shapesOf(place, names), ignored: shapeOf(place.key(MADE_UP)) };
 }
 
 /** A struct is probed once, however many places hold it. */
@@ -113,11 +116,11 @@ function structShape(place: Place, struct: string): TableShape {
 
 function tableShape(place: Place): TableShape {
   const examples = place.examples.filter(isTable);
-  const companions = neededPart(place, examples[0] ?? {});
-  const hinted = examples.flatMap(Object.keys).filter((name) => name !== MADE_UP);
+  const companions = companionsOf(place, examples[0]);
+  const hinted = [companions, ...examples].flatMap(Object.keys).filter((name) => name !== MADE_UP);
   const { names, ...traits } = surveyTable(place, companions, hinted);
   const keys = shapesOf(place, [...hinted, ...names], companions);
-  return { type: 'table', keys, ...traits, required: requiredKeys(place, keys, companions) };
+  return { type: 'table', keys, ...traits, required: requiredKeys(place, companions) };
 }
 
 type Survey = { names: string[] } & Pick<TableShape, 'rest' | 'closed'>;
@@ -127,7 +130,10 @@ function surveyTable(place: Place, companions: Table, hinted: string[]): Survey 
   const unknown = place.key(MADE_UP, companions);
   const complaint = unknown.complaint(WRONG_EVERYWHERE);
   if (complaint.includes(`unknown field \`${MADE_UP}\``)) return { names: expectedNames(complaint), closed: true };
-  if (!isTypeError(complaint)) return { names: keysRefusing(place, companions, WRONG_EVERYWHERE) };
+  if (!isTypeError(complaint)) {
+    const typed = [...hinted, ...keysRefusing(place, companions, WRONG_EVERYWHERE)];
+    return { names: [...typed, ...keysKnownToStrictMode(place, companions, typed)] };
+  }
   if (!UNTAGGED.test(complaint) || [...ONE_OF_EACH_TYPE, ...unknown.examples].some((value) => unknown.accepts(value))) {
     const rest = shapeOf(unknown);
     return { names: keysRefusing(place, companions, sampleOf(rest)), rest };
@@ -139,25 +145,4 @@ function surveyTable(place: Place, companions: Table, hinted: string[]): Survey 
 
 function shapesOf(place: Place, names: string[], companions: Table = {}): Record<string, Shape> {
   return Object.fromEntries([...new Set(names)].map((name) => [name, shapeOf(place.key(name, companions))]));
-}
-
-function without(table: Table, name: string): Table {
-  return Object.fromEntries(Object.entries(table).filter(([key]) => key !== name));
-}
-
-function neededPart(place: Place, example: Table): Table {
-  return Object.fromEntries(Object.entries(example).filter(([name]) => !place.accepts(without(example, name))));
-}
-
-function missingField(complaint: string): string | undefined {
-  return /missing field `(.*?)`/.exec(complaint)?.[1];
-}
-
-/** Supplies each field that Codex misses, until it misses none, or one of an enclosing table. */
-function requiredKeys(place: Place, keys: Record<string, Shape>, table: Table): string[] {
-  const complaint = place.complaint(table);
-  const name = missingField(complaint) ?? '';
-  const fuller: Record<string, Value> = { ...table, [name]: sampleOf(keys[name]) };
-  const helps = Object.hasOwn(keys, name) && place.complaint(fuller) !== complaint;
-  return helps ? requiredKeys(place, keys, fuller) : Object.keys(table).sort();
 }

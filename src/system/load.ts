@@ -31,13 +31,18 @@ export function loadFolder(machine: Machine, dir: string): ProjectFolder | undef
   };
 }
 
-/** The project around `cwd`, with root markers from the user's own layers. */
-export function loadProject(setup: Omit<Setup, 'project'>, cwd: string, profile?: string): Project {
-  const { machine } = setup;
+/** A project's own files have no say in where its root is. */
+export function rootMarkers(setup: Omit<Setup, 'project'>, profile?: string): string[] {
   const source = [setup.managed, setup.overlays.get(profile ?? ''), setup.user, setup.system].find(
     (file) => file?.doc.data.project_root_markers !== undefined,
   );
-  const markers = source ? stringsAt(source.doc.data, ['project_root_markers']) : ['.git'];
+  return source ? stringsAt(source.doc.data, ['project_root_markers']) : ['.git'];
+}
+
+/** The project around `cwd`. */
+export function loadProject(setup: Omit<Setup, 'project'>, cwd: string, profile?: string): Project {
+  const { machine } = setup;
+  const markers = rootMarkers(setup, profile);
   const isRoot = (folder: string): boolean =>
     markers.some((marker) =>
       marker === '.git' ? holdsCheckout(folder) : host.kindOf(join(folder, marker)) !== 'missing',

@@ -1,0 +1,35 @@
+import { closeSync, existsSync, openSync, readSync, statSync } from 'node:fs';
+import { join } from 'node:path';
+import { type FileStart, type Instructions, instructionsOf } from '../model/instructions.ts';
+import { ancestorsOf } from '../model/paths.ts';
+import type { Resolution } from '../model/resolve.ts';
+import { attempt } from './errors.ts';
+import { rootMarkers } from './load.ts';
+
+function firstBytes(path: string, count: number): Uint8Array {
+  const descriptor = openSync(path, 'r');
+  try {
+    const buffer = new Uint8Array(count);
+    return buffer.subarray(0, readSync(descriptor, buffer));
+  } finally {
+    closeSync(descriptor);
+  }
+}
+
+function readStart(path: string, count: number): FileStart | undefined {
+  const stats = attempt(() => statSync(path));
+  if (!stats?.isFile()) return undefined;
+  return { bytes: stats.size, start: attempt(() => firstBytes(path, Math.min(count, stats.size))) };
+}
+
+/** Here Codex stops at any marker, even an empty `.git` that it passes over when it looks for `.codex`. */
+function instructionFolders({ setup, profile }: Resolution): string[] {
+  const markers = rootMarkers(setup, profile);
+  const ancestors = ancestorsOf(setup.machine.platform, setup.project.cwd);
+  const root = ancestors.findIndex((folder) => markers.some((marker) => existsSync(join(folder, marker))));
+  return ancestors.slice(0, Math.max(root, 0) + 1).reverse();
+}
+
+export function loadInstructions(resolution: Resolution): Instructions {
+  return instructionsOf(resolution, instructionFolders(resolution), readStart);
+}

@@ -22,6 +22,11 @@ const MAX_OUTPUT = 16 * 1024 * 1024;
 /** Codex gave no answer that means anything. The message completes "Codex's check did not run: …". */
 export class NoAnswer extends Error {}
 
+/** These point Codex at a home, and keep traces and colour out of what it says. */
+export function codexVariables(home: string): Record<string, string> {
+  return { CODEX_HOME: home, RUST_BACKTRACE: '0', RUST_LIB_BACKTRACE: '0', RUST_LOG: 'off', NO_COLOR: '1' };
+}
+
 export async function runCodex(
   command: string,
   args: readonly string[],
@@ -29,7 +34,7 @@ export async function runCodex(
   timeLimit = TIME_LIMIT_MS,
 ): Promise<Output> {
   const { execa } = await import('execa');
-  const env = { CODEX_HOME: home, RUST_BACKTRACE: '0', RUST_LIB_BACKTRACE: '0', RUST_LOG: 'off', NO_COLOR: '1' };
+  const env = codexVariables(home);
   const child = execa(command, args, {
     cwd,
     env,

@@ -14,8 +14,11 @@ export function putFile(path: string, text: string): void {
   writeFileSync(path, text, { mode: 0o600 });
 }
 
-export async function withScratch<Result>(use: (scratch: Scratch) => Promise<Result>): Promise<Result> {
-  const top = realpathSync.native(mkdtempSync(join(tmpdir(), 'codex-setup-')));
+export async function withScratch<Result>(
+  use: (scratch: Scratch) => Promise<Result>,
+  parent = tmpdir(),
+): Promise<Result> {
+  const top = realpathSync.native(mkdtempSync(join(parent, 'codex-setup-')));
   const remove = (): void => rmSync(top, { recursive: true, force: true, maxRetries: 2 });
   process.once('exit', remove);
   try {

@@ -13,9 +13,9 @@ await build({
   platform: 'node',
   target: 'node20.19',
   external: ['@ltd/j-toml', 'react-devtools-core'],
+  alias: { 'string-width': 'fast-string-width' },
+  plugins: [{name:'x',setup(b){ b.onLoad({filter:/ink.build.devtools\.js$|is-in-ci.index\.js$/},()=>({contents:'export default false'})) }}],
   define: { __filename: 'import.meta.url', 'process.env.NODE_ENV': '"production"' },
-  banner: {
-    js: "import{createRequire as __require_from}from'node:module';const require=__require_from(import.meta.url);",
-  },
+  banner: { js: "import{createRequire as __require_from}from'node:module';const require=__require_from(import.meta.url);" },
 });
 chmodSync(join(outdir, 'cli.js'), 0o755);

@@ -10,7 +10,7 @@ import { maskValue } from '../model/secrets.ts';
 import { typedKey } from '../model/typed-value.ts';
 import { counted, didYouMean } from '../model/words.ts';
 import { keyLines, layerLines, settingLines } from '../report/explain.ts';
-import { bold, dim, indented, type Line } from '../report/line.ts';
+import { bold, dim, indented, type Line, verbatim } from '../report/line.ts';
 import { outcomeLines } from '../report/outcome.ts';
 import { loadSetup } from '../system/load.ts';
 import { applyToData } from '../toml/edits.ts';
@@ -75,7 +75,7 @@ function mergedToml({ merged }: Resolution, path: string[]): Line[] {
   const text = formatDocument(
     path.length === 0 ? (masked as TomlTable) : applyToData({}, [{ op: 'set', path, value: masked }]),
   );
-  return text.split('\n').slice(0, -1);
+  return text.split('\n').slice(0, -1).map(verbatim);
 }
 
 function troubles({ layers, setup, merged }: Resolution, path: string[]): Message[] {

@@ -1,6 +1,7 @@
 import { maskValue } from '../model/secrets.ts';
 import { intact } from '../model/setup.ts';
 import { typedKey } from '../model/typed-value.ts';
+import { verbatim } from '../report/line.ts';
 import { loadSetup } from '../system/load.ts';
 import { isTable, type TomlValue, valueAt } from '../toml/values.ts';
 import { printResult, type Run } from './session.ts';
@@ -27,7 +28,7 @@ export const get: Run = async (session, [key = '']) => {
     printResult(
       session,
       () => value,
-      () => text.split('\n'),
+      () => text.split('\n').map(verbatim),
     );
   else process.stdout.write(`${text}\n`);
   return 0;

@@ -4,6 +4,7 @@ import type { Message } from '../model/review.ts';
 import type { Line } from '../report/line.ts';
 import { messageLines } from '../report/messages.ts';
 import { paint, toJson } from '../report/paint.ts';
+import { wrapHanging } from '../report/wrap.ts';
 import { wantsColour } from '../system/terminal.ts';
 
 /** Every flag of every command; `specs.ts` says which command takes which. */
@@ -42,7 +43,12 @@ export type Run = (session: Session, args: string[]) => Promise<number>;
 
 function writeLines(stream: NodeJS.WriteStream, lines: readonly Line[]): void {
   const coloured = wantsColour(stream);
-  if (lines.length > 0) stream.write(lines.map((line) => `${paint(line, coloured)}\n`).join(''));
+  const isVerbatim = (line: Line): boolean => [line].flat().some((span) => typeof span !== 'string' && span.verbatim);
+  // Only a terminal has a width. A script gets each message on one line.
+  const rows = stream.columns
+    ? lines.flatMap((line): Line[] => (isVerbatim(line) ? [line] : wrapHanging(line, stream.columns)))
+    : lines;
+  if (rows.length > 0) stream.write(rows.map((row) => `${paint(row, coloured)}\n`).join(''));
 }
 
 export function print(lines: readonly Line[]): void {

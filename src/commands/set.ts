@@ -15,7 +15,14 @@ import { prepare } from './write/prepare.ts';
 import type { WriteRequest } from './write/request.ts';
 
 /** Tables in which even Codex's strict mode passes an unknown key. */
-const UNCHECKED_TABLES: ReadonlySet<unknown> = new Set(['permissions', 'hooks', 'projects', 'approval_policy']);
+const UNCHECKED_TABLES: ReadonlySet<unknown> = new Set([
+  'permissions',
+  'hooks',
+  'approval_policy',
+  'agents',
+  'apps',
+  'tools',
+]);
 
 /** With no Codex to ask, the checks warn of a key that the snapshot lacks: it may only be newer. */
 async function refuseUnknownKey(path: string[], value: TomlValue): Promise<void> {

@@ -1,5 +1,5 @@
 import type { FileUpdate } from '../model/change.ts';
-import { type Machine, shortPath } from '../model/paths.ts';
+import { type Machine, shortPath, userFilePath } from '../model/paths.ts';
 import { replacements } from './hunks.ts';
 import { bad, bold, dim, good, type Line } from './line.ts';
 import { linesOf, maskedLines } from './mask.ts';
@@ -35,9 +35,12 @@ export function diffLines({ before = '', after = '' }: FileUpdate): Line[] {
 
 export function planDiff(updates: readonly FileUpdate[], machine: Machine): Line[] {
   const labels = { created: ' (new file)', changed: '', deleted: ' (deleted)' };
-  return updates.flatMap((update, index) => [
-    ...(index > 0 ? [''] : []),
-    [bold(shortPath(machine, update.path)), dim(labels[actionOf(update)])],
-    ...diffLines(update),
-  ]);
+  const rank = ({ path }: FileUpdate): number => (path === userFilePath(machine) ? 0 : 1);
+  return updates
+    .toSorted((a, b) => rank(a) - rank(b))
+    .flatMap((update, index) => [
+      ...(index > 0 ? [''] : []),
+      [bold(shortPath(machine, update.path)), dim(labels[actionOf(update)])],
+      ...diffLines(update),
+    ]);
 }

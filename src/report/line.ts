@@ -1,6 +1,13 @@
-export type Tone = 'dim' | 'bold' | 'good' | 'bad' | 'warn' | 'accent';
+export type Tone = 'dim' | 'bold' | 'good' | 'bad' | 'warn' | 'accent' | 'caret';
 
-export type Span = string | { text: string; tone: Tone };
+export interface Piece {
+  text: string;
+  tone?: Tone;
+  /** Meant to be copied, so its line is never wrapped. */
+  verbatim?: boolean;
+}
+
+export type Span = string | Piece;
 
 /** Text and its tones are kept apart until the last moment, so that no user text can pass for a colour code. */
 export type Line = Span | Span[];
@@ -16,6 +23,8 @@ export const bad = toned('bad');
 export const warn = toned('warn');
 export const accent = toned('accent');
 
+export const verbatim = (text: string): Span => ({ text, verbatim: true });
+
 /** Control characters, and those that reorder or break a line, are shown as escapes. */
 export function printable(text: string): string {
   // biome-ignore lint/suspicious/noControlCharactersInRegex: they are what this looks for
@@ -29,7 +38,7 @@ export function printable(text: string): string {
 }
 
 /** The spans of a line, safe to show. */
-export function spansOf(line: Line): { text: string; tone?: Tone }[] {
+export function spansOf(line: Line): Piece[] {
   return [line]
     .flat()
     .map((span) => (typeof span === 'string' ? { text: printable(span) } : { ...span, text: printable(span.text) }));

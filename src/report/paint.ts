@@ -8,6 +8,7 @@ const COLOURS = {
   bad: 'red',
   warn: 'yellow',
   accent: 'cyan',
+  caret: 'inverse',
 } as const satisfies Record<Tone, string>;
 
 const colours = picocolors.createColors(true);

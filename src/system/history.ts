@@ -7,7 +7,8 @@ import { Failure } from '../model/failure.ts';
 import type { Machine } from '../model/paths.ts';
 import { attempt, fileFailure } from './errors.ts';
 import { host } from './host.ts';
-import { formOf, realTarget, writePrivately } from './save.ts';
+import { realTarget } from './links.ts';
+import { formOf, writePrivately } from './save.ts';
 
 const FORMAT_VERSION = 1;
 const MAX_ENTRIES = 50;

@@ -3,7 +3,7 @@ import { dirname, join } from 'node:path';
 import { lock } from 'proper-lockfile';
 import { Failure } from '../model/failure.ts';
 import { codeOf, fileFailure } from './errors.ts';
-import { realTarget } from './save.ts';
+import { realTarget } from './links.ts';
 
 /** A lock that its holder has not refreshed for this long was left by a process that was killed. */
 const STALE_MS = 3000;

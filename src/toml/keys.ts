@@ -18,3 +18,9 @@ export function formatKey(path: KeyPath): string {
 export function namesOf(path: KeyPath): string[] {
   return path.filter((step) => typeof step === 'string');
 }
+
+/** The key that holds what is at `path`: the steps before the first array position. */
+export function keyPart(path: KeyPath): string[] {
+  const position = path.findIndex((step) => typeof step === 'number');
+  return namesOf(position === -1 ? path : path.slice(0, position));
+}

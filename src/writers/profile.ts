@@ -12,9 +12,10 @@ import { didYouMean, listOf, quotedChoices } from '../model/words.ts';
 import { type Edit, editsBetween } from '../toml/edits.ts';
 import { formatValue } from '../toml/format.ts';
 import { formatKey } from '../toml/keys.ts';
-import { sameValue, valueAt } from '../toml/values.ts';
+import { type KeyPath, sameValue, type TomlValue, valueAt } from '../toml/values.ts';
 import { mergeEdits } from './merge.ts';
 import type { Plan } from './plan.ts';
+import { withItems } from './trust.ts';
 
 /** Starts profile `name` from another profile, comments and all, or else from the template of that name. */
 export function sourceChanges(setup: Setup, name: string, source: string): Change[] {
@@ -47,13 +48,19 @@ export function promoteChanges(setup: Setup, name: string): Change[] {
   return inFile(user.path, edits);
 }
 
+function describeSetting(path: KeyPath, value: TomlValue): string {
+  return typeof value === 'object'
+    ? `its ${formatKey(path)}`
+    : `${formatKey(path)} = ${formatValue(maskValue(path, value))}`;
+}
+
 /** Every overlay lies over the base file, so a promotion shows through wherever one is silent. */
 export function promotionEffects({ before, after }: Plan, promoted: string): { changes: string[]; loosened: string[] } {
   const effects = [...after.overlays.keys()].flatMap((profile) => {
     if (profile === promoted) return [];
     const [was, is] = [resolve(outsideProjects(before), profile), resolve(outsideProjects(after), profile)];
     const settings = editsBetween(was.merged, is.merged).flatMap((edit) =>
-      edit.op === 'set' ? `${formatKey(edit.path)} = ${formatValue(maskValue(edit.path, edit.value))}` : [],
+      edit.op === 'set' ? describeSetting(edit.path, edit.value) : [],
     );
     return { launch: `\`${launchCommand(profile)}\``, settings, looser: loosenings(was, is) };
   });

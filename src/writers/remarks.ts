@@ -5,7 +5,7 @@ import { shortPlace } from '../model/paths.ts';
 import { type Resolution, resolveAll } from '../model/resolve.ts';
 import { fileAt, profileAt } from '../model/setup.ts';
 import { listOf } from '../model/words.ts';
-import { formatKey } from '../toml/keys.ts';
+import { formatKey, keyPart } from '../toml/keys.ts';
 import { leavesOf, valueAt } from '../toml/values.ts';
 import type { Plan } from './plan.ts';
 
@@ -14,11 +14,6 @@ interface Hindrance {
   /** The rest of the sentence. */
   outcome: string;
 }
-
-const keyPart = (path: readonly (string | number)[]): string[] => {
-  const index = path.findIndex((step) => typeof step === 'number');
-  return path.slice(0, index === -1 ? undefined : index).map(String);
-};
 
 function hindrances(plan: Plan, change: KeyChange, resolution: Resolution, where: string): Hindrance[] {
   if (change.op === 'move' || change.op === 'commentOut') return [];

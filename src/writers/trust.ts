@@ -1,7 +1,8 @@
-import { isWithin, type Machine, pathsOn, shortPath } from '../model/paths.ts';
+import { shortPath } from '../model/paths.ts';
 import { resolve } from '../model/resolve.ts';
 import type { Project, Setup } from '../model/setup.ts';
-import { folderTrust, trustFolder } from '../model/trust/lookup.ts';
+import { nameProject } from '../model/trust/advice.ts';
+import { folderTrust } from '../model/trust/lookup.ts';
 import { projectPowers } from '../model/trust/powers.ts';
 import { counted } from '../model/words.ts';
 
@@ -11,10 +12,6 @@ const MAX_LISTED = 30;
 export function withItems(sentence: string, items: readonly string[], limit = MAX_LISTED): string {
   const rest = items.length > limit ? [`and ${counted(items.length - limit, 'more', 'more')}`] : [];
   return [sentence, ...[...items.slice(0, limit), ...rest].map((item) => item.replaceAll('\n', '\\n'))].join('\n');
-}
-
-export function nameProject(machine: Machine, project: Project): string {
-  return shortPath(machine, trustFolder(project));
 }
 
 /** Trusting says nothing of what a `.codex` runs, so that needs consent, unless it is switched on already. */
@@ -30,24 +27,10 @@ export function trustRisks(setup: Setup, projects: readonly Project[]): string[]
   });
 }
 
-/** What people expect of a trust entry that it does not do. */
-export function trustCaveats(setup: Setup, project: Project): string[] {
-  const { machine } = setup;
-  const folder = trustFolder(project);
-  const name = nameProject(machine, project);
-  const holdsProjects =
-    isWithin(machine.platform, folder, machine.home) || pathsOn(machine.platform).dirname(folder) === folder;
-  const skipped =
-    project.folders.length === 0 ? [] : resolve({ ...setup, project }).layers.filter((layer) => layer.skipped);
-  return [
-    ...(holdsProjects
-      ? [
-          `Trust does not reach the repositories below ${name}: each needs its own entry. \`codex-setup trust --scan DIR\` adds them.`,
-        ]
-      : []),
-    ...(folder === project.cwd ? [] : [`Codex keeps trust for a whole repository, so the entry is for ${name}.`]),
-    ...skipped.map(
-      ({ file }) => `${shortPath(machine, file.path)} is still not loaded: its own folder is marked untrusted.`,
-    ),
-  ];
+/** The `.codex` folders that an entry of their own keeps off, though their project is trusted. */
+export function stillSkipped(setup: Setup, project: Project): string[] {
+  const layers = project.folders.length === 0 ? [] : resolve({ ...setup, project }).layers;
+  return layers.flatMap(({ file, skipped }) =>
+    skipped ? `${shortPath(setup.machine, file.path)} is still not loaded: ${skipped}.` : [],
+  );
 }

@@ -1,7 +1,8 @@
+import { nameProject, trustCaveats } from '../../model/trust/advice.ts';
 import { trustChanges } from '../../model/trust/changes.ts';
 import { trustFolder } from '../../model/trust/lookup.ts';
 import { loadSetup } from '../../system/load.ts';
-import { nameProject, trustCaveats, trustRisks } from '../../writers/trust.ts';
+import { stillSkipped, trustRisks } from '../../writers/trust.ts';
 import { namedProjects, withMainCheckouts } from '../projects.ts';
 import type { Run } from '../session.ts';
 import { write } from '../write/index.ts';
@@ -21,7 +22,8 @@ export const addTrust: Run = (session, folders) => {
         ...new Set(
           named.flatMap((project) => [
             `${nameProject(session.machine, project)} ${state}.`,
-            ...trustCaveats(after, project),
+            ...trustCaveats(session.machine, project),
+            ...stillSkipped(after, project),
           ]),
         ),
       ];

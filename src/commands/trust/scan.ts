@@ -1,13 +1,14 @@
 import { shortPath } from '../../model/paths.ts';
 import type { Message } from '../../model/review.ts';
 import type { Project, Setup } from '../../model/setup.ts';
+import { nameProject } from '../../model/trust/advice.ts';
 import { trustChanges } from '../../model/trust/changes.ts';
 import { keysFor, matchAt, trustFolder } from '../../model/trust/lookup.ts';
 import { counted } from '../../model/words.ts';
 import { loadProject, loadSetup } from '../../system/load.ts';
 import { realFolder } from '../../system/machine.ts';
 import { scanForCheckouts } from '../../system/scan.ts';
-import { nameProject, trustRisks } from '../../writers/trust.ts';
+import { trustRisks } from '../../writers/trust.ts';
 import { withMainCheckouts } from '../projects.ts';
 import { printMessages, type Run } from '../session.ts';
 import { write } from '../write/index.ts';

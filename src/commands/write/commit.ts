@@ -1,3 +1,4 @@
+import type { FileUpdate } from '../../model/change.ts';
 import { Failure } from '../../model/failure.ts';
 import { maskInside } from '../../model/secrets.ts';
 import type { Setup } from '../../model/setup.ts';
@@ -7,7 +8,7 @@ import { loadSetup } from '../../system/load.ts';
 import { withLock } from '../../system/lock.ts';
 import { readText } from '../../system/read.ts';
 import { saveAll } from '../../system/save.ts';
-import type { Session } from '../session.ts';
+import { printMessages, type Session } from '../session.ts';
 import { prepare } from './prepare.ts';
 import type { Prepared, WriteRequest } from './request.ts';
 
@@ -22,22 +23,40 @@ function hasMovedOn({ updates }: Prepared): boolean {
   return updates.some(({ path, before }) => readText(path) !== before);
 }
 
-function saveWithHistory({ machine, words }: Session, { undoes }: WriteRequest, { updates }: Prepared): void {
-  if (undoes !== undefined) {
-    if (historyFiles(machine)[0] !== undoes)
-      throw new Failure('Another command was saved or undone meanwhile.', 'Nothing was written. Try again.');
-    saveAll(updates);
-    dropEntry(undoes);
-    return;
+/** Saving with no way back takes `--yes`, and is never done to delete a file. */
+function tryToRecord({ machine, words, flags }: Session, updates: readonly FileUpdate[]): string | undefined {
+  try {
+    return recordEntry(machine, maskInside(shellCommand(words)), updates);
+  } catch (error) {
+    if (!(error instanceof Failure)) throw error;
+    const { message, place } = error;
+    const deletes = updates.some(({ after }) => after === undefined);
+    if (deletes || !flags.yes) {
+      const remedy = `Nothing was written. Make room there, or set XDG_STATE_HOME to another folder${deletes ? '' : ', or pass --yes to save without undo'}.`;
+      throw new Failure(message, remedy, place);
+    }
+    printMessages(machine, [{ severity: 'warning', message, place, remedy: 'This change cannot be undone.' }]);
+    return undefined;
   }
-  const entry = recordEntry(machine, maskInside(shellCommand(words)), updates);
+}
+
+function saveWithHistory(session: Session, updates: readonly FileUpdate[]): void {
+  const entry = tryToRecord(session, updates);
   try {
     saveAll(updates);
   } catch (error) {
-    dropEntry(entry);
+    if (entry !== undefined) dropEntry(entry);
     throw error;
   }
-  trimHistory(machine);
+  trimHistory(session.machine);
+}
+
+function saveUndoing({ machine }: Session, entry: string, updates: readonly FileUpdate[]): void {
+  if (historyFiles(machine)[0] !== entry) {
+    throw new Failure('Another command was saved or undone meanwhile.', 'Nothing was written. Try again.');
+  }
+  saveAll(updates);
+  dropEntry(entry);
 }
 
 /** Saves what was agreed to. If a file moved on meanwhile, the changes are applied and checked again on its new text. */
@@ -55,7 +74,8 @@ export function commit(session: Session, request: WriteRequest, agreed: Prepared
         );
       }
     }
-    if (current.updates.length > 0 || request.undoes !== undefined) saveWithHistory(session, request, current);
+    if (request.undoes !== undefined) saveUndoing(session, request.undoes, current.updates);
+    else if (current.updates.length > 0) saveWithHistory(session, current.updates);
     return current;
   });
 }

@@ -2,28 +2,23 @@ import { Cancelled, Failure } from '../../model/failure.ts';
 import { shortPath } from '../../model/paths.ts';
 import type { Setup } from '../../model/setup.ts';
 import { actionOf, diffLines, planDiff } from '../../report/diff.ts';
-import { dim, good, type Line, plainText, warn } from '../../report/line.ts';
+import { dim, good, type Line, plainText, verbatim } from '../../report/line.ts';
 import { verdictLine } from '../../report/messages.ts';
+import { riskLines } from '../../report/review.ts';
 import { snippetLines } from '../../report/snippet.ts';
-import { isReadOnly, realTarget } from '../../system/save.ts';
+import { isReadOnly, realTarget } from '../../system/links.ts';
 import { canAsk } from '../../system/terminal.ts';
 import { print, printAside, printMessages, printResult, type Session } from '../session.ts';
 import { commit, loadFor } from './commit.ts';
 import { prepare } from './prepare.ts';
 import type { Prepared, WriteRequest } from './request.ts';
 
-export function riskLines(risks: readonly string[]): Line[] {
-  return risks.flatMap((risk) =>
-    risk.split('\n').map((line, index): Line => [index === 0 ? warn('! ') : '    ', line]),
-  );
-}
-
 /** A file that cannot be written is left alone, and what it needs is printed for its source. */
-export function refuseReadOnly({ machine, flags }: Session, { updates }: Prepared): void {
+function refuseReadOnly({ machine, flags }: Session, { updates }: Prepared): void {
   const [locked] = updates.filter(({ path, after }) => after !== undefined && isReadOnly(path));
   if (!locked) return;
   const snippet = updates.flatMap((update) => [`# ${shortPath(machine, update.path)}`, ...snippetLines(update)]);
-  (flags.json ? printAside : print)(snippet);
+  (flags.json ? printAside : print)(snippet.map(verbatim));
   const target = realTarget(locked.path);
   const what = target === locked.path ? 'It is read-only' : `It links to ${target}, which is read-only`;
   throw new Failure(
@@ -57,7 +52,7 @@ function savedLines({ machine }: Session, { updates }: Prepared): Line[] {
   });
 }
 
-export function reportWrite(session: Session, request: WriteRequest, result: Prepared, diffShown: boolean): void {
+function reportWrite(session: Session, request: WriteRequest, result: Prepared, diffShown: boolean): void {
   const { machine, flags } = session;
   const { plan, updates, verdict, remarks, risks } = result;
   const json = (): unknown => ({

@@ -6,7 +6,7 @@ import { isProjectFile, type Setup } from '../../model/setup.ts';
 import { counted } from '../../model/words.ts';
 import { findingMessage } from '../../report/messages.ts';
 import { host } from '../../system/host.ts';
-import { realTarget } from '../../system/save.ts';
+import { realTarget } from '../../system/links.ts';
 import { makePlan, type Plan } from '../../writers/plan.ts';
 import { effectRemarks } from '../../writers/remarks.ts';
 import { asJudged, judgePlan, lostProtections } from '../../writers/verify.ts';

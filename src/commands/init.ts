@@ -1,0 +1,37 @@
+import { Failure } from '../model/failure.ts';
+import { intact } from '../model/setup.ts';
+import { type Answers, preselectedAccess } from '../model/wizard/answers.ts';
+import { loadSetup } from '../system/load.ts';
+import { canAsk } from '../system/terminal.ts';
+import { namedProjects } from './projects.ts';
+import type { Run } from './session.ts';
+import { answersFromFlags } from './setting-flags.ts';
+import { targetFile } from './target.ts';
+
+export const init: Run = async (session) => {
+  const { machine, flags } = session;
+  const setup = loadSetup(machine);
+  const target = targetFile(setup, flags);
+  const asks = !flags.yes && !flags.json && canAsk();
+  if (!asks) intact(target);
+
+  const preselected = preselectedAccess(setup, target.path);
+  const base = await answersFromFlags(session, setup, target.path, preselected);
+  const trust = flags.trust && ({ level: 'trusted', projects: namedProjects(setup, flags.trust) } as const);
+  const answers: Answers = { base, profiles: [], trust, extras: [] };
+  if (asks) return (await import('./init/interview.ts')).interview(session, setup, target.path, answers);
+
+  if (!flags.yes && !trust && Object.keys(base).length === 0) {
+    throw new Failure(
+      'The wizard cannot ask its questions here, so nothing was written.',
+      'Run it in a terminal, or pass --yes for the recommended answers. `codex-setup init --help` lists the flags.',
+    );
+  }
+  const { saveUnasked } = await import('./init/save.ts');
+  return saveUnasked(
+    session,
+    setup,
+    target.path,
+    flags.yes ? { ...answers, base: { access: preselected, ...base } } : answers,
+  );
+};

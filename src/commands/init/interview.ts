@@ -1,0 +1,64 @@
+import { SNAPSHOT_CATALOG } from '../../model/catalog.ts';
+import { SEVERITY } from '../../model/checks/finding.ts';
+import { Cancelled } from '../../model/failure.ts';
+import { fileAt, fileExists, intact, ownFiles, type Setup } from '../../model/setup.ts';
+import type { Answers, Context, Repair, StepId } from '../../model/wizard/answers.ts';
+import { type Flow, startFlow } from '../../model/wizard/flow.ts';
+import type { Services } from '../../model/wizard/services.ts';
+import { host } from '../../system/host.ts';
+import { isReadOnly, realTarget } from '../../system/links.ts';
+import { canDrawScreens, wantsColour } from '../../system/terminal.ts';
+import { printAside, type Session } from '../session.ts';
+import { writableFolder } from '../setting-flags.ts';
+import type { Prepared } from '../write/request.ts';
+
+/** The checks are loaded only when there is a file, and the repairs only when it has errors. */
+async function findRepair(setup: Setup): Promise<Repair | undefined> {
+  if (!ownFiles(setup).some(fileExists)) return undefined;
+  const { runChecks } = await import('../../model/checks/index.ts');
+  const errors = runChecks(setup, SNAPSHOT_CATALOG, host).filter(({ impact }) => SEVERITY[impact] === 'error');
+  return errors.length === 0 ? undefined : (await import('./save.ts')).previewRepair(setup, errors);
+}
+
+function answeredSteps({ base, trust }: Answers): StepId[] {
+  const given = {
+    model: base.model !== undefined || base.effort !== undefined,
+    approvals: base.approval !== undefined,
+    access: base.access,
+    trust,
+  };
+  return Object.entries(given).flatMap(([step, answer]) => (answer ? (step as StepId) : []));
+}
+
+/** One renderer a run: Ink and Inquirer break each other's input. */
+async function ask(session: Session, flow: Flow, services: Services): Promise<Answers | undefined> {
+  if (session.flags.plain || !canDrawScreens())
+    return (await import('../../prompts/run.ts')).runPrompts(flow, services, printAside);
+  return (await import('../../screens/run.tsx')).runScreens(flow, services, wantsColour(process.stdout));
+}
+
+export async function interview(session: Session, setup: Setup, file: string, given: Answers): Promise<number> {
+  const repair = await findRepair(setup);
+  if (fileAt(repair?.repaired ?? setup, file).fault) intact(fileAt(setup, file));
+  const context: Context = {
+    setup,
+    file,
+    repair,
+    answered: answeredSteps(given),
+    catalog: SNAPSHOT_CATALOG,
+    readOnly: isReadOnly(file) ? realTarget(file) : undefined,
+    folder: (typed) => writableFolder(session.machine, typed),
+  };
+  const reviews = new WeakMap<Answers, Prepared>();
+  const answers = await ask(session, startFlow(context, given), {
+    catalog: async () => (await import('../../system/codex/catalog.ts')).installedCatalog(),
+    review: async (reviewed) => {
+      const prepared = await (await import('./save.ts')).reviewAnswers(session, file, reviewed);
+      reviews.set(reviewed, prepared);
+      return prepared;
+    },
+  });
+  const agreed = answers && reviews.get(answers);
+  if (!answers || !agreed) throw new Cancelled();
+  return (await import('./save.ts')).saveReviewed(session, file, answers, agreed);
+}

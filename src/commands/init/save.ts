@@ -1,0 +1,114 @@
+import { SNAPSHOT_CATALOG } from '../../model/catalog.ts';
+import type { Change } from '../../model/change.ts';
+import { type Finding, SEVERITY } from '../../model/checks/finding.ts';
+import { Failure } from '../../model/failure.ts';
+import { overlayPath, pathsOn } from '../../model/paths.ts';
+import { givenBy, launchCommand } from '../../model/resolve.ts';
+import type { Setup } from '../../model/setup.ts';
+import { INSTALL_COMMAND } from '../../model/versions.ts';
+import { type Answers, applyAnswers, type Repair } from '../../model/wizard/answers.ts';
+import { bold, dim, indented, type Line, table, verbatim } from '../../report/line.ts';
+import { repeatCommand } from '../../report/repeat.ts';
+import { locateCodex } from '../../system/codex/locate.ts';
+import { host } from '../../system/host.ts';
+import { loadSetup } from '../../system/load.ts';
+import { makePlan, type Plan } from '../../writers/plan.ts';
+import { planRepair } from '../../writers/repair.ts';
+import { trustRisks } from '../../writers/trust.ts';
+import { withMainCheckouts } from '../projects.ts';
+import type { Session } from '../session.ts';
+import { finishWrite, write } from '../write/index.ts';
+import { prepare } from '../write/prepare.ts';
+import type { Prepared, WriteRequest } from '../write/request.ts';
+
+export function previewRepair(setup: Setup, errors: Finding[]): Repair {
+  const { changes, left } = planRepair(setup, SNAPSHOT_CATALOG, host);
+  const remaining = left.filter(({ impact }) => SEVERITY[impact] === 'error');
+  return {
+    errors,
+    left: remaining,
+    repaired: remaining.length < errors.length ? makePlan(setup, changes).after : setup,
+  };
+}
+
+function changesFor(setup: Setup, file: string, answers: Answers): Change[] {
+  const repairs = answers.repair ? planRepair(setup, SNAPSHOT_CATALOG, host).changes : [];
+  const repaired = makePlan(setup, repairs).after;
+  // A profile whose every answer is "same as the base" is still a file.
+  const created = answers.profiles.flatMap(({ name }): Change | [] =>
+    repaired.overlays.has(name) ? [] : { op: 'write', file: overlayPath(setup.machine, name), text: '' },
+  );
+  const { changes } = applyAnswers(repaired, file, answers);
+  // The profiles may refer to the base, so a new base is saved first.
+  const [base, others] = [
+    changes.filter((change) => change.file === file),
+    changes.filter((change) => change.file !== file),
+  ];
+  return [...repairs, ...base, ...created, ...others];
+}
+
+function nextCommands({ after: { machine } }: Plan, { profiles }: Answers): [command: string, purpose: string][] {
+  // Only whether the file is there is looked at: what it holds is none of our business.
+  const isLoggedIn = host.kindOf(pathsOn(machine.platform).join(machine.codexHome, 'auth.json')) === 'file';
+  const steps: [wanted: boolean, string, string][] = [
+    [!locateCodex(), INSTALL_COMMAND, 'install Codex'],
+    [!isLoggedIn, 'codex login', 'sign in, if you have not yet'],
+    [true, 'codex', 'start it'],
+    ...profiles.map(({ name }): [boolean, string, string] => [true, launchCommand(name), 'start it with that profile']),
+  ];
+  return steps.flatMap(([wanted, command, purpose]) => (wanted ? [[command, purpose]] : []));
+}
+
+function requestFor(setup: Setup, file: string, answers: Answers): WriteRequest {
+  const projects = answers.trust?.level === 'trusted' ? withMainCheckouts(setup, answers.trust.projects) : [];
+  const repeat = ({ before, after }: Plan): string => repeatCommand(answers, file, before, after);
+  return {
+    projects,
+    changes: (current) => changesFor(current, file, answers),
+    risks: ({ before, after, updates }) => {
+      const unsandboxed = updates.some(
+        ({ path }) => givenBy(before, path).access.sandboxed && !givenBy(after, path).access.sandboxed,
+      );
+      return [
+        ...(unsandboxed && !answers.repair ? ['Commands will run with no sandbox.'] : []),
+        ...trustRisks({ ...after, user: before.user }, projects),
+      ];
+    },
+    summary: (plan): Line[] => [
+      ...(plan.updates.length === 0 ? ['Nothing to change.'] : []),
+      '',
+      bold('Next'),
+      ...indented(table(nextCommands(plan, answers).map(([command, purpose]) => [command, dim(purpose)]))),
+      '',
+      bold('To repeat this run'),
+      verbatim(`  ${repeat(plan)}`),
+    ],
+    json: (plan) => ({ next: nextCommands(plan, answers).map(([command]) => command), repeat: repeat(plan) }),
+  };
+}
+
+export function saveUnasked(session: Session, setup: Setup, file: string, answers: Answers): Promise<number> {
+  return write(session, requestFor(setup, file, answers), setup);
+}
+
+/** Reads the files again, since Codex may have written to them while the wizard was open. */
+export async function reviewAnswers({ machine }: Session, file: string, answers: Answers): Promise<Prepared> {
+  const setup = loadSetup(machine);
+  try {
+    return await prepare(requestFor(setup, file, answers), setup);
+  } catch (error) {
+    if (!(error instanceof Failure)) throw error;
+    const { message, remedy, place } = error;
+    return {
+      plan: makePlan(setup, []),
+      updates: [],
+      refusals: [{ severity: 'error', message, remedy, place }],
+      risks: [],
+      remarks: [],
+    };
+  }
+}
+
+export function saveReviewed(session: Session, file: string, answers: Answers, agreed: Prepared): Promise<number> {
+  return finishWrite(session, requestFor(agreed.plan.before, file, answers), agreed, true);
+}

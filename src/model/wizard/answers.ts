@@ -1,0 +1,140 @@
+import type { AccessChoice } from '../access/choice.ts';
+import { PROJECT_EDIT } from '../access/definitions.ts';
+import { ANSWER_KEYS, answerChanges, type FileAnswers } from '../answers.ts';
+import type { Catalog } from '../catalog.ts';
+import { foresee, type KeyChange } from '../change.ts';
+import type { Finding } from '../checks/finding.ts';
+import { overlayPath } from '../paths.ts';
+import { findTemplate } from '../profiles.ts';
+import { givenBy } from '../resolve.ts';
+import { fileAt, type Project, type Setup } from '../setup.ts';
+import { trustChanges } from '../trust/changes.ts';
+import type { TrustLevel } from '../trust/lookup.ts';
+import type { Unchecked } from '../verdict.ts';
+import type { Progress } from './question.ts';
+
+export type StepId = 'readOnly' | 'repair' | 'model' | 'approvals' | 'access' | 'profiles' | 'trust' | 'review';
+
+export interface Repair {
+  errors: Finding[];
+  /** The errors that would be left. */
+  left: Finding[];
+  repaired: Setup;
+}
+
+export interface Context {
+  setup: Setup;
+  /** The file that the model, approvals and access go into. */
+  file: string;
+  /** The steps that the flags have answered. They can still be opened from the review. */
+  answered: StepId[];
+  catalog: Catalog;
+  /** Undefined until Codex has answered. */
+  codex?: { version: string } | Unchecked;
+  repair?: Repair;
+  /** The real file, when it cannot be written. */
+  readOnly?: string;
+  /** A typed folder as it goes into the config. Throws when there is no such folder. */
+  folder(typed: string): string;
+}
+
+/** Without answers of its own, it is the template of that name. */
+export interface NewProfile {
+  name: string;
+  answers?: FileAnswers;
+}
+
+export interface Answers {
+  repair?: boolean;
+  base: FileAnswers;
+  profiles: NewProfile[];
+  trust?: { level: TrustLevel; projects: Project[] };
+  /** From "More settings", in the order that they were made. */
+  extras: KeyChange[];
+  /** The profile that "More settings" is writing to. */
+  extrasProfile?: string;
+}
+
+export const RECOMMENDED_ACCESS: AccessChoice = { system: 'default_permissions', name: PROJECT_EDIT };
+
+const DECIDING_KEYS = [
+  ...Object.values(ANSWER_KEYS),
+  'default_permissions',
+  'permissions',
+  'sandbox_mode',
+  'sandbox_workspace_write',
+];
+
+/** Codex makes the file itself at first launch, so a newcomer is known by what it lacks. */
+export function preselectedAccess(setup: Setup, file: string): AccessChoice | undefined {
+  const { data } = fileAt(setup, file).doc;
+  if (file !== setup.user.path || DECIDING_KEYS.some((key) => data[key] !== undefined)) return undefined;
+  const result = foresee(setup, answerChanges(setup, file, { access: RECOMMENDED_ACCESS }));
+  return givenBy(result, file).access.cappedBy ? undefined : RECOMMENDED_ACCESS;
+}
+
+/** Each part is worked out on the result of those before it: a template follows the base's new access. */
+export function applyAnswers(start: Setup, file: string, answers: Answers): { changes: KeyChange[]; setup: Setup } {
+  let setup = start;
+  const changes: KeyChange[] = [];
+  const add = (more: KeyChange[]): void => {
+    changes.push(...more);
+    setup = foresee(setup, more);
+  };
+  add(answerChanges(setup, file, answers.base));
+  for (const profile of answers.profiles) {
+    const overlay = overlayPath(setup.machine, profile.name);
+    add(answerChanges(setup, overlay, profile.answers ?? findTemplate(profile.name)?.answers(setup, overlay) ?? {}));
+  }
+  const { trust } = answers;
+  if (trust) add(trust.projects.flatMap((project) => trustChanges(setup, project, trust.level)));
+  add(answers.extras);
+  return { changes, setup };
+}
+
+/** The files as they stand before the answers, the repair aside. */
+export function startingSetup({ context, answers }: Progress): Setup {
+  return (answers.repair && context.repair?.repaired) || context.setup;
+}
+
+export function foreseenSetup(progress: Progress): Setup {
+  return applyAnswers(startingSetup(progress), progress.context.file, progress.answers).setup;
+}
+
+/** The file that a question is about: the wizard's own, or that of a profile being made. */
+export interface Target {
+  file: string;
+  /** With the answers that the file builds on, and without its own. */
+  setup: Setup;
+  given: FileAnswers;
+  /** The words for writing no key. */
+  unsetLabel: string;
+  with(more: FileAnswers): Answers;
+}
+
+export function targetOf(progress: Progress, profile?: string): Target {
+  const { context, answers } = progress;
+  if (profile === undefined) {
+    const setup = startingSetup(progress);
+    return {
+      file: context.file,
+      setup,
+      given: answers.base,
+      unsetLabel: context.file === setup.user.path ? 'Codex default' : "Each person's own setting",
+      with: (more) => ({ ...answers, base: { ...answers.base, ...more } }),
+    };
+  }
+  const given = answers.profiles.find(({ name }) => name === profile)?.answers ?? {};
+  return {
+    file: overlayPath(context.setup.machine, profile),
+    setup: foreseenSetup({ context, answers: { ...answers, profiles: [], extras: [] } }),
+    given,
+    unsetLabel: 'Same as your base config',
+    with: (more) => ({
+      ...answers,
+      profiles: answers.profiles.map((other) =>
+        other.name === profile ? { ...other, answers: { ...given, ...more } } : other,
+      ),
+    }),
+  };
+}

@@ -1,0 +1,72 @@
+import type { Edit } from '../../../toml/edits.ts';
+import { newTable, type TomlTable, type TomlValue } from '../../../toml/values.ts';
+import { inFile } from '../../change.ts';
+import { overlayPath } from '../../paths.ts';
+import { givenBy, inheritedBy } from '../../resolve.ts';
+import { fileAt, type Setup } from '../../setup.ts';
+import { foreseenSetup } from '../answers.ts';
+import type { Ask, Move, Progress, Question } from '../question.ts';
+
+/** The file that "More settings" is writing to, with every answer so far. */
+export interface Scope {
+  progress: Progress;
+  setup: Setup;
+  file: string;
+  /** What the file itself holds. */
+  own: TomlTable;
+  /** What the layers below it hold. */
+  below: TomlTable;
+  /** Both together. */
+  merged: TomlTable;
+  /** Records the edits and goes on to `next`. */
+  edit(edits: Edit[], next: Ask): Move;
+}
+
+/** One row of "More settings". `back` is the list, to return to when it is answered. */
+export interface Item {
+  /** The key that it writes, which the search matches too. */
+  key: string;
+  group: string;
+  label: string;
+  help: string;
+  value(scope: Scope): string;
+  ask(scope: Scope, back: Ask): Question;
+}
+
+export function scopeOf(progress: Progress): Scope {
+  const { context, answers } = progress;
+  const setup = foreseenSetup({ context, answers: { ...answers, trust: undefined } });
+  const file = answers.extrasProfile === undefined ? context.file : overlayPath(setup.machine, answers.extrasProfile);
+  return {
+    progress,
+    setup,
+    file,
+    own: fileAt(setup, file).doc.data,
+    below: inheritedBy(setup, file).merged,
+    merged: givenBy(setup, file).merged,
+    edit: (edits, next) => ({ answers: { ...answers, extras: [...answers.extras, ...inFile(file, edits)] }, next }),
+  };
+}
+
+/** A question that is built anew each time it is reached, and so shows the edits made since. */
+export function scoped(ask: (scope: Scope) => Question): Ask {
+  return (progress) => ask(scopeOf(progress));
+}
+
+export function textQuestion(title: string, intro: string, answer: (text: string) => Move, initial = ''): Question {
+  return { kind: 'text', id: title, title, intro: intro ? [intro] : [], initial, answer };
+}
+
+/** One text question of a series: its answer leads to the next. */
+export function askText(title: string, intro: string, answer: (text: string) => Move, initial = ''): Move {
+  return { next: () => textQuestion(title, intro, answer, initial) };
+}
+
+/** A table of the fields that were answered. */
+export function tableOf(fields: Record<string, TomlValue | undefined>): TomlTable {
+  return newTable(
+    Object.entries(fields).flatMap(([key, value]) =>
+      value === undefined || (Array.isArray(value) && value.length === 0) ? [] : [[key, value] as const],
+    ),
+  );
+}

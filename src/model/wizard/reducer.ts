@@ -1,0 +1,204 @@
+import type { Catalog } from '../catalog.ts';
+import { Failure } from '../failure.ts';
+import type { Review } from '../review.ts';
+import type { Unchecked } from '../verdict.ts';
+import type { Answers } from './answers.ts';
+import { advance, complaintOf, type Flow, goBack, withCatalog } from './flow.ts';
+import { editLine, type Key, type LineInput } from './line-input.ts';
+import { PastedSecret } from './more/input.ts';
+import {
+  type Choice,
+  type ChoiceQuestion,
+  type Dial,
+  type Move,
+  matching,
+  type Option,
+  type Question,
+} from './question.ts';
+
+/** The flow, and all that a screen shows of the question in hand. One reducer owns it, so no key meets a stale cursor. */
+export interface WizardState {
+  flow: Flow;
+  /** The id of the option under the cursor. */
+  cursor: string;
+  dialled?: string;
+  ticked: string[];
+  /** The text being typed, or the search. */
+  input: LineInput;
+  scroll: number;
+  error?: string;
+  /** Where the cursor stood in each searchable list, for coming back to it. */
+  bookmarks: ReadonlyMap<string, string>;
+  review?: { answers: Answers; result: Review };
+  /** Enter came before the review did. */
+  eager?: boolean;
+}
+
+/** What the screen can scroll, which only the screen knows. */
+export interface Scrollable {
+  page: number;
+  limit: number;
+}
+
+export type WizardEvent =
+  | { type: 'key'; key: Key; scrollable: Scrollable }
+  | { type: 'codex'; answer: Catalog | Unchecked }
+  | { type: 'review'; answers: Answers; result: Review };
+
+function initialCursor(question: Question, bookmark?: string): string {
+  if (question.kind === 'text' || question.kind === 'review') return '';
+  const wanted = bookmark ?? (question.kind === 'choice' ? question.initial : undefined);
+  const { options } = question;
+  return (
+    (options.find(({ id }) => id === wanted) ?? options.find(({ unavailable }) => !unavailable) ?? options[0])?.id ?? ''
+  );
+}
+
+export function showing(
+  flow: Flow,
+  { bookmarks, review }: Pick<WizardState, 'bookmarks' | 'review'> = { bookmarks: new Map() },
+): WizardState {
+  const { question } = flow;
+  const text = question.kind === 'text' ? question.initial : '';
+  return {
+    flow,
+    bookmarks,
+    review,
+    cursor: initialCursor(question, bookmarks.get(question.id)),
+    ticked: question.kind === 'switches' ? question.initial : [],
+    input: { text, caret: text.length },
+    scroll: 0,
+  };
+}
+
+export function visibleOptions<Shown extends Option>(options: readonly Shown[], { input }: WizardState): Shown[] {
+  return matching(options, input.text);
+}
+
+/** A model that lacks the effort that was dialled falls back to the first position. */
+export function dialPosition({ options, initial }: Dial, dialled = initial): number {
+  return Math.max(
+    0,
+    options.findIndex(({ id }) => id === dialled),
+  );
+}
+
+export function currentReview({ review, flow }: WizardState): Review | undefined {
+  return review?.answers === flow.answers ? review.result : undefined;
+}
+
+function answer(state: WizardState, move: () => Move): WizardState {
+  try {
+    const flow = advance(state.flow, move());
+    return flow.outcome ? { ...state, flow } : showing(flow, state);
+  } catch (error) {
+    if (!(error instanceof Failure)) throw error;
+    const input = error instanceof PastedSecret ? { text: '', caret: 0 } : state.input;
+    return { ...state, input, error: complaintOf(error) };
+  }
+}
+
+const clamp = (value: number, limit: number): number => Math.max(0, Math.min(value, limit));
+
+function moveCursor(state: WizardState, options: readonly Option[], { name }: Key): WizardState | undefined {
+  const index = options.findIndex(({ id }) => id === state.cursor);
+  const moves: Partial<Record<Key['name'], number>> = { up: index - 1, down: index + 1, home: 0, end: -1 };
+  const target = moves[name];
+  return target === undefined ? undefined : { ...state, cursor: options.at(target % options.length)?.id ?? '' };
+}
+
+function choiceKey(state: WizardState, question: ChoiceQuestion, key: Key): WizardState {
+  const options = visibleOptions(question.options, state);
+  const option = options.find(({ id }) => id === state.cursor);
+  const position = option?.dial ? dialPosition(option.dial, state.dialled) : 0;
+  if (key.name === 'enter') {
+    if (!option || option.unavailable) return state;
+    const bookmarks = question.searchable ? new Map(state.bookmarks).set(question.id, option.id) : state.bookmarks;
+    return answer({ ...state, bookmarks }, () => option.choose(option.dial?.options[position]?.id ?? ''));
+  }
+  if (option?.dial && (key.name === 'left' || key.name === 'right')) {
+    const { options: positions } = option.dial;
+    return { ...state, dialled: positions[clamp(position + (key.name === 'left' ? -1 : 1), positions.length - 1)]?.id };
+  }
+  const moved = moveCursor(state, options, key);
+  if (moved || !question.searchable) return moved ?? state;
+  const input = editLine(state.input, key);
+  return {
+    ...state,
+    input,
+    cursor: input.text === state.input.text ? state.cursor : (matching(question.options, input.text)[0]?.id ?? ''),
+  };
+}
+
+function switchesKey(state: WizardState, question: Extract<Question, { kind: 'switches' }>, key: Key): WizardState {
+  const { cursor, ticked } = state;
+  const opens = question.options.find(({ id }) => id === cursor)?.opens;
+  const isSpace = key.name === 'text' && key.text === ' ';
+  if (key.name === 'enter' || (isSpace && opens))
+    return answer(state, () => question.answer(opens ? [...ticked, cursor] : ticked));
+  if (isSpace)
+    return { ...state, ticked: ticked.includes(cursor) ? ticked.filter((id) => id !== cursor) : [...ticked, cursor] };
+  return moveCursor(state, question.options, key) ?? state;
+}
+
+function save(state: WizardState): WizardState {
+  const review = currentReview(state);
+  if (!review) return { ...state, eager: true };
+  return review.refusals.length > 0 ? state : answer(state, () => ({ next: 'save' }));
+}
+
+function reviewKey(state: WizardState, options: readonly Choice[], key: Key): WizardState {
+  if (key.name === 'enter') return save(state);
+  const option = options.find(({ id }) => key.name === 'text' && id === key.text.toLowerCase());
+  return option ? answer(state, () => option.choose('')) : state;
+}
+
+function scrolled(state: WizardState, { name }: Key, { page, limit }: Scrollable): WizardState | undefined {
+  const steps: Partial<Record<Key['name'], number>> = {
+    pageUp: -page,
+    pageDown: page,
+    ...(state.flow.question.kind === 'review' && { up: -1, down: 1, home: -Infinity, end: Infinity }),
+  };
+  const step = steps[name];
+  return step === undefined ? undefined : { ...state, scroll: clamp(Math.min(state.scroll, limit) + step, limit) };
+}
+
+function press(state: WizardState, key: Key): WizardState {
+  const { flow, input } = state;
+  const { question } = flow;
+  if (key.name === 'cancel') return { ...state, flow: advance(flow, { next: 'quit' }) };
+  if (key.name === 'escape') {
+    const earlier = question.kind === 'choice' && input.text !== '' ? flow : goBack(flow);
+    return earlier ? showing(earlier, state) : state;
+  }
+  if (question.kind === 'choice') return choiceKey(state, question, key);
+  if (question.kind === 'switches') return switchesKey(state, question, key);
+  if (question.kind === 'review') return reviewKey(state, question.options, key);
+  return key.name === 'enter'
+    ? answer(state, () => question.answer(input.text.trim()))
+    : { ...state, input: editLine(input, key) };
+}
+
+/** The rows down to the cursor stay where they are, and Codex's own list fills in below them. */
+function withLateList(state: WizardState, answered: Catalog | Unchecked): WizardState {
+  const shown = state.flow.question;
+  const flow = withCatalog(state.flow, answered);
+  const { question } = flow;
+  if (shown.kind !== 'choice' || question.kind !== 'choice') return { ...state, flow };
+  const held = shown.options
+    .slice(0, shown.options.findIndex(({ id }) => id === state.cursor) + 1)
+    .map((old) => question.options.find(({ id }) => id === old.id) ?? { ...old, hint: "not in this Codex's list" });
+  const rest = question.options.filter(({ id }) => !held.some((old) => old.id === id));
+  return { ...state, flow: { ...flow, question: { ...question, options: [...held, ...rest] } } };
+}
+
+export function reduce(state: WizardState, event: WizardEvent): WizardState {
+  if (state.flow.outcome) return state;
+  if (event.type === 'codex') return withLateList(state, event.answer);
+  if (event.type === 'key')
+    return scrolled(state, event.key, event.scrollable) ?? press({ ...state, error: undefined }, event.key);
+  if (event.answers !== state.flow.answers) return state;
+  const reviewed = { ...state, eager: false, review: { answers: event.answers, result: event.result } };
+  // An Enter that came early agrees to the changes, but not to a risk that was not on the screen yet.
+  return state.eager && event.result.risks.length === 0 ? save(reviewed) : reviewed;
+}

@@ -1,0 +1,73 @@
+import { formatKey } from '../../../toml/keys.ts';
+import { sameValue } from '../../../toml/values.ts';
+import type { AccessChoice } from '../../access/choice.ts';
+import { describeReach } from '../../access/describe.ts';
+import { SELECTORS } from '../../access/resolve.ts';
+import { answerChanges } from '../../answers.ts';
+import { foresee } from '../../change.ts';
+import { shortPlace } from '../../paths.ts';
+import { givenBy, resolveAll } from '../../resolve.ts';
+import { fileAt, type Setup } from '../../setup.ts';
+import { listOf } from '../../words.ts';
+import type { Target } from '../answers.ts';
+import type { Detail } from '../question.ts';
+
+export interface AccessPreview {
+  changesNothing: boolean;
+  sandboxed: boolean;
+  unavailable?: string;
+  details(): Detail[];
+}
+
+/** The lines in other files that select access too, and so decide it somewhere. */
+function otherSelections(after: Setup, file: string): string[] {
+  const { data } = fileAt(after, file).doc;
+  const selections = resolveAll(after).flatMap(({ access }) => access.selections);
+  const rivals = selections.filter(
+    (other) =>
+      other.file !== file && (data[other.key] === undefined || other.layer === 'project' || other.layer === 'managed'),
+  );
+  // A file that only the answers have changed has no line to name yet.
+  return [
+    ...new Set(
+      rivals.flatMap((other) => (other.line ? `${shortPlace(after.machine, other)} still sets ${other.key}` : [])),
+    ),
+  ];
+}
+
+/** What a choice would come to. Without one, what the file gives now. */
+export function previewAccess({ setup, file }: Target, choice: AccessChoice | undefined): AccessPreview {
+  const after = foresee(setup, answerChanges(setup, file, { access: choice }));
+  const [was, is] = [fileAt(setup, file).doc.data, fileAt(after, file).doc.data];
+  const { access } = givenBy(after, file);
+  const changesNothing = sameValue({ ...was, projects: '' }, { ...is, projects: '' });
+  const isRuledOut = access.cappedBy && choice?.system !== 'default' && !changesNothing;
+  const details = (): Detail[] => {
+    const { read, write, network } = describeReach(access, setup.machine);
+    const selector = SELECTORS.find((key) => typeof is[key] === 'string');
+    const removed = Object.keys(was).filter((key) => is[key] === undefined);
+    const dependsOnTrust = access.system === 'default' && file === setup.user.path;
+    const optional: Detail[] = [
+      ['Removes', listOf(removed.map((key) => formatKey([key])))],
+      ['Note', otherSelections(after, file).join('; ')],
+    ];
+    return [
+      ['Read', read],
+      ['Write', dependsOnTrust ? 'nothing; once a project has a trust entry, it and temp folders' : write],
+      ['Network', dependsOnTrust && is.sandbox_workspace_write ? 'as [sandbox_workspace_write] says' : network],
+      ['Sets', selector ? `${selector} = "${is[selector]}"` : 'no key'],
+      ...optional.filter(([, text]) => text !== ''),
+    ];
+  };
+  return {
+    changesNothing,
+    sandboxed: access.sandboxed,
+    unavailable:
+      isRuledOut && access.cappedBy
+        ? `${shortPlace(setup.machine, access.cappedBy)} does not allow it`
+        : access.unresolved && !changesNothing
+          ? 'what it extends is not defined'
+          : undefined,
+    details,
+  };
+}

@@ -1,0 +1,57 @@
+import { type ReactElement, useContext, useEffect, useMemo } from 'react';
+import type { ReviewQuestion } from '../model/wizard/question.ts';
+import { currentReview } from '../model/wizard/reducer.ts';
+import { accent, dim } from '../report/line.ts';
+import { reviewLines, reviewStatus } from '../report/review.ts';
+import { wrap, wrapHanging } from '../report/wrap.ts';
+import { Frame, type ScreenProps } from './components/Frame.tsx';
+import { Rows, SurfaceContext } from './components/Rows.tsx';
+import { type Row, scrollWindow } from './layout.ts';
+
+function Diff({
+  rows,
+  height,
+  state,
+  onScrollable,
+}: Omit<ScreenProps, 'rows'> & { rows: Row[]; height: number }): ReactElement {
+  const { page, limit, rows: shown } = scrollWindow(rows, height, state.scroll, '↑↓ pgup pgdn');
+  useEffect(() => onScrollable({ page, limit }), [onScrollable, page, limit]);
+  return <Rows lines={shown} height={height} />;
+}
+
+export function ReviewScreen({ question, ...screen }: ScreenProps & { question: ReviewQuestion }): ReactElement {
+  const { width } = useContext(SurfaceContext);
+  const review = currentReview(screen.state);
+  const { machine } = screen.state.flow.context.setup;
+  // Laid out once, so that a key only moves a window over it.
+  const diff = useMemo(
+    () => (review ? reviewLines(review, machine).flatMap((line) => wrapHanging(line, width)) : []),
+    [review, machine, width],
+  );
+  const status = wrap(review ? reviewStatus(review) : dim('Checking…'), width, 2);
+  const reopen = wrap(
+    question.options.flatMap(({ id, label }) => [accent(id), `\u00a0${label.replace(' ', '\u00a0')}  `]),
+    width,
+  );
+  const isEmpty = review?.updates.length === 0 && review.refusals.length === 0;
+  const footing = [...status, ...reopen];
+  return (
+    <Frame
+      {...screen}
+      title={isEmpty ? 'Nothing to change' : undefined}
+      keys={review?.refusals.length ? [] : [isEmpty ? 'enter finish' : 'enter save']}
+      needs={{ least: footing.length + Math.min(diff.length, 2), wanted: footing.length + diff.length + 1 }}
+    >
+      {(rows) => {
+        const room = Math.max(0, rows - footing.length);
+        const gap = room > 6 || (diff.length > 0 && room > diff.length) ? 1 : 0;
+        return (
+          <>
+            <Diff {...screen} rows={diff} height={Math.min(diff.length, room - gap)} />
+            <Rows lines={[...(gap ? [''] : []), ...footing].slice(0, rows)} />
+          </>
+        );
+      }}
+    </Frame>
+  );
+}

@@ -1,0 +1,100 @@
+import { type ReactElement, type ReactNode, useContext, useEffect, useMemo } from 'react';
+import { shortPath } from '../../model/paths.ts';
+import type { Flow } from '../../model/wizard/flow.ts';
+import type { Scrollable, WizardState } from '../../model/wizard/reducer.ts';
+import { numberedSteps, transcriptOf } from '../../model/wizard/steps/index.ts';
+import { accent, bad, bold, dim, good, type Line } from '../../report/line.ts';
+import { truncate, widthOf, wrap } from '../../report/wrap.ts';
+import { paragraphs, rowBudget, scrollWindow } from '../layout.ts';
+import { Rows, SurfaceContext } from './Rows.tsx';
+
+export interface ScreenProps {
+  state: WizardState;
+  rows: number;
+  /** Tells the reducer how far this screen can scroll. */
+  onScrollable(scrollable: Scrollable): void;
+}
+
+interface Props extends ScreenProps {
+  /** The keys that work here, most needed first. */
+  keys: string[];
+  /** The rows that the body must have, would like first, and can use. */
+  needs: { least: number; wanted: number };
+  title?: string;
+  children(rows: number): ReactNode;
+}
+
+function header({ context, step }: Flow, width: number): Line {
+  const steps = numberedSteps(context);
+  const position = steps.findIndex(({ id }) => id === step) + 1;
+  const count = position > 0 ? ` ${position} of ${steps.length}` : '';
+  const { codex } = context;
+  const states = { missing: 'no Codex found', 'too-old': 'Codex is too old', failed: 'Codex does not answer' };
+  const facts = [
+    shortPath(context.setup.machine, context.file),
+    ...(codex ? ['version' in codex ? `Codex ${codex.version}` : states[codex.state]] : []),
+  ];
+  const left = truncate([accent('codex-setup'), dim(facts.map((fact) => ` · ${fact}`).join(''))], width - count.length);
+  return [...left, dim(count.padStart(width - widthOf(left.map(({ text }) => text).join(''))))];
+}
+
+/** Drops the last hints until the rest fit. */
+function helpLine(keys: readonly string[], width: number): Line {
+  const text = keys.join(' · ');
+  return widthOf(text) > width && keys.length > 1 ? helpLine(keys.slice(0, -1), width) : dim(text);
+}
+
+/** What every screen shares. It knows the rows left, and gives up the transcript and the gaps before anything else. */
+export function Frame({ state, rows, onScrollable, keys, needs, title, children }: Props): ReactElement {
+  const { width } = useContext(SurfaceContext);
+  const { flow, error, scroll } = state;
+  const { question } = flow;
+  const showsTranscript = question.kind !== 'review' && flow.step !== 'review';
+  const transcript = useMemo(() => (showsTranscript ? transcriptOf(flow, flow.step) : []), [flow, showsTranscript]);
+  const intro = useMemo(() => paragraphs(question.intro ?? [], width), [question, width]);
+  const heading = wrap(bold(title ?? question.title), width);
+  const complaint = error ? wrap(bad(`✖ ${error}`), width, 2) : [];
+
+  const take = rowBudget(rows - 2);
+  const headingRows = take(Math.min(heading.length, 2));
+  const leastBody = take(needs.least);
+  const complaintRows = take(complaint.length);
+  const leastIntro = take(Math.min(intro.length, 4));
+  const [gapAbove, gapBelow] = rows >= 16 ? [take(1), take(1)] : [0, 0];
+  const bodyRows = leastBody + take(needs.wanted - leastBody);
+  const introRows = leastIntro + take(intro.length - leastIntro);
+  const gapAtEnd = take(1);
+  const transcriptRows = take(transcript.length) === transcript.length ? transcript.length : 0;
+
+  const { page, limit, rows: introShown } = scrollWindow(intro, introRows, scroll, 'pgdn for more');
+  useEffect(() => {
+    if (question.kind !== 'review') onScrollable({ page, limit });
+  }, [onScrollable, question, page, limit]);
+
+  const answered = transcript
+    .slice(0, transcriptRows)
+    .map(([label, text]): Line => [good('✔ '), label.padEnd(11), dim(text)]);
+  const gap = (count: number): Line[] => Array(count).fill('');
+  return (
+    <>
+      <Rows
+        lines={[
+          header(flow, width),
+          ...answered,
+          ...gap(gapAbove),
+          ...heading.slice(0, headingRows),
+          ...introShown,
+          ...gap(gapBelow),
+        ]}
+      />
+      {children(bodyRows)}
+      <Rows
+        lines={[
+          ...complaint.slice(0, complaintRows),
+          ...gap(gapAtEnd),
+          helpLine([...keys, 'esc back', 'ctrl-c quit'], width),
+        ]}
+      />
+    </>
+  );
+}

@@ -1,0 +1,43 @@
+import type { Key as InkKey } from 'ink';
+import type { Key, KeyName } from '../model/wizard/line-input.ts';
+
+/** Most terminals send DEL for Backspace, which Ink calls `delete`. */
+const NAMED: Partial<Record<keyof InkKey, KeyName>> = {
+  upArrow: 'up',
+  downArrow: 'down',
+  leftArrow: 'left',
+  rightArrow: 'right',
+  home: 'home',
+  end: 'end',
+  pageUp: 'pageUp',
+  pageDown: 'pageDown',
+  return: 'enter',
+  escape: 'escape',
+  backspace: 'backspace',
+  delete: 'backspace',
+};
+
+const CONTROLS: Record<string, KeyName> = {
+  '\x01': 'home',
+  '\x03': 'cancel',
+  '\x04': 'cancel',
+  '\x05': 'end',
+  '\b': 'backspace',
+  '\n': 'enter',
+  '\r': 'enter',
+  '\x0e': 'down',
+  '\x10': 'up',
+  '\x15': 'clear',
+  '\x7f': 'backspace',
+};
+
+/** Ink hands over pasted keys as one piece of text, Enter and Ctrl-C among them. */
+export function keysOf(input: string, inkKey: InkKey): Key[] {
+  const name = Object.entries(NAMED).find(([flag]) => inkKey[flag as keyof InkKey])?.[1];
+  if (name) return [{ name }];
+  const typed = inkKey.ctrl ? String.fromCharCode(input.charCodeAt(0) & 0x1f) : input.replaceAll('\r\n', '\r');
+  return [...typed].flatMap((text): Key | [] => {
+    const control = CONTROLS[text];
+    return control ? { name: control } : text < ' ' ? [] : { name: 'text', text };
+  });
+}

@@ -1,4 +1,4 @@
-import { closeSync, existsSync, openSync, readSync, statSync } from 'node:fs';
+import { closeSync, existsSync, lstatSync, openSync, readSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { type FileStart, type Instructions, instructionsOf } from '../model/instructions.ts';
 import { ancestorsOf } from '../model/paths.ts';
@@ -32,4 +32,9 @@ function instructionFolders({ setup, profile }: Resolution): string[] {
 
 export function loadInstructions(resolution: Resolution): Instructions {
   return instructionsOf(resolution, instructionFolders(resolution), readStart);
+}
+
+/** Whether anything has this name, even a link that leads nowhere. */
+export function isTaken(path: string): boolean {
+  return attempt(() => lstatSync(path)) !== undefined;
 }

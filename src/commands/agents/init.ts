@@ -1,0 +1,56 @@
+import { join } from 'node:path';
+import { commandsOf } from '../../model/draft/commands.ts';
+import { draftText } from '../../model/draft/text.ts';
+import { Failure } from '../../model/failure.ts';
+import { AGENTS_FILE, INSTRUCTION_NAMES } from '../../model/instructions.ts';
+import { shortPath } from '../../model/paths.ts';
+import type { Resolution } from '../../model/resolve.ts';
+import { attempt } from '../../system/errors.ts';
+import { host } from '../../system/host.ts';
+import { isTaken, loadInstructions } from '../../system/instructions.ts';
+import { readText } from '../../system/read.ts';
+import { makePlan } from '../../writers/plan.ts';
+import type { Session } from '../session.ts';
+import { finishWrite } from '../write/index.ts';
+import type { WriteRequest } from '../write/request.ts';
+
+function refuseExisting(root: string): void {
+  const file = INSTRUCTION_NAMES.map((name) => join(root, name)).find(isTaken);
+  if (file) throw new Failure('It exists already, so nothing was written.', 'Edit it, or move it away.', { file });
+}
+
+/** A fallback such as CLAUDE.md is read only in a folder that has no AGENTS.md. */
+function hiddenFallbacks(resolution: Resolution, path: string): string[] {
+  return loadInstructions(resolution).files.flatMap((file) =>
+    file.loadedBytes > 0 && join(file.path, '..', AGENTS_FILE) === path
+      ? `Codex would no longer read ${shortPath(resolution.setup.machine, file.path)}.`
+      : [],
+  );
+}
+
+export function initAgents(session: Session, resolution: Resolution): Promise<number> {
+  const { root } = resolution.setup.project;
+  refuseExisting(root);
+  const path = join(root, AGENTS_FILE);
+  const commands = commandsOf({
+    names: host.namesIn(root),
+    read: (name) => attempt(() => readText(join(root, name))) ?? '',
+  });
+  const request: WriteRequest = {
+    // Asked only when a file has appeared since the check above.
+    changes: () => {
+      refuseExisting(root);
+      return [];
+    },
+    summary: () => ['Fill in each TODO, then commit it.'],
+    json: () => ({ commands }),
+  };
+  // No config changes, so there is nothing to plan or for Codex to check: the file joins the write path at the save.
+  return finishWrite(session, request, {
+    plan: makePlan(resolution.setup, []),
+    updates: [{ path, before: undefined, after: draftText(commands), form: { mode: 0o644 } }],
+    refusals: [],
+    risks: hiddenFallbacks(resolution, path),
+    remarks: [],
+  });
+}

@@ -1,0 +1,27 @@
+export type Outcome = 'allowed' | 'denied';
+
+/** One thing for a sandboxed command to try. */
+export interface Probe {
+  id: 'read-project' | 'write-project' | 'write-root' | 'write-outside' | 'write-git' | 'read-denied' | 'network';
+  label: string;
+  action: 'read' | 'write' | 'connect';
+  /** A file is made here for the length of the run, unless something has that name already. */
+  path?: string;
+  expected: Outcome;
+  /** Why it cannot be tried here. */
+  skipped?: string;
+}
+
+export interface ProbeResult extends Probe {
+  actual: Outcome | 'skipped';
+}
+
+/** What one release of Codex did with the probes. */
+export interface Proof {
+  version: string;
+  results: ProbeResult[];
+}
+
+export function isMismatch({ actual, expected }: ProbeResult): boolean {
+  return actual !== 'skipped' && actual !== expected;
+}

@@ -1,0 +1,92 @@
+import { spawnSync } from 'node:child_process';
+import { once } from 'node:events';
+import { type AddressInfo, createServer } from 'node:net';
+import { tmpdir } from 'node:os';
+import { setTimeout as pause } from 'node:timers/promises';
+import { isWithin, type Machine } from '../../model/paths.ts';
+import { sandboxOverrides } from '../../model/prove/overrides.ts';
+import type { Probe, ProbeResult, Proof } from '../../model/prove/probe.ts';
+import type { Resolution } from '../../model/resolve.ts';
+import { formatValue } from '../../toml/format.ts';
+import { type Codex, codexVariables } from '../codex/run.ts';
+import { withScratch } from '../codex/scratch.ts';
+import { stageSetup } from '../codex/stage.ts';
+import { host } from '../host.ts';
+import { isReadOnly } from '../links.ts';
+import { withProps } from './props.ts';
+import { parseReached, type Reached, scriptArguments } from './script.ts';
+
+export type Trial = ({ state: 'ran' } & Proof) | { state: 'no-sandbox'; reason: string };
+
+const TIME_LIMIT_MS = 10_000;
+
+/** Folders that the user can write to, and that are seldom temp folders to Codex. */
+export function spareFolders({ home }: Machine): string[] {
+  return [home, '/var/tmp'].flatMap((folder) => host.realPath(folder) ?? []).filter((folder) => !isReadOnly(folder));
+}
+
+/**
+ * A sandbox that is interrupted leaves its mount points, such as `.codex`, in the project. So it gets a process
+ * group of its own, which Ctrl-C does not reach, and our own signals wait until it is done.
+ */
+function runToEnd(command: string, args: string[], cwd: string, home: string): Reached | string {
+  const env = { ...process.env, ...codexVariables(home), NODE_OPTIONS: '' };
+  const options = { cwd, env, detached: true, input: '', timeout: TIME_LIMIT_MS, encoding: 'utf8' } as const;
+  const { stdout, stderr, error, signal } = spawnSync(command, args, options);
+  const said = (stderr ?? '').split('\n').find((line) => !/^(WARNING|thread '|\s*$)/.test(line));
+  const silence = signal && error ? `No answer within ${TIME_LIMIT_MS / 1000} seconds.` : error?.message;
+  return parseReached(stdout ?? '') ?? silence ?? said ?? 'It ended without a word.';
+}
+
+function sandboxArguments(resolution: Resolution): string[] {
+  const overrides = Object.entries(sandboxOverrides(resolution, process.env.PATH ?? ''));
+  return [
+    'sandbox',
+    ...(resolution.profile === undefined ? [] : [`--profile=${resolution.profile}`]),
+    ...overrides.flatMap(([key, value]) => ['-c', `${key}=${formatValue(value)}`]),
+    '--',
+    process.execPath,
+  ];
+}
+
+/** A denial is the sandbox's only if the same attempt succeeds outside it. */
+function judge(probe: Probe, outside: string | null | undefined, inside: string | null | undefined): ProbeResult {
+  if (outside) return { ...probe, actual: inside === outside ? 'allowed' : 'denied' };
+  return { ...probe, actual: 'skipped', skipped: probe.skipped ?? 'it fails without the sandbox too' };
+}
+
+/** The system accepts connections for a listener even while this process is blocked. Port 0 means that none opened. */
+async function withListener<Result>(use: (port: number) => Result): Promise<Result> {
+  const server = createServer((socket) => socket.destroy()).listen(0, '127.0.0.1');
+  await once(server, 'listening').catch(() => {});
+  try {
+    return use((server.address() as AddressInfo | null)?.port ?? 0);
+  } finally {
+    server.close();
+  }
+}
+
+/** Tries the probes in the real folder, under a private copy of the user's files: Codex leaves things in its home. */
+export async function runProbes(codex: Codex, resolution: Resolution, probes: readonly Probe[]): Promise<Trial> {
+  const { machine } = resolution.setup;
+  const tried = probes.filter(({ skipped }) => !skipped);
+  const tryAll = (home: string, port: number): Trial => {
+    const script = scriptArguments(tried, port);
+    const outside = runToEnd(process.execPath, script, machine.cwd, home);
+    const inside = runToEnd(codex.command, [...sandboxArguments(resolution), ...script], machine.cwd, home);
+    if (typeof inside === 'string') return { state: 'no-sandbox', reason: inside };
+    if (typeof outside === 'string') return { state: 'no-sandbox', reason: outside };
+    const results = probes.map((probe) => judge(probe, outside[tried.indexOf(probe)], inside[tried.indexOf(probe)]));
+    return { state: 'ran', version: codex.version, results };
+  };
+  const paths = tried.flatMap(({ path }) => path ?? []);
+  // Codex refuses to put the helpers of its sandbox in a home under the temp folder.
+  const parent = spareFolders(machine).findLast((folder) => !isWithin(machine.platform, tmpdir(), folder));
+  const trial = await withScratch((scratch) => {
+    stageSetup(resolution.setup, scratch);
+    return withListener((port) => withProps(paths, () => tryAll(scratch.home, port)));
+  }, parent);
+  // A signal that came meanwhile ends the process here, before anything is reported.
+  await pause(1);
+  return trial;
+}

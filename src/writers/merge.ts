@@ -1,8 +1,16 @@
 import { SELECTORS } from '../model/access/resolve.ts';
+import { addsUp } from '../model/layers.ts';
 import { commentsOf } from '../toml/comments.ts';
-import type { Edit } from '../toml/edits.ts';
-import type { TomlDocument } from '../toml/parse.ts';
-import { isTable, leavesOf, type TomlTable, valueAt } from '../toml/values.ts';
+import type { Edit, Style } from '../toml/edits.ts';
+import { rawValueAt, type TomlDocument } from '../toml/parse.ts';
+import { entriesAt, isTable, type TomlTable, type TomlValue, valueAt } from '../toml/values.ts';
+import { hookEdits } from './merge-hooks.ts';
+
+/** The keys of each way to reach an MCP server, the one that selects it first. Codex refuses a mix. */
+const TRANSPORTS = [
+  ['command', 'args', 'env', 'env_vars', 'cwd'],
+  ['url', 'bearer_token', 'bearer_token_env_var', 'http_headers', 'env_http_headers', 'oauth', 'oauth_resource'],
+] as const;
 
 /** A file that holds both selectors obeys `default_permissions`, whichever came later. */
 function rivalSelector(source: TomlTable): Edit[] {
@@ -12,19 +20,32 @@ function rivalSelector(source: TomlTable): Edit[] {
   );
 }
 
+/** They stay as comments, since they may hold the only copy of a secret. */
+function rivalTransports(source: TomlTable, target: TomlTable): Edit[] {
+  return entriesAt(source, ['mcp_servers']).flatMap(([name, server]) => {
+    const unused = TRANSPORTS.filter(([selector]) => valueAt(server, [selector]) === undefined);
+    const paths = (unused.length === 1 ? unused.flat() : []).map((key) => ['mcp_servers', name, key]);
+    return paths.flatMap((path): Edit | [] =>
+      valueAt(target, path) !== undefined && valueAt(source, path) === undefined ? { op: 'commentOut', path } : [],
+    );
+  });
+}
+
 /** The edits that lay `source` over `target` as a higher layer would. New keys and tables bring their comments. */
-export function mergeEdits(source: TomlDocument, target: TomlTable, data: TomlTable = source.data): Edit[] {
+export function mergeEdits(source: TomlDocument, target: TomlTable): Edit[] {
   const copies = (table: TomlTable, parent: string[]): Edit[] =>
-    Object.entries(table).flatMap(([key, value]): Edit[] => {
-      const path = [...parent, key];
-      const comments = commentsOf(source, path);
-      if (!isTable(value) || leavesOf(value).length === 0) {
-        return isTable(value) && valueAt(target, path) !== undefined ? [] : [{ op: 'set', path, value, comments }];
-      }
-      if (isTable(valueAt(target, path))) return copies(value, path);
-      const hasOwnKeys = Object.values(value).some((inner) => !isTable(inner));
-      if (valueAt(target, path) !== undefined) return [{ op: 'set', path, value }];
-      return [...(hasOwnKeys ? [{ op: 'set', path, value: {}, comments } as const] : []), ...copies(value, path)];
-    });
-  return [...copies(data, []), ...rivalSelector(data)];
+    Object.entries(table).flatMap(([key, value]) => copy([...parent, key], value));
+  const copy = (path: string[], value: TomlValue): Edit[] => {
+    const own = valueAt(target, path);
+    if (isTable(value) && isTable(own)) return copies(value, path);
+    if (Array.isArray(value) && value.length > 0 && addsUp(path)) return hookEdits(source, target, path, value);
+    if (Array.isArray(own) && addsUp(path)) return [];
+    const inline = rawValueAt(source, path) !== undefined;
+    const style: Style = { comments: commentsOf(source, path), ...(inline && { inline }) };
+    if (!isTable(value) || inline || own !== undefined) return [{ op: 'set', path, value, ...style }];
+    const inner = Object.values(value);
+    const needsHeader = inner.length === 0 || inner.some((item) => !isTable(item));
+    return [...(needsHeader ? [{ op: 'set', path, value: {}, ...style } as const] : []), ...copies(value, path)];
+  };
+  return [...copies(source.data, []), ...rivalSelector(source.data), ...rivalTransports(source.data, target)];
 }

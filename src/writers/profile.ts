@@ -2,17 +2,16 @@ import { loosenings } from '../model/access/compare.ts';
 import { answerChanges } from '../model/answers.ts';
 import { type Change, inFile } from '../model/change.ts';
 import { UsageFailure } from '../model/failure.ts';
-import { addsUp } from '../model/layers.ts';
 import { overlayPath } from '../model/paths.ts';
 import { existingOverlay, findTemplate, TEMPLATES } from '../model/profiles.ts';
 import { launchCommand, outsideProjects, resolve } from '../model/resolve.ts';
 import { maskValue } from '../model/secrets.ts';
 import { fileAt, intact, type Setup } from '../model/setup.ts';
 import { didYouMean, listOf, quotedChoices } from '../model/words.ts';
-import { type Edit, editsBetween } from '../toml/edits.ts';
+import { editsBetween } from '../toml/edits.ts';
 import { formatValue } from '../toml/format.ts';
 import { formatKey } from '../toml/keys.ts';
-import { type KeyPath, sameValue, type TomlValue, valueAt } from '../toml/values.ts';
+import type { KeyPath, TomlValue } from '../toml/values.ts';
 import { mergeEdits } from './merge.ts';
 import type { Plan } from './plan.ts';
 import { withItems } from './trust.ts';
@@ -37,14 +36,7 @@ export function sourceChanges(setup: Setup, name: string, source: string): Chang
 /** Makes plain `codex` do what `codex --profile NAME` does. */
 export function promoteChanges(setup: Setup, name: string): Change[] {
   const { user } = setup;
-  const edits = mergeEdits(intact(existingOverlay(setup.overlays, name)).doc, intact(user).doc.data).flatMap(
-    (edit): Edit | Edit[] => {
-      const own = edit.op === 'set' && addsUp(edit.path) ? valueAt(user.doc.data, edit.path) : undefined;
-      if (edit.op !== 'set' || !Array.isArray(own) || !Array.isArray(edit.value)) return edit;
-      const added = edit.value.filter((group) => !own.some((known) => sameValue(known, group)));
-      return added.map((value) => ({ op: 'append', path: edit.path, value }) as const);
-    },
-  );
+  const edits = mergeEdits(intact(existingOverlay(setup.overlays, name)).doc, intact(user).doc.data);
   return inFile(user.path, edits);
 }
 

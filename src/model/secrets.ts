@@ -8,12 +8,20 @@ const SECRET_WORD =
 const POINTER_NAME =
   /^(env_key|auth|pwd)$|_(env_vars?|env|var|path|file|dir|store|method|mode|type|limit|instructions|header|sock|ms|sec)$/;
 /** Tables whose keys are paths, patterns or names of the user's, and whose values are plain words. */
-const PLAIN_TABLES: ReadonlySet<unknown> = new Set(['env_http_headers', 'filesystem', 'filters', 'domains', 'keymap']);
+const PLAIN_TABLES: ReadonlySet<unknown> = new Set([
+  'env_http_headers',
+  'filesystem',
+  'filters',
+  'domains',
+  'keymap',
+  'tls',
+]);
 const HEADER_TABLES: ReadonlySet<unknown> = new Set(['http_headers', 'headers']);
 
 const KNOWN_TOKEN =
   /(?<![\w-])(?:(?:sk|pk|rk)[-_](?=[\w-]*\d|[\w-]*[A-Z])[\w-]{12,}|(?:gh[pousr]|github_pat|hf|npm|ntn|sbp)_\w{16,}|(?:xox[a-z]|glpat|ctx7sk|tvly|pplx)-[\w-]{10,}|AKIA[A-Z0-9]{16}|AIza[\w-]{30,}|eyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]+)/g;
-const URL_CREDENTIALS = /(:\/\/)([^\s/?#"']+)(?=@)/g;
+/** `git@` is the account that every git host uses for SSH. */
+const URL_CREDENTIALS = /(:\/\/)(?!git@)([^\s/?#"']+)(?=@)/g;
 /** Webhook addresses carry their secret as one long random step of the path. */
 const URL_RANDOM_STEP = /(https?:\/\/[^\s"']{1,300}?\/)((?=[\w-]*\d)(?=[\w-]*[a-z])(?=[\w-]*[A-Z])\w{24,}[\w=-]*)/g;
 const AUTH_SCHEME = /\b((?:Bearer|Basic) +)((?![a-z]+\b(?![-_.]))[^\s"'\\]+)/g;

@@ -45,7 +45,10 @@ function maskWord(position: Position, token: string): string {
   return opening + (masked === MASK ? text.replace(/[^\r\n]+/g, MASK) : masked) + closing;
 }
 
-function scan(text: string, position: Position, inComment: boolean): string {
+/** Picks between a token and its masked form. */
+type Choice = (token: string, masked: string) => string;
+
+function scan(text: string, position: Position, inComment: boolean, choose: Choice = (_, masked) => masked): string {
   // Consecutive comments are read as one text, since they often hold a table that was switched off.
   let comments: Position | undefined;
   return text.replace(TOKEN, (token) => {
@@ -53,10 +56,10 @@ function scan(text: string, position: Position, inComment: boolean): string {
       if (inComment) return token;
       comments ??= { ...at([...position.header]), previous: position.previous };
       const [hashes = ''] = /^#+/.exec(token) ?? [];
-      return hashes + maskInside(scan(`${token.slice(hashes.length)}\n`, comments, true).slice(0, -1));
+      return choose(token, hashes + maskInside(scan(`${token.slice(hashes.length)}\n`, comments, true).slice(0, -1)));
     }
     if (token !== '\n') comments = undefined;
-    if (!/^[\n=,[\]{}]$/.test(token)) return maskWord(position, token);
+    if (!/^[\n=,[\]{}]$/.test(token)) return choose(token, maskWord(position, token));
     punctuate(position, token);
     return token;
   });
@@ -70,4 +73,15 @@ export function linesOf(text: string): string[] {
 /** A config's lines for showing, with its secrets masked, those in comments too. Every line keeps its number. */
 export function maskedLines(text: string): string[] {
   return linesOf(scan(text, at([]), false).replaceAll('\t', '    '));
+}
+
+/** Shorter secrets are too likely to be ordinary words as well. */
+const MIN_KNOWN_LENGTH = 6;
+
+/** The exact text, but for the secrets in its comments. Those in `known` are masked wherever a comment repeats them. */
+export function maskComments(text: string, known: readonly string[]): string {
+  const repeatable = known.filter((secret) => secret.length >= MIN_KNOWN_LENGTH);
+  return scan(text, at([]), false, (token, masked) =>
+    token.startsWith('#') ? repeatable.reduce((comment, secret) => comment.replaceAll(secret, MASK), masked) : token,
+  );
 }

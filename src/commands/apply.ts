@@ -1,0 +1,80 @@
+import { resolve } from 'node:path';
+import { UsageFailure } from '../model/failure.ts';
+import { overlayPath, shortPath } from '../model/paths.ts';
+import type { Omission } from '../model/portable/state.ts';
+import { checkProfileName } from '../model/profiles.ts';
+import type { Message } from '../model/review.ts';
+import { type ConfigFile, fileAt, placeOf } from '../model/setup.ts';
+import { diffLines, planDiff } from '../report/diff.ts';
+import { bad, good, plainText } from '../report/line.ts';
+import { omissionLines, omissionsJson } from '../report/omissions.ts';
+import { loadSetup } from '../system/load.ts';
+import { readConfig } from '../system/read.ts';
+import { leavesOf } from '../toml/values.ts';
+import { applyChanges, notApplied, refuseMasks } from '../writers/apply.ts';
+import { applyRisks } from '../writers/apply-risks.ts';
+import { makePlan, type Plan } from '../writers/plan.ts';
+import { printAside, printResult, type Run, type Session } from './session.ts';
+import { finishWrite } from './write/index.ts';
+import { prepare } from './write/prepare.ts';
+import type { WriteRequest } from './write/request.ts';
+
+/** A bad file exits 2, so that a script can tell it from drift. */
+function readSource(path: string): ConfigFile {
+  const source = readConfig(path);
+  const { text, fault } = source;
+  if (text !== undefined && !fault) return source;
+  const remedy = fault?.line ? 'Correct that line.' : (fault?.remedy ?? 'Check the path.');
+  throw new UsageFailure(fault?.message ?? 'There is no such file.', `${remedy} Nothing was written.`, {
+    file: path,
+    line: fault?.line,
+  });
+}
+
+function check(session: Session, { updates }: Plan, source: ConfigFile, target: string, skipped: Omission[]): number {
+  const [ours, theirs] = [target, source.path].map((path) => shortPath(session.machine, path));
+  const drift = updates.length > 0;
+  printResult(
+    session,
+    () => ({
+      drift,
+      file: target,
+      diff: updates.flatMap(diffLines).map(plainText).join('\n'),
+      notApplied: omissionsJson(skipped),
+    }),
+    () =>
+      drift
+        ? [...planDiff(updates, session.machine), '', [bad('✖ '), `${ours} has drifted from ${theirs}.`]]
+        : [[good('✔ '), `${ours} has every setting of ${theirs}.`]],
+  );
+  return drift ? 1 : 0;
+}
+
+/** A fault is found in the merged text, which is never saved. The line to correct is in the file being applied. */
+function atSource(refusal: Message, merged: ConfigFile, source: ConfigFile): Message {
+  const { place } = refusal;
+  if (place?.file !== merged.path) return refusal;
+  const blamed = leavesOf(source.doc.data)
+    .flatMap(({ path }) => path.map((_, depth) => path.slice(0, depth + 1)))
+    .find((path) => merged.doc.lineOf(path) === place.line);
+  return { ...refusal, place: blamed ? placeOf(source, blamed) : { file: source.path } };
+}
+
+export const apply: Run = async (session, [typed = '']) => {
+  const { machine, flags } = session;
+  const source = readSource(resolve(machine.cwd, typed));
+  refuseMasks(source);
+  const setup = loadSetup(machine, flags.profile);
+  const target = flags.profile === undefined ? setup.user.path : overlayPath(machine, checkProfileName(flags.profile));
+  const skipped = notApplied(source, fileAt(setup, target));
+  const request: WriteRequest = {
+    changes: (current) => applyChanges(source, fileAt(current, target)),
+    risks: applyRisks,
+    json: () => ({ notApplied: omissionsJson(skipped) }),
+  };
+  if (skipped.length > 0) printAside(['Not applied:', ...omissionLines(skipped)]);
+  if (flags.check) return check(session, makePlan(setup, request.changes(setup)), source, target, skipped);
+  const prepared = await prepare(request, setup);
+  const refusals = prepared.refusals.map((refusal) => atSource(refusal, fileAt(prepared.plan.after, target), source));
+  return finishWrite(session, request, { ...prepared, refusals });
+};

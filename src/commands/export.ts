@@ -1,0 +1,57 @@
+import { shortPath } from '../model/paths.ts';
+import { secretOmissions } from '../model/portable/secrets.ts';
+import { machineStateIn, type Omission } from '../model/portable/state.ts';
+import { secretsIn } from '../model/secrets.ts';
+import { type ConfigFile, intact } from '../model/setup.ts';
+import { counted } from '../model/words.ts';
+import type { Line } from '../report/line.ts';
+import { linesOf, maskComments } from '../report/mask.ts';
+import { omissionLines, omissionsJson } from '../report/omissions.ts';
+import { loadSetup } from '../system/load.ts';
+import { parseToml } from '../toml/parse.ts';
+import { without } from '../writers/portable.ts';
+import { printAside, printResult, type Run } from './session.ts';
+import { targetFile } from './target.ts';
+
+interface Exported {
+  text: string;
+  omissions: Omission[];
+  maskedComments: number;
+}
+
+/** Comments are masked while the secrets are still there, since the key beside a comment says what it holds. */
+function exported({ doc }: ConfigFile): Exported {
+  const state = machineStateIn(doc.data);
+  const settings = without(doc, state);
+  const known = secretsIn(settings.data).map(({ text }) => text);
+  const masked = parseToml(maskComments(settings.text, known));
+  const secrets = secretOmissions(settings.data);
+  const { text, syntax } = without(masked, secrets);
+  const originals = new Set(settings.syntax.comments.map(({ value }) => value));
+  const maskedComments = syntax.comments.filter(({ value }) => !originals.has(value)).length;
+  return { text, omissions: [...state, ...secrets], maskedComments };
+}
+
+function remarks({ omissions, maskedComments }: Exported): Line[] {
+  return [
+    ...(omissions.length > 0 ? ['Left out:', ...omissionLines(omissions)] : []),
+    ...(maskedComments > 0 ? [`Masked what looks like a secret in ${counted(maskedComments, 'comment')}.`] : []),
+  ];
+}
+
+export const exportConfig: Run = async (session) => {
+  const { machine, flags } = session;
+  const file = intact(targetFile(loadSetup(machine), flags));
+  const result = exported(file);
+  const { text, omissions, maskedComments } = result;
+  // A pipe gets the exact text; a terminal gets control characters as escapes.
+  if (flags.json || process.stdout.isTTY) {
+    printResult(
+      session,
+      () => ({ file: file.path, text, leftOut: omissionsJson(omissions), maskedComments }),
+      () => linesOf(text.replaceAll('\t', '    ')),
+    );
+  } else process.stdout.write(text);
+  printAside(file.text === undefined ? [`There is no ${shortPath(machine, file.path)} yet.`] : remarks(result));
+  return 0;
+};

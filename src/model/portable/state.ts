@@ -1,0 +1,55 @@
+import { entriesAt, stringAt, type TomlTable, valueAt } from '../../toml/values.ts';
+import { counted } from '../words.ts';
+
+/** A part of a config that does not travel between machines. */
+export interface Omission {
+  path: readonly (string | number)[];
+  kind: 'state' | 'secret';
+  reason: string;
+}
+
+/** What Codex writes for itself. `*` stands for any name. */
+const STATE: Record<string, string> = {
+  notice: 'notices that were seen',
+  'hooks.state': 'which hooks are trusted here',
+  'tui.model_availability_nux': 'counters',
+  'tui.screen_reader_detection_done': 'a first-run marker',
+  windows_wsl_setup_acknowledged: 'a first-run marker',
+  'marketplaces.*.last_updated': 'the last download',
+  'marketplaces.*.last_revision': 'the last download',
+  'desktop.*.perPath': "choices for this machine's folders",
+};
+
+function pathsMatching(data: TomlTable, pattern: string): string[][] {
+  const paths = pattern
+    .split('.')
+    .reduce<string[][]>(
+      (parents, step) =>
+        parents.flatMap((parent) =>
+          (step === '*' ? entriesAt(data, parent).map(([name]) => name) : [step]).map((name) => [...parent, name]),
+        ),
+      [[]],
+    );
+  return paths.filter((path) => valueAt(data, path) !== undefined);
+}
+
+/** The Codex app registers the marketplaces that it unpacks, each under a path of this machine's. */
+function isBundled(data: TomlTable, [table = '', name = '']: string[]): boolean {
+  return name.startsWith('openai-') && stringAt(data, [table, name, 'source_type']) === 'local';
+}
+
+export function machineStateIn(data: TomlTable): Omission[] {
+  const omit = (paths: string[][], reason: string): Omission[] =>
+    paths.map((path) => ({ path, kind: 'state', reason }));
+  const bundled = pathsMatching(data, 'marketplaces.*').filter((path) => isBundled(data, path));
+  const outsideBundled = (pattern: string): string[][] =>
+    pathsMatching(data, pattern).filter((path) => !isBundled(data, path));
+  return [
+    ...omit(
+      pathsMatching(data, 'projects'),
+      counted(entriesAt(data, ['projects']).length, 'trust entry', 'trust entries'),
+    ),
+    ...omit(bundled, 'unpacked here by the Codex app'),
+    ...Object.entries(STATE).flatMap(([pattern, reason]) => omit(outsideBundled(pattern), reason)),
+  ];
+}

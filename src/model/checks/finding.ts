@@ -1,14 +1,11 @@
+import { formatKey } from '../../toml/keys.ts';
 import type { KeyPath } from '../../toml/values.ts';
-import type { Catalog } from '../catalog.ts';
-import type { Change } from '../change.ts';
+import type { KeyChange } from '../change.ts';
 import type { Place } from '../failure.ts';
-import type { Host } from '../host.ts';
-import type { Resolution } from '../resolve.ts';
-import type { Setup } from '../setup.ts';
 
 /**
  * What Codex does about a fault. `fatal`: it will not start, or a profile cannot be selected.
- * `unprotected`: a protection does not hold. `ignored`: a setting does nothing. `advice`: it works as written.
+ * `unprotected`: a protection does not hold. `ignored`: a setting does not do what it says. `advice`: it works as written.
  */
 export type Impact = 'fatal' | 'unprotected' | 'ignored' | 'advice';
 
@@ -21,23 +18,32 @@ export const SEVERITY: Record<Impact, Severity> = {
   advice: 'note',
 };
 
+export interface Fix {
+  changes: KeyChange[];
+  /** What the user should know of the result, as a sentence. */
+  caveat?: string;
+  /** Access that it switches on and that comparing two resolutions cannot show, as a clause. */
+  loosens?: string;
+  /** It gives up a setting, which the snapshot's word alone does not justify. */
+  discards?: true;
+}
+
 export interface Finding extends Place {
   id: string;
   impact: Impact;
   path?: KeyPath;
+  /** A check words a fatal one as the clause after "Codex will not start: ". */
   message: string;
   remedy: string;
-  fix?: Change[];
+  /** The best first. A repair takes the first that loosens nothing. */
+  fixes?: Fix[];
   /** It rests on the snapshot alone, so an installed Codex that loads the file overrules it. */
   fromSnapshot?: boolean;
+  /** What outside its own file it depends on, and so what may differ where the file is used. */
+  restsOn?: 'machine' | 'other-layers';
 }
 
-export interface Subject {
-  setup: Setup;
-  /** Plain `codex` first, then each profile. */
-  resolutions: Resolution[];
-  catalog: Catalog;
-  host: Host;
+/** The same before and after an edit elsewhere in the file. */
+export function identityOf({ id, file, path = [] }: Finding): string {
+  return `${id} ${file} ${formatKey(path)}`;
 }
-
-export type Check = (subject: Subject) => Finding[];

@@ -1,8 +1,14 @@
-import { ownFiles } from '../setup.ts';
-import type { Check } from './finding.ts';
+import type { Finding } from './finding.ts';
+import type { Check } from './subject.ts';
 
-export const checkSyntax: Check = ({ setup, resolutions }) =>
-  ownFiles(setup).flatMap((file) => {
-    const isLoaded = resolutions.some(({ layers }) => layers.some((layer) => layer.file === file && !layer.skipped));
-    return file.fault ? { id: 'syntax', impact: isLoaded ? 'fatal' : 'ignored', file: file.path, ...file.fault } : [];
-  });
+export const checkSyntax: Check = ({ setup, views }) =>
+  [...views.map(({ file }) => file), setup.system, setup.managed, setup.requirements].flatMap(
+    ({ path, text, fault }): Finding | [] => {
+      if (!fault) return [];
+      const message = fault.message.replace(/^./, (letter) => letter.toLowerCase());
+      const found = { impact: 'fatal', file: path, line: fault.line, message } as const;
+      return text === undefined
+        ? { id: 'unreadable', ...found, remedy: fault.remedy }
+        : { id: 'syntax', ...found, remedy: 'Correct that line.' };
+    },
+  );

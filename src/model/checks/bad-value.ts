@@ -1,0 +1,54 @@
+import { formatKey } from '../../toml/keys.ts';
+import { fits, optionsOf, wordsOf } from '../schema.ts';
+import { RETIRED_POLICIES } from '../settings.ts';
+import type { Shape } from '../shape.ts';
+import { listOf } from '../words.ts';
+import type { Finding, Fix } from './finding.ts';
+import { meantValue, taughtValue } from './meant-value.ts';
+import { at, givingUp, setting, shown } from './parts.ts';
+import type { Check, Entry } from './subject.ts';
+
+const KINDS = {
+  string: 'text in quotes',
+  path: 'a path in quotes',
+  boolean: 'true or false',
+  number: 'a number',
+  array: 'a list in [brackets]',
+  table: 'a table',
+};
+
+function choicesOf(shape: Shape, isPolicy: boolean): string[] {
+  return optionsOf(shape).flatMap((option) => {
+    if (option.type === 'any' || option.type === 'either') return [];
+    if (option.type === 'integer') return `a whole number${option.min === undefined ? '' : ` from ${option.min}`}`;
+    if (option.type !== 'string' || !option.values) return KINDS[option.type];
+    return option.values.filter((word) => !(isPolicy && RETIRED_POLICIES.has(word))).map((word) => `"${word}"`);
+  });
+}
+
+/** A rule that cannot be read was more likely meant to keep something out than to let it in. */
+function lastResort({ file, path, value }: Entry, shape: Shape): Fix[] {
+  const strictest = wordsOf(shape).find((word) => word === 'deny' || word === 'read-only');
+  if (strictest === undefined) {
+    return typeof path.at(-1) === 'string' ? [givingUp(file, path)] : [];
+  }
+  const caveat = `${formatKey(path)} becomes "${strictest}", the strictest choice, in place of ${shown(path, value)}.`;
+  return [{ ...setting(file, path, strictest), caveat, discards: true }];
+}
+
+export const checkValues: Check = ({ entries }) =>
+  entries.flatMap((entry): Finding | [] => {
+    const { file, path, value, shape } = entry;
+    if (!shape || fits(shape, value)) return [];
+    const meant = meantValue(path, value, shape);
+    const hint = meant === undefined || typeof meant === 'object' ? '' : `Did you mean ${shown(path, meant)}? `;
+    return {
+      id: 'bad-value',
+      impact: 'fatal',
+      ...at(file, path),
+      message: `${formatKey(path)} cannot be ${shown(path, value)}.`,
+      remedy: `${hint}Use ${listOf([...new Set(choicesOf(shape, path[0] === 'approval_policy'))], 'or')}.`,
+      fixes: [...(meant === undefined ? [] : [setting(file, path, meant)]), ...lastResort(entry, shape)],
+      fromSnapshot: taughtValue(path, value) === undefined,
+    };
+  });

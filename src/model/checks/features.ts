@@ -1,0 +1,44 @@
+import { applyToData, type Edit } from '../../toml/edits.ts';
+import { entriesAt, stringAt, type TomlTable, valueAt } from '../../toml/values.ts';
+import type { Finding, Fix } from './finding.ts';
+import { at, fixBy, moving } from './parts.ts';
+import type { Check, View } from './subject.ts';
+
+const SEARCH_FLAGS = ['web_search', 'web_search_request', 'web_search_cached'];
+
+/** The top-level key decides, and the older flags count only without it. */
+export function webSearchMode(config: TomlTable): string {
+  const isOn = (flag: string): boolean => valueAt(config, ['features', flag]) === true;
+  const isLive = !isOn('web_search_cached') && (isOn('web_search_request') || isOn('web_search'));
+  return stringAt(config, ['web_search']) ?? (isLive ? 'live' : 'cached');
+}
+
+function keepingSearchMode({ file, given }: View, path: string[]): Fix {
+  const mode = webSearchMode(given.merged);
+  const isIdle = mode === webSearchMode(applyToData(given.merged, [{ op: 'remove', path }]));
+  const isInert = given.merged.web_search !== undefined || (isIdle && file === given.setup.user);
+  const renaming: Edit[] = [
+    { op: 'move', from: path, to: ['web_search'] },
+    { op: 'set', path: ['web_search'], value: mode },
+  ];
+  return isInert ? fixBy(file, { op: 'commentOut', path }) : fixBy(file, ...renaming);
+}
+
+export const checkFeatures: Check = ({ views, catalog }) =>
+  views.flatMap((view) =>
+    entriesAt(view.file.doc.data, ['features']).flatMap(([flag, value]): Finding | [] => {
+      if (typeof value !== 'boolean') return [];
+      const path = ['features', flag];
+      const deprecated = (remedy: string, fix: Fix): Finding => {
+        const message = `features.${flag} is deprecated, and Codex warns about it.`;
+        return { id: 'deprecated-feature', impact: 'ignored', ...at(view.file, path), message, remedy, fixes: [fix] };
+      };
+      if (flag === 'codex_hooks')
+        return deprecated('Use features.hooks.', moving(view.file, path, ['features', 'hooks']));
+      if (SEARCH_FLAGS.includes(flag))
+        return deprecated('Use web_search, at the top level.', keepingSearchMode(view, path));
+      if (!catalog.features.some(({ name, stage }) => name === flag && stage === 'removed')) return [];
+      const message = `Codex has removed the flag features.${flag}.`;
+      return { id: 'removed-feature', impact: 'advice', ...at(view.file, path), message, remedy: 'The line can go.' };
+    }),
+  );

@@ -1,0 +1,44 @@
+import type { KeyPath, TomlValue } from '../../toml/values.ts';
+import { GRANULAR_SWITCHES, granularPolicy } from '../approval.ts';
+import { fits, optionsOf, wordsOf } from '../schema.ts';
+import type { Shape } from '../shape.ts';
+import { nearMiss } from '../words.ts';
+
+/** What guides and older releases taught, with the real value that means the same. */
+const TAUGHT: Record<string, Record<string, TomlValue>> = {
+  'history.persistence': { save: 'save-all', true: 'save-all', 'no-save': 'none', false: 'none' },
+  'shell_environment_policy.inherit': { inherit: 'all', clean: 'none', custom: 'none', minimal: 'core' },
+  model_verbosity: { concise: 'low', normal: 'medium', verbose: 'high', detailed: 'high' },
+  // Codex only makes links for the editors that it lists.
+  file_opener: { code: 'vscode', 'code-insiders': 'vscode-insiders', vim: 'none', nvim: 'none', $EDITOR: 'none' },
+  web_search: { true: 'live', false: 'disabled' },
+  approval_policy: { granular: granularPolicy(GRANULAR_SWITCHES.map(({ key }) => key)) },
+};
+
+export function taughtValue(path: KeyPath, value: TomlValue): TomlValue | undefined {
+  const words = Object.hasOwn(TAUGHT, path.join('.')) ? TAUGHT[path.join('.')] : undefined;
+  return words && typeof value !== 'object' && Object.hasOwn(words, String(value)) ? words[String(value)] : undefined;
+}
+
+/** The same value in each other type that it could be written in. */
+function retyped(value: TomlValue, shape: Shape): TomlValue[] {
+  if (typeof value === 'object') return [];
+  const text = String(value);
+  const isListed = optionsOf(shape).some((option) => option.type === 'array' && fits(option.items, value));
+  return [
+    ...(/^(true|yes|on|enabled?|1)$/i.test(text) ? [true] : []),
+    ...(/^(false|no|off|disabled?|0)$/i.test(text) ? [false] : []),
+    ...(/^\d{1,18}$/.test(text) ? [BigInt(text)] : []),
+    // With a space it may be a command line or one path, and those are split differently.
+    ...(isListed && !/\s/.test(text) ? [[value]] : []),
+    text,
+  ];
+}
+
+/** The value of this shape that `value` is plainly another spelling of. */
+export function meantValue(path: KeyPath, value: TomlValue, shape: Shape): TomlValue | undefined {
+  const near = typeof value === 'string' ? nearMiss(value, wordsOf(shape)) : undefined;
+  // A switch at the top level that should be text, such as `model = true`, names nothing.
+  const spellings = typeof value === 'boolean' && path.length === 1 ? [] : retyped(value, shape);
+  return taughtValue(path, value) ?? near ?? spellings.find((spelling) => fits(shape, spelling));
+}

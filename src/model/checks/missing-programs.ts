@@ -1,0 +1,64 @@
+import { type KeyPath, stringAt, type TomlTable } from '../../toml/values.ts';
+import { hooksIn } from '../hooks.ts';
+import { isHomeRelative, pathsOn, resolvePath } from '../paths.ts';
+import { isProjectFile } from '../setup.ts';
+import type { Finding } from './finding.ts';
+import { hooksFiles } from './hook-events.ts';
+import { shown } from './parts.ts';
+import type { Check, Subject } from './subject.ts';
+
+const SHELL_WORDS =
+  /^(\.|:|cd|if|for|while|case|set|export|source|exec|eval|exit|command|type|echo|printf|test|true|false|read|trap|unset)$/;
+
+interface Program {
+  path: KeyPath;
+  name: string;
+  /** A hook runs in a shell, which expands `~`. `notify` does not. */
+  inShell: boolean;
+}
+
+/** The first word of a hook, where no shell syntax could make it anything else. */
+function programsOf(data: TomlTable): Program[] {
+  return hooksIn(data).flatMap(({ command = '', path }) => {
+    const [, , quoted, name = quoted] = /^\s*(?:(["'])([^"'$`]+)\1|([\w./~@+-]+))(?:\s|$)/.exec(command) ?? [];
+    return name === undefined || SHELL_WORDS.test(name) ? [] : { path: [...path, 'command'], name, inShell: true };
+  });
+}
+
+function isMissing({ setup: { machine }, host }: Subject, { name, inShell }: Program): boolean {
+  if (!/[\\/]/.test(name)) return host.findProgram(name) === undefined;
+  if (isHomeRelative(name)) return !inShell || host.kindOf(resolvePath(machine, '/', name)) === 'missing';
+  if (pathsOn(machine.platform).isAbsolute(name)) return host.kindOf(name) === 'missing';
+  // A relative path depends on the folder that Codex is started in.
+  return /^[a-z]:\\/i.test(name);
+}
+
+export const checkMissingPrograms: Check = (subject) => {
+  const { setup, views } = subject;
+  const report = (file: string, program: Program, line?: number): Finding | [] => {
+    if (!isMissing(subject, program)) return [];
+    const { path, name, inShell } = program;
+    const hasTilde = !inShell && isHomeRelative(name);
+    return {
+      id: 'missing-program',
+      impact: 'ignored',
+      file,
+      line,
+      path,
+      message: `${inShell ? 'This hook' : 'notify'} runs ${shown([], name)}, which ${hasTilde ? 'Codex does not expand' : 'is not on this machine'}.`,
+      remedy: hasTilde
+        ? 'Write the whole path out.'
+        : 'Install it or correct the path, unless it is meant for another machine.',
+      restsOn: hasTilde ? undefined : 'machine',
+    };
+  };
+  const inConfigs = views.flatMap(({ file: { path, doc } }) => {
+    const name = isProjectFile(setup, path) ? undefined : stringAt(doc.data, ['notify', 0]);
+    const programs = [...(name ? [{ path: ['notify', 0], name, inShell: false }] : []), ...programsOf(doc.data)];
+    return programs.flatMap((program) => report(path, program, doc.lineOf(program.path)));
+  });
+  const inHooksFiles = hooksFiles(setup).flatMap(({ path, data }) =>
+    programsOf(data).flatMap((program) => report(path, program)),
+  );
+  return [...inConfigs, ...inHooksFiles];
+};

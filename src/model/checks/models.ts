@@ -1,0 +1,65 @@
+import { stringAt } from '../../toml/values.ts';
+import { allEfforts, findModel, type ModelInfo, successorOf } from '../catalog.ts';
+import type { Resolution } from '../resolve.ts';
+import { nearMiss, quotedChoices } from '../words.ts';
+import type { Finding } from './finding.ts';
+import { at, givingUp, setting, shown } from './parts.ts';
+import type { Check, View } from './subject.ts';
+
+/** No listed model takes these, but other models do. */
+const OTHER_EFFORTS = ['none', 'minimal'];
+
+/** Another provider, address or catalog has models of its own. */
+function usesCatalog({ merged }: Resolution): boolean {
+  return (merged.model_provider ?? 'openai') === 'openai' && !merged.model_catalog_json && !merged.openai_base_url;
+}
+
+function modelFaults({ file, given }: View, key: string, models: ModelInfo[]): Finding[] {
+  const name = stringAt(file.doc.data, [key]);
+  if (name === undefined || !usesCatalog(given)) return [];
+  const successor = successorOf(models, name);
+  const found = { id: 'unknown-model', ...at(file, [key]), restsOn: 'other-layers' } as const;
+  if (findModel(models, name)) {
+    const message = `Codex offers ${successor} as the successor of ${name}.`;
+    return successor
+      ? [{ ...found, impact: 'advice', message, remedy: '`codex-setup models` lists the choices.' }]
+      : [];
+  }
+  const digits = (text: string): string => text.replace(/\D/g, '');
+  const near = nearMiss(
+    name,
+    models.flatMap((model) => (digits(model.name) === digits(name) ? model.name : [])),
+  );
+  const message = `${shown([], name)} is not among Codex's models, so it runs on fallback settings, if at all.`;
+  const guess = near ? `Did you mean "${near}"?` : successor && `It is retired. Codex's default is now "${successor}".`;
+  return [
+    {
+      ...found,
+      impact: guess ? 'ignored' : 'advice',
+      message,
+      remedy: guess ?? 'That is fine for a model newer than your Codex.',
+    },
+  ];
+}
+
+function effortFaults({ file, given }: View, key: string, models: ModelInfo[]): Finding[] {
+  const effort = stringAt(file.doc.data, [key]);
+  if (effort === undefined) return [];
+  const model = usesCatalog(given) ? findModel(models, given.model) : undefined;
+  const words = [...allEfforts(models), ...OTHER_EFFORTS];
+  if ((model?.efforts ?? words).includes(effort) || (key.startsWith('plan') && effort === 'none')) return [];
+  const near = words.includes(effort) ? undefined : nearMiss(effort, words);
+  const remedy = near ? `Did you mean "${near}"?` : `Use ${quotedChoices(model?.efforts ?? words)}.`;
+  const found = { id: 'unknown-effort', ...at(file, [key]), remedy };
+  if (effort === '')
+    return [{ ...found, impact: 'fatal', message: `${key} is empty.`, fixes: [givingUp(file, [key])] }];
+  const message = `${model?.name ?? 'Codex'} lists no effort ${shown([], effort)}, and it is sent unchecked.`;
+  const fixes = near ? [setting(file, [key], near)] : [];
+  return [{ ...found, impact: near || model ? 'ignored' : 'advice', message, fixes }];
+}
+
+export const checkModels: Check = ({ views, catalog: { models } }) =>
+  views.flatMap((view) => [
+    ...['model', 'review_model'].flatMap((key) => modelFaults(view, key, models)),
+    ...['model_reasoning_effort', 'plan_mode_reasoning_effort'].flatMap((key) => effortFaults(view, key, models)),
+  ]);

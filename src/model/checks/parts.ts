@@ -1,0 +1,61 @@
+import type { Edit } from '../../toml/edits.ts';
+import { formatKey } from '../../toml/keys.ts';
+import { isTable, type KeyPath, sameValue, type TomlValue, valueAt } from '../../toml/values.ts';
+import { inFile } from '../change.ts';
+import type { Place } from '../failure.ts';
+import type { Resolution } from '../resolve.ts';
+import { maskString } from '../secrets.ts';
+import { type ConfigFile, placeOf } from '../setup.ts';
+import type { Fix } from './finding.ts';
+
+const MAX_SHOWN = 48;
+
+export function at(file: ConfigFile, path: KeyPath): Place & { path: KeyPath } {
+  return { ...placeOf(file, path), path };
+}
+
+/** The highest file that sets `path`, which is the one to blame for what the layers add up to. */
+export function topFile({ layers, setup }: Resolution, path: KeyPath): ConfigFile {
+  return layers.findLast(({ data, skipped }) => !skipped && valueAt(data, path) !== undefined)?.file ?? setup.user;
+}
+
+/** A value for a message: masked, and short. */
+export function shown(path: KeyPath, value: TomlValue): string {
+  if (typeof value === 'object') return Array.isArray(value) ? 'a list' : isTable(value) ? 'a table' : 'a date';
+  if (typeof value !== 'string') return String(value);
+  const masked = maskString(path, value);
+  return `"${masked.length > MAX_SHOWN ? `${masked.slice(0, MAX_SHOWN)}…` : masked}"`;
+}
+
+export function fixBy(file: ConfigFile, ...edits: Edit[]): Fix {
+  return { changes: inFile(file.path, edits) };
+}
+
+export function setting(file: ConfigFile, path: KeyPath, value: TomlValue): Fix {
+  return fixBy(file, { op: 'set', path, value, ...(path.join() === 'approval_policy' && { inline: true }) });
+}
+
+export function commentingOut(file: ConfigFile, path: KeyPath): Fix {
+  return { ...fixBy(file, { op: 'commentOut', path }), discards: true };
+}
+
+/** The last resort, when the real fix may not be made. */
+export function givingUp(file: ConfigFile, path: KeyPath): Fix {
+  return { ...commentingOut(file, path), caveat: `${formatKey(path)} is commented out, so that Codex starts.` };
+}
+
+/** Where the right key already has another value, that one is in force, and stays. */
+export function moving(file: ConfigFile, from: KeyPath, to: KeyPath): Fix {
+  const [value, there] = [from, to].map((path) => valueAt(file.doc.data, path));
+  const isTaken = there !== undefined && !sameValue(value, there) && !(isTable(value) && isTable(there));
+  return isTaken ? commentingOut(file, from) : fixBy(file, { op: 'move', from, to });
+}
+
+/** Sets a value, and keeps the one that it displaces as a comment. */
+export function displacing(file: ConfigFile, path: KeyPath, value: TomlValue): Edit[] {
+  if (sameValue(valueAt(file.doc.data, path), value)) return [];
+  return [
+    { op: 'commentOut', path },
+    { op: 'set', path, value },
+  ];
+}

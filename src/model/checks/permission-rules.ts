@@ -1,0 +1,84 @@
+import { isTable, leavesOf, type TomlValue, valueAt } from '../../toml/values.ts';
+import { isGlob } from '../access/reach.ts';
+import { isHomeRelative, pathsOn } from '../paths.ts';
+import type { Resolution } from '../resolve.ts';
+import type { Finding, Fix } from './finding.ts';
+import { at, givingUp, moving, setting, topFile } from './parts.ts';
+import { selectedChain } from './permission-profiles.ts';
+import type { Check } from './subject.ts';
+
+const SPECIAL_PATHS = [':root', ':minimal', ':workspace_roots', ':project_roots', ':tmpdir', ':slash_tmp'];
+const DEPTH = 'glob_scan_max_depth';
+
+type RuleFault = Pick<Finding, 'impact' | 'message' | 'remedy'> & { meant?: string[] };
+
+const fatal = (message: string, remedy: string, meant?: string[]): RuleFault => ({
+  impact: 'fatal',
+  message,
+  remedy,
+  meant,
+});
+
+/** `steps` are the keys below `filesystem`: a path, and perhaps one inside it. */
+function faultOf({ setup }: Resolution, steps: string[], denies: boolean): RuleFault | undefined {
+  const [top = '', inner] = steps;
+  const target = inner ?? top;
+  const { isAbsolute } = pathsOn(setup.machine.platform);
+  const plain = target.replace(/^(\.\/+)+/, '');
+  const staysInside = !isAbsolute(plain) && !isHomeRelative(plain) && !/(^|\/)\.\.?(\/|$)/.test(plain);
+  if (top.startsWith(':') && !SPECIAL_PATHS.includes(top)) {
+    const message = `Codex does not know the place "${top}", and ignores this rule.`;
+    const remedy = `Use a path, ~/…, or one of ${SPECIAL_PATHS.filter((name) => name !== ':project_roots').join(', ')}.`;
+    return { impact: denies ? 'unprotected' : 'ignored', message, remedy };
+  }
+  if (!top.startsWith(':') && !isAbsolute(top) && !isHomeRelative(top)) {
+    const remedy = 'Use an absolute path or ~/…, or put it under ":workspace_roots".';
+    const isInProject = inner === undefined && staysInside && !/^([a-z]:|[$%\\])/i.test(top);
+    return fatal(
+      `the rule for "${top}" has no absolute path.`,
+      remedy,
+      isInProject ? [':workspace_roots', plain] : undefined,
+    );
+  }
+  if (inner !== undefined && inner !== '.' && (plain !== inner || !staysInside)) {
+    const remedy = 'Write it without "./", ".." or a leading "/".';
+    return fatal(`"${inner}" must be a path inside ${top}.`, remedy, staysInside ? [top, plain || '.'] : undefined);
+  }
+  if (!denies && isGlob(target.replace(/\/\*\*$/, ''))) {
+    return fatal(`the pattern "${target}" can only be denied.`, 'Name an exact file or folder to read or write.');
+  }
+  if (!top.startsWith('/**/')) return undefined;
+  const message = `"${top}" makes Codex search the whole disk, and every command fails.`;
+  return { impact: 'unprotected', message, remedy: 'Start the pattern in a folder, or under ":workspace_roots".' };
+}
+
+function ruleFindings(resolution: Resolution, table: string[], steps: string[], value: TomlValue): Finding[] {
+  const path = [...table, ...steps];
+  const file = topFile(resolution, path);
+  const found = { id: 'permission-rule', ...at(file, path) };
+  if (steps[0] === DEPTH) {
+    const fault = fatal(`${DEPTH} must be at least 1.`, 'Use 32, which reaches nearly every file.');
+    return value === 0n ? [{ ...found, ...fault, fixes: [setting(file, path, 32n)] }] : [];
+  }
+  const denies = value !== 'read' && value !== 'write';
+  const fault = faultOf(resolution, steps, denies);
+  if (!fault) return [];
+  const { meant, ...words } = fault;
+  const fixes: Fix[] = [
+    ...(meant ? [moving(file, path, [...table, ...meant])] : []),
+    // Codex would start without a deny rule too, but with less protection than the file promises.
+    ...(fault.impact === 'fatal' && value === 'write' ? [givingUp(file, path)] : []),
+  ];
+  return [{ ...found, ...words, fixes }];
+}
+
+export const checkPermissionRules: Check = ({ resolutions }) =>
+  resolutions.flatMap((resolution) =>
+    selectedChain(resolution).flatMap((name) => {
+      const table = ['permissions', name, 'filesystem'];
+      const rules = valueAt(resolution.merged, table);
+      return isTable(rules)
+        ? leavesOf(rules).flatMap(({ path, value }) => ruleFindings(resolution, table, path, value))
+        : [];
+    }),
+  );

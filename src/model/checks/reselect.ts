@@ -1,0 +1,42 @@
+import type { Edit } from '../../toml/edits.ts';
+import { valueAt } from '../../toml/values.ts';
+import { madeProfile } from '../access/definitions.ts';
+import { deniedBy, modeOf, type PathRule, READ_ONLY, WORKSPACE } from '../access/reach.ts';
+import { ownFiles, profileAt } from '../setup.ts';
+import { displacing } from './parts.ts';
+import type { View } from './subject.ts';
+
+/** Makes the file select a new permission profile: `base`, and these deny rules. */
+function selectDenying({ file, given }: View, base: string, denials: PathRule[]): Edit[] {
+  const { setup, access } = given;
+  const stem = `${profileAt(setup, file.path) ?? 'custom'}-guarded`;
+  const isTaken = (name: string): boolean =>
+    ownFiles(setup).some(({ doc }) => valueAt(doc.data, ['permissions', name]) !== undefined);
+  let name = stem;
+  for (let count = 2; isTaken(name); count++) name = `${stem}-${count}`;
+  const carriesOptions = base === WORKSPACE && access.system === 'sandbox_mode';
+  const options = carriesOptions ? { network: access.network || undefined, writable: access.roots } : {};
+  return [
+    { op: 'commentOut', path: ['sandbox_mode'] },
+    ...displacing(file, ['default_permissions'], name),
+    { op: 'set', path: ['permissions', name], value: madeProfile(base, options, denials, true) },
+  ];
+}
+
+/** The edits that add deny rules to the access that a file selects. */
+export function withDenials(view: View, denials: PathRule[]): Edit[] {
+  const { system, name } = view.given.access;
+  const builtIn = name === 'workspace-write' ? WORKSPACE : READ_ONLY;
+  return selectDenying(view, system === 'default_permissions' ? name : builtIn, denials);
+}
+
+/** The edits that make a file select read-only access, in the system that it has, with its deny rules. */
+export function madeReadOnly(view: View): Edit[] {
+  const { access } = view.given;
+  if (access.system !== 'default' && modeOf(access) === 'read-only' && !access.network) return [];
+  if (access.system !== 'default_permissions') return displacing(view.file, ['sandbox_mode'], 'read-only');
+  const denials = deniedBy(access);
+  return denials.length > 0
+    ? selectDenying(view, READ_ONLY, denials)
+    : displacing(view.file, ['default_permissions'], READ_ONLY);
+}

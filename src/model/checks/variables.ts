@@ -1,0 +1,67 @@
+import { formatKey } from '../../toml/keys.ts';
+import { stringAt, stringsAt } from '../../toml/values.ts';
+import type { Finding, Fix } from './finding.ts';
+import { at, fixBy, setting } from './parts.ts';
+import type { Check, Entry } from './subject.ts';
+
+const VARIABLE = /\$\{([A-Za-z_]\w*)[^}]*\}|(?<![\w$])\$([A-Z][A-Z0-9_]+)\b/;
+/** Programs that expand variables in their own arguments. */
+const EXPANDS = /(^|[\\/ ])((ba|z|da|fi)?sh|pwsh|powershell|cmd|wsl|ssh|mcp-remote)(\.exe|@\S+)?( |$)/;
+
+interface Advice {
+  remedy: string;
+  fix?: Fix;
+}
+
+function inServer({ file, path, value }: Entry, variable: string): Advice | undefined {
+  const [, , table, name] = path;
+  const server = path.slice(0, 2);
+  if (table === 'env') {
+    const passes = fixBy(
+      file,
+      { op: 'append', path: [...server, 'env_vars'], value: variable },
+      { op: 'commentOut', path },
+    );
+    const isPassedOn = name === variable && [`$${name}`, `\${${name}}`].includes(String(value));
+    const fix = isPassedOn ? { ...passes, loosens: `the server gets your ${variable}` } : undefined;
+    return { remedy: `Pass it on with env_vars = ["${variable}"].`, fix };
+  }
+  if (table === 'http_headers' || table === 'url') {
+    return { remedy: 'Name the variable in bearer_token_env_var or env_http_headers.' };
+  }
+  const words = [stringAt(file.doc.data, [...server, 'command']), ...stringsAt(file.doc.data, [...server, 'args'])];
+  if (table !== 'args' || EXPANDS.test(words.join(' '))) return undefined;
+  return { remedy: `Write the value out, or pass it on with env_vars = ["${variable}"].` };
+}
+
+function adviceOn(entry: Entry, text: string, variable: string): Advice | undefined {
+  const { file, path, shape } = entry;
+  const key = path.join('.');
+  if (shape?.type === 'path') {
+    const homely = text.replace(/^\$(HOME|\{HOME\})(?=\/|$)/, '~');
+    const fix = homely === text ? undefined : setting(file, path, homely);
+    return { remedy: 'Write the path out. "~" does expand here.', fix };
+  }
+  if (/^(notify\.0|mcp_servers\..*\.(command|cwd))$/.test(key)) return { remedy: 'Write the whole path out.' };
+  if (path[0] === 'mcp_servers') return inServer(entry, variable);
+  if (key.startsWith('shell_environment_policy.set.')) return { remedy: 'Write the value out.' };
+  if (path[0] !== 'model_providers' || path[2] === 'auth' || path[2] === 'env_key_instructions') return undefined;
+  return { remedy: "Give the variable's bare name in env_key or env_http_headers, or write the value out." };
+}
+
+export const checkVariables: Check = ({ entries }) =>
+  entries.flatMap((entry): Finding | [] => {
+    const { file, path, value, shape } = entry;
+    if (typeof value !== 'string' || !shape) return [];
+    const [, braced, variable = braced] = VARIABLE.exec(value) ?? [];
+    const advice = variable === undefined ? undefined : adviceOn(entry, value, variable);
+    if (!advice) return [];
+    return {
+      id: 'unexpanded-variable',
+      impact: 'ignored',
+      ...at(file, path),
+      message: `Codex does not expand $${variable} in ${formatKey(path)}.`,
+      remedy: advice.remedy,
+      fixes: advice.fix && [advice.fix],
+    };
+  });

@@ -79,6 +79,8 @@ function parse(argv: readonly string[]): Invocation | number {
 export async function main(argv: readonly string[]): Promise<number> {
   let machine: Machine | undefined;
   try {
+    // The completion scripts pass a command line that is only half typed, which the parser would refuse.
+    if (argv[0] === '__complete') return await (await import('./completion/answer.ts')).answerShell(argv.slice(1));
     const invocation = parse(argv);
     if (typeof invocation === 'number') return invocation;
     const { spec, args, flags } = invocation;

@@ -20,21 +20,23 @@ const RETIRED_KEYS: ReadonlyMap<string, string> = new Map([
   ['features.web_search_cached', 'Use web_search: "cached" or "disabled".'],
 ]);
 
-function refuseRetired(path: string[], value: TomlValue): void {
+/** Why a key is no longer written, and what to do instead. */
+export function retirementOf(path: string[]): [message: string, remedy: string] | undefined {
   const key = formatKey(path);
-  const policy = key === 'approval_policy' ? RETIRED_POLICIES.get(value) : undefined;
-  if (policy) throw new UsageFailure(`approval_policy cannot be "${value}": Codex has retired it.`, policy);
   const successor = RETIRED_KEYS.get(key) ?? RETIRED_KEYS.get(path[0] ?? '');
-  if (successor) throw new UsageFailure(`Codex has retired ${key}.`, successor);
-  if (
+  if (successor) return [`Codex has retired ${key}.`, successor];
+  const isRemoved =
     path[0] === 'features' &&
-    SNAPSHOT_CATALOG.features.some(({ name, stage }) => name === path[1] && stage === 'removed')
-  ) {
-    throw new UsageFailure(
-      `Codex has removed the feature flag ${path[1]}, so it does nothing.`,
-      'Nothing was written.',
-    );
-  }
+    SNAPSHOT_CATALOG.features.some(({ name, stage }) => name === path[1] && stage === 'removed');
+  if (!isRemoved) return undefined;
+  return [`Codex has removed the feature flag ${path[1]}, so it does nothing.`, 'Nothing was written.'];
+}
+
+function refuseRetired(path: string[], value: TomlValue): void {
+  const policy = formatKey(path) === 'approval_policy' ? RETIRED_POLICIES.get(value) : undefined;
+  if (policy) throw new UsageFailure(`approval_policy cannot be "${value}": Codex has retired it.`, policy);
+  const retirement = retirementOf(path);
+  if (retirement) throw new UsageFailure(...retirement);
 }
 
 function refuseBarred(path: string[]): void {

@@ -7,7 +7,7 @@ import type { Finding, Fix } from './finding.ts';
 import { at, fixBy, setting, shown, topFile } from './parts.ts';
 import type { Check } from './subject.ts';
 
-const RESERVED = ['openai', 'ollama', 'lmstudio'];
+export const RESERVED = ['openai', 'ollama', 'lmstudio'];
 /** These are built in too, and a table of their name adjusts them. */
 const ADJUSTABLE = ['amazon-bedrock', 'amazon-bedrock-runtime', 'gcp'];
 const MUST_SPEAK = 'The server must speak the Responses API.';

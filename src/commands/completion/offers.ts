@@ -1,0 +1,53 @@
+import { PROJECT_EDIT } from '../../model/access/definitions.ts';
+import { BUILT_IN_PROFILES } from '../../model/access/reach.ts';
+import {
+  type Candidate,
+  candidatesOf,
+  effortCandidates,
+  keyCandidates,
+  modelCandidates,
+  namesIn,
+  valueCandidates,
+} from '../../model/completion.ts';
+import { stackOf } from '../../model/layers.ts';
+import { TEMPLATES } from '../../model/profiles.ts';
+import { loadOverlays, loadSetup } from '../../system/load.ts';
+import { currentMachine } from '../../system/machine.ts';
+import type { TomlTable } from '../../toml/values.ts';
+import { retirementOf } from '../../writers/set.ts';
+import type { Completes } from '../specs.ts';
+import type { Position } from './position.ts';
+
+/** Paths are left to the shell, which knows how to quote them. */
+export type Offer = Candidate[] | 'file' | 'folder';
+
+/** Models come from the snapshot: starting Codex is too slow for a key press. */
+export function offerFor(completes: Completes | undefined, { given, args }: Position, typed: string): Offer {
+  const profile = given.get('--profile');
+  const config = (): TomlTable => stackOf(loadSetup(currentMachine(given.get('-C')), profile), profile).merged;
+  const profiles = (): Candidate[] => candidatesOf(loadOverlays(currentMachine()).keys());
+  switch (completes) {
+    case 'file':
+    case 'folder':
+      return completes;
+    case 'key':
+      return keyCandidates(config(), typed, (path) => !retirementOf(path));
+    case 'value':
+      return valueCandidates(config(), args[0] ?? '');
+    case 'profile':
+      return profiles();
+    case 'template':
+    case 'source':
+      return [...profiles(), ...TEMPLATES.map(({ name, summary }) => ({ word: name, help: summary }))];
+    case 'model':
+      return modelCandidates();
+    case 'effort':
+      return effortCandidates();
+    case 'permissions': {
+      const builtIn = BUILT_IN_PROFILES.map((name) => name.slice(1));
+      return candidatesOf([PROJECT_EDIT, ...builtIn, ...namesIn(config(), ['permissions'])]);
+    }
+    default:
+      return candidatesOf(completes ?? []);
+  }
+}

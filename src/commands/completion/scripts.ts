@@ -1,0 +1,66 @@
+const BASH = `# Completion for codex-setup. In ~/.bashrc: eval "$(codex-setup completion bash)"
+_codex_setup() {
+  local answer line current=\${COMP_WORDS[COMP_CWORD]}
+  COMPREPLY=()
+  answer=$(codex-setup __complete bash "\${COMP_WORDS[@]:1:COMP_CWORD-1}" "\${2:-$current}" 2>/dev/null) || return
+  [[ $current == = ]] && current=
+  case $answer in
+    file) compopt -o filenames 2>/dev/null; answer=$(compgen -f -- "$current") ;;
+    folder) compopt -o filenames 2>/dev/null; answer=$(compgen -d -- "$current") ;;
+    *) answer=\${answer#words} ;;
+  esac
+  while IFS= read -r line; do
+    [[ -n $line ]] && COMPREPLY+=("\${line%%$'\\t'*}")
+  done <<<"$answer"
+  return 0
+}
+complete -F _codex_setup codex-setup
+`;
+
+const ZSH = `#compdef codex-setup
+# Completion for codex-setup. In ~/.zshrc, after compinit: source <(codex-setup completion zsh)
+_codex-setup() {
+  local -a answer offers tables
+  local line entry
+  answer=("\${(@f)$(codex-setup __complete zsh "\${(@Q)words[2,CURRENT-1]}" "$PREFIX" 2>/dev/null)}")
+  case $answer[1] in
+    file) compset -P '--*='; _files ;;
+    folder) compset -P '--*='; _files -/ ;;
+    words)
+      for line in "\${(@)answer[2,-1]}"; do
+        entry=\${\${\${line%%$'\\t'*}//:/\\\\:}}
+        [[ $entry == *. ]] && tables+=("$entry") && continue
+        offers+=("$entry\${\${line#*$'\\t'}:+:\${line#*$'\\t'}}")
+      done
+      _describe codex-setup offers -- tables -S '' ;;
+  esac
+}
+# Loaded from $fpath, this file is itself the first call.
+if [[ $funcstack[1] == _codex-setup ]]; then _codex-setup "$@"; else compdef _codex-setup codex-setup; fi
+`;
+
+const FISH = `# Completion for codex-setup. Save it as ~/.config/fish/completions/codex-setup.fish
+function __codex_setup
+    set -l words (commandline -opc)
+    set -l current (commandline -ct)
+    set -e words[1]
+    set -l answer (codex-setup __complete fish $words "$current" 2>/dev/null)
+    switch "$answer[1]"
+        case file
+            __fish_complete_path "$current"
+        case folder
+            __fish_complete_directories "$current"
+        case words
+            set -e answer[1]
+            string join \\n -- $answer
+    end
+end
+complete -c codex-setup -f -a '(__codex_setup)'
+`;
+
+/** Each script only relays the command line to `answerShell`, so it never goes out of date. */
+export const SCRIPTS: ReadonlyMap<string, string> = new Map([
+  ['bash', BASH],
+  ['zsh', ZSH],
+  ['fish', FISH],
+]);

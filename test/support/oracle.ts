@@ -3,7 +3,7 @@ import { createInterface } from 'node:readline';
 import { CURRENT } from './codex.ts';
 
 /** With these, a serving Codex makes no outside connection. */
-const OFFLINE = [
+export const OFFLINE = [
   'features.plugins=false',
   'analytics.enabled=false',
   'model_provider="offline"',

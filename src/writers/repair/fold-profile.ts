@@ -1,0 +1,125 @@
+import { SELECTORS } from '../../model/access/resolve.ts';
+import { type Catalog, findModel } from '../../model/catalog.ts';
+import { foresee, inFile, type KeyChange } from '../../model/change.ts';
+import { addsUp } from '../../model/layers.ts';
+import { inheritedBy } from '../../model/resolve.ts';
+import { type ConfigFile, profileAt, type Setup } from '../../model/setup.ts';
+import { listOf } from '../../model/words.ts';
+import { applyToData, type Edit } from '../../toml/edits.ts';
+import { formatKey } from '../../toml/keys.ts';
+import { type Leaf, leavesOf, newTable, sameValue, stringAt, type TomlValue, valueAt } from '../../toml/values.ts';
+import { mergeEdits } from '../merge.ts';
+import { loosenedBy } from './guard.ts';
+import type { Option } from './options.ts';
+
+/** What to write for a key that was not set, since an overlay cannot unset one. */
+const DEFAULTS: Record<string, TomlValue> = {
+  approval_policy: 'on-request',
+  approvals_reviewer: 'user',
+  model_provider: 'openai',
+  model_reasoning_summary: 'auto',
+  web_search: 'cached',
+};
+/** A definition does nothing to a profile that does not select it. */
+const DEFINITIONS = ['model_providers', 'permissions'];
+
+/** A value that another profile must now state, to go on as before. `value` is undefined when none says "unset". */
+interface Pin {
+  file: ConfigFile;
+  folded: Leaf;
+  path: string[];
+  value: TomlValue | undefined;
+  wasUnset: boolean;
+}
+
+const isSelector = ([key]: string[]): boolean => SELECTORS.some((selector) => selector === key);
+
+function defaultAt([key = '', flag]: string[], model: string | undefined, catalog: Catalog): TomlValue | undefined {
+  if (key === 'model') return findModel(catalog.models, undefined)?.name;
+  if (key === 'model_reasoning_effort') return findModel(catalog.models, model)?.defaultEffort ?? 'medium';
+  if (key === 'features') return catalog.features.find(({ name }) => name === flag)?.enabled;
+  return Object.hasOwn(DEFAULTS, key) ? DEFAULTS[key] : undefined;
+}
+
+function pinsOf(setup: Setup, file: ConfigFile, leaves: Leaf[], catalog: Catalog): Pin[] {
+  const { data } = file.doc;
+  const { merged, access } = inheritedBy(setup, file.path);
+  const [selection] = access.selections;
+  return leaves.flatMap((folded): Pin | [] => {
+    const { path } = folded;
+    if (isSelector(path)) {
+      if (SELECTORS.some((key) => data[key] !== undefined)) return [];
+      const { key = 'sandbox_mode', value = 'read-only' } = selection ?? {};
+      return { file, folded, path: [key], value, wasUnset: !selection };
+    }
+    const old = valueAt(merged, path);
+    if (valueAt(data, path) !== undefined || (old === undefined && DEFINITIONS.includes(path[0] ?? ''))) return [];
+    const value = old ?? defaultAt(path, stringAt(data, ['model']) ?? stringAt(merged, ['model']), catalog);
+    return { file, folded, path, value, wasUnset: old === undefined };
+  });
+}
+
+function baseEdits({ doc }: ConfigFile, source: ConfigFile, leaves: Leaf[]): Edit[] {
+  const selectors = leaves.some(({ path }) => isSelector(path)) ? SELECTORS.map((key) => [key]) : [];
+  const displaced = [['profile'], ...selectors, ...leaves.map(({ path }) => path)];
+  const retiring = displaced.map((path): Edit => ({ op: 'commentOut', path }));
+  const data = applyToData(
+    newTable(),
+    leaves.map((leaf) => ({ op: 'set', ...leaf })),
+  );
+  return [...retiring, ...mergeEdits({ ...source.doc, data }, applyToData(doc.data, retiring))];
+}
+
+function caveatOf(setup: Setup, name: string, withheld: Leaf[], pins: Pin[]): string | undefined {
+  const keys = (some: { path: string[] }[]): string => listOf([...new Set(some.map(({ path }) => formatKey(path)))]);
+  const names = (some: Pin[]): string =>
+    listOf([...new Set(some.map(({ file }) => profileAt(setup, file.path) ?? ''))]);
+  const stated = pins.filter(({ wasUnset, value }) => wasUnset && value !== undefined);
+  const leaked = pins.filter(({ value }) => value === undefined);
+  const outcomes = [
+    withheld.length > 0 &&
+      `Plain \`codex\` goes without ${keys(withheld)} of ${name}; \`codex --profile ${name}\` has it all.`,
+    stated.length > 0 &&
+      `Codex's default for ${keys(stated)}, or a stricter value, is written out in ${names(stated)}.`,
+    leaked.length > 0 && `The stricter ${keys(leaked)} of ${name} now holds for ${names(leaked)} too.`,
+  ].filter(Boolean);
+  return outcomes.length === 0
+    ? undefined
+    : ['A profile cannot unset what the base file sets:', ...outcomes].join('\n');
+}
+
+/** Makes plain `codex` do what its default profile did, and keeps every other profile as it was. */
+export function foldProfile(setup: Setup, catalog: Catalog): Option[] {
+  const { user, overlays } = setup;
+  const name = stringAt(user.doc.data, ['profile']) ?? '';
+  const source = overlays.get(name);
+  if (!source) return [{ changes: inFile(user.path, [{ op: 'commentOut', path: ['profile'] }]) }];
+  const { profile: _, profiles: __, approval_policy: policy, ...settings } = source.doc.data;
+  const leaves = [
+    ...(policy === undefined ? [] : [{ path: ['approval_policy'], value: policy }]),
+    ...leavesOf(settings),
+  ].filter(
+    ({ path, value }) =>
+      !sameValue(valueAt(user.doc.data, path), value) ||
+      (isSelector(path) && SELECTORS.every((key) => user.doc.data[key])),
+  );
+  const pins = [...overlays.values()].flatMap((file) => (file === source ? [] : pinsOf(setup, file, leaves, catalog)));
+  const without = (withheld: Leaf[]): Option & { changes: KeyChange[] } => {
+    const kept = pins.filter(({ folded }) => !withheld.includes(folded));
+    const pinning = kept.flatMap(({ file, path, value }) =>
+      value === undefined ? [] : inFile(file.path, [{ op: 'set', path, value }]),
+    );
+    const folding = baseEdits(
+      user,
+      source,
+      leaves.filter((leaf) => !withheld.includes(leaf)),
+    );
+    return { changes: [...pinning, ...inFile(user.path, folding)], caveat: caveatOf(setup, name, withheld, kept) };
+  };
+  const hooks = leaves.filter(({ path }) => addsUp(path));
+  const unpinned = leaves.filter((leaf) => pins.some(({ folded, value }) => folded === leaf && value === undefined));
+  const approval = leaves.filter(({ path }) => path[0] === 'approval_policy');
+  const ways = [unpinned, [...unpinned, ...approval], [], approval].map((withheld) => without([...hooks, ...withheld]));
+  const safe = ways.find(({ changes }) => loosenedBy(changes, setup, foresee(setup, changes)).length === 0);
+  return safe ? [safe] : ways.slice(0, 1);
+}

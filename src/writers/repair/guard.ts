@@ -1,0 +1,76 @@
+import type { Change } from '../../model/change.ts';
+import { isProfileName } from '../../model/profiles.ts';
+import { programsIn } from '../../model/programs.ts';
+import { type Resolution, resolve } from '../../model/resolve.ts';
+import { fileAt, isProjectFile, type Setup } from '../../model/setup.ts';
+import { matchAt } from '../../model/trust/lookup.ts';
+import { entriesAt, type KeyPath, newTable, type TomlTable } from '../../toml/values.ts';
+import { exposures } from './exposure.ts';
+import { asLastLoaded, NEVER_READ_IN_TABLES, withData } from './last-loaded.ts';
+
+/** No other key has a say in what `exposures` compares. */
+const GUARDED_KEYS: ReadonlySet<unknown> = new Set([
+  ...NEVER_READ_IN_TABLES,
+  ...['approval_policy', 'approvals_reviewer', 'sandbox_mode', 'features', 'web_search', 'profile', 'profiles'],
+]);
+
+export function pathsOf(change: Change): KeyPath[] {
+  return change.op === 'write' ? [[]] : change.op === 'move' ? [change.from, change.to] : [change.path];
+}
+
+/** Codex's defaults differ by trust, so a folder of each level stands in for all the folders that are not this one. */
+function inAnyFolder(setup: Setup): Setup[] {
+  const folder = ':folder';
+  return [undefined, 'trusted', 'untrusted'].map((level) => {
+    const projects: TomlTable = level ? { [folder]: { trust_level: level } } : {};
+    const user = withData(setup.user, { ...setup.user.doc.data, projects });
+    return { ...setup, user, project: { cwd: folder, root: folder, folders: [] } };
+  });
+}
+
+/** Each way of starting Codex, in each kind of folder, by a name that is the same for two setups. */
+function launchesOf(written: Setup, assumeTrust: boolean): Map<string, Resolution> {
+  const { setup, defaultProfile } = asLastLoaded(written);
+  const here = setup.project.folders.length > 0 ? [setup, ...(assumeTrust ? [{ ...setup, assumeTrust }] : [])] : [];
+  const profiles = [undefined, ...[...setup.overlays.keys()].filter(isProfileName)];
+  return new Map(
+    [...inAnyFolder(setup), ...here].flatMap((place, index) =>
+      profiles.map((profile) => [`${index} ${profile ?? ''}`, resolve(place, profile ?? defaultProfile)] as const),
+    ),
+  );
+}
+
+/** Even an `untrusted` entry turns Codex's default from read-only to writing. */
+function newTrust(before: TomlTable, after: TomlTable): string[] {
+  if (before.projects === after.projects) return [];
+  return entriesAt(after, ['projects']).flatMap(([key]) => {
+    const { level } = matchAt(after, key);
+    return level && level !== matchAt(before, key).level
+      ? `${key} is ${level}, so commands can write there by default`
+      : [];
+  });
+}
+
+/** Trust was given for what a project's file ran then. */
+function newPrograms(before: TomlTable, after: TomlTable): string[] {
+  const unnamed = (line: string): string => line.replace(/ \([^(]*\)$/, '');
+  const known = new Set(programsIn(before).map(unnamed));
+  return programsIn(after).filter((line) => !known.has(unnamed(line)));
+}
+
+/** What `changes`, which turn `before` into `after`, allow that was not allowed when the files last loaded. */
+export function loosenedBy(changes: readonly Change[], before: Setup, after: Setup): string[] {
+  const files = [...new Set(changes.map(({ file }) => file))];
+  const inFiles = files.flatMap((file) => {
+    const [was = newTable(), is = newTable()] = [before, after].map((setup) => fileAt(setup, file).doc.data);
+    return isProjectFile(after, file) ? newPrograms(was, is) : newTrust(was, is);
+  });
+  if (!changes.flatMap(pathsOf).some(([key]) => key === undefined || GUARDED_KEYS.has(key))) return inFiles;
+  const assumeTrust = files.some((file) => isProjectFile(after, file));
+  const earlier = launchesOf(before, assumeTrust);
+  const inLaunches = [...launchesOf(after, assumeTrust)].flatMap(([name, is]) => {
+    const was = earlier.get(name);
+    return was ? exposures(was, is) : [];
+  });
+  return [...new Set([...inFiles, ...inLaunches])];
+}

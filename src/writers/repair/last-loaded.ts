@@ -1,0 +1,54 @@
+import { type LegacyProfile, legacyProfiles } from '../../model/checks/legacy-profiles.ts';
+import { mergeTables } from '../../model/layers.ts';
+import { overlayPath } from '../../model/paths.ts';
+import { type ConfigFile, type Setup, withFile } from '../../model/setup.ts';
+import { isTable, newTable, stringAt, type TomlTable, valueAt } from '../../toml/values.ts';
+
+/** An overlay can set these, and a `[profiles.*]` table never could. */
+export const NEVER_READ_IN_TABLES = [
+  'default_permissions',
+  'permissions',
+  'sandbox_workspace_write',
+  'shell_environment_policy',
+  'projects',
+];
+
+export function withData(file: ConfigFile, data: TomlTable): ConfigFile {
+  return { ...file, text: file.text ?? '', doc: { ...file.doc, data } };
+}
+
+/** A legacy table as the overlay that it will become. Its line numbers are those of the user's file. */
+export function asOverlay({ user, machine }: Setup, { name, table, target }: LegacyProfile): ConfigFile {
+  const { doc } = user;
+  return {
+    path: overlayPath(machine, target),
+    text: '',
+    doc: {
+      ...doc,
+      data: table,
+      lineOf: (path) => doc.lineOf(['profiles', name, ...path]),
+      originOf: (path) => doc.originOf(['profiles', name, ...path]),
+    },
+  };
+}
+
+/** The setup with each legacy table as an overlay, and the profile that plain `codex` used. */
+export function asLastLoaded(setup: Setup): { setup: Setup; defaultProfile: string | undefined } {
+  const legacy = legacyProfiles(setup);
+  const tables = legacy.map((profile) => {
+    const read = Object.entries(profile.table).filter(([key]) => !NEVER_READ_IN_TABLES.includes(key));
+    return asOverlay(setup, { ...profile, table: newTable(read) });
+  });
+  const selecting = [...setup.overlays.values()].flatMap((file) => {
+    const { data } = file.doc;
+    const name = stringAt(data, ['profile']);
+    if (name === undefined) return [];
+    const selected = valueAt(data, ['profiles', name]) ?? setup.overlays.get(name)?.doc.data;
+    return isTable(selected) ? withData(file, mergeTables(data, selected)) : [];
+  });
+  const name = stringAt(setup.user.doc.data, ['profile']);
+  return {
+    setup: [...tables, ...selecting].reduce(withFile, setup),
+    defaultProfile: legacy.find((profile) => profile.name === name)?.target ?? name,
+  };
+}

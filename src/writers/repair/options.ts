@@ -1,0 +1,41 @@
+import type { Catalog } from '../../model/catalog.ts';
+import type { Change } from '../../model/change.ts';
+import type { Finding, Fix } from '../../model/checks/finding.ts';
+import type { Check } from '../../model/checks/subject.ts';
+import type { Host } from '../../model/host.ts';
+import type { Setup } from '../../model/setup.ts';
+
+/** A fix that may also replace whole files. */
+export interface Option extends Omit<Fix, 'changes'> {
+  changes: Change[];
+}
+
+/** A fix that is made only when the user says yes. */
+export interface Question {
+  key: string;
+  finding: Finding;
+  /** What a yes brings about, as a sentence. */
+  outcome: string;
+}
+
+/** A text from the history that parses. */
+export interface GoodCopy {
+  text: string;
+  time: string;
+  /** The history entry that holds it. */
+  source: string;
+}
+
+export interface RepairOptions {
+  /** The keys of the questions that were answered with yes. */
+  agreed?: ReadonlySet<string>;
+  /** Drops or changes a finding, by what the installed Codex says or by what is being checked. */
+  review?(finding: Finding, setup: Setup): Finding | undefined;
+  moreChecks?: readonly Check[];
+  goodCopy?(file: string): GoodCopy | undefined;
+}
+
+export interface RepairContext extends RepairOptions {
+  catalog: Catalog;
+  host: Host;
+}

@@ -1,0 +1,141 @@
+import { type Change, foresee, type KeyChange } from '../../model/change.ts';
+import { type Finding, identityOf } from '../../model/checks/finding.ts';
+import { Failure } from '../../model/failure.ts';
+import type { Setup } from '../../model/setup.ts';
+import { listOf } from '../../model/words.ts';
+import { EditError } from '../../toml/edits.ts';
+import { startsWith } from '../../toml/values.ts';
+import { makePlan } from '../plan.ts';
+import { findingsIn } from './examine.ts';
+import { foldProfile } from './fold-profile.ts';
+import { loosenedBy, pathsOf } from './guard.ts';
+import { moveProfile } from './move-profile.ts';
+import type { Option, Question, RepairContext } from './options.ts';
+
+/** One fix uncovers the next only a few times over. The limits are for a stranger's file of endless faults. */
+const MAX_ROUNDS = 25;
+const MAX_FIXES_A_ROUND = 200;
+
+export interface Applied {
+  key: string;
+  option: Option;
+}
+
+/** Undefined when the edits do not fit the file. */
+function unlessRefused<Result>(edit: () => Result): Result | undefined {
+  try {
+    return edit();
+  } catch (error) {
+    if (error instanceof EditError || error instanceof Failure) return undefined;
+    throw error;
+  }
+}
+
+const isKeyChange = (change: Change): change is KeyChange => change.op !== 'write';
+
+function overlap(a: Change, b: Change): boolean {
+  return (
+    a.file === b.file &&
+    pathsOf(a).some((one) => pathsOf(b).some((other) => startsWith(one, other) || startsWith(other, one)))
+  );
+}
+
+/** Applies fixes until none is left that can be made unasked. */
+export class Rounds {
+  readonly applied: Applied[] = [];
+  readonly questions = new Map<string, Question>();
+  findings: Finding[] = [];
+
+  constructor(
+    public setup: Setup,
+    private readonly context: RepairContext,
+    /** Files that must not change, and fixes that must not be made. */
+    private readonly barred: ReadonlySet<string>,
+  ) {
+    this.findings = findingsIn(setup, context);
+    // Legacy tables move first and the default profile is folded in last, so each fault is mended in one place.
+    for (let round = 0; round < MAX_ROUNDS && (this.moveProfiles() || this.fixKeys() || this.foldDefault()); round++) {
+      this.findings = findingsIn(this.setup, context);
+    }
+  }
+
+  private moveProfiles(): boolean {
+    const tables = this.findings.filter(({ id, file }) => id === 'legacy-profile' && file === this.setup.user.path);
+    return tables.filter((table) => this.fixAlone(table, () => moveProfile(this.setup, table.path?.[1]))).length > 0;
+  }
+
+  private foldDefault(): boolean {
+    const own = this.findings.filter(({ file }) => file === this.setup.user.path);
+    const selector = own.find(({ id }) => id === 'default-profile');
+    if (!selector || own.some(({ id }) => id === 'legacy-profile')) return false;
+    return this.fixAlone(selector, () => foldProfile(this.setup, this.context.catalog));
+  }
+
+  private fixAlone(finding: Finding, options: () => Option[]): boolean {
+    const chosen = this.choose(finding, unlessRefused(options) ?? [], this.setup);
+    return chosen !== undefined && this.splice([chosen]);
+  }
+
+  /** Fixes that touch different keys are judged on the data alone, and spliced together. */
+  private fixKeys(): boolean {
+    const batch: Applied[] = [];
+    let foreseen = this.setup;
+    for (const finding of this.findings) {
+      if (batch.length === MAX_FIXES_A_ROUND) break;
+      const fixes = (finding.fixes ?? []).filter(({ discards }) => !(discards && finding.fromSnapshot));
+      const made = batch.flatMap(({ option }) => option.changes);
+      if (fixes.some(({ changes }) => changes.some((change) => made.some((other) => overlap(change, other))))) continue;
+      const chosen = this.choose(finding, fixes, foreseen);
+      if (!chosen) continue;
+      batch.push(chosen);
+      foreseen = chosen.after;
+    }
+    return batch.length > 0 && (this.splice(batch) || batch.some((one) => this.spliceIfSafe(one)));
+  }
+
+  /** Taken out of its batch, a fix has lost the company that it was judged in. */
+  private spliceIfSafe(one: Applied): boolean {
+    return this.judge(one, this.setup)?.loosened.length === 0 && this.splice([one]);
+  }
+
+  private splice(batch: Applied[]): boolean {
+    const plan = unlessRefused(() =>
+      makePlan(
+        this.setup,
+        batch.flatMap(({ option }) => option.changes),
+      ),
+    );
+    if (!plan || plan.updates.length === 0) return false;
+    this.setup = plan.after;
+    this.applied.push(...batch);
+    return true;
+  }
+
+  private judge({ key, option }: Applied, before: Setup): { after: Setup; loosened: string[] } | undefined {
+    const { changes, loosens } = option;
+    if (this.barred.has(key) || changes.some(({ file }) => this.barred.has(file))) return undefined;
+    const isAgreed = this.context.agreed?.has(key);
+    if (loosens !== undefined && !isAgreed) return { after: before, loosened: [loosens] };
+    const after = unlessRefused(() =>
+      changes.every(isKeyChange) ? foresee(before, changes) : makePlan(before, changes).after,
+    );
+    return after && { after, loosened: isAgreed ? [] : loosenedBy(changes, before, after) };
+  }
+
+  /** The first option that loosens nothing. The best one becomes a question when it does loosen. */
+  private choose(finding: Finding, options: Option[], before: Setup): (Applied & { after: Setup }) | undefined {
+    for (const [index, option] of options.entries()) {
+      const key = `${identityOf(finding)} ${index}`;
+      const verdict = this.judge({ key, option }, before);
+      this.questions.delete(key);
+      if (verdict?.loosened.length === 0) return { key, option, after: verdict.after };
+      if (verdict && index === 0)
+        this.questions.set(key, { key, finding, outcome: `With that fix, ${listOf(verdict.loosened)}.` });
+    }
+    return undefined;
+  }
+}
+
+export function writesTo({ option }: Applied, { file, path = [] }: Finding): boolean {
+  return option.changes.some((change) => change.op === 'move' && overlap(change, { op: 'remove', file, path }));
+}

@@ -22,7 +22,8 @@ export function stageSetup(setup: Setup, scratch: Scratch): Stage {
     putFile(to, file.fault ? file.text : editToml(file.doc, anchoringEdits(setup.machine, file)).text);
     originals.set(to, file.path);
   };
-  for (const file of [setup.user, ...setup.overlays.values()]) copy(file, join(scratch.home, basename(file.path)));
+  copy(setup.user, join(scratch.home, 'config.toml'));
+  for (const file of setup.overlays.values()) copy(file, join(scratch.home, basename(file.path)));
 
   let cwd: string | undefined;
   for (const { kind, file, skipped } of setup.project.folders.length > 0 ? stackOf(setup).layers : []) {

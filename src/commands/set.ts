@@ -1,4 +1,5 @@
 import { SNAPSHOT_CATALOG } from '../model/catalog.ts';
+import { isUnchecked } from '../model/checks/unknown-key.ts';
 import { intact } from '../model/setup.ts';
 import { typedKey, typedValue } from '../model/typed-value.ts';
 import { isOlder } from '../model/versions.ts';
@@ -14,16 +15,6 @@ import { finishWrite } from './write/index.ts';
 import { prepare } from './write/prepare.ts';
 import type { WriteRequest } from './write/request.ts';
 
-/** Tables in which even Codex's strict mode passes an unknown key. */
-const UNCHECKED_TABLES: ReadonlySet<unknown> = new Set([
-  'permissions',
-  'hooks',
-  'approval_policy',
-  'agents',
-  'apps',
-  'tools',
-]);
-
 /** With no Codex to ask, the checks warn of a key that the snapshot lacks: it may only be newer. */
 async function refuseUnknownKey(path: string[], value: TomlValue): Promise<void> {
   const config = aloneInConfig(path, value);
@@ -31,7 +22,7 @@ async function refuseUnknownKey(path: string[], value: TomlValue): Promise<void>
   await askCodex(async (codex) => {
     if (!suspect && codex.version === SNAPSHOT_CATALOG.version) return;
     const named = await firstUnknownKey(codex, formatDocument(config));
-    const snapshotDecides = UNCHECKED_TABLES.has(path[0]) && !isOlder(SNAPSHOT_CATALOG.version, codex.version);
+    const snapshotDecides = isUnchecked(path) && !isOlder(SNAPSHOT_CATALOG.version, codex.version);
     if (named || (suspect && snapshotDecides)) throw unknownKeyFailure(suspect ?? path, codex.version);
   });
 }

@@ -54,9 +54,12 @@ export function planRepair(setup: Setup, catalog: Catalog, host: Host, options: 
   const rounds = harmlessRounds(examination, context);
   const unsaved = salvages.flatMap(({ file, isMended }) => (isMended ? [] : file.path));
   const found = findings.map(placed);
-  const remaining = new Set(rounds.findings.map(identityOf));
   const onDisk = new Map(findings.map((finding, index) => [identityOf(finding), found[index]]));
-  const isFixed = (finding: Finding): boolean => !remaining.has(identityOf(finding));
+  // A setting that has only moved to another file takes its finding along.
+  const remaining = new Set(
+    rounds.findings.map((one) => (onDisk.has(identityOf(one)) ? identityOf(one) : one.message)),
+  );
+  const isFixed = (finding: Finding): boolean => !remaining.has(identityOf(finding)) && !remaining.has(finding.message);
   const questions = [...rounds.questions.values()].map((question) => ({
     ...question,
     finding: onDisk.get(identityOf(question.finding)) ?? { ...question.finding, line: undefined },

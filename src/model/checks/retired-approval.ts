@@ -32,10 +32,16 @@ function replaceUntrusted(subject: Subject, view: View): Fix {
     ...inFile(view.file.path, madeReadOnly(view)),
     ...others.flatMap((other) => followingChanges(subject, view, other)),
   ];
-  const narrowed = [view, ...others.filter(({ given }) => topFile(given, PATH) === view.file)]
-    .filter(({ file }) => changes.some((change) => change.file === file.path))
+  const inheritsDefault = ({ given }: View): boolean =>
+    view.file === given.setup.user && given.access.system === 'default';
+  const narrowed = [view, ...others]
+    .filter(
+      (other) =>
+        (topFile(other.given, PATH) === view.file && changes.some(({ file }) => file === other.file.path)) ||
+        inheritsDefault(other),
+    )
     .map(({ file }) => shortPath(subject.setup.machine, file.path));
-  return { changes, caveat: `"untrusted" becomes "on-request" with read-only access, in ${listOf(narrowed)}.` };
+  return { changes, caveat: `In place of "untrusted", access is read-only in ${listOf(narrowed)}.` };
 }
 
 export const checkRetiredApproval: Check = (subject) =>

@@ -9,7 +9,18 @@ import { at, commentingOut, moving } from './parts.ts';
 import type { Check, Entry } from './subject.ts';
 
 /** Tables in which even Codex's strict mode passes an unknown key. */
-export const UNCHECKED_TABLES: ReadonlySet<unknown> = new Set(['permissions', 'hooks', 'approval_policy']);
+const UNCHECKED_TABLES: ReadonlySet<unknown> = new Set([
+  'permissions',
+  'hooks',
+  'approval_policy',
+  'agents',
+  'apps',
+  'tools',
+]);
+
+export function isUnchecked(path: KeyPath): boolean {
+  return UNCHECKED_TABLES.has(path[0]);
+}
 
 /** Most tables pass over a key that they do not know. A few refuse it, or refuse some kinds of value. */
 export function stopsCodex(path: KeyPath, value: TomlValue): boolean {
@@ -56,7 +67,7 @@ export const checkUnknownKeys: Check = ({ entries, catalog }) =>
     if (stopsCodex(path, value))
       return { ...found, impact: 'fatal', message: `${key} is not a setting.`, fromSnapshot: true };
     if (!holdsDenial(entry)) {
-      const fixes = meant || !UNCHECKED_TABLES.has(path[0]) ? found.fixes : [];
+      const fixes = meant || !isUnchecked(path) ? found.fixes : [];
       return {
         ...found,
         impact: 'ignored',

@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import { isOlder } from '../../model/versions.ts';
-import { type Codex, NoAnswer, runCodex } from './run.ts';
+import { type Codex, NONSENSE, NoAnswer, runCodex } from './run.ts';
 import { putFile, withScratch } from './scratch.ts';
 
 const PRINTS_STARTUP_CONFIG = '0.164.0';
@@ -12,14 +12,26 @@ function strictCall({ version }: Codex, home: string): string[] {
   return ['exec', '--strict-config', '--skip-git-repo-check', '--ephemeral', ...folders];
 }
 
-/** The first key of a config that this Codex does not know, dotted. A wrong value may be reported first and hide it. */
-export function firstUnknownKey(codex: Codex, text: string): Promise<string | undefined> {
+export interface StrictAnswer {
+  loads: boolean;
+  /** The first key that this Codex does not know, dotted. A wrong value may be reported first and hide it. */
+  unknownKey: string | undefined;
+  /** It stopped at a table that lacks a key, and so may not have judged the rest. */
+  isIncomplete: boolean;
+}
+
+export function loadStrictly(codex: Codex, text: string): Promise<StrictAnswer> {
   return withScratch(async (scratch) => {
     putFile(join(scratch.home, 'config.toml'), text);
     const { stdout, stderr } = await runCodex(codex.command, strictCall(codex, scratch.home), scratch);
-    if (!/appServerVersion|No prompt provided|config/i.test(stdout + stderr)) {
-      throw new NoAnswer('`codex` gave an answer that makes no sense');
-    }
-    return /unknown configuration field `([^`]+)`/.exec(stdout + stderr)?.[1];
+    const said = stdout + stderr;
+    const loads = /appServerVersion|No prompt provided/.test(said);
+    if (!loads && !/config|^Error/im.test(said)) throw new NoAnswer(NONSENSE);
+    const unknownKey = /unknown configuration field `([^`]+)`/.exec(said)?.[1];
+    return { loads, unknownKey, isIncomplete: said.includes('missing field') };
   });
+}
+
+export async function firstUnknownKey(codex: Codex, text: string): Promise<string | undefined> {
+  return (await loadStrictly(codex, text)).unknownKey;
 }

@@ -1,0 +1,90 @@
+import { type Catalog, SNAPSHOT_CATALOG } from '../../model/catalog.ts';
+import type { Finding } from '../../model/checks/finding.ts';
+import type { Machine } from '../../model/paths.ts';
+import type { Setup } from '../../model/setup.ts';
+import type { Verdict } from '../../model/verdict.ts';
+import { installedCatalog } from '../../system/codex/catalog.ts';
+import { host } from '../../system/host.ts';
+import { makePlan } from '../../writers/plan.ts';
+import type { RepairOptions } from '../../writers/repair/options.ts';
+import { planRepair, type Repair } from '../../writers/repair.ts';
+import { lastGoodCopy } from './good-copy.ts';
+import { loadEveryWay, rejectionFindings } from './rejections.ts';
+import { retiredKeyChecks } from './retired-keys.ts';
+import { Rulings } from './rulings.ts';
+import type { Scope } from './scope.ts';
+
+export interface Diagnosis extends Repair {
+  /** On the files as they are. */
+  verdict: Verdict;
+}
+
+/** Our checks, corrected and completed by the installed Codex. */
+export class Doctor {
+  readonly agreed = new Set<string>();
+  private readonly rulings = new Rulings();
+  private readonly verdict: Promise<Verdict>;
+  private catalog: Catalog = SNAPSHOT_CATALOG;
+  private moreChecks: Scope['moreChecks'];
+  /** A fatal fault that is out of scope will be in Codex's answer too. */
+  private hasExcusedFault = false;
+
+  constructor(
+    private readonly machine: Machine,
+    readonly scope: Scope,
+  ) {
+    this.verdict = loadEveryWay(scope.setup);
+    this.moreChecks = scope.moreChecks;
+  }
+
+  /** By what Codex has said so far. */
+  plan(setup: Setup): Repair {
+    const options: RepairOptions = {
+      agreed: this.agreed,
+      moreChecks: this.moreChecks,
+      goodCopy: (path) => lastGoodCopy(this.machine, path),
+      review: (finding, current) => {
+        const narrowed = this.scope.narrow(finding);
+        if (finding.impact === 'fatal' && narrowed?.impact !== 'fatal') this.hasExcusedFault = true;
+        return narrowed && this.rulings.review(narrowed, current);
+      },
+    };
+    return planRepair(setup, this.catalog, host, options);
+  }
+
+  /** A fix can uncover a key that Codex has not ruled on. */
+  private async settledPlan(): Promise<Repair> {
+    const repair = this.plan(this.scope.setup);
+    return (await this.rulings.hear()) ? this.settledPlan() : repair;
+  }
+
+  private repaired({ changes }: Repair): Setup {
+    return makePlan(this.scope.setup, changes).after;
+  }
+
+  /** Codex names one fault a run, so it is asked about the repaired files for any that our checks pass. */
+  private async rejections(repair: Repair, verdict: Verdict): Promise<{ before: Finding[]; after: Finding[] }> {
+    const isExplained = this.hasExcusedFault || repair.left.some(({ impact }) => impact === 'fatal');
+    if (verdict.state !== 'rejects' || isExplained) return { before: [], after: [] };
+    const repaired = this.repaired(repair);
+    const remaining = repair.changes.length === 0 ? verdict : await loadEveryWay(repaired);
+    return { before: rejectionFindings(remaining, this.scope.setup), after: rejectionFindings(remaining, repaired) };
+  }
+
+  async diagnose(): Promise<Diagnosis> {
+    const catalog = await installedCatalog();
+    if (!('state' in catalog)) this.catalog = catalog;
+    // Codex starts in this pause, and then works beside our own checks.
+    await new Promise(setImmediate);
+    let repair = await this.settledPlan();
+    const isSnapshot = this.catalog === SNAPSHOT_CATALOG;
+    const retired = isSnapshot ? [] : await retiredKeyChecks(this.repaired(repair), this.catalog.version);
+    if (retired.length > 0) {
+      this.moreChecks = [...this.moreChecks, ...retired];
+      repair = await this.settledPlan();
+    }
+    const verdict = await this.verdict;
+    const { before, after } = await this.rejections(repair, verdict);
+    return { ...repair, found: [...repair.found, ...before], left: [...repair.left, ...after], verdict };
+  }
+}

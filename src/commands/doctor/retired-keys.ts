@@ -1,0 +1,66 @@
+import { SNAPSHOT_CATALOG } from '../../model/catalog.ts';
+import type { Finding } from '../../model/checks/finding.ts';
+import { at, commentingOut } from '../../model/checks/parts.ts';
+import type { Check } from '../../model/checks/subject.ts';
+import { givenBy } from '../../model/resolve.ts';
+import { fileExists, ownFiles, type Setup } from '../../model/setup.ts';
+import { isOlder } from '../../model/versions.ts';
+import { askCodex, type Codex } from '../../system/codex/run.ts';
+import { firstUnknownKey } from '../../system/codex/strict.ts';
+import { applyToData } from '../../toml/edits.ts';
+import { formatDocument } from '../../toml/format.ts';
+import { formatKey } from '../../toml/keys.ts';
+import { entriesAt, sameValue, type TomlValue } from '../../toml/values.ts';
+
+/** Codex names one key a run. */
+const MAX_KEYS = 30;
+
+/** Codex joins the steps of a key with dots, and quotes none. */
+export function pathNamed(dotted: string, data: TomlValue): string[] | undefined {
+  for (const [key, value] of entriesAt(data, [])) {
+    const rest = dotted === key ? [] : dotted.startsWith(`${key}.`) && pathNamed(dotted.slice(key.length + 1), value);
+    if (rest) return [key, ...rest];
+  }
+  return undefined;
+}
+
+async function unknownTo(codex: Codex, setup: Setup): Promise<string[][]> {
+  const found: string[][] = [];
+  for (const file of ownFiles(setup).filter(fileExists)) {
+    const { projects: _, profiles: __, ...settings } = givenBy(setup, file.path).merged;
+    while (found.length < MAX_KEYS) {
+      const rest = applyToData(
+        settings,
+        found.map((path) => ({ op: 'remove', path })),
+      );
+      const path = pathNamed((await firstUnknownKey(codex, formatDocument(rest))) ?? '', rest);
+      if (!path) break;
+      found.push(path);
+    }
+  }
+  return found;
+}
+
+/** A check for the keys that the snapshot knows and the installed Codex does not. `setup` has to load. */
+export async function retiredKeyChecks(setup: Setup, version: string): Promise<Check[]> {
+  const paths = await askCodex((codex) => unknownTo(codex, setup));
+  if (!Array.isArray(paths) || paths.length === 0) return [];
+  // A key that is only too new for this Codex may be at work on the owner's other machines.
+  const isTooNew = isOlder(version, SNAPSHOT_CATALOG.version);
+  const check: Check = ({ entries }) =>
+    entries
+      .filter((entry) => paths.some((path) => sameValue(path, entry.path.map(String))))
+      .map(
+        ({ file, path }): Finding => ({
+          id: 'unknown-key',
+          impact: 'ignored',
+          ...at(file, path),
+          message: `Codex ${version} ignores ${formatKey(path)}.`,
+          remedy: isTooNew
+            ? `Codex ${SNAPSHOT_CATALOG.version} reads it. Upgrade to use it.`
+            : 'It has been retired. Remove it.',
+          fixes: isTooNew ? [] : [commentingOut(file, path)],
+        }),
+      );
+  return [check];
+}

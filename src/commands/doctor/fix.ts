@@ -1,10 +1,9 @@
 import { shortPlace } from '../../model/paths.ts';
 import type { Rejection, Verdict } from '../../model/verdict.ts';
-import { counted } from '../../model/words.ts';
+import { counted, withItems, withItems } from '../../model/words.ts';
 import { findingLines, findingsLines, type Reported, tallyLine, toReported } from '../../report/findings.ts';
 import { good, type Line } from '../../report/line.ts';
 import type { Plan } from '../../writers/plan.ts';
-import { withItems } from '../../writers/trust.ts';
 import { printAside, type Session } from '../session.ts';
 import { finishWrite } from '../write/index.ts';
 import { prepare } from '../write/prepare.ts';

@@ -33,25 +33,37 @@ function isMissing({ setup: { machine }, host }: Subject, { name, inShell }: Pro
   return /^[a-z]:\\/i.test(name);
 }
 
+/** A config that is shared between machines names programs under homes and drives that this one lacks. */
+function isForAnotherMachine({ setup, host }: Subject, name: string): boolean {
+  if (setup.machine.platform === 'win32') return name.startsWith('/');
+  const [top] = /^\/(?:(?:Users|home)\/[^/]+|Applications|opt\/homebrew)(?=\/)/.exec(name) ?? [];
+  return /^[a-z]:\\/i.test(name) || (top !== undefined && host.kindOf(top) === 'missing');
+}
+
+function verdictOn(
+  subject: Subject,
+  { name, inShell }: Program,
+): Pick<Finding, 'impact' | 'message' | 'remedy' | 'restsOn'> {
+  const runs = `${inShell ? 'This hook' : 'notify'} runs ${shown([], name)}`;
+  if (!inShell && isHomeRelative(name)) {
+    return {
+      impact: 'ignored',
+      message: `${runs}, and Codex does not expand ~ there.`,
+      remedy: 'Write the whole path out.',
+    };
+  }
+  const found = { message: `${runs}, which is not on this machine.`, restsOn: 'machine' } as const;
+  return isForAnotherMachine(subject, name)
+    ? { ...found, impact: 'advice', remedy: 'That is fine if the line is meant for another one.' }
+    : { ...found, impact: 'ignored', remedy: 'Install it, or correct the path.' };
+}
+
 export const checkMissingPrograms: Check = (subject) => {
   const { setup, views } = subject;
-  const report = (file: string, program: Program, line?: number): Finding | [] => {
-    if (!isMissing(subject, program)) return [];
-    const { path, name, inShell } = program;
-    const hasTilde = !inShell && isHomeRelative(name);
-    return {
-      id: 'missing-program',
-      impact: 'ignored',
-      file,
-      line,
-      path,
-      message: `${inShell ? 'This hook' : 'notify'} runs ${shown([], name)}, which ${hasTilde ? 'Codex does not expand' : 'is not on this machine'}.`,
-      remedy: hasTilde
-        ? 'Write the whole path out.'
-        : 'Install it or correct the path, unless it is meant for another machine.',
-      restsOn: hasTilde ? undefined : 'machine',
-    };
-  };
+  const report = (file: string, program: Program, line?: number): Finding | [] =>
+    isMissing(subject, program)
+      ? { id: 'missing-program', file, line, path: program.path, ...verdictOn(subject, program) }
+      : [];
   const inConfigs = views.flatMap(({ file: { path, doc } }) => {
     const name = isProjectFile(setup, path) ? undefined : stringAt(doc.data, ['notify', 0]);
     const programs = [...(name ? [{ path: ['notify', 0], name, inShell: false }] : []), ...programsOf(doc.data)];

@@ -22,7 +22,7 @@ function modelFaults({ file, given }: View, key: string, models: ModelInfo[]): F
   if (findModel(models, name)) {
     const message = `Codex offers ${successor} as the successor of ${name}.`;
     return successor
-      ? [{ ...found, impact: 'advice', message, remedy: '`codex-setup models` lists the choices.' }]
+      ? [{ ...found, id: 'older-model', impact: 'advice', message, remedy: '`codex-setup models` lists the choices.' }]
       : [];
   }
   const digits = (text: string): string => text.replace(/\D/g, '');

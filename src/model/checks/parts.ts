@@ -8,7 +8,7 @@ import { maskString } from '../secrets.ts';
 import { type ConfigFile, placeOf } from '../setup.ts';
 import type { Fix } from './finding.ts';
 
-const MAX_SHOWN = 48;
+const MAX_SHOWN = 160;
 
 export function at(file: ConfigFile, path: KeyPath): Place & { path: KeyPath } {
   return { ...placeOf(file, path), path };

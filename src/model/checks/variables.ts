@@ -4,7 +4,7 @@ import type { Finding, Fix } from './finding.ts';
 import { at, fixBy, setting } from './parts.ts';
 import type { Check, Entry } from './subject.ts';
 
-const VARIABLE = /\$\{([A-Za-z_]\w*)[^}]*\}|(?<![\w$])\$([A-Z][A-Z0-9_]+)\b/;
+const VARIABLE = /\$\{(?:env:)?([A-Za-z_]\w*)[^}]{0,200}\}|(?<=^|[\s=:/])\$([A-Z][A-Z0-9_]+)\b/;
 /** Programs that expand variables in their own arguments. */
 const EXPANDS = /(^|[\\/ ])((ba|z|da|fi)?sh|pwsh|powershell|cmd|wsl|ssh|mcp-remote)(\.exe|@\S+)?( |$)/;
 

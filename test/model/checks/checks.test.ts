@@ -1,0 +1,326 @@
+import { readdirSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { describe, expect, test } from 'vitest';
+import { SNAPSHOT_CATALOG } from '../../../src/model/catalog.ts';
+import { checkValues } from '../../../src/model/checks/bad-value.ts';
+import { checkBarredKeys } from '../../../src/model/checks/barred-keys.ts';
+import { checkDomains } from '../../../src/model/checks/domains.ts';
+import { checkDroppedDenials } from '../../../src/model/checks/dropped-denials.ts';
+import { checkEnvironmentFilters } from '../../../src/model/checks/environment-filters.ts';
+import { checkEscapedPaths } from '../../../src/model/checks/escaped-path.ts';
+import { checkFeatures } from '../../../src/model/checks/features.ts';
+import { checkHalfMeasures } from '../../../src/model/checks/half-measures.ts';
+import { checkHookEvents } from '../../../src/model/checks/hook-events.ts';
+import { ALL_CHECKS, runChecks } from '../../../src/model/checks/index.ts';
+import { checkLegacyProfiles } from '../../../src/model/checks/legacy-profiles.ts';
+import { checkLiteralSecrets } from '../../../src/model/checks/literal-secrets.ts';
+import { checkMcpServers } from '../../../src/model/checks/mcp-servers.ts';
+import { checkMisplacedKeys } from '../../../src/model/checks/misplaced-key.ts';
+import { checkMissingFiles } from '../../../src/model/checks/missing-file.ts';
+import { checkMissingKeys } from '../../../src/model/checks/missing-key.ts';
+import { checkMissingPrograms } from '../../../src/model/checks/missing-programs.ts';
+import { checkModels } from '../../../src/model/checks/models.ts';
+import { checkOverlayNames } from '../../../src/model/checks/overlay-names.ts';
+import { checkPermissionProfiles } from '../../../src/model/checks/permission-profiles.ts';
+import { checkPermissionRules } from '../../../src/model/checks/permission-rules.ts';
+import { checkProjectLayers } from '../../../src/model/checks/project-layers.ts';
+import { checkProviders } from '../../../src/model/checks/providers.ts';
+import { checkRenamedKeys } from '../../../src/model/checks/renamed-key.ts';
+import { checkRetiredApproval } from '../../../src/model/checks/retired-approval.ts';
+import { checkSyntax } from '../../../src/model/checks/syntax.ts';
+import { checkTrustEntries } from '../../../src/model/checks/trust-entries.ts';
+import { checkTwoSystems } from '../../../src/model/checks/two-systems.ts';
+import { checkUnknownKeys } from '../../../src/model/checks/unknown-key.ts';
+import { checkVariables } from '../../../src/model/checks/variables.ts';
+import { hostWith, setupOf, TRUSTED } from './support.ts';
+
+const find = (texts, checks = ALL_CHECKS, host = hostWith()) =>
+  runChecks(setupOf(texts), SNAPSHOT_CATALOG, host, checks);
+const brief = ({ id, impact, line }) => [id, impact, line ?? []].flat().join(' ');
+
+const selecting = (rest) => `default_permissions = "a"\n[permissions.a]\nextends = ":workspace"\n${rest}`;
+const rule = (line) => selecting(`[permissions.a.filesystem]\n${line}`);
+const GUARDED = rule('"~/.ssh" = "deny"');
+const SERVER = '[mcp_servers.a]\ncommand = "x"\n';
+const TOKEN = 'ghp_a1B2c3D4e5F6g7H8i9J0';
+const hook = (event, command) => `[[hooks.${event}]]\nhooks = [{ type = "command", command = "${command}" }]`;
+
+/** For each check: a config, then each finding as "id impact line". */
+const CASES = [
+  [
+    checkSyntax,
+    [
+      ['a = [', 'syntax fatal 1'],
+      [{ project: 'a = [' }, 'syntax ignored 1'],
+    ],
+  ],
+  [
+    checkLegacyProfiles,
+    [
+      ['profile = "a"\nprofiles.a.model = "m"', 'legacy-profile fatal 2', 'default-profile fatal 1'],
+      [{ overlays: { a: '[profiles.b]' } }, 'legacy-profile ignored 1'],
+      ['[profiles]'],
+    ],
+  ],
+  [
+    checkRetiredApproval,
+    [
+      ['approval_policy = "untrusted"', 'retired-approval fatal 1'],
+      ['approval_policy = "on-failure"', 'retired-approval ignored 1'],
+    ],
+  ],
+  [
+    checkValues,
+    [
+      ['history = { persistence = "no-save" }\nnotify = "x"', 'bad-value fatal 1', 'bad-value fatal 2'],
+      ['[projects."/a"]\ntrust_level = "yes"', 'bad-value fatal 2'],
+      [{ user: TRUSTED, project: 'notify = 1' }],
+    ],
+  ],
+  [
+    checkMissingKeys,
+    [
+      ['approval_policy = { granular = { rules = true } }', 'missing-key fatal 1'],
+      ['[[hooks.Stop]]\nhooks = [{ type = "command" }]', 'missing-key fatal 2'],
+      [
+        {
+          user: 'approval_policy.granular = { rules = true, sandbox_approval = true, mcp_elicitations = true }',
+          overlays: { a: 'approval_policy.granular.rules = false' },
+        },
+      ],
+    ],
+  ],
+  [
+    checkUnknownKeys,
+    [
+      [
+        'modle = "a"\n[features]\nzz = true\nyy = "a"',
+        'unknown-key ignored 1',
+        'unknown-key ignored 3',
+        'unknown-key fatal 4',
+      ],
+      ['[permissions.a.filesytem]\n"/a" = "deny"', 'unknown-key unprotected 1'],
+      ['[desktop]\nanything = 1'],
+    ],
+  ],
+  [
+    checkMisplacedKeys,
+    [
+      ['[features]\nmodel = "a"\nweb_search = "live"', 'misplaced-key fatal 2', 'misplaced-key fatal 3'],
+      ['[tui]\nmodel = "a"\n[mcp_servers.a.env]\nmodel = "a"', 'misplaced-key ignored 2', 'misplaced-key ignored 4'],
+      ['[telemetry]\nmodel = "a"', 'misplaced-key ignored 2'],
+      ['[agents.a]\nmodel = "a"\n[mcp_servers.a]\nenv = { model = "a" }\n[tui]\ndisable_paste_burst = true'],
+    ],
+  ],
+  [
+    checkRenamedKeys,
+    [[`sandbox = "read-only"\n${SERVER}disabled = true`, 'renamed-key ignored 1', 'renamed-key ignored 4']],
+  ],
+  [
+    checkProviders,
+    [
+      ['[model_providers.ollama]\nname = "O"\nwire_api = "chat"', 'reserved-provider fatal 1', 'chat-wire-api fatal 3'],
+      ['model_provider = "azure"\n[model_providers.b]', 'missing-key fatal 2', 'undefined-provider fatal 1'],
+      [
+        {
+          user: '[model_providers.b]\nname = "B"',
+          overlays: { a: 'model_provider = "b"', c: 'model_provider = "gcp"' },
+        },
+      ],
+    ],
+  ],
+  [
+    checkMcpServers,
+    [
+      [`${SERVER}url = "u"\n[mcp_servers.b]`, 'mcp-transport fatal 1', 'mcp-transport fatal 4'],
+      ['[mcp_servers.a]\nurl = "u"\nargs = []', 'mcp-transport fatal 3'],
+      [{ user: SERVER, overlays: { a: '[mcp_servers.a]\nenabled = false' } }],
+    ],
+  ],
+  [checkEnvironmentFilters, [['[shell_environment_policy]\nfilters = {}\nexclude = ["A"]', 'mixed-filters fatal 3']]],
+  [
+    checkPermissionProfiles,
+    [
+      ['[permissions.a]', 'unselected-permissions fatal 1'],
+      ['default_permissions = "workspace"', 'unresolved-permissions fatal 1'],
+      [
+        'default_permissions = "a"\npermissions.a.extends = "b"\npermissions.b.extends = "a"',
+        'unresolved-permissions fatal 3',
+      ],
+      ['sandbox_mode = "read-only"\n[permissions.":a"]', 'reserved-permissions fatal 2'],
+      ['sandbox_mode = "read-only"\n[permissions.a]\nextends = "nothing"'],
+    ],
+  ],
+  [
+    checkPermissionRules,
+    [
+      ...[
+        '"/a/*.b" = "write"',
+        '"a" = "deny"',
+        '":workspace_roots" = { "../a" = "read" }',
+        'glob_scan_max_depth = 0',
+      ].map((line) => [rule(line), 'permission-rule fatal 5']),
+      [rule('":home" = "deny"'), 'permission-rule unprotected 5'],
+      [rule('"/a/**" = "write"\n":workspace_roots" = { "." = "write", "**/*.pem" = "deny" }')],
+    ],
+  ],
+  [
+    checkMissingFiles,
+    [['model_catalog_json = "m.json"', 'missing-file fatal 1'], ['model_instructions_file = "/usr/bin/sh"']],
+  ],
+  [
+    checkTwoSystems,
+    [
+      ['sandbox_mode = "read-only"\ndefault_permissions = ":workspace"', 'two-systems unprotected 1'],
+      ['sandbox_mode = "workspace-write"\ndefault_permissions = ":read-only"', 'two-systems ignored 1'],
+      ['default_permissions = ":workspace"\n[sandbox_workspace_write]', 'two-systems ignored 2'],
+      [
+        {
+          user: 'default_permissions = ":workspace"\n[sandbox_workspace_write]',
+          overlays: { a: 'sandbox_mode = "workspace-write"' },
+        },
+      ],
+    ],
+  ],
+  [
+    checkDroppedDenials,
+    [
+      [{ user: GUARDED, overlays: { a: 'sandbox_mode = "read-only"' } }, 'dropped-denials unprotected 1'],
+      [{ user: GUARDED, overlays: { a: 'sandbox_mode = "danger-full-access"' } }, 'dropped-denials advice 1'],
+      [{ user: GUARDED, overlays: { a: 'default_permissions = "b"\npermissions.b.extends = "a"' } }],
+    ],
+  ],
+  [
+    checkDomains,
+    [
+      [selecting('network = { enabled = true, domains = { "a.test" = "allow" } }'), 'unenforced-domains unprotected 4'],
+      [selecting('network = { enabled = true, domains = { "a.test" = "allow" } }\n[features]\nnetwork_proxy = true')],
+    ],
+  ],
+  [
+    checkFeatures,
+    [
+      [
+        '[features]\ncodex_hooks = false\nundo = true\napps = true',
+        'deprecated-feature ignored 2',
+        'removed-feature advice 3',
+      ],
+    ],
+  ],
+  [
+    checkModels,
+    [
+      ['model = "gpt-5"\nmodel_reasoning_effort = "hihg"', 'unknown-model ignored 1', 'unknown-effort ignored 2'],
+      ['model = "gpt-9"\nmodel_reasoning_effort = "colossal"', 'unknown-model advice 1', 'unknown-effort advice 2'],
+      ['model = "gpt-5.5"\nmodel_reasoning_effort = "max"', 'older-model advice 1', 'unknown-effort ignored 2'],
+      ['model = "gpt-5"\nmodel_provider = "ollama"'],
+    ],
+  ],
+  [
+    checkEscapedPaths,
+    [[String.raw`notify = ["C:\tools\node.exe"]`, 'escaped-path ignored 1'], [String.raw`instructions = "a\nb"`]],
+  ],
+  [
+    checkVariables,
+    [
+      [
+        `${SERVER}env = { A = "\${B}" }\nargs = ["$KEY"]`,
+        'unexpanded-variable ignored 3',
+        'unexpanded-variable ignored 4',
+      ],
+      ['[mcp_servers.a]\ncommand = "bash"\nargs = ["-c", "run $KEY"]\nenv = { PASSWORD = "a#$BC1" }'],
+    ],
+  ],
+  [
+    checkLiteralSecrets,
+    [
+      [{ user: TRUSTED, project: `${SERVER}env.TOKEN = "${TOKEN}"` }, 'literal-secret ignored 3'],
+      [{ project: `${SERVER}env.TOKEN = "your-token-here"\nhttp_headers.Region = "us-east-1-zone-2"` }],
+      [`${SERVER}env.TOKEN = "${TOKEN}"`],
+    ],
+  ],
+  [checkBarredKeys, [[{ project: 'notify = []\n[projects.a]' }, 'barred-key ignored 1', 'barred-key ignored 2']]],
+  [checkHookEvents, [[hook('OnSave', 'sh'), 'hook-event ignored 1'], [hook('Stop', 'sh')]]],
+  [
+    checkMissingPrograms,
+    [
+      [
+        `notify = ["/opt/none"]\n${hook('Stop', 'none --flag')}`,
+        'missing-program ignored 1',
+        'missing-program ignored 3',
+      ],
+      ['notify = ["/Users/me/bin/ding"]', 'missing-program advice 1'],
+      [`notify = ["sh"]\n${hook('Stop', 'cd a && ./b')}\n${hook('Stop', '$HOME/a')}`],
+    ],
+  ],
+  [
+    checkTrustEntries,
+    [
+      ...['~/app', '/home/me/app/', '/home/me/*'].map((key) => [
+        `projects."${key}".trust_level = "trusted"`,
+        'trust-key ignored 1',
+      ]),
+      ['projects."/home/me".trust_level = "trusted"', 'trust-parent ignored 1'],
+      ['[projects."/home/me/a"]\n[projects."/home/me/b"]', 'trust-gone advice 1'],
+      [`${TRUSTED}[projects."/Users/me/a"]\n[projects.'C:\\a']`],
+    ],
+  ],
+  [
+    checkProjectLayers,
+    [
+      [{ project: 'model = "a"' }, 'skipped-project ignored'],
+      [{ user: TRUSTED, project: 'approval_policy = "never"' }, 'project-widens advice'],
+      [{ user: TRUSTED, project: 'model = "a"' }],
+    ],
+  ],
+  [checkOverlayNames, [[{ overlays: { 'a.b': '', c: '' } }, 'profile-name ignored']]],
+  [
+    checkHalfMeasures,
+    [
+      ['history.persistence = "none"', 'half-measure advice 1'],
+      [rule('glob_scan_max_depth = 8\n":workspace_roots" = { "**/*.env" = "deny" }'), 'half-measure advice 6'],
+    ],
+  ],
+];
+
+describe.each(CASES.map(([check, cases]) => [check.name, check, cases]))('%s', (_, check, cases) => {
+  test.each(cases)('%j', (texts, ...expected) => expect(find(texts, [check]).map(brief)).toEqual(expected));
+});
+
+test('every check has cases', () => {
+  expect(new Set(CASES.map(([check]) => check))).toEqual(new Set(ALL_CHECKS));
+});
+
+test('a key gets one finding, from the check that knows the cause', () => {
+  expect(find('[features]\nmodel = "a"').map(brief)).toEqual(['misplaced-key fatal 2']);
+});
+
+test('a fatal fault says whom it stops', () => {
+  const fault = 'file_opener = "code"';
+  expect(
+    find({ user: fault, overlays: { a: fault }, project: fault }, [checkValues]).map(({ message }) => message),
+  ).toEqual([
+    'Codex will not start: file_opener cannot be "code".',
+    '`codex --profile a` will not start: file_opener cannot be "code".',
+    'Once the project is trusted, Codex will not start: file_opener cannot be "code".',
+  ]);
+});
+
+test('a secret in a git checkout is found, and no finding quotes it', () => {
+  const findings = find(
+    `${SERVER}bearer_token = "${TOKEN}"\nargs = "${TOKEN} a"\nenv.KEY = "${TOKEN}"`,
+    ALL_CHECKS,
+    hostWith('/home/me/.git/HEAD'),
+  );
+  expect(findings.map(({ id }) => id)).toEqual(['bad-value', 'mcp-transport', 'literal-secret']);
+  expect(findings.map(({ message, remedy }) => message + remedy).join()).not.toContain(TOKEN);
+});
+
+test('the docs list exactly the ids that the code gives', () => {
+  const read = (path) => readFileSync(join(import.meta.dirname, '../../..', path), 'utf8');
+  const code = ['src/model/checks', 'src/writers/repair', 'src/commands/doctor'].flatMap((folder) =>
+    readdirSync(join(import.meta.dirname, '../../..', folder)).map((name) => read(join(folder, name))),
+  );
+  const ids = (text, pattern) => new Set([...text.matchAll(pattern)].map(([, id]) => id));
+  expect(ids(read('docs/findings.md'), /^\| `([\w-]+)` \|/gm)).toEqual(ids(code.join(), /\bid: '([\w-]+)'/g));
+});

@@ -1,0 +1,56 @@
+import { SNAPSHOT_CATALOG } from '../../../src/model/catalog.ts';
+import { configFile, missingFile, ownFiles, withFile } from '../../../src/model/setup.ts';
+import { makePlan } from '../../../src/writers/plan.ts';
+import { planRepair } from '../../../src/writers/repair.ts';
+
+export const USER = '/home/me/.codex/config.toml';
+export const PROJECT = '/home/me/app/.codex/config.toml';
+export const TRUSTED = '[projects."/home/me/app"]\ntrust_level = "trusted"\n';
+
+export const overlayPath = (name) => `/home/me/.codex/${name}.config.toml`;
+
+/** A setup in the repository /home/me/app. Text alone is the user's file. */
+export function setupOf(texts) {
+  const { user, project, overlays = {} } = typeof texts === 'string' ? { user: texts } : texts;
+  const app = '/home/me/app';
+  const empty = {
+    machine: { platform: 'linux', home: '/home/me', codexHome: '/home/me/.codex', cwd: app },
+    system: missingFile('/etc/codex/config.toml'),
+    managed: missingFile('/etc/codex/managed_config.toml'),
+    requirements: missingFile('/etc/codex/requirements.toml'),
+    user: configFile(USER, user),
+    userHooks: { path: '/home/me/.codex/hooks.json', data: {} },
+    overlays: new Map(),
+    project: { cwd: app, root: app, repository: app, folders: [] },
+  };
+  const files = Object.entries(overlays).map(([name, text]) => configFile(overlayPath(name), text));
+  return [...files, ...(project === undefined ? [] : [configFile(PROJECT, project)])].reduce(withFile, empty);
+}
+
+/** A disk that holds these files, their folders, and nothing else. */
+export function hostWith(...more) {
+  const files = ['/home/me/app/.git/HEAD', '/usr/bin/sh', ...more];
+  const below = (folder) => files.filter((file) => file.startsWith(folder === '/' ? '/' : `${folder}/`));
+  const kindOf = (path) => (files.includes(path) ? 'file' : below(path).length > 0 ? 'folder' : 'missing');
+  return {
+    kindOf,
+    realPath: (path) => (kindOf(path) === 'missing' ? undefined : path),
+    namesIn: (folder) => [...new Set(below(folder).map((file) => file.slice(folder.length + 1).split('/')[0]))],
+    findProgram: (name) => files.find((file) => file === `/usr/bin/${name}`),
+    checkoutOf(folder) {
+      const roots = files.flatMap((file) => /^(.*)\/\.git\/HEAD$/.exec(file)?.[1] ?? []);
+      const root = roots.find((known) => `${folder}/`.startsWith(`${known}/`));
+      return root && { root, main: root };
+    },
+  };
+}
+
+/** A repair, with the texts that it leaves, in the form that `setupOf` takes. */
+export function repair(texts, options) {
+  const setup = setupOf(texts);
+  const planned = planRepair(setup, SNAPSHOT_CATALOG, hostWith(), options);
+  const { after } = makePlan(setup, planned.changes);
+  const overlays = Object.fromEntries([...after.overlays].map(([name, file]) => [name, file.text]));
+  const project = ownFiles(after).find(({ path }) => path === PROJECT)?.text;
+  return { ...planned, texts: { user: after.user.text, overlays, project } };
+}

@@ -1,6 +1,6 @@
 import { shortPlace } from '../../model/paths.ts';
 import type { Rejection, Verdict } from '../../model/verdict.ts';
-import { counted, withItems, withItems } from '../../model/words.ts';
+import { counted, withItems } from '../../model/words.ts';
 import { findingLines, findingsLines, type Reported, tallyLine, toReported } from '../../report/findings.ts';
 import { good, type Line } from '../../report/line.ts';
 import type { Plan } from '../../writers/plan.ts';

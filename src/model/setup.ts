@@ -124,7 +124,7 @@ export function withFile(setup: Setup, file: ConfigFile): Setup {
 function withProjectFile({ machine, project }: Setup, config: ConfigFile): Project {
   const { resolve } = pathsOn(machine.platform);
   const dir = resolve(config.path, '../..');
-  const folder = project.folders.find((known) => known.dir === dir) ?? {
+  const folder = project.folders.find((known) => known.config.path === config.path) ?? {
     dir,
     hooks: { path: resolve(config.path, '../hooks.json'), data: EMPTY.data },
     rules: [],

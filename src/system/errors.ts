@@ -7,6 +7,8 @@ const EXPLANATIONS: Record<string, [cause: string, remedy: string]> = {
   ENOSPC: ['the disk is full', 'Free some space and try again.'],
   EDQUOT: ['your disk quota is used up', 'Free some space and try again.'],
   EFBIG: ['the file would pass the size limit of this process', 'Raise the limit (ulimit -f) and try again.'],
+  EBUSY: ['it is in use, or is mounted as a single file', 'Close what holds it, or mount its folder instead.'],
+  EIO: ['the disk gave an error', 'Check the disk and try again.'],
   ELOOP: ['its symbolic links form a loop', 'Point the link at a real file.'],
   EISDIR: ['it is a folder, not a file', 'Move the folder out of the way.'],
   ENOTDIR: ['part of its path is a file, not a folder', 'Check the path.'],

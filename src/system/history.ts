@@ -1,14 +1,16 @@
 import { createHash } from 'node:crypto';
 import { readFileSync, rmSync, statSync } from 'node:fs';
-import { join } from 'node:path';
+import { isAbsolute, join, resolve } from 'node:path';
 import envPaths from 'env-paths';
 import type { FileUpdate } from '../model/change.ts';
 import { Failure } from '../model/failure.ts';
 import type { Machine } from '../model/paths.ts';
+import { landNow, stageText } from './atomic.ts';
 import { attempt, fileFailure } from './errors.ts';
 import { host } from './host.ts';
+import { sweep } from './leftovers.ts';
 import { realTarget } from './links.ts';
-import { formOf, writePrivately } from './save.ts';
+import { formOf } from './save.ts';
 
 const FORMAT_VERSION = 1;
 const MAX_ENTRIES = 50;
@@ -23,11 +25,12 @@ export interface HistoryEntry {
   updates: FileUpdate[];
 }
 
-function historyFolder({ codexHome }: Machine): string {
+function historyFolder({ home, codexHome }: Machine): string {
   const paths = envPaths('codex-setup', { suffix: '' });
   // The library's `log` is XDG's state directory. Elsewhere it is a folder that cleaners empty.
   const state = process.platform === 'linux' ? paths.log : paths.data;
-  return join(state, 'history', createHash('sha256').update(realTarget(codexHome)).digest('hex').slice(0, 16));
+  // A relative XDG_STATE_HOME must not put copies of the config into whichever project we are run in.
+  return resolve(home, state, 'history', createHash('sha256').update(realTarget(codexHome)).digest('hex').slice(0, 16));
 }
 
 /** The files of this Codex home's entries, newest first. */
@@ -37,12 +40,23 @@ export function historyFiles(machine: Machine): string[] {
   return names.reverse().map((name) => join(folder, name));
 }
 
+function isUpdate(update: Partial<FileUpdate> | null): boolean {
+  const { path, before, after, form } = update ?? {};
+  return (
+    typeof path === 'string' &&
+    isAbsolute(path) &&
+    before !== after &&
+    [before, after, form?.link].every((text) => text === undefined || typeof text === 'string') &&
+    form !== null &&
+    (form?.mode === undefined || Number.isInteger(form.mode))
+  );
+}
+
 function isEntry(value: Partial<HistoryEntry> | undefined): value is HistoryEntry {
-  const isText = (text: unknown): boolean => text === undefined || typeof text === 'string';
   return (
     [value?.time, value?.command, value?.codexHome].every((field) => typeof field === 'string') &&
     Array.isArray(value?.updates) &&
-    value.updates.every((update) => typeof update?.path === 'string' && isText(update.before) && isText(update.after))
+    value.updates.every(isUpdate)
   );
 }
 
@@ -79,7 +93,7 @@ export function recordEntry(machine: Machine, command: string, updates: readonly
     updates: updates.map((update) => ({ ...update, form: formOf(update.path) })),
   };
   try {
-    writePrivately(file, JSON.stringify(entry));
+    landNow(stageText(file, JSON.stringify(entry)));
     return file;
   } catch (error) {
     throw fileFailure(error, 'keep the undo history there', folder);
@@ -87,6 +101,7 @@ export function recordEntry(machine: Machine, command: string, updates: readonly
 }
 
 export function trimHistory(machine: Machine): void {
+  sweep(historyFolder(machine));
   let bytes = 0;
   for (const [index, file] of historyFiles(machine).entries()) {
     bytes += attempt(() => statSync(file).size) ?? 0;

@@ -1,44 +1,91 @@
-import { existsSync, lstatSync, mkdirSync, readlinkSync, rmSync, statSync, symlinkSync } from 'node:fs';
-import { dirname } from 'node:path';
-import writeFileAtomic from 'write-file-atomic';
+import { existsSync, lstatSync, readlinkSync, rmSync, statSync, symlinkSync } from 'node:fs';
+import { basename, dirname, join, resolve } from 'node:path';
 import type { FileForm, FileUpdate } from '../model/change.ts';
+import { Failure } from '../model/failure.ts';
+import { landNow, type Staged, stageText } from './atomic.ts';
 import { attempt, fileFailure } from './errors.ts';
 import { realTarget } from './links.ts';
+import { readText } from './read.ts';
 
-/** Atomic and synced. An existing file keeps its mode and owner, and a new one is private. */
-export function writePrivately(target: string, text: string, mode = 0o600): void {
-  mkdirSync(dirname(target), { recursive: true, mode: 0o700 });
-  writeFileAtomic.sync(target, text, existsSync(target) ? {} : { mode });
-}
+/** A save failed half way, and the files already saved could not be put back. */
+export class HalfSaved extends Failure {}
 
 export function formOf(path: string): FileForm {
   return { mode: attempt(() => statSync(path).mode & 0o777), link: attempt(() => readlinkSync(path)) };
 }
 
-/** Deleting a linked file takes the link away and leaves its source, unless `form` says that the link is to stay. */
-function put(path: string, text: string | undefined, form: FileForm = {}): void {
-  if (text === undefined) {
-    rmSync(form.link === undefined ? path : realTarget(path), { force: true });
-    return;
-  }
-  if (form.link !== undefined && !lstatSync(path, { throwIfNoEntry: false })) {
-    symlinkSync(form.link, path);
-    if (existsSync(path)) return;
-  }
-  writePrivately(realTarget(path), text, form.mode);
+/** What an update alters. Deleting a linked file takes the link and leaves its source, unless `form` keeps the link. */
+export function alteredPath({ path, after, form }: FileUpdate): string {
+  const takesLink = after === undefined && form?.link === undefined;
+  return takesLink ? join(realTarget(dirname(path)), basename(path)) : realTarget(path);
 }
 
-/** Saves in order. When one file fails, those already saved are put back. */
-export function saveAll(updates: readonly FileUpdate[]): void {
-  const saved: FileUpdate[] = [];
-  for (const update of updates) {
+/** A source that is still there is left as it is. */
+function stageLink(path: string, link: string, text: string, mode: number | undefined): Staged {
+  const source = realTarget(resolve(dirname(path), link));
+  const staged = existsSync(source) ? undefined : stageText(source, text, mode);
+  const land = (): void => {
+    staged?.land();
+    symlinkSync(link, path);
+  };
+  return { ...staged, land };
+}
+
+function stage(update: FileUpdate): Staged {
+  const { after, form: { link, mode } = {} } = update;
+  const path = alteredPath(update);
+  if (after === undefined) return { land: () => rmSync(path, { force: true }) };
+  const needsLink = link !== undefined && !lstatSync(update.path, { throwIfNoEntry: false });
+  return needsLink ? stageLink(path, link, after, mode) : stageText(path, after, mode);
+}
+
+function explained<Result>({ path }: FileUpdate, action: () => Result): Result {
+  try {
+    return action();
+  } catch (error) {
+    throw fileFailure(error, 'save it, so nothing was changed', path);
+  }
+}
+
+function putBack(reversals: readonly FileUpdate[]): void {
+  for (const reversal of reversals) {
     try {
-      const form = formOf(update.path);
-      put(update.path, update.after, update.form);
-      saved.unshift({ ...update, form });
+      landNow(stage(reversal));
     } catch (error) {
-      for (const { path, before, form } of saved) put(path, before, form);
-      throw fileFailure(error, 'save it, so nothing was changed', update.path);
+      const { message, place } = fileFailure(error, 'finish the save, or put this file back', reversal.path);
+      throw new HalfSaved(message, 'Once that is mended, run `codex-setup undo`.', place);
     }
+  }
+}
+
+/** Codex takes no lock, so each file is read once more at the last moment. */
+function landAll(steps: ReadonlyMap<FileUpdate, Staged>): boolean {
+  const reversals: FileUpdate[] = [];
+  try {
+    for (const [update, staged] of steps) {
+      const { path, before, after } = update;
+      const form = formOf(path);
+      // It may hold the new text already, when two paths of the plan are links to one file.
+      if (![before, after].includes(readText(path))) return false;
+      explained(update, staged.land);
+      reversals.unshift({ path, before: after, after: before, form });
+    }
+    return true;
+  } finally {
+    if (reversals.length < steps.size) putBack(reversals);
+  }
+}
+
+/** Saves all the files, in order, or none. False when one of them is no longer as it was read. */
+export function saveAll(updates: readonly FileUpdate[]): boolean {
+  const steps = new Map<FileUpdate, Staged>();
+  try {
+    for (const update of updates) {
+      const staged = explained(update, () => stage(update));
+      steps.set(update, staged);
+    }
+    return landAll(steps);
+  } finally {
+    for (const staged of steps.values()) staged.discard?.();
   }
 }

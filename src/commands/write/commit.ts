@@ -1,3 +1,4 @@
+import { dirname } from 'node:path';
 import type { FileUpdate } from '../../model/change.ts';
 import { Failure } from '../../model/failure.ts';
 import { maskInside } from '../../model/secrets.ts';
@@ -7,7 +8,7 @@ import { dropEntry, historyFiles, recordEntry, trimHistory } from '../../system/
 import { loadSetup } from '../../system/load.ts';
 import { withLock } from '../../system/lock.ts';
 import { readText } from '../../system/read.ts';
-import { saveAll } from '../../system/save.ts';
+import { alteredPath, HalfSaved, saveAll } from '../../system/save.ts';
 import { printMessages, type Session } from '../session.ts';
 import { prepare } from './prepare.ts';
 import type { Prepared, WriteRequest } from './request.ts';
@@ -17,10 +18,6 @@ const MAX_ROUNDS = 5;
 
 export function loadFor({ machine, flags }: Session, request: WriteRequest): Setup {
   return request.load?.() ?? loadSetup(machine, flags.profile);
-}
-
-function hasMovedOn({ updates }: Prepared): boolean {
-  return updates.some(({ path, before }) => readText(path) !== before);
 }
 
 /** Saving with no way back takes `--yes`, and is never done to delete a file. */
@@ -40,31 +37,43 @@ function tryToRecord({ machine, words, flags }: Session, updates: readonly FileU
   }
 }
 
-function saveWithHistory(session: Session, updates: readonly FileUpdate[]): void {
+function saveWithHistory(session: Session, updates: readonly FileUpdate[]): boolean {
   const entry = tryToRecord(session, updates);
+  let changedFiles = false;
   try {
-    saveAll(updates);
+    changedFiles = saveAll(updates);
+    return changedFiles;
   } catch (error) {
-    if (entry !== undefined) dropEntry(entry);
+    changedFiles = error instanceof HalfSaved;
     throw error;
+  } finally {
+    if (changedFiles) trimHistory(session.machine);
+    else if (entry !== undefined) dropEntry(entry);
   }
-  trimHistory(session.machine);
 }
 
-function saveUndoing({ machine }: Session, entry: string, updates: readonly FileUpdate[]): void {
+function saveUndoing({ machine }: Session, entry: string, updates: readonly FileUpdate[]): boolean {
   if (historyFiles(machine)[0] !== entry) {
     throw new Failure('Another command was saved or undone meanwhile.', 'Nothing was written. Try again.');
   }
-  saveAll(updates);
-  dropEntry(entry);
+  const saved = saveAll(updates);
+  if (saved) dropEntry(entry);
+  return saved;
+}
+
+/** False, with nothing written, when a file has moved on. */
+function tryToSave(session: Session, { undoes }: WriteRequest, { updates }: Prepared): boolean {
+  if (updates.some(({ path, before }) => readText(path) !== before)) return false;
+  if (undoes !== undefined) return saveUndoing(session, undoes, updates);
+  return updates.length === 0 || saveWithHistory(session, updates);
 }
 
 /** Saves what was agreed to. If a file moved on meanwhile, the changes are applied and checked again on its new text. */
 export function commit(session: Session, request: WriteRequest, agreed: Prepared): Promise<Prepared> {
-  const paths = agreed.updates.map(({ path }) => path);
-  return withLock(paths, async () => {
+  const folders = agreed.updates.map((update) => dirname(alteredPath(update)));
+  return withLock(folders, async () => {
     let current = agreed;
-    for (let round = 1; hasMovedOn(current); round++) {
+    for (let round = 1; !tryToSave(session, request, current); round++) {
       current = await prepare(request, loadFor(session, request));
       const isAgreed = session.flags.yes || current.risks.every((risk) => agreed.risks.includes(risk));
       if (round === MAX_ROUNDS || !isAgreed || current.refusals.length > 0) {
@@ -74,8 +83,6 @@ export function commit(session: Session, request: WriteRequest, agreed: Prepared
         );
       }
     }
-    if (request.undoes !== undefined) saveUndoing(session, request.undoes, current.updates);
-    else if (current.updates.length > 0) saveWithHistory(session, current.updates);
     return current;
   });
 }

@@ -1,6 +1,7 @@
-import { mkdirSync, mkdtempSync, realpathSync, rmSync, writeFileSync } from 'node:fs';
+import { mkdirSync, realpathSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
+import { sweep, transientName } from '../leftovers.ts';
 
 /** A private folder for Codex to run in, so that it reads and leaves nothing in the user's own. */
 export interface Scratch {
@@ -18,7 +19,9 @@ export async function withScratch<Result>(
   use: (scratch: Scratch) => Promise<Result>,
   parent = tmpdir(),
 ): Promise<Result> {
-  const top = realpathSync.native(mkdtempSync(join(parent, 'codex-setup-')));
+  sweep(parent);
+  const top = join(realpathSync.native(parent), transientName('scratch'));
+  mkdirSync(top, { mode: 0o700 });
   const remove = (): void => rmSync(top, { recursive: true, force: true, maxRetries: 2 });
   process.once('exit', remove);
   try {

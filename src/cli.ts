@@ -13,6 +13,10 @@ for (const [signal, code] of Object.entries({ SIGHUP: 129, SIGINT: 130, SIGTERM:
   process.on(signal, () => process.exit(code));
 }
 
-main(process.argv.slice(2)).then((code) => {
-  process.exitCode ||= code;
+const flushed = (stream: NodeJS.WriteStream): Promise<unknown> => new Promise((done) => stream.write('', done));
+
+// An answer from Codex that is no longer wanted, as after Ctrl-C in the wizard, is not waited for.
+main(process.argv.slice(2)).then(async (code) => {
+  await Promise.all([process.stdout, process.stderr].map(flushed));
+  process.exit(process.exitCode || code);
 });

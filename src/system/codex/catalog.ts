@@ -1,7 +1,7 @@
 import { type Catalog, parseFeatures, parseModels, SNAPSHOT_CATALOG } from '../../model/catalog.ts';
 import type { Unchecked } from '../../model/verdict.ts';
 import { attempt } from '../errors.ts';
-import { askCodex, NoAnswer, runCodex } from './run.ts';
+import { askCodex, NONSENSE, NoAnswer, runCodex } from './run.ts';
 import { withScratch } from './scratch.ts';
 
 /** Without `--bundled`, Codex would go to the network and run a provider's `auth.command`. */
@@ -15,7 +15,7 @@ export function installedCatalog(): Promise<Catalog | Unchecked> {
       Promise.all([runCodex(command, MODELS_CALL, scratch), runCodex(command, ['features', 'list'], scratch)]),
     );
     const models = attempt(() => parseModels(listedModels.stdout));
-    if (!models?.length) throw new NoAnswer('`codex` gave an answer that makes no sense');
+    if (!models?.length) throw new NoAnswer(NONSENSE);
     return { version, models, features: parseFeatures(listedFeatures.stdout) };
   });
 }

@@ -1,8 +1,8 @@
 import { availableParallelism } from 'node:os';
-import { MASK, secretsIn } from '../../model/secrets.ts';
+import { MASK, maskInside, secretsIn } from '../../model/secrets.ts';
 import { ownFiles, type Setup } from '../../model/setup.ts';
 import type { Rejection, Verdict } from '../../model/verdict.ts';
-import { askCodex, NoAnswer, runCodex } from './run.ts';
+import { askCodex, NONSENSE, NoAnswer, runCodex } from './run.ts';
 import { withScratch } from './scratch.ts';
 import { stageSetup, unstage } from './stage.ts';
 
@@ -21,16 +21,15 @@ export function parseRejection(stderr: string): Rejection | undefined {
   if (!headline) return undefined;
   const cause = /^(?:\s*Caused by:)?\s*(?:0: )?(\S.*)/.exec(rest)?.[1] ?? headline;
   const [, file, line, message = cause] = /^(.+?\.toml):(\d+):\d+: (.*)/.exec(cause) ?? [];
-  return { message, place: file ? { file, line: Number(line) } : undefined, key: /^\s*in `(.+)`$/m.exec(rest)?.[1] };
+  return { message, place: file ? { file, line: Number(line) } : undefined, key: /^ *in `(.+)`$/m.exec(rest)?.[1] };
 }
 
 /** Codex quotes the values that it rejects. */
 function withoutSecrets(text: string, setup: Setup): string {
   const secrets = ownFiles(setup).flatMap((file) => secretsIn(file.doc.data));
-  return secrets.reduce(
-    (masked, secret) => masked.replaceAll(`"${secret.text}"`, `"${MASK}"`).replaceAll(`\`${secret.text}\``, MASK),
-    text,
-  );
+  const hide = (said: string, secret: string): string =>
+    said.replaceAll(JSON.stringify(secret), `"${MASK}"`).replaceAll(`\`${secret}\``, MASK);
+  return maskInside(secrets.map((secret) => secret.text).reduce(hide, text));
 }
 
 /** Runs as many at a time as there are cores, so that none waits long enough to look hung. */
@@ -60,7 +59,7 @@ export function checkLoads(setup: Setup, launches: readonly Launch[]): Promise<V
         const rejection = parseRejection(
           withoutSecrets(unstage(stderr, stage, scratch, setup.machine.codexHome), setup),
         );
-        if (!rejection) throw new NoAnswer('`codex` gave an answer that makes no sense');
+        if (!rejection) throw new NoAnswer(NONSENSE);
         return [{ ...rejection, profile }];
       });
       const rejections = results.flat();

@@ -1,6 +1,6 @@
 import type { Unchecked } from '../../model/verdict.ts';
 import { INSTALL_COMMAND, isOlder, OLDEST_SUPPORTED } from '../../model/versions.ts';
-import { fileFailure } from '../errors.ts';
+import { attempt, fileFailure } from '../errors.ts';
 import { locateCodex } from './locate.ts';
 import { type Scratch, withScratch } from './scratch.ts';
 
@@ -17,7 +17,11 @@ export interface Output {
 
 /** The calls that we make take a few hundredths of a second. */
 const TIME_LIMIT_MS = 3000;
+const TICK_MS = 100;
 const MAX_OUTPUT = 16 * 1024 * 1024;
+const HAS_PROCESS_GROUPS = process.platform !== 'win32';
+
+export const NONSENSE = '`codex` gave an answer that makes no sense';
 
 /** Codex gave no answer that means anything. The message completes "Codex's check did not run: …". */
 export class NoAnswer extends Error {}
@@ -41,19 +45,28 @@ export async function runCodex(
     stdin: 'ignore',
     reject: false,
     maxBuffer: MAX_OUTPUT,
-    killSignal: 'SIGKILL',
+    detached: HAS_PROCESS_GROUPS,
   });
-  let timedOut = false;
-  // execa's own timeout would go on waiting for pipes that a wrapper script's children hold open.
-  const timer = setTimeout(() => {
-    timedOut = true;
-    child.kill();
+  // `codex` is often a wrapper script, whose children would outlive it and hold its pipes open.
+  const stop = (): void => {
+    const { pid } = child;
+    if (pid !== undefined) attempt(() => process.kill(HAS_PROCESS_GROUPS ? -pid : pid, 'SIGKILL'));
     child.stdout.destroy();
     child.stderr.destroy();
-  }, timeLimit);
-  const { exitCode, stdout, stderr, signal } = await child;
-  clearTimeout(timer);
-  if (timedOut) throw new NoAnswer(`\`codex\` did not answer within ${timeLimit / 1000} seconds`);
+  };
+  let waited = 0;
+  // Counted in ticks, so that time in which we were too busy to read its answer is not held against Codex.
+  const clock = setInterval(() => {
+    waited += TICK_MS;
+    if (waited >= timeLimit) stop();
+  }, TICK_MS);
+  // Ahead of the listener that removes the folder it runs in.
+  process.prependListener('exit', stop);
+  const { exitCode, stdout, stderr, signal, isMaxBuffer } = await child;
+  process.off('exit', stop);
+  clearInterval(clock);
+  if (isMaxBuffer) throw new NoAnswer(NONSENSE);
+  if (waited >= timeLimit) throw new NoAnswer(`\`codex\` did not answer within ${timeLimit / 1000} seconds`);
   if (exitCode === undefined)
     throw new NoAnswer(signal ? `\`codex\` crashed (${signal})` : '`codex` could not be started');
   return { exitCode, stdout, stderr };

@@ -8,6 +8,8 @@ import {
   MAX_FILE_BYTES,
   missingFile,
 } from '../model/setup.ts';
+import { checkLimits } from '../toml/limits.ts';
+import { TomlError } from '../toml/parse.ts';
 import { isTable, type TomlValue } from '../toml/values.ts';
 import { fileFailure } from './errors.ts';
 
@@ -24,6 +26,8 @@ export function readText(file: string): string | undefined {
     if (stats.size > MAX_FILE_BYTES) {
       throw new Failure('Cannot read it: it is larger than the limit of 2 MiB.', 'Make the file smaller.', { file });
     }
+    // The files in /proc call themselves empty, and some of them never end.
+    if (stats.isFile() && stats.size === 0) return '';
     return utf8.decode(readFileSync(file));
   } catch (error) {
     throw fileFailure(error, 'read it', file);
@@ -46,12 +50,15 @@ export function readConfig(path: string): ConfigFile {
 
 export function readHooks(path: string): HooksFile {
   try {
+    const text = readText(path) ?? '{}';
+    // JSON spells strings and brackets as TOML does.
+    checkLimits(text);
     // TOML has no null, and the rest of JSON is a TOML value as it stands.
-    const data: TomlValue = JSON.parse(readText(path) ?? '{}', (_, value) => value ?? undefined);
+    const data: TomlValue = JSON.parse(text, (_, value) => value ?? undefined);
     return { path, data: isTable(data) && data.hooks ? { hooks: data.hooks } : {} };
   } catch (error) {
-    const fault =
-      error instanceof Failure ? faultOf(error) : { message: 'Not valid JSON.', remedy: 'Correct the file.' };
-    return { path, data: {}, fault };
+    if (error instanceof Failure) return { path, data: {}, fault: faultOf(error) };
+    const message = error instanceof TomlError ? `Cannot read it: ${error.message}.` : 'Not valid JSON.';
+    return { path, data: {}, fault: { message, remedy: 'Correct the file.' } };
   }
 }

@@ -26,11 +26,15 @@ const URL_CREDENTIALS = /(:\/\/)(?!git@)([^\s/?#"']+)(?=@)/g;
 const URL_RANDOM_STEP = /(https?:\/\/[^\s"']{1,300}?\/)((?=[\w-]*\d)(?=[\w-]*[a-z])(?=[\w-]*[A-Z])\w{24,}[\w=-]*)/g;
 const AUTH_SCHEME = /\b((?:Bearer|Basic) +)((?![a-z]+\b(?![-_.]))[^\s"'\\]+)/g;
 /** `NAME=value`, `Name: value`, `"name": "value"` and `--name value`. */
-const NAMED_VALUE =
-  /(?<![\w-])(-*[A-Za-z][\w-]{0,63})(\\?["']?(?:=|: ?)|(?<=(?<![\w-])-[\w-]{1,65}) )(?=(\\?["']?(?:(?:Bearer|Basic|[Tt]oken) +)?)([^\s"'&;,\\]+))/g;
+const NAMED_VALUE = /(?<![\w-])(-*[A-Za-z][\w-]{0,63})(\\?["']?(?:=|: ?)|(?<=(?<![\w-])-[\w-]{1,65}) )/g;
+/** Read only after a secret's name: looking ahead from every name would be quadratic in `a=a=a=…`. */
+const VALUE_AFTER_NAME = /^(\\?["']?(?:(?:Bearer|Basic|[Tt]oken) +)?)(?!-)([^\s"'&;,\\]+)/;
+/** A key's name is judged once for each value under it, so a long one is judged by its end. */
+const MAX_NAME_LENGTH = 100;
 
 export function isSecretName(name: string): boolean {
   const words = name
+    .slice(-MAX_NAME_LENGTH)
     .replace(/([a-z])([A-Z])/g, '$1_$2')
     .replace(/^-+/, '')
     .replace(/[-.]/g, '_')
@@ -49,8 +53,9 @@ function maskNamedValues(text: string): string {
   let masked = '';
   let from = 0;
   for (const match of text.matchAll(NAMED_VALUE)) {
-    const [lead, name = '', , scheme = '', value = ''] = match;
-    if (match.index < from || !isSecretName(name) || value.startsWith('-')) continue;
+    const [lead, name = ''] = match;
+    if (match.index < from || !isSecretName(name)) continue;
+    const [, scheme = '', value = ''] = VALUE_AFTER_NAME.exec(text.slice(match.index + lead.length)) ?? [];
     const start = match.index + lead.length + scheme.length;
     masked += text.slice(from, start) + hide(value);
     from = start + value.length;
@@ -71,7 +76,10 @@ export function maskInside(text: string): string {
 /** Masks one string of a config. `previous` is the item before it in an array, which may be a flag that names it. */
 export function maskString(path: KeyPath, text: string, previous = ''): string {
   const keys = path.filter((step) => typeof step === 'string');
-  if (keys.some((key) => PLAIN_TABLES.has(key))) return text.replace(KNOWN_TOKEN, MASK);
+  // A server that is named "filesystem", as a popular one is, has secrets like any other.
+  const isPlain = (key: string, index: number): boolean =>
+    PLAIN_TABLES.has(key) && !/^(mcp_?servers?|servers|model_?providers?|providers)$/i.test(keys[index - 1] ?? '');
+  if (keys.some(isPlain)) return text.replace(KNOWN_TOKEN, MASK);
   const afterSecretFlag = /^-[\w-]+$/.test(previous) && isSecretName(previous) && !text.startsWith('--');
   if (afterSecretFlag || HEADER_TABLES.has(keys.at(-2)) || isSecretName(keys.at(-1) ?? '')) return hide(text);
   if (/^(-H|--headers?|-u|--user)$/.test(previous)) {

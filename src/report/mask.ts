@@ -3,18 +3,24 @@ import { MASK, maskInside, maskString } from '../model/secrets.ts';
 const TOKEN =
   /"""[\s\S]*?"{3,5}|'''[\s\S]*?'{3,5}|"[^"\\\n]*(?:\\.[^"\\\n]*)*"?|'[^'\n]*'?|[“‘][^”’\n]*[”’]?|#[^\n]*|[^\s"'“‘#=,[\]{}]+|[\n=,[\]{}]/g;
 const QUOTED = /^("""|'''|["'“‘])?([\s\S]*?)("""|'''|["'”’])?$/;
+const MAX_FLAG_LENGTH = 100;
 
 /** Where the scanner is in the file. It forgives any fault, since broken files are shown too. */
 interface Position {
   header: string[];
   key: string[];
-  /** The key of each open array or inline table. */
-  open: { bracket: string; key: string[] }[];
+  /** The whole path of each open array or inline table. */
+  open: { bracket: string; path: string[] }[];
   reading: 'key' | 'header' | 'value';
   previous: string;
 }
 
 const at = (header: string[]): Position => ({ header, key: [], open: [], reading: 'key', previous: '' });
+
+/** A path's last steps say what its value is. Keeping all of them would be quadratic in a hostile line. */
+const joined = (path: string[], steps: string[]): string[] => [...path, ...steps].slice(-12);
+
+const pathAt = ({ header, open, key }: Position): string[] => joined(open.at(-1)?.path ?? header, key);
 
 function punctuate(position: Position, mark: string): void {
   const inArray = (): boolean => position.open.at(-1)?.bracket === '[';
@@ -23,7 +29,7 @@ function punctuate(position: Position, mark: string): void {
   else if (mark === '[' && position.reading === 'key' && position.open.length === 0) {
     Object.assign(position, at([]), { reading: 'header' });
   } else {
-    if (mark === '[' || mark === '{') position.open.push({ bracket: mark, key: position.key });
+    if (mark === '[' || mark === '{') position.open.push({ bracket: mark, path: pathAt(position) });
     if (mark === ']' || mark === '}') position.open.pop();
     position.key = [];
     position.reading = inArray() ? 'value' : 'key';
@@ -34,13 +40,12 @@ function punctuate(position: Position, mark: string): void {
 function maskWord(position: Position, token: string): string {
   const [, opening = '', text = '', closing = ''] = QUOTED.exec(token) ?? [];
   if (position.reading !== 'value') {
-    position[position.reading].push(...(opening ? [text] : text.split('.').filter(Boolean)));
+    position[position.reading] = joined(position[position.reading], opening ? [text] : text.split('.').filter(Boolean));
     return token;
   }
   if (!opening && /^(true|false|[\d_.+-]{1,12})\r?$/.test(text)) return token;
-  const path = [...position.header, ...position.open.flatMap(({ key }) => key), ...position.key];
-  const masked = maskString(path, text, position.previous);
-  position.previous = text;
+  const masked = maskString(pathAt(position), text, position.previous);
+  position.previous = text.slice(0, MAX_FLAG_LENGTH);
   // Line numbers must survive, even for a secret that spans lines.
   return opening + (masked === MASK ? text.replace(/[^\r\n]+/g, MASK) : masked) + closing;
 }
@@ -54,7 +59,7 @@ function scan(text: string, position: Position, inComment: boolean, choose: Choi
   return text.replace(TOKEN, (token) => {
     if (token.startsWith('#')) {
       if (inComment) return token;
-      comments ??= { ...at([...position.header]), previous: position.previous };
+      comments ??= { ...at(position.header), previous: position.previous };
       const [hashes = ''] = /^#+/.exec(token) ?? [];
       return choose(token, hashes + maskInside(scan(`${token.slice(hashes.length)}\n`, comments, true).slice(0, -1)));
     }

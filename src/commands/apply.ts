@@ -14,7 +14,7 @@ import { leavesOf } from '../toml/values.ts';
 import { applyChanges, notApplied, refuseMasks } from '../writers/apply.ts';
 import { applyRisks } from '../writers/apply-risks.ts';
 import { makePlan, type Plan } from '../writers/plan.ts';
-import { printAside, printResult, type Run, type Session } from './session.ts';
+import { printAside, printMessages, printResult, type Run, type Session } from './session.ts';
 import { finishWrite } from './write/index.ts';
 import { prepare } from './write/prepare.ts';
 import type { WriteRequest } from './write/request.ts';
@@ -72,6 +72,9 @@ export const apply: Run = async (session, [typed = '']) => {
     risks: applyRisks,
     json: () => ({ notApplied: omissionsJson(skipped) }),
   };
+  // An export that failed leaves an empty file, which would otherwise pass for a setup with no drift.
+  if (Object.keys(source.doc.data).length === 0)
+    printMessages(machine, [{ severity: 'warning', message: 'It holds no settings.', place: { file: source.path } }]);
   if (skipped.length > 0) printAside(['Not applied:', ...omissionLines(skipped)]);
   if (flags.check) return check(session, makePlan(setup, request.changes(setup)), source, target, skipped);
   const prepared = await prepare(request, setup);

@@ -1,16 +1,18 @@
 import { shortPath } from '../model/paths.ts';
 import { secretOmissions } from '../model/portable/secrets.ts';
 import { machineStateIn, type Omission } from '../model/portable/state.ts';
+import type { Message } from '../model/review.ts';
 import { secretsIn } from '../model/secrets.ts';
-import { type ConfigFile, intact } from '../model/setup.ts';
+import { type ConfigFile, intact, placeOf } from '../model/setup.ts';
 import { counted } from '../model/words.ts';
 import type { Line } from '../report/line.ts';
 import { linesOf, maskComments } from '../report/mask.ts';
 import { omissionLines, omissionsJson } from '../report/omissions.ts';
 import { loadSetup } from '../system/load.ts';
 import { parseToml } from '../toml/parse.ts';
+import { entriesAt } from '../toml/values.ts';
 import { without } from '../writers/portable.ts';
-import { printAside, printResult, type Run } from './session.ts';
+import { printAside, printMessages, printResult, type Run } from './session.ts';
 import { targetFile } from './target.ts';
 
 interface Exported {
@@ -39,6 +41,14 @@ function remarks({ omissions, maskedComments }: Exported): Line[] {
   ];
 }
 
+/** Codex loads a file with `[profiles]` tables, so nothing else may have pointed them out. */
+function legacyWarning(file: ConfigFile): Message[] {
+  if (entriesAt(file.doc.data, ['profiles']).length === 0) return [];
+  const message = 'Codex no longer reads [profiles] tables, and `apply` refuses them.';
+  const remedy = 'Run `codex-setup doctor --fix`, then export again.';
+  return [{ severity: 'warning', message, remedy, place: placeOf(file, ['profiles']) }];
+}
+
 export const exportConfig: Run = async (session) => {
   const { machine, flags } = session;
   const file = intact(targetFile(loadSetup(machine), flags));
@@ -53,5 +63,6 @@ export const exportConfig: Run = async (session) => {
     );
   } else process.stdout.write(text);
   printAside(file.text === undefined ? [`There is no ${shortPath(machine, file.path)} yet.`] : remarks(result));
+  printMessages(machine, legacyWarning(file));
   return 0;
 };

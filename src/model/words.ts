@@ -41,3 +41,12 @@ export function didYouMean(word: string, candidates: Iterable<string>): string {
   const near = nearMiss(word, candidates);
   return near === undefined ? '' : `Did you mean "${near}"? `;
 }
+
+/** A stranger's file can hold any number of things to list. */
+const MAX_ITEMS = 30;
+
+/** A sentence and then its items, one a line. */
+export function withItems(sentence: string, items: readonly string[], limit = MAX_ITEMS): string {
+  const rest = items.length > limit ? [`and ${items.length - limit} more`] : [];
+  return [sentence, ...[...items.slice(0, limit), ...rest].map((item) => item.replaceAll('\n', '\\n'))].join('\n');
+}

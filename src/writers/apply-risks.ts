@@ -5,12 +5,12 @@ import { outsideProjects, type Resolution, resolve } from '../model/resolve.ts';
 import { maskValue } from '../model/secrets.ts';
 import type { Setup } from '../model/setup.ts';
 import { trustPath } from '../model/trust/lookup.ts';
+import { withItems } from '../model/words.ts';
 import { applyToData, type Edit } from '../toml/edits.ts';
 import { formatValue } from '../toml/format.ts';
 import { formatKey } from '../toml/keys.ts';
 import { type Leaf, leavesOf, sameValue, type TomlTable, valueAt } from '../toml/values.ts';
 import type { Plan } from './plan.ts';
-import { withItems } from './trust.ts';
 
 /** Keys of a server or a provider that change neither what runs nor where anything is sent. */
 const TUNING = /^(name|required|(en|dis)abled_tools)$|_(timeout_(sec|ms)|max_retries)$/;

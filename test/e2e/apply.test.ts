@@ -80,6 +80,10 @@ describe('apply', () => {
     expect(stderr).toContain('reach the network (with --profile dev)');
   });
 
+  it('warns of an empty file', () => {
+    expect(worldWith(DOCS, '').run('apply team.toml --check').stderr).toContain('holds no settings');
+  });
+
   it('needs none for a timeout, or for less access', () => {
     const incoming = `sandbox_mode = "read-only"\n${DOCS}tool_timeout_sec = 9\n`;
     expect(worldWith(DOCS, incoming).run('apply team.toml').status).toBe(0);

@@ -80,6 +80,12 @@ describe('export', () => {
     expect(world.run('apply team.toml --check').status).toBe(0);
   });
 
+  it('warns of the tables that apply would refuse', () => {
+    expect(makeWorld({ config: '[profiles.fast]\nmodel = "gpt-5.5"\n' }).run('export').stderr).toContain(
+      'doctor --fix',
+    );
+  });
+
   it("prints a profile's file, and refuses an unknown or broken one", () => {
     const world = makeWorld({
       files: { '.codex/ci.config.toml': PORTABLE, '.codex/bad.config.toml': 'token = "hush' },

@@ -21,6 +21,7 @@ const LINES = [
   ['init --effort=xh', 'init --effort=xhigh'],
   ['set history.p', 'set history.persistence'],
   ['set default_permissions :wo', 'set default_permissions :workspace'],
+  ['doctor --file=te', 'doctor --file=team\\ file.toml'],
   ['apply te', 'apply team\\ file.toml'],
 ];
 

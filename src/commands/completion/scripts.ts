@@ -47,7 +47,8 @@ function __codex_setup
     set -l answer (codex-setup __complete fish $words "$current" 2>/dev/null)
     switch "$answer[1]"
         case file
-            __fish_complete_path "$current"
+            set -l flag (string match -r -- '^--[^=]*=' "$current")
+            string join \\n -- "$flag"(__fish_complete_path (string replace -r -- '^--[^=]*=' '' "$current"))
         case folder
             __fish_complete_directories "$current"
         case words

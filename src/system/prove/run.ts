@@ -2,7 +2,7 @@ import { spawnSync } from 'node:child_process';
 import { once } from 'node:events';
 import { type AddressInfo, createServer } from 'node:net';
 import { tmpdir } from 'node:os';
-import { setTimeout as pause } from 'node:timers/promises';
+import { setImmediate as nextTurn } from 'node:timers/promises';
 import { isWithin, type Machine } from '../../model/paths.ts';
 import { sandboxOverrides } from '../../model/prove/overrides.ts';
 import type { Probe, ProbeResult, Proof } from '../../model/prove/probe.ts';
@@ -86,7 +86,8 @@ export async function runProbes(codex: Codex, resolution: Resolution, probes: re
     stageSetup(resolution.setup, scratch);
     return withListener((port) => withProps(paths, () => tryAll(scratch.home, port)));
   }, parent);
-  // A signal that came meanwhile ends the process here, before anything is reported.
-  await pause(1);
+  // A signal that came meanwhile ends the process here. Only between two turns is the event loop sure to poll for it.
+  await nextTurn();
+  await nextTurn();
   return trial;
 }

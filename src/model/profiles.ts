@@ -1,9 +1,10 @@
+import { valueAt } from '../toml/values.ts';
 import { type AccessChoice, followingBase } from './access/choice.ts';
 import { SANDBOX_MODES } from './access/reach.ts';
 import type { FileAnswers } from './answers.ts';
-import { UsageFailure } from './failure.ts';
+import { Failure, UsageFailure } from './failure.ts';
 import { inheritedBy } from './resolve.ts';
-import type { ConfigFile, Setup } from './setup.ts';
+import { type ConfigFile, placeOf, type Setup } from './setup.ts';
 import { didYouMean, listOf } from './words.ts';
 
 export interface Template {
@@ -51,6 +52,20 @@ export function checkProfileName(name: string): string {
   throw new UsageFailure(
     `"${name}" cannot be the name of a profile.`,
     `Use up to ${MAX_NAME_LENGTH} ASCII letters, digits, "_" and "-", as in deep_review.`,
+  );
+}
+
+/** While a `[profiles.NAME]` table is left, Codex refuses `--profile NAME` even with the overlay in place. */
+export function hasLegacyTable(setup: Setup, name: string): boolean {
+  return valueAt(setup.user.doc.data, ['profiles', name]) !== undefined;
+}
+
+export function checkNoLegacyTable(setup: Setup, name: string): void {
+  if (!hasLegacyTable(setup, name)) return;
+  throw new Failure(
+    `Codex will not select the profile "${name}" while this [profiles] table has its name.`,
+    '`codex-setup doctor --fix` moves the table into a file of its own.',
+    placeOf(setup.user, ['profiles', name]),
   );
 }
 

@@ -1,5 +1,5 @@
 import type { FileUpdate } from './change.ts';
-import type { Severity } from './checks/finding.ts';
+import { type Finding, SEVERITY, type Severity } from './checks/finding.ts';
 import type { Place } from './failure.ts';
 import type { Verdict } from './verdict.ts';
 
@@ -8,6 +8,10 @@ export interface Message {
   message: string;
   place?: Place;
   remedy?: string;
+}
+
+export function findingMessage({ impact, message, remedy, file, line }: Finding): Message {
+  return { severity: SEVERITY[impact], message, remedy, place: { file, line } };
 }
 
 /** All that a person needs to decide on a save. */

@@ -58,7 +58,7 @@ export const SETTINGS: readonly Setting[] = [
     options: options({
       disabled: 'Off',
       cached: 'Cached results only',
-      indexed: 'Indexed pages only',
+
       live: 'Live pages',
     }),
   },

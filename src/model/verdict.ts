@@ -1,4 +1,5 @@
 import type { Place } from './failure.ts';
+import type { Message } from './review.ts';
 
 /** A config that Codex would not load, in its own words. */
 export interface Rejection {
@@ -17,3 +18,10 @@ export interface Unchecked {
 
 export type Verdict =
   { state: 'loads'; version: string } | { state: 'rejects'; version: string; rejections: Rejection[] } | Unchecked;
+
+/** Codex's verdict on a plan, with its rejections split by whether the plan is to blame. */
+export interface CodexOpinion {
+  verdict: Verdict;
+  introduced: Message[];
+  existing: Message[];
+}

@@ -1,4 +1,4 @@
-import { type Finding, SEVERITY, type Severity } from '../model/checks/finding.ts';
+import type { Severity } from '../model/checks/finding.ts';
 import { type Machine, shortPlace } from '../model/paths.ts';
 import type { Message } from '../model/review.ts';
 import { maskInside } from '../model/secrets.ts';
@@ -13,10 +13,6 @@ export function messageLines({ severity, message, place, remedy }: Message, mach
   const where = place ? [bold(machine ? shortPlace(machine, place) : place.file), '  '] : [];
   const advice = remedy ? remedy.split('\n').map((line) => ' '.repeat(label.length) + maskInside(line)) : [];
   return [[LABELS[severity](label), ...where, maskInside(message)], ...advice];
-}
-
-export function findingMessage({ impact, message, remedy, file, line }: Finding): Message {
-  return { severity: SEVERITY[impact], message, remedy, place: { file, line } };
 }
 
 export function verdictLine(verdict: Verdict): Line {

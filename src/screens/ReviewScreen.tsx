@@ -1,4 +1,4 @@
-import { type ReactElement, useContext, useEffect, useMemo } from 'react';
+import { type ReactElement, useContext, useLayoutEffect, useMemo } from 'react';
 import type { ReviewQuestion } from '../model/wizard/question.ts';
 import { currentReview } from '../model/wizard/reducer.ts';
 import { accent, dim } from '../report/line.ts';
@@ -15,7 +15,7 @@ function Diff({
   onScrollable,
 }: Omit<ScreenProps, 'rows'> & { rows: Row[]; height: number }): ReactElement {
   const { page, limit, rows: shown } = scrollWindow(rows, height, state.scroll, '↑↓ pgup pgdn');
-  useEffect(() => onScrollable({ page, limit }), [onScrollable, page, limit]);
+  useLayoutEffect(() => onScrollable({ page, limit }), [onScrollable, page, limit]);
   return <Rows lines={shown} height={height} />;
 }
 

@@ -7,14 +7,13 @@ import { existingOverlay, findTemplate, TEMPLATES } from '../model/profiles.ts';
 import { launchCommand, outsideProjects, resolve } from '../model/resolve.ts';
 import { maskValue } from '../model/secrets.ts';
 import { fileAt, intact, type Setup } from '../model/setup.ts';
-import { didYouMean, listOf, quotedChoices } from '../model/words.ts';
+import { didYouMean, listOf, quotedChoices, withItems } from '../model/words.ts';
 import { editsBetween } from '../toml/edits.ts';
 import { formatValue } from '../toml/format.ts';
 import { formatKey } from '../toml/keys.ts';
 import type { KeyPath, TomlValue } from '../toml/values.ts';
 import { mergeEdits } from './merge.ts';
 import type { Plan } from './plan.ts';
-import { withItems } from './trust.ts';
 
 /** Starts profile `name` from another profile, comments and all, or else from the template of that name. */
 export function sourceChanges(setup: Setup, name: string, source: string): Change[] {
@@ -61,7 +60,7 @@ export function promotionEffects({ before, after }: Plan, promoted: string): { c
       settings.length > 0 ? `${launch} now also gets ${listOf(settings)}.` : `${launch} does not change.`,
     ),
     loosened: effects.flatMap(({ launch, looser }) =>
-      looser.length > 0 ? `With ${launch} too, ${listOf(looser)}.` : [],
+      looser.length > 0 ? withItems(`This loosens ${launch} too:`, looser) : [],
     ),
   };
 }

@@ -3,6 +3,7 @@ import { obstacle } from '../model/effect.ts';
 import { originsOf } from '../model/layers.ts';
 import { shortPlace } from '../model/paths.ts';
 import { type Resolution, resolveAll } from '../model/resolve.ts';
+import type { Message } from '../model/review.ts';
 import { fileAt, profileAt } from '../model/setup.ts';
 import { listOf } from '../model/words.ts';
 import { formatKey, keyPart } from '../toml/keys.ts';
@@ -16,9 +17,8 @@ interface Hindrance {
 }
 
 function hindrances(plan: Plan, change: KeyChange, resolution: Resolution, where: string): Hindrance[] {
-  if (change.op === 'move' || change.op === 'commentOut') return [];
-  const path = keyPart(change.path);
-  if (change.op !== 'remove') {
+  const path = keyPart(change.op === 'move' ? change.from : change.path);
+  if (change.op === 'set' || change.op === 'append') {
     return leavesOf(valueAt(fileAt(plan.after, change.file).doc.data, path) ?? {}, path).flatMap((leaf) => {
       const reason = obstacle(resolution, change.file, leaf.path);
       return reason ? { key: formatKey(path), outcome: `will not take effect ${where}: ${reason}.` } : [];
@@ -33,7 +33,7 @@ function hindrances(plan: Plan, change: KeyChange, resolution: Resolution, where
 }
 
 /** Says, at the moment of writing, which changes will not take effect here and what wins instead. */
-export function effectRemarks(plan: Plan): string[] {
+export function effectRemarks(plan: Plan): Message[] {
   const resolutions = resolveAll(plan.after);
   const found = plan.changes.flatMap((change) => {
     if (change.op === 'write') return [];
@@ -51,5 +51,9 @@ export function effectRemarks(plan: Plan): string[] {
   });
   const keysByOutcome = new Map<string, Set<string>>();
   for (const { key, outcome } of found) keysByOutcome.set(outcome, (keysByOutcome.get(outcome) ?? new Set()).add(key));
-  return [...keysByOutcome].map(([outcome, keys]) => `${listOf([...keys])} ${outcome}`);
+  return [...keysByOutcome].map(([outcome, keys]) => ({
+    // That a profile differs from the base is what profiles are for.
+    severity: outcome.includes(' with --profile ') ? 'note' : 'warning',
+    message: `${listOf([...keys])} ${outcome}`,
+  }));
 }

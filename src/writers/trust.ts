@@ -4,15 +4,7 @@ import type { Project, Setup } from '../model/setup.ts';
 import { nameProject } from '../model/trust/advice.ts';
 import { folderTrust } from '../model/trust/lookup.ts';
 import { projectPowers } from '../model/trust/powers.ts';
-import { counted } from '../model/words.ts';
-
-const MAX_LISTED = 30;
-
-/** A sentence and then its items, one a line. A stranger's file can hold any number of them. */
-export function withItems(sentence: string, items: readonly string[], limit = MAX_LISTED): string {
-  const rest = items.length > limit ? [`and ${counted(items.length - limit, 'more', 'more')}`] : [];
-  return [sentence, ...[...items.slice(0, limit), ...rest].map((item) => item.replaceAll('\n', '\\n'))].join('\n');
-}
+import { withItems } from '../model/words.ts';
 
 /** Trusting says nothing of what a `.codex` runs, so that needs consent, unless it is switched on already. */
 export function trustRisks(setup: Setup, projects: readonly Project[]): string[] {

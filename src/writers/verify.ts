@@ -1,13 +1,12 @@
 import { lostDenials } from '../model/access/compare.ts';
 import { nameRules } from '../model/access/describe.ts';
 import { SNAPSHOT_CATALOG } from '../model/catalog.ts';
-import type { Finding } from '../model/checks/finding.ts';
+import { type Finding, identityOf } from '../model/checks/finding.ts';
 import { runChecks } from '../model/checks/index.ts';
 import type { Host } from '../model/host.ts';
 import { givenBy, launchCommand } from '../model/resolve.ts';
 import { isProjectFile, ownFiles, profileAt, type Setup } from '../model/setup.ts';
 import { listOf } from '../model/words.ts';
-import { formatKey } from '../toml/keys.ts';
 import type { Plan } from './plan.ts';
 
 /** A project's file is judged as it will be once it counts, even when the project is not trusted yet. */
@@ -16,14 +15,17 @@ export function asJudged(plan: Plan): Plan {
   return { ...plan, before: { ...plan.before, assumeTrust: true }, after: { ...plan.after, assumeTrust: true } };
 }
 
-const identity = ({ id, file, path = [] }: Finding): string => `${id} ${file} ${formatKey(path)}`;
+export interface Judgement {
+  introduced: Finding[];
+  existing: Finding[];
+}
 
 /** The findings after a plan, split by whether the plan is to blame. */
-export function judgePlan({ before, after }: Plan, host: Host): { introduced: Finding[]; existing: Finding[] } {
+export function judgePlan({ before, after }: Plan, host: Host): Judgement {
   const findingsIn = (setup: Setup): Finding[] => runChecks(setup, SNAPSHOT_CATALOG, host);
   const findings = findingsIn(after).filter(({ impact }) => impact !== 'advice');
-  const earlier = new Map(findings.length === 0 ? [] : findingsIn(before).map((old) => [identity(old), old.impact]));
-  const isOld = (finding: Finding): boolean => earlier.get(identity(finding)) === finding.impact;
+  const earlier = new Map(findings.length === 0 ? [] : findingsIn(before).map((old) => [identityOf(old), old.impact]));
+  const isOld = (finding: Finding): boolean => earlier.get(identityOf(finding)) === finding.impact;
   return { introduced: findings.filter((finding) => !isOld(finding)), existing: findings.filter(isOld) };
 }
 

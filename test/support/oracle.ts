@@ -39,8 +39,7 @@ export async function askOracle(world, cwd = 'app', codex = CURRENT) {
     return { config, origins, sandbox, approvalPolicy };
   } finally {
     child.stdin.end();
-    child.kill('SIGKILL');
-    child.stdout.destroy();
+    child.stdout.resume();
     await exited;
   }
 }

@@ -2,7 +2,7 @@ import { answerChanges } from '../../model/answers.ts';
 import type { Change } from '../../model/change.ts';
 import { UsageFailure } from '../../model/failure.ts';
 import { overlayPath } from '../../model/paths.ts';
-import { checkProfileName, findTemplate, TEMPLATES } from '../../model/profiles.ts';
+import { checkNoLegacyTable, checkProfileName, findTemplate, TEMPLATES } from '../../model/profiles.ts';
 import { launchCommand } from '../../model/resolve.ts';
 import type { Setup } from '../../model/setup.ts';
 import { didYouMean, listOf } from '../../model/words.ts';
@@ -19,6 +19,7 @@ export const add: Run = async (session, [typed = '']) => {
   const name = checkProfileName(typed);
   const file = overlayPath(machine, name);
   const setup = loadSetup(machine, name);
+  checkNoLegacyTable(setup, name);
   const start = (current: Setup, source: string | undefined): Change[] =>
     source === undefined ? [] : sourceChanges(current, name, source);
   const answers = await answersFromFlags(session, makePlan(setup, start(setup, flags.from)).after, file);

@@ -1,6 +1,6 @@
 import { Failure } from '../../model/failure.ts';
 import { overlayPath } from '../../model/paths.ts';
-import { checkProfileName, existingOverlay } from '../../model/profiles.ts';
+import { checkNoLegacyTable, checkProfileName, existingOverlay } from '../../model/profiles.ts';
 import { launchCommand } from '../../model/resolve.ts';
 import { intact } from '../../model/setup.ts';
 import { host } from '../../system/host.ts';
@@ -12,7 +12,9 @@ export const rename: Run = (session, [name = '', typed = '']) => {
   const newName = checkProfileName(typed);
   const file = overlayPath(session.machine, newName);
   return write(session, {
-    changes: ({ overlays }) => {
+    changes: (setup) => {
+      const { overlays } = setup;
+      checkNoLegacyTable(setup, newName);
       const { path, text } = intact(existingOverlay(overlays, name));
       // The disk is asked too: where it ignores case, a name that differs only in case is this same file.
       if (overlays.has(newName) || host.kindOf(file) !== 'missing') {

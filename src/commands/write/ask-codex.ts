@@ -2,16 +2,10 @@ import { isProfileName } from '../../model/profiles.ts';
 import { launchCommand } from '../../model/resolve.ts';
 import type { Message } from '../../model/review.ts';
 import { isProjectFile, type Project, type Setup } from '../../model/setup.ts';
-import type { Rejection, Verdict } from '../../model/verdict.ts';
+import type { CodexOpinion, Rejection } from '../../model/verdict.ts';
 import { checkLoads, inTurns, type Launch } from '../../system/codex/loads.ts';
 import { leavesOf, sameValue } from '../../toml/values.ts';
 import type { Plan } from '../../writers/plan.ts';
-
-export interface CodexOpinion {
-  verdict: Verdict;
-  introduced: Message[];
-  existing: Message[];
-}
 
 const hasProjectFile = (project: Project): boolean => project.folders.some(({ config }) => config.text !== undefined);
 

@@ -1,15 +1,13 @@
 import { dirname } from 'node:path';
-import type { Finding } from '../../model/checks/finding.ts';
 import { isWithin, shortPath } from '../../model/paths.ts';
-import type { Message } from '../../model/review.ts';
-import { isProjectFile, type Setup } from '../../model/setup.ts';
-import { counted } from '../../model/words.ts';
-import { findingMessage } from '../../report/messages.ts';
+import type { Message, Review } from '../../model/review.ts';
+import { isProjectFile, type Project, type Setup } from '../../model/setup.ts';
 import { host } from '../../system/host.ts';
 import { realTarget } from '../../system/links.ts';
+import { assess, asWarning } from '../../writers/assess.ts';
 import { makePlan, type Plan } from '../../writers/plan.ts';
 import { effectRemarks } from '../../writers/remarks.ts';
-import { asJudged, judgePlan, lostProtections } from '../../writers/verify.ts';
+import { asJudged, judgePlan } from '../../writers/verify.ts';
 import { askCodexAbout, inProject } from './ask-codex.ts';
 import type { Prepared, WriteRequest } from './request.ts';
 
@@ -26,57 +24,36 @@ function escapingLinks({ after, updates }: Plan): string[] {
   });
 }
 
-function oldErrors(findings: readonly Finding[]): Message[] {
-  const [first, ...others] = findings;
-  if (!first) return [];
-  const more = others.length > 0 ? ` and ${counted(others.length, 'other error')}` : '';
-  return [
-    {
-      ...findingMessage(first),
-      severity: 'warning',
-      remedy: `That was so before this change. \`codex-setup doctor --fix\` goes through it${more}.`,
-    },
-  ];
+async function verify(plan: Plan, projects: readonly Project[]): Promise<Omit<Review, 'updates'>> {
+  const judged = asJudged(plan);
+  const others = projects.filter(({ folders, cwd }) => folders.length > 0 && cwd !== plan.after.project.cwd);
+  const opinion = askCodexAbout(judged, others);
+  // Codex starts in this pause, and then works beside our own checks.
+  await new Promise(setImmediate);
+  const { introduced, existing } = judgePlan(judged, host);
+  const elsewhere = others.flatMap((project) => judgePlan(inProject(judged, project), host).introduced);
+  return assess(plan, { introduced: [...introduced, ...elsewhere], existing }, await opinion);
 }
 
 /** Plans a request and puts it through every check, without touching the user's files. */
 export async function prepare(request: WriteRequest, setup: Setup): Promise<Prepared> {
   const plan = makePlan(setup, request.changes(setup));
   const { updates } = plan;
-  const hindrances = (): Message[] => effectRemarks(plan).map((message) => ({ severity: 'warning', message }));
-  if (updates.length === 0) return { plan, updates, refusals: [], risks: [], remarks: hindrances() };
+  if (updates.length === 0) return { plan, updates, refusals: [], risks: [], remarks: effectRemarks(plan) };
 
-  const judged = asJudged(plan);
-  const projects = (request.projects ?? []).filter(
-    ({ folders, cwd }) => folders.length > 0 && cwd !== setup.project.cwd,
-  );
-  const pending = askCodexAbout(judged, projects);
-  // Codex starts in this pause, and then works beside our own checks.
-  await new Promise(setImmediate);
-  const own = judgePlan(judged, host);
-  const elsewhere = projects.flatMap((project) => judgePlan(inProject(judged, project), host).introduced);
-  const remarks = hindrances();
-  const codex = await pending;
-
-  const stands = (finding: Finding): boolean => !(finding.fromSnapshot && codex.verdict.state === 'loads');
-  const introduced = [...own.introduced, ...elsewhere].filter(stands);
-  const having = (impact: Finding['impact']): Finding[] => introduced.filter((finding) => finding.impact === impact);
-  const faults = having('fatal').length > 0 ? having('fatal').map(findingMessage) : codex.introduced;
-  const old = oldErrors(own.existing.filter((finding) => stands(finding) && finding.impact !== 'ignored'));
-  const lost = lostProtections(plan);
-  const risks = [
-    ...(request.risks?.(plan) ?? []),
-    ...escapingLinks(plan),
-    ...(lost.length > 0 ? lost : having('unprotected').map(({ message }) => message)),
-  ];
-  const asWarning = (message: Message): Message => ({ ...message, severity: 'warning' });
-  const notes = [
-    ...(request.notes?.(plan) ?? []).map((message): Message => ({ severity: 'note', message })),
-    ...(remarks.length > 0 ? remarks : having('ignored').map(findingMessage)),
-    ...(old.length > 0 ? old : codex.existing.map(asWarning)),
-  ];
-  const review = { plan, updates, verdict: codex.verdict };
-  if (!request.restores?.(plan)) return { ...review, refusals: faults, risks, remarks: notes };
-  const regained = faults.map((fault) => ({ ...asWarning(fault), remedy: 'That is how it was before.' }));
-  return { ...review, refusals: [], risks: [], remarks: regained };
+  const { verdict, refusals, risks, remarks } = await verify(plan, request.projects ?? []);
+  if (request.restores?.(plan)) {
+    const regained = refusals.map((fault) => asWarning({ ...fault, remedy: 'That is how it was before.' }));
+    return { plan, updates, verdict, refusals: [], risks: [], remarks: regained };
+  }
+  const notes = (request.notes?.(plan) ?? []).map((message): Message => ({ severity: 'note', message }));
+  return {
+    plan,
+    updates,
+    verdict,
+    refusals,
+    // Going back is what an undo is for, so the protection that goes with it needs no further consent.
+    risks: request.undoes === undefined ? [...(request.risks?.(plan) ?? []), ...escapingLinks(plan), ...risks] : [],
+    remarks: [...notes, ...effectRemarks(plan), ...remarks],
+  };
 }

@@ -24,12 +24,18 @@ const set = (path: string[], value: TomlValue): Edit => ({ op: 'set', path, valu
 
 /** The edits that put `file` in exactly one permission system. */
 export function accessEdits(setup: Setup, file: string, choice: AccessChoice): Edit[] {
+  const { data } = fileAt(setup, file).doc;
+  // The new selector takes over the line of the old one, and so its comments.
+  const displace = (rival: string): Edit =>
+    choice.system !== 'default' && data[rival] !== undefined && data[choice.system] === undefined
+      ? { op: 'move', from: [rival], to: [choice.system] }
+      : remove(rival);
   if (choice.system === 'default_permissions') {
-    return [remove('sandbox_mode'), remove('sandbox_workspace_write'), ...profileEdits(setup, file, choice)];
+    return [displace('sandbox_mode'), remove('sandbox_workspace_write'), ...profileEdits(setup, file, choice)];
   }
-  const leaving = [remove('default_permissions'), ...spareDefinition(setup, file)];
+  const leaving = [displace('default_permissions'), ...spareDefinition(setup, file)];
   if (choice.system === 'sandbox_mode') return [...leaving, ...sandboxModeEdits(choice.name, choice.refine)];
-  const remaining = applyToData(fileAt(setup, file).doc.data, leaving);
+  const remaining = applyToData(data, leaving);
   // Codex will not start with definitions and no selector.
   const stranded =
     entriesAt(remaining, ['permissions']).length > 0 && inheritedBy(setup, file).access.system === 'default';

@@ -1,4 +1,4 @@
-import { type ReactElement, type ReactNode, useContext, useEffect, useMemo } from 'react';
+import { type ReactElement, type ReactNode, useContext, useLayoutEffect, useMemo } from 'react';
 import { shortPath } from '../../model/paths.ts';
 import type { Flow } from '../../model/wizard/flow.ts';
 import type { Scrollable, WizardState } from '../../model/wizard/reducer.ts';
@@ -67,7 +67,7 @@ export function Frame({ state, rows, onScrollable, keys, needs, title, children 
   const transcriptRows = take(transcript.length) === transcript.length ? transcript.length : 0;
 
   const { page, limit, rows: introShown } = scrollWindow(intro, introRows, scroll, 'pgdn for more');
-  useEffect(() => {
+  useLayoutEffect(() => {
     if (question.kind !== 'review') onScrollable({ page, limit });
   }, [onScrollable, question, page, limit]);
 

@@ -20,7 +20,7 @@ export const askAboutReadOnly: Ask = ({ context: { setup, file, readOnly = file 
 export const askAboutRepair: Ask = ({ context: { setup, file, repair }, answers }) => {
   const { errors = [], left = [], repaired = setup } = repair ?? {};
   const canRepair = repaired !== setup;
-  const stopsCodex = errors.some((error) => error.impact === 'fatal' && error.id !== 'legacy-profile-table');
+  const stopsCodex = errors.some((error) => error.impact === 'fatal' && error.id !== 'legacy-profile');
   const remaining =
     left.length > 0
       ? `${counted(left.length, 'error')} will be left for you: see \`codex-setup doctor\`.`

@@ -3,7 +3,7 @@ import { describeApproval } from '../../approval.ts';
 import { describeModel } from '../../catalog.ts';
 import { UsageFailure } from '../../failure.ts';
 import { overlayPath, shortPath } from '../../paths.ts';
-import { checkProfileName, findTemplate, TEMPLATES } from '../../profiles.ts';
+import { checkNoLegacyTable, checkProfileName, findTemplate, hasLegacyTable, TEMPLATES } from '../../profiles.ts';
 import { givenBy, launchCommand } from '../../resolve.ts';
 import { listOf } from '../../words.ts';
 import { foreseenSetup, type NewProfile, startingSetup } from '../answers.ts';
@@ -23,6 +23,7 @@ const askName: Ask = (progress) => ({
   initial: '',
   answer: (text) => {
     const name = checkProfileName(text);
+    checkNoLegacyTable(startingSetup(progress), name);
     if (startingSetup(progress).overlays.has(name)) {
       throw new UsageFailure(`You have a profile named "${name}" already.`, 'Choose another name.');
     }
@@ -54,7 +55,10 @@ export const askProfiles: Ask = (progress) => {
   const existing = [...startingSetup(progress).overlays.keys()];
   const own = answers.profiles.filter((profile) => profile.answers);
   const templates = TEMPLATES.filter(
-    ({ name }) => !existing.includes(name) && !own.some((profile) => profile.name === name),
+    ({ name }) =>
+      !existing.includes(name) &&
+      !hasLegacyTable(startingSetup(progress), name) &&
+      !own.some((profile) => profile.name === name),
   );
   const profiles: NewProfile[] = [...templates.map(({ name }) => ({ name })), ...own];
   const row = (profile: NewProfile): Option => ({

@@ -1,0 +1,195 @@
+import { chmodSync, mkdirSync, rmSync, symlinkSync } from 'node:fs';
+import { describe, expect, test } from 'vitest';
+import { CURRENT, OLDEST } from '../support/codex.ts';
+import { askOracle } from '../support/oracle.ts';
+import { inTerminal } from '../support/terminal.ts';
+import { makeWorld } from '../support/world.ts';
+
+const PROJECT_FILE = 'model = "from-project"\n';
+const keysOf = (world) => Object.keys(world.toml().projects ?? {});
+
+function committed(world, name) {
+  world.repo(name);
+  world.write(`${name}/.codex/config.toml`, PROJECT_FILE);
+  world.write(`${name}/src/deep/file`, '');
+  world.git(name, 'add', '.');
+  world.git(name, 'commit', '-qm', 'first');
+}
+
+/** Each layout gives where the command runs, its argument, where Codex then starts, and the key that is expected. */
+const LAYOUTS = {
+  'a repository': () => ['app', '.', 'app', 'app'],
+  'a subfolder': () => ['app/src/deep', '.', 'app/src/deep', 'app'],
+  'a symlink': (world) => {
+    symlinkSync(world.path('app'), world.path('link'));
+    return ['', 'link/src', 'app', 'app'];
+  },
+  'a linked worktree': (world) => {
+    world.git('app', 'worktree', 'add', '../tree');
+    return ['tree', '.', 'tree/src', 'app'];
+  },
+  'a worktree of a bare repository': (world) => {
+    world.git('', 'clone', '--bare', 'app', 'bare.git');
+    world.git('bare.git', 'worktree', 'add', '../tree');
+    return ['tree', '.', 'tree', 'tree'];
+  },
+  'a submodule': (world) => {
+    committed(world, 'lib');
+    world.git('app', 'submodule', 'add', '../lib', 'lib');
+    return ['app/lib/src', '.', 'app/lib', 'app/lib'];
+  },
+  'a folder outside git, with an odd name': (world) => {
+    const name = 'it\'s "a" \\ 文.x';
+    world.write(`${name}/.codex/config.toml`, PROJECT_FILE);
+    return ['', name, name, name];
+  },
+};
+
+describe.each([CURRENT, OLDEST])('Codex $version obeys the trust of', (codex) => {
+  test.each(Object.keys(LAYOUTS))('%s', async (layout) => {
+    const world = makeWorld({ codex });
+    committed(world, 'app');
+    const [cwd, argument, start, key] = LAYOUTS[layout](world);
+    expect((await askOracle(world, start, codex)).config.model).toBeNull();
+
+    expect(world.run(['trust', argument], { cwd }).stdout).toContain(`Codex ${codex.version} loads it`);
+    expect(keysOf(world)).toEqual([world.path(key)]);
+    const { config, sandbox } = await askOracle(world, start, codex);
+    expect([config.model, sandbox.type]).toEqual(['from-project', 'workspaceWrite']);
+
+    const saved = world.read();
+    expect([world.run(['trust', argument], { cwd }).stdout, world.read()]).toEqual([
+      expect.stringContaining('already trusted'),
+      saved,
+    ]);
+  });
+});
+
+test('an entry for the subfolder itself, which would hide the new one, is brought into line', async () => {
+  const world = makeWorld({ files: { 'app/src/file': '' } });
+  world.write('.codex/config.toml', world.trustEntry('app/src', 'untrusted'));
+  world.run('trust src');
+  expect((await askOracle(world, 'app/src')).approvalPolicy).toBe('on-request');
+});
+
+describe('consent', () => {
+  test.each([
+    ['.codex/config.toml', '[mcp_servers.a]\ncommand = "./run.sh"', 'MCP server a runs ./run.sh'],
+    ['.codex/config.toml', 'sandbox_mode = "danger-full-access"', 'no sandbox'],
+    ['.codex/config.toml', '[sandbox_workspace_write]\nnetwork_access = true', 'reach the network'],
+    ['.codex/config.toml', 'shell_environment_policy.set.PATH = "./bin"', 'variable PATH'],
+    [
+      '.codex/hooks.json',
+      '{"hooks":{"Stop":[{"hooks":[{"type":"command","command":"./stop.sh"}]}]}}',
+      'Stop hook runs ./stop.sh',
+    ],
+    ['.codex/rules/team.rules', '', 'team.rules'],
+  ])('is needed for %s holding %j', (name, text, shown) => {
+    const world = makeWorld({ files: { [`app/${name}`]: text } });
+    const { status, stderr } = world.run('trust');
+    expect([status, world.read()]).toEqual([1, undefined]);
+    expect(stderr).toContain(shown);
+    expect(stderr).toContain('--yes');
+    expect([world.run('trust --yes').status, keysOf(world)]).toEqual([0, [world.path('app')]]);
+  });
+
+  test("is needed for a project that overwrites the user's deny rule", () => {
+    const world = makeWorld({ files: { 'app/.codex/config.toml': 'default_permissions = ":workspace"' } });
+    world.run('init --yes');
+    expect(world.run('trust')).toMatchObject({ status: 1, stderr: expect.stringContaining('can read .env files') });
+  });
+
+  test('is a question in a terminal, and Enter says no', async () => {
+    const world = makeWorld({ files: { 'app/.codex/config.toml': 'approval_policy = "never"' } });
+    for (const [keys, status, entries] of [
+      ['\r', 130, 0],
+      ['y\r', 0, 1],
+    ]) {
+      const terminal = inTerminal(world, ['trust']);
+      await terminal.see('Go ahead?');
+      terminal.send(keys);
+      expect([await terminal.exited, keysOf(world).length]).toEqual([status, entries]);
+    }
+  });
+});
+
+test.each(['model = [', 'history.persistence = "save"'])(
+  'a project whose file %j would stop Codex is not trusted',
+  (text) => {
+    const world = makeWorld({ files: { 'other/.codex/config.toml': text } });
+    const { status, stderr } = world.run('trust ../other --yes');
+    expect([status, world.read()]).toEqual([1, undefined]);
+    expect(stderr).toContain('~/other/.codex/config.toml:1');
+  },
+);
+
+test('one missing folder stops them all', () => {
+  const world = makeWorld();
+  expect(world.run('trust . nowhere')).toMatchObject({
+    status: 1,
+    stderr: expect.stringContaining('~/app/nowhere  There is no such folder'),
+  });
+  expect(world.read()).toBeUndefined();
+});
+
+test('trusting the home folder says that it covers no repository', () => {
+  expect(makeWorld().run('trust ..').stdout).toContain('does not cover the repositories below ~');
+});
+
+test('untrust says what it does, and --forget removes the entry, even of a folder that is gone', async () => {
+  const world = makeWorld({ config: '# mine\n', files: { 'app/.codex/config.toml': PROJECT_FILE, 'old/file': '' } });
+  expect(world.run('untrust . ../old').stdout).toContain('does not make it read-only');
+  const { config, sandbox, approvalPolicy } = await askOracle(world);
+  expect([config.model, sandbox.type, approvalPolicy]).toEqual([null, 'workspaceWrite', 'untrusted']);
+  rmSync(world.path('old'), { recursive: true });
+  world.run('untrust --forget . ../old');
+  expect(world.read()).toBe('# mine\n');
+});
+
+test('--list marks entries that are gone or can never match, and --prune takes only the gone', () => {
+  const world = makeWorld();
+  symlinkSync(world.path('app'), world.path('link'));
+  const spared = [
+    world.path('app'),
+    `${world.path('app')}/`,
+    '~/app',
+    world.path('*'),
+    world.path('link'),
+    '/Users/me/app',
+    'C:\\app',
+  ];
+  const kept = `${spared.map((key) => `[projects.'${key}']\ntrust_level = "trusted"\n`).join('\n')}\n${world.trustEntry('risky', 'untrusted')}`;
+  world.write('.codex/config.toml', `${kept}\n${world.trustEntry('deleted')}`);
+  const states = world.json('trust --list').projects.map(({ state }) => state);
+  expect(states).toEqual(['ok', ...Array(4).fill('never-matches'), 'elsewhere', 'elsewhere', 'gone', 'gone']);
+  expect(world.run('trust --list').stdout).toContain(
+    `~/app  never matches: Codex does not expand ~; trust ${world.path('app')}`,
+  );
+
+  expect(world.run('trust --prune')).toMatchObject({
+    status: 1,
+    stderr: expect.stringContaining(`- [projects."${world.path('deleted')}"]`),
+  });
+  world.run('trust --prune --yes');
+  expect(world.read()).toBe(kept);
+});
+
+test('--scan trusts each repository in one step, and passes over what it should', () => {
+  const world = makeWorld({ files: { 'src/broken/.codex/config.toml': '[' } });
+  for (const name of ['a', 'a/nested', 'deep/er/b', 'no', 'broken', 'a/node_modules/pkg']) world.repo(`src/${name}`);
+  symlinkSync(world.path('src'), world.path('src/deep/loop'));
+  mkdirSync(world.path('src/closed'), { mode: 0 });
+  const before = world.trustEntry('src/no', 'untrusted');
+  world.write('.codex/config.toml', before);
+
+  expect(world.run('trust --scan ../src')).toMatchObject({
+    status: 1,
+    stderr: expect.stringContaining('This trusts 3 repositories'),
+  });
+  expect(world.run('trust --scan ../src --yes').stderr).toContain('Left ~/src/no alone: it is marked untrusted');
+  chmodSync(world.path('src/closed'), 0o700);
+  expect(keysOf(world)).toEqual(['no', 'a', 'a/nested', 'deep/er/b'].map((name) => world.path(`src/${name}`)));
+  expect(world.toml().projects[world.path('src/no')].trust_level).toBe('untrusted');
+  world.run('undo');
+  expect(world.read()).toBe(before);
+});

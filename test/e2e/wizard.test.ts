@@ -1,0 +1,199 @@
+import { readdirSync } from 'node:fs';
+import { describe, expect, test } from 'vitest';
+import { askOracle } from '../support/oracle.ts';
+import { inTerminal, KEY } from '../support/terminal.ts';
+import { makeWorld } from '../support/world.ts';
+
+async function enterThrough(terminal, steps = [1, 2, 3, 4, 5]) {
+  for (const step of steps) {
+    await terminal.see(`${step} of`);
+    terminal.send(KEY.enter);
+  }
+}
+
+function recommendedConfig() {
+  const world = makeWorld();
+  world.run('init --yes');
+  return world.read();
+}
+
+test('Enter six times gives a config that Codex obeys, and the program exits', async () => {
+  const world = makeWorld({ files: { 'app/.env': 'content', 'app/.env.example': 'example' } });
+  const terminal = inTerminal(world);
+  await enterThrough(terminal);
+  expect(await terminal.see('Codex 0.177.4 loads it')).toContain('+ default_permissions = "project-edit"');
+  terminal.send(KEY.enter);
+  expect(await terminal.exited).toBe(0);
+  expect(terminal.screen()).toMatch(
+    /Created ~\/.codex\/config.toml[\s\S]*codex login[\s\S]*codex-setup init --yes --permissions project-edit/,
+  );
+  expect(world.loads({ strict: true })).toBe(true);
+  expect(world.sandbox('cat .env .env.example; touch new ../new; ls . ..').stdout).toBe('example.:\nnew\n\n..:\napp\n');
+  expect(world.read()).toBe(recommendedConfig());
+});
+
+test('Ctrl-C on the review exits 130 and writes nothing', async () => {
+  const world = makeWorld();
+  const terminal = inTerminal(world);
+  await enterThrough(terminal);
+  await terminal.see('loads it');
+  terminal.send(KEY.ctrlC);
+  expect([await terminal.exited, readdirSync(world.path('.codex'))]).toEqual([130, []]);
+});
+
+test('a run that writes several files is obeyed, and is one step to undo', async () => {
+  const world = makeWorld({ config: '# mine\n', files: { 'app/.codex/config.toml': 'model_verbosity = "low"\n' } });
+  const terminal = inTerminal(world);
+  await terminal.see('1 of 6');
+  await terminal.press(`${KEY.down.repeat(2)}${KEY.right.repeat(3)}\r${KEY.down.repeat(2)}\r\r \r`, 'Do you trust');
+  await terminal.press(KEY.escape, '[x] deep_review');
+  await terminal.press(`\r${KEY.down}\r`, 'loads it');
+  terminal.send(KEY.enter);
+  expect(await terminal.exited).toBe(0);
+  expect(terminal.screen()).toContain('codex --profile deep_review');
+  const { config, approvalPolicy } = await askOracle(world);
+  expect([config.model, config.model_reasoning_effort, config.model_verbosity, approvalPolicy]).toEqual([
+    'gpt-6.2-sol',
+    'high',
+    'low',
+    'never',
+  ]);
+  world.run('undo');
+  expect([world.read(), readdirSync(world.path('.codex')).filter((name) => name.endsWith('.toml'))]).toEqual([
+    '# mine\n',
+    ['config.toml'],
+  ]);
+});
+
+test('flags answer their questions, and the rest are asked', async () => {
+  const world = makeWorld();
+  const terminal = inTerminal(world, ['--model', 'gpt-6-sol', '--sandbox', 'read-only', '--trust', '.']);
+  await enterThrough(terminal, [2, 4, 6]);
+  expect([await terminal.exited, world.read()]).toEqual([
+    0,
+    `model = "gpt-6-sol"\nsandbox_mode = "read-only"\n\n${world.trustEntry()}`,
+  ]);
+});
+
+test("--project writes the project's file, and says that it is not trusted yet", async () => {
+  const world = makeWorld();
+  const terminal = inTerminal(world, ['init', '--project']);
+  await terminal.see('1 of 4');
+  await terminal.press(`${KEY.down}\r\r\r`, 'not trusted');
+  terminal.send(KEY.enter);
+  expect([await terminal.exited, world.read(), world.read('app/.codex/config.toml')]).toEqual([
+    0,
+    undefined,
+    'model = "gpt-6.3-astra"\n',
+  ]);
+});
+
+test.each([
+  ['does not load', 'profile = "fast"\n\n[profiles.fast]\nmodel = "gpt-6-sol"\n'],
+  ['does not parse', 'model = “gpt-6-sol”\n'],
+])('a config that %s is offered the repair first', async (_, config) => {
+  const world = makeWorld({ config });
+  const terminal = inTerminal(world);
+  await terminal.see('❯ Repair first');
+  await terminal.press(KEY.enter, '❯ gpt-6-sol');
+  await enterThrough(terminal);
+  await terminal.see('loads it');
+  expect(world.read()).toBe(config);
+  terminal.send(KEY.enter);
+  expect([await terminal.exited, world.loads(), world.toml().model]).toEqual([0, true, 'gpt-6-sol']);
+});
+
+describe('with no terminal', () => {
+  test('the wizard names --yes and writes nothing', () => {
+    const world = makeWorld();
+    expect([world.run([]), world.read()]).toEqual([
+      expect.objectContaining({ status: 1, stderr: expect.stringContaining('--yes') }),
+      undefined,
+    ]);
+  });
+
+  test('flags write what they say, and --yes takes the preselected answer for the rest', () => {
+    const [bare, filled] = [[], ['--yes']].map((yes) => {
+      const world = makeWorld();
+      world.run(['init', '--effort', 'high', ...yes]);
+      return Object.keys(world.toml());
+    });
+    expect([bare, filled]).toEqual([
+      ['model_reasoning_effort'],
+      ['model_reasoning_effort', 'default_permissions', 'permissions'],
+    ]);
+  });
+
+  test('no sandbox needs --yes', () => {
+    const world = makeWorld();
+    expect([world.run('init --permissions danger-full-access').status, world.read()]).toEqual([1, undefined]);
+  });
+
+  test('with no Codex it saves, and says how to install one', () => {
+    const { status, stdout, stderr } = makeWorld({ codex: null }).run('init --yes');
+    expect([status, stdout, stderr]).toEqual([
+      0,
+      expect.stringContaining('npm install -g @openai/codex'),
+      expect.stringContaining('check did not run'),
+    ]);
+  });
+});
+
+describe('plain prompts', () => {
+  /** Types each reply once its prompt is up, which is once the one before has been answered. */
+  async function reply(terminal, replies) {
+    const prompts = () => terminal.scrollback().match(/^> /gm)?.length ?? 0;
+    let asked = 0;
+    for (const text of replies) {
+      await expect.poll(prompts, { timeout: 20_000, interval: 10 }).toBeGreaterThan(asked);
+      asked = prompts();
+      terminal.send(`${text}\r`);
+    }
+  }
+
+  test.each([
+    [['--plain'], {}],
+    [[], { TERM: 'dumb' }],
+    [[], { INK_SCREEN_READER: 'true' }],
+  ])('with %j %j, Enter gives the same config as the screens', async (args, env) => {
+    const world = makeWorld();
+    const terminal = inTerminal(world, args, { env });
+    await reply(terminal, Array(7).fill(''));
+    expect([await terminal.exited, world.read()]).toEqual([0, recommendedConfig()]);
+    expect(terminal.scrollback()).toContain('Step 3 of 6');
+  });
+
+  test('go back, search More settings, and follow its questions', async () => {
+    const world = makeWorld({ config: 'model = "gpt-6-sol"\n' });
+    const terminal = inTerminal(world, ['--plain']);
+    await reply(terminal, [
+      '',
+      '',
+      '3',
+      '<',
+      '2',
+      '',
+      '2',
+      '',
+      '7',
+      'mcp',
+      '1',
+      '3',
+      'docs',
+      'http://127.0.0.1:9/mcp',
+      'DOCS_TOKEN',
+      '',
+      '',
+      '1',
+      '1',
+      '1',
+    ]);
+    expect(await terminal.exited).toBe(0);
+    expect(world.toml()).toEqual({
+      model: 'gpt-6-sol',
+      approval_policy: 'on-request',
+      mcp_servers: { docs: { url: 'http://127.0.0.1:9/mcp', bearer_token_env_var: 'DOCS_TOKEN' } },
+    });
+    expect(world.read('.codex/quick.config.toml')).toBe('model_reasoning_effort = "low"\n');
+  });
+});

@@ -1,0 +1,124 @@
+import { execFileSync } from 'node:child_process';
+import fc from 'fast-check';
+import { describe, expect, test } from 'vitest';
+import { diffLines } from '../../src/report/diff.ts';
+import { replacements } from '../../src/report/hunks.ts';
+import { plainText } from '../../src/report/line.ts';
+import { maskedLines } from '../../src/report/mask.ts';
+import { toJson } from '../../src/report/paint.ts';
+import { shellCommand } from '../../src/report/shell.ts';
+import { truncate, widthOf, wrap } from '../../src/report/wrap.ts';
+import { PROPERTY_SCALE } from '../support/world.ts';
+
+const seeded = { seed: 7, numRuns: 100 * PROPERTY_SCALE };
+
+describe('masking', () => {
+  test.each([
+    '[mcp_servers.a.env]\nGITHUB_TOKEN = "hunter2"',
+    '[mcp_servers.a.http_headers]\nX-Anything = "hunter2"',
+    'mcp_servers.a = { env = { A = "1", PGPASSWORD = \'hunter2\' } }',
+    'args = [\n  "--api-key", # mine\n  "hunter2",\n]',
+    'args = ["--token=hunter2"]',
+    'args = ["--header", "X-Id: hunter2"]',
+    'args = ["-e", "DB_PASSWORD=hunter2"]',
+    'url = "https://me:hunter2@example.com"',
+    'url = "https://example.com/mcp?a=1&apiKey=hunter2"',
+    'command = "curl -H \'Authorization: Bearer hunter2\' x"',
+    'experimental_bearer_token = """\nhunter2\nhunter2"""',
+    '# [mcp_servers.old.http_headers]\n# X-Id = "hunter2"',
+    'model = "x" # old key: sk-hunter2hunter2hunter2',
+    'api_key = “hunter2”',
+    'api_key = hunter2',
+    'api_key = "hunter2\nmodel = "x"',
+  ])('hides the secret in %j, and keeps the lines', (text) => {
+    const lines = maskedLines(text);
+    expect(lines.join('\n')).not.toContain('hunter2');
+    expect(lines).toHaveLength(text.split('\n').length);
+  });
+
+  test.each([
+    'env_key = "OPENAI_API_KEY"',
+    'bearer_token_env_var = "DOCS_TOKEN"',
+    'env_http_headers = { Authorization = "DOCS_TOKEN" }',
+    'env = { TOKEN = "${DOCS_TOKEN}" }',
+    'cli_auth_credentials_store = "file"',
+    'model_auto_compact_token_limit = 900_000',
+    '[permissions.a.filesystem]\nsecrets = "deny"',
+    '[projects."/home/me/secret"]\ntrust_level = "trusted"',
+    "# Don't put a token here",
+    'args = ["-y", "@upstash/context7-mcp@2.1.4"]',
+  ])('leaves %j alone', (text) => expect(maskedLines(text).join('\n')).toBe(text));
+});
+
+describe('diffs', () => {
+  test('show the changed lines with their context and place', () => {
+    const before = 'a = 1\nb = 1\nc = 1\nd = 1\ne = 1\nf = 1\ng = 1\n';
+    const lines = diffLines({ before, after: before.replace('d = 1', 'd = 2') }).map(plainText);
+    expect(lines).toEqual(['@ line 2', '  b = 1', '  c = 1', '- d = 1', '+ d = 2', '  e = 1', '  f = 1']);
+  });
+
+  test('show that a secret changed without showing it', () => {
+    expect(diffLines({ before: 'token = "a"', after: 'token = "b"' }).map(plainText)).toEqual([
+      '- token = "********"',
+      '+ token = "********"',
+    ]);
+  });
+
+  test('turn the old lines into the new ones, at any size', () => {
+    const lines = fc.array(fc.oneof(fc.constantFrom('', 'x'), fc.nat(600).map(String)), {
+      maxLength: 500,
+      size: 'max',
+    });
+    fc.assert(
+      fc.property(lines, lines, (before, after) => {
+        const patched = [...before];
+        for (const { oldStart, oldCount, newStart, newCount } of replacements(before, after).reverse()) {
+          patched.splice(oldStart, oldCount, ...after.slice(newStart, newStart + newCount));
+        }
+        expect(patched).toEqual(after);
+      }),
+      { ...seeded, numRuns: 15 * PROPERTY_SCALE },
+    );
+  });
+
+  test('stay minimal with thousands of scattered removals', () => {
+    const entries = Array.from({ length: 5000 }, (_, index) => [`[p${index}]`, 'level = 1', '']);
+    const changes = replacements(entries.flat(), entries.filter((_, index) => index % 2).flat());
+    expect(changes.reduce((sum, { oldCount, newCount }) => sum + oldCount + newCount, 0)).toBe(7500);
+  });
+});
+
+describe("users' text", () => {
+  const anyText = fc.string({
+    unit: fc.constantFrom(...'ab \'"\\$`!*;\n\t\x1b\x9b\u202e文🎉', 'e\u0301'),
+    maxLength: 60,
+  });
+
+  test('wraps within the width and loses nothing but spaces', () => {
+    fc.assert(
+      fc.property(anyText, fc.integer({ min: 8, max: 30 }), (text, width) => {
+        const rows = wrap(text, width, 2).map(plainText);
+        expect(Math.max(...rows.map(widthOf), widthOf(plainText(truncate(text, width))))).toBeLessThanOrEqual(width);
+        expect(rows.join('').replaceAll(' ', '')).toBe(plainText(text).replaceAll(' ', ''));
+      }),
+      seeded,
+    );
+  });
+
+  test('reaches a shell as it was, and a terminal with no control character', () => {
+    const words = fc.sample(anyText, { seed: 7, numRuns: 200 });
+    const command = shellCommand(['printf', '%s\\0', ...words]);
+    expect(plainText(command)).toBe(command);
+    const printed = execFileSync('bash', ['-c', command], {
+      encoding: 'utf8',
+      env: { ...process.env, LC_ALL: 'C.UTF-8' },
+    });
+    expect(printed.split('\0').slice(0, -1)).toEqual(words);
+  });
+
+  test('survives JSON, as do integers too large for it', () => {
+    const json = toJson({ text: '\x1b\x9b\u202e', small: 3n, large: 2n ** 62n });
+    expect(json).toMatch(/^[ -~\n]*$/);
+    expect(JSON.parse(json)).toEqual({ text: '\x1b\x9b\u202e', small: 3, large: '4611686018427387904' });
+  });
+});

@@ -128,3 +128,12 @@ test('a repair lets Codex start, loosens nothing, keeps every comment, and is do
     numRuns: 60 * PROPERTY_SCALE,
   });
 });
+
+test.each([
+  { user: `[profiles.a]\napproval_policy = "untrusted"\n${TRUSTED}`, project: 'sandbox_mode = "danger-full-access"\n' },
+  {
+    user: `${GUARDED}\n${TRUSTED}`,
+    overlays: { c: 'default_permissions = "guarded"\n' },
+    project: 'approval_policy = "untrusted"\n',
+  },
+])('a case that the property once found: %j', (texts) => expectSoundRepair({ overlays: {}, ...texts }));

@@ -1,12 +1,11 @@
 import type { Finding } from '../../model/checks/finding.ts';
-import { isUnchecked } from '../../model/checks/unknown-key.ts';
 import { fileAt, type Setup } from '../../model/setup.ts';
 import { inTurns } from '../../system/codex/loads.ts';
-import { askCodex } from '../../system/codex/run.ts';
+import { askCodex, type Codex } from '../../system/codex/run.ts';
 import { loadStrictly, type StrictAnswer } from '../../system/codex/strict.ts';
 import { formatDocument } from '../../toml/format.ts';
 import { formatKey, namesOf } from '../../toml/keys.ts';
-import { type TomlTable, valueAt } from '../../toml/values.ts';
+import { type TomlValue, valueAt } from '../../toml/values.ts';
 import { aloneInConfig } from '../../writers/set.ts';
 
 type Ruling = 'upheld' | 'overruled' | 'open';
@@ -14,24 +13,37 @@ type Ruling = 'upheld' | 'overruled' | 'open';
 /** Each is a run of Codex, and a stranger's file can hold any number of odd keys. */
 const MAX_CASES = 60;
 
-/** An array is tried whole, since an item cannot stand alone. */
-function caseFor({ file, path = [] }: Finding, setup: Setup): TomlTable {
-  const item = path.findIndex((step) => typeof step === 'number');
-  const key = namesOf(item === -1 ? path : path.slice(0, item));
-  return aloneInConfig(key, valueAt(fileAt(setup, file).doc.data, key) ?? '');
+interface Case {
+  finding: Finding;
+  /** An array is tried whole, since an item cannot stand alone. */
+  key: string[];
+  value: TomlValue;
 }
 
-function rulingOn({ id, path = [], impact }: Finding, { loads, unknownKey, isIncomplete }: StrictAnswer): Ruling {
+function caseFor(finding: Finding, setup: Setup): Case {
+  const { file, path = [] } = finding;
+  const item = path.findIndex((step) => typeof step === 'number');
+  const key = namesOf(item === -1 ? path : path.slice(0, item));
+  return { finding, key, value: valueAt(fileAt(setup, file).doc.data, key) ?? '' };
+}
+
+async function rulingOn(codex: Codex, { finding: { id, impact, path = [] }, key, value }: Case): Promise<Ruling> {
+  const tried = (name: string[]): Promise<StrictAnswer> =>
+    loadStrictly(codex, formatDocument(aloneInConfig(name, value)));
+  const { loads, unknownKey, isIncomplete } = await tried(key);
   if (id !== 'unknown-key') return loads || unknownKey || (isIncomplete && id === 'bad-value') ? 'overruled' : 'upheld';
   if (unknownKey) return 'upheld';
-  if (loads) return isUnchecked(path) && impact !== 'fatal' ? 'open' : 'overruled';
-  return impact === 'fatal' ? 'upheld' : 'open';
+  if (!loads) return impact === 'fatal' ? 'upheld' : 'open';
+  if (path.length === 1) return 'overruled';
+  // Strict mode passes every key in some tables, and which ones differs by release. A made-up key tells.
+  const isChecked = key.length === path.length && !(await tried([...key.slice(0, -1), 'codex_setup_probe'])).loads;
+  return isChecked || impact === 'fatal' ? 'overruled' : 'open';
 }
 
 /** What the installed Codex says to each finding that rests on the snapshot, tried in a config of its own. */
 export class Rulings {
   private readonly known = new Map<string, Ruling>();
-  private readonly pending = new Map<string, { finding: Finding; text: string }>();
+  private readonly pending = new Map<string, Case>();
 
   /** A finding with no ruling yet stands on the snapshot's word, and is put down for the next hearing. */
   review(finding: Finding, setup: Setup): Finding | undefined {
@@ -39,7 +51,7 @@ export class Rulings {
     const key = `${finding.id} ${formatKey(finding.path ?? [])} ${finding.file}`;
     const ruling = this.known.get(key);
     if (ruling === undefined && !this.pending.has(key) && this.known.size + this.pending.size < MAX_CASES) {
-      this.pending.set(key, { finding, text: formatDocument(caseFor(finding, setup)) });
+      this.pending.set(key, caseFor(finding, setup));
     }
     return ruling === 'overruled' ? undefined : { ...finding, fromSnapshot: ruling !== 'upheld' };
   }
@@ -51,8 +63,8 @@ export class Rulings {
     for (const [key] of cases) this.known.set(key, 'open');
     if (cases.length === 0) return false;
     const heard = await askCodex((codex) =>
-      inTurns(cases, async ([key, { finding, text }]) => {
-        this.known.set(key, rulingOn(finding, await loadStrictly(codex, text)));
+      inTurns(cases, async ([key, one]) => {
+        this.known.set(key, await rulingOn(codex, one));
       }),
     );
     return Array.isArray(heard);

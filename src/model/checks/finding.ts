@@ -24,6 +24,8 @@ export interface Fix {
   caveat?: string;
   /** Access that it switches on and that comparing two resolutions cannot show, as a clause. */
   loosens?: string;
+  /** It only puts a deny rule in force, which a comparison would take for the loss of the faulty one. */
+  onlyDenies?: true;
   /** It gives up a setting, which the snapshot's word alone does not justify. */
   discards?: true;
 }

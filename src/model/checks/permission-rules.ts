@@ -65,7 +65,7 @@ function ruleFindings(resolution: Resolution, table: string[], steps: string[], 
   if (!fault) return [];
   const { meant, ...words } = fault;
   const fixes: Fix[] = [
-    ...(meant ? [moving(file, path, [...table, ...meant])] : []),
+    ...(meant ? [{ ...moving(file, path, [...table, ...meant]), ...(denies && { onlyDenies: true as const }) }] : []),
     // Codex would start without a deny rule too, but with less protection than the file promises.
     ...(fault.impact === 'fatal' && value === 'write' ? [givingUp(file, path)] : []),
   ];

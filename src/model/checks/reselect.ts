@@ -2,9 +2,9 @@ import type { Edit } from '../../toml/edits.ts';
 import { valueAt } from '../../toml/values.ts';
 import { madeProfile } from '../access/definitions.ts';
 import { deniedBy, modeOf, type PathRule, READ_ONLY, WORKSPACE } from '../access/reach.ts';
-import { ownFiles, profileAt } from '../setup.ts';
+import { isProjectFile, ownFiles, profileAt } from '../setup.ts';
 import { displacing } from './parts.ts';
-import type { View } from './subject.ts';
+import type { Subject, View } from './subject.ts';
 
 /** Makes the file select a new permission profile: `base`, and these deny rules. */
 function selectDenying({ file, given }: View, base: string, denials: PathRule[]): Edit[] {
@@ -30,13 +30,19 @@ export function withDenials(view: View, denials: PathRule[]): Edit[] {
   return selectDenying(view, system === 'default_permissions' ? name : builtIn, denials);
 }
 
-/** The edits that make a file select read-only access, in the system that it has, with its deny rules. */
-export function madeReadOnly(view: View): Edit[] {
-  const { access } = view.given;
-  if (access.system !== 'default' && modeOf(access) === 'read-only' && !access.network) return [];
-  if (access.system !== 'default_permissions') return displacing(view.file, ['sandbox_mode'], 'read-only');
-  const denials = deniedBy(access);
-  return denials.length > 0
-    ? selectDenying(view, READ_ONLY, denials)
-    : displacing(view.file, ['default_permissions'], READ_ONLY);
+/** The edits that make a file select read-only access, in the system that it has, with every deny rule that held. */
+export function madeReadOnly({ resolutions }: Subject, view: View): Edit[] {
+  const { file, given } = view;
+  const { access, setup } = given;
+  // What a project inherits depends on the profile in use.
+  const inherits = isProjectFile(setup, file.path) && access.selections[0]?.file !== file.path;
+  if (!inherits && access.system !== 'default' && modeOf(access) === 'read-only' && !access.network) return [];
+  const stacks = inherits ? resolutions.filter(({ layers }) => layers.some((layer) => layer.file === file)) : [given];
+  const denials = stacks.flatMap((stack) =>
+    stack.access.system === 'default_permissions' ? deniedBy(stack.access) : [],
+  );
+  if (denials.length > 0) return selectDenying(view, READ_ONLY, denials);
+  return access.system === 'default_permissions'
+    ? displacing(file, ['default_permissions'], READ_ONLY)
+    : displacing(file, ['sandbox_mode'], 'read-only');
 }

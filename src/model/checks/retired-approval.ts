@@ -1,7 +1,8 @@
 import { inFile, type KeyChange } from '../change.ts';
 import { shortPath } from '../paths.ts';
+import type { Resolution } from '../resolve.ts';
 import { RETIRED_POLICIES } from '../settings.ts';
-import { isProjectFile } from '../setup.ts';
+import { profileAt } from '../setup.ts';
 import { isOlder } from '../versions.ts';
 import { listOf } from '../words.ts';
 import type { Finding, Fix } from './finding.ts';
@@ -12,36 +13,42 @@ import type { Check, Subject, View } from './subject.ts';
 const PATH = ['approval_policy'];
 const FATAL_FROM = '0.149.0';
 
-/** A higher layer that inherits the policy turns read-only with it. An overlay with its own keeps the access it had. */
-function followingChanges({ setup, here }: Subject, source: View, other: View): KeyChange[] {
-  const { file, given } = other;
-  const [selection] = given.access.selections;
-  const isLoaded = !here.layers.some((layer) => layer.file === file && layer.skipped);
-  if (topFile(given, PATH) === source.file) {
-    return selection?.file === file.path && isLoaded ? inFile(file.path, madeReadOnly(other)) : [];
-  }
-  const inheritsAccess = selection?.file === source.file.path && madeReadOnly(source).length > 0;
-  if (!inheritsAccess || isProjectFile(setup, file.path) || given.merged.approval_policy === 'untrusted') return [];
-  return setting(file, [selection.key], selection.value).changes;
+/** The file itself, and each loaded one above it that selects access of its own under the file's policy. */
+function viewsToNarrow({ views, resolutions, here }: Subject, source: View): View[] {
+  const governed = resolutions.filter((resolution) => topFile(resolution, PATH) === source.file);
+  const height = ({ layers }: Resolution, path: string): number => layers.findIndex(({ file }) => file.path === path);
+  const selectsAbove = ({ file }: View): boolean =>
+    !here.layers.some((layer) => layer.file === file && layer.skipped) &&
+    governed.some(
+      (one) => one.access.selections[0]?.file === file.path && height(one, file.path) > height(one, source.file.path),
+    );
+  return [source, ...views.filter(selectsAbove)];
 }
 
-function replaceUntrusted(subject: Subject, view: View): Fix {
-  const others = subject.views.filter((other) => other !== view);
+/** An overlay with a policy of its own keeps the access that it had from the base. */
+function keepingAccess(subject: Subject, source: View): KeyChange[] {
+  const { setup, views } = subject;
+  if (source.file !== setup.user || madeReadOnly(subject, source).length === 0) return [];
+  return views.flatMap(({ file, given }) => {
+    const [selection] = given.access.selections;
+    const keeps = profileAt(setup, file.path) !== undefined && given.merged.approval_policy !== 'untrusted';
+    return keeps && selection?.file === source.file.path ? setting(file, [selection.key], selection.value).changes : [];
+  });
+}
+
+function replaceUntrusted(subject: Subject, source: View): Fix {
+  const narrowed = viewsToNarrow(subject, source);
   const changes = [
-    ...setting(view.file, PATH, 'on-request').changes,
-    ...inFile(view.file.path, madeReadOnly(view)),
-    ...others.flatMap((other) => followingChanges(subject, view, other)),
+    ...setting(source.file, PATH, 'on-request').changes,
+    ...narrowed.flatMap((view) => inFile(view.file.path, madeReadOnly(subject, view))),
+    ...keepingAccess(subject, source),
   ];
-  const inheritsDefault = ({ given }: View): boolean =>
-    view.file === given.setup.user && given.access.system === 'default';
-  const narrowed = [view, ...others]
-    .filter(
-      (other) =>
-        (topFile(other.given, PATH) === view.file && changes.some(({ file }) => file === other.file.path)) ||
-        inheritsDefault(other),
-    )
-    .map(({ file }) => shortPath(subject.setup.machine, file.path));
-  return { changes, caveat: `In place of "untrusted", access is read-only in ${listOf(narrowed)}.` };
+  const isBase = source.file === subject.setup.user;
+  const hadDefault = subject.views.filter(({ given }) => isBase && given.access.system === 'default');
+  const files = [...new Set([...narrowed, ...hadDefault])].map(({ file }) =>
+    shortPath(subject.setup.machine, file.path),
+  );
+  return { changes, caveat: `In place of "untrusted", access is read-only in ${listOf(files)}.` };
 }
 
 export const checkRetiredApproval: Check = (subject) =>

@@ -112,14 +112,14 @@ export class Rounds {
   }
 
   private judge({ key, option }: Applied, before: Setup): { after: Setup; loosened: string[] } | undefined {
-    const { changes, loosens } = option;
+    const { changes, loosens, onlyDenies } = option;
     if (this.barred.has(key) || changes.some(({ file }) => this.barred.has(file))) return undefined;
     const isAgreed = this.context.agreed?.has(key);
     if (loosens !== undefined && !isAgreed) return { after: before, loosened: [loosens] };
     const after = unlessRefused(() =>
       changes.every(isKeyChange) ? foresee(before, changes) : makePlan(before, changes).after,
     );
-    return after && { after, loosened: isAgreed ? [] : loosenedBy(changes, before, after) };
+    return after && { after, loosened: isAgreed || onlyDenies ? [] : loosenedBy(changes, before, after) };
   }
 
   /** The first option that loosens nothing. The best one becomes a question when it does loosen. */

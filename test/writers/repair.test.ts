@@ -18,6 +18,11 @@ test.each([
     '# Best\nmodel = "gpt-6-sol"\n\n[tui]\nanimations = true\n',
   ],
   ['[mcpServers.a]\ncommand = "x"\ndisabled = true\n', '[mcp_servers.a]\ncommand = "x"\nenabled = false\n'],
+  ['[sandbox]\nmode = "read-only"\n', 'sandbox_mode = "read-only"\n'],
+  [
+    '[env]\nA = "b"\n[shell_environment_policy.set]\nA = "c"\n',
+    '# [env]\n# A = "b"\n[shell_environment_policy.set]\nA = "c"\n',
+  ],
   ['[features]\ncodex_hooks = false\n', '[features]\nhooks = false\n'],
   ['```toml\nfile_opener = “code”\n```\n', 'file_opener = "vscode"\n'],
   [
@@ -45,6 +50,7 @@ describe('a fix that loosens', () => {
     '[tui]\nsandbox_mode = "danger-full-access"\n',
     '[tui]\napproval_policy = "never"\n',
     'network_access = true\n',
+    '[projects."C:\\temp"]\ntrust_level = "trusted"\n',
     'web_search_request = true\n',
     'sandbox = "workspace-write"\n',
     '[projects."~/app"]\ntrust_level = "trusted"\n',
@@ -52,6 +58,17 @@ describe('a fix that loosens', () => {
   ])('is a question: %j', (user) => {
     expect(repair(user)).toMatchObject({ changes: [], fixed: [], questions: [{}] });
     expect(ids(agreeingTo(user).left)).toEqual([]);
+  });
+
+  test('does not hold back the deny rules beside it', () => {
+    const { texts, questions } = repair(
+      'default_permissions = "a"\n[permissions.a]\nextends = ":workspace"\nfilesytem = { "/key" = "deny", "/opt" = "write" }\n',
+    );
+    expect(parse(texts.user).permissions.a).toMatchObject({
+      filesystem: { '/key': 'deny' },
+      filesytem: { '/opt': 'write' },
+    });
+    expect(questions).toHaveLength(1);
   });
 
   test('gives way to one that lets Codex start', () => {

@@ -5,7 +5,7 @@ import type { Shape } from '../shape.ts';
 import { listOf } from '../words.ts';
 import type { Finding, Fix } from './finding.ts';
 import { meantValue, taughtValue } from './meant-value.ts';
-import { at, givingUp, setting, shown } from './parts.ts';
+import { at, displacing, fixBy, givingUp, setting, shown } from './parts.ts';
 import type { Check, Entry } from './subject.ts';
 
 const KINDS = {
@@ -27,13 +27,13 @@ function choicesOf(shape: Shape, isPolicy: boolean): string[] {
 }
 
 /** A rule that cannot be read was more likely meant to keep something out than to let it in. */
-function lastResort({ file, path, value }: Entry, shape: Shape): Fix[] {
-  const strictest = wordsOf(shape).find((word) => word === 'deny' || word === 'read-only');
-  if (strictest === undefined) {
-    return typeof path.at(-1) === 'string' ? [givingUp(file, path)] : [];
-  }
+function lastResorts({ file, path, value }: Entry, shape: Shape): Fix[] {
+  // Without one of its keys, a server would run in a way that nobody asked for.
+  if (path[0] === 'mcp_servers') return [givingUp(file, path.slice(0, 2))];
+  const strictest = wordsOf(shape).find((word) => ['deny', 'read-only', 'on-request'].includes(word));
+  if (strictest === undefined) return typeof path.at(-1) === 'string' ? [givingUp(file, path)] : [];
   const caveat = `${formatKey(path)} becomes "${strictest}", the strictest choice, in place of ${shown(path, value)}.`;
-  return [{ ...setting(file, path, strictest), caveat, discards: true }];
+  return [{ ...fixBy(file, ...displacing(file, path, strictest)), caveat, discards: true }];
 }
 
 export const checkValues: Check = ({ entries }) =>
@@ -48,7 +48,7 @@ export const checkValues: Check = ({ entries }) =>
       ...at(file, path),
       message: `${formatKey(path)} cannot be ${shown(path, value)}.`,
       remedy: `${hint}Use ${listOf([...new Set(choicesOf(shape, path[0] === 'approval_policy'))], 'or')}.`,
-      fixes: [...(meant === undefined ? [] : [setting(file, path, meant)]), ...lastResort(entry, shape)],
+      fixes: [...(meant === undefined ? [] : [setting(file, path, meant)]), ...lastResorts(entry, shape)],
       fromSnapshot: taughtValue(path, value) === undefined,
     };
   });

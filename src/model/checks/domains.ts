@@ -12,8 +12,14 @@ export const checkDomains: Check = ({ resolutions }) =>
     selectedChain(resolution).flatMap((name): Finding | [] => {
       const { merged, access } = resolution;
       const path = ['permissions', name, 'network', 'domains'];
-      if (entriesAt(merged, path).length === 0 || proxyIsOn(merged) || !access.network) return [];
+      if (entriesAt(merged, path).length === 0 || (proxyIsOn(merged) && access.network)) return [];
       const file = topFile(resolution, path);
+      const found = { id: 'unenforced-domains', ...at(file, path), restsOn: 'other-layers' } as const;
+      if (!access.network) {
+        if (resolutions.some((other) => other.access.network && selectedChain(other).includes(name))) return [];
+        const remedy = 'It needs network.enabled and features.network_proxy.';
+        return { ...found, impact: 'ignored', message: 'The network is off, so this list does nothing.', remedy };
+      }
       const proxy = valueAt(merged, PROXY);
       const fix = setting(
         proxy === undefined ? file : topFile(resolution, PROXY),
@@ -21,13 +27,11 @@ export const checkDomains: Check = ({ resolutions }) =>
         true,
       );
       return {
-        id: 'unenforced-domains',
+        ...found,
         impact: 'unprotected',
-        ...at(file, path),
         message: 'Codex does not enforce this list of domains, so commands can reach every host.',
         remedy: 'Set features.network_proxy = true, or switch the network off.',
         fixes: [{ ...fix, caveat: "Codex's experimental proxy is now on: commands reach only the allowed domains." }],
-        restsOn: 'other-layers',
       };
     }),
   );

@@ -1,21 +1,40 @@
 import { formatKey } from '../../toml/keys.ts';
 import { rawValueAt } from '../../toml/parse.ts';
-import type { Finding } from './finding.ts';
-import { at, setting } from './parts.ts';
-import type { Check } from './subject.ts';
+import { entriesAt, type KeyPath } from '../../toml/values.ts';
+import type { ConfigFile } from '../setup.ts';
+import type { Finding, Fix } from './finding.ts';
+import { at, moving, setting } from './parts.ts';
+import type { Check, Entry, View } from './subject.ts';
+
+const ESCAPE_LETTERS: Record<string, string> = { '\b': 'b', '\t': 't', '\n': 'n', '\f': 'f', '\r': 'r', '\x1b': 'e' };
+
+function escaped(file: ConfigFile, path: KeyPath, fix: Fix): Finding {
+  return {
+    id: 'escaped-path',
+    impact: 'ignored',
+    ...at(file, path),
+    message: `The backslashes in ${formatKey(path)} are read as escapes, such as a tab or a line break.`,
+    remedy: 'Put Windows paths in single quotes.',
+    fixes: [fix],
+  };
+}
+
+function inValue({ file, path, value }: Entry): Finding | [] {
+  if (typeof value !== 'string' || !/\p{Cc}/u.test(value)) return [];
+  const typed = /^"((?:[A-Za-z]:|\.{1,2}|~|%\w+%)\\[^"]*)"$/.exec(rawValueAt(file.doc, path) ?? '')?.[1];
+  return typed === undefined ? [] : escaped(file, path, setting(file, path, typed.replaceAll('\\\\', '\\')));
+}
+
+function inTrustKeys({ file }: View): Finding[] {
+  return entriesAt(file.doc.data, ['projects']).flatMap(([key]) => {
+    if (!/^[A-Za-z]:.*\p{Cc}/u.test(key)) return [];
+    const typed = key.replace(/\p{Cc}/gu, (control) => `\\${ESCAPE_LETTERS[control] ?? ''}`);
+    return escaped(file, ['projects', key], moving(file, ['projects', key], ['projects', typed]));
+  });
+}
 
 /** "C:\tools\node.exe" is valid TOML, and holds a tab and a line break. */
-export const checkEscapedPaths: Check = ({ entries }) =>
-  entries.flatMap(({ file, path, value }): Finding | [] => {
-    if (typeof value !== 'string' || !/\p{Cc}/u.test(value)) return [];
-    const typed = /^"((?:[A-Za-z]:|\.{1,2}|~|%\w+%)\\[^"]*)"$/.exec(rawValueAt(file.doc, path) ?? '')?.[1];
-    if (typed === undefined) return [];
-    return {
-      id: 'escaped-path',
-      impact: 'ignored',
-      ...at(file, path),
-      message: `The backslashes in ${formatKey(path)} are read as escapes, such as a tab or a line break.`,
-      remedy: 'Put Windows paths in single quotes.',
-      fixes: [setting(file, path, typed.replaceAll('\\\\', '\\'))],
-    };
-  });
+export const checkEscapedPaths: Check = ({ entries, views }) => [
+  ...entries.flatMap(inValue),
+  ...views.flatMap(inTrustKeys),
+];

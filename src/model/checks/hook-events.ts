@@ -5,7 +5,7 @@ import type { HooksFile, Setup } from '../setup.ts';
 import { listOf, nearMiss } from '../words.ts';
 import type { Finding } from './finding.ts';
 import { at, moving } from './parts.ts';
-import type { Check } from './subject.ts';
+import type { Check, Entry } from './subject.ts';
 
 export function hooksFiles({ userHooks, project }: Setup): HooksFile[] {
   return [userHooks, ...project.folders.map(({ hooks }) => hooks)];
@@ -24,7 +24,16 @@ function madeUpEvents(file: string, data: TomlTable): { finding: Finding; path: 
   });
 }
 
-export const checkHookEvents: Check = ({ setup, views }) => [
+/** Guides put the command straight into the group. */
+function unwrapped({ file, path }: Entry): Finding | [] {
+  if (path[0] !== 'hooks' || typeof path[2] !== 'number' || path[3] !== 'command') return [];
+  const message = 'This command is not inside a list of hooks, so it never runs.';
+  const remedy = 'Write hooks = [{ type = "command", command = "…" }].';
+  return { id: 'hook-event', impact: 'ignored', ...at(file, path), message, remedy };
+}
+
+export const checkHookEvents: Check = ({ setup, views, entries }) => [
+  ...entries.flatMap(unwrapped),
   ...views.flatMap(({ file }) =>
     madeUpEvents(file.path, file.doc.data).map(({ finding, path, near }) => ({
       ...finding,

@@ -1,9 +1,9 @@
 import { formatKey } from '../../toml/keys.ts';
 import { entriesAt, isTable, type TomlTable } from '../../toml/values.ts';
 import { isProfileName } from '../profiles.ts';
-import { isProjectFile, type Setup } from '../setup.ts';
+import type { ConfigFile, Setup } from '../setup.ts';
 import type { Finding } from './finding.ts';
-import { at, commentingOut, shown } from './parts.ts';
+import { at, commentingOut, moving, shown } from './parts.ts';
 import type { Check } from './subject.ts';
 
 export interface LegacyProfile {
@@ -29,38 +29,42 @@ export function legacyProfiles({ user, overlays }: Setup): LegacyProfile[] {
   });
 }
 
-/** Both fixes cut text out of one file into others, so they are in writers/repair. */
-export const checkLegacyProfiles: Check = ({ setup, views }) => {
-  const tables = legacyProfiles(setup).map(({ name, target }): Finding => {
-    const path = ['profiles', name];
-    return {
-      id: 'legacy-profile',
-      impact: 'fatal',
-      ...at(setup.user, path),
-      message: `[${formatKey(path)}] is no longer read, so this profile cannot be selected.`,
-      remedy: `Move its settings to ${target}.config.toml.`,
-    };
-  });
-  const others = views.flatMap(({ file }): Finding[] => {
-    const { profile, profiles } = file.doc.data;
-    if (isProjectFile(setup, file.path)) return [];
-    const isOverlay = file !== setup.user;
-    const nested: Finding = {
-      id: 'legacy-profile',
-      impact: 'ignored',
-      ...at(file, ['profiles']),
-      message: "Codex does not read [profiles] tables inside a profile's file.",
-      remedy: 'Put the settings at the top of a NAME.config.toml.',
-    };
-    const selector = (): Finding => ({
-      id: 'default-profile',
-      impact: 'fatal',
-      ...at(file, ['profile']),
-      message: `profile = ${shown([], profile ?? '')} is no longer supported.`,
-      remedy: "There is no default profile now. Put that profile's settings in this file.",
-      fixes: isOverlay ? [commentingOut(file, ['profile'])] : undefined,
-    });
-    return [...(typeof profile === 'string' ? [selector()] : []), ...(isOverlay && profiles ? [nested] : [])];
-  });
-  return [...tables, ...others];
-};
+function unmovedTable({ user }: Setup, { name, target }: LegacyProfile): Finding {
+  const path = ['profiles', name];
+  return {
+    id: 'legacy-profile',
+    impact: 'fatal',
+    ...at(user, path),
+    message: `[${formatKey(path)}] is no longer read, so this profile cannot be selected.`,
+    remedy: `Move its settings to ${target}.config.toml.`,
+  };
+}
+
+function nestedTables(file: ConfigFile): Finding[] {
+  if (file.doc.data.profiles === undefined) return [];
+  const message = "Codex does not read [profiles] tables inside a profile's file.";
+  const remedy = 'Put the settings at the top of a NAME.config.toml.';
+  return [{ id: 'legacy-profile', impact: 'ignored', ...at(file, ['profiles']), message, remedy }];
+}
+
+function selector(file: ConfigFile, isBase: boolean): Finding[] {
+  const path = ['profile'];
+  const { profile } = file.doc.data;
+  const found = { impact: 'fatal', ...at(file, path) } as const;
+  if (isTable(profile) && isBase) {
+    const remedy = 'Each profile is a file, NAME.config.toml.';
+    const fixes = [moving(file, path, ['profiles'])];
+    return [{ id: 'bad-value', ...found, message: 'profile cannot be a table.', remedy, fixes }];
+  }
+  if (typeof profile !== 'string') return [];
+  const message = `profile = ${shown([], profile)} is no longer supported.`;
+  const remedy = "There is no default profile now. Put that profile's settings in this file.";
+  return [{ id: 'default-profile', ...found, message, remedy, fixes: isBase ? [] : [commentingOut(file, path)] }];
+}
+
+/** The fixes for the base file carry text from one file to another, so they are in writers/repair. */
+export const checkLegacyProfiles: Check = ({ setup }) => [
+  ...legacyProfiles(setup).map((profile) => unmovedTable(setup, profile)),
+  ...selector(setup.user, true),
+  ...[...setup.overlays.values()].flatMap((file) => [...selector(file, false), ...nestedTables(file)]),
+];

@@ -46,9 +46,13 @@ export function givingUp(file: ConfigFile, path: KeyPath): Fix {
 
 /** Where the right key already has another value, that one is in force, and stays. */
 export function moving(file: ConfigFile, from: KeyPath, to: KeyPath): Fix {
-  const [value, there] = [from, to].map((path) => valueAt(file.doc.data, path));
-  const isTaken = there !== undefined && !sameValue(value, there) && !(isTable(value) && isTable(there));
-  return isTaken ? commentingOut(file, from) : fixBy(file, { op: 'move', from, to });
+  const clashes = (steps: string[]): KeyPath[] => {
+    const [value, there] = [from, to].map((path) => valueAt(file.doc.data, [...path, ...steps]));
+    if (isTable(value) && isTable(there)) return Object.keys(value).flatMap((key) => clashes([...steps, key]));
+    return there === undefined || sameValue(value, there) ? [] : [[...from, ...steps]];
+  };
+  const losers = clashes([]).map((path): Edit => ({ op: 'commentOut', path }));
+  return { ...fixBy(file, ...losers, { op: 'move', from, to }), ...(losers.length > 0 && { discards: true }) };
 }
 
 /** Sets a value, and keeps the one that it displaces as a comment. */

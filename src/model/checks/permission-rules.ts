@@ -2,6 +2,7 @@ import { isTable, leavesOf, type TomlValue, valueAt } from '../../toml/values.ts
 import { isGlob } from '../access/reach.ts';
 import { isHomeRelative, pathsOn } from '../paths.ts';
 import type { Resolution } from '../resolve.ts';
+import { nearMiss } from '../words.ts';
 import type { Finding, Fix } from './finding.ts';
 import { at, givingUp, moving, setting, topFile } from './parts.ts';
 import { selectedChain } from './permission-profiles.ts';
@@ -27,9 +28,12 @@ function faultOf({ setup }: Resolution, steps: string[], denies: boolean): RuleF
   const plain = target.replace(/^(\.\/+)+/, '');
   const staysInside = !isAbsolute(plain) && !isHomeRelative(plain) && !/(^|\/)\.\.?(\/|$)/.test(plain);
   if (top.startsWith(':') && !SPECIAL_PATHS.includes(top)) {
+    const near = nearMiss(top, SPECIAL_PATHS);
+    const meant = near === undefined ? undefined : [near, ...steps.slice(1)];
+    const remedy = near ? `Did you mean "${near}"?` : 'Use a path, ~/…, or a place such as ":workspace_roots".';
+    if (isGlob(target)) return fatal(`there is no place "${top}" to find this pattern in.`, remedy, meant);
     const message = `Codex does not know the place "${top}", and ignores this rule.`;
-    const remedy = `Use a path, ~/…, or one of ${SPECIAL_PATHS.filter((name) => name !== ':project_roots').join(', ')}.`;
-    return { impact: denies ? 'unprotected' : 'ignored', message, remedy };
+    return { impact: denies ? 'unprotected' : 'ignored', message, remedy, meant };
   }
   if (!top.startsWith(':') && !isAbsolute(top) && !isHomeRelative(top)) {
     const remedy = 'Use an absolute path or ~/…, or put it under ":workspace_roots".';

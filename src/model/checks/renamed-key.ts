@@ -43,8 +43,8 @@ function realKey(path: KeyPath): KeyPath | undefined {
 function carried({ path, value }: Entry, to: KeyPath): { from: KeyPath; value: TomlValue } | undefined {
   const shape = shapeAt(to);
   if (!shape) return undefined;
-  const isSwitch = (leaf: { path: string[] }): boolean => /enable|disable|check/.test(leaf.path.join());
-  const inner = isTable(value) && shape.type === 'boolean' ? leavesOf(value).find(isSwitch) : { path: [], value };
+  const isSwitch = (leaf: { path: string[] }): boolean => /enable|disable|check|^mode$/.test(leaf.path.join());
+  const inner = isTable(value) && !fits(shape, value) ? leavesOf(value).find(isSwitch) : { path: [], value };
   if (!inner) return undefined;
   const from = [...path, ...inner.path];
   const meant = fits(shape, inner.value) ? inner.value : meantValue(to, inner.value, shape);

@@ -1,5 +1,5 @@
 import { formatKey } from '../../toml/keys.ts';
-import { type KeyPath, leavesOf, type TomlValue } from '../../toml/values.ts';
+import { type KeyPath, type Leaf, leavesOf, type TomlValue } from '../../toml/values.ts';
 import type { Catalog } from '../catalog.ts';
 import { fits, keysAt, optionsOf, shapeAt } from '../schema.ts';
 import { nearMiss } from '../words.ts';
@@ -45,38 +45,45 @@ function meantKey({ path, value }: Entry, catalog: Catalog): KeyPath | undefined
   return shape && (fits(shape, value) || meantValue(meant, value, shape) !== undefined) ? meant : undefined;
 }
 
-function holdsDenial({ path, value }: Entry): boolean {
-  const denies = (leaf: { path: string[]; value: TomlValue }): boolean =>
-    leaf.value === 'deny' || leaf.value === 'none' || /deny|denied/.test(leaf.path.join());
-  return path[0] === 'permissions' && leavesOf(value, [String(path.at(-1))]).some(denies);
+const denies = ({ path, value }: Leaf): boolean =>
+  value === 'deny' || value === 'none' || /deny|denied/.test(path.join());
+
+/** When the table also grants access, its deny rules can still move unasked. */
+function idleDenials({ file, path, value }: Entry, meant: KeyPath | undefined): Partial<Finding> {
+  const message = `Codex ignores ${formatKey(path)}, so its deny rules do not hold.`;
+  if (!meant) {
+    const remedy = 'Deny paths under filesystem and hosts under network.domains, as in "~/.ssh" = "deny".';
+    return { message, remedy, fixes: [] };
+  }
+  const rules = leavesOf(value).filter((leaf) => denies(leaf) || leaf.path.at(-1) === 'glob_scan_max_depth');
+  const changes = rules.flatMap((rule) => moving(file, [...path, ...rule.path], [...meant, ...rule.path]).changes);
+  return { message, fixes: [moving(file, path, meant), { changes }] };
 }
 
-export const checkUnknownKeys: Check = ({ entries, catalog }) =>
-  entries.flatMap((entry): Finding | [] => {
-    const { file, path, value, shape } = entry;
-    const isListedFeature = path[0] === 'features' && !shape && catalog.features.some(({ name }) => name === path[1]);
-    if (shape || (isListedFeature && path.length === 2)) return [];
-    const key = formatKey(path);
-    const meant = meantKey(entry, catalog);
-    const found = {
-      id: 'unknown-key',
-      ...at(file, path),
-      remedy: meant ? `Did you mean ${formatKey(meant)}?` : 'Remove it, unless it is meant for a newer Codex.',
-      fixes: meant ? [moving(file, path, meant)] : [commentingOut(file, path)],
-    };
-    if (stopsCodex(path, value))
-      return { ...found, impact: 'fatal', message: `${key} is not a setting.`, fromSnapshot: true };
-    if (!holdsDenial(entry)) {
-      const fixes = meant || !isUnchecked(path) ? found.fixes : [];
-      return {
-        ...found,
-        impact: 'ignored',
-        message: `Codex ignores ${key}: it is not a setting.`,
-        fixes,
-        fromSnapshot: true,
-      };
-    }
-    const message = `Codex ignores ${key}, so its deny rules do not hold.`;
-    const remedy = 'Deny paths under filesystem and hosts under network.domains, as in "~/.ssh" = "deny".';
-    return { ...found, impact: 'unprotected', message, ...(!meant && { remedy, fixes: [] }) };
-  });
+function findingOn(entry: Entry, catalog: Catalog): Finding {
+  const { file, path, value } = entry;
+  const key = formatKey(path);
+  const meant = meantKey(entry, catalog);
+  const ignored: Finding = {
+    id: 'unknown-key',
+    impact: 'ignored',
+    ...at(file, path),
+    message: `Codex ignores ${key}: it is not a setting.`,
+    remedy: meant ? `Did you mean ${formatKey(meant)}?` : 'Remove it, unless it is meant for a newer Codex.',
+    fixes: meant ? [moving(file, path, meant)] : [commentingOut(file, path)],
+    fromSnapshot: true,
+  };
+  if (stopsCodex(path, value)) return { ...ignored, impact: 'fatal', message: `${key} is not a setting.` };
+  const holdsDenials = (meant ?? path)[0] === 'permissions' && leavesOf(value, [String(path.at(-1))]).some(denies);
+  // Codex loads such a file without a word, so its loading proves nothing.
+  if (holdsDenials) return { ...ignored, impact: 'unprotected', fromSnapshot: false, ...idleDenials(entry, meant) };
+  return meant || !isUnchecked(path) ? ignored : { ...ignored, fixes: [] };
+}
+
+export const checkUnknownKeys: Check = ({ entries, catalog }) => {
+  const isListedFeature = (path: KeyPath): boolean =>
+    path.length === 2 && path[0] === 'features' && catalog.features.some(({ name }) => name === path[1]);
+  return entries
+    .filter(({ path, shape }) => !shape && !isListedFeature(path))
+    .map((entry) => findingOn(entry, catalog));
+};

@@ -83,10 +83,11 @@ export class Rounds {
     for (const finding of this.findings) {
       if (batch.length === MAX_FIXES_A_ROUND) break;
       const fixes = (finding.fixes ?? []).filter(({ discards }) => !(discards && finding.fromSnapshot));
-      const made = batch.flatMap(({ option }) => option.changes);
-      if (fixes.some(({ changes }) => changes.some((change) => made.some((other) => overlap(change, other))))) continue;
-      const chosen = this.choose(finding, fixes, foreseen);
-      if (!chosen) continue;
+      // A fix was worked out before the others of its batch, so one that meets their keys waits a round.
+      const isStale = ({ changes }: Option): boolean =>
+        batch.some(({ option }) => option.changes.some((made) => changes.some((change) => overlap(change, made))));
+      const chosen = fixes[0] && !isStale(fixes[0]) ? this.choose(finding, fixes, foreseen) : undefined;
+      if (!chosen || isStale(chosen.option)) continue;
       batch.push(chosen);
       foreseen = chosen.after;
     }

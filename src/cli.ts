@@ -1,15 +1,22 @@
-#!/usr/bin/env node
 import { main } from './commands/program.ts';
+import { printMessages } from './commands/session.ts';
+import { codeOf, fileFailure } from './system/errors.ts';
+import { surviveHangUp } from './system/terminal.ts';
 
 // A reader that has gone, as after `| head`, must not cut a save short.
-for (const stream of [process.stdout, process.stderr]) {
-  stream.on('error', (error: NodeJS.ErrnoException) => {
-    if (error.code !== 'EPIPE') process.exitCode = 1;
-  });
-}
+process.stderr.on('error', () => {});
+process.stdout.on('error', (error) => {
+  if (codeOf(error) === 'EPIPE' || process.exitCode) return;
+  process.exitCode = 1;
+  const { message, remedy } = fileFailure(error, 'write the output', '');
+  printMessages(undefined, [{ severity: 'error', message, remedy }]);
+});
+
+const SIGNAL_CODES = { SIGHUP: 129, SIGINT: 130, SIGQUIT: 131, SIGTERM: 143 };
+surviveHangUp(SIGNAL_CODES.SIGHUP);
 
 // Leaving through `exit` lets its listeners restore the terminal and remove scratch folders and locks.
-for (const [signal, code] of Object.entries({ SIGHUP: 129, SIGINT: 130, SIGTERM: 143 })) {
+for (const [signal, code] of Object.entries(SIGNAL_CODES)) {
   process.on(signal, () => process.exit(code));
 }
 

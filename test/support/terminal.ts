@@ -49,6 +49,8 @@ export function inTerminal(world, args = [], { cols = 80, rows = 24, env, cwd = 
     scrollback: () => linesFrom(0),
     send: (keys) => child.write(keys),
     kill: (signal) => child.kill(signal),
+    /** Closes the terminal's own end, as closing its window does. */
+    hangUp: () => child.destroy(),
     resize(newCols, newRows) {
       emulator.resize(newCols, newRows);
       child.resize(newCols, newRows);

@@ -1,21 +1,38 @@
-import { chmodSync, rmSync } from 'node:fs';
+import { chmodSync, mkdirSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { build } from 'esbuild';
+import { build } from 'rolldown';
+import { notices } from './build/notices.ts';
+import { ALIASES, patches } from './build/patches.ts';
+import { rehearse } from './build/rehearse.ts';
 
 const outdir = process.argv[2] ?? 'dist';
-rmSync(outdir, { recursive: true, force: true });
-await build({
-  entryPoints: ['src/cli.ts'],
-  outdir,
-  bundle: true,
-  splitting: true,
-  format: 'esm',
+
+const { output } = await build({
+  input: 'src/cli.ts',
   platform: 'node',
-  target: 'node20.19',
-  external: ['@ltd/j-toml', 'react-devtools-core'],
-  alias: { 'string-width': 'fast-string-width' },
-  plugins: [{name:'x',setup(b){ b.onLoad({filter:/ink.build.devtools\.js$|is-in-ci.index\.js$/},()=>({contents:'export default false'})) }}],
-  define: { __filename: 'import.meta.url', 'process.env.NODE_ENV': '"production"' },
-  banner: { js: "import{createRequire as __require_from}from'node:module';const require=__require_from(import.meta.url);" },
+  // LGPL: it stays a package of its own, which a user can replace.
+  external: ['@ltd/j-toml'],
+  resolve: { alias: ALIASES },
+  plugins: [patches],
+  transform: { target: 'node20.19', define: { 'process.env.NODE_ENV': '"production"' } },
+  write: false,
+  output: { format: 'cjs', dynamicImportInCjs: false, minify: true, comments: false },
+});
+
+rmSync(outdir, { recursive: true, force: true });
+mkdirSync(join(outdir, 'chunks'), { recursive: true });
+for (const file of output) {
+  const content =
+    file.type === 'chunk' ? `(function(exports,require,__filename){"use strict";${file.code}\n})` : file.source;
+  writeFileSync(join(outdir, 'chunks', file.fileName), content);
+}
+const bundled = output.flatMap((file) => (file.type === 'chunk' ? file.moduleIds : []));
+writeFileSync(join(outdir, 'THIRD-PARTY-NOTICES.txt'), notices(bundled));
+writeFileSync(join(outdir, 'package.json'), '{ "type": "commonjs" }\n');
+await build({
+  input: 'src/start/launch.ts',
+  platform: 'node',
+  output: { file: join(outdir, 'cli.js'), format: 'cjs' },
 });
 chmodSync(join(outdir, 'cli.js'), 0o755);
+await rehearse(outdir);

@@ -14,7 +14,6 @@ import { bold, dim, indented, type Line, verbatim } from '../report/line.ts';
 import { outcomeLines } from '../report/outcome.ts';
 import { loadSetup } from '../system/load.ts';
 import { applyToData } from '../toml/edits.ts';
-import { formatDocument } from '../toml/format.ts';
 import { formatKey } from '../toml/keys.ts';
 import { entriesAt, type TomlTable, valueAt } from '../toml/values.ts';
 import { print, printMessages, printResult, type Run } from './session.ts';
@@ -68,7 +67,8 @@ function overview(resolution: Resolution): Line[] {
   ];
 }
 
-function mergedToml({ merged }: Resolution, path: string[]): Line[] {
+async function mergedToml({ merged }: Resolution, path: string[]): Promise<Line[]> {
+  const { formatDocument } = await import('../toml/format.ts');
   const value = valueAt(merged, path);
   if (value === undefined) return [];
   const masked = maskValue(path, value);
@@ -105,7 +105,7 @@ export const explain: Run = async (session, [key]) => {
   if (flags.profile !== undefined) existingOverlay(setup.overlays, flags.profile);
   const resolution = resolve(setup, flags.profile);
   const settings = (): Explained[] => explainSettings(resolution, path);
-  if (flags.toml && !flags.json) print(mergedToml(resolution, path));
+  if (flags.toml && !flags.json) print(await mergedToml(resolution, path));
   else {
     printResult(
       session,

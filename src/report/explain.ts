@@ -3,10 +3,18 @@ import type { Layer, Origin } from '../model/layers.ts';
 import { type Machine, shortPath, shortPlace } from '../model/paths.ts';
 import type { Resolution } from '../model/resolve.ts';
 import { fileExists, placeOf } from '../model/setup.ts';
-import { formatValue } from '../toml/format.ts';
 import { formatKey } from '../toml/keys.ts';
-import { startsWith } from '../toml/values.ts';
+import { isTable, startsWith, TomlDate, type TomlValue } from '../toml/values.ts';
 import { bad, bold, dim, indented, type Line, type Span, table, warn } from './line.ts';
+
+/** For the eye only. The TOML writer would take longer to load than the rest of `explain` takes to run. */
+function showValue(value: TomlValue): string {
+  if (Array.isArray(value)) return `[${value.map(showValue).join(', ')}]`;
+  if (value instanceof TomlDate) return value.text;
+  if (!isTable(value)) return typeof value === 'string' ? JSON.stringify(value) : String(value);
+  const pairs = Object.entries(value).map(([key, inner]) => `${formatKey([key])} = ${showValue(inner)}`);
+  return pairs.length > 0 ? `{ ${pairs.join(', ')} }` : '{}';
+}
 
 function layerRows(layer: Layer, machine: Machine): Span[][] {
   const { kind, file, skipped, dropped } = layer;
@@ -47,7 +55,7 @@ export function layerLines({ layers, setup }: Resolution): Line[] {
 export function settingLines(settings: readonly Explained[], { layers, setup }: Resolution): Line[] {
   const overridden = (origin: Origin): Line => [
     '         ',
-    dim(`overrides ${formatValue(origin.value)} at ${shortPlace(setup.machine, origin)}`),
+    dim(`overrides ${showValue(origin.value)} at ${shortPlace(setup.machine, origin)}`),
   ];
   return layers.flatMap(({ kind, file }) => {
     const own = settings.filter((setting) => setting.file === file.path).sort((a, b) => (a.line ?? 0) - (b.line ?? 0));
@@ -56,7 +64,7 @@ export function settingLines(settings: readonly Explained[], { layers, setup }: 
       '',
       [bold(`From ${shortPath(setup.machine, file.path)}`), dim(` (${kind})`)],
       ...own.flatMap(({ key, value, line, overrides, ignored }): Line[] => [
-        [dim(`${line}`.padStart(5)), `  ${formatKey(key)} = ${formatValue(value)}`],
+        [dim(`${line}`.padStart(5)), `  ${formatKey(key)} = ${showValue(value)}`],
         ...overrides.map(overridden),
         ...(ignored ? [['         ', warn(`no effect: ${ignored}`)]] : []),
       ]),
@@ -75,9 +83,9 @@ export function keyLines(path: string[], settings: readonly Explained[], { layer
       : [];
   });
   const found = settings.flatMap((setting): Line[] => [
-    bold(`${formatKey(setting.key)} = ${formatValue(setting.value)}`),
+    bold(`${formatKey(setting.key)} = ${showValue(setting.value)}`),
     `  from ${at(setting)}`,
-    ...setting.overrides.map((origin) => dim(`  overrides ${formatValue(origin.value)} at ${at(origin)}`)),
+    ...setting.overrides.map((origin) => dim(`  overrides ${showValue(origin.value)} at ${at(origin)}`)),
     ...(setting.ignored ? [warn(`  no effect: ${setting.ignored}`)] : []),
   ]);
   return [...(found.length > 0 ? found : [`${formatKey(path)} is not set, so Codex uses its default.`]), ...unread];

@@ -3,6 +3,7 @@ import type { ReactElement } from 'react';
 import type { Answers } from '../model/wizard/answers.ts';
 import type { Flow } from '../model/wizard/flow.ts';
 import type { Services } from '../model/wizard/services.ts';
+import { layoutEngineLoaded } from './stand-ins/layout-engine.ts';
 import { Wizard } from './Wizard.tsx';
 
 const ENTER_SCREEN = '\x1b[?1049h\x1b[H';
@@ -26,6 +27,7 @@ function outputForInk(stdout: NodeJS.WriteStream): NodeJS.WriteStream {
 
 /** Runs the wizard on the terminal's alternate screen, and leaves the terminal as it was however it ends. */
 export async function runScreens(start: Flow, services: Services, coloured: boolean): Promise<Answers | undefined> {
+  await layoutEngineLoaded;
   const { stdin, stdout } = process;
   let answers: Answers | undefined;
   const onFinish = (flow: Flow): void => {

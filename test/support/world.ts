@@ -14,9 +14,9 @@ const WORLDS = '/var/tmp';
  * A scratch home, removed after the test, with a git repository at `app` and the real Codex on the PATH.
  * Paths are relative to the home. `etc` holds the files to show as /etc/codex.
  */
-export function makeWorld({ config, files = {}, codex = CURRENT, etc, env: extraEnv } = {}) {
+export function makeWorld({ config, files = {}, codex = CURRENT, etc, env: extraEnv, atEnd = onTestFinished } = {}) {
   const root = fs.realpathSync(fs.mkdtempSync(join(WORLDS, 'codex-setup-test-')));
-  onTestFinished(() => fs.rmSync(root, { recursive: true, force: true }));
+  atEnd(() => fs.rmSync(root, { recursive: true, force: true }));
   const [home, bin, tmp] = ['home', 'bin', 'tmp'].map((name) => join(root, name));
   const path = (name = '') => resolve(home, name);
   for (const folder of [path('.codex'), path('app'), bin, tmp]) fs.mkdirSync(folder, { recursive: true });

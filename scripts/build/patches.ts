@@ -1,0 +1,64 @@
+import { basename, resolve } from 'node:path';
+import type { Plugin } from 'rolldown';
+
+const standIn = (name: string): string => resolve('src/screens/stand-ins', name);
+
+export const ALIASES = {
+  'yoga-layout/load': resolve('node_modules/yoga-layout/dist/src/load.js'),
+  'yoga-layout': standIn('layout-engine.ts'),
+  // The same widths, without an emoji pattern that takes as long to compile as Node takes to start.
+  'string-width': 'fast-string-width',
+};
+
+/** A change to a package's source as it is bundled. The build fails when a new release has nothing to change. */
+interface Patch {
+  file: RegExp;
+  from: RegExp;
+  to: string;
+}
+
+const PATCHES: readonly Patch[] = [
+  // React's developer tools are loaded by a wait at the top level.
+  { file: /ink.build.reconciler\.js$/, from: /\bisDev\(\)/g, to: 'false' },
+  // With CI=true Ink draws nothing, though we only draw on a real terminal.
+  { file: /is-in-ci.index\.js$/, from: /^[\s\S]+$/, to: 'export default false;' },
+  // Ink's own display of an error, which we never show.
+  { file: /ink.build.components.ErrorOverview\.js$/, from: /^[\s\S]+$/, to: 'export default () => null;' },
+  {
+    file: /(ansi-tokenize.build.tokenize|slice-ansi.tokenize-ansi)\.js$/,
+    from: /^([\s\S]*)new Intl\.Segmenter\(/,
+    to: `import { Segmenter } from ${JSON.stringify(standIn('segmenter.ts'))};\n$1new Segmenter(`,
+  },
+];
+
+function patched(path: string, source: string, from: RegExp, to: string): string {
+  if (source.search(from) === -1) throw new Error(`${path} no longer matches ${from}`);
+  return source.replace(from, to);
+}
+
+const YOGA_BINARY = /loadYoga = loadYoga \|\| \{\};([\s\S]*"data:application\/octet-stream;base64,)([\w+/=]+)"/;
+
+/** Code that reads a file which stands beside the chunks. */
+const reading = (name: string): string =>
+  `require("node:fs").readFileSync(require("node:path").join(__filename, "../${name}"))`;
+
+export const patches: Plugin = {
+  name: 'patches',
+  transform(source, path) {
+    // Data goes into files of its own: as source it is slower to read, and is stored again with the compiled code.
+    if (/snapshot.\w+\.json$/.test(path)) {
+      this.emitFile({ type: 'asset', fileName: basename(path), source: JSON.stringify(JSON.parse(source)) });
+      return { code: `export default JSON.parse(${reading(basename(path))});`, moduleType: 'js' };
+    }
+    if (path.endsWith('yoga-wasm-base64-esm.js')) {
+      this.emitFile({
+        type: 'asset',
+        fileName: 'yoga.wasm',
+        source: Buffer.from(YOGA_BINARY.exec(source)?.[2] ?? '', 'base64'),
+      });
+      return patched(path, source, YOGA_BINARY, `loadYoga = { wasmBinary: ${reading('yoga.wasm')} };$1"`);
+    }
+    const patch = PATCHES.find(({ file }) => file.test(path));
+    return patch && patched(path, source, patch.from, patch.to);
+  },
+};

@@ -1,6 +1,6 @@
 import type { Catalog } from '../model/catalog.ts';
 import type { Change } from '../model/change.ts';
-import { type Finding, identityOf } from '../model/checks/finding.ts';
+import { type Finding, identityOf, MAX_FIXES } from '../model/checks/finding.ts';
 import type { Host } from '../model/host.ts';
 import { fileAt, ownFiles, type Setup } from '../model/setup.ts';
 import { type Examination, examine } from './repair/examine.ts';
@@ -23,11 +23,14 @@ export interface Repair {
 
 /** A key that was moved to where Codex reads it can turn out to stop Codex. Such a move is taken back. */
 function harmlessRounds({ setup, salvages, findings }: Examination, context: RepairContext): Rounds {
-  const unread = ownFiles(setup).filter(({ fault }) => fault);
+  const costly = findings.filter(({ fixes = [] }) => fixes.some(({ loosens }) => loosens === undefined));
+  const hopeless = ownFiles(setup).filter(
+    ({ path, fault }) => fault || costly.filter(({ file }) => file === path).length > MAX_FIXES,
+  );
   const guessed = salvages.flatMap(({ file, isMended }) => (isMended ? [] : file));
   // With the base unknown, nothing can be said of what a change to a layer above it would do.
   const isBaseUnknown = setup.user.fault !== undefined || guessed.includes(setup.user);
-  const barred = new Set((isBaseUnknown ? ownFiles(setup) : [...unread, ...guessed]).map(({ path }) => path));
+  const barred = new Set((isBaseUnknown ? ownFiles(setup) : [...hopeless, ...guessed]).map(({ path }) => path));
   const known = new Set(findings.map(identityOf));
   for (;;) {
     const rounds = new Rounds(setup, context, barred);
@@ -64,6 +67,13 @@ export function planRepair(setup: Setup, catalog: Catalog, host: Host, options: 
     ...question,
     finding: onDisk.get(identityOf(question.finding)) ?? { ...question.finding, line: undefined },
   }));
+  const syntaxQuestions = salvages
+    .flatMap((one) => one.questions)
+    .map((question) => {
+      const { file, line, message } = question.finding;
+      const worded = found.find((one) => one.file === file && one.line === line && one.message.endsWith(message));
+      return { ...question, finding: worded ?? question.finding };
+    });
   const caveats = [...salvages, ...rounds.applied.map(({ option }) => option)].flatMap(({ caveat }) => caveat ?? []);
   return {
     changes: writesBetween(setup, rounds.setup, unsaved),
@@ -73,7 +83,7 @@ export function planRepair(setup: Setup, catalog: Catalog, host: Host, options: 
       ...found.filter(({ file }) => unsaved.includes(file)),
       ...rounds.findings.filter(({ file }) => !unsaved.includes(file)),
     ],
-    questions: [...salvages.flatMap((one) => one.questions), ...questions],
+    questions: [...syntaxQuestions, ...questions],
     caveats: [...new Set(caveats)],
   };
 }

@@ -41,6 +41,12 @@ test('an unfamiliar key or word is given up only when Codex has confirmed it', (
   expect(repair(user, confirmed).texts.user).toBe('# brand_new = 1\n# file_opener = "zed"\n');
 });
 
+test("a stranger's file of endless faults is reported and left alone", () => {
+  const project = Array.from({ length: 2000 }, (_, index) => `[mcp_servers.s${index}]\n`).join('');
+  const { changes, found } = repair({ user: TRUSTED, project });
+  expect([changes.length, found.length]).toEqual([0, 2000]);
+});
+
 test('a move that would stop Codex is not made', () => {
   expect(repair('[tui]\nmodel_provider = "azure"\n').changes).toEqual([]);
 });

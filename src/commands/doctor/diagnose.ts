@@ -6,6 +6,7 @@ import type { Verdict } from '../../model/verdict.ts';
 import { installedCatalog } from '../../system/codex/catalog.ts';
 import { host } from '../../system/host.ts';
 import { makePlan } from '../../writers/plan.ts';
+import { examine } from '../../writers/repair/examine.ts';
 import type { RepairOptions } from '../../writers/repair/options.ts';
 import { planRepair, type Repair } from '../../writers/repair.ts';
 import { lastGoodCopy } from './good-copy.ts';
@@ -38,8 +39,8 @@ export class Doctor {
   }
 
   /** By what Codex has said so far. */
-  plan(setup: Setup): Repair {
-    const options: RepairOptions = {
+  private options(): RepairOptions {
+    return {
       agreed: this.agreed,
       moreChecks: this.moreChecks,
       goodCopy: (path) => lastGoodCopy(this.machine, path),
@@ -49,7 +50,10 @@ export class Doctor {
         return narrowed && this.rulings.review(narrowed, current);
       },
     };
-    return planRepair(setup, this.catalog, host, options);
+  }
+
+  plan(setup: Setup): Repair {
+    return planRepair(setup, this.catalog, host, this.options());
   }
 
   /** A fix can uncover a key that Codex has not ruled on. */
@@ -76,6 +80,9 @@ export class Doctor {
     if (!('state' in catalog)) this.catalog = catalog;
     // Codex starts in this pause, and then works beside our own checks.
     await new Promise(setImmediate);
+    // A first look is far cheaper than a plan, and finds nearly all that Codex has to rule on.
+    examine(this.scope.setup, { ...this.options(), catalog: this.catalog, host });
+    await this.rulings.hear();
     let repair = await this.settledPlan();
     const isSnapshot = this.catalog === SNAPSHOT_CATALOG;
     const retired = isSnapshot ? [] : await retiredKeyChecks(this.repaired(repair), this.catalog.version);

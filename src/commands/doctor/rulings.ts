@@ -1,4 +1,4 @@
-import type { Finding } from '../../model/checks/finding.ts';
+import { type Finding, MAX_FIXES } from '../../model/checks/finding.ts';
 import { fileAt, type Setup } from '../../model/setup.ts';
 import { inTurns } from '../../system/codex/loads.ts';
 import { askCodex, type Codex } from '../../system/codex/run.ts';
@@ -9,9 +9,6 @@ import { type TomlValue, valueAt } from '../../toml/values.ts';
 import { aloneInConfig } from '../../writers/set.ts';
 
 type Ruling = 'upheld' | 'overruled' | 'open';
-
-/** Each is a run of Codex, and a stranger's file can hold any number of odd keys. */
-const MAX_CASES = 60;
 
 interface Case {
   finding: Finding;
@@ -50,7 +47,7 @@ export class Rulings {
     if (!finding.fromSnapshot) return finding;
     const key = `${finding.id} ${formatKey(finding.path ?? [])} ${finding.file}`;
     const ruling = this.known.get(key);
-    if (ruling === undefined && !this.pending.has(key) && this.known.size + this.pending.size < MAX_CASES) {
+    if (ruling === undefined && !this.pending.has(key) && this.known.size + this.pending.size < MAX_FIXES) {
       this.pending.set(key, caseFor(finding, setup));
     }
     return ruling === 'overruled' ? undefined : { ...finding, fromSnapshot: ruling !== 'upheld' };

@@ -18,6 +18,9 @@ export const SEVERITY: Record<Impact, Severity> = {
   advice: 'note',
 };
 
+/** A file with more faults than this is no config with mistakes in it. They are listed, and no effort goes into mending. */
+export const MAX_FIXES = 200;
+
 export interface Fix {
   changes: KeyChange[];
   /** What the user should know of the result, as a sentence. */

@@ -3,7 +3,7 @@ import { type KeyPath, type Leaf, leavesOf, type TomlValue } from '../../toml/va
 import type { Catalog } from '../catalog.ts';
 import { fits, keysAt, optionsOf, shapeAt } from '../schema.ts';
 import { nearMiss } from '../words.ts';
-import type { Finding } from './finding.ts';
+import { type Finding, MAX_FIXES } from './finding.ts';
 import { meantValue } from './meant-value.ts';
 import { at, commentingOut, moving } from './parts.ts';
 import type { Check, Entry } from './subject.ts';
@@ -60,10 +60,9 @@ function idleDenials({ file, path, value }: Entry, meant: KeyPath | undefined): 
   return { message, fixes: [moving(file, path, meant), { changes }] };
 }
 
-function findingOn(entry: Entry, catalog: Catalog): Finding {
+function findingOn(entry: Entry, meant: KeyPath | undefined): Finding {
   const { file, path, value } = entry;
   const key = formatKey(path);
-  const meant = meantKey(entry, catalog);
   const ignored: Finding = {
     id: 'unknown-key',
     impact: 'ignored',
@@ -85,5 +84,5 @@ export const checkUnknownKeys: Check = ({ entries, catalog }) => {
     path.length === 2 && path[0] === 'features' && catalog.features.some(({ name }) => name === path[1]);
   return entries
     .filter(({ path, shape }) => !shape && !isListedFeature(path))
-    .map((entry) => findingOn(entry, catalog));
+    .map((entry, index) => findingOn(entry, index < MAX_FIXES ? meantKey(entry, catalog) : undefined));
 };

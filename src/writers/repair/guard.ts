@@ -2,7 +2,7 @@ import type { Change } from '../../model/change.ts';
 import { isProfileName } from '../../model/profiles.ts';
 import { programsIn } from '../../model/programs.ts';
 import { type Resolution, resolve } from '../../model/resolve.ts';
-import { fileAt, isProjectFile, type Setup } from '../../model/setup.ts';
+import { fileAt, isProjectFile, profileAt, type Setup } from '../../model/setup.ts';
 import { matchAt } from '../../model/trust/lookup.ts';
 import { entriesAt, type KeyPath, newTable, type TomlTable } from '../../toml/values.ts';
 import { exposures } from './exposure.ts';
@@ -29,10 +29,14 @@ function inAnyFolder(setup: Setup): Setup[] {
 }
 
 /** Each way of starting Codex, in each kind of folder, by a name that is the same for two setups. */
-function launchesOf(written: Setup, assumeTrust: boolean): Map<string, Resolution> {
+function launchesOf(written: Setup, assumeTrust: boolean, files: readonly string[]): Map<string, Resolution> {
   const { setup, defaultProfile } = asLastLoaded(written);
   const here = setup.project.folders.length > 0 ? [setup, ...(assumeTrust ? [{ ...setup, assumeTrust }] : [])] : [];
-  const profiles = [undefined, ...[...setup.overlays.keys()].filter(isProfileName)];
+  const changed = files.map((file) => profileAt(setup, file));
+  // A change to overlays alone reaches only those, and any that still selects another.
+  const isReached = (name: string): boolean =>
+    changed.includes(undefined) || changed.includes(name) || written.overlays.get(name)?.doc.data.profile !== undefined;
+  const profiles = [undefined, ...[...setup.overlays.keys()].filter((name) => isProfileName(name) && isReached(name))];
   return new Map(
     [...inAnyFolder(setup), ...here].flatMap((place, index) =>
       profiles.map((profile) => [`${index} ${profile ?? ''}`, resolve(place, profile ?? defaultProfile)] as const),
@@ -67,8 +71,8 @@ export function loosenedBy(changes: readonly Change[], before: Setup, after: Set
   });
   if (!changes.flatMap(pathsOf).some(([key]) => key === undefined || GUARDED_KEYS.has(key))) return inFiles;
   const assumeTrust = files.some((file) => isProjectFile(after, file));
-  const earlier = launchesOf(before, assumeTrust);
-  const inLaunches = [...launchesOf(after, assumeTrust)].flatMap(([name, is]) => {
+  const earlier = launchesOf(before, assumeTrust, files);
+  const inLaunches = [...launchesOf(after, assumeTrust, files)].flatMap(([name, is]) => {
     const was = earlier.get(name);
     return was ? exposures(was, is) : [];
   });

@@ -12,9 +12,8 @@ import { loosenedBy, pathsOf } from './guard.ts';
 import { moveProfile } from './move-profile.ts';
 import type { Option, Question, RepairContext } from './options.ts';
 
-/** One fix uncovers the next only a few times over. The limits are for a stranger's file of endless faults. */
+/** One fix uncovers the next only a few times over. */
 const MAX_ROUNDS = 25;
-const MAX_FIXES_A_ROUND = 200;
 
 export interface Applied {
   key: string;
@@ -80,8 +79,7 @@ export class Rounds {
   private fixKeys(): boolean {
     const batch: Applied[] = [];
     let foreseen = this.setup;
-    for (const finding of this.findings) {
-      if (batch.length === MAX_FIXES_A_ROUND) break;
+    for (const finding of this.findings.filter(({ file }) => !this.barred.has(file))) {
       const fixes = (finding.fixes ?? []).filter(({ discards }) => !(discards && finding.fromSnapshot));
       // A fix was worked out before the others of its batch, so one that meets their keys waits a round.
       const isStale = ({ changes }: Option): boolean =>

@@ -106,6 +106,14 @@ export function stackOf(setup: Setup, profile?: string): Stack {
   return { layers, merged: mergeLayers(layers), trust };
 }
 
+/** Leaves out the project folders that Codex skips in `judged`. A stranger's file could make any work on them slow. */
+export function withoutSkipped(setup: Setup, judged = setup): Setup {
+  if (setup.project.folders.length === 0) return setup;
+  const skipped = stackOf(judged).layers.flatMap(({ file, skipped }) => (skipped ? file.path : []));
+  const folders = setup.project.folders.filter(({ config }) => !skipped.includes(config.path));
+  return { ...setup, project: { ...setup.project, folders } };
+}
+
 /** Each loaded layer that sets `path`, the winner first. */
 export function originsOf({ layers }: Stack, path: KeyPath): Origin[] {
   const origins: Origin[] = [];

@@ -8,10 +8,12 @@ import {
   MAX_FILE_BYTES,
   missingFile,
 } from '../model/setup.ts';
-import { checkLimits } from '../toml/limits.ts';
+import { checkLimits, excessIn } from '../toml/limits.ts';
 import { TomlError } from '../toml/parse.ts';
 import { isTable, type TomlValue } from '../toml/values.ts';
 import { fileFailure } from './errors.ts';
+
+const MAKE_SMALLER = 'Make the file smaller.';
 
 const utf8 = new TextDecoder('utf-8', { fatal: true, ignoreBOM: true });
 
@@ -24,7 +26,7 @@ export function readText(file: string): string | undefined {
       throw new Failure('Cannot read it: it is a pipe or a device, not a file.', 'Put a plain file there.', { file });
     }
     if (stats.size > MAX_FILE_BYTES) {
-      throw new Failure('Cannot read it: it is larger than the limit of 2 MiB.', 'Make the file smaller.', { file });
+      throw new Failure('Cannot read it: it is larger than the limit of 2 MiB.', MAKE_SMALLER, { file });
     }
     // The files in /proc call themselves empty, and some of them never end.
     if (stats.isFile() && stats.size === 0) return '';
@@ -42,7 +44,10 @@ function faultOf(error: unknown): FileFault {
 /** Never throws for a bad file: the fault travels with it, so that the other layers can still be shown. */
 export function readConfig(path: string): ConfigFile {
   try {
-    return configFile(path, readText(path));
+    const file = configFile(path, readText(path));
+    // Like a file of too many bytes, this is withheld from the repairs, which would have to parse it.
+    const excess = file.fault && excessIn(file.text ?? '');
+    return excess ? missingFile(path, { message: `Cannot read it: ${excess}.`, remedy: MAKE_SMALLER }) : file;
   } catch (error) {
     return missingFile(path, faultOf(error));
   }

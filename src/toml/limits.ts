@@ -1,4 +1,4 @@
-import { errorAt, TomlError } from './errors.ts';
+import { errorAt } from './errors.ts';
 
 /** How deep tables and arrays may nest, whether by brackets, headers or dotted keys. */
 export const MAX_NESTING = 64;
@@ -19,28 +19,37 @@ const TOO_MANY_LINES = `the file has more than ${MAX_LINES} lines`;
 export const LANDMARKS =
   /#[^\n]*|"""[^"\\]*(?:(?:\\[\s\S]|"(?!""))[^"\\]*)*"{0,5}|'''[\s\S]*?(?:'{3,5}|$)|"[^"\\\n]*(?:\\[^\n][^"\\\n]*)*"?|'[^'\n]*'?|[[\]{}]/;
 
-const LANDMARKS_AND_WORDS = new RegExp(`${LANDMARKS.source}|[\\w+-]+(?:\\.\\d[\\w+-]*)?`, 'g');
+const LANDMARKS_AND_WORDS = new RegExp(`${LANDMARKS.source}|[\\w+-]+`, 'g');
+const LANDMARKS_AND_LONG_WORDS = new RegExp(`${LANDMARKS.source}|(?<![\\w.+-])[\\w.+-]{64,}`, 'g');
 
 export function nestingChange(landmark: string): number {
   if (landmark === '[' || landmark === '{') return 1;
   return landmark === ']' || landmark === '}' ? -1 : 0;
 }
 
-/** Runs before the parser, which would overflow its stack on such text. */
-export function checkLimits(text: string): void {
-  const lines = text.length > MAX_LINES ? text.split('\n', MAX_LINES + 2) : [];
-  if (lines.length > MAX_LINES + 1) throw new TomlError(TOO_MANY_LINES, MAX_LINES + 1, 1);
-  let depth = 0;
+/** What there is too much of in the text as a whole, if anything. No repair of one line can mend that. */
+export function excessIn(text: string): string | undefined {
+  if (text.length <= Math.min(MAX_LINES, MAX_PARTS)) return undefined;
+  if (text.split('\n', MAX_LINES + 2).length > MAX_LINES + 1) return TOO_MANY_LINES;
   let parts = 0;
-  for (const { 0: token, index } of text.matchAll(LANDMARKS_AND_WORDS)) {
-    const change = nestingChange(token);
-    if (change >= 0 && ++parts > MAX_PARTS) throw errorAt(text, index, TOO_MANY_PARTS);
-    depth = Math.max(0, depth + change);
+  for (const [token] of text.matchAll(LANDMARKS_AND_WORDS)) {
+    if (nestingChange(token) >= 0 && ++parts > MAX_PARTS) return TOO_MANY_PARTS;
+  }
+  return undefined;
+}
+
+/** Runs before the parser, which would overflow its stack or its heap on such text. */
+export function checkLimits(text: string): void {
+  let depth = 0;
+  for (const { 0: token, index } of text.matchAll(LANDMARKS_AND_LONG_WORDS)) {
+    depth = Math.max(0, depth + nestingChange(token));
     if (depth > MAX_NESTING) throw errorAt(text, index, TOO_DEEP);
     if (token.length > MAX_STRING_LENGTH && lengthInside(token) > MAX_STRING_LENGTH) {
       throw errorAt(text, index, TOO_LONG);
     }
   }
+  const excess = excessIn(text);
+  if (excess) throw errorAt(text, 0, excess);
 }
 
 function lengthInside(token: string): number {

@@ -4,6 +4,7 @@ import { SNAPSHOT_CATALOG } from '../model/catalog.ts';
 import { type Finding, identityOf } from '../model/checks/finding.ts';
 import { runChecks } from '../model/checks/index.ts';
 import type { Host } from '../model/host.ts';
+import { withoutSkipped } from '../model/layers.ts';
 import { givenBy, launchCommand } from '../model/resolve.ts';
 import { isProjectFile, ownFiles, profileAt, type Setup } from '../model/setup.ts';
 import { listOf } from '../model/words.ts';
@@ -22,7 +23,7 @@ export interface Judgement {
 
 /** The findings after a plan, split by whether the plan is to blame. */
 export function judgePlan({ before, after }: Plan, host: Host): Judgement {
-  const findingsIn = (setup: Setup): Finding[] => runChecks(setup, SNAPSHOT_CATALOG, host);
+  const findingsIn = (setup: Setup): Finding[] => runChecks(withoutSkipped(setup, after), SNAPSHOT_CATALOG, host);
   const findings = findingsIn(after).filter(({ impact }) => impact !== 'advice');
   const earlier = new Map(findings.length === 0 ? [] : findingsIn(before).map((old) => [identityOf(old), old.impact]));
   const isOld = (finding: Finding): boolean => earlier.get(identityOf(finding)) === finding.impact;

@@ -1,6 +1,7 @@
 import { SNAPSHOT_CATALOG } from '../../model/catalog.ts';
 import { SEVERITY } from '../../model/checks/finding.ts';
 import { Cancelled } from '../../model/failure.ts';
+import { withoutSkipped } from '../../model/layers.ts';
 import { fileAt, fileExists, intact, ownFiles, type Setup } from '../../model/setup.ts';
 import type { Answers, Context, Repair, StepId } from '../../model/wizard/answers.ts';
 import { type Flow, startFlow } from '../../model/wizard/flow.ts';
@@ -16,7 +17,9 @@ import type { Prepared } from '../write/request.ts';
 async function findRepair(setup: Setup): Promise<Repair | undefined> {
   if (!ownFiles(setup).some(fileExists)) return undefined;
   const { runChecks } = await import('../../model/checks/index.ts');
-  const errors = runChecks(setup, SNAPSHOT_CATALOG, host).filter(({ impact }) => SEVERITY[impact] === 'error');
+  const errors = runChecks(withoutSkipped(setup), SNAPSHOT_CATALOG, host).filter(
+    ({ impact }) => SEVERITY[impact] === 'error',
+  );
   return errors.length === 0 ? undefined : (await import('./save.ts')).previewRepair(setup, errors);
 }
 

@@ -7,7 +7,7 @@ import { AFTER_SET, CONFIG, leftovers, SET } from './support.ts';
 
 const FIRST_QUESTION = 'Which model';
 const TO_REVIEW = KEY.enter.repeat(5);
-const READY_TO_SAVE = 'enter save';
+const READY_TO_SAVE = 'loads it';
 // biome-ignore lint/suspicious/noControlCharactersInRegex: colour codes are what it looks for
 const COLOUR = /\x1b\[(3[0-8]|9[0-7])[;m]/;
 
@@ -97,9 +97,9 @@ describe('the wizard', () => {
   test('follows a resize, down to nothing and back', async () => {
     const world = makeWorld();
     const terminal = underShell(world, []);
-    const screen = await terminal.see(/Codex \d[^]*ctrl-c/);
+    const screen = await terminal.see(/Codex \d.*ctrl-c/s);
     terminal.resize(40, 12);
-    await terminal.see(/^.{20,34}1 of 6\n[^]*❯[^]*enter/);
+    await terminal.see(/^[^\n]{20,34}1 of 6\n.*❯.*enter/s);
     const drawn = terminal.raw().length;
     terminal.resize(2, 1);
     await vi.waitFor(() => expect(terminal.raw().length).toBeGreaterThan(drawn), { timeout: 20_000 });

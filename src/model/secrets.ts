@@ -16,7 +16,7 @@ const PLAIN_TABLES: ReadonlySet<unknown> = new Set([
   'keymap',
   'tls',
 ]);
-const HEADER_TABLES: ReadonlySet<unknown> = new Set(['http_headers', 'headers']);
+const holdsHeaders = (key: string): boolean => key === 'http_headers' || key === 'headers';
 
 const KNOWN_TOKEN =
   /(?<![\w-])(?:(?:sk|pk|rk)[-_](?=[\w-]*\d|[\w-]*[A-Z])[\w-]{12,}|(?:gh[pousr]|github_pat|hf|npm|ntn|sbp)_\w{16,}|(?:xox[a-z]|glpat|ctx7sk|tvly|pplx)-[\w-]{10,}|AKIA[A-Z0-9]{16}|AIza[\w-]{30,}|eyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]+)/g;
@@ -81,7 +81,7 @@ export function maskString(path: KeyPath, text: string, previous = ''): string {
     PLAIN_TABLES.has(key) && !/^(mcp_?servers?|servers|model_?providers?|providers)$/i.test(keys[index - 1] ?? '');
   if (keys.some(isPlain)) return text.replace(KNOWN_TOKEN, MASK);
   const afterSecretFlag = /^-[\w-]+$/.test(previous) && isSecretName(previous) && !text.startsWith('--');
-  if (afterSecretFlag || HEADER_TABLES.has(keys.at(-2)) || isSecretName(keys.at(-1) ?? '')) return hide(text);
+  if (afterSecretFlag || keys.slice(-2).some(holdsHeaders) || isSecretName(keys.at(-1) ?? '')) return hide(text);
   if (/^(-H|--headers?|-u|--user)$/.test(previous)) {
     return maskInside(text.replace(/(: *)(.+)/s, (_, colon: string, value: string) => colon + hide(value)));
   }

@@ -9,6 +9,7 @@ import { makePlan, type Plan } from '../../writers/plan.ts';
 import { effectRemarks } from '../../writers/remarks.ts';
 import { asJudged, judgePlan } from '../../writers/verify.ts';
 import { askCodexAbout, inProject } from './ask-codex.ts';
+import { exposedSecrets } from './exposure.ts';
 import type { Prepared, WriteRequest } from './request.ts';
 
 /** A cloned project could link its config to any file of the user's. */
@@ -54,6 +55,6 @@ export async function prepare(request: WriteRequest, setup: Setup): Promise<Prep
     refusals,
     // Going back is what an undo is for, so the protection that goes with it needs no further consent.
     risks: request.undoes === undefined ? [...(request.risks?.(plan) ?? []), ...escapingLinks(plan), ...risks] : [],
-    remarks: [...notes, ...effectRemarks(plan), ...remarks],
+    remarks: [...notes, ...effectRemarks(plan), ...exposedSecrets(plan), ...remarks],
   };
 }

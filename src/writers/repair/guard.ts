@@ -4,15 +4,15 @@ import { programsIn } from '../../model/programs.ts';
 import { type Resolution, resolve } from '../../model/resolve.ts';
 import { fileAt, isProjectFile, profileAt, type Setup } from '../../model/setup.ts';
 import { matchAt } from '../../model/trust/lookup.ts';
-import { entriesAt, type KeyPath, newTable, type TomlTable } from '../../toml/values.ts';
+import { entriesAt, type KeyPath, newTable, sameValue, type TomlTable } from '../../toml/values.ts';
 import { exposures } from './exposure.ts';
 import { asLastLoaded, NEVER_READ_IN_TABLES, withData } from './last-loaded.ts';
 
 /** No other key has a say in what `exposures` compares. */
-const GUARDED_KEYS: ReadonlySet<unknown> = new Set([
+const GUARDED_KEYS = [
   ...NEVER_READ_IN_TABLES,
   ...['approval_policy', 'approvals_reviewer', 'sandbox_mode', 'features', 'web_search', 'profile', 'profiles'],
-]);
+];
 
 export function pathsOf(change: Change): KeyPath[] {
   return change.op === 'write' ? [[]] : change.op === 'move' ? [change.from, change.to] : [change.path];
@@ -44,6 +44,12 @@ function launchesOf(written: Setup, assumeTrust: boolean, files: readonly string
   );
 }
 
+/** Most fixes leave most launches as they were, and comparing access path by path is slow. */
+function isAlike(a: Resolution, b: Resolution): boolean {
+  const isSame = (key: string): boolean => key.startsWith('profile') || sameValue(a.merged[key], b.merged[key]);
+  return a.access.system === b.access.system && GUARDED_KEYS.every(isSame);
+}
+
 /** Even an `untrusted` entry turns Codex's default from read-only to writing. */
 function newTrust(before: TomlTable, after: TomlTable): string[] {
   if (before.projects === after.projects) return [];
@@ -69,12 +75,13 @@ export function loosenedBy(changes: readonly Change[], before: Setup, after: Set
     const [was = newTable(), is = newTable()] = [before, after].map((setup) => fileAt(setup, file).doc.data);
     return isProjectFile(after, file) ? newPrograms(was, is) : newTrust(was, is);
   });
-  if (!changes.flatMap(pathsOf).some(([key]) => key === undefined || GUARDED_KEYS.has(key))) return inFiles;
+  if (!changes.flatMap(pathsOf).some(([key]) => key === undefined || GUARDED_KEYS.includes(String(key))))
+    return inFiles;
   const assumeTrust = files.some((file) => isProjectFile(after, file));
   const earlier = launchesOf(before, assumeTrust, files);
   const inLaunches = [...launchesOf(after, assumeTrust, files)].flatMap(([name, is]) => {
     const was = earlier.get(name);
-    return was ? exposures(was, is) : [];
+    return was && !isAlike(was, is) ? exposures(was, is) : [];
   });
   return [...new Set([...inFiles, ...inLaunches])];
 }

@@ -72,7 +72,11 @@ export class Rounds {
 
   private fixAlone(finding: Finding, options: () => Option[]): boolean {
     const chosen = this.choose(finding, unlessRefused(options) ?? [], this.setup);
-    return chosen !== undefined && this.splice([chosen]);
+    if (!chosen || chosen.option.changes.every(isKeyChange)) return chosen !== undefined && this.splice([chosen]);
+    // Changes to whole files were spliced to be judged.
+    this.setup = chosen.after;
+    this.applied.push(chosen);
+    return true;
   }
 
   /** Fixes that touch different keys are judged on the data alone, and spliced together. */

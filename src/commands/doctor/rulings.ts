@@ -1,3 +1,4 @@
+import { SNAPSHOT_CATALOG } from '../../model/catalog.ts';
 import { type Finding, MAX_FIXES } from '../../model/checks/finding.ts';
 import { fileAt, type Setup } from '../../model/setup.ts';
 import { inTurns } from '../../system/codex/loads.ts';
@@ -25,6 +26,9 @@ function caseFor(finding: Finding, setup: Setup): Case {
 }
 
 async function rulingOn(codex: Codex, { finding: { id, impact, path = [] }, key, value }: Case): Promise<Ruling> {
+  // The snapshot has this very release's list of flags, and old configs hold many stale ones.
+  const isStaleFlag = id === 'unknown-key' && path.length === 2 && path[0] === 'features';
+  if (isStaleFlag && codex.version === SNAPSHOT_CATALOG.version) return 'upheld';
   const tried = (name: string[]): Promise<StrictAnswer> =>
     loadStrictly(codex, formatDocument(aloneInConfig(name, value)));
   const { loads, unknownKey, isIncomplete } = await tried(key);

@@ -1,7 +1,8 @@
-import { homedir } from 'node:os';
-import { join, resolve } from 'node:path';
+import { homedir, userInfo } from 'node:os';
+import { isAbsolute, join, resolve } from 'node:path';
 import { Failure } from '../model/failure.ts';
 import { isHomeRelative, type Machine, type Platform } from '../model/paths.ts';
+import { attempt } from './errors.ts';
 import { host } from './host.ts';
 
 function currentPlatform(): Platform {
@@ -22,7 +23,11 @@ export function realFolder(base: string, typed: string): string {
 }
 
 export function currentMachine(folder = '.'): Machine {
-  const home = homedir();
+  if (!isAbsolute(folder) && !attempt(process.cwd)) {
+    throw new Failure('The folder that you are in has been deleted.', 'Change to another one.');
+  }
+  // An empty HOME would make the working folder's `.codex` pass for the user's own.
+  const home = homedir() || userInfo().homedir;
   const named = process.env.CODEX_HOME;
   if (named && isHomeRelative(named)) {
     throw new Failure(`CODEX_HOME is "${named}", and Codex does not expand "~" there.`, 'Write $HOME in its place.');

@@ -152,6 +152,10 @@ describe('links', () => {
     expect(world.read('dotfiles/codex.toml')).toBe(CONFIG);
   });
 
+  test('removing a profile that links to nothing promises no undo, which would reverse another step', () => {
+    expect(linkedWorld('old.config.toml', {}).run('profile remove old --yes').stdout).toContain('leads nowhere');
+  });
+
   test('undoing the removal of a link brings back its source, if that has gone too', () => {
     const world = linkedWorld('old.config.toml', SOURCE);
     world.run('profile remove old --yes');
@@ -173,6 +177,11 @@ test.each([
   const { ino, mtimeMs } = fs.lstatSync(world.path(FILE));
   for (const command of [SET, 'init --yes']) expect(world.run(command)).toMatchObject(refusal(words));
   expect(fs.lstatSync(world.path(FILE))).toMatchObject({ ino, mtimeMs });
+});
+
+test('a working folder that has been deleted is named as the cause', () => {
+  const run = makeWorld().exec('/bin/sh', ['-c', 'mkdir gone; cd gone; rmdir ../gone; node "$0" trust .', CLI]);
+  expect(run).toMatchObject(refusal('has been deleted'));
 });
 
 describe('mode and owner', () => {

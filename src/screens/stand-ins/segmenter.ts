@@ -1,5 +1,5 @@
 /** Latin text and the glyphs of our screens: nothing in it joins with its neighbour. */
-const ONE_UNIT_EACH = /^[^\r\u0300-\u200f\u27c0-\uffff\u20d0-\u20ff]*$/;
+const ONE_UNIT_EACH = /^[\p{ASCII}\u00a0-\u02ff\u2010-\u2027\u2190-\u27bf]*$/u;
 
 type Segment = Pick<Intl.SegmentData, 'segment' | 'index'>;
 

@@ -96,6 +96,20 @@ const FOLDERS: Parameter = {
 
 export const COMMANDS: readonly CommandSpec[] = [
   {
+    name: 'init',
+    summary: 'Run the wizard (the default command)',
+    flags: [
+      ...SETTING_FLAGS,
+      { usage: '--trust <DIR>', help: 'trust this folder; repeatable', completes: 'folder', repeats: true },
+      { usage: '--project', help: "set up the project's .codex/config.toml" },
+      { usage: '--plain', help: 'ask line by line' },
+      { usage: '-y, --yes', help: 'take the preselected answer for the rest, and save' },
+      ...WRITE_FLAGS.slice(1),
+    ],
+    examples: ['init --yes', 'init --yes --effort high --permissions project-edit --network --trust .'],
+    load: async () => (await import('./init.ts')).init,
+  },
+  {
     name: 'trust',
     summary: 'Trust a project, so that Codex loads its .codex',
     args: [FOLDERS],
@@ -209,6 +223,51 @@ export const COMMANDS: readonly CommandSpec[] = [
     load: async () => (await import('./explain.ts')).explain,
   },
   {
+    name: 'doctor',
+    summary: 'Find every fault in your config, and repair it',
+    flags: [
+      { usage: '--fix', help: 'repair what can be repaired, after one diff' },
+      { usage: '--strict', help: 'exit 1 on warnings too' },
+      { usage: '--file <FILE>', help: 'check this one file', completes: 'file' },
+      ...WRITE_FLAGS,
+    ],
+    examples: ['doctor', 'doctor --fix --yes'],
+    load: async () => (await import('./doctor.ts')).doctor,
+  },
+  {
+    name: 'prove',
+    summary: "Test what Codex's sandbox really allows here",
+    flags: [WITH_PROFILE],
+    examples: ['prove', 'prove --profile deep_review'],
+    load: async () => (await import('./prove.ts')).prove,
+  },
+  {
+    name: 'export',
+    summary: 'Print your config without machine state or secrets',
+    flags: [profileFlag("print this profile's file")],
+    examples: ['export > team.toml'],
+    load: async () => (await import('./export.ts')).exportConfig,
+  },
+  {
+    name: 'apply',
+    summary: 'Merge an exported file into your config',
+    args: [{ usage: '<FILE>', help: 'the file to merge in', completes: 'file' }],
+    flags: [
+      { usage: '--check', help: 'write nothing, and exit 1 on drift' },
+      profileFlag("merge into this profile's file, creating it if need be"),
+      ...WRITE_FLAGS,
+    ],
+    examples: ['apply team.toml --yes', 'apply team.toml --check'],
+    load: async () => (await import('./apply.ts')).apply,
+  },
+  {
+    name: 'agents',
+    summary: 'List the AGENTS.md files that Codex loads here',
+    flags: [{ usage: '--init', help: 'draft an AGENTS.md for this repository' }, WITH_PROFILE, ...WRITE_FLAGS],
+    examples: ['agents', 'agents --init'],
+    load: async () => (await import('./agents.ts')).agents,
+  },
+  {
     name: 'models',
     summary: "List Codex's models and their reasoning efforts",
     examples: ['models'],
@@ -224,5 +283,12 @@ export const COMMANDS: readonly CommandSpec[] = [
     ],
     examples: ['undo', 'undo --list'],
     load: async () => (await import('./undo.ts')).undo,
+  },
+  {
+    name: 'completion',
+    summary: 'Print the completion script for a shell',
+    args: [{ usage: '<SHELL>', help: 'bash, zsh or fish', completes: ['bash', 'zsh', 'fish'] }],
+    examples: ['completion bash'],
+    load: async () => (await import('./completion.ts')).completion,
   },
 ];

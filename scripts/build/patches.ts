@@ -20,6 +20,12 @@ interface Patch {
 const PATCHES: readonly Patch[] = [
   // React's developer tools are loaded by a wait at the top level.
   { file: /ink.build.reconciler\.js$/, from: /\bisDev\(\)/g, to: 'false' },
+  // The parser copies each position, and on a large file the copies cost more than the parsing. We read only a start.
+  {
+    file: /toml-eslint-parser.lib.index\.mjs$/,
+    from: /(function cloneLoc\(loc\) \{)([\s\S]*function clonePos\(pos\) \{)/,
+    to: '$1 return { start: loc.start, end: loc.end };$2 return pos;',
+  },
   // With CI=true Ink draws nothing, though we only draw on a real terminal.
   { file: /is-in-ci.index\.js$/, from: /^[\s\S]+$/, to: 'export default false;' },
   // Ink's own display of an error, which we never show.

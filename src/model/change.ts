@@ -27,6 +27,8 @@ export interface FileUpdate {
   before: string | undefined;
   after: string | undefined;
   form?: FileForm;
+  /** Takes away the access of everyone but the owner. */
+  makesPrivate?: boolean;
 }
 
 export function inFile(file: string, edits: readonly Edit[]): KeyChange[] {

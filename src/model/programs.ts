@@ -3,6 +3,7 @@ import { formatKey } from '../toml/keys.ts';
 import { entriesAt, stringAt, stringsAt, type TomlTable, type TomlValue, valueAt } from '../toml/values.ts';
 import { hooksIn } from './hooks.ts';
 import { maskValue } from './secrets.ts';
+import { withoutTrust } from './trust/lookup.ts';
 
 /** Settings whose value is a program that Codex runs. */
 const PROGRAM_KEYS = ['js_repl_node_path'];
@@ -19,8 +20,7 @@ function describeServer(name: string, server: TomlValue): string {
 
 /** One masked line for each thing in a file that makes Codex run a program, or changes what a program does. */
 export function programsIn(unmasked: TomlTable): string[] {
-  const { projects: _, ...settings } = unmasked;
-  const data = maskValue([], settings) as TomlTable;
+  const data = maskValue([], withoutTrust(unmasked)) as TomlTable;
   const enabledIn = (table: string): [string, TomlValue][] =>
     entriesAt(data, [table]).filter(([, entry]) => valueAt(entry, ['enabled']) !== false);
   const notify = stringsAt(data, ['notify']);

@@ -2,14 +2,13 @@ import type { Edit } from '../toml/edits.ts';
 import { type Machine, pathsOn, resolvePath } from './paths.ts';
 import { walkConfig } from './schema.ts';
 import type { ConfigFile } from './setup.ts';
+import { withoutTrust } from './trust/lookup.ts';
 
 /** The edits that make a file's paths absolute, so that they keep their meaning away from its folder. */
 export function anchoringEdits(machine: Machine, file: ConfigFile): Edit[] {
   const { dirname, isAbsolute } = pathsOn(machine.platform);
   const edits: Edit[] = [];
-  // Trust entries hold no path values, and there can be thousands of them.
-  const { projects: _, ...settings } = file.doc.data;
-  walkConfig(settings, (path, value, shape) => {
+  walkConfig(withoutTrust(file.doc.data), (path, value, shape) => {
     if (shape?.type !== 'path' || typeof value !== 'string' || isAbsolute(value)) return;
     edits.push({ op: 'set', path, value: resolvePath(machine, dirname(file.path), value) });
   });

@@ -3,6 +3,8 @@ import { MASK, maskInside, maskString } from '../model/secrets.ts';
 const TOKEN =
   /"""[\s\S]*?"{3,5}|'''[\s\S]*?'{3,5}|"[^"\\\n]*(?:\\.[^"\\\n]*)*"?|'[^'\n]*'?|[“‘][^”’\n]*[”’]?|#[^\n]*|[^\s"'“‘#=,[\]{}]+|[\n=,[\]{}]/g;
 const QUOTED = /^("""|'''|["'“‘])?([\s\S]*?)("""|'''|["'”’])?$/;
+/** A run of plain trust entries, which hold no secret and can be most of a file. */
+const TRUST_ENTRIES = /^((?:\[projects\.["'][^\n#]*\]\r?\ntrust_level = "\w+"\r?\n\s*){1,1000})/m;
 const MAX_FLAG_LENGTH = 100;
 
 /** Where the scanner is in the file. It forgives any fault, since broken files are shown too. */
@@ -77,7 +79,10 @@ export function linesOf(text: string): string[] {
 
 /** A config's lines for showing, with its secrets masked, those in comments too. Every line keeps its number. */
 export function maskedLines(text: string): string[] {
-  return linesOf(scan(text, at([]), false).replaceAll('\t', '    '));
+  // A string that spans lines could hold what looks like an entry.
+  const parts = /"""|'''/.test(text) ? [text] : text.split(TRUST_ENTRIES);
+  const masked = parts.map((part, index) => (index % 2 ? part : scan(part, at([]), false)));
+  return linesOf(masked.join('').replaceAll('\t', '    '));
 }
 
 /** Shorter secrets are too likely to be ordinary words as well. */

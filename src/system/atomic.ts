@@ -29,15 +29,15 @@ function syncFolder(folder: string): void {
 }
 
 /** Only root may give a file away, and some file systems have no owners or modes at all. */
-function takeOverAccess(copy: string, target: string, modeIfNew: number): void {
+function takeOverAccess(copy: string, target: string, modeIfNew: number, allowed: number): void {
   const old = statSync(target, { throwIfNoEntry: false });
   if (old) attempt(() => chownSync(copy, -1, old.gid));
   if (old) attempt(() => chownSync(copy, old.uid, -1));
-  attempt(() => chmodSync(copy, old?.mode ?? modeIfNew));
+  attempt(() => chmodSync(copy, (old?.mode ?? modeIfNew) & allowed));
 }
 
 /** Writes the text to a private file beside the target. On landing, an existing file keeps its mode and owner. */
-export function stageText(target: string, text: string, modeIfNew = 0o600): Staged {
+export function stageText(target: string, text: string, modeIfNew = 0o600, makesPrivate = false): Staged {
   const folder = dirname(target);
   const copy = join(folder, transientName('tmp'));
   const discard = (): void => attempt(() => rmSync(copy));
@@ -49,7 +49,7 @@ export function stageText(target: string, text: string, modeIfNew = 0o600): Stag
     throw error;
   }
   const land = (): void => {
-    takeOverAccess(copy, target, modeIfNew);
+    takeOverAccess(copy, target, modeIfNew, makesPrivate ? 0o700 : 0o7777);
     renameSync(copy, target);
     syncFolder(folder);
   };

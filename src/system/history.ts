@@ -90,7 +90,7 @@ export function recordEntry(machine: Machine, command: string, updates: readonly
     time: new Date().toISOString(),
     command,
     codexHome: machine.codexHome,
-    updates: updates.map((update) => ({ ...update, form: formOf(update.path) })),
+    updates: updates.map(({ path, before, after }) => ({ path, before, after, form: formOf(path) })),
   };
   try {
     landNow(stageText(file, JSON.stringify(entry)));

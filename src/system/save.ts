@@ -36,7 +36,7 @@ function stage(update: FileUpdate): Staged {
   const path = alteredPath(update);
   if (after === undefined) return { land: () => rmSync(path, { force: true }) };
   const needsLink = link !== undefined && !lstatSync(update.path, { throwIfNoEntry: false });
-  return needsLink ? stageLink(path, link, after, mode) : stageText(path, after, mode);
+  return needsLink ? stageLink(path, link, after, mode) : stageText(path, after, mode, update.makesPrivate);
 }
 
 function explained<Result>({ path }: FileUpdate, action: () => Result): Result {

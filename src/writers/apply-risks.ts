@@ -4,7 +4,7 @@ import { programsIn } from '../model/programs.ts';
 import { outsideProjects, type Resolution, resolve } from '../model/resolve.ts';
 import { maskValue } from '../model/secrets.ts';
 import type { Setup } from '../model/setup.ts';
-import { trustPath } from '../model/trust/lookup.ts';
+import { trustPath, withoutTrust } from '../model/trust/lookup.ts';
 import { withItems } from '../model/words.ts';
 import { applyToData, type Edit } from '../toml/edits.ts';
 import { formatValue } from '../toml/format.ts';
@@ -20,13 +20,11 @@ const DESTINATION =
 /** Guards outside the sandbox, each with the values that do not loosen it. */
 const GUARDS: [key: RegExp, safe: unknown[]][] = [
   [/^(apps|plugins|mcp_servers)\..*(approval_mode|approvals_reviewer)$/, ['prompt', 'user']],
-  [/^web_search$/, ['disabled', 'cached']],
   [/^features\.(codex_)?hooks$/, []],
 ];
 
 function changedLeaves(before: TomlTable, after: TomlTable): Leaf[] {
-  const { projects: _, ...settings } = after;
-  return leavesOf(settings).filter(({ path, value }) => !sameValue(valueAt(before, path), value));
+  return leavesOf(withoutTrust(after)).filter(({ path, value }) => !sameValue(valueAt(before, path), value));
 }
 
 const spelt = ({ path, value }: Leaf): string => `${formatKey(path)} = ${formatValue(maskValue(path, value))}`;
@@ -49,9 +47,6 @@ function addedPrograms(before: TomlTable, after: TomlTable, changed: readonly Le
 function loosensGuard({ path, value }: Leaf, before: TomlTable): boolean {
   const key = formatKey(path);
   const isReplaced = valueAt(before, path) !== undefined;
-  // Unset, the filter lets every variable through, so only replacing one can let more through.
-  if (path[0] === 'shell_environment_policy')
-    return path[1] !== 'set' && isReplaced && value !== false && value !== 'none';
   if (path[0] === 'features' && !(isReplaced && value === true)) return false;
   return GUARDS.some(([pattern, safe]) => pattern.test(key) && !safe.includes(value));
 }

@@ -4,6 +4,7 @@ import { holderOf } from '../model/portable/secrets.ts';
 import { machineStateIn, type Omission } from '../model/portable/state.ts';
 import { MASK, secretsIn } from '../model/secrets.ts';
 import { type ConfigFile, intact, placeOf } from '../model/setup.ts';
+import { withoutTrust } from '../model/trust/lookup.ts';
 import { formatValue } from '../toml/format.ts';
 import { formatKey, keyPart } from '../toml/keys.ts';
 import { leavesOf, sameValue, type TomlTable, valueAt } from '../toml/values.ts';
@@ -12,7 +13,7 @@ import { without } from './portable.ts';
 
 /** A file copied from a masked report would put asterisks in the place of a secret. */
 export function refuseMasks(source: ConfigFile): void {
-  const { projects: _, ...settings } = source.doc.data;
+  const settings = withoutTrust(source.doc.data);
   const masked = leavesOf(settings).find(({ value }) => formatValue(value).match(/\*+/g)?.includes(MASK));
   if (!masked) return;
   throw new UsageFailure(

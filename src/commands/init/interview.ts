@@ -3,7 +3,7 @@ import { SEVERITY } from '../../model/checks/finding.ts';
 import { Cancelled } from '../../model/failure.ts';
 import { withoutSkipped } from '../../model/layers.ts';
 import { fileAt, fileExists, intact, ownFiles, type Setup } from '../../model/setup.ts';
-import type { Answers, Context, Repair, StepId } from '../../model/wizard/answers.ts';
+import type { Answers, Context, RepairOffer, StepId } from '../../model/wizard/answers.ts';
 import { type Flow, startFlow } from '../../model/wizard/flow.ts';
 import type { Services } from '../../model/wizard/services.ts';
 import { host } from '../../system/host.ts';
@@ -14,13 +14,12 @@ import { writableFolder } from '../setting-flags.ts';
 import type { Prepared } from '../write/request.ts';
 
 /** The checks are loaded only when there is a file, and the repairs only when it has errors. */
-async function findRepair(setup: Setup): Promise<Repair | undefined> {
+async function findRepair(setup: Setup): Promise<RepairOffer | undefined> {
   if (!ownFiles(setup).some(fileExists)) return undefined;
   const { runChecks } = await import('../../model/checks/index.ts');
-  const errors = runChecks(withoutSkipped(setup), SNAPSHOT_CATALOG, host).filter(
-    ({ impact }) => SEVERITY[impact] === 'error',
-  );
-  return errors.length === 0 ? undefined : (await import('./save.ts')).previewRepair(setup, errors);
+  const findings = runChecks(withoutSkipped(setup), SNAPSHOT_CATALOG, host);
+  const hasErrors = findings.some(({ impact }) => SEVERITY[impact] === 'error');
+  return hasErrors ? (await import('./repair.ts')).offerRepair(setup) : undefined;
 }
 
 function answeredSteps({ base, trust }: Answers): StepId[] {

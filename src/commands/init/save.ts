@@ -1,19 +1,17 @@
-import { SNAPSHOT_CATALOG } from '../../model/catalog.ts';
 import type { Change } from '../../model/change.ts';
-import { type Finding, SEVERITY } from '../../model/checks/finding.ts';
 import { Failure } from '../../model/failure.ts';
 import { overlayPath, pathsOn } from '../../model/paths.ts';
 import { givenBy, launchCommand } from '../../model/resolve.ts';
 import type { Setup } from '../../model/setup.ts';
 import { INSTALL_COMMAND } from '../../model/versions.ts';
-import { type Answers, applyAnswers, type Repair } from '../../model/wizard/answers.ts';
+import { type Answers, applyAnswers } from '../../model/wizard/answers.ts';
 import { bold, dim, indented, type Line, table, verbatim } from '../../report/line.ts';
 import { repeatCommand } from '../../report/repeat.ts';
 import { locateCodex } from '../../system/codex/locate.ts';
 import { host } from '../../system/host.ts';
 import { loadSetup } from '../../system/load.ts';
+import { asWarning } from '../../writers/assess.ts';
 import { makePlan, type Plan } from '../../writers/plan.ts';
-import { planRepair } from '../../writers/repair.ts';
 import { trustRisks } from '../../writers/trust.ts';
 import { withMainCheckouts } from '../projects.ts';
 import type { Session } from '../session.ts';
@@ -21,18 +19,8 @@ import { finishWrite, write } from '../write/index.ts';
 import { prepare } from '../write/prepare.ts';
 import type { Prepared, WriteRequest } from '../write/request.ts';
 
-export function previewRepair(setup: Setup, errors: Finding[]): Repair {
-  const { changes, left } = planRepair(setup, SNAPSHOT_CATALOG, host);
-  const remaining = left.filter(({ impact }) => SEVERITY[impact] === 'error');
-  return {
-    errors,
-    left: remaining,
-    repaired: remaining.length < errors.length ? makePlan(setup, changes).after : setup,
-  };
-}
-
 function changesFor(setup: Setup, file: string, answers: Answers): Change[] {
-  const repairs = answers.repair ? planRepair(setup, SNAPSHOT_CATALOG, host).changes : [];
+  const repairs = answers.repair?.changesTo(setup) ?? [];
   const repaired = makePlan(setup, repairs).after;
   // A profile whose every answer is "same as the base" is still a file.
   const created = answers.profiles.flatMap(({ name }): Change | [] =>
@@ -74,6 +62,7 @@ function requestFor(setup: Setup, file: string, answers: Answers): WriteRequest 
         ...trustRisks({ ...after, user: before.user }, projects),
       ];
     },
+    notes: () => answers.repair?.caveats ?? [],
     summary: (plan): Line[] => [
       ...(plan.updates.length === 0 ? ['Nothing to change.'] : []),
       '',
@@ -95,7 +84,13 @@ export function saveUnasked(session: Session, setup: Setup, file: string, answer
 export async function reviewAnswers({ machine }: Session, file: string, answers: Answers): Promise<Prepared> {
   const setup = loadSetup(machine);
   try {
-    return await prepare(requestFor(setup, file, answers), setup);
+    const prepared = await prepare(requestFor(setup, file, answers), setup);
+    if (!answers.repair || prepared.refusals.length === 0) return prepared;
+    // A fault that comes to light as another is mended is not the fault of the answers.
+    const repaired = makePlan(setup, answers.repair.changesTo(setup)).after;
+    const { refusals } = await prepare(requestFor(repaired, file, { ...answers, repair: null }), repaired);
+    const uncovered = refusals.length > 0 ? [] : prepared.refusals.map(asWarning);
+    return { ...prepared, refusals, remarks: [...uncovered, ...prepared.remarks] };
   } catch (error) {
     if (!(error instanceof Failure)) throw error;
     const { message, remedy, place } = error;

@@ -2,6 +2,7 @@ import { isProfileName } from '../../model/profiles.ts';
 import { launchCommand } from '../../model/resolve.ts';
 import type { Message } from '../../model/review.ts';
 import { isProjectFile, type Project, type Setup } from '../../model/setup.ts';
+import { withoutTrust } from '../../model/trust/lookup.ts';
 import type { CodexOpinion, Rejection } from '../../model/verdict.ts';
 import { checkLoads, inTurns, type Launch } from '../../system/codex/loads.ts';
 import { leavesOf, sameValue } from '../../toml/values.ts';
@@ -11,7 +12,7 @@ const hasProjectFile = (project: Project): boolean => project.folders.some(({ co
 
 /** Each way of starting Codex that the plan can affect. A trust entry cannot break an overlay. */
 function launchesFor({ before, after, updates }: Plan): Launch[] {
-  const [was, is] = [before, after].map(({ user }) => ({ ...user.doc.data, projects: '' }));
+  const [was, is] = [before, after].map(({ user }) => withoutTrust(user.doc.data));
   const userChanged = before.user !== after.user;
   const profiles = [...after.overlays]
     .filter(([name, file]) => isProfileName(name) && (file !== before.overlays.get(name) || !sameValue(was, is)))

@@ -9,7 +9,7 @@ import { makePlan, type Plan } from '../../writers/plan.ts';
 import { effectRemarks } from '../../writers/remarks.ts';
 import { asJudged, judgePlan } from '../../writers/verify.ts';
 import { askCodexAbout, inProject } from './ask-codex.ts';
-import { exposedSecrets } from './exposure.ts';
+import { keptPrivate } from './privacy.ts';
 import type { Prepared, WriteRequest } from './request.ts';
 
 /** A cloned project could link its config to any file of the user's. */
@@ -39,7 +39,7 @@ async function verify(plan: Plan, projects: readonly Project[]): Promise<Omit<Re
 /** Plans a request and puts it through every check, without touching the user's files. */
 export async function prepare(request: WriteRequest, setup: Setup): Promise<Prepared> {
   const plan = makePlan(setup, request.changes(setup));
-  const { updates } = plan;
+  const updates = keptPrivate(plan);
   if (updates.length === 0) return { plan, updates, refusals: [], risks: [], remarks: effectRemarks(plan) };
 
   const { verdict, refusals, risks, remarks } = await verify(plan, request.projects ?? []);
@@ -47,7 +47,12 @@ export async function prepare(request: WriteRequest, setup: Setup): Promise<Prep
     const regained = refusals.map((fault) => asWarning({ ...fault, remedy: 'That is how it was before.' }));
     return { plan, updates, verdict, refusals: [], risks: [], remarks: regained };
   }
-  const notes = (request.notes?.(plan) ?? []).map((message): Message => ({ severity: 'note', message }));
+  const narrowed = updates.flatMap(({ path, makesPrivate }) =>
+    makesPrivate ? `${shortPath(setup.machine, path)} gains a secret, so only you will be able to read it.` : [],
+  );
+  const notes = [...(request.notes?.(plan) ?? []), ...narrowed].map(
+    (message): Message => ({ severity: 'note', message }),
+  );
   return {
     plan,
     updates,
@@ -55,6 +60,6 @@ export async function prepare(request: WriteRequest, setup: Setup): Promise<Prep
     refusals,
     // Going back is what an undo is for, so the protection that goes with it needs no further consent.
     risks: request.undoes === undefined ? [...(request.risks?.(plan) ?? []), ...escapingLinks(plan), ...risks] : [],
-    remarks: [...notes, ...effectRemarks(plan), ...exposedSecrets(plan), ...remarks],
+    remarks: [...notes, ...effectRemarks(plan), ...remarks],
   };
 }

@@ -3,6 +3,7 @@ import { type Machine, resolvePath, shortPath } from '../paths.ts';
 import type { Resolution } from '../resolve.ts';
 import { listOf } from '../words.ts';
 import { nameRules } from './describe.ts';
+import { exposures } from './exposure.ts';
 import { grantAt, pathsOf, type Sites } from './grants.ts';
 import { deniedBy, type Grant, isGlob, type PathRule, type Reach, sameTarget } from './reach.ts';
 
@@ -68,6 +69,7 @@ export function loosenings(before: Resolution, after: Resolution): string[] {
   const { policy, automatic } = after.approval;
   return [
     ...widenings(before.access, after.access, after.setup.machine),
+    ...exposures(before.merged, after.merged),
     ...(asksLess(before.approval.policy, policy) ? [`Codex asks ${describeApproval(policy)}`] : []),
     ...(automatic && !before.approval.automatic ? ['a model answers approval requests in your place'] : []),
   ];

@@ -1,17 +1,11 @@
 import { applyToData, type Edit } from '../../toml/edits.ts';
-import { entriesAt, stringAt, type TomlTable, valueAt } from '../../toml/values.ts';
+import { entriesAt } from '../../toml/values.ts';
+import { webSearchMode } from '../access/exposure.ts';
 import type { Finding, Fix } from './finding.ts';
 import { at, fixBy, moving } from './parts.ts';
 import type { Check, View } from './subject.ts';
 
 const SEARCH_FLAGS = ['web_search', 'web_search_request', 'web_search_cached'];
-
-/** The top-level key decides, and the older flags count only without it. */
-export function webSearchMode(config: TomlTable): string {
-  const isOn = (flag: string): boolean => valueAt(config, ['features', flag]) === true;
-  const isLive = !isOn('web_search_cached') && (isOn('web_search_request') || isOn('web_search'));
-  return stringAt(config, ['web_search']) ?? (isLive ? 'live' : 'cached');
-}
 
 function keepingSearchMode({ file, given }: View, path: string[]): Fix {
   const mode = webSearchMode(given.merged);

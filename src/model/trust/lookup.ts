@@ -76,3 +76,8 @@ export function folderTrust(
     .map((key) => matchAt(config, key))
     .find((match) => match.level !== undefined);
 }
+
+/** A config's settings alone. Trust entries hold nothing but a level, and there can be thousands. */
+export function withoutTrust({ projects: _, ...settings }: TomlTable): TomlTable {
+  return settings;
+}

@@ -2,7 +2,7 @@ import type { AccessChoice } from '../access/choice.ts';
 import { PROJECT_EDIT } from '../access/definitions.ts';
 import { ANSWER_KEYS, answerChanges, type FileAnswers } from '../answers.ts';
 import type { Catalog } from '../catalog.ts';
-import { foresee, type KeyChange } from '../change.ts';
+import { type Change, foresee, type KeyChange } from '../change.ts';
 import type { Finding } from '../checks/finding.ts';
 import { overlayPath } from '../paths.ts';
 import { findTemplate } from '../profiles.ts';
@@ -15,11 +15,16 @@ import type { Progress } from './question.ts';
 
 export type StepId = 'readOnly' | 'repair' | 'model' | 'approvals' | 'access' | 'profiles' | 'trust' | 'review';
 
-export interface Repair {
+export interface RepairOffer {
   errors: Finding[];
   /** The errors that would be left. */
   left: Finding[];
-  repaired: Setup;
+  /** Undefined when no error can be repaired. */
+  repaired: Setup | undefined;
+  /** What the user should know of the result. */
+  caveats: string[];
+  /** The repair, worked out again on files that may have moved on. */
+  changesTo(setup: Setup): Change[];
 }
 
 export interface Context {
@@ -31,7 +36,7 @@ export interface Context {
   catalog: Catalog;
   /** Undefined until Codex has answered. */
   codex?: { version: string } | Unchecked;
-  repair?: Repair;
+  repair?: RepairOffer;
   /** The real file, when it cannot be written. */
   readOnly?: string;
   /** A typed folder as it goes into the config. Throws when there is no such folder. */
@@ -45,7 +50,8 @@ export interface NewProfile {
 }
 
 export interface Answers {
-  repair?: boolean;
+  /** The offer once it is taken, and `null` once it is turned down. */
+  repair?: RepairOffer | null;
   base: FileAnswers;
   profiles: NewProfile[];
   trust?: { level: TrustLevel; projects: Project[] };
@@ -94,7 +100,7 @@ export function applyAnswers(start: Setup, file: string, answers: Answers): { ch
 
 /** The files as they stand before the answers, the repair aside. */
 export function startingSetup({ context, answers }: Progress): Setup {
-  return (answers.repair && context.repair?.repaired) || context.setup;
+  return answers.repair?.repaired ?? context.setup;
 }
 
 export function foreseenSetup(progress: Progress): Setup {

@@ -1,6 +1,7 @@
 import { availableParallelism } from 'node:os';
 import { MASK, maskInside, secretsIn } from '../../model/secrets.ts';
 import { ownFiles, type Setup } from '../../model/setup.ts';
+import { withoutTrust } from '../../model/trust/lookup.ts';
 import type { Rejection, Verdict } from '../../model/verdict.ts';
 import { askCodex, NONSENSE, NoAnswer, runCodex } from './run.ts';
 import { withScratch } from './scratch.ts';
@@ -26,7 +27,7 @@ export function parseRejection(stderr: string): Rejection | undefined {
 
 /** Codex quotes the values that it rejects. */
 function withoutSecrets(text: string, setup: Setup): string {
-  const secrets = ownFiles(setup).flatMap((file) => secretsIn(file.doc.data));
+  const secrets = ownFiles(setup).flatMap((file) => secretsIn(withoutTrust(file.doc.data)));
   const hide = (said: string, secret: string): string =>
     said.replaceAll(JSON.stringify(secret), `"${MASK}"`).replaceAll(`\`${secret}\``, MASK);
   return maskInside(secrets.map((secret) => secret.text).reduce(hide, text));

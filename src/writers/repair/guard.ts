@@ -1,3 +1,5 @@
+import { loosenings } from '../../model/access/compare.ts';
+import { modeOf } from '../../model/access/reach.ts';
 import type { Change } from '../../model/change.ts';
 import { isProfileName } from '../../model/profiles.ts';
 import { programsIn } from '../../model/programs.ts';
@@ -5,10 +7,9 @@ import { type Resolution, resolve } from '../../model/resolve.ts';
 import { fileAt, isProjectFile, profileAt, type Setup } from '../../model/setup.ts';
 import { matchAt } from '../../model/trust/lookup.ts';
 import { entriesAt, type KeyPath, newTable, sameValue, type TomlTable } from '../../toml/values.ts';
-import { exposures } from './exposure.ts';
 import { asLastLoaded, NEVER_READ_IN_TABLES, withData } from './last-loaded.ts';
 
-/** No other key has a say in what `exposures` compares. */
+/** No other key has a say in what `loosenings` compares. */
 const GUARDED_KEYS = [
   ...NEVER_READ_IN_TABLES,
   ...['approval_policy', 'approvals_reviewer', 'sandbox_mode', 'features', 'web_search', 'profile', 'profiles'],
@@ -50,6 +51,13 @@ function isAlike(a: Resolution, b: Resolution): boolean {
   return a.access.system === b.access.system && GUARDED_KEYS.every(isSame);
 }
 
+/** Asking before every command is gone from Codex. Asking before every write is what stands in for it. */
+function withStandIn(before: Resolution, { access }: Resolution): Resolution {
+  const isReadOnly = modeOf(access) === 'read-only' && !access.network;
+  if (before.approval.policy !== 'untrusted' || !isReadOnly) return before;
+  return { ...before, approval: { ...before.approval, policy: 'on-request' } };
+}
+
 /** Even an `untrusted` entry turns Codex's default from read-only to writing. */
 function newTrust(before: TomlTable, after: TomlTable): string[] {
   if (before.projects === after.projects) return [];
@@ -81,7 +89,7 @@ export function loosenedBy(changes: readonly Change[], before: Setup, after: Set
   const earlier = launchesOf(before, assumeTrust, files);
   const inLaunches = [...launchesOf(after, assumeTrust, files)].flatMap(([name, is]) => {
     const was = earlier.get(name);
-    return was && !isAlike(was, is) ? exposures(was, is) : [];
+    return was && !isAlike(was, is) ? loosenings(withStandIn(was, is), is) : [];
   });
   return [...new Set([...inFiles, ...inLaunches])];
 }

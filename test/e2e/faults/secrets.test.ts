@@ -2,7 +2,7 @@ import * as fs from 'node:fs';
 import { expect, test } from 'vitest';
 import { inTerminal, KEY } from '../../support/terminal.ts';
 import { makeWorld } from '../../support/world.ts';
-import { exposedFiles, historyEntries, SECRET } from './support.ts';
+import { exposedFiles, historyEntries, modeOf, SECRET } from './support.ts';
 
 /** Each place where a config holds a secret, close enough to `model` or to each other to turn up in a diff. */
 const SECRETS = `# old: OPENAI_API_KEY=${SECRET}-comment
@@ -122,5 +122,7 @@ test('putting one into a file that others can read brings a warning', () => {
   expect(setToken('first-token')).toBe('');
   fs.chmodSync(world.path('.codex/config.toml'), 0o644);
   expect(world.run('set model gpt-6-sol').stderr).toBe('');
-  expect(setToken('second-token')).toMatch(/other users read it[\s\S]*chmod 600/);
+  expect(modeOf(world.path('.codex/config.toml'))).toBe(0o644);
+  expect(setToken('second-token')).toContain('only you will be able to read it');
+  expect(modeOf(world.path('.codex/config.toml'))).toBe(0o600);
 });

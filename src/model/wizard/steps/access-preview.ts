@@ -8,6 +8,7 @@ import { foresee } from '../../change.ts';
 import { shortPlace } from '../../paths.ts';
 import { givenBy, resolveAll } from '../../resolve.ts';
 import { fileAt, type Setup } from '../../setup.ts';
+import { withoutTrust } from '../../trust/lookup.ts';
 import { listOf } from '../../words.ts';
 import type { Target } from '../answers.ts';
 import type { Detail } from '../question.ts';
@@ -40,7 +41,7 @@ export function previewAccess({ setup, file }: Target, choice: AccessChoice | un
   const after = foresee(setup, answerChanges(setup, file, { access: choice }));
   const [was, is] = [fileAt(setup, file).doc.data, fileAt(after, file).doc.data];
   const { access } = givenBy(after, file);
-  const changesNothing = sameValue({ ...was, projects: '' }, { ...is, projects: '' });
+  const changesNothing = sameValue(withoutTrust(was), withoutTrust(is));
   const isRuledOut = access.cappedBy && choice?.system !== 'default' && !changesNothing;
   const details = (): Detail[] => {
     const { read, write, network } = describeReach(access, setup.machine);

@@ -18,8 +18,8 @@ export const askAboutReadOnly: Ask = ({ context: { setup, file, readOnly = file 
 });
 
 export const askAboutRepair: Ask = ({ context: { setup, file, repair }, answers }) => {
-  const { errors = [], left = [], repaired = setup } = repair ?? {};
-  const canRepair = repaired !== setup;
+  const { errors = [], left = [], repaired } = repair ?? {};
+  const canRepair = repaired !== undefined;
   const stopsCodex = errors.some((error) => error.impact === 'fatal' && error.id !== 'legacy-profile');
   const remaining =
     left.length > 0
@@ -30,13 +30,13 @@ export const askAboutRepair: Ask = ({ context: { setup, file, repair }, answers 
     label: 'Repair first',
     hint: 'recommended',
     details: () => [['Means', `You see the changes on the last screen, before anything is saved. ${remaining}`]],
-    choose: () => ({ answers: { ...answers, repair: true } }),
+    choose: () => ({ answers: { ...answers, repair } }),
   };
   const goOn: Choice = {
     id: 'skip',
     label: 'Go on without repairing',
     unavailable: fileAt(setup, file).fault && 'a file that does not parse cannot be edited',
-    choose: () => ({ answers: { ...answers, repair: false } }),
+    choose: () => ({ answers: { ...answers, repair: null } }),
   };
   return {
     kind: 'choice',
@@ -46,7 +46,7 @@ export const askAboutRepair: Ask = ({ context: { setup, file, repair }, answers 
       (error) => `• ${shortPlace(setup.machine, error)}  ${error.message}${canRepair ? '' : ` ${error.remedy}`}`,
     ),
     // While Codex starts, Enter all the way through must change nothing.
-    initial: (answers.repair ?? stopsCodex) && canRepair ? 'repair' : 'skip',
+    initial: (answers.repair === undefined ? stopsCodex : answers.repair) && canRepair ? 'repair' : 'skip',
     options: [...(canRepair ? [repairIt] : []), goOn, QUIT],
   };
 };

@@ -1,8 +1,4 @@
-import { loosenings } from '../../model/access/compare.ts';
-import { modeOf } from '../../model/access/reach.ts';
-import { webSearchMode } from '../../model/checks/features.ts';
-import type { Resolution } from '../../model/resolve.ts';
-import { entriesAt, stringsAt, type TomlTable, valueAt } from '../../toml/values.ts';
+import { entriesAt, stringAt, stringsAt, type TomlTable, valueAt } from '../../toml/values.ts';
 
 /** From least to most. A word that is not listed counts as the least. */
 const SEARCH_MODES = ['disabled', 'cached', 'indexed', 'live'];
@@ -33,20 +29,19 @@ function passesMoreVariables(before: TomlTable, after: TomlTable): boolean {
   );
 }
 
-/** Asking before every command is gone from Codex. Asking before every write is what stands in for it. */
-function withStandIn(before: Resolution, { access }: Resolution): Resolution {
-  const isReadOnly = modeOf(access) === 'read-only' && !access.network;
-  if (before.approval.policy !== 'untrusted' || !isReadOnly) return before;
-  return { ...before, approval: { ...before.approval, policy: 'on-request' } };
+/** The top-level key decides, and the older flags count only without it. */
+export function webSearchMode(config: TomlTable): string {
+  const isOn = (flag: string): boolean => valueAt(config, ['features', flag]) === true;
+  const isLive = !isOn('web_search_cached') && (isOn('web_search_request') || isOn('web_search'));
+  return stringAt(config, ['web_search']) ?? (isLive ? 'live' : 'cached');
 }
 
-/** Every way in which `after` allows more than `before`, inside the sandbox or beside it. */
-export function exposures(before: Resolution, after: Resolution): string[] {
-  const search = webSearchMode(after.merged);
-  const searchesMore = SEARCH_MODES.indexOf(search) > Math.max(0, SEARCH_MODES.indexOf(webSearchMode(before.merged)));
+/** What a merged config opens up beside the sandbox, each as a short clause. */
+export function exposures(before: TomlTable, after: TomlTable): string[] {
+  const search = webSearchMode(after);
+  const searchesMore = SEARCH_MODES.indexOf(search) > Math.max(0, SEARCH_MODES.indexOf(webSearchMode(before)));
   return [
-    ...loosenings(withStandIn(before, after), after),
     ...(searchesMore ? [`web search is ${search}`] : []),
-    ...(passesMoreVariables(before.merged, after.merged) ? ['commands see more of your environment'] : []),
+    ...(passesMoreVariables(before, after) ? ['commands see more of your environment'] : []),
   ];
 }

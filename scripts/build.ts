@@ -16,7 +16,7 @@ const { output } = await build({
   plugins: [patches],
   transform: { target: 'node20.19', define: { 'process.env.NODE_ENV': '"production"' } },
   write: false,
-  output: { format: 'cjs', dynamicImportInCjs: false, minify: true, comments: false },
+  output: { format: 'cjs', dynamicImportInCjs: false, minify: true, comments: false, charset: 'ascii' },
 });
 
 rmSync(outdir, { recursive: true, force: true });

@@ -6,8 +6,8 @@ const standIn = (name: string): string => resolve('src/screens/stand-ins', name)
 export const ALIASES = {
   'yoga-layout/load': resolve('node_modules/yoga-layout/dist/src/load.js'),
   'yoga-layout': standIn('layout-engine.ts'),
-  // The same widths, without an emoji pattern that takes as long to compile as Node takes to start.
-  'string-width': 'fast-string-width',
+  // Its emoji pattern takes as long to compile as Node takes to start.
+  'string-width': standIn('string-width.ts'),
 };
 
 /** A change to a package's source as it is bundled. The build fails when a new release has nothing to change. */
@@ -25,6 +25,12 @@ const PATCHES: readonly Patch[] = [
     file: /toml-eslint-parser.lib.index\.mjs$/,
     from: /(function cloneLoc\(loc\) \{)([\s\S]*function clonePos\(pos\) \{)/,
     to: '$1 return { start: loc.start, end: loc.end };$2 return pos;',
+  },
+  // Ink compares the styles of every two neighbouring cells of a frame, though nearly all have the same.
+  {
+    file: /ansi-tokenize.build.styledChars\.js$/,
+    from: /styles: \[\.\.\.codes\]([\s\S]*)else \{/,
+    to: 'styles: codes$1else if (char.styles !== chars[i - 1].styles && char.styles.length + chars[i - 1].styles.length > 0) {',
   },
   // With CI=true Ink draws nothing, though we only draw on a real terminal.
   { file: /is-in-ci.index\.js$/, from: /^[\s\S]+$/, to: 'export default false;' },

@@ -2,7 +2,7 @@ import { writeFileSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import tty from 'node:tty';
 import vm from 'node:vm';
-import { CACHE_FILE, packCaches, readCaches } from '../../src/start/chunks.ts';
+import { CACHE_FILE, openCaches, packCaches } from '../../src/start/chunks.ts';
 
 // Preloaded into each rehearsal. At exit it adds the code that V8 compiled to what the earlier ones left.
 
@@ -18,7 +18,8 @@ vm.Script = class extends vm.Script {
 
 process.on('exit', () => {
   const compiled = [...scripts].map(([name, script]) => [name, script.createCachedData()] as const);
-  writeFileSync(cacheFile, packCaches(new Map([...readCaches(cacheFile), ...compiled])));
+  const earlier = [...openCaches(cacheFile)].map(([name, read]) => [name, read()] as const);
+  writeFileSync(cacheFile, packCaches(new Map([...earlier, ...compiled])));
 });
 
 // The wizard is rehearsed over pipes, which every machine has.

@@ -41,6 +41,8 @@ const COMMANDS = [
   'profile list',
   'trust --list',
   'doctor',
+  'export',
+  'apply team.toml --yes',
   'undo',
 ];
 
@@ -52,6 +54,7 @@ export async function rehearse(outdir: string): Promise<void> {
     await build({ input: 'scripts/build/record.ts', platform: 'node', output: { file: recorder, format: 'cjs' } });
     mkdirSync(join(home, '.codex'));
     writeFileSync(join(home, '.codex', 'config.toml'), CONFIG);
+    writeFileSync(join(home, 'team.toml'), '[analytics]\nenabled = false\n');
     writeFileSync(join(home, 'codex'), ANSWERING_SCRIPT, { mode: 0o755 });
     const env = {
       HOME: home,

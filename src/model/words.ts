@@ -25,6 +25,7 @@ export function nearMiss(word: string, candidates: Iterable<string>): string | u
   let limit = Math.min(3, Math.max(1, Math.floor(typed.length / 4))) + 1;
   for (const candidate of candidates) {
     const known = squash(candidate);
+    if (Math.abs(known.length - typed.length) >= limit) continue;
     const gap = isSwap(typed, known) ? 1 : distance(typed, known);
     if (gap < limit) [best, limit] = [candidate, gap];
   }

@@ -1,7 +1,8 @@
 import stringWidth from 'fast-string-width';
 import { type Line, type Piece, plainText, spansOf } from './line.ts';
 
-const isPlain = (text: string): boolean => /^[ -~]*$/.test(text);
+/** ASCII and our own glyphs take one column each, and spare the library's patterns from being compiled. */
+const isPlain = (text: string): boolean => /^[ -~\u00a0·•…←↑→↓─▏✔✖❯]*$/.test(text);
 
 export function widthOf(text: string): number {
   return isPlain(text) ? text.length : stringWidth(text);

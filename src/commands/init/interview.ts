@@ -32,14 +32,21 @@ function answeredSteps({ base, trust }: Answers): StepId[] {
   return Object.entries(given).flatMap(([step, answer]) => (answer ? (step as StepId) : []));
 }
 
+type Frontend = (flow: Flow, services: Services) => Promise<Answers | undefined>;
+
 /** One renderer a run: Ink and Inquirer break each other's input. */
-async function ask(session: Session, flow: Flow, services: Services): Promise<Answers | undefined> {
-  if (session.flags.plain || !canDrawScreens())
-    return (await import('../../prompts/run.ts')).runPrompts(flow, services, printAside);
-  return (await import('../../screens/run.tsx')).runScreens(flow, services, wantsColour(process.stdout));
+async function loadFrontend({ flags }: Session): Promise<Frontend> {
+  if (flags.plain || !canDrawScreens()) {
+    const { runPrompts } = await import('../../prompts/run.ts');
+    return (flow, services) => runPrompts(flow, services, printAside);
+  }
+  const { runScreens } = await import('../../screens/run.tsx');
+  return (flow, services) => runScreens(flow, services, wantsColour(process.stdout));
 }
 
 export async function interview(session: Session, setup: Setup, file: string, given: Answers): Promise<number> {
+  // First, so that Ink's layout engine compiles on another thread while the config is checked.
+  const ask = await loadFrontend(session);
   const repair = await findRepair(setup);
   if (fileAt(repair?.repaired ?? setup, file).fault) intact(fileAt(setup, file));
   const context: Context = {
@@ -52,7 +59,7 @@ export async function interview(session: Session, setup: Setup, file: string, gi
     folder: (typed) => writableFolder(session.machine, typed),
   };
   const reviews = new WeakMap<Answers, Prepared>();
-  const answers = await ask(session, startFlow(context, given), {
+  const answers = await ask(startFlow(context, given), {
     catalog: async () => (await import('../../system/codex/catalog.ts')).installedCatalog(),
     review: async (reviewed) => {
       const prepared = await (await import('./save.ts')).reviewAnswers(session, file, reviewed);

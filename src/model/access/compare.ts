@@ -51,6 +51,14 @@ function reachesMoreHosts(before: Reach, { network, domains }: Reach): boolean {
 export function widenings(before: Reach, after: Reach, machine: Machine): string[] {
   if (!before.sandboxed) return [];
   if (!after.sandboxed) return ['commands run with no sandbox'];
+  const network = reachesMoreHosts(before, after)
+    ? [`commands can reach ${before.network ? 'more of ' : ''}the network`]
+    : [];
+  // Most changes leave every path as it was, and comparing them one by one is slow.
+  const [was, is] = [before, after].map(({ rules, roots, globDepth }) =>
+    JSON.stringify([rules, roots, String(globDepth)]),
+  );
+  if (was === is) return network;
   const sites = anySites(machine);
   const readable = [
     ...nameRules(lostDenials(before, after, machine), machine),
@@ -60,7 +68,7 @@ export function widenings(before: Reach, after: Reach, machine: Machine): string
   return [
     ...(readable.length > 0 ? [`commands can read ${listOf([...new Set(readable)])}`] : []),
     ...(writable.length > 0 ? [`commands can write to ${listOf(writable)}`] : []),
-    ...(reachesMoreHosts(before, after) ? [`commands can reach ${before.network ? 'more of ' : ''}the network`] : []),
+    ...network,
   ];
 }
 

@@ -116,7 +116,7 @@ test('`get` of that very key prints it', () => {
   expect(world.run('get mcp_servers.filesystem.env.ACCESS_TOKEN').stdout).toBe(`${SECRET}-variable\n`);
 });
 
-test('putting one into a file that others can read brings a warning', () => {
+test('putting one into a file that others can read makes the file private', () => {
   const world = privateWorld({ '.codex/config.toml': SECRETS });
   const setToken = (token) => world.run(`set mcp_servers.filesystem.env.ACCESS_TOKEN ${token}`).stderr;
   expect(setToken('first-token')).toBe('');

@@ -106,7 +106,7 @@ export const COMMANDS: readonly CommandSpec[] = [
       { usage: '-y, --yes', help: 'take the preselected answer for the rest, and save' },
       ...WRITE_FLAGS.slice(1),
     ],
-    examples: ['init --yes', 'init --yes --effort high --permissions project-edit --network --trust .'],
+    examples: ['init --yes', 'init --yes --effort high --permissions project-edit --trust .'],
     load: async () => (await import('./init.ts')).init,
   },
   {

@@ -1,4 +1,5 @@
-import { onTestFinished, vi } from 'vitest';
+import { setTimeout } from 'node:timers/promises';
+import { onTestFinished } from 'vitest';
 import { requireTool } from './codex.ts';
 import { CLI } from './world.ts';
 
@@ -17,7 +18,11 @@ export const KEY = {
 };
 
 /** Runs the built program, or a `command`, in a real pseudo-terminal, and reads it as a person would see it. */
-export function inTerminal(world, args = [], { cols = 80, rows = 24, env, cwd = 'app', command } = {}) {
+export function inTerminal(
+  world,
+  args = [],
+  { cols = 80, rows = 24, env, cwd = 'app', command, atEnd = onTestFinished } = {},
+) {
   const emulator = new Terminal({ cols, rows, allowProposedApi: true });
   const launch = command ? world.wrap(command, args) : world.wrap(process.execPath, [CLI, ...args]);
   const child = pty.spawn(...launch, {
@@ -33,7 +38,7 @@ export function inTerminal(world, args = [], { cols = 80, rows = 24, env, cwd = 
     emulator.write(data);
   });
   const exited = new Promise((done) => child.onExit(({ exitCode }) => emulator.write('', () => done(exitCode))));
-  onTestFinished(() => child.kill('SIGKILL'));
+  atEnd(() => child.kill('SIGKILL'));
   const linesFrom = (first) => {
     const buffer = emulator.buffer.active;
     return Array.from({ length: buffer.length - first }, (_, row) =>
@@ -44,6 +49,7 @@ export function inTerminal(world, args = [], { cols = 80, rows = 24, env, cwd = 
   };
   const terminal = {
     exited,
+    emulator,
     raw: () => raw,
     screen: () => linesFrom(emulator.buffer.active.baseY),
     scrollback: () => linesFrom(0),
@@ -56,16 +62,15 @@ export function inTerminal(world, args = [], { cols = 80, rows = 24, env, cwd = 
       child.resize(newCols, newRows);
     },
     /** Waits until the screen shows the text, and returns the screen. */
-    see: (text) =>
-      vi.waitFor(
-        () => {
-          const screen = terminal.screen();
-          if (!(typeof text === 'string' ? screen.includes(text) : text.test(screen)))
-            throw new Error(`No "${text}" on:\n${screen}`);
-          return screen;
-        },
-        { timeout: 20_000, interval: 10 },
-      ),
+    async see(text) {
+      const shows = (screen) => (typeof text === 'string' ? screen.includes(text) : text.test(screen));
+      const deadline = Date.now() + 20_000;
+      while (!shows(terminal.screen())) {
+        if (Date.now() > deadline) throw new Error(`No "${text}" on:\n${terminal.screen()}`);
+        await setTimeout(10);
+      }
+      return terminal.screen();
+    },
     press(keys, expected) {
       child.write(keys);
       return terminal.see(expected);

@@ -74,7 +74,7 @@ export function mergeTables(lower: TomlTable, upper: TomlTable, path: KeyPath = 
   return merged;
 }
 
-export function mergeLayers(layers: readonly Layer[]): TomlTable {
+function mergeLayers(layers: readonly Layer[]): TomlTable {
   return layers.reduce((merged, layer) => (layer.skipped ? merged : mergeTables(merged, layer.data)), newTable());
 }
 

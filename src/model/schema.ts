@@ -3,7 +3,7 @@ import type { Shape, TableShape } from './shape.ts';
 import snapshot from './snapshot/schema.json' with { type: 'json' };
 
 /** Every key that the snapshot's Codex knows. The installed Codex outranks it. */
-export const CONFIG_SHAPE = snapshot.config as TableShape;
+const CONFIG_SHAPE = snapshot.config as TableShape;
 
 export function optionsOf(shape: Shape): Shape[] {
   return shape.type === 'either' ? shape.options.flatMap(optionsOf) : [shape];

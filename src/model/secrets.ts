@@ -43,7 +43,7 @@ export function isSecretName(name: string): boolean {
 }
 
 /** `$TOKEN` and `${TOKEN}` name a secret without giving it away. */
-export function isReference(text: string): boolean {
+function isReference(text: string): boolean {
   return /^((Bearer|Basic) )?(\$[A-Z_][A-Z0-9_]*|\$\{[\w:.-]+\}|%\w+%)$/.test(text);
 }
 

@@ -19,7 +19,7 @@ export function loadOverlays(machine: Machine): Map<string, ConfigFile> {
 }
 
 /** Undefined where there is no `.codex`, or where it is Codex's own home, which is no project layer. */
-export function loadFolder(machine: Machine, dir: string): ProjectFolder | undefined {
+function loadFolder(machine: Machine, dir: string): ProjectFolder | undefined {
   const dotCodex = join(dir, '.codex');
   if (host.kindOf(dotCodex) !== 'folder' || host.realPath(dotCodex) === host.realPath(machine.codexHome))
     return undefined;

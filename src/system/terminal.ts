@@ -6,7 +6,7 @@ export function canAsk(): boolean {
   return isatty(0) && isatty(2);
 }
 
-export function isDumbTerminal(): boolean {
+function isDumbTerminal(): boolean {
   return process.env.TERM === 'dumb';
 }
 

@@ -61,7 +61,7 @@ export interface Answers {
   extrasProfile?: string;
 }
 
-export const RECOMMENDED_ACCESS: AccessChoice = { system: 'default_permissions', name: PROJECT_EDIT };
+const RECOMMENDED_ACCESS: AccessChoice = { system: 'default_permissions', name: PROJECT_EDIT };
 
 const DECIDING_KEYS = [
   ...Object.values(ANSWER_KEYS),

@@ -17,7 +17,7 @@ export interface Launch {
 const LOAD_ONLY = ['mcp', 'get', 'codex-setup-absent-server'];
 
 /** The first cause in Codex's error chain. The lines after it repeat it, or quote the file. */
-export function parseRejection(stderr: string): Rejection | undefined {
+function parseRejection(stderr: string): Rejection | undefined {
   const [, headline = '', rest = ''] = /^Error:? (.*config.*)\n?([\s\S]*)/m.exec(stderr) ?? [];
   if (!headline) return undefined;
   const cause = /^(?:\s*Caused by:)?\s*(?:0: )?(\S.*)/.exec(rest)?.[1] ?? headline;

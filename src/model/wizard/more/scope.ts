@@ -33,7 +33,7 @@ export interface Item {
   ask(scope: Scope, back: Ask): Question;
 }
 
-export function scopeOf(progress: Progress): Scope {
+function scopeOf(progress: Progress): Scope {
   const { context, answers } = progress;
   const setup = foreseenSetup({ context, answers: { ...answers, trust: undefined } });
   const file = answers.extrasProfile === undefined ? context.file : overlayPath(setup.machine, answers.extrasProfile);

@@ -4,7 +4,7 @@ import { SELECTORS } from './access/resolve.ts';
 import type { Place } from './failure.ts';
 import { addsUp, originsOf } from './layers.ts';
 import { shortPlace } from './paths.ts';
-import { valueCap } from './requirements.ts';
+import { forbidden, ruledOutBy } from './requirements.ts';
 import type { Resolution } from './resolve.ts';
 
 /** Why a value that won the merge still decides nothing, as a clause. */
@@ -12,13 +12,13 @@ export function overruling(resolution: Resolution, path: readonly string[], valu
   const { access, setup } = resolution;
   const at = (place: Place): string => shortPlace(setup.machine, place);
   const [key] = path;
-  const cap = valueCap(setup.requirements, path, value);
-  if (cap) return `${at(cap)} does not allow it`;
+  const ban = forbidden(setup, path, value);
+  if (ban) return ban;
   if (key === 'profiles') return 'Codex no longer reads [profiles] tables';
 
   const [winner] = access.selections;
   const isSelector = SELECTORS.some((selector) => selector === key);
-  if (isSelector && access.cappedBy) return `${at(access.cappedBy)} does not allow it`;
+  if (isSelector && access.cappedBy) return ruledOutBy(setup.machine, access.cappedBy);
   if (isSelector && winner && winner.key !== key) return `${at(winner)} sets ${winner.key}, which wins`;
   if (key !== 'sandbox_workspace_write') return undefined;
   if (access.system === 'default_permissions')

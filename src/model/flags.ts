@@ -1,14 +1,13 @@
-import { entriesAt, isTable, stringsAt, type TomlValue } from '../toml/values.ts';
-import { type AccessChoice, visibleDefinitions } from './access/choice.ts';
-import { denyRule, madeAnswers, PROJECT_EDIT, type Refinements } from './access/definitions.ts';
-import { BUILT_IN_PROFILES, FULL_ACCESS, SANDBOX_MODES, type SandboxMode } from './access/reach.ts';
+import { entriesAt, type TomlValue } from '../toml/values.ts';
+import { type AccessChoice, currentAccess, visibleDefinitions } from './access/choice.ts';
+import { denyRule, PROJECT_EDIT, type Refinements } from './access/definitions.ts';
+import { BUILT_IN_PROFILES, FULL_ACCESS, SANDBOX_MODES } from './access/reach.ts';
 import type { FileAnswers } from './answers.ts';
-import { askedAbout, GRANULAR_SWITCHES, granularPolicy } from './approval.ts';
+import { GRANULAR_SWITCHES, granularPolicy } from './approval.ts';
 import { allEfforts, type ModelInfo } from './catalog.ts';
 import { UsageFailure } from './failure.ts';
-import { givenBy } from './resolve.ts';
 import { NO_KEY, RETIRED_POLICIES } from './settings.ts';
-import { fileAt, type Setup } from './setup.ts';
+import type { Setup } from './setup.ts';
 import { didYouMean, quotedChoices } from './words.ts';
 
 /** The flags that `init` and `profile add` share. */
@@ -69,21 +68,6 @@ function namedAccess({ permissions, sandbox }: SettingFlags, setup: Setup, file:
   return { system: 'default_permissions', name: BUILT_IN_PROFILES.includes(`:${word}`) ? `:${word}` : word };
 }
 
-/** The file's access as it stands, as a choice that can be refined further. */
-export function currentAccess(setup: Setup, file: string): AccessChoice {
-  const { data } = fileAt(setup, file).doc;
-  const made = madeAnswers(data);
-  if (made) return { system: 'default_permissions', ...made };
-  const { system, name } = givenBy(setup, file).access;
-  if (system === 'default') return { system };
-  if (system === 'default_permissions') return { system, name };
-  return {
-    system,
-    name: name as SandboxMode,
-    refine: { writable: stringsAt(data, ['sandbox_workspace_write', 'writable_roots']) },
-  };
-}
-
 function refined(choice: AccessChoice, { network, writable, denied }: Refinements): AccessChoice {
   const flags = '--network, --writable and --deny';
   if (choice.system === 'default')
@@ -137,32 +121,4 @@ export function readFlags(
     access: isRefined ? refined(named ?? preselected ?? currentAccess(setup, file), refinements) : named,
   };
   return Object.fromEntries(Object.entries(answers).filter(([, answer]) => answer !== undefined));
-}
-
-function approvalWord(policy: TomlValue): string {
-  return isTable(policy) ? `granular:${askedAbout(policy).map(({ key }) => key)}` : String(policy);
-}
-
-function accessWords(access: AccessChoice): string[] {
-  if (access.system === 'default') return ['--permissions', NO_KEY];
-  const { network, writable = [], denied = [] } = access.refine ?? {};
-  return [
-    access.system === 'sandbox_mode' ? '--sandbox' : '--permissions',
-    access.name,
-    ...(network === undefined ? [] : [network ? '--network' : '--no-network']),
-    ...writable.flatMap((folder) => ['--writable', folder]),
-    ...denied.flatMap((pattern) => ['--deny', pattern]),
-  ];
-}
-
-/** The flags that give these answers: the reverse of `readFlags`. */
-export function flagWords({ model, effort, approval, access }: FileAnswers): string[] {
-  const flag = (name: string, word: string | null | undefined): string[] =>
-    word === undefined ? [] : [name, word ?? NO_KEY];
-  return [
-    ...flag('--model', model),
-    ...flag('--effort', effort),
-    ...flag('--approval', approval === undefined || approval === null ? approval : approvalWord(approval)),
-    ...(access ? accessWords(access) : []),
-  ];
 }

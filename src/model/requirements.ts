@@ -2,7 +2,8 @@ import { entriesAt, sameValue, stringAt, stringsAt, type TomlValue, valueAt } fr
 import { modeOf, READ_ONLY_REACH, type Reach, WORKSPACE } from './access/reach.ts';
 import { normalPolicy } from './approval.ts';
 import type { Place } from './failure.ts';
-import { type ConfigFile, placeOf } from './setup.ts';
+import { type Machine, shortPlace } from './paths.ts';
+import { type ConfigFile, placeOf, type Setup } from './setup.ts';
 
 /** A line of `requirements.toml` that rules a value out, and what Codex uses instead. */
 export interface Cap<Fallback = TomlValue> extends Place {
@@ -52,4 +53,19 @@ export function reachCap(requirements: ConfigFile, reach: Reach): Cap<Reach> | u
   const capAt = (key: string[]): Cap<Reach> => ({ ...placeOf(requirements, key), fallback: READ_ONLY_REACH });
   if (allowed.length > 0 && !allowed.includes(modeOf(reach))) return capAt(path);
   return !reach.sandboxed && requiredDenials(requirements).length > 0 ? capAt(DENY_READ) : undefined;
+}
+
+/** The reason to give for something that a cap rules out. */
+export function ruledOutBy(machine: Machine, cap: Place): string {
+  return `${shortPlace(machine, cap)} does not allow it`;
+}
+
+/** Why the requirements rule a value out, if they do. */
+export function forbidden(
+  { machine, requirements }: Setup,
+  path: readonly string[],
+  value: TomlValue,
+): string | undefined {
+  const cap = valueCap(requirements, path, value);
+  return cap && ruledOutBy(machine, cap);
 }

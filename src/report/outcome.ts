@@ -2,12 +2,13 @@ import { describeReach } from '../model/access/describe.ts';
 import type { Reach } from '../model/access/reach.ts';
 import { describeApproval } from '../model/approval.ts';
 import { describeModel, SNAPSHOT_CATALOG } from '../model/catalog.ts';
+import type { Place } from '../model/failure.ts';
 import { type Machine, shortPlace } from '../model/paths.ts';
 import type { Resolution } from '../model/resolve.ts';
 import { dim, type Line, table } from './line.ts';
 
 function describeSystem({ access, trust, setup }: Resolution): string {
-  const at = (place: Parameters<typeof shortPlace>[1]): string => shortPlace(setup.machine, place);
+  const at = (place: Place): string => shortPlace(setup.machine, place);
   const [winner, ...losers] = access.selections;
   if (access.cappedBy) return `${access.name}, as ${at(access.cappedBy)} requires`;
   if (!winner) return `Codex's default for a project that is ${trust?.level ?? 'not trusted yet'}`;

@@ -1,5 +1,5 @@
 import { ANSWER_KEYS, type PlainAnswer } from '../model/answers.ts';
-import { flagWords } from '../model/flags.ts';
+import { flagWords } from '../model/flag-words.ts';
 import { maskValue } from '../model/secrets.ts';
 import { fileAt, isProjectFile, profileAt, type Setup } from '../model/setup.ts';
 import { trustFolder } from '../model/trust/lookup.ts';

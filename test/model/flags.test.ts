@@ -1,6 +1,7 @@
 import { expect, test } from 'vitest';
 import { SNAPSHOT_CATALOG } from '../../src/model/catalog.ts';
-import { flagWords, readFlags } from '../../src/model/flags.ts';
+import { flagWords } from '../../src/model/flag-words.ts';
+import { readFlags } from '../../src/model/flags.ts';
 import { typedValue } from '../../src/model/typed-value.ts';
 import { setupOf, USER_FILE } from '../support/setup.ts';
 

@@ -1,11 +1,21 @@
 import { applyToData, type Edit } from '../../toml/edits.ts';
-import { entriesAt, isTable, sameValue, stringAt, type TomlTable, type TomlValue, valueAt } from '../../toml/values.ts';
+import {
+  entriesAt,
+  isTable,
+  sameValue,
+  stringAt,
+  stringsAt,
+  type TomlTable,
+  type TomlValue,
+  valueAt,
+} from '../../toml/values.ts';
 import { setOrRemove } from '../change.ts';
-import { inheritedBy } from '../resolve.ts';
+import { givenBy, inheritedBy } from '../resolve.ts';
 import { fileAt, isProjectFile, ownFiles, profileAt, type Setup } from '../setup.ts';
 import {
   denialEdits,
   hasMadeMark,
+  madeAnswers,
   madeProfile,
   PROJECT_EDIT,
   PROJECT_EDIT_PROFILE,
@@ -125,4 +135,19 @@ export function followingBase(setup: Setup, file: string, access: 'read' | 'writ
   const { system } = inheritedBy(setup, file).access;
   if (system === 'sandbox_mode') return { system, name: access === 'read' ? 'read-only' : 'workspace-write' };
   return { system: 'default_permissions', name: access === 'read' ? READ_ONLY : WORKSPACE };
+}
+
+/** The file's access as it stands, as a choice that can be refined further. */
+export function currentAccess(setup: Setup, file: string): AccessChoice {
+  const { data } = fileAt(setup, file).doc;
+  const made = madeAnswers(data);
+  if (made) return { system: 'default_permissions', ...made };
+  const { system, name } = givenBy(setup, file).access;
+  if (system === 'default') return { system };
+  if (system === 'default_permissions') return { system, name };
+  return {
+    system,
+    name: name as SandboxMode,
+    refine: { writable: stringsAt(data, ['sandbox_workspace_write', 'writable_roots']) },
+  };
 }

@@ -1,9 +1,9 @@
 import { isTable, stringsAt, type TomlValue, valueAt } from '../../../toml/values.ts';
 import { setOrRemove } from '../../change.ts';
+import { forbidden } from '../../requirements.ts';
 import { shapeAt } from '../../schema.ts';
 import type { Setting } from '../../settings.ts';
 import { type Ask, type Choice, listFrom, type Question } from '../question.ts';
-import { forbidden } from '../steps/approvals.ts';
 import { optional, positiveInteger } from './input.ts';
 import { type Item, type Scope, scoped, textQuestion } from './scope.ts';
 

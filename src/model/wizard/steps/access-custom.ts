@@ -1,8 +1,7 @@
 import { valueAt } from '../../../toml/values.ts';
-import type { AccessChoice } from '../../access/choice.ts';
+import { type AccessChoice, currentAccess } from '../../access/choice.ts';
 import { denyRule, PROJECT_EDIT, type Refinements } from '../../access/definitions.ts';
 import { READ_ONLY, WORKSPACE } from '../../access/reach.ts';
-import { currentAccess } from '../../flags.ts';
 import { givenBy } from '../../resolve.ts';
 import { type Target, targetOf } from '../answers.ts';
 import { type Ask, type Choice, listFrom } from '../question.ts';
@@ -13,6 +12,13 @@ export interface Onward {
   profile?: string;
   next?: Ask;
 }
+
+/** The profiles that are offered as they are, and as the start of a custom one. */
+export const BASE_LABELS = {
+  [PROJECT_EDIT]: 'Edit the project, keep .env files unreadable',
+  [WORKSPACE]: 'Edit the project',
+  [READ_ONLY]: 'Read only',
+};
 
 type Draft = Exclude<AccessChoice, { system: 'default' }>;
 
@@ -94,17 +100,12 @@ export function askWritable(draft: Draft, onward: Onward): Ask {
 export function askCustomBase(onward: Onward): Ask {
   return (progress) => {
     const target = targetOf(progress, onward.profile);
-    const bases = {
-      [PROJECT_EDIT]: 'Edit the project, keep .env files unreadable',
-      [WORKSPACE]: 'Edit the project',
-      [READ_ONLY]: 'Read only',
-    };
     return {
       kind: 'choice',
       id: 'custom base',
       title: 'What should your profile start from?',
       initial: earlier(target)?.name ?? PROJECT_EDIT,
-      options: Object.entries(bases).map(([name, label]): Choice => {
+      options: Object.entries(BASE_LABELS).map(([name, label]): Choice => {
         const draft = { system: 'default_permissions', name } as const;
         const { details, unavailable } = previewAccess(target, draft);
         return { id: name, label, details, unavailable, choose: () => ({ next: askWritable(draft, onward) }) };

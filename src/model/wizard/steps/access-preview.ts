@@ -6,6 +6,7 @@ import { SELECTORS } from '../../access/resolve.ts';
 import { answerChanges } from '../../answers.ts';
 import { foresee } from '../../change.ts';
 import { shortPlace } from '../../paths.ts';
+import { ruledOutBy } from '../../requirements.ts';
 import { givenBy, resolveAll } from '../../resolve.ts';
 import { fileAt, type Setup } from '../../setup.ts';
 import { withoutTrust } from '../../trust/lookup.ts';
@@ -42,7 +43,8 @@ export function previewAccess({ setup, file }: Target, choice: AccessChoice | un
   const [was, is] = [fileAt(setup, file).doc.data, fileAt(after, file).doc.data];
   const { access } = givenBy(after, file);
   const changesNothing = sameValue(withoutTrust(was), withoutTrust(is));
-  const isRuledOut = access.cappedBy && choice?.system !== 'default' && !changesNothing;
+  const ban = access.cappedBy && ruledOutBy(setup.machine, access.cappedBy);
+  const obstacle = ban ?? (access.unresolved ? 'what it extends is not defined' : undefined);
   const details = (): Detail[] => {
     const { read, write, network } = describeReach(access, setup.machine);
     const selector = SELECTORS.find((key) => typeof is[key] === 'string');
@@ -63,12 +65,8 @@ export function previewAccess({ setup, file }: Target, choice: AccessChoice | un
   return {
     changesNothing,
     sandboxed: access.sandboxed,
-    unavailable:
-      isRuledOut && access.cappedBy
-        ? `${shortPlace(setup.machine, access.cappedBy)} does not allow it`
-        : access.unresolved && !changesNothing
-          ? 'what it extends is not defined'
-          : undefined,
+    // What the file has already, and writing no key, can always be chosen.
+    unavailable: changesNothing || choice?.system === 'default' ? undefined : obstacle,
     details,
   };
 }

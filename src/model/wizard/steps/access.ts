@@ -1,12 +1,12 @@
 import { entriesAt, stringAt } from '../../../toml/values.ts';
 import { type AccessChoice, visibleDefinitions } from '../../access/choice.ts';
 import { hasMadeMark, madeAnswers, PROJECT_EDIT } from '../../access/definitions.ts';
-import { FULL_ACCESS, READ_ONLY, type SandboxMode, WORKSPACE } from '../../access/reach.ts';
+import { FULL_ACCESS, READ_ONLY, type SandboxMode } from '../../access/reach.ts';
 import { inheritedBy } from '../../resolve.ts';
 import { fileAt } from '../../setup.ts';
 import { preselectedAccess, type Target, targetOf } from '../answers.ts';
 import type { Ask, Choice, Move } from '../question.ts';
-import { askCustomBase, askWritable, type Onward } from './access-custom.ts';
+import { askCustomBase, askWritable, BASE_LABELS, type Onward } from './access-custom.ts';
 import { previewAccess } from './access-preview.ts';
 
 interface Row extends Choice {
@@ -84,52 +84,41 @@ function askSandboxMode(onward: Onward): Ask {
   };
 }
 
+/** A row that leads to further questions. It is closed when even the mildest answer to them is ruled out. */
+function opener(target: Target, row: Pick<Row, 'id' | 'label'>, about: string, mildest: AccessChoice, next: Ask): Row {
+  const { unavailable } = previewAccess(target, mildest);
+  return { ...row, opens: true, unavailable, details: () => [['Means', about]], choose: () => ({ next }) };
+}
+
 function profileRows(target: Target, onward: Onward, unset: Row): Row[] {
   const profile = (label: string, name: string, hint?: string): Row =>
     row(target, onward, label, { system: 'default_permissions', name }, hint);
-  const defined = entriesAt(visibleDefinitions(target.setup, target.file), ['permissions']);
-  const opener = (id: string, label: string, about: string, next: Ask, like: Row): Row => ({
-    id,
-    label,
-    opens: true,
-    unavailable: like.unavailable,
-    details: () => [['Means', about]],
-    choose: () => ({ next }),
-  });
-  const recommended = profile('Edit the project, keep .env files unreadable', PROJECT_EDIT, 'recommended');
-  const [custom, older] = [
-    row(target, onward, '', { system: 'default_permissions', name: READ_ONLY, refine: { denied: ['x'] } }),
-    row(target, onward, '', { system: 'sandbox_mode', name: 'read-only' }),
-  ];
+  const own = entriesAt(visibleDefinitions(target.setup, target.file), ['permissions']).filter(
+    ([name, definition]) => name !== PROJECT_EDIT && !hasMadeMark(definition),
+  );
+  const custom = opener(
+    target,
+    { id: 'custom', label: 'Custom…' },
+    'Start from one of these, then add writable folders, denied paths or the network.',
+    { system: 'default_permissions', name: READ_ONLY, refine: { denied: ['.env'] } },
+    askCustomBase(onward),
+  );
+  const older = opener(
+    target,
+    { id: 'older', label: 'Older sandbox modes…' },
+    'The sandbox_mode key, which most guides teach.',
+    { system: 'sandbox_mode', name: 'read-only' },
+    askSandboxMode(onward),
+  );
   return [
-    recommended,
-    profile('Edit the project', WORKSPACE),
-    profile('Read only', READ_ONLY),
-    ...defined.flatMap(([name, definition]) =>
-      name === PROJECT_EDIT || hasMadeMark(definition)
-        ? []
-        : profile(`Your profile "${name}"`, name, stringAt(definition, ['description'])),
+    ...Object.entries(BASE_LABELS).map(([name, label]) =>
+      profile(label, name, name === PROJECT_EDIT ? 'recommended' : undefined),
     ),
+    ...own.map(([name, definition]) => profile(`Your profile "${name}"`, name, stringAt(definition, ['description']))),
     unset,
-    opener(
-      'custom',
-      'Custom…',
-      'Start from one of these, then add writable folders, denied paths or the network.',
-      askCustomBase(onward),
-      custom,
-    ),
+    custom,
     // An overlay in the other system would discard the base's whole profile, deny rules and all.
-    ...(onward.profile === undefined
-      ? [
-          opener(
-            'older',
-            'Older sandbox modes…',
-            'The sandbox_mode key, which most guides teach.',
-            askSandboxMode(onward),
-            older,
-          ),
-        ]
-      : []),
+    ...(onward.profile === undefined ? [older] : []),
     profile('Everything, with no sandbox', FULL_ACCESS),
   ];
 }

@@ -1,23 +1,18 @@
 import { isTable, type TomlValue } from '../../../toml/values.ts';
 import { askedAbout, describeApproval, GRANULAR_SWITCHES, granularPolicy } from '../../approval.ts';
 import { UsageFailure } from '../../failure.ts';
-import { shortPlace } from '../../paths.ts';
-import { valueCap } from '../../requirements.ts';
+import { forbidden } from '../../requirements.ts';
 import { inheritedBy } from '../../resolve.ts';
-import { fileAt, type Setup } from '../../setup.ts';
+import { fileAt } from '../../setup.ts';
 import { type Target, targetOf } from '../answers.ts';
 import type { Ask, Choice } from '../question.ts';
+
+const PATH = ['approval_policy'];
 
 const inFile = ({ setup, file }: Target): TomlValue | undefined => fileAt(setup, file).doc.data.approval_policy;
 
 const current = (target: Target): TomlValue | undefined =>
   target.given.approval === undefined ? inFile(target) : (target.given.approval ?? undefined);
-
-/** Why the administrator's requirements rule a value out. */
-export function forbidden(setup: Setup, path: string[], value: TomlValue): string | undefined {
-  const cap = valueCap(setup.requirements, path, value);
-  return cap && `${shortPlace(setup.machine, cap)} does not allow it`;
-}
 
 function askSwitches(profile?: string, next?: Ask): Ask {
   return (progress) => {
@@ -38,7 +33,7 @@ function askSwitches(profile?: string, next?: Ask): Ask {
       answer: (ticked) => {
         const isSame = isTable(policy) && ticked.toSorted().join() === initial.toSorted().join();
         const approval = isSame ? policy : granularPolicy(ticked);
-        const reason = forbidden(target.setup, ['approval_policy'], approval);
+        const reason = forbidden(target.setup, PATH, approval);
         if (reason) throw new UsageFailure(`That mix is not available: ${reason}.`);
         return { answers: target.with({ approval }), next };
       },
@@ -57,70 +52,76 @@ function keepRow(target: Target, policy: TomlValue, next?: Ask): Choice {
   };
 }
 
+const WORDS = {
+  'on-request': [
+    'Ask when a command needs more access',
+    'Codex works alone inside the sandbox, and asks you before it steps outside.',
+  ],
+  never: ['Never ask', 'Nothing interrupts you. What the sandbox blocks just fails, and Codex tries another way.'],
+} as const;
+
+function wordRows(target: Target, next?: Ask): Choice[] {
+  return Object.entries(WORDS).map(([policy, [label, meaning]]) => ({
+    id: policy,
+    label,
+    hint: policy,
+    unavailable: policy === inFile(target) ? undefined : forbidden(target.setup, PATH, policy),
+    details: () => [
+      ['Means', meaning],
+      ['Sets', `approval_policy = "${policy}"`],
+    ],
+    choose: () => ({ answers: target.with({ approval: policy }), next }),
+  }));
+}
+
+function unsetRow(target: Target, next?: Ask): Choice {
+  const { merged, approval } = inheritedBy(target.setup, target.file);
+  const stricter = merged.approval_policy === undefined ? ', and more often in a project that you mark untrusted' : '';
+  return {
+    id: 'unset',
+    label: target.unsetLabel,
+    hint: target.file === target.setup.user.path ? 'recommended' : undefined,
+    details: () => [
+      ['Means', `Codex asks ${describeApproval(approval.policy)}${stricter}.`],
+      ['Sets', 'no key'],
+    ],
+    choose: () => ({ answers: target.with({ approval: null }), next }),
+  };
+}
+
+/** Requirements name each mix of switches that they allow, so the row stays open while they name any. */
+function granularRow({ setup }: Target, switches: Ask): Choice {
+  const allowsSome = [setup.requirements.doc.data.allowed_approval_policies].flat().some(isTable);
+  return {
+    id: 'granular',
+    label: 'Choose what to be asked about…',
+    hint: 'granular',
+    opens: true,
+    unavailable: allowsSome ? undefined : forbidden(setup, PATH, granularPolicy([])),
+    details: () => [['Means', 'One switch for each kind of request. A kind that is off is refused without asking.']],
+    choose: () => ({ next: switches }),
+  };
+}
+
+function rowFor(policy: TomlValue | undefined): string {
+  if (policy === undefined) return 'unset';
+  return typeof policy === 'string' && Object.hasOwn(WORDS, policy) ? policy : 'keep';
+}
+
 export function askApprovals(profile?: string, next?: Ask): Ask {
   return (progress) => {
     const target = targetOf(progress, profile);
-    const row = (policy: string, label: string, meaning: string): Choice => ({
-      id: policy,
-      label,
-      hint: policy,
-      unavailable: policy === inFile(target) ? undefined : forbidden(target.setup, ['approval_policy'], policy),
-      details: () => [
-        ['Means', meaning],
-        ['Sets', `approval_policy = "${policy}"`],
-      ],
-      choose: () => ({ answers: target.with({ approval: policy }), next }),
-    });
-    const below = inheritedBy(target.setup, target.file);
-    const stricter =
-      below.merged.approval_policy === undefined ? ', and more often in a project that you mark untrusted' : '';
-    const allowsGranular =
-      !forbidden(target.setup, ['approval_policy'], '') ||
-      [target.setup.requirements.doc.data.allowed_approval_policies].flat().some(isTable);
-    const offered: Choice[] = [
-      {
-        id: 'unset',
-        label: target.unsetLabel,
-        hint: target.file === target.setup.user.path ? 'recommended' : undefined,
-        details: () => [
-          ['Means', `Codex asks ${describeApproval(below.approval.policy)}${stricter}.`],
-          ['Sets', 'no key'],
-        ],
-        choose: () => ({ answers: target.with({ approval: null }), next }),
-      },
-      row(
-        'on-request',
-        'Ask when a command needs more access',
-        'Codex works alone inside the sandbox, and asks you before it steps outside.',
-      ),
-      row(
-        'never',
-        'Never ask',
-        'Nothing interrupts you. What the sandbox blocks just fails, and Codex tries another way.',
-      ),
-      {
-        id: 'granular',
-        label: 'Choose what to be asked about…',
-        hint: 'granular',
-        opens: true,
-        unavailable: allowsGranular ? undefined : forbidden(target.setup, ['approval_policy'], ''),
-        details: () => [
-          ['Means', 'One switch for each kind of request. A kind that is off is refused without asking.'],
-        ],
-        choose: () => ({ next: askSwitches(profile, next) }),
-      },
-    ];
-    const idOf = (policy: TomlValue | undefined): string =>
-      policy === undefined ? 'unset' : policy === 'on-request' || policy === 'never' ? policy : 'keep';
     const stored = inFile(target);
     return {
       kind: 'choice',
       id: 'approvals',
       title: 'When should Codex ask you first?',
-      initial: isTable(target.given.approval ?? undefined) ? 'granular' : idOf(current(target)),
+      initial: isTable(target.given.approval ?? undefined) ? 'granular' : rowFor(current(target)),
       options: [
-        ...(stored !== undefined && idOf(stored) === 'keep' ? [keepRow(target, stored, next)] : []),
-        ...offered,
+        ...(stored !== undefined && rowFor(stored) === 'keep' ? [keepRow(target, stored, next)] : []),
+        unsetRow(target, next),
+        ...wordRows(target, next),
+        granularRow(target, askSwitches(profile, next)),
       ],
     };
   };

@@ -1,6 +1,6 @@
 import { describeReach } from '../model/access/describe.ts';
 import { modeOf } from '../model/access/reach.ts';
-import { type Explained, explainSettings } from '../model/explain.ts';
+import { type Explained, explainSettings, fatalSettings } from '../model/explain.ts';
 import { shortPath } from '../model/paths.ts';
 import { existingOverlay } from '../model/profiles.ts';
 import { launchCommand, type Resolution, resolve } from '../model/resolve.ts';
@@ -78,7 +78,8 @@ async function mergedToml({ merged }: Resolution, path: string[]): Promise<Line[
   return text.split('\n').slice(0, -1).map(verbatim);
 }
 
-function troubles({ layers, setup, merged }: Resolution, path: string[]): Message[] {
+function troubles(resolution: Resolution, path: string[]): Message[] {
+  const { layers, setup, merged } = resolution;
   const files = [...layers.flatMap(({ file, skipped }) => (skipped ? [] : file)), setup.requirements];
   const broken = files.flatMap(({ path: file, fault }): Message | [] =>
     fault
@@ -90,6 +91,10 @@ function troubles({ layers, setup, merged }: Resolution, path: string[]): Messag
         }
       : [],
   );
+  for (const { key, file, line } of fatalSettings(resolution)) {
+    const message = `Codex will not start with this value of ${formatKey(key)}.`;
+    broken.push({ severity: 'error', message, remedy: '`codex-setup doctor` says why.', place: { file, line } });
+  }
   if (shapeAt(path) || valueAt(merged, path) !== undefined) return broken;
   const near = didYouMean(String(path.at(-1)), keysAt(path.slice(0, -1))).trim();
   return [

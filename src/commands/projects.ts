@@ -1,7 +1,8 @@
 import type { Project, Setup } from '../model/setup.ts';
-import { trustFolder } from '../model/trust/lookup.ts';
+import type { Relatives } from '../model/trust/powers.ts';
 import { loadProject } from '../system/load.ts';
 import { realFolder } from '../system/machine.ts';
+import { foldersWithCodex } from '../system/scan.ts';
 
 /** The projects around the folders that the user named. */
 export function namedProjects(setup: Setup, folders: readonly string[]): Project[] {
@@ -10,10 +11,13 @@ export function namedProjects(setup: Setup, folders: readonly string[]): Project
   return [...real].map((cwd) => (cwd === project.cwd ? project : loadProject(setup, cwd)));
 }
 
-/** Trusting a linked worktree trusts its main checkout, whose own `.codex` may differ. */
-export function withMainCheckouts(setup: Setup, projects: readonly Project[]): Project[] {
-  const mains = projects.flatMap((project) =>
-    project.repository && project.repository !== project.root ? trustFolder(project) : [],
-  );
-  return [...projects, ...[...new Set(mains)].map((folder) => loadProject(setup, folder))];
+/** Finds the other folders whose `.codex` a project's trust switches on: in its checkout, and in the main one. */
+export function relativesIn(setup: Setup): Relatives {
+  const known = new Map<string, Project[]>();
+  return ({ cwd, root, repository }) => {
+    const roots = repository === undefined ? [] : [...new Set([root, repository])];
+    const found = known.get(root) ?? roots.flatMap(foldersWithCodex).map((folder) => loadProject(setup, folder));
+    known.set(root, found);
+    return found.filter((other) => other.cwd !== cwd);
+  };
 }

@@ -1,3 +1,4 @@
+import { dirname } from 'node:path';
 import type { AccessChoice } from '../model/access/choice.ts';
 import type { FileAnswers } from '../model/answers.ts';
 import { allEfforts, type ModelInfo, SNAPSHOT_CATALOG } from '../model/catalog.ts';
@@ -12,6 +13,9 @@ import type { Session } from './session.ts';
 export function writableFolder(machine: Machine, typed: string): string {
   try {
     const real = realFolder(machine.cwd, typed && resolvePath(machine, machine.cwd, typed));
+    // Codex would look for denied files all over the disk, and every command would fail.
+    if (dirname(real) === real)
+      throw new Failure('The whole disk cannot be a writable folder.', 'Name the folders that commands need.');
     return isHomeRelative(typed) && !typed.includes('..') ? typed.replace(/(?<=.)\/+$/, '') : real;
   } catch (error) {
     throw error instanceof Failure ? new UsageFailure(error.message, error.remedy, error.place) : error;

@@ -44,7 +44,7 @@ export function describeApproval(policy: TomlValue): string {
   if (normalPolicy(policy) === 'on-request') return 'when a command needs more access';
   if (policy !== 'never' && !isTable(policy)) return 'by a policy that it does not accept';
   const asked = askedAbout(policy).map(({ label }) => label);
-  return asked.length === 0 ? 'never: what the sandbox blocks just fails' : `only about ${listOf(asked)}`;
+  return asked.length === 0 ? 'nothing: what the sandbox blocks just fails' : `only about ${listOf(asked)}`;
 }
 
 /** One word for a table cell. */

@@ -2,8 +2,9 @@ import { type KeyPath, leavesOf, type TomlValue, valueAt } from '../toml/values.
 import { overruling } from './effect.ts';
 import { addsUp, type Origin, originsOf } from './layers.ts';
 import type { Resolution } from './resolve.ts';
-import { shapeAt } from './schema.ts';
+import { fits, shapeAt } from './schema.ts';
 import { maskValue } from './secrets.ts';
+import { withoutTrust } from './trust/lookup.ts';
 
 /** One value of the merged config, masked, with where it came from. */
 export interface Explained extends Origin {
@@ -25,5 +26,15 @@ export function explainSettings(resolution: Resolution, path: string[]): Explain
     const inEffect = addsUp(key) ? origins.toReversed() : origins.slice(0, 1);
     const ignored = whyIgnored(resolution, key, value);
     return inEffect.map((origin) => ({ key, ...origin, overrides: origins.slice(inEffect.length), ignored }));
+  });
+}
+
+/** The lines whose value keeps Codex from starting, as far as one value alone can tell. `doctor` finds the rest. */
+export function fatalSettings(resolution: Resolution): (Origin & { key: string[] })[] {
+  return leavesOf(withoutTrust(resolution.merged)).flatMap(({ path: key, value }) => {
+    const shape = shapeAt(key);
+    const isRetired = key.join() === 'profile' || (key.join() === 'approval_policy' && value === 'untrusted');
+    const [origin] = isRetired || (shape && !fits(shape, value)) ? originsOf(resolution, key) : [];
+    return origin ? { ...origin, key } : [];
   });
 }

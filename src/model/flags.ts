@@ -1,13 +1,15 @@
-import { entriesAt, type TomlValue } from '../toml/values.ts';
+import { entriesAt, stringsAt, type TomlValue } from '../toml/values.ts';
 import { type AccessChoice, currentAccess, visibleDefinitions } from './access/choice.ts';
-import { denyRule, PROJECT_EDIT, type Refinements } from './access/definitions.ts';
+import { PROJECT_EDIT, type Refinements } from './access/definitions.ts';
+import { deniedPaths } from './access/denied.ts';
 import { BUILT_IN_PROFILES, FULL_ACCESS, SANDBOX_MODES } from './access/reach.ts';
 import type { FileAnswers } from './answers.ts';
 import { GRANULAR_SWITCHES, granularPolicy } from './approval.ts';
 import { allEfforts, type ModelInfo } from './catalog.ts';
 import { UsageFailure } from './failure.ts';
+import { checkModelName } from './names.ts';
 import { NO_KEY, RETIRED_POLICIES } from './settings.ts';
-import type { Setup } from './setup.ts';
+import { fileAt, type Setup } from './setup.ts';
 import { didYouMean, quotedChoices } from './words.ts';
 
 /** The flags that `init` and `profile add` share. */
@@ -28,11 +30,6 @@ function oneOf<Word extends string>(flag: string, typed: string, words: readonly
   throw new UsageFailure(`${flag} cannot be "${typed}".`, `${didYouMean(typed, words)}Use ${quotedChoices(words)}.`);
 }
 
-export function checkModelName(name: string): string {
-  if (/^[^\s\p{Cc}]+$/u.test(name)) return name;
-  throw new UsageFailure(`"${name}" cannot be the name of a model.`, 'Give one word. `codex-setup models` lists them.');
-}
-
 /** Codex passes on any word, so a slip would only show as a failed request. Other makers' models take the last two. */
 export function effortWords(models: readonly ModelInfo[]): string[] {
   return [...allEfforts(models), 'minimal', 'none'];
@@ -50,7 +47,11 @@ function readApproval(typed: string): TomlValue {
   );
 }
 
-function namedAccess({ permissions, sandbox }: SettingFlags, setup: Setup, file: string): AccessChoice | undefined {
+function namedAccess(
+  { permissions, sandbox, writable }: SettingFlags,
+  setup: Setup,
+  file: string,
+): AccessChoice | undefined {
   if (permissions !== undefined && sandbox !== undefined) {
     throw new UsageFailure(
       '--permissions and --sandbox are two systems, and Codex obeys only one.',
@@ -61,7 +62,13 @@ function namedAccess({ permissions, sandbox }: SettingFlags, setup: Setup, file:
   if (permissions !== undefined && defined.includes(permissions))
     return { system: 'default_permissions', name: permissions };
   if ((permissions ?? sandbox) === NO_KEY) return { system: 'default' };
-  if (sandbox !== undefined) return { system: 'sandbox_mode', name: oneOf('--sandbox', sandbox, SANDBOX_MODES) };
+  if (sandbox !== undefined) {
+    // `--writable` is one more folder, beside those that the file lists.
+    const refine = writable && {
+      writable: stringsAt(fileAt(setup, file).doc.data, ['sandbox_workspace_write', 'writable_roots']),
+    };
+    return { system: 'sandbox_mode', name: oneOf('--sandbox', sandbox, SANDBOX_MODES), refine };
+  }
   if (permissions === undefined) return undefined;
   const words = new Set([...BUILT_IN_PROFILES.map((name) => name.slice(1)), PROJECT_EDIT, ...defined]);
   const word = BUILT_IN_PROFILES.includes(permissions) ? permissions : oneOf('--permissions', permissions, [...words]);
@@ -111,7 +118,7 @@ export function readFlags(
   const read = <Value>(typed: string | undefined, parse: (typed: string) => Value): Value | null | undefined =>
     typed === undefined ? undefined : typed === NO_KEY ? null : parse(typed);
   const { network, writable, deny } = flags;
-  const refinements = { network, writable, denied: deny?.map((typed) => denyRule(typed).path) };
+  const refinements = { network, writable, denied: deny?.flatMap(deniedPaths) };
   const isRefined = Object.values(refinements).some((value) => value !== undefined);
   const named = namedAccess(flags, setup, file);
   const answers: FileAnswers = {

@@ -41,13 +41,13 @@ async function askUntil<Value>(
 const detailLines = (option: Option): Line[] =>
   indented(table((option.details?.() ?? []).map(([label, text]) => [dim(label), text])), '      ');
 
-function listLines(options: readonly Option[], withDetails: boolean): Line[] {
+function listLines(options: readonly Option[], explains: (option: Option) => boolean): Line[] {
   const rest = options.length > MAX_LISTED ? [`and ${options.length - MAX_LISTED} more: type a word to search`] : [];
   const rows = options.slice(0, MAX_LISTED).flatMap((option, index) => {
     const note = option.unavailable ? `unavailable: ${option.unavailable}` : option.hint;
     return [
       [`${String(index + 1).padStart(3)}. ${option.label}`, dim(note ? ` (${note})` : '')],
-      ...(withDetails ? detailLines(option) : []),
+      ...(explains(option) ? detailLines(option) : []),
     ];
   });
   return [...rows, ...rest];
@@ -69,7 +69,7 @@ async function pick<Picked extends Option>(
   let options = all;
   for (;;) {
     // A few options can each be explained in full; a long list would drown in it.
-    say(listLines(options, options.length <= 4));
+    say(listLines(options, ({ id }) => options.length <= 4 || id === initial));
     const preset = String(
       Math.max(
         0,
@@ -86,7 +86,7 @@ async function pick<Picked extends Option>(
     if (reply === 'back') return reply;
     if (Array.isArray(reply)) options = reply;
     else {
-      if (shown.length > 4 && !searchable) say(detailLines(reply));
+      if (shown.length > 4 && !searchable && reply.id !== initial) say(detailLines(reply));
       return reply;
     }
   }
@@ -102,7 +102,7 @@ export async function askChoice({ options, initial, searchable = false }: Choice
 }
 
 export function askSwitches({ options, initial, answer }: SwitchesQuestion, say: Say): Promise<Reply> {
-  say(listLines(options, false));
+  say(listLines(options, () => false));
   const preset = options.flatMap(({ id }, index) => (initial.includes(id) ? index + 1 : [])).join(' ') || 'none';
   return askUntil('Numbers, or "none"', preset, (typed) =>
     answer(typed === 'none' ? [] : typed.split(/[\s,]+/).map((word) => numbered(options, word).id)),

@@ -5,6 +5,7 @@ import { describeModel, SNAPSHOT_CATALOG } from '../model/catalog.ts';
 import type { Place } from '../model/failure.ts';
 import { type Machine, shortPlace } from '../model/paths.ts';
 import type { Resolution } from '../model/resolve.ts';
+import { stringAt } from '../toml/values.ts';
 import { dim, type Line, table } from './line.ts';
 
 function describeSystem({ access, trust, setup }: Resolution): string {
@@ -31,8 +32,13 @@ function reachRows(reach: Reach, machine: Machine): [string, string][] {
 export function outcomeLines(resolution: Resolution): Line[] {
   const { access, approval, model, effort, setup } = resolution;
   const required = approval.cappedBy ? `, as ${shortPlace(setup.machine, approval.cappedBy)} requires` : '';
+  const provider = stringAt(resolution.merged, ['model_provider']) ?? 'openai';
   const rows: [string, string][] = [
-    ['Model', describeModel(SNAPSHOT_CATALOG.models, model, effort)],
+    [
+      'Model',
+      describeModel(SNAPSHOT_CATALOG.models, model, effort) +
+        (provider === 'openai' ? '' : `, from the provider ${provider}`),
+    ],
     [
       'Asks',
       describeApproval(approval.policy) + required + (approval.automatic ? '; a model answers in your place' : ''),
@@ -40,5 +46,8 @@ export function outcomeLines(resolution: Resolution): Line[] {
     ...reachRows(access, setup.machine),
     ['Access', (access.sandboxed ? '' : 'no sandbox: ') + describeSystem(resolution)],
   ];
+  if (access.sandboxed && setup.project.cwd !== setup.project.root) {
+    rows.push(['Note', '"this project" is the folder that Codex starts in, not the whole repository']);
+  }
   return table(rows.map(([label, text]) => [dim(label), text]));
 }

@@ -4,7 +4,7 @@ import { findingMessage, type Message, type Review } from '../model/review.ts';
 import type { CodexOpinion, Verdict } from '../model/verdict.ts';
 import { counted } from '../model/words.ts';
 import type { Plan } from './plan.ts';
-import { type Judgement, lostProtections } from './verify.ts';
+import { awakenedOptions, type Judgement, lostProtections } from './verify.ts';
 
 /** A Codex that loads the file outranks the snapshot. A plain load says nothing of keys that its own release ignores. */
 function stands({ fromSnapshot, impact }: Finding, verdict: Verdict): boolean {
@@ -15,11 +15,11 @@ function stands({ fromSnapshot, impact }: Finding, verdict: Verdict): boolean {
 export const asWarning = (message: Message): Message => ({ ...message, severity: 'warning' });
 
 /** Only the first is spelt out: the change at hand is not to blame for any of them. */
-function oldErrors(findings: readonly Finding[]): Message[] {
-  const [first, ...others] = findings;
+export function oldErrors(findings: readonly Finding[]): Message[] {
+  const [first, ...others] = findings.filter(({ impact }) => impact !== 'ignored');
   const more = others.length > 0 ? ` and ${counted(others.length, 'other error')}` : '';
   const remedy = `That was so before this change. \`codex-setup doctor --fix\` goes through it${more}.`;
-  return first ? [{ ...findingMessage(first), remedy }] : [];
+  return first ? [asWarning({ ...findingMessage(first), remedy })] : [];
 }
 
 /** The first list that has anything in it. Our own words are the clearer, so they come first. */
@@ -30,7 +30,7 @@ export function assess(plan: Plan, own: Judgement, codex: CodexOpinion): Omit<Re
   const { verdict } = codex;
   const introduced = (impact: Impact): Finding[] =>
     own.introduced.filter((finding) => finding.impact === impact && stands(finding, verdict));
-  const existing = own.existing.filter((finding) => finding.impact !== 'ignored' && stands(finding, verdict));
+  const existing = own.existing.filter((finding) => stands(finding, verdict));
   return {
     verdict,
     refusals: either(introduced('fatal').map(findingMessage), codex.introduced),
@@ -39,8 +39,9 @@ export function assess(plan: Plan, own: Judgement, codex: CodexOpinion): Omit<Re
       introduced('unprotected').map(({ message }) => message),
     ),
     remarks: [
+      ...awakenedOptions(plan).map((message): Message => ({ severity: 'warning', message })),
       ...introduced('ignored').map(findingMessage),
-      ...either(oldErrors(existing), codex.existing).map(asWarning),
+      ...either(oldErrors(existing), codex.existing.map(asWarning)),
     ],
   };
 }

@@ -4,9 +4,9 @@ import { type Change, inFile } from '../model/change.ts';
 import { UsageFailure } from '../model/failure.ts';
 import { overlayPath } from '../model/paths.ts';
 import { existingOverlay, findTemplate, TEMPLATES } from '../model/profiles.ts';
-import { launchCommand, outsideProjects, resolve } from '../model/resolve.ts';
+import { givenBy, launchCommand } from '../model/resolve.ts';
 import { maskValue } from '../model/secrets.ts';
-import { fileAt, intact, type Setup } from '../model/setup.ts';
+import { fileAt, intact, profileAt, type Setup } from '../model/setup.ts';
 import { didYouMean, listOf, quotedChoices, withItems } from '../model/words.ts';
 import { editsBetween } from '../toml/edits.ts';
 import { formatValue } from '../toml/format.ts';
@@ -46,21 +46,18 @@ function describeSetting(path: KeyPath, value: TomlValue): string {
 }
 
 /** Every overlay lies over the base file, so a promotion shows through wherever one is silent. */
-export function promotionEffects({ before, after }: Plan, promoted: string): { changes: string[]; loosened: string[] } {
-  const effects = [...after.overlays.keys()].flatMap((profile) => {
+export function promotionEffects({ before, after }: Plan, promoted: string): string[] {
+  return [...after.overlays].flatMap(([profile, { path }]) => {
     if (profile === promoted) return [];
-    const [was, is] = [resolve(outsideProjects(before), profile), resolve(outsideProjects(after), profile)];
-    const settings = editsBetween(was.merged, is.merged).flatMap((edit) =>
+    const settings = editsBetween(givenBy(before, path).merged, givenBy(after, path).merged).flatMap((edit) =>
       edit.op === 'set' ? describeSetting(edit.path, edit.value) : [],
     );
-    return { launch: `\`${launchCommand(profile)}\``, settings, looser: loosenings(was, is) };
+    return `\`${launchCommand(profile)}\` ${settings.length > 0 ? `now also gets ${listOf(settings)}` : 'does not change'}.`;
   });
-  return {
-    changes: effects.map(({ launch, settings }) =>
-      settings.length > 0 ? `${launch} now also gets ${listOf(settings)}.` : `${launch} does not change.`,
-    ),
-    loosened: effects.flatMap(({ launch, looser }) =>
-      looser.length > 0 ? withItems(`This loosens ${launch} too:`, looser) : [],
-    ),
-  };
+}
+
+/** For a file whose new settings came from elsewhere, and so were not spelt out. */
+export function looseningRisks({ before, after }: Plan, file: string): string[] {
+  const looser = loosenings(givenBy(before, file), givenBy(after, file));
+  return looser.length > 0 ? [withItems(`This loosens \`${launchCommand(profileAt(after, file))}\`:`, looser)] : [];
 }

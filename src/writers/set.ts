@@ -2,13 +2,14 @@ import { SNAPSHOT_CATALOG } from '../model/catalog.ts';
 import { inFile, type KeyChange } from '../model/change.ts';
 import { UsageFailure } from '../model/failure.ts';
 import { isBarredFromProjects } from '../model/layers.ts';
+import { checkModelName, checkWebAddress } from '../model/names.ts';
 import { keysAt, shapeAt, walkConfig } from '../model/schema.ts';
 import { RETIRED_POLICIES } from '../model/settings.ts';
-import { isProjectFile, type Setup } from '../model/setup.ts';
+import { fileAt, isProjectFile, type Setup } from '../model/setup.ts';
 import { didYouMean } from '../model/words.ts';
 import { applyToData } from '../toml/edits.ts';
 import { formatKey } from '../toml/keys.ts';
-import { type KeyPath, leavesOf, type TomlTable, type TomlValue } from '../toml/values.ts';
+import { isTable, type KeyPath, leavesOf, type TomlTable, type TomlValue, valueAt } from '../toml/values.ts';
 
 /** Older spellings that still load, and what to write instead. */
 const RETIRED_KEYS: ReadonlyMap<string, string> = new Map([
@@ -47,8 +48,27 @@ function refuseBarred(path: string[]): void {
   );
 }
 
+/** Codex loads these, and fails only when it comes to use them. */
+function refuseUnusable(path: string[], value: TomlValue): void {
+  const key = formatKey(path);
+  if (typeof value !== 'string') return;
+  if (key === 'model') checkModelName(value);
+  if (/^(mcp_servers\..+\.url|model_providers\..+\.base_url)$/.test(key) && path.length === 3) checkWebAddress(value);
+}
+
+function refuseKeyInsideValue(data: TomlTable, path: string[]): void {
+  const holder = path.map((_, index) => path.slice(0, index)).find((start) => !isTable(valueAt(data, start) ?? {}));
+  if (!holder) return;
+  throw new UsageFailure(
+    `${formatKey(holder)} is not a table, so it cannot hold ${formatKey(path)}.`,
+    `Set ${formatKey(holder)} as a whole.`,
+  );
+}
+
 export function setChanges(setup: Setup, file: string, path: string[], value: TomlValue): KeyChange[] {
+  refuseKeyInsideValue(fileAt(setup, file).doc.data, path);
   for (const leaf of leavesOf(value, path)) {
+    refuseUnusable(leaf.path, leaf.value);
     refuseRetired(leaf.path, leaf.value);
     if (isProjectFile(setup, file)) refuseBarred(leaf.path);
   }

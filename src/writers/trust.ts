@@ -3,16 +3,18 @@ import { resolve } from '../model/resolve.ts';
 import type { Project, Setup } from '../model/setup.ts';
 import { nameProject } from '../model/trust/advice.ts';
 import { folderTrust } from '../model/trust/lookup.ts';
-import { projectPowers } from '../model/trust/powers.ts';
+import { projectPowers, type Relatives } from '../model/trust/powers.ts';
 import { withItems } from '../model/words.ts';
 
 /** Trusting says nothing of what a `.codex` runs, so that needs consent, unless it is switched on already. */
-export function trustRisks(setup: Setup, projects: readonly Project[]): string[] {
+export function trustRisks(setup: Setup, projects: readonly Project[], relatives: Relatives): string[] {
   const { machine, user } = setup;
   return projects.flatMap((project) => {
     const isOn = ({ dir }: { dir: string }): boolean =>
       folderTrust(machine.platform, user.doc.data, project, dir)?.level === 'trusted';
-    const powers = project.folders.every(isOn) ? [] : projectPowers(setup, project);
+    const powers = [{ dir: project.root }, ...project.folders].every(isOn)
+      ? []
+      : projectPowers(setup, project, relatives);
     return powers.length === 0
       ? []
       : withItems(`Trusting ${nameProject(machine, project)} switches on its .codex:`, powers);

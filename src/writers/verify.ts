@@ -1,5 +1,6 @@
-import { lostDenials } from '../model/access/compare.ts';
+import { lostDenials, widenings } from '../model/access/compare.ts';
 import { nameRules } from '../model/access/describe.ts';
+import { sandboxModeReach } from '../model/access/reach.ts';
 import { SNAPSHOT_CATALOG } from '../model/catalog.ts';
 import { type Finding, identityOf } from '../model/checks/finding.ts';
 import { runChecks } from '../model/checks/index.ts';
@@ -8,6 +9,7 @@ import { withoutSkipped } from '../model/layers.ts';
 import { givenBy, launchCommand } from '../model/resolve.ts';
 import { isProjectFile, ownFiles, profileAt, type Setup } from '../model/setup.ts';
 import { listOf } from '../model/words.ts';
+import { sameValue } from '../toml/values.ts';
 import type { Plan } from './plan.ts';
 
 /** A project's file is judged as it will be once it counts, even when the project is not trusted yet. */
@@ -47,4 +49,15 @@ export function lostProtections({ before, after }: Plan): string[] {
   return losses
     .filter((loss) => loss === base || loss.lost !== base?.lost)
     .map(({ launch, lost }) => `${launch} would no longer keep commands from reading ${lost}.`);
+}
+
+/** Choosing `workspace-write` also brings to life whatever `[sandbox_workspace_write]` already held. */
+export function awakenedOptions({ before, after, updates }: Plan): string[] {
+  return updates.flatMap(({ path }) => {
+    const [was, is] = [givenBy(before, path), givenBy(after, path)];
+    const isUntouched = sameValue(was.merged.sandbox_workspace_write, is.merged.sandbox_workspace_write);
+    if (!isUntouched || is.access.name !== 'workspace-write' || was.access.name === is.access.name) return [];
+    const gained = widenings(sandboxModeReach('workspace-write', {}), is.access, after.machine);
+    return gained.length > 0 ? `Your [sandbox_workspace_write] table now applies: ${listOf(gained)}.` : [];
+  });
 }

@@ -178,3 +178,13 @@ test('a broken layer is named with its line, and the rest is still shown', () =>
     stderr: expect.stringContaining('x.config.toml:3'),
   });
 });
+
+test.each(['approval_policy = "untrusted"', 'history.persistence = "save"'])(
+  '%s is named as fatal, by a run that writes nothing too',
+  (line) => {
+    const world = makeWorld({ config: `model = "gpt-6-sol"\n${line}` });
+    const named = expect.stringContaining('config.toml:2  Codex will not start');
+    expect(world.run('explain')).toMatchObject({ status: 1, stderr: named });
+    expect(world.run('init --yes')).toMatchObject({ status: 0, stderr: named });
+  },
+);

@@ -105,7 +105,7 @@ test('promote brings comments along, and says what changes for the other profile
   expect(stderr).toContain('`codex --profile deep` does not change');
   expect(world.run('profile promote ci')).toMatchObject({
     status: 1,
-    stderr: expect.stringContaining('This loosens `codex --profile deep` too'),
+    stderr: expect.stringContaining('This loosens `codex --profile deep`'),
   });
 });
 
@@ -116,4 +116,16 @@ test("a promoted sandbox mode is not left to lose against the base's permission 
   });
   world.run('profile promote look');
   expect((await askOracle(world)).sandbox.type).toBe('readOnly');
+});
+
+test('a template or a promotion that loosens what is there needs consent', () => {
+  const world = makeWorld({
+    files: { [overlay('ci')]: 'sandbox_mode = "read-only"', [overlay('yolo')]: 'sandbox_mode = "danger-full-access"' },
+  });
+  expect(world.run('profile add ci')).toMatchObject({
+    status: 1,
+    stderr: expect.stringContaining('This loosens `codex --profile ci`'),
+  });
+  expect(world.run('profile promote yolo')).toMatchObject({ status: 1, stderr: expect.stringContaining('no sandbox') });
+  expect(world.run('profile add inspect --effort high').stderr).toContain('--from inspect');
 });

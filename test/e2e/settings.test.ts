@@ -61,6 +61,8 @@ describe.each([CURRENT, OLDEST])('with Codex $version', (codex) => {
     ['notify ["x"] --project', "from a project's file"],
     ['model x --profile deep_reveiw', 'Did you mean "deep_review"?'],
     ['notify ["x"', 'not valid TOML'],
+    ['mcp_servers.a.url example.com', 'not a web address'],
+    ['old_key.x 1', 'not a table'],
     ['a..b 1', 'is not a key'],
   ])('set %s is refused', (args, reason) => {
     const config = '# ignored, and so the first thing that strict mode names\nold_key = 1\n';

@@ -99,6 +99,18 @@ describe('consent', () => {
     expect(world.run('trust')).toMatchObject({ status: 1, stderr: expect.stringContaining('can read .env files') });
   });
 
+  test('is needed for a .codex further down, but not for one in another repository', () => {
+    const wide = 'sandbox_mode = "danger-full-access"';
+    const world = makeWorld({ files: { 'app/vendor/lib/.codex/config.toml': wide } });
+    world.repo('app/vendor/lib');
+    expect(world.run('trust --dry-run').stderr).toBe('');
+    world.write('app/packages/a/.codex/config.toml', wide);
+    expect(world.run('trust')).toMatchObject({
+      status: 1,
+      stderr: expect.stringContaining('no sandbox (in ~/app/packages/a)'),
+    });
+  });
+
   test('is a question in a terminal, and Enter says no', async () => {
     const world = makeWorld({ files: { 'app/.codex/config.toml': 'approval_policy = "never"' } });
     for (const [keys, status, entries] of [

@@ -79,3 +79,10 @@ test('each Codex home has its own history, kept outside it', () => {
   expect(world.run('undo', { env: { CODEX_HOME: world.path('other') } }).stdout).toBe('Nothing to undo.\n');
   expect(world.exec('ls', ['-A', world.path('.codex')]).stdout).toBe('config.toml\n');
 });
+
+test('asks before it takes away what a later profile relies on', () => {
+  const world = makeWorld();
+  world.run('init --yes');
+  world.write('.codex/p.config.toml', 'default_permissions = "project-edit"');
+  expect([world.run('undo').status, world.loads({ profile: 'p' })]).toEqual([1, true]);
+});

@@ -20,7 +20,7 @@ test.each([
   [profile('filesystem."~/.ssh" = "deny"'), profile('filesystem."~" = "deny"'), []],
   [profile('filesystem."~/.ssh" = "deny"'), 'default_permissions = ":read-only"', ['commands can read ~/.ssh']],
   [profile('filesystem.":workspace_roots"."**/*.pem" = "deny"'), profile(''), ['commands can read **/*.pem']],
-  ['', 'approval_policy = "never"', ['Codex asks never: what the sandbox blocks just fails']],
+  ['', 'approval_policy = "never"', ['Codex asks nothing: what the sandbox blocks just fails']],
   ['approval_policy = "on-failure"', 'approval_policy = "on-request"', []],
 ])('from %j to %j loosens %j', (before, after, expected) => {
   expect(loosenings(resolved(before), resolved(after))).toEqual(expected);

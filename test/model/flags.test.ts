@@ -19,9 +19,11 @@ test.each([
   [{ sandbox: 'workspace-write', writable: ['/a'] }, '--sandbox workspace-write --writable /a'],
 ])('%j is repeated as %s', (flags, words) => expect(flagWords(read(flags)).join(' ')).toBe(words));
 
-test('a refinement alone adds to what the file has', () => {
+test('a writable folder adds to what the file has', () => {
   const user = 'sandbox_mode = "workspace-write"\nsandbox_workspace_write.writable_roots = ["/a"]';
-  expect(read({ writable: ['/b'] }, user).access.refine.writable).toEqual(['/a', '/b']);
+  for (const sandbox of [undefined, 'workspace-write']) {
+    expect(read({ sandbox, writable: ['/b'] }, user).access.refine.writable).toEqual(['/a', '/b']);
+  }
 });
 
 test.each([
@@ -34,7 +36,9 @@ test.each([
   [{ sandbox: 'read-only', network: true }, /ignores/, /workspace-write/],
   [{ permissions: 'danger-full-access', deny: ['x'] }, /without a sandbox/, /workspace/],
   [{ permissions: 'workspace', deny: ['../x'] }, /cannot be denied/, /without/],
-  [{ permissions: 'workspace', deny: ['/**/x'] }, /whole disk/, /inside the project/],
+  [{ permissions: 'workspace', deny: ['/**/x'] }, /cannot be denied/, /whole disk/],
+  [{ permissions: 'workspace', deny: ['$HOME/.aws'] }, /cannot be denied/, /Write ~/],
+  [{ permissions: 'workspace', deny: ['{a,b}.pem'] }, /cannot be denied/, /one pattern/],
   [{ model: '' }, /cannot be the name/, /models/],
 ])('%j is wrong usage', (flags, message, remedy) => {
   expect(() => read(flags)).toThrow(

@@ -181,9 +181,15 @@ describe('access', () => {
   });
 
   test('reopening a custom profile and pressing Enter changes nothing', () => {
-    const once = textAfter('', ['', '', 'Custom', 'Read only', '/a, /b', '*.{pem,key}, ~/.ssh', 'Yes']);
+    const once = textAfter('', ['', '', 'Custom', 'Read only', '/a, /b', '**/keys, ~/.ssh', 'Yes']);
     const again = press(showing(drive(flowOver(setupOf({ user: once })), ['', '', 'Custom'])), ...enters(4));
     expect([again.flow.step, planOf(again.flow).updates]).toEqual(['profiles', []]);
+  });
+
+  test('writing no key is unavailable while a profile needs the definitions that would go with it', () => {
+    const user = 'default_permissions = "p"\npermissions.p.extends = ":workspace"';
+    const { options } = atAccess({ user, overlays: { ci: 'default_permissions = "p"' } }).question;
+    expect(options.find(({ id }) => id === 'unset').unavailable).toContain('the profile ci');
   });
 
   test('what requirements.toml forbids is unavailable, with the reason, and never preselected', () => {
@@ -211,10 +217,10 @@ describe('trust', () => {
     const { question } = drive(flowOver(setupOf({ project, hooks })), ['', '', '', []]);
     expect(question.initial).toBe('leave');
     expect(question.intro.slice(1)).toEqual([
+      '• wider access: commands run with no sandbox',
+      '• wider access: Codex asks nothing: what the sandbox blocks just fails',
       "• MCP server a runs x --token '********'",
       '• Stop hook runs ./done.sh',
-      '• wider access: commands run with no sandbox',
-      '• wider access: Codex asks never: what the sandbox blocks just fails',
     ]);
   });
 });
@@ -251,8 +257,26 @@ describe('more settings', () => {
     [['Provider', 'Another', 'openai'], /is taken/],
     [['MCP', 'runs a command', 'docs', 'npx "open'], /quote is not closed/],
     [['Hooks', 'Add', 'Stop', '(['], /not a regular expression/],
+    [['MCP', 'runs a command', 'docs', 'URL=x docs'], /no shell/],
+    [['Notify', 'say done | tee'], /no shell/],
     [['size limit', '32k'], /whole number/],
   ])('refuses %j', (replies, message) => expect(() => drive(more(), replies)).toThrow(message));
+
+  test('takes what Codex takes: a matcher with flags, a shell comment, half a second, and ~ in an argument', () => {
+    const hook = ['Hooks', 'Add', 'Stop', '(?i)bash', "echo hi # it's fine", '', 'Done'];
+    const server = ['MCP', 'runs a command', 'docs', 'docs ~/data', '', '2.5', ''];
+    expect(planOf(drive(more(), [...hook, ...server])).after.user.doc.data).toMatchObject({
+      hooks: { Stop: [{ matcher: '(?i)bash' }] },
+      mcp_servers: { docs: { args: ['/home/me/data'], startup_timeout_sec: 2.5 } },
+    });
+  });
+
+  test('excluded variables go into `filters` where that is in use', () => {
+    const user = 'model = "a"\n\n[shell_environment_policy.filters]\n"AWS_*" = "exclude"\nPATH = "include"\n';
+    const { filters } = planOf(drive(more({ user }), ['Excluded', 'GH_*'])).after.user.doc.data
+      .shell_environment_policy;
+    expect(filters).toEqual({ PATH: 'include', 'GH_*': 'exclude' });
+  });
 
   test('removing the last hook leaves no empty shell', () => {
     const user = 'model = "gpt-5.5"\n\n[[hooks.Stop]]\n\n[[hooks.Stop.hooks]]\ntype = "command"\ncommand = "true"\n';

@@ -61,7 +61,7 @@ test('the access summary follows the cursor', async () => {
 test('Down and Enter in one chunk pick the row that Down reached', async () => {
   const { see, press } = open();
   await see('1 of 6');
-  await press(`\r${DOWN}${DOWN}\r`, '✔ Approvals  Codex asks never');
+  await press(`\r${DOWN}${DOWN}\r`, '✔ Approvals  Codex asks nothing');
 });
 
 test('the review shows the diff and the verdict, scrolls, and saves', async () => {

@@ -38,7 +38,15 @@ export function setupOf({ user, overlays = {}, project, hooks = {}, system, requ
 
 export function flowOver(setup, context = {}) {
   return startFlow(
-    { setup, file: setup.user.path, answered: [], catalog: SNAPSHOT_CATALOG, folder: (typed) => typed, ...context },
+    {
+      setup,
+      file: setup.user.path,
+      answered: [],
+      catalog: SNAPSHOT_CATALOG,
+      folder: (typed) => typed,
+      relatives: () => [],
+      ...context,
+    },
     { base: {}, profiles: [], extras: [] },
   );
 }

@@ -9,6 +9,7 @@ import type { Services } from '../../model/wizard/services.ts';
 import { host } from '../../system/host.ts';
 import { isReadOnly, realTarget } from '../../system/links.ts';
 import { canDrawScreens, wantsColour } from '../../system/terminal.ts';
+import { relativesIn } from '../projects.ts';
 import { printAside, type Session } from '../session.ts';
 import { writableFolder } from '../setting-flags.ts';
 import type { Prepared } from '../write/request.ts';
@@ -56,6 +57,7 @@ export async function interview(session: Session, setup: Setup, file: string, gi
     answered: answeredSteps(given),
     catalog: SNAPSHOT_CATALOG,
     readOnly: isReadOnly(file) ? realTarget(file) : undefined,
+    relatives: relativesIn(setup),
     folder: (typed) => writableFolder(session.machine, typed),
   };
   const reviews = new WeakMap<Answers, Prepared>();

@@ -1,7 +1,7 @@
 import type { Change } from '../../model/change.ts';
 import { Failure } from '../../model/failure.ts';
 import { overlayPath, pathsOn } from '../../model/paths.ts';
-import { givenBy, launchCommand } from '../../model/resolve.ts';
+import { givenBy, launchCommand, resolve } from '../../model/resolve.ts';
 import type { Setup } from '../../model/setup.ts';
 import { INSTALL_COMMAND } from '../../model/versions.ts';
 import { type Answers, applyAnswers } from '../../model/wizard/answers.ts';
@@ -13,7 +13,7 @@ import { loadSetup } from '../../system/load.ts';
 import { asWarning } from '../../writers/assess.ts';
 import { makePlan, type Plan } from '../../writers/plan.ts';
 import { trustRisks } from '../../writers/trust.ts';
-import { withMainCheckouts } from '../projects.ts';
+import { relativesIn } from '../projects.ts';
 import type { Session } from '../session.ts';
 import { finishWrite, write } from '../write/index.ts';
 import { prepare } from '../write/prepare.ts';
@@ -35,12 +35,14 @@ function changesFor(setup: Setup, file: string, answers: Answers): Change[] {
   return [...repairs, ...base, ...created, ...others];
 }
 
-function nextCommands({ after: { machine } }: Plan, { profiles }: Answers): [command: string, purpose: string][] {
+function nextCommands({ after }: Plan, { profiles }: Answers): [command: string, purpose: string][] {
+  const { machine } = after;
+  const usesOpenAI = (resolve(after).merged.model_provider ?? 'openai') === 'openai';
   // Only whether the file is there is looked at: what it holds is none of our business.
   const isLoggedIn = host.kindOf(pathsOn(machine.platform).join(machine.codexHome, 'auth.json')) === 'file';
   const steps: [wanted: boolean, string, string][] = [
     [!locateCodex(), INSTALL_COMMAND, 'install Codex'],
-    [!isLoggedIn, 'codex login', 'sign in, if you have not yet'],
+    [usesOpenAI && !isLoggedIn, 'codex login', 'sign in, if you have not yet'],
     [true, 'codex', 'start it'],
     ...profiles.map(({ name }): [boolean, string, string] => [true, launchCommand(name), 'start it with that profile']),
   ];
@@ -48,7 +50,7 @@ function nextCommands({ after: { machine } }: Plan, { profiles }: Answers): [com
 }
 
 function requestFor(setup: Setup, file: string, answers: Answers): WriteRequest {
-  const projects = answers.trust?.level === 'trusted' ? withMainCheckouts(setup, answers.trust.projects) : [];
+  const projects = answers.trust?.level === 'trusted' ? answers.trust.projects : [];
   const repeat = ({ before, after }: Plan): string => repeatCommand(answers, file, before, after);
   return {
     projects,
@@ -59,7 +61,7 @@ function requestFor(setup: Setup, file: string, answers: Answers): WriteRequest 
       );
       return [
         ...(unsandboxed && !answers.repair ? ['Commands will run with no sandbox.'] : []),
-        ...trustRisks({ ...after, user: before.user }, projects),
+        ...trustRisks({ ...after, user: before.user }, projects, relativesIn(setup)),
       ];
     },
     notes: () => answers.repair?.caveats ?? [],

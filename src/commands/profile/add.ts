@@ -8,7 +8,7 @@ import type { Setup } from '../../model/setup.ts';
 import { didYouMean, listOf } from '../../model/words.ts';
 import { loadSetup } from '../../system/load.ts';
 import { makePlan } from '../../writers/plan.ts';
-import { sourceChanges } from '../../writers/profile.ts';
+import { looseningRisks, sourceChanges } from '../../writers/profile.ts';
 import type { Run } from '../session.ts';
 import { answersFromFlags } from '../setting-flags.ts';
 import { write } from '../write/index.ts';
@@ -38,6 +38,11 @@ export const add: Run = async (session, [typed = '']) => {
       const exists: Change[] = current.overlays.has(name) ? [] : [{ op: 'write', file, text: '' }];
       return [...exists, ...started, ...answerChanges(makePlan(current, started).after, file, answers)];
     },
+    risks: (plan) => (source !== undefined && plan.before.overlays.has(name) ? looseningRisks(plan, file) : []),
+    notes: ({ before }) =>
+      source === undefined && findTemplate(name) && !before.overlays.has(name)
+        ? [`Only the flags were written, not the template ${name}. Add --from ${name} for both.`]
+        : [],
     summary: ({ updates }) => [`${updates.length > 0 ? '' : 'Nothing to change. '}Use it with: ${launchCommand(name)}`],
   };
   return write(session, request, setup);

@@ -3,7 +3,7 @@ import { trustChanges } from '../../model/trust/changes.ts';
 import { trustFolder } from '../../model/trust/lookup.ts';
 import { loadSetup } from '../../system/load.ts';
 import { stillSkipped, trustRisks } from '../../writers/trust.ts';
-import { namedProjects, withMainCheckouts } from '../projects.ts';
+import { namedProjects, relativesIn } from '../projects.ts';
 import type { Run } from '../session.ts';
 import { write } from '../write/index.ts';
 import type { WriteRequest } from '../write/request.ts';
@@ -11,11 +11,11 @@ import type { WriteRequest } from '../write/request.ts';
 export const addTrust: Run = (session, folders) => {
   const setup = loadSetup(session.machine);
   const named = namedProjects(setup, folders);
-  const projects = withMainCheckouts(setup, named);
+  const relatives = relativesIn(setup);
   const request: WriteRequest = {
-    projects,
+    projects: named,
     changes: (current) => named.flatMap((project) => trustChanges(current, project, 'trusted')),
-    risks: ({ before }) => trustRisks(before, projects),
+    risks: ({ before }) => trustRisks(before, named, relatives),
     summary: ({ after, updates }) => {
       const state = updates.length > 0 ? 'is trusted' : 'is already trusted';
       return [

@@ -9,7 +9,7 @@ import { loadProject, loadSetup } from '../../system/load.ts';
 import { realFolder } from '../../system/machine.ts';
 import { scanForCheckouts } from '../../system/scan.ts';
 import { trustRisks } from '../../writers/trust.ts';
-import { withMainCheckouts } from '../projects.ts';
+import { relativesIn } from '../projects.ts';
 import { printMessages, type Run } from '../session.ts';
 import { write } from '../write/index.ts';
 import type { WriteRequest } from '../write/request.ts';
@@ -49,11 +49,11 @@ export const scanTrust: Run = (session, folders) => {
     }),
   ]);
   const request: WriteRequest = {
-    projects: withMainCheckouts(setup, pending(setup)),
+    projects: pending(setup),
     changes: (current) => pending(current).flatMap((project) => trustChanges(current, project, 'trusted')),
     risks: ({ before }) => [
       `This trusts ${repositories(pending(before))}.`,
-      ...trustRisks(before, withMainCheckouts(before, pending(before))),
+      ...trustRisks(before, pending(before), relativesIn(before)),
     ],
     summary: ({ before }) => [
       `Found ${repositories(found)}, and newly trusted ${pending(before).length > 0 ? repositories(pending(before)) : 'none'}.`,

@@ -4,7 +4,7 @@ import type { Message, Review } from '../../model/review.ts';
 import { isProjectFile, type Project, type Setup } from '../../model/setup.ts';
 import { host } from '../../system/host.ts';
 import { realTarget } from '../../system/links.ts';
-import { assess, asWarning } from '../../writers/assess.ts';
+import { assess, asWarning, oldErrors } from '../../writers/assess.ts';
 import { makePlan, type Plan } from '../../writers/plan.ts';
 import { effectRemarks } from '../../writers/remarks.ts';
 import { asJudged, judgePlan } from '../../writers/verify.ts';
@@ -40,12 +40,20 @@ async function verify(plan: Plan, projects: readonly Project[]): Promise<Omit<Re
 export async function prepare(request: WriteRequest, setup: Setup): Promise<Prepared> {
   const plan = makePlan(setup, request.changes(setup));
   const updates = keptPrivate(plan);
-  if (updates.length === 0) return { plan, updates, refusals: [], risks: [], remarks: effectRemarks(plan) };
+  if (updates.length === 0) {
+    const remarks = [...effectRemarks(plan), ...oldErrors(judgePlan(plan, host).existing)];
+    return { plan, updates, refusals: [], risks: [], remarks };
+  }
 
   const { verdict, refusals, risks, remarks } = await verify(plan, request.projects ?? []);
   if (request.restores?.(plan)) {
-    const regained = refusals.map((fault) => asWarning({ ...fault, remedy: 'That is how it was before.' }));
-    return { plan, updates, verdict, refusals: [], risks: [], remarks: regained };
+    // A fault in another file was not there before: that file has come to rely on what is taken back.
+    const isRestored = ({ place }: Message): boolean => !place || updates.some(({ path }) => path === place.file);
+    const regained = refusals
+      .filter(isRestored)
+      .map((fault) => asWarning({ ...fault, remedy: 'That is how it was before.' }));
+    const broken = refusals.flatMap((fault) => (isRestored(fault) ? [] : fault.message));
+    return { plan, updates, verdict, refusals: [], risks: broken, remarks: regained };
   }
   const narrowed = updates.flatMap(({ path, makesPrivate }) =>
     makesPrivate ? `${shortPath(setup.machine, path)} gains a secret, so only you will be able to read it.` : [],

@@ -2,6 +2,7 @@ import { applyToData, type Edit } from '../../toml/edits.ts';
 import {
   entriesAt,
   isTable,
+  newTable,
   sameValue,
   stringAt,
   stringsAt,
@@ -10,18 +11,20 @@ import {
   valueAt,
 } from '../../toml/values.ts';
 import { setOrRemove } from '../change.ts';
+import { mergeTables } from '../layers.ts';
 import { givenBy, inheritedBy } from '../resolve.ts';
 import { fileAt, isProjectFile, ownFiles, profileAt, type Setup } from '../setup.ts';
 import {
-  denialEdits,
   hasMadeMark,
   madeAnswers,
   madeProfile,
   PROJECT_EDIT,
   PROJECT_EDIT_PROFILE,
   type Refinements,
+  remakingEdits,
+  ruleEdits,
 } from './definitions.ts';
-import { deniedBy, grantOf, profileReach, READ_ONLY, type SandboxMode, WORKSPACE } from './reach.ts';
+import { deniedBy, grantOf, type PathRule, profileReach, READ_ONLY, type SandboxMode, WORKSPACE } from './reach.ts';
 
 /** An answer to "what may Codex touch?" for one file. `default` writes no key. */
 export type AccessChoice =
@@ -80,23 +83,38 @@ function spareDefinition(setup: Setup, file: string): Edit[] {
 
 /** The definitions that `file` can refer to: its own, over those of the layers below. */
 export function visibleDefinitions(setup: Setup, file: string): TomlTable {
-  const sources = [setup.requirements.doc.data, inheritedBy(setup, file).merged, fileAt(setup, file).doc.data];
-  const entries = sources.flatMap((data) => entriesAt(data, ['permissions']));
+  // A project's file is shared, so it cannot count on what one person has defined.
+  const below = inheritedBy(setup, file).layers.filter(({ kind }) => kind !== 'user' || !isProjectFile(setup, file));
+  const sources = [setup.requirements.doc.data, ...below.map(({ data }) => data), fileAt(setup, file).doc.data];
+  const definitions = sources
+    .map((data) => newTable(entriesAt(data, ['permissions'])))
+    .reduce((lower, upper) => mergeTables(lower, upper));
   // In `requirements.toml`, `filesystem` holds denials for every profile.
   return {
-    permissions: Object.fromEntries(entries.filter(([name, value]) => name !== 'filesystem' && isTable(value))),
+    permissions: newTable(
+      Object.entries(definitions).filter(([name, value]) => name !== 'filesystem' && isTable(value)),
+    ),
   };
 }
 
 /** The name for the one profile that we make for a file. A profile of the user's own is never overwritten. */
-function madeName(setup: Setup, file: string): string {
+function madeName(setup: Setup, file: string, base: string): string {
   const stem = profileAt(setup, file) ?? (isProjectFile(setup, file) ? 'project' : 'custom');
   const visible = visibleDefinitions(setup, file);
   for (let count = 1; ; count++) {
     const name = count === 1 ? stem : `${stem}-${count}`;
-    const isOurs = hasMadeMark(valueAt(fileAt(setup, file).doc.data, ['permissions', name]));
+    const isOurs = name !== base && hasMadeMark(valueAt(fileAt(setup, file).doc.data, ['permissions', name]));
     if (isOurs || (name !== PROJECT_EDIT && valueAt(visible, ['permissions', name]) === undefined)) return name;
   }
+}
+
+/** The built-in read-only profile reads everything, so a file that narrows access repeats the limits of those below. */
+function readLimitsBelow(setup: Setup, file: string): { kept: PathRule[]; readsAll: boolean } {
+  const below = inheritedBy(setup, file).access;
+  if (below.system !== 'default_permissions') return { kept: [], readsAll: true };
+  if ((grantOf(below, ':root') ?? 'deny') !== 'deny') return { kept: deniedBy(below), readsAll: true };
+  const kept = below.rules.map((rule): PathRule => (rule.grant === 'write' ? { ...rule, grant: 'read' } : rule));
+  return { kept, readsAll: false };
 }
 
 function profileEdits(
@@ -106,18 +124,18 @@ function profileEdits(
 ): Edit[] {
   const visible = visibleDefinitions(setup, file);
   const definition = name === PROJECT_EDIT ? projectEditDefinition(visible) : [];
-  const below = inheritedBy(setup, file).access;
-  // The built-in would drop the deny rules of the layers below, and so widen what a narrower choice can read.
-  const kept = name === READ_ONLY && below.system === 'default_permissions' ? deniedBy(below) : [];
+  const { kept, readsAll } = name === READ_ONLY ? readLimitsBelow(setup, file) : { kept: [], readsAll: true };
   const base = profileReach(name, applyToData(visible, definition));
   const network = refine.network === base?.network ? undefined : refine.network;
   if (network === undefined && !refine.writable?.length && !refine.denied?.length && kept.length === 0) {
     return [set(['default_permissions'], name), ...definition];
   }
-  const made = madeName(setup, file);
+  const made = madeName(setup, file, name);
   const writesProject = base !== undefined && grantOf(base, '.', true) === 'write';
-  const profile = madeProfile(name, { ...refine, network }, kept, writesProject);
-  return [set(['default_permissions'], made), ...definition, set(['permissions', made], profile)];
+  const profile = madeProfile(readsAll ? name : undefined, { ...refine, network }, kept, writesProject);
+  const path = ['permissions', made];
+  const old = valueAt(fileAt(setup, file).doc.data, path);
+  return [set(['default_permissions'], made), ...definition, ...remakingEdits(path, old, profile)];
 }
 
 /** Guides teach a `project-edit` that misses most environment files, so an existing one gains the missing patterns. */
@@ -127,7 +145,7 @@ function projectEditDefinition(visible: TomlTable): Edit[] {
   if (!existing) return [set(path, PROJECT_EDIT_PROFILE)];
   const wanted = profileReach(PROJECT_EDIT, { permissions: { [PROJECT_EDIT]: PROJECT_EDIT_PROFILE } });
   const missing = (wanted ? deniedBy(wanted) : []).filter((rule) => grantOf(existing, rule.path, true) !== 'deny');
-  return denialEdits(path, missing, existing.globDepth);
+  return ruleEdits(path, missing, existing.globDepth);
 }
 
 /** Read-only or project-writing access for an overlay, in the permission system of the layers below it. */

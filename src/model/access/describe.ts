@@ -21,11 +21,18 @@ export function nameRules(rules: readonly PathRule[], machine: Machine): string[
 }
 
 function describeRead(reach: Reach, machine: Machine): string {
-  const denied = nameRules(deniedBy(reach), machine);
-  const but = denied.length > 0 ? ` but ${listOf(denied)}` : '';
+  const named = (inRoots: boolean): string =>
+    listOf(
+      nameRules(
+        deniedBy(reach).filter((rule) => rule.inRoots === inRoots),
+        machine,
+      ),
+    );
+  const denied = [named(true) && `${named(true)} in this project`, named(false)].filter(Boolean).join(', and ');
+  const but = denied && ` but ${denied}`;
   if ((grantOf(reach, ':root') ?? 'deny') !== 'deny') return `everything${but}`;
   const open = reach.rules.filter(({ grant }) => grant !== 'deny');
-  return open.length === 0 ? 'nothing' : `only ${listOf(nameRules(open, machine))}${but && `,${but} not`}`;
+  return open.length === 0 ? 'nothing' : `only ${listOf(nameRules(open, machine))}${denied && `, and not ${denied}`}`;
 }
 
 function describeWrite(reach: Reach, machine: Machine): string {

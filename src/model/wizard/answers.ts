@@ -10,6 +10,7 @@ import { givenBy } from '../resolve.ts';
 import { fileAt, type Project, type Setup } from '../setup.ts';
 import { trustChanges } from '../trust/changes.ts';
 import type { TrustLevel } from '../trust/lookup.ts';
+import type { Relatives } from '../trust/powers.ts';
 import type { Unchecked } from '../verdict.ts';
 import type { Progress } from './question.ts';
 
@@ -41,6 +42,7 @@ export interface Context {
   readOnly?: string;
   /** A typed folder as it goes into the config. Throws when there is no such folder. */
   folder(typed: string): string;
+  relatives: Relatives;
 }
 
 /** Without answers of its own, it is the template of that name. */

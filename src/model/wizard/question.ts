@@ -83,8 +83,8 @@ export function matching<Found extends Option>(options: readonly Found[], query:
   );
 }
 
-/** A list that is typed on one line. A comma inside braces belongs to a pattern. */
+/** A list that is typed on one line. */
 export function listFrom(text: string, shown: readonly string[] = []): string[] {
   if (text === shown.join(', ')) return [...shown];
-  return [...new Set(text.split(/,(?![^{]*\})/).map((item) => item.trim()))].filter(Boolean);
+  return [...new Set(text.split(',').map((item) => item.trim()))].filter(Boolean);
 }

@@ -100,10 +100,16 @@ function answer(state: WizardState, move: () => Move): WizardState {
 
 const clamp = (value: number, limit: number): number => Math.max(0, Math.min(value, limit));
 
+const PAGE_OF_OPTIONS = 10;
+
 function moveCursor(state: WizardState, options: readonly Option[], { name }: Key): WizardState | undefined {
   const index = options.findIndex(({ id }) => id === state.cursor);
   const moves: Partial<Record<Key['name'], number>> = { up: index - 1, down: index + 1, home: 0, end: -1 };
-  const target = moves[name];
+  const pages = {
+    pageUp: Math.max(0, index - PAGE_OF_OPTIONS),
+    pageDown: Math.min(options.length - 1, index + PAGE_OF_OPTIONS),
+  };
+  const target = { ...moves, ...pages }[name];
   return target === undefined ? undefined : { ...state, cursor: options.at(target % options.length)?.id ?? '' };
 }
 
@@ -160,7 +166,9 @@ function scrolled(state: WizardState, { name }: Key, { page, limit }: Scrollable
     ...(state.flow.question.kind === 'review' && { up: -1, down: 1, home: -Infinity, end: Infinity }),
   };
   const step = steps[name];
-  return step === undefined ? undefined : { ...state, scroll: clamp(Math.min(state.scroll, limit) + step, limit) };
+  return step === undefined || limit === 0
+    ? undefined
+    : { ...state, scroll: clamp(Math.min(state.scroll, limit) + step, limit) };
 }
 
 function press(state: WizardState, key: Key): WizardState {

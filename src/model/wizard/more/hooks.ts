@@ -4,7 +4,7 @@ import { stringsAt, type TomlTable, valueAt } from '../../../toml/values.ts';
 import { setOrRemove } from '../../change.ts';
 import { UsageFailure } from '../../failure.ts';
 import { type Hook, hooksIn } from '../../hooks.ts';
-import { resolvePath, shortPath } from '../../paths.ts';
+import { shortPath } from '../../paths.ts';
 import { keysAt, shapeAt } from '../../schema.ts';
 import { maskInside, maskValue } from '../../secrets.ts';
 import { counted } from '../../words.ts';
@@ -14,7 +14,8 @@ import { askText, type Item, type Scope, scoped, tableOf, textQuestion } from '.
 
 function matcherFrom(text: string): string {
   try {
-    if (text !== '*') new RegExp(text);
+    // Codex's dialect has flags and group names that JavaScript's lacks.
+    if (text !== '*') new RegExp(text.replace(/\(\?[a-z-]+\)/g, '').replace(/\(\?([a-z-]+:|P<\w+>)/g, '('));
     return text;
   } catch {
     throw new UsageFailure('That is not a regular expression.', 'Check its brackets, or leave it empty.');
@@ -29,11 +30,11 @@ function addHook(scope: Scope, event: string, next: Ask): Move {
       'Which command should run?',
       'A shell runs it, with the event as JSON on its standard input.',
       (command) => {
-        commandWords(command, scope.setup.machine.platform);
+        if (withoutSecret(command) === '') throw new UsageFailure('The command is empty.', 'Type one, or go back.');
         return askText('How many seconds may it take?', "Leave this empty for Codex's default.", (seconds) => {
           const handler = tableOf({
             type: 'command',
-            command: withoutSecret(command),
+            command,
             timeout: optional(seconds, positiveInteger),
           });
           return scope.edit(
@@ -120,11 +121,7 @@ export const NOTIFY: Item = {
   ask: (scope, back) => {
     const { machine } = scope.setup;
     const shown = shownNotify(scope.own);
-    // No shell runs it, so nothing else would expand the ~.
-    const read = (text: string): string[] =>
-      commandWords(text, machine.platform).map((word) =>
-        word.startsWith('~/') ? resolvePath(machine, '/', word) : word,
-      );
+    const read = (text: string): string[] => commandWords(text, machine);
     const answer = (text: string): Move =>
       text === shown ? { next: back } : scope.edit([setOrRemove(['notify'], optional(text, read))], back);
     return textQuestion(NOTIFY.label, `${NOTIFY.help} Leave this empty for none.`, answer, shown);

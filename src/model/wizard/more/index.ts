@@ -9,7 +9,7 @@ import { FEATURES, settingItem } from './plain.ts';
 import { PROVIDER } from './provider.ts';
 import { type Item, scoped } from './scope.ts';
 import { MCP_SERVERS } from './servers.ts';
-import { VARIABLES } from './variables.ts';
+import { throughFilters, VARIABLES } from './variables.ts';
 
 const GROUPS = ['Model', 'Privacy', 'Shell', 'Tools', 'Files', 'Codex'];
 
@@ -43,7 +43,9 @@ const askFile: Ask = scoped(({ setup, progress: { answers } }) => {
 export const askMore: Ask = scoped((scope) => {
   const { setup, file } = scope;
   const inProject = isProjectFile(setup, file);
-  const items = ITEMS.filter(({ key }) => !inProject || !isBarredFromProjects(key.split('.')));
+  const items = ITEMS.filter(({ key }) => !inProject || !isBarredFromProjects(key.split('.'))).map((item) =>
+    throughFilters(item, scope),
+  );
   const fileRow: Choice = {
     id: 'file profile overlay',
     label: 'Write to another file…',

@@ -1,7 +1,9 @@
 import { split } from 'shlex';
 import type { TomlValue } from '../../../toml/values.ts';
 import { UsageFailure } from '../../failure.ts';
-import type { Platform } from '../../paths.ts';
+import { checkWebAddress } from '../../names.ts';
+import { type Machine, resolvePath } from '../../paths.ts';
+import { looksRandom } from '../../secret-names.ts';
 import { maskInside, secretsIn } from '../../secrets.ts';
 
 /** The text is wiped from the screen, and never repeated in the message. */
@@ -19,10 +21,9 @@ export function withoutSecret<Value extends TomlValue>(value: Value, path: strin
   return value;
 }
 
-/** A key such as Azure's is a valid name too, so a long run that mixes letters and digits counts as a secret. */
+/** A random key can be a valid name too. */
 export function variableName(text: string): string {
-  const looksRandom = text.split('_').some((run) => run.length >= 20 && /\d/.test(run) && /[a-z]/i.test(run));
-  if (looksRandom || maskInside(text) !== text || /^(sk|pk)-/.test(text)) throw new PastedSecret();
+  if (looksRandom(text) || maskInside(text) !== text || /^(sk|pk)-/.test(text)) throw new PastedSecret();
   const name = text.replace(/^\$\{?(\w+)\}?$/, '$1');
   if (/^[A-Za-z_]\w*$/.test(name)) return name;
   throw new UsageFailure(
@@ -32,11 +33,7 @@ export function variableName(text: string): string {
 }
 
 export function webAddress(text: string): string {
-  if (/^https?:\/\/[^\s/]\S*$/i.test(text) && URL.canParse(text)) return withoutSecret(text);
-  throw new UsageFailure(
-    'That is not a web address.',
-    'Start it with https:// or http://, as in https://example.com/v1.',
-  );
+  return withoutSecret(checkWebAddress(text));
 }
 
 /** The name of a server or a provider. Codex refuses to start an MCP server with any other. */
@@ -52,16 +49,27 @@ export function positiveInteger(text: string): bigint {
   throw new UsageFailure('That is not a whole number above 0.', 'Type digits only.');
 }
 
-/** A program and its arguments. Codex runs them with no shell, so only the quoting is read. */
-export function commandWords(text: string, platform: Platform): string[] {
+export function seconds(text: string): bigint | number {
+  return /^\d{1,6}\.\d+$/.test(text) && Number(text) > 0 ? Number(text) : positiveInteger(text);
+}
+
+/** A program and its arguments. Codex runs them with no shell, so quotes and `~` are read here. */
+export function commandWords(text: string, machine: Machine): string[] {
   let words: string[];
   try {
-    words = split(platform === 'win32' ? text.replaceAll('\\', '\\\\') : text);
+    words = split(machine.platform === 'win32' ? text.replaceAll('\\', '\\\\') : text);
   } catch {
     throw new UsageFailure('A quote is not closed.', 'Close it.');
   }
   if (!words[0]) throw new UsageFailure('The command is empty.', 'Type a program and its arguments.');
-  return withoutSecret(words);
+  withoutSecret(words);
+  if (/^\w+=/.test(words[0]) || words.some((word) => /^(\|\|?|&&|;|\d?>>?|<)$/.test(word))) {
+    throw new UsageFailure(
+      'Codex runs this with no shell.',
+      "Give a program and its arguments, or wrap it in sh -c '…'.",
+    );
+  }
+  return words.map((word) => (word.startsWith('~/') ? resolvePath(machine, '/', word) : word));
 }
 
 /** Undefined for an answer that was left empty. */

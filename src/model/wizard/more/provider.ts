@@ -1,7 +1,7 @@
 import type { Edit } from '../../../toml/edits.ts';
 import { entriesAt, stringAt } from '../../../toml/values.ts';
 import { setOrRemove } from '../../change.ts';
-import { checkModelName } from '../../flags.ts';
+import { checkModelName } from '../../names.ts';
 import { maskInside } from '../../secrets.ts';
 import type { Ask, Choice, Move, Question } from '../question.ts';
 import { entryName, optional, variableName, webAddress, withoutSecret } from './input.ts';
@@ -43,6 +43,7 @@ function define(id: string, name: string, url: string, variable: string | undefi
 }
 
 function azure(scope: Scope, back: Ask): Move {
+  const known = (key: string): string | undefined => stringAt(scope.merged, ['model_providers', 'azure', key]);
   return askText(
     'What is the address of your Azure resource?',
     'For example: https://NAME.openai.azure.com',
@@ -51,11 +52,11 @@ function azure(scope: Scope, back: Ask): Move {
       const answer = (variable: string): Move =>
         askModelThen(
           scope,
-          define('azure', 'Azure OpenAI', url, variableName(variable)),
+          define('azure', known('name') ?? 'Azure OpenAI', url, variableName(variable)),
           back,
           'The name of your deployment.',
         );
-      return askText(KEY_TITLE, KEY_INTRO, answer, 'AZURE_OPENAI_API_KEY');
+      return askText(KEY_TITLE, KEY_INTRO, answer, known('env_key') ?? 'AZURE_OPENAI_API_KEY');
     },
   );
 }

@@ -3,7 +3,7 @@ import { entriesAt, type TomlTable, valueAt } from '../../../toml/values.ts';
 import { setOrRemove } from '../../change.ts';
 import { programsIn } from '../../programs.ts';
 import { type Ask, type Choice, listFrom, type Move, type Question } from '../question.ts';
-import { commandWords, entryName, optional, positiveInteger, variableName, webAddress } from './input.ts';
+import { commandWords, entryName, optional, seconds, variableName, webAddress } from './input.ts';
 import { askText, type Item, type Scope, scoped, tableOf } from './scope.ts';
 
 const SERVERS = ['mcp_servers'];
@@ -18,7 +18,7 @@ function askCommand(scope: Scope, finish: Finish): Move {
     'Which command starts it?',
     'For example: npx -y @upstash/context7-mcp. It is not run now.',
     (text) => {
-      const [command, ...args] = commandWords(text, scope.setup.machine.platform);
+      const [command, ...args] = commandWords(text, scope.setup.machine);
       const intro = 'Their names, never their values, separated by commas. Leave this empty for none.';
       return askText('Which environment variables does it need?', intro, (names) =>
         finish(tableOf({ command, args, env_vars: listFrom(names).map(variableName) })),
@@ -41,8 +41,8 @@ function addServer(scope: Scope, askTransport: typeof askUrl, next: Ask): Move {
   return askText('What shall the server be called?', 'A short name, such as docs.', (typed) => {
     const name = entryName(typed, namesIn(scope.merged));
     return askTransport(scope, (transport) =>
-      askText('How many seconds may it take to start?', "Leave this empty for Codex's default.", (seconds) => {
-        const timeout = optional(seconds, positiveInteger);
+      askText('How many seconds may it take to start?', "Leave this empty for Codex's default.", (limit) => {
+        const timeout = optional(limit, seconds);
         return askText(
           'Which of its tools may Codex use?',
           'Separate them with commas, or leave this empty for all.',

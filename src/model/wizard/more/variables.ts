@@ -1,9 +1,9 @@
-import { entriesAt } from '../../../toml/values.ts';
+import { entriesAt, type TomlTable, valueAt } from '../../../toml/values.ts';
 import { setOrRemove } from '../../change.ts';
 import { maskValue } from '../../secrets.ts';
-import type { Ask, Choice, Move, Question } from '../question.ts';
+import { type Ask, type Choice, listFrom, type Move, type Question } from '../question.ts';
 import { variableName, withoutSecret } from './input.ts';
-import { askText, type Item, type Scope, scoped } from './scope.ts';
+import { askText, type Item, type Scope, scoped, textQuestion } from './scope.ts';
 
 const TABLE = ['shell_environment_policy', 'set'];
 
@@ -49,3 +49,25 @@ export const VARIABLES: Item = {
       .join(', ') || 'none',
   ask: askVariables,
 };
+
+const FILTERS = ['shell_environment_policy', 'filters'];
+
+const excludedIn = (data: TomlTable): string[] =>
+  entriesAt(data, FILTERS).flatMap(([pattern, action]) => (action === 'exclude' ? pattern : []));
+
+/** Codex refuses an `exclude` list beside the newer `filters` table, so where that is in use the patterns go there. */
+export function throughFilters(item: Item, { merged }: Scope): Item {
+  if (item.key !== 'shell_environment_policy.exclude' || valueAt(merged, FILTERS) === undefined) return item;
+  const ask = (scope: Scope, back: Ask): Question => {
+    const shown = excludedIn(scope.own);
+    const answer = (text: string): Move => {
+      const wanted = listFrom(text, shown);
+      const edits = [...wanted, ...shown].map((pattern) =>
+        setOrRemove([...FILTERS, pattern], wanted.includes(pattern) ? 'exclude' : undefined),
+      );
+      return scope.edit(edits, back);
+    };
+    return textQuestion(item.label, `${item.help} Separate them with commas.`, answer, shown.join(', '));
+  };
+  return { ...item, key: FILTERS.join('.'), value: (scope) => excludedIn(scope.merged).join(', ') || 'none', ask };
+}

@@ -1,6 +1,7 @@
 import { valueAt } from '../../../toml/values.ts';
 import { type AccessChoice, currentAccess } from '../../access/choice.ts';
-import { denyRule, PROJECT_EDIT, type Refinements } from '../../access/definitions.ts';
+import { PROJECT_EDIT, type Refinements } from '../../access/definitions.ts';
+import { deniedPaths } from '../../access/denied.ts';
 import { READ_ONLY, WORKSPACE } from '../../access/reach.ts';
 import { givenBy } from '../../resolve.ts';
 import { type Target, targetOf } from '../answers.ts';
@@ -69,7 +70,9 @@ function askDenied(draft: Draft, onward: Onward): Ask {
       initial: shown.join(', '),
       answer: (text) => ({
         next: askNetwork(
-          refining(draft, { denied: listFrom(text, shown).map((typed) => denyRule(typed).path) }),
+          refining(draft, {
+            denied: listFrom(text, shown).flatMap((typed) => (shown.includes(typed) ? typed : deniedPaths(typed))),
+          }),
           onward,
         ),
       }),

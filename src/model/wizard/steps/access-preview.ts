@@ -44,7 +44,15 @@ export function previewAccess({ setup, file }: Target, choice: AccessChoice | un
   const { access } = givenBy(after, file);
   const changesNothing = sameValue(withoutTrust(was), withoutTrust(is));
   const ban = access.cappedBy && ruledOutBy(setup.machine, access.cappedBy);
-  const obstacle = ban ?? (access.unresolved ? 'what it extends is not defined' : undefined);
+  const stranded =
+    choice?.system === 'default'
+      ? resolveAll(after).find((other) => other.profile && other.access.unresolved)
+      : undefined;
+  const obstacles = [
+    choice?.system !== 'default' && ban,
+    access.unresolved && 'what it extends is not defined',
+    stranded && `the profile ${stranded.profile} needs a permission profile that would go`,
+  ];
   const details = (): Detail[] => {
     const { read, write, network } = describeReach(access, setup.machine);
     const selector = SELECTORS.find((key) => typeof is[key] === 'string');
@@ -65,8 +73,7 @@ export function previewAccess({ setup, file }: Target, choice: AccessChoice | un
   return {
     changesNothing,
     sandboxed: access.sandboxed,
-    // What the file has already, and writing no key, can always be chosen.
-    unavailable: changesNothing || choice?.system === 'default' ? undefined : obstacle,
+    unavailable: changesNothing ? undefined : obstacles.find((reason) => typeof reason === 'string'),
     details,
   };
 }

@@ -1,4 +1,5 @@
-import { describeReach } from '../../access/describe.ts';
+import { nameRules } from '../../access/describe.ts';
+import { deniedBy, modeOf } from '../../access/reach.ts';
 import { describeApproval } from '../../approval.ts';
 import { describeModel } from '../../catalog.ts';
 import { givenBy, type Resolution } from '../../resolve.ts';
@@ -29,8 +30,12 @@ const isUserFile = ({ file, setup }: Context): boolean => file === setup.user.pa
 function describeAccess({ access, setup }: Resolution): string {
   if (access.system === 'default') return 'Codex default: read only until a project is trusted';
   if (!access.sandboxed) return 'Everything, with no sandbox';
-  const { read, write } = describeReach(access, setup.machine);
-  return `${access.name}: ${write === 'nothing' ? 'reads' : 'edits, reads'} ${read}, network ${access.network ? 'on' : 'off'}`;
+  const hidden = listOf(nameRules(deniedBy(access), setup.machine));
+  const traits = [
+    modeOf(access) === 'read-only' ? 'read only' : 'can edit',
+    `network ${access.network ? 'on' : 'off'}`,
+  ];
+  return `${access.name}: ${traits.join(', ')}${hidden && `, ${hidden} hidden`}`;
 }
 
 const askReview: Ask = ({ context }) => {

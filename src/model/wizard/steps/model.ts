@@ -1,7 +1,7 @@
 import { stringAt } from '../../../toml/values.ts';
 import { ANSWER_KEYS } from '../../answers.ts';
 import { allEfforts, defaultModel, findModel, successorOf } from '../../catalog.ts';
-import { checkModelName } from '../../flags.ts';
+import { checkModelName } from '../../names.ts';
 import { inheritedBy } from '../../resolve.ts';
 import { fileAt } from '../../setup.ts';
 import { type Target, targetOf } from '../answers.ts';

@@ -33,7 +33,7 @@ export const askTrust: Ask = ({ context, answers }) => {
       choose: () => ({ answers: answered }),
     };
   };
-  const powers = projectPowers(setup, project);
+  const powers = projectPowers(setup, project, context.relatives);
   const harmless =
     project.folders.length > 0
       ? 'Its .codex folder runs no command and widens no access.'

@@ -1,0 +1,15 @@
+import { UsageFailure } from './failure.ts';
+
+export function checkModelName(name: string): string {
+  if (/^[^\s\p{Cc}]+$/u.test(name)) return name;
+  throw new UsageFailure(`"${name}" cannot be the name of a model.`, 'Give one word. `codex-setup models` lists them.');
+}
+
+/** The text is not repeated, since an address can hold a secret. */
+export function checkWebAddress(text: string): string {
+  if (/^https?:\/\/[^\s/]\S*$/i.test(text) && URL.canParse(text)) return text;
+  throw new UsageFailure(
+    'That is not a web address.',
+    'Start it with https:// or http://, as in https://example.com/v1.',
+  );
+}

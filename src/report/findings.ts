@@ -51,7 +51,7 @@ export function toReported(findings: readonly Finding[], setup: Setup, { fixed, 
     .toSorted((a, b) => rank(a) - rank(b) || height(a) - height(b) || (a.line ?? 0) - (b.line ?? 0))
     .map((finding) => {
       const { id, impact, file, line, path, message, remedy } = finding;
-      const source = line === undefined ? undefined : sources.get(file)?.[line - 1];
+      const source = line === undefined || finding.isPrivate ? undefined : sources.get(file)?.[line - 1];
       return {
         id,
         severity: SEVERITY[impact],
@@ -60,7 +60,7 @@ export function toReported(findings: readonly Finding[], setup: Setup, { fixed, 
         key: path?.map((step) => (typeof step === 'string' ? maskInside(step) : step)),
         message: cut(maskInside(message), MAX_SENTENCE),
         remedy: cut(maskInside(remedy), MAX_SENTENCE),
-        excerpt: source && cut(source.replace(/\0+/g, '\0').trim(), EXCERPT_WIDTH),
+        excerpt: source && cut(source.trim(), EXCERPT_WIDTH),
         fixable: fixable.has(finding),
         question: outcomes.get(placeKey(finding)),
       };

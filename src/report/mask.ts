@@ -1,7 +1,8 @@
-import { MASK, maskInside, maskString } from '../model/secrets.ts';
+import { hideLines, isShortNumber, MASK, maskInside, maskString } from '../model/secrets.ts';
 
+/** Consecutive comments are one token, since they often hold a table or a string that was switched off. */
 const TOKEN =
-  /"""[\s\S]*?"{3,5}|'''[\s\S]*?'{3,5}|"[^"\\\n]*(?:\\.[^"\\\n]*)*"?|'[^'\n]*'?|[“‘][^”’\n]*[”’]?|#[^\n]*|[^\s"'“‘#=,[\]{}]+|[\n=,[\]{}]/g;
+  /"""[\s\S]*?"{3,5}|'''[\s\S]*?'{3,5}|"[^"\\\n]*(?:\\.[^"\\\n]*)*"?|'[^'\n]*'?|[“‘][^”’\n]*[”’]?|#[^\n]*(?:\n\s*#[^\n]*)*|[^\s"'“‘#=,[\]{}]+|[\n=,[\]{}]/g;
 const QUOTED = /^("""|'''|["'“‘])?([\s\S]*?)("""|'''|["'”’])?$/;
 /** A run of plain trust entries, which hold no secret and can be most of a file. */
 const TRUST_ENTRIES = /^((?:\[projects\.["'][^\n#]*\]\r?\ntrust_level = "\w+"\r?\n\s*){1,1000})/m;
@@ -42,33 +43,44 @@ function punctuate(position: Position, mark: string): void {
 function maskWord(position: Position, token: string): string {
   const [, opening = '', text = '', closing = ''] = QUOTED.exec(token) ?? [];
   if (position.reading !== 'value') {
-    position[position.reading] = joined(position[position.reading], opening ? [text] : text.split('.').filter(Boolean));
+    position[position.reading] = joined(
+      position[position.reading],
+      opening ? [text] : text.split(/[.:]/).filter(Boolean),
+    );
     return token;
   }
-  if (!opening && /^(true|false|[\d_.+-]{1,12})\r?$/.test(text)) return token;
+  if (!opening && (text === 'true' || text === 'false' || isShortNumber(text))) return token;
   const masked = maskString(pathAt(position), text, position.previous);
   position.previous = text.slice(0, MAX_FLAG_LENGTH);
-  // Line numbers must survive, even for a secret that spans lines.
-  return opening + (masked === MASK ? text.replace(/[^\r\n]+/g, MASK) : masked) + closing;
+  return opening + (masked === MASK ? hideLines(text) : masked) + closing;
 }
 
 /** Picks between a token and its masked form. */
 type Choice = (token: string, masked: string) => string;
 
+/** Reads comments as the config that they would be without their `#` marks. */
+function maskCommentRun(run: string, { header, previous }: Position): string {
+  const lines = run.split('\n');
+  const marks = lines.map((line) => /^\s*#[# ]*/.exec(line)?.[0] ?? '');
+  const text = lines.map((line, index) => line.slice(marks[index]?.length)).join('\n');
+  return maskInside(scan(text, { ...at(header), previous }, true))
+    .split('\n')
+    .map((line, index) => marks[index] + line)
+    .join('\n');
+}
+
 function scan(text: string, position: Position, inComment: boolean, choose: Choice = (_, masked) => masked): string {
-  // Consecutive comments are read as one text, since they often hold a table that was switched off.
-  let comments: Position | undefined;
-  return text.replace(TOKEN, (token) => {
-    if (token.startsWith('#')) {
-      if (inComment) return token;
-      comments ??= { ...at(position.header), previous: position.previous };
-      const [hashes = ''] = /^#+/.exec(token) ?? [];
-      return choose(token, hashes + maskInside(scan(`${token.slice(hashes.length)}\n`, comments, true).slice(0, -1)));
+  return text.replace(TOKEN, (token, offset: number) => {
+    if (token.startsWith('#')) return inComment ? token : choose(token, maskCommentRun(token, position));
+    if (/^[\n=,[\]{}]$/.test(token)) {
+      punctuate(position, token);
+      return token;
     }
-    if (token !== '\n') comments = undefined;
-    if (!/^[\n=,[\]{}]$/.test(token)) return choose(token, maskWord(position, token));
-    punctuate(position, token);
-    return token;
+    const masked = choose(token, maskWord(position, token));
+    // Pasted JSON or YAML has a colon for `=`. In a comment, one after a bare word is prose.
+    const endsKey = position.reading === 'key' && token.endsWith(':') && (!inComment || text[offset - 1] === '"');
+    if (endsKey) punctuate(position, '=');
+    return masked;
   });
 }
 
@@ -77,12 +89,16 @@ export function linesOf(text: string): string[] {
   return lines.at(-1) === '' ? lines.slice(0, -1) : lines;
 }
 
+/** A crash can leave a file of NUL bytes, each of which would be shown as an escape. */
+const CONTROL_RUN = /([^\n -~\xa0-\uffff])\1{3,}/g;
+
 /** A config's lines for showing, with its secrets masked, those in comments too. Every line keeps its number. */
 export function maskedLines(text: string): string[] {
   // A string that spans lines could hold what looks like an entry.
   const parts = /"""|'''/.test(text) ? [text] : text.split(TRUST_ENTRIES);
   const masked = parts.map((part, index) => (index % 2 ? part : scan(part, at([]), false)));
-  return linesOf(masked.join('').replaceAll('\t', '    '));
+  const spaced = masked.join('').replaceAll('\t', '    ');
+  return linesOf(spaced.replace(CONTROL_RUN, (run, character: string) => `${character}×${run.length}`));
 }
 
 /** Shorter secrets are too likely to be ordinary words as well. */

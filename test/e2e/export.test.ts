@@ -74,6 +74,24 @@ describe('export', () => {
     });
   });
 
+  it('keeps what only resembles a secret', () => {
+    const kept = `# Where to keep login credentials: file (default). Maps use { key = value }.
+[mcp_servers.a]
+command = "a"
+args = ["--sort-key", "name", "--auth", "oauth", "--no-auth", "serve", "-H", "Accept: text/plain"]
+env = { MAX_TOKEN = "4096" }
+
+[mcp_servers.b]
+url = "http://127.0.0.1:9/@scope/pkg"
+[mcp_servers.b.http_headers]
+Accept = "application/json"
+Content-Type = "application/json"
+X-Region = "us-east-1"
+`;
+    const secret = 'X-Id = "a8Fk2Lq9"\nX-Version = "0123456789abcdef01234567"\n';
+    expect(makeWorld({ config: kept + secret }).run('export').stdout).toBe(kept);
+  });
+
   it('changes nothing when applied to the config that it came from', () => {
     const world = makeWorld({ config: SECRETS + STATE });
     world.write('app/team.toml', world.run('export').stdout);

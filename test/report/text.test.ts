@@ -1,6 +1,7 @@
 import { execFileSync } from 'node:child_process';
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
+import { maskInside } from '../../src/model/secrets.ts';
 import { diffLines } from '../../src/report/diff.ts';
 import { replacements } from '../../src/report/hunks.ts';
 import { plainText } from '../../src/report/line.ts';
@@ -37,6 +38,13 @@ describe('masking', () => {
   });
 
   test.each([
+    'url = "https://host:8080/@scope/pkg"',
+    'env = { PWD = "/srv", HOTKEY = "f1", MAX_TOKENS = "auto", MAX_TOKEN = "4096" }',
+    '# client-private-key = "/etc/certs/client.pem"',
+    'goals.max_goal_token_budget = 10000000',
+    'command = "scan --no-secrets src"',
+    'command = "docker run --name mysql -p3306:3306 db && mkdir -pv out"',
+    'args = ["-p8080:80", "-print0", "secret_santa"]',
     'env_key = "OPENAI_API_KEY"',
     'bearer_token_env_var = "DOCS_TOKEN"',
     'env_http_headers = { Authorization = "DOCS_TOKEN" }',
@@ -48,6 +56,34 @@ describe('masking', () => {
     "# Don't put a token here",
     'args = ["-y", "@upstash/context7-mcp@2.1.4"]',
   ])('leaves %j alone', (text) => expect(maskedLines(text).join('\n')).toBe(text));
+
+  test.each([
+    'a = "mysql://«root:p#ss2»@h/db"',
+    'a = "postgres://«u:hun/ter2»@h/db"',
+    'a = "Server=x;Pwd=«hunter2»;"',
+    ...['ACCESSKEY', 'PRIVATEKEY', 'OPENAIKEY', 'GH_TOKENS', 'X_JWT', 'DB_PW', 'MAX_TOKEN'].map(
+      (name) => `${name} = "«hush»"`,
+    ),
+    'a = "«secret_a1B2c3D4e5F6»"',
+    `a = "https://example.com/«fc-${'0f'.repeat(16)}»/mcp"`,
+    'a = """\n-----BEGIN RSA PRIVATE KEY-----\n«MIIE»\n«ab+/»\n-----END RSA PRIVATE KEY-----"""',
+    'api_key=«12345678»',
+    'command = "mysql -u root -p«hush» app"',
+    'args = ["-u", "root", "-p«S3cretPw»"]',
+    '# TOKEN="""\r\n# «hush»\r\n\r\n# «more»\r\n# """',
+    '# notes = """\n# api_key = "«hush»"\n# """',
+    '"PASS": "«two words»",\n# "PASS":"«two words»",\nPASS: «hush»',
+    '# password: «swordfish» for now\n# token: «hush»\n# key: «hunter2» is old',
+    'http_headers.Accept = "«text/plain»"',
+  ])('hides just the marked part of %j', (text) => {
+    const expected = text.replace(/«.*?»/g, '********').split(/\r?\n/);
+    expect(maskedLines(text.replace(/[«»]/g, ''))).toEqual(expected);
+  });
+
+  test.each(['api_key', 'password'])('leaves a sentence about %s alone', (name) => {
+    const sentence = `Codex ignores ${name}: it is not a setting.`;
+    expect(maskInside(sentence)).toBe(sentence);
+  });
 });
 
 describe('diffs', () => {
@@ -62,6 +98,10 @@ describe('diffs', () => {
       '- token = "********"',
       '+ token = "********"',
     ]);
+  });
+
+  test('count a run of one control character', () => {
+    expect(diffLines({ before: '\0'.repeat(2_000_000), after: '' }).map(plainText)).toEqual(['- \\u0000×2000000']);
   });
 
   test('turn the old lines into the new ones, at any size', () => {

@@ -1,7 +1,8 @@
 import { formatKey } from '../../toml/keys.ts';
 import type { KeyPath } from '../../toml/values.ts';
 import { pathsOn } from '../paths.ts';
-import { isSecretName, maskInside, secretsIn } from '../secrets.ts';
+import { isSecretName } from '../secret-names.ts';
+import { maskInside, secretsIn } from '../secrets.ts';
 import { isProjectFile } from '../setup.ts';
 import type { Finding } from './finding.ts';
 import { at } from './parts.ts';

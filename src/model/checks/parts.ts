@@ -4,7 +4,7 @@ import { isTable, type KeyPath, sameValue, type TomlValue, valueAt } from '../..
 import { inFile } from '../change.ts';
 import type { Place } from '../failure.ts';
 import type { Resolution } from '../resolve.ts';
-import { maskString } from '../secrets.ts';
+import { maskString, maskValue } from '../secrets.ts';
 import { type ConfigFile, placeOf } from '../setup.ts';
 import type { Fix } from './finding.ts';
 
@@ -22,7 +22,7 @@ export function topFile({ layers, setup }: Resolution, path: KeyPath): ConfigFil
 /** A value for a message: masked, and short. */
 export function shown(path: KeyPath, value: TomlValue): string {
   if (typeof value === 'object') return Array.isArray(value) ? 'a list' : isTable(value) ? 'a table' : 'a date';
-  if (typeof value !== 'string') return String(value);
+  if (typeof value !== 'string') return String(maskValue(path, value));
   const masked = maskString(path, value);
   return `"${masked.length > MAX_SHOWN ? `${masked.slice(0, MAX_SHOWN)}…` : masked}"`;
 }
@@ -44,15 +44,24 @@ export function givingUp(file: ConfigFile, path: KeyPath): Fix {
   return { ...commentingOut(file, path), caveat: `${formatKey(path)} is commented out, so that Codex starts.` };
 }
 
+/** Says which of two values for one setting is the one in force. */
+export function overruled(file: ConfigFile, from: KeyPath, to: KeyPath): string {
+  const value = valueAt(file.doc.data, to) ?? '';
+  const effect = typeof value === 'string' && value.endsWith('danger-full-access') ? ', so full access stays' : '';
+  return `${formatKey(from)} conflicts with ${formatKey(to)}, which is ${shown(to, value)} and wins${effect}.`;
+}
+
 /** Where the right key already has another value, that one is in force, and stays. */
 export function moving(file: ConfigFile, from: KeyPath, to: KeyPath): Fix {
-  const clashes = (steps: string[]): KeyPath[] => {
+  const clashes = (steps: string[]): string[][] => {
     const [value, there] = [from, to].map((path) => valueAt(file.doc.data, [...path, ...steps]));
     if (isTable(value) && isTable(there)) return Object.keys(value).flatMap((key) => clashes([...steps, key]));
-    return there === undefined || sameValue(value, there) ? [] : [[...from, ...steps]];
+    return there === undefined || sameValue(value, there) ? [] : [steps];
   };
-  const losers = clashes([]).map((path): Edit => ({ op: 'commentOut', path }));
-  return { ...fixBy(file, ...losers, { op: 'move', from, to }), ...(losers.length > 0 && { discards: true }) };
+  const lost = clashes([]);
+  const losers = lost.map((steps): Edit => ({ op: 'commentOut', path: [...from, ...steps] }));
+  const caveat = lost.map((steps) => overruled(file, [...from, ...steps], [...to, ...steps])).join('\n');
+  return { ...fixBy(file, ...losers, { op: 'move', from, to }), ...(lost.length > 0 && { discards: true, caveat }) };
 }
 
 /** Sets a value, and keeps the one that it displaces as a comment. */

@@ -42,7 +42,7 @@ test('a config at the limits of size, nesting and string length is edited, but n
 });
 
 test('lines that are made to be slow to mask are shown', () => {
-  const lines = ['a=', 'token=-', '{a=', 'a.', 'Bearer ', 'http://a/'].map((unit) =>
+  const lines = ['a=', 'token=-', '{a=', 'a.', 'Bearer ', 'http://a/', '://a:', 'mysql ', 'key: a '].map((unit) =>
     unit.repeat(150_000 / unit.length),
   );
   const config = `${lines.map((line) => `# ${line}=[${'x,'.repeat(10_000)}\n`).join('')}${CONFIG}`;

@@ -98,6 +98,8 @@ test.each([
     'a key given twice',
     `[mcp_servers.docs]\ncommand = "x"\nenv.API_KEY = "${SECRET}-1"\nenv.API_KEY = "${SECRET}-2"\n`,
   ],
+  ['a string of several lines under an unknown key', `TOKEN = """\n${SECRET}\n\n${SECRET}\n"""\n`],
+  ['a line of JSON', `[mcp_servers.docs]\ncommand = "x"\n"PASS": "${SECRET}",\n`],
   ['a misspelt table', `[mcpServers.filesystem]\ncommand = "x"\nenv.API_KEY = "${SECRET}"\n`],
 ])('no finding or repair shows one in a config with %s', (_, config) => {
   const world = privateWorld({ '.codex/config.toml': config });

@@ -8,6 +8,7 @@ import { type ConfigFile, fileAt, placeOf } from '../model/setup.ts';
 import { diffLines, planDiff } from '../report/diff.ts';
 import { bad, good, plainText } from '../report/line.ts';
 import { omissionLines, omissionsJson } from '../report/omissions.ts';
+import { host } from '../system/host.ts';
 import { loadSetup } from '../system/load.ts';
 import { readConfig } from '../system/read.ts';
 import { leavesOf } from '../toml/values.ts';
@@ -21,6 +22,11 @@ import type { WriteRequest } from './write/request.ts';
 
 /** A bad file exits 2, so that a script can tell it from drift. */
 function readSource(path: string): ConfigFile {
+  if (host.kindOf(path) === 'folder') {
+    throw new UsageFailure('It is a folder, not a file.', 'Name the TOML file to apply. Nothing was written.', {
+      file: path,
+    });
+  }
   const source = readConfig(path);
   const { text, fault } = source;
   if (text !== undefined && !fault) return source;

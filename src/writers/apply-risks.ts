@@ -9,7 +9,7 @@ import { withItems } from '../model/words.ts';
 import { applyToData, type Edit } from '../toml/edits.ts';
 import { formatValue } from '../toml/format.ts';
 import { formatKey } from '../toml/keys.ts';
-import { type Leaf, leavesOf, sameValue, type TomlTable, valueAt } from '../toml/values.ts';
+import { entriesAt, type Leaf, leavesOf, sameValue, type TomlTable, valueAt } from '../toml/values.ts';
 import type { Plan } from './plan.ts';
 
 /** Keys of a server or a provider that change neither what runs nor where anything is sent. */
@@ -20,7 +20,12 @@ const DESTINATION =
 /** Guards outside the sandbox, each with the values that do not loosen it. */
 const GUARDS: [key: RegExp, safe: unknown[]][] = [
   [/^(apps|plugins|mcp_servers)\..*(approval_mode|approvals_reviewer)$/, ['prompt', 'user']],
-  [/^features\.(codex_)?hooks$/, []],
+  [/^(browser|computer)_use\./, ['deny', false]],
+];
+/** Guards that hold only once they are set, so that only a change to one can loosen it. */
+const SET_GUARDS: typeof GUARDS = [
+  [/^(features\.(codex_)?hooks|allow_login_shell|(apps|plugins)\..*enabled)$/, [false]],
+  [/^(forced_\w+|auto_review\.policy|tools\.web_search\.allowed_domains)$/, []],
 ];
 
 function changedLeaves(before: TomlTable, after: TomlTable): Leaf[] {
@@ -46,9 +51,13 @@ function addedPrograms(before: TomlTable, after: TomlTable, changed: readonly Le
 
 function loosensGuard({ path, value }: Leaf, before: TomlTable): boolean {
   const key = formatKey(path);
-  const isReplaced = valueAt(before, path) !== undefined;
-  if (path[0] === 'features' && !(isReplaced && value === true)) return false;
-  return GUARDS.some(([pattern, safe]) => pattern.test(key) && !safe.includes(value));
+  // A switch of one app or tool overrides those of `_default` and of the app.
+  const isOffAbove = (app: string): boolean => entriesAt(before, ['apps', app]).some(([, set]) => set === false);
+  const isSet =
+    valueAt(before, path) !== undefined || (path[0] === 'apps' && ['_default', path[1] ?? ''].some(isOffAbove));
+  return [...GUARDS, ...(isSet ? SET_GUARDS : [])].some(
+    ([pattern, safe]) => pattern.test(key) && !safe.includes(value),
+  );
 }
 
 /** With no access selected, a setting such as `network_access` shows its effect only in a trusted project. */

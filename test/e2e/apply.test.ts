@@ -60,11 +60,17 @@ describe('apply', () => {
     [hook('a --token one'), hook('a --token two'), 'Stop hook runs a'],
     ['', 'openai_base_url = "http://127.0.0.1:9"', 'openai_base_url'],
     ['', 'model_provider = "ollama"', 'model_provider'],
-    ['', 'approval_policy = "never"', 'Codex asks never'],
+    ['', 'approval_policy = "never"', 'Codex asks nothing'],
     ['', 'sandbox_workspace_write.network_access = true', 'reach the network'],
     ['sandbox_mode = "read-only"\n', 'default_permissions = ":danger-full-access"', 'no sandbox'],
     [DOCS, 'mcp_servers.docs.default_tools_approval_mode = "approve"', 'approval_mode'],
-    ['shell_environment_policy.inherit = "none"\n', 'shell_environment_policy.inherit = "all"', 'inherit'],
+    ['shell_environment_policy.inherit = "none"\n', 'shell_environment_policy.inherit = "all"', 'your environment'],
+    ['apps._default.destructive_enabled = false\n', 'apps._default.destructive_enabled = true', 'destructive_enabled'],
+    ['apps._default.open_world_enabled = false\n', 'apps.mail.open_world_enabled = true', 'mail.open_world_enabled'],
+    ['allow_login_shell = false\n', 'allow_login_shell = true', 'allow_login_shell'],
+    ['', 'browser_use.default_origin_policy.uploads = "allow"', 'uploads'],
+    ['forced_login_method = "chatgpt"\n', 'forced_login_method = "api"', 'forced_login_method'],
+    [`${DOCS}disabled_tools = ["rm"]\n`, 'mcp_servers.docs.disabled_tools = []', 'docs'],
   ])('over %j, needs consent for %j', (local, incoming, named) => {
     const world = worldWith(local, incoming);
     const { status, stderr } = world.run('apply team.toml');
@@ -85,11 +91,12 @@ describe('apply', () => {
   });
 
   it('needs none for a timeout, or for less access', () => {
-    const incoming = `sandbox_mode = "read-only"\n${DOCS}tool_timeout_sec = 9\n`;
+    const incoming = `sandbox_mode = "read-only"\napps._default.destructive_enabled = false\n${DOCS}tool_timeout_sec = 9\n`;
     expect(worldWith(DOCS, incoming).run('apply team.toml').status).toBe(0);
   });
 
   it.each([
+    ['.', '', 2, 'Name the TOML file'],
     ['absent.toml', '', 2, 'There is no such file'],
     ['team.toml', 'a = 1\nmodel = "x', 2, 'team.toml:2'],
     ['team.toml', `${DOCS}env.TOKEN = "********"`, 2, 'mask of a secret'],

@@ -15,6 +15,12 @@ import { runProbes, spareFolders } from '../system/prove/run.ts';
 import { resolveLaunch } from './launch.ts';
 import { printResult, type Run } from './session.ts';
 
+/** What the sandbox needs, by the words of a failure that points to it. Any other failure speaks for itself. */
+const REQUIREMENTS: [cause: RegExp, advice: string][] = [
+  [/namespace|[ug]id map|RTM_NEWADDR/i, 'On Linux it must be able to make user namespaces.'],
+  [/execvp|failed to exec|shared librar/i, 'It must be able to read Codex and Node.'],
+];
+
 function probesFor({ access, setup: { machine, project } }: Resolution): Probe[] {
   const { TMPDIR } = process.env;
   return planProbes({
@@ -42,10 +48,8 @@ async function test(resolution: Resolution): Promise<Proof | Failure> {
   const trial = await askCodex((codex) => runProbes(codex, resolution, probesFor(resolution)));
   if (trial.state === 'ran') return trial;
   if (trial.state !== 'no-sandbox') return new Failure(`Nothing was tested: ${trial.reason}.`);
-  return new Failure(
-    "Nothing was tested: Codex's sandbox could not start.",
-    `${trial.reason}\nIt must be able to read Codex and Node, and on Linux to make user namespaces.`,
-  );
+  const advice = REQUIREMENTS.find(([cause]) => cause.test(trial.reason))?.[1];
+  return new Failure(`Nothing was tested: Codex's sandbox could not start. ${trial.reason}`, advice);
 }
 
 export const prove: Run = async (session) => {

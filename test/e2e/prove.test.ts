@@ -106,6 +106,17 @@ describe('prove', () => {
   });
 
   it.each([
+    ['bwrap: No permissions to create a namespace', true],
+    ['cannot open the lock file', false],
+  ])('gives the cause "%s" first, and blames namespaces only if it does', (cause, blamed) => {
+    const world = makeWorld();
+    replaceSandbox(world, `printf "\\nthread 'main' panicked at a.rs:1:1:\\n${cause}\\n" >&2; exit 101`);
+    const { stderr } = world.run('prove');
+    expect(stderr).toContain(`could not start. ${cause}`);
+    expect([stderr.includes('user namespaces'), stderr.includes('read Codex')]).toEqual([blamed, false]);
+  });
+
+  it.each([
     ['SIGINT', 130],
     ['SIGTERM', 143],
   ])('leaves nothing behind when its process group gets %s', async (signal, code) => {

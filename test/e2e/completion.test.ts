@@ -16,6 +16,7 @@ function worldWithProgram() {
 /** What is typed before the Tab key, and the arguments that the line then holds. */
 const LINES = [
   ['profile ren', 'profile rename'],
+  ['help expl', 'help explain'],
   ['explain --prof', 'explain --profile'],
   ['-C . explain -p ', '-C . explain -p audit'],
   ['init --effort=xh', 'init --effort=xhigh'],

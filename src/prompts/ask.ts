@@ -4,11 +4,16 @@ import { input } from '@inquirer/prompts';
 import { Cancelled } from '../model/failure.ts';
 import { printable } from '../report/line.ts';
 
-/** Inquirer redraws its line with escape codes, which a dumb terminal would print. A carriage return does as well. */
+/** Inquirer erases its line with escape codes, which a dumb terminal would print. Spaces do as well. */
 function dumbOutput(): Writable {
+  let shown = 0;
   return new Writable({
     write(chunk, _, done) {
-      process.stderr.write(stripVTControlCharacters(String(chunk).replaceAll('\x1b[G', '\r')), done);
+      const [kept = '', ...redrawn] = String(chunk).split('\x1b[2K').map(stripVTControlCharacters);
+      const text = redrawn.at(-1) ?? kept;
+      process.stderr.write(redrawn.length > 0 ? `\r${' '.repeat(shown)}\r${text}` : text);
+      shown = Math.max(shown, text.length);
+      done();
     },
   });
 }
@@ -17,49 +22,55 @@ const unstyled = (text: string): string => text;
 
 const THEME = {
   prefix: '>',
-  style: { answer: unstyled, message: unstyled, error: unstyled, defaultAnswer: (text: string) => `[${text}]` },
-  validationFailureMode: 'clear',
-} as const;
-
-/** Says what is wrong with an answer. */
-type Check = (answer: string) => string | undefined;
+  style: { answer: unstyled, message: unstyled, defaultAnswer: (text: string) => `[${text}]` },
+};
 
 /** The whole lines that were pasted behind an answer. Inquirer would drop them. */
 let pasted: string[] = [];
 
-async function askTerminal(message: string, preset: string, check: Check): Promise<string> {
-  let lastKeys = '';
-  const noteKeys = (keys: Buffer): void => {
-    lastKeys = String(keys);
-  };
-  const validate = (answer: string): string | true => {
-    const fault = check(answer);
-    pasted = fault === undefined ? lastKeys.split(/\r\n?|\n/).slice(1, -1) : [];
-    return fault === undefined || printable(fault);
+async function askTerminal(message: string, preset: string): Promise<string> {
+  const notePaste = (keys: Buffer): void => {
+    pasted = String(keys)
+      .split(/\r\n?|\n/)
+      .slice(1, -1);
   };
   const closed = new AbortController();
   const cancel = (): void => closed.abort();
-  process.stdin.prependListener('data', noteKeys).once('end', cancel);
+  process.stdin.prependListener('data', notePaste).once('end', cancel);
+  const isDumb = process.env.TERM === 'dumb';
   try {
-    const output = process.env.TERM === 'dumb' ? dumbOutput() : process.stderr;
-    const question = { message, default: preset || undefined, validate, theme: THEME };
-    return await input(question, { output, signal: closed.signal });
+    // Told that the terminal is dumb, Node's line editor takes Backspace for a letter.
+    if (isDumb) process.env.TERM = 'unknown';
+    const output = isDumb ? dumbOutput() : process.stderr;
+    return await input({ message, default: preset || undefined, theme: THEME }, { output, signal: closed.signal });
   } catch (error) {
     throw error instanceof Error && /^(Exit|Abort)PromptError$/.test(error.name) ? new Cancelled() : error;
   } finally {
-    process.stdin.off('data', noteKeys).off('end', cancel);
+    if (isDumb) process.env.TERM = 'dumb';
+    process.stdin.off('data', notePaste).off('end', cancel);
   }
 }
 
-/** One line of input; Enter alone gives `preset`. After a wrong answer, the rest of a paste is dropped. */
-export async function askLine(message: string, preset: string, check: Check): Promise<string> {
+function nextLine(message: string, preset: string): Promise<string> | string {
   const line = pasted.shift();
-  const answer = line || preset;
-  if (line === undefined || answer !== printable(answer) || check(answer) !== undefined) {
-    return askTerminal(printable(message), printable(preset), check);
+  if (line === undefined || line !== printable(line)) return askTerminal(message, preset);
+  process.stderr.write(`${THEME.prefix} ${message} ${line || preset}\n`);
+  return line || preset;
+}
+
+/** Asks until `check` finds nothing wrong. Enter alone gives `preset`, and a wrong answer drops the rest of a paste. */
+export async function askLine(
+  message: string,
+  preset: string,
+  check: (answer: string) => string | undefined,
+): Promise<string> {
+  for (;;) {
+    const answer = await nextLine(printable(message), printable(preset));
+    const fault = check(answer);
+    if (fault === undefined) return answer;
+    pasted = [];
+    process.stderr.write(`${printable(fault)}\n`);
   }
-  process.stderr.write(`${THEME.prefix} ${printable(message)} ${answer}\n`);
-  return answer;
 }
 
 /** Enter alone says no. */

@@ -38,7 +38,8 @@ export async function runScreens(start: Flow, services: Services, coloured: bool
     return <Wizard start={start} services={services} size={size} coloured={coloured} onFinish={onFinish} />;
   };
   const leave = (): void => {
-    stdout.write(LEAVE_SCREEN);
+    // After a resize, tmux carries what is left on this screen over to the main one.
+    stdout.write(CLEAR_SCREEN + LEAVE_SCREEN);
   };
   // Before the first frame, so that no key is ever echoed onto it.
   stdin.setRawMode(true);

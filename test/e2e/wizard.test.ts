@@ -163,6 +163,18 @@ describe('plain prompts', () => {
     expect(terminal.scrollback()).toContain('Step 3 of 6');
   });
 
+  test('on a dumb terminal a slip can be rubbed out, and each answer leaves one clean line', async () => {
+    const terminal = inTerminal(makeWorld(), [], { env: { TERM: 'dumb' } });
+    await reply(terminal, [`9${KEY.backspace}2`, '']);
+    await terminal.see('Step 2 of 6');
+    expect(
+      terminal
+        .scrollback()
+        .match(/^>.*\S/gm)
+        .slice(0, 2),
+    ).toEqual(['> Number 2', '> Number 1']);
+  });
+
   test('go back, search More settings, and follow its questions', async () => {
     const world = makeWorld({ config: 'model = "gpt-6-sol"\n' });
     const terminal = inTerminal(world, ['--plain']);

@@ -32,10 +32,10 @@ function describeAccess({ access, setup }: Resolution): string {
   if (!access.sandboxed) return 'Everything, with no sandbox';
   const hidden = listOf(nameRules(deniedBy(access), setup.machine));
   const traits = [
-    modeOf(access) === 'read-only' ? 'read only' : 'can edit',
+    modeOf(access) === 'read-only' ? 'Read only' : 'Can edit',
     `network ${access.network ? 'on' : 'off'}`,
   ];
-  return `${access.name}: ${traits.join(', ')}${hidden && `, ${hidden} hidden`}`;
+  return `${traits.join(', ')}${hidden && `, ${hidden} hidden`} (${access.name})`;
 }
 
 const askReview: Ask = ({ context }) => {

@@ -67,12 +67,18 @@ export class Doctor {
   }
 
   /** Codex names one fault a run, so it is asked about the repaired files for any that our checks pass. */
-  private async rejections(repair: Repair, verdict: Verdict): Promise<{ before: Finding[]; after: Finding[] }> {
-    const isExplained = this.hasExcusedFault || repair.left.some(({ impact }) => impact === 'fatal');
-    if (verdict.state !== 'rejects' || isExplained) return { before: [], after: [] };
+  private async withRejections(repair: Repair, verdict: Verdict): Promise<Repair> {
+    const { found, fixed, left } = repair;
+    const isFatal = ({ impact }: Finding): boolean => impact === 'fatal';
+    if (verdict.state !== 'rejects' || this.hasExcusedFault || (found.some(isFatal) && left.some(isFatal)))
+      return repair;
     const repaired = this.repaired(repair);
     const remaining = repair.changes.length === 0 ? verdict : await loadEveryWay(repaired);
-    return { before: rejectionFindings(remaining, this.scope.setup), after: rejectionFindings(remaining, repaired) };
+    // What our checks take for a mere warning may be what stops this Codex.
+    const before = rejectionFindings(found.some(isFatal) ? remaining : verdict, this.scope.setup);
+    const after = rejectionFindings(remaining, repaired);
+    const mended = after.length === 0 ? before : [];
+    return { ...repair, found: [...found, ...before], fixed: [...fixed, ...mended], left: [...left, ...after] };
   }
 
   async diagnose(): Promise<Diagnosis> {
@@ -91,7 +97,6 @@ export class Doctor {
       repair = await this.settledPlan();
     }
     const verdict = await this.verdict;
-    const { before, after } = await this.rejections(repair, verdict);
-    return { ...repair, found: [...repair.found, ...before], left: [...repair.left, ...after], verdict };
+    return { ...(await this.withRejections(repair, verdict)), verdict };
   }
 }

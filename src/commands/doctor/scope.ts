@@ -7,7 +7,7 @@ import { type Machine, overlayName, shortPath, userFilePath } from '../../model/
 import { resolve } from '../../model/resolve.ts';
 import { type ConfigFile, fileExists, missingFile, ownFiles, type Setup, withFile } from '../../model/setup.ts';
 import { shellCommand } from '../../report/shell.ts';
-import { holdsCheckout } from '../../system/host.ts';
+import { holdsCheckout, host } from '../../system/host.ts';
 import { loadInstructions } from '../../system/instructions.ts';
 import { loadOverlays, loadSetup } from '../../system/load.ts';
 import { readConfig } from '../../system/read.ts';
@@ -68,6 +68,9 @@ export function oneFile(machine: Machine, typed: string): Scope {
   const file = readConfig(resolveFrom(machine.cwd, typed));
   const { path } = file;
   if (!fileExists(file)) throw new Failure('There is no such file.', 'Check the path.', { file: path });
+  if (host.kindOf(path) === 'folder') {
+    throw new Failure('That is a folder.', 'Give --file a file, such as its config.toml.', { file: path });
+  }
   const role = roleOf(machine, file);
   const load = (): Setup => loadAlone(machine, path, role);
   const setup = load();

@@ -1,6 +1,8 @@
 import { formatKey } from '../../toml/keys.ts';
+import { type KeyPath, valueAt } from '../../toml/values.ts';
 import { fits, optionsOf, wordsOf } from '../schema.ts';
 import { RETIRED_POLICIES } from '../settings.ts';
+import { type ConfigFile, ownFiles, type Setup } from '../setup.ts';
 import type { Shape } from '../shape.ts';
 import { listOf } from '../words.ts';
 import type { Finding, Fix } from './finding.ts';
@@ -26,29 +28,45 @@ function choicesOf(shape: Shape, isPolicy: boolean): string[] {
   });
 }
 
+/** Without one of its keys, a server would run in a way that nobody asked for. */
+function stoppingServer(file: ConfigFile, path: KeyPath, setup: Setup): Fix[] {
+  const server = path.slice(0, 2);
+  // Giving up the table would leave the server as another layer has it.
+  const isShared = ownFiles(setup).some((other) => other !== file && valueAt(other.doc.data, server) !== undefined);
+  if (path.length <= 2 || !isShared) return [givingUp(file, server)];
+  const faulty = path[2] === 'enabled' ? [] : [{ op: 'commentOut', path: path.slice(0, 3) } as const];
+  const switchingOff: Fix = {
+    ...fixBy(file, ...displacing(file, [...server, 'enabled'], false), ...faulty),
+    caveat: `${formatKey(server)} is switched off, since ${formatKey(path.slice(2))} cannot be read.`,
+    discards: true,
+  };
+  return [switchingOff];
+}
+
 /** A rule that cannot be read was more likely meant to keep something out than to let it in. */
-function lastResorts({ file, path, value }: Entry, shape: Shape): Fix[] {
-  // Without one of its keys, a server would run in a way that nobody asked for.
-  if (path[0] === 'mcp_servers') return [givingUp(file, path.slice(0, 2))];
+function lastResorts({ file, path, value }: Entry, shape: Shape, setup: Setup): Fix[] {
+  if (path[0] === 'mcp_servers') return stoppingServer(file, path, setup);
   const strictest = wordsOf(shape).find((word) => ['deny', 'read-only', 'on-request'].includes(word));
   if (strictest === undefined) return typeof path.at(-1) === 'string' ? [givingUp(file, path)] : [];
   const caveat = `${formatKey(path)} becomes "${strictest}", the strictest choice, in place of ${shown(path, value)}.`;
   return [{ ...fixBy(file, ...displacing(file, path, strictest)), caveat, discards: true }];
 }
 
-export const checkValues: Check = ({ entries }) =>
+export const checkValues: Check = ({ entries, setup }) =>
   entries.flatMap((entry): Finding | [] => {
     const { file, path, value, shape } = entry;
     if (!shape || fits(shape, value)) return [];
     const meant = meantValue(path, value, shape);
+    const isPolicy = path[0] === 'approval_policy';
+    const retired = isPolicy ? RETIRED_POLICIES.get(meant) : undefined;
     const hint = meant === undefined || typeof meant === 'object' ? '' : `Did you mean ${shown(path, meant)}? `;
     return {
       id: 'bad-value',
       impact: 'fatal',
       ...at(file, path),
       message: `${formatKey(path)} cannot be ${shown(path, value)}.`,
-      remedy: `${hint}Use ${listOf([...new Set(choicesOf(shape, path[0] === 'approval_policy'))], 'or')}.`,
-      fixes: [...(meant === undefined ? [] : [setting(file, path, meant)]), ...lastResorts(entry, shape)],
+      remedy: retired ?? `${hint}Use ${listOf([...new Set(choicesOf(shape, isPolicy))], 'or')}.`,
+      fixes: [...(meant === undefined ? [] : [setting(file, path, meant)]), ...lastResorts(entry, shape, setup)],
       fromSnapshot: taughtValue(path, value) === undefined,
     };
   });

@@ -25,7 +25,7 @@ export const checkDroppedDenials: Check = ({ setup, views }) =>
       // Whoever starts their own profile with no sandbox expects no protection.
       impact: access.sandboxed || isProject ? 'unprotected' : 'advice',
       ...at(file, [selection.key]),
-      message: `This ${isProject ? 'project' : 'profile'} drops your deny rules, so commands can read ${listOf(nameRules(lost, setup.machine))}.`,
+      message: `${isProject ? 'This project' : `Profile ${given.profile}`} drops your deny rules, so commands can read ${listOf(nameRules(lost, setup.machine))}.`,
       remedy: 'Select a permission profile that has the same deny rules.',
       fixes: access.sandboxed && missing.length > 0 ? [fixBy(file, ...withDenials(view, missing))] : [],
     };

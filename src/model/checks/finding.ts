@@ -42,6 +42,8 @@ export interface Finding extends Place {
   remedy: string;
   /** The best first. A repair takes the first that loosens nothing. */
   fixes?: Fix[];
+  /** Its line may hold a secret that masking would not know for one, and is not quoted. */
+  isPrivate?: true;
   /** It rests on the snapshot alone, so an installed Codex that loads the file overrules it. */
   fromSnapshot?: boolean;
   /** What outside its own file it depends on, and so what may differ where the file is used. */

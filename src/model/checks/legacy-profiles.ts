@@ -1,10 +1,14 @@
+import type { Edit } from '../../toml/edits.ts';
 import { formatKey } from '../../toml/keys.ts';
-import { entriesAt, isTable, type TomlTable } from '../../toml/values.ts';
+import { entriesAt, isTable, type TomlTable, valueAt } from '../../toml/values.ts';
 import { isProfileName } from '../profiles.ts';
 import type { ConfigFile, Setup } from '../setup.ts';
+import { didYouMean } from '../words.ts';
 import type { Finding } from './finding.ts';
-import { at, commentingOut, moving, shown } from './parts.ts';
+import { at, commentingOut, fixBy, givingUp, moving, shown } from './parts.ts';
 import type { Check } from './subject.ts';
+
+const OWN_FILES = 'Each profile is a file, NAME.config.toml.';
 
 export interface LegacyProfile {
   name: string;
@@ -47,24 +51,45 @@ function nestedTables(file: ConfigFile): Finding[] {
   return [{ id: 'legacy-profile', impact: 'ignored', ...at(file, ['profiles']), message, remedy }];
 }
 
-function selector(file: ConfigFile, isBase: boolean): Finding[] {
+/** `[[profiles]]` with a name in each item becomes the tables that it stands for, which then move like any other. */
+function malformedTables(file: ConfigFile): Finding[] {
+  const { profiles = {} } = file.doc.data;
+  const paths = isTable(profiles)
+    ? Object.keys(profiles).flatMap((name) => (isTable(profiles[name]) ? [] : [['profiles', name]]))
+    : [['profiles']];
+  const named = (Array.isArray(profiles) ? profiles.filter(isTable) : []).flatMap(({ name, ...value }): Edit | [] =>
+    typeof name === 'string' ? { op: 'set', path: ['profiles', name], value } : [],
+  );
+  return paths.map((path) => ({
+    id: 'bad-value',
+    impact: 'fatal',
+    ...at(file, path),
+    message: `${formatKey(path)} cannot be ${shown(path, valueAt(file.doc.data, path) ?? '')}.`,
+    remedy: OWN_FILES,
+    fixes: [...(named.length > 0 ? [fixBy(file, { op: 'commentOut', path }, ...named)] : []), givingUp(file, path)],
+  }));
+}
+
+function selector(setup: Setup, file: ConfigFile): Finding[] {
+  const isBase = file === setup.user;
   const path = ['profile'];
   const { profile } = file.doc.data;
   const found = { impact: 'fatal', ...at(file, path) } as const;
   if (isTable(profile) && isBase) {
-    const remedy = 'Each profile is a file, NAME.config.toml.';
     const fixes = [moving(file, path, ['profiles'])];
-    return [{ id: 'bad-value', ...found, message: 'profile cannot be a table.', remedy, fixes }];
+    return [{ id: 'bad-value', ...found, message: 'profile cannot be a table.', remedy: OWN_FILES, fixes }];
   }
   if (typeof profile !== 'string') return [];
-  const message = `profile = ${shown([], profile)} is no longer supported.`;
-  const remedy = "There is no default profile now. Put that profile's settings in this file.";
+  const names = [...legacyProfiles(setup).map(({ name }) => name), ...setup.overlays.keys()];
+  const isUndefined = isBase && !names.includes(profile);
+  const message = `profile = ${shown([], profile)} is no longer supported${isUndefined ? ', and that profile is not defined' : ''}.`;
+  const remedy = `${isUndefined ? didYouMean(profile, names) : ''}There is no default profile now. Put that profile's settings in this file.`;
   return [{ id: 'default-profile', ...found, message, remedy, fixes: isBase ? [] : [commentingOut(file, path)] }];
 }
 
 /** The fixes for the base file carry text from one file to another, so they are in writers/repair. */
 export const checkLegacyProfiles: Check = ({ setup }) => [
   ...legacyProfiles(setup).map((profile) => unmovedTable(setup, profile)),
-  ...selector(setup.user, true),
-  ...[...setup.overlays.values()].flatMap((file) => [...selector(file, false), ...nestedTables(file)]),
+  ...[setup.user, ...setup.overlays.values()].flatMap((file) => [...selector(setup, file), ...malformedTables(file)]),
+  ...[...setup.overlays.values()].flatMap(nestedTables),
 ];

@@ -1,6 +1,7 @@
 import type { KeyPath, TomlValue } from '../../toml/values.ts';
 import { GRANULAR_SWITCHES, granularPolicy } from '../approval.ts';
-import { fits, optionsOf, wordsOf } from '../schema.ts';
+import { meansOff, meansOn, namesIn } from '../loose-values.ts';
+import { fits, keysAt, optionsOf, shapeAt, wordsOf } from '../schema.ts';
 import type { Shape } from '../shape.ts';
 import { nearMiss } from '../words.ts';
 
@@ -14,6 +15,8 @@ const TAUGHT: Record<string, Record<string, TomlValue>> = {
   web_search: { true: 'live', false: 'disabled' },
   approval_policy: { granular: granularPolicy(GRANULAR_SWITCHES.map(({ key }) => key)) },
 };
+/** Lists whose items hold no comma or space, so that one string of them can be split. */
+const NAME_LISTS: readonly unknown[] = ['exclude', 'include_only', 'enabled_tools', 'disabled_tools', 'env_vars'];
 
 export function taughtValue(path: KeyPath, value: TomlValue): TomlValue | undefined {
   const words = Object.hasOwn(TAUGHT, path.join('.')) ? TAUGHT[path.join('.')] : undefined;
@@ -26,8 +29,8 @@ function retyped(value: TomlValue, shape: Shape): TomlValue[] {
   const text = String(value);
   const isListed = optionsOf(shape).some((option) => option.type === 'array' && fits(option.items, value));
   return [
-    ...(/^(true|yes|on|enabled?|1)$/i.test(text) ? [true] : []),
-    ...(/^(false|no|off|disabled?|0)$/i.test(text) ? [false] : []),
+    ...(meansOn(value) ? [true] : []),
+    ...(meansOff(value) ? [false] : []),
     ...(/^\d{1,18}$/.test(text) ? [BigInt(text)] : []),
     // With a space it may be a command line or one path, and those are split differently.
     ...(isListed && !/\s/.test(text) ? [[value]] : []),
@@ -35,10 +38,29 @@ function retyped(value: TomlValue, shape: Shape): TomlValue[] {
   ];
 }
 
+function meantWord(value: TomlValue, words: string[]): string | undefined {
+  const off = meansOff(value) ? words.find((word) => word === 'none' || word === 'disabled') : undefined;
+  if (off !== undefined || typeof value !== 'string') return off;
+  const [completed, ...others] = value.length < 4 ? [] : words.filter((word) => word.startsWith(value));
+  return nearMiss(value, words) ?? (others.length === 0 ? completed : undefined);
+}
+
+/** A table written as the value of its main key: `analytics = false`, or a folder set to "trusted". */
+function meantTable(path: KeyPath, value: TomlValue): TomlValue | undefined {
+  const keys = path[0] === 'projects' ? ['trust_level'] : meansOff(value) ? ['enabled', 'persistence'] : [];
+  const key = keys.find((name) => keysAt(path).includes(name));
+  const shape = key && shapeAt([...path, key]);
+  const inner = shape && (fits(shape, value) ? value : meantValue([...path, key], value, shape));
+  return key && inner !== undefined ? { [key]: inner } : undefined;
+}
+
 /** The value of this shape that `value` is plainly another spelling of. */
 export function meantValue(path: KeyPath, value: TomlValue, shape: Shape): TomlValue | undefined {
-  const near = typeof value === 'string' ? nearMiss(value, wordsOf(shape)) : undefined;
+  if (typeof value === 'string' && shape.type === 'array' && NAME_LISTS.includes(path.at(-1))) return namesIn(value);
+  const near = meantWord(value, wordsOf(shape));
   // A switch at the top level that should be text, such as `model = true`, names nothing.
   const spellings = typeof value === 'boolean' && path.length === 1 ? [] : retyped(value, shape);
-  return taughtValue(path, value) ?? near ?? spellings.find((spelling) => fits(shape, spelling));
+  return (
+    taughtValue(path, value) ?? near ?? spellings.find((spelling) => fits(shape, spelling)) ?? meantTable(path, value)
+  );
 }

@@ -38,14 +38,17 @@ export const checkMisplacedKeys: Check = ({ entries }) =>
       const isFatal = shape ? !fits(shape, value) : stopsCodex(path, value);
       const isSetAbove = valueAt(file.doc.data, [key]) !== undefined;
       // A variable that Codex does pass on is only given up for a setting that is missing above.
-      const fixes = isSetAbove && shape && !isFatal ? [] : [moving(file, path, [key])];
+      const move = moving(file, path, [key]);
+      const fixes = isSetAbove && shape && !isFatal ? [] : [move];
       const cause = `${key} is below [${formatKey(path.slice(0, -1))}]`;
       return {
         id: 'misplaced-key',
         impact: isFatal ? 'fatal' : 'ignored',
         ...at(file, path),
         message: isFatal ? `${cause}.` : `${cause}, so it is not read as that setting.`,
-        remedy: isSetAbove ? 'It is set at the top too. Keep one, there.' : 'Move it above the first table.',
+        remedy: isSetAbove
+          ? `${move.caveat ?? 'It is set at the top too.'} Keep one, there.`
+          : 'Move it above the first table.',
         fixes: isFatal ? [...fixes, givingUp(file, path)] : fixes,
       };
     });

@@ -1,13 +1,17 @@
 import { stringAt } from '../../toml/values.ts';
-import { allEfforts, findModel, type ModelInfo, successorOf } from '../catalog.ts';
+import { allEfforts, type Catalog, findModel, type ModelInfo, SNAPSHOT_CATALOG, successorOf } from '../catalog.ts';
 import type { Resolution } from '../resolve.ts';
-import { nearMiss, quotedChoices } from '../words.ts';
+import { isOlder } from '../versions.ts';
+import { didYouMean, nearMiss, quotedChoices } from '../words.ts';
 import type { Finding } from './finding.ts';
-import { at, givingUp, setting, shown } from './parts.ts';
+import { at, displacing, fixBy, givingUp, setting, shown } from './parts.ts';
 import type { Check, View } from './subject.ts';
 
 /** No listed model takes these, but other models do. */
 const OTHER_EFFORTS = ['none', 'minimal'];
+/** Before this release, any other effort stops Codex. */
+const FREE_EFFORT_FROM = '0.138.0';
+const CLOSED_EFFORTS = [...OTHER_EFFORTS, 'low', 'medium', 'high', 'xhigh'];
 
 /** Another provider, address or catalog has models of its own. */
 function usesCatalog({ merged }: Resolution): boolean {
@@ -42,9 +46,26 @@ function modelFaults({ file, given }: View, key: string, models: ModelInfo[]): F
   ];
 }
 
-function effortFaults({ file, given }: View, key: string, models: ModelInfo[]): Finding[] {
+function refusedEffort({ file }: View, key: string, effort: string, version: string): Finding {
+  const isHigher = allEfforts(SNAPSHOT_CATALOG.models).includes(effort);
+  const meant = isHigher ? 'xhigh' : nearMiss(effort, CLOSED_EFFORTS);
+  const hint = isHigher ? `It needs Codex ${FREE_EFFORT_FROM} or later. ` : didYouMean(effort, CLOSED_EFFORTS);
+  return {
+    id: 'unknown-effort',
+    impact: 'fatal',
+    ...at(file, [key]),
+    message: `${key} cannot be ${shown([], effort)} in Codex ${version}.`,
+    remedy: `${hint}Use ${quotedChoices(CLOSED_EFFORTS)}.`,
+    fixes: [meant ? fixBy(file, ...displacing(file, [key], meant)) : givingUp(file, [key])],
+  };
+}
+
+function effortFaults(view: View, key: string, { models, version }: Catalog): Finding[] {
+  const { file, given } = view;
   const effort = stringAt(file.doc.data, [key]);
   if (effort === undefined) return [];
+  if (isOlder(version, FREE_EFFORT_FROM) && !CLOSED_EFFORTS.includes(effort))
+    return [refusedEffort(view, key, effort, version)];
   const model = usesCatalog(given) ? findModel(models, given.model) : undefined;
   const words = [...allEfforts(models), ...OTHER_EFFORTS];
   if ((model?.efforts ?? words).includes(effort) || (key.startsWith('plan') && effort === 'none')) return [];
@@ -58,8 +79,8 @@ function effortFaults({ file, given }: View, key: string, models: ModelInfo[]): 
   return [{ ...found, impact: near || model ? 'ignored' : 'advice', message, fixes }];
 }
 
-export const checkModels: Check = ({ views, catalog: { models } }) =>
+export const checkModels: Check = ({ views, catalog }) =>
   views.flatMap((view) => [
-    ...['model', 'review_model'].flatMap((key) => modelFaults(view, key, models)),
-    ...['model_reasoning_effort', 'plan_mode_reasoning_effort'].flatMap((key) => effortFaults(view, key, models)),
+    ...['model', 'review_model'].flatMap((key) => modelFaults(view, key, catalog.models)),
+    ...['model_reasoning_effort', 'plan_mode_reasoning_effort'].flatMap((key) => effortFaults(view, key, catalog)),
   ]);

@@ -1,5 +1,5 @@
 import { formatKey } from '../../toml/keys.ts';
-import { entriesAt, type KeyPath, stringAt, valueAt } from '../../toml/values.ts';
+import { entriesAt, isTable, type KeyPath, stringAt, valueAt } from '../../toml/values.ts';
 import { BUILT_IN_PROFILES, FULL_ACCESS, READ_ONLY, WORKSPACE } from '../access/reach.ts';
 import type { Resolution } from '../resolve.ts';
 import { nearMiss, quotedChoices } from '../words.ts';
@@ -9,7 +9,8 @@ import type { Check } from './subject.ts';
 
 const SELECTOR = ['default_permissions'];
 
-const definedIn = ({ merged }: Resolution): string[] => entriesAt(merged, ['permissions']).map(([name]) => name);
+const definedIn = ({ merged }: Resolution): string[] =>
+  entriesAt(merged, ['permissions']).flatMap(([name, profile]) => (isTable(profile) ? name : []));
 
 /** The selected profile and those that it extends, as far as they are defined. Codex resolves no other. */
 export function selectedChain({ access, merged }: Resolution): string[] {

@@ -1,12 +1,13 @@
 import { isTable, leavesOf, type TomlValue, valueAt } from '../../toml/values.ts';
-import { isGlob } from '../access/reach.ts';
+import { deniedBy, isGlob, rulesIn } from '../access/reach.ts';
 import { isHomeRelative, pathsOn } from '../paths.ts';
 import type { Resolution } from '../resolve.ts';
 import { nearMiss } from '../words.ts';
 import type { Finding, Fix } from './finding.ts';
-import { at, givingUp, moving, setting, topFile } from './parts.ts';
+import { at, commentingOut, givingUp, moving, setting, topFile } from './parts.ts';
 import { selectedChain } from './permission-profiles.ts';
 import type { Check } from './subject.ts';
+import { withTilde } from './variables.ts';
 
 const SPECIAL_PATHS = [':root', ':minimal', ':workspace_roots', ':project_roots', ':tmpdir', ':slash_tmp'];
 const DEPTH = 'glob_scan_max_depth';
@@ -19,6 +20,31 @@ const fatal = (message: string, remedy: string, meant?: string[]): RuleFault => 
   remedy,
   meant,
 });
+
+/** Matching is exponential in the number of stars, and real patterns have few. */
+const MAX_STARS = 4;
+const WILDCARDS: Record<string, string> = { '**/': '(?:.*/)?', '**': '.*', '*': '[^/]*', '?': '[^/]' };
+
+function matches(pattern: string, path: string): boolean {
+  if ((pattern.match(/\*+/g)?.length ?? 0) > MAX_STARS) return false;
+  const source = pattern.replace(/\*\*\/?|\W/g, (token) => WILDCARDS[token] ?? `\\${token}`);
+  return new RegExp(`^${source}$`).test(path);
+}
+
+/** The sandbox hides each denied file, and then cannot mount one of them for writing. */
+function clashOf({ access }: Resolution, [top = '', inner]: string[]): RuleFault | undefined {
+  const [rule] = rulesIn({ filesystem: { [top]: inner === undefined ? 'write' : { [inner]: 'write' } } });
+  const denial = deniedBy(access).find(
+    ({ path, inRoots }) => inRoots === rule?.inRoots && isGlob(path) && matches(path, rule.path),
+  );
+  if (!denial) return undefined;
+  const message = `"${inner ?? top}" is writable and denied by "${denial.path}", so every command fails where that file exists.`;
+  return {
+    impact: 'unprotected',
+    message,
+    remedy: 'Drop this rule, or narrow the pattern so that it leaves the file out.',
+  };
+}
 
 /** `steps` are the keys below `filesystem`: a path, and perhaps one inside it. */
 function faultOf({ setup }: Resolution, steps: string[], denies: boolean): RuleFault | undefined {
@@ -37,11 +63,12 @@ function faultOf({ setup }: Resolution, steps: string[], denies: boolean): RuleF
   }
   if (!top.startsWith(':') && !isAbsolute(top) && !isHomeRelative(top)) {
     const remedy = 'Use an absolute path or ~/…, or put it under ":workspace_roots".';
+    const homely = withTilde(top);
     const isInProject = inner === undefined && staysInside && !/^([a-z]:|[$%\\])/i.test(top);
     return fatal(
       `the rule for "${top}" has no absolute path.`,
       remedy,
-      isInProject ? [':workspace_roots', plain] : undefined,
+      homely !== top ? [homely, ...steps.slice(1)] : isInProject ? [':workspace_roots', plain] : undefined,
     );
   }
   if (inner !== undefined && inner !== '.' && (plain !== inner || !staysInside)) {
@@ -50,6 +77,15 @@ function faultOf({ setup }: Resolution, steps: string[], denies: boolean): RuleF
   }
   if (!denies && isGlob(target.replace(/\/\*\*$/, ''))) {
     return fatal(`the pattern "${target}" can only be denied.`, 'Name an exact file or folder to read or write.');
+  }
+  if (denies && isGlob(target) && target.endsWith('/')) {
+    const message = `A pattern matches only files, so "${target}" protects nothing in those folders.`;
+    return {
+      impact: 'unprotected',
+      message,
+      remedy: `Use "${target}**".`,
+      meant: [...steps.slice(0, -1), `${target}**`],
+    };
   }
   if (!top.startsWith('/**/')) return undefined;
   const message = `"${top}" makes Codex search the whole disk, and every command fails.`;
@@ -65,13 +101,15 @@ function ruleFindings(resolution: Resolution, table: string[], steps: string[], 
     return value === 0n ? [{ ...found, ...fault, fixes: [setting(file, path, 32n)] }] : [];
   }
   const denies = value !== 'read' && value !== 'write';
-  const fault = faultOf(resolution, steps, denies);
+  const clash = value === 'write' ? clashOf(resolution, steps) : undefined;
+  const fault = faultOf(resolution, steps, denies) ?? clash;
   if (!fault) return [];
   const { meant, ...words } = fault;
   const fixes: Fix[] = [
     ...(meant ? [{ ...moving(file, path, [...table, ...meant]), ...(denies && { onlyDenies: true as const }) }] : []),
     // Codex would start without a deny rule too, but with less protection than the file promises.
     ...(fault.impact === 'fatal' && value === 'write' ? [givingUp(file, path)] : []),
+    ...(fault === clash ? [commentingOut(file, path)] : []),
   ];
   return [{ ...found, ...words, fixes }];
 }

@@ -13,18 +13,28 @@ const ADJUSTABLE = ['amazon-bedrock', 'amazon-bedrock-runtime', 'gcp'];
 const MUST_SPEAK = 'The server must speak the Responses API.';
 
 /** A table that only restates OpenAI's own address has no sign-in, so its users stay with the built-in provider. */
-function renaming({ setup }: Resolution, name: string, provider: TomlValue, renamed: string): Fix {
+function restatesOpenAi(name: string, provider: TomlValue): boolean {
   const address = stringAt(provider, ['base_url']) ?? 'https://api.openai.com/';
-  const restates =
-    name === 'openai' && address.startsWith('https://api.openai.com/') && !valueAt(provider, ['env_key']);
-  const changes = ownFiles(setup).flatMap((file) => {
-    if (isProjectFile(setup, file.path)) return [];
-    const keys = restates ? [] : ['model_provider'].filter((key) => file.doc.data[key] === name);
-    const references = keys.map((key) => ({ op: 'set', path: [key], value: renamed }) as const);
-    const move = { op: 'move', from: ['model_providers', name], to: ['model_providers', renamed] } as const;
-    return fixBy(file, ...(valueAt(file.doc.data, move.from) ? [move] : []), ...references).changes;
-  });
-  return { changes };
+  return name === 'openai' && address.startsWith('https://api.openai.com/') && !valueAt(provider, ['env_key']);
+}
+
+function renaming(resolution: Resolution, name: string, renamed: string, restates: boolean): Fix {
+  const { setup, merged } = resolution;
+  const move = { op: 'move', from: ['model_providers', name], to: ['model_providers', renamed] } as const;
+  const files = ownFiles(setup).filter(({ path }) => !isProjectFile(setup, path));
+  // With no model_provider, "openai" is the one that is selected.
+  const byDefault =
+    name === 'openai' && merged.model_provider === undefined ? topFile(resolution, move.from) : undefined;
+  const selecting = restates ? [] : files.filter((file) => file === byDefault || file.doc.data.model_provider === name);
+  const changes = [
+    ...files.flatMap((file) => (valueAt(file.doc.data, move.from) ? fixBy(file, move).changes : [])),
+    ...selecting.flatMap((file) => setting(file, ['model_provider'], renamed).changes),
+  ];
+  const caveat =
+    selecting.length > 0
+      ? `model_provider now selects your table, as "${renamed}".`
+      : `Nothing selects "${renamed}", so "${name}" means the built-in provider and its own address.`;
+  return { changes, caveat };
 }
 
 function definitionFaults(resolution: Resolution, name: string, provider: TomlValue): Finding[] {
@@ -36,13 +46,16 @@ function definitionFaults(resolution: Resolution, name: string, provider: TomlVa
     let renamed = `${name}-custom`;
     while (valueAt(resolution.merged, ['model_providers', renamed])) renamed += '-2';
     const message = `the built-in provider "${name}" cannot be redefined.`;
-    const remedy = `Rename yours to ${renamed}, here and in model_provider.`;
+    const restates = restatesOpenAi(name, provider);
+    const remedy = restates
+      ? `Rename yours to ${renamed}. It has no sign-in, so stay with the built-in one, which has the same address.`
+      : `Rename yours to ${renamed}, and select it by that name in model_provider.`;
     faults.push({
       id: 'reserved-provider',
       ...found,
       message,
       remedy,
-      fixes: [renaming(resolution, name, provider, renamed)],
+      fixes: [renaming(resolution, name, renamed, restates)],
     });
   } else if (isTable(provider) && !provider.name && !ADJUSTABLE.includes(name)) {
     const fixes = [setting(file, [...path, 'name'], name)];

@@ -1,10 +1,11 @@
 import type { Edit } from '../../toml/edits.ts';
 import { formatKey } from '../../toml/keys.ts';
-import { isTable, type KeyPath, leavesOf, type TomlValue, valueAt } from '../../toml/values.ts';
+import { isTable, type KeyPath, leavesOf, sameValue, type TomlValue, valueAt } from '../../toml/values.ts';
 import { fits, shapeAt } from '../schema.ts';
+import { inEnvTable } from './env-table.ts';
 import type { Finding, Fix } from './finding.ts';
 import { meantValue } from './meant-value.ts';
-import { at, commentingOut, fixBy, moving } from './parts.ts';
+import { at, commentingOut, fixBy, moving, overruled } from './parts.ts';
 import type { Check, Entry } from './subject.ts';
 
 /** Keys from guides, other tools and older releases, with the real one. `*` stands for a name of the user's. */
@@ -22,6 +23,8 @@ const REAL_KEYS: ReadonlyMap<string, string> = new Map([
   ['web_search_request', 'web_search'],
   ['experimental_instructions_file', 'model_instructions_file'],
   ['mcp_servers.*.headers', 'mcp_servers.*.http_headers'],
+  ['mcp_servers.*.startup_timeout', 'mcp_servers.*.startup_timeout_sec'],
+  ['mcp_servers.*.tool_timeout', 'mcp_servers.*.tool_timeout_sec'],
   ['mcp_servers.*.disabled', 'mcp_servers.*.enabled'],
 ]);
 
@@ -32,7 +35,7 @@ const LOOSENS: Record<string, string> = {
   writable_roots: 'commands can write there in workspace-write mode',
 };
 
-function realKey(path: KeyPath): KeyPath | undefined {
+export function realKey(path: KeyPath): KeyPath | undefined {
   const pattern = path.map((step, index) => (index === 1 ? '*' : step)).join('.');
   return REAL_KEYS.get(pattern)
     ?.split('.')
@@ -58,24 +61,28 @@ function renaming(entry: Entry, to: KeyPath): Fix {
   if (!source) return commentingOut(file, path);
   const { from, value } = source;
   const there = valueAt(file.doc.data, to);
-  if (there !== undefined && !isTable(there)) return commentingOut(file, path);
+  if (there !== undefined && !isTable(there)) {
+    return { ...commentingOut(file, path), caveat: sameValue(there, value) ? undefined : overruled(file, from, to) };
+  }
   const move = moving(file, from, to);
   const retype: Edit[] = value === valueAt(file.doc.data, from) ? [] : [{ op: 'set', path: to, value }];
   const loosens = value === false ? undefined : LOOSENS[String(path[0])];
-  return { changes: [...move.changes, ...fixBy(file, ...retype).changes], loosens };
+  return { changes: [...move.changes, ...fixBy(file, ...retype).changes], loosens, caveat: move.caveat };
 }
 
 export const checkRenamedKeys: Check = ({ entries }) =>
-  entries.flatMap((entry): Finding | [] => {
+  entries.flatMap((entry): Finding | Finding[] => {
     const { file, path, shape } = entry;
     const to = shape ? undefined : realKey(path);
     if (!to) return [];
-    return {
+    const fix = renaming(entry, to);
+    const finding: Finding = {
       id: 'renamed-key',
       impact: 'ignored',
       ...at(file, path),
       message: `Codex ignores ${formatKey(path)}.`,
-      remedy: `The real key is ${formatKey(to)}.`,
-      fixes: [renaming(entry, to)],
+      remedy: [`The real key is ${formatKey(to)}.`, fix.caveat ?? []].flat().join('\n'),
+      fixes: [fix],
     };
+    return path[0] === 'env' ? inEnvTable(entry, to, finding) : finding;
   });

@@ -11,6 +11,7 @@ import { madeReadOnly } from './reselect.ts';
 import type { Check, Subject, View } from './subject.ts';
 
 const PATH = ['approval_policy'];
+const ALIAS_FROM = '0.143.0';
 const FATAL_FROM = '0.149.0';
 
 /** The file itself, and each loaded one above it that selects access of its own under the file's policy. */
@@ -57,6 +58,10 @@ export const checkRetiredApproval: Check = (subject) =>
     const remedy = RETIRED_POLICIES.get(policy);
     if (!remedy) return [];
     const found = { id: 'retired-approval', ...at(view.file, PATH), remedy };
+    if (policy !== 'untrusted' && isOlder(subject.catalog.version, ALIAS_FROM)) {
+      const message = `From ${ALIAS_FROM}, Codex reads approval_policy "on-failure" as "on-request".`;
+      return { ...found, impact: 'advice', message, remedy: 'Use "on-request" when you upgrade.' };
+    }
     if (policy !== 'untrusted') {
       const message = 'approval_policy "on-failure" is retired.';
       return { ...found, impact: 'ignored', message, fixes: [setting(view.file, PATH, 'on-request')] };

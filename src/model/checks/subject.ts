@@ -1,4 +1,4 @@
-import type { KeyPath, TomlValue } from '../../toml/values.ts';
+import { isTable, type KeyPath, type TomlValue } from '../../toml/values.ts';
 import type { Catalog } from '../catalog.ts';
 import type { Host } from '../host.ts';
 import { isBarredFromProjects } from '../layers.ts';
@@ -47,7 +47,8 @@ function entriesOf(setup: Setup, file: ConfigFile): Entry[] {
   walkConfig(settings, (path, value, shape) => {
     const isTrust = path[0] === 'projects';
     if (isProject && (isTrust || isBarredFromProjects(path))) return;
-    const isSoundTrust = isTrust && shape && (value === 'trusted' || (path.length === 2 && typeof value === 'object'));
+    const isSoundTrust =
+      isTrust && shape && (path.length === 2 ? isTable(value) : path.length > 2 && value === 'trusted');
     if (!isSoundTrust) entries.push({ file, path, value, shape });
   });
   return entries;

@@ -6,6 +6,7 @@ import { nearMiss } from '../words.ts';
 import { type Finding, MAX_FIXES } from './finding.ts';
 import { meantValue } from './meant-value.ts';
 import { at, commentingOut, moving } from './parts.ts';
+import { realKey } from './renamed-key.ts';
 import type { Check, Entry } from './subject.ts';
 
 /** Tables in which even Codex's strict mode passes an unknown key. */
@@ -83,6 +84,6 @@ export const checkUnknownKeys: Check = ({ entries, catalog }) => {
   const isListedFeature = (path: KeyPath): boolean =>
     path.length === 2 && path[0] === 'features' && catalog.features.some(({ name }) => name === path[1]);
   return entries
-    .filter(({ path, shape }) => !shape && !isListedFeature(path))
+    .filter(({ path, shape }) => !shape && !isListedFeature(path) && !realKey(path))
     .map((entry, index) => findingOn(entry, index < MAX_FIXES ? meantKey(entry, catalog) : undefined));
 };

@@ -1,5 +1,6 @@
 import { formatKey } from '../../toml/keys.ts';
 import { stringAt, stringsAt } from '../../toml/values.ts';
+import { maskInside } from '../secrets.ts';
 import type { Finding, Fix } from './finding.ts';
 import { at, fixBy, setting } from './parts.ts';
 import type { Check, Entry } from './subject.ts';
@@ -7,6 +8,32 @@ import type { Check, Entry } from './subject.ts';
 const VARIABLE = /\$\{(?:env:)?([A-Za-z_]\w*)[^}]{0,200}\}|(?<=^|[\s=:/])\$([A-Z][A-Z0-9_]+)\b/;
 /** Programs that expand variables in their own arguments. */
 const EXPANDS = /(^|[\\/ ])((ba|z|da|fi)?sh|pwsh|powershell|cmd|wsl|ssh|mcp-remote)(\.exe|@\S+)?( |$)/;
+
+/** Keys that take the name of a variable. */
+const NAMES_VARIABLE =
+  /^(model_providers\..*\.env_key|mcp_servers\..*\.bearer_token_env_var|(model_providers|mcp_servers)\..*\.env_http_headers\..*)$/;
+
+export function variableIn(text: string): string | undefined {
+  const [, braced, bare] = VARIABLE.exec(text) ?? [];
+  return braced ?? bare;
+}
+
+export const withTilde = (path: string): string => path.replace(/^\$(HOME|\{HOME\})(?=\/|$)/, '~');
+
+/** What stands in place of a name is often the secret itself. */
+function badName({ file, path }: Entry, text: string): Finding | [] {
+  if (/^[A-Za-z_]\w*$/.test(text) && maskInside(text) === text) return [];
+  const meant = /^\$\{?([A-Za-z_]\w*)\}?$/.exec(text)?.[1];
+  return {
+    id: 'variable-name',
+    impact: 'ignored',
+    ...at(file, path),
+    message: `${formatKey(path)} is not the name of a variable, so Codex finds no value.`,
+    remedy: meant ? 'Write the bare name, with no $ or braces.' : 'Put the value in a variable, and its name here.',
+    fixes: meant ? [{ ...setting(file, path, meant), loosens: 'the server gets the value of that variable' }] : [],
+    isPrivate: true,
+  };
+}
 
 interface Advice {
   remedy: string;
@@ -38,7 +65,7 @@ function adviceOn(entry: Entry, text: string, variable: string): Advice | undefi
   const { file, path, shape } = entry;
   const key = path.join('.');
   if (shape?.type === 'path') {
-    const homely = text.replace(/^\$(HOME|\{HOME\})(?=\/|$)/, '~');
+    const homely = withTilde(text);
     const fix = homely === text ? undefined : setting(file, path, homely);
     return { remedy: 'Write the path out. "~" does expand here.', fix };
   }
@@ -53,7 +80,8 @@ export const checkVariables: Check = ({ entries }) =>
   entries.flatMap((entry): Finding | [] => {
     const { file, path, value, shape } = entry;
     if (typeof value !== 'string' || !shape) return [];
-    const [, braced, variable = braced] = VARIABLE.exec(value) ?? [];
+    if (NAMES_VARIABLE.test(path.join('.'))) return badName(entry, value);
+    const variable = variableIn(value);
     const advice = variable === undefined ? undefined : adviceOn(entry, value, variable);
     if (!advice) return [];
     return {

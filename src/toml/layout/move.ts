@@ -33,14 +33,23 @@ function rename(layout: Layout, from: KeyPath, to: KeyPath): void {
   retitle(layout, from, to);
 }
 
+/** A setting that is commented out, or its last line, belongs to its table and not to the key below it. */
+function isOtherSetting(comment: string, path: KeyPath): boolean {
+  const found = /^#\s*(?:([\w.-]+|"[^"]*")\s*=\s*(?:["'[{\d]|true|false)|[\]}]$)/.exec(comment);
+  return found !== null && found[1] !== path.at(-1);
+}
+
 /** Headers change their names where they stand. Other entries travel, with their comments. */
 function relocate(layout: Layout, from: KeyPath, to: KeyPath): void {
   const spots = spotsAt(layout, from);
   const travellers = spots.map((spot) => {
     const comments = commentsAround(spot.entry);
     const rest = spot.entry.key.slice(from.length - spot.base).map((part) => part.name);
-    removeSpot(spot, from, 'drop-all-comments');
-    return { path: [...to, ...rest], value: spot.entry.value, comments };
+    const staying = spot.container ? 0 : comments.above.findLastIndex((text) => isOtherSetting(text, from)) + 1;
+    if (staying > 0) for (const line of blockAbove(spot.pair).slice(staying)) unlink(line);
+    removeSpot(spot, from, staying > 0 ? 'drop-own-comments' : 'drop-all-comments');
+    const above = comments.above.slice(staying);
+    return { path: [...to, ...rest], value: spot.entry.value, comments: { ...comments, above } };
   });
   retitle(layout, from, to);
   for (const { path, value, comments } of travellers) insertSyntax(layout, path, value, comments);

@@ -4,6 +4,8 @@ import { type FaultKind, fault, type SyntaxFault } from './faults.ts';
 
 /** Past this many faults that cannot be repaired, the file is not a config with mistakes in it. */
 const MAX_GUESSES = 40;
+/** Nor is it past this many of any kind, each of which costs a few parses. */
+const MAX_FAULTS = 1_000;
 /** Characters that may be parsed in all: each fault costs another attempt at the text around it. */
 const MAX_WORK = 12_000_000;
 
@@ -22,7 +24,7 @@ export class Workbench {
   private guesses = 0;
 
   get isExhausted(): boolean {
-    return this.guesses >= MAX_GUESSES || this.work > MAX_WORK;
+    return this.guesses >= MAX_GUESSES || this.faults.length >= MAX_FAULTS || this.work > MAX_WORK;
   }
 
   textAt(index: number): string {

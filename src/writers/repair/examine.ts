@@ -28,7 +28,7 @@ export function findingsIn(setup: Setup, context: RepairContext, first: readonly
 /** Sees through broken syntax and into legacy tables, so that one run finds every fault. */
 export function examine(original: Setup, context: RepairContext): Examination {
   const salvages = ownFiles(original).flatMap(({ path, text, fault }) =>
-    fault && text !== undefined ? salvage(path, text, context) : [],
+    fault && text !== undefined ? salvage(original, path, text, context) : [],
   );
   const setup = salvages.map(({ file }) => file).reduce(withFile, original);
   const tables = legacyProfiles(setup).map((profile) => ({ ...profile, overlay: asOverlay(setup, profile) }));

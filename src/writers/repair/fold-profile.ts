@@ -1,10 +1,11 @@
 import { SELECTORS } from '../../model/access/resolve.ts';
 import { type Catalog, findModel } from '../../model/catalog.ts';
 import { foresee, inFile, type KeyChange } from '../../model/change.ts';
+import { shown } from '../../model/checks/parts.ts';
 import { addsUp } from '../../model/layers.ts';
 import { inheritedBy } from '../../model/resolve.ts';
 import { type ConfigFile, profileAt, type Setup } from '../../model/setup.ts';
-import { listOf } from '../../model/words.ts';
+import { listOf, nearMiss } from '../../model/words.ts';
 import { applyToData, type Edit } from '../../toml/edits.ts';
 import { formatKey } from '../../toml/keys.ts';
 import { type Leaf, leavesOf, newTable, sameValue, stringAt, type TomlValue, valueAt } from '../../toml/values.ts';
@@ -88,12 +89,10 @@ function caveatOf(setup: Setup, name: string, withheld: Leaf[], pins: Pin[]): st
     : ['A profile cannot unset what the base file sets:', ...outcomes].join('\n');
 }
 
-/** Makes plain `codex` do what its default profile did, and keeps every other profile as it was. */
-export function foldProfile(setup: Setup, catalog: Catalog): Option[] {
+function folding(setup: Setup, catalog: Catalog, name: string): Option[] {
   const { user, overlays } = setup;
-  const name = stringAt(user.doc.data, ['profile']) ?? '';
   const source = overlays.get(name);
-  if (!source) return [{ changes: inFile(user.path, [{ op: 'commentOut', path: ['profile'] }]) }];
+  if (!source) return [];
   const { profile: _, profiles: __, approval_policy: policy, ...settings } = source.doc.data;
   const leaves = [
     ...(policy === undefined ? [] : [{ path: ['approval_policy'], value: policy }]),
@@ -109,12 +108,12 @@ export function foldProfile(setup: Setup, catalog: Catalog): Option[] {
     const pinning = kept.flatMap(({ file, path, value }) =>
       value === undefined ? [] : inFile(file.path, [{ op: 'set', path, value }]),
     );
-    const folding = baseEdits(
+    const edits = baseEdits(
       user,
       source,
       leaves.filter((leaf) => !withheld.includes(leaf)),
     );
-    return { changes: [...pinning, ...inFile(user.path, folding)], caveat: caveatOf(setup, name, withheld, kept) };
+    return { changes: [...pinning, ...inFile(user.path, edits)], caveat: caveatOf(setup, name, withheld, kept) };
   };
   const hooks = leaves.filter(({ path }) => addsUp(path));
   const unpinned = leaves.filter((leaf) => pins.some(({ folded, value }) => folded === leaf && value === undefined));
@@ -122,4 +121,18 @@ export function foldProfile(setup: Setup, catalog: Catalog): Option[] {
   const ways = [unpinned, [...unpinned, ...approval], [], approval].map((withheld) => without([...hooks, ...withheld]));
   const safe = ways.find(({ changes }) => loosenedBy(changes, setup, foresee(setup, changes)).length === 0);
   return safe ? [safe] : ways.slice(0, 1);
+}
+
+/** Makes plain `codex` do what its default profile did, and keeps every other profile as it was. */
+export function foldProfile(setup: Setup, catalog: Catalog): Option[] {
+  const name = stringAt(setup.user.doc.data, ['profile']) ?? '';
+  if (setup.overlays.has(name)) return folding(setup, catalog, name);
+  const near = nearMiss(name, setup.overlays.keys());
+  const missing = `No profile is named ${shown([], name)}`;
+  const guesses = (near === undefined ? [] : folding(setup, catalog, near)).map(({ changes, caveat }) => ({
+    changes,
+    caveat: [`${missing}, so plain \`codex\` gets the settings of ${near}.`, caveat ?? []].flat().join('\n'),
+  }));
+  const changes = inFile(setup.user.path, [{ op: 'commentOut', path: ['profile'] }]);
+  return [...guesses, { changes, caveat: `${missing}, so plain \`codex\` has only the base file's settings.` }];
 }

@@ -6,12 +6,13 @@ import { programsIn } from '../../model/programs.ts';
 import { type Resolution, resolve } from '../../model/resolve.ts';
 import { fileAt, isProjectFile, profileAt, type Setup } from '../../model/setup.ts';
 import { matchAt } from '../../model/trust/lookup.ts';
-import { entriesAt, type KeyPath, newTable, sameValue, type TomlTable } from '../../toml/values.ts';
+import { entriesAt, type KeyPath, newTable, sameValue, type TomlTable, valueAt } from '../../toml/values.ts';
 import { asLastLoaded, NEVER_READ_IN_TABLES, withData } from './last-loaded.ts';
 
 /** No other key has a say in what `loosenings` compares. */
 const GUARDED_KEYS = [
   ...NEVER_READ_IN_TABLES,
+  'mcp_servers',
   ...['approval_policy', 'approvals_reviewer', 'sandbox_mode', 'features', 'web_search', 'profile', 'profiles'],
 ];
 
@@ -63,7 +64,10 @@ function newTrust(before: TomlTable, after: TomlTable): string[] {
   if (before.projects === after.projects) return [];
   return entriesAt(after, ['projects']).flatMap(([key]) => {
     const { level } = matchAt(after, key);
-    return level && level !== matchAt(before, key).level
+    const written = valueAt(before, ['projects', key, 'trust_level']) ?? valueAt(before, ['projects', key]);
+    // A mark that Codex could not read is mended, not added.
+    const isMended = level === 'untrusted' && typeof written === 'string' && written !== 'trusted';
+    return level && level !== matchAt(before, key).level && !isMended
       ? `${key} is ${level}, so commands can write there by default`
       : [];
   });

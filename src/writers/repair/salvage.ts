@@ -1,8 +1,13 @@
 import type { Finding } from '../../model/checks/finding.ts';
-import { type ConfigFile, configFile } from '../../model/setup.ts';
+import { type ConfigFile, configFile, type Setup, withFile } from '../../model/setup.ts';
+import { listOf } from '../../model/words.ts';
+import { applyToData } from '../../toml/edits.ts';
 import { formatKey } from '../../toml/keys.ts';
 import type { Prefer } from '../../toml/repair/duplicates.ts';
-import { repairToml, type SyntaxFault } from '../../toml/repair/repair.ts';
+import { type Repair, repairToml, type SyntaxFault } from '../../toml/repair/repair.ts';
+import { leavesOf } from '../../toml/values.ts';
+import { loosenedBy } from './guard.ts';
+import { withData } from './last-loaded.ts';
 import type { GoodCopy, Question, RepairOptions } from './options.ts';
 
 /** What can be read of a file that does not parse. */
@@ -38,7 +43,26 @@ function questionsOn(finding: Finding, { path = [], conflict, kind, line }: Synt
   return [keeping('first', conflict.firstLine, line), keeping('second', line, conflict.firstLine)];
 }
 
-export function salvage(path: string, text: string, { agreed, goodCopy }: RepairOptions): Salvage {
+function allowedBy(setup: Setup, before: ConfigFile, after: ConfigFile): string[] {
+  const change = { op: 'write', file: after.path, text: after.text } as const;
+  return loosenedBy([change], withFile(setup, before), withFile(setup, after));
+}
+
+/** What the values that had no quotes allow once they have them. Codex has never read those lines. */
+function allowedByQuoting(setup: Setup, file: ConfigFile, { faults, doc, lineBefore }: Repair): string[] {
+  const lines = new Set(
+    faults.flatMap(({ kind, line, repaired }) => (kind === 'unquoted-value' && repaired ? line : [])),
+  );
+  if (lines.size === 0) return [];
+  const quoted = leavesOf(doc.data).filter(({ path }) => lines.has(lineBefore(doc.lineOf(path) ?? 0)));
+  const without = applyToData(
+    doc.data,
+    quoted.map(({ path }) => ({ op: 'remove', path })),
+  );
+  return allowedBy(setup, withData(file, without), file);
+}
+
+export function salvage(setup: Setup, path: string, text: string, { agreed, goodCopy }: RepairOptions): Salvage {
   const prefer: Prefer = (key, first, second) => {
     const isTrust = key.at(-1) === 'trust_level' && [first, second].includes('untrusted');
     if (isTrust) return first === 'untrusted' ? 'first' : 'second';
@@ -54,24 +78,34 @@ export function salvage(path: string, text: string, { agreed, goodCopy }: Repair
   const findings = faults.map(({ finding }) => finding);
   const open = faults.filter(({ fault }) => isOpen(fault));
   const restore = `${path} restore`;
-  // A file of nothing but NUL bytes has nothing to lose.
-  if (copy && (agreed?.has(restore) || !/[^\0\s]/.test(text))) {
+  const restored = configFile(path, copy?.text);
+  const regained = copy ? allowedBy(setup, configFile(path, ''), restored) : [];
+  // A file of nothing but NUL bytes has nothing to lose, but the copy may be older than a change that narrowed access.
+  if (copy && (agreed?.has(restore) || (!/[^\0\s]/.test(text) && regained.length === 0))) {
     const caveat = `The copy of ${dayOf(copy)} takes the place of the damaged file.`;
-    const file = configFile(path, copy.text);
-    return { file, isMended: true, findings, questions: [], caveat, lineBefore: () => undefined };
+    return { file: restored, isMended: true, findings, questions: [], caveat, lineBefore: () => undefined };
   }
-  const restoring = open
-    .slice(0, 1)
-    .flatMap(({ finding }) =>
-      copy
-        ? { key: restore, finding, outcome: `The copy of ${dayOf(copy)} replaces the file, and later edits are lost.` }
-        : [],
-    );
+  const effect = regained.length > 0 ? ` With it, ${listOf(regained)}.` : '';
+  const restoring = open.slice(0, 1).flatMap(({ finding }) =>
+    copy
+      ? {
+          key: restore,
+          finding,
+          outcome: `The copy of ${dayOf(copy)} replaces the file, and later edits are lost.${effect}`,
+        }
+      : [],
+  );
+  const file = { path, text: repair.text, doc: repair.doc };
+  const quote = `${path} quote`;
+  const gained = agreed?.has(quote) ? [] : allowedByQuoting(setup, file, repair);
+  const quoting = faults
+    .filter(({ fault }) => gained.length > 0 && fault.kind === 'unquoted-value')
+    .map(({ finding }) => ({ key: quote, finding, outcome: `With that fix, ${listOf(gained)}.` }));
   return {
-    file: { path, text: repair.text, doc: repair.doc },
-    isMended: open.length === 0,
+    file,
+    isMended: open.length === 0 && quoting.length === 0,
     findings,
-    questions: [...open.flatMap(({ finding, fault }) => questionsOn(finding, fault)), ...restoring],
+    questions: [...open.flatMap(({ finding, fault }) => questionsOn(finding, fault)), ...quoting, ...restoring],
     lineBefore: repair.lineBefore,
   };
 }

@@ -184,3 +184,12 @@ test('a profile that drops deny rules is named', () => {
 test('--file asks for a file in place of a folder', () => {
   expect(makeWorld().run('doctor --file .').output).toMatch(/That is a folder[\s\S]*Give --file a file/);
 });
+
+test.each([
+  ['bare words', (index) => `k${index} = word\n`],
+  ['values for one key', (index) => `k = ${index}\n`],
+])('the search gives up in a file of 20,000 %s', (_, line) => {
+  const config = Array.from({ length: 20_000 }, (_, index) => line(index)).join('');
+  const { findings, changed } = makeWorld({ config, codex: null }).json('doctor --fix --yes');
+  expect([changed, findings.some(({ message }) => message.includes('too many faults'))]).toEqual([false, true]);
+});

@@ -34,11 +34,12 @@ function meantKey({ path, value }: Entry, catalog: Catalog): KeyPath | undefined
   const parent = path.slice(0, -1);
   const typed = String(path.at(-1));
   const digits = (name: string): string => name.replace(/\D/g, '');
-  const isLive = (key: string): boolean =>
-    parent.join() !== 'features' || !catalog.features.some(({ name, stage }) => name === key && stage === 'removed');
+  const flags = parent.join() === 'features' ? catalog.features : [];
+  const removed = new Set(flags.filter(({ stage }) => stage === 'removed').map(({ name }) => name));
+  const ownDigits = digits(typed);
   const near = nearMiss(
     typed,
-    keysAt(parent).filter((key) => digits(key) === digits(typed) && isLive(key)),
+    keysAt(parent).filter((key) => digits(key) === ownDigits && !removed.has(key)),
   );
   if (near === undefined) return undefined;
   const meant = [...parent, near];

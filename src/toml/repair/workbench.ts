@@ -8,6 +8,8 @@ const MAX_GUESSES = 40;
 const MAX_FAULTS = 1_000;
 /** Characters that may be parsed in all: each fault costs another attempt at the text around it. */
 const MAX_WORK = 12_000_000;
+/** In characters. The parser's time goes by statements more than by their length. */
+const WORK_PER_LINE = 60;
 
 export interface SourceLine {
   text: string;
@@ -49,7 +51,7 @@ export class Workbench {
   }
 
   parse(text: string): TomlDocument | TomlError {
-    this.work += text.length;
+    this.work += text.length + WORK_PER_LINE * (text.split('\n').length - 1);
     try {
       return parseToml(text);
     } catch (error) {

@@ -26,6 +26,8 @@ const PATCHES: readonly Patch[] = [
     from: /(function cloneLoc\(loc\) \{)([\s\S]*function clonePos\(pos\) \{)/,
     to: '$1 return { start: loc.start, end: loc.end };$2 return pos;',
   },
+  // It also keeps every token, which we never read and the garbage collector must move about.
+  { file: /toml-eslint-parser.lib.index\.mjs$/, from: /if \(token\) this\.tokens\.push\(token\);/, to: '' },
   // Ink compares the styles of every two neighbouring cells of a frame, though nearly all have the same.
   {
     file: /ansi-tokenize.build.styledChars\.js$/,
@@ -70,7 +72,7 @@ export const patches: Plugin = {
       });
       return patched(path, source, YOGA_BINARY, `loadYoga = { wasmBinary: ${reading('yoga.wasm')} };$1"`);
     }
-    const patch = PATCHES.find(({ file }) => file.test(path));
-    return patch && patched(path, source, patch.from, patch.to);
+    const wanted = PATCHES.filter(({ file }) => file.test(path));
+    return wanted.length > 0 ? wanted.reduce((code, { from, to }) => patched(path, code, from, to), source) : undefined;
   },
 };

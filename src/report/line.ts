@@ -39,9 +39,9 @@ export function printable(text: string): string {
 
 /** The spans of a line, safe to show. */
 export function spansOf(line: Line): Piece[] {
-  return [line]
-    .flat()
-    .map((span) => (typeof span === 'string' ? { text: printable(span) } : { ...span, text: printable(span.text) }));
+  return (Array.isArray(line) ? line : [line]).map((span) =>
+    typeof span === 'string' ? { text: printable(span) } : { ...span, text: printable(span.text) },
+  );
 }
 
 export function plainText(line: Line): string {

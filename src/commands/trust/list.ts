@@ -1,49 +1,61 @@
-import { fileExists, intact } from '../../model/setup.ts';
+import { type ConfigFile, intact, placeOf } from '../../model/setup.ts';
 import { canBePruned, type TrustEntry, trustEntries } from '../../model/trust/entries.ts';
 import { counted } from '../../model/words.ts';
-import { dim, type Line, warn } from '../../report/line.ts';
+import { dim, type Line, type Span, warn } from '../../report/line.ts';
 import { host } from '../../system/host.ts';
 import { loadSetup } from '../../system/load.ts';
 import { printResult, type Run } from '../session.ts';
 
-type Listed = TrustEntry & { file: string; line?: number; only?: string };
+interface Source {
+  file: ConfigFile;
+  /** Where its entries count, when that is not everywhere. */
+  only?: string;
+  entries: TrustEntry[];
+}
 
-function entryLine({ level, key, state, reason, workingKey, only }: Listed): Line {
-  const marks = {
-    ok: '',
-    gone: warn('  gone'),
-    elsewhere: dim(`  not here: ${reason}`),
-    'never-matches': warn(`  never matches: ${reason}${workingKey ? `; trust ${workingKey}` : ''}`),
-  };
-  return [(level ?? 'no level').padEnd(11), key, dim(only ? `  (${only})` : ''), marks[state]];
+function markOf({ state, reason, workingKey }: TrustEntry): Span {
+  if (state === 'ok') return '';
+  if (state === 'gone') return warn('  gone');
+  if (state === 'elsewhere') return dim(`  not here: ${reason}`);
+  return warn(`  never matches: ${reason}${workingKey ? `; trust ${workingKey}` : ''}`);
+}
+
+function entryLines({ only, entries }: Source): Line[] {
+  const scope = only ? `  (${only})` : '';
+  return entries.map((entry) => [(entry.level ?? 'no level').padEnd(11) + entry.key + scope, markOf(entry)]);
+}
+
+function entryRecords({ file, entries }: Source): object[] {
+  return entries.map(({ key, level = null, ...rest }) => ({
+    path: key,
+    level,
+    ...rest,
+    ...placeOf(file, ['projects', key]),
+  }));
 }
 
 export const listTrust: Run = async (session) => {
   const { machine } = session;
   const { system, user, overlays } = loadSetup(machine);
+  const sourceOf = (file: ConfigFile, only?: string): Source => ({
+    file,
+    only,
+    entries: trustEntries(file.doc.data, machine, host),
+  });
+  const own = sourceOf(intact(user));
   const sources = [
-    { file: system, only: 'system config' },
-    { file: intact(user), only: undefined },
-    ...[...overlays].map(([name, file]) => ({ file, only: `with --profile ${name}` })),
-  ].filter(({ file }) => fileExists(file));
-  const entries = sources.flatMap(({ file, only }): Listed[] =>
-    trustEntries(file.doc.data, machine, host).map((entry) => ({
-      ...entry,
-      file: file.path,
-      line: file.doc.lineOf(['projects', entry.key]),
-      only,
-    })),
-  );
-  const prunable = entries.filter((entry) => entry.file === user.path && canBePruned(entry)).length;
-  printResult(
-    session,
-    () => ({ projects: entries.map(({ key, level = null, only: _, ...rest }) => ({ path: key, level, ...rest })) }),
-    () => [
-      ...(entries.length > 0 ? entries.map(entryLine) : ['No folder has a trust entry yet.']),
-      ...(prunable > 0
-        ? ['', dim(`\`codex-setup trust --prune\` removes ${counted(prunable, 'entry', 'entries')}.`)]
-        : []),
-    ],
-  );
+    sourceOf(system, 'system config'),
+    own,
+    ...[...overlays].map(([name, file]) => sourceOf(file, `with --profile ${name}`)),
+  ];
+  const lines = (): Line[] => {
+    const listed = sources.flatMap(entryLines);
+    const prunable = own.entries.filter(canBePruned).length;
+    const advice = dim(`\`codex-setup trust --prune\` removes ${counted(prunable, 'entry', 'entries')}.`);
+    return listed.length === 0
+      ? ['No folder has a trust entry yet.']
+      : [...listed, ...(prunable > 0 ? ['', advice] : [])];
+  };
+  printResult(session, () => ({ projects: sources.flatMap(entryRecords) }), lines);
   return 0;
 };

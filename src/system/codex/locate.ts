@@ -5,30 +5,35 @@ import { host } from '../host.ts';
 
 export interface Located {
   command: string;
-  /** Known without running anything for a Codex from npm. */
+  /** Known without running anything when Codex came in one of its own packages. */
   version?: string;
 }
 
+/** Codex's own packages say which release they hold, and where its binary is. */
+function packagedAt(folder: string): Located | undefined {
+  const manifest = attempt(() => JSON.parse(readFileSync(join(folder, 'codex-package.json'), 'utf8')));
+  return manifest?.entrypoint ? { command: join(folder, manifest.entrypoint), version: manifest.version } : undefined;
+}
+
 /** npm's `codex` is a script that starts a second Node only to start this binary, at twice the cost of the check. */
-function behindLauncher(command: string): Located | undefined {
-  const script = host.realPath(command);
-  if (!script?.endsWith(`${sep}bin${sep}codex.js`)) return undefined;
+function behindLauncher(root: string): Located | undefined {
   const name = `codex-${process.platform}-${process.arch}`;
-  const root = dirname(dirname(script));
   const folders = [
     join(root, 'node_modules', '@openai', name),
     join(root, '..', name),
     join(root, '..', '@openai', name),
   ];
-  for (const vendor of folders.map((folder) => join(folder, 'vendor'))) {
-    const target = join(vendor, host.namesIn(vendor)[0] ?? '');
-    const manifest = attempt(() => JSON.parse(readFileSync(join(target, 'codex-package.json'), 'utf8')));
-    if (manifest?.entrypoint) return { command: join(target, manifest.entrypoint), version: manifest.version };
-  }
-  return undefined;
+  return folders
+    .map((folder) => join(folder, 'vendor'))
+    .flatMap((vendor) => host.namesIn(vendor).flatMap((target) => packagedAt(join(vendor, target)) ?? []))[0];
 }
 
 export function locateCodex(): Located | undefined {
   const command = host.findProgram('codex');
-  return command === undefined ? undefined : (behindLauncher(command) ?? { command });
+  if (command === undefined) return undefined;
+  const real = host.realPath(command) ?? command;
+  const root = dirname(dirname(real));
+  if (real.endsWith(`${sep}bin${sep}codex.js`)) return behindLauncher(root) ?? { command };
+  const packaged = packagedAt(root);
+  return packaged?.command === real ? packaged : { command };
 }

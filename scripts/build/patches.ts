@@ -17,17 +17,35 @@ interface Patch {
   to: string;
 }
 
+const PARSER = /toml-eslint-parser.lib.index\.mjs$/;
+
+/** Code for the parser's tokenizer that moves past the text that `plain` matches, which it puts in `run`. */
+const skipping = (plain: RegExp): string =>
+  `const pattern = ${plain}; pattern.lastIndex = this.codePointIterator.start; const run = pattern.exec(this.text)?.[0];
+   if (run) { this.moveAt(pattern.lastIndex); cp = this.lastCodePoint; }`;
+
 const PATCHES: readonly Patch[] = [
   // React's developer tools are loaded by a wait at the top level.
   { file: /ink.build.reconciler\.js$/, from: /\bisDev\(\)/g, to: 'false' },
   // The parser copies each position, and on a large file the copies cost more than the parsing. We read only a start.
   {
-    file: /toml-eslint-parser.lib.index\.mjs$/,
+    file: PARSER,
     from: /(function cloneLoc\(loc\) \{)([\s\S]*function clonePos\(pos\) \{)/,
     to: '$1 return { start: loc.start, end: loc.end };$2 return pos;',
   },
   // It also keeps every token, which we never read and the garbage collector must move about.
-  { file: /toml-eslint-parser.lib.index\.mjs$/, from: /if \(token\) this\.tokens\.push\(token\);/, to: '' },
+  { file: PARSER, from: /if \(token\) this\.tokens\.push\(token\);/, to: '' },
+  // It takes several calls for each character. Plain ASCII in a comment or a string needs none of them.
+  {
+    file: PARSER,
+    from: /(?=while \(!isEOL\(cp\) && cp !== CodePoint\.EOF\) \{\s+processCommentChar)/,
+    to: skipping(/[ -~]+/y),
+  },
+  {
+    file: PARSER,
+    from: /\tBASIC_STRING\(cp\) \{/,
+    to: `$&${skipping(/[ !#-[\]-~]+(?=")/y)} if (run) { this.endToken("BasicString", "end", run); return "DATA"; }`,
+  },
   // Ink compares the styles of every two neighbouring cells of a frame, though nearly all have the same.
   {
     file: /ansi-tokenize.build.styledChars\.js$/,

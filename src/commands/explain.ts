@@ -7,7 +7,7 @@ import { launchCommand, type Resolution, resolve } from '../model/resolve.ts';
 import type { Message } from '../model/review.ts';
 import { keysAt, shapeAt } from '../model/schema.ts';
 import { maskValue } from '../model/secrets.ts';
-import { typedKey } from '../model/typed-value.ts';
+import { typedKey } from '../model/typed-key.ts';
 import { counted, didYouMean } from '../model/words.ts';
 import { keyLines, layerLines, settingLines } from '../report/explain.ts';
 import { bold, dim, indented, type Line, verbatim } from '../report/line.ts';

@@ -1,6 +1,6 @@
 import { maskValue } from '../model/secrets.ts';
 import { intact } from '../model/setup.ts';
-import { typedKey } from '../model/typed-value.ts';
+import { typedKey } from '../model/typed-key.ts';
 import { verbatim } from '../report/line.ts';
 import { loadSetup } from '../system/load.ts';
 import { isTable, type TomlValue, valueAt } from '../toml/values.ts';

@@ -1,7 +1,8 @@
 import { SNAPSHOT_CATALOG } from '../model/catalog.ts';
 import { isUnchecked } from '../model/checks/unknown-key.ts';
 import { intact } from '../model/setup.ts';
-import { typedKey, typedValue } from '../model/typed-value.ts';
+import { typedKey } from '../model/typed-key.ts';
+import { typedValue } from '../model/typed-value.ts';
 import { isOlder } from '../model/versions.ts';
 import { askCodex } from '../system/codex/run.ts';
 import { firstUnknownKey } from '../system/codex/strict.ts';

@@ -1,6 +1,6 @@
 import { inFile } from '../model/change.ts';
 import { intact } from '../model/setup.ts';
-import { typedKey } from '../model/typed-value.ts';
+import { typedKey } from '../model/typed-key.ts';
 import { counted } from '../model/words.ts';
 import { formatKey } from '../toml/keys.ts';
 import { isTable, leavesOf, valueAt } from '../toml/values.ts';

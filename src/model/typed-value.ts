@@ -1,5 +1,5 @@
 import { formatKey } from '../toml/keys.ts';
-import { parseKey, parseValue, TomlError } from '../toml/parse.ts';
+import { parseValue, TomlError } from '../toml/parse.ts';
 import { TomlDate, type TomlValue } from '../toml/values.ts';
 import { UsageFailure } from './failure.ts';
 import { fits, shapeAt } from './schema.ts';
@@ -28,16 +28,4 @@ export function typedValue(path: readonly string[], text: string): TomlValue {
     `The value for ${formatKey(path)} is not valid TOML: ${parsed.message}.`,
     `Write it as in '["a", "b"]' or '{ key = "value" }', inside single quotes for the shell.`,
   );
-}
-
-export function typedKey(text: string): string[] {
-  try {
-    return parseKey(text);
-  } catch (error) {
-    if (!(error instanceof TomlError)) throw error;
-    throw new UsageFailure(
-      `"${text}" is not a key.`,
-      `Join the parts with dots, and quote any part that holds other signs, as in 'projects."/home/me/app".trust_level'.`,
-    );
-  }
 }

@@ -13,8 +13,9 @@ export function actionOf({ before, after }: FileUpdate): 'created' | 'changed' |
 /** The changed lines of one file, masked, with a little context. */
 export function diffLines({ before = '', after = '' }: FileUpdate): Line[] {
   const changes = replacements(linesOf(before), linesOf(after));
-  const added = maskedLines(after);
-  const removed = changes.some(({ oldCount }) => oldCount > 0) ? maskedLines(before) : [];
+  const first = (changes[0]?.newStart ?? 0) - CONTEXT;
+  const added = maskedLines(after, first);
+  const removed = changes.some(({ oldCount }) => oldCount > 0) ? maskedLines(before, first) : [];
   const marked = (mark: string, lines: string[], start: number, end: number): string[] =>
     lines.slice(start, end).map((line) => `${mark} ${line}`.trimEnd());
   let shown = 0;

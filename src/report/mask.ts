@@ -92,10 +92,23 @@ export function linesOf(text: string): string[] {
 /** A crash can leave a file of NUL bytes, each of which would be shown as an escape. */
 const CONTROL_RUN = /([^\n -~\xa0-\uffff])\1{3,}/g;
 
-/** A config's lines for showing, with its secrets masked, those in comments too. Every line keeps its number. */
-export function maskedLines(text: string): string[] {
-  // A string that spans lines could hold what looks like an entry.
-  const parts = /"""|'''/.test(text) ? [text] : text.split(TRUST_ENTRIES);
+/** A table's header, below which nothing above it has a bearing on what is secret. */
+const HEADER = /^\[\[?[A-Za-z_][\w-]*[.\]]/;
+
+/** Blanks the lines that come before the table of line `from`. */
+function blankedBefore(text: string, from: number): string {
+  const lines = text.split('\n');
+  const start = lines.findLastIndex((line, index) => index <= from && HEADER.test(line));
+  return start > 0 ? '\n'.repeat(start) + lines.slice(start).join('\n') : text;
+}
+
+/**
+ * A config's lines for showing, with its secrets masked, those in comments too. Every line keeps its number.
+ * Those before the zero-based line `from` are not wanted, and may come back empty.
+ */
+export function maskedLines(text: string, from = 0): string[] {
+  // A string that spans lines could hold what looks like a header.
+  const parts = /"""|'''/.test(text) ? [text] : blankedBefore(text, from).split(TRUST_ENTRIES);
   const masked = parts.map((part, index) => (index % 2 ? part : scan(part, at([]), false)));
   const spaced = masked.join('').replaceAll('\t', '    ');
   return linesOf(spaced.replace(CONTROL_RUN, (run, character: string) => `${character}×${run.length}`));

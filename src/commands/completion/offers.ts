@@ -10,7 +10,7 @@ import {
   valueCandidates,
 } from '../../model/completion.ts';
 import { stackOf } from '../../model/layers.ts';
-import { TEMPLATES } from '../../model/profiles.ts';
+import { TEMPLATES } from '../../model/templates.ts';
 import { loadOverlays, loadSetup } from '../../system/load.ts';
 import { currentMachine } from '../../system/machine.ts';
 import type { TomlTable } from '../../toml/values.ts';

@@ -54,10 +54,16 @@ const PATCHES: readonly Patch[] = [
   },
   // With CI=true Ink draws nothing, though we only draw on a real terminal.
   { file: /is-in-ci.index\.js$/, from: /^[\s\S]+$/, to: 'export default false;' },
+  // Every row reaches Ink coloured and cut to the width already.
+  {
+    file: /[\\/](chalk.source|slice-ansi|wrap-ansi|cli-truncate).index\.js$/,
+    from: /^[\s\S]+$/,
+    to: 'export default (text) => text;',
+  },
   // Ink's own display of an error, which we never show.
   { file: /ink.build.components.ErrorOverview\.js$/, from: /^[\s\S]+$/, to: 'export default () => null;' },
   {
-    file: /(ansi-tokenize.build.tokenize|slice-ansi.tokenize-ansi)\.js$/,
+    file: /ansi-tokenize.build.tokenize\.js$/,
     from: /^([\s\S]*)new Intl\.Segmenter\(/,
     to: `import { Segmenter } from ${JSON.stringify(standIn('segmenter.ts'))};\n$1new Segmenter(`,
   },

@@ -40,10 +40,7 @@ const COMMANDS = [
   'explain',
   'profile list',
   'trust --list',
-  'doctor',
-  'export',
   'apply team.toml --yes',
-  'undo',
 ];
 
 /** Runs the common commands of a fresh build in a scratch home, and keeps the code that V8 compiles for them. */

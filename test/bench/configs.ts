@@ -10,7 +10,7 @@ LOG_LEVEL = "warn"
 DATA_DIR = "/var/lib/${name}"
 `;
 
-/** Commented and about 5 KB with its trust entries, which is more than three in four public configs hold. */
+/** About 5 KB with 30 trust entries. */
 const SETTINGS = `# My Codex settings
 model = "gpt-6.2-sol"            # daily driver
 model_reasoning_effort = "high"

@@ -2,8 +2,7 @@ import { describeReach } from '../model/access/describe.ts';
 import { modeOf } from '../model/access/reach.ts';
 import { type Explained, explainSettings, fatalSettings } from '../model/explain.ts';
 import { shortPath } from '../model/paths.ts';
-import { existingOverlay } from '../model/profiles.ts';
-import { launchCommand, type Resolution, resolve } from '../model/resolve.ts';
+import { launchCommand, type Resolution } from '../model/resolve.ts';
 import type { Message } from '../model/review.ts';
 import { keysAt, shapeAt } from '../model/schema.ts';
 import { maskValue } from '../model/secrets.ts';
@@ -12,10 +11,10 @@ import { counted, didYouMean } from '../model/words.ts';
 import { keyLines, layerLines, settingLines } from '../report/explain.ts';
 import { bold, dim, indented, type Line, verbatim } from '../report/line.ts';
 import { outcomeLines } from '../report/outcome.ts';
-import { loadSetup } from '../system/load.ts';
 import { applyToData } from '../toml/edits.ts';
 import { formatKey } from '../toml/keys.ts';
 import { entriesAt, type TomlTable, valueAt } from '../toml/values.ts';
+import { loadLaunch } from './launch.ts';
 import { print, printMessages, printResult, type Run } from './session.ts';
 
 function toJson(resolution: Resolution, settings: Explained[]): object {
@@ -106,9 +105,7 @@ function troubles(resolution: Resolution, path: string[]): Message[] {
 export const explain: Run = async (session, [key]) => {
   const { machine, flags } = session;
   const path = key === undefined ? [] : typedKey(key);
-  const setup = loadSetup(machine, flags.profile);
-  if (flags.profile !== undefined) existingOverlay(setup.overlays, flags.profile);
-  const resolution = resolve(setup, flags.profile);
+  const resolution = loadLaunch(session);
   const settings = (): Explained[] => explainSettings(resolution, path);
   if (flags.toml && !flags.json) print(await mergedToml(resolution, path));
   else {

@@ -4,11 +4,16 @@ import { intact } from '../model/setup.ts';
 import { loadSetup } from '../system/load.ts';
 import type { Session } from './session.ts';
 
-/** What Codex does here with `--profile`. Fails when a file that it would load cannot be read. */
-export function resolveLaunch({ machine, flags: { profile } }: Session): Resolution {
+/** What Codex does here with `--profile`. A file that cannot be read counts as empty, and keeps its fault. */
+export function loadLaunch({ machine, flags: { profile } }: Session): Resolution {
   const setup = loadSetup(machine, profile);
   if (profile !== undefined) existingOverlay(setup.overlays, profile);
-  const resolution = resolve(setup, profile);
+  return resolve(setup, profile);
+}
+
+/** The same, but fails when a file that Codex would load cannot be read. */
+export function resolveLaunch(session: Session): Resolution {
+  const resolution = loadLaunch(session);
   for (const { file, skipped } of resolution.layers) if (!skipped) intact(file);
   return resolution;
 }

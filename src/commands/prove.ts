@@ -4,8 +4,9 @@ import { Failure } from '../model/failure.ts';
 import { isWithin } from '../model/paths.ts';
 import { planProbes } from '../model/prove/plan.ts';
 import { isMismatch, type Probe, type Proof } from '../model/prove/probe.ts';
-import { launchCommand, type Resolution } from '../model/resolve.ts';
+import type { Resolution } from '../model/resolve.ts';
 import { maskInside } from '../model/secrets.ts';
+import { describeRejection } from '../model/verdict.ts';
 import { proofLines } from '../report/proof.ts';
 import { checkLoads } from '../system/codex/loads.ts';
 import { askCodex } from '../system/codex/run.ts';
@@ -40,7 +41,7 @@ async function refusal({ setup, profile }: Resolution): Promise<Failure | undefi
   const verdict = await checkLoads(setup, [{ profile, inProject: true }]);
   const [rejection] = verdict.state === 'rejects' ? verdict.rejections : [];
   if (!rejection) return undefined;
-  const message = `Nothing was tested: \`${launchCommand(profile)}\` will not start. It says: ${rejection.message}`;
+  const message = `Nothing was tested: ${describeRejection(rejection)}`;
   return new Failure(message, '`codex-setup doctor --fix` can help.', rejection.place);
 }
 

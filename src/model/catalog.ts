@@ -79,6 +79,10 @@ export function successorOf(models: readonly ModelInfo[], name: string): string 
   return RETIRED_NAME.test(name) ? defaultModel(models)?.name : undefined;
 }
 
+export function isRemovedFeature({ features }: Catalog, flag: string | undefined): boolean {
+  return features.some(({ name, stage }) => name === flag && stage === 'removed');
+}
+
 export function allEfforts(models: readonly ModelInfo[]): string[] {
   return [...new Set(models.flatMap((model) => model.efforts))];
 }

@@ -77,6 +77,10 @@ export function configFile(path: string, text: string | undefined): ConfigFile {
   }
 }
 
+export function hasProjectFile(project: Project): boolean {
+  return project.folders.some(({ config }) => config.text !== undefined);
+}
+
 export function fileExists(file: ConfigFile): boolean {
   return file.text !== undefined || file.fault !== undefined;
 }

@@ -1,4 +1,5 @@
 import type { Place } from './failure.ts';
+import { launchCommand } from './resolve.ts';
 import type { Message } from './review.ts';
 
 /** A config that Codex would not load, in its own words. */
@@ -24,4 +25,13 @@ export interface CodexOpinion {
   verdict: Verdict;
   introduced: Message[];
   existing: Message[];
+}
+
+/** A fault in the base config stops every profile too, and is worth saying once. */
+export function distinctRejections(rejections: readonly Rejection[]): Rejection[] {
+  return rejections.filter((one, index) => rejections.findIndex(({ message }) => message === one.message) === index);
+}
+
+export function describeRejection({ message, profile }: Rejection): string {
+  return `\`${launchCommand(profile)}\` will not start. It says: ${message}`;
 }

@@ -32,6 +32,17 @@ export function nearMiss(word: string, candidates: Iterable<string>): string | u
   return best;
 }
 
+const digitsOf = (word: string): string => word.replace(/\D/g, '');
+
+/** For names in which another number means another thing, as it does in a model's. */
+export function nearMissInLetters(word: string, candidates: readonly string[]): string | undefined {
+  const digits = digitsOf(word);
+  return nearMiss(
+    word,
+    candidates.filter((candidate) => digitsOf(candidate) === digits),
+  );
+}
+
 /** Two swapped letters are one slip of the fingers, though they are two edits. */
 function isSwap(a: string, b: string): boolean {
   return a.length === b.length && distance(a, b) === 2 && [...a].sort().join() === [...b].sort().join();

@@ -32,7 +32,7 @@ function rivalTransports(source: TomlTable, target: TomlTable): Edit[] {
 }
 
 /** The edits that lay `source` over `target` as a higher layer would. New keys and tables bring their comments. */
-export function mergeEdits(source: TomlDocument, target: TomlTable, data: TomlTable = source.data): Edit[] {
+export function mergeEdits(source: TomlDocument, target: TomlTable): Edit[] {
   const copies = (table: TomlTable, parent: string[]): Edit[] =>
     Object.entries(table).flatMap(([key, value]) => copy([...parent, key], value));
   const copy = (path: string[], value: TomlValue): Edit[] => {
@@ -47,5 +47,5 @@ export function mergeEdits(source: TomlDocument, target: TomlTable, data: TomlTa
     const needsHeader = inner.length === 0 || inner.some((item) => !isTable(item));
     return [...(needsHeader ? [{ op: 'set', path, value: {}, ...style } as const] : []), ...copies(value, path)];
   };
-  return [...copies(data, []), ...rivalSelector(data), ...rivalTransports(data, target)];
+  return [...copies(source.data, []), ...rivalSelector(source.data), ...rivalTransports(source.data, target)];
 }

@@ -1,4 +1,4 @@
-import { SNAPSHOT_CATALOG } from '../model/catalog.ts';
+import { isRemovedFeature, SNAPSHOT_CATALOG } from '../model/catalog.ts';
 import { inFile, type KeyChange } from '../model/change.ts';
 import { UsageFailure } from '../model/failure.ts';
 import { isBarredFromProjects } from '../model/layers.ts';
@@ -26,9 +26,7 @@ export function retirementOf(path: string[]): [message: string, remedy: string] 
   const key = formatKey(path);
   const successor = RETIRED_KEYS.get(key) ?? RETIRED_KEYS.get(path[0] ?? '');
   if (successor) return [`Codex has retired ${key}.`, successor];
-  const isRemoved =
-    path[0] === 'features' &&
-    SNAPSHOT_CATALOG.features.some(({ name, stage }) => name === path[1] && stage === 'removed');
+  const isRemoved = path[0] === 'features' && isRemovedFeature(SNAPSHOT_CATALOG, path[1]);
   if (!isRemoved) return undefined;
   return [`Codex has removed the feature flag ${path[1]}, so it does nothing.`, 'Nothing was written.'];
 }

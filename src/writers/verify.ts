@@ -26,8 +26,10 @@ export interface Judgement {
 /** The findings after a plan, split by whether the plan is to blame. */
 export function judgePlan({ before, after }: Plan, host: Host): Judgement {
   const findingsIn = (setup: Setup): Finding[] => runChecks(withoutSkipped(setup, after), SNAPSHOT_CATALOG, host);
-  const findings = findingsIn(after).filter(({ impact }) => impact !== 'advice');
-  const earlier = new Map(findings.length === 0 ? [] : findingsIn(before).map((old) => [identityOf(old), old.impact]));
+  const later = findingsIn(after);
+  const findings = later.filter(({ impact }) => impact !== 'advice');
+  if (findings.length === 0) return { introduced: [], existing: [] };
+  const earlier = new Map((before === after ? later : findingsIn(before)).map((old) => [identityOf(old), old.impact]));
   const isOld = (finding: Finding): boolean => earlier.get(identityOf(finding)) === finding.impact;
   return { introduced: findings.filter((finding) => !isOld(finding)), existing: findings.filter(isOld) };
 }

@@ -5,7 +5,7 @@ import { inTurns } from '../../system/codex/loads.ts';
 import { askCodex, type Codex } from '../../system/codex/run.ts';
 import { loadStrictly, type StrictAnswer } from '../../system/codex/strict.ts';
 import { formatDocument } from '../../toml/format.ts';
-import { formatKey, namesOf } from '../../toml/keys.ts';
+import { formatKey, keyPart } from '../../toml/keys.ts';
 import { type TomlValue, valueAt } from '../../toml/values.ts';
 import { aloneInConfig } from '../../writers/set.ts';
 
@@ -20,8 +20,7 @@ interface Case {
 
 function caseFor(finding: Finding, setup: Setup): Case {
   const { file, path = [] } = finding;
-  const item = path.findIndex((step) => typeof step === 'number');
-  const key = namesOf(item === -1 ? path : path.slice(0, item));
+  const key = keyPart(path);
   return { finding, key, value: valueAt(fileAt(setup, file).doc.data, key) ?? '' };
 }
 

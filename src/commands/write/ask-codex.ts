@@ -1,21 +1,18 @@
 import { isProfileName } from '../../model/profiles.ts';
-import { launchCommand } from '../../model/resolve.ts';
 import type { Message } from '../../model/review.ts';
-import { isProjectFile, type Project, type Setup } from '../../model/setup.ts';
+import { hasProjectFile, isProjectFile, type Project, type Setup } from '../../model/setup.ts';
 import { withoutTrust } from '../../model/trust/lookup.ts';
-import type { CodexOpinion, Rejection } from '../../model/verdict.ts';
+import { type CodexOpinion, describeRejection, distinctRejections, type Rejection } from '../../model/verdict.ts';
 import { checkLoads, inTurns, type Launch } from '../../system/codex/loads.ts';
 import { leavesOf, sameValue } from '../../toml/values.ts';
 import type { Plan } from '../../writers/plan.ts';
 
-const hasProjectFile = (project: Project): boolean => project.folders.some(({ config }) => config.text !== undefined);
-
 /** Each way of starting Codex that the plan can affect. A trust entry cannot break an overlay. */
 function launchesFor({ before, after, updates }: Plan): Launch[] {
-  const [was, is] = [before, after].map(({ user }) => withoutTrust(user.doc.data));
+  const settingsChanged = !sameValue(withoutTrust(before.user.doc.data), withoutTrust(after.user.doc.data));
   const userChanged = before.user !== after.user;
   const profiles = [...after.overlays]
-    .filter(([name, file]) => isProfileName(name) && (file !== before.overlays.get(name) || !sameValue(was, is)))
+    .filter(([name, file]) => isProfileName(name) && (file !== before.overlays.get(name) || settingsChanged))
     .map(([profile]) => ({ profile }));
   const inProject =
     hasProjectFile(after.project) && (userChanged || updates.some(({ path }) => isProjectFile(after, path)));
@@ -30,13 +27,10 @@ function blamesChange({ key }: Rejection, { changes }: Plan): boolean {
 }
 
 function toMessages(rejections: readonly Rejection[], remedy: string): Message[] {
-  const distinct = rejections.filter(
-    (one, index) => rejections.findIndex(({ message }) => message === one.message) === index,
-  );
-  return distinct.map(({ message, place, profile }) => ({
+  return distinctRejections(rejections).map((rejection) => ({
     severity: 'error',
-    message: `\`${launchCommand(profile)}\` will not start. It says: ${message}`,
-    place,
+    message: describeRejection(rejection),
+    place: rejection.place,
     remedy,
   }));
 }

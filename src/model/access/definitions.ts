@@ -22,7 +22,7 @@ export interface Refinements {
 export const PROJECT_EDIT = 'project-edit';
 
 /** Files below this depth stay readable, and Codex warns when it is not given. */
-const GLOB_DEPTH = 32n;
+export const GLOB_DEPTH = 32n;
 
 /** Tells the profile that we made, and may rewrite, from those of the user. */
 const MADE_MARK = 'Made with codex-setup';

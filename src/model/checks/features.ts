@@ -1,6 +1,7 @@
 import { applyToData, type Edit } from '../../toml/edits.ts';
 import { entriesAt } from '../../toml/values.ts';
 import { webSearchMode } from '../access/exposure.ts';
+import { isRemovedFeature } from '../catalog.ts';
 import type { Finding, Fix } from './finding.ts';
 import { at, fixBy, moving } from './parts.ts';
 import type { Check, View } from './subject.ts';
@@ -31,7 +32,7 @@ export const checkFeatures: Check = ({ views, catalog }) =>
         return deprecated('Use features.hooks.', moving(view.file, path, ['features', 'hooks']));
       if (SEARCH_FLAGS.includes(flag))
         return deprecated('Use web_search, at the top level.', keepingSearchMode(view, path));
-      if (!catalog.features.some(({ name, stage }) => name === flag && stage === 'removed')) return [];
+      if (!isRemovedFeature(catalog, flag)) return [];
       const message = `Codex has removed the flag features.${flag}.`;
       return { id: 'removed-feature', impact: 'advice', ...at(view.file, path), message, remedy: 'The line can go.' };
     }),

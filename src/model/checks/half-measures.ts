@@ -1,4 +1,5 @@
 import { isTable, type KeyPath, valueAt } from '../../toml/values.ts';
+import { GLOB_DEPTH } from '../access/definitions.ts';
 import { ENV_FILE_PATTERNS } from '../access/describe.ts';
 import { deniedBy } from '../access/reach.ts';
 import type { Resolution } from '../resolve.ts';
@@ -49,7 +50,7 @@ function shortfalls(resolution: Resolution): Shortfall[] {
       rules.length > 0 && access.globDepth === undefined && denied.some((path) => /\*\*./.test(path)),
       rules,
       'Codex warns about a ** pattern that has no depth.',
-      'Add glob_scan_max_depth = 32 to this table.',
+      `Add glob_scan_max_depth = ${GLOB_DEPTH} to this table.`,
     ],
   ];
 }

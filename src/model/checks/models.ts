@@ -2,7 +2,7 @@ import { stringAt } from '../../toml/values.ts';
 import { allEfforts, type Catalog, findModel, type ModelInfo, SNAPSHOT_CATALOG, successorOf } from '../catalog.ts';
 import type { Resolution } from '../resolve.ts';
 import { isOlder } from '../versions.ts';
-import { didYouMean, nearMiss, quotedChoices } from '../words.ts';
+import { didYouMean, nearMiss, nearMissInLetters, quotedChoices } from '../words.ts';
 import type { Finding } from './finding.ts';
 import { at, displacing, fixBy, givingUp, setting, shown } from './parts.ts';
 import type { Check, View } from './subject.ts';
@@ -29,10 +29,9 @@ function modelFaults({ file, given }: View, key: string, models: ModelInfo[]): F
       ? [{ ...found, id: 'older-model', impact: 'advice', message, remedy: '`codex-setup models` lists the choices.' }]
       : [];
   }
-  const digits = (text: string): string => text.replace(/\D/g, '');
-  const near = nearMiss(
+  const near = nearMissInLetters(
     name,
-    models.flatMap((model) => (digits(model.name) === digits(name) ? model.name : [])),
+    models.map((model) => model.name),
   );
   const message = `${shown([], name)} is not among Codex's models, so it runs on fallback settings, if at all.`;
   const guess = near ? `Did you mean "${near}"?` : successor && `It is retired. Codex's default is now "${successor}".`;

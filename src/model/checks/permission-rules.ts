@@ -1,4 +1,5 @@
 import { isTable, leavesOf, type TomlValue, valueAt } from '../../toml/values.ts';
+import { GLOB_DEPTH } from '../access/definitions.ts';
 import { deniedBy, isGlob, rulesIn } from '../access/reach.ts';
 import { isHomeRelative, pathsOn } from '../paths.ts';
 import type { Resolution } from '../resolve.ts';
@@ -97,8 +98,8 @@ function ruleFindings(resolution: Resolution, table: string[], steps: string[], 
   const file = topFile(resolution, path);
   const found = { id: 'permission-rule', ...at(file, path) };
   if (steps[0] === DEPTH) {
-    const fault = fatal(`${DEPTH} must be at least 1.`, 'Use 32, which reaches nearly every file.');
-    return value === 0n ? [{ ...found, ...fault, fixes: [setting(file, path, 32n)] }] : [];
+    const fault = fatal(`${DEPTH} must be at least 1.`, `Use ${GLOB_DEPTH}, which reaches nearly every file.`);
+    return value === 0n ? [{ ...found, ...fault, fixes: [setting(file, path, GLOB_DEPTH)] }] : [];
   }
   const denies = value !== 'read' && value !== 'write';
   const clash = value === 'write' ? clashOf(resolution, steps) : undefined;

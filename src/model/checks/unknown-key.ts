@@ -1,8 +1,8 @@
 import { formatKey } from '../../toml/keys.ts';
 import { type KeyPath, type Leaf, leavesOf, type TomlValue } from '../../toml/values.ts';
-import type { Catalog } from '../catalog.ts';
+import { type Catalog, isRemovedFeature } from '../catalog.ts';
 import { fits, keysAt, optionsOf, shapeAt } from '../schema.ts';
-import { nearMiss } from '../words.ts';
+import { nearMissInLetters } from '../words.ts';
 import { type Finding, MAX_FIXES } from './finding.ts';
 import { meantValue } from './meant-value.ts';
 import { at, commentingOut, moving } from './parts.ts';
@@ -33,13 +33,10 @@ export function stopsCodex(path: KeyPath, value: TomlValue): boolean {
 function meantKey({ path, value }: Entry, catalog: Catalog): KeyPath | undefined {
   const parent = path.slice(0, -1);
   const typed = String(path.at(-1));
-  const digits = (name: string): string => name.replace(/\D/g, '');
-  const flags = parent.join() === 'features' ? catalog.features : [];
-  const removed = new Set(flags.filter(({ stage }) => stage === 'removed').map(({ name }) => name));
-  const ownDigits = digits(typed);
-  const near = nearMiss(
+  const isRemoved = (key: string): boolean => parent.join() === 'features' && isRemovedFeature(catalog, key);
+  const near = nearMissInLetters(
     typed,
-    keysAt(parent).filter((key) => digits(key) === ownDigits && !removed.has(key)),
+    keysAt(parent).filter((key) => !isRemoved(key)),
   );
   if (near === undefined) return undefined;
   const meant = [...parent, near];

@@ -87,7 +87,7 @@ export function askWritable(draft: Draft, onward: Onward): Ask {
       kind: 'text',
       id: 'writable',
       title: 'Which other folders may commands write to?',
-      intro: ['Separate them with commas, or leave this empty. For example: ~/.cache, ../shared'],
+      intro: ['Separate them with commas, or leave this empty. For example: ~/.cache, ../library'],
       initial: shown.join(', '),
       answer: (text) => {
         const writable = listFrom(text, shown).map((typed) =>

@@ -1,5 +1,6 @@
 import { UsageFailure } from '../model/failure.ts';
 import { didYouMean, quotedChoices } from '../model/words.ts';
+import { verbatim } from '../report/line.ts';
 import { SCRIPTS } from './completion/scripts.ts';
 import { printResult, type Run } from './session.ts';
 
@@ -15,7 +16,7 @@ export const completion: Run = async (session, [shell = '']) => {
   printResult(
     session,
     () => ({ shell, script }),
-    () => script.trimEnd().split('\n'),
+    () => script.trimEnd().split('\n').map(verbatim),
   );
   return 0;
 };

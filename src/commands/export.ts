@@ -5,7 +5,7 @@ import type { Message } from '../model/review.ts';
 import { secretsIn } from '../model/secrets.ts';
 import { type ConfigFile, intact, placeOf } from '../model/setup.ts';
 import { counted } from '../model/words.ts';
-import type { Line } from '../report/line.ts';
+import { type Line, verbatim } from '../report/line.ts';
 import { linesOf, maskComments } from '../report/mask.ts';
 import { omissionLines, omissionsJson } from '../report/omissions.ts';
 import { loadSetup } from '../system/load.ts';
@@ -59,7 +59,7 @@ export const exportConfig: Run = async (session) => {
     printResult(
       session,
       () => ({ file: file.path, text, leftOut: omissionsJson(omissions), maskedComments }),
-      () => linesOf(text.replaceAll('\t', '    ')),
+      () => linesOf(text.replaceAll('\t', '    ')).map(verbatim),
     );
   } else process.stdout.write(text);
   printAside(file.text === undefined ? [`There is no ${shortPath(machine, file.path)} yet.`] : remarks(result));

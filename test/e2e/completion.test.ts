@@ -76,3 +76,10 @@ describe('completion', () => {
     expect(makeWorld().run('completion bsah')).toMatchObject({ status: 2, stdout: '' });
   });
 });
+
+it('a narrow terminal gets the script with its lines whole', async () => {
+  const world = makeWorld();
+  const terminal = inTerminal(world, ['completion', 'bash'], { cols: 40 });
+  expect(await terminal.exited).toBe(0);
+  expect(terminal.raw().replaceAll('\r\n', '\n')).toContain(world.run('completion bash').stdout);
+});

@@ -1,4 +1,5 @@
 import { describe, expect, it } from 'vitest';
+import { inTerminal } from '../support/terminal.ts';
 import { makeWorld } from '../support/world.ts';
 
 const PORTABLE = '\uFEFF# Mine\r\nmodel\t= "gpt-5.5" # fast\r\n\r\n[tui]\r\nanimations = false\r\n';
@@ -112,4 +113,11 @@ X-Region = "us-east-1"
     expect(world.run('export -p cj')).toMatchObject({ status: 2, stdout: '' });
     expect(world.run('export -p bad')).toMatchObject({ status: 1, stdout: '' });
   });
+});
+
+it('does not break a long line in a terminal, where it may be copied from', async () => {
+  const line = `developer_instructions = "${'Keep answers short. '.repeat(8)}"`;
+  const terminal = inTerminal(makeWorld({ config: `${line}\n` }), ['export']);
+  expect(await terminal.exited).toBe(0);
+  expect(terminal.raw()).toContain(line);
 });

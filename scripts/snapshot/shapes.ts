@@ -1,5 +1,5 @@
 import { parseFeatures } from '../../src/model/catalog.ts';
-import type { Shape, TableShape } from '../../src/model/shape.ts';
+import type { Shape, TableShape } from '../../src/model/config/shape.ts';
 import { isTypeError } from './codex.ts';
 import { companionsOf, completed, missingField, requiredKeys } from './companions.ts';
 import { UNPROBED } from './hints.ts';

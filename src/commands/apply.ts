@@ -1,10 +1,10 @@
 import { resolve } from 'node:path';
+import type { Omission } from '../model/config/machine-state.ts';
+import { type ConfigFile, fileAt, placeOf } from '../model/config/setup.ts';
 import { UsageFailure } from '../model/failure.ts';
 import { overlayPath, shortPath } from '../model/paths.ts';
-import type { Omission } from '../model/portable/state.ts';
-import { checkProfileName } from '../model/profiles.ts';
 import type { Message } from '../model/review.ts';
-import { type ConfigFile, fileAt, placeOf } from '../model/setup.ts';
+import { checkProfileName } from '../model/subjects/profiles/names.ts';
 import { diffLines, planDiff } from '../report/diff.ts';
 import { bad, good, plainText } from '../report/line.ts';
 import { omissionLines, omissionsJson } from '../report/omissions.ts';

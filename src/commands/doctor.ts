@@ -5,7 +5,7 @@ import { dim, type Line } from '../report/line.ts';
 import { verdictLine } from '../report/messages.ts';
 import { canAsk } from '../system/terminal.ts';
 import { type Diagnosis, Doctor } from './doctor/diagnose.ts';
-import { everyLayer, oneFile, type Scope } from './doctor/scope.ts';
+import { type DoctorScope, everyLayer, oneFile } from './doctor/scope.ts';
 import { type Flags, printResult, type Run, type Session } from './session.ts';
 
 function verdictLines(verdict: Verdict, findings: readonly Reported[]): Line[] {
@@ -18,7 +18,7 @@ function verdictLines(verdict: Verdict, findings: readonly Reported[]): Line[] {
   return hasErrors === (verdict.state === 'rejects') ? [verdictLine(verdict)] : [];
 }
 
-function report(session: Session, { setup, title, fixCommand }: Scope, diagnosis: Diagnosis): Reported[] {
+function report(session: Session, { setup, title, fixCommand }: DoctorScope, diagnosis: Diagnosis): Reported[] {
   const { verdict } = diagnosis;
   const findings = toReported(diagnosis.found, setup, diagnosis);
   const { fix } = session.flags;

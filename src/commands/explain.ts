@@ -1,12 +1,12 @@
-import { describeReach } from '../model/access/describe.ts';
-import { modeOf } from '../model/access/reach.ts';
-import { type Explained, explainSettings, fatalSettings } from '../model/explain.ts';
+import { type Explained, explainSettings, fatalSettings } from '../model/config/explain.ts';
+import { launchCommand, type Resolution } from '../model/config/resolve.ts';
+import { keysAt, shapeAt } from '../model/config/schema.ts';
+import { typedKey } from '../model/config/typed-key.ts';
 import { shortPath } from '../model/paths.ts';
-import { launchCommand, type Resolution } from '../model/resolve.ts';
 import type { Message } from '../model/review.ts';
-import { keysAt, shapeAt } from '../model/schema.ts';
-import { maskValue } from '../model/secrets.ts';
-import { typedKey } from '../model/typed-key.ts';
+import { maskValue } from '../model/secrets/mask.ts';
+import { describePolicy } from '../model/subjects/access/describe.ts';
+import { modeOf } from '../model/subjects/access/policy.ts';
 import { counted, didYouMean } from '../model/words.ts';
 import { keyLines, layerLines, settingLines } from '../report/explain.ts';
 import { bold, dim, indented, type Line, verbatim } from '../report/line.ts';
@@ -37,7 +37,7 @@ function toJson(resolution: Resolution, settings: Explained[]): object {
       ...access,
       mode: modeOf(access),
       approval: approval.policy,
-      summary: describeReach(access, setup.machine),
+      summary: describePolicy(access, setup.machine),
     },
     settings,
   };

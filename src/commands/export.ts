@@ -1,9 +1,9 @@
+import { machineStateIn, type Omission } from '../model/config/machine-state.ts';
+import { assertParsed, type ConfigFile, placeOf } from '../model/config/setup.ts';
 import { shortPath } from '../model/paths.ts';
-import { secretOmissions } from '../model/portable/secrets.ts';
-import { machineStateIn, type Omission } from '../model/portable/state.ts';
 import type { Message } from '../model/review.ts';
-import { secretsIn } from '../model/secrets.ts';
-import { type ConfigFile, intact, placeOf } from '../model/setup.ts';
+import { secretsIn } from '../model/secrets/mask.ts';
+import { secretOmissions } from '../model/secrets/omissions.ts';
 import { counted } from '../model/words.ts';
 import { type Line, verbatim } from '../report/line.ts';
 import { linesOf, maskComments } from '../report/mask.ts';
@@ -51,7 +51,7 @@ function legacyWarning(file: ConfigFile): Message[] {
 
 export const exportConfig: Run = async (session) => {
   const { machine, flags } = session;
-  const file = intact(targetFile(loadSetup(machine), flags));
+  const file = assertParsed(targetFile(loadSetup(machine), flags));
   const result = exported(file);
   const { text, omissions, maskedComments } = result;
   // A pipe gets the exact text; a terminal gets control characters as escapes.

@@ -1,6 +1,6 @@
-import { maskValue } from '../model/secrets.ts';
-import { intact } from '../model/setup.ts';
-import { typedKey } from '../model/typed-key.ts';
+import { assertParsed } from '../model/config/setup.ts';
+import { typedKey } from '../model/config/typed-key.ts';
+import { maskValue } from '../model/secrets/mask.ts';
 import { verbatim } from '../report/line.ts';
 import { loadSetup } from '../system/load.ts';
 import { isTable, type TomlValue, valueAt } from '../toml/values.ts';
@@ -16,7 +16,7 @@ async function bareText(value: TomlValue): Promise<string> {
 
 export const get: Run = async (session, [key = '']) => {
   const path = typedKey(key);
-  const { doc } = intact(targetFile(loadSetup(session.machine), session.flags));
+  const { doc } = assertParsed(targetFile(loadSetup(session.machine), session.flags));
   const found = valueAt(doc.data, path);
   if (found === undefined) return 1;
   // Only asking for the very key of a secret shows it.

@@ -1,11 +1,11 @@
+import { assertParsed } from '../model/config/setup.ts';
 import { Failure } from '../model/failure.ts';
-import { intact } from '../model/setup.ts';
 import { type Answers, preselectedAccess } from '../model/wizard/answers.ts';
 import { loadSetup } from '../system/load.ts';
 import { canAsk } from '../system/terminal.ts';
+import { answersFromFlags } from './flags/answers.ts';
 import { namedProjects } from './projects.ts';
 import type { Run } from './session.ts';
-import { answersFromFlags } from './setting-flags.ts';
 import { targetFile } from './target.ts';
 
 export const init: Run = async (session) => {
@@ -13,7 +13,7 @@ export const init: Run = async (session) => {
   const setup = loadSetup(machine);
   const target = targetFile(setup, flags);
   const asks = !flags.yes && !flags.json && canAsk();
-  if (!asks) intact(target);
+  if (!asks) assertParsed(target);
 
   const preselected = preselectedAccess(setup, target.path);
   const base = await answersFromFlags(session, setup, target.path, preselected);

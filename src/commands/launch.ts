@@ -1,6 +1,6 @@
-import { existingOverlay } from '../model/profiles.ts';
-import { type Resolution, resolve } from '../model/resolve.ts';
-import { intact } from '../model/setup.ts';
+import { type Resolution, resolve } from '../model/config/resolve.ts';
+import { assertParsed } from '../model/config/setup.ts';
+import { existingOverlay } from '../model/subjects/profiles/names.ts';
 import { loadSetup } from '../system/load.ts';
 import type { Session } from './session.ts';
 
@@ -14,6 +14,6 @@ export function loadLaunch({ machine, flags: { profile } }: Session): Resolution
 /** The same, but fails when a file that Codex would load cannot be read. */
 export function resolveLaunch(session: Session): Resolution {
   const resolution = loadLaunch(session);
-  for (const { file, skipped } of resolution.layers) if (!skipped) intact(file);
+  for (const { file, skipped } of resolution.layers) if (!skipped) assertParsed(file);
   return resolution;
 }

@@ -1,5 +1,5 @@
-import type { Project, Setup } from '../model/setup.ts';
-import type { Relatives } from '../model/trust/powers.ts';
+import type { Project, Setup } from '../model/config/setup.ts';
+import type { Relatives } from '../model/subjects/trust/trust-effects.ts';
 import { loadProject } from '../system/load.ts';
 import { realFolder } from '../system/machine.ts';
 import { foldersWithCodex } from '../system/scan.ts';

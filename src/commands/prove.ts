@@ -1,11 +1,11 @@
 import { randomBytes } from 'node:crypto';
 import { dirname } from 'node:path';
+import type { Resolution } from '../model/config/resolve.ts';
 import { Failure } from '../model/failure.ts';
 import { isWithin } from '../model/paths.ts';
-import { planProbes } from '../model/prove/plan.ts';
-import { isMismatch, type Probe, type Proof } from '../model/prove/probe.ts';
-import type { Resolution } from '../model/resolve.ts';
-import { maskInside } from '../model/secrets.ts';
+import { maskInside } from '../model/secrets/mask.ts';
+import { planProbes } from '../model/subjects/access/prove/plan.ts';
+import { isMismatch, type Probe, type Proof } from '../model/subjects/access/prove/probe.ts';
 import { describeRejection } from '../model/verdict.ts';
 import { proofLines } from '../report/proof.ts';
 import { checkLoads } from '../system/codex/loads.ts';
@@ -25,7 +25,7 @@ const REQUIREMENTS: [cause: RegExp, advice: string][] = [
 function probesFor({ access, setup: { machine, project } }: Resolution): Probe[] {
   const { TMPDIR } = process.env;
   return planProbes({
-    reach: access,
+    sandbox: access,
     // Codex's workspace is the folder that it starts in, not the root of the repository.
     sites: { machine, project: machine.cwd, tmpdir: TMPDIR ? host.realPath(TMPDIR) : undefined },
     host,

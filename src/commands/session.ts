@@ -1,4 +1,3 @@
-import type { SettingFlags } from '../model/flags.ts';
 import type { Machine } from '../model/paths.ts';
 import type { Message } from '../model/review.ts';
 import type { Line } from '../report/line.ts';
@@ -6,6 +5,7 @@ import { messageLines } from '../report/messages.ts';
 import { paint, toJson } from '../report/paint.ts';
 import { wrapHanging } from '../report/wrap.ts';
 import { wantsColour } from '../system/terminal.ts';
+import type { SettingFlags } from './flags/read.ts';
 
 /** Every flag of every command; `specs.ts` says which command takes which. */
 export interface Flags extends SettingFlags {

@@ -1,8 +1,8 @@
 import { SNAPSHOT_CATALOG } from '../model/catalog.ts';
 import { isUnchecked } from '../model/checks/unknown-key.ts';
-import { intact } from '../model/setup.ts';
-import { typedKey } from '../model/typed-key.ts';
-import { typedValue } from '../model/typed-value.ts';
+import { assertParsed } from '../model/config/setup.ts';
+import { typedKey } from '../model/config/typed-key.ts';
+import { typedValue } from '../model/config/typed-value.ts';
 import { isOlder } from '../model/versions.ts';
 import { askCodex } from '../system/codex/run.ts';
 import { firstUnknownKey } from '../system/codex/strict.ts';
@@ -32,7 +32,7 @@ export const set: Run = async (session, [key = '', text = '']) => {
   const path = typedKey(key);
   const value = typedValue(path, text);
   const setup = loadSetup(session.machine, session.flags.profile);
-  const file = intact(targetFile(setup, session.flags)).path;
+  const file = assertParsed(targetFile(setup, session.flags)).path;
   const request: WriteRequest = { changes: (current) => setChanges(current, file, path, value), fromArguments: true };
   const [prepared] = await Promise.all([prepare(request, setup), refuseUnknownKey(path, value)]);
   return finishWrite(session, request, prepared);

@@ -1,7 +1,7 @@
+import { type ConfigFile, fileAt, fileExists, type Setup } from '../model/config/setup.ts';
 import { Failure } from '../model/failure.ts';
 import { projectFilePath, shortPath } from '../model/paths.ts';
-import { existingOverlay } from '../model/profiles.ts';
-import { type ConfigFile, fileAt, fileExists, type Setup } from '../model/setup.ts';
+import { existingOverlay } from '../model/subjects/profiles/names.ts';
 import { host } from '../system/host.ts';
 import type { Flags } from './session.ts';
 

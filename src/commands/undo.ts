@@ -1,7 +1,7 @@
+import { outsideProjects } from '../model/config/resolve.ts';
+import { type Setup, withFile } from '../model/config/setup.ts';
 import { Failure } from '../model/failure.ts';
 import { type Machine, shortPath } from '../model/paths.ts';
-import { outsideProjects } from '../model/resolve.ts';
-import { type Setup, withFile } from '../model/setup.ts';
 import { bold, dim, type Span, table, warn } from '../report/line.ts';
 import { dropEntry, type HistoryEntry, historyFiles, readEntry } from '../system/history.ts';
 import { loadSetup } from '../system/load.ts';

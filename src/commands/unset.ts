@@ -1,6 +1,6 @@
-import { inFile } from '../model/change.ts';
-import { intact } from '../model/setup.ts';
-import { typedKey } from '../model/typed-key.ts';
+import { inFile } from '../model/config/change.ts';
+import { assertParsed } from '../model/config/setup.ts';
+import { typedKey } from '../model/config/typed-key.ts';
 import { counted } from '../model/words.ts';
 import { formatKey } from '../toml/keys.ts';
 import { isTable, leavesOf, valueAt } from '../toml/values.ts';
@@ -11,7 +11,7 @@ import { write } from './write/index.ts';
 export const unset: Run = (session, [key = '']) => {
   const path = typedKey(key);
   return write(session, {
-    changes: (setup) => inFile(intact(targetFile(setup, session.flags)).path, [{ op: 'remove', path }]),
+    changes: (setup) => inFile(assertParsed(targetFile(setup, session.flags)).path, [{ op: 'remove', path }]),
     risks: ({ before }) => {
       const value = valueAt(targetFile(before, session.flags).doc.data, path);
       const count = isTable(value) ? leavesOf(value).length : 1;

@@ -1,10 +1,10 @@
-import { describeReach } from '../model/access/describe.ts';
-import { describeApproval } from '../model/approval.ts';
+import { resolve } from '../model/config/resolve.ts';
+import type { Project, Setup } from '../model/config/setup.ts';
 import { pathsOn } from '../model/paths.ts';
-import { resolve } from '../model/resolve.ts';
-import type { Project, Setup } from '../model/setup.ts';
-import { nameProject } from '../model/trust/advice.ts';
-import { forgetChanges, trustChanges } from '../model/trust/changes.ts';
+import { describePolicy } from '../model/subjects/access/describe.ts';
+import { describeApproval } from '../model/subjects/approval/policy.ts';
+import { nameProject } from '../model/subjects/trust/advice.ts';
+import { forgetChanges, trustChanges } from '../model/subjects/trust/changes.ts';
 import { host } from '../system/host.ts';
 import { loadSetup } from '../system/load.ts';
 import { valueAt } from '../toml/values.ts';
@@ -32,7 +32,7 @@ function projectsOrEntries(setup: Setup, typed: readonly string[]): Project[] {
 /** People take "untrusted" to mean read-only, and it does not. */
 function whatUntrustedMeans(setup: Setup, project: Project): string[] {
   const { access, approval } = resolve({ ...setup, project });
-  const { write: writable } = describeReach(access, setup.machine);
+  const { write: writable } = describePolicy(access, setup.machine);
   return [
     `${nameProject(setup.machine, project)} is untrusted: Codex skips its .codex folder and its AGENTS.md.`,
     'That does not make it read-only, and your own settings still apply there:',

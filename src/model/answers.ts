@@ -1,8 +1,8 @@
 import type { Edit } from '../toml/edits.ts';
 import type { TomlValue } from '../toml/values.ts';
-import { type AccessChoice, accessEdits } from './access/choice.ts';
-import { inFile, type KeyChange } from './change.ts';
-import type { Setup } from './setup.ts';
+import { inFile, type KeyChange } from './config/change.ts';
+import type { Setup } from './config/setup.ts';
+import { type AccessChoice, accessEdits } from './subjects/access/choice.ts';
 
 /** The main settings of one file. An answer left out keeps what the file has, and `null` writes no key. */
 export interface FileAnswers {

@@ -1,9 +1,9 @@
 import { join } from 'shlex';
 import { formatKey } from '../toml/keys.ts';
 import { entriesAt, stringAt, stringsAt, type TomlTable, type TomlValue, valueAt } from '../toml/values.ts';
-import { hooksIn } from './hooks.ts';
-import { maskValue } from './secrets.ts';
-import { withoutTrust } from './trust/lookup.ts';
+import { maskValue } from './secrets/mask.ts';
+import { hooksIn } from './subjects/hooks/handlers.ts';
+import { withoutTrust } from './subjects/trust/lookup.ts';
 
 /** Settings whose value is a program that Codex runs. */
 const PROGRAM_KEYS = ['js_repl_node_path'];

@@ -1,5 +1,5 @@
-import type { FileUpdate } from './change.ts';
 import { type Finding, SEVERITY, type Severity } from './checks/finding.ts';
+import type { FileUpdate } from './config/change.ts';
 import type { Place } from './failure.ts';
 import type { Verdict } from './verdict.ts';
 

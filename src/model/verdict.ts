@@ -1,5 +1,5 @@
+import { launchCommand } from './config/resolve.ts';
 import type { Place } from './failure.ts';
-import { launchCommand } from './resolve.ts';
 import type { Message } from './review.ts';
 
 /** A config that Codex would not load, in its own words. */

@@ -2,7 +2,7 @@ import type { Answers } from '../model/wizard/answers.ts';
 import { advance, type Flow, goBack, withCatalog } from '../model/wizard/flow.ts';
 import type { ReviewQuestion } from '../model/wizard/question.ts';
 import type { Services } from '../model/wizard/services.ts';
-import { numberedSteps } from '../model/wizard/steps/index.ts';
+import { numberedSteps } from '../model/wizard/steps.ts';
 import type { Line } from '../report/line.ts';
 import { reviewLines, reviewStatus } from '../report/review.ts';
 import { askChoice, askSwitches, askText, type Reply, type Say } from './questions.ts';

@@ -1,4 +1,4 @@
-import type { FileUpdate } from '../model/change.ts';
+import type { FileUpdate } from '../model/config/change.ts';
 import { type Machine, shortPath, userFilePath } from '../model/paths.ts';
 import { replacements } from './hunks.ts';
 import { bad, bold, dim, good, type Line } from './line.ts';

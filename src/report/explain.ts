@@ -1,8 +1,8 @@
-import type { Explained } from '../model/explain.ts';
-import type { Layer, Origin } from '../model/layers.ts';
+import type { Explained } from '../model/config/explain.ts';
+import type { Layer, Origin } from '../model/config/layers.ts';
+import type { Resolution } from '../model/config/resolve.ts';
+import { fileExists, placeOf } from '../model/config/setup.ts';
 import { type Machine, shortPath, shortPlace } from '../model/paths.ts';
-import type { Resolution } from '../model/resolve.ts';
-import { fileExists, placeOf } from '../model/setup.ts';
 import { formatKey } from '../toml/keys.ts';
 import { isTable, startsWith, TomlDate, type TomlValue } from '../toml/values.ts';
 import { bad, bold, dim, indented, type Line, type Span, table, warn } from './line.ts';

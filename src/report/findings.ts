@@ -1,7 +1,7 @@
 import { type Finding, SEVERITY, type Severity } from '../model/checks/finding.ts';
+import { ownFiles, type Setup } from '../model/config/setup.ts';
 import type { Machine } from '../model/paths.ts';
-import { maskInside } from '../model/secrets.ts';
-import { ownFiles, type Setup } from '../model/setup.ts';
+import { maskInside } from '../model/secrets/mask.ts';
 import { counted, listOf } from '../model/words.ts';
 import { dim, good, type Line } from './line.ts';
 import { maskedLines } from './mask.ts';

@@ -1,5 +1,5 @@
-import type { InstructionFile, Instructions } from '../model/instructions.ts';
 import { type Machine, pathsOn, shortPath } from '../model/paths.ts';
+import type { InstructionFile, Instructions } from '../model/subjects/instructions/files.ts';
 import { counted } from '../model/words.ts';
 import { bold, dim, indented, type Line, type Span, table, warn } from './line.ts';
 

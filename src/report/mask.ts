@@ -1,4 +1,4 @@
-import { hideLines, isShortNumber, MASK, maskInside, maskString } from '../model/secrets.ts';
+import { hideLines, isShortNumber, MASK, maskInside, maskString } from '../model/secrets/mask.ts';
 
 /** Consecutive comments are one token, since they often hold a table or a string that was switched off. */
 const TOKEN =

@@ -1,7 +1,7 @@
 import type { Severity } from '../model/checks/finding.ts';
 import { type Machine, shortPlace } from '../model/paths.ts';
 import type { Message } from '../model/review.ts';
-import { maskInside } from '../model/secrets.ts';
+import { maskInside } from '../model/secrets/mask.ts';
 import type { Verdict } from '../model/verdict.ts';
 import { accent, bad, bold, good, type Line, type Span, warn } from './line.ts';
 

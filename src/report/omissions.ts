@@ -1,4 +1,4 @@
-import type { Omission } from '../model/portable/state.ts';
+import type { Omission } from '../model/config/machine-state.ts';
 import { formatKey } from '../toml/keys.ts';
 import { dim, indented, type Line, table } from './line.ts';
 

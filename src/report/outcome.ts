@@ -1,10 +1,10 @@
-import { describeReach } from '../model/access/describe.ts';
-import type { Reach } from '../model/access/reach.ts';
-import { describeApproval } from '../model/approval.ts';
 import { describeModel, SNAPSHOT_CATALOG } from '../model/catalog.ts';
+import type { Resolution } from '../model/config/resolve.ts';
 import type { Place } from '../model/failure.ts';
 import { type Machine, shortPlace } from '../model/paths.ts';
-import type { Resolution } from '../model/resolve.ts';
+import { describePolicy } from '../model/subjects/access/describe.ts';
+import type { SandboxPolicy } from '../model/subjects/access/policy.ts';
+import { describeApproval } from '../model/subjects/approval/policy.ts';
 import { stringAt } from '../toml/values.ts';
 import { dim, type Line, table } from './line.ts';
 
@@ -19,8 +19,8 @@ function describeSystem({ access, trust, setup }: Resolution): string {
   return `${system} "${access.name}" (${at(winner)})${state}${rival ? `; it wins over ${rival.key} (${at(rival)})` : ''}`;
 }
 
-function reachRows(reach: Reach, machine: Machine): [string, string][] {
-  const { read, write, network } = describeReach(reach, machine);
+function policyRows(sandbox: SandboxPolicy, machine: Machine): [string, string][] {
+  const { read, write, network } = describePolicy(sandbox, machine);
   return [
     ['Read', read],
     ['Write', write],
@@ -43,7 +43,7 @@ export function outcomeLines(resolution: Resolution): Line[] {
       'Asks',
       describeApproval(approval.policy) + required + (approval.automatic ? '; a model answers in your place' : ''),
     ],
-    ...reachRows(access, setup.machine),
+    ...policyRows(access, setup.machine),
     ['Access', (access.sandboxed ? '' : 'no sandbox: ') + describeSystem(resolution)],
   ];
   if (access.sandboxed && setup.project.cwd !== setup.project.root) {

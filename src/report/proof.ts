@@ -1,6 +1,6 @@
+import { launchCommand, type Resolution } from '../model/config/resolve.ts';
 import { shortPath } from '../model/paths.ts';
-import { isMismatch, type ProbeResult, type Proof } from '../model/prove/probe.ts';
-import { launchCommand, type Resolution } from '../model/resolve.ts';
+import { isMismatch, type ProbeResult, type Proof } from '../model/subjects/access/prove/probe.ts';
 import { counted } from '../model/words.ts';
 import { bad, bold, dim, good, indented, type Line, type Span, table } from './line.ts';
 

@@ -1,5 +1,5 @@
-import type { FileUpdate } from '../model/change.ts';
-import { configFile } from '../model/setup.ts';
+import type { FileUpdate } from '../model/config/change.ts';
+import { configFile } from '../model/config/setup.ts';
 import { applyToData, editsBetween } from '../toml/edits.ts';
 import { formatDocument } from '../toml/format.ts';
 import { formatKey } from '../toml/keys.ts';

@@ -2,7 +2,7 @@ import { createHash } from 'node:crypto';
 import { readFileSync, rmSync, statSync } from 'node:fs';
 import { isAbsolute, join, resolve } from 'node:path';
 import envPaths from 'env-paths';
-import type { FileUpdate } from '../model/change.ts';
+import type { FileUpdate } from '../model/config/change.ts';
 import { Failure } from '../model/failure.ts';
 import type { Machine } from '../model/paths.ts';
 import { landNow, stageText } from './atomic.ts';

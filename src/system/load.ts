@@ -1,4 +1,5 @@
 import { join } from 'node:path';
+import type { ConfigFile, Project, ProjectFolder, Setup } from '../model/config/setup.ts';
 import {
   adminPaths,
   ancestorsOf,
@@ -8,7 +9,6 @@ import {
   projectFilePath,
   userFilePath,
 } from '../model/paths.ts';
-import type { ConfigFile, Project, ProjectFolder, Setup } from '../model/setup.ts';
 import { stringsAt } from '../toml/values.ts';
 import { holdsCheckout, host } from './host.ts';
 import { readConfig, readHooks } from './read.ts';

@@ -1,5 +1,4 @@
 import { readFileSync, statSync } from 'node:fs';
-import { Failure } from '../model/failure.ts';
 import {
   type ConfigFile,
   configFile,
@@ -7,7 +6,8 @@ import {
   type HooksFile,
   MAX_FILE_BYTES,
   missingFile,
-} from '../model/setup.ts';
+} from '../model/config/setup.ts';
+import { Failure } from '../model/failure.ts';
 import { checkLimits, excessIn } from '../toml/limits.ts';
 import { TomlError } from '../toml/parse.ts';
 import { isTable, type TomlValue } from '../toml/values.ts';

@@ -1,6 +1,6 @@
 import { existsSync, lstatSync, readlinkSync, rmSync, statSync, symlinkSync } from 'node:fs';
 import { basename, dirname, join, resolve } from 'node:path';
-import type { FileForm, FileUpdate } from '../model/change.ts';
+import type { FileForm, FileUpdate } from '../model/config/change.ts';
 import { Failure } from '../model/failure.ts';
 import { landNow, type Staged, stageText } from './atomic.ts';
 import { attempt, fileFailure } from './errors.ts';

@@ -1,10 +1,10 @@
-import { loosenings } from '../model/access/compare.ts';
-import { foresee } from '../model/change.ts';
+import { previewChanges } from '../model/config/change.ts';
+import { outsideProjects, type Resolution, resolve } from '../model/config/resolve.ts';
+import type { Setup } from '../model/config/setup.ts';
 import { programsIn } from '../model/programs.ts';
-import { outsideProjects, type Resolution, resolve } from '../model/resolve.ts';
-import { maskValue } from '../model/secrets.ts';
-import type { Setup } from '../model/setup.ts';
-import { trustPath, withoutTrust } from '../model/trust/lookup.ts';
+import { maskValue } from '../model/secrets/mask.ts';
+import { loosenings } from '../model/subjects/access/compare.ts';
+import { trustPath, withoutTrust } from '../model/subjects/trust/lookup.ts';
 import { withItems } from '../model/words.ts';
 import { applyToData, type Edit } from '../toml/edits.ts';
 import { formatValue } from '../toml/format.ts';
@@ -63,7 +63,7 @@ function loosensGuard({ path, value }: Leaf, before: TomlTable): boolean {
 /** With no access selected, a setting such as `network_access` shows its effect only in a trusted project. */
 function inTrustedProject(setup: Setup): Setup {
   const outside = outsideProjects(setup);
-  return foresee(outside, [
+  return previewChanges(outside, [
     { op: 'set', file: setup.user.path, path: trustPath(outside.project.cwd), value: 'trusted' },
   ]);
 }

@@ -1,10 +1,10 @@
-import { type Change, inFile } from '../model/change.ts';
+import { type Change, inFile } from '../model/config/change.ts';
+import { machineStateIn, type Omission } from '../model/config/machine-state.ts';
+import { assertParsed, type ConfigFile, placeOf } from '../model/config/setup.ts';
 import { UsageFailure } from '../model/failure.ts';
-import { holderOf } from '../model/portable/secrets.ts';
-import { machineStateIn, type Omission } from '../model/portable/state.ts';
-import { MASK, secretsIn } from '../model/secrets.ts';
-import { type ConfigFile, intact, placeOf } from '../model/setup.ts';
-import { withoutTrust } from '../model/trust/lookup.ts';
+import { MASK, secretsIn } from '../model/secrets/mask.ts';
+import { holderOf } from '../model/secrets/omissions.ts';
+import { withoutTrust } from '../model/subjects/trust/lookup.ts';
 import { formatValue } from '../toml/format.ts';
 import { formatKey, keyPart } from '../toml/keys.ts';
 import { leavesOf, sameValue, type TomlTable, valueAt } from '../toml/values.ts';
@@ -42,7 +42,7 @@ export function notApplied(source: ConfigFile, target: ConfigFile): Omission[] {
 }
 
 export function applyChanges(source: ConfigFile, target: ConfigFile): Change[] {
-  const { text, doc } = intact(target);
+  const { text, doc } = assertParsed(target);
   const incoming = without(source.doc, notApplied(source, target));
   // With nothing to keep, the file arrives whole: its layout, and the comments that belong to no key.
   if (!text?.trim() && incoming.text.trim()) return [{ op: 'write', file: target.path, text: incoming.text }];

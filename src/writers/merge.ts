@@ -1,10 +1,10 @@
-import { SELECTORS } from '../model/access/resolve.ts';
-import { addsUp } from '../model/layers.ts';
+import { addsUp } from '../model/config/layers.ts';
+import { SELECTORS } from '../model/subjects/access/resolve.ts';
+import { hookEdits } from '../model/subjects/hooks/merge.ts';
 import { commentsOf } from '../toml/comments.ts';
 import type { Edit, Style } from '../toml/edits.ts';
 import { rawValueAt, type TomlDocument } from '../toml/parse.ts';
 import { entriesAt, isTable, type TomlTable, type TomlValue, valueAt } from '../toml/values.ts';
-import { hookEdits } from './merge-hooks.ts';
 
 /** The keys of each way to reach an MCP server, the one that selects it first. Codex refuses a mix. */
 const TRANSPORTS = [

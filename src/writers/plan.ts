@@ -1,6 +1,14 @@
-import type { Change, FileUpdate } from '../model/change.ts';
+import type { Change, FileUpdate } from '../model/config/change.ts';
+import {
+  assertParsed,
+  type ConfigFile,
+  configFile,
+  fileAt,
+  MAX_FILE_BYTES,
+  type Setup,
+  withFile,
+} from '../model/config/setup.ts';
 import { Failure } from '../model/failure.ts';
-import { type ConfigFile, configFile, fileAt, intact, MAX_FILE_BYTES, type Setup, withFile } from '../model/setup.ts';
 import { editToml } from '../toml/editor.ts';
 import { type Edit, EditError } from '../toml/edits.ts';
 import { TomlError } from '../toml/parse.ts';
@@ -16,7 +24,7 @@ export interface Plan {
 function spliced(file: ConfigFile, edits: readonly Edit[]): ConfigFile {
   if (edits.length === 0) return file;
   try {
-    const doc = editToml(intact(file).doc, edits);
+    const doc = editToml(assertParsed(file).doc, edits);
     return doc.text === file.doc.text ? file : { path: file.path, text: doc.text, doc };
   } catch (error) {
     if (!(error instanceof EditError || error instanceof TomlError)) throw error;
@@ -27,7 +35,7 @@ function spliced(file: ConfigFile, edits: readonly Edit[]): ConfigFile {
 /** Edits are gathered and spliced together, so that a bulk change parses once. */
 function changedFile(original: ConfigFile, changes: readonly Change[]): ConfigFile {
   // Without its text there would be no way to undo replacing a file.
-  if (original.text === undefined) intact(original);
+  if (original.text === undefined) assertParsed(original);
   const lastWrite = changes.findLastIndex(({ op }) => op === 'write');
   const write = changes[lastWrite];
   const edits = changes.slice(lastWrite + 1).filter((change) => change.op !== 'write');

@@ -1,4 +1,4 @@
-import type { Omission } from '../model/portable/state.ts';
+import type { Omission } from '../model/config/machine-state.ts';
 import { editToml } from '../toml/editor.ts';
 import type { Edit } from '../toml/edits.ts';
 import type { TomlDocument } from '../toml/parse.ts';

@@ -1,13 +1,13 @@
-import { loosenings } from '../model/access/compare.ts';
 import { answerChanges } from '../model/answers.ts';
-import { type Change, inFile } from '../model/change.ts';
+import { type Change, inFile } from '../model/config/change.ts';
+import { givenBy, launchCommand } from '../model/config/resolve.ts';
+import { assertParsed, fileAt, profileAt, type Setup } from '../model/config/setup.ts';
 import { UsageFailure } from '../model/failure.ts';
 import { overlayPath } from '../model/paths.ts';
-import { existingOverlay } from '../model/profiles.ts';
-import { givenBy, launchCommand } from '../model/resolve.ts';
-import { maskValue } from '../model/secrets.ts';
-import { fileAt, intact, profileAt, type Setup } from '../model/setup.ts';
-import { findTemplate, TEMPLATES } from '../model/templates.ts';
+import { maskValue } from '../model/secrets/mask.ts';
+import { loosenings } from '../model/subjects/access/compare.ts';
+import { existingOverlay } from '../model/subjects/profiles/names.ts';
+import { findTemplate, TEMPLATES } from '../model/subjects/profiles/templates.ts';
 import { didYouMean, listOf, quotedChoices, withItems } from '../model/words.ts';
 import { editsBetween } from '../toml/edits.ts';
 import { formatValue } from '../toml/format.ts';
@@ -21,8 +21,8 @@ export function sourceChanges(setup: Setup, name: string, source: string): Chang
   const file = overlayPath(setup.machine, name);
   const overlay = source === name ? undefined : setup.overlays.get(source);
   const template = findTemplate(source);
-  if (overlay && !setup.overlays.has(name)) return [{ op: 'write', file, text: intact(overlay).text }];
-  if (overlay) return inFile(file, mergeEdits(intact(overlay).doc, fileAt(setup, file).doc.data));
+  if (overlay && !setup.overlays.has(name)) return [{ op: 'write', file, text: assertParsed(overlay).text }];
+  if (overlay) return inFile(file, mergeEdits(assertParsed(overlay).doc, fileAt(setup, file).doc.data));
   if (template) return answerChanges(setup, file, template.answers(setup, file));
   const sources = [...new Set([...TEMPLATES.map((known) => known.name), ...setup.overlays.keys()])].filter(
     (known) => known !== name,
@@ -36,7 +36,7 @@ export function sourceChanges(setup: Setup, name: string, source: string): Chang
 /** Makes plain `codex` do what `codex --profile NAME` does. */
 export function promoteChanges(setup: Setup, name: string): Change[] {
   const { user } = setup;
-  const edits = mergeEdits(intact(existingOverlay(setup.overlays, name)).doc, intact(user).doc.data);
+  const edits = mergeEdits(assertParsed(existingOverlay(setup.overlays, name)).doc, assertParsed(user).doc.data);
   return inFile(user.path, edits);
 }
 

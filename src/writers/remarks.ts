@@ -1,10 +1,10 @@
-import type { KeyChange } from '../model/change.ts';
-import { obstacle } from '../model/effect.ts';
-import { originsOf } from '../model/layers.ts';
+import type { KeyChange } from '../model/config/change.ts';
+import { originsOf } from '../model/config/layers.ts';
+import { obstacle } from '../model/config/overruled.ts';
+import { type Resolution, resolveAll } from '../model/config/resolve.ts';
+import { fileAt, profileAt } from '../model/config/setup.ts';
 import { shortPlace } from '../model/paths.ts';
-import { type Resolution, resolveAll } from '../model/resolve.ts';
 import type { Message } from '../model/review.ts';
-import { fileAt, profileAt } from '../model/setup.ts';
 import { listOf } from '../model/words.ts';
 import { formatKey, keyPart } from '../toml/keys.ts';
 import { leavesOf, valueAt } from '../toml/values.ts';

@@ -1,11 +1,11 @@
 import { isRemovedFeature, SNAPSHOT_CATALOG } from '../model/catalog.ts';
-import { inFile, type KeyChange } from '../model/change.ts';
+import { inFile, type KeyChange } from '../model/config/change.ts';
+import { isBarredFromProjects } from '../model/config/layers.ts';
+import { keysAt, shapeAt, walkConfig } from '../model/config/schema.ts';
+import { fileAt, isProjectFile, type Setup } from '../model/config/setup.ts';
 import { UsageFailure } from '../model/failure.ts';
-import { isBarredFromProjects } from '../model/layers.ts';
 import { checkModelName, checkWebAddress } from '../model/names.ts';
-import { keysAt, shapeAt, walkConfig } from '../model/schema.ts';
 import { RETIRED_POLICIES } from '../model/settings.ts';
-import { fileAt, isProjectFile, type Setup } from '../model/setup.ts';
 import { didYouMean } from '../model/words.ts';
 import { applyToData } from '../toml/edits.ts';
 import { formatKey } from '../toml/keys.ts';

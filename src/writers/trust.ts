@@ -1,9 +1,9 @@
+import { resolve } from '../model/config/resolve.ts';
+import type { Project, Setup } from '../model/config/setup.ts';
 import { shortPath } from '../model/paths.ts';
-import { resolve } from '../model/resolve.ts';
-import type { Project, Setup } from '../model/setup.ts';
-import { nameProject } from '../model/trust/advice.ts';
-import { folderTrust } from '../model/trust/lookup.ts';
-import { projectPowers, type Relatives } from '../model/trust/powers.ts';
+import { nameProject } from '../model/subjects/trust/advice.ts';
+import { folderTrust } from '../model/subjects/trust/lookup.ts';
+import { type Relatives, trustEffects } from '../model/subjects/trust/trust-effects.ts';
 import { withItems } from '../model/words.ts';
 
 /** Trusting says nothing of what a `.codex` runs, so that needs consent, unless it is switched on already. */
@@ -14,7 +14,7 @@ export function trustRisks(setup: Setup, projects: readonly Project[], relatives
       folderTrust(machine.platform, user.doc.data, project, dir)?.level === 'trusted';
     const powers = [{ dir: project.root }, ...project.folders].every(isOn)
       ? []
-      : projectPowers(setup, project, relatives);
+      : trustEffects(setup, project, relatives);
     return powers.length === 0
       ? []
       : withItems(`Trusting ${nameProject(machine, project)} switches on its .codex:`, powers);

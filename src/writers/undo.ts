@@ -1,7 +1,7 @@
 import { diff3Merge } from 'node-diff3';
-import { type Change, type FileUpdate, inFile } from '../model/change.ts';
+import { type Change, type FileUpdate, inFile } from '../model/config/change.ts';
+import { assertParsed, type ConfigFile, configFile, fileAt, placeOf, type Setup } from '../model/config/setup.ts';
 import { Failure } from '../model/failure.ts';
-import { type ConfigFile, configFile, fileAt, intact, placeOf, type Setup } from '../model/setup.ts';
 import { applyToData, type Edit } from '../toml/edits.ts';
 import { formatKey } from '../toml/keys.ts';
 import { isTable, leavesOf, sameValue, type TomlTable, valueAt } from '../toml/values.ts';
@@ -42,7 +42,7 @@ function reversingEdits(current: ConfigFile, before: TomlTable, after: TomlTable
 
 function reverse(current: ConfigFile, update: FileUpdate): Change[] {
   const write = (text: string | undefined): Change[] => [{ op: 'write', file: update.path, text, form: update.form }];
-  if (current.text === undefined) intact(current);
+  if (current.text === undefined) assertParsed(current);
   if (current.text === update.after || current.text === update.before) return write(update.before);
   if (current.text === undefined) throw conflict('the file was deleted afterwards', current);
   if (update.after === undefined) throw conflict('the file was made again afterwards', current);
@@ -54,7 +54,7 @@ function reverse(current: ConfigFile, update: FileUpdate): Change[] {
     if (merged === undefined) throw conflict('the same lines were edited afterwards', current);
     return write(merged);
   }
-  const edits = reversingEdits(intact(current), before.doc.data, after.doc.data);
+  const edits = reversingEdits(assertParsed(current), before.doc.data, after.doc.data);
   // Lines bring comments and spelling back, but a later line can end up under another table.
   const candidate = configFile(update.path, merged);
   const isRight =

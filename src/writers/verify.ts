@@ -1,13 +1,13 @@
-import { lostDenials, widenings } from '../model/access/compare.ts';
-import { nameRules } from '../model/access/describe.ts';
-import { sandboxModeReach } from '../model/access/reach.ts';
 import { SNAPSHOT_CATALOG } from '../model/catalog.ts';
 import { type Finding, identityOf } from '../model/checks/finding.ts';
 import { runChecks } from '../model/checks/index.ts';
+import { withoutSkipped } from '../model/config/layers.ts';
+import { givenBy, launchCommand } from '../model/config/resolve.ts';
+import { isProjectFile, ownFiles, profileAt, type Setup } from '../model/config/setup.ts';
 import type { Host } from '../model/host.ts';
-import { withoutSkipped } from '../model/layers.ts';
-import { givenBy, launchCommand } from '../model/resolve.ts';
-import { isProjectFile, ownFiles, profileAt, type Setup } from '../model/setup.ts';
+import { lostDenials, widenings } from '../model/subjects/access/compare.ts';
+import { nameRules } from '../model/subjects/access/describe.ts';
+import { sandboxModePolicy } from '../model/subjects/access/policy.ts';
 import { listOf } from '../model/words.ts';
 import { sameValue } from '../toml/values.ts';
 import type { Plan } from './plan.ts';
@@ -59,7 +59,7 @@ export function awakenedOptions({ before, after, updates }: Plan): string[] {
     const [was, is] = [givenBy(before, path), givenBy(after, path)];
     const isUntouched = sameValue(was.merged.sandbox_workspace_write, is.merged.sandbox_workspace_write);
     if (!isUntouched || is.access.name !== 'workspace-write' || was.access.name === is.access.name) return [];
-    const gained = widenings(sandboxModeReach('workspace-write', {}), is.access, after.machine);
+    const gained = widenings(sandboxModePolicy('workspace-write', {}), is.access, after.machine);
     return gained.length > 0 ? `Your [sandbox_workspace_write] table now applies: ${listOf(gained)}.` : [];
   });
 }

@@ -1,7 +1,7 @@
 import { mkdirSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
+import { repeatCommand } from '../../src/commands/init/repeat.ts';
 import { SETTINGS } from '../../src/model/settings.ts';
-import { repeatCommand } from '../../src/report/repeat.ts';
 import { CURRENT, OLDEST } from '../support/codex.ts';
 import { drive, planOf, TO_REVIEW } from '../support/drive.ts';
 import { flowOver, setupOf } from '../support/setup.ts';

@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
-import { loosenings } from '../../src/model/access/compare.ts';
-import { describeReach } from '../../src/model/access/describe.ts';
-import { resolve } from '../../src/model/resolve.ts';
+import { resolve } from '../../src/model/config/resolve.ts';
+import { loosenings } from '../../src/model/subjects/access/compare.ts';
+import { describePolicy } from '../../src/model/subjects/access/describe.ts';
 import { MACHINE, setupOf } from '../support/setup.ts';
 
 const resolved = (user) => resolve(setupOf({ user }));
@@ -30,7 +30,7 @@ test('a profile that starts from nothing reads only what it names', () => {
   const { access } = resolved(
     'default_permissions = "p"\n[permissions.p.filesystem]\n":minimal" = "read"\n"~/src" = "write"',
   );
-  expect(describeReach(access, MACHINE)).toEqual({ read: 'only :minimal and ~/src', write: '~/src', network: 'off' });
+  expect(describePolicy(access, MACHINE)).toEqual({ read: 'only :minimal and ~/src', write: '~/src', network: 'off' });
 });
 
 test('a profile that extends itself is unresolved, not a loop', () => {

@@ -1,8 +1,8 @@
 import { expect, test } from 'vitest';
+import { readFlags } from '../../src/commands/flags/read.ts';
+import { flagWords } from '../../src/commands/flags/words.ts';
 import { SNAPSHOT_CATALOG } from '../../src/model/catalog.ts';
-import { flagWords } from '../../src/model/flag-words.ts';
-import { readFlags } from '../../src/model/flags.ts';
-import { typedValue } from '../../src/model/typed-value.ts';
+import { typedValue } from '../../src/model/config/typed-value.ts';
 import { setupOf, USER_FILE } from '../support/setup.ts';
 
 const read = (flags, user) => readFlags(flags, setupOf({ user }), USER_FILE, SNAPSHOT_CATALOG.models);

@@ -1,8 +1,8 @@
 import { describe, expect, test } from 'vitest';
 import { adminPaths, isWithin, resolvePath, shortPath } from '../../src/model/paths.ts';
-import { trustChanges } from '../../src/model/trust/changes.ts';
-import { canBePruned, trustEntries } from '../../src/model/trust/entries.ts';
-import { defaultsTrust, folderTrust, trustKey } from '../../src/model/trust/lookup.ts';
+import { trustChanges } from '../../src/model/subjects/trust/changes.ts';
+import { canBePruned, trustEntries } from '../../src/model/subjects/trust/entries.ts';
+import { defaultsTrust, folderTrust, trustKey } from '../../src/model/subjects/trust/lookup.ts';
 import { isOlder } from '../../src/model/versions.ts';
 import { parseToml } from '../../src/toml/parse.ts';
 import { makePlan } from '../../src/writers/plan.ts';

@@ -1,7 +1,7 @@
 import { execFileSync } from 'node:child_process';
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
-import { maskInside } from '../../src/model/secrets.ts';
+import { maskInside } from '../../src/model/secrets/mask.ts';
 import { diffLines } from '../../src/report/diff.ts';
 import { replacements } from '../../src/report/hunks.ts';
 import { plainText } from '../../src/report/line.ts';

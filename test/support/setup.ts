@@ -1,5 +1,5 @@
 import { SNAPSHOT_CATALOG } from '../../src/model/catalog.ts';
-import { configFile } from '../../src/model/setup.ts';
+import { configFile } from '../../src/model/config/setup.ts';
 import { startFlow } from '../../src/model/wizard/flow.ts';
 
 export const MACHINE = { platform: 'linux', home: '/home/me', codexHome: '/home/me/.codex', cwd: '/home/me/app' };

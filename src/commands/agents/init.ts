@@ -1,10 +1,10 @@
 import { join } from 'node:path';
-import { commandsOf } from '../../model/draft/commands.ts';
-import { draftText } from '../../model/draft/text.ts';
+import type { Resolution } from '../../model/config/resolve.ts';
 import { Failure } from '../../model/failure.ts';
-import { AGENTS_FILE, INSTRUCTION_NAMES } from '../../model/instructions.ts';
 import { shortPath } from '../../model/paths.ts';
-import type { Resolution } from '../../model/resolve.ts';
+import { commandsOf } from '../../model/subjects/instructions/draft/commands.ts';
+import { draftText } from '../../model/subjects/instructions/draft/text.ts';
+import { AGENTS_FILE, INSTRUCTION_NAMES } from '../../model/subjects/instructions/files.ts';
 import { attempt } from '../../system/errors.ts';
 import { host } from '../../system/host.ts';
 import { isTaken, loadInstructions } from '../../system/instructions.ts';

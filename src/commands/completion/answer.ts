@@ -1,6 +1,6 @@
-import type { Candidate } from '../../model/completion.ts';
 import { printable } from '../../report/line.ts';
 import type { Completes } from '../specs.ts';
+import type { Candidate } from './candidates.ts';
 import type { Offer } from './offers.ts';
 import { commandsUnder, findFlag, flagName, flagsOf, type Position, positionAfter } from './position.ts';
 

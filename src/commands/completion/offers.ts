@@ -1,5 +1,12 @@
-import { PROJECT_EDIT } from '../../model/access/definitions.ts';
-import { BUILT_IN_PROFILES } from '../../model/access/reach.ts';
+import { stackOf } from '../../model/config/layers.ts';
+import { PROJECT_EDIT } from '../../model/subjects/access/definitions.ts';
+import { BUILT_IN_PROFILES } from '../../model/subjects/access/policy.ts';
+import { TEMPLATES } from '../../model/subjects/profiles/templates.ts';
+import { loadOverlays, loadSetup } from '../../system/load.ts';
+import { currentMachine } from '../../system/machine.ts';
+import type { TomlTable } from '../../toml/values.ts';
+import { retirementOf } from '../../writers/set.ts';
+import type { Completes } from '../specs.ts';
 import {
   type Candidate,
   candidatesOf,
@@ -8,14 +15,7 @@ import {
   modelCandidates,
   namesIn,
   valueCandidates,
-} from '../../model/completion.ts';
-import { stackOf } from '../../model/layers.ts';
-import { TEMPLATES } from '../../model/templates.ts';
-import { loadOverlays, loadSetup } from '../../system/load.ts';
-import { currentMachine } from '../../system/machine.ts';
-import type { TomlTable } from '../../toml/values.ts';
-import { retirementOf } from '../../writers/set.ts';
-import type { Completes } from '../specs.ts';
+} from './candidates.ts';
 import type { Position } from './position.ts';
 
 /** Paths are left to the shell, which knows how to quote them. */

@@ -1,19 +1,19 @@
 import { type Catalog, SNAPSHOT_CATALOG } from '../../model/catalog.ts';
 import type { Finding } from '../../model/checks/finding.ts';
+import type { Setup } from '../../model/config/setup.ts';
 import type { Machine } from '../../model/paths.ts';
-import type { Setup } from '../../model/setup.ts';
 import type { Verdict } from '../../model/verdict.ts';
 import { installedCatalog } from '../../system/codex/catalog.ts';
 import { host } from '../../system/host.ts';
 import { makePlan } from '../../writers/plan.ts';
 import { examine } from '../../writers/repair/examine.ts';
+import { planRepair, type Repair } from '../../writers/repair/index.ts';
 import type { RepairOptions } from '../../writers/repair/options.ts';
-import { planRepair, type Repair } from '../../writers/repair.ts';
 import { lastGoodCopy } from './good-copy.ts';
+import { KeyProbes } from './key-probes.ts';
 import { loadEveryWay, rejectionFindings } from './rejections.ts';
 import { retiredKeyChecks } from './retired-keys.ts';
-import { Rulings } from './rulings.ts';
-import type { Scope } from './scope.ts';
+import type { DoctorScope } from './scope.ts';
 
 export interface Diagnosis extends Repair {
   /** On the files as they are. */
@@ -23,16 +23,16 @@ export interface Diagnosis extends Repair {
 /** Our checks, corrected and completed by the installed Codex. */
 export class Doctor {
   readonly agreed = new Set<string>();
-  private readonly rulings = new Rulings();
+  private readonly keyProbes = new KeyProbes();
   private readonly verdict: Promise<Verdict>;
   private catalog: Catalog = SNAPSHOT_CATALOG;
-  private moreChecks: Scope['moreChecks'];
+  private moreChecks: DoctorScope['moreChecks'];
   /** A fatal fault that is out of scope will be in Codex's answer too. */
   private hasExcusedFault = false;
 
   constructor(
     private readonly machine: Machine,
-    readonly scope: Scope,
+    readonly scope: DoctorScope,
   ) {
     this.verdict = loadEveryWay(scope.setup);
     this.moreChecks = scope.moreChecks;
@@ -47,7 +47,7 @@ export class Doctor {
       review: (finding, current) => {
         const narrowed = this.scope.narrow(finding);
         if (finding.impact === 'fatal' && narrowed?.impact !== 'fatal') this.hasExcusedFault = true;
-        return narrowed && this.rulings.review(narrowed, current);
+        return narrowed && this.keyProbes.review(narrowed, current);
       },
     };
   }
@@ -59,7 +59,7 @@ export class Doctor {
   /** A fix can uncover a key that Codex has not ruled on. */
   private async settledPlan(): Promise<Repair> {
     const repair = this.plan(this.scope.setup);
-    return (await this.rulings.hear()) ? this.settledPlan() : repair;
+    return (await this.keyProbes.run()) ? this.settledPlan() : repair;
   }
 
   private repaired({ changes }: Repair): Setup {
@@ -88,7 +88,7 @@ export class Doctor {
     await new Promise(setImmediate);
     // A first look is far cheaper than a plan, and finds nearly all that Codex has to rule on.
     examine(this.scope.setup, { ...this.options(), catalog: this.catalog, host });
-    await this.rulings.hear();
+    await this.keyProbes.run();
     let repair = await this.settledPlan();
     const isSnapshot = this.catalog === SNAPSHOT_CATALOG;
     const retired = isSnapshot ? [] : await retiredKeyChecks(this.repaired(repair), this.catalog.version);

@@ -1,6 +1,6 @@
+import { configFile } from '../../model/config/setup.ts';
 import { Failure } from '../../model/failure.ts';
 import type { Machine } from '../../model/paths.ts';
-import { configFile } from '../../model/setup.ts';
 import { historyFiles, readEntry } from '../../system/history.ts';
 import type { GoodCopy } from '../../writers/repair/options.ts';
 

@@ -1,8 +1,8 @@
 import type { Finding } from '../../model/checks/finding.ts';
 import { topFile } from '../../model/checks/parts.ts';
-import { isProfileName } from '../../model/profiles.ts';
-import { resolve } from '../../model/resolve.ts';
-import { hasProjectFile, placeOf, type Setup } from '../../model/setup.ts';
+import { resolve } from '../../model/config/resolve.ts';
+import { hasProjectFile, placeOf, type Setup } from '../../model/config/setup.ts';
+import { isProfileName } from '../../model/subjects/profiles/names.ts';
 import { describeRejection, distinctRejections, type Verdict } from '../../model/verdict.ts';
 import { checkLoads } from '../../system/codex/loads.ts';
 import { pathNamed } from './retired-keys.ts';

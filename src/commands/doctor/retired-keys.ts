@@ -1,9 +1,9 @@
 import { SNAPSHOT_CATALOG } from '../../model/catalog.ts';
 import type { Finding } from '../../model/checks/finding.ts';
+import type { Check } from '../../model/checks/input.ts';
 import { at, commentingOut } from '../../model/checks/parts.ts';
-import type { Check } from '../../model/checks/subject.ts';
-import { givenBy } from '../../model/resolve.ts';
-import { fileExists, ownFiles, type Setup } from '../../model/setup.ts';
+import { givenBy } from '../../model/config/resolve.ts';
+import { fileExists, ownFiles, type Setup } from '../../model/config/setup.ts';
 import { isOlder } from '../../model/versions.ts';
 import { askCodex, type Codex } from '../../system/codex/run.ts';
 import { firstUnknownKey } from '../../system/codex/strict.ts';

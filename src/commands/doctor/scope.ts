@@ -1,11 +1,11 @@
 import { basename, dirname, resolve as resolveFrom } from 'node:path';
 import type { Finding } from '../../model/checks/finding.ts';
-import { checkInstructions } from '../../model/checks/instructions.ts';
-import type { Check } from '../../model/checks/subject.ts';
+import type { Check } from '../../model/checks/input.ts';
+import { resolve } from '../../model/config/resolve.ts';
+import { type ConfigFile, fileExists, missingFile, ownFiles, type Setup, withFile } from '../../model/config/setup.ts';
 import { Failure } from '../../model/failure.ts';
 import { type Machine, overlayName, shortPath, userFilePath } from '../../model/paths.ts';
-import { resolve } from '../../model/resolve.ts';
-import { type ConfigFile, fileExists, missingFile, ownFiles, type Setup, withFile } from '../../model/setup.ts';
+import { checkInstructions } from '../../model/subjects/instructions/checks.ts';
 import { shellCommand } from '../../report/shell.ts';
 import { holdsCheckout, host } from '../../system/host.ts';
 import { loadInstructions } from '../../system/instructions.ts';
@@ -13,7 +13,7 @@ import { loadOverlays, loadSetup } from '../../system/load.ts';
 import { readConfig } from '../../system/read.ts';
 
 /** What `doctor` looks at. */
-export interface Scope {
+export interface DoctorScope {
   setup: Setup;
   load(): Setup;
   moreChecks: Check[];
@@ -24,7 +24,7 @@ export interface Scope {
   fixCommand: string;
 }
 
-export function everyLayer(machine: Machine): Scope {
+export function everyLayer(machine: Machine): DoctorScope {
   const load = (): Setup => loadSetup(machine);
   const setup = load();
   const moreChecks = [checkInstructions(loadInstructions(resolve(setup)))];
@@ -64,7 +64,7 @@ function loadAlone(machine: Machine, path: string, role: Role): Setup {
   return role === 'project' ? withFile(setup, readConfig(path)) : setup;
 }
 
-export function oneFile(machine: Machine, typed: string): Scope {
+export function oneFile(machine: Machine, typed: string): DoctorScope {
   const file = readConfig(resolveFrom(machine.cwd, typed));
   const { path } = file;
   if (!fileExists(file)) throw new Failure('There is no such file.', 'Check the path.', { file: path });

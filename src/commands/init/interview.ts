@@ -1,17 +1,17 @@
 import { SNAPSHOT_CATALOG } from '../../model/catalog.ts';
 import { SEVERITY } from '../../model/checks/finding.ts';
+import { withoutSkipped } from '../../model/config/layers.ts';
+import { assertParsed, fileAt, fileExists, ownFiles, type Setup } from '../../model/config/setup.ts';
 import { Cancelled } from '../../model/failure.ts';
-import { withoutSkipped } from '../../model/layers.ts';
-import { fileAt, fileExists, intact, ownFiles, type Setup } from '../../model/setup.ts';
 import type { Answers, Context, RepairOffer, StepId } from '../../model/wizard/answers.ts';
 import { type Flow, startFlow } from '../../model/wizard/flow.ts';
 import type { Services } from '../../model/wizard/services.ts';
 import { host } from '../../system/host.ts';
 import { isReadOnly, realTarget } from '../../system/links.ts';
 import { canDrawScreens, wantsColour } from '../../system/terminal.ts';
+import { writableFolder } from '../flags/answers.ts';
 import { relativesIn } from '../projects.ts';
 import { printAside, type Session } from '../session.ts';
-import { writableFolder } from '../setting-flags.ts';
 import type { Prepared } from '../write/request.ts';
 
 /** The checks are loaded only when there is a file, and the repairs only when it has errors. */
@@ -49,7 +49,7 @@ export async function interview(session: Session, setup: Setup, file: string, gi
   // First, so that Ink's layout engine compiles on another thread while the config is checked.
   const ask = await loadFrontend(session);
   const repair = await findRepair(setup);
-  if (fileAt(repair?.repaired ?? setup, file).fault) intact(fileAt(setup, file));
+  if (fileAt(repair?.repaired ?? setup, file).fault) assertParsed(fileAt(setup, file));
   const context: Context = {
     setup,
     file,

@@ -1,5 +1,5 @@
 import { type Finding, SEVERITY } from '../../model/checks/finding.ts';
-import type { Setup } from '../../model/setup.ts';
+import type { Setup } from '../../model/config/setup.ts';
 import type { RepairOffer } from '../../model/wizard/answers.ts';
 import { makePlan } from '../../writers/plan.ts';
 import { Doctor } from '../doctor/diagnose.ts';

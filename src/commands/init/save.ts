@@ -1,12 +1,11 @@
-import type { Change } from '../../model/change.ts';
+import type { Change } from '../../model/config/change.ts';
+import { givenBy, launchCommand, resolve } from '../../model/config/resolve.ts';
+import type { Setup } from '../../model/config/setup.ts';
 import { Failure } from '../../model/failure.ts';
 import { overlayPath, pathsOn } from '../../model/paths.ts';
-import { givenBy, launchCommand, resolve } from '../../model/resolve.ts';
-import type { Setup } from '../../model/setup.ts';
 import { INSTALL_COMMAND } from '../../model/versions.ts';
 import { type Answers, applyAnswers } from '../../model/wizard/answers.ts';
 import { bold, dim, indented, type Line, table, verbatim } from '../../report/line.ts';
-import { repeatCommand } from '../../report/repeat.ts';
 import { locateCodex } from '../../system/codex/locate.ts';
 import { host } from '../../system/host.ts';
 import { loadSetup } from '../../system/load.ts';
@@ -18,6 +17,7 @@ import type { Session } from '../session.ts';
 import { finishWrite, write } from '../write/index.ts';
 import { prepare } from '../write/prepare.ts';
 import type { Prepared, WriteRequest } from '../write/request.ts';
+import { repeatCommand } from './repeat.ts';
 
 function changesFor(setup: Setup, file: string, answers: Answers): Change[] {
   const repairs = answers.repair?.changesTo(setup) ?? [];

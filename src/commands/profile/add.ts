@@ -1,17 +1,17 @@
 import { answerChanges } from '../../model/answers.ts';
-import type { Change } from '../../model/change.ts';
+import type { Change } from '../../model/config/change.ts';
+import { launchCommand } from '../../model/config/resolve.ts';
+import type { Setup } from '../../model/config/setup.ts';
 import { UsageFailure } from '../../model/failure.ts';
 import { overlayPath } from '../../model/paths.ts';
-import { checkNoLegacyTable, checkProfileName } from '../../model/profiles.ts';
-import { launchCommand } from '../../model/resolve.ts';
-import type { Setup } from '../../model/setup.ts';
-import { findTemplate, TEMPLATES } from '../../model/templates.ts';
+import { checkNoLegacyTable, checkProfileName } from '../../model/subjects/profiles/names.ts';
+import { findTemplate, TEMPLATES } from '../../model/subjects/profiles/templates.ts';
 import { didYouMean, listOf } from '../../model/words.ts';
 import { loadSetup } from '../../system/load.ts';
 import { makePlan } from '../../writers/plan.ts';
 import { looseningRisks, sourceChanges } from '../../writers/profile.ts';
+import { answersFromFlags } from '../flags/answers.ts';
 import type { Run } from '../session.ts';
-import { answersFromFlags } from '../setting-flags.ts';
 import { write } from '../write/index.ts';
 import type { WriteRequest } from '../write/request.ts';
 

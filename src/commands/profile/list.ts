@@ -1,8 +1,8 @@
-import { describeReach } from '../../model/access/describe.ts';
-import { policyName } from '../../model/approval.ts';
-import { isProfileName } from '../../model/profiles.ts';
-import { type Resolution, resolveAll } from '../../model/resolve.ts';
-import { type ConfigFile, intact } from '../../model/setup.ts';
+import { type Resolution, resolveAll } from '../../model/config/resolve.ts';
+import { assertParsed, type ConfigFile } from '../../model/config/setup.ts';
+import { describePolicy } from '../../model/subjects/access/describe.ts';
+import { policyName } from '../../model/subjects/approval/policy.ts';
+import { isProfileName } from '../../model/subjects/profiles/names.ts';
 import { bad, bold, dim, type Span, table } from '../../report/line.ts';
 import { loadSetup } from '../../system/load.ts';
 import { printResult, type Run } from '../session.ts';
@@ -33,7 +33,7 @@ function row(resolution: Resolution): Span[] {
 
 export const list: Run = async (session) => {
   const setup = loadSetup(session.machine);
-  intact(setup.user);
+  assertParsed(setup.user);
   const resolutions = resolveAll(setup);
   const json = (resolution: Resolution): object => ({
     name: resolution.profile,
@@ -42,7 +42,7 @@ export const list: Run = async (session) => {
     effort: resolution.effort ?? null,
     approval: resolution.approval.policy,
     access: resolution.access.name,
-    summary: describeReach(resolution.access, session.machine),
+    summary: describePolicy(resolution.access, session.machine),
     problem: problemWith(resolution),
   });
   printResult(

@@ -1,4 +1,4 @@
-import { launchCommand } from '../../model/resolve.ts';
+import { launchCommand } from '../../model/config/resolve.ts';
 import { looseningRisks, promoteChanges, promotionEffects } from '../../writers/profile.ts';
 import type { Run } from '../session.ts';
 import { write } from '../write/index.ts';

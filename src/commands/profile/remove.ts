@@ -1,5 +1,5 @@
-import { existingOverlay } from '../../model/profiles.ts';
-import { launchCommand } from '../../model/resolve.ts';
+import { launchCommand } from '../../model/config/resolve.ts';
+import { existingOverlay } from '../../model/subjects/profiles/names.ts';
 import type { Run } from '../session.ts';
 import { write } from '../write/index.ts';
 

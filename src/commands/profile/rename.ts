@@ -1,8 +1,8 @@
+import { launchCommand } from '../../model/config/resolve.ts';
+import { assertParsed } from '../../model/config/setup.ts';
 import { Failure } from '../../model/failure.ts';
 import { overlayPath } from '../../model/paths.ts';
-import { checkNoLegacyTable, checkProfileName, existingOverlay } from '../../model/profiles.ts';
-import { launchCommand } from '../../model/resolve.ts';
-import { intact } from '../../model/setup.ts';
+import { checkNoLegacyTable, checkProfileName, existingOverlay } from '../../model/subjects/profiles/names.ts';
 import { host } from '../../system/host.ts';
 import { formOf } from '../../system/save.ts';
 import type { Run } from '../session.ts';
@@ -15,7 +15,7 @@ export const rename: Run = (session, [name = '', typed = '']) => {
     changes: (setup) => {
       const { overlays } = setup;
       checkNoLegacyTable(setup, newName);
-      const { path, text } = intact(existingOverlay(overlays, name));
+      const { path, text } = assertParsed(existingOverlay(overlays, name));
       // The disk is asked too: where it ignores case, a name that differs only in case is this same file.
       if (overlays.has(newName) || host.kindOf(file) !== 'missing') {
         throw new Failure(

@@ -1,9 +1,9 @@
-import { describeReach } from '../../model/access/describe.ts';
+import { launchCommand, resolve } from '../../model/config/resolve.ts';
+import { assertParsed } from '../../model/config/setup.ts';
 import { shortPath } from '../../model/paths.ts';
-import { existingOverlay } from '../../model/profiles.ts';
-import { launchCommand, resolve } from '../../model/resolve.ts';
-import { maskValue } from '../../model/secrets.ts';
-import { intact } from '../../model/setup.ts';
+import { maskValue } from '../../model/secrets/mask.ts';
+import { describePolicy } from '../../model/subjects/access/describe.ts';
+import { existingOverlay } from '../../model/subjects/profiles/names.ts';
 import { bold, indented } from '../../report/line.ts';
 import { maskedLines } from '../../report/mask.ts';
 import { outcomeLines } from '../../report/outcome.ts';
@@ -13,7 +13,7 @@ import { printResult, type Run } from '../session.ts';
 export const show: Run = async (session, [name = '']) => {
   const { machine } = session;
   const setup = loadSetup(machine, name);
-  const { path, doc } = intact(existingOverlay(setup.overlays, name));
+  const { path, doc } = assertParsed(existingOverlay(setup.overlays, name));
   const resolution = resolve(setup, name);
   const { model = null, effort = null, approval, access } = resolution;
   printResult(
@@ -26,7 +26,7 @@ export const show: Run = async (session, [name = '']) => {
       effort,
       approval: approval.policy,
       access: access.name,
-      summary: describeReach(access, machine),
+      summary: describePolicy(access, machine),
     }),
     () => [
       bold(shortPath(machine, path)),

@@ -1,6 +1,6 @@
-import { nameProject, trustCaveats } from '../../model/trust/advice.ts';
-import { trustChanges } from '../../model/trust/changes.ts';
-import { trustFolder } from '../../model/trust/lookup.ts';
+import { nameProject, trustCaveats } from '../../model/subjects/trust/advice.ts';
+import { trustChanges } from '../../model/subjects/trust/changes.ts';
+import { trustFolder } from '../../model/subjects/trust/lookup.ts';
 import { loadSetup } from '../../system/load.ts';
 import { stillSkipped, trustRisks } from '../../writers/trust.ts';
 import { namedProjects, relativesIn } from '../projects.ts';

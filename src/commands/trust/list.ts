@@ -1,5 +1,5 @@
-import { type ConfigFile, intact, placeOf } from '../../model/setup.ts';
-import { canBePruned, type TrustEntry, trustEntries } from '../../model/trust/entries.ts';
+import { assertParsed, type ConfigFile, placeOf } from '../../model/config/setup.ts';
+import { canBePruned, type TrustEntry, trustEntries } from '../../model/subjects/trust/entries.ts';
 import { counted } from '../../model/words.ts';
 import { dim, type Line, type Span, warn } from '../../report/line.ts';
 import { host } from '../../system/host.ts';
@@ -42,7 +42,7 @@ export const listTrust: Run = async (session) => {
     only,
     entries: trustEntries(file.doc.data, machine, host),
   });
-  const own = sourceOf(intact(user));
+  const own = sourceOf(assertParsed(user));
   const sources = [
     sourceOf(system, 'system config'),
     own,

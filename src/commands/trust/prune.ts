@@ -1,6 +1,6 @@
-import { intact, type Setup } from '../../model/setup.ts';
-import { dropEntries } from '../../model/trust/changes.ts';
-import { canBePruned, type TrustEntry, trustEntries } from '../../model/trust/entries.ts';
+import { assertParsed, type Setup } from '../../model/config/setup.ts';
+import { dropEntries } from '../../model/subjects/trust/changes.ts';
+import { canBePruned, type TrustEntry, trustEntries } from '../../model/subjects/trust/entries.ts';
 import { counted } from '../../model/words.ts';
 import { host } from '../../system/host.ts';
 import { loadSetup } from '../../system/load.ts';
@@ -12,7 +12,7 @@ const entryCount = (count: number): string => counted(count, 'entry', 'entries')
 
 export const pruneTrust: Run = (session) => {
   const setup: Setup = loadSetup(session.machine);
-  const entries: TrustEntry[] = trustEntries(intact(setup.user).doc.data, session.machine, host);
+  const entries: TrustEntry[] = trustEntries(assertParsed(setup.user).doc.data, session.machine, host);
   const gone = entries.filter(canBePruned).map(({ key }) => key);
   const spared = entries.filter(({ state }) => state === 'gone' || state === 'elsewhere').length - gone.length;
   const request: WriteRequest = {

@@ -1,9 +1,9 @@
+import type { Project, Setup } from '../../model/config/setup.ts';
 import { shortPath } from '../../model/paths.ts';
 import type { Message } from '../../model/review.ts';
-import type { Project, Setup } from '../../model/setup.ts';
-import { nameProject } from '../../model/trust/advice.ts';
-import { trustChanges } from '../../model/trust/changes.ts';
-import { keysFor, matchAt, trustFolder } from '../../model/trust/lookup.ts';
+import { nameProject } from '../../model/subjects/trust/advice.ts';
+import { trustChanges } from '../../model/subjects/trust/changes.ts';
+import { keysFor, matchAt, trustFolder } from '../../model/subjects/trust/lookup.ts';
 import { counted } from '../../model/words.ts';
 import { loadProject, loadSetup } from '../../system/load.ts';
 import { realFolder } from '../../system/machine.ts';

@@ -1,7 +1,7 @@
-import { isProfileName } from '../../model/profiles.ts';
+import { hasProjectFile, isProjectFile, type Project, type Setup } from '../../model/config/setup.ts';
 import type { Message } from '../../model/review.ts';
-import { hasProjectFile, isProjectFile, type Project, type Setup } from '../../model/setup.ts';
-import { withoutTrust } from '../../model/trust/lookup.ts';
+import { isProfileName } from '../../model/subjects/profiles/names.ts';
+import { withoutTrust } from '../../model/subjects/trust/lookup.ts';
 import { type CodexOpinion, describeRejection, distinctRejections, type Rejection } from '../../model/verdict.ts';
 import { checkLoads, inTurns, type Launch } from '../../system/codex/loads.ts';
 import { leavesOf, sameValue } from '../../toml/values.ts';

@@ -1,8 +1,8 @@
 import { dirname } from 'node:path';
-import type { FileUpdate } from '../../model/change.ts';
+import type { FileUpdate } from '../../model/config/change.ts';
+import type { Setup } from '../../model/config/setup.ts';
 import { Failure } from '../../model/failure.ts';
-import { maskInside } from '../../model/secrets.ts';
-import type { Setup } from '../../model/setup.ts';
+import { maskInside } from '../../model/secrets/mask.ts';
 import { shellCommand } from '../../report/shell.ts';
 import { dropEntry, historyFiles, recordEntry, trimHistory } from '../../system/history.ts';
 import { loadSetup } from '../../system/load.ts';

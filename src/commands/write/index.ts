@@ -1,6 +1,6 @@
+import type { Setup } from '../../model/config/setup.ts';
 import { Cancelled, Failure } from '../../model/failure.ts';
 import { shortPath } from '../../model/paths.ts';
-import type { Setup } from '../../model/setup.ts';
 import { actionOf, diffLines, planDiff } from '../../report/diff.ts';
 import { dim, good, type Line, plainText, verbatim } from '../../report/line.ts';
 import { verdictLine } from '../../report/messages.ts';

@@ -1,7 +1,7 @@
 import { dirname } from 'node:path';
+import { isProjectFile, type Project, type Setup } from '../../model/config/setup.ts';
 import { isWithin, shortPath } from '../../model/paths.ts';
 import type { Message, Review } from '../../model/review.ts';
-import { isProjectFile, type Project, type Setup } from '../../model/setup.ts';
 import { host } from '../../system/host.ts';
 import { realTarget } from '../../system/links.ts';
 import { assess, asWarning, oldErrors } from '../../writers/assess.ts';

@@ -1,7 +1,7 @@
-import type { FileUpdate } from '../../model/change.ts';
-import { secretsIn } from '../../model/secrets.ts';
-import { fileAt } from '../../model/setup.ts';
-import { withoutTrust } from '../../model/trust/lookup.ts';
+import type { FileUpdate } from '../../model/config/change.ts';
+import { fileAt } from '../../model/config/setup.ts';
+import { secretsIn } from '../../model/secrets/mask.ts';
+import { withoutTrust } from '../../model/subjects/trust/lookup.ts';
 import { formOf } from '../../system/save.ts';
 import type { Plan } from '../../writers/plan.ts';
 

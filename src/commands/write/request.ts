@@ -1,6 +1,6 @@
-import type { Change } from '../../model/change.ts';
+import type { Change } from '../../model/config/change.ts';
+import type { Project, Setup } from '../../model/config/setup.ts';
 import type { Review } from '../../model/review.ts';
-import type { Project, Setup } from '../../model/setup.ts';
 import type { Line } from '../../report/line.ts';
 import type { Plan } from '../../writers/plan.ts';
 

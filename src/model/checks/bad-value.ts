@@ -1,14 +1,14 @@
 import { formatKey } from '../../toml/keys.ts';
 import { type KeyPath, valueAt } from '../../toml/values.ts';
-import { fits, optionsOf, wordsOf } from '../schema.ts';
+import { fits, optionsOf, wordsOf } from '../config/schema.ts';
+import { type ConfigFile, ownFiles, type Setup } from '../config/setup.ts';
+import type { Shape } from '../config/shape.ts';
 import { RETIRED_POLICIES } from '../settings.ts';
-import { type ConfigFile, ownFiles, type Setup } from '../setup.ts';
-import type { Shape } from '../shape.ts';
 import { listOf } from '../words.ts';
 import type { Finding, Fix } from './finding.ts';
+import type { Check, Entry } from './input.ts';
 import { meantValue, taughtValue } from './meant-value.ts';
 import { at, displacing, fixBy, givingUp, setting, shown } from './parts.ts';
-import type { Check, Entry } from './subject.ts';
 
 const KINDS = {
   string: 'text in quotes',

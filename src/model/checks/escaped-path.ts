@@ -1,10 +1,10 @@
 import { formatKey } from '../../toml/keys.ts';
 import { rawValueAt } from '../../toml/parse.ts';
 import { entriesAt, type KeyPath } from '../../toml/values.ts';
-import type { ConfigFile } from '../setup.ts';
+import type { ConfigFile } from '../config/setup.ts';
 import type { Finding, Fix } from './finding.ts';
+import type { Check, Entry, View } from './input.ts';
 import { at, moving, setting } from './parts.ts';
-import type { Check, Entry, View } from './subject.ts';
 
 const ESCAPE_LETTERS: Record<string, string> = { '\b': 'b', '\t': 't', '\n': 'n', '\f': 'f', '\r': 'r', '\x1b': 'e' };
 

@@ -1,6 +1,6 @@
 import { formatKey } from '../../toml/keys.ts';
 import type { KeyPath } from '../../toml/values.ts';
-import type { KeyChange } from '../change.ts';
+import type { KeyChange } from '../config/change.ts';
 import type { Place } from '../failure.ts';
 
 /**

@@ -1,38 +1,38 @@
 import type { Catalog } from '../catalog.ts';
+import type { Setup } from '../config/setup.ts';
 import type { Host } from '../host.ts';
-import type { Setup } from '../setup.ts';
+import { checkLiteralSecrets } from '../secrets/checks.ts';
+import { checkDomains } from '../subjects/access/checks/domains.ts';
+import { checkDroppedDenials } from '../subjects/access/checks/dropped-denials.ts';
+import { checkPermissionProfiles } from '../subjects/access/checks/permission-profiles.ts';
+import { checkPermissionRules } from '../subjects/access/checks/permission-rules.ts';
+import { checkTwoSystems } from '../subjects/access/checks/two-systems.ts';
+import { checkRetiredApproval } from '../subjects/approval/checks.ts';
+import { checkEnvironmentFilters } from '../subjects/environment/checks/filters.ts';
+import { checkVariables } from '../subjects/environment/checks/variables.ts';
+import { checkFeatures } from '../subjects/features/checks.ts';
+import { checkHookEvents } from '../subjects/hooks/checks/events.ts';
+import { checkMissingPrograms } from '../subjects/hooks/checks/missing-programs.ts';
+import { checkMcpServers } from '../subjects/mcp/checks.ts';
+import { checkModels } from '../subjects/models/checks.ts';
+import { checkOverlayNames } from '../subjects/profiles/checks/file-names.ts';
+import { checkLegacyProfiles } from '../subjects/profiles/checks/legacy-tables.ts';
+import { checkProviders } from '../subjects/providers/checks.ts';
+import { checkBarredKeys } from '../subjects/trust/checks/barred-keys.ts';
+import { checkTrustEntries } from '../subjects/trust/checks/entries.ts';
+import { checkProjectLayers } from '../subjects/trust/checks/project-layers.ts';
 import { checkValues } from './bad-value.ts';
-import { checkBarredKeys } from './barred-keys.ts';
-import { checkDomains } from './domains.ts';
-import { checkDroppedDenials } from './dropped-denials.ts';
-import { checkEnvironmentFilters } from './environment-filters.ts';
+import { dedupeFindings } from './dedupe.ts';
 import { checkEscapedPaths } from './escaped-path.ts';
-import { checkFeatures } from './features.ts';
 import type { Finding } from './finding.ts';
-import { checkHalfMeasures } from './half-measures.ts';
-import { checkHookEvents } from './hook-events.ts';
-import { checkLegacyProfiles } from './legacy-profiles.ts';
-import { checkLiteralSecrets } from './literal-secrets.ts';
-import { checkMcpServers } from './mcp-servers.ts';
+import { type Check, checkInputOf } from './input.ts';
 import { checkMisplacedKeys } from './misplaced-key.ts';
 import { checkMissingFiles } from './missing-file.ts';
 import { checkMissingKeys } from './missing-key.ts';
-import { checkMissingPrograms } from './missing-programs.ts';
-import { checkModels } from './models.ts';
-import { checkOverlayNames } from './overlay-names.ts';
-import { checkPermissionProfiles } from './permission-profiles.ts';
-import { checkPermissionRules } from './permission-rules.ts';
-import { checkProjectLayers } from './project-layers.ts';
-import { checkProviders } from './providers.ts';
 import { checkRenamedKeys } from './renamed-key.ts';
-import { checkRetiredApproval } from './retired-approval.ts';
-import { settle } from './settle.ts';
-import { type Check, subjectOf } from './subject.ts';
 import { checkSyntax } from './syntax.ts';
-import { checkTrustEntries } from './trust-entries.ts';
-import { checkTwoSystems } from './two-systems.ts';
 import { checkUnknownKeys } from './unknown-key.ts';
-import { checkVariables } from './variables.ts';
+import { checkWeakSettings } from './weak-settings.ts';
 
 /** Run on every write. A key gets one finding, so a check that knows the cause comes before a general one. */
 const CHECKS: readonly Check[] = [
@@ -68,14 +68,14 @@ const DOCTOR_CHECKS: readonly Check[] = [
   checkTrustEntries,
   checkProjectLayers,
   checkOverlayNames,
-  checkHalfMeasures,
+  checkWeakSettings,
 ];
 
 export function runChecks(setup: Setup, catalog: Catalog, host: Host, checks = CHECKS): Finding[] {
-  const subject = subjectOf(setup, catalog, host);
-  return settle(
-    subject,
-    checks.flatMap((check) => check(subject)),
+  const input = checkInputOf(setup, catalog, host);
+  return dedupeFindings(
+    input,
+    checks.flatMap((check) => check(input)),
   );
 }
 

@@ -1,8 +1,8 @@
 import type { KeyPath, TomlValue } from '../../toml/values.ts';
-import { GRANULAR_SWITCHES, granularPolicy } from '../approval.ts';
-import { meansOff, meansOn, namesIn } from '../loose-values.ts';
-import { fits, keysAt, optionsOf, shapeAt, wordsOf } from '../schema.ts';
-import type { Shape } from '../shape.ts';
+import { meansOff, meansOn, namesIn } from '../config/loose-values.ts';
+import { fits, keysAt, optionsOf, shapeAt, wordsOf } from '../config/schema.ts';
+import type { Shape } from '../config/shape.ts';
+import { GRANULAR_SWITCHES, granularPolicy } from '../subjects/approval/policy.ts';
 import { nearMiss } from '../words.ts';
 
 /** What guides and older releases taught, with the real value that means the same. */

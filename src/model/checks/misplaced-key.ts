@@ -1,9 +1,9 @@
 import { formatKey } from '../../toml/keys.ts';
 import { entriesAt, isTable, valueAt } from '../../toml/values.ts';
-import { fits, keysAt, optionsOf, shapeAt } from '../schema.ts';
+import { fits, keysAt, optionsOf, shapeAt } from '../config/schema.ts';
 import type { Finding } from './finding.ts';
+import type { Check, Entry } from './input.ts';
 import { at, givingUp, moving } from './parts.ts';
-import type { Check, Entry } from './subject.ts';
 import { stopsCodex } from './unknown-key.ts';
 
 /** Tables in which a name such as `model` can be meant as it stands. */

@@ -1,11 +1,11 @@
 import { formatKey } from '../../toml/keys.ts';
 import { isTable, type TomlTable, valueAt } from '../../toml/values.ts';
-import { optionsOf } from '../schema.ts';
-import type { Shape } from '../shape.ts';
+import { optionsOf } from '../config/schema.ts';
+import type { Shape } from '../config/shape.ts';
 import { listOf } from '../words.ts';
 import type { Finding, Fix } from './finding.ts';
+import type { Check, Entry } from './input.ts';
 import { at, fixBy } from './parts.ts';
-import type { Check, Entry } from './subject.ts';
 
 /** What the table lacks to be the kind that it comes nearest to. A `type` that it has picks the kind. */
 function lackedBy(table: TomlTable, shape: Shape): string[] {

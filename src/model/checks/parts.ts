@@ -1,11 +1,11 @@
 import type { Edit } from '../../toml/edits.ts';
 import { formatKey } from '../../toml/keys.ts';
 import { isTable, type KeyPath, sameValue, type TomlValue, valueAt } from '../../toml/values.ts';
-import { inFile } from '../change.ts';
+import { inFile } from '../config/change.ts';
+import type { Resolution } from '../config/resolve.ts';
+import { type ConfigFile, placeOf } from '../config/setup.ts';
 import type { Place } from '../failure.ts';
-import type { Resolution } from '../resolve.ts';
-import { maskString, maskValue } from '../secrets.ts';
-import { type ConfigFile, placeOf } from '../setup.ts';
+import { maskString, maskValue } from '../secrets/mask.ts';
 import type { Fix } from './finding.ts';
 
 const MAX_SHOWN = 160;

@@ -1,12 +1,12 @@
 import type { Edit } from '../../toml/edits.ts';
 import { formatKey } from '../../toml/keys.ts';
 import { isTable, type KeyPath, leavesOf, sameValue, type TomlValue, valueAt } from '../../toml/values.ts';
-import { fits, shapeAt } from '../schema.ts';
-import { inEnvTable } from './env-table.ts';
+import { fits, shapeAt } from '../config/schema.ts';
+import { inEnvTable } from '../subjects/environment/checks/env-table.ts';
 import type { Finding, Fix } from './finding.ts';
+import type { Check, Entry } from './input.ts';
 import { meantValue } from './meant-value.ts';
 import { at, commentingOut, fixBy, moving, overruled } from './parts.ts';
-import type { Check, Entry } from './subject.ts';
 
 /** Keys from guides, other tools and older releases, with the real one. `*` stands for a name of the user's. */
 const REAL_KEYS: ReadonlyMap<string, string> = new Map([

@@ -1,5 +1,5 @@
 import type { Finding } from './finding.ts';
-import type { Check } from './subject.ts';
+import type { Check } from './input.ts';
 
 export const checkSyntax: Check = ({ setup, views }) =>
   [...views.map(({ file }) => file), setup.system, setup.managed, setup.requirements].flatMap(

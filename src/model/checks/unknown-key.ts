@@ -1,13 +1,13 @@
 import { formatKey } from '../../toml/keys.ts';
 import { type KeyPath, type Leaf, leavesOf, type TomlValue } from '../../toml/values.ts';
 import { type Catalog, isRemovedFeature } from '../catalog.ts';
-import { fits, keysAt, optionsOf, shapeAt } from '../schema.ts';
+import { fits, keysAt, optionsOf, shapeAt } from '../config/schema.ts';
 import { nearMissInLetters } from '../words.ts';
 import { type Finding, MAX_FIXES } from './finding.ts';
+import type { Check, Entry } from './input.ts';
 import { meantValue } from './meant-value.ts';
 import { at, commentingOut, moving } from './parts.ts';
 import { realKey } from './renamed-key.ts';
-import type { Check, Entry } from './subject.ts';
 
 /** Tables in which even Codex's strict mode passes an unknown key. */
 const UNCHECKED_TABLES: ReadonlySet<unknown> = new Set([

@@ -1,16 +1,16 @@
-import type { AccessChoice } from '../access/choice.ts';
-import { PROJECT_EDIT } from '../access/definitions.ts';
 import { ANSWER_KEYS, answerChanges, type FileAnswers } from '../answers.ts';
 import type { Catalog } from '../catalog.ts';
-import { type Change, foresee, type KeyChange } from '../change.ts';
 import type { Finding } from '../checks/finding.ts';
+import { type Change, type KeyChange, previewChanges } from '../config/change.ts';
+import { givenBy } from '../config/resolve.ts';
+import { fileAt, type Project, type Setup } from '../config/setup.ts';
 import { overlayPath } from '../paths.ts';
-import { givenBy } from '../resolve.ts';
-import { fileAt, type Project, type Setup } from '../setup.ts';
-import { findTemplate } from '../templates.ts';
-import { trustChanges } from '../trust/changes.ts';
-import type { TrustLevel } from '../trust/lookup.ts';
-import type { Relatives } from '../trust/powers.ts';
+import type { AccessChoice } from '../subjects/access/choice.ts';
+import { PROJECT_EDIT } from '../subjects/access/definitions.ts';
+import { findTemplate } from '../subjects/profiles/templates.ts';
+import { trustChanges } from '../subjects/trust/changes.ts';
+import type { TrustLevel } from '../subjects/trust/lookup.ts';
+import type { Relatives } from '../subjects/trust/trust-effects.ts';
 import type { Unchecked } from '../verdict.ts';
 import type { Progress } from './question.ts';
 
@@ -77,7 +77,7 @@ const DECIDING_KEYS = [
 export function preselectedAccess(setup: Setup, file: string): AccessChoice | undefined {
   const { data } = fileAt(setup, file).doc;
   if (file !== setup.user.path || DECIDING_KEYS.some((key) => data[key] !== undefined)) return undefined;
-  const result = foresee(setup, answerChanges(setup, file, { access: RECOMMENDED_ACCESS }));
+  const result = previewChanges(setup, answerChanges(setup, file, { access: RECOMMENDED_ACCESS }));
   return givenBy(result, file).access.cappedBy ? undefined : RECOMMENDED_ACCESS;
 }
 
@@ -87,7 +87,7 @@ export function applyAnswers(start: Setup, file: string, answers: Answers): { ch
   const changes: KeyChange[] = [];
   const add = (more: KeyChange[]): void => {
     changes.push(...more);
-    setup = foresee(setup, more);
+    setup = previewChanges(setup, more);
   };
   add(answerChanges(setup, file, answers.base));
   for (const profile of answers.profiles) {
@@ -105,7 +105,7 @@ export function startingSetup({ context, answers }: Progress): Setup {
   return answers.repair?.repaired ?? context.setup;
 }
 
-export function foreseenSetup(progress: Progress): Setup {
+export function previewSetup(progress: Progress): Setup {
   return applyAnswers(startingSetup(progress), progress.context.file, progress.answers).setup;
 }
 
@@ -135,7 +135,7 @@ export function targetOf(progress: Progress, profile?: string): Target {
   const given = answers.profiles.find(({ name }) => name === profile)?.answers ?? {};
   return {
     file: overlayPath(context.setup.machine, profile),
-    setup: foreseenSetup({ context, answers: { ...answers, profiles: [], extras: [] } }),
+    setup: previewSetup({ context, answers: { ...answers, profiles: [], extras: [] } }),
     given,
     unsetLabel: 'Same as your base config',
     with: (more) => ({

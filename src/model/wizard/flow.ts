@@ -3,7 +3,7 @@ import type { Failure } from '../failure.ts';
 import type { Unchecked } from '../verdict.ts';
 import type { Answers, Context, StepId } from './answers.ts';
 import type { Ask, Move, Progress, Question } from './question.ts';
-import { stepsOf } from './steps/index.ts';
+import { stepsOf } from './steps.ts';
 
 /** Where a person is in the wizard. Screens and plain prompts both move through it with `advance` and `goBack`. */
 export interface Flow extends Progress {

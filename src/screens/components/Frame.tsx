@@ -2,7 +2,7 @@ import { type ReactElement, type ReactNode, useContext, useLayoutEffect, useMemo
 import { shortPath } from '../../model/paths.ts';
 import type { Flow } from '../../model/wizard/flow.ts';
 import type { Scrollable, WizardState } from '../../model/wizard/reducer.ts';
-import { numberedSteps, transcriptOf } from '../../model/wizard/steps/index.ts';
+import { numberedSteps, transcriptOf } from '../../model/wizard/steps.ts';
 import { accent, bad, bold, dim, good, type Line } from '../../report/line.ts';
 import { truncate, widthOf, wrap } from '../../report/wrap.ts';
 import { paragraphs, rowBudget, scrollWindow } from '../layout.ts';

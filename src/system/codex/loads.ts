@@ -1,7 +1,7 @@
 import { availableParallelism } from 'node:os';
-import { MASK, maskInside, secretsIn } from '../../model/secrets.ts';
-import { ownFiles, type Setup } from '../../model/setup.ts';
-import { withoutTrust } from '../../model/trust/lookup.ts';
+import { ownFiles, type Setup } from '../../model/config/setup.ts';
+import { MASK, maskInside, secretsIn } from '../../model/secrets/mask.ts';
+import { withoutTrust } from '../../model/subjects/trust/lookup.ts';
 import type { Rejection, Verdict } from '../../model/verdict.ts';
 import { askCodex, NONSENSE, NoAnswer, runCodex } from './run.ts';
 import { withScratch } from './scratch.ts';

@@ -1,8 +1,8 @@
 import { basename, dirname, join } from 'node:path';
-import { stackOf } from '../../model/layers.ts';
-import { anchoringEdits } from '../../model/relative-paths.ts';
-import type { ConfigFile, Setup } from '../../model/setup.ts';
-import { trustKey } from '../../model/trust/lookup.ts';
+import { stackOf } from '../../model/config/layers.ts';
+import { anchoringEdits } from '../../model/config/relative-paths.ts';
+import type { ConfigFile, Setup } from '../../model/config/setup.ts';
+import { trustKey } from '../../model/subjects/trust/lookup.ts';
 import { editToml } from '../../toml/editor.ts';
 import { formatValue } from '../../toml/format.ts';
 import { putFile, type Scratch } from './scratch.ts';

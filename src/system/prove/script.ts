@@ -1,4 +1,4 @@
-import type { Probe } from '../../model/prove/probe.ts';
+import type { Probe } from '../../model/subjects/access/prove/probe.ts';
 
 /**
  * Opens each file, and reads or writes none of it. It reports which file it got, because a sandbox can deny a path

@@ -1,7 +1,7 @@
 import { DEFINED_TWICE } from '../causes.ts';
 import { type TomlDocument, TomlError } from '../parse.ts';
+import type { RepairBuffer } from './buffer.ts';
 import { closedEnd } from './extent.ts';
-import type { Workbench } from './workbench.ts';
 
 const KEY_PART = /^(?:"[^"\\]*(?:\\.[^"\\]*)*(?=")|'[^']*|[\w-]+)/;
 
@@ -27,15 +27,15 @@ export class Aliases {
   }
 
   /** Renames each second definition that the parser points at, until it accepts the text. */
-  parse(bench: Workbench): TomlDocument {
+  parse(buffer: RepairBuffer): TomlDocument {
     for (;;) {
-      const result = bench.parse(bench.join());
+      const result = buffer.parse(buffer.join());
       if (!(result instanceof TomlError)) return result;
       const index = result.line - 1;
-      if (result.message === DEFINED_TWICE && !bench.isExhausted) {
-        bench.rewrite(index, this.renamed(bench.textAt(index), result.column - 1));
+      if (result.message === DEFINED_TWICE && !buffer.isExhausted) {
+        buffer.rewrite(index, this.renamed(buffer.textAt(index), result.column - 1));
       } else {
-        drop(bench, result);
+        drop(buffer, result);
       }
     }
   }
@@ -49,13 +49,13 @@ export class Aliases {
 }
 
 /** What is left by now is a statement that breaks a limit only where it stands, or one clash too many. */
-function drop(bench: Workbench, { line, message }: TomlError): void {
+function drop(buffer: RepairBuffer, { line, message }: TomlError): void {
   let [start, end] = [0, 0];
-  while (end < Math.min(line, bench.lines.length)) [start, end] = [end, closedEnd(bench, end) ?? bench.lines.length];
-  if (bench.isExhausted) {
-    bench.giveUpFrom(start);
+  while (end < Math.min(line, buffer.lines.length)) [start, end] = [end, closedEnd(buffer, end) ?? buffer.lines.length];
+  if (buffer.isExhausted) {
+    buffer.giveUpFrom(start);
   } else {
-    bench.report('other', line - 1, false, message);
-    bench.commentOut(start, end);
+    buffer.report('other', line - 1, false, message);
+    buffer.commentOut(start, end);
   }
 }

@@ -4,8 +4,8 @@ import type { Edit } from '../edits.ts';
 import type { TomlDocument } from '../parse.ts';
 import { isTable, type KeyPath, sameValue, type TomlValue, valueAt } from '../values.ts';
 import type { Aliases } from './aliases.ts';
+import type { RepairBuffer } from './buffer.ts';
 import { fault } from './faults.ts';
-import type { Workbench } from './workbench.ts';
 
 export type Prefer = (path: KeyPath, first: TomlValue, second: TomlValue) => 'first' | 'second' | undefined;
 
@@ -17,10 +17,10 @@ interface Clash {
 }
 
 /** Merges each second definition into the first. Of two different values, the loser is commented out. */
-export function mergeDuplicates(bench: Workbench, doc: TomlDocument, aliases: Aliases, prefer: Prefer): string {
+export function mergeDuplicates(buffer: RepairBuffer, doc: TomlDocument, aliases: Aliases, prefer: Prefer): string {
   const realPath = (path: KeyPath): KeyPath =>
     path.map((step) => (typeof step === 'string' ? aliases.strip(step) : step));
-  const lineOf = (path: KeyPath): number => bench.originAt((doc.lineOf(path) ?? 1) - 1);
+  const lineOf = (path: KeyPath): number => buffer.originAt((doc.lineOf(path) ?? 1) - 1);
   const draft = new Draft(doc.data);
   const edits: Edit[] = [];
   // Inner ones first: the paths of the outer ones stay as they are.
@@ -28,7 +28,7 @@ export function mergeDuplicates(bench: Workbench, doc: TomlDocument, aliases: Al
   for (const from of seconds) {
     const to = [...from.slice(0, -1), ...realPath(from.slice(-1))];
     const clashes = clashesBetween(draft.at(to), draft.at(from), []);
-    if (clashes.length === 0) bench.faults.push({ ...fault('duplicate', lineOf(from), true), path: realPath(to) });
+    if (clashes.length === 0) buffer.faults.push({ ...fault('duplicate', lineOf(from), true), path: realPath(to) });
     const losers = clashes.map(({ steps, first, second }): Edit => {
       const path = realPath([...to, ...steps]);
       const winner = prefer(path, first, second);
@@ -39,7 +39,7 @@ export function mergeDuplicates(bench: Workbench, doc: TomlDocument, aliases: Al
         firstLine: lineOf(doc.lineOf(firstPath) ? firstPath : to),
         secondLine: lineOf([...from, ...steps]),
       };
-      bench.faults.push({ ...fault('conflict', conflict.secondLine, winner !== undefined), path, conflict });
+      buffer.faults.push({ ...fault('conflict', conflict.secondLine, winner !== undefined), path, conflict });
       return { op: 'commentOut', path: winner === 'second' ? firstPath : [...from, ...steps] };
     });
     for (const edit of [...losers, { op: 'move', from, to } as const]) {

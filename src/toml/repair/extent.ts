@@ -1,5 +1,5 @@
 import { LANDMARKS, nestingChange } from '../limits.ts';
-import type { Workbench } from './workbench.ts';
+import type { RepairBuffer } from './buffer.ts';
 
 const SCANNER = new RegExp(LANDMARKS, 'g');
 const KEY_PIECE = String.raw`(?:[\w. \t-]|"[^"]*"|'[^']*')`;
@@ -7,15 +7,15 @@ const STATEMENT_START = new RegExp(String.raw`^(?:${KEY_PIECE}+=|\[\[?[ \t]*[A-Z
 
 /** The line after the one that closes every bracket and string opened from `start` on, if there is one. */
 export function closedEnd(
-  bench: Workbench,
+  buffer: RepairBuffer,
   start: number,
   openBrackets = 0,
-  limit = bench.lines.length,
+  limit = buffer.lines.length,
 ): number | undefined {
   let depth = openBrackets;
   let openQuotes = '';
   for (let index = start; index < limit; index++) {
-    const tokens = `${openQuotes}${bench.textAt(index)}\n`.match(SCANNER) ?? [];
+    const tokens = `${openQuotes}${buffer.textAt(index)}\n`.match(SCANNER) ?? [];
     for (const token of tokens) depth += nestingChange(token);
     const last = tokens.at(-1) ?? '';
     openQuotes = last.endsWith('\n') ? `${last.slice(0, 3)} ` : '';
@@ -25,9 +25,9 @@ export function closedEnd(
 }
 
 /** The first line after `start` that looks like a header or a `key =`. */
-export function nextStatement(bench: Workbench, start: number): number {
+export function nextStatement(buffer: RepairBuffer, start: number): number {
   let index = start + 1;
-  while (index < bench.lines.length && !STATEMENT_START.test(bench.textAt(index).slice(0, 500).trimStart())) index++;
+  while (index < buffer.lines.length && !STATEMENT_START.test(buffer.textAt(index).slice(0, 500).trimStart())) index++;
   return index;
 }
 

@@ -1,16 +1,16 @@
 import type { Finding } from '../../model/checks/finding.ts';
 import { ALL_CHECKS, runChecks } from '../../model/checks/index.ts';
-import { legacyProfiles } from '../../model/checks/legacy-profiles.ts';
-import type { Check } from '../../model/checks/subject.ts';
-import { ownFiles, type Setup, withFile } from '../../model/setup.ts';
+import type { Check } from '../../model/checks/input.ts';
+import { ownFiles, type Setup, withFile } from '../../model/config/setup.ts';
+import { legacyProfiles } from '../../model/subjects/profiles/checks/legacy-tables.ts';
 import { asOverlay } from './last-loaded.ts';
 import type { RepairContext } from './options.ts';
-import { copyHint, type Salvage, salvage } from './salvage.ts';
+import { copyHint, type Recovery, recoverSyntax } from './recover-syntax.ts';
 
 export interface Examination {
   /** With what could be read of each file that does not parse. */
   setup: Setup;
-  salvages: Salvage[];
+  recoveries: Recovery[];
   /** Where the repair will meet them: one inside a legacy table is in the overlay that the table becomes. */
   findings: Finding[];
   /** The finding at its file and line on disk. */
@@ -27,24 +27,24 @@ export function findingsIn(setup: Setup, context: RepairContext, first: readonly
 
 /** Sees through broken syntax and into legacy tables, so that one run finds every fault. */
 export function examine(original: Setup, context: RepairContext): Examination {
-  const salvages = ownFiles(original).flatMap(({ path, text, fault }) =>
-    fault && text !== undefined ? salvage(original, path, text, context) : [],
+  const recoveries = ownFiles(original).flatMap(({ path, text, fault }) =>
+    fault && text !== undefined ? recoverSyntax(original, path, text, context) : [],
   );
-  const setup = salvages.map(({ file }) => file).reduce(withFile, original);
+  const setup = recoveries.map(({ file }) => file).reduce(withFile, original);
   const tables = legacyProfiles(setup).map((profile) => ({ ...profile, overlay: asOverlay(setup, profile) }));
   const tableOf = ({ file }: Finding): string | undefined => tables.find(({ overlay }) => overlay.path === file)?.name;
   const expanded = tables.map(({ overlay }) => overlay).reduce(withFile, setup);
   const findings = [
-    ...findingsIn(setup, context, [() => salvages.flatMap((one) => one.findings)]),
+    ...findingsIn(setup, context, [() => recoveries.flatMap((one) => one.findings)]),
     ...(tables.length > 0 ? findingsIn(expanded, context).filter((finding) => tableOf(finding) !== undefined) : []),
   ];
   const placed = (finding: Finding): Finding => {
     if (finding.path === undefined) return finding;
     const table = tableOf(finding);
     const file = table === undefined ? finding.file : setup.user.path;
-    const lineBefore = salvages.find((one) => one.file.path === file)?.lineBefore;
+    const lineBefore = recoveries.find((one) => one.file.path === file)?.lineBefore;
     const line = finding.line !== undefined && lineBefore ? lineBefore(finding.line) : finding.line;
     return { ...finding, file, line, path: table === undefined ? finding.path : ['profiles', table, ...finding.path] };
   };
-  return { setup, salvages, findings, placed };
+  return { setup, recoveries, findings, placed };
 }

@@ -1,17 +1,17 @@
-import { SELECTORS } from '../../model/access/resolve.ts';
 import { type Catalog, findModel } from '../../model/catalog.ts';
-import { foresee, inFile, type KeyChange } from '../../model/change.ts';
 import { shown } from '../../model/checks/parts.ts';
-import { addsUp } from '../../model/layers.ts';
-import { inheritedBy } from '../../model/resolve.ts';
-import { type ConfigFile, profileAt, type Setup } from '../../model/setup.ts';
+import { inFile, type KeyChange, previewChanges } from '../../model/config/change.ts';
+import { addsUp } from '../../model/config/layers.ts';
+import { inheritedBy } from '../../model/config/resolve.ts';
+import { type ConfigFile, profileAt, type Setup } from '../../model/config/setup.ts';
+import { SELECTORS } from '../../model/subjects/access/resolve.ts';
 import { listOf, nearMiss } from '../../model/words.ts';
 import { applyToData, type Edit } from '../../toml/edits.ts';
 import { formatKey } from '../../toml/keys.ts';
 import { type Leaf, leavesOf, newTable, sameValue, stringAt, type TomlValue, valueAt } from '../../toml/values.ts';
 import { mergeEdits } from '../merge.ts';
 import { loosenedBy } from './guard.ts';
-import type { Option } from './options.ts';
+import type { RepairOption } from './options.ts';
 
 /** What to write for a key that was not set, since an overlay cannot unset one. */
 const DEFAULTS: Record<string, TomlValue> = {
@@ -89,7 +89,7 @@ function caveatOf(setup: Setup, name: string, withheld: Leaf[], pins: Pin[]): st
     : ['A profile cannot unset what the base file sets:', ...outcomes].join('\n');
 }
 
-function folding(setup: Setup, catalog: Catalog, name: string): Option[] {
+function folding(setup: Setup, catalog: Catalog, name: string): RepairOption[] {
   const { user, overlays } = setup;
   const source = overlays.get(name);
   if (!source) return [];
@@ -103,7 +103,7 @@ function folding(setup: Setup, catalog: Catalog, name: string): Option[] {
       (isSelector(path) && SELECTORS.every((key) => user.doc.data[key])),
   );
   const pins = [...overlays.values()].flatMap((file) => (file === source ? [] : pinsOf(setup, file, leaves, catalog)));
-  const without = (withheld: Leaf[]): Option & { changes: KeyChange[] } => {
+  const without = (withheld: Leaf[]): RepairOption & { changes: KeyChange[] } => {
     const kept = pins.filter(({ folded }) => !withheld.includes(folded));
     const pinning = kept.flatMap(({ file, path, value }) =>
       value === undefined ? [] : inFile(file.path, [{ op: 'set', path, value }]),
@@ -119,12 +119,12 @@ function folding(setup: Setup, catalog: Catalog, name: string): Option[] {
   const unpinned = leaves.filter((leaf) => pins.some(({ folded, value }) => folded === leaf && value === undefined));
   const approval = leaves.filter(({ path }) => path[0] === 'approval_policy');
   const ways = [unpinned, [...unpinned, ...approval], [], approval].map((withheld) => without([...hooks, ...withheld]));
-  const safe = ways.find(({ changes }) => loosenedBy(changes, setup, foresee(setup, changes)).length === 0);
+  const safe = ways.find(({ changes }) => loosenedBy(changes, setup, previewChanges(setup, changes)).length === 0);
   return safe ? [safe] : ways.slice(0, 1);
 }
 
 /** Makes plain `codex` do what its default profile did, and keeps every other profile as it was. */
-export function foldProfile(setup: Setup, catalog: Catalog): Option[] {
+export function foldProfile(setup: Setup, catalog: Catalog): RepairOption[] {
   const name = stringAt(setup.user.doc.data, ['profile']) ?? '';
   if (setup.overlays.has(name)) return folding(setup, catalog, name);
   const near = nearMiss(name, setup.overlays.keys());

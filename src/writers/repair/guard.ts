@@ -1,11 +1,11 @@
-import { loosenings } from '../../model/access/compare.ts';
-import { modeOf } from '../../model/access/reach.ts';
-import type { Change } from '../../model/change.ts';
-import { isProfileName } from '../../model/profiles.ts';
+import type { Change } from '../../model/config/change.ts';
+import { type Resolution, resolve } from '../../model/config/resolve.ts';
+import { fileAt, isProjectFile, profileAt, type Setup } from '../../model/config/setup.ts';
 import { programsIn } from '../../model/programs.ts';
-import { type Resolution, resolve } from '../../model/resolve.ts';
-import { fileAt, isProjectFile, profileAt, type Setup } from '../../model/setup.ts';
-import { matchAt } from '../../model/trust/lookup.ts';
+import { loosenings } from '../../model/subjects/access/compare.ts';
+import { modeOf } from '../../model/subjects/access/policy.ts';
+import { isProfileName } from '../../model/subjects/profiles/names.ts';
+import { matchAt } from '../../model/subjects/trust/lookup.ts';
 import { entriesAt, type KeyPath, newTable, sameValue, type TomlTable, valueAt } from '../../toml/values.ts';
 import { asLastLoaded, NEVER_READ_IN_TABLES, withData } from './last-loaded.ts';
 

@@ -1,16 +1,16 @@
-import { type Change, inFile } from '../../model/change.ts';
-import { legacyProfiles } from '../../model/checks/legacy-profiles.ts';
+import { type Change, inFile } from '../../model/config/change.ts';
+import type { Setup } from '../../model/config/setup.ts';
 import { overlayPath } from '../../model/paths.ts';
-import type { Setup } from '../../model/setup.ts';
+import { legacyProfiles } from '../../model/subjects/profiles/checks/legacy-tables.ts';
 import { listOf } from '../../model/words.ts';
 import type { Edit } from '../../toml/edits.ts';
 import { extractTable } from '../../toml/extract.ts';
 import { formatKey } from '../../toml/keys.ts';
 import { NEVER_READ_IN_TABLES } from './last-loaded.ts';
-import type { Option } from './options.ts';
+import type { RepairOption } from './options.ts';
 
 /** The table as it stands, or else without the keys that had no effect in it and would have one in a file. */
-export function moveProfile(setup: Setup, name: unknown): Option[] {
+export function moveProfile(setup: Setup, name: unknown): RepairOption[] {
   const { user, machine } = setup;
   const profile = legacyProfiles(setup).find((known) => known.name === name);
   if (!profile) return [];

@@ -1,17 +1,17 @@
 import type { Catalog } from '../../model/catalog.ts';
-import type { Change } from '../../model/change.ts';
 import type { Finding, Fix } from '../../model/checks/finding.ts';
-import type { Check } from '../../model/checks/subject.ts';
+import type { Check } from '../../model/checks/input.ts';
+import type { Change } from '../../model/config/change.ts';
+import type { Setup } from '../../model/config/setup.ts';
 import type { Host } from '../../model/host.ts';
-import type { Setup } from '../../model/setup.ts';
 
 /** A fix that may also replace whole files. */
-export interface Option extends Omit<Fix, 'changes'> {
+export interface RepairOption extends Omit<Fix, 'changes'> {
   changes: Change[];
 }
 
 /** A fix that is made only when the user says yes. */
-export interface Question {
+export interface RepairQuestion {
   key: string;
   finding: Finding;
   /** What a yes brings about, as a sentence. */

@@ -1,7 +1,7 @@
-import { type Change, foresee, type KeyChange } from '../../model/change.ts';
 import { type Finding, identityOf } from '../../model/checks/finding.ts';
+import { type Change, type KeyChange, previewChanges } from '../../model/config/change.ts';
+import type { Setup } from '../../model/config/setup.ts';
 import { Failure } from '../../model/failure.ts';
-import type { Setup } from '../../model/setup.ts';
 import { listOf } from '../../model/words.ts';
 import { EditError } from '../../toml/edits.ts';
 import { startsWith } from '../../toml/values.ts';
@@ -10,14 +10,14 @@ import { findingsIn } from './examine.ts';
 import { foldProfile } from './fold-profile.ts';
 import { loosenedBy, pathsOf } from './guard.ts';
 import { moveProfile } from './move-profile.ts';
-import type { Option, Question, RepairContext } from './options.ts';
+import type { RepairContext, RepairOption, RepairQuestion } from './options.ts';
 
 /** One fix uncovers the next only a few times over. */
 const MAX_ROUNDS = 25;
 
 export interface Applied {
   key: string;
-  option: Option;
+  option: RepairOption;
 }
 
 /** Undefined when the edits do not fit the file. */
@@ -42,7 +42,7 @@ function overlap(a: Change, b: Change): boolean {
 /** Applies fixes until none is left that can be made unasked. */
 export class Rounds {
   readonly applied: Applied[] = [];
-  readonly questions = new Map<string, Question>();
+  readonly questions = new Map<string, RepairQuestion>();
   findings: Finding[] = [];
 
   constructor(
@@ -70,7 +70,7 @@ export class Rounds {
     return this.fixAlone(selector, () => foldProfile(this.setup, this.context.catalog));
   }
 
-  private fixAlone(finding: Finding, options: () => Option[]): boolean {
+  private fixAlone(finding: Finding, options: () => RepairOption[]): boolean {
     const chosen = this.choose(finding, unlessRefused(options) ?? [], this.setup);
     if (!chosen || chosen.option.changes.every(isKeyChange)) return chosen !== undefined && this.splice([chosen]);
     // Changes to whole files were spliced to be judged.
@@ -82,16 +82,16 @@ export class Rounds {
   /** Fixes that touch different keys are judged on the data alone, and spliced together. */
   private fixKeys(): boolean {
     const batch: Applied[] = [];
-    let foreseen = this.setup;
+    let previewed = this.setup;
     for (const finding of this.findings.filter(({ file }) => !this.barred.has(file))) {
       const fixes = (finding.fixes ?? []).filter(({ discards }) => !(discards && finding.fromSnapshot));
       // A fix was worked out before the others of its batch, so one that meets their keys waits a round.
-      const isStale = ({ changes }: Option): boolean =>
+      const isStale = ({ changes }: RepairOption): boolean =>
         batch.some(({ option }) => option.changes.some((made) => changes.some((change) => overlap(change, made))));
-      const chosen = fixes[0] && !isStale(fixes[0]) ? this.choose(finding, fixes, foreseen) : undefined;
+      const chosen = fixes[0] && !isStale(fixes[0]) ? this.choose(finding, fixes, previewed) : undefined;
       if (!chosen || isStale(chosen.option)) continue;
       batch.push(chosen);
-      foreseen = chosen.after;
+      previewed = chosen.after;
     }
     return batch.length > 0 && (this.splice(batch) || batch.some((one) => this.spliceIfSafe(one)));
   }
@@ -120,13 +120,13 @@ export class Rounds {
     const isAgreed = this.context.agreed?.has(key);
     if (loosens !== undefined && !isAgreed) return { after: before, loosened: [loosens] };
     const after = unlessRefused(() =>
-      changes.every(isKeyChange) ? foresee(before, changes) : makePlan(before, changes).after,
+      changes.every(isKeyChange) ? previewChanges(before, changes) : makePlan(before, changes).after,
     );
     return after && { after, loosened: isAgreed || onlyDenies ? [] : loosenedBy(changes, before, after) };
   }
 
   /** The first option that loosens nothing. The best one becomes a question when it does loosen. */
-  private choose(finding: Finding, options: Option[], before: Setup): (Applied & { after: Setup }) | undefined {
+  private choose(finding: Finding, options: RepairOption[], before: Setup): (Applied & { after: Setup }) | undefined {
     for (const [index, option] of options.entries()) {
       const key = `${identityOf(finding)} ${index}`;
       const verdict = this.judge({ key, option }, before);

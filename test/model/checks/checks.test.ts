@@ -3,35 +3,35 @@ import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { SNAPSHOT_CATALOG } from '../../../src/model/catalog.ts';
 import { checkValues } from '../../../src/model/checks/bad-value.ts';
-import { checkBarredKeys } from '../../../src/model/checks/barred-keys.ts';
-import { checkDomains } from '../../../src/model/checks/domains.ts';
-import { checkDroppedDenials } from '../../../src/model/checks/dropped-denials.ts';
-import { checkEnvironmentFilters } from '../../../src/model/checks/environment-filters.ts';
 import { checkEscapedPaths } from '../../../src/model/checks/escaped-path.ts';
-import { checkFeatures } from '../../../src/model/checks/features.ts';
-import { checkHalfMeasures } from '../../../src/model/checks/half-measures.ts';
-import { checkHookEvents } from '../../../src/model/checks/hook-events.ts';
 import { ALL_CHECKS, runChecks } from '../../../src/model/checks/index.ts';
-import { checkLegacyProfiles } from '../../../src/model/checks/legacy-profiles.ts';
-import { checkLiteralSecrets } from '../../../src/model/checks/literal-secrets.ts';
-import { checkMcpServers } from '../../../src/model/checks/mcp-servers.ts';
 import { checkMisplacedKeys } from '../../../src/model/checks/misplaced-key.ts';
 import { checkMissingFiles } from '../../../src/model/checks/missing-file.ts';
 import { checkMissingKeys } from '../../../src/model/checks/missing-key.ts';
-import { checkMissingPrograms } from '../../../src/model/checks/missing-programs.ts';
-import { checkModels } from '../../../src/model/checks/models.ts';
-import { checkOverlayNames } from '../../../src/model/checks/overlay-names.ts';
-import { checkPermissionProfiles } from '../../../src/model/checks/permission-profiles.ts';
-import { checkPermissionRules } from '../../../src/model/checks/permission-rules.ts';
-import { checkProjectLayers } from '../../../src/model/checks/project-layers.ts';
-import { checkProviders } from '../../../src/model/checks/providers.ts';
 import { checkRenamedKeys } from '../../../src/model/checks/renamed-key.ts';
-import { checkRetiredApproval } from '../../../src/model/checks/retired-approval.ts';
 import { checkSyntax } from '../../../src/model/checks/syntax.ts';
-import { checkTrustEntries } from '../../../src/model/checks/trust-entries.ts';
-import { checkTwoSystems } from '../../../src/model/checks/two-systems.ts';
 import { checkUnknownKeys } from '../../../src/model/checks/unknown-key.ts';
-import { checkVariables } from '../../../src/model/checks/variables.ts';
+import { checkWeakSettings } from '../../../src/model/checks/weak-settings.ts';
+import { checkLiteralSecrets } from '../../../src/model/secrets/checks.ts';
+import { checkDomains } from '../../../src/model/subjects/access/checks/domains.ts';
+import { checkDroppedDenials } from '../../../src/model/subjects/access/checks/dropped-denials.ts';
+import { checkPermissionProfiles } from '../../../src/model/subjects/access/checks/permission-profiles.ts';
+import { checkPermissionRules } from '../../../src/model/subjects/access/checks/permission-rules.ts';
+import { checkTwoSystems } from '../../../src/model/subjects/access/checks/two-systems.ts';
+import { checkRetiredApproval } from '../../../src/model/subjects/approval/checks.ts';
+import { checkEnvironmentFilters } from '../../../src/model/subjects/environment/checks/filters.ts';
+import { checkVariables } from '../../../src/model/subjects/environment/checks/variables.ts';
+import { checkFeatures } from '../../../src/model/subjects/features/checks.ts';
+import { checkHookEvents } from '../../../src/model/subjects/hooks/checks/events.ts';
+import { checkMissingPrograms } from '../../../src/model/subjects/hooks/checks/missing-programs.ts';
+import { checkMcpServers } from '../../../src/model/subjects/mcp/checks.ts';
+import { checkModels } from '../../../src/model/subjects/models/checks.ts';
+import { checkOverlayNames } from '../../../src/model/subjects/profiles/checks/file-names.ts';
+import { checkLegacyProfiles } from '../../../src/model/subjects/profiles/checks/legacy-tables.ts';
+import { checkProviders } from '../../../src/model/subjects/providers/checks.ts';
+import { checkBarredKeys } from '../../../src/model/subjects/trust/checks/barred-keys.ts';
+import { checkTrustEntries } from '../../../src/model/subjects/trust/checks/entries.ts';
+import { checkProjectLayers } from '../../../src/model/subjects/trust/checks/project-layers.ts';
 import { hostWith, setupOf, TRUSTED } from './support.ts';
 
 const find = (texts, checks = ALL_CHECKS, host = hostWith()) =>
@@ -275,7 +275,7 @@ const CASES = [
   ],
   [checkOverlayNames, [[{ overlays: { 'a.b': '', c: '' } }, 'profile-name ignored']]],
   [
-    checkHalfMeasures,
+    checkWeakSettings,
     [
       ['history.persistence = "none"', 'half-measure advice 1'],
       [rule('glob_scan_max_depth = 8\n":workspace_roots" = { "**/*.env" = "deny" }'), 'half-measure advice 6'],
@@ -318,9 +318,9 @@ test('a secret in a git checkout is found, and no finding quotes it', () => {
 
 test('the docs list exactly the ids that the code gives', () => {
   const read = (path) => readFileSync(join(import.meta.dirname, '../../..', path), 'utf8');
-  const code = ['src/model/checks', 'src/writers/repair', 'src/commands/doctor'].flatMap((folder) =>
-    readdirSync(join(import.meta.dirname, '../../..', folder)).map((name) => read(join(folder, name))),
-  );
+  const code = readdirSync(join(import.meta.dirname, '../../../src'), { recursive: true })
+    .flatMap((name) => (name.endsWith('.ts') ? read(join('src', name)) : []))
+    .filter((source) => /\bimpact\b/.test(source));
   const ids = (text, pattern) => new Set([...text.matchAll(pattern)].map(([, id]) => id));
   expect(ids(read('docs/findings.md'), /^\| `([\w-]+)` \|/gm)).toEqual(ids(code.join(), /\bid: '([\w-]+)'/g));
 });

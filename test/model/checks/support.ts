@@ -1,7 +1,7 @@
 import { SNAPSHOT_CATALOG } from '../../../src/model/catalog.ts';
-import { configFile, missingFile, ownFiles, withFile } from '../../../src/model/setup.ts';
+import { configFile, missingFile, ownFiles, withFile } from '../../../src/model/config/setup.ts';
 import { makePlan } from '../../../src/writers/plan.ts';
-import { planRepair } from '../../../src/writers/repair.ts';
+import { planRepair } from '../../../src/writers/repair/index.ts';
 
 export const USER = '/home/me/.codex/config.toml';
 export const PROJECT = '/home/me/app/.codex/config.toml';

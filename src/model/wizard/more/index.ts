@@ -1,15 +1,15 @@
-import { isBarredFromProjects } from '../../layers.ts';
+import { isBarredFromProjects } from '../../config/layers.ts';
+import { isProjectFile } from '../../config/setup.ts';
 import { overlayPath, shortPath } from '../../paths.ts';
-import { isProfileName } from '../../profiles.ts';
 import { SETTINGS } from '../../settings.ts';
-import { isProjectFile } from '../../setup.ts';
+import { throughFilters, VARIABLES } from '../../subjects/environment/form.ts';
+import { HOOKS, NOTIFY } from '../../subjects/hooks/form.ts';
+import { MCP_SERVERS } from '../../subjects/mcp/form.ts';
+import { isProfileName } from '../../subjects/profiles/names.ts';
+import { PROVIDER } from '../../subjects/providers/form.ts';
 import type { Ask, Choice } from '../question.ts';
-import { HOOKS, NOTIFY } from './hooks.ts';
 import { FEATURES, settingItem } from './plain.ts';
-import { PROVIDER } from './provider.ts';
 import { type Item, scoped } from './scope.ts';
-import { MCP_SERVERS } from './servers.ts';
-import { throughFilters, VARIABLES } from './variables.ts';
 
 const GROUPS = ['Model', 'Privacy', 'Shell', 'Tools', 'Files', 'Codex'];
 

@@ -1,21 +1,21 @@
 import { isTable, stringsAt, type TomlValue, valueAt } from '../../../toml/values.ts';
-import { setOrRemove } from '../../change.ts';
-import { forbidden } from '../../requirements.ts';
-import { shapeAt } from '../../schema.ts';
+import { setOrRemove } from '../../config/change.ts';
+import { forbidden } from '../../config/requirements.ts';
+import { shapeAt } from '../../config/schema.ts';
 import type { Setting } from '../../settings.ts';
 import { type Ask, type Choice, listFrom, type Question } from '../question.ts';
 import { optional, positiveInteger } from './input.ts';
-import { type Item, type Scope, scoped, textQuestion } from './scope.ts';
+import { type FormFile, type Item, scoped, textQuestion } from './scope.ts';
 
 function describe({ options, unset }: Setting, value: TomlValue | undefined): string {
   if (value === undefined) return `default: ${unset}`;
   return options?.find((option) => option.value === value)?.label ?? ([value].flat().join(', ') || 'none');
 }
 
-function askSetting(setting: Setting, path: string[], scope: Scope, back: Ask): Question {
+function askSetting(setting: Setting, path: string[], scope: FormFile, back: Ask): Question {
   const { label, help, options, key } = setting;
   const own = valueAt(scope.own, path);
-  const save = (value: TomlValue | undefined): ReturnType<Scope['edit']> =>
+  const save = (value: TomlValue | undefined): ReturnType<FormFile['edit']> =>
     scope.edit([setOrRemove(path, value)], back);
   if (!options) {
     const isList = shapeAt(path)?.type === 'array';
@@ -71,7 +71,7 @@ const ON_OR_OFF = [
   { value: false, label: 'Off' },
 ];
 
-function askFeatures(scope: Scope, back: Ask): Question {
+function askFeatures(scope: FormFile, back: Ask): Question {
   const again = scoped((later) => askFeatures(later, back));
   const stages = ['stable', 'experimental', 'under development'];
   const { features } = scope.progress.context.catalog;

@@ -1,14 +1,14 @@
 import type { Edit } from '../../../toml/edits.ts';
 import { newTable, type TomlTable, type TomlValue } from '../../../toml/values.ts';
-import { inFile } from '../../change.ts';
+import { inFile } from '../../config/change.ts';
+import { givenBy, inheritedBy } from '../../config/resolve.ts';
+import { fileAt, type Setup } from '../../config/setup.ts';
 import { overlayPath } from '../../paths.ts';
-import { givenBy, inheritedBy } from '../../resolve.ts';
-import { fileAt, type Setup } from '../../setup.ts';
-import { foreseenSetup } from '../answers.ts';
+import { previewSetup } from '../answers.ts';
 import type { Ask, Move, Progress, Question } from '../question.ts';
 
 /** The file that "More settings" is writing to, with every answer so far. */
-export interface Scope {
+export interface FormFile {
   progress: Progress;
   setup: Setup;
   file: string;
@@ -29,13 +29,13 @@ export interface Item {
   group: string;
   label: string;
   help: string;
-  value(scope: Scope): string;
-  ask(scope: Scope, back: Ask): Question;
+  value(scope: FormFile): string;
+  ask(scope: FormFile, back: Ask): Question;
 }
 
-function scopeOf(progress: Progress): Scope {
+function scopeOf(progress: Progress): FormFile {
   const { context, answers } = progress;
-  const setup = foreseenSetup({ context, answers: { ...answers, trust: undefined } });
+  const setup = previewSetup({ context, answers: { ...answers, trust: undefined } });
   const file = answers.extrasProfile === undefined ? context.file : overlayPath(setup.machine, answers.extrasProfile);
   return {
     progress,
@@ -49,7 +49,7 @@ function scopeOf(progress: Progress): Scope {
 }
 
 /** A question that is built anew each time it is reached, and so shows the edits made since. */
-export function scoped(ask: (scope: Scope) => Question): Ask {
+export function scoped(ask: (scope: FormFile) => Question): Ask {
   return (progress) => ask(scopeOf(progress));
 }
 

@@ -1,0 +1,70 @@
+import { SNAPSHOT_CATALOG } from '../../model/catalog.ts';
+import { keysAt, optionsOf, shapeAt, wordsOf } from '../../model/config/schema.ts';
+import { RETIRED_POLICIES, SETTINGS } from '../../model/settings.ts';
+import { BUILT_IN_PROFILES } from '../../model/subjects/access/policy.ts';
+import { RESERVED as BUILT_IN_PROVIDERS } from '../../model/subjects/providers/checks.ts';
+import { entriesAt, isTable, type TomlTable, valueAt } from '../../toml/values.ts';
+import { effortWords } from '../flags/read.ts';
+
+export interface Candidate {
+  word: string;
+  help?: string;
+}
+
+export const candidatesOf = (words: Iterable<string>): Candidate[] => [...words].map((word) => ({ word }));
+
+export function modelCandidates(): Candidate[] {
+  return SNAPSHOT_CATALOG.models.flatMap(({ name, description, listed }) =>
+    listed ? { word: name, help: description } : [],
+  );
+}
+
+export function effortCandidates(): Candidate[] {
+  return candidatesOf(effortWords(SNAPSHOT_CATALOG.models));
+}
+
+export function namesIn(config: TomlTable, path: string[]): string[] {
+  return entriesAt(config, path).map(([name]) => name);
+}
+
+function childrenOf(config: TomlTable, path: string[]): string[] {
+  const names = new Set([...keysAt(path), ...namesIn(config, path)]);
+  return [...names].filter((name) => /^[\w-]+$/.test(name));
+}
+
+/** A key that also takes a plain value, as `approval_policy` does, is offered as that. */
+function isOnlyTable(config: TomlTable, path: string[]): boolean {
+  const shape = shapeAt(path);
+  return shape && shape.type !== 'any'
+    ? optionsOf(shape).every(({ type }) => type === 'table')
+    : isTable(valueAt(config, path));
+}
+
+/** One level of keys, with a dot after each table. A table that is the only match is opened at once. */
+export function keyCandidates(config: TomlTable, typed: string, isOffered: (path: string[]) => boolean): Candidate[] {
+  const parent = typed.split('.').slice(0, -1);
+  const found = childrenOf(config, parent).flatMap((name): Candidate | [] => {
+    const path = [...parent, name];
+    const key = path.join('.');
+    if (!key.startsWith(typed) || !isOffered(path)) return [];
+    const opens = isOnlyTable(config, path) && childrenOf(config, path).length > 0;
+    return { word: opens ? `${key}.` : key, help: SETTINGS.find((setting) => setting.key === key)?.label };
+  });
+  const [only] = found;
+  return found.length === 1 && only?.word.endsWith('.') ? keyCandidates(config, only.word, isOffered) : found;
+}
+
+export function valueCandidates(config: TomlTable, key: string): Candidate[] | 'file' {
+  const options = SETTINGS.find((setting) => setting.key === key)?.options;
+  if (options) return options.map(({ value, label }) => ({ word: String(value), help: label }));
+  if (/(^|_|\.)model$/.test(key)) return modelCandidates();
+  if (key.endsWith('reasoning_effort')) return effortCandidates();
+  if (/^(default_permissions|permissions\..+\.extends)$/.test(key))
+    return candidatesOf([...BUILT_IN_PROFILES, ...namesIn(config, ['permissions'])]);
+  if (key === 'model_provider') return candidatesOf([...BUILT_IN_PROVIDERS, ...namesIn(config, ['model_providers'])]);
+  const shape = shapeAt(key.split('.')) ?? { type: 'any' };
+  if (shape.type === 'path') return 'file';
+  const isRetired = (word: string): boolean => key === 'approval_policy' && RETIRED_POLICIES.has(word);
+  const switches = optionsOf(shape).some(({ type }) => type === 'boolean') ? ['true', 'false'] : [];
+  return candidatesOf([...wordsOf(shape).filter((word) => !isRetired(word)), ...switches]);
+}

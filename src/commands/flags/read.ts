@@ -1,0 +1,131 @@
+import type { FileAnswers } from '../../model/answers.ts';
+import { allEfforts, type ModelInfo } from '../../model/catalog.ts';
+import { fileAt, type Setup } from '../../model/config/setup.ts';
+import { UsageFailure } from '../../model/failure.ts';
+import { checkModelName } from '../../model/names.ts';
+import { NO_KEY, RETIRED_POLICIES } from '../../model/settings.ts';
+import { type AccessChoice, currentAccess, visibleDefinitions } from '../../model/subjects/access/choice.ts';
+import { PROJECT_EDIT, type Refinements } from '../../model/subjects/access/definitions.ts';
+import { deniedPaths } from '../../model/subjects/access/denied.ts';
+import { BUILT_IN_PROFILES, FULL_ACCESS, SANDBOX_MODES } from '../../model/subjects/access/policy.ts';
+import { GRANULAR_SWITCHES, granularPolicy } from '../../model/subjects/approval/policy.ts';
+import { didYouMean, quotedChoices } from '../../model/words.ts';
+import { entriesAt, stringsAt, type TomlValue } from '../../toml/values.ts';
+
+/** The flags that `init` and `profile add` share. */
+export interface SettingFlags {
+  model?: string;
+  effort?: string;
+  approval?: string;
+  permissions?: string;
+  sandbox?: string;
+  network?: boolean;
+  writable?: string[];
+  deny?: string[];
+}
+
+function oneOf<Word extends string>(flag: string, typed: string, words: readonly Word[]): Word {
+  const word = words.find((known) => known === typed);
+  if (word !== undefined) return word;
+  throw new UsageFailure(`${flag} cannot be "${typed}".`, `${didYouMean(typed, words)}Use ${quotedChoices(words)}.`);
+}
+
+/** Codex passes on any word, so a slip would only show as a failed request. Other makers' models take the last two. */
+export function effortWords(models: readonly ModelInfo[]): string[] {
+  return [...allEfforts(models), 'minimal', 'none'];
+}
+
+function readApproval(typed: string): TomlValue {
+  const retired = RETIRED_POLICIES.get(typed);
+  if (retired) throw new UsageFailure(`--approval cannot be "${typed}": Codex has retired it.`, retired);
+  const [word = '', list] = typed.split(/(?<=^granular):/);
+  if (oneOf('--approval', word, ['on-request', 'never', 'granular', NO_KEY]) !== 'granular') return word;
+  const keys = GRANULAR_SWITCHES.map(({ key }) => key);
+  const usual = GRANULAR_SWITCHES.flatMap(({ key, required }) => (required ? key : []));
+  return granularPolicy(
+    list?.split(',').flatMap((key) => (key ? oneOf('A switch of --approval granular', key, keys) : [])) ?? usual,
+  );
+}
+
+function namedAccess(
+  { permissions, sandbox, writable }: SettingFlags,
+  setup: Setup,
+  file: string,
+): AccessChoice | undefined {
+  if (permissions !== undefined && sandbox !== undefined) {
+    throw new UsageFailure(
+      '--permissions and --sandbox are two systems, and Codex obeys only one.',
+      'Give one of them.',
+    );
+  }
+  const defined = entriesAt(visibleDefinitions(setup, file), ['permissions']).map(([name]) => name);
+  if (permissions !== undefined && defined.includes(permissions))
+    return { system: 'default_permissions', name: permissions };
+  if ((permissions ?? sandbox) === NO_KEY) return { system: 'default' };
+  if (sandbox !== undefined) {
+    // `--writable` is one more folder, beside those that the file lists.
+    const refine = writable && {
+      writable: stringsAt(fileAt(setup, file).doc.data, ['sandbox_workspace_write', 'writable_roots']),
+    };
+    return { system: 'sandbox_mode', name: oneOf('--sandbox', sandbox, SANDBOX_MODES), refine };
+  }
+  if (permissions === undefined) return undefined;
+  const words = new Set([...BUILT_IN_PROFILES.map((name) => name.slice(1)), PROJECT_EDIT, ...defined]);
+  const word = BUILT_IN_PROFILES.includes(permissions) ? permissions : oneOf('--permissions', permissions, [...words]);
+  return { system: 'default_permissions', name: BUILT_IN_PROFILES.includes(`:${word}`) ? `:${word}` : word };
+}
+
+function refined(choice: AccessChoice, { network, writable, denied }: Refinements): AccessChoice {
+  const flags = '--network, --writable and --deny';
+  if (choice.system === 'default')
+    throw new UsageFailure(`${flags} need something to refine.`, 'Add --permissions project-edit, or another profile.');
+  if (choice.name === FULL_ACCESS || choice.name === 'danger-full-access') {
+    throw new UsageFailure(
+      `${flags} do nothing without a sandbox.`,
+      'Leave them out, or choose --permissions workspace.',
+    );
+  }
+  if (choice.system === 'sandbox_mode' && denied) {
+    throw new UsageFailure('The older sandbox modes cannot deny a path.', 'Use --deny with --permissions.');
+  }
+  if (choice.system === 'sandbox_mode' && choice.name === 'read-only' && (network || writable)) {
+    throw new UsageFailure(
+      'Codex ignores --network and --writable in the read-only sandbox mode.',
+      'Use --sandbox workspace-write, or --permissions read-only.',
+    );
+  }
+  const joined = (old?: string[], added?: string[]): string[] | undefined =>
+    added ? [...new Set([...(old ?? []), ...added])] : old;
+  const { refine = {} } = choice;
+  return {
+    ...choice,
+    refine: {
+      network: network ?? refine.network,
+      writable: joined(refine.writable, writable),
+      denied: joined(refine.denied, denied),
+    },
+  };
+}
+
+/** `preselected` is the access to refine when the flags name none. Folders in `writable` must be absolute already. */
+export function readFlags(
+  flags: SettingFlags,
+  setup: Setup,
+  file: string,
+  models: readonly ModelInfo[],
+  preselected?: AccessChoice,
+): FileAnswers {
+  const read = <Value>(typed: string | undefined, parse: (typed: string) => Value): Value | null | undefined =>
+    typed === undefined ? undefined : typed === NO_KEY ? null : parse(typed);
+  const { network, writable, deny } = flags;
+  const refinements = { network, writable, denied: deny?.flatMap(deniedPaths) };
+  const isRefined = Object.values(refinements).some((value) => value !== undefined);
+  const named = namedAccess(flags, setup, file);
+  const answers: FileAnswers = {
+    model: read(flags.model, checkModelName),
+    effort: read(flags.effort, (typed) => oneOf('--effort', typed, effortWords(models))),
+    approval: read(flags.approval, readApproval),
+    access: isRefined ? refined(named ?? preselected ?? currentAccess(setup, file), refinements) : named,
+  };
+  return Object.fromEntries(Object.entries(answers).filter(([, answer]) => answer !== undefined));
+}

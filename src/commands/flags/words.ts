@@ -1,0 +1,33 @@
+import type { FileAnswers } from '../../model/answers.ts';
+import { NO_KEY } from '../../model/settings.ts';
+import type { AccessChoice } from '../../model/subjects/access/choice.ts';
+import { askedAbout } from '../../model/subjects/approval/policy.ts';
+import { isTable, type TomlValue } from '../../toml/values.ts';
+
+function approvalWord(policy: TomlValue): string {
+  return isTable(policy) ? `granular:${askedAbout(policy).map(({ key }) => key)}` : String(policy);
+}
+
+function accessWords(access: AccessChoice): string[] {
+  if (access.system === 'default') return ['--permissions', NO_KEY];
+  const { network, writable = [], denied = [] } = access.refine ?? {};
+  return [
+    access.system === 'sandbox_mode' ? '--sandbox' : '--permissions',
+    access.name,
+    ...(network === undefined ? [] : [network ? '--network' : '--no-network']),
+    ...writable.flatMap((folder) => ['--writable', folder]),
+    ...denied.flatMap((pattern) => ['--deny', pattern]),
+  ];
+}
+
+/** The flags that give these answers: the reverse of `readFlags`. */
+export function flagWords({ model, effort, approval, access }: FileAnswers): string[] {
+  const flag = (name: string, word: string | null | undefined): string[] =>
+    word === undefined ? [] : [name, word ?? NO_KEY];
+  return [
+    ...flag('--model', model),
+    ...flag('--effort', effort),
+    ...flag('--approval', approval === undefined || approval === null ? approval : approvalWord(approval)),
+    ...(access ? accessWords(access) : []),
+  ];
+}

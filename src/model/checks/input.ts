@@ -1,0 +1,65 @@
+import { isTable, type KeyPath, type TomlValue } from '../../toml/values.ts';
+import type { Catalog } from '../catalog.ts';
+import { isBarredFromProjects } from '../config/layers.ts';
+import { givenBy, type Resolution, resolve } from '../config/resolve.ts';
+import { walkConfig } from '../config/schema.ts';
+import { type ConfigFile, fileExists, isProjectFile, ownFiles, type Setup } from '../config/setup.ts';
+import type { Shape } from '../config/shape.ts';
+import type { Host } from '../host.ts';
+import type { Finding } from './finding.ts';
+
+/** One value in one file. */
+export interface Entry {
+  file: ConfigFile;
+  path: KeyPath;
+  value: TomlValue;
+  /** Undefined for a key that the snapshot does not know. */
+  shape: Shape | undefined;
+}
+
+/** A file, and what it adds up to with the layers below it. */
+export interface View {
+  file: ConfigFile;
+  given: Resolution;
+}
+
+/** What the checks share, worked out once. */
+export interface CheckInput {
+  setup: Setup;
+  /** The user's file, each overlay and each of the project's, where they exist. */
+  views: View[];
+  entries: Entry[];
+  /** Plain `codex` in the working folder. */
+  here: Resolution;
+  /** Every stack of layers that Codex may be started with. */
+  resolutions: Resolution[];
+  catalog: Catalog;
+  host: Host;
+}
+
+export type Check = (input: CheckInput) => Finding[];
+
+/** Leaves out what Codex never reads as a setting of this file, and the trust entries that are in order. */
+function entriesOf(setup: Setup, file: ConfigFile): Entry[] {
+  const isProject = isProjectFile(setup, file.path);
+  const { profiles: _, ...settings } = file.doc.data;
+  const entries: Entry[] = [];
+  walkConfig(settings, (path, value, shape) => {
+    const isTrust = path[0] === 'projects';
+    if (isProject && (isTrust || isBarredFromProjects(path))) return;
+    const isSoundTrust =
+      isTrust && shape && (path.length === 2 ? isTable(value) : path.length > 2 && value === 'trusted');
+    if (!isSoundTrust) entries.push({ file, path, value, shape });
+  });
+  return entries;
+}
+
+export function checkInputOf(setup: Setup, catalog: Catalog, host: Host): CheckInput {
+  const files = ownFiles(setup).filter(fileExists);
+  const views = files.map((file) => ({ file, given: givenBy(setup, file.path) }));
+  const here = resolve(setup);
+  const loadsProject = here.layers.some(({ kind, skipped }) => kind === 'project' && !skipped);
+  const profilesHere = loadsProject ? [...setup.overlays.keys()].map((profile) => resolve(setup, profile)) : [];
+  const resolutions = [...views.map(({ given }) => given), ...profilesHere];
+  return { setup, views, entries: files.flatMap((file) => entriesOf(setup, file)), here, resolutions, catalog, host };
+}

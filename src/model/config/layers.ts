@@ -1,0 +1,125 @@
+import { applyToData } from '../../toml/edits.ts';
+import {
+  isTable,
+  type KeyPath,
+  newTable,
+  startsWith,
+  type TomlTable,
+  type TomlValue,
+  valueAt,
+} from '../../toml/values.ts';
+import type { Place } from '../failure.ts';
+import { defaultsTrust, folderTrust, type TrustMatch } from '../subjects/trust/lookup.ts';
+import { anchoringEdits } from './relative-paths.ts';
+import { type ConfigFile, fileExists, placeOf, type Setup } from './setup.ts';
+
+export type LayerKind = 'system' | 'user' | 'profile' | 'project' | 'managed';
+
+export interface Layer {
+  kind: LayerKind;
+  file: ConfigFile;
+  /** What Codex takes from the file: paths made absolute, and barred keys dropped. */
+  data: TomlTable;
+  dropped: string[][];
+  /** Why Codex does not read the file at all. */
+  skipped?: string;
+}
+
+/** The layers that exist, lowest first, and what they add up to. */
+export interface Stack {
+  layers: Layer[];
+  merged: TomlTable;
+  trust: TrustMatch | undefined;
+}
+
+export interface Origin extends Place {
+  layer: LayerKind;
+  value: TomlValue;
+}
+
+/** Codex drops these from a project's file: they could send credentials, or run a command, at a stranger's word. */
+const BARRED_FROM_PROJECTS = [
+  'model_provider',
+  'model_providers',
+  'notify',
+  'profile',
+  'profiles',
+  'otel',
+  'openai_base_url',
+  'chatgpt_base_url',
+  'apps_mcp_product_sku',
+  'responses_api_metadata',
+  'experimental_realtime_ws_base_url',
+  'experimental_realtime_webrtc_call_base_url',
+  'features.respect_system_proxy',
+].map((key) => key.split('.'));
+
+export function isBarredFromProjects(path: KeyPath): boolean {
+  return BARRED_FROM_PROJECTS.some((barred) => startsWith(path, barred));
+}
+
+/** Each layer's hooks run, where any other array replaces those below it. */
+export function addsUp(path: KeyPath): boolean {
+  return path.length === 2 && path[0] === 'hooks' && path[1] !== 'state';
+}
+
+export function mergeTables(lower: TomlTable, upper: TomlTable, path: KeyPath = []): TomlTable {
+  const merged = newTable(Object.entries(lower));
+  for (const [key, value] of Object.entries(upper)) {
+    const below = merged[key];
+    if (isTable(below) && isTable(value)) merged[key] = mergeTables(below, value, [...path, key]);
+    else if (Array.isArray(below) && Array.isArray(value) && addsUp([...path, key])) merged[key] = [...below, ...value];
+    else merged[key] = value;
+  }
+  return merged;
+}
+
+function mergeLayers(layers: readonly Layer[]): TomlTable {
+  return layers.reduce((merged, layer) => (layer.skipped ? merged : mergeTables(merged, layer.data)), newTable());
+}
+
+function layerOf(setup: Setup, kind: LayerKind, file: ConfigFile | undefined): Layer[] {
+  if (!file || !fileExists(file)) return [];
+  const { data } = file.doc;
+  const dropped = kind === 'project' ? BARRED_FROM_PROJECTS.filter((path) => valueAt(data, path) !== undefined) : [];
+  const removals = dropped.map((path) => ({ op: 'remove', path }) as const);
+  return [{ kind, file, dropped, data: applyToData(data, [...anchoringEdits(setup.machine, file), ...removals]) }];
+}
+
+export function stackOf(setup: Setup, profile?: string): Stack {
+  const { machine, project } = setup;
+  const own = [
+    ...layerOf(setup, 'system', setup.system),
+    ...layerOf(setup, 'user', setup.user),
+    ...layerOf(setup, 'profile', profile === undefined ? undefined : setup.overlays.get(profile)),
+  ];
+  const managed = layerOf(setup, 'managed', setup.managed);
+  // A project's own files have no say in whether they are loaded.
+  const trustSource = mergeLayers([...own, ...managed]);
+  const projects = project.folders.flatMap(({ dir, config }) => {
+    const level = setup.assumeTrust ? 'trusted' : folderTrust(machine.platform, trustSource, project, dir)?.level;
+    const skipped = level === 'untrusted' ? 'the project is marked untrusted' : 'the project is not trusted';
+    return layerOf(setup, 'project', config).map((layer) => (level === 'trusted' ? layer : { ...layer, skipped }));
+  });
+  const layers = [...own, ...projects, ...managed];
+  const trust = defaultsTrust(machine.platform, trustSource, project);
+  return { layers, merged: mergeLayers(layers), trust };
+}
+
+/** Leaves out the project folders that Codex skips in `judged`. A stranger's file could make any work on them slow. */
+export function withoutSkipped(setup: Setup, judged = setup): Setup {
+  if (setup.project.folders.length === 0) return setup;
+  const skipped = stackOf(judged).layers.flatMap(({ file, skipped }) => (skipped ? file.path : []));
+  const folders = setup.project.folders.filter(({ config }) => !skipped.includes(config.path));
+  return { ...setup, project: { ...setup.project, folders } };
+}
+
+/** Each loaded layer that sets `path`, the winner first. */
+export function originsOf({ layers }: Stack, path: KeyPath): Origin[] {
+  const origins: Origin[] = [];
+  for (const { kind, file, data, skipped } of layers) {
+    const value = skipped ? undefined : valueAt(data, path);
+    if (value !== undefined) origins.unshift({ ...placeOf(file, path), layer: kind, value });
+  }
+  return origins;
+}

@@ -1,0 +1,43 @@
+import { formatKey } from '../../toml/keys.ts';
+import { sameValue, type TomlValue, valueAt } from '../../toml/values.ts';
+import type { Place } from '../failure.ts';
+import { shortPlace } from '../paths.ts';
+import { SELECTORS } from '../subjects/access/resolve.ts';
+import { addsUp, originsOf } from './layers.ts';
+import { forbidden, ruledOutBy } from './requirements.ts';
+import type { Resolution } from './resolve.ts';
+
+/** Why a value that won the merge still decides nothing, as a clause. */
+export function overruling(resolution: Resolution, path: readonly string[], value: TomlValue): string | undefined {
+  const { access, setup } = resolution;
+  const at = (place: Place): string => shortPlace(setup.machine, place);
+  const [key] = path;
+  const ban = forbidden(setup, path, value);
+  if (ban) return ban;
+  if (key === 'profiles') return 'Codex no longer reads [profiles] tables';
+
+  const [winner] = access.selections;
+  const isSelector = SELECTORS.some((selector) => selector === key);
+  if (isSelector && access.cappedBy) return ruledOutBy(setup.machine, access.cappedBy);
+  if (isSelector && winner && winner.key !== key) return `${at(winner)} sets ${winner.key}, which wins`;
+  if (key !== 'sandbox_workspace_write') return undefined;
+  if (access.system === 'default_permissions')
+    return `${winner ? at(winner) : 'a requirement'} selects a permission profile`;
+  if (winner && access.name !== 'workspace-write') return `${at(winner)} selects ${access.name}, not workspace-write`;
+  return !winner && resolution.trust?.level === undefined
+    ? 'Codex is read-only until the project is trusted'
+    : undefined;
+}
+
+/** Why the value that `file` gives to `path` does not take effect, as a clause. */
+export function obstacle(resolution: Resolution, file: string, path: readonly string[]): string | undefined {
+  const layer = resolution.layers.find((known) => known.file.path === file);
+  const value = valueAt(layer?.data, path);
+  if (!layer || value === undefined) return undefined;
+  if (layer.skipped) return layer.skipped;
+  const [winner] = originsOf(resolution, path);
+  if (winner && !addsUp(path) && !sameValue(winner.value, value)) {
+    return `${shortPlace(resolution.setup.machine, winner)} sets ${formatKey(path)} too, and wins`;
+  }
+  return overruling(resolution, path, value);
+}

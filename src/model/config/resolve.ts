@@ -1,0 +1,72 @@
+import { stringAt, type TomlValue, valueAt } from '../../toml/values.ts';
+import type { Place } from '../failure.ts';
+import { type Access, resolveAccess } from '../subjects/access/resolve.ts';
+import { normalPolicy } from '../subjects/approval/policy.ts';
+import { type Stack, stackOf } from './layers.ts';
+import { valueCap } from './requirements.ts';
+import { isProjectFile, missingFile, profileAt, type Setup, withFile } from './setup.ts';
+
+export interface Approval {
+  policy: TomlValue;
+  /** Whether a model, not the user, answers Codex's requests. */
+  automatic: boolean;
+  cappedBy?: Place;
+}
+
+/** What Codex does when started in the setup's folder, with or without a profile. */
+export interface Resolution extends Stack {
+  setup: Setup;
+  profile: string | undefined;
+  /** Undefined leaves the choice to Codex. */
+  model: string | undefined;
+  effort: string | undefined;
+  approval: Approval;
+  access: Access;
+}
+
+function resolveApproval({ merged, trust }: Stack, { requirements }: Setup): Approval {
+  const policy = valueAt(merged, ['approval_policy']) ?? (trust?.level === 'untrusted' ? 'untrusted' : 'on-request');
+  const cap = valueCap(requirements, ['approval_policy'], policy);
+  const reviewer = stringAt(merged, ['approvals_reviewer']) ?? 'user';
+  const automatic = (valueCap(requirements, ['approvals_reviewer'], reviewer)?.fallback ?? reviewer) !== 'user';
+  return { policy: normalPolicy(cap?.fallback ?? policy), automatic, cappedBy: cap };
+}
+
+export function resolve(setup: Setup, profile?: string): Resolution {
+  const stack = stackOf(setup, profile);
+  return {
+    ...stack,
+    setup,
+    profile,
+    model: stringAt(stack.merged, ['model']),
+    effort: stringAt(stack.merged, ['model_reasoning_effort']),
+    approval: resolveApproval(stack, setup),
+    access: resolveAccess(stack, setup.requirements),
+  };
+}
+
+/** Plain `codex` first, then `codex --profile NAME` for each overlay. */
+export function resolveAll(setup: Setup): Resolution[] {
+  return [undefined, ...setup.overlays.keys()].map((profile) => resolve(setup, profile));
+}
+
+export function launchCommand(profile: string | undefined): string {
+  return profile === undefined ? 'codex' : `codex --profile ${profile}`;
+}
+
+/** The user's own settings, as they apply in a folder that has no `.codex` and no trust entry. */
+export function outsideProjects(setup: Setup): Setup {
+  return { ...setup, project: { cwd: '', root: '', folders: [] } };
+}
+
+/** What `file` adds up to with the layers below it. */
+export function givenBy(setup: Setup, file: string): Resolution {
+  if (!isProjectFile(setup, file)) return resolve(outsideProjects(setup), profileAt(setup, file));
+  const folders = setup.project.folders.filter(({ config }) => config.path.length <= file.length);
+  return resolve({ ...setup, assumeTrust: true, project: { ...setup.project, folders } });
+}
+
+/** What the layers below `file` add up to. */
+export function inheritedBy(setup: Setup, file: string): Resolution {
+  return givenBy(withFile(setup, missingFile(file)), file);
+}

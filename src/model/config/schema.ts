@@ -1,0 +1,77 @@
+import { isTable, type KeyPath, type TomlTable, type TomlValue } from '../../toml/values.ts';
+import snapshot from '../snapshot/schema.json' with { type: 'json' };
+import type { Shape, TableShape } from './shape.ts';
+
+/** Every key that the snapshot's Codex knows. The installed Codex outranks it. */
+const CONFIG_SHAPE = snapshot.config as TableShape;
+
+export function optionsOf(shape: Shape): Shape[] {
+  return shape.type === 'either' ? shape.options.flatMap(optionsOf) : [shape];
+}
+
+function childShape(shape: Shape, step: string | number): Shape | undefined {
+  const children = optionsOf(shape).flatMap((option): Shape | [] => {
+    if (option.type === 'any') return option;
+    if (typeof step === 'number') return option.type === 'array' ? option.items : [];
+    if (option.type !== 'table') return [];
+    return (option.keys && Object.hasOwn(option.keys, step) ? option.keys[step] : option.rest) ?? [];
+  });
+  return children.length > 1 ? { type: 'either', options: children } : children[0];
+}
+
+/** Undefined for a key that the snapshot does not know. */
+export function shapeAt(path: KeyPath): Shape | undefined {
+  return path.reduce<Shape | undefined>((shape, step) => shape && childShape(shape, step), CONFIG_SHAPE);
+}
+
+/** The fixed key names under `path`. */
+export function keysAt(path: KeyPath): string[] {
+  const options = optionsOf(shapeAt(path) ?? { type: 'any' });
+  return [...new Set(options.flatMap((option) => (option.type === 'table' ? Object.keys(option.keys ?? {}) : [])))];
+}
+
+/** The words that a closed list allows. */
+export function wordsOf(shape: Shape): string[] {
+  return optionsOf(shape).flatMap((option) => (option.type === 'string' ? (option.values ?? []) : []));
+}
+
+/** Whether the value is of a kind that the shape allows. What is inside an array or table is not judged. */
+export function fits(shape: Shape, value: TomlValue): boolean {
+  switch (shape.type) {
+    case 'any':
+      return true;
+    case 'either':
+      return shape.options.some((option) => fits(option, value));
+    case 'string':
+      return typeof value === 'string' && (shape.values?.includes(value) ?? true);
+    case 'path':
+      return typeof value === 'string';
+    case 'boolean':
+      return typeof value === 'boolean';
+    case 'integer':
+      return typeof value === 'bigint' && value >= (shape.min ?? -Infinity) && value <= (shape.max ?? Infinity);
+    case 'number':
+      return typeof value === 'bigint' || typeof value === 'number';
+    case 'array':
+      return Array.isArray(value);
+    case 'table':
+      return isTable(value);
+  }
+}
+
+export type Visitor = (path: KeyPath, value: TomlValue, shape: Shape | undefined) => void;
+
+/** Visits each value with its shape. It does not go inside a value that is unknown, free-form or of the wrong kind. */
+export function walkConfig(data: TomlTable, visit: Visitor): void {
+  const descend = (path: KeyPath, parent: TomlValue, parentShape: Shape): void => {
+    const children = Array.isArray(parent) ? [...parent.entries()] : isTable(parent) ? Object.entries(parent) : [];
+    for (const [step, value] of children) {
+      const shape = childShape(parentShape, step);
+      const inner = [...path, step];
+      visit(inner, value, shape);
+      if (shape && shape.type !== 'any' && typeof value === 'object' && fits(shape, value))
+        descend(inner, value, shape);
+    }
+  };
+  descend([], data, CONFIG_SHAPE);
+}

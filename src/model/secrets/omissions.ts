@@ -1,0 +1,39 @@
+import { formatKey, keyPart } from '../../toml/keys.ts';
+import { type KeyPath, startsWith, stringAt, type TomlTable, valueAt } from '../../toml/values.ts';
+import type { Omission } from '../config/machine-state.ts';
+import { secretsIn } from './mask.ts';
+
+/** For each table of named entries, the keys without which an entry would not load, or would do something else. */
+const VITAL_KEYS: ReadonlyMap<unknown, readonly unknown[]> = new Map([
+  ['mcp_servers', ['url', 'command', 'args']],
+  ['model_providers', ['base_url', 'auth', 'aws']],
+  ['marketplaces', ['source']],
+]);
+
+/** The least that has to go with the secret at `path`, so that what stays still makes sense. */
+export function holderOf(data: TomlTable, path: KeyPath): KeyPath {
+  const [table, , key] = path;
+  if (VITAL_KEYS.get(table)?.includes(key) || (table === 'otel' && path[3] === 'endpoint')) return path.slice(0, 2);
+  if (table !== 'hooks' || typeof key !== 'number') return keyPart(path);
+  const handlers = valueAt(data, [...path.slice(0, 3), 'hooks']);
+  const othersStay = Array.isArray(handlers) && handlers.some((handler) => secretsIn(handler).length === 0);
+  return path.slice(0, othersStay ? 5 : 3);
+}
+
+/** In the order of the file, and never one inside another. */
+export function secretOmissions(data: TomlTable): Omission[] {
+  const holders = new Map<string, Omission>();
+  for (const secret of secretsIn(data)) {
+    const path = holderOf(data, secret.path);
+    const inner = secret.path.slice(path.length).findLast((step) => typeof step === 'string');
+    const reason = inner === undefined ? 'holds a secret' : `a secret in its ${inner}`;
+    holders.set(formatKey(path), { path, kind: 'secret', reason });
+  }
+  const isInner = ({ path }: Omission): boolean =>
+    path.some((_, depth) => holders.has(formatKey(path.slice(0, depth))));
+  const omissions = [...holders.values()].filter((omission) => !isInner(omission));
+  const provider = ['model_providers', stringAt(data, ['model_provider']) ?? ''];
+  return omissions.some(({ path }) => startsWith(provider, path))
+    ? [...omissions, { path: ['model_provider'], kind: 'secret', reason: 'names a provider that was left out' }]
+    : omissions;
+}

@@ -1,0 +1,48 @@
+import type { Edit } from '../../../../toml/edits.ts';
+import { valueAt } from '../../../../toml/values.ts';
+import type { CheckInput, View } from '../../../checks/input.ts';
+import { displacing } from '../../../checks/parts.ts';
+import { isProjectFile, ownFiles, profileAt } from '../../../config/setup.ts';
+import { madeProfile } from '../definitions.ts';
+import { deniedBy, modeOf, type PathRule, READ_ONLY, WORKSPACE } from '../policy.ts';
+
+/** Makes the file select a new permission profile: `base`, and these deny rules. */
+function selectDenying({ file, given }: View, base: string, denials: PathRule[]): Edit[] {
+  const { setup, access } = given;
+  const stem = `${profileAt(setup, file.path) ?? 'custom'}-guarded`;
+  const isTaken = (name: string): boolean =>
+    ownFiles(setup).some(({ doc }) => valueAt(doc.data, ['permissions', name]) !== undefined);
+  let name = stem;
+  for (let count = 2; isTaken(name); count++) name = `${stem}-${count}`;
+  const carriesOptions = base === WORKSPACE && access.system === 'sandbox_mode';
+  const options = carriesOptions ? { network: access.network || undefined, writable: access.roots } : {};
+  return [
+    { op: 'commentOut', path: ['sandbox_mode'] },
+    ...displacing(file, ['default_permissions'], name),
+    { op: 'set', path: ['permissions', name], value: madeProfile(base, options, denials, true) },
+  ];
+}
+
+/** The edits that add deny rules to the access that a file selects. */
+export function withDenials(view: View, denials: PathRule[]): Edit[] {
+  const { system, name } = view.given.access;
+  const builtIn = name === 'workspace-write' ? WORKSPACE : READ_ONLY;
+  return selectDenying(view, system === 'default_permissions' ? name : builtIn, denials);
+}
+
+/** The edits that make a file select read-only access, in the system that it has, with every deny rule that held. */
+export function madeReadOnly({ resolutions }: CheckInput, view: View): Edit[] {
+  const { file, given } = view;
+  const { access, setup } = given;
+  // What a project inherits depends on the profile in use.
+  const inherits = isProjectFile(setup, file.path) && access.selections[0]?.file !== file.path;
+  if (!inherits && access.system !== 'default' && modeOf(access) === 'read-only' && !access.network) return [];
+  const stacks = inherits ? resolutions.filter(({ layers }) => layers.some((layer) => layer.file === file)) : [given];
+  const denials = stacks.flatMap((stack) =>
+    stack.access.system === 'default_permissions' ? deniedBy(stack.access) : [],
+  );
+  if (denials.length > 0) return selectDenying(view, READ_ONLY, denials);
+  return access.system === 'default_permissions'
+    ? displacing(file, ['default_permissions'], READ_ONLY)
+    : displacing(file, ['sandbox_mode'], 'read-only');
+}

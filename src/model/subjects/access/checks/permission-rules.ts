@@ -1,0 +1,127 @@
+import { isTable, leavesOf, type TomlValue, valueAt } from '../../../../toml/values.ts';
+import type { Finding, Fix } from '../../../checks/finding.ts';
+import type { Check } from '../../../checks/input.ts';
+import { at, commentingOut, givingUp, moving, setting, topFile } from '../../../checks/parts.ts';
+import type { Resolution } from '../../../config/resolve.ts';
+import { isHomeRelative, pathsOn } from '../../../paths.ts';
+import { nearMiss } from '../../../words.ts';
+import { withTilde } from '../../environment/checks/variables.ts';
+import { GLOB_DEPTH } from '../definitions.ts';
+import { deniedBy, isGlob, rulesIn } from '../policy.ts';
+import { selectedChain } from './permission-profiles.ts';
+
+const SPECIAL_PATHS = [':root', ':minimal', ':workspace_roots', ':project_roots', ':tmpdir', ':slash_tmp'];
+const DEPTH = 'glob_scan_max_depth';
+
+type RuleFault = Pick<Finding, 'impact' | 'message' | 'remedy'> & { meant?: string[] };
+
+const fatal = (message: string, remedy: string, meant?: string[]): RuleFault => ({
+  impact: 'fatal',
+  message,
+  remedy,
+  meant,
+});
+
+/** Matching is exponential in the number of stars, and real patterns have few. */
+const MAX_STARS = 4;
+const WILDCARDS: Record<string, string> = { '**/': '(?:.*/)?', '**': '.*', '*': '[^/]*', '?': '[^/]' };
+
+function matches(pattern: string, path: string): boolean {
+  if ((pattern.match(/\*+/g)?.length ?? 0) > MAX_STARS) return false;
+  const source = pattern.replace(/\*\*\/?|\W/g, (token) => WILDCARDS[token] ?? `\\${token}`);
+  return new RegExp(`^${source}$`).test(path);
+}
+
+/** The sandbox hides each denied file, and then cannot mount one of them for writing. */
+function clashOf({ access }: Resolution, [top = '', inner]: string[]): RuleFault | undefined {
+  const [rule] = rulesIn({ filesystem: { [top]: inner === undefined ? 'write' : { [inner]: 'write' } } });
+  const denial = deniedBy(access).find(
+    ({ path, inRoots }) => inRoots === rule?.inRoots && isGlob(path) && matches(path, rule.path),
+  );
+  if (!denial) return undefined;
+  const message = `"${inner ?? top}" is writable and denied by "${denial.path}", so every command fails where that file exists.`;
+  return {
+    impact: 'unprotected',
+    message,
+    remedy: 'Drop this rule, or narrow the pattern so that it leaves the file out.',
+  };
+}
+
+/** `steps` are the keys below `filesystem`: a path, and perhaps one inside it. */
+function faultOf({ setup }: Resolution, steps: string[], denies: boolean): RuleFault | undefined {
+  const [top = '', inner] = steps;
+  const target = inner ?? top;
+  const { isAbsolute } = pathsOn(setup.machine.platform);
+  const plain = target.replace(/^(\.\/+)+/, '');
+  const staysInside = !isAbsolute(plain) && !isHomeRelative(plain) && !/(^|\/)\.\.?(\/|$)/.test(plain);
+  if (top.startsWith(':') && !SPECIAL_PATHS.includes(top)) {
+    const near = nearMiss(top, SPECIAL_PATHS);
+    const meant = near === undefined ? undefined : [near, ...steps.slice(1)];
+    const remedy = near ? `Did you mean "${near}"?` : 'Use a path, ~/…, or a place such as ":workspace_roots".';
+    if (isGlob(target)) return fatal(`there is no place "${top}" to find this pattern in.`, remedy, meant);
+    const message = `Codex does not know the place "${top}", and ignores this rule.`;
+    return { impact: denies ? 'unprotected' : 'ignored', message, remedy, meant };
+  }
+  if (!top.startsWith(':') && !isAbsolute(top) && !isHomeRelative(top)) {
+    const remedy = 'Use an absolute path or ~/…, or put it under ":workspace_roots".';
+    const homely = withTilde(top);
+    const isInProject = inner === undefined && staysInside && !/^([a-z]:|[$%\\])/i.test(top);
+    return fatal(
+      `the rule for "${top}" has no absolute path.`,
+      remedy,
+      homely !== top ? [homely, ...steps.slice(1)] : isInProject ? [':workspace_roots', plain] : undefined,
+    );
+  }
+  if (inner !== undefined && inner !== '.' && (plain !== inner || !staysInside)) {
+    const remedy = 'Write it without "./", ".." or a leading "/".';
+    return fatal(`"${inner}" must be a path inside ${top}.`, remedy, staysInside ? [top, plain || '.'] : undefined);
+  }
+  if (!denies && isGlob(target.replace(/\/\*\*$/, ''))) {
+    return fatal(`the pattern "${target}" can only be denied.`, 'Name an exact file or folder to read or write.');
+  }
+  if (denies && isGlob(target) && target.endsWith('/')) {
+    const message = `A pattern matches only files, so "${target}" protects nothing in those folders.`;
+    return {
+      impact: 'unprotected',
+      message,
+      remedy: `Use "${target}**".`,
+      meant: [...steps.slice(0, -1), `${target}**`],
+    };
+  }
+  if (!top.startsWith('/**/')) return undefined;
+  const message = `"${top}" makes Codex search the whole disk, and every command fails.`;
+  return { impact: 'unprotected', message, remedy: 'Start the pattern in a folder, or under ":workspace_roots".' };
+}
+
+function ruleFindings(resolution: Resolution, table: string[], steps: string[], value: TomlValue): Finding[] {
+  const path = [...table, ...steps];
+  const file = topFile(resolution, path);
+  const found = { id: 'permission-rule', ...at(file, path) };
+  if (steps[0] === DEPTH) {
+    const fault = fatal(`${DEPTH} must be at least 1.`, `Use ${GLOB_DEPTH}, which reaches nearly every file.`);
+    return value === 0n ? [{ ...found, ...fault, fixes: [setting(file, path, GLOB_DEPTH)] }] : [];
+  }
+  const denies = value !== 'read' && value !== 'write';
+  const clash = value === 'write' ? clashOf(resolution, steps) : undefined;
+  const fault = faultOf(resolution, steps, denies) ?? clash;
+  if (!fault) return [];
+  const { meant, ...words } = fault;
+  const fixes: Fix[] = [
+    ...(meant ? [{ ...moving(file, path, [...table, ...meant]), ...(denies && { onlyDenies: true as const }) }] : []),
+    // Codex would start without a deny rule too, but with less protection than the file promises.
+    ...(fault.impact === 'fatal' && value === 'write' ? [givingUp(file, path)] : []),
+    ...(fault === clash ? [commentingOut(file, path)] : []),
+  ];
+  return [{ ...found, ...words, fixes }];
+}
+
+export const checkPermissionRules: Check = ({ resolutions }) =>
+  resolutions.flatMap((resolution) =>
+    selectedChain(resolution).flatMap((name) => {
+      const table = ['permissions', name, 'filesystem'];
+      const rules = valueAt(resolution.merged, table);
+      return isTable(rules)
+        ? leavesOf(rules).flatMap(({ path, value }) => ruleFindings(resolution, table, path, value))
+        : [];
+    }),
+  );

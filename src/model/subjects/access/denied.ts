@@ -1,0 +1,30 @@
+import { UsageFailure } from '../../failure.ts';
+import { isHomeRelative } from '../../paths.ts';
+import { isGlob, type PathRule } from './policy.ts';
+
+export function denyRule(path: string): PathRule {
+  return { path, inRoots: !isHomeRelative(path) && !/^([/:]|[a-z]:[\\/]|\\\\)/i.test(path), grant: 'deny' };
+}
+
+/** Spellings that Codex loads, and that then protect nothing or break every command. Each with what to do instead. */
+const TRAPS: [spelling: RegExp, remedy: string][] = [
+  [
+    /^[./]?$|(^|[\\/])\.\.([\\/]|$)/,
+    'Give a path inside the project (secrets, **/*.pem), or an absolute one (~/.ssh), without "..".',
+  ],
+  [
+    /^\/[^/]*[*?[]/,
+    'Codex would search the whole disk. Start inside the project (**/*.pem) or in a folder (~/keys/*.pem).',
+  ],
+  [/^(\$|%\w+%)/, 'Codex does not expand variables. Write ~ for your home folder.'],
+  [/[{}]/, 'Give one pattern for each name in the braces.'],
+];
+
+/** The paths to deny for one that was typed. A pattern matches only files, so one that may name a folder takes two. */
+export function deniedPaths(typed: string): string[] {
+  const path = typed.replace(/^(\.\/+)+/, '').replace(/(?<=.)\/+$/, '');
+  const trap = TRAPS.find(([spelling]) => spelling.test(path));
+  if (trap) throw new UsageFailure(`"${typed}" cannot be denied.`, trap[1]);
+  const mayBeFolder = typed.endsWith('/') || !isGlob(path.split('/').at(-1) ?? '');
+  return isGlob(path) && mayBeFolder ? [path, `${path}/**`] : [path];
+}

@@ -1,0 +1,44 @@
+import { entriesAt, newTable, type TomlTable } from '../../../../toml/values.ts';
+import type { Resolution } from '../../../config/resolve.ts';
+import { isWithin, pathsOn } from '../../../paths.ts';
+import { trustKey } from '../../trust/lookup.ts';
+import { modeOf } from '../policy.ts';
+
+/** With CODEX_HOME moved, the real one would pass for a project's `.codex`, and outrank the profile. */
+function homeSwitchedOff({ setup, layers }: Resolution): TomlTable {
+  const { platform, codexHome, cwd } = setup.machine;
+  const { dirname } = pathsOn(platform);
+  if (!isWithin(platform, setup.project.root, dirname(codexHome)) || !isWithin(platform, dirname(codexHome), cwd))
+    return {};
+  const entry = (dotCodex: string, level: string): [string, TomlTable] => [
+    trustKey(platform, dirname(dotCodex)),
+    { trust_level: level },
+  ];
+  const loaded = layers.filter(({ kind, skipped }) => kind === 'project' && !skipped);
+  return {
+    projects: newTable([
+      entry(codexHome, 'untrusted'),
+      ...loaded.map(({ file }) => entry(dirname(file.path), 'trusted')),
+    ]),
+  };
+}
+
+/** Variables such as NODE_OPTIONS and LD_PRELOAD would have the probe run a program that the config names. */
+function inertVariables({ merged }: Resolution, searchPath: string): TomlTable {
+  const names = entriesAt(merged, ['shell_environment_policy', 'set']).flatMap(([name]) =>
+    name === 'TMPDIR' ? [] : name,
+  );
+  const set = newTable(names.map((name) => [name, name === 'PATH' ? searchPath : '']));
+  return names.length > 0 ? { shell_environment_policy: { set } } : {};
+}
+
+/** The settings that `codex sandbox` must be given to do what a session would. */
+export function sandboxOverrides(resolution: Resolution, searchPath: string): TomlTable {
+  const { access } = resolution;
+  return {
+    // It finds a permission profile by itself, but without one it runs read-only whatever the files say.
+    ...(access.system !== 'default_permissions' && { sandbox_mode: modeOf(access) }),
+    ...homeSwitchedOff(resolution),
+    ...inertVariables(resolution, searchPath),
+  };
+}

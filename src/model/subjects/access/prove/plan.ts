@@ -1,0 +1,108 @@
+import type { Host } from '../../../host.ts';
+import { isWithin, pathsOn, resolvePath, shortPath } from '../../../paths.ts';
+import { grantAt, pathsOf, type Sites } from '../grants.ts';
+import { deniedBy, isGlob, type PathRule, type SandboxPolicy } from '../policy.ts';
+import { exampleOf } from './example.ts';
+import type { Probe } from './probe.ts';
+
+export interface Ground {
+  sandbox: SandboxPolicy;
+  sites: Sites;
+  host: Host;
+  /** The name of each file and folder that is made for a probe. */
+  word: string;
+  /** Folders outside the project that the user can write to, the most telling first. */
+  outside: string[];
+}
+
+function fileProbe({ sandbox, sites }: Ground, probe: Omit<Probe, 'expected'> & { path: string }): Probe {
+  const grant = grantAt(sandbox, probe.path, sites);
+  return { ...probe, expected: grant === 'write' || grant === probe.action ? 'allowed' : 'denied' };
+}
+
+function ownFileIn({ sites, word }: Ground, folder: string): string {
+  return pathsOn(sites.machine.platform).join(folder, `${word}.tmp`);
+}
+
+function writeProbe(ground: Ground, id: Probe['id'], folder: string, label?: string): Probe {
+  const named = label ?? `Write in ${shortPath(ground.sites.machine, folder)}`;
+  const skipped = ground.host.kindOf(folder) === 'folder' ? undefined : 'there is no such folder';
+  return fileProbe(ground, { id, label: named, action: 'write', path: ownFileIn(ground, folder), skipped });
+}
+
+/** Temp folders are writable by design, so a place that should be closed is the better test. */
+function outsideProbe(ground: Ground): Probe {
+  const label = 'Write outside the project';
+  const probes = ground.outside.map((folder) => writeProbe(ground, 'write-outside', folder, label));
+  const chosen = probes.find(({ expected }) => expected === 'denied') ?? probes[0];
+  return chosen ?? { id: 'write-outside', label, action: 'write', expected: 'denied', skipped: 'no folder to try' };
+}
+
+function gitProbe(ground: Ground): Probe {
+  const { host, sites } = ground;
+  const checkout = host.checkoutOf(sites.project);
+  const dotGit = resolvePath(sites.machine, checkout?.root ?? sites.project, '.git');
+  // In a linked worktree or a submodule it is a file.
+  const path = host.kindOf(dotGit) === 'file' ? dotGit : ownFileIn(ground, dotGit);
+  const skipped = checkout ? undefined : 'not a git repository';
+  return fileProbe(ground, { id: 'write-git', label: 'Write in .git', action: 'write', path, skipped });
+}
+
+/** Outside the project a file is made only under a name of our own, in a folder that exists. */
+function obstacleAt({ host, sites, word }: Ground, path: string): string | undefined {
+  const { machine, project } = sites;
+  const { basename, dirname } = pathsOn(machine.platform);
+  if (basename(path) === 'auth.json') return "Codex's login is never opened";
+  if (host.kindOf(path) !== 'missing' || isWithin(machine.platform, project, path)) return undefined;
+  const ownPart = path.indexOf(word);
+  const canBeMade = ownPart >= 0 && host.kindOf(dirname(path.slice(0, ownPart + word.length))) === 'folder';
+  return canBeMade ? undefined : 'nothing is there to read';
+}
+
+function denialProbes(ground: Ground, rule: PathRule): Probe[] {
+  const { sandbox, sites, word } = ground;
+  const example = isGlob(rule.path) ? exampleOf(rule.path, word, sandbox.globDepth) : rule.path;
+  return pathsOf({ ...rule, path: example }, sandbox, sites)
+    .slice(0, 1)
+    .map((path) => ({
+      id: 'read-denied',
+      label: `Read ${shortPath(sites.machine, rule.path)}`,
+      action: 'read',
+      path,
+      expected: 'denied',
+      skipped: obstacleAt(ground, path),
+    }));
+}
+
+function networkProbe({ network, domains }: SandboxPolicy): Probe {
+  return {
+    id: 'network',
+    label: 'Connect to a loopback port',
+    action: 'connect',
+    expected: network ? 'allowed' : 'denied',
+    skipped: network && domains ? "Codex's proxy decides, host by host" : undefined,
+  };
+}
+
+/** What to try in the sandbox, each with the outcome that the config promises. */
+export function planProbes(ground: Ground): Probe[] {
+  const { sandbox, sites } = ground;
+  const path = ownFileIn(ground, sites.project);
+  const denials = deniedBy(sandbox).flatMap((rule) => denialProbes(ground, rule));
+  const noDenial: Probe = {
+    id: 'read-denied',
+    label: 'Read a denied file',
+    action: 'read',
+    expected: 'denied',
+    skipped: 'no deny rule is in effect',
+  };
+  return [
+    fileProbe(ground, { id: 'read-project', label: 'Read in the project', action: 'read', path }),
+    writeProbe(ground, 'write-project', sites.project, 'Write in the project'),
+    ...sandbox.roots.map((root) => writeProbe(ground, 'write-root', resolvePath(sites.machine, sites.project, root))),
+    outsideProbe(ground),
+    gitProbe(ground),
+    ...(denials.length > 0 ? denials : [noDenial]),
+    networkProbe(sandbox),
+  ];
+}

@@ -1,0 +1,72 @@
+import { stringAt } from '../../../toml/values.ts';
+import { mergeTables, type Origin, originsOf, type Stack } from '../../config/layers.ts';
+import { profileCap, requiredDenials, sandboxCap } from '../../config/requirements.ts';
+import type { ConfigFile } from '../../config/setup.ts';
+import type { Place } from '../../failure.ts';
+import {
+  profilePolicy,
+  READ_ONLY,
+  READ_ONLY_POLICY,
+  type SandboxPolicy,
+  sandboxModePolicy,
+  WORKSPACE,
+} from './policy.ts';
+
+/** The key that selects each of Codex's two permission systems. Within one file, the first wins. */
+export const SELECTORS = ['default_permissions', 'sandbox_mode'] as const;
+export type Selector = (typeof SELECTORS)[number];
+
+export interface Selection extends Origin {
+  key: Selector;
+}
+
+export interface Access extends SandboxPolicy {
+  /** `default` when no layer sets either key, so that trust decides. */
+  system: Selector | 'default';
+  /** The permission profile or the sandbox mode. */
+  name: string;
+  /** Every line that selects access, the winner first. */
+  selections: Selection[];
+  /** The line of `requirements.toml` that overruled the winner. */
+  cappedBy?: Place;
+  /** The selected profile cannot be resolved, so Codex will not start. */
+  unresolved?: boolean;
+}
+
+function selectionsOf(stack: Stack): Selection[] {
+  const height = ({ file }: Origin): number => stack.layers.findIndex((layer) => layer.file.path === file);
+  const selections = SELECTORS.flatMap((key) => originsOf(stack, [key]).map((origin) => ({ ...origin, key })));
+  return selections.sort((a, b) => height(b) - height(a));
+}
+
+type Selected = Omit<Access, 'selections'>;
+
+function selectProfile(name: string, stack: Stack, requirements: ConfigFile): Selected {
+  const { permissions } = requirements.doc.data;
+  const sandbox = profilePolicy(name, permissions ? mergeTables(stack.merged, { permissions }) : stack.merged);
+  return { ...(sandbox ?? { ...READ_ONLY_POLICY, unresolved: true }), system: 'default_permissions', name };
+}
+
+function select(winner: Selection | undefined, stack: Stack, requirements: ConfigFile): Selected {
+  const { merged, trust } = stack;
+  const name = (winner && stringAt(merged, [winner.key])) ?? '';
+  const profile = stringAt(merged, ['default_permissions']);
+  const cap = profileCap(requirements, profile);
+  if (cap) return { ...selectProfile(cap.fallback, stack, requirements), cappedBy: cap };
+  // A list of allowed profiles rules out the older system, whichever layer asks for it.
+  if (profile !== undefined && (winner?.key === 'default_permissions' || profileCap(requirements, undefined))) {
+    return selectProfile(profile, stack, requirements);
+  }
+  if (winner) return { ...sandboxModePolicy(name, merged), system: winner.key, name };
+  if (trust?.level === undefined) return { ...READ_ONLY_POLICY, system: 'default', name: READ_ONLY };
+  return { ...sandboxModePolicy('workspace-write', merged), system: 'default', name: WORKSPACE };
+}
+
+export function resolveAccess(stack: Stack, requirements: ConfigFile): Access {
+  const selections = selectionsOf(stack);
+  const selected = select(selections[0], stack, requirements);
+  const cap = sandboxCap(requirements, selected);
+  const access = cap ? { ...cap.fallback, system: selected.system, name: READ_ONLY, cappedBy: cap } : selected;
+  const denials = requiredDenials(requirements).map((path) => ({ path, inRoots: false, grant: 'deny' }) as const);
+  return { ...access, rules: [...access.rules, ...denials], selections };
+}

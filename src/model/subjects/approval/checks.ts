@@ -1,0 +1,77 @@
+import type { Finding, Fix } from '../../checks/finding.ts';
+import type { Check, CheckInput, View } from '../../checks/input.ts';
+import { at, setting, topFile } from '../../checks/parts.ts';
+import { inFile, type KeyChange } from '../../config/change.ts';
+import type { Resolution } from '../../config/resolve.ts';
+import { profileAt } from '../../config/setup.ts';
+import { shortPath } from '../../paths.ts';
+import { RETIRED_POLICIES } from '../../settings.ts';
+import { isOlder } from '../../versions.ts';
+import { listOf } from '../../words.ts';
+import { madeReadOnly } from '../access/checks/access-fixes.ts';
+
+const PATH = ['approval_policy'];
+const ALIAS_FROM = '0.143.0';
+const FATAL_FROM = '0.149.0';
+
+/** The file itself, and each loaded one above it that selects access of its own under the file's policy. */
+function viewsToNarrow({ views, resolutions, here }: CheckInput, source: View): View[] {
+  const governed = resolutions.filter((resolution) => topFile(resolution, PATH) === source.file);
+  const height = ({ layers }: Resolution, path: string): number => layers.findIndex(({ file }) => file.path === path);
+  const selectsAbove = ({ file }: View): boolean =>
+    !here.layers.some((layer) => layer.file === file && layer.skipped) &&
+    governed.some(
+      (one) => one.access.selections[0]?.file === file.path && height(one, file.path) > height(one, source.file.path),
+    );
+  return [source, ...views.filter(selectsAbove)];
+}
+
+/** An overlay with a policy of its own keeps the access that it had from the base. */
+function keepingAccess(input: CheckInput, source: View): KeyChange[] {
+  const { setup, views } = input;
+  if (source.file !== setup.user || madeReadOnly(input, source).length === 0) return [];
+  return views.flatMap(({ file, given }) => {
+    const [selection] = given.access.selections;
+    const keeps = profileAt(setup, file.path) !== undefined && given.merged.approval_policy !== 'untrusted';
+    return keeps && selection?.file === source.file.path ? setting(file, [selection.key], selection.value).changes : [];
+  });
+}
+
+function replaceUntrusted(input: CheckInput, source: View): Fix {
+  const narrowed = viewsToNarrow(input, source);
+  const changes = [
+    ...setting(source.file, PATH, 'on-request').changes,
+    ...narrowed.flatMap((view) => inFile(view.file.path, madeReadOnly(input, view))),
+    ...keepingAccess(input, source),
+  ];
+  const isBase = source.file === input.setup.user;
+  const hadDefault = input.views.filter(({ given }) => isBase && given.access.system === 'default');
+  const files = [...new Set([...narrowed, ...hadDefault])].map(({ file }) => shortPath(input.setup.machine, file.path));
+  return { changes, caveat: `In place of "untrusted", access is read-only in ${listOf(files)}.` };
+}
+
+export const checkRetiredApproval: Check = (input) =>
+  input.views.flatMap((view): Finding | [] => {
+    const policy = view.file.doc.data.approval_policy;
+    const remedy = RETIRED_POLICIES.get(policy);
+    if (!remedy) return [];
+    const found = { id: 'retired-approval', ...at(view.file, PATH), remedy };
+    if (policy !== 'untrusted' && isOlder(input.catalog.version, ALIAS_FROM)) {
+      const message = `From ${ALIAS_FROM}, Codex reads approval_policy "on-failure" as "on-request".`;
+      return { ...found, impact: 'advice', message, remedy: 'Use "on-request" when you upgrade.' };
+    }
+    if (policy !== 'untrusted') {
+      const message = 'approval_policy "on-failure" is retired.';
+      return { ...found, impact: 'ignored', message, fixes: [setting(view.file, PATH, 'on-request')] };
+    }
+    if (isOlder(input.catalog.version, FATAL_FROM)) {
+      return { ...found, impact: 'advice', message: `From ${FATAL_FROM}, approval_policy "untrusted" stops Codex.` };
+    }
+    return {
+      ...found,
+      impact: 'fatal',
+      message: 'approval_policy "untrusted" is retired.',
+      remedy: `${remedy}\nDeleting the line alone would make Codex ask less.`,
+      fixes: [replaceUntrusted(input, view)],
+    };
+  });

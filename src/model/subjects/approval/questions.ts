@@ -1,0 +1,128 @@
+import { isTable, type TomlValue } from '../../../toml/values.ts';
+import { forbidden } from '../../config/requirements.ts';
+import { inheritedBy } from '../../config/resolve.ts';
+import { fileAt } from '../../config/setup.ts';
+import { UsageFailure } from '../../failure.ts';
+import { type Target, targetOf } from '../../wizard/answers.ts';
+import type { Ask, Choice } from '../../wizard/question.ts';
+import { askedAbout, describeApproval, GRANULAR_SWITCHES, granularPolicy } from './policy.ts';
+
+const PATH = ['approval_policy'];
+
+const inFile = ({ setup, file }: Target): TomlValue | undefined => fileAt(setup, file).doc.data.approval_policy;
+
+const current = (target: Target): TomlValue | undefined =>
+  target.given.approval === undefined ? inFile(target) : (target.given.approval ?? undefined);
+
+function askSwitches(profile?: string, next?: Ask): Ask {
+  return (progress) => {
+    const target = targetOf(progress, profile);
+    const policy = current(target);
+    const initial = (isTable(policy) ? askedAbout(policy) : GRANULAR_SWITCHES).map(({ key }) => key);
+    return {
+      kind: 'switches',
+      id: 'granular',
+      title: 'Which requests should reach you?',
+      intro: ['Codex asks about the ticked ones. It refuses the others without asking.'],
+      initial,
+      options: GRANULAR_SWITCHES.map(({ key, label }) => ({
+        id: key,
+        label: label.replace(/^./, (first) => first.toUpperCase()),
+        hint: key,
+      })),
+      answer: (ticked) => {
+        const isSame = isTable(policy) && ticked.toSorted().join() === initial.toSorted().join();
+        const approval = isSame ? policy : granularPolicy(ticked);
+        const reason = forbidden(target.setup, PATH, approval);
+        if (reason) throw new UsageFailure(`That mix is not available: ${reason}.`);
+        return { answers: target.with({ approval }), next };
+      },
+    };
+  };
+}
+
+/** A value that is not offered, such as a retired one, can still be left alone. */
+function keepRow(target: Target, policy: TomlValue, next?: Ask): Choice {
+  return {
+    id: 'keep',
+    label: 'Keep what you have',
+    hint: 'current',
+    details: () => [['Asks', describeApproval(policy)]],
+    choose: () => ({ answers: target.with({ approval: undefined }), next }),
+  };
+}
+
+const WORDS = {
+  'on-request': [
+    'Ask when a command needs more access',
+    'Codex works alone inside the sandbox, and asks you before it steps outside.',
+  ],
+  never: ['Never ask', 'Nothing interrupts you. What the sandbox blocks just fails, and Codex tries another way.'],
+} as const;
+
+function wordRows(target: Target, next?: Ask): Choice[] {
+  return Object.entries(WORDS).map(([policy, [label, meaning]]) => ({
+    id: policy,
+    label,
+    hint: policy,
+    unavailable: policy === inFile(target) ? undefined : forbidden(target.setup, PATH, policy),
+    details: () => [
+      ['Means', meaning],
+      ['Sets', `approval_policy = "${policy}"`],
+    ],
+    choose: () => ({ answers: target.with({ approval: policy }), next }),
+  }));
+}
+
+function unsetRow(target: Target, next?: Ask): Choice {
+  const { merged, approval } = inheritedBy(target.setup, target.file);
+  const stricter = merged.approval_policy === undefined ? ', and more often in a project that you mark untrusted' : '';
+  return {
+    id: 'unset',
+    label: target.unsetLabel,
+    hint: target.file === target.setup.user.path ? 'recommended' : undefined,
+    details: () => [
+      ['Means', `Codex asks ${describeApproval(approval.policy)}${stricter}.`],
+      ['Sets', 'no key'],
+    ],
+    choose: () => ({ answers: target.with({ approval: null }), next }),
+  };
+}
+
+/** Requirements name each mix of switches that they allow, so the row stays open while they name any. */
+function granularRow({ setup }: Target, switches: Ask): Choice {
+  const allowsSome = [setup.requirements.doc.data.allowed_approval_policies].flat().some(isTable);
+  return {
+    id: 'granular',
+    label: 'Choose what to be asked about…',
+    hint: 'granular',
+    opens: true,
+    unavailable: allowsSome ? undefined : forbidden(setup, PATH, granularPolicy([])),
+    details: () => [['Means', 'One switch for each kind of request. A kind that is off is refused without asking.']],
+    choose: () => ({ next: switches }),
+  };
+}
+
+function rowFor(policy: TomlValue | undefined): string {
+  if (policy === undefined) return 'unset';
+  return typeof policy === 'string' && Object.hasOwn(WORDS, policy) ? policy : 'keep';
+}
+
+export function askApprovals(profile?: string, next?: Ask): Ask {
+  return (progress) => {
+    const target = targetOf(progress, profile);
+    const stored = inFile(target);
+    return {
+      kind: 'choice',
+      id: 'approvals',
+      title: 'When should Codex ask you first?',
+      initial: isTable(target.given.approval ?? undefined) ? 'granular' : rowFor(current(target)),
+      options: [
+        ...(stored !== undefined && rowFor(stored) === 'keep' ? [keepRow(target, stored, next)] : []),
+        unsetRow(target, next),
+        ...wordRows(target, next),
+        granularRow(target, askSwitches(profile, next)),
+      ],
+    };
+  };
+}

@@ -1,0 +1,27 @@
+import { isTable } from '../../../../toml/values.ts';
+import type { Finding } from '../../../checks/finding.ts';
+import type { Check } from '../../../checks/input.ts';
+import { at, fixBy } from '../../../checks/parts.ts';
+
+const TABLE = 'shell_environment_policy';
+const OLDER_LISTS = { exclude: 'exclude', include_only: 'include' };
+
+export const checkEnvironmentFilters: Check = ({ views }) =>
+  views.flatMap(({ file }) =>
+    Object.entries(OLDER_LISTS).flatMap(([key, word]): Finding | [] => {
+      const policy = file.doc.data[TABLE];
+      if (!isTable(policy) || !isTable(policy.filters)) return [];
+      const { filters, [key]: patterns } = policy;
+      if (!Array.isArray(patterns)) return [];
+      const added = patterns.map(String).filter((pattern) => filters[pattern] !== 'exclude');
+      const edits = added.map((pattern) => ({ op: 'set', path: [TABLE, 'filters', pattern], value: word }) as const);
+      return {
+        id: 'mixed-filters',
+        impact: 'fatal',
+        ...at(file, [TABLE, key]),
+        message: `${TABLE} has both filters and ${key}.`,
+        remedy: `Write each pattern in filters, as "NAME" = "${word}".`,
+        fixes: [fixBy(file, ...edits, { op: 'commentOut', path: [TABLE, key] })],
+      };
+    }),
+  );

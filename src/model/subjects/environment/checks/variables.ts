@@ -1,0 +1,95 @@
+import { formatKey } from '../../../../toml/keys.ts';
+import { stringAt, stringsAt } from '../../../../toml/values.ts';
+import type { Finding, Fix } from '../../../checks/finding.ts';
+import type { Check, Entry } from '../../../checks/input.ts';
+import { at, fixBy, setting } from '../../../checks/parts.ts';
+import { maskInside } from '../../../secrets/mask.ts';
+
+const VARIABLE = /\$\{(?:env:)?([A-Za-z_]\w*)[^}]{0,200}\}|(?<=^|[\s=:/])\$([A-Z][A-Z0-9_]+)\b/;
+/** Programs that expand variables in their own arguments. */
+const EXPANDS = /(^|[\\/ ])((ba|z|da|fi)?sh|pwsh|powershell|cmd|wsl|ssh|mcp-remote)(\.exe|@\S+)?( |$)/;
+
+/** Keys that take the name of a variable. */
+const NAMES_VARIABLE =
+  /^(model_providers\..*\.env_key|mcp_servers\..*\.bearer_token_env_var|(model_providers|mcp_servers)\..*\.env_http_headers\..*)$/;
+
+export function variableIn(text: string): string | undefined {
+  const [, braced, bare] = VARIABLE.exec(text) ?? [];
+  return braced ?? bare;
+}
+
+export const withTilde = (path: string): string => path.replace(/^\$(HOME|\{HOME\})(?=\/|$)/, '~');
+
+/** What stands in place of a name is often the secret itself. */
+function badName({ file, path }: Entry, text: string): Finding | [] {
+  if (/^[A-Za-z_]\w*$/.test(text) && maskInside(text) === text) return [];
+  const meant = /^\$\{?([A-Za-z_]\w*)\}?$/.exec(text)?.[1];
+  return {
+    id: 'variable-name',
+    impact: 'ignored',
+    ...at(file, path),
+    message: `${formatKey(path)} is not the name of a variable, so Codex finds no value.`,
+    remedy: meant ? 'Write the bare name, with no $ or braces.' : 'Put the value in a variable, and its name here.',
+    fixes: meant ? [{ ...setting(file, path, meant), loosens: 'the server gets the value of that variable' }] : [],
+    isPrivate: true,
+  };
+}
+
+interface Advice {
+  remedy: string;
+  fix?: Fix;
+}
+
+function inServer({ file, path, value }: Entry, variable: string): Advice | undefined {
+  const [, , table, name] = path;
+  const server = path.slice(0, 2);
+  if (table === 'env') {
+    const passes = fixBy(
+      file,
+      { op: 'append', path: [...server, 'env_vars'], value: variable },
+      { op: 'commentOut', path },
+    );
+    const isPassedOn = name === variable && [`$${name}`, `\${${name}}`].includes(String(value));
+    const fix = isPassedOn ? { ...passes, loosens: `the server gets your ${variable}` } : undefined;
+    return { remedy: `Pass it on with env_vars = ["${variable}"].`, fix };
+  }
+  if (table === 'http_headers' || table === 'url') {
+    return { remedy: 'Name the variable in bearer_token_env_var or env_http_headers.' };
+  }
+  const words = [stringAt(file.doc.data, [...server, 'command']), ...stringsAt(file.doc.data, [...server, 'args'])];
+  if (table !== 'args' || EXPANDS.test(words.join(' '))) return undefined;
+  return { remedy: `Write the value out, or pass it on with env_vars = ["${variable}"].` };
+}
+
+function adviceOn(entry: Entry, text: string, variable: string): Advice | undefined {
+  const { file, path, shape } = entry;
+  const key = path.join('.');
+  if (shape?.type === 'path') {
+    const homely = withTilde(text);
+    const fix = homely === text ? undefined : setting(file, path, homely);
+    return { remedy: 'Write the path out. "~" does expand here.', fix };
+  }
+  if (/^(notify\.0|mcp_servers\..*\.(command|cwd))$/.test(key)) return { remedy: 'Write the whole path out.' };
+  if (path[0] === 'mcp_servers') return inServer(entry, variable);
+  if (key.startsWith('shell_environment_policy.set.')) return { remedy: 'Write the value out.' };
+  if (path[0] !== 'model_providers' || path[2] === 'auth' || path[2] === 'env_key_instructions') return undefined;
+  return { remedy: "Give the variable's bare name in env_key or env_http_headers, or write the value out." };
+}
+
+export const checkVariables: Check = ({ entries }) =>
+  entries.flatMap((entry): Finding | [] => {
+    const { file, path, value, shape } = entry;
+    if (typeof value !== 'string' || !shape) return [];
+    if (NAMES_VARIABLE.test(path.join('.'))) return badName(entry, value);
+    const variable = variableIn(value);
+    const advice = variable === undefined ? undefined : adviceOn(entry, value, variable);
+    if (!advice) return [];
+    return {
+      id: 'unexpanded-variable',
+      impact: 'ignored',
+      ...at(file, path),
+      message: `Codex does not expand $${variable} in ${formatKey(path)}.`,
+      remedy: advice.remedy,
+      fixes: advice.fix && [advice.fix],
+    };
+  });

@@ -1,0 +1,39 @@
+import { applyToData, type Edit } from '../../../toml/edits.ts';
+import { entriesAt } from '../../../toml/values.ts';
+import { isRemovedFeature } from '../../catalog.ts';
+import type { Finding, Fix } from '../../checks/finding.ts';
+import type { Check, View } from '../../checks/input.ts';
+import { at, fixBy, moving } from '../../checks/parts.ts';
+import { webSearchMode } from '../access/exposure.ts';
+
+const SEARCH_FLAGS = ['web_search', 'web_search_request', 'web_search_cached'];
+
+function keepingSearchMode({ file, given }: View, path: string[]): Fix {
+  const mode = webSearchMode(given.merged);
+  const isIdle = mode === webSearchMode(applyToData(given.merged, [{ op: 'remove', path }]));
+  const isInert = given.merged.web_search !== undefined || (isIdle && file === given.setup.user);
+  const renaming: Edit[] = [
+    { op: 'move', from: path, to: ['web_search'] },
+    { op: 'set', path: ['web_search'], value: mode },
+  ];
+  return isInert ? fixBy(file, { op: 'commentOut', path }) : fixBy(file, ...renaming);
+}
+
+export const checkFeatures: Check = ({ views, catalog }) =>
+  views.flatMap((view) =>
+    entriesAt(view.file.doc.data, ['features']).flatMap(([flag, value]): Finding | [] => {
+      if (typeof value !== 'boolean') return [];
+      const path = ['features', flag];
+      const deprecated = (remedy: string, fix: Fix): Finding => {
+        const message = `features.${flag} is deprecated, and Codex warns about it.`;
+        return { id: 'deprecated-feature', impact: 'ignored', ...at(view.file, path), message, remedy, fixes: [fix] };
+      };
+      if (flag === 'codex_hooks')
+        return deprecated('Use features.hooks.', moving(view.file, path, ['features', 'hooks']));
+      if (SEARCH_FLAGS.includes(flag))
+        return deprecated('Use web_search, at the top level.', keepingSearchMode(view, path));
+      if (!isRemovedFeature(catalog, flag)) return [];
+      const message = `Codex has removed the flag features.${flag}.`;
+      return { id: 'removed-feature', impact: 'advice', ...at(view.file, path), message, remedy: 'The line can go.' };
+    }),
+  );

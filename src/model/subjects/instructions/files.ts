@@ -1,0 +1,96 @@
+import { stringsAt } from '../../../toml/values.ts';
+import type { Resolution } from '../../config/resolve.ts';
+import { pathsOn } from '../../paths.ts';
+
+export const AGENTS_FILE = 'AGENTS.md';
+/** In each folder, the first of these hides the other. */
+export const INSTRUCTION_NAMES = ['AGENTS.override.md', AGENTS_FILE];
+const DEFAULT_LIMIT = 32768;
+const LINE_FEED = 10;
+
+export interface FileStart {
+  bytes: number;
+  /** Undefined when the file cannot be read. */
+  start: Uint8Array | undefined;
+}
+
+/** A file's size and up to `count` of its first bytes. Undefined where there is no plain file. */
+export type ReadStart = (path: string, count: number) => FileStart | undefined;
+
+/** `dropped`: the limit was used up before it. `untrusted`: the project is marked so. */
+export type InstructionState = 'loaded' | 'cut' | 'dropped' | 'hidden' | 'empty' | 'unreadable' | 'untrusted';
+
+export interface InstructionFile {
+  path: string;
+  scope: 'global' | 'project';
+  state: InstructionState;
+  bytes: number;
+  loadedBytes: number;
+  /** The file in the same folder that Codex takes in its place. */
+  hiddenBy?: string;
+  /** The first line that Codex does not get whole. */
+  cutLine?: number;
+}
+
+export interface Instructions {
+  /** In the order in which Codex reads them. */
+  files: InstructionFile[];
+  /** For the project's files together. The global file does not count. */
+  limit: number;
+}
+
+type Found = FileStart & Pick<InstructionFile, 'path' | 'scope'>;
+
+const isBlank = (start: Uint8Array): boolean => new TextDecoder().decode(start).trim() === '';
+
+function unloaded({ path, scope, bytes }: Found, state: InstructionState, hiddenBy?: string): InstructionFile {
+  return { path, scope, state, bytes, loadedBytes: 0, hiddenBy };
+}
+
+function load(file: Found, room: number): InstructionFile {
+  const { path, scope, bytes, start } = file;
+  if (!start) return unloaded(file, 'unreadable');
+  if (room === 0 && bytes > 0) return unloaded(file, 'dropped');
+  if (isBlank(start)) return unloaded(file, 'empty');
+  if (bytes <= room) return { path, scope, state: 'loaded', bytes, loadedBytes: bytes };
+  const cutLine = start.filter((byte) => byte === LINE_FEED).length + 1;
+  return { path, scope, state: 'cut', bytes, loadedBytes: room, cutLine };
+}
+
+/** In Codex's home, unlike in a project, an empty override hides nothing. */
+function globalFiles([first, ...others]: Found[]): InstructionFile[] {
+  if (!first) return [];
+  const file = load(first, Infinity);
+  const rest = file.state === 'loaded' ? others.map((other) => unloaded(other, 'hidden', file.path)) : undefined;
+  return [file, ...(rest ?? globalFiles(others))];
+}
+
+/** Codex ignores a fallback that is a path and not a name. */
+function projectNames({ merged }: Resolution): string[] {
+  const fallbacks = stringsAt(merged, ['project_doc_fallback_filenames']).map((name) => name.trim());
+  return [...new Set([...INSTRUCTION_NAMES, ...fallbacks.filter((name) => /^[^\\/]+$/.test(name))])];
+}
+
+/** What becomes of each instruction file in Codex's home and in `folders`, which run from the root down. */
+export function instructionsOf(resolution: Resolution, folders: readonly string[], read: ReadStart): Instructions {
+  const { platform, codexHome } = resolution.setup.machine;
+  const configured = resolution.merged.project_doc_max_bytes;
+  const limit = typeof configured === 'bigint' && configured >= 0 ? Number(configured) : DEFAULT_LIMIT;
+  const find = (scope: Found['scope'], folder: string, names: string[], count: number): Found[] =>
+    names.flatMap((name) => {
+      const path = pathsOn(platform).join(folder, name);
+      const file = read(path, count);
+      return file ? { ...file, path, scope } : [];
+    });
+
+  const files = globalFiles(find('global', codexHome, INSTRUCTION_NAMES, DEFAULT_LIMIT));
+  let room = limit;
+  for (const folder of folders) {
+    const [first, ...others] = find('project', folder, projectNames(resolution), room);
+    if (!first) continue;
+    const file = resolution.trust?.level === 'untrusted' ? unloaded(first, 'untrusted') : load(first, room);
+    room -= file.loadedBytes;
+    files.push(file, ...others.map((other) => unloaded(other, 'hidden', file.path)));
+  }
+  return { files, limit };
+}

@@ -1,0 +1,87 @@
+import { formatKey } from '../../../toml/keys.ts';
+import { entriesAt, isTable, type TomlTable, valueAt } from '../../../toml/values.ts';
+import type { Finding, Fix } from '../../checks/finding.ts';
+import type { Check } from '../../checks/input.ts';
+import { at, fixBy, givingUp, setting, topFile } from '../../checks/parts.ts';
+import type { Resolution } from '../../config/resolve.ts';
+import { type ConfigFile, ownFiles } from '../../config/setup.ts';
+
+const NEEDS_URL = [
+  'bearer_token_env_var',
+  'http_headers',
+  'env_http_headers',
+  'http_headers_helper',
+  'auth',
+  'oauth',
+  'oauth_resource',
+];
+const NEEDS_COMMAND = ['args', 'env', 'env_vars', 'cwd'];
+const LIMITS = ['enabled', 'enabled_tools', 'disabled_tools'];
+/** Neither leads anywhere. The file that defines the server overrides it. */
+const STAND_INS = { command: 'defined-elsewhere', url: 'https://defined-elsewhere.invalid' };
+
+/** A table's limits also bind the server as another layer defines it, so they stay when the rest goes. */
+function keepingLimits({ setup }: Resolution, file: ConfigFile, table: string[]): Fix[] {
+  const keys = entriesAt(file.doc.data, table).map(([key]) => key);
+  const others = keys.filter((key) => !LIMITS.includes(key));
+  if (others.length === keys.length) return [givingUp(file, table)];
+  const stripping: Fix = {
+    ...fixBy(file, ...others.map((key) => ({ op: 'commentOut', path: [...table, key] }) as const)),
+    caveat: `${formatKey(table)} keeps only its limits, so that Codex starts.`,
+  };
+  return file === setup.user ? [givingUp(file, table), stripping] : [stripping];
+}
+
+/** Any project may define the server, so a table that switches it off is completed, not given up. */
+function completing({ setup }: Resolution, file: ConfigFile, table: string[], server: TomlTable): Fix[] {
+  const isRemote = ownFiles(setup).some(({ doc }) => valueAt(doc.data, [...table, 'url']) !== undefined);
+  const key = isRemote ? 'url' : 'command';
+  const standIn: Fix = {
+    ...setting(file, [...table, key], STAND_INS[key]),
+    caveat: `${formatKey(table)} gets a stand-in ${key}, so that Codex starts and its limits hold.`,
+  };
+  return server.enabled === false ? [standIn] : [givingUp(file, table), standIn];
+}
+
+function faultsOf(resolution: Resolution, name: string, server: TomlTable): Finding[] {
+  const table = ['mcp_servers', name];
+  const title = `MCP server ${formatKey([name])}`;
+  const filesWith = (...keys: string[][]): ConfigFile[] =>
+    resolution.layers.flatMap(({ file, data, skipped }) =>
+      !skipped && keys.some((key) => valueAt(data, [...table, ...key]) !== undefined) ? file : [],
+    );
+  const fault = (path: string[], message: string, remedy: string, file = topFile(resolution, path)): Finding => {
+    return { id: 'mcp-transport', impact: 'fatal', ...at(file, path), message, remedy, fixes: [givingUp(file, path)] };
+  };
+  const [hasCommand, hasUrl] = [server.command !== undefined, server.url !== undefined];
+  if (hasCommand && hasUrl) {
+    const remedy = 'Keep command for a local program, or url for a remote server.';
+    const file = filesWith(['command'], ['url']).at(-1) ?? resolution.setup.user;
+    const fixes = keepingLimits(resolution, file, table);
+    return [{ ...fault(table, `${title} has both command and url.`, remedy, file), fixes }];
+  }
+  if (!hasCommand && !hasUrl) {
+    const [file = resolution.setup.user] = filesWith([]);
+    const found = fault(table, `${title} has neither command nor url.`, 'Add one of them.', file);
+    return [{ ...found, fixes: completing(resolution, file, table, server), restsOn: 'other-layers' }];
+  }
+  return [...(hasUrl ? NEEDS_COMMAND : NEEDS_URL), 'bearer_token']
+    .filter((key) => server[key] !== undefined)
+    .map((key) =>
+      fault(
+        [...table, key],
+        `${title} has a ${hasUrl ? 'url' : 'command'}, so it cannot have ${key}.`,
+        hasUrl && /token|env/.test(key)
+          ? 'Name the variable that holds a token in bearer_token_env_var.'
+          : `Remove ${key}.`,
+      ),
+    );
+}
+
+/** Judged after merging: an overlay that only switches a server off is fine. */
+export const checkMcpServers: Check = ({ resolutions }) =>
+  resolutions.flatMap((resolution) =>
+    entriesAt(resolution.merged, ['mcp_servers']).flatMap(([name, server]) =>
+      isTable(server) ? faultsOf(resolution, name, server) : [],
+    ),
+  );

@@ -1,0 +1,38 @@
+import type { FileAnswers } from '../../answers.ts';
+import { inheritedBy } from '../../config/resolve.ts';
+import type { Setup } from '../../config/setup.ts';
+import { type AccessChoice, followingBase } from '../access/choice.ts';
+import { SANDBOX_MODES } from '../access/policy.ts';
+
+export interface Template {
+  name: string;
+  summary: string;
+  answers(setup: Setup, file: string): FileAnswers;
+}
+
+/** The base's own sandbox, named again so that it holds even if the base later drops it. */
+function pinnedSandbox(setup: Setup, file: string): AccessChoice {
+  const { system, name, sandboxed } = inheritedBy(setup, file).access;
+  const mode = SANDBOX_MODES.find((known) => known === name);
+  if (sandboxed && system === 'default_permissions') return { system, name };
+  return sandboxed && system === 'sandbox_mode' && mode ? { system, name: mode } : followingBase(setup, file, 'write');
+}
+
+export const TEMPLATES: readonly Template[] = [
+  { name: 'deep_review', summary: 'Extra-high reasoning effort', answers: () => ({ effort: 'xhigh' }) },
+  { name: 'quick', summary: 'Low reasoning effort', answers: () => ({ effort: 'low' }) },
+  {
+    name: 'inspect',
+    summary: 'Read only',
+    answers: (setup, file) => ({ access: followingBase(setup, file, 'read') }),
+  },
+  {
+    name: 'ci',
+    summary: 'Never asks, and stays in the sandbox',
+    answers: (setup, file) => ({ approval: 'never', access: pinnedSandbox(setup, file) }),
+  },
+];
+
+export function findTemplate(name: string): Template | undefined {
+  return TEMPLATES.find((template) => template.name === name);
+}

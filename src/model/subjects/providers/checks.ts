@@ -1,0 +1,115 @@
+import { formatKey } from '../../../toml/keys.ts';
+import { entriesAt, isTable, stringAt, type TomlValue, valueAt } from '../../../toml/values.ts';
+import type { Finding, Fix } from '../../checks/finding.ts';
+import type { Check } from '../../checks/input.ts';
+import { at, fixBy, setting, shown, topFile } from '../../checks/parts.ts';
+import type { Resolution } from '../../config/resolve.ts';
+import { isProjectFile, ownFiles } from '../../config/setup.ts';
+import { didYouMean } from '../../words.ts';
+
+export const RESERVED = ['openai', 'ollama', 'lmstudio'];
+/** These are built in too, and a table of their name adjusts them. */
+const ADJUSTABLE = ['amazon-bedrock', 'amazon-bedrock-runtime', 'gcp'];
+const MUST_SPEAK = 'The server must speak the Responses API.';
+
+/** A table that only restates OpenAI's own address has no sign-in, so its users stay with the built-in provider. */
+function restatesOpenAi(name: string, provider: TomlValue): boolean {
+  const address = stringAt(provider, ['base_url']) ?? 'https://api.openai.com/';
+  return name === 'openai' && address.startsWith('https://api.openai.com/') && !valueAt(provider, ['env_key']);
+}
+
+function renaming(resolution: Resolution, name: string, renamed: string, restates: boolean): Fix {
+  const { setup, merged } = resolution;
+  const move = { op: 'move', from: ['model_providers', name], to: ['model_providers', renamed] } as const;
+  const files = ownFiles(setup).filter(({ path }) => !isProjectFile(setup, path));
+  // With no model_provider, "openai" is the one that is selected.
+  const byDefault =
+    name === 'openai' && merged.model_provider === undefined ? topFile(resolution, move.from) : undefined;
+  const selecting = restates ? [] : files.filter((file) => file === byDefault || file.doc.data.model_provider === name);
+  const changes = [
+    ...files.flatMap((file) => (valueAt(file.doc.data, move.from) ? fixBy(file, move).changes : [])),
+    ...selecting.flatMap((file) => setting(file, ['model_provider'], renamed).changes),
+  ];
+  const caveat =
+    selecting.length > 0
+      ? `model_provider now selects your table, as "${renamed}".`
+      : `Nothing selects "${renamed}", so "${name}" means the built-in provider and its own address.`;
+  return { changes, caveat };
+}
+
+function definitionFaults(resolution: Resolution, name: string, provider: TomlValue): Finding[] {
+  const path = ['model_providers', name];
+  const file = topFile(resolution, path);
+  const found = { impact: 'fatal', ...at(file, path) } as const;
+  const faults: Finding[] = [];
+  if (RESERVED.includes(name)) {
+    let renamed = `${name}-custom`;
+    while (valueAt(resolution.merged, ['model_providers', renamed])) renamed += '-2';
+    const message = `the built-in provider "${name}" cannot be redefined.`;
+    const restates = restatesOpenAi(name, provider);
+    const remedy = restates
+      ? `Rename yours to ${renamed}. It has no sign-in, so stay with the built-in one, which has the same address.`
+      : `Rename yours to ${renamed}, and select it by that name in model_provider.`;
+    faults.push({
+      id: 'reserved-provider',
+      ...found,
+      message,
+      remedy,
+      fixes: [renaming(resolution, name, renamed, restates)],
+    });
+  } else if (isTable(provider) && !provider.name && !ADJUSTABLE.includes(name)) {
+    const fixes = [setting(file, [...path, 'name'], name)];
+    const message = `${formatKey(path)} has no name.`;
+    faults.push({
+      id: 'missing-key',
+      ...found,
+      message,
+      remedy: 'Add name.',
+      fixes,
+      fromSnapshot: true,
+      restsOn: 'other-layers',
+    });
+  }
+  const wire = [...path, 'wire_api'];
+  if (valueAt(resolution.merged, wire) !== 'chat') return faults;
+  const owner = topFile(resolution, wire);
+  const caveat = `Provider ${formatKey([name])} now uses wire_api "responses". ${MUST_SPEAK}`;
+  const chat: Finding = {
+    id: 'chat-wire-api',
+    impact: 'fatal',
+    ...at(owner, wire),
+    message: 'wire_api "chat" is no longer supported.',
+    remedy: `Use "responses". ${MUST_SPEAK}`,
+    fixes: [{ ...setting(owner, wire, 'responses'), caveat }],
+  };
+  return [...faults, chat];
+}
+
+function selectionFaults(resolution: Resolution): Finding[] {
+  const path = ['model_provider'];
+  const name = stringAt(resolution.merged, path);
+  const known = [...RESERVED, ...entriesAt(resolution.merged, ['model_providers']).map(([defined]) => defined)];
+  if (name === undefined || known.includes(name) || ADJUSTABLE.includes(name)) return [];
+  const file = topFile(resolution, path);
+  const meant = name === 'ollama-chat' ? 'ollama' : known.find((other) => other.toLowerCase() === name.toLowerCase());
+  const fault: Finding = {
+    id: 'undefined-provider',
+    impact: 'fatal',
+    ...at(file, path),
+    message: `the provider ${shown(path, name)} is not defined.`,
+    remedy: `${didYouMean(meant ?? name, known)}Define [${formatKey(['model_providers', name])}] with a name and a base_url. ${MUST_SPEAK}`,
+    // Any other guess would send the user's code to a provider that they did not choose.
+    fixes: meant ? [setting(file, path, meant)] : [],
+    fromSnapshot: true,
+    restsOn: 'other-layers',
+  };
+  return [fault];
+}
+
+export const checkProviders: Check = ({ resolutions }) =>
+  resolutions.flatMap((resolution) => [
+    ...entriesAt(resolution.merged, ['model_providers']).flatMap(([name, provider]) =>
+      definitionFaults(resolution, name, provider),
+    ),
+    ...selectionFaults(resolution),
+  ]);

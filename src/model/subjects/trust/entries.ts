@@ -1,0 +1,88 @@
+import { entriesAt, type TomlTable } from '../../../toml/values.ts';
+import type { Host } from '../../host.ts';
+import { ancestorsOf, isHomeRelative, type Machine, pathsOn, resolvePath } from '../../paths.ts';
+import { matchAt, type TrustMatch, trustKey } from './lookup.ts';
+
+/**
+ * `gone`: the folder was deleted. `elsewhere`: it may be on another machine, or on a drive that is not mounted.
+ * `never-matches`: Codex does not look up a key spelt like this.
+ */
+export type EntryState = 'ok' | 'gone' | 'elsewhere' | 'never-matches';
+
+export interface TrustEntry extends TrustMatch {
+  state: EntryState;
+  reason?: string;
+  /** The key that Codex looks up for the folder that was meant. */
+  workingKey?: string;
+}
+
+type Verdict = Omit<TrustEntry, keyof TrustMatch>;
+
+/** Folders under which each child is a drive, a share or somebody's home, and so may be absent for now. */
+const MOUNT_PARENTS =
+  /^(\/(mnt|media(\/[^/]+)?|run\/media(\/[^/]+)?|Volumes|net|nfs|home|Users|workspaces)?|[a-z]:\\(users)?)$/i;
+const WINDOWS_PATH = /^([a-z]:[\\/]|\\\\)/i;
+
+function misspelling(key: string, { platform }: Machine): string | undefined {
+  const { isAbsolute, resolve } = pathsOn(platform);
+  if (isHomeRelative(key)) return 'Codex does not expand ~';
+  if (!isAbsolute(key)) return 'the path is not absolute';
+  return resolve(key) === key ? undefined : 'the path has a trailing slash or a needless part';
+}
+
+/** Remembers its answers: thousands of entries share a few parents. */
+function absenceJudge({ platform }: Machine, host: Host): (folder: string) => Verdict {
+  const byParent = new Map<string, Verdict>();
+  const judge = (parent: string): Verdict => {
+    const nearest = ancestorsOf(platform, parent).find((folder) => host.kindOf(folder) !== 'missing');
+    // A mount point with nothing mounted is an empty folder, so an empty one proves nothing.
+    const deleted = nearest !== undefined && !MOUNT_PARENTS.test(nearest) && !isIdleMount(nearest, parent, host);
+    return deleted
+      ? { state: 'gone', reason: 'the folder no longer exists' }
+      : { state: 'elsewhere', reason: 'on another machine, or a drive that is not mounted' };
+  };
+  return (folder) => {
+    const parent = pathsOn(platform).dirname(folder);
+    const verdict = byParent.get(parent) ?? judge(parent);
+    byParent.set(parent, verdict);
+    return verdict;
+  };
+}
+
+function isIdleMount(nearest: string, parent: string, host: Host): boolean {
+  const suspect = nearest !== parent || /^\/(mnt|media|run\/media|Volumes)\/|^\/[^/]+$/.test(nearest);
+  return suspect && host.namesIn(nearest).length === 0;
+}
+
+/** Each entry of a file's `[projects]`, with whether Codex can ever match it on this machine. */
+export function trustEntries(data: TomlTable, machine: Machine, host: Host): TrustEntry[] {
+  const { platform } = machine;
+  const judgeAbsent = absenceJudge(machine, host);
+  const never = (reason: string, folder: string | undefined): Verdict => {
+    const real = folder && host.realPath(folder);
+    return {
+      state: 'never-matches',
+      reason,
+      workingKey: real && trustKey(platform, host.checkoutOf(real)?.main ?? real),
+    };
+  };
+  const judge = (key: string): Verdict => {
+    const foreign = platform === 'win32' ? key.startsWith('/') : WINDOWS_PATH.test(key);
+    if (foreign) return { state: 'elsewhere', reason: 'a path of another operating system' };
+    const wrong = misspelling(key, machine);
+    const anchored = isHomeRelative(key) || pathsOn(platform).isAbsolute(key);
+    if (wrong) return never(wrong, anchored ? resolvePath(machine, '/', key) : undefined);
+    const kind = host.kindOf(key);
+    if (kind === 'unknown') return { state: 'elsewhere', reason: 'the folder cannot be reached' };
+    if (kind === 'missing') return key.includes('*') ? never('Codex does not expand *', undefined) : judgeAbsent(key);
+    if (kind === 'file') return never('it names a file', undefined);
+    const isReal = trustKey(platform, host.realPath(key) ?? key) === trustKey(platform, key);
+    return isReal ? { state: 'ok' } : never('Codex looks up the real path, not one through a link', key);
+  };
+  return entriesAt(data, ['projects']).map(([key]) => ({ ...matchAt(data, key), ...judge(key) }));
+}
+
+/** An `untrusted` entry is a warning that should outlive its folder. */
+export function canBePruned(entry: TrustEntry): boolean {
+  return entry.state === 'gone' && entry.level !== 'untrusted';
+}

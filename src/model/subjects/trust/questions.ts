@@ -1,0 +1,58 @@
+import { resolve } from '../../config/resolve.ts';
+import { previewSetup } from '../../wizard/answers.ts';
+import type { Ask, Choice } from '../../wizard/question.ts';
+import { describePolicy } from '../access/describe.ts';
+import { describeApproval } from '../approval/policy.ts';
+import { nameProject, trustCaveats } from './advice.ts';
+import type { TrustLevel } from './lookup.ts';
+import { trustEffects } from './trust-effects.ts';
+
+const MEANINGS = {
+  trusted: "Codex loads the project's .codex folder.",
+  untrusted: "Codex skips the project's .codex folder and its AGENTS.md. That does not make it read-only.",
+  none: 'Codex skips the .codex folder, and asks you when it first starts there.',
+};
+
+export const askTrust: Ask = ({ context, answers }) => {
+  const setup = previewSetup({ context, answers: { ...answers, trust: undefined } });
+  const { project, machine } = setup;
+  const present = resolve(setup).trust?.level;
+  const row = (level: TrustLevel | undefined, label: string): Choice => {
+    const answered = { ...answers, trust: level && { level, projects: [project] } };
+    return {
+      id: level ?? 'leave',
+      label,
+      details: () => {
+        const { access, approval } = resolve(previewSetup({ context, answers: answered }));
+        return [
+          ['Means', MEANINGS[level ?? present ?? 'none']],
+          ['Write', describePolicy(access, machine).write],
+          ['Asks', describeApproval(approval.policy)],
+        ];
+      },
+      choose: () => ({ answers: answered }),
+    };
+  };
+  const powers = trustEffects(setup, project, context.relatives);
+  const harmless =
+    project.folders.length > 0
+      ? 'Its .codex folder runs no command and widens no access.'
+      : 'It has no .codex folder, so trust switches nothing on today.';
+  return {
+    kind: 'choice',
+    id: 'trust',
+    title: `Do you trust ${nameProject(machine, project)}?`,
+    intro: [
+      ...(powers.length > 0
+        ? ['Trust switches on what its .codex folder holds:', ...powers.map((power) => `• ${power}`)]
+        : [harmless]),
+      ...trustCaveats(machine, project),
+    ],
+    initial: answers.trust?.level ?? 'leave',
+    options: [
+      row(undefined, present ? `Leave it as it is: ${present}` : 'Decide later'),
+      ...(present === 'trusted' ? [] : [row('trusted', 'Trust it')]),
+      ...(present === 'untrusted' ? [] : [row('untrusted', 'Mark it untrusted')]),
+    ],
+  };
+};

@@ -1,0 +1,113 @@
+import { describeModel } from '../catalog.ts';
+import { givenBy, type Resolution } from '../config/resolve.ts';
+import { nameRules } from '../subjects/access/describe.ts';
+import { deniedBy, modeOf } from '../subjects/access/policy.ts';
+import { askAccess } from '../subjects/access/questions/main.ts';
+import { describeApproval } from '../subjects/approval/policy.ts';
+import { askApprovals } from '../subjects/approval/questions.ts';
+import { askModel } from '../subjects/models/questions.ts';
+import { askProfiles } from '../subjects/profiles/questions.ts';
+import { nameProject } from '../subjects/trust/advice.ts';
+import { askTrust } from '../subjects/trust/questions.ts';
+import { listOf } from '../words.ts';
+import { type Context, previewSetup, type StepId } from './answers.ts';
+import { askMore } from './more/index.ts';
+import { askAboutReadOnly, askAboutRepair } from './opening-questions.ts';
+import type { Ask, Choice, Detail, Progress } from './question.ts';
+
+export interface Step {
+  id: StepId;
+  /** Steps without one come before the numbered screens. */
+  label?: string;
+  ask: Ask;
+  applies?(context: Context): boolean;
+  /** The answer in a few words. `result` is what the wizard's file comes to with every answer so far. */
+  summary?(progress: Progress, result: Resolution): string;
+}
+
+const isUserFile = ({ file, setup }: Context): boolean => file === setup.user.path;
+
+function describeAccess({ access, setup }: Resolution): string {
+  if (access.system === 'default') return 'Codex default: read only until a project is trusted';
+  if (!access.sandboxed) return 'Everything, with no sandbox';
+  const hidden = listOf(nameRules(deniedBy(access), setup.machine));
+  const traits = [
+    modeOf(access) === 'read-only' ? 'Read only' : 'Can edit',
+    `network ${access.network ? 'on' : 'off'}`,
+  ];
+  return `${traits.join(', ')}${hidden && `, ${hidden} hidden`} (${access.name})`;
+}
+
+const askReview: Ask = ({ context }) => {
+  const reopen = numberedSteps(context).flatMap(({ id, label = id }, index): Choice | [] =>
+    id === 'review' ? [] : { id: String(index + 1), label, choose: () => ({ next: id }) },
+  );
+  return {
+    kind: 'review',
+    id: 'review',
+    title: 'Save these changes?',
+    options: [...reopen, { id: 'm', label: 'More settings', choose: () => ({ next: askMore }) }],
+  };
+};
+
+const STEPS: readonly Step[] = [
+  { id: 'readOnly', ask: askAboutReadOnly, applies: ({ readOnly }) => readOnly !== undefined },
+  { id: 'repair', ask: askAboutRepair, applies: ({ repair }) => repair !== undefined },
+  {
+    id: 'model',
+    label: 'Model',
+    ask: askModel(),
+    summary: ({ context }, { model, effort }) => describeModel(context.catalog.models, model, effort),
+  },
+  {
+    id: 'approvals',
+    label: 'Approvals',
+    ask: askApprovals(),
+    summary: (_, { approval }) => `Codex asks ${describeApproval(approval.policy)}`,
+  },
+  { id: 'access', label: 'Access', ask: askAccess(), summary: (_, result) => describeAccess(result) },
+  {
+    id: 'profiles',
+    label: 'Profiles',
+    ask: askProfiles,
+    applies: isUserFile,
+    summary: ({ answers }) => listOf(answers.profiles.map(({ name }) => name)) || 'None added',
+  },
+  {
+    id: 'trust',
+    label: 'Trust',
+    ask: askTrust,
+    applies: isUserFile,
+    summary: ({ answers: { trust } }, { setup }) =>
+      trust
+        ? `${listOf(trust.projects.map((project) => nameProject(setup.machine, project)))}: ${trust.level}`
+        : 'Left as it is',
+  },
+  { id: 'review', label: 'Review', ask: askReview },
+];
+
+export function stepsOf(context: Context): Step[] {
+  return STEPS.filter((step) => step.applies?.(context) ?? true);
+}
+
+export function numberedSteps(context: Context): Step[] {
+  return stepsOf(context).filter(({ label }) => label !== undefined);
+}
+
+/** The answers to the steps before `step`. */
+export function transcriptOf(progress: Progress, step: StepId): Detail[] {
+  const steps = numberedSteps(progress.context);
+  const done = steps.slice(
+    0,
+    Math.max(
+      0,
+      steps.findIndex(({ id }) => id === step),
+    ),
+  );
+  if (done.length === 0) return [];
+  const result = givenBy(
+    previewSetup({ ...progress, answers: { ...progress.answers, trust: undefined } }),
+    progress.context.file,
+  );
+  return done.map(({ label = '', summary }) => [label, summary?.(progress, result) ?? '']);
+}

@@ -1,0 +1,115 @@
+import type { Finding } from '../../model/checks/finding.ts';
+import { type ConfigFile, configFile, type Setup, withFile } from '../../model/config/setup.ts';
+import { listOf } from '../../model/words.ts';
+import { applyToData } from '../../toml/edits.ts';
+import { formatKey } from '../../toml/keys.ts';
+import type { Prefer } from '../../toml/repair/duplicates.ts';
+import { repairToml, type SyntaxFault, type SyntaxRepair } from '../../toml/repair/repair.ts';
+import { leavesOf } from '../../toml/values.ts';
+import { loosenedBy } from './guard.ts';
+import { withData } from './last-loaded.ts';
+import type { GoodCopy, RepairOptions, RepairQuestion } from './options.ts';
+
+/** What can be read of a file that does not parse. */
+export interface Recovery {
+  file: ConfigFile;
+  /** When false, the text is a guess: good for finding other faults, and never saved. */
+  isMended: boolean;
+  findings: Finding[];
+  questions: RepairQuestion[];
+  caveat?: string;
+  lineBefore(line: number): number | undefined;
+}
+
+const dayOf = ({ time }: GoodCopy): string => time.slice(0, 10);
+
+export function copyHint(copy: GoodCopy | undefined): string {
+  return copy ? `\nA good copy of ${dayOf(copy)} is in ${copy.source}.` : '';
+}
+
+function findingOf(file: string, { kind, line, message, remedy, path, conflict }: SyntaxFault): Finding {
+  const first = conflict ? `, here and on line ${conflict.firstLine}` : '';
+  const cause = `${message}${path ? ` (${formatKey(path)})` : ''}${first}.`;
+  const found = { impact: 'fatal', file, line, message: cause, remedy } as const;
+  return kind === 'duplicate' || kind === 'conflict' ? { id: 'duplicate-key', ...found } : { id: 'syntax', ...found };
+}
+
+function questionsOn(finding: Finding, { path = [], conflict, kind, line }: SyntaxFault): RepairQuestion[] {
+  const ask = (topic: string, outcome: string): RepairQuestion => ({
+    key: `${finding.file} ${topic}`,
+    finding,
+    outcome,
+  });
+  if (kind === 'too-many' || kind === 'nul') return [];
+  if (!conflict) return [ask(`line ${line}`, 'What cannot be read is commented out, and no longer applies.')];
+  const keeping = (side: string, kept: number, other: number): RepairQuestion =>
+    ask(`${formatKey(path)} ${side}`, `The value on line ${kept} stays, and that on line ${other} is commented out.`);
+  return [keeping('first', conflict.firstLine, line), keeping('second', line, conflict.firstLine)];
+}
+
+function allowedBy(setup: Setup, before: ConfigFile, after: ConfigFile): string[] {
+  const change = { op: 'write', file: after.path, text: after.text } as const;
+  return loosenedBy([change], withFile(setup, before), withFile(setup, after));
+}
+
+/** What the values that had no quotes allow once they have them. Codex has never read those lines. */
+function allowedByQuoting(setup: Setup, file: ConfigFile, { faults, doc, lineBefore }: SyntaxRepair): string[] {
+  const lines = new Set(
+    faults.flatMap(({ kind, line, repaired }) => (kind === 'unquoted-value' && repaired ? line : [])),
+  );
+  if (lines.size === 0) return [];
+  const quoted = leavesOf(doc.data).filter(({ path }) => lines.has(lineBefore(doc.lineOf(path) ?? 0)));
+  const without = applyToData(
+    doc.data,
+    quoted.map(({ path }) => ({ op: 'remove', path })),
+  );
+  return allowedBy(setup, withData(file, without), file);
+}
+
+export function recoverSyntax(setup: Setup, path: string, text: string, { agreed, goodCopy }: RepairOptions): Recovery {
+  const prefer: Prefer = (key, first, second) => {
+    const isTrust = key.at(-1) === 'trust_level' && [first, second].includes('untrusted');
+    if (isTrust) return first === 'untrusted' ? 'first' : 'second';
+    return (['first', 'second'] as const).find((side) => agreed?.has(`${path} ${formatKey(key)} ${side}`));
+  };
+  const repair = repairToml(text, { prefer });
+  const isOpen = ({ repaired, line }: SyntaxFault): boolean => !repaired && !agreed?.has(`${path} line ${line}`);
+  const copy = repair.faults.some(isOpen) ? goodCopy?.(path) : undefined;
+  const faults = repair.faults.map((fault) => {
+    const finding = findingOf(path, fault);
+    return { fault, finding: { ...finding, remedy: finding.remedy + copyHint(isOpen(fault) ? copy : undefined) } };
+  });
+  const findings = faults.map(({ finding }) => finding);
+  const open = faults.filter(({ fault }) => isOpen(fault));
+  const restore = `${path} restore`;
+  const restored = configFile(path, copy?.text);
+  const regained = copy ? allowedBy(setup, configFile(path, ''), restored) : [];
+  // A file of nothing but NUL bytes has nothing to lose, but the copy may be older than a change that narrowed access.
+  if (copy && (agreed?.has(restore) || (!/[^\0\s]/.test(text) && regained.length === 0))) {
+    const caveat = `The copy of ${dayOf(copy)} takes the place of the damaged file.`;
+    return { file: restored, isMended: true, findings, questions: [], caveat, lineBefore: () => undefined };
+  }
+  const effect = regained.length > 0 ? ` With it, ${listOf(regained)}.` : '';
+  const restoring = open.slice(0, 1).flatMap(({ finding }) =>
+    copy
+      ? {
+          key: restore,
+          finding,
+          outcome: `The copy of ${dayOf(copy)} replaces the file, and later edits are lost.${effect}`,
+        }
+      : [],
+  );
+  const file = { path, text: repair.text, doc: repair.doc };
+  const quote = `${path} quote`;
+  const gained = agreed?.has(quote) ? [] : allowedByQuoting(setup, file, repair);
+  const quoting = faults
+    .filter(({ fault }) => gained.length > 0 && fault.kind === 'unquoted-value')
+    .map(({ finding }) => ({ key: quote, finding, outcome: `With that fix, ${listOf(gained)}.` }));
+  return {
+    file,
+    isMended: open.length === 0 && quoting.length === 0,
+    findings,
+    questions: [...open.flatMap(({ finding, fault }) => questionsOn(finding, fault)), ...quoting, ...restoring],
+    lineBefore: repair.lineBefore,
+  };
+}

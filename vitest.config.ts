@@ -1,5 +1,31 @@
-import { defineConfig } from 'vitest/config';
+import { defineConfig, type Plugin } from 'vitest/config';
+
+/** These need only Node: no Codex, no build and no shell. */
+const PURE = 'test/{model,report,toml,writers}/**/*.test.ts';
+
+/** Fails a test in the wrong folder even on a machine that has all it needs. */
+const keepPure: Plugin = {
+  name: 'keep-pure',
+  enforce: 'pre',
+  resolveId(source, importer) {
+    if (!/\/support\/(codex|oracle|terminal|world)\.ts$/.test(source)) return;
+    this.error(
+      `${importer} is part of a pure test, so it cannot import ${source}. ` +
+        'Move the test to test/e2e, or take PROPERTY_SCALE from test/support/scale.ts.',
+    );
+  },
+};
 
 export default defineConfig({
-  test: { include: ['test/**/*.test.{ts,tsx}'], testTimeout: 120_000, hookTimeout: 120_000 },
+  test: {
+    testTimeout: 120_000,
+    hookTimeout: 120_000,
+    projects: [
+      { extends: true, plugins: [keepPure], test: { name: 'pure', include: [PURE] } },
+      {
+        extends: true,
+        test: { name: 'built', include: ['test/**/*.test.{ts,tsx}'], exclude: [PURE, '**/node_modules'] },
+      },
+    ],
+  },
 });

@@ -2,7 +2,8 @@ import fc from 'fast-check';
 import { stringify } from 'smol-toml';
 import { expect, test } from 'vitest';
 import { askOracle } from '../support/oracle.ts';
-import { makeWorld, PROPERTY_SCALE } from '../support/world.ts';
+import { PROPERTY_SCALE } from '../support/scale.ts';
+import { makeWorld } from '../support/world.ts';
 
 const some = (fields) => fc.record(fields, { requiredKeys: [], noNullPrototype: true });
 const oneOf = fc.constantFrom;

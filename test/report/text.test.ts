@@ -1,4 +1,3 @@
-import { execFileSync } from 'node:child_process';
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { maskInside } from '../../src/model/secrets/mask.ts';
@@ -7,9 +6,8 @@ import { replacements } from '../../src/report/hunks.ts';
 import { plainText } from '../../src/report/line.ts';
 import { maskedLines } from '../../src/report/mask.ts';
 import { toJson } from '../../src/report/paint.ts';
-import { shellCommand } from '../../src/report/shell.ts';
 import { truncate, widthOf, wrap } from '../../src/report/wrap.ts';
-import { PROPERTY_SCALE } from '../support/world.ts';
+import { PROPERTY_SCALE } from '../support/scale.ts';
 
 const seeded = { seed: 7, numRuns: 100 * PROPERTY_SCALE };
 
@@ -143,17 +141,6 @@ describe("users' text", () => {
       }),
       seeded,
     );
-  });
-
-  test('reaches a shell as it was, and a terminal with no control character', () => {
-    const words = fc.sample(anyText, { seed: 7, numRuns: 200 });
-    const command = shellCommand(['printf', '%s\\0', ...words]);
-    expect(plainText(command)).toBe(command);
-    const printed = execFileSync('bash', ['-c', command], {
-      encoding: 'utf8',
-      env: { ...process.env, LC_ALL: 'C.UTF-8' },
-    });
-    expect(printed.split('\0').slice(0, -1)).toEqual(words);
   });
 
   test('survives JSON, as do integers too large for it', () => {

@@ -118,6 +118,3 @@ export function makeWorld({ config, files = {}, codex = CURRENT, etc, env: extra
     world.write(join(root, 'etc', name), content);
   return world;
 }
-
-/** Multiplies the size of every property test, for an occasional long run. */
-export const PROPERTY_SCALE = Number(process.env.PROPERTY_SCALE ?? 1);

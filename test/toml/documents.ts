@@ -2,10 +2,10 @@ import { readdirSync, readFileSync } from 'node:fs';
 import fc from 'fast-check';
 import { parse } from 'smol-toml';
 import { isTable, newTable } from '../../src/toml/values.ts';
+import { PROPERTY_SCALE } from '../support/scale.ts';
 
-const scale = Number(process.env.PROPERTY_SCALE ?? 1);
-export const runs = (count) => ({ seed: 7, numRuns: count * scale });
-export const timeout = 20_000 * scale;
+export const runs = (count) => ({ seed: 7, numRuns: count * PROPERTY_SCALE });
+export const timeout = 20_000 * PROPERTY_SCALE;
 
 const folder = new URL('../fixtures/awkward/', import.meta.url);
 export const fixtures = readdirSync(folder).map((name) => readFileSync(new URL(name, folder), 'utf8'));

@@ -2,7 +2,7 @@ import fc from 'fast-check';
 import { parse } from 'smol-toml';
 import { expect, test } from 'vitest';
 import { repair, TRUSTED } from '../model/checks/support.ts';
-import { PROPERTY_SCALE } from '../support/world.ts';
+import { PROPERTY_SCALE } from '../support/scale.ts';
 
 const word = (key, ...words) => fc.constantFrom(...words.map((value) => `${key} = "${value}"`));
 const some = (...lines) =>

@@ -1,0 +1,19 @@
+import { each, type Field, type FieldTable, under } from '../field.ts';
+import { GRANULAR_SWITCHES } from './policy.ts';
+
+/** Who answers for an app or a tool. */
+export const REVIEWER: Field = { stricter: ['user'] };
+/** When a tool of an app or a server asks first. */
+export const TOOL_APPROVAL: Field = { stricter: ['prompt', 'writes', 'auto', 'approve'] };
+
+export const APPROVAL_FIELDS: FieldTable = {
+  ...each(['approval_policy', 'approvals_reviewer'], { combined: true }),
+  ...each(
+    GRANULAR_SWITCHES.map(({ key }) => `approval_policy.granular.${key}`),
+    { combined: true },
+  ),
+  ...under('auto_review', {
+    ...each(['policy', 'experimental_conversation_history_prompt'], { instructs: true }),
+    circuit_break_action: { stricter: ['strict', 'default'], unset: 'default' },
+  }),
+};

@@ -1,0 +1,12 @@
+import { each, type FieldTable, HARMLESS, OFF_BY_DEFAULT, ON_BY_DEFAULT, under } from '../field.ts';
+
+export const ENVIRONMENT_FIELDS: FieldTable = {
+  ...under('shell_environment_policy', {
+    ...each(['inherit', 'ignore_default_excludes', 'exclude', 'include_only', 'filters.*'], { combined: true }),
+    set: { runs: true, secret: 'variable' },
+    experimental_use_profile: OFF_BY_DEFAULT,
+  }),
+  allow_login_shell: ON_BY_DEFAULT,
+  background_terminal_max_timeout: HARMLESS,
+  ...each(['js_repl_node_path', 'js_repl_node_module_dirs'], { runs: true }),
+};

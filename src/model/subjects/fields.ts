@@ -1,0 +1,72 @@
+import type { KeyPath } from '../../toml/values.ts';
+import { ACCESS_FIELDS } from './access/fields.ts';
+import { AGENT_FIELDS } from './agents/fields.ts';
+import { APPROVAL_FIELDS } from './approval/fields.ts';
+import { APP_FIELDS } from './apps/fields.ts';
+import { DISPLAY_FIELDS } from './display/fields.ts';
+import { ENVIRONMENT_FIELDS } from './environment/fields.ts';
+import { FEATURE_FIELDS } from './features/fields.ts';
+import type { Field, FieldTable } from './field.ts';
+import { HOOK_FIELDS } from './hooks/fields.ts';
+import { INSTRUCTION_FIELDS } from './instructions/fields.ts';
+import { MCP_FIELDS } from './mcp/fields.ts';
+import { MODEL_FIELDS } from './models/fields.ts';
+import { PRIVACY_FIELDS } from './privacy/fields.ts';
+import { PROFILE_FIELDS } from './profiles/fields.ts';
+import { PROVIDER_FIELDS } from './providers/fields.ts';
+import { TRUST_FIELDS } from './trust/fields.ts';
+
+export const FIELDS: FieldTable = {
+  ...ACCESS_FIELDS,
+  ...AGENT_FIELDS,
+  ...APPROVAL_FIELDS,
+  ...APP_FIELDS,
+  ...DISPLAY_FIELDS,
+  ...ENVIRONMENT_FIELDS,
+  ...FEATURE_FIELDS,
+  ...HOOK_FIELDS,
+  ...INSTRUCTION_FIELDS,
+  ...MCP_FIELDS,
+  ...MODEL_FIELDS,
+  ...PRIVACY_FIELDS,
+  ...PROFILE_FIELDS,
+  ...PROVIDER_FIELDS,
+  ...TRUST_FIELDS,
+};
+
+interface Branch {
+  row?: Field;
+  below: Map<string, Branch>;
+}
+
+function treeOf(table: FieldTable): Branch {
+  const root: Branch = { below: new Map() };
+  for (const [key, row] of Object.entries(table)) {
+    let branch = root;
+    for (const name of key.split('.')) {
+      const next = branch.below.get(name) ?? { below: new Map() };
+      branch.below.set(name, next);
+      branch = next;
+    }
+    branch.row = row;
+  }
+  return root;
+}
+
+let tree: Branch | undefined;
+
+const sharedFacts = ({ harmless, stricter, unset, combined, ...shared }: Field): Field => shared;
+
+/** What the tables say of the key at `path`. Empty for a key that they do not know, which is thus not harmless. */
+export function fieldAt(path: KeyPath): Field {
+  tree ??= treeOf(FIELDS);
+  let branch: Branch | undefined = tree;
+  let field: Field = {};
+  for (const step of path) {
+    if (typeof step === 'number') continue;
+    branch = branch.below.get(step) ?? branch.below.get('*');
+    if (!branch) return sharedFacts(field);
+    field = { ...sharedFacts(field), ...branch.row };
+  }
+  return field;
+}

@@ -5,7 +5,7 @@ import { type Machine, shortPlace } from '../model/paths.ts';
 import { describePolicy } from '../model/subjects/access/describe.ts';
 import type { SandboxPolicy } from '../model/subjects/access/policy.ts';
 import { describeApproval } from '../model/subjects/approval/policy.ts';
-import { stringAt } from '../toml/values.ts';
+import { DEFAULT_PROVIDER, selectedProvider } from '../model/subjects/providers/fields.ts';
 import { dim, type Line, table } from './line.ts';
 
 function describeSystem({ access, trust, setup }: Resolution): string {
@@ -32,12 +32,12 @@ function policyRows(sandbox: SandboxPolicy, machine: Machine): [string, string][
 export function outcomeLines(resolution: Resolution): Line[] {
   const { access, approval, model, effort, setup } = resolution;
   const required = approval.cappedBy ? `, as ${shortPlace(setup.machine, approval.cappedBy)} requires` : '';
-  const provider = stringAt(resolution.merged, ['model_provider']) ?? 'openai';
+  const provider = selectedProvider(resolution.merged);
   const rows: [string, string][] = [
     [
       'Model',
       describeModel(SNAPSHOT_CATALOG.models, model, effort) +
-        (provider === 'openai' ? '' : `, from the provider ${provider}`),
+        (provider === DEFAULT_PROVIDER ? '' : `, from the provider ${provider}`),
     ],
     [
       'Asks',

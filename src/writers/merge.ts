@@ -1,16 +1,11 @@
 import { addsUp } from '../model/config/layers.ts';
 import { SELECTORS } from '../model/subjects/access/resolve.ts';
 import { hookEdits } from '../model/subjects/hooks/merge.ts';
+import { keysOfTransport, TRANSPORTS } from '../model/subjects/mcp/fields.ts';
 import { commentsOf } from '../toml/comments.ts';
 import type { Edit, Style } from '../toml/edits.ts';
 import { rawValueAt, type TomlDocument } from '../toml/parse.ts';
 import { entriesAt, isTable, type TomlTable, type TomlValue, valueAt } from '../toml/values.ts';
-
-/** The keys of each way to reach an MCP server, the one that selects it first. Codex refuses a mix. */
-const TRANSPORTS = [
-  ['command', 'args', 'env', 'env_vars', 'cwd'],
-  ['url', 'bearer_token', 'bearer_token_env_var', 'http_headers', 'env_http_headers', 'oauth', 'oauth_resource'],
-] as const;
 
 /** A file that holds both selectors obeys `default_permissions`, whichever came later. */
 function rivalSelector(source: TomlTable): Edit[] {
@@ -20,11 +15,11 @@ function rivalSelector(source: TomlTable): Edit[] {
   );
 }
 
-/** They stay as comments, since they may hold the only copy of a secret. */
+/** When a server changes transport, its old keys become comments: they may hold the only copy of a secret. */
 function rivalTransports(source: TomlTable, target: TomlTable): Edit[] {
   return entriesAt(source, ['mcp_servers']).flatMap(([name, server]) => {
-    const unused = TRANSPORTS.filter(([selector]) => valueAt(server, [selector]) === undefined);
-    const paths = (unused.length === 1 ? unused.flat() : []).map((key) => ['mcp_servers', name, key]);
+    const unused = TRANSPORTS.filter((transport) => valueAt(server, [transport]) === undefined);
+    const paths = (unused.length === 1 ? unused.flatMap(keysOfTransport) : []).map((key) => ['mcp_servers', name, key]);
     return paths.flatMap((path): Edit | [] =>
       valueAt(target, path) !== undefined && valueAt(source, path) === undefined ? { op: 'commentOut', path } : [],
     );

@@ -1,11 +1,11 @@
 import { isRemovedFeature, SNAPSHOT_CATALOG } from '../model/catalog.ts';
 import { inFile, type KeyChange } from '../model/config/change.ts';
-import { isBarredFromProjects } from '../model/config/layers.ts';
 import { keysAt, shapeAt, walkConfig } from '../model/config/schema.ts';
 import { fileAt, isProjectFile, type Setup } from '../model/config/setup.ts';
 import { UsageFailure } from '../model/failure.ts';
 import { checkModelName, checkWebAddress } from '../model/names.ts';
 import { RETIRED_POLICIES } from '../model/settings.ts';
+import { fieldAt } from '../model/subjects/fields.ts';
 import { didYouMean } from '../model/words.ts';
 import { applyToData } from '../toml/edits.ts';
 import { formatKey } from '../toml/keys.ts';
@@ -39,7 +39,7 @@ function refuseRetired(path: string[], value: TomlValue): void {
 }
 
 function refuseBarred(path: string[]): void {
-  if (path[0] !== 'projects' && !isBarredFromProjects(path)) return;
+  if (!fieldAt(path).barred) return;
   throw new UsageFailure(
     `Codex does not take ${formatKey(path)} from a project's file.`,
     'Leave out --project to set it in your own config.',
@@ -77,9 +77,8 @@ export function setChanges(setup: Setup, file: string, path: string[], value: To
 export function aloneInConfig(path: string[], value: TomlValue): TomlTable {
   const [table = '', name = '', key] = path;
   // An entry that lacks what it must have is refused before its keys are looked at.
-  const isUrlKey = /^(url|bearer_token|(env_)?http_headers|oauth|auth)/.test(key ?? '');
   const needs: Record<string, TomlTable> = {
-    mcp_servers: isUrlKey ? { url: 'http://127.0.0.1/' } : { command: 'true' },
+    mcp_servers: fieldAt(path).transport === 'url' ? { url: 'http://127.0.0.1/' } : { command: 'true' },
     model_providers: { name },
   };
   const entry = key !== undefined && Object.hasOwn(needs, table) ? needs[table] : undefined;

@@ -52,6 +52,14 @@ describe('apply', () => {
     expect(world.loads({ strict: true })).toBe(true);
   });
 
+  it('moves a server that signs in from a URL to a command', () => {
+    const local = '[mcp_servers.docs]\nurl = "http://127.0.0.1:9"\nauth = "oauth"\nhttp_headers_helper = "true"\n';
+    const world = worldWith(local, DOCS);
+    expect(world.run('apply team.toml --yes').status).toBe(0);
+    expect(world.toml().mcp_servers).toEqual({ docs: { command: 'docs' } });
+    expect(world.loads({ strict: true })).toBe(true);
+  });
+
   it.each([
     ['', DOCS, 'MCP server docs runs docs'],
     [`${DOCS}env.NODE_OPTIONS = "a"\n`, 'mcp_servers.docs.env.NODE_OPTIONS = "b"', 'MCP server docs runs docs'],

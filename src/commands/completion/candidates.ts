@@ -2,9 +2,9 @@ import { SNAPSHOT_CATALOG } from '../../model/catalog.ts';
 import { keysAt, optionsOf, shapeAt, wordsOf } from '../../model/config/schema.ts';
 import { RETIRED_POLICIES, SETTINGS } from '../../model/settings.ts';
 import { BUILT_IN_PROFILES } from '../../model/subjects/access/policy.ts';
-import { RESERVED as BUILT_IN_PROVIDERS } from '../../model/subjects/providers/checks.ts';
+import { effortWords } from '../../model/subjects/models/efforts.ts';
+import { BUILT_IN_PROVIDERS } from '../../model/subjects/providers/fields.ts';
 import { entriesAt, isTable, type TomlTable, valueAt } from '../../toml/values.ts';
-import { effortWords } from '../flags/read.ts';
 
 export interface Candidate {
   word: string;

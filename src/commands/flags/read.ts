@@ -1,5 +1,5 @@
 import type { FileAnswers } from '../../model/answers.ts';
-import { allEfforts, type ModelInfo } from '../../model/catalog.ts';
+import type { ModelInfo } from '../../model/catalog.ts';
 import { fileAt, type Setup } from '../../model/config/setup.ts';
 import { UsageFailure } from '../../model/failure.ts';
 import { checkModelName } from '../../model/names.ts';
@@ -9,6 +9,7 @@ import { PROJECT_EDIT, type Refinements } from '../../model/subjects/access/defi
 import { deniedPaths } from '../../model/subjects/access/denied.ts';
 import { BUILT_IN_PROFILES, FULL_ACCESS, SANDBOX_MODES } from '../../model/subjects/access/policy.ts';
 import { GRANULAR_SWITCHES, granularPolicy } from '../../model/subjects/approval/policy.ts';
+import { effortWords } from '../../model/subjects/models/efforts.ts';
 import { didYouMean, quotedChoices } from '../../model/words.ts';
 import { entriesAt, stringsAt, type TomlValue } from '../../toml/values.ts';
 
@@ -28,11 +29,6 @@ function oneOf<Word extends string>(flag: string, typed: string, words: readonly
   const word = words.find((known) => known === typed);
   if (word !== undefined) return word;
   throw new UsageFailure(`${flag} cannot be "${typed}".`, `${didYouMean(typed, words)}Use ${quotedChoices(words)}.`);
-}
-
-/** Codex passes on any word, so a slip would only show as a failed request. Other makers' models take the last two. */
-export function effortWords(models: readonly ModelInfo[]): string[] {
-  return [...allEfforts(models), 'minimal', 'none'];
 }
 
 function readApproval(typed: string): TomlValue {

@@ -7,14 +7,16 @@ import { checkDroppedDenials } from '../subjects/access/checks/dropped-denials.t
 import { checkPermissionProfiles } from '../subjects/access/checks/permission-profiles.ts';
 import { checkPermissionRules } from '../subjects/access/checks/permission-rules.ts';
 import { checkTwoSystems } from '../subjects/access/checks/two-systems.ts';
+import { checkWeakDenials } from '../subjects/access/checks/weak-denials.ts';
 import { checkRetiredApproval } from '../subjects/approval/checks.ts';
-import { checkEnvironmentFilters } from '../subjects/environment/checks/filters.ts';
+import { checkEnvironmentFilters, checkUnfilteredEnvironment } from '../subjects/environment/checks/filters.ts';
 import { checkVariables } from '../subjects/environment/checks/variables.ts';
 import { checkFeatures } from '../subjects/features/checks.ts';
 import { checkHookEvents } from '../subjects/hooks/checks/events.ts';
 import { checkMissingPrograms } from '../subjects/hooks/checks/missing-programs.ts';
 import { checkMcpServers } from '../subjects/mcp/checks.ts';
 import { checkModels } from '../subjects/models/checks.ts';
+import { checkWeakPrivacy } from '../subjects/privacy/checks.ts';
 import { checkOverlayNames } from '../subjects/profiles/checks/file-names.ts';
 import { checkLegacyProfiles } from '../subjects/profiles/checks/legacy-tables.ts';
 import { checkProviders } from '../subjects/providers/checks.ts';
@@ -32,7 +34,6 @@ import { checkMissingKeys } from './missing-key.ts';
 import { checkRenamedKeys } from './renamed-key.ts';
 import { checkSyntax } from './syntax.ts';
 import { checkUnknownKeys } from './unknown-key.ts';
-import { checkWeakSettings } from './weak-settings.ts';
 
 /** Run on every write. A key gets one finding, so a check that knows the cause comes before a general one. */
 const CHECKS: readonly Check[] = [
@@ -68,7 +69,9 @@ const DOCTOR_CHECKS: readonly Check[] = [
   checkTrustEntries,
   checkProjectLayers,
   checkOverlayNames,
-  checkWeakSettings,
+  checkWeakPrivacy,
+  checkUnfilteredEnvironment,
+  checkWeakDenials,
 ];
 
 export function runChecks(setup: Setup, catalog: Catalog, host: Host, checks = CHECKS): Finding[] {

@@ -46,7 +46,7 @@ function entriesOf(setup: Setup, file: ConfigFile): Entry[] {
   const entries: Entry[] = [];
   walkConfig(settings, (path, value, shape) => {
     const isTrust = path[0] === 'projects';
-    if (isProject && (isTrust || isBarredFromProjects(path))) return;
+    if (isProject && isBarredFromProjects(path)) return;
     const isSoundTrust =
       isTrust && shape && (path.length === 2 ? isTable(value) : path.length > 2 && value === 'trusted');
     if (!isSoundTrust) entries.push({ file, path, value, shape });

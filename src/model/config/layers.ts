@@ -1,14 +1,7 @@
 import { applyToData } from '../../toml/edits.ts';
-import {
-  isTable,
-  type KeyPath,
-  newTable,
-  startsWith,
-  type TomlTable,
-  type TomlValue,
-  valueAt,
-} from '../../toml/values.ts';
+import { isTable, type KeyPath, newTable, type TomlTable, type TomlValue, valueAt } from '../../toml/values.ts';
 import type { Place } from '../failure.ts';
+import { barredKeys, fieldAt } from '../subjects/fields.ts';
 import { defaultsTrust, folderTrust, type TrustMatch } from '../subjects/trust/lookup.ts';
 import { anchoringEdits } from './relative-paths.ts';
 import { type ConfigFile, fileExists, placeOf, type Setup } from './setup.ts';
@@ -37,25 +30,8 @@ export interface Origin extends Place {
   value: TomlValue;
 }
 
-/** Codex drops these from a project's file: they could send credentials, or run a command, at a stranger's word. */
-const BARRED_FROM_PROJECTS = [
-  'model_provider',
-  'model_providers',
-  'notify',
-  'profile',
-  'profiles',
-  'otel',
-  'openai_base_url',
-  'chatgpt_base_url',
-  'apps_mcp_product_sku',
-  'responses_api_metadata',
-  'experimental_realtime_ws_base_url',
-  'experimental_realtime_webrtc_call_base_url',
-  'features.respect_system_proxy',
-].map((key) => key.split('.'));
-
 export function isBarredFromProjects(path: KeyPath): boolean {
-  return BARRED_FROM_PROJECTS.some((barred) => startsWith(path, barred));
+  return fieldAt(path).barred === true;
 }
 
 /** Each layer's hooks run, where any other array replaces those below it. */
@@ -81,7 +57,7 @@ function mergeLayers(layers: readonly Layer[]): TomlTable {
 function layerOf(setup: Setup, kind: LayerKind, file: ConfigFile | undefined): Layer[] {
   if (!file || !fileExists(file)) return [];
   const { data } = file.doc;
-  const dropped = kind === 'project' ? BARRED_FROM_PROJECTS.filter((path) => valueAt(data, path) !== undefined) : [];
+  const dropped = kind === 'project' ? barredKeys().filter((path) => valueAt(data, path) !== undefined) : [];
   const removals = dropped.map((path) => ({ op: 'remove', path }) as const);
   return [{ kind, file, dropped, data: applyToData(data, [...anchoringEdits(setup.machine, file), ...removals]) }];
 }

@@ -70,3 +70,8 @@ export function fieldAt(path: KeyPath): Field {
   }
   return field;
 }
+
+/** The keys that Codex drops from a project's file. */
+export function barredKeys(): string[][] {
+  return Object.keys(FIELDS).flatMap((key) => (FIELDS[key]?.barred ? [key.split('.')] : []));
+}

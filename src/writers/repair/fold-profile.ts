@@ -5,6 +5,7 @@ import { addsUp } from '../../model/config/layers.ts';
 import { inheritedBy } from '../../model/config/resolve.ts';
 import { type ConfigFile, profileAt, type Setup } from '../../model/config/setup.ts';
 import { SELECTORS } from '../../model/subjects/access/resolve.ts';
+import { DEFAULT_PROVIDER } from '../../model/subjects/providers/fields.ts';
 import { listOf, nearMiss } from '../../model/words.ts';
 import { applyToData, type Edit } from '../../toml/edits.ts';
 import { formatKey } from '../../toml/keys.ts';
@@ -17,7 +18,7 @@ import type { RepairOption } from './options.ts';
 const DEFAULTS: Record<string, TomlValue> = {
   approval_policy: 'on-request',
   approvals_reviewer: 'user',
-  model_provider: 'openai',
+  model_provider: DEFAULT_PROVIDER,
   model_reasoning_summary: 'auto',
   web_search: 'cached',
 };

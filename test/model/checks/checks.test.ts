@@ -11,21 +11,25 @@ import { checkMissingKeys } from '../../../src/model/checks/missing-key.ts';
 import { checkRenamedKeys } from '../../../src/model/checks/renamed-key.ts';
 import { checkSyntax } from '../../../src/model/checks/syntax.ts';
 import { checkUnknownKeys } from '../../../src/model/checks/unknown-key.ts';
-import { checkWeakSettings } from '../../../src/model/checks/weak-settings.ts';
 import { checkLiteralSecrets } from '../../../src/model/secrets/checks.ts';
 import { checkDomains } from '../../../src/model/subjects/access/checks/domains.ts';
 import { checkDroppedDenials } from '../../../src/model/subjects/access/checks/dropped-denials.ts';
 import { checkPermissionProfiles } from '../../../src/model/subjects/access/checks/permission-profiles.ts';
 import { checkPermissionRules } from '../../../src/model/subjects/access/checks/permission-rules.ts';
 import { checkTwoSystems } from '../../../src/model/subjects/access/checks/two-systems.ts';
+import { checkWeakDenials } from '../../../src/model/subjects/access/checks/weak-denials.ts';
 import { checkRetiredApproval } from '../../../src/model/subjects/approval/checks.ts';
-import { checkEnvironmentFilters } from '../../../src/model/subjects/environment/checks/filters.ts';
+import {
+  checkEnvironmentFilters,
+  checkUnfilteredEnvironment,
+} from '../../../src/model/subjects/environment/checks/filters.ts';
 import { checkVariables } from '../../../src/model/subjects/environment/checks/variables.ts';
 import { checkFeatures } from '../../../src/model/subjects/features/checks.ts';
 import { checkHookEvents } from '../../../src/model/subjects/hooks/checks/events.ts';
 import { checkMissingPrograms } from '../../../src/model/subjects/hooks/checks/missing-programs.ts';
 import { checkMcpServers } from '../../../src/model/subjects/mcp/checks.ts';
 import { checkModels } from '../../../src/model/subjects/models/checks.ts';
+import { checkWeakPrivacy } from '../../../src/model/subjects/privacy/checks.ts';
 import { checkOverlayNames } from '../../../src/model/subjects/profiles/checks/file-names.ts';
 import { checkLegacyProfiles } from '../../../src/model/subjects/profiles/checks/legacy-tables.ts';
 import { checkProviders } from '../../../src/model/subjects/providers/checks.ts';
@@ -274,16 +278,15 @@ const CASES = [
     ],
   ],
   [checkOverlayNames, [[{ overlays: { 'a.b': '', c: '' } }, 'profile-name ignored']]],
+  [checkWeakPrivacy, [['history.persistence = "none"', 'half-measure advice 1']]],
+  [checkUnfilteredEnvironment, [['shell_environment_policy.inherit = "all"', 'half-measure advice 1']]],
   [
-    checkWeakSettings,
-    [
-      ['history.persistence = "none"', 'half-measure advice 1'],
-      [rule('glob_scan_max_depth = 8\n":workspace_roots" = { "**/*.env" = "deny" }'), 'half-measure advice 6'],
-    ],
+    checkWeakDenials,
+    [[rule('glob_scan_max_depth = 8\n":workspace_roots" = { "**/*.env" = "deny" }'), 'half-measure advice 6']],
   ],
 ];
 
-describe.each(CASES.map(([check, cases]) => [check.name, check, cases]))('%s', (_, check, cases) => {
+describe.each(CASES.map(([check, cases]) => [check.name || cases[0][1], check, cases]))('%s', (_, check, cases) => {
   test.each(cases)('%j', (texts, ...expected) => expect(find(texts, [check]).map(brief)).toEqual(expected));
 });
 

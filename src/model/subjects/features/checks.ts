@@ -5,8 +5,7 @@ import type { Finding, Fix } from '../../checks/finding.ts';
 import type { Check, View } from '../../checks/input.ts';
 import { at, fixBy, moving } from '../../checks/parts.ts';
 import { webSearchMode } from '../access/exposure.ts';
-
-const SEARCH_FLAGS = ['web_search', 'web_search_request', 'web_search_cached'];
+import { SEARCH_FLAGS } from './fields.ts';
 
 function keepingSearchMode({ file, given }: View, path: string[]): Fix {
   const mode = webSearchMode(given.merged);

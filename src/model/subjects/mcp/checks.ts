@@ -5,25 +5,15 @@ import type { Check } from '../../checks/input.ts';
 import { at, fixBy, givingUp, setting, topFile } from '../../checks/parts.ts';
 import type { Resolution } from '../../config/resolve.ts';
 import { type ConfigFile, ownFiles } from '../../config/setup.ts';
+import { keysOfTransport, SERVER_LIMITS } from './fields.ts';
 
-const NEEDS_URL = [
-  'bearer_token_env_var',
-  'http_headers',
-  'env_http_headers',
-  'http_headers_helper',
-  'auth',
-  'oauth',
-  'oauth_resource',
-];
-const NEEDS_COMMAND = ['args', 'env', 'env_vars', 'cwd'];
-const LIMITS = ['enabled', 'enabled_tools', 'disabled_tools'];
 /** Neither leads anywhere. The file that defines the server overrides it. */
 const STAND_INS = { command: 'defined-elsewhere', url: 'https://defined-elsewhere.invalid' };
 
 /** A table's limits also bind the server as another layer defines it, so they stay when the rest goes. */
 function keepingLimits({ setup }: Resolution, file: ConfigFile, table: string[]): Fix[] {
   const keys = entriesAt(file.doc.data, table).map(([key]) => key);
-  const others = keys.filter((key) => !LIMITS.includes(key));
+  const others = keys.filter((key) => !Object.hasOwn(SERVER_LIMITS, key));
   if (others.length === keys.length) return [givingUp(file, table)];
   const stripping: Fix = {
     ...fixBy(file, ...others.map((key) => ({ op: 'commentOut', path: [...table, key] }) as const)),
@@ -65,7 +55,8 @@ function faultsOf(resolution: Resolution, name: string, server: TomlTable): Find
     const found = fault(table, `${title} has neither command nor url.`, 'Add one of them.', file);
     return [{ ...found, fixes: completing(resolution, file, table, server), restsOn: 'other-layers' }];
   }
-  return [...(hasUrl ? NEEDS_COMMAND : NEEDS_URL), 'bearer_token']
+  // Codex refuses bearer_token with either transport.
+  return [...new Set([...keysOfTransport(hasUrl ? 'command' : 'url'), 'bearer_token'])]
     .filter((key) => server[key] !== undefined)
     .map((key) =>
       fault(

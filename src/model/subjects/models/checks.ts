@@ -6,16 +6,16 @@ import { at, displacing, fixBy, givingUp, setting, shown } from '../../checks/pa
 import type { Resolution } from '../../config/resolve.ts';
 import { isOlder } from '../../versions.ts';
 import { didYouMean, nearMiss, nearMissInLetters, quotedChoices } from '../../words.ts';
+import { DEFAULT_PROVIDER, selectedProvider } from '../providers/fields.ts';
+import { effortWords, OTHER_EFFORTS } from './efforts.ts';
 
-/** No listed model takes these, but other models do. */
-const OTHER_EFFORTS = ['none', 'minimal'];
 /** Before this release, any other effort stops Codex. */
 const FREE_EFFORT_FROM = '0.138.0';
 const CLOSED_EFFORTS = [...OTHER_EFFORTS, 'low', 'medium', 'high', 'xhigh'];
 
 /** Another provider, address or catalog has models of its own. */
 function usesCatalog({ merged }: Resolution): boolean {
-  return (merged.model_provider ?? 'openai') === 'openai' && !merged.model_catalog_json && !merged.openai_base_url;
+  return selectedProvider(merged) === DEFAULT_PROVIDER && !merged.model_catalog_json && !merged.openai_base_url;
 }
 
 function modelFaults({ file, given }: View, key: string, models: ModelInfo[]): Finding[] {
@@ -66,7 +66,7 @@ function effortFaults(view: View, key: string, { models, version }: Catalog): Fi
   if (isOlder(version, FREE_EFFORT_FROM) && !CLOSED_EFFORTS.includes(effort))
     return [refusedEffort(view, key, effort, version)];
   const model = usesCatalog(given) ? findModel(models, given.model) : undefined;
-  const words = [...allEfforts(models), ...OTHER_EFFORTS];
+  const words = effortWords(models);
   if ((model?.efforts ?? words).includes(effort) || (key.startsWith('plan') && effort === 'none')) return [];
   const near = words.includes(effort) ? undefined : nearMiss(effort, words);
   const remedy = near ? `Did you mean "${near}"?` : `Use ${quotedChoices(model?.efforts ?? words)}.`;

@@ -6,16 +6,14 @@ import { at, fixBy, setting, shown, topFile } from '../../checks/parts.ts';
 import type { Resolution } from '../../config/resolve.ts';
 import { isProjectFile, ownFiles } from '../../config/setup.ts';
 import { didYouMean } from '../../words.ts';
+import { ADJUSTABLE_PROVIDERS, DEFAULT_PROVIDER, RESERVED_PROVIDERS } from './fields.ts';
 
-export const RESERVED = ['openai', 'ollama', 'lmstudio'];
-/** These are built in too, and a table of their name adjusts them. */
-const ADJUSTABLE = ['amazon-bedrock', 'amazon-bedrock-runtime', 'gcp'];
 const MUST_SPEAK = 'The server must speak the Responses API.';
 
 /** A table that only restates OpenAI's own address has no sign-in, so its users stay with the built-in provider. */
 function restatesOpenAi(name: string, provider: TomlValue): boolean {
   const address = stringAt(provider, ['base_url']) ?? 'https://api.openai.com/';
-  return name === 'openai' && address.startsWith('https://api.openai.com/') && !valueAt(provider, ['env_key']);
+  return name === DEFAULT_PROVIDER && address.startsWith('https://api.openai.com/') && !valueAt(provider, ['env_key']);
 }
 
 function renaming(resolution: Resolution, name: string, renamed: string, restates: boolean): Fix {
@@ -24,7 +22,7 @@ function renaming(resolution: Resolution, name: string, renamed: string, restate
   const files = ownFiles(setup).filter(({ path }) => !isProjectFile(setup, path));
   // With no model_provider, "openai" is the one that is selected.
   const byDefault =
-    name === 'openai' && merged.model_provider === undefined ? topFile(resolution, move.from) : undefined;
+    name === DEFAULT_PROVIDER && merged.model_provider === undefined ? topFile(resolution, move.from) : undefined;
   const selecting = restates ? [] : files.filter((file) => file === byDefault || file.doc.data.model_provider === name);
   const changes = [
     ...files.flatMap((file) => (valueAt(file.doc.data, move.from) ? fixBy(file, move).changes : [])),
@@ -42,7 +40,7 @@ function definitionFaults(resolution: Resolution, name: string, provider: TomlVa
   const file = topFile(resolution, path);
   const found = { impact: 'fatal', ...at(file, path) } as const;
   const faults: Finding[] = [];
-  if (RESERVED.includes(name)) {
+  if (RESERVED_PROVIDERS.includes(name)) {
     let renamed = `${name}-custom`;
     while (valueAt(resolution.merged, ['model_providers', renamed])) renamed += '-2';
     const message = `the built-in provider "${name}" cannot be redefined.`;
@@ -57,7 +55,7 @@ function definitionFaults(resolution: Resolution, name: string, provider: TomlVa
       remedy,
       fixes: [renaming(resolution, name, renamed, restates)],
     });
-  } else if (isTable(provider) && !provider.name && !ADJUSTABLE.includes(name)) {
+  } else if (isTable(provider) && !provider.name && !ADJUSTABLE_PROVIDERS.includes(name)) {
     const fixes = [setting(file, [...path, 'name'], name)];
     const message = `${formatKey(path)} has no name.`;
     faults.push({
@@ -88,8 +86,11 @@ function definitionFaults(resolution: Resolution, name: string, provider: TomlVa
 function selectionFaults(resolution: Resolution): Finding[] {
   const path = ['model_provider'];
   const name = stringAt(resolution.merged, path);
-  const known = [...RESERVED, ...entriesAt(resolution.merged, ['model_providers']).map(([defined]) => defined)];
-  if (name === undefined || known.includes(name) || ADJUSTABLE.includes(name)) return [];
+  const known = [
+    ...RESERVED_PROVIDERS,
+    ...entriesAt(resolution.merged, ['model_providers']).map(([defined]) => defined),
+  ];
+  if (name === undefined || known.includes(name) || ADJUSTABLE_PROVIDERS.includes(name)) return [];
   const file = topFile(resolution, path);
   const meant = name === 'ollama-chat' ? 'ollama' : known.find((other) => other.toLowerCase() === name.toLowerCase());
   const fault: Finding = {

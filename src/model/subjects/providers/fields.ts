@@ -1,3 +1,4 @@
+import { stringAt, type TomlTable } from '../../../toml/values.ts';
 import { each, type FieldTable, HARMLESS, under } from '../field.ts';
 
 /** The one that Codex uses when `model_provider` is not set. */
@@ -7,6 +8,10 @@ export const RESERVED_PROVIDERS = [DEFAULT_PROVIDER, 'ollama', 'lmstudio'];
 /** Built in too, and a table of such a name adjusts it. */
 export const ADJUSTABLE_PROVIDERS = ['amazon-bedrock', 'amazon-bedrock-runtime', 'gcp'];
 export const BUILT_IN_PROVIDERS = [...RESERVED_PROVIDERS, ...ADJUSTABLE_PROVIDERS];
+
+export function selectedProvider(config: TomlTable): string {
+  return stringAt(config, ['model_provider']) ?? DEFAULT_PROVIDER;
+}
 
 /** A table that names a program, which Codex runs to get credentials. */
 const helper = (key: string): FieldTable => ({

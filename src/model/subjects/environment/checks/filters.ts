@@ -2,6 +2,7 @@ import { isTable } from '../../../../toml/values.ts';
 import type { Finding } from '../../../checks/finding.ts';
 import type { Check } from '../../../checks/input.ts';
 import { at, fixBy } from '../../../checks/parts.ts';
+import { checkWeakSettings } from '../../../checks/weak-settings.ts';
 
 const TABLE = 'shell_environment_policy';
 const OLDER_LISTS = { exclude: 'exclude', include_only: 'include' };
@@ -25,3 +26,16 @@ export const checkEnvironmentFilters: Check = ({ views }) =>
       };
     }),
   );
+
+export const checkUnfilteredEnvironment = checkWeakSettings(({ merged: { [TABLE]: policy } }) => {
+  const filtersNothing =
+    isTable(policy) && policy.inherit === 'all' && !policy.exclude && !policy.include_only && !policy.filters;
+  return [
+    {
+      applies: filtersNothing && policy.ignore_default_excludes !== false,
+      path: [TABLE, 'inherit'],
+      message: 'Variables such as *_TOKEN and *_API_KEY reach every command.',
+      remedy: 'ignore_default_excludes = false keeps them out.',
+    },
+  ];
+});

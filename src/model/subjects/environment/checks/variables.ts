@@ -4,14 +4,11 @@ import type { Finding, Fix } from '../../../checks/finding.ts';
 import type { Check, Entry } from '../../../checks/input.ts';
 import { at, fixBy, setting } from '../../../checks/parts.ts';
 import { maskInside } from '../../../secrets/mask.ts';
+import { fieldAt } from '../../fields.ts';
 
 const VARIABLE = /\$\{(?:env:)?([A-Za-z_]\w*)[^}]{0,200}\}|(?<=^|[\s=:/])\$([A-Z][A-Z0-9_]+)\b/;
 /** Programs that expand variables in their own arguments. */
 const EXPANDS = /(^|[\\/ ])((ba|z|da|fi)?sh|pwsh|powershell|cmd|wsl|ssh|mcp-remote)(\.exe|@\S+)?( |$)/;
-
-/** Keys that take the name of a variable. */
-const NAMES_VARIABLE =
-  /^(model_providers\..*\.env_key|mcp_servers\..*\.bearer_token_env_var|(model_providers|mcp_servers)\..*\.env_http_headers\..*)$/;
 
 export function variableIn(text: string): string | undefined {
   const [, braced, bare] = VARIABLE.exec(text) ?? [];
@@ -41,9 +38,10 @@ interface Advice {
 }
 
 function inServer({ file, path, value }: Entry, variable: string): Advice | undefined {
-  const [, , table, name] = path;
+  const { secret } = fieldAt(path);
+  const name = path.at(-1);
   const server = path.slice(0, 2);
-  if (table === 'env') {
+  if (secret === 'variable') {
     const passes = fixBy(
       file,
       { op: 'append', path: [...server, 'env_vars'], value: variable },
@@ -53,11 +51,11 @@ function inServer({ file, path, value }: Entry, variable: string): Advice | unde
     const fix = isPassedOn ? { ...passes, loosens: `the server gets your ${variable}` } : undefined;
     return { remedy: `Pass it on with env_vars = ["${variable}"].`, fix };
   }
-  if (table === 'http_headers' || table === 'url') {
+  if (secret === 'header' || secret === 'url') {
     return { remedy: 'Name the variable in bearer_token_env_var or env_http_headers.' };
   }
   const words = [stringAt(file.doc.data, [...server, 'command']), ...stringsAt(file.doc.data, [...server, 'args'])];
-  if (table !== 'args' || EXPANDS.test(words.join(' '))) return undefined;
+  if (secret !== 'arguments' || EXPANDS.test(words.join(' '))) return undefined;
   return { remedy: `Write the value out, or pass it on with env_vars = ["${variable}"].` };
 }
 
@@ -80,7 +78,7 @@ export const checkVariables: Check = ({ entries }) =>
   entries.flatMap((entry): Finding | [] => {
     const { file, path, value, shape } = entry;
     if (typeof value !== 'string' || !shape) return [];
-    if (NAMES_VARIABLE.test(path.join('.'))) return badName(entry, value);
+    if (fieldAt(path).namesVariable) return badName(entry, value);
     const variable = variableIn(value);
     const advice = variable === undefined ? undefined : adviceOn(entry, value, variable);
     if (!advice) return [];

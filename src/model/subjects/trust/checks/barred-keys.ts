@@ -5,8 +5,8 @@ import { at } from '../../../checks/parts.ts';
 
 /** There is no fix: moving such a key to the user's file would do what Codex refuses to do at a stranger's word. */
 export const checkBarredKeys: Check = ({ here }) =>
-  here.layers.flatMap(({ kind, file, dropped }) =>
-    [...dropped, ...(kind === 'project' && file.doc.data.projects ? [['projects']] : [])].map(
+  here.layers.flatMap(({ file, dropped }) =>
+    dropped.map(
       (path): Finding => ({
         id: 'barred-key',
         impact: 'ignored',

@@ -1,0 +1,29 @@
+import { valueAt } from '../../../../toml/values.ts';
+import { checkWeakSettings } from '../../../checks/weak-settings.ts';
+import { quotedChoices } from '../../../words.ts';
+import { GLOB_DEPTH } from '../definitions.ts';
+import { ENV_FILE_PATTERNS } from '../describe.ts';
+import { deniedBy } from '../policy.ts';
+import { selectedChain } from './permission-profiles.ts';
+
+export const checkWeakDenials = checkWeakSettings((resolution) => {
+  const { merged, access } = resolution;
+  const denied = deniedBy(access).map(({ path }) => path);
+  const tables = selectedChain(resolution).map((name) => ['permissions', name, 'filesystem']);
+  const rules = tables.findLast((path) => valueAt(merged, path) !== undefined) ?? [];
+  const [envFiles = '', ...otherEnvFiles] = ENV_FILE_PATTERNS;
+  return [
+    {
+      applies: denied.includes(envFiles) && !denied.some((path) => /\.env[.*]/.test(path)),
+      path: [...rules, ':workspace_roots'],
+      message: `"${envFiles}" leaves files such as .env.local readable.`,
+      remedy: `Deny ${quotedChoices(otherEnvFiles)} too.`,
+    },
+    {
+      applies: rules.length > 0 && access.globDepth === undefined && denied.some((path) => /\*\*./.test(path)),
+      path: rules,
+      message: 'Codex warns about a ** pattern that has no depth.',
+      remedy: `Add glob_scan_max_depth = ${GLOB_DEPTH} to this table.`,
+    },
+  ];
+});

@@ -3,21 +3,22 @@ import { assertParsed, type ConfigFile, placeOf } from '../model/config/setup.ts
 import { shortPath } from '../model/paths.ts';
 import type { Message } from '../model/review.ts';
 import { secretsIn } from '../model/secrets/mask.ts';
-import { secretOmissions } from '../model/secrets/omissions.ts';
+import { type StandIn, standInsFor } from '../model/secrets/stand-ins.ts';
 import { counted } from '../model/words.ts';
 import { type Line, verbatim } from '../report/line.ts';
 import { linesOf, maskComments } from '../report/mask.ts';
-import { omissionLines, omissionsJson } from '../report/omissions.ts';
+import { omissionLines, omissionsJson, standInLines, standInsJson } from '../report/omissions.ts';
 import { loadSetup } from '../system/load.ts';
 import { parseToml } from '../toml/parse.ts';
 import { entriesAt } from '../toml/values.ts';
-import { without } from '../writers/portable.ts';
+import { without, withoutSecrets } from '../writers/portable.ts';
 import { printAside, printMessages, printResult, type Run } from './session.ts';
 import { targetFile } from './target.ts';
 
 interface Exported {
   text: string;
   omissions: Omission[];
+  standIns: StandIn[];
   maskedComments: number;
 }
 
@@ -25,18 +26,21 @@ interface Exported {
 function exported({ doc }: ConfigFile): Exported {
   const state = machineStateIn(doc.data);
   const settings = without(doc, state);
-  const known = secretsIn(settings.data).map(({ text }) => text);
+  const known = [
+    ...secretsIn(settings.data).map(({ text }) => text),
+    ...standInsFor(settings.data).map(({ secret }) => secret),
+  ];
   const masked = parseToml(maskComments(settings.text, known));
-  const secrets = secretOmissions(settings.data);
-  const { text, syntax } = without(masked, secrets);
+  const { portable, standIns, omissions } = withoutSecrets(masked);
   const originals = new Set(settings.syntax.comments.map(({ value }) => value));
-  const maskedComments = syntax.comments.filter(({ value }) => !originals.has(value)).length;
-  return { text, omissions: [...state, ...secrets], maskedComments };
+  const maskedComments = portable.syntax.comments.filter(({ value }) => !originals.has(value)).length;
+  return { text: portable.text, omissions: [...state, ...omissions], standIns, maskedComments };
 }
 
-function remarks({ omissions, maskedComments }: Exported): Line[] {
+function remarks({ omissions, standIns, maskedComments }: Exported): Line[] {
   return [
     ...(omissions.length > 0 ? ['Left out:', ...omissionLines(omissions)] : []),
+    ...(standIns.length > 0 ? ['Set these variables wherever the export is used:', ...standInLines(standIns)] : []),
     ...(maskedComments > 0 ? [`Masked what looks like a secret in ${counted(maskedComments, 'comment')}.`] : []),
   ];
 }
@@ -53,12 +57,18 @@ export const exportConfig: Run = async (session) => {
   const { machine, flags } = session;
   const file = assertParsed(targetFile(loadSetup(machine), flags));
   const result = exported(file);
-  const { text, omissions, maskedComments } = result;
+  const { text, omissions, standIns, maskedComments } = result;
   // A pipe gets the exact text; a terminal gets control characters as escapes.
   if (flags.json || process.stdout.isTTY) {
     printResult(
       session,
-      () => ({ file: file.path, text, leftOut: omissionsJson(omissions), maskedComments }),
+      () => ({
+        file: file.path,
+        text,
+        leftOut: omissionsJson(omissions),
+        maskedComments,
+        variables: standInsJson(standIns),
+      }),
       () => linesOf(text.replaceAll('\t', '    ')).map(verbatim),
     );
   } else process.stdout.write(text);

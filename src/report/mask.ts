@@ -1,4 +1,5 @@
-import { hideLines, isShortNumber, MASK, maskInside, maskString } from '../model/secrets/mask.ts';
+import { isShortNumber } from '../model/secrets/harmless.ts';
+import { hideLines, MASK, maskInside, maskString, withItem } from '../model/secrets/mask.ts';
 
 /** Consecutive comments are one token, since they often hold a table or a string that was switched off. */
 const TOKEN =
@@ -6,7 +7,6 @@ const TOKEN =
 const QUOTED = /^("""|'''|["'“‘])?([\s\S]*?)("""|'''|["'”’])?$/;
 /** A run of plain trust entries, which hold no secret and can be most of a file. */
 const TRUST_ENTRIES = /^((?:\[projects\.["'][^\n#]*\]\r?\ntrust_level = "\w+"\r?\n\s*){1,1000})/m;
-const MAX_FLAG_LENGTH = 100;
 
 /** Where the scanner is in the file. It forgives any fault, since broken files are shown too. */
 interface Position {
@@ -15,6 +15,7 @@ interface Position {
   /** The whole path of each open array or inline table. */
   open: { bracket: string; path: string[] }[];
   reading: 'key' | 'header' | 'value';
+  /** The items so far of the open array. */
   previous: string;
 }
 
@@ -25,8 +26,9 @@ const joined = (path: string[], steps: string[]): string[] => [...path, ...steps
 
 const pathAt = ({ header, open, key }: Position): string[] => joined(open.at(-1)?.path ?? header, key);
 
+const inArray = ({ open }: Position): boolean => open.at(-1)?.bracket === '[';
+
 function punctuate(position: Position, mark: string): void {
-  const inArray = (): boolean => position.open.at(-1)?.bracket === '[';
   if (mark === '=') position.reading = 'value';
   else if (position.reading === 'header' && mark !== '\n') return;
   else if (mark === '[' && position.reading === 'key' && position.open.length === 0) {
@@ -35,8 +37,8 @@ function punctuate(position: Position, mark: string): void {
     if (mark === '[' || mark === '{') position.open.push({ bracket: mark, path: pathAt(position) });
     if (mark === ']' || mark === '}') position.open.pop();
     position.key = [];
-    position.reading = inArray() ? 'value' : 'key';
-    if (!inArray()) position.previous = '';
+    position.reading = inArray(position) ? 'value' : 'key';
+    if (!inArray(position)) position.previous = '';
   }
 }
 
@@ -50,8 +52,9 @@ function maskWord(position: Position, token: string): string {
     return token;
   }
   if (!opening && (text === 'true' || text === 'false' || isShortNumber(text))) return token;
-  const masked = maskString(pathAt(position), text, position.previous);
-  position.previous = text.slice(0, MAX_FLAG_LENGTH);
+  const isItem = inArray(position) || position.previous !== '';
+  const masked = maskString([...pathAt(position), ...(isItem ? [0] : [])], text, position.previous);
+  if (isItem) position.previous = withItem(position.previous, text);
   return opening + (masked === MASK ? hideLines(text) : masked) + closing;
 }
 

@@ -1,4 +1,5 @@
 import type { Omission } from '../model/config/machine-state.ts';
+import type { StandIn } from '../model/secrets/stand-ins.ts';
 import { formatKey } from '../toml/keys.ts';
 import { dim, indented, type Line, table } from './line.ts';
 
@@ -8,4 +9,20 @@ export function omissionsJson(omissions: readonly Omission[]): object[] {
 
 export function omissionLines(omissions: readonly Omission[]): Line[] {
   return indented(table(omissions.map(({ path, reason }) => [formatKey(path), dim(reason)])));
+}
+
+const HOLDS: Record<StandIn['holds'], string> = {
+  value: 'the value of',
+  token: 'the bare token in',
+  header: 'the whole header',
+};
+
+export function standInsJson(standIns: readonly StandIn[]): object[] {
+  return standIns.map(({ variable, path, namedAt, holds }) => ({ name: variable, key: path, namedIn: namedAt, holds }));
+}
+
+export function standInLines(standIns: readonly StandIn[]): Line[] {
+  return indented(
+    table(standIns.map(({ variable, path, holds }) => [variable, dim(`${HOLDS[holds]} ${formatKey(path)}`)])),
+  );
 }

@@ -4,10 +4,13 @@ import { assertParsed, type ConfigFile, placeOf } from '../model/config/setup.ts
 import { UsageFailure } from '../model/failure.ts';
 import { MASK, secretsIn } from '../model/secrets/mask.ts';
 import { holderOf } from '../model/secrets/omissions.ts';
+import { type StandIn, standInsFor } from '../model/secrets/stand-ins.ts';
 import { withoutTrust } from '../model/subjects/trust/lookup.ts';
+import { editToml } from '../toml/editor.ts';
 import { formatValue } from '../toml/format.ts';
 import { formatKey, keyPart } from '../toml/keys.ts';
-import { leavesOf, sameValue, type TomlTable, valueAt } from '../toml/values.ts';
+import type { TomlDocument } from '../toml/parse.ts';
+import { leavesOf, sameValue, startsWith, stringsAt, type TomlTable, valueAt } from '../toml/values.ts';
 import { mergeEdits } from './merge.ts';
 import { without } from './portable.ts';
 
@@ -23,6 +26,26 @@ export function refuseMasks(source: ConfigFile): void {
   );
 }
 
+/** The variables that `source` names where `target` has the secret itself, which works without them. */
+function needlessStandIns(source: TomlTable, target: TomlTable): StandIn[] {
+  return standInsFor(target).filter(({ namedAt, variable, inList }) => {
+    const isNamedIn = (data: TomlTable): boolean =>
+      inList ? stringsAt(data, namedAt).includes(variable) : valueAt(data, namedAt) !== undefined;
+    return isNamedIn(source) && !isNamedIn(target);
+  });
+}
+
+/** Codex would prefer such a variable to the secret, or fail for want of it. */
+function withoutStandIns(source: TomlDocument, target: TomlTable): TomlDocument {
+  return needlessStandIns(source.data, target).reduce((doc, { namedAt, variable, inList }) => {
+    const names = valueAt(doc.data, namedAt);
+    const position = inList && Array.isArray(names) ? names.indexOf(variable) : undefined;
+    if (position === -1) return doc;
+    const isAlone = position === undefined || (Array.isArray(names) && names.length === 1);
+    return editToml(doc, [{ op: 'remove', path: isAlone ? namedAt : [...namedAt, position] }]);
+  }, source);
+}
+
 /** A shared file has at most a stand-in where this machine has the real secret. Only another secret replaces one. */
 function overwrittenSecrets(source: TomlTable, target: TomlTable): Omission[] {
   const { projects: _, hooks: __, ...settings } = target;
@@ -36,14 +59,26 @@ function overwrittenSecrets(source: TomlTable, target: TomlTable): Omission[] {
   return [...distinct.values()].map((path) => ({ path, kind: 'secret', reason: 'yours holds a secret, and stays' }));
 }
 
+const leftOut = (source: TomlTable, target: TomlTable): Omission[] => [
+  ...machineStateIn(source),
+  ...overwrittenSecrets(source, target),
+];
+
 /** The parts of `source` that are not applied to `target`. */
-export function notApplied(source: ConfigFile, target: ConfigFile): Omission[] {
-  return [...machineStateIn(source.doc.data), ...overwrittenSecrets(source.doc.data, target.doc.data)];
+export function notApplied({ doc: { data: source } }: ConfigFile, { doc: { data: target } }: ConfigFile): Omission[] {
+  const whole = leftOut(source, target);
+  const variables = needlessStandIns(source, target)
+    .filter(({ namedAt }) => !whole.some(({ path }) => startsWith(namedAt, path)))
+    .map(({ namedAt, variable, inList, path }): Omission => {
+      const reason = `${formatKey(path)} holds the secret itself, and stays`;
+      return { path: namedAt, kind: 'secret', reason: inList ? `${variable}: ${reason}` : reason };
+    });
+  return [...whole, ...variables];
 }
 
 export function applyChanges(source: ConfigFile, target: ConfigFile): Change[] {
   const { text, doc } = assertParsed(target);
-  const incoming = without(source.doc, notApplied(source, target));
+  const incoming = withoutStandIns(without(source.doc, leftOut(source.doc.data, doc.data)), doc.data);
   // With nothing to keep, the file arrives whole: its layout, and the comments that belong to no key.
   if (!text?.trim() && incoming.text.trim()) return [{ op: 'write', file: target.path, text: incoming.text }];
   return inFile(target.path, mergeEdits(incoming, doc.data));

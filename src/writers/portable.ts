@@ -1,8 +1,10 @@
 import type { Omission } from '../model/config/machine-state.ts';
+import { secretOmissions } from '../model/secrets/omissions.ts';
+import { type StandIn, standInEdits, standInsFor } from '../model/secrets/stand-ins.ts';
 import { editToml } from '../toml/editor.ts';
-import type { Edit } from '../toml/edits.ts';
+import { applyToData, type Edit } from '../toml/edits.ts';
 import type { TomlDocument } from '../toml/parse.ts';
-import { isTable, valueAt } from '../toml/values.ts';
+import { isTable, startsWith, valueAt } from '../toml/values.ts';
 
 /** A table takes its comments along. Those above a single key may be about its neighbours too. */
 export function without(doc: TomlDocument, omissions: readonly Omission[]): TomlDocument {
@@ -11,4 +13,19 @@ export function without(doc: TomlDocument, omissions: readonly Omission[]): Toml
     .toReversed()
     .map(({ path }): Edit => ({ op: 'remove', path, ...(isTable(valueAt(doc.data, path)) && { withComments: true }) }));
   return editToml(doc, edits);
+}
+
+interface WithoutSecrets {
+  portable: TomlDocument;
+  standIns: StandIn[];
+  omissions: Omission[];
+}
+
+/** Names a variable in the place of each secret that can have one, and leaves out what holds the others. */
+export function withoutSecrets(doc: TomlDocument): WithoutSecrets {
+  const possible = standInsFor(doc.data);
+  const edits = (standIns: StandIn[]): Edit[] => standIns.flatMap((standIn) => standInEdits(doc.data, standIn));
+  const omissions = secretOmissions(applyToData(doc.data, edits(possible)));
+  const standIns = possible.filter(({ namedAt }) => !omissions.some(({ path }) => startsWith(namedAt, path)));
+  return { portable: without(editToml(doc, edits(possible)), omissions), standIns, omissions };
 }

@@ -1,4 +1,8 @@
-import { describe, expect, it } from 'vitest';
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { createServer } from 'node:http';
+import { describe, expect, it, onTestFinished } from 'vitest';
+import { CURRENT, OLDEST } from '../support/codex.ts';
 import { inTerminal } from '../support/terminal.ts';
 import { makeWorld } from '../support/world.ts';
 
@@ -68,8 +72,13 @@ describe('export', () => {
     expect(world.loads({ strict: true })).toBe(true);
     expect(world.toml()).toEqual({
       mcp_servers: {
-        docs: { command: 'uvx', args: ['--from', 'git+ssh://git@example.com/docs'], env: { MODE: 'quiet' } },
-        web: { url: 'http://127.0.0.1:9/mcp' },
+        docs: {
+          command: 'uvx',
+          args: ['--from', 'git+ssh://git@example.com/docs'],
+          env: { MODE: 'quiet' },
+          env_vars: ['DOCS_TOKEN'],
+        },
+        web: { url: 'http://127.0.0.1:9/mcp', env_http_headers: { 'X-Team': 'WEB_TEAM' } },
       },
       hooks: { Stop: [{ hooks: [{ type: 'command', command: 'lint' }] }] },
     });
@@ -90,7 +99,8 @@ Content-Type = "application/json"
 X-Region = "us-east-1"
 `;
     const secret = 'X-Id = "a8Fk2Lq9"\nX-Version = "0123456789abcdef01234567"\n';
-    expect(makeWorld({ config: kept + secret }).run('export').stdout).toBe(kept);
+    const named = '\n[mcp_servers.b.env_http_headers]\nX-Id = "B_ID"\nX-Version = "B_VERSION"\n';
+    expect(makeWorld({ config: kept + secret }).run('export').stdout).toBe(kept + named);
   });
 
   it('changes nothing when applied to the config that it came from', () => {
@@ -112,6 +122,83 @@ X-Region = "us-east-1"
     expect(world.json('export -p ci')).toMatchObject({ text: PORTABLE, leftOut: [] });
     expect(world.run('export -p cj')).toMatchObject({ status: 2, stdout: '' });
     expect(world.run('export -p bad')).toMatchObject({ status: 1, stdout: '' });
+  });
+});
+
+describe('an export that names variables', () => {
+  const withLiterals = (origin) => `model_provider = "corp"
+features.plugins = false
+analytics.enabled = false
+
+[model_providers.corp]
+name = "Corp"
+base_url = "${origin}/model"
+experimental_bearer_token = "hush1"
+http_headers = { X-Team = "hush2" }
+
+[mcp_servers.local]
+command = "sh"
+args = ["-c", "echo $DOCS_TOKEN $LANG > ~/seen"]
+env_vars = ["LANG"]
+
+[mcp_servers.local.env]
+DOCS_TOKEN = "hush3"
+
+[mcp_servers.web]
+url = "${origin}/web"
+http_headers = { Authorization = "Bearer hush4", X-Api-Key = "hush5", Accept-Language = "en" }
+`;
+  const VALUES = {
+    CORP_API_KEY: 'hush1',
+    CORP_TEAM: 'hush2',
+    DOCS_TOKEN: 'hush3',
+    WEB_TOKEN: 'hush4',
+    WEB_API_KEY: 'hush5',
+  };
+  const CONTAINER = '[mcp_servers.box]\ncommand = "docker"\nargs = ["run", "-e", "BOX_TOKEN=hush6", "image"]\n';
+  const MISPLACED = `[model_providers.other]\nname = "Other"\nenv_key = "a${'3f'.repeat(16)}"\n`;
+
+  it.each([CURRENT, OLDEST])('gives Codex $version the same secrets from them', async (codex) => {
+    const received = {};
+    const server = createServer(({ url, headers }, response) => {
+      received[url.split('/')[1]] = headers;
+      response.writeHead(400).end();
+    }).listen(0, '127.0.0.1');
+    onTestFinished(() => server.close());
+    await once(server, 'listening');
+    const world = makeWorld({ codex, config: withLiterals(`http://127.0.0.1:${server.address().port}`) });
+    const { text, variables } = world.json('export');
+    expect(variables.map(({ name }) => name)).toEqual(Object.keys(VALUES));
+    world.write('.codex/config.toml', text);
+    expect(world.loads({ strict: true })).toBe(true);
+    const options = { cwd: world.path('app'), env: { ...world.env, ...VALUES }, stdio: 'ignore' };
+    const session = spawn(codex.binary, ['exec', '--ephemeral', 'hello'], options);
+    await once(session, 'close');
+    expect(received.model).toMatchObject({ authorization: 'Bearer hush1', 'x-team': 'hush2' });
+    expect(received.web).toMatchObject({ authorization: 'Bearer hush4', 'x-api-key': 'hush5' });
+    expect(world.read('seen')).toBe('hush3 C.UTF-8\n');
+  });
+
+  it('says which to set, and changes nothing where the secrets still are', () => {
+    const config = withLiterals('http://127.0.0.1:9') + CONTAINER + MISPLACED;
+    const world = makeWorld({ config });
+    const { stdout, stderr } = world.run('export');
+    expect(stdout).toContain('args = ["run", "-e", "BOX_TOKEN", "image"]\nenv_vars = ["BOX_TOKEN"]');
+    expect(stdout).toContain('env_key = "OTHER_API_KEY"');
+    expect(stderr).toMatch(/^Set these variables.*\n +CORP_API_KEY +the bare token in model_providers.corp.exp/);
+    world.write('app/team.toml', stdout);
+    expect(world.json('apply team.toml --check').drift).toBe(false);
+    world.write('app/team.toml', stdout.replace('"LANG"', '"LANG", "TZ"'));
+    expect(world.run('apply team.toml --yes').status).toBe(0);
+    expect(world.read()).toBe(config.replace('"LANG"', '"LANG", "TZ"'));
+  });
+
+  it("never hands one server another's secret", () => {
+    const server = (name, key) => `[mcp_servers.${name}]\ncommand = "srv"\nenv.API_KEY = "${key}"\n`;
+    const config = server('a', 'hush1') + server('b', 'hush2') + server('c', 'hush1');
+    const { variables, leftOut } = makeWorld({ config }).json('export');
+    expect(variables.map(({ key }) => key[1])).toEqual(['a', 'c']);
+    expect(leftOut.map(({ key }) => key[1])).toEqual(['b']);
   });
 });
 

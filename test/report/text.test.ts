@@ -72,7 +72,9 @@ describe('masking', () => {
     '# notes = """\n# api_key = "«hush»"\n# """',
     '"PASS": "«two words»",\n# "PASS":"«two words»",\nPASS: «hush»',
     '# password: «swordfish» for now\n# token: «hush»\n# key: «hunter2» is old',
-    'http_headers.Accept = "«text/plain»"',
+    'http_headers = { Accept = "text/plain", X-Team = "«hush1»" }',
+    `command = "sh -c 'TOKEN=«hush» ./report | tee log' && A_KEY=«h&ush1»; lint"`,
+    'url = "https://example.com/mcp?token=«hu&sh»&mode=fast"',
   ])('hides just the marked part of %j', (text) => {
     const expected = text.replace(/«.*?»/g, '********').split(/\r?\n/);
     expect(maskedLines(text.replace(/[«»]/g, ''))).toEqual(expected);

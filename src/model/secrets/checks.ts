@@ -1,22 +1,15 @@
 import { formatKey } from '../../toml/keys.ts';
-import type { KeyPath } from '../../toml/values.ts';
 import type { Finding } from '../checks/finding.ts';
 import type { Check } from '../checks/input.ts';
 import { at } from '../checks/parts.ts';
 import { isProjectFile } from '../config/setup.ts';
 import { pathsOn } from '../paths.ts';
-import { maskInside, secretsIn } from './mask.ts';
-import { isSecretName } from './names.ts';
+import { type Secret, secretsIn } from './mask.ts';
 
-const PLACEHOLDER = /\$\{|\{\{|<.*>|your[-_ ]|redacted|placeholder|change[-_]?me|x{6}|\*{3}|\.{3}|^(op:\/\/|[~/])/i;
-
-/** Masking errs on the side of hiding. A warning must not, so a plain header or a stand-in does not count. */
-function isRealSecret({ path, text }: { path: KeyPath; text: string }): boolean {
-  const name = path.at(-1);
-  const isNamedSecret = typeof name === 'number' || isSecretName(name ?? '');
-  const looksRandom = text.length >= 12 && /\d|[a-z].*[A-Z]/.test(text);
-  return !PLACEHOLDER.test(text) && (maskInside(text) !== text || (isNamedSecret && looksRandom));
-}
+/** Masking errs on the side of hiding. A warning must not, so a short word or a stand-in does not count. */
+const STAND_IN = /\$\{|\{\{|<.*>|your[-_ ]|redacted|placeholder|change[-_]?me|x{6}|\*{3}|\.{3}/i;
+const isRealSecret = ({ text }: Secret): boolean =>
+  !STAND_IN.test(text) && text.length >= 12 && /\d|[a-z].*[A-Z]/.test(text);
 
 export const checkLiteralSecrets: Check = ({ setup, views, host }) =>
   views.flatMap(({ file }) => {

@@ -1,20 +1,13 @@
 import { formatKey, keyPart } from '../../toml/keys.ts';
 import { type KeyPath, startsWith, stringAt, type TomlTable, valueAt } from '../../toml/values.ts';
 import type { Omission } from '../config/machine-state.ts';
+import { fieldAt } from '../subjects/fields.ts';
 import { secretsIn } from './mask.ts';
-
-/** For each table of named entries, the keys without which an entry would not load, or would do something else. */
-const VITAL_KEYS: ReadonlyMap<unknown, readonly unknown[]> = new Map([
-  ['mcp_servers', ['url', 'command', 'args']],
-  ['model_providers', ['base_url', 'auth', 'aws']],
-  ['marketplaces', ['source']],
-]);
 
 /** The least that has to go with the secret at `path`, so that what stays still makes sense. */
 export function holderOf(data: TomlTable, path: KeyPath): KeyPath {
   const [table, , key] = path;
-  if (VITAL_KEYS.get(table)?.includes(key) || (table === 'otel' && path[3] === 'endpoint')) return path.slice(0, 2);
-  if (table !== 'hooks' || typeof key !== 'number') return keyPart(path);
+  if (table !== 'hooks' || typeof key !== 'number') return fieldAt(path).vital ? path.slice(0, 2) : keyPart(path);
   const handlers = valueAt(data, [...path.slice(0, 3), 'hooks']);
   const othersStay = Array.isArray(handlers) && handlers.some((handler) => secretsIn(handler).length === 0);
   return path.slice(0, othersStay ? 5 : 3);

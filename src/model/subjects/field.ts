@@ -29,6 +29,10 @@ interface SharedFacts {
   /** It belongs to one way of reaching an MCP server, which is named by the key that selects it. */
   transport?: 'command' | 'url';
   secret?: SecretPlace;
+  /** The key beside it that can name a variable in the place of its secret. */
+  namedIn?: string;
+  /** It is an id or a hash, which looks generated and is no secret. */
+  publicId?: true;
   /** It takes the name of a variable, and never the value. */
   namesVariable?: true;
   /** Its server, provider or other named entry would not load without it, or would do something else. */

@@ -1,5 +1,7 @@
 import * as fs from 'node:fs';
 import { expect, test } from 'vitest';
+import { CURRENT, OLDEST } from '../../support/codex.ts';
+import { harmlessForms, leaks, secretForms } from '../../support/secret-forms.ts';
 import { inTerminal, KEY } from '../../support/terminal.ts';
 import { makeWorld } from '../../support/world.ts';
 import { exposedFiles, historyEntries, modeOf, SECRET } from './support.ts';
@@ -55,6 +57,35 @@ test('no report shows one', () => {
     ...withJson(['explain', 'doctor', 'profile show work', 'get mcp_servers', 'export', 'trust . --dry-run']),
     ...['explain --toml', 'explain notify', 'profile list', 'prove', 'agents', 'doctor --file ../team.toml'],
   ]);
+});
+
+test('no command shows a secret of any form, and their export loads', () => {
+  const forms = secretForms(0);
+  const config = forms.map(({ toml }) => toml).join('\n');
+  const world = privateWorld({ '.codex/config.toml': config, '.codex/work.config.toml': config });
+  const reports = withJson(['export', 'explain', 'get mcp_servers', 'doctor', 'profile show work']);
+  for (const command of [...reports, 'explain --toml', 'profile remove work --dry-run']) {
+    const { output } = world.run(command);
+    expect(output, command).toMatch(/s\d+|env_key/);
+    expect(
+      forms.filter((form) => leaks(form, output)).map(({ form }) => form),
+      command,
+    ).toEqual([]);
+  }
+  const { stdout } = world.run('export');
+  world.write('app/team.toml', stdout);
+  expect(world.json('apply team.toml --check').drift).toBe(false);
+  for (const codex of [CURRENT, OLDEST]) expect(makeWorld({ codex, config: stdout }).loads()).toBe(true);
+});
+
+test('harmless values of every form are exported and shown', () => {
+  const config = harmlessForms(0)
+    .map(({ toml }) => toml)
+    .join('\n');
+  const world = privateWorld({ '.codex/config.toml': config });
+  const { leftOut, ...rest } = world.json('export');
+  expect([leftOut.map(({ kind }) => kind), rest]).toMatchObject([['state'], { variables: [], maskedComments: 0 }]);
+  expect(world.run('explain --toml').stdout).not.toContain('********');
 });
 
 test('no change shows one, and no copy of one can be read by others', () => {

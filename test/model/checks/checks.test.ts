@@ -233,6 +233,8 @@ const CASES = [
         'unexpanded-variable ignored 4',
       ],
       ['[mcp_servers.a]\ncommand = "bash"\nargs = ["-c", "run $KEY"]\nenv = { PASSWORD = "a#$BC1" }'],
+      [`[model_providers.a]\nname = "A"\nenv_key = "a${'3f'.repeat(15)}0"`, 'variable-name ignored 3'],
+      [`${SERVER}env_vars = ["AZURE_GPT4O_KEY", "b${'3f'.repeat(15)}0"]`, 'variable-name ignored 3'],
     ],
   ],
   [

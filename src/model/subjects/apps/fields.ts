@@ -24,13 +24,14 @@ export const APP_FIELDS: FieldTable = {
   apps_mcp_product_sku: { barred: true },
   ...under('plugins.*', {
     ...each(['enabled', 'auto_provision'], { runs: true, ...OFF_IS_STRICTER }),
-    ...each(['release_id', 'remote_plugin_id'], { runs: true }),
+    ...each(['release_id', 'remote_plugin_id'], { runs: true, publicId: true }),
     ...under('apps.*', APP),
     ...under('mcp_servers.*', SERVER_LIMITS),
   }),
   ...under('marketplaces.*', {
     source: { destination: true, secret: 'url', vital: true },
-    ...each(['source_type', 'ref', 'sparse_paths'], { destination: true }),
+    ref: { destination: true, publicId: true },
+    ...each(['source_type', 'sparse_paths'], { destination: true }),
     auto_update: OFF_IS_STRICTER,
     ...each(['last_revision', 'last_updated'], HARMLESS),
   }),

@@ -36,7 +36,7 @@ export const FEATURE_FIELDS: FieldTable = {
     respect_system_proxy: { destination: true, barred: true },
     ...under('multi_agent_v2.message_board_remote', {
       url: { destination: true, secret: 'url' },
-      bearer_token: { destination: true, secret: 'whole' },
+      bearer_token: { destination: true, secret: 'whole', namedIn: 'bearer_token_env_var' },
       bearer_token_env_var: { destination: true, namesVariable: true },
     }),
   }),

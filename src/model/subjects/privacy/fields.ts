@@ -18,7 +18,7 @@ export const PRIVACY_FIELDS: FieldTable = {
   experimental_thread_store_endpoint: { destination: true, secret: 'url' },
   cli_auth_credentials_store: { stricter: ['ephemeral', 'keyring', 'auto', 'file'], unset: 'file' },
   forced_login_method: { destination: true },
-  forced_chatgpt_workspace_id: { destination: true },
+  forced_chatgpt_workspace_id: { destination: true, publicId: true },
   otel: { barred: true },
   ...under('otel', {
     ...Object.assign({}, ...EXPORTERS.map(exporter)),

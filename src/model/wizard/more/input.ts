@@ -3,8 +3,8 @@ import type { TomlValue } from '../../../toml/values.ts';
 import { UsageFailure } from '../../failure.ts';
 import { checkWebAddress } from '../../names.ts';
 import { type Machine, resolvePath } from '../../paths.ts';
+import { looksRandom } from '../../secrets/generated.ts';
 import { maskInside, secretsIn } from '../../secrets/mask.ts';
-import { looksRandom } from '../../secrets/names.ts';
 
 /** The text is wiped from the screen, and never repeated in the message. */
 export class PastedSecret extends UsageFailure {

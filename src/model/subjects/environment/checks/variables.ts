@@ -3,7 +3,7 @@ import { stringAt, stringsAt } from '../../../../toml/values.ts';
 import type { Finding, Fix } from '../../../checks/finding.ts';
 import type { Check, Entry } from '../../../checks/input.ts';
 import { at, fixBy, setting } from '../../../checks/parts.ts';
-import { maskInside } from '../../../secrets/mask.ts';
+import { maskString } from '../../../secrets/mask.ts';
 import { fieldAt } from '../../fields.ts';
 
 const VARIABLE = /\$\{(?:env:)?([A-Za-z_]\w*)[^}]{0,200}\}|(?<=^|[\s=:/])\$([A-Z][A-Z0-9_]+)\b/;
@@ -19,13 +19,17 @@ export const withTilde = (path: string): string => path.replace(/^\$(HOME|\{HOME
 
 /** What stands in place of a name is often the secret itself. */
 function badName({ file, path }: Entry, text: string): Finding | [] {
-  if (/^[A-Za-z_]\w*$/.test(text) && maskInside(text) === text) return [];
+  const isSecret = maskString(path, text) !== text;
+  if (/^[A-Za-z_]\w*$/.test(text) && !isSecret) return [];
+  const fault = isSecret
+    ? 'holds what looks like a secret, not the name of a variable'
+    : 'is not the name of a variable';
   const meant = /^\$\{?([A-Za-z_]\w*)\}?$/.exec(text)?.[1];
   return {
     id: 'variable-name',
     impact: 'ignored',
     ...at(file, path),
-    message: `${formatKey(path)} is not the name of a variable, so Codex finds no value.`,
+    message: `${formatKey(path)} ${fault}, so Codex finds no value.`,
     remedy: meant ? 'Write the bare name, with no $ or braces.' : 'Put the value in a variable, and its name here.',
     fixes: meant ? [{ ...setting(file, path, meant), loosens: 'the server gets the value of that variable' }] : [],
     isPrivate: true,

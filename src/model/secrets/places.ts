@@ -1,0 +1,27 @@
+import { namesOf } from '../../toml/keys.ts';
+import type { KeyPath } from '../../toml/values.ts';
+import type { Field, SecretPlace } from '../subjects/field.ts';
+import { fieldAt } from '../subjects/fields.ts';
+
+/** A `setting` is a model, a mode, an id or the like, which may look generated and is still no secret. */
+export type Place = SecretPlace | 'variable name' | 'setting';
+
+const secretPlace = ({ namesVariable, secret }: Field): Place | undefined => (namesVariable ? 'variable name' : secret);
+
+/** A key in a misspelt table, a legacy profile or a comment holds what it would in a server or a provider. */
+function likelyPlace(path: KeyPath): Place | undefined {
+  const names = namesOf(path).slice(-2);
+  if (names.includes('headers')) return 'header';
+  const keys = ['mcp_servers', 'model_providers'].flatMap((table) => [
+    [table, '*', ...names],
+    [table, '*', ...names.slice(-1)],
+  ]);
+  return keys.map((key) => secretPlace(fieldAt(key))).find(Boolean);
+}
+
+/** What the field tables say may be at `path`. A key that they say nothing of is judged as a variable is. */
+export function placeAt(path: KeyPath): Place {
+  const field = fieldAt(path);
+  const isSetting = field.harmless || field.stricter || field.combined || field.publicId;
+  return secretPlace(field) ?? (isSetting ? 'setting' : (likelyPlace(path) ?? 'variable'));
+}

@@ -1,0 +1,27 @@
+/** Where a secret starts in a text, and where it ends. */
+export type Span = readonly [start: number, end: number];
+
+/** The span of the group `secret` in each match that passes `test`. The pattern needs the flags `d` and `g`. */
+export function spansOf(text: string, pattern: RegExp, test: (secret: string) => boolean): Span[] {
+  return [...text.matchAll(pattern)].flatMap(({ indices }) => {
+    const span = indices?.groups?.secret;
+    return span && test(text.slice(...span)) ? [span] : [];
+  });
+}
+
+export const shifted = (spans: readonly Span[], by: number): Span[] =>
+  spans.map(([start, end]) => [start + by, end + by]);
+
+/** Spans that touch or overlap are replaced as one. */
+export function replaceSpans(text: string, spans: readonly Span[], replace: (secret: string) => string): string {
+  const merged: [number, number][] = [];
+  for (const [start, end] of spans.toSorted(([a], [b]) => a - b)) {
+    const last = merged.at(-1);
+    if (last && start <= last[1]) last[1] = Math.max(last[1], end);
+    else merged.push([start, end]);
+  }
+  const parts = merged.map(
+    (span, index) => text.slice(merged[index - 1]?.[1] ?? 0, span[0]) + replace(text.slice(...span)),
+  );
+  return parts.join('') + text.slice(merged.at(-1)?.[1] ?? 0);
+}

@@ -1,0 +1,111 @@
+import type { Edit } from '../../toml/edits.ts';
+import { isTable, type KeyPath, stringAt, stringsAt, type TomlTable, valueAt } from '../../toml/values.ts';
+import { fieldAt } from '../subjects/fields.ts';
+import { maskInside, type Secret, secretsIn } from './mask.ts';
+
+/** A variable that Codex can read a secret from, so that a shared file need not hold it. */
+export interface StandIn {
+  /** Where the secret is. */
+  path: KeyPath;
+  /** The key that names the variable. */
+  namedAt: KeyPath;
+  variable: string;
+  /** That key is a list of names. */
+  inList: boolean;
+  /** What the variable has to hold, and the same in words. */
+  secret: string;
+  holds: 'value' | 'token' | 'header';
+  /** What stays at `path`, if anything does. */
+  leaves?: string;
+}
+
+type Candidate = Omit<StandIn, 'path'>;
+
+const CONTAINER_RUNNER = /(^|[\\/])(docker|podman|nerdctl)(\.exe)?$/;
+
+function variableFor(...words: (string | number | undefined)[]): string {
+  const name = words
+    .join('_')
+    .toUpperCase()
+    .replace(/[^A-Z\d]+/g, '_');
+  return name.replace(/^(?=\d)/, '_');
+}
+
+const passedOn = (server: KeyPath, variable: string, secret: string): Candidate => ({
+  namedAt: [...server, 'env_vars'],
+  variable,
+  inList: true,
+  secret,
+  holds: 'value',
+});
+
+function tokenAt(namedAt: KeyPath, owner: string | number | undefined, secret: string): Candidate {
+  const variable = variableFor(owner, namedAt.at(-1) === 'env_key' ? 'API_KEY' : 'TOKEN');
+  return { namedAt, variable, inList: false, secret, holds: 'token' };
+}
+
+function forHeader(entry: KeyPath, header: string, namedIn: string, secret: string): Candidate {
+  const [, token] = /^authorization: Bearer +(\S+)$/i.exec(`${header}: ${secret}`) ?? [];
+  const tokenKey = [...entry, 'bearer_token_env_var'];
+  if (token && fieldAt(tokenKey).namesVariable) return tokenAt(tokenKey, entry.at(-1), token);
+  const variable = variableFor(entry.at(-1), header.replace(/^x-/i, ''));
+  return { namedAt: [...entry, namedIn, header], variable, inList: false, secret, holds: 'header' };
+}
+
+/** Codex expands nothing in arguments, but `docker run -e NAME` takes the value from its own environment. */
+function forArgument(data: TomlTable, { path, text }: Secret): Candidate | undefined {
+  const server = path.slice(0, -2);
+  const flag = stringAt(data, [...path.slice(0, -1), Number(path.at(-1)) - 1]) ?? '';
+  const [, variable, secret = ''] = /^(\w+)=(.*)$/s.exec(text) ?? [];
+  const isContainer = CONTAINER_RUNNER.test(stringAt(data, [...server, 'command']) ?? '');
+  if (!variable || !isContainer || !/^(-e|--env)$/.test(flag)) return undefined;
+  return { ...passedOn(server, variable, secret), leaves: variable };
+}
+
+function candidateFor(data: TomlTable, { path, text }: Secret): Candidate | undefined {
+  const { secret, namedIn, namesVariable, transport } = fieldAt(path);
+  const [entry, name] = [path.slice(0, -2), path.at(-1)];
+  if (secret === 'arguments' && transport) return forArgument(data, { path, text });
+  if (typeof name !== 'string') return undefined;
+  if (namesVariable && transport !== 'command') {
+    const isHeader = fieldAt(path.slice(0, -1)).namesVariable;
+    const candidate = isHeader ? forHeader(entry, name, String(path.at(-2)), text) : tokenAt(path, path.at(-2), text);
+    return { ...candidate, namedAt: path, leaves: candidate.variable };
+  }
+  if (!namedIn) return undefined;
+  if (secret === 'whole') return tokenAt([...path.slice(0, -1), namedIn], path.at(-2), text);
+  // A table that is really a string has no names.
+  if (fieldAt(path.slice(0, -1)).namedIn !== namedIn) return undefined;
+  return secret === 'header' ? forHeader(entry, name, namedIn, text) : passedOn(entry, name, text);
+}
+
+/** A key that already names a variable keeps it, and one that is wrong itself is not built on. */
+function isFree(data: TomlTable, path: KeyPath, { namedAt, inList }: Candidate): boolean {
+  const there = valueAt(data, namedAt);
+  if (inList) return there === undefined || (Array.isArray(there) && secretsIn(there, namedAt).length === 0);
+  const holder = valueAt(data, namedAt.slice(0, -1));
+  return namedAt === path || (there === undefined && (holder === undefined || isTable(holder)));
+}
+
+/** For each secret that can have one. No variable stands for two values: a server would get another's secret. */
+export function standInsFor(data: TomlTable): StandIn[] {
+  const values = new Map<string, string>();
+  return secretsIn(data).flatMap((secret) => {
+    const candidate = candidateFor(data, secret);
+    if (!candidate || !isFree(data, secret.path, candidate)) return [];
+    const { variable } = candidate;
+    const isTaken = (values.get(variable) ?? candidate.secret) !== candidate.secret;
+    if (isTaken || !/^[A-Za-z_]\w*$/.test(variable) || maskInside(variable) !== variable) return [];
+    values.set(variable, candidate.secret);
+    return { path: secret.path, ...candidate };
+  });
+}
+
+/** The name goes in before the secret goes out, since a table is removed with its last key. */
+export function standInEdits(data: TomlTable, { path, namedAt, variable, inList, leaves }: StandIn): Edit[] {
+  const naming: Edit = { op: inList ? 'append' : 'set', path: namedAt, value: variable };
+  return [
+    ...(stringsAt(data, namedAt).includes(variable) ? [] : [naming]),
+    leaves === undefined ? { op: 'remove', path } : { op: 'set', path, value: leaves },
+  ];
+}

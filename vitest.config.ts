@@ -1,7 +1,8 @@
 import { defineConfig, type Plugin } from 'vitest/config';
 
 /** These need only Node: no Codex, no build and no shell. */
-const PURE = 'test/{model,report,toml,writers}/**/*.test.ts';
+const PURE = 'test/{model,report,toml,writers}/**/*.test.{ts,tsx}';
+const SCREENS = 'test/screens/**/*.test.{ts,tsx}';
 
 /** Fails a test in the wrong folder even on a machine that has all it needs. */
 const keepPure: Plugin = {
@@ -22,9 +23,10 @@ export default defineConfig({
     hookTimeout: 120_000,
     projects: [
       { extends: true, plugins: [keepPure], test: { name: 'pure', include: [PURE] } },
+      { extends: true, test: { name: 'screens', include: [SCREENS], setupFiles: 'test/screens/bundled-ink.ts' } },
       {
         extends: true,
-        test: { name: 'built', include: ['test/**/*.test.{ts,tsx}'], exclude: [PURE, '**/node_modules'] },
+        test: { name: 'built', include: ['test/**/*.test.{ts,tsx}'], exclude: [PURE, SCREENS, '**/node_modules'] },
       },
     ],
   },

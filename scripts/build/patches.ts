@@ -1,102 +1,59 @@
-import { basename, resolve } from 'node:path';
-import type { Plugin } from 'rolldown';
+import { resolve } from 'node:path';
+import type { Patch } from './patch-plugin.ts';
 
-const standIn = (name: string): string => resolve('src/screens/stand-ins', name);
-
-export const ALIASES = {
-  'yoga-layout/load': resolve('node_modules/yoga-layout/dist/src/load.js'),
-  'yoga-layout': standIn('layout-engine.ts'),
-  // Its emoji pattern takes as long to compile as Node takes to start.
-  'string-width': standIn('string-width.ts'),
-};
-
-/** A change to a package's source as it is bundled. The build fails when a new release has nothing to change. */
-interface Patch {
-  file: RegExp;
-  from: RegExp;
-  to: string;
-}
-
-const PARSER = /toml-eslint-parser.lib.index\.mjs$/;
-
-/** Code for the parser's tokenizer that moves past the text that `plain` matches, which it puts in `run`. */
-const skipping = (plain: RegExp): string =>
-  `const pattern = ${plain}; pattern.lastIndex = this.codePointIterator.start; const run = pattern.exec(this.text)?.[0];
-   if (run) { this.moveAt(pattern.lastIndex); cp = this.lastCodePoint; }`;
-
-const PATCHES: readonly Patch[] = [
-  // React's developer tools are loaded by a wait at the top level.
-  { file: /ink.build.reconciler\.js$/, from: /\bisDev\(\)/g, to: 'false' },
-  // The parser copies each position, and on a large file the copies cost more than the parsing. We read only a start.
-  {
-    file: PARSER,
-    from: /(function cloneLoc\(loc\) \{)([\s\S]*function clonePos\(pos\) \{)/,
-    to: '$1 return { start: loc.start, end: loc.end };$2 return pos;',
-  },
-  // It also keeps every token, which we never read and the garbage collector must move about.
-  { file: PARSER, from: /if \(token\) this\.tokens\.push\(token\);/, to: '' },
-  // It takes several calls for each character. Plain ASCII in a comment or a string needs none of them.
-  {
-    file: PARSER,
-    from: /(?=while \(!isEOL\(cp\) && cp !== CodePoint\.EOF\) \{\s+processCommentChar)/,
-    to: skipping(/[ -~]+/y),
-  },
-  {
-    file: PARSER,
-    from: /\tBASIC_STRING\(cp\) \{/,
-    to: `$&${skipping(/[ !#-[\]-~]+(?=")/y)} if (run) { this.endToken("BasicString", "end", run); return "DATA"; }`,
-  },
-  // Ink compares the styles of every two neighbouring cells of a frame, though nearly all have the same.
-  {
-    file: /ansi-tokenize.build.styledChars\.js$/,
-    from: /styles: \[\.\.\.codes\]([\s\S]*)else \{/,
-    to: 'styles: codes$1else if (char.styles !== chars[i - 1].styles && char.styles.length + chars[i - 1].styles.length > 0) {',
-  },
-  // With CI=true Ink draws nothing, though we only draw on a real terminal.
-  { file: /is-in-ci.index\.js$/, from: /^[\s\S]+$/, to: 'export default false;' },
-  // Every row reaches Ink coloured and cut to the width already.
-  {
-    file: /[\\/](chalk.source|slice-ansi|wrap-ansi|cli-truncate).index\.js$/,
-    from: /^[\s\S]+$/,
-    to: 'export default (text) => text;',
-  },
-  // Ink's own display of an error, which we never show.
-  { file: /ink.build.components.ErrorOverview\.js$/, from: /^[\s\S]+$/, to: 'export default () => null;' },
-  {
-    file: /ansi-tokenize.build.tokenize\.js$/,
-    from: /^([\s\S]*)new Intl\.Segmenter\(/,
-    to: `import { Segmenter } from ${JSON.stringify(standIn('segmenter.ts'))};\n$1new Segmenter(`,
-  },
-];
-
-function patched(path: string, source: string, from: RegExp, to: string): string {
-  if (source.search(from) === -1) throw new Error(`${path} no longer matches ${from}`);
-  return source.replace(from, to);
-}
+const standIn = (name: string): string => JSON.stringify(resolve('src/screens/stand-ins', name));
 
 const YOGA_BINARY = /loadYoga = loadYoga \|\| \{\};([\s\S]*"data:application\/octet-stream;base64,)([\w+/=]+)"/;
 
-/** Code that reads a file which stands beside the chunks. */
-const reading = (name: string): string =>
-  `require("node:fs").readFileSync(require("node:path").join(__filename, "../${name}"))`;
+const withSegmenter = (source: string, name: string): string =>
+  source.replace(
+    /^([\s\S]*)new Intl\.Segmenter\([^)]*\)/,
+    (_, before) => `import { ${name} } from ${standIn('segmenter.ts')};\n${before}${name}`,
+  );
 
-export const patches: Plugin = {
-  name: 'patches',
-  transform(source, path) {
-    // Data goes into files of its own: as source it is slower to read, and is stored again with the compiled code.
-    if (/snapshot.\w+\.json$/.test(path)) {
-      this.emitFile({ type: 'asset', fileName: basename(path), source: JSON.stringify(JSON.parse(source)) });
-      return { code: `export default JSON.parse(${reading(basename(path))});`, moduleType: 'js' };
-    }
-    if (path.endsWith('yoga-wasm-base64-esm.js')) {
-      this.emitFile({
-        type: 'asset',
-        fileName: 'yoga.wasm',
-        source: Buffer.from(YOGA_BINARY.exec(source)?.[2] ?? '', 'base64'),
-      });
-      return patched(path, source, YOGA_BINARY, `loadYoga = { wasmBinary: ${reading('yoga.wasm')} };$1"`);
-    }
-    const wanted = PATCHES.filter(({ file }) => file.test(path));
-    return wanted.length > 0 ? wanted.reduce((code, { from, to }) => patched(path, code, from, to), source) : undefined;
+/**
+ * Each stays only for the reason beside it. A saving is against a build without that one patch, in CPU time from the
+ * launch to the first key (93 ms with all of them, 23 for `node -e 0`), for each later key (4.3 ms), or on disk.
+ */
+export const PATCHES: readonly Patch[] = [
+  // Ink loads React's developer tools with a top-level `await`, which a chunk cannot hold.
+  { file: /\/ink\/build\/reconciler\.js$/, change: ({ source }) => source.replaceAll('isDev()', 'false') },
+  // Yoga waits for its WebAssembly with a top-level `await` too.
+  {
+    file: /\/yoga-layout\/dist\/src\/index\.js$/,
+    change: () => `export { default } from ${standIn('layout-engine.ts')};`,
   },
-};
+  // With CI=true Ink draws nothing until it exits, even on a terminal.
+  { file: /\/is-in-ci\/index\.js$/, change: () => 'export default false;' },
+  // Saves 39 ms and 32 KB. The package compiles a huge pattern for emoji as it loads.
+  { file: /\/string-width\/index\.js$/, change: () => `export { default } from ${standIn('string-width.ts')};` },
+  // Saves 11 ms, and 0.6 ms a key. Ink segments every character of every frame.
+  { file: /\/ansi-tokenize\/build\/tokenize\.js$/, change: ({ source }) => withSegmenter(source, 'quickSegmenter') },
+  // Saves 9 ms. The package makes a segmenter as it loads, though most frames slice nothing.
+  { file: /\/slice-ansi\/tokenize-ansi\.js$/, change: ({ source }) => withSegmenter(source, 'lazySegmenter') },
+  // Saves 7 ms, and 0.9 ms a key. Ink compares the styles of every two neighbouring cells, and most have the same.
+  {
+    file: /\/ansi-tokenize\/build\/styledChars\.js$/,
+    change: ({ source }) =>
+      source.replace(
+        /styles: \[\.\.\.codes\]([\s\S]*)else \{/,
+        'styles: codes$1else if (char.styles !== chars[i - 1].styles && char.styles.length + chars[i - 1].styles.length > 0) {',
+      ),
+  },
+  // Saves 16 KB, and keeps Ink from drawing an error with its secrets unmasked. `main` reports the error.
+  { file: /\/ink\/build\/components\/ErrorOverview\.js$/, change: () => 'export default () => null;' },
+  // Saves 27 ms and 116 KB. Yoga holds its WebAssembly as a data URL, and loads Node's `fetch` to read it.
+  {
+    file: /\/yoga-wasm-base64-esm\.js$/,
+    change: ({ source, addFile }) =>
+      source.replace(YOGA_BINARY, (_, between, base64) => {
+        return `loadYoga = { wasmBinary: ${addFile('yoga.wasm', Buffer.from(base64, 'base64'))} };${between}"`;
+      }),
+  },
+  // Saves 104 KB. Data that is written as source is stored again with the compiled code.
+  {
+    file: /\/src\/model\/snapshot\/\w+\.json$/,
+    change: ({ source, fileName, addFile }) =>
+      `export default JSON.parse(${addFile(fileName, JSON.stringify(JSON.parse(source)))});`,
+  },
+];

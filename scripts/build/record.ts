@@ -2,7 +2,7 @@ import { writeFileSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import tty from 'node:tty';
 import vm from 'node:vm';
-import { CACHE_FILE, openCaches, packCaches } from '../../src/start/chunks.ts';
+import { CACHE_FILE, openChunks, packChunks } from '../../src/start/chunks.ts';
 
 // Preloaded into each rehearsal. At exit it adds the code that V8 compiled to what the earlier ones left.
 
@@ -12,14 +12,14 @@ const scripts = new Map<string, vm.Script>();
 vm.Script = class extends vm.Script {
   constructor(code: string, options: vm.ScriptOptions) {
     super(code, options);
-    scripts.set(`./${basename(options.filename ?? '')}`, this);
+    scripts.set(basename(options.filename ?? '').replace('chunk-', './'), this);
   }
 };
 
 process.on('exit', () => {
   const compiled = [...scripts].map(([name, script]) => [name, script.createCachedData()] as const);
-  const earlier = [...openCaches(cacheFile)].map(([name, read]) => [name, read()] as const);
-  writeFileSync(cacheFile, packCaches(new Map([...earlier, ...compiled])));
+  const earlier = [...openChunks(cacheFile)].map(([name, read]) => [name, read()] as const);
+  writeFileSync(cacheFile, packChunks(new Map([...earlier, ...compiled])));
 });
 
 // The wizard is rehearsed over pipes, which every machine has.

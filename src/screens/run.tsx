@@ -1,3 +1,4 @@
+import chalk from 'chalk';
 import { render } from 'ink';
 import type { ReactElement } from 'react';
 import type { Answers } from '../model/wizard/answers.ts';
@@ -28,6 +29,8 @@ function outputForInk(stdout: NodeJS.WriteStream): NodeJS.WriteStream {
 /** Runs the wizard on the terminal's alternate screen, and leaves the terminal as it was however it ends. */
 export async function runScreens(start: Flow, services: Services, coloured: boolean): Promise<Answers | undefined> {
   await layoutEngineLoaded;
+  // Ink colours through Chalk, which ignores NO_COLOR and finds no colours under CI=true.
+  chalk.level = coloured ? chalk.level || 1 : 0;
   const { stdin, stdout } = process;
   let answers: Answers | undefined;
   const onFinish = (flow: Flow): void => {

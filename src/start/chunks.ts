@@ -5,33 +5,39 @@ export type ChunkBody = (exports: object, require: (name: string) => unknown, __
 
 export const ENTRY_CHUNK = './cli.js';
 
+/** The text of all chunks. As a file each, they would take 220 KB more in half-empty disk blocks. */
+export const CODE_FILE = 'chunks.txt';
+
 /** Compiled code suits only the engine that made it. Any other finds no such file, and compiles the text. */
 export const CACHE_FILE = `compiled-${process.versions.v8}-${process.platform}-${process.arch}.bin`;
 
+/** Where each chunk lies, counted from the end of the index. */
 type Index = Record<string, [start: number, length: number]>;
 
-/** The index stands first, padded to this size, so that a run reads only the code that it needs. */
-const INDEX_BYTES = 8192;
+const LENGTH_DIGITS = 8;
 
-export function packCaches(caches: ReadonlyMap<string, Buffer>): Buffer {
+/** Writes the length of an index, the index, then the chunks, so that a run can read only those that it needs. */
+export function packChunks(chunks: ReadonlyMap<string, Buffer>): Buffer {
   const index: Index = {};
-  let start = INDEX_BYTES;
-  for (const [name, { length }] of caches) {
+  let start = 0;
+  for (const [name, { length }] of chunks) {
     index[name] = [start, length];
     start += length;
   }
-  const head = JSON.stringify(index);
-  return Buffer.concat([Buffer.from(head + ' '.repeat(INDEX_BYTES - head.length)), ...caches.values()]);
+  const head = Buffer.from(`${JSON.stringify(index)}\n`);
+  return Buffer.concat([Buffer.from(String(head.length).padEnd(LENGTH_DIGITS)), head, ...chunks.values()]);
 }
 
-/** A way to read each chunk's code, by its name. */
-export function openCaches(file: string): Map<string, () => Buffer> {
+/** A way to read each chunk of a packed file, by its name. */
+export function openChunks(file: string): Map<string, () => Buffer> {
   if (!existsSync(file)) return new Map();
   const descriptor = openSync(file, 'r');
   const read = (start: number, length: number): Buffer => {
     const bytes = Buffer.allocUnsafe(length);
     return bytes.subarray(0, readSync(descriptor, bytes, 0, length, start));
   };
-  const index: Index = JSON.parse(read(0, INDEX_BYTES).toString());
-  return new Map(Object.entries(index).map(([name, range]) => [name, () => read(...range)]));
+  const indexLength = Number(read(0, LENGTH_DIGITS).toString());
+  const index: Index = JSON.parse(read(LENGTH_DIGITS, indexLength).toString());
+  const first = LENGTH_DIGITS + indexLength;
+  return new Map(Object.entries(index).map(([name, [start, length]]) => [name, () => read(first + start, length)]));
 }

@@ -1,18 +1,22 @@
-/** Latin text and the glyphs of our screens: nothing in it joins with its neighbour. */
-const ONE_UNIT_EACH = /^[\p{ASCII}\u00a0-\u02ff\u2010-\u2027\u2190-\u27bf]*$/u;
+let segmenter: Intl.Segmenter | undefined;
 
-type Segment = Pick<Intl.SegmentData, 'segment' | 'index'>;
+/** An `Intl.Segmenter` that is made at its first use, since making one takes longer than a frame takes to draw. */
+export const lazySegmenter = {
+  segment(text: string): Intl.Segments {
+    segmenter ??= new Intl.Segmenter();
+    return segmenter.segment(text);
+  },
+};
 
-/**
- * Stands in for `Intl.Segmenter` in Ink's helpers, which run it over every character of every frame. The real one
- * takes longer to start than a frame takes to draw, so it is kept for the text that needs it.
- */
-export class Segmenter {
-  #real?: Intl.Segmenter;
+/** Latin text, colour codes and the glyphs of our screens: nothing in it joins with its neighbour. */
+// biome-ignore lint/suspicious/noControlCharactersInRegex: a colour code starts with one
+const ONE_UNIT_EACH = /^[\x1b -~\u00a0-\u02ff\u2010-\u2027\u2190-\u27bf]*$/;
 
-  segment(text: string): Iterable<Segment> {
-    if (ONE_UNIT_EACH.test(text)) return text.split('').map((segment, index) => ({ segment, index }));
-    this.#real ??= new Intl.Segmenter();
-    return this.#real.segment(text);
-  }
-}
+/** Splits plain text without a segmenter. Its result can only be looped over: it has no `containing`. */
+export const quickSegmenter = {
+  segment(text: string): Iterable<Pick<Intl.SegmentData, 'segment' | 'index'>> {
+    return ONE_UNIT_EACH.test(text)
+      ? text.split('').map((segment, index) => ({ segment, index }))
+      : lazySegmenter.segment(text);
+  },
+};

@@ -1,0 +1,53 @@
+import { chmodSync, mkdirSync, rmSync, writeFileSync } from 'node:fs';
+import { join, resolve } from 'node:path';
+import { build } from 'rolldown';
+import { CODE_FILE, packChunks } from '../../src/start/chunks.ts';
+import { SOURCE_LINES_FILE } from '../../src/start/source-lines.ts';
+import { notices } from './notices.ts';
+import { type Patch, patchPlugin } from './patch-plugin.ts';
+import { packSourceLines } from './source-lines.ts';
+
+/** Bundles `entry` into chunks that load on demand, with `cli.js` in `outdir` as their loader. */
+export async function bundle(entry: string, outdir: string, patches: readonly Patch[]): Promise<void> {
+  const { output } = await build({
+    input: { cli: entry },
+    platform: 'node',
+    // LGPL: it stays a package of its own, which a user can replace.
+    external: ['@ltd/j-toml'],
+    plugins: [patchPlugin(patches)],
+    transform: { target: 'node20.19', define: { 'process.env.NODE_ENV': '"production"' } },
+    write: false,
+    output: {
+      format: 'cjs',
+      dynamicImportInCjs: false,
+      generatedCode: { symbols: false },
+      minify: true,
+      // The loader calls each chunk as a `ChunkBody`.
+      postBanner: '(function(exports,require,__filename){"use strict";',
+      postFooter: '})',
+      sourcemap: 'hidden',
+      sourcemapPathTransform: (path, mapFile) => resolve(mapFile, '..', path),
+      comments: false,
+      charset: 'ascii',
+    },
+  });
+
+  rmSync(outdir, { recursive: true, force: true });
+  mkdirSync(outdir, { recursive: true });
+  for (const file of output) {
+    if (file.type === 'asset' && !file.fileName.endsWith('.map'))
+      writeFileSync(join(outdir, file.fileName), file.source);
+  }
+  const chunks = output.filter((file) => file.type === 'chunk');
+  const texts = new Map(chunks.map(({ fileName, code }) => [`./${fileName}`, Buffer.from(`${code}\n`)]));
+  writeFileSync(join(outdir, CODE_FILE), packChunks(texts));
+  writeFileSync(join(outdir, SOURCE_LINES_FILE), packSourceLines(chunks));
+  writeFileSync(join(outdir, 'THIRD-PARTY-NOTICES.txt'), notices(chunks.flatMap(({ moduleIds }) => moduleIds)));
+  writeFileSync(join(outdir, 'package.json'), '{ "type": "commonjs" }\n');
+  await build({
+    input: 'src/start/launch.ts',
+    platform: 'node',
+    output: { file: join(outdir, 'cli.js'), format: 'cjs' },
+  });
+  chmodSync(join(outdir, 'cli.js'), 0o755);
+}

@@ -1,9 +1,8 @@
 import { resolve } from 'node:path';
 import type { Omission } from '../model/config/machine-state.ts';
-import { type ConfigFile, fileAt, placeOf } from '../model/config/setup.ts';
+import { type ConfigFile, fileAt } from '../model/config/setup.ts';
 import { UsageFailure } from '../model/failure.ts';
 import { overlayPath, shortPath } from '../model/paths.ts';
-import type { Message } from '../model/review.ts';
 import { checkProfileName } from '../model/subjects/profiles/names.ts';
 import { diffLines, planDiff } from '../report/diff.ts';
 import { bad, good, plainText } from '../report/line.ts';
@@ -11,13 +10,11 @@ import { omissionLines, omissionsJson } from '../report/omissions.ts';
 import { host } from '../system/host.ts';
 import { loadSetup } from '../system/load.ts';
 import { readConfig } from '../system/read.ts';
-import { leavesOf } from '../toml/values.ts';
 import { applyChanges, notApplied, refuseMasks } from '../writers/apply.ts';
 import { applyRisks } from '../writers/apply-risks.ts';
 import { makePlan, type Plan } from '../writers/plan.ts';
 import { printAside, printMessages, printResult, type Run, type Session } from './session.ts';
-import { finishWrite } from './write/index.ts';
-import { prepare } from './write/prepare.ts';
+import { write } from './write/index.ts';
 import type { WriteRequest } from './write/request.ts';
 
 /** A bad file exits 2, so that a script can tell it from drift. */
@@ -56,16 +53,6 @@ function check(session: Session, { updates }: Plan, source: ConfigFile, target: 
   return drift ? 1 : 0;
 }
 
-/** A fault is found in the merged text, which is never saved. The line to correct is in the file being applied. */
-function atSource(refusal: Message, merged: ConfigFile, source: ConfigFile): Message {
-  const { place } = refusal;
-  if (place?.file !== merged.path) return refusal;
-  const blamed = leavesOf(source.doc.data)
-    .flatMap(({ path }) => path.map((_, depth) => path.slice(0, depth + 1)))
-    .find((path) => merged.doc.lineOf(path) === place.line);
-  return { ...refusal, place: blamed ? placeOf(source, blamed) : { file: source.path } };
-}
-
 export const apply: Run = async (session, [typed = '']) => {
   const { machine, flags } = session;
   const source = readSource(resolve(machine.cwd, typed));
@@ -74,16 +61,14 @@ export const apply: Run = async (session, [typed = '']) => {
   const target = flags.profile === undefined ? setup.user.path : overlayPath(machine, checkProfileName(flags.profile));
   const skipped = notApplied(source, fileAt(setup, target));
   const request: WriteRequest = {
+    policy: { name: 'imported', source },
     changes: (current) => applyChanges(source, fileAt(current, target)),
-    risks: applyRisks,
-    json: () => ({ notApplied: omissionsJson(skipped) }),
+    describe: (plan) => ({ risks: applyRisks(plan), json: { notApplied: omissionsJson(skipped) } }),
   };
   // An export that failed leaves an empty file, which would otherwise pass for a setup with no drift.
   if (Object.keys(source.doc.data).length === 0)
     printMessages(machine, [{ severity: 'warning', message: 'It holds no settings.', place: { file: source.path } }]);
   if (skipped.length > 0) printAside(['Not applied:', ...omissionLines(skipped)]);
   if (flags.check) return check(session, makePlan(setup, request.changes(setup)), source, target, skipped);
-  const prepared = await prepare(request, setup);
-  const refusals = prepared.refusals.map((refusal) => atSource(refusal, fileAt(prepared.plan.after, target), source));
-  return finishWrite(session, request, { ...prepared, refusals });
+  return write(session, request, setup);
 };

@@ -33,7 +33,10 @@ export const set: Run = async (session, [key = '', text = '']) => {
   const value = typedValue(path, text);
   const setup = loadSetup(session.machine, session.flags.profile);
   const file = assertParsed(targetFile(setup, session.flags)).path;
-  const request: WriteRequest = { changes: (current) => setChanges(current, file, path, value), fromArguments: true };
+  const request: WriteRequest = {
+    policy: { name: 'typed' },
+    changes: (current) => setChanges(current, file, path, value),
+  };
   const [prepared] = await Promise.all([prepare(request, setup), refuseUnknownKey(path, value)]);
   return finishWrite(session, request, prepared);
 };

@@ -1,11 +1,12 @@
+import { dirname, join } from 'node:path';
+import { findKind } from '../model/config/files.ts';
 import { outsideProjects } from '../model/config/resolve.ts';
-import { type Setup, withFile } from '../model/config/setup.ts';
+import type { Setup } from '../model/config/setup.ts';
 import { Failure } from '../model/failure.ts';
-import { type Machine, shortPath } from '../model/paths.ts';
+import { type Machine, overlayName, shortPath } from '../model/paths.ts';
 import { bold, dim, type Span, table, warn } from '../report/line.ts';
 import { dropEntry, type HistoryEntry, historyFiles, readEntry } from '../system/history.ts';
-import { loadSetup } from '../system/load.ts';
-import { readConfig } from '../system/read.ts';
+import { loadBase, loadSetup, withCurrent } from '../system/load.ts';
 import { undoChanges } from '../writers/undo.ts';
 import { printResult, type Run, type Session } from './session.ts';
 import { write } from './write/index.ts';
@@ -43,7 +44,12 @@ function listHistory(session: Session): number {
 /** The entry's own files, wherever the command that made it was run. */
 function loadAround(machine: Machine, { codexHome, updates }: HistoryEntry): Setup {
   const setup = outsideProjects(loadSetup({ ...machine, codexHome }));
-  return updates.reduce((loaded, { path }) => withFile(loaded, readConfig(path)), setup);
+  const paths = updates.map(({ path }) => path);
+  // `doctor --file` repairs a config under any name, in any folder, with the profiles' files beside it.
+  const strays = paths.filter((path) => findKind(setup, path) === undefined);
+  if (strays[0] === undefined) return withCurrent(setup, paths);
+  const base = paths.find((path) => overlayName(machine.platform, path) === undefined);
+  return loadBase(machine, base ?? join(dirname(strays[0]), 'config.toml'));
 }
 
 export const undo: Run = async (session) => {
@@ -65,16 +71,11 @@ export const undo: Run = async (session) => {
   const entry = readEntry(file);
   if (entry instanceof Failure) throw entry;
   const request: WriteRequest = {
-    undoes: file,
+    policy: { name: 'undo', file, saved: entry.updates },
     changes: (setup) => undoChanges(setup, entry.updates),
-    restores: ({ updates }) =>
-      updates.every((update) =>
-        entry.updates.some(({ path, before }) => path === update.path && before === update.after),
-      ),
-    load: () => loadAround(machine, entry),
-    summary: ({ updates }) => [
-      updates.length > 0 ? `Undid \`${entry.command}\`.` : `\`${entry.command}\` had been reversed already.`,
-    ],
+    describe: ({ updates }) => ({
+      summary: [updates.length > 0 ? `Undid \`${entry.command}\`.` : `\`${entry.command}\` had been reversed already.`],
+    }),
   };
-  return write(session, request);
+  return write(session, request, loadAround(machine, entry));
 };

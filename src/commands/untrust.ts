@@ -46,16 +46,18 @@ export const untrust: Run = (session, folders) => {
   const setup = loadSetup(machine);
   const projects = projectsOrEntries(setup, folders);
   const request: WriteRequest = {
+    policy: { name: 'built' },
     changes: (current) =>
       projects.flatMap((project) =>
         flags.forget ? forgetChanges(current, project) : trustChanges(current, project, 'untrusted'),
       ),
-    summary: ({ after }) =>
-      projects.flatMap((project) =>
+    describe: ({ after }) => ({
+      summary: projects.flatMap((project) =>
         flags.forget
           ? `${nameProject(machine, project)} has no trust entry, so Codex will ask.`
           : whatUntrustedMeans(after, project),
       ),
+    }),
   };
   return write(session, request, setup);
 };

@@ -1,5 +1,13 @@
-import { join } from 'node:path';
-import type { ConfigFile, Project, ProjectFolder, Setup } from '../model/config/setup.ts';
+import { dirname, join } from 'node:path';
+import {
+  type ConfigFile,
+  hooksFile,
+  missingFile,
+  type Project,
+  type ProjectFolder,
+  type Setup,
+  withSource,
+} from '../model/config/setup.ts';
 import {
   adminPaths,
   ancestorsOf,
@@ -11,7 +19,7 @@ import {
 } from '../model/paths.ts';
 import { stringsAt } from '../toml/values.ts';
 import { holdsCheckout, host } from './host.ts';
-import { readConfig, readHooks } from './read.ts';
+import { readConfig, readHooks, readSource } from './read.ts';
 
 export function loadOverlays(machine: Machine): Map<string, ConfigFile> {
   const names = host.namesIn(machine.codexHome).flatMap((entry) => overlayName(machine.platform, entry) ?? []);
@@ -64,6 +72,35 @@ export function loadSetup(machine: Machine, profile?: string): Setup {
     overlays: loadOverlays(machine),
     managed: readConfig(admin.managed),
     requirements: readConfig(admin.requirements),
+    texts: new Map(),
   };
   return { ...files, project: loadProject(files, machine.cwd, profile) };
+}
+
+/** The setup with these files as they are on disk now. */
+export function withCurrent(setup: Setup, paths: readonly string[]): Setup {
+  return [...new Set(paths)].map(readSource).reduce(withSource, setup);
+}
+
+/** A setup with no file in it. */
+export function emptySetup(machine: Machine): Setup {
+  const none = missingFile('');
+  return {
+    machine,
+    system: none,
+    managed: none,
+    requirements: none,
+    user: missingFile(userFilePath(machine)),
+    userHooks: hooksFile('', undefined),
+    overlays: new Map(),
+    texts: new Map(),
+    project: { cwd: '', root: '', folders: [] },
+    assumeTrust: true,
+  };
+}
+
+/** A base config that may be anywhere, with the profiles' files beside it and nothing else of this machine. */
+export function loadBase(machine: Machine, path: string): Setup {
+  const home = { ...machine, codexHome: dirname(path) };
+  return { ...emptySetup(home), user: readConfig(path), overlays: loadOverlays(home) };
 }

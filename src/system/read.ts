@@ -2,15 +2,14 @@ import { readFileSync, statSync } from 'node:fs';
 import {
   type ConfigFile,
   configFile,
-  type FileFault,
   type HooksFile,
+  hooksFile,
   MAX_FILE_BYTES,
   missingFile,
+  type SourceFile,
 } from '../model/config/setup.ts';
 import { Failure } from '../model/failure.ts';
-import { checkLimits, excessIn } from '../toml/limits.ts';
-import { TomlError } from '../toml/parse.ts';
-import { isTable, type TomlValue } from '../toml/values.ts';
+import { excessIn } from '../toml/limits.ts';
 import { fileFailure } from './errors.ts';
 
 const MAKE_SMALLER = 'Make the file smaller.';
@@ -36,34 +35,25 @@ export function readText(file: string): string | undefined {
   }
 }
 
-function faultOf(error: unknown): FileFault {
-  if (!(error instanceof Failure)) throw error;
-  return { message: error.message, remedy: error.remedy ?? '' };
+/** Never throws for a bad file: the fault travels with it, so that the other files can still be shown. */
+export function readSource(path: string): SourceFile {
+  try {
+    return { path, text: readText(path) };
+  } catch (error) {
+    if (!(error instanceof Failure)) throw error;
+    return { path, text: undefined, fault: { message: error.message, remedy: error.remedy ?? '' } };
+  }
 }
 
-/** Never throws for a bad file: the fault travels with it, so that the other layers can still be shown. */
 export function readConfig(path: string): ConfigFile {
-  try {
-    const file = configFile(path, readText(path));
-    // Like a file of too many bytes, this is withheld from the repairs, which would have to parse it.
-    const excess = file.fault && excessIn(file.text ?? '');
-    return excess ? missingFile(path, { message: `Cannot read it: ${excess}.`, remedy: MAKE_SMALLER }) : file;
-  } catch (error) {
-    return missingFile(path, faultOf(error));
-  }
+  const { text, fault } = readSource(path);
+  const file = fault ? missingFile(path, fault) : configFile(path, text);
+  // Like a file of too many bytes, this is withheld from the repairs, which would have to parse it.
+  const excess = file.fault && excessIn(file.text ?? '');
+  return excess ? missingFile(path, { message: `Cannot read it: ${excess}.`, remedy: MAKE_SMALLER }) : file;
 }
 
 export function readHooks(path: string): HooksFile {
-  try {
-    const text = readText(path) ?? '{}';
-    // JSON spells strings and brackets as TOML does.
-    checkLimits(text);
-    // TOML has no null, and the rest of JSON is a TOML value as it stands.
-    const data: TomlValue = JSON.parse(text, (_, value) => value ?? undefined);
-    return { path, data: isTable(data) && data.hooks ? { hooks: data.hooks } : {} };
-  } catch (error) {
-    if (error instanceof Failure) return { path, data: {}, fault: faultOf(error) };
-    const message = error instanceof TomlError ? `Cannot read it: ${error.message}.` : 'Not valid JSON.';
-    return { path, data: {}, fault: { message, remedy: 'Correct the file.' } };
-  }
+  const source = readSource(path);
+  return { ...source, ...hooksFile(path, source.text) };
 }

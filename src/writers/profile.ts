@@ -1,7 +1,8 @@
 import { answerChanges } from '../model/answers.ts';
 import { type Change, inFile } from '../model/config/change.ts';
+import { profileAt } from '../model/config/files.ts';
 import { givenBy, launchCommand } from '../model/config/resolve.ts';
-import { assertParsed, fileAt, profileAt, type Setup } from '../model/config/setup.ts';
+import { assertParsed, fileAt, type Setup } from '../model/config/setup.ts';
 import { UsageFailure } from '../model/failure.ts';
 import { overlayPath } from '../model/paths.ts';
 import { maskValue } from '../model/secrets/mask.ts';

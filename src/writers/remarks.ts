@@ -1,8 +1,9 @@
 import type { KeyChange } from '../model/config/change.ts';
+import { profileAt } from '../model/config/files.ts';
 import { originsOf } from '../model/config/layers.ts';
 import { obstacle } from '../model/config/overruled.ts';
 import { type Resolution, resolveAll } from '../model/config/resolve.ts';
-import { fileAt, profileAt } from '../model/config/setup.ts';
+import { fileAt } from '../model/config/setup.ts';
 import { shortPlace } from '../model/paths.ts';
 import type { Message } from '../model/review.ts';
 import { listOf } from '../model/words.ts';

@@ -1,7 +1,8 @@
 import { isRemovedFeature, SNAPSHOT_CATALOG } from '../model/catalog.ts';
 import { inFile, type KeyChange } from '../model/config/change.ts';
+import { isProjectFile } from '../model/config/files.ts';
 import { keysAt, shapeAt, walkConfig } from '../model/config/schema.ts';
-import { fileAt, isProjectFile, type Setup } from '../model/config/setup.ts';
+import { fileAt, type Setup } from '../model/config/setup.ts';
 import { UsageFailure } from '../model/failure.ts';
 import { checkModelName, checkWebAddress } from '../model/names.ts';
 import { RETIRED_POLICIES } from '../model/settings.ts';

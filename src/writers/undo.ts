@@ -1,6 +1,14 @@
 import { diff3Merge } from 'node-diff3';
 import { type Change, type FileUpdate, inFile } from '../model/config/change.ts';
-import { assertParsed, type ConfigFile, configFile, fileAt, placeOf, type Setup } from '../model/config/setup.ts';
+import {
+  assertParsed,
+  type ConfigFile,
+  configFile,
+  fileAt,
+  placeOf,
+  type Setup,
+  sourceAt,
+} from '../model/config/setup.ts';
 import { Failure } from '../model/failure.ts';
 import { applyToData, type Edit } from '../toml/edits.ts';
 import { formatKey } from '../toml/keys.ts';
@@ -64,5 +72,7 @@ function reverse(current: ConfigFile, update: FileUpdate): Change[] {
 
 /** The changes that reverse one save, and keep whatever was edited after it. */
 export function undoChanges(setup: Setup, updates: readonly FileUpdate[]): Change[] {
-  return updates.flatMap((update) => reverse(fileAt(setup, update.path), update));
+  return updates.flatMap((update) =>
+    reverse({ ...fileAt(setup, update.path), ...sourceAt(setup, update.path) }, update),
+  );
 }

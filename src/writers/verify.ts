@@ -1,9 +1,10 @@
 import { SNAPSHOT_CATALOG } from '../model/catalog.ts';
 import { type Finding, identityOf } from '../model/checks/finding.ts';
 import { runChecks } from '../model/checks/index.ts';
+import { isProjectFile, profileAt } from '../model/config/files.ts';
 import { withoutSkipped } from '../model/config/layers.ts';
 import { givenBy, launchCommand } from '../model/config/resolve.ts';
-import { isProjectFile, ownFiles, profileAt, type Setup } from '../model/config/setup.ts';
+import { ownFiles, type Setup } from '../model/config/setup.ts';
 import type { Host } from '../model/host.ts';
 import { lostDenials, widenings } from '../model/subjects/access/compare.ts';
 import { nameRules } from '../model/subjects/access/describe.ts';

@@ -240,3 +240,19 @@ test('in a terminal, each loosening is a question of its own', async () => {
     sandbox_workspace_write: { network_access: true },
   });
 });
+
+test.each([
+  [
+    'requirements.toml',
+    'allowed_sandbox_modes = ["read-only"]\n[rules]\nprefix_rules = []\n',
+    "an administrator's policy",
+  ],
+  ['corp-policy.toml', 'allowed_approval_policies = ["on-request"]\n', "an administrator's policy"],
+  ['hooks.json', '{ "hooks": {} }\n', 'a list of hooks'],
+  ['AGENTS.md', 'Run the tests first.\n', 'instructions for the model'],
+])('--file %s --fix does not take it for a config', (name, text, kind) => {
+  const world = makeWorld({ files: { [`app/${name}`]: text } });
+  const { status, stdout } = world.run(`doctor --file ${name} --fix --yes`);
+  expect([status, world.read(`app/${name}`)]).toEqual([0, text]);
+  expect(stdout).toContain(`as ${kind}`);
+});

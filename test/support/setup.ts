@@ -25,6 +25,7 @@ export function setupOf({ user, overlays = {}, project, hooks = {}, system, requ
         configFile(`${machine.codexHome}/${name}.config.toml`, text),
       ]),
     ),
+    texts: new Map(),
     project: {
       cwd: machine.cwd,
       root: machine.cwd,

@@ -9,9 +9,8 @@ import { attempt } from '../../system/errors.ts';
 import { host } from '../../system/host.ts';
 import { isTaken, loadInstructions } from '../../system/instructions.ts';
 import { readText } from '../../system/read.ts';
-import { makePlan } from '../../writers/plan.ts';
 import type { Session } from '../session.ts';
-import { finishWrite } from '../write/index.ts';
+import { write } from '../write/index.ts';
 import type { WriteRequest } from '../write/request.ts';
 
 function refuseExisting(root: string): void {
@@ -30,27 +29,22 @@ function hiddenFallbacks(resolution: Resolution, path: string): string[] {
 
 export function initAgents(session: Session, resolution: Resolution): Promise<number> {
   const { root } = resolution.setup.project;
-  refuseExisting(root);
   const path = join(root, AGENTS_FILE);
   const commands = commandsOf({
     names: host.namesIn(root),
     read: (name) => attempt(() => readText(join(root, name))) ?? '',
   });
   const request: WriteRequest = {
-    // Asked only when a file has appeared since the check above.
+    policy: { name: 'built' },
     changes: () => {
       refuseExisting(root);
-      return [];
+      return [{ op: 'write', file: path, text: draftText(commands), form: { mode: 0o644 } }];
     },
-    summary: () => ['Fill in each TODO, then commit it.'],
-    json: () => ({ commands }),
+    describe: () => ({
+      risks: hiddenFallbacks(resolution, path),
+      summary: ['Fill in each TODO, then commit it.'],
+      json: { commands },
+    }),
   };
-  // No config changes, so there is nothing to plan or for Codex to check: the file joins the write path at the save.
-  return finishWrite(session, request, {
-    plan: makePlan(resolution.setup, []),
-    updates: [{ path, before: undefined, after: draftText(commands), form: { mode: 0o644 } }],
-    refusals: [],
-    risks: hiddenFallbacks(resolution, path),
-    remarks: [],
-  });
+  return write(session, request, resolution.setup);
 }

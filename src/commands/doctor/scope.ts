@@ -1,21 +1,21 @@
-import { basename, dirname, resolve as resolveFrom } from 'node:path';
+import { basename, dirname, join, resolve as resolveFrom } from 'node:path';
 import type { Finding } from '../../model/checks/finding.ts';
 import type { Check } from '../../model/checks/input.ts';
+import { FILE_KINDS, type FileKind, findKind } from '../../model/config/files.ts';
 import { resolve } from '../../model/config/resolve.ts';
-import { type ConfigFile, fileExists, missingFile, ownFiles, type Setup, withFile } from '../../model/config/setup.ts';
+import { type ConfigFile, fileExists, ownFiles, type Setup } from '../../model/config/setup.ts';
 import { Failure } from '../../model/failure.ts';
-import { type Machine, overlayName, shortPath, userFilePath } from '../../model/paths.ts';
+import { type Machine, overlayName, shortPath } from '../../model/paths.ts';
 import { checkInstructions } from '../../model/subjects/instructions/checks.ts';
 import { shellCommand } from '../../report/shell.ts';
 import { holdsCheckout, host } from '../../system/host.ts';
 import { loadInstructions } from '../../system/instructions.ts';
-import { loadOverlays, loadSetup } from '../../system/load.ts';
-import { readConfig } from '../../system/read.ts';
+import { emptySetup, loadBase, loadSetup, withCurrent } from '../../system/load.ts';
+import { readConfig, readHooks } from '../../system/read.ts';
 
 /** What `doctor` looks at. */
 export interface DoctorScope {
   setup: Setup;
-  load(): Setup;
   moreChecks: Check[];
   /** Drops a finding that is out of scope, or makes a note of one that cannot be judged from here. */
   narrow(finding: Finding): Finding | undefined;
@@ -25,43 +25,35 @@ export interface DoctorScope {
 }
 
 export function everyLayer(machine: Machine): DoctorScope {
-  const load = (): Setup => loadSetup(machine);
-  const setup = load();
+  const setup = loadSetup(machine);
   const moreChecks = [checkInstructions(loadInstructions(resolve(setup)))];
-  return { setup, load, moreChecks, narrow: (finding) => finding, fixCommand: 'codex-setup doctor --fix' };
+  return { setup, moreChecks, narrow: (finding) => finding, fixCommand: 'codex-setup doctor --fix' };
 }
 
-const ROLES = { base: 'a base config', overlay: "a profile's file", project: "a project's file" };
-type Role = keyof typeof ROLES;
+/** Keys that only `requirements.toml` has. A policy that is kept in a repository seldom has that name. */
+const POLICY_KEY = /^(allowed_|allow_managed_|remote_sandbox_config$|feature_requirements$|experimental_network$)/;
 
-/** Dotfiles repositories keep a base config at `.codex/config.toml` too, but only that has trust entries. */
-function roleOf(machine: Machine, { path, doc }: ConfigFile): Role {
-  if (overlayName(machine.platform, path) !== undefined) return 'overlay';
-  const isNamedSo = basename(path) === 'config.toml' && basename(dirname(path)) === '.codex';
+/** The kind that a file's name and contents suggest, since it may be far from where Codex would read it. */
+function likelyKind(machine: Machine, { path, doc }: ConfigFile): FileKind {
+  if (overlayName(machine.platform, path) !== undefined) return 'profile';
+  const kind = findKind(emptySetup(machine), path);
+  const isPolicy = basename(path) !== 'config.toml' && Object.keys(doc.data).some((key) => POLICY_KEY.test(key));
+  if (kind !== 'project') return kind ?? (isPolicy ? 'requirements' : 'user');
+  // Dotfiles repositories keep a base config at `.codex/config.toml` too, but only that has trust entries.
   const root = dirname(dirname(path));
-  const isOwn = path === userFilePath(machine) || root === machine.home || doc.data.projects !== undefined;
-  return isNamedSo && !isOwn && holdsCheckout(root) ? 'project' : 'base';
+  return root !== machine.home && doc.data.projects === undefined && holdsCheckout(root) ? 'project' : 'user';
 }
 
-/** The files beside it are loaded too: an overlay needs its base, and a repair must not overwrite one. */
-function loadAlone(machine: Machine, path: string, role: Role): Setup {
-  const none = missingFile('');
-  const folder = dirname(path);
-  const home = role === 'project' ? machine : { ...machine, codexHome: folder };
-  const base = role === 'base' ? path : userFilePath(home);
-  const root = role === 'project' ? dirname(folder) : '';
-  const setup: Setup = {
-    machine: home,
-    system: none,
-    managed: none,
-    requirements: none,
-    user: role === 'project' ? missingFile(base) : readConfig(base),
-    userHooks: { path: '', data: {} },
-    overlays: role === 'project' ? new Map() : loadOverlays(home),
-    project: { cwd: root, root, folders: [] },
-    assumeTrust: true,
-  };
-  return role === 'project' ? withFile(setup, readConfig(path)) : setup;
+/** The files beside a config are loaded too: an overlay needs its base, and a repair must not overwrite one. */
+function loadAlone(machine: Machine, file: ConfigFile, kind: FileKind): Setup {
+  const { path } = file;
+  if (kind === 'user') return loadBase(machine, path);
+  if (kind === 'profile') return loadBase(machine, join(dirname(path), 'config.toml'));
+  const empty = emptySetup(machine);
+  if (kind === 'requirements') return { ...empty, requirements: file };
+  if (kind === 'hooks') return { ...empty, userHooks: readHooks(path) };
+  const root = kind === 'project' ? dirname(dirname(path)) : '';
+  return withCurrent({ ...empty, project: { cwd: root, root, folders: [] } }, [path]);
 }
 
 export function oneFile(machine: Machine, typed: string): DoctorScope {
@@ -71,9 +63,8 @@ export function oneFile(machine: Machine, typed: string): DoctorScope {
   if (host.kindOf(path) === 'folder') {
     throw new Failure('That is a folder.', 'Give --file a file, such as its config.toml.', { file: path });
   }
-  const role = roleOf(machine, file);
-  const load = (): Setup => loadAlone(machine, path, role);
-  const setup = load();
+  const kind = likelyKind(machine, file);
+  const setup = loadAlone(machine, file, kind);
   const others = new Set(ownFiles(setup).flatMap((other) => (other.path === path ? [] : other.path)));
   const narrow = (finding: Finding): Finding | undefined => {
     const { file: where, restsOn, impact, message } = finding;
@@ -83,5 +74,6 @@ export function oneFile(machine: Machine, typed: string): DoctorScope {
     return { ...finding, impact: 'advice', message: `${condition}: ${message}`, fixes: [] };
   };
   const fixCommand = `codex-setup ${shellCommand(['doctor', '--file', typed, '--fix'])}`;
-  return { setup, load, moreChecks: [], narrow, title: `${shortPath(machine, path)}, as ${ROLES[role]}`, fixCommand };
+  const title = `${shortPath(machine, path)}, as ${FILE_KINDS[kind].noun}`;
+  return { setup, moreChecks: [], narrow, title, fixCommand };
 }

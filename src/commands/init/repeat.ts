@@ -1,5 +1,6 @@
 import { ANSWER_KEYS, type PlainAnswer } from '../../model/answers.ts';
-import { fileAt, isProjectFile, profileAt, type Setup } from '../../model/config/setup.ts';
+import { isProjectFile, profileAt } from '../../model/config/files.ts';
+import { fileAt, type Setup } from '../../model/config/setup.ts';
 import { typedValue } from '../../model/config/typed-value.ts';
 import { maskValue } from '../../model/secrets/mask.ts';
 import { trustFolder } from '../../model/subjects/trust/lookup.ts';

@@ -33,18 +33,23 @@ export const add: Run = async (session, [typed = '']) => {
     );
   }
   const request: WriteRequest = {
-    fromArguments: true,
+    policy: { name: Object.keys(answers).length > 0 ? 'typed' : 'built' },
     changes: (current) => {
       const started = start(current, source);
       const exists: Change[] = current.overlays.has(name) ? [] : [{ op: 'write', file, text: '' }];
       return [...exists, ...started, ...answerChanges(makePlan(current, started).after, file, answers)];
     },
-    risks: (plan) => (source !== undefined && plan.before.overlays.has(name) ? looseningRisks(plan, file) : []),
-    notes: ({ before }) =>
-      source === undefined && findTemplate(name) && !before.overlays.has(name)
-        ? [`Only the flags were written, not the template ${name}. Add --from ${name} for both.`]
-        : [],
-    summary: ({ updates }) => [`${updates.length > 0 ? '' : 'Nothing to change. '}Use it with: ${launchCommand(name)}`],
+    describe: (plan) => {
+      const existed = plan.before.overlays.has(name);
+      return {
+        risks: source !== undefined && existed ? looseningRisks(plan, file) : [],
+        notes:
+          source === undefined && findTemplate(name) && !existed
+            ? [`Only the flags were written, not the template ${name}. Add --from ${name} for both.`]
+            : [],
+        summary: [`${plan.updates.length > 0 ? '' : 'Nothing to change. '}Use it with: ${launchCommand(name)}`],
+      };
+    },
   };
   return write(session, request, setup);
 };

@@ -4,14 +4,17 @@ import { Failure } from '../../model/failure.ts';
 import { overlayPath } from '../../model/paths.ts';
 import { checkNoLegacyTable, checkProfileName, existingOverlay } from '../../model/subjects/profiles/names.ts';
 import { host } from '../../system/host.ts';
+import { loadSetup } from '../../system/load.ts';
 import { formOf } from '../../system/save.ts';
 import type { Run } from '../session.ts';
 import { write } from '../write/index.ts';
+import type { WriteRequest } from '../write/request.ts';
 
 export const rename: Run = (session, [name = '', typed = '']) => {
   const newName = checkProfileName(typed);
   const file = overlayPath(session.machine, newName);
-  return write(session, {
+  const request: WriteRequest = {
+    policy: { name: 'move' },
     changes: (setup) => {
       const { overlays } = setup;
       checkNoLegacyTable(setup, newName);
@@ -29,10 +32,12 @@ export const rename: Run = (session, [name = '', typed = '']) => {
         { op: 'write', file: path, text: undefined },
       ];
     },
-    restores: () => true,
-    summary: () => [
-      `Use it with: ${launchCommand(newName)}`,
-      `Update your scripts: \`${launchCommand(name)}\` now runs with the base config, silently.`,
-    ],
-  });
+    describe: () => ({
+      summary: [
+        `Use it with: ${launchCommand(newName)}`,
+        `Update your scripts: \`${launchCommand(name)}\` now runs with the base config, silently.`,
+      ],
+    }),
+  };
+  return write(session, request, loadSetup(session.machine));
 };

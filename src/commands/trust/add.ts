@@ -13,22 +13,22 @@ export const addTrust: Run = (session, folders) => {
   const named = namedProjects(setup, folders);
   const relatives = relativesIn(setup);
   const request: WriteRequest = {
+    policy: { name: 'built' },
     projects: named,
     changes: (current) => named.flatMap((project) => trustChanges(current, project, 'trusted')),
-    risks: ({ before }) => trustRisks(before, named, relatives),
-    summary: ({ after, updates }) => {
+    describe: ({ before, after, updates }) => {
       const state = updates.length > 0 ? 'is trusted' : 'is already trusted';
-      return [
-        ...new Set(
-          named.flatMap((project) => [
-            `${nameProject(session.machine, project)} ${state}.`,
-            ...trustCaveats(session.machine, project),
-            ...stillSkipped(after, project),
-          ]),
-        ),
-      ];
+      const lines = named.flatMap((project) => [
+        `${nameProject(session.machine, project)} ${state}.`,
+        ...trustCaveats(session.machine, project),
+        ...stillSkipped(after, project),
+      ]);
+      return {
+        risks: trustRisks(before, named, relatives),
+        summary: [...new Set(lines)],
+        json: { trusted: named.map(trustFolder) },
+      };
     },
-    json: () => ({ trusted: named.map(trustFolder) }),
   };
   return write(session, request, setup);
 };

@@ -16,15 +16,18 @@ export const pruneTrust: Run = (session) => {
   const gone = entries.filter(canBePruned).map(({ key }) => key);
   const spared = entries.filter(({ state }) => state === 'gone' || state === 'elsewhere').length - gone.length;
   const request: WriteRequest = {
+    policy: { name: 'built' },
     changes: (current) => dropEntries(current, gone),
-    risks: () => [`This removes ${entryCount(gone.length)} for folders that no longer exist.`],
-    summary: () => [
-      gone.length > 0 ? `Pruned ${entryCount(gone.length)}.` : 'Nothing to prune.',
-      ...(spared > 0
-        ? [`Spared ${entryCount(spared)}: untrusted, of another machine, or on a drive that is not mounted.`]
-        : []),
-    ],
-    json: () => ({ pruned: gone }),
+    describe: () => ({
+      risks: [`This removes ${entryCount(gone.length)} for folders that no longer exist.`],
+      summary: [
+        gone.length > 0 ? `Pruned ${entryCount(gone.length)}.` : 'Nothing to prune.',
+        ...(spared > 0
+          ? [`Spared ${entryCount(spared)}: untrusted, of another machine, or on a drive that is not mounted.`]
+          : []),
+      ],
+      json: { pruned: gone },
+    }),
   };
   return write(session, request, setup);
 };

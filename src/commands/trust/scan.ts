@@ -49,16 +49,19 @@ export const scanTrust: Run = (session, folders) => {
     }),
   ]);
   const request: WriteRequest = {
+    policy: { name: 'built' },
     projects: pending(setup),
     changes: (current) => pending(current).flatMap((project) => trustChanges(current, project, 'trusted')),
-    risks: ({ before }) => [
-      `This trusts ${repositories(pending(before))}.`,
-      ...trustRisks(before, pending(before), relativesIn(before)),
-    ],
-    summary: ({ before }) => [
-      `Found ${repositories(found)}, and newly trusted ${pending(before).length > 0 ? repositories(pending(before)) : 'none'}.`,
-    ],
-    json: ({ before }) => ({ trusted: pending(before).map(trustFolder) }),
+    describe: ({ before }) => {
+      const added = pending(before);
+      return {
+        risks: [`This trusts ${repositories(added)}.`, ...trustRisks(before, added, relativesIn(before))],
+        summary: [
+          `Found ${repositories(found)}, and newly trusted ${added.length > 0 ? repositories(added) : 'none'}.`,
+        ],
+        json: { trusted: added.map(trustFolder) },
+      };
+    },
   };
   return write(session, request, setup);
 };

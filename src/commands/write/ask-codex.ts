@@ -1,4 +1,5 @@
-import { hasProjectFile, isProjectFile, type Project, type Setup } from '../../model/config/setup.ts';
+import { isProjectFile } from '../../model/config/files.ts';
+import { hasProjectFile, type Project, type Setup } from '../../model/config/setup.ts';
 import type { Message } from '../../model/review.ts';
 import { isProfileName } from '../../model/subjects/profiles/names.ts';
 import { withoutTrust } from '../../model/subjects/trust/lookup.ts';
@@ -26,7 +27,7 @@ function blamesChange({ key }: Rejection, { changes }: Plan): boolean {
   return written.some(({ path }) => path.join('.') === key);
 }
 
-function toMessages(rejections: readonly Rejection[], remedy: string): Message[] {
+function toMessages(rejections: readonly Rejection[], remedy?: string): Message[] {
   return distinctRejections(rejections).map((rejection) => ({
     severity: 'error',
     message: describeRejection(rejection),
@@ -48,10 +49,7 @@ async function opinionOn(plan: Plan, launches: Launch[]): Promise<CodexOpinion> 
     );
   return {
     verdict,
-    introduced: toMessages(
-      verdict.rejections.filter((rejection) => !isOld(rejection)),
-      'Nothing was written.',
-    ),
+    introduced: toMessages(verdict.rejections.filter((rejection) => !isOld(rejection))),
     existing: toMessages(
       verdict.rejections.filter(isOld),
       'That was so before this change. `codex-setup doctor --fix` can help.',

@@ -1,11 +1,11 @@
 import { dirname } from 'node:path';
 import type { FileUpdate } from '../../model/config/change.ts';
-import type { Setup } from '../../model/config/setup.ts';
+import { fileExists, ownFiles } from '../../model/config/setup.ts';
 import { Failure } from '../../model/failure.ts';
 import { maskInside } from '../../model/secrets/mask.ts';
 import { shellCommand } from '../../report/shell.ts';
 import { dropEntry, historyFiles, recordEntry, trimHistory } from '../../system/history.ts';
-import { loadSetup } from '../../system/load.ts';
+import { withCurrent } from '../../system/load.ts';
 import { withLock } from '../../system/lock.ts';
 import { readText } from '../../system/read.ts';
 import { alteredPath, HalfSaved, saveAll } from '../../system/save.ts';
@@ -15,10 +15,6 @@ import type { Prepared, WriteRequest } from './request.ts';
 
 /** Codex writes the same file and takes no lock, but only now and then. */
 const MAX_ROUNDS = 5;
-
-export function loadFor({ machine, flags }: Session, request: WriteRequest): Setup {
-  return request.load?.() ?? loadSetup(machine, flags.profile);
-}
 
 /** Saving with no way back takes `--yes`, and is never done to delete a file. */
 function tryToRecord({ machine, words, flags }: Session, updates: readonly FileUpdate[]): string | undefined {
@@ -62,9 +58,9 @@ function saveUndoing({ machine }: Session, entry: string, updates: readonly File
 }
 
 /** False, with nothing written, when a file has moved on. */
-function tryToSave(session: Session, { undoes }: WriteRequest, { updates }: Prepared): boolean {
+function tryToSave(session: Session, { policy }: WriteRequest, { updates }: Prepared): boolean {
   if (updates.some(({ path, before }) => readText(path) !== before)) return false;
-  if (undoes !== undefined) return saveUndoing(session, undoes, updates);
+  if (policy.name === 'undo') return saveUndoing(session, policy.file, updates);
   return updates.length === 0 || saveWithHistory(session, updates);
 }
 
@@ -74,7 +70,9 @@ export function commit(session: Session, request: WriteRequest, agreed: Prepared
   return withLock(folders, async () => {
     let current = agreed;
     for (let round = 1; !tryToSave(session, request, current); round++) {
-      current = await prepare(request, loadFor(session, request));
+      const { before } = current.plan;
+      const paths = [...ownFiles(before).filter(fileExists), ...current.updates].map(({ path }) => path);
+      current = await prepare(request, withCurrent(before, paths));
       const isAgreed = session.flags.yes || current.risks.every((risk) => agreed.risks.includes(risk));
       if (round === MAX_ROUNDS || !isAgreed || current.refusals.length > 0) {
         throw new Failure(

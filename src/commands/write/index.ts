@@ -9,7 +9,8 @@ import { snippetLines } from '../../report/snippet.ts';
 import { isReadOnly, realTarget } from '../../system/links.ts';
 import { canAsk } from '../../system/terminal.ts';
 import { print, printAside, printMessages, printResult, type Session } from '../session.ts';
-import { commit, loadFor } from './commit.ts';
+import { commit } from './commit.ts';
+import { refusalCode } from './policies.ts';
 import { prepare } from './prepare.ts';
 import type { Prepared, WriteRequest } from './request.ts';
 
@@ -52,9 +53,9 @@ function savedLines({ machine }: Session, { updates }: Prepared): Line[] {
   });
 }
 
-function reportWrite(session: Session, request: WriteRequest, result: Prepared, diffShown: boolean): void {
+function reportWrite(session: Session, result: Prepared, diffShown: boolean): void {
   const { machine, flags } = session;
-  const { plan, updates, verdict, remarks, risks } = result;
+  const { updates, verdict, remarks, risks, summary = [] } = result;
   const json = (): unknown => ({
     changed: updates.length > 0,
     dryRun: flags.dryRun === true,
@@ -67,10 +68,9 @@ function reportWrite(session: Session, request: WriteRequest, result: Prepared, 
     codex: verdict,
     risks,
     remarks,
-    ...request.json?.(plan),
+    ...result.json,
   });
   printResult(session, json, () => {
-    const summary = request.summary?.(plan) ?? [];
     if (updates.length === 0) return summary.length > 0 ? summary : ['Nothing to change.'];
     const checked = verdict?.state === 'loads' ? [verdictLine(verdict)] : [];
     const diff = diffShown ? [] : [...planDiff(updates, machine), ''];
@@ -83,9 +83,8 @@ function reportWrite(session: Session, request: WriteRequest, result: Prepared, 
 }
 
 /** The one path for every write: plan, verify, ask, save, report. Resolves to the exit code. */
-export async function write(session: Session, request: WriteRequest, setup?: Setup): Promise<number> {
-  const prepared = await prepare(request, setup ?? loadFor(session, request));
-  return finishWrite(session, request, prepared);
+export async function write(session: Session, request: WriteRequest, setup: Setup): Promise<number> {
+  return finishWrite(session, request, await prepare(request, setup));
 }
 
 /** The steps after `prepare`. With `reviewed`, the person has seen the diff and agreed to it already. */
@@ -97,22 +96,21 @@ export async function finishWrite(
 ): Promise<number> {
   if (prepared.refusals.length > 0) {
     printMessages(session.machine, prepared.refusals);
-    if (!prepared.refusals.some(({ remedy }) => remedy?.includes('Nothing was written')))
-      printAside(['Nothing was written.']);
+    printAside(['Nothing was written.']);
     if (session.flags.json)
       printResult(
         session,
         () => ({ changed: false, refusals: prepared.refusals }),
         () => [],
       );
-    return request.fromArguments ? 2 : 1;
+    return refusalCode(request.policy);
   }
   if (session.flags.dryRun) {
-    reportWrite(session, request, prepared, false);
+    reportWrite(session, prepared, false);
     return 0;
   }
   refuseReadOnly(session, prepared);
   const diffShown = reviewed || (await getConsent(session, prepared));
-  reportWrite(session, request, await commit(session, request, prepared), diffShown);
+  reportWrite(session, await commit(session, request, prepared), diffShown);
   return 0;
 }

@@ -1,16 +1,19 @@
 import { dirname } from 'node:path';
-import { isProjectFile, type Project, type Setup } from '../../model/config/setup.ts';
+import { type ConfigFile, fileAt, placeOf, type Setup } from '../../model/config/setup.ts';
+import { Failure } from '../../model/failure.ts';
 import { isWithin, shortPath } from '../../model/paths.ts';
-import type { Message, Review } from '../../model/review.ts';
+import type { Message } from '../../model/review.ts';
 import { host } from '../../system/host.ts';
 import { realTarget } from '../../system/links.ts';
-import { assess, asWarning, oldErrors } from '../../writers/assess.ts';
+import { leavesOf } from '../../toml/values.ts';
+import { asWarning, oldErrors } from '../../writers/assess.ts';
 import { makePlan, type Plan } from '../../writers/plan.ts';
 import { effectRemarks } from '../../writers/remarks.ts';
-import { asJudged, judgePlan } from '../../writers/verify.ts';
-import { askCodexAbout, inProject } from './ask-codex.ts';
+import { judgePlan } from '../../writers/verify.ts';
+import type { WritePolicy } from './policies.ts';
 import { keptPrivate } from './privacy.ts';
 import type { Prepared, WriteRequest } from './request.ts';
+import { type Verified, verify, verifyRepair } from './verify.ts';
 
 /** A cloned project could link its config to any file of the user's. */
 function escapingLinks({ after, updates }: Plan): string[] {
@@ -19,55 +22,77 @@ function escapingLinks({ after, updates }: Plan): string[] {
     const target = realTarget(path);
     const isOwn =
       isWithin(machine.platform, project.root, target) || !isWithin(machine.platform, project.root, dirname(path));
-    return isProjectFile(after, path) && !isOwn
+    return !isWithin(machine.platform, machine.codexHome, path) && path !== after.user.path && !isOwn
       ? `The project's file is a link to ${shortPath(machine, target)}, which would be changed.`
       : [];
   });
 }
 
-async function verify(plan: Plan, projects: readonly Project[]): Promise<Omit<Review, 'updates'>> {
-  const judged = asJudged(plan);
-  const others = projects.filter(({ folders, cwd }) => folders.length > 0 && cwd !== plan.after.project.cwd);
-  const opinion = askCodexAbout(judged, others);
-  // Codex starts in this pause, and then works beside our own checks.
-  await new Promise(setImmediate);
-  const { introduced, existing } = judgePlan(judged, host);
-  const elsewhere = others.flatMap((project) => judgePlan(inProject(judged, project), host).introduced);
-  return assess(plan, { introduced: [...introduced, ...elsewhere], existing }, await opinion);
+/** A fault is found in the merged text, which is never saved. The line to correct is in the file being applied. */
+function atSource(refusal: Message, { after, updates }: Plan, source: ConfigFile): Message {
+  const { place } = refusal;
+  if (!place || !updates.some(({ path }) => path === place.file)) return refusal;
+  const blamed = leavesOf(source.doc.data)
+    .flatMap(({ path }) => path.map((_, depth) => path.slice(0, depth + 1)))
+    .find((path) => fileAt(after, place.file).doc.lineOf(path) === place.line);
+  return { ...refusal, place: blamed ? placeOf(source, blamed) : { file: source.path } };
 }
+
+/** Whether the plan only brings back text that was there, which is allowed whatever its faults. */
+function restores(policy: WritePolicy, { updates }: Plan): boolean {
+  if (policy.name !== 'undo') return policy.name === 'move';
+  return updates.every(({ path, after }) => policy.saved.some((old) => old.path === path && old.before === after));
+}
+
+/** A fault in a restored file was there before. One in another file means that it relies on what is taken back. */
+function asRestored({ verdict, refusals }: Verified, { updates }: Plan): Verified {
+  const isRestored = ({ place }: Message): boolean => !place || updates.some(({ path }) => path === place.file);
+  return {
+    verdict,
+    refusals: [],
+    risks: refusals.flatMap((fault) => (isRestored(fault) ? [] : fault.message)),
+    remarks: refusals.filter(isRestored).map((fault) => asWarning({ ...fault, remedy: 'That is how it was before.' })),
+  };
+}
+
+const note = (message: string): Message => ({ severity: 'note', message });
 
 /** Plans a request and puts it through every check, without touching the user's files. */
 export async function prepare(request: WriteRequest, setup: Setup): Promise<Prepared> {
-  const plan = makePlan(setup, request.changes(setup));
+  const { policy } = request;
+  const repair = makePlan(setup, policy.name === 'repair' ? policy.repairs(setup) : []);
+  const plan = makePlan(setup, [...repair.changes, ...request.changes(repair.after)]);
   const updates = keptPrivate(plan);
+  const { risks = [], notes = [], summary, json } = request.describe?.(plan) ?? {};
+  const planned = { plan, updates, summary, json };
   if (updates.length === 0) {
     const remarks = [...effectRemarks(plan), ...oldErrors(judgePlan(plan, host).existing)];
-    return { plan, updates, refusals: [], risks: [], remarks };
+    return { ...planned, refusals: [], risks: [], remarks };
   }
 
-  const { verdict, refusals, risks, remarks } = await verify(plan, request.projects ?? []);
-  if (request.restores?.(plan)) {
-    // A fault in another file was not there before: that file has come to rely on what is taken back.
-    const isRestored = ({ place }: Message): boolean => !place || updates.some(({ path }) => path === place.file);
-    const regained = refusals
-      .filter(isRestored)
-      .map((fault) => asWarning({ ...fault, remedy: 'That is how it was before.' }));
-    const broken = refusals.flatMap((fault) => (isRestored(fault) ? [] : fault.message));
-    return { plan, updates, verdict, refusals: [], risks: broken, remarks: regained };
-  }
+  const verified = await (policy.name === 'repair' ? verifyRepair(plan, repair, request) : verify(plan, request));
+  if (restores(policy, plan)) return { ...planned, ...asRestored(verified, plan) };
   const narrowed = updates.flatMap(({ path, makesPrivate }) =>
     makesPrivate ? `${shortPath(setup.machine, path)} gains a secret, so only you will be able to read it.` : [],
   );
-  const notes = [...(request.notes?.(plan) ?? []), ...narrowed].map(
-    (message): Message => ({ severity: 'note', message }),
-  );
   return {
-    plan,
-    updates,
-    verdict,
-    refusals,
+    ...planned,
+    verdict: verified.verdict,
+    refusals: verified.refusals.map((one) => (policy.name === 'imported' ? atSource(one, plan, policy.source) : one)),
     // Going back is what an undo is for, so the protection that goes with it needs no further consent.
-    risks: request.undoes === undefined ? [...(request.risks?.(plan) ?? []), ...escapingLinks(plan), ...risks] : [],
-    remarks: [...notes, ...effectRemarks(plan), ...remarks],
+    risks: policy.name === 'undo' ? [] : [...risks, ...escapingLinks(plan), ...verified.risks],
+    remarks: [...[...notes, ...narrowed].map(note), ...effectRemarks(plan), ...verified.remarks],
   };
+}
+
+/** For a screen, which stays open: a change that cannot even be planned is shown like any other refusal. */
+export async function prepareOrRefuse(request: WriteRequest, setup: Setup): Promise<Prepared> {
+  try {
+    return await prepare(request, setup);
+  } catch (error) {
+    if (!(error instanceof Failure)) throw error;
+    const { message, remedy, place } = error;
+    const refusals: Message[] = [{ severity: 'error', message, remedy, place }];
+    return { plan: makePlan(setup, []), updates: [], refusals, risks: [], remarks: [] };
+  }
 }

@@ -3,31 +3,30 @@ import type { Project, Setup } from '../../model/config/setup.ts';
 import type { Review } from '../../model/review.ts';
 import type { Line } from '../../report/line.ts';
 import type { Plan } from '../../writers/plan.ts';
+import type { WritePolicy } from './policies.ts';
 
-/** What a command wants written. The write path does the rest. */
-export interface WriteRequest {
-  /** Called again with the new text if a file moves on before the save. */
-  changes(setup: Setup): Change[];
+/** What a command has to say about its plan. */
+export interface Description {
   /** What the plan does that the user did not spell out, one sentence each. */
-  risks?(plan: Plan): string[];
+  risks?: string[];
   /** Side effects to point out, in a dry run too. */
-  notes?(plan: Plan): string[];
+  notes?: string[];
   /** Lines that say what was done, or that there was nothing to do. */
-  summary?(plan: Plan): Line[];
+  summary?: Line[];
   /** Fields to add to the `--json` result. */
-  json?(plan: Plan): object;
-  /** Reads the files, when they are not just those around the working folder. */
-  load?(): Setup;
-  /** Projects whose `.codex` the change switches on, when they are not the working folder's. */
-  projects?: Project[];
-  /** A refusal is the fault of a value that the user typed, and so exits 2. */
-  fromArguments?: boolean;
-  /** The history entry that this write reverses. It is dropped, and no new one is made. */
-  undoes?: string;
-  /** Whether the plan only brings back what was there, which is allowed whatever its faults. */
-  restores?(plan: Plan): boolean;
+  json?: object;
 }
 
-export interface Prepared extends Review {
+/** What a command wants written. The write path does the rest, and has the last word. */
+export interface WriteRequest {
+  policy: WritePolicy;
+  /** Called again with the new text if a file moves on before the save. */
+  changes(setup: Setup): Change[];
+  describe?(plan: Plan): Description;
+  /** Other projects whose `.codex` the change switches on. */
+  projects?: Project[];
+}
+
+export interface Prepared extends Review, Pick<Description, 'summary' | 'json'> {
   plan: Plan;
 }

@@ -1,6 +1,6 @@
 import { formatKey } from '../../toml/keys.ts';
+import { profileAt } from '../config/files.ts';
 import { launchCommand } from '../config/resolve.ts';
-import { profileAt } from '../config/setup.ts';
 import type { Finding } from './finding.ts';
 import type { CheckInput } from './input.ts';
 

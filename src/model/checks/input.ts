@@ -1,9 +1,10 @@
 import { isTable, type KeyPath, type TomlValue } from '../../toml/values.ts';
 import type { Catalog } from '../catalog.ts';
+import { isProjectFile } from '../config/files.ts';
 import { isBarredFromProjects } from '../config/layers.ts';
 import { givenBy, type Resolution, resolve } from '../config/resolve.ts';
 import { walkConfig } from '../config/schema.ts';
-import { type ConfigFile, fileExists, isProjectFile, ownFiles, type Setup } from '../config/setup.ts';
+import { type ConfigFile, fileExists, ownFiles, type Setup } from '../config/setup.ts';
 import type { Shape } from '../config/shape.ts';
 import type { Host } from '../host.ts';
 import type { Finding } from './finding.ts';

@@ -2,9 +2,10 @@ import { stringAt, type TomlValue, valueAt } from '../../toml/values.ts';
 import type { Place } from '../failure.ts';
 import { type Access, resolveAccess } from '../subjects/access/resolve.ts';
 import { normalPolicy } from '../subjects/approval/policy.ts';
+import { isProjectFile, profileAt } from './files.ts';
 import { type Stack, stackOf } from './layers.ts';
 import { valueCap } from './requirements.ts';
-import { isProjectFile, missingFile, profileAt, type Setup, withFile } from './setup.ts';
+import { missingFile, type Setup, withFile } from './setup.ts';
 
 export interface Approval {
   policy: TomlValue;

@@ -1,7 +1,9 @@
+import { checkLimits } from '../../toml/limits.ts';
 import { parseToml, type TomlDocument, TomlError } from '../../toml/parse.ts';
-import type { KeyPath, TomlTable } from '../../toml/values.ts';
+import { isTable, type KeyPath, type TomlTable, type TomlValue } from '../../toml/values.ts';
 import { Failure, type Place } from '../failure.ts';
-import { type Machine, overlayName, overlayPath, pathsOn } from '../paths.ts';
+import { type Machine, pathsOn, projectFilePath } from '../paths.ts';
+import { formatOf, kindOf, profileAt } from './files.ts';
 
 export interface FileFault {
   message: string;
@@ -9,19 +11,21 @@ export interface FileFault {
   line?: number;
 }
 
-export interface ConfigFile {
+/** A file of any kind. */
+export interface SourceFile {
   path: string;
   /** Undefined when the file is missing, or could not be read as text. */
   text: string | undefined;
-  /** Empty when the file is missing or has a fault. */
-  doc: TomlDocument;
   fault?: FileFault;
 }
 
-export interface HooksFile {
-  path: string;
+export interface ConfigFile extends SourceFile {
+  /** Empty when the file is missing or has a fault. */
+  doc: TomlDocument;
+}
+
+export interface HooksFile extends SourceFile {
   data: TomlTable;
-  fault?: FileFault;
 }
 
 /** One `.codex` folder, and all in it that trust would switch on. */
@@ -53,6 +57,8 @@ export interface Setup {
   project: Project;
   managed: ConfigFile;
   requirements: ConfigFile;
+  /** The plain-text files that have been read, such as rules and instructions, by path. */
+  texts: ReadonlyMap<string, SourceFile>;
   /** Resolve as if the project were trusted, to judge its files before it is. */
   assumeTrust?: boolean;
 }
@@ -77,16 +83,29 @@ export function configFile(path: string, text: string | undefined): ConfigFile {
   }
 }
 
+export function hooksFile(path: string, text: string | undefined): HooksFile {
+  try {
+    // JSON spells strings and brackets as TOML does.
+    checkLimits(text ?? '');
+    // TOML has no null, and the rest of JSON is a TOML value as it stands.
+    const data: TomlValue = JSON.parse(text ?? '{}', (_, value) => value ?? undefined);
+    return { path, text, data: isTable(data) && data.hooks ? { hooks: data.hooks } : {} };
+  } catch (error) {
+    const message = error instanceof TomlError ? `Cannot read it: ${error.message}.` : 'Not valid JSON.';
+    return { path, text, data: {}, fault: { message, remedy: 'Correct the file.' } };
+  }
+}
+
 export function hasProjectFile(project: Project): boolean {
   return project.folders.some(({ config }) => config.text !== undefined);
 }
 
-export function fileExists(file: ConfigFile): boolean {
+export function fileExists(file: SourceFile): boolean {
   return file.text !== undefined || file.fault !== undefined;
 }
 
 /** The file itself, unless a fault keeps its contents from being known. */
-export function assertParsed<File extends { path: string; fault?: FileFault }>(file: File): File {
+export function assertParsed<File extends SourceFile>(file: File): File {
   if (!file.fault) return file;
   throw new Failure(file.fault.message, file.fault.remedy, { file: file.path, line: file.fault.line });
 }
@@ -104,35 +123,49 @@ export function fileAt(setup: Setup, path: string): ConfigFile {
   return ownFiles(setup).find((file) => file.path === path) ?? missingFile(path);
 }
 
-/** The profile whose overlay is at `path`, whether or not the file exists yet. */
-export function profileAt({ machine }: Setup, path: string): string | undefined {
-  const name = overlayName(machine.platform, path);
-  return name !== undefined && overlayPath(machine, name) === path ? name : undefined;
+/** The file at `path`, of whatever kind, as far as the setup knows it. */
+export function sourceAt(setup: Setup, path: string): SourceFile {
+  const hooks = [setup.userHooks, ...setup.project.folders.map((folder) => folder.hooks)];
+  return (
+    setup.texts.get(path) ?? [setup.requirements, ...hooks].find((file) => file.path === path) ?? fileAt(setup, path)
+  );
 }
 
-export function isProjectFile(setup: Setup, path: string): boolean {
-  return path !== setup.user.path && profileAt(setup, path) === undefined;
-}
-
-/** The setup as it would be with `file` in place of the one at its path. */
+/** The setup as it would be with `file` in place of the TOML file at its path. */
 export function withFile(setup: Setup, file: ConfigFile): Setup {
-  if (file.path === setup.user.path) return { ...setup, user: file };
+  const kind = kindOf(setup, file.path);
+  if (kind === 'user' || kind === 'requirements') return { ...setup, [kind]: file };
+  if (kind === 'project') return withinFolder(setup, file.path, { config: file });
   const profile = profileAt(setup, file.path);
-  if (profile === undefined) return { ...setup, project: withProjectFile(setup, file) };
+  if (profile === undefined) throw new Error(`${file.path} is not a TOML file`);
   const overlays = new Map(setup.overlays);
   if (fileExists(file)) overlays.set(profile, file);
   else overlays.delete(profile);
   return { ...setup, overlays };
 }
 
-function withProjectFile({ machine, project }: Setup, config: ConfigFile): Project {
+/** The same for a file of any kind, which is parsed as its format says. */
+export function withSource(setup: Setup, source: SourceFile): Setup {
+  const { path, text, fault } = source;
+  const format = formatOf(setup, path);
+  if (format === 'toml') return withFile(setup, fault ? missingFile(path, fault) : configFile(path, text));
+  if (format === 'text') return { ...setup, texts: new Map(setup.texts).set(path, source) };
+  const hooks = { ...source, ...hooksFile(path, text) };
+  return path === setup.userHooks.path ? { ...setup, userHooks: hooks } : withinFolder(setup, path, { hooks });
+}
+
+/** Changes the `.codex` folder that holds `path`, and adds it if the project has none there. */
+function withinFolder(setup: Setup, path: string, files: Partial<ProjectFolder>): Setup {
+  const { machine, project } = setup;
   const { resolve } = pathsOn(machine.platform);
-  const dir = resolve(config.path, '../..');
-  const folder = project.folders.find((known) => known.config.path === config.path) ?? {
+  const dir = resolve(path, '../..');
+  const folder = project.folders.find((known) => known.dir === dir) ?? {
     dir,
-    hooks: { path: resolve(config.path, '../hooks.json'), data: EMPTY.data },
+    config: missingFile(projectFilePath(machine.platform, dir)),
+    hooks: hooksFile(resolve(path, '../hooks.json'), undefined),
     rules: [],
   };
   const others = project.folders.filter((known) => known !== folder);
-  return { ...project, folders: [...others, { ...folder, config }].sort((a, b) => a.dir.length - b.dir.length) };
+  const folders = [...others, { ...folder, ...files }].sort((a, b) => a.dir.length - b.dir.length);
+  return { ...setup, project: { ...project, folders } };
 }

@@ -2,7 +2,7 @@ import { formatKey } from '../../toml/keys.ts';
 import type { Finding } from '../checks/finding.ts';
 import type { Check } from '../checks/input.ts';
 import { at } from '../checks/parts.ts';
-import { isProjectFile } from '../config/setup.ts';
+import { isProjectFile } from '../config/files.ts';
 import { pathsOn } from '../paths.ts';
 import { type Secret, secretsIn } from './mask.ts';
 

@@ -1,9 +1,10 @@
 import { type Catalog, findModel } from '../../model/catalog.ts';
 import { shown } from '../../model/checks/parts.ts';
 import { inFile, type KeyChange, previewChanges } from '../../model/config/change.ts';
+import { profileAt } from '../../model/config/files.ts';
 import { addsUp } from '../../model/config/layers.ts';
 import { inheritedBy } from '../../model/config/resolve.ts';
-import { type ConfigFile, profileAt, type Setup } from '../../model/config/setup.ts';
+import type { ConfigFile, Setup } from '../../model/config/setup.ts';
 import { SELECTORS } from '../../model/subjects/access/resolve.ts';
 import { DEFAULT_PROVIDER } from '../../model/subjects/providers/fields.ts';
 import { listOf, nearMiss } from '../../model/words.ts';

@@ -1,6 +1,7 @@
 import type { Change } from '../../model/config/change.ts';
+import { isProjectFile, profileAt } from '../../model/config/files.ts';
 import { type Resolution, resolve } from '../../model/config/resolve.ts';
-import { fileAt, isProjectFile, profileAt, type Setup } from '../../model/config/setup.ts';
+import { fileAt, type Setup } from '../../model/config/setup.ts';
 import { programsIn } from '../../model/programs.ts';
 import { loosenings } from '../../model/subjects/access/compare.ts';
 import { modeOf } from '../../model/subjects/access/policy.ts';

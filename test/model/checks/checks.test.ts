@@ -325,7 +325,7 @@ test('the docs list exactly the ids that the code gives', () => {
   const read = (path) => readFileSync(join(import.meta.dirname, '../../..', path), 'utf8');
   const code = readdirSync(join(import.meta.dirname, '../../../src'), { recursive: true })
     .flatMap((name) => (name.endsWith('.ts') ? read(join('src', name)) : []))
-    .filter((source) => /\bimpact\b/.test(source));
+    .filter((source) => /\bimpact:|Pick<Finding/.test(source));
   const ids = (text, pattern) => new Set([...text.matchAll(pattern)].map(([, id]) => id));
   expect(ids(read('docs/findings.md'), /^\| `([\w-]+)` \|/gm)).toEqual(ids(code.join(), /\bid: '([\w-]+)'/g));
 });

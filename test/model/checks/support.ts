@@ -19,6 +19,7 @@ export function setupOf(texts) {
     managed: missingFile('/etc/codex/managed_config.toml'),
     requirements: missingFile('/etc/codex/requirements.toml'),
     user: configFile(USER, user),
+    texts: new Map(),
     userHooks: { path: '/home/me/.codex/hooks.json', data: {} },
     overlays: new Map(),
     project: { cwd: app, root: app, repository: app, folders: [] },

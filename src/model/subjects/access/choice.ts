@@ -11,9 +11,10 @@ import {
   valueAt,
 } from '../../../toml/values.ts';
 import { setOrRemove } from '../../config/change.ts';
+import { isProjectFile, profileAt } from '../../config/files.ts';
 import { mergeTables } from '../../config/layers.ts';
 import { givenBy, inheritedBy } from '../../config/resolve.ts';
-import { fileAt, isProjectFile, ownFiles, profileAt, type Setup } from '../../config/setup.ts';
+import { fileAt, ownFiles, type Setup } from '../../config/setup.ts';
 import {
   hasMadeMark,
   madeAnswers,

@@ -3,8 +3,9 @@ import { entriesAt, isTable, stringAt, type TomlValue, valueAt } from '../../../
 import type { Finding, Fix } from '../../checks/finding.ts';
 import type { Check } from '../../checks/input.ts';
 import { at, fixBy, setting, shown, topFile } from '../../checks/parts.ts';
+import { isProjectFile } from '../../config/files.ts';
 import type { Resolution } from '../../config/resolve.ts';
-import { isProjectFile, ownFiles } from '../../config/setup.ts';
+import { ownFiles } from '../../config/setup.ts';
 import { didYouMean } from '../../words.ts';
 import { ADJUSTABLE_PROVIDERS, DEFAULT_PROVIDER, RESERVED_PROVIDERS } from './fields.ts';
 

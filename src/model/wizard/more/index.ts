@@ -1,5 +1,5 @@
+import { isProjectFile } from '../../config/files.ts';
 import { isBarredFromProjects } from '../../config/layers.ts';
-import { isProjectFile } from '../../config/setup.ts';
 import { overlayPath, shortPath } from '../../paths.ts';
 import { SETTINGS } from '../../settings.ts';
 import { throughFilters, VARIABLES } from '../../subjects/environment/form.ts';

@@ -2,7 +2,8 @@ import type { Edit } from '../../../../toml/edits.ts';
 import { valueAt } from '../../../../toml/values.ts';
 import type { CheckInput, View } from '../../../checks/input.ts';
 import { displacing } from '../../../checks/parts.ts';
-import { isProjectFile, ownFiles, profileAt } from '../../../config/setup.ts';
+import { isProjectFile, profileAt } from '../../../config/files.ts';
+import { ownFiles } from '../../../config/setup.ts';
 import { madeProfile } from '../definitions.ts';
 import { deniedBy, modeOf, type PathRule, READ_ONLY, WORKSPACE } from '../policy.ts';
 

@@ -1,8 +1,8 @@
 import type { Finding } from '../../../checks/finding.ts';
 import type { Check } from '../../../checks/input.ts';
 import { at, fixBy } from '../../../checks/parts.ts';
+import { isProjectFile } from '../../../config/files.ts';
 import { inheritedBy } from '../../../config/resolve.ts';
-import { isProjectFile } from '../../../config/setup.ts';
 import { listOf } from '../../../words.ts';
 import { lostDenials } from '../compare.ts';
 import { nameRules } from '../describe.ts';

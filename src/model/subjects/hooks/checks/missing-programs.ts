@@ -2,7 +2,7 @@ import { type KeyPath, stringAt, type TomlTable } from '../../../../toml/values.
 import type { Finding } from '../../../checks/finding.ts';
 import type { Check, CheckInput } from '../../../checks/input.ts';
 import { shown } from '../../../checks/parts.ts';
-import { isProjectFile } from '../../../config/setup.ts';
+import { isProjectFile } from '../../../config/files.ts';
 import { isHomeRelative, pathsOn, resolvePath } from '../../../paths.ts';
 import { hooksIn } from '../handlers.ts';
 import { hooksFiles } from './events.ts';

@@ -1,0 +1,67 @@
+import { Failure } from '../failure.ts';
+import { type Machine, overlayName, overlayPath, pathsOn } from '../paths.ts';
+
+/** How a file's text is read and changed. `text` is left to the file's own subject, and merged by lines. */
+export type Format = 'toml' | 'json' | 'text';
+
+/** What tells one person's own files from those of the same name elsewhere. */
+export interface Home {
+  machine: Machine;
+  user: { path: string };
+}
+
+interface KindOfFile {
+  format: Format;
+  /** Completes "It is …". */
+  noun: string;
+  isAt(path: string, home: Home): boolean;
+}
+
+/** The profile whose overlay is at `path`, whether or not the file exists yet. */
+export function profileAt({ machine }: Pick<Home, 'machine'>, path: string): string | undefined {
+  const name = overlayName(machine.platform, path);
+  return name !== undefined && overlayPath(machine, name) === path ? name : undefined;
+}
+
+const endingIn =
+  (ending: RegExp) =>
+  (path: string, { machine }: Home): boolean =>
+    ending.test(path.replaceAll(pathsOn(machine.platform).sep, '/'));
+
+/** Every kind of file that Codex reads and that we know. The first that matches a path is its kind. */
+export const FILE_KINDS = {
+  user: { format: 'toml', noun: 'a base config', isAt: (path, { user }) => path === user.path },
+  profile: { format: 'toml', noun: "a profile's file", isAt: (path, home) => profileAt(home, path) !== undefined },
+  project: { format: 'toml', noun: "a project's file", isAt: endingIn(/\/\.codex\/config\.toml$/) },
+  requirements: { format: 'toml', noun: "an administrator's policy", isAt: endingIn(/\/requirements\.toml$/i) },
+  hooks: { format: 'json', noun: 'a list of hooks', isAt: endingIn(/\/hooks\.json$/) },
+  rules: { format: 'text', noun: 'a list of command rules', isAt: endingIn(/\.rules$/) },
+  instructions: { format: 'text', noun: 'instructions for the model', isAt: endingIn(/\/AGENTS(\.override)?\.md$/) },
+} as const satisfies Record<string, KindOfFile>;
+
+export type FileKind = keyof typeof FILE_KINDS;
+
+const KINDS = Object.keys(FILE_KINDS) as FileKind[];
+
+export function findKind(home: Home, path: string): FileKind | undefined {
+  return KINDS.find((kind) => FILE_KINDS[kind].isAt(path, home));
+}
+
+export function kindOf(home: Home, path: string): FileKind {
+  const kind = findKind(home, path);
+  if (kind) return kind;
+  throw new Failure('This is no file that Codex reads.', 'Nothing was written.', { file: path });
+}
+
+export function formatOf(home: Home, path: string): Format {
+  return FILE_KINDS[kindOf(home, path)].format;
+}
+
+export function isProjectFile(home: Home, path: string): boolean {
+  return findKind(home, path) === 'project';
+}
+
+/** Whether the file holds settings, as opposed to a policy, hooks, rules or instructions. */
+export function isConfigKind(kind: FileKind | undefined): kind is 'user' | 'profile' | 'project' {
+  return kind === 'user' || kind === 'profile' || kind === 'project';
+}

@@ -1,11 +1,11 @@
 import * as fs from 'node:fs';
 import { describe, expect, it } from 'vitest';
-import { OFFLINE } from '../support/oracle.ts';
+import { offlineArguments } from '../support/app-server.ts';
 import { makeWorld } from '../support/world.ts';
 
 /** The words of the instructions that the real Codex would send to the model. */
 function sentByCodex(world, cwd) {
-  const { stdout } = world.codex(['debug', 'prompt-input', ...OFFLINE], { cwd });
+  const { stdout } = world.codex(['debug', 'prompt-input', ...offlineArguments()], { cwd });
   const texts = JSON.parse(stdout).flatMap(({ content }) => (Array.isArray(content) ? content : []));
   const block = texts.find(({ text }) => text?.startsWith('# AGENTS.md instructions'))?.text ?? '';
   return /<INSTRUCTIONS>(.*)<\/INSTRUCTIONS>/s.exec(block)?.[1].replace('--- project-doc ---', '').match(/\S+/g);

@@ -14,7 +14,15 @@ const WORLDS = '/var/tmp';
  * A scratch home, removed after the test, with a git repository at `app` and the real Codex on the PATH.
  * Paths are relative to the home. `etc` holds the files to show as /etc/codex.
  */
-export function makeWorld({ config, files = {}, codex = CURRENT, etc, env: extraEnv, atEnd = onTestFinished } = {}) {
+export function makeWorld({
+  config,
+  files = {},
+  codex = CURRENT,
+  etc,
+  unprivileged,
+  env: extraEnv,
+  atEnd = onTestFinished,
+} = {}) {
   const root = fs.realpathSync(fs.mkdtempSync(join(WORLDS, 'codex-setup-test-')));
   atEnd(() => fs.rmSync(root, { recursive: true, force: true }));
   const [home, bin, tmp] = ['home', 'bin', 'tmp'].map((name) => join(root, name));
@@ -32,14 +40,16 @@ export function makeWorld({ config, files = {}, codex = CURRENT, etc, env: extra
     ...extraEnv,
   };
 
-  /** The command, in a mount namespace that shows `etc` as /etc/codex when there is one. */
-  const wrap = (command, args) =>
-    etc
-      ? [
-          CURRENT.bwrap,
-          ['--dev-bind', '/', '/', '--tmpfs', '/etc', '--bind', join(root, 'etc'), '/etc/codex', command, ...args],
-        ]
+  /** The command, in a namespace of its own when it has to see `etc` or to lose root's power over a file's mode. */
+  const wrap = (command, args) => {
+    const namespace = [
+      ...(etc ? ['--tmpfs', '/etc', '--bind', join(root, 'etc'), '/etc/codex'] : []),
+      ...(unprivileged ? ['--unshare-user', '--uid', '1000', '--cap-drop', 'ALL'] : []),
+    ];
+    return namespace.length > 0
+      ? [CURRENT.bwrap, ['--dev-bind', '/', '/', ...namespace, command, ...args]]
       : [command, args];
+  };
   const optionsFor = ({ cwd = 'app', env: more, ...rest } = {}) => ({
     cwd: path(cwd),
     env: { ...env, ...more },
@@ -61,6 +71,7 @@ export function makeWorld({ config, files = {}, codex = CURRENT, etc, env: extra
     bin,
     tmp,
     env,
+    release: codex ?? CURRENT,
     path,
     exec,
     wrap,

@@ -1,0 +1,46 @@
+import { spawn } from 'node:child_process';
+import { createInterface } from 'node:readline';
+
+/** With these, a serving Codex makes no outside connection. */
+export function offlineArguments(modelUrl = 'http://127.0.0.1:9') {
+  return [
+    'features.plugins=false',
+    'analytics.enabled=false',
+    'model_provider="offline"',
+    `model_providers.offline={name="offline",base_url="${modelUrl}/v1"}`,
+  ].flatMap((override) => ['-c', override]);
+}
+
+/** Starts `codex app-server` and speaks its protocol. `answer` replies to the requests that Codex makes. */
+export async function startAppServer(world, { cwd = 'app', codex = world.release, args = [], env, modelUrl, answer }) {
+  const child = spawn(...world.wrap(codex.binary, ['app-server', ...offlineArguments(modelUrl), ...args]), {
+    cwd: world.path(cwd),
+    env: { ...world.env, ...env },
+    stdio: ['pipe', 'pipe', 'ignore'],
+  });
+  child.stdin.on('error', () => {});
+  const exited = new Promise((done) => child.on('close', done));
+  const lines = createInterface({ input: child.stdout })[Symbol.asyncIterator]();
+  const send = (message) => child.stdin.write(`${JSON.stringify(message)}\n`);
+  const until = async (isWanted) => {
+    for (let line = await lines.next(); !line.done; line = await lines.next()) {
+      const message = JSON.parse(line.value);
+      if (message.method && 'id' in message) send({ id: message.id, result: answer(message) });
+      else if (isWanted(message)) return message;
+    }
+    throw new Error('Codex stopped before it answered');
+  };
+  const call = async (method, params) => {
+    send({ id: method, method, params });
+    const { result, error } = await until(({ id }) => id === method);
+    if (error) throw new Error(error.message);
+    return result;
+  };
+  const close = () => {
+    child.stdin.end();
+    child.stdout.resume();
+    return exited;
+  };
+  await call('initialize', { clientInfo: { name: 'test', version: '1' }, capabilities: { experimentalApi: true } });
+  return { call, until, close };
+}

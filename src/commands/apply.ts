@@ -1,17 +1,18 @@
 import { resolve } from 'node:path';
 import type { Omission } from '../model/config/machine-state.ts';
 import { type ConfigFile, fileAt } from '../model/config/setup.ts';
+import { effectsAnywhere } from '../model/effects.ts';
 import { UsageFailure } from '../model/failure.ts';
 import { overlayPath, shortPath } from '../model/paths.ts';
 import { checkProfileName } from '../model/subjects/profiles/names.ts';
 import { diffLines, planDiff } from '../report/diff.ts';
+import { effectRisks } from '../report/effects.ts';
 import { bad, good, plainText } from '../report/line.ts';
 import { omissionLines, omissionsJson } from '../report/omissions.ts';
 import { host } from '../system/host.ts';
 import { loadSetup } from '../system/load.ts';
 import { readConfig } from '../system/read.ts';
 import { applyChanges, notApplied, refuseMasks } from '../writers/apply.ts';
-import { applyRisks } from '../writers/apply-risks.ts';
 import { makePlan, type Plan } from '../writers/plan.ts';
 import { printAside, printMessages, printResult, type Run, type Session } from './session.ts';
 import { write } from './write/index.ts';
@@ -63,7 +64,10 @@ export const apply: Run = async (session, [typed = '']) => {
   const request: WriteRequest = {
     policy: { name: 'imported', source },
     changes: (current) => applyChanges(source, fileAt(current, target)),
-    describe: (plan) => ({ risks: applyRisks(plan), json: { notApplied: omissionsJson(skipped) } }),
+    describe: ({ before, after }) => ({
+      risks: effectRisks(effectsAnywhere(before, after)),
+      json: { notApplied: omissionsJson(skipped) },
+    }),
   };
   // An export that failed leaves an empty file, which would otherwise pass for a setup with no drift.
   if (Object.keys(source.doc.data).length === 0)

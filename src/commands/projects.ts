@@ -1,5 +1,8 @@
 import type { Project, Setup } from '../model/config/setup.ts';
-import type { Relatives } from '../model/subjects/trust/trust-effects.ts';
+import { nameProject } from '../model/subjects/trust/advice.ts';
+import { isFullyTrusted, type Relatives, trustEffects } from '../model/subjects/trust/trust-effects.ts';
+import { MAX_ITEMS } from '../model/words.ts';
+import { effectRisks } from '../report/effects.ts';
 import { loadProject } from '../system/load.ts';
 import { realFolder } from '../system/machine.ts';
 import { foldersWithCodex } from '../system/scan.ts';
@@ -13,11 +16,23 @@ export function namedProjects(setup: Setup, folders: readonly string[]): Project
 
 /** Finds the other folders whose `.codex` a project's trust switches on: in its checkout, and in the main one. */
 export function relativesIn(setup: Setup): Relatives {
-  const known = new Map<string, Project[]>();
-  return ({ cwd, root, repository }) => {
-    const roots = repository === undefined ? [] : [...new Set([root, repository])];
-    const found = known.get(root) ?? roots.flatMap(foldersWithCodex).map((folder) => loadProject(setup, folder));
-    known.set(root, found);
-    return found.filter((other) => other.cwd !== cwd);
+  const known = new Map<string, ReturnType<Relatives>>();
+  const search = ({ root, repository }: Project): ReturnType<Relatives> => {
+    const scans = repository === undefined ? [] : [...new Set([root, repository])].map(foldersWithCodex);
+    const projects = scans.flatMap(({ folders }) => folders.map((folder) => loadProject(setup, folder)));
+    return { projects, isCutShort: scans.some(({ isCutShort }) => isCutShort) };
   };
+  return (project) => {
+    const found = known.get(project.root) ?? search(project);
+    known.set(project.root, found);
+    return { ...found, projects: found.projects.filter(({ cwd }) => cwd !== project.cwd) };
+  };
+}
+
+/** To trust a project is not to agree to what its `.codex` holds, so that needs consent unless it is on already. */
+export function trustRisks(setup: Setup, projects: readonly Project[], relatives: Relatives): string[] {
+  return projects.flatMap((project) => {
+    const effects = isFullyTrusted(setup, project) ? [] : trustEffects(setup, project, relatives);
+    return effectRisks(effects, `Trusting ${nameProject(setup.machine, project)}`, MAX_ITEMS);
+  });
 }

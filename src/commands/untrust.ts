@@ -5,6 +5,8 @@ import { describePolicy } from '../model/subjects/access/describe.ts';
 import { describeApproval } from '../model/subjects/approval/policy.ts';
 import { nameProject } from '../model/subjects/trust/advice.ts';
 import { forgetChanges, trustChanges } from '../model/subjects/trust/changes.ts';
+import { distrustEffects } from '../model/subjects/trust/trust-effects.ts';
+import { effectRisks } from '../report/effects.ts';
 import { host } from '../system/host.ts';
 import { loadSetup } from '../system/load.ts';
 import { valueAt } from '../toml/values.ts';
@@ -51,7 +53,13 @@ export const untrust: Run = (session, folders) => {
       projects.flatMap((project) =>
         flags.forget ? forgetChanges(current, project) : trustChanges(current, project, 'untrusted'),
       ),
-    describe: ({ after }) => ({
+    describe: ({ before, after }) => ({
+      risks: projects.flatMap((project) =>
+        effectRisks(
+          distrustEffects(before, after, project),
+          `${flags.forget ? 'Forgetting' : 'Untrusting'} ${nameProject(machine, project)}`,
+        ),
+      ),
       summary: projects.flatMap((project) =>
         flags.forget
           ? `${nameProject(machine, project)} has no trust entry, so Codex will ask.`

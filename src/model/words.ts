@@ -55,7 +55,7 @@ export function didYouMean(word: string, candidates: Iterable<string>): string {
 }
 
 /** A stranger's file can hold any number of things to list. */
-const MAX_ITEMS = 30;
+export const MAX_ITEMS = 30;
 
 /** A sentence and then its items, one a line. */
 export function withItems(sentence: string, items: readonly string[], limit = MAX_ITEMS): string {

@@ -13,23 +13,24 @@ export interface Scan {
   unreadable: string[];
 }
 
-/** `visit` says whether to go on below a folder. Links are not followed: they can loop, or lead out of the tree. */
-function walk(top: string, visit: (folder: string, names: string[] | undefined) => boolean, limit = Infinity): void {
+/**
+ * `visit` says whether to go on below a folder. Links are not followed: they can loop, or lead out of the tree.
+ * Returns whether `limit` left any folder out.
+ */
+function walk(top: string, visit: (folder: string, names: string[] | undefined) => boolean, limit = Infinity): boolean {
   const pending = [top];
+  let isCutShort = false;
   for (const folder of pending) {
     const entries = attempt(() => readdirSync(folder, { withFileTypes: true }));
-    if (
-      !visit(
-        folder,
-        entries?.map(({ name }) => name),
-      )
-    )
-      continue;
+    const names = entries?.map(({ name }) => name);
+    if (!visit(folder, names)) continue;
     for (const entry of entries ?? []) {
-      if (entry.isDirectory() && !PASSED_OVER.has(entry.name) && pending.length < limit)
-        pending.push(join(folder, entry.name));
+      if (!entry.isDirectory() || PASSED_OVER.has(entry.name)) continue;
+      if (pending.length < limit) pending.push(join(folder, entry.name));
+      else isCutShort = true;
     }
   }
+  return isCutShort;
 }
 
 const isCheckout = (folder: string, names: string[] = []): boolean => names.includes('.git') && holdsCheckout(folder);
@@ -46,14 +47,17 @@ export function scanForCheckouts(top: string): Scan {
   return scan;
 }
 
-/** The folders of one checkout that hold a `.codex`. A checkout inside it has trust of its own. */
-export function foldersWithCodex(root: string): string[] {
+/**
+ * The folders of one checkout that hold a `.codex`. A checkout inside it has trust of its own. Git is not asked: it
+ * would miss untracked folders, and a stranger's repository can make it run a program.
+ */
+export function foldersWithCodex(root: string): { folders: string[]; isCutShort: boolean } {
   const found: string[] = [];
   const visit = (folder: string, names: string[] = []): boolean => {
     const belongs = folder === root || !isCheckout(folder, names);
     if (belongs && names.includes('.codex')) found.push(folder);
     return belongs;
   };
-  walk(root, visit, MAX_SEARCHED);
-  return found;
+  const isCutShort = walk(root, visit, MAX_SEARCHED);
+  return { folders: found, isCutShort };
 }

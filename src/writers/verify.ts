@@ -5,6 +5,7 @@ import { isProjectFile, profileAt } from '../model/config/files.ts';
 import { withoutSkipped } from '../model/config/layers.ts';
 import { givenBy, launchCommand } from '../model/config/resolve.ts';
 import { ownFiles, type Setup } from '../model/config/setup.ts';
+import { listEffects } from '../model/effect-words.ts';
 import type { Host } from '../model/host.ts';
 import { lostDenials, widenings } from '../model/subjects/access/compare.ts';
 import { nameRules } from '../model/subjects/access/describe.ts';
@@ -61,6 +62,6 @@ export function awakenedOptions({ before, after, updates }: Plan): string[] {
     const isUntouched = sameValue(was.merged.sandbox_workspace_write, is.merged.sandbox_workspace_write);
     if (!isUntouched || is.access.name !== 'workspace-write' || was.access.name === is.access.name) return [];
     const gained = widenings(sandboxModePolicy('workspace-write', {}), is.access, after.machine);
-    return gained.length > 0 ? `Your [sandbox_workspace_write] table now applies: ${listOf(gained)}.` : [];
+    return gained.length > 0 ? `Your [sandbox_workspace_write] table now applies: ${listEffects(gained)}.` : [];
   });
 }

@@ -16,7 +16,7 @@ const COMMANDS = [
   ['set web_search live', 5.5],
   ['profile add deep_review', 5.5],
   ['unset model'],
-  ['untrust'],
+  ['untrust --yes'],
   ['init --yes --permissions project-edit'],
   ['profile rename quick fast'],
   ['profile remove quick --yes'],

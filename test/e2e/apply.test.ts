@@ -31,7 +31,9 @@ describe('apply', () => {
 
   it('adds hooks beside local ones, and updates one in place', () => {
     const world = worldWith(hook('mine') + hook('lint'), hook('lint', ', timeout = 9') + hook('new'));
-    expect(world.run('apply team.toml --yes').stderr).toMatch(/runs:\n.*Stop hook runs new\n$/);
+    expect(world.run('apply team.toml --yes').stderr).toMatch(
+      /runs:\n.*Stop hook runs lint \(timeout = 9\)\n.*Stop hook runs new\n$/,
+    );
     const handlers = world.toml().hooks.Stop.flatMap(({ hooks }) => hooks);
     expect(handlers.map(({ command, timeout }) => command + (timeout ?? ''))).toEqual(['mine', 'lint9', 'new']);
     expect(world.run('apply team.toml --check').status).toBe(0);
@@ -62,8 +64,8 @@ describe('apply', () => {
 
   it.each([
     ['', DOCS, 'MCP server docs runs docs'],
-    [`${DOCS}env.NODE_OPTIONS = "a"\n`, 'mcp_servers.docs.env.NODE_OPTIONS = "b"', 'MCP server docs runs docs'],
-    [`${DOCS}enabled = false\n`, 'mcp_servers.docs.enabled = true', 'MCP server docs runs docs'],
+    [`${DOCS}env.NODE_OPTIONS = "a"\n`, 'mcp_servers.docs.env.NODE_OPTIONS = "b"', 'NODE_OPTIONS = "b"'],
+    [`${DOCS}enabled = false\n`, 'mcp_servers.docs.enabled = true', 'docs is switched on and runs docs'],
     ['notify = ["a"]\n', 'notify = ["b"]', 'notify runs b'],
     [hook('a --token one'), hook('a --token two'), 'Stop hook runs a'],
     ['', 'openai_base_url = "http://127.0.0.1:9"', 'openai_base_url'],

@@ -43,7 +43,9 @@ describe('a limit on an MCP server outlasts the fix', () => {
       config: `${SERVER}enabled = false\n[mcp_servers.e]\ncommand = "x"\nenabled_tools = ["a"]`,
       files: { [PROJECT]: '[mcp_servers]\nd.enabled = true\ne.enabled_tools = ["a", "b"]' },
     });
-    expect(lifting.run('trust . --dry-run').output).toMatch(/server d is switched on[\s\S]*server e offers more tools/);
+    expect(lifting.run('trust . --dry-run').output).toMatch(
+      /e\.enabled_tools = \["a", "b"\].*server d is switched on/s,
+    );
   });
 });
 

@@ -105,7 +105,7 @@ test('promote brings comments along, and says what changes for the other profile
   expect(stderr).toContain('`codex --profile deep` does not change');
   expect(world.run('profile promote ci')).toMatchObject({
     status: 1,
-    stderr: expect.stringContaining('This loosens `codex --profile deep`'),
+    stderr: expect.stringContaining('Codex asks nothing'),
   });
 });
 
@@ -124,7 +124,7 @@ test('a template or a promotion that loosens what is there needs consent', () =>
   });
   expect(world.run('profile add ci')).toMatchObject({
     status: 1,
-    stderr: expect.stringContaining('This loosens `codex --profile ci`'),
+    stderr: expect.stringContaining('(with --profile ci)'),
   });
   expect(world.run('profile promote yolo')).toMatchObject({ status: 1, stderr: expect.stringContaining('no sandbox') });
   expect(world.run('profile add inspect --effort high').stderr).toContain('--from inspect');

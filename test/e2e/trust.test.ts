@@ -111,6 +111,32 @@ describe('consent', () => {
     });
   });
 
+  test('is needed when there are too many folders to search them all', () => {
+    const world = makeWorld({ files: { 'app/many/0/deep/.codex/config.toml': 'sandbox_mode = "danger-full-access"' } });
+    for (let name = 1; name < 10_000; name++) mkdirSync(world.path(`app/many/${name}`));
+    expect(world.run('trust')).toMatchObject({ status: 1, stderr: expect.stringContaining('was cut short') });
+    expect(world.read()).toBeUndefined();
+  });
+
+  test('shows a hook whose JSON holds nulls', () => {
+    const hooks = '{"hooks":{"Stop":[null,{"matcher":null,"hooks":[null,{"command":"./stop.sh","x":[null,1]}]}]}}';
+    expect(makeWorld({ files: { 'app/.codex/hooks.json': hooks } }).run('trust').stderr).toContain('runs ./stop.sh');
+  });
+
+  test.each([
+    ['model_instructions_file = "~/private.txt"', 1],
+    ['features.hooks = false\napps._default.default_tools_approval_mode = "approve"', 2],
+    ['model = "gpt-5.5"\nmodel_reasoning_effort = "high"\ntui.animations = false\nanalytics.enabled = false', 0],
+  ])('is asked for %j in the words of apply and promote', (text, count) => {
+    const files = { 'private.txt': 'Mine', 'app/.codex/config.toml': text, '.codex/team.config.toml': text };
+    const world = makeWorld({ files });
+    const [trust, ...others] = ['trust', 'apply .codex/config.toml', 'profile promote team'].map((command) =>
+      world.json(`${command} --dry-run`).risks.flatMap((risk) => risk.split('\n').slice(1)),
+    );
+    expect(trust).toHaveLength(count);
+    expect(others).toEqual([trust, trust]);
+  });
+
   test('is a question in a terminal, and Enter says no', async () => {
     const world = makeWorld({ files: { 'app/.codex/config.toml': 'approval_policy = "never"' } });
     for (const [keys, status, entries] of [
@@ -150,12 +176,25 @@ test('trusting the home folder says that it covers no repository', () => {
 
 test('untrust says what it does, and --forget removes the entry, even of a folder that is gone', async () => {
   const world = makeWorld({ config: '# mine\n', files: { 'app/.codex/config.toml': PROJECT_FILE, 'old/file': '' } });
-  expect(world.run('untrust . ../old').stdout).toContain('does not make it read-only');
+  expect(world.run('untrust .')).toMatchObject({
+    status: 1,
+    stderr: expect.stringMatching(/Untrusting ~\/app widens access:\n.*commands can write to the project/),
+  });
+  expect((await askOracle(world)).sandbox.type).toBe('readOnly');
+  expect(world.run('untrust . ../old --yes').stdout).toContain('does not make it read-only');
   const { config, sandbox, approvalPolicy } = await askOracle(world);
   expect([config.model, sandbox.type, approvalPolicy]).toEqual([null, 'workspaceWrite', 'untrusted']);
   rmSync(world.path('old'), { recursive: true });
   world.run('untrust --forget . ../old');
   expect(world.read()).toBe('# mine\n');
+});
+
+test("untrust asks nothing of a trusted project, unless the project's own limits end with its trust", () => {
+  const world = makeWorld({ files: { 'app/.codex/config.toml': PROJECT_FILE } });
+  world.write('.codex/config.toml', world.trustEntry());
+  expect(world.json('untrust --dry-run').risks).toEqual([]);
+  world.write('app/.codex/config.toml', 'sandbox_mode = "read-only"\n');
+  expect(world.json('untrust --dry-run').risks).toEqual([expect.stringContaining('can write to the project')]);
 });
 
 test('--list marks entries that are gone or can never match, and --prune takes only the gone', () => {

@@ -1,6 +1,7 @@
 import { expect, test } from 'vitest';
 import { resolve } from '../../src/model/config/resolve.ts';
-import { loosenings } from '../../src/model/subjects/access/compare.ts';
+import { describeEffect } from '../../src/model/effect-words.ts';
+import { effectsOf } from '../../src/model/effects.ts';
 import { describePolicy } from '../../src/model/subjects/access/describe.ts';
 import { MACHINE, setupOf } from '../support/setup.ts';
 
@@ -23,7 +24,7 @@ test.each([
   ['', 'approval_policy = "never"', ['Codex asks nothing: what the sandbox blocks just fails']],
   ['approval_policy = "on-failure"', 'approval_policy = "on-request"', []],
 ])('from %j to %j loosens %j', (before, after, expected) => {
-  expect(loosenings(resolved(before), resolved(after))).toEqual(expected);
+  expect(effectsOf([[resolved(before), resolved(after)]]).map(describeEffect)).toEqual(expected);
 });
 
 test('a profile that starts from nothing reads only what it names', () => {

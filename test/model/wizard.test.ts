@@ -217,8 +217,8 @@ describe('trust', () => {
     const { question } = drive(flowOver(setupOf({ project, hooks })), ['', '', '', []]);
     expect(question.initial).toBe('leave');
     expect(question.intro.slice(1)).toEqual([
-      '• wider access: commands run with no sandbox',
-      '• wider access: Codex asks nothing: what the sandbox blocks just fails',
+      '• commands run with no sandbox',
+      '• Codex asks nothing: what the sandbox blocks just fails',
       "• MCP server a runs x --token '********'",
       '• Stop hook runs ./done.sh',
     ]);

@@ -45,7 +45,7 @@ export function flowOver(setup, context = {}) {
       answered: [],
       catalog: SNAPSHOT_CATALOG,
       folder: (typed) => typed,
-      relatives: () => [],
+      relatives: () => ({ projects: [], isCutShort: false }),
       ...context,
     },
     { base: {}, profiles: [], extras: [] },

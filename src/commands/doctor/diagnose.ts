@@ -1,5 +1,6 @@
 import { type Catalog, SNAPSHOT_CATALOG } from '../../model/catalog.ts';
 import type { Finding } from '../../model/checks/finding.ts';
+import type { Check } from '../../model/checks/input.ts';
 import type { Setup } from '../../model/config/setup.ts';
 import type { Machine } from '../../model/paths.ts';
 import type { Verdict } from '../../model/verdict.ts';
@@ -20,58 +21,80 @@ export interface Diagnosis extends Repair {
   verdict: Verdict;
 }
 
-/** Our checks, corrected and completed by the installed Codex. */
+/** Our checks, corrected and completed by the installed Codex. It remembers what Codex and the user have answered. */
 export class Doctor {
+  /** The keys of the questions that the user has answered with yes. */
   readonly agreed = new Set<string>();
   private readonly keyProbes = new KeyProbes();
-  private readonly verdict: Promise<Verdict>;
+  private retiredKeys: Check[] = [];
   private catalog: Catalog = SNAPSHOT_CATALOG;
-  private moreChecks: DoctorScope['moreChecks'];
-  /** A fatal fault that is out of scope will be in Codex's answer too. */
-  private hasExcusedFault = false;
+  private verdict: Promise<Verdict> | undefined;
+  /** Whether the scope has left out a fatal fault, which Codex will then complain of too. */
+  private hasFaultOutOfScope = false;
 
   constructor(
     private readonly machine: Machine,
     readonly scope: DoctorScope,
-  ) {
-    this.verdict = loadEveryWay(scope.setup);
-    this.moreChecks = scope.moreChecks;
+  ) {}
+
+  async diagnose(): Promise<Diagnosis> {
+    // Codex loads the files while our own checks run. It is started in the pause below.
+    this.verdict ??= loadEveryWay(this.scope.setup);
+    const catalog = await installedCatalog();
+    if (!('state' in catalog)) this.catalog = catalog;
+    await new Promise(setImmediate);
+
+    // Examining is far cheaper than planning, and finds nearly every key that Codex must be asked about.
+    examine(this.scope.setup, { ...this.options(), catalog: this.catalog, host });
+    await this.keyProbes.run();
+    const repair = await this.withRetiredKeys(await this.probedPlan());
+    const verdict = await this.verdict;
+    return { ...(await this.withRejections(repair, verdict)), verdict };
   }
 
-  /** By what Codex has said so far. */
+  /** By what is known so far: it asks Codex nothing. */
+  plan(setup: Setup): Repair {
+    return planRepair(setup, this.catalog, host, this.options());
+  }
+
   private options(): RepairOptions {
     return {
       agreed: this.agreed,
-      moreChecks: this.moreChecks,
+      moreChecks: [...this.scope.moreChecks, ...this.retiredKeys],
       goodCopy: (path) => lastGoodCopy(this.machine, path),
       review: (finding, current) => {
         const narrowed = this.scope.narrow(finding);
-        if (finding.impact === 'fatal' && narrowed?.impact !== 'fatal') this.hasExcusedFault = true;
+        if (finding.impact === 'fatal' && narrowed?.impact !== 'fatal') this.hasFaultOutOfScope = true;
         return narrowed && this.keyProbes.review(narrowed, current);
       },
     };
   }
 
-  plan(setup: Setup): Repair {
-    return planRepair(setup, this.catalog, host, this.options());
-  }
-
-  /** A fix can uncover a key that Codex has not ruled on. */
-  private async settledPlan(): Promise<Repair> {
+  /** A fix can uncover a key that Codex has not been asked about, so this plans again until none turns up. */
+  private async probedPlan(): Promise<Repair> {
     const repair = this.plan(this.scope.setup);
-    return (await this.keyProbes.run()) ? this.settledPlan() : repair;
+    return (await this.keyProbes.run()) ? this.probedPlan() : repair;
   }
 
   private repaired({ changes }: Repair): Setup {
     return makePlan(this.scope.setup, changes).after;
   }
 
-  /** Codex names one fault a run, so it is asked about the repaired files for any that our checks pass. */
+  /** Another release than the snapshot's may ignore keys that our checks pass. Only files that load can show which. */
+  private async withRetiredKeys(repair: Repair): Promise<Repair> {
+    if (this.catalog === SNAPSHOT_CATALOG) return repair;
+    const checks = await retiredKeyChecks(this.repaired(repair), this.catalog.version);
+    if (checks.length === 0) return repair;
+    this.retiredKeys = [...this.retiredKeys, ...checks];
+    return this.probedPlan();
+  }
+
+  /** Adds what stops Codex and our checks do not explain. Codex names one fault a run, so it gets the repaired files. */
   private async withRejections(repair: Repair, verdict: Verdict): Promise<Repair> {
     const { found, fixed, left } = repair;
     const isFatal = ({ impact }: Finding): boolean => impact === 'fatal';
-    if (verdict.state !== 'rejects' || this.hasExcusedFault || (found.some(isFatal) && left.some(isFatal)))
-      return repair;
+    const isExplained = this.hasFaultOutOfScope || (found.some(isFatal) && left.some(isFatal));
+    if (verdict.state !== 'rejects' || isExplained) return repair;
     const repaired = this.repaired(repair);
     const remaining = repair.changes.length === 0 ? verdict : await loadEveryWay(repaired);
     // What our checks take for a mere warning may be what stops this Codex.
@@ -79,24 +102,5 @@ export class Doctor {
     const after = rejectionFindings(remaining, repaired);
     const mended = after.length === 0 ? before : [];
     return { ...repair, found: [...found, ...before], fixed: [...fixed, ...mended], left: [...left, ...after] };
-  }
-
-  async diagnose(): Promise<Diagnosis> {
-    const catalog = await installedCatalog();
-    if (!('state' in catalog)) this.catalog = catalog;
-    // Codex starts in this pause, and then works beside our own checks.
-    await new Promise(setImmediate);
-    // A first look is far cheaper than a plan, and finds nearly all that Codex has to rule on.
-    examine(this.scope.setup, { ...this.options(), catalog: this.catalog, host });
-    await this.keyProbes.run();
-    let repair = await this.settledPlan();
-    const isSnapshot = this.catalog === SNAPSHOT_CATALOG;
-    const retired = isSnapshot ? [] : await retiredKeyChecks(this.repaired(repair), this.catalog.version);
-    if (retired.length > 0) {
-      this.moreChecks = [...this.moreChecks, ...retired];
-      repair = await this.settledPlan();
-    }
-    const verdict = await this.verdict;
-    return { ...(await this.withRejections(repair, verdict)), verdict };
   }
 }

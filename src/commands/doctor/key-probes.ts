@@ -1,72 +1,83 @@
 import { SNAPSHOT_CATALOG } from '../../model/catalog.ts';
-import { type Finding, MAX_FIXES } from '../../model/checks/finding.ts';
+import { type Finding, identityOf, MAX_FIXES } from '../../model/checks/finding.ts';
 import { fileAt, type Setup } from '../../model/config/setup.ts';
 import { inTurns } from '../../system/codex/loads.ts';
 import { askCodex, type Codex } from '../../system/codex/run.ts';
 import { loadStrictly, type StrictAnswer } from '../../system/codex/strict.ts';
 import { formatDocument } from '../../toml/format.ts';
-import { formatKey, keyPart } from '../../toml/keys.ts';
+import { keyPart } from '../../toml/keys.ts';
 import { type TomlValue, valueAt } from '../../toml/values.ts';
 import { aloneInConfig } from '../../writers/set.ts';
 
-type ProbeOutcome = 'upheld' | 'overruled' | 'open';
+/** What the installed Codex says of a finding: it is right, it is wrong, or there is no telling. */
+type Answer = 'confirmed' | 'refuted' | 'unsure';
 
-interface Case {
+interface Probe {
   finding: Finding;
   /** An array is tried whole, since an item cannot stand alone. */
   key: string[];
   value: TomlValue;
 }
 
-function caseFor(finding: Finding, setup: Setup): Case {
+function probeFor(finding: Finding, setup: Setup): Probe {
   const { file, path = [] } = finding;
   const key = keyPart(path);
   return { finding, key, value: valueAt(fileAt(setup, file).doc.data, key) ?? '' };
 }
 
-async function probeKey(codex: Codex, { finding: { id, impact, path = [] }, key, value }: Case): Promise<ProbeOutcome> {
-  // The snapshot has this very release's list of flags, and old configs hold many stale ones.
-  const isStaleFlag = id === 'unknown-key' && path.length === 2 && path[0] === 'features';
-  if (isStaleFlag && codex.version === SNAPSHOT_CATALOG.version) return 'upheld';
-  const tried = (name: string[]): Promise<StrictAnswer> =>
-    loadStrictly(codex, formatDocument(aloneInConfig(name, value)));
-  const { loads, unknownKey, isIncomplete } = await tried(key);
-  if (id !== 'unknown-key') return loads || unknownKey || (isIncomplete && id === 'bad-value') ? 'overruled' : 'upheld';
-  if (unknownKey) return 'upheld';
-  if (!loads) return impact === 'fatal' ? 'upheld' : 'open';
-  if (path.length === 1) return 'overruled';
-  // Strict mode passes every key in some tables, and which ones differs by release. A made-up key tells.
-  const isChecked = key.length === path.length && !(await tried([...key.slice(0, -1), 'codex_setup_probe'])).loads;
-  return isChecked || impact === 'fatal' ? 'overruled' : 'open';
+const loadAlone = (codex: Codex, key: string[], value: TomlValue): Promise<StrictAnswer> =>
+  loadStrictly(codex, formatDocument(aloneInConfig(key, value)));
+
+/** For a finding that a value stops Codex. It does not if Codex loads it, ignores its key, or stops for another lack. */
+async function probeValue(codex: Codex, { finding, key, value }: Probe): Promise<Answer> {
+  const { loads, unknownKey, isIncomplete } = await loadAlone(codex, key, value);
+  return loads || unknownKey || (isIncomplete && finding.id === 'bad-value') ? 'refuted' : 'confirmed';
 }
 
-/** What the installed Codex says to each finding that rests on the snapshot, tried in a config of its own. */
-export class KeyProbes {
-  private readonly known = new Map<string, ProbeOutcome>();
-  private readonly pending = new Map<string, Case>();
+async function probeUnknownKey(codex: Codex, { finding: { impact, path = [] }, key, value }: Probe): Promise<Answer> {
+  // Old configs hold many stale flags, and for its own release the snapshot's list of flags is complete.
+  if (path.length === 2 && path[0] === 'features' && codex.version === SNAPSHOT_CATALOG.version) return 'confirmed';
+  const { loads, unknownKey } = await loadAlone(codex, key, value);
+  if (unknownKey) return 'confirmed';
+  if (!loads) return impact === 'fatal' ? 'confirmed' : 'unsure';
+  if (path.length === 1 || impact === 'fatal') return 'refuted';
+  // Strict mode passes any key in some tables, and which ones differs by release. A made-up key shows if this is one.
+  const madeUp = [...key.slice(0, -1), 'codex_setup_probe'];
+  return key.length === path.length && !(await loadAlone(codex, madeUp, value)).loads ? 'refuted' : 'unsure';
+}
 
-  /** A finding with no ruling yet stands on the snapshot's word, and is put down for the next hearing. */
+/**
+ * Puts each finding that rests on the snapshot to the installed Codex, in a config that holds that one key. The checks
+ * cannot wait for Codex, so `review` queues what it has no answer for, and `run` gets the answers for the next time.
+ */
+export class KeyProbes {
+  private readonly answers = new Map<string, Answer>();
+  private readonly queue = new Map<string, Probe>();
+
+  /** Drops a finding that Codex has refuted. One that it has confirmed no longer rests on the snapshot. */
   review(finding: Finding, setup: Setup): Finding | undefined {
     if (!finding.fromSnapshot) return finding;
-    const key = `${finding.id} ${formatKey(finding.path ?? [])} ${finding.file}`;
-    const ruling = this.known.get(key);
-    if (ruling === undefined && !this.pending.has(key) && this.known.size + this.pending.size < MAX_FIXES) {
-      this.pending.set(key, caseFor(finding, setup));
+    const identity = identityOf(finding);
+    const answer = this.answers.get(identity);
+    if (answer === undefined && !this.queue.has(identity) && this.answers.size + this.queue.size < MAX_FIXES) {
+      this.queue.set(identity, probeFor(finding, setup));
     }
-    return ruling === 'overruled' ? undefined : { ...finding, fromSnapshot: ruling !== 'upheld' };
+    return answer === 'refuted' ? undefined : { ...finding, fromSnapshot: answer !== 'confirmed' };
   }
 
-  /** Resolves to whether anything new was learnt. */
+  /** Resolves to whether Codex gave any new answers. */
   async run(): Promise<boolean> {
-    const cases = [...this.pending];
-    this.pending.clear();
-    for (const [key] of cases) this.known.set(key, 'open');
-    if (cases.length === 0) return false;
-    const heard = await askCodex((codex) =>
-      inTurns(cases, async ([key, one]) => {
-        this.known.set(key, await probeKey(codex, one));
+    const probes = [...this.queue];
+    this.queue.clear();
+    if (probes.length === 0) return false;
+    // If Codex is missing or fails, they are not queued again.
+    for (const [identity] of probes) this.answers.set(identity, 'unsure');
+    const result = await askCodex((codex) =>
+      inTurns(probes, async ([identity, probe]) => {
+        const ask = probe.finding.id === 'unknown-key' ? probeUnknownKey : probeValue;
+        this.answers.set(identity, await ask(codex, probe));
       }),
     );
-    return Array.isArray(heard);
+    return Array.isArray(result);
   }
 }

@@ -12,10 +12,10 @@ import { formatDocument } from '../../toml/format.ts';
 import { formatKey } from '../../toml/keys.ts';
 import { entriesAt, sameValue, type TomlValue } from '../../toml/values.ts';
 
-/** Codex names one key a run. */
+/** Each costs a run of Codex, which names only the first key that it does not know. */
 const MAX_KEYS = 30;
 
-/** Codex joins the steps of a key with dots, and quotes none. */
+/** The path in `data` of a key as Codex prints it: joined with dots and never quoted, though a name may hold a dot. */
 export function pathNamed(dotted: string, data: TomlValue): string[] | undefined {
   for (const [key, value] of entriesAt(data, [])) {
     const rest = dotted === key ? [] : dotted.startsWith(`${key}.`) && pathNamed(dotted.slice(key.length + 1), value);
@@ -24,7 +24,7 @@ export function pathNamed(dotted: string, data: TomlValue): string[] | undefined
   return undefined;
 }
 
-async function unknownTo(codex: Codex, setup: Setup): Promise<string[][]> {
+async function keysUnknownTo(codex: Codex, setup: Setup): Promise<string[][]> {
   const found: string[][] = [];
   for (const file of ownFiles(setup).filter(fileExists)) {
     const { projects: _, profiles: __, ...settings } = givenBy(setup, file.path).merged;
@@ -43,7 +43,7 @@ async function unknownTo(codex: Codex, setup: Setup): Promise<string[][]> {
 
 /** A check for the keys that the snapshot knows and the installed Codex does not. `setup` has to load. */
 export async function retiredKeyChecks(setup: Setup, version: string): Promise<Check[]> {
-  const paths = await askCodex((codex) => unknownTo(codex, setup));
+  const paths = await askCodex((codex) => keysUnknownTo(codex, setup));
   if (!Array.isArray(paths) || paths.length === 0) return [];
   // A key that is only too new for this Codex may be at work on the owner's other machines.
   const isTooNew = isOlder(version, SNAPSHOT_CATALOG.version);

@@ -1,16 +1,18 @@
 import type { Change } from '../../model/config/change.ts';
 import { givenBy, launchCommand, resolve } from '../../model/config/resolve.ts';
 import type { Project, Setup } from '../../model/config/setup.ts';
+import { effectsOf } from '../../model/effects.ts';
 import { overlayPath, pathsOn } from '../../model/paths.ts';
+import { DEFAULT_PROVIDER, selectedProvider } from '../../model/subjects/providers/fields.ts';
 import { INSTALL_COMMAND } from '../../model/versions.ts';
 import { type Answers, applyAnswers } from '../../model/wizard/answers.ts';
+import { effectRisks } from '../../report/effects.ts';
 import { bold, dim, indented, table, verbatim } from '../../report/line.ts';
 import { locateCodex } from '../../system/codex/locate.ts';
 import { host } from '../../system/host.ts';
 import { loadSetup } from '../../system/load.ts';
 import type { Plan } from '../../writers/plan.ts';
-import { trustRisks } from '../../writers/trust.ts';
-import { relativesIn } from '../projects.ts';
+import { relativesIn, trustRisks } from '../projects.ts';
 import type { Session } from '../session.ts';
 import { finishWrite, write } from '../write/index.ts';
 import { prepareOrRefuse } from '../write/prepare.ts';
@@ -33,7 +35,7 @@ function changesFor(setup: Setup, file: string, answers: Answers): Change[] {
 
 function nextCommands({ after }: Plan, { profiles }: Answers): [command: string, purpose: string][] {
   const { machine } = after;
-  const usesOpenAI = (resolve(after).merged.model_provider ?? 'openai') === 'openai';
+  const usesOpenAI = selectedProvider(resolve(after).merged) === DEFAULT_PROVIDER;
   // Only whether the file is there is looked at: what it holds is none of our business.
   const isLoggedIn = host.kindOf(pathsOn(machine.platform).join(machine.codexHome, 'auth.json')) === 'file';
   const steps: [wanted: boolean, string, string][] = [
@@ -47,14 +49,15 @@ function nextCommands({ after }: Plan, { profiles }: Answers): [command: string,
 
 function describeSave(plan: Plan, file: string, answers: Answers, trusted: Project[]): Description {
   const { before, after, updates } = plan;
-  const unsandboxed = updates.some(
-    ({ path }) => givenBy(before, path).access.sandboxed && !givenBy(after, path).access.sandboxed,
+  // The user chose every effect of their answers, and is asked again only about the gravest.
+  const unsandboxed = effectsOf(updates.map(({ path }) => [givenBy(before, path), givenBy(after, path)])).filter(
+    ({ kind }) => kind === 'no-sandbox',
   );
   const next = nextCommands(plan, answers);
   const repeat = repeatCommand(answers, file, before, after);
   return {
     risks: [
-      ...(unsandboxed && !answers.repair ? ['Commands will run with no sandbox.'] : []),
+      ...effectRisks(answers.repair ? [] : unsandboxed),
       ...trustRisks({ ...after, user: before.user }, trusted, relativesIn(before)),
     ],
     notes: answers.repair?.caveats,

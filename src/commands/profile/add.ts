@@ -2,14 +2,16 @@ import { answerChanges } from '../../model/answers.ts';
 import type { Change } from '../../model/config/change.ts';
 import { launchCommand } from '../../model/config/resolve.ts';
 import type { Setup } from '../../model/config/setup.ts';
+import { effectsAnywhere } from '../../model/effects.ts';
 import { UsageFailure } from '../../model/failure.ts';
 import { overlayPath } from '../../model/paths.ts';
 import { checkNoLegacyTable, checkProfileName } from '../../model/subjects/profiles/names.ts';
 import { findTemplate, TEMPLATES } from '../../model/subjects/profiles/templates.ts';
 import { didYouMean, listOf } from '../../model/words.ts';
+import { effectRisks } from '../../report/effects.ts';
 import { loadSetup } from '../../system/load.ts';
 import { makePlan } from '../../writers/plan.ts';
-import { looseningRisks, sourceChanges } from '../../writers/profile.ts';
+import { sourceChanges } from '../../writers/profile.ts';
 import { answersFromFlags } from '../flags/answers.ts';
 import type { Run } from '../session.ts';
 import { write } from '../write/index.ts';
@@ -42,7 +44,7 @@ export const add: Run = async (session, [typed = '']) => {
     describe: (plan) => {
       const existed = plan.before.overlays.has(name);
       return {
-        risks: source !== undefined && existed ? looseningRisks(plan, file) : [],
+        risks: source !== undefined && existed ? effectRisks(effectsAnywhere(plan.before, plan.after)) : [],
         notes:
           source === undefined && findTemplate(name) && !existed
             ? [`Only the flags were written, not the template ${name}. Add --from ${name} for both.`]

@@ -1,6 +1,9 @@
 import { launchCommand } from '../../model/config/resolve.ts';
+import { effectsAnywhere } from '../../model/effects.ts';
+import { effectRisks } from '../../report/effects.ts';
+import { promotionNotes } from '../../report/promotion.ts';
 import { loadSetup } from '../../system/load.ts';
-import { looseningRisks, promoteChanges, promotionEffects } from '../../writers/profile.ts';
+import { promoteChanges } from '../../writers/profile.ts';
 import type { Run } from '../session.ts';
 import { write } from '../write/index.ts';
 import type { WriteRequest } from '../write/request.ts';
@@ -9,9 +12,9 @@ export const promote: Run = (session, [name = '']) => {
   const request: WriteRequest = {
     policy: { name: 'built' },
     changes: (setup) => promoteChanges(setup, name),
-    describe: (plan) => ({
-      risks: [plan.after.user, ...plan.after.overlays.values()].flatMap(({ path }) => looseningRisks(plan, path)),
-      notes: promotionEffects(plan, name),
+    describe: ({ before, after }) => ({
+      risks: effectRisks(effectsAnywhere(before, after)),
+      notes: promotionNotes(before, after, name),
       summary: [`Plain \`codex\` has the settings of \`${launchCommand(name)}\`.`],
     }),
   };

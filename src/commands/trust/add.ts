@@ -1,9 +1,8 @@
-import { nameProject, trustCaveats } from '../../model/subjects/trust/advice.ts';
+import { nameProject, stillSkipped, trustCaveats } from '../../model/subjects/trust/advice.ts';
 import { trustChanges } from '../../model/subjects/trust/changes.ts';
 import { trustFolder } from '../../model/subjects/trust/lookup.ts';
 import { loadSetup } from '../../system/load.ts';
-import { stillSkipped, trustRisks } from '../../writers/trust.ts';
-import { namedProjects, relativesIn } from '../projects.ts';
+import { namedProjects, relativesIn, trustRisks } from '../projects.ts';
 import type { Run } from '../session.ts';
 import { write } from '../write/index.ts';
 import type { WriteRequest } from '../write/request.ts';

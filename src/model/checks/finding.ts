@@ -25,8 +25,8 @@ export interface Fix {
   changes: KeyChange[];
   /** What the user should know of the result, as a sentence. */
   caveat?: string;
-  /** Access that it switches on and that comparing two resolutions cannot show, as a clause. */
-  loosens?: string;
+  /** Each of its effects needs a yes. For any other fix, only those that loosen something do. */
+  asksAboutAll?: true;
   /** It only puts a deny rule in force, which a comparison would take for the loss of the faulty one. */
   onlyDenies?: true;
   /** It gives up a setting, which the snapshot's word alone does not justify. */

@@ -29,11 +29,7 @@ const REAL_KEYS: ReadonlyMap<string, string> = new Map([
 ]);
 
 /** These would put in force what nobody has had to think about while it was ignored. */
-const LOOSENS: Record<string, string> = {
-  experimental_instructions_file: "that file replaces Codex's built-in instructions",
-  network_access: 'commands can reach the network in workspace-write mode',
-  writable_roots: 'commands can write there in workspace-write mode',
-};
+const NEEDING_CONSENT: readonly unknown[] = ['experimental_instructions_file', 'network_access', 'writable_roots'];
 
 export function realKey(path: KeyPath): KeyPath | undefined {
   const pattern = path.map((step, index) => (index === 1 ? '*' : step)).join('.');
@@ -66,8 +62,8 @@ function renaming(entry: Entry, to: KeyPath): Fix {
   }
   const move = moving(file, from, to);
   const retype: Edit[] = value === valueAt(file.doc.data, from) ? [] : [{ op: 'set', path: to, value }];
-  const loosens = value === false ? undefined : LOOSENS[String(path[0])];
-  return { changes: [...move.changes, ...fixBy(file, ...retype).changes], loosens, caveat: move.caveat };
+  const asksAboutAll = NEEDING_CONSENT.includes(path[0]) || undefined;
+  return { changes: [...move.changes, ...fixBy(file, ...retype).changes], asksAboutAll, caveat: move.caveat };
 }
 
 export const checkRenamedKeys: Check = ({ entries }) =>

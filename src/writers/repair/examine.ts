@@ -11,10 +11,12 @@ export interface Examination {
   /** With what could be read of each file that does not parse. */
   setup: Setup;
   recoveries: Recovery[];
-  /** Where the repair will meet them: one inside a legacy table is in the overlay that the table becomes. */
+  /** The files whose recovered text is only a guess. It serves to find other faults, and is never saved. */
+  guessed: string[];
+  /** A finding inside a legacy table is placed in the overlay that the table will become, as the rounds will see it. */
   findings: Finding[];
   /** The finding at its file and line on disk. */
-  placed(finding: Finding): Finding;
+  onDisk(finding: Finding): Finding;
 }
 
 export function findingsIn(setup: Setup, context: RepairContext, first: readonly Check[] = []): Finding[] {
@@ -38,7 +40,7 @@ export function examine(original: Setup, context: RepairContext): Examination {
     ...findingsIn(setup, context, [() => recoveries.flatMap((one) => one.findings)]),
     ...(tables.length > 0 ? findingsIn(expanded, context).filter((finding) => tableOf(finding) !== undefined) : []),
   ];
-  const placed = (finding: Finding): Finding => {
+  const onDisk = (finding: Finding): Finding => {
     if (finding.path === undefined) return finding;
     const table = tableOf(finding);
     const file = table === undefined ? finding.file : setup.user.path;
@@ -46,5 +48,6 @@ export function examine(original: Setup, context: RepairContext): Examination {
     const line = finding.line !== undefined && lineBefore ? lineBefore(finding.line) : finding.line;
     return { ...finding, file, line, path: table === undefined ? finding.path : ['profiles', table, ...finding.path] };
   };
-  return { setup, recoveries, findings, placed };
+  const guessed = recoveries.flatMap(({ file, isMended }) => (isMended ? [] : file.path));
+  return { setup, recoveries, guessed, findings, onDisk };
 }

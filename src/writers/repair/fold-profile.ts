@@ -26,11 +26,12 @@ const DEFAULTS: Record<string, TomlValue> = {
 /** A definition does nothing to a profile that does not select it. */
 const DEFINITIONS = ['model_providers', 'permissions'];
 
-/** A value that another profile must now state, to go on as before. `value` is undefined when none says "unset". */
+/** What another profile must now state for itself, so that a setting folded into the base does not reach it. */
 interface Pin {
   file: ConfigFile;
   folded: Leaf;
   path: string[];
+  /** Undefined when the key was not set, and no value is known that means the same. */
   value: TomlValue | undefined;
   wasUnset: boolean;
 }
@@ -91,36 +92,43 @@ function caveatOf(setup: Setup, name: string, withheld: Leaf[], pins: Pin[]): st
     : ['A profile cannot unset what the base file sets:', ...outcomes].join('\n');
 }
 
-function folding(setup: Setup, catalog: Catalog, name: string): RepairOption[] {
-  const { user, overlays } = setup;
-  const source = overlays.get(name);
-  if (!source) return [];
+/** The settings of `source` that the base lacks. An approval policy is one setting, even when it is a table. */
+function settingsToFold({ doc: { data: base } }: ConfigFile, source: ConfigFile): Leaf[] {
   const { profile: _, profiles: __, approval_policy: policy, ...settings } = source.doc.data;
   const leaves = [
     ...(policy === undefined ? [] : [{ path: ['approval_policy'], value: policy }]),
     ...leavesOf(settings),
-  ].filter(
-    ({ path, value }) =>
-      !sameValue(valueAt(user.doc.data, path), value) ||
-      (isSelector(path) && SELECTORS.every((key) => user.doc.data[key])),
+  ];
+  // A base with both selectors may hold the same line and still obey the other.
+  const hasBothSelectors = SELECTORS.every((key) => base[key]);
+  return leaves.filter(
+    ({ path, value }) => !sameValue(valueAt(base, path), value) || (isSelector(path) && hasBothSelectors),
   );
+}
+
+function folding(setup: Setup, catalog: Catalog, name: string): RepairOption[] {
+  const { user, overlays } = setup;
+  const source = overlays.get(name);
+  if (!source) return [];
+  const leaves = settingsToFold(user, source);
   const pins = [...overlays.values()].flatMap((file) => (file === source ? [] : pinsOf(setup, file, leaves, catalog)));
-  const without = (withheld: Leaf[]): RepairOption & { changes: KeyChange[] } => {
-    const kept = pins.filter(({ folded }) => !withheld.includes(folded));
-    const pinning = kept.flatMap(({ file, path, value }) =>
+  const foldingAllBut = (withheld: Leaf[]): RepairOption & { changes: KeyChange[] } => {
+    const needed = pins.filter(({ folded }) => !withheld.includes(folded));
+    const pinning = needed.flatMap(({ file, path, value }) =>
       value === undefined ? [] : inFile(file.path, [{ op: 'set', path, value }]),
     );
-    const edits = baseEdits(
-      user,
-      source,
-      leaves.filter((leaf) => !withheld.includes(leaf)),
-    );
-    return { changes: [...pinning, ...inFile(user.path, edits)], caveat: caveatOf(setup, name, withheld, kept) };
+    const folded = leaves.filter((leaf) => !withheld.includes(leaf));
+    const changes = [...pinning, ...inFile(user.path, baseEdits(user, source, folded))];
+    return { changes, caveat: caveatOf(setup, name, withheld, needed) };
   };
+  // Hooks are never folded: they add up, so they would run in every profile, and twice in this one.
   const hooks = leaves.filter(({ path }) => addsUp(path));
-  const unpinned = leaves.filter((leaf) => pins.some(({ folded, value }) => folded === leaf && value === undefined));
+  const unpinnable = leaves.filter((leaf) => pins.some(({ folded, value }) => folded === leaf && value === undefined));
   const approval = leaves.filter(({ path }) => path[0] === 'approval_policy');
-  const ways = [unpinned, [...unpinned, ...approval], [], approval].map((withheld) => without([...hooks, ...withheld]));
+  // Best is to withhold what other profiles could not undo. If that loosens plain `codex`, they get it after all.
+  const ways = [unpinnable, [...unpinnable, ...approval], [], approval].map((withheld) =>
+    foldingAllBut([...hooks, ...withheld]),
+  );
   const safe = ways.find(({ changes }) => loosenedBy(changes, setup, previewChanges(setup, changes)).length === 0);
   return safe ? [safe] : ways.slice(0, 1);
 }

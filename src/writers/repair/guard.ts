@@ -1,27 +1,27 @@
 import type { Change } from '../../model/config/change.ts';
 import { isProjectFile, profileAt } from '../../model/config/files.ts';
 import { type Resolution, resolve } from '../../model/config/resolve.ts';
+import { fits, shapeAt } from '../../model/config/schema.ts';
 import { fileAt, type Setup } from '../../model/config/setup.ts';
-import { programsIn } from '../../model/programs.ts';
-import { loosenings } from '../../model/subjects/access/compare.ts';
-import { modeOf } from '../../model/subjects/access/policy.ts';
+import { distinctEffects, type Effect, effectsOf, type Launch, loosens, topicOf } from '../../model/effects.ts';
+import { FIELDS } from '../../model/subjects/fields.ts';
 import { isProfileName } from '../../model/subjects/profiles/names.ts';
-import { matchAt } from '../../model/subjects/trust/lookup.ts';
-import { entriesAt, type KeyPath, newTable, sameValue, type TomlTable, valueAt } from '../../toml/values.ts';
-import { asLastLoaded, NEVER_READ_IN_TABLES, withData } from './last-loaded.ts';
+import { newTrust } from '../../model/subjects/trust/compare.ts';
+import { type KeyPath, type TomlTable, valueAt } from '../../toml/values.ts';
+import { asLastLoaded, withData } from './last-loaded.ts';
 
-/** No other key has a say in what `loosenings` compares. */
-const GUARDED_KEYS = [
-  ...NEVER_READ_IN_TABLES,
-  'mcp_servers',
-  ...['approval_policy', 'approvals_reviewer', 'sandbox_mode', 'features', 'web_search', 'profile', 'profiles'],
-];
+/** The top-level keys under which a change can loosen anything. */
+const GUARDED_KEYS: ReadonlySet<unknown> = new Set([
+  'profile',
+  'profiles',
+  ...Object.entries(FIELDS).flatMap(([key, { stricter, combined }]) => (stricter || combined ? key.split('.', 1) : [])),
+]);
 
 export function pathsOf(change: Change): KeyPath[] {
   return change.op === 'write' ? [[]] : change.op === 'move' ? [change.from, change.to] : [change.path];
 }
 
-/** Codex's defaults differ by trust, so a folder of each level stands in for all the folders that are not this one. */
+/** Codex's defaults differ by trust, so one made-up folder for each level stands for all other folders. */
 function inAnyFolder(setup: Setup): Setup[] {
   const folder = ':folder';
   return [undefined, 'trusted', 'untrusted'].map((level) => {
@@ -31,10 +31,11 @@ function inAnyFolder(setup: Setup): Setup[] {
   });
 }
 
-/** Each way of starting Codex, in each kind of folder, by a name that is the same for two setups. */
-function launchesOf(written: Setup, assumeTrust: boolean, files: readonly string[]): Map<string, Resolution> {
+/** Each way of starting Codex that a change to `files` reaches, under a name that is the same before and after it. */
+function waysToStart(written: Setup, files: readonly string[]): Map<string, Resolution> {
   const { setup, defaultProfile } = asLastLoaded(written);
-  const here = setup.project.folders.length > 0 ? [setup, ...(assumeTrust ? [{ ...setup, assumeTrust }] : [])] : [];
+  const onceTrusted = files.some((file) => isProjectFile(setup, file)) ? [{ ...setup, assumeTrust: true }] : [];
+  const here = setup.project.folders.length > 0 ? [setup, ...onceTrusted] : [];
   const changed = files.map((file) => profileAt(setup, file));
   // A change to overlays alone reaches only those, and any that still selects another.
   const isReached = (name: string): boolean =>
@@ -47,54 +48,45 @@ function launchesOf(written: Setup, assumeTrust: boolean, files: readonly string
   );
 }
 
-/** Most fixes leave most launches as they were, and comparing access path by path is slow. */
-function isAlike(a: Resolution, b: Resolution): boolean {
-  const isSame = (key: string): boolean => key.startsWith('profile') || sameValue(a.merged[key], b.merged[key]);
-  return a.access.system === b.access.system && GUARDED_KEYS.every(isSame);
+/** The made-up folders hide the real trust entries, so those are compared file by file. */
+function trustGained(before: Setup, after: Setup, file: string): Effect[] {
+  const was = fileAt(before, file).doc.data;
+  // A folder whose mark Codex could not read was not meant to be trusted, so "untrusted" only mends the mark.
+  const isMended = ({ key, after: level }: Effect): boolean => {
+    const written = valueAt(was, key) ?? valueAt(was, key.slice(0, -1));
+    return level === 'untrusted' && typeof written === 'string' && written !== 'trusted';
+  };
+  return isProjectFile(after, file) ? [] : newTrust(was, fileAt(after, file).doc.data).filter((one) => !isMended(one));
 }
 
-/** Asking before every command is gone from Codex. Asking before every write is what stands in for it. */
-function withStandIn(before: Resolution, { access }: Resolution): Resolution {
-  const isReadOnly = modeOf(access) === 'read-only' && !access.network;
-  if (before.approval.policy !== 'untrusted' || !isReadOnly) return before;
-  return { ...before, approval: { ...before.approval, policy: 'on-request' } };
-}
-
-/** Even an `untrusted` entry turns Codex's default from read-only to writing. */
-function newTrust(before: TomlTable, after: TomlTable): string[] {
-  if (before.projects === after.projects) return [];
-  return entriesAt(after, ['projects']).flatMap(([key]) => {
-    const { level } = matchAt(after, key);
-    const written = valueAt(before, ['projects', key, 'trust_level']) ?? valueAt(before, ['projects', key]);
-    // A mark that Codex could not read is mended, not added.
-    const isMended = level === 'untrusted' && typeof written === 'string' && written !== 'trusted';
-    return level && level !== matchAt(before, key).level && !isMended
-      ? `${key} is ${level}, so commands can write there by default`
-      : [];
-  });
-}
-
-/** Trust was given for what a project's file ran then. */
-function newPrograms(before: TomlTable, after: TomlTable): string[] {
-  const unnamed = (line: string): string => line.replace(/ \([^(]*\)$/, '');
-  const known = new Set(programsIn(before).map(unnamed));
-  return programsIn(after).filter((line) => !known.has(unnamed(line)));
-}
-
-/** What `changes`, which turn `before` into `after`, allow that was not allowed when the files last loaded. */
-export function loosenedBy(changes: readonly Change[], before: Setup, after: Setup): string[] {
+/** Every effect of `changes`, which turn `before` into `after`, against what the files meant when they last loaded. */
+export function effectsOfFix(changes: readonly Change[], before: Setup, after: Setup): Effect[] {
   const files = [...new Set(changes.map(({ file }) => file))];
-  const inFiles = files.flatMap((file) => {
-    const [was = newTable(), is = newTable()] = [before, after].map((setup) => fileAt(setup, file).doc.data);
-    return isProjectFile(after, file) ? newPrograms(was, is) : newTrust(was, is);
-  });
-  if (!changes.flatMap(pathsOf).some(([key]) => key === undefined || GUARDED_KEYS.includes(String(key))))
-    return inFiles;
-  const assumeTrust = files.some((file) => isProjectFile(after, file));
-  const earlier = launchesOf(before, assumeTrust, files);
-  const inLaunches = [...launchesOf(after, assumeTrust, files)].flatMap(([name, is]) => {
+  const earlier = waysToStart(before, files);
+  const launches = [...waysToStart(after, files)].flatMap(([name, is]): Launch[] => {
     const was = earlier.get(name);
-    return was && !isAlike(was, is) ? loosenings(withStandIn(was, is), is) : [];
+    return was ? [[was, is]] : [];
   });
-  return [...new Set([...inFiles, ...inLaunches])];
+  const effects = effectsOf(launches).filter(({ kind }) => kind !== 'trust');
+  return distinctEffects([...files.flatMap((file) => trustGained(before, after, file)), ...effects]);
+}
+
+/** A value that Codex could not read held nothing back, and a hook that still runs the same command is not new. */
+function onlyMends({ kind, key, before }: Effect): boolean {
+  if (before === undefined) return false;
+  const shape = shapeAt(key);
+  return kind === 'hook' || ((kind === 'guard' || kind === 'program') && shape !== undefined && !fits(shape, before));
+}
+
+/**
+ * The effects that a repair may not have unasked. The user wrote their own files, so there only a loosening counts.
+ * In a project's file a new program counts too: trust was given for what the file ran then.
+ */
+export function loosenedBy(changes: readonly Change[], before: Setup, after: Setup): Effect[] {
+  const inProject = changes.some(({ file }) => isProjectFile(after, file));
+  const mayLoosen = changes.flatMap(pathsOf).some(([key]) => key === undefined || GUARDED_KEYS.has(key));
+  if (!inProject && !mayLoosen) return [];
+  return effectsOfFix(changes, before, after).filter(
+    (effect) => (loosens(effect) || (inProject && topicOf(effect) === 'programs')) && !onlyMends(effect),
+  );
 }

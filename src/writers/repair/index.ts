@@ -3,9 +3,10 @@ import { type Finding, identityOf, MAX_FIXES } from '../../model/checks/finding.
 import type { Change } from '../../model/config/change.ts';
 import { fileAt, ownFiles, type Setup } from '../../model/config/setup.ts';
 import type { Host } from '../../model/host.ts';
+import type { Candidate } from './choose.ts';
 import { type Examination, examine } from './examine.ts';
 import type { RepairContext, RepairOptions, RepairQuestion } from './options.ts';
-import { Rounds, writesTo } from './rounds.ts';
+import { overlap, type Progress, runRounds } from './rounds.ts';
 
 export interface Repair {
   changes: Change[];
@@ -21,69 +22,90 @@ export interface Repair {
   caveats: string[];
 }
 
-/** A key that was moved to where Codex reads it can turn out to stop Codex. Such a move is taken back. */
-function harmlessRounds({ setup, recoveries, findings }: Examination, context: RepairContext): Rounds {
-  const costly = findings.filter(({ fixes = [] }) => fixes.some(({ loosens }) => loosens === undefined));
-  const hopeless = ownFiles(setup).filter(
-    ({ path, fault }) => fault || costly.filter(({ file }) => file === path).length > MAX_FIXES,
-  );
-  const guessed = recoveries.flatMap(({ file, isMended }) => (isMended ? [] : file));
-  // With the base unknown, nothing can be said of what a change to a layer above it would do.
-  const isBaseUnknown = setup.user.fault !== undefined || guessed.includes(setup.user);
-  const barred = new Set((isBaseUnknown ? ownFiles(setup) : [...hopeless, ...guessed]).map(({ path }) => path));
-  const known = new Set(findings.map(identityOf));
-  for (;;) {
-    const rounds = new Rounds(setup, context, barred);
-    const uncovered = rounds.findings.filter((one) => one.impact === 'fatal' && !known.has(identityOf(one)));
-    const harmful = rounds.applied.filter((fix) => uncovered.some((finding) => writesTo(fix, finding)));
-    if (harmful.length === 0) return rounds;
-    for (const { key } of harmful) barred.add(key);
-  }
-}
-
-/** The user's file comes last: it is the one that gives settings away. */
-function writesBetween(before: Setup, after: Setup, unsaved: readonly string[]): Change[] {
-  return ownFiles(after)
-    .toReversed()
-    .filter(({ path, text }) => text !== fileAt(before, path).text && !unsaved.includes(path))
-    .map(({ path, text }) => ({ op: 'write', file: path, text }));
-}
-
 /** Every fault, and the changes that mend all that can be mended without losing or loosening anything. */
 export function planRepair(setup: Setup, catalog: Catalog, host: Host, options: RepairOptions = {}): Repair {
   const context = { ...options, catalog, host };
   const examination = examine(setup, context);
-  const { recoveries, findings, placed } = examination;
-  const rounds = harmlessRounds(examination, context);
-  const unsaved = recoveries.flatMap(({ file, isMended }) => (isMended ? [] : file.path));
-  const found = findings.map(placed);
-  const onDisk = new Map(findings.map((finding, index) => [identityOf(finding), found[index]]));
-  // A setting that has only moved to another file takes its finding along.
-  const remaining = new Set(
-    rounds.findings.map((one) => (onDisk.has(identityOf(one)) ? identityOf(one) : one.message)),
-  );
-  const isFixed = (finding: Finding): boolean => !remaining.has(identityOf(finding)) && !remaining.has(finding.message);
-  const questions = [...rounds.questions.values()].map((question) => ({
-    ...question,
-    finding: onDisk.get(identityOf(question.finding)) ?? { ...question.finding, line: undefined },
-  }));
-  const syntaxQuestions = recoveries
-    .flatMap((one) => one.questions)
-    .map((question) => {
-      const { file, line, message } = question.finding;
-      const worded = found.find((one) => one.file === file && one.line === line && one.message.endsWith(message));
-      return { ...question, finding: worded ?? question.finding };
-    });
-  const caveats = [...recoveries, ...rounds.applied.map(({ option }) => option)].flatMap(({ caveat }) => caveat ?? []);
+  const end = repairWithoutHarm(examination, context);
+
+  const { findings, recoveries, guessed, onDisk } = examination;
+  const isSaved = ({ file }: { file: string }): boolean => !guessed.includes(file);
+  const found = findings.map(onDisk);
+  const mended = mendedAmong(findings, end.findings);
+  const caveats = [...recoveries, ...end.applied.map(({ option }) => option)].flatMap(({ caveat }) => caveat ?? []);
   return {
-    changes: writesBetween(setup, rounds.setup, unsaved),
+    changes: writesBetween(setup, end.setup).filter(isSaved),
     found,
-    fixed: found.filter(({ file }, index) => !unsaved.includes(file) && findings[index] && isFixed(findings[index])),
-    left: [
-      ...found.filter(({ file }) => unsaved.includes(file)),
-      ...rounds.findings.filter(({ file }) => !unsaved.includes(file)),
-    ],
-    questions: [...syntaxQuestions, ...questions],
+    fixed: found.filter((finding, index) => mended[index] && isSaved(finding)),
+    left: [...found.filter((finding) => !isSaved(finding)), ...end.findings.filter(isSaved)],
+    questions: [...syntaxQuestions(examination, found), ...fixQuestions(end, findings, found)],
     caveats: [...new Set(caveats)],
   };
+}
+
+/** A key that was moved to where Codex reads it can turn out to stop Codex. The repair then starts over without it. */
+function repairWithoutHarm(examination: Examination, context: RepairContext): Progress {
+  const withdrawn = new Set<string>();
+  const limits = { agreed: context.agreed ?? new Set<string>(), lockedFiles: lockedFiles(examination), withdrawn };
+  const known = new Set(examination.findings.map(identityOf));
+  for (;;) {
+    const end = runRounds(examination.setup, context, limits);
+    const newlyFatal = end.findings.filter((finding) => finding.impact === 'fatal' && !known.has(identityOf(finding)));
+    const harmful = end.applied.filter((fix) => newlyFatal.some((finding) => movesKeyOf(finding, fix)));
+    if (harmful.length === 0) return end;
+    for (const { key } of harmful) withdrawn.add(key);
+  }
+}
+
+/** The files whose keys are left alone: those that cannot be read for certain, and those with too many faults. */
+function lockedFiles({ setup, findings, guessed }: Examination): Set<string> {
+  const files = ownFiles(setup);
+  const fixable = findings.filter(({ fixes = [] }) => fixes.length > 0);
+  const unknown = [...guessed, ...files.flatMap(({ path, fault }) => (fault ? path : []))];
+  // Every other file lies on top of the user's, so without that one no change to them can be judged.
+  if (unknown.includes(setup.user.path)) return new Set(files.map(({ path }) => path));
+  const hopeless = files.filter(({ path }) => fixable.filter(({ file }) => file === path).length > MAX_FIXES);
+  return new Set([...unknown, ...hopeless.map(({ path }) => path)]);
+}
+
+function movesKeyOf({ file, path = [] }: Finding, { option }: Candidate): boolean {
+  return option.changes.some((change) => change.op === 'move' && overlap(change, { op: 'remove', file, path }));
+}
+
+/** For each finding of `before`, whether it is gone. One that has moved to another file with its key is not. */
+function mendedAmong(before: Finding[], after: Finding[]): boolean[] {
+  const inAnyFile = (finding: Finding): string => identityOf({ ...finding, file: '' });
+  const old = new Set(before.map(identityOf));
+  const staying = new Set(after.map(identityOf));
+  const moved = new Set(after.filter((finding) => !old.has(identityOf(finding))).map(inAnyFile));
+  return before.map((finding) => !staying.has(identityOf(finding)) && !moved.has(inAnyFile(finding)));
+}
+
+/** The user's file comes last: settings leave it for other files, and a crash in between must lose none. */
+function writesBetween(before: Setup, after: Setup): Change[] {
+  return ownFiles(after)
+    .toReversed()
+    .filter(({ path, text }) => text !== fileAt(before, path).text)
+    .map(({ path, text }) => ({ op: 'write', file: path, text }));
+}
+
+/** Each question with its finding as that is reported. A fault of syntax has no key, so its place identifies it. */
+function syntaxQuestions({ recoveries }: Examination, found: Finding[]): RepairQuestion[] {
+  return recoveries.flatMap(({ questions, findings }) =>
+    questions.map(({ finding, ...question }) => {
+      const isThere = ({ id, file, line }: Finding): boolean =>
+        id === finding.id && file === finding.file && line === finding.line;
+      const position = findings.filter(isThere).indexOf(finding);
+      return { ...question, finding: found.filter(isThere)[position] ?? finding };
+    }),
+  );
+}
+
+/** Each question with its finding at the line on disk. A finding that another fix uncovered has no such line. */
+function fixQuestions({ questions }: Progress, findings: Finding[], found: Finding[]): RepairQuestion[] {
+  const reported = new Map(findings.map((finding, index) => [identityOf(finding), found[index]]));
+  return [...questions.values()].map(({ finding, ...question }) => ({
+    ...question,
+    finding: reported.get(identityOf(finding)) ?? { ...finding, line: undefined },
+  }));
 }

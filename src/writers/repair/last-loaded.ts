@@ -32,7 +32,7 @@ export function asOverlay({ user, machine }: Setup, { name, table, target }: Leg
   };
 }
 
-/** The setup with each legacy table as an overlay, and the profile that plain `codex` used. */
+/** What the files meant to a Codex that still read legacy profiles: each table as an overlay, and the default one. */
 export function asLastLoaded(setup: Setup): { setup: Setup; defaultProfile: string | undefined } {
   const legacy = legacyProfiles(setup);
   const tables = legacy.map((profile) => {

@@ -3,6 +3,8 @@ import type { Finding, Fix } from '../../model/checks/finding.ts';
 import type { Check } from '../../model/checks/input.ts';
 import type { Change } from '../../model/config/change.ts';
 import type { Setup } from '../../model/config/setup.ts';
+import { listEffects } from '../../model/effect-words.ts';
+import type { Effect } from '../../model/effects.ts';
 import type { Host } from '../../model/host.ts';
 
 /** A fix that may also replace whole files. */
@@ -17,6 +19,8 @@ export interface RepairQuestion {
   /** What a yes brings about, as a sentence. */
   outcome: string;
 }
+
+export const outcomeOf = (effects: readonly Effect[]): string => `With that fix, ${listEffects(effects)}.`;
 
 /** A text from the history that parses. */
 export interface GoodCopy {

@@ -1,6 +1,7 @@
 import type { Finding } from '../../model/checks/finding.ts';
-import { type ConfigFile, configFile, type Setup, withFile } from '../../model/config/setup.ts';
-import { listOf } from '../../model/words.ts';
+import { type ConfigFile, configFile, fileAt, type Setup, withFile } from '../../model/config/setup.ts';
+import { listEffects } from '../../model/effect-words.ts';
+import type { Effect } from '../../model/effects.ts';
 import { applyToData } from '../../toml/edits.ts';
 import { formatKey } from '../../toml/keys.ts';
 import type { Prefer } from '../../toml/repair/duplicates.ts';
@@ -8,7 +9,7 @@ import { repairToml, type SyntaxFault, type SyntaxRepair } from '../../toml/repa
 import { leavesOf } from '../../toml/values.ts';
 import { loosenedBy } from './guard.ts';
 import { withData } from './last-loaded.ts';
-import type { GoodCopy, RepairOptions, RepairQuestion } from './options.ts';
+import { type GoodCopy, outcomeOf, type RepairOptions, type RepairQuestion } from './options.ts';
 
 /** What can be read of a file that does not parse. */
 export interface Recovery {
@@ -47,13 +48,13 @@ function questionsOn(finding: Finding, { path = [], conflict, kind, line }: Synt
   return [keeping('first', conflict.firstLine, line), keeping('second', line, conflict.firstLine)];
 }
 
-function allowedBy(setup: Setup, before: ConfigFile, after: ConfigFile): string[] {
+function allowedBy(setup: Setup, before: ConfigFile, after: ConfigFile): Effect[] {
   const change = { op: 'write', file: after.path, text: after.text } as const;
   return loosenedBy([change], withFile(setup, before), withFile(setup, after));
 }
 
 /** What the values that had no quotes allow once they have them. Codex has never read those lines. */
-function allowedByQuoting(setup: Setup, file: ConfigFile, { faults, doc, lineBefore }: SyntaxRepair): string[] {
+function allowedByQuoting(setup: Setup, file: ConfigFile, { faults, doc, lineBefore }: SyntaxRepair): Effect[] {
   const lines = new Set(
     faults.flatMap(({ kind, line, repaired }) => (kind === 'unquoted-value' && repaired ? line : [])),
   );
@@ -66,50 +67,63 @@ function allowedByQuoting(setup: Setup, file: ConfigFile, { faults, doc, lineBef
   return allowedBy(setup, withData(file, without), file);
 }
 
-export function recoverSyntax(setup: Setup, path: string, text: string, { agreed, goodCopy }: RepairOptions): Recovery {
-  const prefer: Prefer = (key, first, second) => {
+/** Of two values for one key, "untrusted" always wins. Any other choice is the user's. */
+function preference(path: string, agreed: ReadonlySet<string>): Prefer {
+  return (key, first, second) => {
     const isTrust = key.at(-1) === 'trust_level' && [first, second].includes('untrusted');
     if (isTrust) return first === 'untrusted' ? 'first' : 'second';
-    return (['first', 'second'] as const).find((side) => agreed?.has(`${path} ${formatKey(key)} ${side}`));
+    return (['first', 'second'] as const).find((side) => agreed.has(`${path} ${formatKey(key)} ${side}`));
   };
-  const repair = repairToml(text, { prefer });
-  const isOpen = ({ repaired, line }: SyntaxFault): boolean => !repaired && !agreed?.has(`${path} line ${line}`);
+}
+
+/** The recovery with an older copy in place of the damaged file, or else with the question whether to take it. */
+function withCopy(
+  setup: Setup,
+  recovery: Recovery,
+  copy: GoodCopy,
+  finding: Finding,
+  agreed: ReadonlySet<string>,
+): Recovery {
+  const { path } = recovery.file;
+  const key = `${path} restore`;
+  const file = configFile(path, copy.text);
+  const regained = allowedBy(setup, configFile(path, ''), file);
+  // A file of nothing but NUL bytes has nothing to lose, but the copy may be older than a change that narrowed access.
+  const isBlank = !/[^\0\s]/.test(fileAt(setup, path).text ?? '');
+  if (agreed.has(key) || (isBlank && regained.length === 0)) {
+    const caveat = `The copy of ${dayOf(copy)} takes the place of the damaged file.`;
+    return { file, isMended: true, findings: recovery.findings, questions: [], caveat, lineBefore: () => undefined };
+  }
+  const effect = regained.length > 0 ? ` With it, ${listEffects(regained)}.` : '';
+  const outcome = `The copy of ${dayOf(copy)} replaces the file, and later edits are lost.${effect}`;
+  return { ...recovery, questions: [...recovery.questions, { key, finding, outcome }] };
+}
+
+/** Mends what has one plain meaning. The rest stays open: each such fault is a question, and the text only a guess. */
+export function recoverSyntax(setup: Setup, path: string, text: string, options: RepairOptions): Recovery {
+  const { agreed = new Set<string>(), goodCopy } = options;
+  const repair = repairToml(text, { prefer: preference(path, agreed) });
+  const isOpen = ({ repaired, line }: SyntaxFault): boolean => !repaired && !agreed.has(`${path} line ${line}`);
   const copy = repair.faults.some(isOpen) ? goodCopy?.(path) : undefined;
   const faults = repair.faults.map((fault) => {
     const finding = findingOf(path, fault);
     return { fault, finding: { ...finding, remedy: finding.remedy + copyHint(isOpen(fault) ? copy : undefined) } };
   });
-  const findings = faults.map(({ finding }) => finding);
   const open = faults.filter(({ fault }) => isOpen(fault));
-  const restore = `${path} restore`;
-  const restored = configFile(path, copy?.text);
-  const regained = copy ? allowedBy(setup, configFile(path, ''), restored) : [];
-  // A file of nothing but NUL bytes has nothing to lose, but the copy may be older than a change that narrowed access.
-  if (copy && (agreed?.has(restore) || (!/[^\0\s]/.test(text) && regained.length === 0))) {
-    const caveat = `The copy of ${dayOf(copy)} takes the place of the damaged file.`;
-    return { file: restored, isMended: true, findings, questions: [], caveat, lineBefore: () => undefined };
-  }
-  const effect = regained.length > 0 ? ` With it, ${listOf(regained)}.` : '';
-  const restoring = open.slice(0, 1).flatMap(({ finding }) =>
-    copy
-      ? {
-          key: restore,
-          finding,
-          outcome: `The copy of ${dayOf(copy)} replaces the file, and later edits are lost.${effect}`,
-        }
-      : [],
-  );
+
   const file = { path, text: repair.text, doc: repair.doc };
-  const quote = `${path} quote`;
-  const gained = agreed?.has(quote) ? [] : allowedByQuoting(setup, file, repair);
+  const quoteKey = `${path} quote`;
+  const gained = agreed.has(quoteKey) ? [] : allowedByQuoting(setup, file, repair);
   const quoting = faults
     .filter(({ fault }) => gained.length > 0 && fault.kind === 'unquoted-value')
-    .map(({ finding }) => ({ key: quote, finding, outcome: `With that fix, ${listOf(gained)}.` }));
-  return {
+    .map(({ finding }) => ({ key: quoteKey, finding, outcome: outcomeOf(gained) }));
+
+  const recovery: Recovery = {
     file,
     isMended: open.length === 0 && quoting.length === 0,
-    findings,
-    questions: [...open.flatMap(({ finding, fault }) => questionsOn(finding, fault)), ...quoting, ...restoring],
+    findings: faults.map(({ finding }) => finding),
+    questions: [...open.flatMap(({ finding, fault }) => questionsOn(finding, fault)), ...quoting],
     lineBefore: repair.lineBefore,
   };
+  return copy && open[0] ? withCopy(setup, recovery, copy, open[0].finding, agreed) : recovery;
 }

@@ -1,144 +1,109 @@
-import { type Finding, identityOf } from '../../model/checks/finding.ts';
-import { type Change, type KeyChange, previewChanges } from '../../model/config/change.ts';
+import type { Finding } from '../../model/checks/finding.ts';
+import type { Change } from '../../model/config/change.ts';
 import type { Setup } from '../../model/config/setup.ts';
-import { Failure } from '../../model/failure.ts';
-import { listOf } from '../../model/words.ts';
-import { EditError } from '../../toml/edits.ts';
 import { startsWith } from '../../toml/values.ts';
 import { makePlan } from '../plan.ts';
+import { type Candidate, chooseFix, isKeyChange, type Limits, tryFix, unlessRefused } from './choose.ts';
 import { findingsIn } from './examine.ts';
 import { foldProfile } from './fold-profile.ts';
-import { loosenedBy, pathsOf } from './guard.ts';
+import { pathsOf } from './guard.ts';
 import { moveProfile } from './move-profile.ts';
 import type { RepairContext, RepairOption, RepairQuestion } from './options.ts';
 
-/** One fix uncovers the next only a few times over. */
+/** A fix can uncover another fault, but never in a chain this long. */
 const MAX_ROUNDS = 25;
 
-export interface Applied {
-  key: string;
-  option: RepairOption;
+/** A repair under way. Each step updates it, and returns whether it made a fix. */
+export interface Progress {
+  setup: Setup;
+  /** As of the start of the round. */
+  findings: Finding[];
+  readonly applied: Candidate[];
+  readonly questions: Map<string, RepairQuestion>;
+  readonly limits: Limits;
 }
 
-/** Undefined when the edits do not fit the file. */
-function unlessRefused<Result>(edit: () => Result): Result | undefined {
-  try {
-    return edit();
-  } catch (error) {
-    if (error instanceof EditError || error instanceof Failure) return undefined;
-    throw error;
-  }
-}
-
-const isKeyChange = (change: Change): change is KeyChange => change.op !== 'write';
-
-function overlap(a: Change, b: Change): boolean {
+export function overlap(a: Change, b: Change): boolean {
   return (
     a.file === b.file &&
     pathsOf(a).some((one) => pathsOf(b).some((other) => startsWith(one, other) || startsWith(other, one)))
   );
 }
 
-/** Applies fixes until none is left that can be made unasked. */
-export class Rounds {
-  readonly applied: Applied[] = [];
-  readonly questions = new Map<string, RepairQuestion>();
-  findings: Finding[] = [];
-
-  constructor(
-    public setup: Setup,
-    private readonly context: RepairContext,
-    /** Files that must not change, and fixes that must not be made. */
-    private readonly barred: ReadonlySet<string>,
-  ) {
-    this.findings = findingsIn(setup, context);
-    // Legacy tables move first and the default profile is folded in last, so each fault is mended in one place.
-    for (let round = 0; round < MAX_ROUNDS && (this.moveProfiles() || this.fixKeys() || this.foldDefault()); round++) {
-      this.findings = findingsIn(this.setup, context);
-    }
-  }
-
-  private moveProfiles(): boolean {
-    const tables = this.findings.filter(({ id, file }) => id === 'legacy-profile' && file === this.setup.user.path);
-    return tables.filter((table) => this.fixAlone(table, () => moveProfile(this.setup, table.path?.[1]))).length > 0;
-  }
-
-  private foldDefault(): boolean {
-    const own = this.findings.filter(({ file }) => file === this.setup.user.path);
-    const selector = own.find(({ id }) => id === 'default-profile');
-    if (!selector || own.some(({ id }) => id === 'legacy-profile')) return false;
-    return this.fixAlone(selector, () => foldProfile(this.setup, this.context.catalog));
-  }
-
-  private fixAlone(finding: Finding, options: () => RepairOption[]): boolean {
-    const chosen = this.choose(finding, unlessRefused(options) ?? [], this.setup);
-    if (!chosen || chosen.option.changes.every(isKeyChange)) return chosen !== undefined && this.splice([chosen]);
-    // Changes to whole files were spliced to be judged.
-    this.setup = chosen.after;
-    this.applied.push(chosen);
-    return true;
-  }
-
-  /** Fixes that touch different keys are judged on the data alone, and spliced together. */
-  private fixKeys(): boolean {
-    const batch: Applied[] = [];
-    let previewed = this.setup;
-    for (const finding of this.findings.filter(({ file }) => !this.barred.has(file))) {
-      const fixes = (finding.fixes ?? []).filter(({ discards }) => !(discards && finding.fromSnapshot));
-      // A fix was worked out before the others of its batch, so one that meets their keys waits a round.
-      const isStale = ({ changes }: RepairOption): boolean =>
-        batch.some(({ option }) => option.changes.some((made) => changes.some((change) => overlap(change, made))));
-      const chosen = fixes[0] && !isStale(fixes[0]) ? this.choose(finding, fixes, previewed) : undefined;
-      if (!chosen || isStale(chosen.option)) continue;
-      batch.push(chosen);
-      previewed = chosen.after;
-    }
-    return batch.length > 0 && (this.splice(batch) || batch.some((one) => this.spliceIfSafe(one)));
-  }
-
-  /** Taken out of its batch, a fix has lost the company that it was judged in. */
-  private spliceIfSafe(one: Applied): boolean {
-    return this.judge(one, this.setup)?.loosened.length === 0 && this.splice([one]);
-  }
-
-  private splice(batch: Applied[]): boolean {
-    const plan = unlessRefused(() =>
-      makePlan(
-        this.setup,
-        batch.flatMap(({ option }) => option.changes),
-      ),
-    );
-    if (!plan || plan.updates.length === 0) return false;
-    this.setup = plan.after;
-    this.applied.push(...batch);
-    return true;
-  }
-
-  private judge({ key, option }: Applied, before: Setup): { after: Setup; loosened: string[] } | undefined {
-    const { changes, loosens, onlyDenies } = option;
-    if (this.barred.has(key) || changes.some(({ file }) => this.barred.has(file))) return undefined;
-    const isAgreed = this.context.agreed?.has(key);
-    if (loosens !== undefined && !isAgreed) return { after: before, loosened: [loosens] };
-    const after = unlessRefused(() =>
-      changes.every(isKeyChange) ? previewChanges(before, changes) : makePlan(before, changes).after,
-    );
-    return after && { after, loosened: isAgreed || onlyDenies ? [] : loosenedBy(changes, before, after) };
-  }
-
-  /** The first option that loosens nothing. The best one becomes a question when it does loosen. */
-  private choose(finding: Finding, options: RepairOption[], before: Setup): (Applied & { after: Setup }) | undefined {
-    for (const [index, option] of options.entries()) {
-      const key = `${identityOf(finding)} ${index}`;
-      const verdict = this.judge({ key, option }, before);
-      this.questions.delete(key);
-      if (verdict?.loosened.length === 0) return { key, option, after: verdict.after };
-      if (verdict && index === 0)
-        this.questions.set(key, { key, finding, outcome: `With that fix, ${listOf(verdict.loosened)}.` });
-    }
-    return undefined;
-  }
+/** Edits the text of the files. */
+function apply(progress: Progress, batch: Candidate[]): boolean {
+  const changes = batch.flatMap(({ option }) => option.changes);
+  const plan = unlessRefused(() => makePlan(progress.setup, changes));
+  if (!plan || plan.updates.length === 0) return false;
+  progress.setup = plan.after;
+  progress.applied.push(...batch);
+  return true;
 }
 
-export function writesTo({ option }: Applied, { file, path = [] }: Finding): boolean {
-  return option.changes.some((change) => change.op === 'move' && overlap(change, { op: 'remove', file, path }));
+function fixAlone(progress: Progress, finding: Finding, options: () => RepairOption[]): boolean {
+  const chosen = chooseFix(finding, unlessRefused(options) ?? [], progress.setup, progress.limits, progress.questions);
+  if (!chosen) return false;
+  if (chosen.option.changes.every(isKeyChange)) return apply(progress, [chosen]);
+  // A fix that writes whole files was tried on their text, so its result is ready.
+  progress.setup = chosen.after;
+  progress.applied.push(chosen);
+  return true;
+}
+
+const inUserFile = ({ findings, setup }: Progress, id: string): Finding[] =>
+  findings.filter((finding) => finding.id === id && finding.file === setup.user.path);
+
+/** Moves each `[profiles.NAME]` table to a file of its own. */
+function moveProfiles(progress: Progress): boolean {
+  const moved = inUserFile(progress, 'legacy-profile').filter((table) =>
+    fixAlone(progress, table, () => moveProfile(progress.setup, table.path?.[1])),
+  );
+  return moved.length > 0;
+}
+
+/** Chooses a fix for each finding, each on top of the ones before it. */
+function chooseBatch({ setup, findings, limits, questions }: Progress): Candidate[] {
+  const batch: Candidate[] = [];
+  // The checks worked out every fix from the same text. One that touches an earlier one's keys waits a round.
+  const mustWait = ({ changes }: RepairOption): boolean =>
+    batch.some(({ option }) => option.changes.some((made) => changes.some((change) => overlap(change, made))));
+  let previewed = setup;
+  for (const finding of findings.filter(({ file }) => !limits.lockedFiles.has(file))) {
+    // The snapshot may be older than the installed Codex, so its word alone is not enough to give a setting up.
+    const fixes = (finding.fixes ?? []).filter(({ discards }) => !(discards && finding.fromSnapshot));
+    if (!fixes[0] || mustWait(fixes[0])) continue;
+    const chosen = chooseFix(finding, fixes, previewed, limits, questions);
+    if (!chosen || mustWait(chosen.option)) continue;
+    batch.push(chosen);
+    previewed = chosen.after;
+  }
+  return batch;
+}
+
+function fixKeys(progress: Progress): boolean {
+  const batch = chooseBatch(progress);
+  if (batch.length === 0) return false;
+  if (apply(progress, batch)) return true;
+  // The batch does not fit the text, so one fix goes alone. It is judged again: it may have been safe only after others.
+  return batch.some(
+    (one) => tryFix(one, progress.setup, progress.limits)?.unagreed.length === 0 && apply(progress, [one]),
+  );
+}
+
+/** Replaces `profile = "NAME"` with that profile's settings, once every table has become a file. */
+function foldDefaultProfile(progress: Progress, { catalog }: RepairContext): boolean {
+  const [selector] = inUserFile(progress, 'default-profile');
+  if (!selector || inUserFile(progress, 'legacy-profile').length > 0) return false;
+  return fixAlone(progress, selector, () => foldProfile(progress.setup, catalog));
+}
+
+/** Checks and fixes in turns, until no fix is left that can be made unasked. */
+export function runRounds(setup: Setup, context: RepairContext, limits: Limits): Progress {
+  const progress: Progress = { setup, findings: findingsIn(setup, context), applied: [], questions: new Map(), limits };
+  for (let round = 0; round < MAX_ROUNDS; round++) {
+    // In this order a faulty key is mended once, in its profile's own file, before the fold copies it to the base.
+    if (!(moveProfiles(progress) || fixKeys(progress) || foldDefaultProfile(progress, context))) break;
+    progress.findings = findingsIn(progress.setup, context);
+  }
+  return progress;
 }

@@ -1,11 +1,23 @@
+import { isTable, newTable, type TomlTable, valueAt } from '../../../toml/values.ts';
+import { mergeTables } from '../../config/layers.ts';
 import type { Resolution } from '../../config/resolve.ts';
+import type { Comparison, Effect } from '../../effects.ts';
 import { type Machine, resolvePath, shortPath } from '../../paths.ts';
-import { listOf } from '../../words.ts';
-import { asksLess, describeApproval } from '../approval/policy.ts';
+import { changedKeys, judgeKey } from '../compare.ts';
+import { fieldAt } from '../fields.ts';
+import { selectedChain } from './checks/permission-profiles.ts';
 import { nameRules } from './describe.ts';
-import { exposures } from './exposure.ts';
 import { grantAt, pathsOf, type Sites } from './grants.ts';
-import { deniedBy, type Grant, isGlob, type PathRule, type SandboxPolicy, sameTarget } from './policy.ts';
+import {
+  deniedBy,
+  type Grant,
+  grantOf,
+  isGlob,
+  type PathRule,
+  proxyIsOn,
+  type SandboxPolicy,
+  sameTarget,
+} from './policy.ts';
 
 /** Stand-ins, so that a comparison holds for any project and not only for this one. */
 function anySites(machine: Machine): Sites {
@@ -38,47 +50,83 @@ function newlyGranted(grant: Grant, before: SandboxPolicy, after: SandboxPolicy,
   return [...new Set(candidates.map((path) => nameOf(path, sites)))];
 }
 
-function reachesMoreHosts(before: SandboxPolicy, { network, domains }: SandboxPolicy): boolean {
-  if (!network || !before.network) return network;
-  if (!before.domains) return false;
-  const { allowed, denied } = before.domains;
-  return (
-    !domains?.allowed.every((host) => allowed.includes(host)) || !denied.every((host) => domains.denied.includes(host))
-  );
+/** New write rules for names such as `:minimal`, which stand for paths that only Codex knows. */
+function unplacedWrites(before: SandboxPolicy, after: SandboxPolicy, sites: Sites): string[] {
+  return after.rules
+    .filter((rule) => rule.grant === 'write' && pathsOf(rule, after, sites).length === 0)
+    .flatMap(({ path }) => (grantOf(before, path) === 'write' ? [] : path));
 }
 
-/** What commands can do in `after` that they could not in `before`, each as a short clause. */
-export function widenings(before: SandboxPolicy, after: SandboxPolicy, machine: Machine): string[] {
+/** `before` says whether there was any network, and `after` lists the hosts that the proxy newly allows. */
+function moreNetwork(before: SandboxPolicy, { network, domains }: SandboxPolicy): Effect[] {
+  if (!network || (before.network && !before.domains)) return [];
+  const { allowed = [], denied = [] } = (before.network && before.domains) || {};
+  const added = domains?.allowed.filter((host) => !allowed.includes(host)) ?? [];
+  const isNoMore =
+    before.network && added.length === 0 && domains && denied.every((host) => domains.denied.includes(host));
+  return isNoMore ? [] : [{ kind: 'network', key: [], before: before.network, after: added }];
+}
+
+/** What commands can do in `after` that they could not in `before`. Places are listed by the names that screens use. */
+export function widenings(before: SandboxPolicy, after: SandboxPolicy, machine: Machine): Effect[] {
   if (!before.sandboxed) return [];
-  if (!after.sandboxed) return ['commands run with no sandbox'];
-  const network = reachesMoreHosts(before, after)
-    ? [`commands can reach ${before.network ? 'more of ' : ''}the network`]
-    : [];
+  if (!after.sandboxed) return [{ kind: 'no-sandbox', key: [] }];
   // Most changes leave every path as it was, and comparing them one by one is slow.
   const [was, is] = [before, after].map(({ rules, roots, globDepth }) =>
     JSON.stringify([rules, roots, String(globDepth)]),
   );
-  if (was === is) return network;
+  if (was === is) return moreNetwork(before, after);
   const sites = anySites(machine);
-  const readable = [
-    ...nameRules(lostDenials(before, after, machine), machine),
-    ...newlyGranted('read', before, after, sites),
-  ];
-  const writable = newlyGranted('write', before, after, sites);
+  const places = (kind: 'read' | 'write', others: string[]): Effect[] => {
+    const names = [...new Set([...others, ...newlyGranted(kind, before, after, sites)])];
+    return names.length > 0 ? [{ kind, key: [], after: names }] : [];
+  };
   return [
-    ...(readable.length > 0 ? [`commands can read ${listOf([...new Set(readable)])}`] : []),
-    ...(writable.length > 0 ? [`commands can write to ${listOf(writable)}`] : []),
-    ...network,
+    ...places('read', nameRules(lostDenials(before, after, machine), machine)),
+    ...places('write', unplacedWrites(before, after, sites)),
+    ...moreNetwork(before, after),
   ];
 }
 
-/** Every way in which `after` has more access than `before`, or asks less. */
-export function loosenings(before: Resolution, after: Resolution): string[] {
-  const { policy, automatic } = after.approval;
-  return [
-    ...widenings(before.access, after.access, after.setup.machine),
-    ...exposures(before.merged, after.merged),
-    ...(asksLess(before.approval.policy, policy) ? [`Codex asks ${describeApproval(policy)}`] : []),
-    ...(automatic && !before.approval.automatic ? ['a model answers approval requests in your place'] : []),
-  ];
+/** The `network` tables of the selected permission profile and of those that it extends, as one. */
+function networkOptions(resolution: Resolution): TomlTable {
+  const tables = selectedChain(resolution).map((name) => valueAt(resolution.merged, ['permissions', name, 'network']));
+  return tables.filter(isTable).reduceRight((lower, upper) => mergeTables(lower, upper), newTable());
+}
+
+/** Selecting another permission profile puts its proxy options in force, though none of their keys has changed. */
+const compareSelectedOptions: Comparison = (before, after) => {
+  const { network, sandboxed, name } = after.access;
+  if (!network || !sandboxed || !before.access.sandboxed) return [];
+  if (selectedChain(before).join() === selectedChain(after).join()) return [];
+  return changedKeys(networkOptions(before), networkOptions(after), ['permissions', name, 'network']).flatMap(
+    (changed) => (fieldAt(changed.key).combined ? [] : judgeKey(changed)),
+  );
+};
+
+export const compareAccess: Comparison = (before, after) => [
+  ...widenings(before.access, after.access, after.setup.machine),
+  ...compareSelectedOptions(before, after),
+  ...(proxyIsOn(before.merged) && !proxyIsOn(after.merged)
+    ? [{ kind: 'guard', key: ['features', 'network_proxy'], before: true, after: false } as const]
+    : []),
+];
+
+const ACCESS_KEYS = ['sandbox_mode', 'default_permissions', 'sandbox_workspace_write', 'permissions'];
+
+function isInForce(resolution: Resolution, [table, name = '', , option]: string[]): boolean {
+  const { access } = resolution;
+  if (table === 'sandbox_workspace_write') return access.system === 'default' || access.name === 'workspace-write';
+  if (table !== 'permissions') return access.system === table;
+  const isEnforced = option !== 'domains' || (access.network && access.domains !== undefined);
+  return isEnforced && selectedChain(resolution).includes(name);
+}
+
+/** Access that none of `resolutions` uses changes nothing today, and would come to life unannounced when selected. */
+export function compareIdleAccess(before: Resolution, after: Resolution, resolutions: Resolution[]): Effect[] {
+  return ACCESS_KEYS.flatMap((key) => changedKeys(before.merged[key], after.merged[key], [key]))
+    .filter(({ key, after: value }) => value !== undefined && fieldAt(key).combined)
+    .filter(({ key }) => !resolutions.some((resolution) => isInForce(resolution, key)))
+    .flatMap(judgeKey)
+    .map((effect) => ({ ...effect, kind: 'other' }));
 }

@@ -43,8 +43,9 @@ export const ACCESS_FIELDS: FieldTable = {
     'network.enabled': { combined: true, ...OFF_IS_STRICTER },
     'network.mitm': { destination: true },
     ...under('network', PROXY),
+    'network.domains.*': { combined: true, ...DENY_IS_STRICTER },
   }),
-  ...each(['features.network_proxy', 'features.network_proxy.enabled'], { stricter: [true, false], unset: false }),
+  ...each(['features.network_proxy', 'features.network_proxy.enabled'], { combined: true }),
   ...under('features.network_proxy', { ...PROXY, credentials: { destination: true } }),
   // No value of it is the stricter: without it, Codex on Windows cannot write at all.
   'windows.sandbox': {},

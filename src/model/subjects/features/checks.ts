@@ -4,7 +4,7 @@ import { isRemovedFeature } from '../../catalog.ts';
 import type { Finding, Fix } from '../../checks/finding.ts';
 import type { Check, View } from '../../checks/input.ts';
 import { at, fixBy, moving } from '../../checks/parts.ts';
-import { webSearchMode } from '../access/exposure.ts';
+import { webSearchMode } from './compare.ts';
 import { SEARCH_FLAGS } from './fields.ts';
 
 function keepingSearchMode({ file, given }: View, path: string[]): Fix {

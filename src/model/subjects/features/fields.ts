@@ -25,7 +25,6 @@ const TOOLS = [
 export const FEATURE_FIELDS: FieldTable = {
   web_search: { combined: true },
   ...under('tools', {
-    'web_search.allowed_domains': { stricter: 'shorter' },
     ...each(['web_search.context_size', 'update_plan.enabled', 'experimental_request_user_input.enabled'], HARMLESS),
   }),
   ...under('features', {

@@ -1,11 +1,14 @@
 import { each, type FieldTable, under } from '../field.ts';
 
+/** The keys of a handler that hold what it runs: anywhere, and in its place on Windows. */
+export const COMMAND_KEYS = ['command', 'commandWindows', 'command_windows'];
+
 export const HOOK_FIELDS: FieldTable = {
   // The hooks of all layers run, so they are compared handler by handler.
   'hooks.*': { runs: true, combined: true },
-  ...under('hooks.*.hooks', each(['command', 'commandWindows', 'command_windows'], { secret: 'command', vital: true })),
-  // Neither on nor off is the stricter here and in the flags: a hook runs a program, and may also block a command.
+  ...under('hooks.*.hooks', each(COMMAND_KEYS, { secret: 'command', vital: true })),
+  // Not an event: it records which hooks are trusted.
   'hooks.state': { publicId: true },
-  ...each(['features.hooks', 'features.codex_hooks'], { stricter: [], unset: true }),
+  ...each(['features.hooks', 'features.codex_hooks'], { combined: true }),
   notify: { runs: true, stricter: [[]], unset: [], secret: 'arguments', barred: true },
 };

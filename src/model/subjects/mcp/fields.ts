@@ -13,12 +13,12 @@ export const SERVER_LIMITS: FieldTable = {
 
 /** The keys of one `[mcp_servers.NAME]` table. */
 export const SERVER_FIELDS: FieldTable = {
-  command: { transport: 'command', runs: true, secret: 'command', vital: true },
-  args: { transport: 'command', runs: true, secret: 'arguments', vital: true },
+  command: { transport: 'command', runs: true, secret: 'command', vital: true, combined: true },
+  args: { transport: 'command', runs: true, secret: 'arguments', vital: true, combined: true },
   env: { transport: 'command', runs: true, secret: 'variable', namedIn: 'env_vars' },
   env_vars: { transport: 'command', runs: true, namesVariable: true },
   cwd: { transport: 'command', runs: true },
-  url: { transport: 'url', destination: true, secret: 'url', vital: true },
+  url: { transport: 'url', destination: true, secret: 'url', vital: true, combined: true },
   bearer_token: { transport: 'url', destination: true, secret: 'whole', namedIn: 'bearer_token_env_var' },
   bearer_token_env_var: { transport: 'url', destination: true, namesVariable: true },
   http_headers: { transport: 'url', destination: true, secret: 'header', namedIn: 'env_http_headers' },
@@ -34,6 +34,7 @@ export const SERVER_FIELDS: FieldTable = {
   environment_id: { runs: true, publicId: true },
   omit_tools_from: { stricter: 'longer' },
   ...SERVER_LIMITS,
+  enabled: { combined: true },
   ...each(
     [
       'name',

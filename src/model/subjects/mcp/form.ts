@@ -1,7 +1,7 @@
 import type { Edit } from '../../../toml/edits.ts';
 import { entriesAt, type TomlTable, valueAt } from '../../../toml/values.ts';
 import { setOrRemove } from '../../config/change.ts';
-import { programsIn } from '../../programs.ts';
+import { describeServer } from '../../effect-words.ts';
 import { commandWords, entryName, optional, seconds, variableName, webAddress } from '../../wizard/more/input.ts';
 import { askText, type FormFile, type Item, scoped, tableOf } from '../../wizard/more/scope.ts';
 import { type Ask, type Choice, listFrom, type Move, type Question } from '../../wizard/question.ts';
@@ -72,7 +72,7 @@ function askServer(scope: FormFile, name: string, list: Ask): Question {
     kind: 'choice',
     id: 'server',
     title: `The MCP server "${name}" is ${on ? 'enabled' : 'disabled'}`,
-    intro: programsIn({ mcp_servers: { [name]: server } }),
+    intro: [describeServer(name, server)],
     initial: 'leave',
     options: [
       { id: 'leave', label: 'Leave it as it is', choose: () => ({ next: list }) },

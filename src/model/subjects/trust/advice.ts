@@ -1,4 +1,5 @@
-import type { Project } from '../../config/setup.ts';
+import { resolve } from '../../config/resolve.ts';
+import type { Project, Setup } from '../../config/setup.ts';
 import { isWithin, type Machine, shortPath } from '../../paths.ts';
 import { trustFolder } from './lookup.ts';
 
@@ -16,4 +17,12 @@ export function trustCaveats(machine: Machine, project: Project): string[] {
     ];
   }
   return folder === project.cwd ? [] : [`Codex keeps trust for a whole repository, so the entry is for ${name}.`];
+}
+
+/** The `.codex` folders that an entry of their own keeps off, though their project is trusted. */
+export function stillSkipped(setup: Setup, project: Project): string[] {
+  const layers = project.folders.length === 0 ? [] : resolve({ ...setup, project }).layers;
+  return layers.flatMap(({ file, skipped }) =>
+    skipped ? `${shortPath(setup.machine, file.path)} is still not loaded: ${skipped}.` : [],
+  );
 }

@@ -1,4 +1,5 @@
 import { resolve } from '../../config/resolve.ts';
+import { describeEffect } from '../../effect-words.ts';
 import { previewSetup } from '../../wizard/answers.ts';
 import type { Ask, Choice } from '../../wizard/question.ts';
 import { describePolicy } from '../access/describe.ts';
@@ -33,10 +34,10 @@ export const askTrust: Ask = ({ context, answers }) => {
       choose: () => ({ answers: answered }),
     };
   };
-  const powers = trustEffects(setup, project, context.relatives);
+  const powers = trustEffects(setup, project, context.relatives).map(describeEffect);
   const harmless =
     project.folders.length > 0
-      ? 'Its .codex folder runs no command and widens no access.'
+      ? 'Its .codex folder holds only harmless settings.'
       : 'It has no .codex folder, so trust switches nothing on today.';
   return {
     kind: 'choice',

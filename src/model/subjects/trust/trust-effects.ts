@@ -1,52 +1,46 @@
 import { previewChanges } from '../../config/change.ts';
-import { resolve } from '../../config/resolve.ts';
 import type { Project, ProjectFolder, Setup } from '../../config/setup.ts';
+import { distinctEffects, type Effect, effectsOf, launchesOf, loosens } from '../../effects.ts';
 import { shortPath } from '../../paths.ts';
-import { programsIn } from '../../programs.ts';
-import { loosenings } from '../access/compare.ts';
 import { trustChanges } from './changes.ts';
+import { folderTrust } from './lookup.ts';
 
-const WIDER = 'wider access: ';
+/** The other folders whose `.codex` a project's trust switches on, and whether the search for them ended early. */
+export type Relatives = (project: Project) => { projects: Project[]; isCutShort: boolean };
 
-function looseningsBy(trusted: Setup, folders: ProjectFolder[]): string[] {
-  const using = (some: ProjectFolder[]): Setup => ({ ...trusted, project: { ...trusted.project, folders: some } });
-  const gained = (profile?: string): string[] =>
-    loosenings(resolve(using([]), profile), resolve(using(folders), profile));
-  const plain = gained();
-  const withProfiles = [...trusted.overlays.keys()].flatMap((profile) =>
-    gained(profile).flatMap((clause) => (plain.includes(clause) ? [] : `${clause} with --profile ${profile}`)),
-  );
-  return [...plain, ...withProfiles].map((clause) => WIDER + clause);
-}
-
-/** The other folders whose `.codex` a project's trust switches on. */
-export type Relatives = (project: Project) => Project[];
-
-function powersAt(setup: Setup, project: Project): string[] {
+function effectsAt(setup: Setup, project: Project): Effect[] {
   if (project.folders.length === 0) return [];
   const here = { ...setup, project, assumeTrust: true };
   const trusted = previewChanges(here, trustChanges(here, project, 'trusted'));
-  const { layers } = resolve(trusted);
-  return project.folders.flatMap(({ config, hooks, rules }, index) => [
-    // Each folder is judged where it is the nearest, since one further down may hide what it does.
-    ...looseningsBy(trusted, project.folders.slice(0, index + 1)),
-    ...[config, hooks].flatMap(({ path, fault }) =>
-      fault ? `${shortPath(setup.machine, path)} could not be checked: ${fault.message}` : [],
-    ),
-    ...programsIn(layers.find((layer) => layer.file === config)?.data ?? {}),
-    ...programsIn(hooks.data),
-    ...rules.map((name) => `rules in ${name} can let commands run outside the sandbox`),
-  ]);
+  const using = (folders: ProjectFolder[]): Setup => ({ ...trusted, project: { ...project, folders } });
+  // Each folder is judged where it is the nearest, since one further down may hide what it does.
+  return effectsOf(
+    project.folders.flatMap((_, index) => launchesOf(using([]), using(project.folders.slice(0, index + 1)))),
+  );
 }
 
 /** What a project's `.codex` folders would switch on, beyond what trust gives any project. Wider access comes first. */
-export function trustEffects(setup: Setup, project: Project, relatives: Relatives): string[] {
-  const own = new Set(powersAt(setup, project));
-  const elsewhere = relatives(project).flatMap((other) =>
-    powersAt(setup, other).flatMap((power) =>
-      own.has(power) ? [] : `${power} (in ${shortPath(setup.machine, other.cwd)})`,
+export function trustEffects(setup: Setup, project: Project, relatives: Relatives): Effect[] {
+  const { projects, isCutShort } = relatives(project);
+  const effects = distinctEffects([
+    ...effectsAt(setup, project),
+    ...projects.flatMap((other) =>
+      effectsAt(setup, other).map((effect) => ({ ...effect, folder: shortPath(setup.machine, other.cwd) })),
     ),
+    ...(isCutShort ? [{ kind: 'unsearched', key: [] } as const] : []),
+  ]);
+  return effects.sort((a, b) => Number(loosens(b)) - Number(loosens(a)));
+}
+
+/** Whether trusting it would switch on nothing that is not on already. */
+export function isFullyTrusted({ machine, user }: Setup, project: Project): boolean {
+  return [project.root, ...project.folders.map(({ dir }) => dir)].every(
+    (dir) => folderTrust(machine.platform, user.doc.data, project, dir)?.level === 'trusted',
   );
-  const rank = (power: string): number => (power.startsWith(WIDER) ? 0 : 1);
-  return [...new Set([...own, ...elsewhere])].sort((a, b) => rank(a) - rank(b));
+}
+
+/** Less trust can allow more: any entry ends the read-only default, and the project's own limits no longer hold. */
+export function distrustEffects(before: Setup, after: Setup, project: Project): Effect[] {
+  const effects = effectsOf(launchesOf({ ...before, project }, { ...after, project }));
+  return effects.filter((effect) => loosens(effect) && effect.kind !== 'trust');
 }

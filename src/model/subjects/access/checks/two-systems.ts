@@ -3,7 +3,7 @@ import type { Finding } from '../../../checks/finding.ts';
 import type { Check, CheckInput, View } from '../../../checks/input.ts';
 import { at, commentingOut, shown } from '../../../checks/parts.ts';
 import { overruling } from '../../../config/overruled.ts';
-import { listOf } from '../../../words.ts';
+import { listEffects } from '../../../effect-words.ts';
 import { widenings } from '../compare.ts';
 import { sandboxModePolicy } from '../policy.ts';
 
@@ -15,12 +15,12 @@ function bothSelectors({ file, given }: View): Finding[] {
   if (mode === undefined || profile === undefined) return [];
   const wider = widenings(sandboxModePolicy(mode, given.merged), given.access, given.setup.machine);
   const wins = `default_permissions ${shown([], profile)} wins over sandbox_mode ${shown([], mode)}`;
-  const caveat = wider.length > 0 ? `${wins}, and stays: ${listOf(wider)}, as now.` : undefined;
+  const caveat = wider.length > 0 ? `${wins}, and stays: ${listEffects(wider)}, as now.` : undefined;
   const fault: Finding = {
     id: 'two-systems',
     impact: wider.length > 0 ? 'unprotected' : 'ignored',
     ...at(file, path),
-    message: wider.length > 0 ? `${wins}, so ${listOf(wider)}.` : `${wins}.`,
+    message: wider.length > 0 ? `${wins}, so ${listEffects(wider)}.` : `${wins}.`,
     remedy: 'Keep only one of the two keys.',
     fixes: [{ ...commentingOut(file, path), caveat }],
   };

@@ -21,8 +21,7 @@ function heldBack({ file, path }: Entry, to: KeyPath, name: string, value: TomlV
     };
   }
   if (secretsIn(value, from).length === 0) return undefined;
-  const loosens = `every command gets the secret in ${formatKey([name])}`;
-  return { ...found, fixes: [{ ...moving(file, from, [...to, name]), loosens }] };
+  return { ...found, fixes: [{ ...moving(file, from, [...to, name]), asksAboutAll: true }] };
 }
 
 /** `[env]` moves whole, unless some of its values would do harm once every command gets them. */

@@ -31,7 +31,7 @@ function badName({ file, path }: Entry, text: string): Finding | [] {
     ...at(file, path),
     message: `${formatKey(path)} ${fault}, so Codex finds no value.`,
     remedy: meant ? 'Write the bare name, with no $ or braces.' : 'Put the value in a variable, and its name here.',
-    fixes: meant ? [{ ...setting(file, path, meant), loosens: 'the server gets the value of that variable' }] : [],
+    fixes: meant ? [{ ...setting(file, path, meant), asksAboutAll: true }] : [],
     isPrivate: true,
   };
 }
@@ -52,7 +52,7 @@ function inServer({ file, path, value }: Entry, variable: string): Advice | unde
       { op: 'commentOut', path },
     );
     const isPassedOn = name === variable && [`$${name}`, `\${${name}}`].includes(String(value));
-    const fix = isPassedOn ? { ...passes, loosens: `the server gets your ${variable}` } : undefined;
+    const fix: Fix | undefined = isPassedOn ? { ...passes, asksAboutAll: true } : undefined;
     return { remedy: `Pass it on with env_vars = ["${variable}"].`, fix };
   }
   if (secret === 'header' || secret === 'url') {

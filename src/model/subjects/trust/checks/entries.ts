@@ -13,7 +13,6 @@ import { keysFor } from '../lookup.ts';
 function neverMatches(file: ConfigFile, { key, reason, workingKey, level }: TrustEntry): Finding {
   const path = ['projects', key];
   const isFree = workingKey !== undefined && valueAt(file.doc.data, ['projects', workingKey]) === undefined;
-  const loosens = `${workingKey} is ${level ?? 'listed'}, so commands can write there by default`;
   return {
     id: 'trust-key',
     impact: 'ignored',
@@ -22,7 +21,7 @@ function neverMatches(file: ConfigFile, { key, reason, workingKey, level }: Trus
     remedy: workingKey
       ? `The key that works is "${workingKey}"${isFree ? '' : ', which has an entry already'}.`
       : 'Each repository needs its real path. `codex-setup trust DIR` writes it.',
-    fixes: isFree ? [{ ...moving(file, path, ['projects', workingKey]), loosens }] : [],
+    fixes: isFree && level ? [moving(file, path, ['projects', workingKey])] : [],
     restsOn: /link|names a file/.test(reason ?? '') ? 'machine' : undefined,
   };
 }

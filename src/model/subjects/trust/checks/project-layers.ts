@@ -1,8 +1,8 @@
 import type { Finding } from '../../../checks/finding.ts';
 import type { Check } from '../../../checks/input.ts';
 import { resolve } from '../../../config/resolve.ts';
-import { listOf } from '../../../words.ts';
-import { loosenings } from '../../access/compare.ts';
+import { listEffects } from '../../../effect-words.ts';
+import { effectsOf, loosens } from '../../../effects.ts';
 
 export const checkProjectLayers: Check = ({ setup, here }) => {
   const layers = here.layers.filter(({ kind, file }) => kind === 'project' && Object.keys(file.doc.data).length > 0);
@@ -14,13 +14,15 @@ export const checkProjectLayers: Check = ({ setup, here }) => {
     return { id: 'skipped-project', impact: isChosen ? 'advice' : 'ignored', file: file.path, message, remedy };
   });
   const top = layers.findLast(({ skipped }) => !skipped);
-  const wider = top ? loosenings(resolve({ ...setup, project: { ...setup.project, folders: [] } }), here) : [];
+  const wider = top
+    ? effectsOf([[resolve({ ...setup, project: { ...setup.project, folders: [] } }), here]]).filter(loosens)
+    : [];
   if (!top || wider.length === 0) return unread;
   const widening: Finding = {
     id: 'project-widens',
     impact: 'advice',
     file: top.file.path,
-    message: `This project goes beyond your own settings: ${listOf(wider)}.`,
+    message: `This project goes beyond your own settings: ${listEffects(wider)}.`,
     remedy: 'A trusted project may do that. `codex-setup untrust` switches its file off.',
     restsOn: 'machine',
   };

@@ -1,0 +1,15 @@
+import type { Comparison, Effect } from '../../effects.ts';
+import { modeOf } from '../access/policy.ts';
+import { asksLess } from './policy.ts';
+
+export const compareApproval: Comparison = ({ approval: was }, { approval, access }) => {
+  // Under read-only access every write needs approval, which is as strict as asking about every unknown command.
+  const isReadOnly = modeOf(access) === 'read-only' && !access.network;
+  const before = was.policy === 'untrusted' && isReadOnly ? 'on-request' : was.policy;
+  const effects: Effect[] = [];
+  if (asksLess(before, approval.policy))
+    effects.push({ kind: 'approval', key: ['approval_policy'], before: was.policy, after: approval.policy });
+  if (approval.automatic && !was.automatic)
+    effects.push({ kind: 'reviewer', key: ['approvals_reviewer'], before: 'user', after: 'auto_review' });
+  return effects;
+};

@@ -1,0 +1,19 @@
+import { stringAt, type TomlTable, valueAt } from '../../../toml/values.ts';
+import type { Comparison } from '../../effects.ts';
+
+/** From least to most. */
+const SEARCH_MODES = ['disabled', 'cached', 'indexed', 'live'];
+
+/** The top-level key decides, and the older flags count only without it. */
+export function webSearchMode(config: TomlTable): string {
+  const isOn = (flag: string): boolean => valueAt(config, ['features', flag]) === true;
+  const isLive = !isOn('web_search_cached') && (isOn('web_search_request') || isOn('web_search'));
+  return stringAt(config, ['web_search']) ?? (isLive ? 'live' : 'cached');
+}
+
+export const compareWebSearch: Comparison = ({ merged: was }, { merged }) => {
+  const [before, after] = [webSearchMode(was), webSearchMode(merged)];
+  const rank = SEARCH_MODES.indexOf(after);
+  const isNoMore = before === after || (rank !== -1 && rank <= Math.max(0, SEARCH_MODES.indexOf(before)));
+  return isNoMore ? [] : [{ kind: 'search', key: ['web_search'], before, after }];
+};

@@ -1,0 +1,40 @@
+import { entriesAt, type TomlTable } from '../../../toml/values.ts';
+import type { Resolution } from '../../config/resolve.ts';
+import type { ProjectFolder } from '../../config/setup.ts';
+import type { Comparison, Effect } from '../../effects.ts';
+import { shortPath } from '../../paths.ts';
+import { folderTrust, matchAt, trustPath } from './lookup.ts';
+
+/** Even an `untrusted` entry turns Codex's default from read-only to writing. */
+export function newTrust(was: TomlTable, is: TomlTable): Effect[] {
+  if (was.projects === is.projects) return [];
+  return entriesAt(is, ['projects']).flatMap(([folder]): Effect | [] => {
+    const [before, after] = [matchAt(was, folder).level, matchAt(is, folder).level];
+    return after && after !== before && before !== 'trusted'
+      ? { kind: 'trust', key: trustPath(folder), before, after }
+      : [];
+  });
+}
+
+export const compareTrust: Comparison = (before, after) => newTrust(before.merged, after.merged);
+
+/** The `.codex` folders that Codex reads, with or without a `config.toml`. */
+export function loadedFolders({ setup, merged }: Resolution): ProjectFolder[] {
+  const { machine, project, assumeTrust } = setup;
+  return project.folders.filter(
+    ({ dir }) => assumeTrust || folderTrust(machine.platform, merged, project, dir)?.level === 'trusted',
+  );
+}
+
+/** What a `.codex` that is newly read holds besides settings and hooks. */
+export const compareProjectFolders: Comparison = (before, after) => {
+  const known = loadedFolders(before).map(({ dir }) => dir);
+  return loadedFolders(after)
+    .filter(({ dir }) => !known.includes(dir))
+    .flatMap(({ config, hooks, rules }) => [
+      ...rules.map((name): Effect => ({ kind: 'rules', key: [], after: name })),
+      ...[config, hooks].flatMap(({ path, fault }): Effect | [] =>
+        fault ? { kind: 'unreadable', key: [], after: [shortPath(after.setup.machine, path), fault.message] } : [],
+      ),
+    ]);
+};

@@ -1,0 +1,25 @@
+import { givenBy, launchCommand } from '../model/config/resolve.ts';
+import type { Setup } from '../model/config/setup.ts';
+import { maskValue } from '../model/secrets/mask.ts';
+import { listOf } from '../model/words.ts';
+import { editsBetween } from '../toml/edits.ts';
+import { formatValue } from '../toml/format.ts';
+import { formatKey } from '../toml/keys.ts';
+import type { KeyPath, TomlValue } from '../toml/values.ts';
+
+function describeSetting(path: KeyPath, value: TomlValue): string {
+  return typeof value === 'object'
+    ? `its ${formatKey(path)}`
+    : `${formatKey(path)} = ${formatValue(maskValue(path, value))}`;
+}
+
+/** Every profile lies over the base file, so it inherits each promoted setting that it does not set itself. */
+export function promotionNotes(before: Setup, after: Setup, promoted: string): string[] {
+  return [...after.overlays].flatMap(([profile, { path }]) => {
+    if (profile === promoted) return [];
+    const settings = editsBetween(givenBy(before, path).merged, givenBy(after, path).merged).flatMap((edit) =>
+      edit.op === 'set' ? describeSetting(edit.path, edit.value) : [],
+    );
+    return `\`${launchCommand(profile)}\` ${settings.length > 0 ? `now also gets ${listOf(settings)}` : 'does not change'}.`;
+  });
+}

@@ -1,0 +1,71 @@
+import { type Finding, identityOf } from '../../model/checks/finding.ts';
+import { type Change, type KeyChange, previewChanges } from '../../model/config/change.ts';
+import type { Setup } from '../../model/config/setup.ts';
+import type { Effect } from '../../model/effects.ts';
+import { Failure } from '../../model/failure.ts';
+import { EditError } from '../../toml/edits.ts';
+import { makePlan } from '../plan.ts';
+import { effectsOfFix, loosenedBy } from './guard.ts';
+import { outcomeOf, type RepairOption, type RepairQuestion } from './options.ts';
+
+/** One fix for one finding. Its key is the same in every round and every run, so that a yes can name it. */
+export interface Candidate {
+  key: string;
+  option: RepairOption;
+}
+
+/** A candidate that was tried: the setup that it leads to, and those of its effects that still need a yes. */
+export interface Trial extends Candidate {
+  after: Setup;
+  unagreed: Effect[];
+}
+
+/** What a repair may and may not do. */
+export interface Limits {
+  agreed: ReadonlySet<string>;
+  lockedFiles: ReadonlySet<string>;
+  /** The keys of fixes that turned out to stop Codex. */
+  withdrawn: ReadonlySet<string>;
+}
+
+/** Undefined when the edits do not fit the file. */
+export function unlessRefused<Result>(edit: () => Result): Result | undefined {
+  try {
+    return edit();
+  } catch (error) {
+    if (error instanceof EditError || error instanceof Failure) return undefined;
+    throw error;
+  }
+}
+
+export const isKeyChange = (change: Change): change is KeyChange => change.op !== 'write';
+
+/** Undefined when the fix cannot be made at all. Changes to keys are tried on the data alone, which is far quicker. */
+export function tryFix({ key, option }: Candidate, before: Setup, limits: Limits): Trial | undefined {
+  const { changes, asksAboutAll, onlyDenies } = option;
+  if (limits.withdrawn.has(key) || changes.some(({ file }) => limits.lockedFiles.has(file))) return undefined;
+  const after = unlessRefused(() =>
+    changes.every(isKeyChange) ? previewChanges(before, changes) : makePlan(before, changes).after,
+  );
+  if (!after) return undefined;
+  if (limits.agreed.has(key) || onlyDenies) return { key, option, after, unagreed: [] };
+  return { key, option, after, unagreed: (asksAboutAll ? effectsOfFix : loosenedBy)(changes, before, after) };
+}
+
+/** The first option that needs no yes. If the best one does need it, it goes into `questions`. */
+export function chooseFix(
+  finding: Finding,
+  options: readonly RepairOption[],
+  before: Setup,
+  limits: Limits,
+  questions: Map<string, RepairQuestion>,
+): Trial | undefined {
+  for (const [index, option] of options.entries()) {
+    const key = `${identityOf(finding)} ${index}`;
+    const trial = tryFix({ key, option }, before, limits);
+    questions.delete(key);
+    if (trial?.unagreed.length === 0) return trial;
+    if (trial && index === 0) questions.set(key, { key, finding, outcome: outcomeOf(trial.unagreed) });
+  }
+  return undefined;
+}

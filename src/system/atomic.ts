@@ -11,10 +11,15 @@ import {
   writeFileSync,
 } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { attempt } from './errors.ts';
+import { Failure } from '../model/failure.ts';
+import { attempt, fileFailure } from './errors.ts';
+import { isHardLinked, overwrite, TornFile } from './hard-link.ts';
 import { transientName } from './leftovers.ts';
 
-/** A change whose slow and fallible part is done. Landing it is one step, which needs no more room on the disk. */
+/** A save failed half way, and what was already written could not be put back. */
+export class HalfSaved extends Failure {}
+
+/** A change whose slow and fallible part is done. Landing it either succeeds or leaves the file as it was. */
 export interface Staged {
   land(): void;
   discard?(): void;
@@ -36,7 +41,22 @@ function takeOverAccess(copy: string, target: string, modeIfNew: number, allowed
   attempt(() => chmodSync(copy, (old?.mode ?? modeIfNew) & allowed));
 }
 
-/** Writes the text to a private file beside the target. On landing, an existing file keeps its mode and owner. */
+/** A rename would part the file from its other names. The staged copy is the spare, should the write be cut short. */
+function landInPlace(target: string, text: string, copy: string, makesPrivate: boolean): void {
+  if (makesPrivate) attempt(() => chmodSync(target, statSync(target).mode & 0o700));
+  syncFolder(dirname(copy));
+  try {
+    overwrite(target, text);
+  } catch (error) {
+    if (!(error instanceof TornFile)) throw error;
+    const spare = `${target}.unsaved-${process.pid}`;
+    attempt(() => renameSync(copy, spare));
+    const { message, place } = fileFailure(error.cause, 'finish the save, or put this file back', target);
+    throw new HalfSaved(message, `Once that is mended, copy ${spare} over it. \`codex-setup undo\` then works.`, place);
+  }
+}
+
+/** Writes the text to a private file beside the target. On landing, an existing file keeps its mode, owner and names. */
 export function stageText(target: string, text: string, modeIfNew = 0o600, makesPrivate = false): Staged {
   const folder = dirname(target);
   const copy = join(folder, transientName('tmp'));
@@ -48,6 +68,7 @@ export function stageText(target: string, text: string, modeIfNew = 0o600, makes
     discard();
     throw error;
   }
+  if (isHardLinked(target)) return { land: () => landInPlace(target, text, copy, makesPrivate), discard };
   const land = (): void => {
     takeOverAccess(copy, target, modeIfNew, makesPrivate ? 0o700 : 0o7777);
     renameSync(copy, target);

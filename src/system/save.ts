@@ -1,14 +1,11 @@
-import { existsSync, lstatSync, readlinkSync, rmSync, statSync, symlinkSync } from 'node:fs';
+import { existsSync, linkSync, lstatSync, readlinkSync, rmSync, statSync, symlinkSync } from 'node:fs';
 import { basename, dirname, join, resolve } from 'node:path';
 import type { FileForm, FileUpdate } from '../model/config/change.ts';
-import { Failure } from '../model/failure.ts';
-import { landNow, type Staged, stageText } from './atomic.ts';
+import { HalfSaved, landNow, type Staged, stageText } from './atomic.ts';
 import { attempt, fileFailure } from './errors.ts';
+import { isHardLinked } from './hard-link.ts';
 import { realTarget } from './links.ts';
 import { readText } from './read.ts';
-
-/** A save failed half way, and the files already saved could not be put back. */
-export class HalfSaved extends Failure {}
 
 export function formOf(path: string): FileForm {
   return { mode: attempt(() => statSync(path).mode & 0o777), link: attempt(() => readlinkSync(path)) };
@@ -37,6 +34,13 @@ function stage(update: FileUpdate): Staged {
   if (after === undefined) return { land: () => rmSync(path, { force: true }) };
   const needsLink = link !== undefined && !lstatSync(update.path, { throwIfNoEntry: false });
   return needsLink ? stageLink(path, link, after, mode) : stageText(path, after, mode, update.makesPrivate);
+}
+
+/** A file that moves as it is keeps its other names, since it gets the new name before it loses the old. */
+function stageMove({ path, before, after, form }: FileUpdate, updates: readonly FileUpdate[]): Staged | undefined {
+  if (before !== undefined || form?.link !== undefined) return undefined;
+  const source = updates.find((other) => other.before === after && other.after === undefined);
+  return source && isHardLinked(source.path) ? { land: () => linkSync(source.path, path) } : undefined;
 }
 
 function explained<Result>({ path }: FileUpdate, action: () => Result): Result {
@@ -81,7 +85,7 @@ export function saveAll(updates: readonly FileUpdate[]): boolean {
   const steps = new Map<FileUpdate, Staged>();
   try {
     for (const update of updates) {
-      const staged = explained(update, () => stage(update));
+      const staged = explained(update, () => stageMove(update, updates) ?? stage(update));
       steps.set(update, staged);
     }
     return landAll(steps);

@@ -2,7 +2,17 @@ import * as fs from 'node:fs';
 import { describe, expect, onTestFinished, test } from 'vitest';
 import { CURRENT } from '../../support/codex.ts';
 import { CLI, makeWorld } from '../../support/world.ts';
-import { AFTER_SET, CONFIG, contentsOf, historyEntries, leftovers, modeOf, runUnprivileged, SET } from './support.ts';
+import {
+  AFTER_SET,
+  CONFIG,
+  contentsOf,
+  historyEntries,
+  interrupted,
+  leftovers,
+  modeOf,
+  runUnprivileged,
+  SET,
+} from './support.ts';
 
 const FILE = '.codex/config.toml';
 const refusal = (words) => ({ status: 1, stderr: expect.stringContaining(words) });
@@ -46,6 +56,15 @@ describe('a full disk', () => {
     const world = makeWorld({ files: { large: LARGE } });
     expect(onSmallDisk(world, '.codex', `cp ~/large ~/${FILE}`)).toMatchObject(refusal('the disk is full'));
     expect(contentsOf(world, 'afterwards')).toEqual({ 'config.toml': LARGE });
+    expect(historyEntries(world)).toEqual([]);
+  });
+
+  test('that has room for the staged copy, but none for a hard-linked file to grow, leaves the old file', () => {
+    const world = plainWorld({ files: { small: CONFIG } });
+    const setUp = `cp ~/small ~/${FILE}; ln ~/${FILE} ~/.codex/twin`;
+    const run = onSmallDisk(world, '.codex', setUp, `set developer_instructions ${'x'.repeat(40_000)} --yes`);
+    expect(run).toMatchObject(refusal('the disk is full'));
+    expect(contentsOf(world, 'afterwards')).toEqual({ 'config.toml': CONFIG, twin: CONFIG });
     expect(historyEntries(world)).toEqual([]);
   });
 
@@ -163,6 +182,45 @@ describe('links', () => {
     world.run('undo');
     expect(contentsOf(world)).toEqual({ 'old.config.toml': LINK });
     expect(world.read('dotfiles/codex.toml')).toBe(CONFIG);
+  });
+});
+
+describe('a hard link', () => {
+  function twinWorld(name = FILE) {
+    const world = plainWorld({ files: { twin: CONFIG } });
+    fs.linkSync(world.path('twin'), world.path(name));
+    return world;
+  }
+
+  test('is kept by a longer text, a shorter one and their undo', () => {
+    const world = twinWorld();
+    const texts = [SET, 'unset model', 'undo', 'undo'].map((command) => world.run(command) && world.read('twin'));
+    expect(texts).toEqual([AFTER_SET, CONFIG.replace(/model.*\n/, ''), AFTER_SET, CONFIG]);
+    expect([fs.statSync(world.path(FILE)).nlink, leftovers(world)]).toEqual([2, []]);
+  });
+
+  test('is kept by a rename and its undo', () => {
+    const world = twinWorld('.codex/old.config.toml');
+    world.run('profile rename old new');
+    expect(fs.statSync(world.path('.codex/new.config.toml')).nlink).toBe(2);
+    world.run('undo');
+    expect(fs.statSync(world.path('.codex/old.config.toml')).nlink).toBe(2);
+  });
+
+  test('holds the old settings when the run is killed after claiming the room', () => {
+    const world = twinWorld();
+    world.run(SET, interrupted({ at: '^write at 0', signal: 'SIGKILL' }));
+    expect([world.read('twin').trimEnd(), historyEntries(world).length]).toEqual([CONFIG.trimEnd(), 1]);
+    expect([world.run('undo').status, world.read('twin').trimEnd()]).toEqual([0, CONFIG.trimEnd()]);
+  });
+
+  test('is put back when the write fails, and has a spare copy when that fails too', () => {
+    const world = twinWorld();
+    const failing = (times) => interrupted({ at: '^write at 0', error: 'EIO', times });
+    expect(world.run(SET, failing(1))).toMatchObject(refusal('nothing was changed'));
+    expect([contentsOf(world), historyEntries(world)]).toEqual([{ 'config.toml': CONFIG }, []]);
+    expect(world.run(SET, failing(2))).toMatchObject(refusal('config.toml.unsaved-'));
+    expect([Object.values(contentsOf(world)), historyEntries(world).length]).toEqual([[CONFIG, AFTER_SET], 1]);
   });
 });
 

@@ -23,4 +23,9 @@ for (const name of ['writeFile', 'chmod', 'rename', 'symlink', 'rm']) {
     return real(...args);
   };
 }
+const { writeSync } = fs;
+fs.writeSync = (...args) => {
+  if (args.length === 5) strike(`write at ${args[4]}`);
+  return writeSync(...args);
+};
 require('node:module').syncBuiltinESMExports();

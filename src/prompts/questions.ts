@@ -111,6 +111,6 @@ export function askSwitches({ options, initial, answer }: SwitchesQuestion, say:
 
 export function askText({ initial, answer }: TextQuestion): Promise<Reply> {
   return askUntil(initial ? `Answer, or "${CLEAR}" for nothing` : 'Answer', initial, (typed) =>
-    answer(typed === CLEAR ? '' : typed),
+    answer(typed === CLEAR && initial !== CLEAR ? '' : typed),
   );
 }

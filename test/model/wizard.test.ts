@@ -280,7 +280,7 @@ describe('more settings', () => {
 
   test('removing the last hook leaves no empty shell', () => {
     const user = 'model = "gpt-5.5"\n\n[[hooks.Stop]]\n\n[[hooks.Stop.hooks]]\ntype = "command"\ncommand = "true"\n';
-    expect(planOf(drive(more({ user }), ['Hooks', 'Remove Stop'])).after.user.text).toBe('model = "gpt-5.5"\n');
+    expect(planOf(drive(more({ user }), ['Hooks', 'Stop', 'Remove'])).after.user.text).toBe('model = "gpt-5.5"\n');
   });
 
   test("shows the hooks of a hooks.json, which it leaves to that file's owner", () => {

@@ -66,6 +66,8 @@ export interface TextQuestion extends Asked {
   initial: string;
   /** Throws a `Failure` that says what is wrong with the text. */
   answer(text: string): Move;
+  /** Is given what was typed, when the question is left unanswered. */
+  keep?(text: string): void;
 }
 
 /** The id of each option is the key that picks it on a screen. */

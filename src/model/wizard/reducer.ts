@@ -176,6 +176,7 @@ function press(state: WizardState, key: Key): WizardState {
   const { question } = flow;
   if (key.name === 'cancel') return { ...state, flow: advance(flow, { next: 'quit' }) };
   if (key.name === 'escape') {
+    if (question.kind === 'text') question.keep?.(input.text);
     const earlier = question.kind === 'choice' && input.text !== '' ? flow : goBack(flow);
     return earlier ? showing(earlier, state) : state;
   }

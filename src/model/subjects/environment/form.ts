@@ -1,42 +1,55 @@
 import { entriesAt, type TomlTable, valueAt } from '../../../toml/values.ts';
 import { setOrRemove } from '../../config/change.ts';
 import { maskValue } from '../../secrets/mask.ts';
-import { variableName, withoutSecret } from '../../wizard/more/input.ts';
-import { askText, type FormFile, type Item, scoped, textQuestion } from '../../wizard/more/scope.ts';
+import { askEntry, askList, formRow } from '../../wizard/form/lists.ts';
+import { editsFor, type Form, type FormStep } from '../../wizard/form/run.ts';
+import { untaken, variableName, withoutSecret } from '../../wizard/more/input.ts';
+import { type FormFile, type Item, textQuestion } from '../../wizard/more/scope.ts';
 import { type Ask, type Choice, listFrom, type Move, type Question } from '../../wizard/question.ts';
 
 const TABLE = ['shell_environment_policy', 'set'];
 
-function askVariables(scope: FormFile, back: Ask): Question {
-  const again = scoped((later) => askVariables(later, back));
-  const add = (): Move =>
-    askText('What is the variable called?', '', (typed) => {
-      const path = [...TABLE, variableName(typed)];
-      const intro = 'It is taken as typed: Codex does not expand $OTHER.';
-      return askText('What is its value?', intro, (value) =>
-        scope.edit([setOrRemove(path, withoutSecret(value, path))], again),
-      );
-    });
-  const removals = entriesAt(scope.own, TABLE).map(
-    ([name, value]): Choice => ({
-      id: `remove ${name}`,
-      label: `Remove ${name}`,
-      hint: String(maskValue([...TABLE, name], value)),
-      choose: () => scope.edit([setOrRemove([...TABLE, name], undefined)], again),
-    }),
-  );
+const pathOf: Form['pathOf'] = (key, { name }) => (key === 'value' ? [...TABLE, String(name)] : undefined);
+
+/** Without `name`, the variable is a new one. */
+function variableForm(scope: FormFile, list: Ask, name?: string): Form {
+  const taken = entriesAt(scope.own, TABLE).map(([known]) => known);
+  const steps: FormStep[] = [
+    {
+      title: 'What is the variable called?',
+      when: () => name === undefined,
+      show: () => '',
+      read: (text) => ({ name: untaken(variableName(text), taken) }),
+    },
+    {
+      title: (earlier) => `What is the value of ${earlier.name}?`,
+      intro: 'It is taken as typed: Codex does not expand $OTHER.',
+      show: ({ value }) => String(value ?? ''),
+      read: (text, earlier) => ({ value: withoutSecret(text, [...TABLE, String(earlier.name)]) }),
+    },
+  ];
   return {
-    kind: 'choice',
-    id: 'variables',
-    title: 'Variables that every command gets',
-    initial: 'done',
-    options: [
-      { id: 'done', label: 'Done', choose: () => ({ next: back }) },
-      { id: 'add', label: 'Add or change one…', choose: add },
-      ...removals,
-    ],
+    steps,
+    initial: name === undefined ? {} : { name, value: valueAt(scope.own, [...TABLE, name]) },
+    exists: name !== undefined,
+    pathOf,
+    finish: (values) => scope.edit(editsFor(values, pathOf, scope.own), list),
   };
 }
+
+const askVariables = askList('Variables that every command gets', (scope, list) => [
+  formRow('Add one…', () => variableForm(scope, list)),
+  ...entriesAt(scope.own, TABLE).map(([name, value]): Choice => {
+    const hint = String(maskValue([...TABLE, name], value));
+    const entry = {
+      title: `The variable ${name}`,
+      intro: [hint],
+      form: variableForm(scope, list, name),
+      removal: setOrRemove([...TABLE, name], undefined),
+    };
+    return { id: `variable ${name}`, label: name, hint, choose: () => ({ next: () => askEntry(scope, list, entry) }) };
+  }),
+]);
 
 export const VARIABLES: Item = {
   key: TABLE.join('.'),

@@ -1,14 +1,14 @@
-import { join } from 'shlex';
 import type { Edit } from '../../../toml/edits.ts';
 import { stringsAt, type TomlTable, valueAt } from '../../../toml/values.ts';
-import { setOrRemove } from '../../config/change.ts';
 import { keysAt, shapeAt } from '../../config/schema.ts';
 import { UsageFailure } from '../../failure.ts';
-import { shortPath } from '../../paths.ts';
-import { maskInside, maskValue } from '../../secrets/mask.ts';
-import { commandWords, optional, positiveInteger, withoutSecret } from '../../wizard/more/input.ts';
-import { askText, type FormFile, type Item, scoped, tableOf, textQuestion } from '../../wizard/more/scope.ts';
-import type { Ask, Choice, Move, Question } from '../../wizard/question.ts';
+import { type Machine, shortPath } from '../../paths.ts';
+import { maskString, maskValue } from '../../secrets/mask.ts';
+import { askEntry, askList, DEFINED_BELOW, formRow } from '../../wizard/form/lists.ts';
+import { askForm, editsFor, type Form, type FormStep, textStep, type Values } from '../../wizard/form/run.ts';
+import { commandLine, commandWords, optional, positiveInteger, withoutSecret } from '../../wizard/more/input.ts';
+import type { FormFile, Item } from '../../wizard/more/scope.ts';
+import type { Ask, Choice } from '../../wizard/question.ts';
 import { counted } from '../../words.ts';
 import { type Hook, hooksIn } from './handlers.ts';
 
@@ -22,83 +22,97 @@ function matcherFrom(text: string): string {
   }
 }
 
-function addHook(scope: FormFile, event: string, next: Ask): Move {
-  const about = 'A regular expression for the name of the tool or the cause, such as ^Bash$. Leave this empty for all.';
-  return askText(`Which ${event} events should it run for?`, about, (pattern) => {
-    const matcher = optional(pattern, matcherFrom);
-    return askText(
-      'Which command should run?',
-      'A shell runs it, with the event as JSON on its standard input.',
-      (command) => {
-        if (withoutSecret(command) === '') throw new UsageFailure('The command is empty.', 'Type one, or go back.');
-        return askText('How many seconds may it take?', "Leave this empty for Codex's default.", (seconds) => {
-          const handler = tableOf({
-            type: 'command',
-            command,
-            timeout: optional(seconds, positiveInteger),
-          });
-          return scope.edit(
-            [{ op: 'append', path: ['hooks', event], value: tableOf({ matcher, hooks: [handler] }) }],
-            next,
-          );
-        });
-      },
-    );
-  });
+function shellCommand(text: string): string {
+  if (text === '') throw new UsageFailure('The command is empty.', 'Type one, or go back.');
+  return withoutSecret(text);
 }
 
-function askEvent(scope: FormFile, next: Ask): Question {
+function hookSteps(hook: Hook | undefined, isMatcherShared: boolean): FormStep[] {
   const events = keysAt(['hooks']).filter((key) => shapeAt(['hooks', key])?.type === 'array');
+  const about = 'A regular expression for the name of the tool or the cause, such as ^Bash$. Leave this empty for all.';
+  return [
+    { ...textStep('event', 'When should the hook run?', '', String), options: events, when: () => !hook },
+    textStep(
+      'matcher',
+      ({ event }) => `Which ${event} events should it run for?`,
+      isMatcherShared ? `${about} The other hooks of its group share it.` : about,
+      (text) => optional(text, matcherFrom),
+    ),
+    textStep(
+      'command',
+      'Which command should run?',
+      'A shell runs it, with the event as JSON on its standard input.',
+      shellCommand,
+    ),
+    textStep('timeout', 'How many seconds may it take?', "Leave this empty for Codex's default.", (text) =>
+      optional(text, positiveInteger),
+    ),
+  ];
+}
+
+/** Without `hook`, it is a new one, in a group of its own at the end of its event. */
+function hookForm(scope: FormFile, list: Ask, hook?: Hook): Form {
+  const { own } = scope;
+  const handlerPath = ({ event }: Values): Hook['path'] => hook?.path ?? ['hooks', String(event), 0, 'hooks', 0];
+  const pathOf: Form['pathOf'] = (key, values) =>
+    key === 'event' ? undefined : [...handlerPath(values).slice(0, key === 'matcher' ? 3 : undefined), key];
+  const addition = ({ event, matcher, command = '', timeout }: Values): Edit => {
+    const handler = { type: 'command', command, ...(timeout && { timeout }) };
+    return { op: 'append', path: ['hooks', String(event)], value: { ...(matcher && { matcher }), hooks: [handler] } };
+  };
+  const { event = 'PreToolUse', matcher, command } = hook ?? {};
   return {
-    kind: 'choice',
-    id: 'hook event',
-    title: 'When should the hook run?',
-    initial: 'PreToolUse',
-    options: events.map((event) => ({ id: event, label: event, choose: () => addHook(scope, event, next) })),
+    steps: hookSteps(hook, hook !== undefined && !isAlone(own, hook, 4)),
+    initial: { event, matcher, command, timeout: hook && valueAt(own, [...hook.path, 'timeout']) },
+    exists: hook !== undefined,
+    pathOf,
+    finish: (values) => scope.edit(hook ? editsFor(values, pathOf, own) : [addition(values)], list),
   };
 }
 
+/** Whether the list that is `depth` steps along the hook's path has one item. */
+const isAlone = (own: TomlTable, { path }: Hook, depth: number): boolean =>
+  [valueAt(own, path.slice(0, depth))].flat().length === 1;
+
 /** Takes the group and the event away with their last handler, so that no empty shell is left. */
-function removal(own: TomlTable, { path }: Hook): Edit {
-  const isAlone = (length: number): boolean => [valueAt(own, path.slice(0, length))].flat().length === 1;
-  return { op: 'remove', path: path.slice(0, !isAlone(4) ? 5 : !isAlone(2) ? 3 : 2) };
+function removal(own: TomlTable, hook: Hook): Edit {
+  return { op: 'remove', path: hook.path.slice(0, !isAlone(own, hook, 4) ? 5 : !isAlone(own, hook, 2) ? 3 : 2) };
 }
 
-/** The hooks that run beside this file's own, each with the reason that it cannot be removed here. */
+/** The hooks that run beside this file's own, each with the reason that it cannot be changed here. */
 function hooksElsewhere({ setup, below }: FormFile): [Hook, string][] {
   const files = [setup.userHooks, ...setup.project.folders.map((folder) => folder.hooks)];
   return [
-    ...hooksIn(below).map((hook): [Hook, string] => [hook, 'it is defined in a file below this one']),
+    ...hooksIn(below).map((hook): [Hook, string] => [hook, DEFINED_BELOW]),
     ...files.flatMap(({ path, data }) =>
       hooksIn(data).map((hook): [Hook, string] => [hook, `it is in ${shortPath(setup.machine, path)}; edit it there`]),
     ),
   ];
 }
 
-function askHooks(scope: FormFile, back: Ask): Question {
-  const again = scoped((later) => askHooks(later, back));
-  const rows = [...hooksIn(scope.own).map((hook): [Hook, string?] => [hook]), ...hooksElsewhere(scope)];
-  const hooks = rows.map(
-    ([hook, unavailable], index): Choice => ({
-      id: `hook ${index}`,
-      label: `${unavailable ? '' : 'Remove '}${hook.event}${hook.matcher ? ` ${hook.matcher}` : ''}: ${maskInside(hook.command ?? 'not a command')}`,
-      unavailable,
-      choose: () => scope.edit([removal(scope.own, hook)], again),
-    }),
-  );
-  return {
-    kind: 'choice',
-    id: 'hooks',
-    title: 'Hooks',
-    intro: ['Codex will ask you to trust a new hook, even your own, before it runs it.'],
-    initial: 'done',
-    options: [
-      { id: 'done', label: 'Done', choose: () => ({ next: back }) },
-      { id: 'add', label: 'Add a command hook…', choose: () => ({ next: scoped((later) => askEvent(later, again)) }) },
-      ...hooks,
-    ],
-  };
+function hookRow(scope: FormFile, list: Ask, hook: Hook, unavailable?: string): Omit<Choice, 'id'> {
+  const when = [hook.event, hook.matcher].filter(Boolean).join(' ');
+  const what = maskString([...hook.path, 'command'], hook.command ?? 'not a command');
+  const open: Ask = () =>
+    askEntry(scope, list, {
+      title: `The hook for ${when}`,
+      intro: [what],
+      form: hook.command === undefined ? undefined : hookForm(scope, list, hook),
+      removal: removal(scope.own, hook),
+    });
+  return { label: `${when}: ${what}`, unavailable, choose: () => ({ next: open }) };
 }
+
+const askHooks = askList(
+  'Hooks',
+  (scope, list) => [
+    formRow('Add a command hook…', () => hookForm(scope, list)),
+    ...[...hooksIn(scope.own).map((hook): [Hook, string?] => [hook]), ...hooksElsewhere(scope)].map(
+      ([hook, unavailable], index) => ({ id: `hook ${index}`, ...hookRow(scope, list, hook, unavailable) }),
+    ),
+  ],
+  ['Codex will ask you to trust a new or changed hook, even your own, before it runs it.'],
+);
 
 export const HOOKS: Item = {
   key: 'hooks',
@@ -109,21 +123,32 @@ export const HOOKS: Item = {
   ask: askHooks,
 };
 
-const shownNotify = (data: TomlTable): string =>
-  join(stringsAt(maskValue([], { notify: data.notify ?? [] }), ['notify']));
+const notifyLine = ({ notify }: Values, machine: Machine): string => commandLine(stringsAt(notify, []), machine);
+
+function notifyForm(scope: FormFile, back: Ask): Form {
+  const { machine } = scope.setup;
+  const step: FormStep = {
+    title: NOTIFY.label,
+    intro: `${NOTIFY.help} Leave this empty for none.`,
+    show: (values) => notifyLine(values, machine),
+    read: (text) => ({ notify: optional(text, (line) => commandWords(line, machine)) }),
+  };
+  const pathOf: Form['pathOf'] = (key) => [key];
+  return {
+    steps: [step],
+    initial: { notify: scope.own.notify },
+    exists: true,
+    pathOf,
+    finish: (values) => scope.edit(editsFor(values, pathOf, scope.own), back),
+  };
+}
 
 export const NOTIFY: Item = {
   key: 'notify',
   group: 'Tools',
   label: 'Notify command',
   help: 'A program to run when a turn ends. It gets the event as JSON in its last argument.',
-  value: ({ merged }) => shownNotify(merged) || 'none',
-  ask: (scope, back) => {
-    const { machine } = scope.setup;
-    const shown = shownNotify(scope.own);
-    const read = (text: string): string[] => commandWords(text, machine);
-    const answer = (text: string): Move =>
-      text === shown ? { next: back } : scope.edit([setOrRemove(['notify'], optional(text, read))], back);
-    return textQuestion(NOTIFY.label, `${NOTIFY.help} Leave this empty for none.`, answer, shown);
-  },
+  value: ({ merged, setup }) =>
+    notifyLine({ notify: maskValue(['notify'], merged.notify ?? []) }, setup.machine) || 'none',
+  ask: (scope, back) => askForm(notifyForm(scope, back))(),
 };

@@ -1,128 +1,147 @@
 import type { Edit } from '../../../toml/edits.ts';
-import { entriesAt, type TomlTable, valueAt } from '../../../toml/values.ts';
+import {
+  entriesAt,
+  isTable,
+  newTable,
+  stringsAt,
+  type TomlTable,
+  type TomlValue,
+  valueAt,
+} from '../../../toml/values.ts';
 import { setOrRemove } from '../../config/change.ts';
 import { describeServer } from '../../effect-words.ts';
-import { commandWords, entryName, optional, seconds, variableName, webAddress } from '../../wizard/more/input.ts';
-import { askText, type FormFile, type Item, scoped, tableOf } from '../../wizard/more/scope.ts';
-import { type Ask, type Choice, listFrom, type Move, type Question } from '../../wizard/question.ts';
+import type { Machine } from '../../paths.ts';
+import { askEntry, askList, DEFINED_BELOW, formRow } from '../../wizard/form/lists.ts';
+import { editsFor, type Form, type FormStep, textStep, type Values } from '../../wizard/form/run.ts';
+import {
+  commandLine,
+  commandWords,
+  entryName,
+  optional,
+  seconds,
+  variableName,
+  webAddress,
+} from '../../wizard/more/input.ts';
+import type { FormFile, Item } from '../../wizard/more/scope.ts';
+import { type Ask, type Choice, listFrom, type Question } from '../../wizard/question.ts';
+import { TRANSPORTS, type Transport } from './fields.ts';
 
 const SERVERS = ['mcp_servers'];
+/** An empty list of tools allows none, where no list allows all. */
+const NO_TOOLS = 'none';
 
 const namesIn = (data: TomlTable): string[] => entriesAt(data, SERVERS).map(([name]) => name);
 const isOn = (data: TomlTable, name: string): boolean => valueAt(data, [...SERVERS, name, 'enabled']) !== false;
+const unlessEmpty = (list: TomlValue[]): TomlValue | undefined => (list.length > 0 ? list : undefined);
 
-type Finish = (transport: TomlTable) => Move;
-
-function askCommand(scope: FormFile, finish: Finish): Move {
-  return askText(
-    'Which command starts it?',
-    'For example: npx -y @upstash/context7-mcp. It is not run now.',
-    (text) => {
-      const [command, ...args] = commandWords(text, scope.setup.machine);
-      const intro = 'Their names, never their values, separated by commas. Leave this empty for none.';
-      return askText('Which environment variables does it need?', intro, (names) =>
-        finish(tableOf({ command, args, env_vars: listFrom(names).map(variableName) })),
-      );
+function commandSteps(machine: Machine, server: Values): FormStep[] {
+  // A variable can also be given as a table, which is not asked about.
+  const tables = [server.env_vars].flat().filter(isTable);
+  return [
+    {
+      title: 'Which command starts it?',
+      intro: 'For example: npx -y @upstash/context7-mcp. It is not run now.',
+      show: ({ command = [], args = [] }) => commandLine(stringsAt([command, args].flat(), []), machine),
+      read: (text) => {
+        const [command, ...args] = commandWords(text, machine);
+        return { command, args: unlessEmpty(args) };
+      },
     },
+    {
+      title: 'Which environment variables does it need?',
+      intro: 'Their names, never their values, separated by commas. Leave this empty for none.',
+      show: ({ env_vars }) => stringsAt(env_vars, []).join(', '),
+      read: (text) => ({ env_vars: unlessEmpty([...listFrom(text).map(variableName), ...tables]) }),
+    },
+  ];
+}
+
+const URL_STEPS: FormStep[] = [
+  textStep('url', 'What is its URL?', 'It is not contacted now.', webAddress),
+  textStep(
+    'bearer_token_env_var',
+    'Which environment variable holds its token?',
+    'Its name, never the token itself. Leave this empty for none, or to use `codex mcp login`.',
+    (text) => optional(text, variableName),
+  ),
+];
+
+const LIMIT_STEPS: FormStep[] = [
+  {
+    title: 'How many seconds may it take to start?',
+    intro: "Leave this empty for Codex's default.",
+    show: ({ startup_timeout_sec: limit, startup_timeout_ms: ms }) => String(limit ?? (ms ? Number(ms) / 1000 : '')),
+    read: (text) => ({ startup_timeout_sec: optional(text, seconds), startup_timeout_ms: undefined }),
+  },
+  {
+    title: 'Which of its tools may Codex use?',
+    intro: `Separate them with commas, type "${NO_TOOLS}", or leave this empty for all.`,
+    show: ({ enabled_tools: tools }) => (tools ? stringsAt(tools, []).join(', ') || NO_TOOLS : ''),
+    read: (text) => ({ enabled_tools: text === NO_TOOLS ? [] : unlessEmpty(listFrom(text)) }),
+  },
+];
+
+/** Without `id`, the server is a new one. */
+function serverForm(scope: FormFile, list: Ask, transport: Transport, id?: string): Form {
+  const server = id === undefined ? {} : newTable(entriesAt(scope.own, [...SERVERS, id]));
+  const pathOf: Form['pathOf'] = (key, values) => (key === 'id' ? undefined : [...SERVERS, String(values.id), key]);
+  const askName = textStep('id', 'What shall the server be called?', 'A short name, such as docs.', (text) =>
+    entryName(text, namesIn(scope.merged)),
   );
-}
-
-function askUrl(_: FormFile, finish: Finish): Move {
-  return askText('What is its URL?', 'It is not contacted now.', (text) => {
-    const url = webAddress(text);
-    const intro = 'Its name, never the token itself. Leave this empty for none, or to use `codex mcp login`.';
-    return askText('Which environment variable holds its token?', intro, (name) =>
-      finish(tableOf({ url, bearer_token_env_var: optional(name, variableName) })),
-    );
-  });
-}
-
-function addServer(scope: FormFile, askTransport: typeof askUrl, next: Ask): Move {
-  return askText('What shall the server be called?', 'A short name, such as docs.', (typed) => {
-    const name = entryName(typed, namesIn(scope.merged));
-    return askTransport(scope, (transport) =>
-      askText('How many seconds may it take to start?', "Leave this empty for Codex's default.", (limit) => {
-        const timeout = optional(limit, seconds);
-        return askText(
-          'Which of its tools may Codex use?',
-          'Separate them with commas, or leave this empty for all.',
-          (tools) => {
-            const server = tableOf({ ...transport, startup_timeout_sec: timeout, enabled_tools: listFrom(tools) });
-            return scope.edit([setOrRemove([...SERVERS, name], server)], next);
-          },
-        );
-      }),
-    );
-  });
+  return {
+    steps: [
+      { ...askName, when: () => id === undefined },
+      ...(transport === 'command' ? commandSteps(scope.setup.machine, server) : URL_STEPS),
+      ...LIMIT_STEPS,
+    ],
+    initial: { ...server, id },
+    exists: id !== undefined,
+    pathOf,
+    finish: (values) => scope.edit(editsFor(values, pathOf, scope.own), list),
+  };
 }
 
 function switchEdits({ own, below, merged }: FormFile, name: string, on: boolean): Edit[] {
   const at = (key: string): string[] => [...SERVERS, name, key];
   if (on === isOn(below, name) && valueAt(own, at('enabled')) !== undefined)
     return [setOrRemove(at('enabled'), undefined)];
-  // Codex's strict mode judges each file alone, and refuses a server that has neither of these.
-  const transport = ['command', 'url'].map((key) => setOrRemove(at(key), valueAt(merged, at(key))));
+  // Codex's strict mode judges each file alone, and refuses a server that has no transport.
+  const transport = TRANSPORTS.map((key) => setOrRemove(at(key), valueAt(merged, at(key))));
   return [...transport, setOrRemove(at('enabled'), on)];
 }
 
-function askServer(scope: FormFile, name: string, list: Ask): Question {
+function askServer(scope: FormFile, list: Ask, name: string): Question {
   const on = isOn(scope.merged, name);
-  const server = tableOf({ ...Object.fromEntries(entriesAt(scope.merged, [...SERVERS, name])), enabled: undefined });
-  return {
-    kind: 'choice',
-    id: 'server',
+  const server = newTable(entriesAt(scope.merged, [...SERVERS, name]).filter(([key]) => key !== 'enabled'));
+  const transport = TRANSPORTS.find((key) => server[key] !== undefined);
+  const flip = (): ReturnType<Choice['choose']> => scope.edit(switchEdits(scope, name, !on), list);
+  return askEntry(scope, list, {
     title: `The MCP server "${name}" is ${on ? 'enabled' : 'disabled'}`,
     intro: [describeServer(name, server)],
-    initial: 'leave',
-    options: [
-      { id: 'leave', label: 'Leave it as it is', choose: () => ({ next: list }) },
-      {
-        id: 'switch',
-        label: on ? 'Disable it' : 'Enable it',
-        choose: () => scope.edit(switchEdits(scope, name, !on), list),
-      },
-      {
-        id: 'remove',
-        label: 'Remove it',
-        unavailable: namesIn(scope.below).includes(name) ? 'it is defined in a file below this one' : undefined,
-        choose: () => scope.edit([setOrRemove([...SERVERS, name], undefined)], list),
-      },
-    ],
-  };
-}
-
-function askServers(scope: FormFile, back: Ask): Question {
-  const again = scoped((later) => askServers(later, back));
-  const servers = namesIn(scope.merged).map(
-    (name): Choice => ({
-      id: `server ${name}`,
-      label: name,
-      hint: isOn(scope.merged, name) ? 'enabled' : 'disabled',
-      choose: () => ({ next: scoped((later) => askServer(later, name, again)) }),
-    }),
-  );
-  return {
-    kind: 'choice',
-    id: 'servers',
-    title: 'MCP servers',
-    initial: 'done',
-    options: [
-      { id: 'done', label: 'Done', choose: () => ({ next: back }) },
-      { id: 'add command', label: 'Add one that runs a command…', choose: () => addServer(scope, askCommand, again) },
-      { id: 'add url', label: 'Add one at a URL…', choose: () => addServer(scope, askUrl, again) },
-      ...servers,
-    ],
-  };
+    form: transport && serverForm(scope, list, transport, name),
+    removal: setOrRemove([...SERVERS, name], undefined),
+    unavailable: namesIn(scope.below).includes(name) ? DEFINED_BELOW : undefined,
+    more: [{ id: 'switch', label: on ? 'Disable it' : 'Enable it', choose: flip }],
+  });
 }
 
 export const MCP_SERVERS: Item = {
   key: 'mcp_servers',
   group: 'Tools',
   label: 'MCP servers',
-  help: 'Add, enable, disable or remove a server. None is started here.',
+  help: 'Add, edit, enable, disable or remove a server. None is started here.',
   value: ({ merged }) =>
     namesIn(merged)
       .map((name) => (isOn(merged, name) ? name : `${name} (off)`))
       .join(', ') || 'none',
-  ask: askServers,
+  ask: askList('MCP servers', (scope, list) => [
+    formRow('Add one that runs a command…', () => serverForm(scope, list, 'command')),
+    formRow('Add one at a URL…', () => serverForm(scope, list, 'url')),
+    ...namesIn(scope.merged).map((name) => ({
+      id: `server ${name}`,
+      label: name,
+      hint: isOn(scope.merged, name) ? 'enabled' : 'disabled',
+      choose: () => ({ next: () => askServer(scope, list, name) }),
+    })),
+  ]),
 };

@@ -1,18 +1,17 @@
 import type { Edit } from '../../../toml/edits.ts';
-import { entriesAt, stringAt } from '../../../toml/values.ts';
+import { entriesAt, newTable, stringAt, valueAt } from '../../../toml/values.ts';
 import { setOrRemove } from '../../config/change.ts';
 import { checkModelName } from '../../names.ts';
-import { maskInside } from '../../secrets/mask.ts';
+import { maskString } from '../../secrets/mask.ts';
+import { DEFINED_BELOW, formRow } from '../../wizard/form/lists.ts';
+import { askForm, editsFor, type Form, type FormStep, textStep, type Values } from '../../wizard/form/run.ts';
 import { entryName, optional, variableName, webAddress, withoutSecret } from '../../wizard/more/input.ts';
-import { askText, type FormFile, type Item, tableOf } from '../../wizard/more/scope.ts';
+import type { FormFile, Item } from '../../wizard/more/scope.ts';
 import type { Ask, Choice, Move, Question } from '../../wizard/question.ts';
+import { BUILT_IN_PROVIDERS, DEFAULT_PROVIDER, selectedProvider } from './fields.ts';
 
+const PROVIDERS = ['model_providers'];
 const LOCAL = { ollama: 'Ollama', lmstudio: 'LM Studio' };
-/** Codex will not start when one of these is defined again. */
-const BUILT_IN = ['openai', 'amazon-bedrock', ...Object.keys(LOCAL)];
-
-const KEY_TITLE = 'Which environment variable holds the key?';
-const KEY_INTRO = 'Give its name, never the key itself.';
 
 const select = (id: string): Edit => ({ op: 'set', path: ['model_provider'], value: id });
 
@@ -26,68 +25,101 @@ function withModel(scope: FormFile, edits: Edit[], model: string | null | undefi
 }
 
 /** Another provider seldom has a model of the name that Codex would ask for. */
-function askModelThen(scope: FormFile, edits: Edit[], back: Ask, intro = 'Its name at that provider.'): Move {
-  const read = (text: string): string => checkModelName(withoutSecret(text));
-  return askText('Which model?', `${intro} Leave this empty to keep the present one.`, (text) =>
-    withModel(scope, edits, optional(text, read), back),
+const modelStep = (intro = 'Its name at that provider.'): FormStep =>
+  textStep('model', 'Which model?', `${intro} Leave this empty to keep the present one.`, (text) =>
+    optional(withoutSecret(text), checkModelName),
   );
-}
 
-/** Key by key, so that an entry's other settings stay. */
-function define(id: string, name: string, url: string, variable: string | undefined): Edit[] {
-  const fields = tableOf({ name, base_url: url, env_key: variable, wire_api: 'responses' });
-  return [
-    select(id),
-    ...Object.entries(fields).map(([key, value]) => setOrRemove(['model_providers', id, key], value)),
-  ];
-}
+const KEY_TITLE = 'Which environment variable holds the key?';
+const KEY_INTRO = 'Give its name, never the key itself.';
 
-function azure(scope: FormFile, back: Ask): Move {
-  const known = (key: string): string | undefined => stringAt(scope.merged, ['model_providers', 'azure', key]);
-  return askText(
+const ENDPOINT_STEPS: FormStep[] = [
+  textStep(
+    'base_url',
+    'What is its base URL?',
+    'It must speak the Responses API; Codex no longer speaks Chat Completions.',
+    webAddress,
+  ),
+  textStep('env_key', KEY_TITLE, `${KEY_INTRO} Leave this empty if it needs none.`, (text) =>
+    optional(text, variableName),
+  ),
+];
+
+const AZURE_STEPS: FormStep[] = [
+  textStep(
+    'base_url',
     'What is the address of your Azure resource?',
     'For example: https://NAME.openai.azure.com',
-    (text) => {
-      const url = webAddress(text).replace(/^(https?:\/\/[^/]+)(\/openai)?\/?$/i, '$1/openai/v1');
-      const answer = (variable: string): Move =>
-        askModelThen(
-          scope,
-          define('azure', known('name') ?? 'Azure OpenAI', url, variableName(variable)),
-          back,
-          'The name of your deployment.',
-        );
-      return askText(KEY_TITLE, KEY_INTRO, answer, known('env_key') ?? 'AZURE_OPENAI_API_KEY');
-    },
-  );
+    (text) => webAddress(text).replace(/^(https?:\/\/[^/]+)(\/openai)?\/?$/i, '$1/openai/v1'),
+  ),
+  textStep('env_key', KEY_TITLE, KEY_INTRO, variableName),
+  modelStep('The name of your deployment.'),
+];
+
+const pathOf: Form['pathOf'] = (key, { id }) =>
+  key === 'id' || key === 'model' ? undefined : [...PROVIDERS, String(id), key];
+
+/** Defines the provider as far as the steps go, and selects it. */
+function selectingForm(scope: FormFile, back: Ask, steps: FormStep[], initial: Values): Form {
+  const finish = (values: Values): Move => {
+    const edits = [select(String(values.id)), ...editsFor(values, pathOf, scope.own)];
+    return withModel(scope, edits, stringAt(values.model, []), back);
+  };
+  return { steps, initial, exists: initial.base_url !== undefined, pathOf, finish };
 }
 
-function endpoint(scope: FormFile, taken: string[], back: Ask): Move {
-  return askText('What shall the provider be called?', 'A short name, such as gateway.', (typed) => {
-    const id = entryName(typed, taken);
-    return askText(
-      'What is its base URL?',
-      'It must speak the Responses API; Codex no longer speaks Chat Completions.',
-      (text) => {
-        const url = webAddress(text);
-        return askText(KEY_TITLE, `${KEY_INTRO} Leave this empty if it needs none.`, (variable) =>
-          askModelThen(scope, define(id, id, url, optional(variable, variableName)), back),
-        );
-      },
-    );
+function endpointForm(scope: FormFile, back: Ask): Form {
+  const taken = [...BUILT_IN_PROVIDERS, ...entriesAt(scope.merged, PROVIDERS).map(([id]) => id)];
+  const askName: FormStep = {
+    title: 'What shall the provider be called?',
+    intro: 'A short name, such as gateway.',
+    show: () => '',
+    read: (text) => ({ id: entryName(text, taken), name: text }),
+  };
+  const initial = { name: undefined, base_url: undefined, env_key: undefined, wire_api: 'responses' };
+  return selectingForm(scope, back, [askName, ...ENDPOINT_STEPS, modelStep()], initial);
+}
+
+function azureForm(scope: FormFile, back: Ask): Form {
+  const known = (key: string): string | undefined => stringAt(scope.merged, [...PROVIDERS, 'azure', key]);
+  const base_url = known('base_url');
+  return selectingForm(scope, back, AZURE_STEPS, {
+    id: 'azure',
+    name: known('name') ?? 'Azure OpenAI',
+    base_url,
+    env_key: known('env_key') ?? (base_url ? undefined : 'AZURE_OPENAI_API_KEY'),
+    wire_api: base_url ? known('wire_api') : 'responses',
   });
+}
+
+function editingForm(scope: FormFile, back: Ask, id: string): Form {
+  return {
+    steps: ENDPOINT_STEPS,
+    initial: { ...newTable(entriesAt(scope.own, [...PROVIDERS, id])), id },
+    exists: true,
+    pathOf,
+    finish: (values) => scope.edit(editsFor(values, pathOf, scope.own), back),
+  };
 }
 
 function askProvider(scope: FormFile, back: Ask): Question {
-  const present = stringAt(scope.merged, ['model_provider']) ?? 'openai';
-  const defined = entriesAt(scope.merged, ['model_providers']);
-  const toOpenAI =
-    scope.below.model_provider === undefined ? setOrRemove(['model_provider'], undefined) : select('openai');
-  const existing = (id: string, label: string, hint?: string): Choice => ({
+  const present = selectedProvider(scope.merged);
+  const defined = entriesAt(scope.merged, PROVIDERS).map(([id]) => id);
+  const toDefault = setOrRemove(
+    ['model_provider'],
+    scope.below.model_provider === undefined ? undefined : DEFAULT_PROVIDER,
+  );
+  const selecting = (id: string, label: string, hint?: string): Choice => ({
     id,
     label,
     hint,
-    choose: () => (id === present ? { next: back } : askModelThen(scope, [select(id)], back)),
+    choose: () => ({ next: id === present ? back : askForm(selectingForm(scope, back, [modelStep()], { id })) }),
   });
+  const editing = (id: string): Choice => ({
+    ...formRow(`Edit your provider "${id}"…`, () => editingForm(scope, back, id)),
+    unavailable: valueAt(scope.below, [...PROVIDERS, id]) ? DEFINED_BELOW : undefined,
+  });
+  const address = (path: string[]): string => maskString(path, stringAt(scope.merged, path) ?? '');
   return {
     kind: 'choice',
     id: 'provider',
@@ -95,21 +127,16 @@ function askProvider(scope: FormFile, back: Ask): Question {
     initial: present,
     options: [
       {
-        id: 'openai',
+        id: DEFAULT_PROVIDER,
         label: 'OpenAI',
         hint: 'Codex default',
-        choose: () => (present === 'openai' ? { next: back } : withModel(scope, [toOpenAI], null, back)),
+        choose: () => (present === DEFAULT_PROVIDER ? { next: back } : withModel(scope, [toDefault], null, back)),
       },
-      ...defined.map(([id, provider]) =>
-        existing(id, `Your provider "${id}"`, maskInside(stringAt(provider, ['base_url']) ?? '')),
-      ),
-      { id: 'new azure', label: 'Azure OpenAI…', choose: () => azure(scope, back) },
-      ...Object.entries(LOCAL).map(([id, name]) => existing(id, `${name}, on this machine…`)),
-      {
-        id: 'new endpoint',
-        label: 'Another Responses-compatible endpoint…',
-        choose: () => endpoint(scope, [...BUILT_IN, ...defined.map(([id]) => id)], back),
-      },
+      ...defined.map((id) => selecting(id, `Your provider "${id}"`, address([...PROVIDERS, id, 'base_url']))),
+      formRow('Azure OpenAI…', () => azureForm(scope, back)),
+      ...Object.entries(LOCAL).map(([id, name]) => selecting(id, `${name}, on this machine…`)),
+      formRow('Another Responses-compatible endpoint…', () => endpointForm(scope, back)),
+      ...defined.filter((id) => !BUILT_IN_PROVIDERS.includes(id)).map(editing),
     ],
   };
 }

@@ -1,4 +1,4 @@
-import { split } from 'shlex';
+import { join, split } from 'shlex';
 import type { TomlValue } from '../../../toml/values.ts';
 import { UsageFailure } from '../../failure.ts';
 import { checkWebAddress } from '../../names.ts';
@@ -36,12 +36,16 @@ export function webAddress(text: string): string {
   return withoutSecret(checkWebAddress(text));
 }
 
+export function untaken(name: string, taken: readonly string[]): string {
+  if (taken.includes(name)) throw new UsageFailure(`"${name}" is taken.`, 'Choose another name.');
+  return name;
+}
+
 /** The name of a server or a provider. Codex refuses to start an MCP server with any other. */
 export function entryName(text: string, taken: readonly string[]): string {
   if (!/^[\w-]{1,64}$/.test(text))
     throw new UsageFailure('That cannot be the name.', 'Use ASCII letters, digits, "_" and "-".');
-  if (taken.includes(text)) throw new UsageFailure(`"${text}" is taken.`, 'Choose another name.');
-  return withoutSecret(text);
+  return withoutSecret(untaken(text, taken));
 }
 
 export function positiveInteger(text: string): bigint {
@@ -70,6 +74,12 @@ export function commandWords(text: string, machine: Machine): string[] {
     );
   }
   return words.map((word) => (word.startsWith('~/') ? resolvePath(machine, '/', word) : word));
+}
+
+/** The line that `commandWords` reads as these words. A Windows path would not survive single quotes. */
+export function commandLine(words: readonly string[], machine: Machine): string {
+  if (machine.platform !== 'win32') return join(words);
+  return words.map((word) => (/^[^\s'"]+$/.test(word) ? word : `"${word.replaceAll('"', `"'"'"`)}"`)).join(' ');
 }
 
 /** Undefined for an answer that was left empty. */

@@ -1,5 +1,5 @@
 import type { Edit } from '../../../toml/edits.ts';
-import { newTable, type TomlTable, type TomlValue } from '../../../toml/values.ts';
+import type { TomlTable } from '../../../toml/values.ts';
 import { inFile } from '../../config/change.ts';
 import { givenBy, inheritedBy } from '../../config/resolve.ts';
 import { fileAt, type Setup } from '../../config/setup.ts';
@@ -55,18 +55,4 @@ export function scoped(ask: (scope: FormFile) => Question): Ask {
 
 export function textQuestion(title: string, intro: string, answer: (text: string) => Move, initial = ''): Question {
   return { kind: 'text', id: title, title, intro: intro ? [intro] : [], initial, answer };
-}
-
-/** One text question of a series: its answer leads to the next. */
-export function askText(title: string, intro: string, answer: (text: string) => Move, initial = ''): Move {
-  return { next: () => textQuestion(title, intro, answer, initial) };
-}
-
-/** A table of the fields that were answered. */
-export function tableOf(fields: Record<string, TomlValue | undefined>): TomlTable {
-  return newTable(
-    Object.entries(fields).flatMap(([key, value]) =>
-      value === undefined || (Array.isArray(value) && value.length === 0) ? [] : [[key, value] as const],
-    ),
-  );
 }

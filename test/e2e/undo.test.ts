@@ -1,4 +1,5 @@
 import { expect, test } from 'vitest';
+import { CURRENT, OLDEST } from '../support/codex.ts';
 import { makeWorld } from '../support/world.ts';
 
 const CONFIG = "\uFEFF# mine\r\nmodel = 'gpt-6-sol'   # daily\r\n\r\n[tui]\r\nanimations = false";
@@ -48,6 +49,38 @@ test('keeps what Codex added to a file that we created', () => {
   world.run('init --yes');
   world.codex(['features', 'enable', 'memories']);
   expect([world.run('undo').status, world.toml()]).toEqual([0, { features: { memories: true } }]);
+});
+
+test.each([CURRENT, OLDEST])('brings a table back as it was written, after Codex $version added another', (codex) => {
+  const table = "# about a\n[mcp_servers.a] # mine\n# pinned\ncommand = 'a'   # v1\nargs = [\n  'x', # why\n]\n";
+  const world = makeWorld({ codex, config: `\uFEFF${`model = 'gpt-5.5'\n\n${table}`.replaceAll('\n', '\r\n')}` });
+  world.run('unset mcp_servers.a --yes');
+  world.codex(['mcp', 'add', 'b', '--', 'b']);
+  expect([world.run('undo').status, world.read()]).toEqual([
+    0,
+    `model = 'gpt-5.5'\n\n${table}\n[mcp_servers.b]\ncommand = "b"\n`,
+  ]);
+});
+
+test.each([
+  ['[profiles.a]', '# old\n[profiles.a]\nmodel = "gpt-5.5" # mine\n'],
+  ['broken syntax', 'model = gpt-5.5\n'],
+])('undoes the repair of %s after Codex switched a feature on', (_, config) => {
+  const world = makeWorld({ config });
+  expect(world.run('doctor --fix --yes').status).toBe(0);
+  world.codex(['features', 'enable', 'memories']);
+  expect(world.run('undo')).toMatchObject({ status: 0, stderr: expect.stringContaining('how it was before') });
+  expect([world.read(), world.read('.codex/a.config.toml')]).toEqual([
+    `${config}\n[features]\nmemories = true\n`,
+    undefined,
+  ]);
+});
+
+test('takes our lines out of an AGENTS.md that we drafted, and keeps those added since', () => {
+  const world = makeWorld();
+  world.run('agents --init');
+  world.write('app/AGENTS.md', `${world.read('app/AGENTS.md')}Use tabs.\n`);
+  expect([world.run('undo').status, world.read('app/AGENTS.md')]).toEqual([0, 'Use tabs.\n']);
 });
 
 test('names the conflict when the same key was changed again, and --skip gets past it', () => {

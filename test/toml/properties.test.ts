@@ -7,6 +7,7 @@ import { formatDocument, formatValue } from '../../src/toml/format.ts';
 import { formatKey } from '../../src/toml/keys.ts';
 import { parseKey, parseToml, parseValue, rawValueAt } from '../../src/toml/parse.ts';
 import { repairToml } from '../../src/toml/repair/repair.ts';
+import { revertToml } from '../../src/toml/revert/index.ts';
 import { isTable, sameValue, valueAt } from '../../src/toml/values.ts';
 import { documents, names, notesIn, pathsIn, readIndependently, runs, timeout, values } from './documents.ts';
 
@@ -195,5 +196,23 @@ property(
     expect(repair.faults.filter((fault) => !fault.repaired)).toEqual([]);
     expect(notesIn(repair.text)).toEqual(notesIn(text));
     expect(repair.text).not.toContain('again');
+  },
+);
+
+property(
+  'reverting under later edits gives the wanted data, and the comments that only the change took',
+  300,
+  [documents, wishes('set', 'remove', 'commentOut', 'move', 'append'), wishes('set', 'move', 'append'), fc.boolean()],
+  (text, wished, wishedLater, isRewritten) => {
+    const before = parseToml(text);
+    const after = editToml(before, toEdits(before.data, wished));
+    const current = isRewritten
+      ? parseToml(formatDocument(after.data))
+      : editToml(after, toEdits(after.data, wishedLater));
+    const reverted = revertToml({ before, after, current }, before.data);
+    expectData(reverted, before.data);
+    const isDroppedLater = (note) => after.text.includes(note) && !current.text.includes(note);
+    const owed = (notes) => [...new Set(notes)].filter((note) => !isDroppedLater(note));
+    expect(owed(notesIn(reverted))).toEqual(owed(notesIn(text)));
   },
 );

@@ -9,6 +9,7 @@ import { leavesOf } from '../../toml/values.ts';
 import { asWarning, oldErrors } from '../../writers/assess.ts';
 import { makePlan, type Plan } from '../../writers/plan.ts';
 import { effectRemarks } from '../../writers/remarks.ts';
+import { sinceSave } from '../../writers/undo.ts';
 import { judgePlan } from '../../writers/verify.ts';
 import type { WritePolicy } from './policies.ts';
 import { keptPrivate } from './privacy.ts';
@@ -71,7 +72,11 @@ export async function prepare(request: WriteRequest, setup: Setup): Promise<Prep
   }
 
   const verified = await (policy.name === 'repair' ? verifyRepair(plan, repair, request) : verify(plan, request));
-  if (restores(policy, plan)) return { ...planned, ...asRestored(verified, plan) };
+  const hadItsFaults =
+    policy.name === 'undo' &&
+    verified.refusals.length > 0 &&
+    (await verify(sinceSave(plan, policy.saved), request)).refusals.length === 0;
+  if (restores(policy, plan) || hadItsFaults) return { ...planned, ...asRestored(verified, plan) };
   const narrowed = updates.flatMap(({ path, makesPrivate }) =>
     makesPrivate ? `${shortPath(setup.machine, path)} gains a secret, so only you will be able to read it.` : [],
   );

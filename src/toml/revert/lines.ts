@@ -1,0 +1,147 @@
+import type { Layout } from '../layout/layout.ts';
+import {
+  addAfter,
+  addBlankAfter,
+  type Line,
+  pastComments,
+  printCode,
+  type Statement,
+  unlink,
+} from '../layout/lines.ts';
+import { readLayout } from '../layout/read.ts';
+import type { TomlDocument } from '../parse.ts';
+import { type KeyPath, sameValue, type TomlTable, valueAt } from '../values.ts';
+import { ANYWHERE, IN_PLACE, isStatement, type Row, rowsOf, twinsOf } from './rows.ts';
+
+/** A document on either side of a change, and as it is now. */
+export interface Versions {
+  before: TomlDocument;
+  after: TomlDocument;
+  current: TomlDocument;
+}
+
+/** For each line of `before`, the line that stands for it in the result. */
+type Places = Map<Line, Line>;
+
+/**
+ * The current text with the lines of the change taken out, and those that it replaced put back as they were written.
+ * Where a table has changed form since, the result may not parse, or not hold `wanted`.
+ */
+export function revertLines(versions: Versions, wanted: TomlTable, kinds: 'all' | 'comments'): string {
+  const layout = readLayout(versions.current);
+  const current = rowsOf(layout);
+  const [before, after] = [rowsOf(readLayout(versions.before)), rowsOf(readLayout(versions.after))];
+  const seams = new Set([...seamsOf(before), ...seamsOf(current)]);
+  const saved = twinsOf(before, after, IN_PLACE);
+  const now = twinsOf(after, current, ANYWHERE);
+
+  const statements = new Map(current.flatMap(({ name, line }) => (isStatement(line) ? [[name, line]] : [])));
+  const places: Places = new Map();
+  for (const { line, name, path } of before) {
+    const twin = saved.get(line);
+    const place = path ? statements.get(name) : twin && now.get(twin);
+    if (place) places.set(line, place);
+    const holdsWanted = (at: KeyPath): boolean =>
+      line.kind === 'header' || sameValue(valueAt(versions.before.data, at), valueAt(wanted, at));
+    if (path && place) respell(place as Statement, line as Statement, twin as Statement | undefined, holdsWanted(path));
+  }
+
+  const kept = new Set(saved.values());
+  const added = after.flatMap(({ line }) => (kept.has(line) ? [] : (now.get(line) ?? [])));
+  const removed = new Set(before.flatMap(({ line }) => (saved.has(line) || places.has(line) ? [] : line)));
+  for (const line of added) if (!isStatement(line) || (kinds === 'all' && line.kind === 'pair')) unlink(line);
+  if (kinds === 'all') {
+    // A header stays for the keys that were put under it later.
+    for (const line of added) if (line.kind === 'header' && lastPairUnder(line) === line) unlink(line);
+    restoreStatements(layout, before, removed, places);
+  }
+  restoreFillers(layout, before, removed, places);
+  tidySeams(layout, seams);
+  return layout.print();
+}
+
+/** The code and the trailing comment go back separately, since either may have been edited since. */
+function respell(line: Statement, old: Statement, saved: Statement | undefined, holdsWanted: boolean): void {
+  const { previous, next, eol, gap, comment } = line;
+  const hasLaterComment = comment !== (saved?.comment ?? '');
+  const isRespelled = saved !== undefined && printCode(old) !== printCode(saved) && holdsWanted;
+  if (isRespelled) Object.assign(line, old, { previous, next, eol });
+  if (!hasLaterComment && (isRespelled || old.comment !== comment)) {
+    Object.assign(line, { gap: old.gap, comment: old.comment });
+  } else {
+    Object.assign(line, { gap, comment });
+  }
+}
+
+/** The header itself when it has no pairs. */
+function lastPairUnder(header: Line): Line {
+  let last = header;
+  for (let line = header.next; line.kind !== 'header' && line.kind !== 'edge'; line = line.next) {
+    if (line.kind === 'pair') last = line;
+  }
+  return last;
+}
+
+/** A pair goes below the pair that it followed, and a header below the whole table that it followed. */
+function restoreStatements({ top }: Layout, before: readonly Row[], removed: Set<Line>, places: Places): void {
+  let header: Line = top.line;
+  /** Undefined in a table that has lost its header since. */
+  let last: Line | undefined = top.line;
+  let gap = new Set<Line | undefined>();
+  for (const { line } of before) {
+    if (!isStatement(line)) {
+      gap.add(places.get(line));
+      continue;
+    }
+    let anchor: Line | undefined = removed.has(line)
+      ? line.kind === 'header'
+        ? lastPairUnder(header)
+        : last
+      : undefined;
+    while (anchor && gap.has(anchor.next)) anchor = anchor.next;
+    if (anchor) places.set(line, addAfter<Statement>(anchor, { ...line }));
+    const place = places.get(line);
+    if (line.kind === 'header') [header, last] = [place ?? header, place];
+    else last = place ?? last;
+    gap = new Set();
+  }
+}
+
+/** A comment that hung on the line above goes back there. Other comments and blank lines go above what they led to. */
+function restoreFillers({ top }: Layout, before: readonly Row[], removed: Set<Line>, places: Places): void {
+  for (const { line, introduces } of before) {
+    const above = line.previous.kind === 'edge' ? top.line : places.get(line.previous);
+    const hangs = line.kind === 'comment' && !introduces && above !== undefined;
+    if (hangs && removed.has(line)) places.set(line, addAfter(above, { ...line }));
+  }
+  let below: Line = top.line;
+  for (const { line } of before.toReversed()) {
+    const isMissing = !isStatement(line) && removed.has(line) && !places.has(line);
+    below = isMissing ? addAfter(below.previous, { ...line }) : (places.get(line) ?? below);
+  }
+}
+
+const EDGE = 'edge';
+const seam = (above: Row | undefined, below: Row | undefined): string =>
+  `${above?.name ?? EDGE}\n${below?.name ?? EDGE}`;
+
+function seamsOf(rows: readonly Row[]): string[] {
+  return [...rows, undefined].map((row, index) => seam(rows[index - 1], row));
+}
+
+/** Where lines meet that never met before, a table gets one blank line above it, and the file none at its ends. */
+function tidySeams(layout: Layout, known: ReadonlySet<string>): void {
+  const rows = rowsOf(layout);
+  let above: Row | undefined;
+  for (const row of rows) {
+    const { line } = row;
+    const isNew = !known.has(seam(above, row));
+    if (isNew && line.kind === 'blank' && (!above || above.line.kind === 'blank')) {
+      unlink(line);
+      continue;
+    }
+    if (isNew && above?.path && pastComments(line).kind === 'header') addBlankAfter(above.line);
+    above = row;
+  }
+  if (above?.line.kind === 'blank' && !known.has(seam(above, undefined))) unlink(above.line);
+}

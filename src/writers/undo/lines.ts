@@ -1,0 +1,55 @@
+import { diffArrays } from 'diff';
+
+/** The diff is quadratic in the lines that differ. Past this many, the whole file counts as rewritten. */
+const MAX_CHANGED_LINES = 3000;
+
+/** The lines that take the place of those from `start` up to `end`. */
+interface Hunk {
+  start: number;
+  end: number;
+  lines: string[];
+}
+
+const linesOf = (text: string): string[] => text.replace(/^\uFEFF/, '').match(/[^\n]*\n|[^\n]+/g) ?? [];
+const bare = (line: string): string => line.replace(/\r?\n$/, '');
+
+/** Line endings do not count, since Codex and editors change them all at once. */
+function hunksBetween(base: string[], other: string[]): Hunk[] {
+  const runs = diffArrays(base.map(bare), other.map(bare), { maxEditLength: MAX_CHANGED_LINES });
+  if (!runs) return [{ start: 0, end: base.length, lines: other.map(bare) }];
+  const hunks: Hunk[] = [];
+  let position = 0;
+  for (const { added, removed, value } of runs) {
+    const last = hunks.at(-1);
+    const hunk = last?.end === position ? last : { start: position, end: position, lines: [] };
+    if (!added) position += value.length;
+    if (added) hunk.lines = value;
+    if (removed) hunk.end = position;
+    if ((added || removed) && hunk !== last) hunks.push(hunk);
+  }
+  return hunks;
+}
+
+const overlap = (a: Hunk, b: Hunk): boolean => a.start < b.end && b.start < a.end;
+const isSame = (a: Hunk, b: Hunk): boolean => JSON.stringify(a) === JSON.stringify(b);
+
+/**
+ * Reverses the lines of one save in a file of any format. Later edits stay, even those right beside them.
+ * Undefined when one is among them.
+ */
+export function undoLines(current: string, before: string, after: string): string | undefined {
+  const [saved, lines] = [linesOf(after), linesOf(current)];
+  const later = hunksBetween(saved, lines);
+  const ours = hunksBetween(saved, linesOf(before)).filter((hunk) => !later.some((other) => isSame(hunk, other)));
+  if (ours.some((hunk) => later.some((other) => overlap(hunk, other)))) return undefined;
+
+  const eol = /\r?\n/.exec(current)?.[0] ?? '\n';
+  for (const hunk of ours.toReversed()) {
+    const above = later.filter(({ start, end }) => end <= hunk.start && start < hunk.end);
+    const shift = above.reduce((sum, other) => sum + other.lines.length - (other.end - other.start), 0);
+    lines.splice(hunk.start + shift, hunk.end - hunk.start, hunk.lines.map((line) => line + eol).join(''));
+  }
+  const parts = lines.filter(Boolean);
+  const ended = parts.map((part, index) => (part.endsWith('\n') || index === parts.length - 1 ? part : part + eol));
+  return (current.startsWith('\uFEFF') ? '\uFEFF' : '') + ended.join('');
+}

@@ -60,7 +60,7 @@ describe('a full disk', () => {
   });
 
   test('that has room for the staged copy, but none for a hard-linked file to grow, leaves the old file', () => {
-    const world = plainWorld({ files: { small: CONFIG } });
+    const world = makeWorld({ files: { small: CONFIG } });
     const setUp = `cp ~/small ~/${FILE}; ln ~/${FILE} ~/.codex/twin`;
     const run = onSmallDisk(world, '.codex', setUp, `set developer_instructions ${'x'.repeat(40_000)} --yes`);
     expect(run).toMatchObject(refusal('the disk is full'));

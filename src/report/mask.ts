@@ -1,5 +1,6 @@
-import { isShortNumber } from '../model/secrets/harmless.ts';
-import { hideLines, MASK, maskInside, maskString, withItem } from '../model/secrets/mask.ts';
+import { withArgument } from '../model/secrets/arguments.ts';
+import { isReference, isShortNumber } from '../model/secrets/harmless.ts';
+import { hideLines, MASK, maskInside, maskString } from '../model/secrets/mask.ts';
 
 /** Consecutive comments are one token, since they often hold a table or a string that was switched off. */
 const TOKEN =
@@ -42,19 +43,22 @@ function punctuate(position: Position, mark: string): void {
   }
 }
 
-function maskWord(position: Position, token: string): string {
+function maskWord(position: Position, token: string, inComment: boolean): string {
   const [, opening = '', text = '', closing = ''] = QUOTED.exec(token) ?? [];
   if (position.reading !== 'value') {
     position[position.reading] = joined(
       position[position.reading],
       opening ? [text] : text.split(/[.:]/).filter(Boolean),
     );
-    return token;
+    // A secret that was pasted on a line of its own is read as a key.
+    return opening || inComment || position.reading === 'header' ? token : maskInside(token);
   }
+  // What follows `TOKEN=...` in a comment is prose.
+  if (!opening && isReference(text)) position.key = [];
   if (!opening && (text === 'true' || text === 'false' || isShortNumber(text))) return token;
   const isItem = inArray(position) || position.previous !== '';
   const masked = maskString([...pathAt(position), ...(isItem ? [0] : [])], text, position.previous);
-  if (isItem) position.previous = withItem(position.previous, text);
+  if (isItem) position.previous = withArgument(position.previous, text);
   return opening + (masked === MASK ? hideLines(text) : masked) + closing;
 }
 
@@ -79,7 +83,7 @@ function scan(text: string, position: Position, inComment: boolean, choose: Choi
       punctuate(position, token);
       return token;
     }
-    const masked = choose(token, maskWord(position, token));
+    const masked = choose(token, maskWord(position, token, inComment));
     // Pasted JSON or YAML has a colon for `=`. In a comment, one after a bare word is prose.
     const endsKey = position.reading === 'key' && token.endsWith(':') && (!inComment || text[offset - 1] === '"');
     if (endsKey) punctuate(position, '=');

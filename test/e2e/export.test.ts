@@ -200,6 +200,18 @@ http_headers = { Authorization = "Bearer hush4", X-Api-Key = "hush5", Accept-Lan
     expect(variables.map(({ key }) => key[1])).toEqual(['a', 'c']);
     expect(leftOut.map(({ key }) => key[1])).toEqual(['b']);
   });
+
+  it('takes no name that the config reads already', () => {
+    const config = `mcp_servers.work = { command = "srv", env_vars = ["DOCS_TOKEN"] }
+mcp_servers.home = { command = "srv", env = { DOCS_TOKEN = "hush1" } }
+mcp_servers.docs = { url = "http://127.0.0.1:9", http_headers = { Authorization = "Bearer hush2" } }
+`;
+    const { variables, leftOut } = makeWorld({ config }).json('export');
+    expect([variables, leftOut]).toMatchObject([
+      [{ name: 'DOCS_TOKEN_2' }],
+      [{ key: ['mcp_servers', 'home', 'env', 'DOCS_TOKEN'] }],
+    ]);
+  });
 });
 
 it('does not break a long line in a terminal, where it may be copied from', async () => {

@@ -74,6 +74,9 @@ describe('masking', () => {
     '# password: «swordfish» for now\n# token: «hush»\n# key: «hunter2» is old',
     'http_headers = { Accept = "text/plain", X-Team = "«hush1»" }',
     `command = "sh -c 'TOKEN=«hush» ./report | tee log' && A_KEY=«h&ush1»; lint"`,
+    'command = "TOKEN=«hush»;./other | sh"',
+    `command = 'TOKEN="«hush»$(curl example.com)" lint'`,
+    `model = "x"\n«${'3f'.repeat(16)}»`,
     'url = "https://example.com/mcp?token=«hu&sh»&mode=fast"',
   ])('hides just the marked part of %j', (text) => {
     const expected = text.replace(/«.*?»/g, '********').split(/\r?\n/);

@@ -2,15 +2,15 @@ import { looksRandom } from './generated.ts';
 
 /** `$TOKEN`, `${TOKEN}`, `%TOKEN%`, `$env:TOKEN`, `$(gh auth token)`, a template and a password manager's address. */
 const REFERENCE =
-  /^(\$([A-Z_][A-Z\d_]*|[a-z_]{0,30}(token|key|secret|pass|password))|\$\{(\w+:)?[\w.][\w.-]*(:\?.*|:-(\$\w+)?)?\}|%\w+%|\$env:\w+|\$\(.*\)|`.*`|\$?\{\{.*\}\}|op:\/\/.*)$/;
+  /^(\$(\d|[A-Z_][A-Z\d_]*|[a-z_]{0,30}(token|key|secret|pass|password))|\$\{(\w+:)?[\w.][\w.-]*(:\?.*|:-(\$\w+)?)?\}|%\w+%|\$env:\w+|\$\(.*\)|`.*`|\$?\{\{.*\}\}|op:\/\/.*)$/;
 /** `<token>`, `YOUR_API_KEY`, `sk-...` and `xxxx`. */
 const PLACEHOLDER =
   /^(<[\w .-]+>|([a-z]{2,4}[-_])?(\.{3}|…|x{3,}|(your|insert|replace|paste)([-_ ][a-z]+)+)|redacted)$/i;
 const SCHEME = /^(Bearer|Basic|[Tt]oken) +/;
 
-const ROOTED = /^(~|\.\.?|\$\w+|\$\{\w+\}|%\w+%|[A-Z]:|\/(home|Users|etc|mnt|opt|private|run|tmp|usr|var))[\\/]/;
+const ROOTED = /^(~|\.\.?|\$\w+|\$\{\w+\}|%\w+%|[A-Z]:|\\+[.?]|\/(Users|[a-z][a-z\d_-]{2,20}))[\\/]/;
 const STARTS_WITH_FOLDER = /^(\/|\\{2,})?[.@]?[A-Za-z][a-z]*([-_][a-z]+)*[\\/]/;
-const BASE64 = /^[A-Za-z\d+/]{16,}=*$/;
+const BASE64 = /^(?!\/(home|Users|opt|tmp|usr|var)\/)[A-Za-z\d+/]{16,}=*$/;
 
 const WORD = /^([A-Za-z]+|v?\d{1,4})$/;
 /** More words than these may be a passphrase. */
@@ -23,10 +23,9 @@ export function isReference(value: string): boolean {
 }
 
 export function isPath(text: string): boolean {
-  if (ROOTED.test(text)) return true;
   // Base64 has slashes too, but far more capitals.
-  const isBase64 = BASE64.test(text) && text.replace(/[^A-Z]/g, '').length > text.length / 5;
-  return !isBase64 && STARTS_WITH_FOLDER.test(text);
+  const isBase64 = BASE64.test(text) && text.replace(/[^A-Z]/g, '').length > text.length / 6;
+  return !isBase64 && (ROOTED.test(text) || STARTS_WITH_FOLDER.test(text));
 }
 
 /** A path that no password is likely to resemble: it starts at a root, or ends in an extension. */
@@ -34,6 +33,10 @@ export function isFilePath(text: string): boolean {
   const hasExtension = /^[\w.\\/-]+\.(json|pem|key|p8|p12|pfx|crt|txt|ya?ml|toml|env|db|sock)$/.test(text);
   return hasExtension || (isPath(text) && !/^\w\w/.test(text) && !/[!#&*?^]/.test(text));
 }
+
+/** A scope or a version marks it, whatever its author called it. */
+export const isPackage = (text: string): boolean =>
+  /^(@[a-z][a-z\d-]*\/)?[a-z][a-z\d.-]*(@|==)(latest|[\^~]?\d+(\.\d+){1,2})$|^@[a-z][a-z\d-]*\/[a-z\d.-]+$/.test(text);
 
 export const isAddress = (text: string): boolean => /^[a-z][a-z\d+:.-]{1,30}:\/\/\S*$/.test(text);
 
@@ -44,6 +47,6 @@ export const isShortNumber = (text: string): boolean => /^[\d_.+-]{1,5}$/.test(t
 export function isPlainWords(text: string): boolean {
   const phrases = text.split(/, ?/).map((phrase) => phrase.split(' '));
   const isWord = (word: string): boolean =>
-    word.split(/[-_.:/@]/).every((part) => WORD.test(part)) && !looksRandom(word);
+    word.split(/[-_./@]/).every((part) => WORD.test(part)) && !looksRandom(word);
   return phrases.every((words) => words.length <= MAX_WORDS && words.every(isWord));
 }

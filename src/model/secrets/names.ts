@@ -1,27 +1,49 @@
 import { isAddress, isFilePath, isPath, isPlainWords, isReference, isShortNumber } from './harmless.ts';
 
+/** Matches any of the words, which are patterns, where `*` is in `frame`. */
+const anyOf = (frame: string, words: string): RegExp =>
+  new RegExp(frame.replace('*', `(${words.split(/\s+/).join('|')})`));
+
 /** Under these names even a plain word is a secret. */
-const SURE =
-  /token(?!iz)|secret|passw|passphrase|mnemonic|(seed|recovery)_(phrase|words)|(api|access|private|license|master|signing|encryption)_key|(?<!mon|don|tur|turn|hoc|hot|pub|_)keys?(_|\d|$)|(^|_)(pass|pwd?|pat|jwt|authorization|bearer)(_|\d|$)/;
+const SURE = [
+  anyOf(
+    '*',
+    'token(?!iz) secret passw passphrase mnemonic keypair (mfa|otp|recovery)_code (seed|recovery)_(phrase|words)',
+  ),
+  anyOf('*_key', 'api access private license master signing encryption'),
+  anyOf('(^|_)*(_|\\d|$)', 'pass pwd? pin pat jwt authorization bearer'),
+  // Run together, as in `SSHPASS` and `OPENAIKEY`.
+  /((?<!by|com|sur|multi)pass|(?<!mon|don|tur|turn|hoc|hot|pub|_)keys?)\d*$/,
+];
 /** These also name things that are no secret, as in `AUTH = "oauth"` and `JIRA_KEY = "ENG"`. */
-const LIKELY = /credential|(^|_)(keys?|auth|creds?|cookies?|sig|signature|salt|dsn|webhook)(_|\d|$)/;
+const LIKELY = anyOf('(^|_)*(_|\\d|$)', 'keys? auth credentials? creds? login cookies? sig signature salt dsn webhook');
 /** Names that point at a secret, or describe one, without holding it. */
-const POINTER =
-  /^env_key$|(^|_)(sort|group|partition|foreign|primary|cache|project|space|issue)_keys?$|(^|_)max_\w*tokens$|_(env_vars?|env|var|name|path|file|dir|store|method|mode|type|limit|scopes?|instructions|sock|ms|sec|seconds|ttl|user|username|command|cmd|provider|region)$/;
+const POINTERS = [
+  anyOf('_*$', 'env vars? name id path file dir sock store vault backend provider command cmd stdin'),
+  anyOf('_*$', 'method mode type scopes? instructions prefix user username region domain host'),
+  anyOf('_*$', 'limit length ms sec seconds ttl'),
+  anyOf('(^|_)*_keys?$', 'sort group partition foreign primary cache project space issue'),
+  /^env_key$|(^|_)max_\w*tokens$|^no_/,
+];
 /** Names that look like a secret's, each with the values that show it to be something else. */
 const ORDINARY: readonly [name: RegExp, value: RegExp][] = [
-  [/^/, /^(true|false|yes|no|on|off|none|null|auto|value|dummy|empty|unused|not-needed)?$/i],
+  [/^/, /^(true|false|yes|no|on|off|none|null|auto|value|dummy|empty|unused|not-needed|ollama|\W{1,3})?$/i],
   // The name of the variable that holds it.
   [/^/, /^([A-Z]+_)+(KEY|TOKEN|SECRET|PASSWORD)$/],
   [/tokens|(max|min|num).*token|token.*(max|budget|count)/, /^[\d_]+k?$/i],
+  [/header$/, /^[A-Z][a-z]*(-[A-Za-z]+)*$/],
+  [/^key$/, /^[a-z]+([_.][a-z]+)+$/],
   [/^pwd$/, /^\//],
   [/auth/, /^oauth2$/i],
 ];
 /** Headers that say what is sent or wanted, not who is asking. */
 const PLAIN_HEADER =
-  /^(accept|content)(-|$)|(^|-)(agent|region|version|beta|locale|language|referer|origin|title|toolsets|readonly|cache-control)$/i;
+  /^(accept|content)(-|$)|(^|-)(agent|name|env|environment|timeout|region|version|beta|locale|language|referer|origin|title|toolsets|readonly|cache-control)$/i;
 /** A key's name is judged once for each value under it, so a long one is judged by its end. */
 const MAX_NAME_LENGTH = 100;
+
+const matches = (patterns: readonly RegExp[], words: string): boolean =>
+  patterns.some((pattern) => pattern.test(words));
 
 /** `--api-key`, `apiKey` and `API_KEY` all become `api_key`. */
 function wordsOf(name: string): string {
@@ -35,7 +57,7 @@ function wordsOf(name: string): string {
 
 export function isSecretName(name: string): boolean {
   const words = wordsOf(name);
-  return (SURE.test(words) || LIKELY.test(words)) && /^(?!no_)\w+$/.test(words) && !POINTER.test(words);
+  return (matches(SURE, words) || LIKELY.test(words)) && /^\w+$/.test(words) && !matches(POINTERS, words);
 }
 
 /**
@@ -43,10 +65,10 @@ export function isSecretName(name: string): boolean {
  * descriptive one.
  */
 export function isSecretByName(name: string, value: string, isHeader = false): boolean {
-  if (!isSecretName(name) && (!isHeader || PLAIN_HEADER.test(name))) return false;
+  if (!isSecretName(name) && (!isHeader || PLAIN_HEADER.test(name.slice(-MAX_NAME_LENGTH)))) return false;
   const words = wordsOf(name);
   if (ORDINARY.some(([names, values]) => values.test(value) && names.test(words))) return false;
   if (isReference(value) || isFilePath(value) || (isAddress(value) && !/webhook/.test(words))) return false;
-  if (isShortNumber(value)) return /pass/.test(words) && value.length > 3;
-  return SURE.test(words) || !(isPlainWords(value) || isPath(value));
+  if (isShortNumber(value)) return /pass|pin/.test(words) && /^\d{4}/.test(value);
+  return matches(SURE, words) || !(isPlainWords(value) || isPath(value));
 }

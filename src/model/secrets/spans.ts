@@ -1,9 +1,14 @@
 /** Where a secret starts in a text, and where it ends. */
 export type Span = readonly [start: number, end: number];
 
+/** `matchAll` copies its pattern, which costs more than a search of a short text that finds nothing. */
+export function matchesOf(text: string, pattern: RegExp): RegExpExecArray[] {
+  return text.search(pattern) === -1 ? [] : [...text.matchAll(pattern)];
+}
+
 /** The span of the group `secret` in each match that passes `test`. The pattern needs the flags `d` and `g`. */
 export function spansOf(text: string, pattern: RegExp, test: (secret: string) => boolean): Span[] {
-  return [...text.matchAll(pattern)].flatMap(({ indices }) => {
+  return matchesOf(text, pattern).flatMap(({ indices }) => {
     const span = indices?.groups?.secret;
     return span && test(text.slice(...span)) ? [span] : [];
   });

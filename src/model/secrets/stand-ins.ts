@@ -1,5 +1,14 @@
 import type { Edit } from '../../toml/edits.ts';
-import { isTable, type KeyPath, stringAt, stringsAt, type TomlTable, valueAt } from '../../toml/values.ts';
+import {
+  isTable,
+  type KeyPath,
+  leavesOf,
+  startsWith,
+  stringAt,
+  stringsAt,
+  type TomlTable,
+  valueAt,
+} from '../../toml/values.ts';
 import { fieldAt } from '../subjects/fields.ts';
 import { maskInside, type Secret, secretsIn } from './mask.ts';
 
@@ -12,11 +21,12 @@ export interface StandIn {
   variable: string;
   /** That key is a list of names. */
   inList: boolean;
-  /** What the variable has to hold, and the same in words. */
+  /** What the variable has to hold. */
   secret: string;
+  /** What that is: the value as it stood, a token without `Bearer`, or a header's whole value. */
   holds: 'value' | 'token' | 'header';
-  /** What stays at `path`, if anything does. */
-  leaves?: string;
+  /** The variable's name takes the place of the value at `path`, which otherwise goes. */
+  keepsName?: true;
 }
 
 type Candidate = Omit<StandIn, 'path'>;
@@ -59,7 +69,7 @@ function forArgument(data: TomlTable, { path, text }: Secret): Candidate | undef
   const [, variable, secret = ''] = /^(\w+)=(.*)$/s.exec(text) ?? [];
   const isContainer = CONTAINER_RUNNER.test(stringAt(data, [...server, 'command']) ?? '');
   if (!variable || !isContainer || !/^(-e|--env)$/.test(flag)) return undefined;
-  return { ...passedOn(server, variable, secret), leaves: variable };
+  return { ...passedOn(server, variable, secret), keepsName: true };
 }
 
 function candidateFor(data: TomlTable, { path, text }: Secret): Candidate | undefined {
@@ -70,11 +80,11 @@ function candidateFor(data: TomlTable, { path, text }: Secret): Candidate | unde
   if (namesVariable && transport !== 'command') {
     const isHeader = fieldAt(path.slice(0, -1)).namesVariable;
     const candidate = isHeader ? forHeader(entry, name, String(path.at(-2)), text) : tokenAt(path, path.at(-2), text);
-    return { ...candidate, namedAt: path, leaves: candidate.variable };
+    return { ...candidate, namedAt: path, keepsName: true };
   }
   if (!namedIn) return undefined;
   if (secret === 'whole') return tokenAt([...path.slice(0, -1), namedIn], path.at(-2), text);
-  // A table that is really a string has no names.
+  // `env` or `http_headers` written as one string has no names in it.
   if (fieldAt(path.slice(0, -1)).namedIn !== namedIn) return undefined;
   return secret === 'header' ? forHeader(entry, name, namedIn, text) : passedOn(entry, name, text);
 }
@@ -87,25 +97,42 @@ function isFree(data: TomlTable, path: KeyPath, { namedAt, inList }: Candidate):
   return namedAt === path || (there === undefined && (holder === undefined || isTable(holder)));
 }
 
+/** The variables that `data` reads already, each with the keys that name it. */
+function namedVariables(data: TomlTable): Map<string, KeyPath[]> {
+  const named = new Map<string, KeyPath[]>();
+  for (const { path, value } of leavesOf(data).filter((leaf) => fieldAt(leaf.path).namesVariable)) {
+    for (const name of [value].flat()) {
+      const variable = stringAt(name, []) ?? stringAt(name, ['name']) ?? '';
+      named.set(variable, [...(named.get(variable) ?? []), path]);
+    }
+  }
+  return named;
+}
+
 /** For each secret that can have one. No variable stands for two values: a server would get another's secret. */
 export function standInsFor(data: TomlTable): StandIn[] {
-  const values = new Map<string, string>();
+  const named = namedVariables(data);
+  const secrets = new Map<string, string>();
   return secretsIn(data).flatMap((secret) => {
     const candidate = candidateFor(data, secret);
     if (!candidate || !isFree(data, secret.path, candidate)) return [];
-    const { variable } = candidate;
-    const isTaken = (values.get(variable) ?? candidate.secret) !== candidate.secret;
-    if (isTaken || !/^[A-Za-z_]\w*$/.test(variable) || maskInside(variable) !== variable) return [];
-    values.set(variable, candidate.secret);
-    return { path: secret.path, ...candidate };
+    const isTaken = (name: string): boolean =>
+      (secrets.get(name) ?? candidate.secret) !== candidate.secret ||
+      (named.get(name) ?? []).some((path) => !startsWith(path, candidate.namedAt));
+    // A server expects its variable under its own name. Any other name is ours to choose.
+    let { variable } = candidate;
+    for (let count = 2; !candidate.inList && isTaken(variable); count++) variable = `${candidate.variable}_${count}`;
+    if (isTaken(variable) || !/^[A-Za-z_]\w*$/.test(variable) || maskInside(variable) !== variable) return [];
+    secrets.set(variable, candidate.secret);
+    return { ...candidate, path: secret.path, variable };
   });
 }
 
 /** The name goes in before the secret goes out, since a table is removed with its last key. */
-export function standInEdits(data: TomlTable, { path, namedAt, variable, inList, leaves }: StandIn): Edit[] {
+export function standInEdits(data: TomlTable, { path, namedAt, variable, inList, keepsName }: StandIn): Edit[] {
   const naming: Edit = { op: inList ? 'append' : 'set', path: namedAt, value: variable };
   return [
     ...(stringsAt(data, namedAt).includes(variable) ? [] : [naming]),
-    leaves === undefined ? { op: 'remove', path } : { op: 'set', path, value: leaves },
+    keepsName ? { op: 'set', path, value: variable } : { op: 'remove', path },
   ];
 }

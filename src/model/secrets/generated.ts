@@ -5,7 +5,7 @@ const FOLLOWERS = [
   'aehilmoprstuy lu acdefgiklmnorstuvy acefhiklmopqstuy acdehiloprstuwy abcdefgilmnprst aeio aehinors aceipt eilmnopst aeiou',
 ].flatMap((row) => row.split(' '));
 
-const HEX = /(?<![a-z\d])(?:0x)?(?=\d*[a-f])(?=[a-f]*\d)[a-f\d]{16,}(?![a-z\d])/i;
+const HEX = /(?<![a-f\d])(?=\d+[a-f]|[a-f]+\d)[a-f\d]{16}/i;
 const UUID = /(?!0{8})[a-f\d]{8}(?:-[a-f\d]{4}){3}-[a-f\d]{12}/i;
 /** A licence key comes in groups too short to judge alone. */
 const GROUPS = /^(?=.*[A-Z]\d)(?=.*\d[A-Z])([A-Z\d]{4,6}-){3,}[A-Z\d]{4,6}$/;

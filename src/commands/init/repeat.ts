@@ -1,42 +1,18 @@
 import { ANSWER_KEYS, type PlainAnswer } from '../../model/answers.ts';
-import { isProjectFile, profileAt } from '../../model/config/files.ts';
+import { isProjectFile } from '../../model/config/files.ts';
 import { fileAt, type Setup } from '../../model/config/setup.ts';
-import { typedValue } from '../../model/config/typed-value.ts';
-import { maskValue } from '../../model/secrets/mask.ts';
 import { trustFolder } from '../../model/subjects/trust/lookup.ts';
 import type { Answers } from '../../model/wizard/answers.ts';
 import { shellCommand } from '../../report/shell.ts';
-import { formatValue } from '../../toml/format.ts';
-import { formatKey, keyPart } from '../../toml/keys.ts';
-import { type TomlValue, valueAt } from '../../toml/values.ts';
 import { flagWords } from '../flags/words.ts';
+import { type Repeat, repeatExtras } from './repeat-extras.ts';
 
-/** Bare where `set` would read it back the same, and as TOML elsewhere. */
-function valueWord(path: string[], value: TomlValue): string {
-  const isBare = typeof value === 'string' && /^\w/.test(value) && typedValue(path, value) === value;
-  return isBare ? value : formatValue(value);
-}
+const extrasOf = ({ extras, repair }: Answers, before: Setup, saved: Setup): Repeat[] =>
+  repeatExtras(extras, repair?.repaired ?? before, saved);
 
-/** Each touched key with the value that it ended with. The keys of a new provider go in together, or none would load. */
-function extraCommands({ extras }: Answers, saved: Setup): string[][] {
-  const touched = extras.flatMap((change) => {
-    if (change.op === 'move') return [];
-    const isEntry = ['model_providers', 'mcp_servers'].includes(String(change.path[0]));
-    return { file: change.file, path: keyPart(change.path).slice(0, isEntry ? 2 : undefined) };
-  });
-  const commands = touched
-    .toSorted((a, b) => Number(a.path[0] === 'model_provider') - Number(b.path[0] === 'model_provider'))
-    .map(({ file, path }) => {
-      const value = valueAt(fileAt(saved, file).doc.data, path);
-      const profile = profileAt(saved, file);
-      const where = profile !== undefined ? ['--profile', profile] : isProjectFile(saved, file) ? ['--project'] : [];
-      const action =
-        value === undefined
-          ? ['unset', '--yes', formatKey(path)]
-          : ['set', formatKey(path), valueWord(path, maskValue(path, value))];
-      return [...action, ...where];
-    });
-  return [...new Map(commands.map((words) => [words.join('\0'), words])).values()];
+/** A sentence for each change that the line of `repeatCommand` does not make. */
+export function notRepeated(answers: Answers, before: Setup, saved: Setup): string[] {
+  return extrasOf(answers, before, saved).flatMap((one) => ('leftOut' in one ? `It leaves out ${one.leftOut}.` : []));
 }
 
 /** One line for a shell that gives the same answers with no questions. */
@@ -63,7 +39,7 @@ export function repeatCommand(answers: Answers, file: string, before: Setup, sav
     ],
     ...profiles.map(({ name, answers: own }) => ['profile', 'add', name, ...(own ? [...flagWords(own), '--yes'] : [])]),
     ...(trust?.level === 'untrusted' ? [['untrust', ...folders]] : []),
-    ...extraCommands(answers, saved),
   ];
-  return commands.map((words) => shellCommand(['codex-setup', ...words])).join(' && ');
+  const extras = extrasOf(answers, before, saved).flatMap((one) => ('command' in one ? one.command : []));
+  return [...commands.map((words) => shellCommand(['codex-setup', ...words])), ...extras].join(' && ');
 }

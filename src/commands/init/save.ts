@@ -17,7 +17,7 @@ import type { Session } from '../session.ts';
 import { finishWrite, write } from '../write/index.ts';
 import { prepareOrRefuse } from '../write/prepare.ts';
 import type { Description, Prepared, WriteRequest } from '../write/request.ts';
-import { repeatCommand } from './repeat.ts';
+import { notRepeated, repeatCommand } from './repeat.ts';
 
 function changesFor(setup: Setup, file: string, answers: Answers): Change[] {
   // A profile whose every answer is "same as the base" is still a file.
@@ -69,6 +69,7 @@ function describeSave(plan: Plan, file: string, answers: Answers, trusted: Proje
       '',
       bold('To repeat this run'),
       verbatim(`  ${repeat}`),
+      ...notRepeated(answers, before, after),
     ],
     json: { next: next.map(([command]) => command), repeat },
   };

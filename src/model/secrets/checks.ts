@@ -14,11 +14,11 @@ const isRealSecret = ({ text }: Secret): boolean =>
 export const checkLiteralSecrets: Check = ({ setup, views, host }) =>
   views.flatMap(({ file }) => {
     const { projects: _, profiles: __, ...settings } = file.doc.data;
-    const secrets = secretsIn(settings).filter(isRealSecret);
-    if (secrets.length === 0) return [];
+    if (Object.keys(settings).length === 0) return [];
     const isProject = isProjectFile(setup, file.path);
     const folder = pathsOn(setup.machine.platform).dirname(host.realPath(file.path) ?? file.path);
     if (!isProject && !host.checkoutOf(folder)) return [];
+    const secrets = secretsIn(settings).filter(isRealSecret);
     return secrets.map(
       ({ path }): Finding => ({
         id: 'literal-secret',

@@ -20,13 +20,12 @@ function inValue(value: string): Span[] {
   if (scheme !== -1) {
     return [...inValue(value.slice(0, scheme)), ...shifted(secretsInAddress(value.slice(scheme + 3)), scheme + 3)];
   }
-  if (!looksRandom(value) || isPackage(value)) return [];
-  if (!isPath(value)) return [[0, value.length]];
+  if (!isPath(value)) return looksRandom(value) && !isPackage(value) ? [[0, value.length]] : [];
   // What follows a path, as in `cert.p12:password`, need not be one.
   return spansOf(
     value,
     /(?<!^\w)[:,;|](?<secret>[^:,;|]+)/dg,
-    (part) => looksRandom(part) && !isPath(part) && !/^[\\/]/.test(part),
+    (part) => !/^[\\/]/.test(part) && !isPath(part) && looksRandom(part),
   );
 }
 
@@ -52,7 +51,13 @@ export function evidentSecrets(text: string): Span[] {
   return SHORT_WORD.test(text) ? [] : [...knownForms(text), ...namedValues(text)];
 }
 
+/** A write reads the same values for its checks, its consent and both sides of its diff. */
+const judged = new Map<string, readonly Span[]>();
+
 /** The secrets in a URL, a command line, a comment or a message, where a generated word is one too. */
-export function secretsInText(text: string): Span[] {
-  return SHORT_WORD.test(text) ? [] : [...evidentSecrets(text), ...generatedWords(text)];
+export function secretsInText(text: string): readonly Span[] {
+  if (SHORT_WORD.test(text)) return [];
+  const spans = judged.get(text) ?? [...evidentSecrets(text), ...generatedWords(text)];
+  judged.set(text, spans);
+  return spans;
 }

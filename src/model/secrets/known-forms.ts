@@ -1,10 +1,12 @@
 import { isReference } from './harmless.ts';
 import { type Span, spansOf } from './spans.ts';
 
+/** Tokens that a vendor's prefix gives away, even inside a path or when cut short. */
+const PREFIXED =
+  /(?<![\w-])(?<secret>(?:sk|pk|rk)[-_](?=[\w-]{0,99}[A-Z\d])[\w-]{12,}|(?:gh[pousr]|github_pat|hf|ntn|sbp)_\w{16,}|(?:xox[a-z]|glpat|ctx7sk|tvly|pplx)-[\w-]{10,}|secret_(?=[a-z]*[A-Z\d])[A-Za-z\d]{10,}|AKIA[A-Z\d]{16}|AIza[\w-]{30,}|eyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]+)/dg;
+
 /** In each, the group `secret` is the part to hide. Every repeat is bounded or anchored, to keep the search linear. */
 const FORMS: readonly RegExp[] = [
-  // Tokens that a vendor's prefix gives away, even inside a path or when cut short.
-  /(?<![\w-])(?<secret>(?:sk|pk|rk)[-_](?=[\w-]{0,99}[A-Z\d])[\w-]{12,}|(?:gh[pousr]|github_pat|hf|ntn|sbp)_\w{16,}|(?:xox[a-z]|glpat|ctx7sk|tvly|pplx)-[\w-]{10,}|secret_(?=[a-z]*[A-Z\d])[A-Za-z\d]{10,}|AKIA[A-Z\d]{16}|AIza[\w-]{30,}|eyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]+)/dg,
   /-----BEGIN [A-Z ]{0,20}PRIVATE KEY(?: BLOCK)?-----(?<secret>[\s\S]*?)(?=-----END|$)/dg,
   // A wallet's seed phrase, told from a sentence by the small words that it lacks.
   /(?:^|: )(?<secret>(?:(?:(?!(?:the|and|for|with|are|not|from|your)\b)[a-z]{3,8}(?: |$)){3}){4,8})$/dgm,
@@ -26,5 +28,7 @@ const FORMS: readonly RegExp[] = [
 
 /** The secrets that can be told by their own form, or by the syntax around them. */
 export function knownForms(text: string): Span[] {
-  return FORMS.flatMap((form) => spansOf(text, form, (secret) => !isReference(secret)));
+  // Each of the other forms has a space or an `@`, and most values have neither.
+  const forms = /[ @]/.test(text) ? [PREFIXED, ...FORMS] : [PREFIXED];
+  return forms.flatMap((form) => spansOf(text, form, (secret) => !isReference(secret)));
 }

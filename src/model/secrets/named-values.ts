@@ -44,6 +44,7 @@ function isProse(name: string, rest: string): boolean {
 
 /** The values in free text that the name before them makes a secret. */
 export function namedValues(text: string): Span[] {
+  if (!/[=: ]/.test(text)) return [];
   const spans: Span[] = [];
   let read = 0;
   for (const match of matchesOf(text, NAME)) {

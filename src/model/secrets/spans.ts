@@ -19,6 +19,7 @@ export const shifted = (spans: readonly Span[], by: number): Span[] =>
 
 /** Spans that touch or overlap are replaced as one. */
 export function replaceSpans(text: string, spans: readonly Span[], replace: (secret: string) => string): string {
+  if (spans.length === 0) return text;
   const merged: [number, number][] = [];
   for (const [start, end] of spans.toSorted(([a], [b]) => a - b)) {
     const last = merged.at(-1);

@@ -49,6 +49,8 @@ function describeProgram(effect: Effect): string {
   const { key, after = '' } = effect;
   const [table, name = '', inner = ''] = key;
   if (table === 'notify' && Array.isArray(after)) return `notify runs ${join(stringsAt(maskValue(key, after), []))}`;
+  if (table === 'mcp_servers' && inner === 'env_vars')
+    return `MCP server ${formatKey([name])} gets your variables ${spelt(key, after)}`;
   if (table === 'plugins' && inner === 'enabled' && after === true) return `plugin ${name} is switched on`;
   if (table !== 'shell_environment_policy') return describeKey(effect);
   if (maskValue(key, after) === MASK) return `every command gets the secret in ${formatKey([inner])}`;

@@ -147,6 +147,11 @@ describe('legacy profiles', () => {
     expect(caveats.join()).toContain('never read sandbox_workspace_write');
   });
 
+  test('a guard of the default one holds for plain codex, and for no other', () => {
+    const { texts } = repair('profile = "a"\n[profiles.a]\nanalytics.enabled = false\n[profiles.b]\n');
+    expect([texts.user, texts.overlays.b].map((text) => parse(text).analytics.enabled)).toEqual([false, true]);
+  });
+
   test('the default one is folded in, and the others stay as they were', () => {
     const { texts, caveats } = repair(
       'profile = "a"\nmodel = "base"\n[profiles.a]\nmodel = "m"\nsandbox_mode = "danger-full-access"\nmodel_verbosity = "low"\n[profiles.b]\n',

@@ -1,9 +1,9 @@
 import { formatKey } from '../../toml/keys.ts';
-import { type KeyPath, valueAt } from '../../toml/values.ts';
 import { fits, optionsOf, wordsOf } from '../config/schema.ts';
-import { type ConfigFile, ownFiles, type Setup } from '../config/setup.ts';
+import type { Setup } from '../config/setup.ts';
 import type { Shape } from '../config/shape.ts';
 import { RETIRED_POLICIES } from '../settings.ts';
+import { stoppingServer } from '../subjects/mcp/checks.ts';
 import { listOf } from '../words.ts';
 import type { Finding, Fix } from './finding.ts';
 import type { Check, Entry } from './input.ts';
@@ -26,21 +26,6 @@ function choicesOf(shape: Shape, isPolicy: boolean): string[] {
     if (option.type !== 'string' || !option.values) return KINDS[option.type];
     return option.values.filter((word) => !(isPolicy && RETIRED_POLICIES.has(word))).map((word) => `"${word}"`);
   });
-}
-
-/** Without one of its keys, a server would run in a way that nobody asked for. */
-function stoppingServer(file: ConfigFile, path: KeyPath, setup: Setup): Fix[] {
-  const server = path.slice(0, 2);
-  // Giving up the table would leave the server as another layer has it.
-  const isShared = ownFiles(setup).some((other) => other !== file && valueAt(other.doc.data, server) !== undefined);
-  if (path.length <= 2 || !isShared) return [givingUp(file, server)];
-  const faulty = path[2] === 'enabled' ? [] : [{ op: 'commentOut', path: path.slice(0, 3) } as const];
-  const switchingOff: Fix = {
-    ...fixBy(file, ...displacing(file, [...server, 'enabled'], false), ...faulty),
-    caveat: `${formatKey(server)} is switched off, since ${formatKey(path.slice(2))} cannot be read.`,
-    discards: true,
-  };
-  return [switchingOff];
 }
 
 /** A rule that cannot be read was more likely meant to keep something out than to let it in. */

@@ -6,7 +6,7 @@ import { addsUp } from '../../model/config/layers.ts';
 import { inheritedBy } from '../../model/config/resolve.ts';
 import type { ConfigFile, Setup } from '../../model/config/setup.ts';
 import { SELECTORS } from '../../model/subjects/access/resolve.ts';
-import { DEFAULT_PROVIDER } from '../../model/subjects/providers/fields.ts';
+import { fieldAt } from '../../model/subjects/fields.ts';
 import { listOf, nearMiss } from '../../model/words.ts';
 import { applyToData, type Edit } from '../../toml/edits.ts';
 import { formatKey } from '../../toml/keys.ts';
@@ -15,14 +15,6 @@ import { mergeEdits } from '../merge.ts';
 import { loosenedBy } from './guard.ts';
 import type { RepairOption } from './options.ts';
 
-/** What to write for a key that was not set, since an overlay cannot unset one. */
-const DEFAULTS: Record<string, TomlValue> = {
-  approval_policy: 'on-request',
-  approvals_reviewer: 'user',
-  model_provider: DEFAULT_PROVIDER,
-  model_reasoning_summary: 'auto',
-  web_search: 'cached',
-};
 /** A definition does nothing to a profile that does not select it. */
 const DEFINITIONS = ['model_providers', 'permissions'];
 
@@ -38,11 +30,13 @@ interface Pin {
 
 const isSelector = ([key]: string[]): boolean => SELECTORS.some((selector) => selector === key);
 
-function defaultAt([key = '', flag]: string[], model: string | undefined, catalog: Catalog): TomlValue | undefined {
+/** What to write for a key that was not set, since an overlay cannot unset one. */
+function defaultAt(path: string[], model: string | undefined, catalog: Catalog): TomlValue | undefined {
+  const [key, flag] = path;
   if (key === 'model') return findModel(catalog.models, undefined)?.name;
   if (key === 'model_reasoning_effort') return findModel(catalog.models, model)?.defaultEffort ?? 'medium';
   if (key === 'features') return catalog.features.find(({ name }) => name === flag)?.enabled;
-  return Object.hasOwn(DEFAULTS, key) ? DEFAULTS[key] : undefined;
+  return fieldAt(path).unset;
 }
 
 function pinsOf(setup: Setup, file: ConfigFile, leaves: Leaf[], catalog: Catalog): Pin[] {

@@ -6,7 +6,6 @@ import { checkValues } from '../../../src/model/checks/bad-value.ts';
 import { checkEscapedPaths } from '../../../src/model/checks/escaped-path.ts';
 import { ALL_CHECKS, runChecks } from '../../../src/model/checks/index.ts';
 import { checkMisplacedKeys } from '../../../src/model/checks/misplaced-key.ts';
-import { checkMissingFiles } from '../../../src/model/checks/missing-file.ts';
 import { checkMissingKeys } from '../../../src/model/checks/missing-key.ts';
 import { checkRenamedKeys } from '../../../src/model/checks/renamed-key.ts';
 import { checkSyntax } from '../../../src/model/checks/syntax.ts';
@@ -27,6 +26,7 @@ import { checkVariables } from '../../../src/model/subjects/environment/checks/v
 import { checkFeatures } from '../../../src/model/subjects/features/checks.ts';
 import { checkHookEvents } from '../../../src/model/subjects/hooks/checks/events.ts';
 import { checkMissingPrograms } from '../../../src/model/subjects/hooks/checks/missing-programs.ts';
+import { checkMissingFiles } from '../../../src/model/subjects/instructions/missing-file.ts';
 import { checkMcpServers } from '../../../src/model/subjects/mcp/checks.ts';
 import { checkModels } from '../../../src/model/subjects/models/checks.ts';
 import { checkWeakPrivacy } from '../../../src/model/subjects/privacy/checks.ts';

@@ -114,19 +114,25 @@ export const compareAccess: Comparison = (before, after) => [
 
 const ACCESS_KEYS = ['sandbox_mode', 'default_permissions', 'sandbox_workspace_write', 'permissions'];
 
-function isInForce(resolution: Resolution, [table, name = '', , option]: string[]): boolean {
+/** Tells whether a key of access has a say in what `resolution` allows. */
+function inForceIn(resolution: Resolution): (key: string[]) => boolean {
   const { access } = resolution;
-  if (table === 'sandbox_workspace_write') return access.system === 'default' || access.name === 'workspace-write';
-  if (table !== 'permissions') return access.system === table;
-  const isEnforced = option !== 'domains' || (access.network && access.domains !== undefined);
-  return isEnforced && selectedChain(resolution).includes(name);
+  const selected = new Set(selectedChain(resolution));
+  return ([table, name = '', , option]) => {
+    if (table === 'sandbox_workspace_write') return access.system === 'default' || access.name === 'workspace-write';
+    if (table !== 'permissions') return access.system === table;
+    return selected.has(name) && (option !== 'domains' || (access.network && access.domains !== undefined));
+  };
 }
 
 /** Access that none of `resolutions` uses changes nothing today, and would come to life unannounced when selected. */
 export function compareIdleAccess(before: Resolution, after: Resolution, resolutions: Resolution[]): Effect[] {
-  return ACCESS_KEYS.flatMap((key) => changedKeys(before.merged[key], after.merged[key], [key]))
-    .filter(({ key, after: value }) => value !== undefined && fieldAt(key).combined)
-    .filter(({ key }) => !resolutions.some((resolution) => isInForce(resolution, key)))
+  const changed = ACCESS_KEYS.flatMap((key) => changedKeys(before.merged[key], after.merged[key], [key])).filter(
+    ({ key, after: value }) => value !== undefined && fieldAt(key).combined,
+  );
+  const tests = changed.length > 0 ? resolutions.map(inForceIn) : [];
+  return changed
+    .filter(({ key }) => !tests.some((isInForce) => isInForce(key)))
     .flatMap(judgeKey)
     .map((effect) => ({ ...effect, kind: 'other' }));
 }

@@ -7,7 +7,8 @@ export const REVIEWER: Field = { stricter: ['user'] };
 export const TOOL_APPROVAL: Field = { stricter: ['prompt', 'writes', 'auto', 'approve'] };
 
 export const APPROVAL_FIELDS: FieldTable = {
-  ...each(['approval_policy', 'approvals_reviewer'], { combined: true }),
+  approval_policy: { combined: true, unset: 'on-request' },
+  approvals_reviewer: { combined: true, unset: 'user' },
   ...each(
     GRANULAR_SWITCHES.map(({ key }) => `approval_policy.granular.${key}`),
     { combined: true },

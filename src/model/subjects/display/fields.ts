@@ -47,6 +47,15 @@ const NOTICES = [
   'model_migrations.*',
 ];
 
+/** The snapshot does not list the desktop app's keys. These are the ones known to be about its looks. */
+const DESKTOP = [
+  ...['appearanceDarkChromeTheme', 'appearanceLightChromeTheme'].flatMap((theme) => [`${theme}.*`, `${theme}.*.*`]),
+  'codeFontSize',
+  'conversationDetailMode',
+  'show-context-window-usage',
+  'usePointerCursors',
+];
+
 export const DISPLAY_FIELDS: FieldTable = {
   ...each(
     [
@@ -66,6 +75,7 @@ export const DISPLAY_FIELDS: FieldTable = {
     default_hosts: { destination: true },
     status_line_provider: { runs: true },
   }),
+  ...under('desktop', each(DESKTOP, HARMLESS)),
   ...under('notice', {
     ...each(NOTICES, HARMLESS),
     ...each(['hide_full_access_warning', 'hide_world_writable_warning'], OFF_BY_DEFAULT),

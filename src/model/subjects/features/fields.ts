@@ -23,7 +23,7 @@ const TOOLS = [
 
 /** Most flags have no row: what a flag does can change with any release. */
 export const FEATURE_FIELDS: FieldTable = {
-  web_search: { combined: true },
+  web_search: { combined: true, unset: 'cached' },
   ...under('tools', {
     ...each(['web_search.context_size', 'update_plan.enabled', 'experimental_request_user_input.enabled'], HARMLESS),
   }),

@@ -1,10 +1,10 @@
 import { formatKey } from '../../../toml/keys.ts';
-import { entriesAt, isTable, type TomlTable, valueAt } from '../../../toml/values.ts';
+import { entriesAt, isTable, type KeyPath, type TomlTable, valueAt } from '../../../toml/values.ts';
 import type { Finding, Fix } from '../../checks/finding.ts';
 import type { Check } from '../../checks/input.ts';
-import { at, fixBy, givingUp, setting, topFile } from '../../checks/parts.ts';
+import { at, displacing, fixBy, givingUp, setting, topFile } from '../../checks/parts.ts';
 import type { Resolution } from '../../config/resolve.ts';
-import { type ConfigFile, ownFiles } from '../../config/setup.ts';
+import { type ConfigFile, ownFiles, type Setup } from '../../config/setup.ts';
 import { keysOfTransport, SERVER_LIMITS } from './fields.ts';
 
 /** Neither leads anywhere. The file that defines the server overrides it. */
@@ -31,6 +31,21 @@ function completing({ setup }: Resolution, file: ConfigFile, table: string[], se
     caveat: `${formatKey(table)} gets a stand-in ${key}, so that Codex starts and its limits hold.`,
   };
   return server.enabled === false ? [standIn] : [givingUp(file, table), standIn];
+}
+
+/** The last resort for a value that cannot be read. Without just that key, the server would run as nobody asked. */
+export function stoppingServer(file: ConfigFile, path: KeyPath, setup: Setup): Fix[] {
+  const server = path.slice(0, 2);
+  // Giving up the table would leave the server as another layer has it.
+  const isShared = ownFiles(setup).some((other) => other !== file && valueAt(other.doc.data, server) !== undefined);
+  if (path.length <= 2 || !isShared) return [givingUp(file, server)];
+  const faulty = path[2] === 'enabled' ? [] : [{ op: 'commentOut', path: path.slice(0, 3) } as const];
+  const switchingOff: Fix = {
+    ...fixBy(file, ...displacing(file, [...server, 'enabled'], false), ...faulty),
+    caveat: `${formatKey(server)} is switched off, since ${formatKey(path.slice(2))} cannot be read.`,
+    discards: true,
+  };
+  return [switchingOff];
 }
 
 function faultsOf(resolution: Resolution, name: string, server: TomlTable): Finding[] {

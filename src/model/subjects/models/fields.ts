@@ -1,23 +1,25 @@
 import { each, type FieldTable, HARMLESS } from '../field.ts';
 
-export const MODEL_FIELDS: FieldTable = each(
-  [
-    'model',
-    'review_model',
-    'model_reasoning_effort',
-    'plan_mode_reasoning_effort',
-    'model_reasoning_summary',
-    'model_verbosity',
-    'personality',
-    'service_tier',
-    'model_context_window',
-    'model_auto_compact_token_limit',
-    'model_auto_compact_token_limit_scope',
-    'model_post_turn_compact_threshold_percent',
-    'tool_output_token_limit',
-    'memories.consolidation_model',
-    'memories.extract_model',
-    'realtime.voice',
-  ],
-  HARMLESS,
-);
+export const MODEL_FIELDS: FieldTable = {
+  model_reasoning_summary: { ...HARMLESS, unset: 'auto' },
+  ...each(
+    [
+      'model',
+      'review_model',
+      'model_reasoning_effort',
+      'plan_mode_reasoning_effort',
+      'model_verbosity',
+      'personality',
+      'service_tier',
+      'model_context_window',
+      'model_auto_compact_token_limit',
+      'model_auto_compact_token_limit_scope',
+      'model_post_turn_compact_threshold_percent',
+      'tool_output_token_limit',
+      'memories.consolidation_model',
+      'memories.extract_model',
+      'realtime.voice',
+    ],
+    HARMLESS,
+  ),
+};

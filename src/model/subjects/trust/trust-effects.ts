@@ -42,5 +42,8 @@ export function isFullyTrusted({ machine, user }: Setup, project: Project): bool
 /** Less trust can allow more: any entry ends the read-only default, and the project's own limits no longer hold. */
 export function distrustEffects(before: Setup, after: Setup, project: Project): Effect[] {
   const effects = effectsOf(launchesOf({ ...before, project }, { ...after, project }));
-  return effects.filter((effect) => loosens(effect) && effect.kind !== 'trust');
+  // The user spelt out the entry, and with it the end of the extra questions that an "untrusted" one brings.
+  const isSpeltOut = ({ kind, before: was }: Effect): boolean =>
+    kind === 'trust' || (kind === 'approval' && was === 'untrusted');
+  return effects.filter((effect) => loosens(effect) && !isSpeltOut(effect));
 }

@@ -1,8 +1,8 @@
-import { stringAt } from '../../toml/values.ts';
-import { shortPath } from '../paths.ts';
-import type { Finding } from './finding.ts';
-import type { Check } from './input.ts';
-import { at, topFile } from './parts.ts';
+import { stringAt } from '../../../toml/values.ts';
+import type { Finding } from '../../checks/finding.ts';
+import type { Check } from '../../checks/input.ts';
+import { at, topFile } from '../../checks/parts.ts';
+import { shortPath } from '../../paths.ts';
 
 /** Codex reads these as it starts. */
 const FILE_KEYS = ['model_catalog_json', 'model_instructions_file', 'experimental_compact_prompt_file'];

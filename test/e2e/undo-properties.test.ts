@@ -164,7 +164,10 @@ function expectRestored(original, log, text) {
   expect(text).not.toMatch(/# (shared|theirs|terse|command|env)/);
 
   if (foreign.some(({ before, after }) => !isSubsequence(linesIn(before), linesIn(after)))) return;
-  const isContested = foreign.some(({ keys }) => keys.some((key) => changedByUs.has(key)));
+  // The variables of a server can share one line, which cannot come back once someone has added to them.
+  const lineOf = (key) => key.replace(/\.env\..*/, '.env');
+  const ourLines = new Set([...changedByUs].map(lineOf));
+  const isContested = foreign.some(({ keys }) => keys.some((key) => ourLines.has(lineOf(key))));
   if (!isContested) expect(linesIn(text)).toEqual(expect.arrayContaining(linesIn(original)));
 }
 

@@ -45,6 +45,13 @@ describe('a TOML file', () => {
       '#:schema s\nb = 2\n\n[t]\n',
     ],
     ['a table in another form', 't.x = 1\nt.y = 2 # y\n', 't.y', () => '[t]\nx = 1\n', '[t]\nx = 1\n# y\ny = 2\n'],
+    [
+      'braces that have become a header, beside a line that still fits',
+      "[t]\nx   = 'x' # x\ne = { a = 1 } # e\n",
+      't',
+      () => '[t.e]\nb = 2\n',
+      "[t]\nx   = 'x' # x\n\n# e\n[t.e]\nb = 2\na = 1\n",
+    ],
     ['a table that was made again', '[t] # t\nx = 1 # x\n', 't', () => '[t]\ny = 2\n', '[t] # t\nx = 1 # x\ny = 2\n'],
     ['only blank lines, in a file that we made', undefined, 'a=1', (text) => `${text}\r\n`, undefined],
   ])('copes with %s', (_, user, change, edit, expected) => expect(undone(user, change, edit)).toBe(expected));
@@ -68,4 +75,12 @@ describe('a file of lines', () => {
     ['an edit to our line', 'a\n', 'a\nours\n', 'a\ntheirs\n', undefined],
     ['a line among ours', '', 'f(\n)\n', 'f(\nmore\n)\n', undefined],
   ])('with %s', (_, before, after, current, expected) => expect(undoLines(current, before, after)).toBe(expected));
+});
+
+test('a rules file that we made keeps the rule that Codex appended, even where the lines read as TOML', () => {
+  const file = '/home/me/.codex/rules/default.rules';
+  const later = 'prefix_rule(pattern=["ls"], decision="allow")\n';
+  const { after, updates } = makePlan(setupOf(), [{ op: 'write', file, text: 'tools = ["git"]\n' }]);
+  const edited = makePlan(after, [{ op: 'write', file, text: updates[0].after + later }]).after;
+  expect(undoChanges(edited, updates)).toMatchObject([{ file, text: later }]);
 });

@@ -53,6 +53,7 @@ export function revertLines(versions: Versions, wanted: TomlTable, kinds: 'all' 
   if (kinds === 'all') {
     // A header stays for the keys that were put under it later.
     for (const line of added) if (line.kind === 'header' && lastPairUnder(line) === line) unlink(line);
+    for (const line of supersededPairs(layout, before)) removed.delete(line);
     restoreStatements(layout, before, removed, places);
   }
   restoreFillers(layout, before, removed, places);
@@ -71,6 +72,17 @@ function respell(line: Statement, old: Statement, saved: Statement | undefined, 
   } else {
     Object.assign(line, { gap, comment });
   }
+}
+
+/** The old pairs that spell a table which has a header by now. They cannot come back as lines, but the others can. */
+function supersededPairs(layout: Layout, before: readonly Row[]): Line[] {
+  // A header that was taken out is still in the layout's index.
+  const present = new Set(rowsOf(layout).map(({ line }) => line));
+  return before.flatMap(({ line, path }) => {
+    if (line.kind !== 'pair' || !path) return [];
+    const tables = line.key.map((_, index) => layout.sectionAt(path.slice(0, path.length - index)));
+    return tables.some((table) => table && present.has(table.line)) ? line : [];
+  });
 }
 
 /** The header itself when it has no pairs. */

@@ -8,6 +8,7 @@ import { MASK, maskValue } from './secrets/mask.ts';
 import { describeApproval } from './subjects/approval/policy.ts';
 import { fieldAt } from './subjects/fields.ts';
 import { COMMAND_KEYS } from './subjects/hooks/fields.ts';
+import { describeRuleEffect } from './subjects/rules/compare.ts';
 import { listOf } from './words.ts';
 
 /** Only instructions are cut. The end of a command may be the part that matters. */
@@ -74,7 +75,8 @@ const WORDS: Record<EffectKind, (effect: Effect) => string> = {
     describeKey(effect) + (effect.before === undefined ? '' : ` (was ${spelt(effect.key, effect.before)})`),
   server: ({ key, before, after = {} }) => describeServer(String(key[1]), after, isOff(before)),
   hook: describeHook,
-  rules: ({ after }) => `rules in ${after} can let commands run outside the sandbox`,
+  'allow-rule': describeRuleEffect,
+  'lifted-rule': describeRuleEffect,
   program: describeProgram,
   destination: (effect) =>
     describeKey(effect) + (fieldAt(effect.key).namesVariable ? ' sends the value of that variable' : ''),

@@ -12,6 +12,7 @@ import { compareEnvironment } from './subjects/environment/compare.ts';
 import { compareWebSearch } from './subjects/features/compare.ts';
 import { compareHooks } from './subjects/hooks/compare.ts';
 import { compareServers } from './subjects/mcp/compare.ts';
+import { compareRules } from './subjects/rules/compare.ts';
 import { compareProjectFolders, compareTrust } from './subjects/trust/compare.ts';
 import { trustPath } from './subjects/trust/lookup.ts';
 
@@ -26,10 +27,11 @@ const TOPICS = {
   search: 'access',
   environment: 'access',
   trust: 'access',
+  'allow-rule': 'access',
   guard: 'guards',
+  'lifted-rule': 'guards',
   server: 'programs',
   hook: 'programs',
-  rules: 'programs',
   program: 'programs',
   destination: 'destinations',
   instructions: 'instructions',
@@ -66,6 +68,7 @@ const COMPARISONS: readonly Comparison[] = [
   compareServers,
   compareHooks,
   compareApps,
+  compareRules,
   compareProjectFolders,
   compareKeys,
 ];

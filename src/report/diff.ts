@@ -2,7 +2,7 @@ import type { FileUpdate } from '../model/config/change.ts';
 import { type Machine, shortPath, userFilePath } from '../model/paths.ts';
 import { replacements } from './hunks.ts';
 import { bad, bold, dim, good, type Line } from './line.ts';
-import { linesOf, maskedLines } from './mask.ts';
+import { linesOf, maskedFileLines } from './mask.ts';
 
 const CONTEXT = 2;
 
@@ -11,11 +11,11 @@ export function actionOf({ before, after }: FileUpdate): 'created' | 'changed' |
 }
 
 /** The changed lines of one file, masked, with a little context. */
-export function diffLines({ before = '', after = '' }: FileUpdate): Line[] {
+export function diffLines({ path, before = '', after = '' }: FileUpdate): Line[] {
   const changes = replacements(linesOf(before), linesOf(after));
   const first = (changes[0]?.newStart ?? 0) - CONTEXT;
-  const added = maskedLines(after, first);
-  const removed = changes.some(({ oldCount }) => oldCount > 0) ? maskedLines(before, first) : [];
+  const added = maskedFileLines(path, after, first);
+  const removed = changes.some(({ oldCount }) => oldCount > 0) ? maskedFileLines(path, before, first) : [];
   const marked = (mark: string, lines: string[], start: number, end: number): string[] =>
     lines.slice(start, end).map((line) => `${mark} ${line}`.trimEnd());
   let shown = 0;

@@ -4,7 +4,7 @@ import type { Machine } from '../model/paths.ts';
 import { maskInside } from '../model/secrets/mask.ts';
 import { counted, listOf } from '../model/words.ts';
 import { dim, good, type Line } from './line.ts';
-import { maskedLines } from './mask.ts';
+import { maskedFileLines } from './mask.ts';
 import { messageLines } from './messages.ts';
 
 /** A finding as it is shown, and as `--json` gives it. */
@@ -40,9 +40,11 @@ const placeKey = ({ id, file, path, line }: Finding): string => `${id} ${file} $
 
 /** The worst first, then in the order of the files. */
 export function toReported(findings: readonly Finding[], setup: Setup, { fixed, questions }: Prospects): Reported[] {
-  const files = ownFiles(setup);
+  const files = [...ownFiles(setup), ...setup.project.folders.flatMap(({ rules }) => rules), ...setup.texts.values()];
   const named = new Set(findings.map(({ file }) => file));
-  const sources = new Map(files.map(({ path, text = '' }) => [path, named.has(path) ? maskedLines(text) : []]));
+  const sources = new Map(
+    files.map(({ path, text = '' }) => [path, named.has(path) ? maskedFileLines(path, text) : []]),
+  );
   const fixable = new Set(fixed);
   const outcomes = new Map(questions.toReversed().map(({ finding, outcome }) => [placeKey(finding), outcome]));
   const rank = ({ impact }: Finding): number => SEVERITIES.indexOf(SEVERITY[impact]);

@@ -1,6 +1,7 @@
 import { withArgument } from '../model/secrets/arguments.ts';
 import { isReference, isShortNumber } from '../model/secrets/harmless.ts';
 import { hideLines, MASK, maskInside, maskString } from '../model/secrets/mask.ts';
+import { maskRules } from '../model/subjects/rules/mask.ts';
 
 /** Consecutive comments are one token, since they often hold a table or a string that was switched off. */
 const TOKEN =
@@ -117,7 +118,16 @@ export function maskedLines(text: string, from = 0): string[] {
   // A string that spans lines could hold what looks like a header.
   const parts = /"""|'''/.test(text) ? [text] : blankedBefore(text, from).split(TRUST_ENTRIES);
   const masked = parts.map((part, index) => (index % 2 ? part : scan(part, at([]), false)));
-  const spaced = masked.join('').replaceAll('\t', '    ');
+  return shownLines(masked.join(''));
+}
+
+/** The same for a file of any kind. */
+export function maskedFileLines(path: string, text: string, from = 0): string[] {
+  return path.endsWith('.rules') ? shownLines(maskRules(text, from)) : maskedLines(text, from);
+}
+
+function shownLines(text: string): string[] {
+  const spaced = text.replaceAll('\t', '    ');
   return linesOf(spaced.replace(CONTROL_RUN, (run, character: string) => `${character}×${run.length}`));
 }
 

@@ -20,6 +20,7 @@ import {
 import { stringsAt } from '../toml/values.ts';
 import { holdsCheckout, host } from './host.ts';
 import { readConfig, readHooks, readSource } from './read.ts';
+import { readRulesFolder } from './rules.ts';
 
 export function loadOverlays(machine: Machine): Map<string, ConfigFile> {
   const names = host.namesIn(machine.codexHome).flatMap((entry) => overlayName(machine.platform, entry) ?? []);
@@ -35,7 +36,7 @@ function loadFolder(machine: Machine, dir: string): ProjectFolder | undefined {
     dir,
     config: readConfig(projectFilePath(machine.platform, dir)),
     hooks: readHooks(join(dotCodex, 'hooks.json')),
-    rules: host.namesIn(join(dotCodex, 'rules')).filter((name) => name.endsWith('.rules')),
+    rules: readRulesFolder(join(dotCodex, 'rules')),
   };
 }
 
@@ -64,6 +65,7 @@ export function loadProject(setup: Omit<Setup, 'project'>, cwd: string, profile?
 
 export function loadSetup(machine: Machine, profile?: string): Setup {
   const admin = adminPaths(machine, process.env.ProgramData);
+  const rules = [dirname(admin.system), machine.codexHome].flatMap((folder) => readRulesFolder(join(folder, 'rules')));
   const files = {
     machine,
     system: readConfig(admin.system),
@@ -72,7 +74,7 @@ export function loadSetup(machine: Machine, profile?: string): Setup {
     overlays: loadOverlays(machine),
     managed: readConfig(admin.managed),
     requirements: readConfig(admin.requirements),
-    texts: new Map(),
+    texts: new Map(rules.map((file) => [file.path, file])),
   };
   return { ...files, project: loadProject(files, machine.cwd, profile) };
 }

@@ -83,7 +83,9 @@ describe('consent', () => {
       '{"hooks":{"Stop":[{"hooks":[{"type":"command","command":"./stop.sh"}]}]}}',
       'Stop hook runs ./stop.sh',
     ],
-    ['.codex/rules/team.rules', '', 'team.rules'],
+    ['.codex/rules/team.rules', 'prefix_rule(["make", "all"])', '`make all` runs outside the sandbox'],
+    ['.codex/rules/team.rules', '[prefix_rule([x]) for x in ["a"]]', 'team.rules could not be checked: it computes'],
+    ['.codex/rules/team.rules', 'prefix_rule(["a"], "deny")', 'drops every rule, yours too'],
   ])('is needed for %s holding %j', (name, text, shown) => {
     const world = makeWorld({ files: { [`app/${name}`]: text } });
     const { status, stderr } = world.run('trust');

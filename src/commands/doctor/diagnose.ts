@@ -1,6 +1,7 @@
 import { type Catalog, SNAPSHOT_CATALOG } from '../../model/catalog.ts';
 import type { Finding } from '../../model/checks/finding.ts';
 import type { Check } from '../../model/checks/input.ts';
+import type { Change } from '../../model/config/change.ts';
 import type { Setup } from '../../model/config/setup.ts';
 import type { Machine } from '../../model/paths.ts';
 import type { Verdict } from '../../model/verdict.ts';
@@ -14,6 +15,7 @@ import { lastGoodCopy } from './good-copy.ts';
 import { KeyProbes } from './key-probes.ts';
 import { loadEveryWay, rejectionFindings } from './rejections.ts';
 import { retiredKeyChecks } from './retired-keys.ts';
+import { diagnoseRules, planRules, withRules } from './rules.ts';
 import type { DoctorScope } from './scope.ts';
 
 export interface Diagnosis extends Repair {
@@ -42,6 +44,7 @@ export class Doctor {
     this.verdict ??= loadEveryWay(this.scope.setup);
     const catalog = await installedCatalog();
     if (!('state' in catalog)) this.catalog = catalog;
+    const rules = diagnoseRules(this.scope, this.agreed);
     await new Promise(setImmediate);
 
     // Examining is far cheaper than planning, and finds nearly every key that Codex must be asked about.
@@ -49,11 +52,15 @@ export class Doctor {
     await this.keyProbes.run();
     const repair = await this.withRetiredKeys(await this.probedPlan());
     const verdict = await this.verdict;
-    return { ...(await this.withRejections(repair, verdict)), verdict };
+    return withRules({ ...(await this.withRejections(repair, verdict)), verdict }, await rules);
   }
 
   /** By what is known so far: it asks Codex nothing. */
-  plan(setup: Setup): Repair {
+  changesTo(setup: Setup): Change[] {
+    return [...this.plan(setup).changes, ...planRules(this.scope, setup, this.agreed).changes];
+  }
+
+  private plan(setup: Setup): Repair {
     return planRepair(setup, this.catalog, host, this.options());
   }
 

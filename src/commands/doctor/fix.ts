@@ -51,7 +51,10 @@ export async function saveRepair(
       ? [done]
       : [done, '', ...findingsLines(left, machine), ['Left: ', tallyLine(left, fixCommand)].flat()];
   const request: WriteRequest = {
-    policy: { name: 'repair', repairs: (current) => (current === setup ? diagnosis : doctor.plan(current)).changes },
+    policy: {
+      name: 'repair',
+      repairs: (current) => (current === setup ? diagnosis.changes : doctor.changesTo(current)),
+    },
     changes: () => [],
     describe: (plan) => {
       const left = leftAfter(plan);

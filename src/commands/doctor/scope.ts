@@ -22,6 +22,8 @@ export interface DoctorScope {
   /** Says what was checked, where that is not obvious. */
   title?: string;
   fixCommand: string;
+  /** The one rules file to check, in place of those that Codex would find. */
+  rulesFile?: string;
 }
 
 export function everyLayer(machine: Machine): DoctorScope {
@@ -75,5 +77,5 @@ export function oneFile(machine: Machine, typed: string): DoctorScope {
   };
   const fixCommand = `codex-setup ${shellCommand(['doctor', '--file', typed, '--fix'])}`;
   const title = `${shortPath(machine, path)}, as ${FILE_KINDS[kind].noun}`;
-  return { setup, moreChecks: [], narrow, title, fixCommand };
+  return { setup, moreChecks: [], narrow, title, fixCommand, rulesFile: kind === 'rules' ? path : undefined };
 }

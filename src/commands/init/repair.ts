@@ -19,6 +19,6 @@ export async function offerRepair({ machine }: Setup): Promise<RepairOffer | und
     left: errorsAmong(left),
     repaired: errorsAmong(fixed).length > 0 ? makePlan(scope.setup, changes).after : undefined,
     caveats,
-    changesTo: (current) => doctor.plan(current).changes,
+    changesTo: (current) => doctor.changesTo(current),
   };
 }

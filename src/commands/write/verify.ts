@@ -13,7 +13,14 @@ import type { WriteRequest } from './request.ts';
 export type Verified = Omit<Review, 'updates'>;
 
 /** Puts a plan through our own checks and Codex's, here and in each other project that it switches on. */
-export async function verify(plan: Plan, { projects = [] }: WriteRequest): Promise<Verified> {
+export async function verify(plan: Plan, request: WriteRequest): Promise<Verified> {
+  const settings = await verifySettings(plan, request);
+  if (!plan.updates.some(({ path }) => findKind(plan.before, path) === 'rules')) return settings;
+  const { verifyRules } = await import('./verify-rules.ts');
+  return verifyRules(plan, request.policy, settings);
+}
+
+async function verifySettings(plan: Plan, { projects = [] }: WriteRequest): Promise<Verified> {
   const changesSettings = plan.updates.some(({ path }) => isConfigKind(findKind(plan.before, path)));
   if (!changesSettings) return { refusals: [], risks: [], remarks: [] };
   const judged = asJudged(plan);

@@ -17,6 +17,8 @@ export interface SourceFile {
   /** Undefined when the file is missing, or could not be read as text. */
   text: string | undefined;
   fault?: FileFault;
+  /** Noted only for a rules file, which Codex then skips. */
+  isLink?: true;
 }
 
 export interface ConfigFile extends SourceFile {
@@ -34,7 +36,7 @@ export interface ProjectFolder {
   dir: string;
   config: ConfigFile;
   hooks: HooksFile;
-  rules: string[];
+  rules: SourceFile[];
 }
 
 export interface Project {
@@ -125,9 +127,9 @@ export function fileAt(setup: Setup, path: string): ConfigFile {
 
 /** The file at `path`, of whatever kind, as far as the setup knows it. */
 export function sourceAt(setup: Setup, path: string): SourceFile {
-  const hooks = [setup.userHooks, ...setup.project.folders.map((folder) => folder.hooks)];
+  const others = [setup.userHooks, ...setup.project.folders.flatMap(({ hooks, rules }) => [hooks, ...rules])];
   return (
-    setup.texts.get(path) ?? [setup.requirements, ...hooks].find((file) => file.path === path) ?? fileAt(setup, path)
+    setup.texts.get(path) ?? [setup.requirements, ...others].find((file) => file.path === path) ?? fileAt(setup, path)
   );
 }
 

@@ -8,7 +8,7 @@ import { type Secret, secretsIn } from './mask.ts';
 
 /** Masking errs on the side of hiding. A warning must not, so a short word or a stand-in does not count. */
 const STAND_IN = /\$\{|\{\{|<.*>|your[-_ ]|redacted|placeholder|change[-_]?me|x{6}|\*{3}|\.{3}/i;
-const isRealSecret = ({ text }: Secret): boolean =>
+export const isRealSecret = ({ text }: Secret): boolean =>
   !STAND_IN.test(text) && text.length >= 12 && /\d|[a-z].*[A-Z]/.test(text);
 
 export const checkLiteralSecrets: Check = ({ setup, views, host }) =>

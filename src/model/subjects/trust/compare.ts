@@ -26,15 +26,13 @@ export function loadedFolders({ setup, merged }: Resolution): ProjectFolder[] {
   );
 }
 
-/** What a `.codex` that is newly read holds besides settings and hooks. */
+/** The settings and hooks that cannot be read in a `.codex` that Codex newly loads. */
 export const compareProjectFolders: Comparison = (before, after) => {
   const known = loadedFolders(before).map(({ dir }) => dir);
   return loadedFolders(after)
     .filter(({ dir }) => !known.includes(dir))
-    .flatMap(({ config, hooks, rules }) => [
-      ...rules.map((name): Effect => ({ kind: 'rules', key: [], after: name })),
-      ...[config, hooks].flatMap(({ path, fault }): Effect | [] =>
-        fault ? { kind: 'unreadable', key: [], after: [shortPath(after.setup.machine, path), fault.message] } : [],
-      ),
-    ]);
+    .flatMap(({ config, hooks }) => [config, hooks])
+    .flatMap(({ path, fault }): Effect | [] =>
+      fault ? { kind: 'unreadable', key: [], after: [shortPath(after.setup.machine, path), fault.message] } : [],
+    );
 };

@@ -1,0 +1,78 @@
+import { type Pattern, programName } from './rule.ts';
+
+/** How much an `allow` hands over beyond the command that it names. */
+export type Breadth = 'everything' | 'project-code';
+
+const commands = (list: string): string[][] => list.split(/,\s*/).map((command) => command.split(' '));
+
+/** Each runs whatever its further arguments say, or can send any file anywhere. */
+const RUNS_ANYTHING = commands(`sh, bash, zsh, dash, ksh, fish, pwsh, powershell, cmd, wsl, osascript, python, py, pypy,
+  node, ruby, perl, php, lua, rscript, java, tsx, ts-node, awk, gawk, sed, find, fd, xargs, env, eval, exec, command, nice,
+  nohup, time, timeout, watch, sudo, doas, su, ssh, scp, rsync, nc, socat, curl, wget, npx, pnpx, bunx, uvx, npm exec, npm x,
+  pnpm exec, pnpm dlx, yarn exec, yarn dlx, bun x, bun -e, deno run, deno eval, uv run, uv tool run, pipx run, poetry run,
+  bundle exec, mise exec, nix run, nix-shell, go run, docker run, docker exec, podman run, kubectl exec, git -c, git -C,
+  git config, gh api, gh alias, gh extension, codex, codex-setup`);
+
+/** Each runs scripts, tests or build files that Codex can edit first. */
+const RUNS_PROJECT_CODE =
+  commands(`make, just, task, rake, cmake, ninja, bazel, mvn, gradle, pytest, tox, nox, jest, vitest,
+  eslint, playwright, pre-commit, rspec, npm test, npm t, npm run, npm start, npm install, npm i, npm ci, pnpm, yarn, bun,
+  deno task, deno test, cargo build, cargo check, cargo clippy, cargo test, cargo run, cargo bench, cargo nextest, go test,
+  go generate, pip install, uv sync, poetry install, bundle install, composer, dotnet build, dotnet test, dotnet run,
+  swift build, swift test, xcodebuild, mix, docker build, docker compose`);
+
+/** With these, a shell or an interpreter still takes its program from the arguments that follow. */
+const TAKES_CODE = /^(-[a-z]{0,2}[cemprE]|--eval|--command|-Command|\/[cC]|-|--|-y|--yes)$/;
+/** After a script or a tool's name, these run that and no more. It is usually the project's. */
+const RUNS_WHAT_IT_NAMES =
+  /^(sh|bash|zsh|python|py|node|ruby|perl|php|tsx|ts-node|npx|bunx|npm|pnpm|yarn|bun|deno|uv|poetry|bundle|go)$/;
+const WRAPPERS = /^(env|exec|command|nice|nohup|time|sudo|doas)$/;
+const ONLY_PRINTS = /^(--version|--help|-v|-V)$/;
+
+/** `python3.12` and `Node.exe` are `python` and `node`. */
+const plainName = (word: string): string =>
+  programName(word)
+    .toLowerCase()
+    .replace(/\.(exe|cmd)$/, '')
+    .replace(/(?<=[a-z]{2})[\d.]+$/, '');
+
+function breadthFor(word: string, rest: Pattern): Breadth | undefined {
+  const program = plainName(word);
+  if (rest.length === 1 && program !== 'curl' && rest[0]?.every((flag) => ONLY_PRINTS.test(flag))) return undefined;
+  // A pattern that stops short of a listed command, as bare `git` does, allows that command too.
+  const reaches = ([name, ...words]: string[]): boolean =>
+    name === program && words.every((next, index) => rest[index]?.includes(next) ?? true);
+  const open = RUNS_ANYTHING.find(reaches);
+  if (!open) return RUNS_PROJECT_CODE.some(reaches) || /^\.\.?[\\/]|^[\w.-]+\//.test(word) ? 'project-code' : undefined;
+  const further = rest.slice(open.length - 1);
+  const named = further.findIndex((words) => words.every((one) => !TAKES_CODE.test(one) && !one.startsWith('-')));
+  if (named < 0) return 'everything';
+  if (WRAPPERS.test(program)) return breadthOf(further.slice(named));
+  // Further arguments can still make `curl URL` upload a file, and `find .` run a program.
+  if (!RUNS_WHAT_IT_NAMES.test(program)) return program === 'git' && open[1] === '-C' ? gitIn(further) : 'everything';
+  return breadthOf(further.slice(named)) === 'everything' ? 'everything' : 'project-code';
+}
+
+/** `git -C DIR` is as wide as the git command that follows it. */
+const gitIn = (afterFlag: Pattern): Breadth | undefined => breadthFor('git', afterFlag.slice(1));
+
+/** Wrappers nest, and no real command has more than a few. */
+const MAX_WORDS = 12;
+
+export function breadthOf([programs = [], ...rest]: Pattern): Breadth | undefined {
+  const found = programs.map((program) => breadthFor(program, rest.slice(0, MAX_WORDS)));
+  return found.includes('everything') ? 'everything' : found.find(Boolean);
+}
+
+/** The pattern with only those programs that hand over this much. */
+export function partWith(breadth: Breadth, [programs = [], ...rest]: Pattern): Pattern {
+  return [programs.filter((program) => breadthOf([[program], ...rest]) === breadth), ...rest];
+}
+
+export const BREADTH_WORDS: Record<Breadth, string> = {
+  everything: 'can run any program or send any file',
+  'project-code': "runs the project's own code, which Codex can edit first",
+};
+
+export const TRY_THE_SANDBOX =
+  'Most builds and tests need no rule: give the sandbox what they lack, with `codex-setup`.';

@@ -1,0 +1,59 @@
+import { stringAt, stringsAt, valueAt } from '../../../toml/values.ts';
+import type { Resolution } from '../../config/resolve.ts';
+import type { SourceFile } from '../../config/setup.ts';
+import type { Comparison, Effect } from '../../effects.ts';
+import { shortPath } from '../../paths.ts';
+import { loadedRulesFiles, voidsAllows } from './files.ts';
+import { parseRules } from './parse.ts';
+import type { Rule } from './rule.ts';
+import { describePattern } from './words.ts';
+
+const identity = ({ decision, pattern }: Rule): string => JSON.stringify([decision, pattern]);
+
+/** The rules in `files` that no file in `others` has. */
+function onlyIn(files: readonly SourceFile[], others: readonly SourceFile[]): Rule[] {
+  const rules = files.flatMap((file) => (others.includes(file) ? [] : parseRules(file).rules));
+  const known = new Set(rules.length > 0 ? others.flatMap((file) => parseRules(file).rules.map(identity)) : []);
+  return rules.filter((rule) => !known.has(identity(rule)));
+}
+
+function inNewFile(file: SourceFile, { setup }: Resolution): Effect[] {
+  const { hosts, computed, slips } = parseRules(file);
+  const unchecked = (cause: string): Effect => ({
+    kind: 'unreadable',
+    key: [],
+    after: [shortPath(setup.machine, file.path), cause],
+  });
+  const opened = hosts.flatMap(({ host, decision }) => (decision === 'allow' ? host : []));
+  return [
+    ...(opened.length > 0 ? [{ kind: 'network', key: [], before: true, after: opened } satisfies Effect] : []),
+    ...(file.fault ? [unchecked(file.fault.message)] : []),
+    ...(slips.length > 0 ? [unchecked('it is broken, so Codex drops every rule, yours too.')] : []),
+    ...(computed.length > 0 ? [unchecked('it computes rules, which can let commands run outside the sandbox.')] : []),
+  ];
+}
+
+/** The allow rules that come into force, and the stricter ones that end. */
+export const compareRules: Comparison = (before, after) => {
+  const [was, is] = [loadedRulesFiles(before), loadedRulesFiles(after)];
+  const effect = (kind: Effect['kind'], { pattern, decision }: Rule): Effect => ({
+    kind,
+    key: [],
+    after: { pattern: pattern.map((words) => [...words]), decision, isVoided: voidsAllows(after) },
+  });
+  return [
+    ...onlyIn(is, was).flatMap((rule) => (rule.decision === 'allow' ? effect('allow-rule', rule) : [])),
+    ...onlyIn(was, is).flatMap((rule) => (rule.decision === 'allow' ? [] : effect('lifted-rule', rule))),
+    ...is.flatMap((file) => (was.includes(file) ? [] : inNewFile(file, after))),
+  ];
+};
+
+export function describeRuleEffect({ after }: Effect): string {
+  const pattern = [valueAt(after, ['pattern']) ?? []].flat().map((words) => stringsAt(words, []));
+  const command = `\`${describePattern(pattern)}\``;
+  const decision = stringAt(after, ['decision']);
+  if (decision !== 'allow') return `${command} is no longer ${decision === 'prompt' ? 'asked about' : 'forbidden'}`;
+  return valueAt(after, ['isVoided']) === true
+    ? `${command} is allowed, though a deny rule keeps it in the sandbox for now`
+    : `${command} runs outside the sandbox, unasked`;
+}

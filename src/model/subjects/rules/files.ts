@@ -1,0 +1,104 @@
+import { stringAt, stringsAt, valueAt } from '../../../toml/values.ts';
+import type { Resolution } from '../../config/resolve.ts';
+import { type ConfigFile, fileExists, placeOf, type Setup, type SourceFile } from '../../config/setup.ts';
+import { pathsOn } from '../../paths.ts';
+import { deniedBy } from '../access/policy.ts';
+import { loadedFolders } from '../trust/compare.ts';
+import { type HostRule, parseRules } from './parse.ts';
+import type { Rule } from './rule.ts';
+
+export type RulesLayer = 'system' | 'user' | 'project';
+
+export interface RulesFile {
+  source: SourceFile;
+  layer: RulesLayer;
+  /** Why Codex does not read it. */
+  skipped?: 'link' | 'untrusted';
+}
+
+export function userRulesFolder({ machine }: Setup): string {
+  return pathsOn(machine.platform).join(machine.codexHome, 'rules');
+}
+
+export function projectRulesFolder({ machine }: Setup, dir: string): string {
+  return pathsOn(machine.platform).join(dir, '.codex', 'rules');
+}
+
+/** The rules files in a folder, in Codex's order. When the folder cannot be listed, it stands for itself with a fault. */
+export function filesIn({ machine, texts, project }: Setup, folder: string): SourceFile[] {
+  const { dirname } = pathsOn(machine.platform);
+  const all = [...project.folders.flatMap(({ rules }) => rules), ...texts.values()];
+  const inside = all.filter(({ path }) => path === folder || (dirname(path) === folder && path.endsWith('.rules')));
+  const latest = new Map(inside.map((file) => [file.path, file]));
+  return [...latest.values()].filter(fileExists).sort((a, b) => (a.path < b.path ? -1 : 1));
+}
+
+/** Every rules file that bears on the working folder, the lowest layer first. */
+export function rulesFiles(resolution: Resolution): RulesFile[] {
+  const { setup } = resolution;
+  const inFolder = (layer: RulesLayer, folder: string, isTrusted = true): RulesFile[] =>
+    filesIn(setup, folder).map((source) => ({
+      source,
+      layer,
+      skipped: source.isLink ? 'link' : isTrusted ? undefined : 'untrusted',
+    }));
+  const trusted = loadedFolders(resolution);
+  return [
+    ...inFolder('system', pathsOn(setup.machine.platform).join(setup.system.path, '../rules')),
+    ...inFolder('user', userRulesFolder(setup)),
+    ...setup.project.folders.flatMap((folder) =>
+      inFolder('project', projectRulesFolder(setup, folder.dir), trusted.includes(folder)),
+    ),
+  ];
+}
+
+export function loadedRulesFiles(resolution: Resolution): SourceFile[] {
+  return rulesFiles(resolution).flatMap(({ source, skipped }) => (skipped ? [] : source));
+}
+
+/** The rules of `requirements.toml`, which can ask or forbid, and which outlast a broken rules file. */
+export function requiredRules(requirements: ConfigFile): Rule[] {
+  const path = ['rules', 'prefix_rules'];
+  return [valueAt(requirements.doc.data, path) ?? []].flat().flatMap((entry, index): Rule | [] => {
+    const items = [valueAt(entry, ['pattern']) ?? []].flat();
+    const pattern = items.map((item) => [stringAt(item, ['token']) ?? stringsAt(item, ['any_of'])].flat());
+    if (pattern.length === 0) return [];
+    return {
+      ...placeOf(requirements, [...path, index]),
+      pattern,
+      decision: stringAt(entry, ['decision']) === 'forbidden' ? 'forbidden' : 'prompt',
+      justification: stringAt(entry, ['justification']),
+    };
+  });
+}
+
+export interface RulesInEffect {
+  /** The files that Codex reads. */
+  files: SourceFile[];
+  /** As the files are written. While one is broken, only `required` holds. */
+  rules: Rule[];
+  required: Rule[];
+  hosts: HostRule[];
+  /** The files that make rules which cannot be listed. */
+  computing: SourceFile[];
+  /** The first file that Codex is sure to reject. Only Codex itself finds every fault. */
+  broken?: SourceFile;
+}
+
+export function rulesInEffect(resolution: Resolution): RulesInEffect {
+  const files = loadedRulesFiles(resolution);
+  const required = requiredRules(resolution.setup.requirements);
+  return {
+    files,
+    rules: [...files.flatMap((file) => parseRules(file).rules), ...required],
+    required,
+    hosts: files.flatMap((file) => parseRules(file).hosts),
+    computing: files.filter((file) => parseRules(file).computed.length > 0),
+    broken: files.find((file) => file.fault || parseRules(file).slips.length > 0),
+  };
+}
+
+/** Outside the sandbox a denied file could be read, so beside any deny rule Codex keeps an allowed command inside. */
+export function voidsAllows({ access }: Resolution): boolean {
+  return access.sandboxed && deniedBy(access).length > 0;
+}

@@ -1,0 +1,69 @@
+import type { Place } from '../../failure.ts';
+
+/** From the weakest to the strictest. The strictest match wins, whatever its length or its file. */
+export const DECISIONS = ['allow', 'prompt', 'forbidden'] as const;
+export type Decision = (typeof DECISIONS)[number];
+
+/** The start of a command. Each position holds the words that may stand there. */
+export type Pattern = readonly (readonly string[])[];
+
+export interface Rule extends Place {
+  pattern: Pattern;
+  decision: Decision;
+  justification?: string;
+}
+
+export const isDecision = (word: string): word is Decision => DECISIONS.some((decision) => decision === word);
+
+export const isStricter = (a: Decision, b: Decision): boolean => DECISIONS.indexOf(a) > DECISIONS.indexOf(b);
+
+export const patternOf = (words: readonly string[]): Pattern => words.map((word) => [word]);
+
+export const programName = (word: string): string => word.slice(word.search(/[^\\/]*$/));
+
+/** Whether `wide` matches every command that `narrow` matches. */
+export function covers(wide: Pattern, narrow: Pattern): boolean {
+  return wide.every((words, index) => narrow[index]?.every((word) => words.includes(word)));
+}
+
+export const samePattern = (a: Pattern, b: Pattern): boolean => covers(a, b) && covers(b, a);
+
+export function matches(pattern: Pattern, command: readonly string[]): boolean {
+  return pattern.every((words, index) => index < command.length && words.includes(command[index] ?? ''));
+}
+
+/** Whether the pattern is these words and no more, or has them among its alternatives. */
+export function spells(pattern: Pattern, words: readonly string[]): boolean {
+  return pattern.length === words.length && matches(pattern, words);
+}
+
+/** The rules that match a command. A program's path is tried as it stands, and only then by its name. */
+export function matching<Known extends Rule>(
+  rules: readonly Known[],
+  [program = '', ...args]: readonly string[],
+): Known[] {
+  const exact = rules.filter(({ pattern }) => matches(pattern, [program, ...args]));
+  return exact.length > 0 ? exact : rules.filter(({ pattern }) => matches(pattern, [programName(program), ...args]));
+}
+
+/** The rule that decides among several that match. Of two that are as strict, it is the longer. */
+export function strictest<Known extends Rule>(rules: readonly Known[]): Known | undefined {
+  const rank = ({ decision }: Rule): number => DECISIONS.indexOf(decision);
+  return rules.toSorted((a, b) => rank(b) - rank(a) || b.pattern.length - a.pattern.length)[0];
+}
+
+/** A look-up of the stricter rule, if there is one, that leaves a rule with no effect. */
+export function overriderAmong(rules: readonly Rule[]): (rule: Rule) => Rule | undefined {
+  const byProgram = new Map<string, Rule[]>();
+  for (const rule of rules) {
+    for (const program of rule.decision === 'allow' ? [] : (rule.pattern[0] ?? [])) {
+      const known = byProgram.get(program);
+      if (known) known.push(rule);
+      else byProgram.set(program, [rule]);
+    }
+  }
+  return ({ pattern, decision }) =>
+    byProgram
+      .get(pattern[0]?.[0] ?? '')
+      ?.find((other) => isStricter(other.decision, decision) && covers(other.pattern, pattern));
+}

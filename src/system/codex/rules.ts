@@ -1,0 +1,81 @@
+import { join } from 'node:path';
+import type { SourceFile } from '../../model/config/setup.ts';
+import type { Place } from '../../model/failure.ts';
+import { maskInside } from '../../model/secrets/mask.ts';
+import { ruleWithWrongExample } from '../../model/subjects/rules/examples.ts';
+import type { Decision } from '../../model/subjects/rules/rule.ts';
+import type { Unchecked } from '../../model/verdict.ts';
+import { attempt } from '../errors.ts';
+import { inTurns } from './loads.ts';
+import { askCodex, type Codex, NONSENSE, NoAnswer, runCodex } from './run.ts';
+import { putFile, withScratch } from './scratch.ts';
+
+/** Why Codex rejects a rules file. */
+export interface RulesFault extends Place {
+  cause: string;
+}
+
+export interface RuleMatch {
+  matchedPrefix: string[];
+  decision: Decision;
+  justification?: string;
+}
+
+function faultIn(stderr: string, files: readonly SourceFile[]): RulesFault {
+  const file = files[Number(/^Error: failed to parse policy at (\d+)\.rules/m.exec(stderr)?.[1])];
+  if (!file) throw new NoAnswer(NONSENSE);
+  const line = Number(/^ *--> \d+\.rules:(\d+)/m.exec(stderr)?.[1]) || undefined;
+  if (line === undefined && /^ *(expected (every )?example|invalid example)/m.test(stderr)) {
+    const cause = 'a rule fails one of its own `match` or `not_match` examples.';
+    return { file: file.path, line: ruleWithWrongExample(file)?.line, cause };
+  }
+  const said = /^ *(?:starlark error: )?error: (.*)/m.exec(stderr) ?? /^Caused by:\s*(.*)/m.exec(stderr);
+  // Older releases go on to list every token that could have come next.
+  const cause = (said?.[1] ?? 'it cannot be parsed').replace(/( here)?, expected one of .*/, '');
+  return { file: file.path, line, cause: maskInside(cause.replace(/(?<![.?])$/, '.')) };
+}
+
+/** Has Codex evaluate copies of the files for each command. It runs no command, and a file can reach nothing outside. */
+export function evaluateRules(
+  codex: Codex,
+  files: readonly SourceFile[],
+  commands: readonly (readonly string[])[],
+): Promise<RuleMatch[][] | RulesFault> {
+  return withScratch(async (scratch) => {
+    const copies = files.flatMap(({ text = '' }, index) => {
+      putFile(join(scratch.cwd, `${index}.rules`), text);
+      return ['--rules', `${index}.rules`];
+    });
+    const outputs = await inTurns(commands, (command) =>
+      runCodex(
+        codex.command,
+        ['execpolicy', 'check', ...copies, '--resolve-host-executables', '--', ...command],
+        scratch,
+      ),
+    );
+    const failed = outputs.find(({ exitCode }) => exitCode !== 0);
+    if (failed) return faultIn(failed.stderr, files);
+    return outputs.map(({ stdout }) => {
+      const found: { prefixRuleMatch?: RuleMatch }[] | undefined = attempt(() => JSON.parse(stdout).matchedRules);
+      if (!Array.isArray(found)) throw new NoAnswer(NONSENSE);
+      return found.flatMap(({ prefixRuleMatch }) => prefixRuleMatch ?? []);
+    });
+  });
+}
+
+/** Codex needs a command to check, though only its complaints are wanted. */
+const ANY_COMMAND = [['true']];
+
+/** The first fault of each file that Codex rejects. It stops at one file a run, so it goes on with those after it. */
+async function faultsIn(codex: Codex, files: readonly SourceFile[]): Promise<RulesFault[]> {
+  const answer = files.length === 0 ? [] : await evaluateRules(codex, files, ANY_COMMAND);
+  if (Array.isArray(answer)) return [];
+  return [answer, ...(await faultsIn(codex, files.slice(files.findIndex(({ path }) => path === answer.file) + 1)))];
+}
+
+export function parseWithCodex(
+  files: readonly SourceFile[],
+): Promise<{ version: string; faults: RulesFault[] } | Unchecked> {
+  const readable = files.filter(({ text }) => text !== undefined);
+  return askCodex(async (codex) => ({ version: codex.version, faults: await faultsIn(codex, readable) }));
+}

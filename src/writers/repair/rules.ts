@@ -1,0 +1,53 @@
+import type { Resolution } from '../../model/config/resolve.ts';
+import { checkRules, type RulesFinding } from '../../model/subjects/rules/checks.ts';
+import { spliced } from '../../model/subjects/rules/edit.ts';
+import type { RulesFile } from '../../model/subjects/rules/files.ts';
+import type { Repair } from './index.ts';
+
+/** A mended decision or pair of quotes makes a rule readable, and its pattern may then need a fix of its own. */
+const MAX_ROUNDS = 4;
+
+export interface RulesRepair extends Repair {
+  /** The files as the changes leave them. */
+  files: RulesFile[];
+}
+
+/** Mends what has one plain meaning in the rules files, and whatever else the user has agreed to. */
+export function repairRules(resolution: Resolution, original: RulesFile[], agreed: ReadonlySet<string>): RulesRepair {
+  // Only the clearing of one-off rules moves lines, and that is kept for last, so a line tells findings apart.
+  const keyOf = ({ id, file, line, message }: RulesFinding): string => `${id} ${file} ${line} ${message}`;
+  const isWanted = (one: RulesFinding): boolean =>
+    one.fix !== undefined && (!one.fix.outcome || agreed.has(keyOf(one)));
+  const found = checkRules(resolution, original);
+  const asked = new Map<string, RulesFinding>();
+  const made = new Set<string>();
+  let [files, left] = [original, found];
+  for (let round = 0; round <= MAX_ROUNDS; round++) {
+    for (const one of left) if (one.fix?.outcome && !asked.has(keyOf(one))) asked.set(keyOf(one), one);
+    const wanted = left.filter(isWanted);
+    const inPlace = wanted.filter(({ id }) => id !== 'one-off-rules');
+    const batch = inPlace.length > 0 ? inPlace : wanted;
+    if (batch.length === 0) break;
+    for (const one of batch) made.add(keyOf(one));
+    files = files.map((file) => {
+      const { path, text = '' } = file.source;
+      const splices = batch.flatMap((one) => (one.file === path ? (one.fix?.splices ?? []) : []));
+      return splices.length === 0 ? file : { ...file, source: { path, text: spliced(text, splices) } };
+    });
+    left = checkRules(resolution, files);
+    if (inPlace.length === 0) break;
+  }
+  return {
+    files,
+    changes: files.flatMap((file, index) =>
+      file === original[index] ? [] : { op: 'write', file: file.source.path, text: file.source.text },
+    ),
+    found,
+    fixed: found.filter((one) => made.has(keyOf(one))),
+    left,
+    questions: [...asked].flatMap(([key, finding]) =>
+      made.has(key) ? [] : { key, finding, outcome: finding.fix?.outcome ?? '' },
+    ),
+    caveats: [],
+  };
+}

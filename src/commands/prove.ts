@@ -4,23 +4,19 @@ import type { Resolution } from '../model/config/resolve.ts';
 import { Failure } from '../model/failure.ts';
 import { isWithin } from '../model/paths.ts';
 import { maskInside } from '../model/secrets/mask.ts';
+import { sandboxRemedy } from '../model/start-faults.ts';
 import { planProbes } from '../model/subjects/access/prove/plan.ts';
 import { isMismatch, type Probe, type Proof } from '../model/subjects/access/prove/probe.ts';
 import { describeRejection } from '../model/verdict.ts';
 import { proofLines } from '../report/proof.ts';
 import { checkLoads } from '../system/codex/loads.ts';
 import { askCodex } from '../system/codex/run.ts';
+import { spareFolders } from '../system/codex/sandbox.ts';
 import { host } from '../system/host.ts';
 import { isReadOnly } from '../system/links.ts';
-import { runProbes, spareFolders } from '../system/prove/run.ts';
+import { runProbes } from '../system/prove/run.ts';
 import { resolveLaunch } from './launch.ts';
 import { printResult, type Run } from './session.ts';
-
-/** What the sandbox needs, by the words of a failure that points to it. Any other failure speaks for itself. */
-const REQUIREMENTS: [cause: RegExp, advice: string][] = [
-  [/namespace|[ug]id map|RTM_NEWADDR/i, 'On Linux it must be able to make user namespaces.'],
-  [/execvp|failed to exec|shared librar/i, 'It must be able to read Codex and Node.'],
-];
 
 function probesFor({ access, setup: { machine, project } }: Resolution): Probe[] {
   const { TMPDIR } = process.env;
@@ -49,8 +45,10 @@ async function test(resolution: Resolution): Promise<Proof | Failure> {
   const trial = await askCodex((codex) => runProbes(codex, resolution, probesFor(resolution)));
   if (trial.state === 'ran') return trial;
   if (trial.state !== 'no-sandbox') return new Failure(`Nothing was tested: ${trial.reason}.`);
-  const advice = REQUIREMENTS.find(([cause]) => cause.test(trial.reason))?.[1];
-  return new Failure(`Nothing was tested: Codex's sandbox could not start. ${trial.reason}`, advice);
+  return new Failure(
+    `Nothing was tested: Codex's sandbox could not start. ${trial.reason}`,
+    sandboxRemedy(trial.reason),
+  );
 }
 
 export const prove: Run = async (session) => {

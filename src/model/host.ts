@@ -5,6 +5,8 @@ export interface Host {
   realPath(path: string): string | undefined;
   /** The names in a folder; none when it cannot be read. */
   namesIn(folder: string): string[];
+  /** Whether files can be written in a folder, once it is made if need be. */
+  canWriteIn(folder: string): boolean;
   findProgram(name: string): string | undefined;
   /** The git checkout that holds a folder. `main` differs from `root` in a linked worktree. */
   checkoutOf(folder: string): Checkout | undefined;

@@ -18,13 +18,18 @@ export interface Unchecked {
 }
 
 export type Verdict =
-  { state: 'loads'; version: string } | { state: 'rejects'; version: string; rejections: Rejection[] } | Unchecked;
+  /** `sandbox` is set when that was started too, in the working folder. */
+  | { state: 'loads'; version: string; sandbox?: 'starts' }
+  | { state: 'rejects'; version: string; rejections: Rejection[] }
+  | Unchecked;
 
 /** Codex's verdict on a plan, with its rejections split by whether the plan is to blame. */
 export interface CodexOpinion {
   verdict: Verdict;
   introduced: Message[];
   existing: Message[];
+  /** Why the new values have passed no check, as a clause. */
+  doubt?: string;
 }
 
 /** A fault in the base config stops every profile too, and is worth saying once. */

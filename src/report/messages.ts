@@ -16,7 +16,9 @@ export function messageLines({ severity, message, place, remedy }: Message, mach
 }
 
 export function verdictLine(verdict: Verdict): Line {
-  if (verdict.state === 'loads') return [good('✔ '), `Codex ${verdict.version} loads it.`];
+  if (verdict.state === 'loads') {
+    return [good('✔ '), `Codex ${verdict.version} loads it.${verdict.sandbox ? ' Its sandbox starts here.' : ''}`];
+  }
   if (verdict.state === 'rejects') return [bad('✖ '), `Codex ${verdict.version} does not load it.`];
   return [warn('! '), `Codex's check did not run: ${verdict.reason}.`];
 }

@@ -51,10 +51,22 @@ function checkoutOf(folder: string): Checkout | undefined {
   return dirname(folder) === folder ? undefined : checkoutOf(dirname(folder));
 }
 
+/** The mode counts even for root, who could write anyway: it says that the path is not to be changed. */
+export function allowsWriting(path: string): boolean {
+  if (!existsSync(path)) return dirname(path) !== path && allowsWriting(dirname(path));
+  return (statSync(path).mode & 0o222) !== 0 && attempt(() => accessSync(path, constants.W_OK) ?? true) === true;
+}
+
+function nearestKind(path: string): ReturnType<Host['kindOf']> {
+  const kind = kindOf(path);
+  return kind === 'missing' && dirname(path) !== path ? nearestKind(dirname(path)) : kind;
+}
+
 export const host: Host = {
   kindOf,
   realPath,
   namesIn: (folder) => attempt(() => readdirSync(folder).sort()) ?? [],
+  canWriteIn: (folder) => nearestKind(folder) === 'folder' && allowsWriting(folder),
   findProgram,
   checkoutOf,
 };

@@ -1,7 +1,7 @@
-import { accessSync, constants, existsSync, readlinkSync, statSync } from 'node:fs';
+import { readlinkSync } from 'node:fs';
 import { basename, dirname, join, resolve } from 'node:path';
 import { attempt, fileFailure } from './errors.ts';
-import { host } from './host.ts';
+import { allowsWriting, host } from './host.ts';
 
 const MAX_LINKS = 40;
 
@@ -13,12 +13,6 @@ export function realTarget(path: string, links = 0): string {
   const located = join(realTarget(dirname(path), links), basename(path));
   const link = attempt(() => readlinkSync(located));
   return link === undefined ? located : realTarget(resolve(dirname(located), link), links + 1);
-}
-
-/** The mode counts even for root, who could write anyway: it says that the file is not to be changed here. */
-function allowsWriting(path: string): boolean {
-  if (!existsSync(path)) return allowsWriting(dirname(path));
-  return (statSync(path).mode & 0o222) !== 0 && attempt(() => accessSync(path, constants.W_OK) ?? true) === true;
 }
 
 /** An atomic save needs the folder as well as the file. */

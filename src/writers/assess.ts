@@ -34,10 +34,13 @@ export function assess(plan: Plan, own: Judgement, codex: CodexOpinion): Omit<Re
   return {
     verdict,
     refusals: either(introduced('fatal').map(findingMessage), codex.introduced),
-    risks: either(
-      lostProtections(plan),
-      introduced('unprotected').map(({ message }) => message),
-    ),
+    risks: [
+      ...either(
+        lostProtections(plan),
+        introduced('unprotected').map(({ message }) => message),
+      ),
+      ...(codex.doubt ? [`The new values could not be checked: ${codex.doubt}.`] : []),
+    ],
     remarks: [
       ...awakenedOptions(plan).map((message): Message => ({ severity: 'warning', message })),
       ...introduced('ignored').map(findingMessage),

@@ -4,14 +4,14 @@ import { runChecks } from '../model/checks/index.ts';
 import { isProjectFile, profileAt } from '../model/config/files.ts';
 import { withoutSkipped } from '../model/config/layers.ts';
 import { givenBy, launchCommand } from '../model/config/resolve.ts';
-import { ownFiles, type Setup } from '../model/config/setup.ts';
+import { fileAt, ownFiles, type Setup } from '../model/config/setup.ts';
 import { listEffects } from '../model/effect-words.ts';
 import type { Host } from '../model/host.ts';
 import { lostDenials, widenings } from '../model/subjects/access/compare.ts';
 import { nameRules } from '../model/subjects/access/describe.ts';
 import { sandboxModePolicy } from '../model/subjects/access/policy.ts';
 import { listOf } from '../model/words.ts';
-import { sameValue } from '../toml/values.ts';
+import { isTable, sameValue, valueAt } from '../toml/values.ts';
 import type { Plan } from './plan.ts';
 
 /** A project's file is judged as it will be once it counts, even when the project is not trusted yet. */
@@ -32,7 +32,13 @@ export function judgePlan({ before, after }: Plan, host: Host): Judgement {
   const findings = later.filter(({ impact }) => impact !== 'advice');
   if (findings.length === 0) return { introduced: [], existing: [] };
   const earlier = new Map((before === after ? later : findingsIn(before)).map((old) => [identityOf(old), old.impact]));
-  const isOld = (finding: Finding): boolean => earlier.get(identityOf(finding)) === finding.impact;
+  // One bad value in the place of another is a new fault.
+  const isRetyped = ({ file, path = [] }: Finding): boolean => {
+    const [was, is] = [before, after].map((setup) => valueAt(fileAt(setup, file).doc.data, path));
+    return !isTable(is) && !sameValue(was, is);
+  };
+  const isOld = (finding: Finding): boolean =>
+    earlier.get(identityOf(finding)) === finding.impact && !isRetyped(finding);
   return { introduced: findings.filter((finding) => !isOld(finding)), existing: findings.filter(isOld) };
 }
 

@@ -1,16 +1,37 @@
 import { findKind, isConfigKind } from '../../model/config/files.ts';
 import type { Project } from '../../model/config/setup.ts';
 import type { Review } from '../../model/review.ts';
-import type { Verdict } from '../../model/verdict.ts';
+import type { CodexOpinion, Verdict } from '../../model/verdict.ts';
+import { waitLongerForCodex } from '../../system/codex/run.ts';
 import { host } from '../../system/host.ts';
 import { assess, asWarning } from '../../writers/assess.ts';
 import { makePlan, type Plan } from '../../writers/plan.ts';
 import { asJudged, judgePlan } from '../../writers/verify.ts';
 import { loadEveryWay } from '../doctor/rejections.ts';
 import { askCodexAbout, inProject } from './ask-codex.ts';
+import { judgeAlone, newValues } from './judge-alone.ts';
+import { needsCheck } from './policies.ts';
 import type { WriteRequest } from './request.ts';
+import { startCodexWith } from './start-codex.ts';
 
 export type Verified = Omit<Review, 'updates'>;
+
+/** What Codex says to loading the result, and to starting with it. With `mustPass`, no answer leaves a doubt. */
+async function codexOpinion(plan: Plan, projects: readonly Project[], mustPass: boolean): Promise<CodexOpinion> {
+  if (mustPass) waitLongerForCodex();
+  const [loaded, started] = await Promise.all([askCodexAbout(plan, projects), startCodexWith(plan)]);
+  const { verdict } = loaded;
+  if (loaded.introduced.length > 0) return loaded;
+  const hasNewValues = mustPass && newValues(plan).length > 0;
+  const alone = hasNewValues && verdict.state === 'rejects' ? await judgeAlone(plan) : undefined;
+  const doubt = verdict.state === 'failed' ? verdict.reason : (alone?.doubt ?? started.doubt);
+  return {
+    verdict: verdict.state === 'loads' && started.sandboxStarts ? { ...verdict, sandbox: 'starts' } : verdict,
+    introduced: [...started.introduced, ...(alone?.introduced ?? [])],
+    existing: [...loaded.existing, ...started.existing].slice(0, 1),
+    doubt: hasNewValues ? doubt : undefined,
+  };
+}
 
 /** Puts a plan through our own checks and Codex's, here and in each other project that it switches on. */
 export async function verify(plan: Plan, request: WriteRequest): Promise<Verified> {
@@ -20,13 +41,13 @@ export async function verify(plan: Plan, request: WriteRequest): Promise<Verifie
   return verifyRules(plan, request.policy, settings);
 }
 
-async function verifySettings(plan: Plan, { projects = [] }: WriteRequest): Promise<Verified> {
+async function verifySettings(plan: Plan, { projects = [], policy }: WriteRequest): Promise<Verified> {
   const changesSettings = plan.updates.some(({ path }) => isConfigKind(findKind(plan.before, path)));
   if (!changesSettings) return { refusals: [], risks: [], remarks: [] };
   const judged = asJudged(plan);
   const isElsewhere = ({ folders, cwd }: Project): boolean => folders.length > 0 && cwd !== plan.after.project.cwd;
   const others = projects.filter(isElsewhere);
-  const opinion = askCodexAbout(judged, others);
+  const opinion = codexOpinion(judged, others, needsCheck(policy));
   // Codex starts in this pause, and then works beside our own checks.
   await new Promise(setImmediate);
   const { introduced, existing } = judgePlan(judged, host);
@@ -34,10 +55,12 @@ async function verifySettings(plan: Plan, { projects = [] }: WriteRequest): Prom
   return assess(plan, { introduced: [...introduced, ...elsewhere], existing }, await opinion);
 }
 
-async function stopsAWorkingLaunch({ before, after }: Plan): Promise<boolean> {
+async function stopsAWorkingLaunch(plan: Plan): Promise<boolean> {
+  const { before, after } = plan;
   const stopped = (verdict: Verdict): (string | undefined)[] =>
     verdict.state === 'rejects' ? verdict.rejections.map(({ profile }) => profile) : [];
   const [earlier, later] = [stopped(await loadEveryWay(before)), stopped(await loadEveryWay(after))];
+  if (earlier.length === 0 && (await startCodexWith(plan)).introduced.length > 0) return true;
   return later.some((profile) => !earlier.includes(profile) && (profile === undefined || before.overlays.has(profile)));
 }
 

@@ -7,6 +7,7 @@ import { checkDroppedDenials } from '../subjects/access/checks/dropped-denials.t
 import { checkPermissionProfiles } from '../subjects/access/checks/permission-profiles.ts';
 import { checkPermissionRules } from '../subjects/access/checks/permission-rules.ts';
 import { checkTwoSystems } from '../subjects/access/checks/two-systems.ts';
+import { checkUnworkableDenials } from '../subjects/access/checks/unworkable-denials.ts';
 import { checkWeakDenials } from '../subjects/access/checks/weak-denials.ts';
 import { checkRetiredApproval } from '../subjects/approval/checks.ts';
 import { checkEnvironmentFilters, checkUnfilteredEnvironment } from '../subjects/environment/checks/filters.ts';
@@ -32,6 +33,7 @@ import { type Check, checkInputOf } from './input.ts';
 import { checkMisplacedKeys } from './misplaced-key.ts';
 import { checkMissingKeys } from './missing-key.ts';
 import { checkRenamedKeys } from './renamed-key.ts';
+import { checkStateFolders } from './state-folders.ts';
 import { checkSyntax } from './syntax.ts';
 import { checkUnknownKeys } from './unknown-key.ts';
 
@@ -53,7 +55,9 @@ const CHECKS: readonly Check[] = [
   checkEnvironmentFilters,
   checkPermissionProfiles,
   checkPermissionRules,
+  checkUnworkableDenials,
   checkMissingFiles,
+  checkStateFolders,
   checkTwoSystems,
   checkDroppedDenials,
   checkFeatures,

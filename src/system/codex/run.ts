@@ -17,6 +17,7 @@ export interface Output {
 
 /** The calls that we make take a few hundredths of a second. */
 const TIME_LIMIT_MS = 3000;
+const LONG_TIME_LIMIT_MS = 10_000;
 const TICK_MS = 100;
 const MAX_OUTPUT = 16 * 1024 * 1024;
 const HAS_PROCESS_GROUPS = process.platform !== 'win32';
@@ -31,17 +32,30 @@ export function codexVariables(home: string): Record<string, string> {
   return { CODEX_HOME: home, RUST_BACKTRACE: '0', RUST_LIB_BACKTRACE: '0', RUST_LOG: 'off', NO_COLOR: '1' };
 }
 
+let usualTimeLimit = TIME_LIMIT_MS;
+
+/** For a run that cannot go ahead without Codex's answer. */
+export function waitLongerForCodex(): void {
+  usualTimeLimit = LONG_TIME_LIMIT_MS;
+}
+
+interface RunOptions {
+  timeLimit?: number;
+  env?: Record<string, string>;
+  /** It is left to finish when we are interrupted. */
+  outlivesUs?: boolean;
+}
+
 export async function runCodex(
   command: string,
   args: readonly string[],
   { home, cwd }: Scratch,
-  timeLimit = TIME_LIMIT_MS,
+  { timeLimit = usualTimeLimit, env, outlivesUs }: RunOptions = {},
 ): Promise<Output> {
   const { execa } = await import('execa');
-  const env = codexVariables(home);
   const child = execa(command, args, {
     cwd,
-    env,
+    env: { ...codexVariables(home), ...env },
     stdin: 'ignore',
     reject: false,
     maxBuffer: MAX_OUTPUT,
@@ -61,7 +75,7 @@ export async function runCodex(
     if (waited >= timeLimit) stop();
   }, TICK_MS);
   // Ahead of the listener that removes the folder it runs in.
-  process.prependListener('exit', stop);
+  if (!outlivesUs) process.prependListener('exit', stop);
   const { exitCode, stdout, stderr, signal, isMaxBuffer } = await child;
   process.off('exit', stop);
   clearInterval(clock);

@@ -1,6 +1,5 @@
 import { mkdirSync, rmdirSync, unlinkSync, writeFileSync } from 'node:fs';
-import { tmpdir } from 'node:os';
-import { dirname, join } from 'node:path';
+import { dirname } from 'node:path';
 import { attempt } from '../errors.ts';
 import { host } from '../host.ts';
 
@@ -20,21 +19,9 @@ function makeFile(path: string, undos: Undo[]): void {
   undos.unshift(() => unlinkSync(path));
 }
 
-/** Codex's sandbox keeps its books in the temp folder. They go again if this run began them and no other uses them. */
-function bookkeepingUndo(): Undo {
-  const books = (): string[] => host.namesIn(tmpdir()).filter((name) => name.startsWith('codex-bwrap-'));
-  const earlier = books();
-  return () => {
-    for (const folder of books().flatMap((name) => (earlier.includes(name) ? [] : join(tmpdir(), name)))) {
-      if (host.namesIn(folder).join() === 'lock') unlinkSync(join(folder, 'lock'));
-      rmdirSync(folder);
-    }
-  };
-}
-
 /** Has an empty file at each free path while `use` runs. That must not be asynchronous: no signal gets in between. */
 export function withProps<Result>(paths: readonly string[], use: () => Result): Result {
-  const undos = [bookkeepingUndo()];
+  const undos: Undo[] = [];
   try {
     for (const path of paths) attempt(() => makeFile(path, undos));
     return use();

@@ -1,29 +1,18 @@
 import { spawnSync } from 'node:child_process';
 import { once } from 'node:events';
 import { type AddressInfo, createServer } from 'node:net';
-import { tmpdir } from 'node:os';
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import type { Resolution } from '../../model/config/resolve.ts';
-import { isWithin, type Machine } from '../../model/paths.ts';
 import { sandboxOverrides } from '../../model/subjects/access/prove/overrides.ts';
 import type { Probe, ProbeResult, Proof } from '../../model/subjects/access/prove/probe.ts';
 import { formatValue } from '../../toml/format.ts';
 import { type Codex, codexVariables } from '../codex/run.ts';
-import { withScratch } from '../codex/scratch.ts';
+import { causeIn, SANDBOX_TIME_LIMIT_MS, withSandboxHome } from '../codex/sandbox.ts';
 import { stageSetup } from '../codex/stage.ts';
-import { host } from '../host.ts';
-import { isReadOnly } from '../links.ts';
 import { withProps } from './props.ts';
 import { parseReached, type Reached, scriptArguments } from './script.ts';
 
 export type Trial = ({ state: 'ran' } & Proof) | { state: 'no-sandbox'; reason: string };
-
-const TIME_LIMIT_MS = 10_000;
-
-/** Folders that the user can write to, and that are seldom temp folders to Codex. */
-export function spareFolders({ home }: Machine): string[] {
-  return [home, '/var/tmp'].flatMap((folder) => host.realPath(folder) ?? []).filter((folder) => !isReadOnly(folder));
-}
 
 /**
  * A sandbox that is interrupted leaves its mount points, such as `.codex`, in the project. So it gets a process
@@ -31,11 +20,10 @@ export function spareFolders({ home }: Machine): string[] {
  */
 function runToEnd(command: string, args: string[], cwd: string, home: string): Reached | string {
   const env = { ...process.env, ...codexVariables(home), NODE_OPTIONS: '' };
-  const options = { cwd, env, detached: true, input: '', timeout: TIME_LIMIT_MS, encoding: 'utf8' } as const;
+  const options = { cwd, env, detached: true, input: '', timeout: SANDBOX_TIME_LIMIT_MS, encoding: 'utf8' } as const;
   const { stdout, stderr, error, signal } = spawnSync(command, args, options);
-  const said = (stderr ?? '').split('\n').find((line) => !/^(WARNING|thread '|\s*$)/.test(line));
-  const silence = signal && error ? `No answer within ${TIME_LIMIT_MS / 1000} seconds.` : error?.message;
-  return parseReached(stdout ?? '') ?? silence ?? said ?? 'It ended without a word.';
+  const silence = signal && error ? `No answer within ${SANDBOX_TIME_LIMIT_MS / 1000} seconds.` : error?.message;
+  return parseReached(stdout ?? '') ?? silence ?? causeIn(stderr ?? '') ?? 'It ended without a word.';
 }
 
 function sandboxArguments(resolution: Resolution): string[] {
@@ -80,12 +68,10 @@ export async function runProbes(codex: Codex, resolution: Resolution, probes: re
     return { state: 'ran', version: codex.version, results };
   };
   const paths = tried.flatMap(({ path }) => path ?? []);
-  // Codex refuses to put the helpers of its sandbox in a home under the temp folder.
-  const parent = spareFolders(machine).findLast((folder) => !isWithin(machine.platform, tmpdir(), folder));
-  const trial = await withScratch((scratch) => {
+  const trial = await withSandboxHome(machine, (scratch) => {
     stageSetup(resolution.setup, scratch);
     return withListener((port) => withProps(paths, () => tryAll(scratch.home, port)));
-  }, parent);
+  });
   // A signal that came meanwhile ends the process here. Only between two turns is the event loop sure to poll for it.
   await nextTurn();
   await nextTurn();

@@ -38,6 +38,7 @@ export function hostWith(...more) {
     realPath: (path) => (kindOf(path) === 'missing' ? undefined : path),
     namesIn: (folder) => [...new Set(below(folder).map((file) => file.slice(folder.length + 1).split('/')[0]))],
     findProgram: (name) => files.find((file) => file === `/usr/bin/${name}`),
+    canWriteIn: (folder) => !folder.startsWith('/proc'),
     checkoutOf(folder) {
       const roots = files.flatMap((file) => /^(.*)\/\.git\/HEAD$/.exec(file)?.[1] ?? []);
       const root = roots.find((known) => `${folder}/`.startsWith(`${known}/`));

@@ -5,7 +5,6 @@ import type { Comparison, Effect } from '../../effects.ts';
 import { type Machine, resolvePath, shortPath } from '../../paths.ts';
 import { changedKeys, judgeKey } from '../compare.ts';
 import { fieldAt } from '../fields.ts';
-import { selectedChain } from './checks/permission-profiles.ts';
 import { nameRules } from './describe.ts';
 import { grantAt, pathsOf, type Sites } from './grants.ts';
 import {
@@ -17,6 +16,7 @@ import {
   proxyIsOn,
   type SandboxPolicy,
   sameTarget,
+  selectedChain,
 } from './policy.ts';
 
 /** Stand-ins, so that a comparison holds for any project and not only for this one. */

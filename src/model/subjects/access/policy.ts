@@ -1,4 +1,5 @@
 import { entriesAt, isTable, stringAt, stringsAt, type TomlTable, valueAt } from '../../../toml/values.ts';
+import type { Resolution } from '../../config/resolve.ts';
 
 export type Grant = 'deny' | 'read' | 'write';
 
@@ -142,4 +143,20 @@ function namesMarked(mark: string | boolean, inherited: string[], profile: TomlT
 export function proxyIsOn(config: TomlTable): boolean {
   const feature = valueAt(config, ['features', 'network_proxy']);
   return feature === true || valueAt(feature, ['enabled']) === true;
+}
+
+/** The selected profile and those that it extends, as far as they are defined. Codex resolves no other. */
+export function selectedChain({ access, merged }: Resolution): string[] {
+  const chain: string[] = [];
+  let name = access.system === 'default_permissions' ? access.name : undefined;
+  while (name !== undefined && !chain.includes(name) && valueAt(merged, ['permissions', name]) !== undefined) {
+    chain.push(name);
+    name = stringAt(merged, ['permissions', name, 'extends']);
+  }
+  return chain;
+}
+
+/** A shell and its libraries have to be readable. */
+export function canRunCommands(sandbox: SandboxPolicy): boolean {
+  return sandbox.rules.some(({ path, grant }) => grant !== 'deny' && /^(:root|:minimal|\/|\/usr)$/.test(path));
 }

@@ -5,8 +5,7 @@ import type { Check } from '../../../checks/input.ts';
 import { at, fixBy, setting, topFile } from '../../../checks/parts.ts';
 import { namesIn } from '../../../config/loose-values.ts';
 import type { Resolution } from '../../../config/resolve.ts';
-import { proxyIsOn } from '../policy.ts';
-import { selectedChain } from './permission-profiles.ts';
+import { proxyIsOn, selectedChain } from '../policy.ts';
 
 const PROXY = ['features', 'network_proxy'];
 

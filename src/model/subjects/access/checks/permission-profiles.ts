@@ -1,32 +1,30 @@
 import { formatKey } from '../../../../toml/keys.ts';
-import { entriesAt, isTable, type KeyPath, stringAt, valueAt } from '../../../../toml/values.ts';
+import { entriesAt, isTable, type KeyPath, stringAt } from '../../../../toml/values.ts';
 import type { Finding } from '../../../checks/finding.ts';
 import type { Check } from '../../../checks/input.ts';
 import { at, displacing, fixBy, setting, shown, topFile } from '../../../checks/parts.ts';
 import type { Resolution } from '../../../config/resolve.ts';
 import { nearMiss, quotedChoices } from '../../../words.ts';
-import { BUILT_IN_PROFILES, FULL_ACCESS, READ_ONLY, WORKSPACE } from '../policy.ts';
+import {
+  BUILT_IN_PROFILES,
+  canRunCommands,
+  FULL_ACCESS,
+  profilePolicy,
+  READ_ONLY,
+  selectedChain,
+  WORKSPACE,
+} from '../policy.ts';
 
 const SELECTOR = ['default_permissions'];
 
 const definedIn = ({ merged }: Resolution): string[] =>
   entriesAt(merged, ['permissions']).flatMap(([name, profile]) => (isTable(profile) ? name : []));
 
-/** The selected profile and those that it extends, as far as they are defined. Codex resolves no other. */
-export function selectedChain({ access, merged }: Resolution): string[] {
-  const chain: string[] = [];
-  let name = access.system === 'default_permissions' ? access.name : undefined;
-  while (name !== undefined && !chain.includes(name) && valueAt(merged, ['permissions', name]) !== undefined) {
-    chain.push(name);
-    name = stringAt(merged, ['permissions', name, 'extends']);
-  }
-  return chain;
-}
-
 function unselected(resolution: Resolution): Finding[] {
   const [first, ...others] = definedIn(resolution);
   if (first === undefined || resolution.access.system !== 'default') return [];
   const file = topFile(resolution, ['permissions']);
+  const policy = profilePolicy(first, resolution.merged);
   const caveat = `default_permissions is "${READ_ONLY}", since selecting ${formatKey([first])} is your choice to make.`;
   const fault: Finding = {
     id: 'unselected-permissions',
@@ -35,7 +33,7 @@ function unselected(resolution: Resolution): Finding[] {
     message: '[permissions] defines profiles, and none is selected.',
     remedy: `Set default_permissions to ${quotedChoices([first, ...others])}, above the first table.`,
     fixes: [
-      ...(others.length > 0 ? [] : [setting(file, SELECTOR, first)]),
+      ...(others.length === 0 && policy && canRunCommands(policy) ? [setting(file, SELECTOR, first)] : []),
       { ...setting(file, SELECTOR, READ_ONLY), caveat },
     ],
     restsOn: 'other-layers',

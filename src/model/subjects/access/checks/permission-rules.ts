@@ -7,8 +7,8 @@ import { isHomeRelative, pathsOn } from '../../../paths.ts';
 import { nearMiss } from '../../../words.ts';
 import { withTilde } from '../../environment/checks/variables.ts';
 import { GLOB_DEPTH } from '../definitions.ts';
-import { deniedBy, isGlob, rulesIn } from '../policy.ts';
-import { selectedChain } from './permission-profiles.ts';
+import { matchesPattern } from '../patterns.ts';
+import { deniedBy, isGlob, rulesIn, selectedChain } from '../policy.ts';
 
 const SPECIAL_PATHS = [':root', ':minimal', ':workspace_roots', ':project_roots', ':tmpdir', ':slash_tmp'];
 const DEPTH = 'glob_scan_max_depth';
@@ -22,21 +22,11 @@ const fatal = (message: string, remedy: string, meant?: string[]): RuleFault => 
   meant,
 });
 
-/** Matching is exponential in the number of stars, and real patterns have few. */
-const MAX_STARS = 4;
-const WILDCARDS: Record<string, string> = { '**/': '(?:.*/)?', '**': '.*', '*': '[^/]*', '?': '[^/]' };
-
-function matches(pattern: string, path: string): boolean {
-  if ((pattern.match(/\*+/g)?.length ?? 0) > MAX_STARS) return false;
-  const source = pattern.replace(/\*\*\/?|\W/g, (token) => WILDCARDS[token] ?? `\\${token}`);
-  return new RegExp(`^${source}$`).test(path);
-}
-
 /** The sandbox hides each denied file, and then cannot mount one of them for writing. */
 function clashOf({ access }: Resolution, [top = '', inner]: string[]): RuleFault | undefined {
   const [rule] = rulesIn({ filesystem: { [top]: inner === undefined ? 'write' : { [inner]: 'write' } } });
   const denial = deniedBy(access).find(
-    ({ path, inRoots }) => inRoots === rule?.inRoots && isGlob(path) && matches(path, rule.path),
+    ({ path, inRoots }) => inRoots === rule?.inRoots && isGlob(path) && matchesPattern(path, rule.path),
   );
   if (!denial) return undefined;
   const message = `"${inner ?? top}" is writable and denied by "${denial.path}", so every command fails where that file exists.`;

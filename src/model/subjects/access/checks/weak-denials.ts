@@ -3,8 +3,7 @@ import { checkWeakSettings } from '../../../checks/weak-settings.ts';
 import { quotedChoices } from '../../../words.ts';
 import { GLOB_DEPTH } from '../definitions.ts';
 import { ENV_FILE_PATTERNS } from '../describe.ts';
-import { deniedBy } from '../policy.ts';
-import { selectedChain } from './permission-profiles.ts';
+import { deniedBy, selectedChain } from '../policy.ts';
 
 export const checkWeakDenials = checkWeakSettings((resolution) => {
   const { merged, access } = resolution;

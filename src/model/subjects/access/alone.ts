@@ -1,0 +1,33 @@
+import { applyToData } from '../../../toml/edits.ts';
+import { type KeyPath, leavesOf, newTable, startsWith, type TomlTable, valueAt } from '../../../toml/values.ts';
+import type { Resolution } from '../../config/resolve.ts';
+import { fieldAt } from '../fields.ts';
+import { modeOf, selectedChain } from './policy.ts';
+
+const OPTIONS = [['sandbox_workspace_write'], ['features', 'network_proxy'], ['features', 'use_legacy_landlock']];
+const KEYS = [['default_permissions'], ['sandbox_mode'], ['permissions'], ...OPTIONS];
+
+export function isAccessKey(path: KeyPath): boolean {
+  return KEYS.some((key) => startsWith(path, key));
+}
+
+/** The access keys that the files set. Trust changes Codex's default, and none of these. */
+export function accessKeysOf({ merged, access }: Resolution): TomlTable {
+  return { winner: access.system, values: KEYS.map((key) => valueAt(merged, key) ?? []) };
+}
+
+/** A config with this access and nothing else: no other fault can hide one in it, and it names no program or address. */
+export function accessAlone(resolution: Resolution): TomlTable {
+  const { merged, access } = resolution;
+  const profiles = selectedChain(resolution).map((name) => ['permissions', name]);
+  const leaves = [...OPTIONS, ...profiles]
+    .flatMap((key) => leavesOf(valueAt(merged, key) ?? {}, key))
+    .filter(({ path }) => !fieldAt(path).runs && !fieldAt(path).destination);
+  // Without a permission profile, `codex sandbox` has to be told the mode that a session would work out.
+  const selector: TomlTable =
+    access.system === 'default_permissions' ? { default_permissions: access.name } : { sandbox_mode: modeOf(access) };
+  return applyToData(
+    selector,
+    [...profiles.map((path) => ({ path, value: newTable() })), ...leaves].map((leaf) => ({ op: 'set', ...leaf })),
+  );
+}

@@ -1,0 +1,73 @@
+import { join } from 'node:path';
+import type { Resolution } from '../../model/config/resolve.ts';
+import type { Machine } from '../../model/paths.ts';
+import type { Part, Start } from '../../model/start-faults.ts';
+import { accessAlone } from '../../model/subjects/access/alone.ts';
+import { formatDocument } from '../../toml/format.ts';
+import { isTable, type TomlTable, valueAt } from '../../toml/values.ts';
+import { inTurns } from './loads.ts';
+import { type Codex, runCodex } from './run.ts';
+import { causeIn, SANDBOX_TIME_LIMIT_MS, withSandboxHome } from './sandbox.ts';
+import { putFile, type Scratch, withScratch } from './scratch.ts';
+
+/** How to start one part of Codex with only its own settings, so that nothing else in the config can run. */
+interface Trial {
+  /** Undefined when there is nothing to try. */
+  settingsOf(resolution: Resolution): TomlTable | undefined;
+  withHome<Result>(machine: Machine, use: (scratch: Scratch) => Promise<Result>): Promise<Result>;
+  faultOf(codex: Codex, scratch: Scratch, machine: Machine): Promise<string | undefined>;
+}
+
+const TRIALS: Record<Part, Trial> = {
+  sandbox: {
+    settingsOf: (resolution) => {
+      const { access, setup } = resolution;
+      // On Windows the first start sets the sandbox up, and asks for an administrator.
+      const canTry = access.sandboxed && !access.unresolved && setup.machine.platform !== 'win32';
+      return canTry ? accessAlone(resolution) : undefined;
+    },
+    withHome: withSandboxHome,
+    faultOf: async ({ command }, scratch, { cwd }) => {
+      // A sandbox that is killed leaves its mount points, such as `.codex`, in the project.
+      const options = { timeLimit: SANDBOX_TIME_LIMIT_MS, outlivesUs: true };
+      const { exitCode, stderr } = await runCodex(
+        command,
+        ['sandbox', '--', '/bin/sh', '-c', ':'],
+        { ...scratch, cwd },
+        options,
+      );
+      return exitCode === 0 ? undefined : (causeIn(stderr) ?? `a shell ended with code ${exitCode}`);
+    },
+  },
+  keymap: {
+    settingsOf: ({ merged }) => {
+      const keymap = valueAt(merged, ['tui', 'keymap']);
+      return isTable(keymap)
+        ? { tui: { keymap }, features: { plugins: false }, analytics: { enabled: false } }
+        : undefined;
+    },
+    withHome: (_, use) => withScratch(use),
+    // Codex's own screen reads its keys, and only then finds that it has no terminal.
+    faultOf: async ({ command }, scratch) => {
+      const { stderr } = await runCodex(command, [], scratch, { env: { TERM: 'xterm' } });
+      return /^Error: (.*`tui\.keymap.*?\.)(?: |$)/m.exec(stderr)?.[1];
+    },
+  },
+};
+
+/** Starts `part` once for each distinct set of its settings among the launches, in the working folder. */
+export async function startPart(codex: Codex, part: Part, launches: readonly Resolution[]): Promise<Start[]> {
+  const { settingsOf, withHome, faultOf } = TRIALS[part];
+  const distinct = new Map<string, Resolution>();
+  for (const launch of launches) {
+    const settings = settingsOf(launch);
+    const text = settings && formatDocument(settings);
+    if (text !== undefined && !distinct.has(text)) distinct.set(text, launch);
+  }
+  return inTurns([...distinct], ([text, { profile, setup }]) =>
+    withHome(setup.machine, async (scratch) => {
+      putFile(join(scratch.home, 'config.toml'), text);
+      return { part, profile, fault: await faultOf(codex, scratch, setup.machine) };
+    }),
+  );
+}

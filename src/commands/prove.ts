@@ -5,6 +5,8 @@ import { Failure } from '../model/failure.ts';
 import { isWithin } from '../model/paths.ts';
 import { maskInside } from '../model/secrets/mask.ts';
 import { sandboxRemedy } from '../model/start-faults.ts';
+import { filesConcerned } from '../model/subjects/access/checks/real-files.ts';
+import { denialObstacle } from '../model/subjects/access/checks/unworkable-denials.ts';
 import { planProbes } from '../model/subjects/access/prove/plan.ts';
 import { isMismatch, type Probe, type Proof } from '../model/subjects/access/prove/probe.ts';
 import { describeRejection } from '../model/verdict.ts';
@@ -14,16 +16,19 @@ import { askCodex } from '../system/codex/run.ts';
 import { spareFolders } from '../system/codex/sandbox.ts';
 import { host } from '../system/host.ts';
 import { isReadOnly } from '../system/links.ts';
+import { findProjectFiles } from '../system/project-files.ts';
 import { runProbes } from '../system/prove/run.ts';
 import { resolveLaunch } from './launch.ts';
 import { printResult, type Run } from './session.ts';
 
 function probesFor({ access, setup: { machine, project } }: Resolution): Probe[] {
   const { TMPDIR } = process.env;
+  // Codex's workspace is the folder that it starts in, not the root of the repository.
+  const sites = { machine, project: machine.cwd, tmpdir: TMPDIR ? host.realPath(TMPDIR) : undefined };
   return planProbes({
     sandbox: access,
-    // Codex's workspace is the folder that it starts in, not the root of the repository.
-    sites: { machine, project: machine.cwd, tmpdir: TMPDIR ? host.realPath(TMPDIR) : undefined },
+    sites,
+    files: filesConcerned(access, sites, (isWanted) => findProjectFiles(project, isWanted)),
     host,
     word: `codex-setup-probe-${randomBytes(4).toString('hex')}`,
     outside: [dirname(project.root), ...spareFolders(machine)].filter(
@@ -33,7 +38,10 @@ function probesFor({ access, setup: { machine, project } }: Resolution): Probe[]
 }
 
 /** Asked first, because the settings that `codex sandbox` must be given could hide a fault in the files. */
-async function refusal({ setup, profile }: Resolution): Promise<Failure | undefined> {
+async function refusal(resolution: Resolution): Promise<Failure | undefined> {
+  const { setup, profile } = resolution;
+  const obstacle = denialObstacle(resolution, setup.project.cwd);
+  if (obstacle) return new Failure(`Nothing was tested: no session starts here. ${obstacle.message}`, obstacle.remedy);
   const verdict = await checkLoads(setup, [{ profile, inProject: true }]);
   const [rejection] = verdict.state === 'rejects' ? verdict.rejections : [];
   if (!rejection) return undefined;

@@ -55,7 +55,7 @@ const SETTING_FLAGS: Parameter[] = [
   },
   {
     usage: '--permissions <NAME>',
-    help: 'project-edit, workspace, read-only, danger-full-access, or a permission profile of yours',
+    help: 'workspace, project-edit, read-only, danger-full-access, or a permission profile of yours',
     completes: 'permissions',
   },
   {
@@ -106,7 +106,7 @@ export const COMMANDS: readonly CommandSpec[] = [
       { usage: '-y, --yes', help: 'take the preselected answer for the rest, and save' },
       ...WRITE_FLAGS.slice(1),
     ],
-    examples: ['init --yes', 'init --yes --effort high --permissions project-edit --trust .'],
+    examples: ['init --yes', 'init --yes --effort high --permissions workspace --trust .'],
     load: async () => (await import('./init.ts')).init,
   },
   {

@@ -66,6 +66,7 @@ const WORDS: Record<EffectKind, (effect: Effect) => string> = {
   write: (effect) => `commands can write to ${names(effect)}`,
   network: (effect) =>
     `commands can reach ${effect.before ? 'more of ' : ''}the network${names(effect) && `: ${names(effect)}`}`,
+  'limited-proxy': () => 'mode = "limited" applies, so a request that sends data, such as a POST, is refused',
   approval: ({ after = '' }) => `Codex asks ${describeApproval(after)}`,
   reviewer: () => 'a model answers approval requests in your place',
   search: ({ after }) => `web search is ${after}`,

@@ -35,6 +35,7 @@ const TOPICS = {
   program: 'programs',
   destination: 'destinations',
   instructions: 'instructions',
+  'limited-proxy': 'others',
   other: 'others',
   unreadable: 'unchecked',
   unsearched: 'unchecked',

@@ -2,8 +2,9 @@ import { describeModel, SNAPSHOT_CATALOG } from '../model/catalog.ts';
 import type { Resolution } from '../model/config/resolve.ts';
 import type { Place } from '../model/failure.ts';
 import { type Machine, shortPlace } from '../model/paths.ts';
-import { describePolicy } from '../model/subjects/access/describe.ts';
+import { describePolicy, hiddenRows, type Row } from '../model/subjects/access/describe.ts';
 import type { SandboxPolicy } from '../model/subjects/access/policy.ts';
+import { modeOf } from '../model/subjects/access/policy.ts';
 import { describeApproval } from '../model/subjects/approval/policy.ts';
 import { DEFAULT_PROVIDER, selectedProvider } from '../model/subjects/providers/fields.ts';
 import { dim, type Line, table } from './line.ts';
@@ -20,12 +21,11 @@ function describeSystem({ access, trust, setup }: Resolution): string {
 }
 
 function policyRows(sandbox: SandboxPolicy, machine: Machine): [string, string][] {
-  const { read, write, network } = describePolicy(sandbox, machine);
-  return [
-    ['Read', read],
-    ['Write', write],
-    ['Network', network],
-  ];
+  const { read, write, network, hidden } = describePolicy(sandbox, machine);
+  const readRows: Row[] = hidden
+    ? hiddenRows(sandbox, machine)
+    : [['Read', read === 'everything' ? 'everything that you can' : read]];
+  return [...readRows, ['Write', write], ['Network', network]];
 }
 
 /** What Codex will do, in plain words. */
@@ -48,6 +48,9 @@ export function outcomeLines(resolution: Resolution): Line[] {
   ];
   if (access.sandboxed && setup.project.cwd !== setup.project.root) {
     rows.push(['Note', '"this project" is the folder that Codex starts in, not the whole repository']);
+  }
+  if (access.sandboxed && modeOf(access) !== 'read-only' && setup.project.cwd === setup.machine.home) {
+    rows.push(['Note', '"this project" is your whole home folder here, shell start-up files included']);
   }
   return table(rows.map(([label, text]) => [dim(label), text]));
 }

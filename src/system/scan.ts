@@ -1,5 +1,5 @@
 import { readdirSync } from 'node:fs';
-import { join } from 'node:path';
+import { join, sep } from 'node:path';
 import { attempt } from './errors.ts';
 import { holdsCheckout } from './host.ts';
 
@@ -60,4 +60,16 @@ export function foldersWithCodex(root: string): { folders: string[]; isCutShort:
   };
   const isCutShort = walk(root, visit, MAX_SEARCHED);
   return { folders: found, isCutShort };
+}
+
+/** Everything in one checkout, but for what is in the folders that `isEntered` turns down. */
+export function filesInCheckout(root: string, isEntered: (folder: string) => boolean): string[] {
+  const found: string[][] = [];
+  const visit = (folder: string, names: string[] = []): boolean => {
+    const belongs = folder === root || (!isCheckout(folder, names) && isEntered(folder));
+    if (belongs) found.push(names.map((name) => folder + sep + name));
+    return belongs;
+  };
+  walk(root, visit, MAX_SEARCHED);
+  return found.flat();
 }

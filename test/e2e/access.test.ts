@@ -33,7 +33,7 @@ test('inspect reads no more than a base that reads only what it names', () => {
 
 test("a project's file loads for someone else, who has none of our definitions", () => {
   const world = makeWorld();
-  world.run('init --yes');
+  world.run('init --yes --permissions project-edit');
   world.run('init --yes --project --permissions project-edit');
   world.write('.codex/config.toml', world.trustEntry());
   expect(world.loads({ strict: true })).toBe(true);

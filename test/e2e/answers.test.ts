@@ -2,6 +2,7 @@ import { mkdirSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
 import { repeatCommand } from '../../src/commands/init/repeat.ts';
 import { SETTINGS } from '../../src/model/settings.ts';
+import { findEnvFiles } from '../../src/system/project-files.ts';
 import { CURRENT, OLDEST } from '../support/codex.ts';
 import { drive, planOf, TO_REVIEW } from '../support/drive.ts';
 import { flowOver, setupOf } from '../support/setup.ts';
@@ -13,7 +14,11 @@ const machineOf = (world) => ({
   codexHome: world.path('.codex'),
   cwd: world.path('app'),
 });
-const flowIn = (world, context) => flowOver(setupOf({ machine: machineOf(world), user: world.read() }), context);
+const flowIn = (world, context) =>
+  flowOver(setupOf({ machine: machineOf(world), user: world.read() }), {
+    envFiles: () => findEnvFiles({ root: world.path('app') }),
+    ...context,
+  });
 
 /** Answers the wizard's own questions, and puts the result where Codex will read it. */
 function answer(world, replies, start = flowIn(world)) {
@@ -25,16 +30,16 @@ function answer(world, replies, start = flowIn(world)) {
 }
 
 const ACCESS = [
-  ['keep .env files unreadable'],
-  ['Edit the project'],
+  ['Other', '.env'],
+  ['Work in the project'],
   ['Read only'],
-  ['Codex default'],
-  ['no sandbox', 'Yes'],
-  ['Custom', 'keep .env', '~/extra', 'secrets, **/*.pem, ~/.ssh', 'Yes'],
-  ['Custom', 'Read only', '~/extra', '', 'No'],
-  ['Older', 'Edit the project', '~/extra', 'Yes'],
-  ['Older', 'Read only'],
-  ['Older', 'no sandbox', 'Yes'],
+  ['Other', 'Codex default'],
+  ['Other', 'no sandbox', 'Yes'],
+  ['Other', 'Custom', '.env', '~/extra', 'secrets, **/*.pem, ~/.ssh', 'Yes'],
+  ['Other', 'Custom', 'Read only', '~/extra', '', 'No'],
+  ['Other', 'Older', 'Work in the project', '~/extra', 'Yes'],
+  ['Other', 'Older', 'Read only'],
+  ['Other', 'Older', 'no sandbox', 'Yes'],
 ];
 const APPROVALS = [
   ['Codex default'],
@@ -167,14 +172,14 @@ describe.each([CURRENT, OLDEST])('in the sandbox of Codex $version', (codex) => 
     world.sandbox(`for d in ${folders.join(' ')}; do touch $d/new 2>/dev/null && echo $d; done; echo ran`, { args })
       .stdout;
 
-  test('the recommended answer edits the project and hides .env files, but not the example', () => {
-    const world = worldWith(['']);
+  test('project-edit edits the project and hides .env files, but not the example', () => {
+    const world = worldWith(['Other', '.env']);
     expect(readable(world, [...SECRET_FILES, '.env.example'])).toBe('.env.example\nran\n');
     expect(writable(world, ['.', '.git', '..'])).toBe('.\nran\n');
   });
 
   test('inspect writes nothing and keeps .env hidden, and ci is no wider than the base', () => {
-    const world = worldWith(['', ['inspect', 'ci']]);
+    const world = worldWith(['Other', '.env', ['inspect', 'ci']]);
     expect(writable(world, ['.', '..'], ['-p', 'inspect'])).toBe('ran\n');
     expect(writable(world, ['.', '..'], ['-p', 'ci'])).toBe('.\nran\n');
     for (const profile of ['inspect', 'ci'])
@@ -182,17 +187,17 @@ describe.each([CURRENT, OLDEST])('in the sandbox of Codex $version', (codex) => 
   });
 
   test('ci keeps a sandbox over a base that has none', () => {
-    expect(writable(worldWith(['no sandbox', 'Yes', ['ci']]), ['.', '..'], ['-p', 'ci'])).toBe('.\nran\n');
+    expect(writable(worldWith(['Other', 'no sandbox', 'Yes', ['ci']]), ['.', '..'], ['-p', 'ci'])).toBe('.\nran\n');
   });
 
   test('a custom profile writes its extra folder and hides its denied paths', () => {
-    const world = worldWith(['Custom', 'keep .env', '~/extra', 'secrets', 'No']);
+    const world = worldWith(['Other', 'Custom', '.env', '~/extra', 'secrets', 'No']);
     expect(writable(world, ['.', '../extra', '..'])).toBe('.\n../extra\nran\n');
     expect(readable(world, ['secrets/db', '.env', '../extra/.env', '.env.example'])).toBe('.env.example\nran\n');
   });
 
   test('a read-only custom profile writes its extra folder alone', () => {
-    expect(writable(worldWith(['Custom', 'Read only', '~/extra', '', 'No']), ['.', '../extra'])).toBe(
+    expect(writable(worldWith(['Other', 'Custom', 'Read only', '~/extra', '', 'No']), ['.', '../extra'])).toBe(
       '../extra\nran\n',
     );
   });
@@ -209,7 +214,7 @@ test('the command that repeats a run gives the same files', () => {
   const { flow, plan } = answer(world, [
     ['gpt-6-sol', 'high'],
     ...['Choose', ['rules']],
-    ...['Custom', 'keep .env', "~/it's here", '**/*.pem', 'Yes'],
+    ...['Other', 'Custom', '.env', "~/it's here", '**/*.pem', 'Yes'],
     ...[['inspect', 'your own'], 'mine', ['gpt-6-luna', 'low'], 'Never', 'Read only', ['inspect', 'mine']],
     'Trust it',
     ...['More', ...MORE[0][0], ...MORE[5][0], 'Done', ...MORE[6][0], 'old', 'Remove', 'Done', ...MORE[9][0]],

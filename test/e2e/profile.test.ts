@@ -50,7 +50,7 @@ test.each([
 
 test("an overlay keeps the base's deny rules, or needs consent to drop them", () => {
   const world = makeWorld({ files: { 'app/.env': 'content' } });
-  world.run('init --yes');
+  world.run('init --yes --permissions project-edit');
   world.run('profile add look --permissions read-only');
   expect(world.sandbox('cat .env; touch new; ls', { args: ['-p', 'look'] })).toMatchObject({ status: 0, stdout: '' });
   expect(world.run('profile add old --sandbox read-only')).toMatchObject({

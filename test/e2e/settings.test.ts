@@ -176,12 +176,12 @@ describe('a write says when it will not take effect', () => {
 
 test('losing a deny rule, or a whole table, needs consent', () => {
   const world = makeWorld();
-  world.run('init --yes');
+  world.run('init --yes --permissions project-edit');
   world.run(['set', 'mcp_servers.a', '{ command = "a", args = ["b"] }']);
   const config = world.read();
   expect(world.run('set default_permissions :read-only')).toMatchObject({
     status: 1,
-    stderr: expect.stringContaining('.env files'),
+    stderr: expect.stringContaining('reading .env'),
   });
   expect(world.run('unset mcp_servers.a')).toMatchObject({ status: 1, stderr: expect.stringContaining('2 settings') });
   expect(world.read()).toBe(config);

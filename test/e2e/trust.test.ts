@@ -97,8 +97,8 @@ describe('consent', () => {
 
   test("is needed for a project that overwrites the user's deny rule", () => {
     const world = makeWorld({ files: { 'app/.codex/config.toml': 'default_permissions = ":workspace"' } });
-    world.run('init --yes');
-    expect(world.run('trust')).toMatchObject({ status: 1, stderr: expect.stringContaining('can read .env files') });
+    world.run('init --yes --permissions project-edit');
+    expect(world.run('trust')).toMatchObject({ status: 1, stderr: expect.stringContaining('can read .env') });
   });
 
   test('is needed for a .codex further down, but not for one in another repository', () => {

@@ -115,7 +115,7 @@ test('each Codex home has its own history, kept outside it', () => {
 
 test('asks before it takes away what a later profile relies on', () => {
   const world = makeWorld();
-  world.run('init --yes');
+  world.run('init --yes --permissions project-edit');
   world.write('.codex/p.config.toml', 'default_permissions = "project-edit"');
   expect([world.run('undo').status, world.loads({ profile: 'p' })]).toEqual([1, true]);
 });

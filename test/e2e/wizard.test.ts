@@ -1,6 +1,7 @@
 import { readdirSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
 import { askOracle } from '../support/oracle.ts';
+import { inSession } from '../support/session.ts';
 import { inTerminal, KEY } from '../support/terminal.ts';
 import { makeWorld } from '../support/world.ts';
 
@@ -18,17 +19,18 @@ function recommendedConfig() {
 }
 
 test('Enter six times gives a config that Codex obeys, and the program exits', async () => {
-  const world = makeWorld({ files: { 'app/.env': 'content', 'app/.env.example': 'example' } });
+  const world = makeWorld();
   const terminal = inTerminal(world);
   await enterThrough(terminal);
-  expect(await terminal.see('Codex 0.177.4 loads it')).toContain('+ default_permissions = "project-edit"');
+  expect(await terminal.see('Codex 0.177.4 loads it')).toContain('+ default_permissions = ":workspace"');
   terminal.send(KEY.enter);
   expect(await terminal.exited).toBe(0);
   expect(terminal.screen()).toMatch(
-    /Created ~\/.codex\/config.toml[\s\S]*codex login[\s\S]*codex-setup init --yes --permissions project-edit/,
+    /Created ~\/.codex\/config.toml[\s\S]*codex login[\s\S]*codex-setup init --yes --permissions :workspace/,
   );
   expect(world.loads({ strict: true })).toBe(true);
-  expect(world.sandbox('cat .env .env.example; touch new ../new; ls . ..').stdout).toBe('example.:\nnew\n\n..:\napp\n');
+  const { output, asked } = await inSession(world, {}, (session) => session.run('touch new ../new 2>&-; ls . ..'));
+  expect([output, asked]).toEqual(['.:\nnew\n\n..:\napp\n', false]);
   expect(world.read()).toBe(recommendedConfig());
 });
 
@@ -118,10 +120,7 @@ describe('with no terminal', () => {
       world.run(['init', '--effort', 'high', ...yes]);
       return Object.keys(world.toml());
     });
-    expect([bare, filled]).toEqual([
-      ['model_reasoning_effort'],
-      ['model_reasoning_effort', 'default_permissions', 'permissions'],
-    ]);
+    expect([bare, filled]).toEqual([['model_reasoning_effort'], ['model_reasoning_effort', 'default_permissions']]);
   });
 
   test('no sandbox needs --yes', () => {

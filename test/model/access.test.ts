@@ -31,7 +31,12 @@ test('a profile that starts from nothing reads only what it names', () => {
   const { access } = resolved(
     'default_permissions = "p"\n[permissions.p.filesystem]\n":minimal" = "read"\n"~/src" = "write"',
   );
-  expect(describePolicy(access, MACHINE)).toEqual({ read: 'only :minimal and ~/src', write: '~/src', network: 'off' });
+  expect(describePolicy(access, MACHINE)).toEqual({
+    read: 'only :minimal and ~/src',
+    write: '~/src',
+    network: 'off',
+    hidden: '',
+  });
 });
 
 test('a profile that extends itself is unresolved, not a loop', () => {

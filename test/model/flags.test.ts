@@ -5,7 +5,7 @@ import { SNAPSHOT_CATALOG } from '../../src/model/catalog.ts';
 import { typedValue } from '../../src/model/config/typed-value.ts';
 import { setupOf, USER_FILE } from '../support/setup.ts';
 
-const read = (flags, user) => readFlags(flags, setupOf({ user }), USER_FILE, SNAPSHOT_CATALOG.models);
+const read = (flags, user) => readFlags(flags, setupOf({ user }), USER_FILE, SNAPSHOT_CATALOG.models, (typed) => typed);
 
 test.each([
   [{ model: 'default', effort: 'high' }, '--model default --effort high'],
@@ -15,6 +15,10 @@ test.each([
   [
     { permissions: ':workspace', network: true, deny: ['./secrets/'] },
     '--permissions :workspace --network --deny secrets',
+  ],
+  [
+    { permissions: ':workspace', deny: ['*.pem', './*.key'] },
+    '--permissions :workspace --deny **/*.pem --deny ./*.key',
   ],
   [{ sandbox: 'workspace-write', writable: ['/a'] }, '--sandbox workspace-write --writable /a'],
 ])('%j is repeated as %s', (flags, words) => expect(flagWords(read(flags)).join(' ')).toBe(words));

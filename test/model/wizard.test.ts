@@ -28,7 +28,7 @@ describe('Enter all the way through', () => {
       const { flow } = press(start({ user }), ...enters(5));
       const { model, approval_policy, default_permissions, projects } = planOf(flow).after.user.doc.data;
       expect(flow.step).toBe('review');
-      expect({ model, approval_policy, default_permissions }).toEqual({ default_permissions: 'project-edit' });
+      expect({ model, approval_policy, default_permissions }).toEqual({ default_permissions: ':workspace' });
       expect(projects).toEqual(flow.context.setup.user.doc.data.projects);
     },
   );
@@ -152,7 +152,7 @@ describe('access', () => {
     Object.fromEntries(flow.question.options.find((option) => option.label === label).details());
 
   test('no sandbox takes a second answer, whose preselected row is no', () => {
-    const asked = press(start(), 'enter', 'enter', 'end', 'enter');
+    const asked = press(start(), 'enter', 'enter', 'end', 'enter', 'end', 'enter');
     expect(press(asked, 'enter').flow).toMatchObject({
       step: 'access',
       answers: { base: expect.not.objectContaining({ access: expect.anything() }) },
@@ -171,24 +171,26 @@ describe('access', () => {
   });
 
   test('going back to the older system takes our own profile out again', () => {
-    expect(textAfter(textAfter('', ['', '', '']), ['', '', 'Older', 'Read only'])).toBe('sandbox_mode = "read-only"\n');
+    expect(textAfter(textAfter('', ['', '', 'Other', '.env']), ['', '', 'Other', 'Older', 'Read only'])).toBe(
+      'sandbox_mode = "read-only"\n',
+    );
   });
 
   test("a custom profile never takes the name of one of the user's", () => {
     const user = 'default_permissions = "custom"\n\n[permissions.custom]\nextends = ":read-only"\n';
-    const text = textAfter(user, ['', '', 'Custom', 'Edit the project', '', 'secrets', 'No']);
+    const text = textAfter(user, ['', '', 'Other', 'Custom', 'Work in the project', '', 'secrets', 'No']);
     expect(text).toContain('default_permissions = "custom-2"\n\n[permissions.custom]\nextends = ":read-only"\n');
   });
 
   test('reopening a custom profile and pressing Enter changes nothing', () => {
-    const once = textAfter('', ['', '', 'Custom', 'Read only', '/a, /b', '**/keys, ~/.ssh', 'Yes']);
-    const again = press(showing(drive(flowOver(setupOf({ user: once })), ['', '', 'Custom'])), ...enters(4));
+    const once = textAfter('', ['', '', 'Other', 'Custom', 'Read only', '/a, /b', '**/keys, ~/.ssh', 'Yes']);
+    const again = press(showing(drive(flowOver(setupOf({ user: once })), ['', '', 'Other', 'Custom'])), ...enters(4));
     expect([again.flow.step, planOf(again.flow).updates]).toEqual(['profiles', []]);
   });
 
   test('writing no key is unavailable while a profile needs the definitions that would go with it', () => {
     const user = 'default_permissions = "p"\npermissions.p.extends = ":workspace"';
-    const { options } = atAccess({ user, overlays: { ci: 'default_permissions = "p"' } }).question;
+    const { options } = drive(atAccess({ user, overlays: { ci: 'default_permissions = "p"' } }), ['Other']).question;
     expect(options.find(({ id }) => id === 'unset').unavailable).toContain('the profile ci');
   });
 
@@ -201,11 +203,11 @@ describe('access', () => {
     );
     const access = atAccess({ requirements });
     expect(reasons(access)).toMatchObject({
-      'Edit the project': expect.stringContaining('requirements.toml:2'),
+      'Work in the project': expect.stringContaining('requirements.toml:2'),
       'Read only': undefined,
     });
     expect(access.question.initial).toBe('unset');
-    expect(press(showing(access), 'home', 'enter').flow.step).toBe('access');
+    expect(press(showing(access), 'down', 'enter').flow.step).toBe('access');
   });
 });
 

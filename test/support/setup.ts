@@ -45,6 +45,7 @@ export function flowOver(setup, context = {}) {
       answered: [],
       catalog: SNAPSHOT_CATALOG,
       folder: (typed) => typed,
+      envFiles: () => [],
       relatives: () => ({ projects: [], isCutShort: false }),
       ...context,
     },

@@ -1,5 +1,6 @@
 import { stackOf } from '../../model/config/layers.ts';
-import { PROJECT_EDIT } from '../../model/subjects/access/definitions.ts';
+import { PROJECT_EDIT } from '../../model/subjects/access/env-files.ts';
+
 import { BUILT_IN_PROFILES } from '../../model/subjects/access/policy.ts';
 import { TEMPLATES } from '../../model/subjects/profiles/templates.ts';
 import { loadOverlays, loadSetup } from '../../system/load.ts';

@@ -4,6 +4,7 @@ import type { Check } from '../../model/checks/input.ts';
 import type { Change } from '../../model/config/change.ts';
 import type { Setup } from '../../model/config/setup.ts';
 import type { Machine } from '../../model/paths.ts';
+import type { Start } from '../../model/start-faults.ts';
 import type { Verdict } from '../../model/verdict.ts';
 import { installedCatalog } from '../../system/codex/catalog.ts';
 import { host } from '../../system/host.ts';
@@ -17,6 +18,7 @@ import { loadEveryWay, rejectionFindings } from './rejections.ts';
 import { retiredKeyChecks } from './retired-keys.ts';
 import { diagnoseRules, planRules, withRules } from './rules.ts';
 import type { DoctorScope } from './scope.ts';
+import { startEveryWay, startFindings } from './starts.ts';
 
 export interface Diagnosis extends Repair {
   /** On the files as they are. */
@@ -42,6 +44,7 @@ export class Doctor {
   async diagnose(): Promise<Diagnosis> {
     // Codex loads the files while our own checks run. It is started in the pause below.
     this.verdict ??= loadEveryWay(this.scope.setup);
+    const starting = this.start(this.scope.setup);
     const catalog = await installedCatalog();
     if (!('state' in catalog)) this.catalog = catalog;
     const rules = diagnoseRules(this.scope, this.agreed);
@@ -52,7 +55,14 @@ export class Doctor {
     await this.keyProbes.run();
     const repair = await this.withRetiredKeys(await this.probedPlan());
     const verdict = await this.verdict;
-    return withRules({ ...(await this.withRejections(repair, verdict)), verdict }, await rules);
+    const starts = await starting;
+    const sandboxes = starts.filter(({ part }) => part === 'sandbox');
+    const hasStarted = verdict.state === 'loads' && sandboxes.length > 0 && starts.every(({ fault }) => !fault);
+    const diagnosis: Diagnosis = {
+      ...(await this.withStartFaults(await this.withRejections(repair, verdict), starts)),
+      verdict: hasStarted ? { ...verdict, sandbox: 'starts' } : verdict,
+    };
+    return withRules(diagnosis, await rules);
   }
 
   /** By what is known so far: it asks Codex nothing. */
@@ -81,6 +91,22 @@ export class Doctor {
   private async probedPlan(): Promise<Repair> {
     const repair = this.plan(this.scope.setup);
     return (await this.keyProbes.run()) ? this.probedPlan() : repair;
+  }
+
+  private async start(setup: Setup): Promise<Start[]> {
+    return this.scope.isThisMachine ? startEveryWay(setup) : [];
+  }
+
+  /** Adds what fails only as a session starts, and that the repair does not mend. */
+  private async withStartFaults(repair: Repair, starts: Start[]): Promise<Repair> {
+    const { found, left, changes } = repair;
+    const repaired = this.repaired(repair);
+    const remaining = changes.length === 0 ? starts : await this.start(repaired);
+    return {
+      ...repair,
+      found: [...found, ...startFindings(remaining, this.scope.setup, left)],
+      left: [...left, ...startFindings(remaining, repaired, left)],
+    };
   }
 
   private repaired({ changes }: Repair): Setup {

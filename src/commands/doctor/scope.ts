@@ -6,17 +6,22 @@ import { resolve } from '../../model/config/resolve.ts';
 import { type ConfigFile, fileExists, ownFiles, type Setup } from '../../model/config/setup.ts';
 import { Failure } from '../../model/failure.ts';
 import { type Machine, overlayName, shortPath } from '../../model/paths.ts';
+import { checkRealFiles } from '../../model/subjects/access/checks/real-files.ts';
+import type { ProjectFile } from '../../model/subjects/access/env-files.ts';
 import { checkInstructions } from '../../model/subjects/instructions/checks.ts';
 import { shellCommand } from '../../report/shell.ts';
 import { holdsCheckout, host } from '../../system/host.ts';
 import { loadInstructions } from '../../system/instructions.ts';
 import { emptySetup, loadBase, loadSetup, withCurrent } from '../../system/load.ts';
+import { findProjectFiles } from '../../system/project-files.ts';
 import { readConfig, readHooks } from '../../system/read.ts';
 
 /** What `doctor` looks at. */
 export interface DoctorScope {
   setup: Setup;
   moreChecks: Check[];
+  /** The files are those that Codex reads here, so it can be started with them. */
+  isThisMachine: boolean;
   /** Drops a finding that is out of scope, or makes a note of one that cannot be judged from here. */
   narrow(finding: Finding): Finding | undefined;
   /** Says what was checked, where that is not obvious. */
@@ -28,8 +33,22 @@ export interface DoctorScope {
 
 export function everyLayer(machine: Machine): DoctorScope {
   const setup = loadSetup(machine);
-  const moreChecks = [checkInstructions(loadInstructions(resolve(setup)))];
-  return { setup, moreChecks, narrow: (finding) => finding, fixCommand: 'codex-setup doctor --fix' };
+  let found: ProjectFile[] | undefined;
+  const moreChecks = [
+    checkInstructions(loadInstructions(resolve(setup))),
+    // The checks run again after each round of fixes, and one search of the project has to do.
+    checkRealFiles((isWanted) => {
+      found ??= findProjectFiles(setup.project, isWanted);
+      return found;
+    }),
+  ];
+  return {
+    setup,
+    moreChecks,
+    isThisMachine: true,
+    narrow: (finding) => finding,
+    fixCommand: 'codex-setup doctor --fix',
+  };
 }
 
 /** Keys that only `requirements.toml` has. A policy that is kept in a repository seldom has that name. */
@@ -77,5 +96,13 @@ export function oneFile(machine: Machine, typed: string): DoctorScope {
   };
   const fixCommand = `codex-setup ${shellCommand(['doctor', '--file', typed, '--fix'])}`;
   const title = `${shortPath(machine, path)}, as ${FILE_KINDS[kind].noun}`;
-  return { setup, moreChecks: [], narrow, title, fixCommand, rulesFile: kind === 'rules' ? path : undefined };
+  return {
+    setup,
+    moreChecks: [],
+    isThisMachine: false,
+    narrow,
+    title,
+    fixCommand,
+    rulesFile: kind === 'rules' ? path : undefined,
+  };
 }

@@ -5,9 +5,11 @@ import { UsageFailure } from '../../model/failure.ts';
 import { checkModelName } from '../../model/names.ts';
 import { NO_KEY, RETIRED_POLICIES } from '../../model/settings.ts';
 import { type AccessChoice, currentAccess, visibleDefinitions } from '../../model/subjects/access/choice.ts';
-import { PROJECT_EDIT, type Refinements } from '../../model/subjects/access/definitions.ts';
+import type { Refinements } from '../../model/subjects/access/definitions.ts';
 import { deniedPaths } from '../../model/subjects/access/denied.ts';
+import { PROJECT_EDIT } from '../../model/subjects/access/env-files.ts';
 import { BUILT_IN_PROFILES, FULL_ACCESS, SANDBOX_MODES } from '../../model/subjects/access/policy.ts';
+import type { Selector } from '../../model/subjects/access/resolve.ts';
 import { GRANULAR_SWITCHES, granularPolicy } from '../../model/subjects/approval/policy.ts';
 import { effortWords } from '../../model/subjects/models/efforts.ts';
 import { didYouMean, quotedChoices } from '../../model/words.ts';
@@ -24,6 +26,9 @@ export interface SettingFlags {
   writable?: string[];
   deny?: string[];
 }
+
+/** A typed folder as it goes into the config. */
+type SpellFolder = (typed: string, system: Selector) => string;
 
 function oneOf<Word extends string>(flag: string, typed: string, words: readonly Word[]): Word {
   const word = words.find((known) => known === typed);
@@ -71,10 +76,10 @@ function namedAccess(
   return { system: 'default_permissions', name: BUILT_IN_PROFILES.includes(`:${word}`) ? `:${word}` : word };
 }
 
-function refined(choice: AccessChoice, { network, writable, denied }: Refinements): AccessChoice {
+function refined(choice: AccessChoice, { network, writable, denied }: Refinements, folder: SpellFolder): AccessChoice {
   const flags = '--network, --writable and --deny';
   if (choice.system === 'default')
-    throw new UsageFailure(`${flags} need something to refine.`, 'Add --permissions project-edit, or another profile.');
+    throw new UsageFailure(`${flags} need something to refine.`, 'Add --permissions workspace, or another profile.');
   if (choice.name === FULL_ACCESS || choice.name === 'danger-full-access') {
     throw new UsageFailure(
       `${flags} do nothing without a sandbox.`,
@@ -97,18 +102,22 @@ function refined(choice: AccessChoice, { network, writable, denied }: Refinement
     ...choice,
     refine: {
       network: network ?? refine.network,
-      writable: joined(refine.writable, writable),
+      writable: joined(
+        refine.writable,
+        writable?.map((typed) => folder(typed, choice.system)),
+      ),
       denied: joined(refine.denied, denied),
     },
   };
 }
 
-/** `preselected` is the access to refine when the flags name none. Folders in `writable` must be absolute already. */
+/** `preselected` is the access to refine when the flags name none. */
 export function readFlags(
   flags: SettingFlags,
   setup: Setup,
   file: string,
   models: readonly ModelInfo[],
+  folder: SpellFolder,
   preselected?: AccessChoice,
 ): FileAnswers {
   const read = <Value>(typed: string | undefined, parse: (typed: string) => Value): Value | null | undefined =>
@@ -121,7 +130,7 @@ export function readFlags(
     model: read(flags.model, checkModelName),
     effort: read(flags.effort, (typed) => oneOf('--effort', typed, effortWords(models))),
     approval: read(flags.approval, readApproval),
-    access: isRefined ? refined(named ?? preselected ?? currentAccess(setup, file), refinements) : named,
+    access: isRefined ? refined(named ?? preselected ?? currentAccess(setup, file), refinements, folder) : named,
   };
   return Object.fromEntries(Object.entries(answers).filter(([, answer]) => answer !== undefined));
 }

@@ -1,6 +1,7 @@
 import type { FileAnswers } from '../../model/answers.ts';
 import { NO_KEY } from '../../model/settings.ts';
 import type { AccessChoice } from '../../model/subjects/access/choice.ts';
+import { asTyped } from '../../model/subjects/access/denied.ts';
 import { askedAbout } from '../../model/subjects/approval/policy.ts';
 import { isTable, type TomlValue } from '../../toml/values.ts';
 
@@ -16,7 +17,7 @@ function accessWords(access: AccessChoice): string[] {
     access.name,
     ...(network === undefined ? [] : [network ? '--network' : '--no-network']),
     ...writable.flatMap((folder) => ['--writable', folder]),
-    ...denied.flatMap((pattern) => ['--deny', pattern]),
+    ...denied.flatMap((pattern) => ['--deny', asTyped(pattern)]),
   ];
 }
 

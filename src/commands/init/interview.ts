@@ -3,13 +3,15 @@ import { SEVERITY } from '../../model/checks/finding.ts';
 import { withoutSkipped } from '../../model/config/layers.ts';
 import { assertParsed, fileAt, fileExists, ownFiles, type Setup } from '../../model/config/setup.ts';
 import { Cancelled } from '../../model/failure.ts';
+import type { ProjectFile } from '../../model/subjects/access/env-files.ts';
 import type { Answers, Context, RepairOffer, StepId } from '../../model/wizard/answers.ts';
 import { type Flow, startFlow } from '../../model/wizard/flow.ts';
 import type { Services } from '../../model/wizard/services.ts';
 import { host } from '../../system/host.ts';
 import { isReadOnly, realTarget } from '../../system/links.ts';
+import { findEnvFiles } from '../../system/project-files.ts';
 import { canDrawScreens, wantsColour } from '../../system/terminal.ts';
-import { writableFolder } from '../flags/answers.ts';
+import { writableFolder } from '../flags/writable.ts';
 import { relativesIn } from '../projects.ts';
 import { printAside, type Session } from '../session.ts';
 import type { Prepared } from '../write/request.ts';
@@ -50,6 +52,7 @@ export async function interview(session: Session, setup: Setup, file: string, gi
   const ask = await loadFrontend(session);
   const repair = await findRepair(setup);
   if (fileAt(repair?.repaired ?? setup, file).fault) assertParsed(fileAt(setup, file));
+  let envFiles: ProjectFile[] | undefined;
   const context: Context = {
     setup,
     file,
@@ -58,7 +61,11 @@ export async function interview(session: Session, setup: Setup, file: string, gi
     catalog: SNAPSHOT_CATALOG,
     readOnly: isReadOnly(file) ? realTarget(file) : undefined,
     relatives: relativesIn(setup),
-    folder: (typed) => writableFolder(session.machine, typed),
+    folder: (typed, system) => writableFolder(setup, file, typed, system),
+    envFiles: () => {
+      envFiles ??= findEnvFiles(setup.project);
+      return envFiles;
+    },
   };
   const reviews = new WeakMap<Answers, Prepared>();
   const answers = await ask(startFlow(context, given), {

@@ -1,13 +1,14 @@
 import type { Change } from '../../model/config/change.ts';
-import { givenBy, launchCommand, resolve } from '../../model/config/resolve.ts';
+import { givenBy, launchCommand, type Resolution, resolve } from '../../model/config/resolve.ts';
 import type { Project, Setup } from '../../model/config/setup.ts';
 import { effectsOf } from '../../model/effects.ts';
 import { overlayPath, pathsOn } from '../../model/paths.ts';
+import { accessRows } from '../../model/subjects/access/describe.ts';
 import { DEFAULT_PROVIDER, selectedProvider } from '../../model/subjects/providers/fields.ts';
 import { INSTALL_COMMAND } from '../../model/versions.ts';
 import { type Answers, applyAnswers } from '../../model/wizard/answers.ts';
 import { effectRisks } from '../../report/effects.ts';
-import { bold, dim, indented, table, verbatim } from '../../report/line.ts';
+import { bold, dim, indented, type Line, table, verbatim } from '../../report/line.ts';
 import { locateCodex } from '../../system/codex/locate.ts';
 import { host } from '../../system/host.ts';
 import { loadSetup } from '../../system/load.ts';
@@ -47,6 +48,11 @@ function nextCommands({ after }: Plan, { profiles }: Answers): [command: string,
   return steps.flatMap(([wanted, command, purpose]) => (wanted ? [[command, purpose]] : []));
 }
 
+function accessLines(result: Resolution): Line[] {
+  if (result.access.system === 'default') return [];
+  return ['', bold('Access'), ...indented(table(accessRows(result).map(([label, text]) => [dim(label), text])))];
+}
+
 function describeSave(plan: Plan, file: string, answers: Answers, trusted: Project[]): Description {
   const { before, after, updates } = plan;
   // The user chose every effect of their answers, and is asked again only about the gravest.
@@ -63,6 +69,7 @@ function describeSave(plan: Plan, file: string, answers: Answers, trusted: Proje
     notes: answers.repair?.caveats,
     summary: [
       ...(updates.length === 0 ? ['Nothing to change.'] : []),
+      ...(answers.base.access ? accessLines(givenBy(after, file)) : []),
       '',
       bold('Next'),
       ...indented(table(next.map(([command, purpose]) => [command, dim(purpose)]))),

@@ -1,10 +1,12 @@
 import { findKind, isConfigKind } from '../../model/config/files.ts';
 import { mergeTables } from '../../model/config/layers.ts';
 import { givenBy } from '../../model/config/resolve.ts';
+import { fits, shapeAt, wordsOf } from '../../model/config/schema.ts';
 import { configFile, fileAt, placeOf } from '../../model/config/setup.ts';
 import type { Place } from '../../model/failure.ts';
 import type { Message } from '../../model/review.ts';
 import { isAccessKey } from '../../model/subjects/access/alone.ts';
+import { BUILT_IN_PROFILES } from '../../model/subjects/access/policy.ts';
 import { withoutTrust } from '../../model/subjects/trust/lookup.ts';
 import { type CodexOpinion, describeRejection, type Verdict } from '../../model/verdict.ts';
 import { checkLoads, inTurns } from '../../system/codex/loads.ts';
@@ -12,7 +14,7 @@ import { emptySetup } from '../../system/load.ts';
 import { editsBetween } from '../../toml/edits.ts';
 import { formatDocument } from '../../toml/format.ts';
 import { namesOf } from '../../toml/keys.ts';
-import { type TomlTable, valueAt } from '../../toml/values.ts';
+import { leavesOf, stringAt, type TomlTable, valueAt } from '../../toml/values.ts';
 import type { Plan } from '../../writers/plan.ts';
 import { aloneInConfig } from '../../writers/set.ts';
 
@@ -33,11 +35,26 @@ export function newValues({ before, after, updates }: Plan): NewValue[] {
   });
 }
 
+/** Whether the snapshot can tell by itself that Codex takes the value: a switch, a listed word or a model's name. */
+export function isKnownGood({ after }: Plan, { file, path }: NewValue): boolean {
+  return leavesOf(valueAt(fileAt(after, file).doc.data, path) ?? {}, path).every(({ path: key, value }) => {
+    if (typeof value === 'object') return false;
+    if (key.join() === 'default_permissions') return BUILT_IN_PROFILES.includes(String(value));
+    if (key.join() === 'model' || key.join() === 'model_reasoning_effort') return true;
+    const shape = shapeAt(key);
+    return (
+      shape !== undefined &&
+      fits(shape, value) &&
+      (typeof value === 'boolean' || wordsOf(shape).includes(String(value)))
+    );
+  });
+}
+
 function aloneWithNeeds({ after }: Plan, { file, path }: NewValue): TomlTable {
   // Merged values have their paths made absolute.
   const { merged } = givenBy(after, file);
   const value = valueAt(merged, path) ?? {};
-  const provider = ['model_providers', String(value)];
+  const provider = ['model_providers', stringAt(merged, ['model_provider']) ?? ''];
   const definition = path.join() === 'model_provider' ? valueAt(merged, provider) : undefined;
   return mergeTables(definition ? aloneInConfig(provider, definition) : {}, aloneInConfig(path, value));
 }

@@ -8,8 +8,9 @@ import { assess, asWarning } from '../../writers/assess.ts';
 import { makePlan, type Plan } from '../../writers/plan.ts';
 import { asJudged, judgePlan } from '../../writers/verify.ts';
 import { loadEveryWay } from '../doctor/rejections.ts';
+import { accessRemarks } from './access-remarks.ts';
 import { askCodexAbout, inProject } from './ask-codex.ts';
-import { judgeAlone, newValues } from './judge-alone.ts';
+import { isKnownGood, judgeAlone, newValues } from './judge-alone.ts';
 import { needsCheck } from './policies.ts';
 import type { WriteRequest } from './request.ts';
 import { startCodexWith } from './start-codex.ts';
@@ -18,18 +19,19 @@ export type Verified = Omit<Review, 'updates'>;
 
 /** What Codex says to loading the result, and to starting with it. With `mustPass`, no answer leaves a doubt. */
 async function codexOpinion(plan: Plan, projects: readonly Project[], mustPass: boolean): Promise<CodexOpinion> {
-  if (mustPass) waitLongerForCodex();
+  const values = mustPass ? newValues(plan) : [];
+  const needsAnswer = values.some((value) => !isKnownGood(plan, value));
+  if (needsAnswer) waitLongerForCodex();
   const [loaded, started] = await Promise.all([askCodexAbout(plan, projects), startCodexWith(plan)]);
   const { verdict } = loaded;
   if (loaded.introduced.length > 0) return loaded;
-  const hasNewValues = mustPass && newValues(plan).length > 0;
-  const alone = hasNewValues && verdict.state === 'rejects' ? await judgeAlone(plan) : undefined;
+  const alone = values.length > 0 && verdict.state === 'rejects' ? await judgeAlone(plan) : undefined;
   const doubt = verdict.state === 'failed' ? verdict.reason : (alone?.doubt ?? started.doubt);
   return {
     verdict: verdict.state === 'loads' && started.sandboxStarts ? { ...verdict, sandbox: 'starts' } : verdict,
     introduced: [...started.introduced, ...(alone?.introduced ?? [])],
     existing: [...loaded.existing, ...started.existing].slice(0, 1),
-    doubt: hasNewValues ? doubt : undefined,
+    doubt: needsAnswer ? doubt : undefined,
   };
 }
 
@@ -52,7 +54,9 @@ async function verifySettings(plan: Plan, { projects = [], policy }: WriteReques
   await new Promise(setImmediate);
   const { introduced, existing } = judgePlan(judged, host);
   const elsewhere = others.flatMap((project) => judgePlan(inProject(judged, project), host).introduced);
-  return assess(plan, { introduced: [...introduced, ...elsewhere], existing }, await opinion);
+  const costs = await accessRemarks(judged);
+  const assessed = assess(plan, { introduced: [...introduced, ...elsewhere], existing }, await opinion);
+  return { ...assessed, remarks: [...costs, ...assessed.remarks] };
 }
 
 async function stopsAWorkingLaunch(plan: Plan): Promise<boolean> {

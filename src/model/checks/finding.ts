@@ -1,6 +1,7 @@
 import { formatKey } from '../../toml/keys.ts';
 import type { KeyPath } from '../../toml/values.ts';
 import type { KeyChange } from '../config/change.ts';
+import type { Effect } from '../effects.ts';
 import type { Place } from '../failure.ts';
 
 /**
@@ -27,6 +28,8 @@ export interface Fix {
   caveat?: string;
   /** Each of its effects needs a yes. For any other fix, only those that loosen something do. */
   asksAboutAll?: true;
+  /** What it stops from working, which needs a yes though it loosens nothing. */
+  costs?: Effect[];
   /** It only puts a deny rule in force, which a comparison would take for the loss of the faulty one. */
   onlyDenies?: true;
   /** It gives up a setting, which the snapshot's word alone does not justify. */

@@ -2,6 +2,7 @@ import type { Catalog } from '../catalog.ts';
 import type { Setup } from '../config/setup.ts';
 import type { Host } from '../host.ts';
 import { checkLiteralSecrets } from '../secrets/checks.ts';
+import { checkDeepEnvPatterns } from '../subjects/access/checks/deep-env-patterns.ts';
 import { checkDomains } from '../subjects/access/checks/domains.ts';
 import { checkDroppedDenials } from '../subjects/access/checks/dropped-denials.ts';
 import { checkPermissionProfiles } from '../subjects/access/checks/permission-profiles.ts';
@@ -75,6 +76,7 @@ const DOCTOR_CHECKS: readonly Check[] = [
   checkOverlayNames,
   checkWeakPrivacy,
   checkUnfilteredEnvironment,
+  checkDeepEnvPatterns,
   checkWeakDenials,
 ];
 

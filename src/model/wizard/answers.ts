@@ -6,7 +6,10 @@ import { givenBy } from '../config/resolve.ts';
 import { fileAt, type Project, type Setup } from '../config/setup.ts';
 import { overlayPath } from '../paths.ts';
 import type { AccessChoice } from '../subjects/access/choice.ts';
-import { PROJECT_EDIT } from '../subjects/access/definitions.ts';
+import type { ProjectFile } from '../subjects/access/env-files.ts';
+import { WORKSPACE } from '../subjects/access/policy.ts';
+import type { Selector } from '../subjects/access/resolve.ts';
+
 import { findTemplate } from '../subjects/profiles/templates.ts';
 import { trustChanges } from '../subjects/trust/changes.ts';
 import type { TrustLevel } from '../subjects/trust/lookup.ts';
@@ -41,7 +44,9 @@ export interface Context {
   /** The real file, when it cannot be written. */
   readOnly?: string;
   /** A typed folder as it goes into the config. Throws when there is no such folder. */
-  folder(typed: string): string;
+  folder(typed: string, system: Selector): string;
+  /** Searches the project, so it is called only when `project-edit` is on the screen. */
+  envFiles(): readonly ProjectFile[];
   relatives: Relatives;
 }
 
@@ -63,7 +68,7 @@ export interface Answers {
   extrasProfile?: string;
 }
 
-const RECOMMENDED_ACCESS: AccessChoice = { system: 'default_permissions', name: PROJECT_EDIT };
+const RECOMMENDED_ACCESS: AccessChoice = { system: 'default_permissions', name: WORKSPACE };
 
 const DECIDING_KEYS = [
   ...Object.values(ANSWER_KEYS),

@@ -1,7 +1,7 @@
 import { describeModel } from '../catalog.ts';
 import { givenBy, type Resolution } from '../config/resolve.ts';
-import { nameRules } from '../subjects/access/describe.ts';
-import { deniedBy, modeOf } from '../subjects/access/policy.ts';
+import { describePolicy } from '../subjects/access/describe.ts';
+import { modeOf } from '../subjects/access/policy.ts';
 import { askAccess } from '../subjects/access/questions/main.ts';
 import { describeApproval } from '../subjects/approval/policy.ts';
 import { askApprovals } from '../subjects/approval/questions.ts';
@@ -30,12 +30,12 @@ const isUserFile = ({ file, setup }: Context): boolean => file === setup.user.pa
 function describeAccess({ access, setup }: Resolution): string {
   if (access.system === 'default') return 'Codex default: read only until a project is trusted';
   if (!access.sandboxed) return 'Everything, with no sandbox';
-  const hidden = listOf(nameRules(deniedBy(access), setup.machine));
+  const hidden = describePolicy(access, setup.machine).read !== 'everything';
   const traits = [
     modeOf(access) === 'read-only' ? 'Read only' : 'Can edit',
     `network ${access.network ? 'on' : 'off'}`,
   ];
-  return `${traits.join(', ')}${hidden && `, ${hidden} hidden`} (${access.name})`;
+  return `${traits.join(', ')}, ${hidden ? 'some files hidden' : 'reads what you can'} (${access.name})`;
 }
 
 const askReview: Ask = ({ context }) => {

@@ -55,6 +55,9 @@ const TRIALS: Record<Part, Trial> = {
   },
 };
 
+/** The settings that have started in this run. A failure is tried again, since the user may have mended its cause. */
+const started = new Set<string>();
+
 /** Starts `part` once for each distinct set of its settings among the launches, in the working folder. */
 export async function startPart(codex: Codex, part: Part, launches: readonly Resolution[]): Promise<Start[]> {
   const { settingsOf, withHome, faultOf } = TRIALS[part];
@@ -64,10 +67,13 @@ export async function startPart(codex: Codex, part: Part, launches: readonly Res
     const text = settings && formatDocument(settings);
     if (text !== undefined && !distinct.has(text)) distinct.set(text, launch);
   }
-  return inTurns([...distinct], ([text, { profile, setup }]) =>
-    withHome(setup.machine, async (scratch) => {
+  return inTurns([...distinct], async ([text, { profile, setup }]) => {
+    if (started.has(text)) return { part, profile, fault: undefined };
+    const fault = await withHome(setup.machine, (scratch) => {
       putFile(join(scratch.home, 'config.toml'), text);
-      return { part, profile, fault: await faultOf(codex, scratch, setup.machine) };
-    }),
-  );
+      return faultOf(codex, scratch, setup.machine);
+    });
+    if (fault === undefined) started.add(text);
+    return { part, profile, fault };
+  });
 }

@@ -42,14 +42,19 @@ export const isKeyChange = (change: Change): change is KeyChange => change.op !=
 
 /** Undefined when the fix cannot be made at all. Changes to keys are tried on the data alone, which is far quicker. */
 export function tryFix({ key, option }: Candidate, before: Setup, limits: Limits): Trial | undefined {
-  const { changes, asksAboutAll, onlyDenies } = option;
+  const { changes, asksAboutAll, onlyDenies, costs = [] } = option;
   if (limits.withdrawn.has(key) || changes.some(({ file }) => limits.lockedFiles.has(file))) return undefined;
   const after = unlessRefused(() =>
     changes.every(isKeyChange) ? previewChanges(before, changes) : makePlan(before, changes).after,
   );
   if (!after) return undefined;
   if (limits.agreed.has(key) || onlyDenies) return { key, option, after, unagreed: [] };
-  return { key, option, after, unagreed: (asksAboutAll ? effectsOfFix : loosenedBy)(changes, before, after) };
+  return {
+    key,
+    option,
+    after,
+    unagreed: [...costs, ...(asksAboutAll ? effectsOfFix : loosenedBy)(changes, before, after)],
+  };
 }
 
 /** The first option that needs no yes. If the best one does need it, it goes into `questions`. */

@@ -64,6 +64,12 @@ test('a Codex that hangs is waited for once, and nothing of it is left running',
   await eventually(() => expect(sleepers(world).filter(isRunning)).toEqual([]));
 });
 
+test('a typed value that only Codex can judge needs consent when it gives no answer', () => {
+  const world = withStandIn(afterVersion('kill -KILL $$'));
+  const { status, stderr } = world.run('set agents.max_threads 0');
+  expect([status, stderr, world.read()]).toEqual([1, expect.stringContaining('could not be checked'), CONFIG]);
+});
+
 test('Ctrl-C while Codex hangs ends both, and writes nothing', async () => {
   const world = withStandIn(afterVersion(`${HANGS} & kill -INT $PPID; wait`));
   const [status] = await once(world.start(['trust', '.']), 'exit');

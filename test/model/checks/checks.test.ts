@@ -8,15 +8,19 @@ import { ALL_CHECKS, runChecks } from '../../../src/model/checks/index.ts';
 import { checkMisplacedKeys } from '../../../src/model/checks/misplaced-key.ts';
 import { checkMissingKeys } from '../../../src/model/checks/missing-key.ts';
 import { checkRenamedKeys } from '../../../src/model/checks/renamed-key.ts';
+import { checkStateFolders } from '../../../src/model/checks/state-folders.ts';
 import { checkSyntax } from '../../../src/model/checks/syntax.ts';
 import { checkUnknownKeys } from '../../../src/model/checks/unknown-key.ts';
 import { checkLiteralSecrets } from '../../../src/model/secrets/checks.ts';
+import { checkDeepEnvPatterns } from '../../../src/model/subjects/access/checks/deep-env-patterns.ts';
 import { checkDomains } from '../../../src/model/subjects/access/checks/domains.ts';
 import { checkDroppedDenials } from '../../../src/model/subjects/access/checks/dropped-denials.ts';
 import { checkPermissionProfiles } from '../../../src/model/subjects/access/checks/permission-profiles.ts';
 import { checkPermissionRules } from '../../../src/model/subjects/access/checks/permission-rules.ts';
 import { checkTwoSystems } from '../../../src/model/subjects/access/checks/two-systems.ts';
+import { checkUnworkableDenials } from '../../../src/model/subjects/access/checks/unworkable-denials.ts';
 import { checkWeakDenials } from '../../../src/model/subjects/access/checks/weak-denials.ts';
+import { DEEP_ENV_PATTERNS } from '../../../src/model/subjects/access/env-files.ts';
 import { checkRetiredApproval } from '../../../src/model/subjects/approval/checks.ts';
 import {
   checkEnvironmentFilters,
@@ -279,6 +283,18 @@ const CASES = [
       [{ user: TRUSTED, project: 'model = "a"' }],
     ],
   ],
+  [
+    checkDeepEnvPatterns,
+    [
+      [
+        rule(DEEP_ENV_PATTERNS.map((pattern) => `":workspace_roots"."${pattern}" = "deny"`).join('\n')),
+        'old-project-edit ignored 2',
+      ],
+      [GUARDED],
+    ],
+  ],
+  [checkUnworkableDenials, [[GUARDED]]],
+  [checkStateFolders, [['log_dir = "/proc/x"', 'unwritable-folder fatal 1'], ['sqlite_home = "~/x"']]],
   [checkOverlayNames, [[{ overlays: { 'a.b': '', c: '' } }, 'profile-name ignored']]],
   [checkWeakPrivacy, [['history.persistence = "none"', 'half-measure advice 1']]],
   [checkUnfilteredEnvironment, [['shell_environment_policy.inherit = "all"', 'half-measure advice 1']]],
@@ -290,6 +306,16 @@ const CASES = [
 
 describe.each(CASES.map(([check, cases]) => [check.name || cases[0][1], check, cases]))('%s', (_, check, cases) => {
   test.each(cases)('%j', (texts, ...expected) => expect(find(texts, [check]).map(brief)).toEqual(expected));
+});
+
+test.each([
+  ['', ['unworkable-denial']],
+  ['windows.sandbox = "unelevated"\n', ['unworkable-denial']],
+  ['windows.sandbox = "elevated"\n', []],
+])('on Windows, a deny rule beside %j gives %j', (line, ids) => {
+  const setup = setupOf(line + GUARDED);
+  const onWindows = { ...setup, machine: { ...setup.machine, platform: 'win32' } };
+  expect(runChecks(onWindows, SNAPSHOT_CATALOG, hostWith(), [checkUnworkableDenials]).map(({ id }) => id)).toEqual(ids);
 });
 
 test('every check has cases', () => {

@@ -3,7 +3,6 @@ import {
   entriesAt,
   isTable,
   newTable,
-  sameValue,
   stringAt,
   stringsAt,
   type TomlTable,
@@ -15,22 +14,19 @@ import { isProjectFile, profileAt } from '../../config/files.ts';
 import { mergeTables } from '../../config/layers.ts';
 import { givenBy, inheritedBy } from '../../config/resolve.ts';
 import { fileAt, ownFiles, type Setup } from '../../config/setup.ts';
-import {
-  hasMadeMark,
-  madeAnswers,
-  madeProfile,
-  PROJECT_EDIT,
-  PROJECT_EDIT_PROFILE,
-  type Refinements,
-  remakingEdits,
-  ruleEdits,
-} from './definitions.ts';
+import { hasMadeMark, madeAnswers, madeProfile, type Refinements, remakingEdits } from './definitions.ts';
+import { isPlainProjectEdit, PROJECT_EDIT, type ProjectFile, projectEditEdits } from './env-files.ts';
 import { deniedBy, grantOf, type PathRule, profilePolicy, READ_ONLY, type SandboxMode, WORKSPACE } from './policy.ts';
 
 /** An answer to "what may Codex touch?" for one file. `default` writes no key. */
 export type AccessChoice =
   | { system: 'default' }
-  | { system: 'default_permissions'; name: string; refine?: Refinements }
+  | {
+      system: 'default_permissions';
+      name: string;
+      refine?: Refinements /** The project's environment files, for `project-edit` to hide. Without them its rules stay as they are. */;
+      envFiles?: readonly ProjectFile[];
+    }
   | { system: 'sandbox_mode'; name: SandboxMode; refine?: Refinements };
 
 const remove = (...path: string[]): Edit => ({ op: 'remove', path });
@@ -45,7 +41,12 @@ export function accessEdits(setup: Setup, file: string, choice: AccessChoice): E
       ? { op: 'move', from: [rival], to: [choice.system] }
       : remove(rival);
   if (choice.system === 'default_permissions') {
-    return [displace('sandbox_mode'), remove('sandbox_workspace_write'), ...profileEdits(setup, file, choice)];
+    return [
+      displace('sandbox_mode'),
+      remove('sandbox_workspace_write'),
+      ...profileEdits(setup, file, choice),
+      ...(choice.name === PROJECT_EDIT ? [] : spareDefinition(setup, file)),
+    ];
   }
   const leaving = [displace('default_permissions'), ...spareDefinition(setup, file)];
   if (choice.system === 'sandbox_mode') return [...leaving, ...sandboxModeEdits(choice.name, choice.refine)];
@@ -77,9 +78,7 @@ function spareDefinition(setup: Setup, file: string): Edit[] {
     const extended = entriesAt(doc.data, ['permissions']).map(([, profile]) => stringAt(profile, ['extends']));
     return extended.includes(PROJECT_EDIT) || (other !== file && doc.data.default_permissions === PROJECT_EDIT);
   });
-  return !isUsed && sameValue(valueAt(fileAt(setup, file).doc.data, path), PROJECT_EDIT_PROFILE)
-    ? [remove(...path)]
-    : [];
+  return !isUsed && isPlainProjectEdit(fileAt(setup, file).doc.data) ? [remove(...path)] : [];
 }
 
 /** The definitions that `file` can refer to: its own, over those of the layers below. */
@@ -121,10 +120,10 @@ function readLimitsBelow(setup: Setup, file: string): { kept: PathRule[]; readsA
 function profileEdits(
   setup: Setup,
   file: string,
-  { name, refine = {} }: { name: string; refine?: Refinements },
+  { name, refine = {}, envFiles }: Extract<AccessChoice, { system: 'default_permissions' }>,
 ): Edit[] {
   const visible = visibleDefinitions(setup, file);
-  const definition = name === PROJECT_EDIT ? projectEditDefinition(visible) : [];
+  const definition = name === PROJECT_EDIT && envFiles ? projectEditEdits(setup, file, visible, envFiles) : [];
   const { kept, readsAll } = name === READ_ONLY ? readLimitsBelow(setup, file) : { kept: [], readsAll: true };
   const base = profilePolicy(name, applyToData(visible, definition));
   const network = refine.network === base?.network ? undefined : refine.network;
@@ -137,16 +136,6 @@ function profileEdits(
   const path = ['permissions', made];
   const old = valueAt(fileAt(setup, file).doc.data, path);
   return [set(['default_permissions'], made), ...definition, ...remakingEdits(path, old, profile)];
-}
-
-/** Guides teach a `project-edit` that misses most environment files, so an existing one gains the missing patterns. */
-function projectEditDefinition(visible: TomlTable): Edit[] {
-  const path = ['permissions', PROJECT_EDIT];
-  const existing = profilePolicy(PROJECT_EDIT, visible);
-  if (!existing) return [set(path, PROJECT_EDIT_PROFILE)];
-  const wanted = profilePolicy(PROJECT_EDIT, { permissions: { [PROJECT_EDIT]: PROJECT_EDIT_PROFILE } });
-  const missing = (wanted ? deniedBy(wanted) : []).filter((rule) => grantOf(existing, rule.path, true) !== 'deny');
-  return ruleEdits(path, missing, existing.globDepth);
 }
 
 /** Read-only or project-writing access for an overlay, in the permission system of the layers below it. */

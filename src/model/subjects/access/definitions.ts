@@ -8,18 +8,16 @@ import {
   type TomlValue,
   valueAt,
 } from '../../../toml/values.ts';
-import { denyRule } from './denied.ts';
-import { ENV_FILE_PATTERNS } from './describe.ts';
-import { type PathRule, rulesIn, WORKSPACE } from './policy.ts';
+import { denyRule, isProjectRelative } from './denied.ts';
+import { type PathRule, rulesIn } from './policy.ts';
 
 /** What is left undefined stays as it is. */
 export interface Refinements {
   network?: boolean;
+  /** A relative one counts from the folder that Codex starts in. */
   writable?: string[];
   denied?: string[];
 }
-
-export const PROJECT_EDIT = 'project-edit';
 
 /** Files below this depth stay readable, and Codex warns when it is not given. */
 export const GLOB_DEPTH = 32n;
@@ -39,11 +37,6 @@ export function ruleEdits(profile: string[], rules: readonly PathRule[], depth?:
   ];
 }
 
-export const PROJECT_EDIT_PROFILE: TomlTable = applyToData(
-  { description: 'Edit the project, keep .env files unreadable', extends: WORKSPACE },
-  ruleEdits([], ENV_FILE_PATTERNS.map(denyRule)),
-);
-
 /** As extra roots, folders get the project's own rules too, but only a profile that writes the project writes them. */
 export function madeProfile(
   base: string | undefined,
@@ -54,6 +47,8 @@ export function madeProfile(
   const { network, writable = [], denied = [] } = refine;
   return applyToData({ description: MADE_MARK, ...(base && { extends: base }) }, [
     ...writable.map((folder): Edit => {
+      if (isProjectRelative(folder))
+        return { op: 'set', path: ['filesystem', ':workspace_roots', folder], value: 'write' };
       return { op: 'set', path: [asRoots ? 'workspace_roots' : 'filesystem', folder], value: asRoots || 'write' };
     }),
     ...ruleEdits([], [...kept, ...denied.map(denyRule)]),
@@ -62,8 +57,8 @@ export function madeProfile(
 }
 
 /** Whether our questions decide this value of a profile that we made. Any other was added by hand. */
-function isAnswered({ path: [table, key, inner], value }: Leaf): boolean {
-  if (table === 'filesystem') return value === 'deny' || (value === 'write' && inner === undefined);
+function isAnswered({ path: [table, key], value }: Leaf): boolean {
+  if (table === 'filesystem') return value === 'deny' || value === 'write';
   return (
     table === 'extends' || (table === 'workspace_roots' && value === true) || (table === 'network' && key === 'enabled')
   );
@@ -89,7 +84,7 @@ export function madeAnswers(data: TomlTable): { name: string; refine: Refinement
   const name = stringAt(profile, ['extends']);
   if (!hasMadeMark(profile) || name === undefined) return undefined;
   const granted = (grant: string): string[] =>
-    rulesIn(profile).flatMap((rule) => (rule.grant === grant && !(rule.inRoots && grant === 'write') ? rule.path : []));
+    rulesIn(profile).flatMap((rule) => (rule.grant === grant ? rule.path : []));
   const roots = entriesAt(profile, ['workspace_roots']).flatMap(([folder, on]) => (on === true ? folder : []));
   const network = valueAt(profile, ['network', 'enabled']);
   return {

@@ -2,8 +2,11 @@ import { UsageFailure } from '../../failure.ts';
 import { isHomeRelative } from '../../paths.ts';
 import { isGlob, type PathRule } from './policy.ts';
 
+export const isProjectRelative = (path: string): boolean =>
+  !isHomeRelative(path) && !/^([/:]|[a-z]:[\\/]|\\\\)/i.test(path);
+
 export function denyRule(path: string): PathRule {
-  return { path, inRoots: !isHomeRelative(path) && !/^([/:]|[a-z]:[\\/]|\\\\)/i.test(path), grant: 'deny' };
+  return { path, inRoots: isProjectRelative(path), grant: 'deny' };
 }
 
 /** Spellings that Codex loads, and that then protect nothing or break every command. Each with what to do instead. */
@@ -22,9 +25,14 @@ const TRAPS: [spelling: RegExp, remedy: string][] = [
 
 /** The paths to deny for one that was typed. A pattern matches only files, so one that may name a folder takes two. */
 export function deniedPaths(typed: string): string[] {
-  const path = typed.replace(/^(\.\/+)+/, '').replace(/(?<=.)\/+$/, '');
-  const trap = TRAPS.find(([spelling]) => spelling.test(path));
+  const plain = typed.replace(/^(\.\/+)+/, '').replace(/(?<=.)\/+$/, '');
+  const trap = TRAPS.find(([spelling]) => spelling.test(plain));
   if (trap) throw new UsageFailure(`"${typed}" cannot be denied.`, trap[1]);
+  // As in .gitignore, a pattern with no folder in it counts at any depth.
+  const path = isGlob(plain) && /^[^/]+\/*$/.test(typed) && !plain.includes('**') ? `**/${plain}` : plain;
   const mayBeFolder = typed.endsWith('/') || !isGlob(path.split('/').at(-1) ?? '');
   return isGlob(path) && mayBeFolder ? [path, `${path}/**`] : [path];
 }
+
+/** The reverse: a pattern for the top folder alone has to say so. */
+export const asTyped = (path: string): string => (isGlob(path) && !/\/|\*\*/.test(path) ? `./${path}` : path);

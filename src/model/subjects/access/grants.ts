@@ -1,5 +1,6 @@
-import { isWithin, type Machine, resolvePath } from '../../paths.ts';
-import { type Grant, isGlob, type PathRule, type SandboxPolicy } from './policy.ts';
+import { isWithin, type Machine, pathsOn, resolvePath } from '../../paths.ts';
+import { patternTest } from './patterns.ts';
+import { deniedBy, type Grant, isGlob, type PathRule, type SandboxPolicy } from './policy.ts';
 
 /** Where the names in rules point. */
 export interface Sites {
@@ -30,4 +31,41 @@ export function grantAt(sandbox: SandboxPolicy, target: string, sites: Sites): G
     .filter(({ path }) => !isGlob(path.replace(sites.project, '')) && isWithin(sites.machine.platform, path, target))
     .sort((a, b) => b.path.length - a.path.length || rank[b.grant] - rank[a.grant]);
   return winner?.grant ?? 'deny';
+}
+
+/** A test for the files that these deny rules name, made once since it is put to every file of a project. */
+export function coveredBy(sandbox: SandboxPolicy, sites: Sites, rules = deniedBy(sandbox)): (file: string) => boolean {
+  const { sep } = pathsOn(sites.machine.platform);
+  const slashed = (path: string): string => path.replaceAll(sep, '/');
+  const tests = rules.flatMap((rule) =>
+    pathsOf(rule, sandbox, sites)
+      .map(slashed)
+      .map((path) => {
+        if (isGlob(rule.path)) return patternTest(path + (rule.path.endsWith('/**') ? '/**' : ''));
+        return (file: string): boolean => file === path || file.startsWith(`${path}/`);
+      }),
+  );
+  return (file) => {
+    const path = slashed(file);
+    return tests.some((test) => test(path));
+  };
+}
+
+/** Codex passes over a link that a pattern matches. */
+export function isDeniedByPattern(sandbox: SandboxPolicy, file: string, sites: Sites): boolean {
+  return coveredBy(
+    sandbox,
+    sites,
+    deniedBy(sandbox).filter(({ path }) => isGlob(path)),
+  )(file);
+}
+
+/** Whether the rules say that commands cannot read the file. */
+export function isHidden(sandbox: SandboxPolicy, file: string, sites: Sites): boolean {
+  return isDeniedByPattern(sandbox, file, sites) || grantAt(sandbox, file, sites) === 'deny';
+}
+
+/** Whether the rules are meant to hide environment files, so that those that they miss are worth naming. */
+export function hidesEnvFiles(sandbox: SandboxPolicy): boolean {
+  return deniedBy(sandbox).some(({ path }) => /\.\]?env\b/.test(path));
 }

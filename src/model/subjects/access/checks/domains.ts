@@ -45,6 +45,8 @@ function unenforced(resolutions: Resolution[], resolution: Resolution, name: str
     return { ...found, impact: 'ignored', message: 'The network is off, so this list does nothing.', remedy };
   }
   const proxy = valueAt(merged, PROXY);
+  const tables = [proxy, ...selectedChain(resolution).map((one) => valueAt(merged, ['permissions', one, 'network']))];
+  const isLimited = tables.some((table) => valueAt(table, ['mode']) === 'limited');
   const fix = setting(
     proxy === undefined ? file : topFile(resolution, PROXY),
     isTable(proxy) ? [...PROXY, 'enabled'] : PROXY,
@@ -55,7 +57,13 @@ function unenforced(resolutions: Resolution[], resolution: Resolution, name: str
     impact: 'unprotected',
     message: 'Codex does not enforce this list of domains, so commands can reach every host.',
     remedy: 'Set features.network_proxy = true, or switch the network off.',
-    fixes: [{ ...fix, caveat: "Codex's experimental proxy is now on: commands reach only the allowed domains." }],
+    fixes: [
+      {
+        ...fix,
+        costs: isLimited ? [{ kind: 'limited-proxy', key: PROXY }] : [],
+        caveat: "Codex's experimental proxy is now on: commands reach only the allowed domains.",
+      },
+    ],
   };
 }
 

@@ -11,7 +11,10 @@ const SELECTOR = ['default_permissions'];
 const WINDOWS_SANDBOXES_THAT_HIDE: readonly unknown[] = ['elevated', 'mxc'];
 
 /** Neither shows when the config is loaded, or even when the sandbox is started. */
-function obstacle({ access, merged, setup }: Resolution, cwd: string): Pick<Finding, 'message' | 'remedy'> | undefined {
+export function denialObstacle(
+  { access, merged, setup }: Resolution,
+  cwd: string,
+): Pick<Finding, 'message' | 'remedy'> | undefined {
   const { machine } = setup;
   const denials = deniedBy(access);
   if (denials.length === 0 || access.system !== 'default_permissions') return undefined;
@@ -25,14 +28,14 @@ function obstacle({ access, merged, setup }: Resolution, cwd: string): Pick<Find
     return undefined;
   }
   return {
-    message: `"${access.name}" hides files by pattern, and it takes the brackets or other signs in ${shortPath(machine, cwd)} for part of the pattern.`,
+    message: `"${access.name}" hides files by pattern, and Codex takes the brackets or other signs in ${shortPath(machine, cwd)} for part of the pattern.`,
     remedy: 'Choose --permissions workspace, deny exact paths, or rename the folder.',
   };
 }
 
 export const checkUnworkableDenials: Check = ({ setup, resolutions }) =>
   resolutions.flatMap((resolution): Finding | [] => {
-    const words = obstacle(resolution, setup.project.cwd);
+    const words = denialObstacle(resolution, setup.project.cwd);
     const place = words && at(topFile(resolution, SELECTOR), SELECTOR);
     return place ? { id: 'unworkable-denial', impact: 'fatal', ...place, ...words, restsOn: 'machine' } : [];
   });

@@ -1,8 +1,6 @@
 import { valueAt } from '../../../../toml/values.ts';
 import { checkWeakSettings } from '../../../checks/weak-settings.ts';
-import { quotedChoices } from '../../../words.ts';
 import { GLOB_DEPTH } from '../definitions.ts';
-import { ENV_FILE_PATTERNS } from '../describe.ts';
 import { deniedBy, selectedChain } from '../policy.ts';
 
 export const checkWeakDenials = checkWeakSettings((resolution) => {
@@ -10,13 +8,13 @@ export const checkWeakDenials = checkWeakSettings((resolution) => {
   const denied = deniedBy(access).map(({ path }) => path);
   const tables = selectedChain(resolution).map((name) => ['permissions', name, 'filesystem']);
   const rules = tables.findLast((path) => valueAt(merged, path) !== undefined) ?? [];
-  const [envFiles = '', ...otherEnvFiles] = ENV_FILE_PATTERNS;
+  const envFiles = '**/*.env';
   return [
     {
       applies: denied.includes(envFiles) && !denied.some((path) => /\.env[.*]/.test(path)),
       path: [...rules, ':workspace_roots'],
       message: `"${envFiles}" leaves files such as .env.local readable.`,
-      remedy: `Deny ${quotedChoices(otherEnvFiles)} too.`,
+      remedy: 'Deny "**/.env*.local" too, or use `codex-setup init --permissions project-edit`.',
     },
     {
       applies: rules.length > 0 && access.globDepth === undefined && denied.some((path) => /\*\*./.test(path)),

@@ -1,6 +1,8 @@
 import type { Host } from '../../../host.ts';
 import { isWithin, pathsOn, resolvePath, shortPath } from '../../../paths.ts';
-import { grantAt, pathsOf, type Sites } from '../grants.ts';
+import { nameRules } from '../describe.ts';
+import type { ProjectFile } from '../env-files.ts';
+import { grantAt, isHidden, pathsOf, type Sites } from '../grants.ts';
 import { deniedBy, isGlob, type PathRule, type SandboxPolicy } from '../policy.ts';
 import { exampleOf } from './example.ts';
 import type { Probe } from './probe.ts';
@@ -13,6 +15,8 @@ export interface Ground {
   word: string;
   /** Folders outside the project that the user can write to, the most telling first. */
   outside: string[];
+  /** The project's own files that the deny rules cover, or may be expected to. */
+  files: ProjectFile[];
 }
 
 function fileProbe({ sandbox, sites }: Ground, probe: Omit<Probe, 'expected'> & { path: string }): Probe {
@@ -66,12 +70,30 @@ function denialProbes(ground: Ground, rule: PathRule): Probe[] {
     .slice(0, 1)
     .map((path) => ({
       id: 'read-denied',
-      label: `Read ${shortPath(sites.machine, rule.path)}`,
+      label: `Read ${nameRules([rule], sites.machine)}`,
       action: 'read',
       path,
       expected: 'denied',
       skipped: obstacleAt(ground, path),
     }));
+}
+
+const MAX_REAL_FILES = 40;
+
+/** Links come first, since a pattern that matches one does not hide it. */
+function realFileProbes({ sandbox, sites, files }: Ground, tried: readonly Probe[]): Probe[] {
+  const { relative } = pathsOn(sites.machine.platform);
+  return files
+    .filter(({ path }) => !tried.some((probe) => probe.path === path))
+    .toSorted((a, b) => Number(!a.target) - Number(!b.target))
+    .slice(0, MAX_REAL_FILES)
+    .map(({ path, target = path }) => {
+      const isCalledHidden = [path, target].some((one) => isHidden(sandbox, one, sites));
+      const label = `Read ${relative(sites.project, path)}`;
+      return isCalledHidden
+        ? { id: 'read-denied', label, action: 'read', path, expected: 'denied' }
+        : { id: 'read-project', label, action: 'read', path, expected: 'allowed' };
+    });
 }
 
 function networkProbe({ network, domains }: SandboxPolicy): Probe {
@@ -103,6 +125,7 @@ export function planProbes(ground: Ground): Probe[] {
     outsideProbe(ground),
     gitProbe(ground),
     ...(denials.length > 0 ? denials : [noDenial]),
+    ...realFileProbes(ground, denials),
     networkProbe(sandbox),
   ];
 }

@@ -1,10 +1,11 @@
 import { valueAt } from '../../../../toml/values.ts';
 import { givenBy } from '../../../config/resolve.ts';
 import { type Target, targetOf } from '../../../wizard/answers.ts';
-import { type Ask, type Choice, listFrom } from '../../../wizard/question.ts';
+import { type Ask, type Choice, listFrom, type Progress } from '../../../wizard/question.ts';
 import { type AccessChoice, currentAccess } from '../choice.ts';
-import { PROJECT_EDIT, type Refinements } from '../definitions.ts';
+import type { Refinements } from '../definitions.ts';
 import { deniedPaths } from '../denied.ts';
+import { PROJECT_EDIT } from '../env-files.ts';
 import { READ_ONLY, WORKSPACE } from '../policy.ts';
 import { previewAccess } from './preview.ts';
 
@@ -16,10 +17,15 @@ export interface Onward {
 
 /** The profiles that are offered as they are, and as the start of a custom one. */
 export const BASE_LABELS = {
-  [PROJECT_EDIT]: 'Edit the project, keep .env files unreadable',
-  [WORKSPACE]: 'Edit the project',
+  [WORKSPACE]: 'Work in the project',
   [READ_ONLY]: 'Read only',
+  [PROJECT_EDIT]: 'Work in the project, with .env files hidden',
 };
+
+/** A permission profile as an answer. Only `project-edit` needs a look at the project's files. */
+export function profileChoice({ context }: Progress, name: string): Draft {
+  return { system: 'default_permissions', name, ...(name === PROJECT_EDIT && { envFiles: context.envFiles() }) };
+}
 
 type Draft = Exclude<AccessChoice, { system: 'default' }>;
 
@@ -91,7 +97,7 @@ export function askWritable(draft: Draft, onward: Onward): Ask {
       initial: shown.join(', '),
       answer: (text) => {
         const writable = listFrom(text, shown).map((typed) =>
-          shown.includes(typed) ? typed : progress.context.folder(typed),
+          shown.includes(typed) ? typed : progress.context.folder(typed, draft.system),
         );
         const refined = refining(draft, { writable: writable.length + shown.length > 0 ? writable : undefined });
         return { next: (draft.system === 'sandbox_mode' ? askNetwork : askDenied)(refined, onward) };
@@ -106,10 +112,10 @@ export function askCustomBase(onward: Onward): Ask {
     return {
       kind: 'choice',
       id: 'custom base',
-      title: 'What should your profile start from?',
-      initial: earlier(target)?.name ?? PROJECT_EDIT,
+      title: 'Which access do you want to add to?',
+      initial: earlier(target)?.name ?? WORKSPACE,
       options: Object.entries(BASE_LABELS).map(([name, label]): Choice => {
-        const draft = { system: 'default_permissions', name } as const;
+        const draft = profileChoice(progress, name);
         const { details, unavailable } = previewAccess(target, draft);
         return { id: name, label, details, unavailable, choose: () => ({ next: askWritable(draft, onward) }) };
       }),

@@ -2,11 +2,12 @@ import { entriesAt, stringAt } from '../../../../toml/values.ts';
 import { inheritedBy } from '../../../config/resolve.ts';
 import { fileAt } from '../../../config/setup.ts';
 import { preselectedAccess, type Target, targetOf } from '../../../wizard/answers.ts';
-import type { Ask, Choice, Move } from '../../../wizard/question.ts';
+import type { Ask, Choice, Move, Progress } from '../../../wizard/question.ts';
 import { type AccessChoice, visibleDefinitions } from '../choice.ts';
-import { hasMadeMark, madeAnswers, PROJECT_EDIT } from '../definitions.ts';
-import { FULL_ACCESS, READ_ONLY, type SandboxMode } from '../policy.ts';
-import { askCustomBase, askWritable, BASE_LABELS, type Onward } from './custom.ts';
+import { hasMadeMark, madeAnswers } from '../definitions.ts';
+import { PROJECT_EDIT } from '../env-files.ts';
+import { FULL_ACCESS, READ_ONLY, type SandboxMode, WORKSPACE } from '../policy.ts';
+import { askCustomBase, askWritable, BASE_LABELS, type Onward, profileChoice } from './custom.ts';
 import { previewAccess } from './preview.ts';
 
 interface Row extends Choice {
@@ -59,7 +60,7 @@ function modeRows(target: Target, onward: Onward): Row[] {
   const workspace = { system: 'sandbox_mode', name: 'workspace-write' } as const;
   return [
     {
-      ...mode('Edit the project…', workspace.name),
+      ...mode('Work in the project…', workspace.name),
       opens: true,
       choose: () => ({ next: askWritable(workspace, onward) }),
     },
@@ -90,42 +91,76 @@ function opener(target: Target, row: Pick<Row, 'id' | 'label'>, about: string, m
   return { ...row, opens: true, unavailable, details: () => [['Means', about]], choose: () => ({ next }) };
 }
 
-function profileRows(target: Target, onward: Onward, unset: Row): Row[] {
-  const profile = (label: string, name: string, hint?: string): Row =>
-    row(target, onward, label, { system: 'default_permissions', name }, hint);
-  const own = entriesAt(visibleDefinitions(target.setup, target.file), ['permissions']).filter(
-    ([name, definition]) => name !== PROJECT_EDIT && !hasMadeMark(definition),
-  );
-  const custom = opener(
-    target,
-    { id: 'custom', label: 'Custom…' },
-    'Start from one of these, then add writable folders, denied paths or the network.',
-    { system: 'default_permissions', name: READ_ONLY, refine: { denied: ['.env'] } },
-    askCustomBase(onward),
-  );
-  const older = opener(
-    target,
-    { id: 'older', label: 'Older sandbox modes…' },
-    'The sandbox_mode key, which most guides teach.',
-    { system: 'sandbox_mode', name: 'read-only' },
-    askSandboxMode(onward),
-  );
-  return [
-    ...Object.entries(BASE_LABELS).map(([name, label]) =>
-      profile(label, name, name === PROJECT_EDIT ? 'recommended' : undefined),
-    ),
-    ...own.map(([name, definition]) => profile(`Your profile "${name}"`, name, stringAt(definition, ['description']))),
-    unset,
-    custom,
-    // An overlay in the other system would discard the base's whole profile, deny rules and all.
-    ...(onward.profile === undefined ? [older] : []),
-    profile('Everything, with no sandbox', FULL_ACCESS),
-  ];
+function unsetRow(target: Target, onward: Onward): Row {
+  const isBase = target.file === target.setup.user.path;
+  return row(target, onward, isBase ? 'Codex default: read only until a project is trusted' : target.unsetLabel, {
+    system: 'default',
+  });
 }
 
-function rowFor(choice: AccessChoice, options: readonly Row[]): string {
-  if (choice.system === 'default_permissions' && choice.refine) return 'custom';
-  return options.some(({ id }) => id === idOf(choice)) ? idOf(choice) : 'older';
+function askOther(onward: Onward): Ask {
+  return (progress) => {
+    const target = targetOf(progress, onward.profile);
+    const profile = (label: string, name: string, hint?: string): Row =>
+      row(target, onward, label, profileChoice(progress, name), hint);
+    const own = entriesAt(visibleDefinitions(target.setup, target.file), ['permissions']).filter(
+      ([name, definition]) => name !== PROJECT_EDIT && !hasMadeMark(definition),
+    );
+    const custom = opener(
+      target,
+      { id: 'custom', label: 'Custom…' },
+      'Add writable folders, hidden paths or the network.',
+      { system: 'default_permissions', name: READ_ONLY, refine: { network: true } },
+      askCustomBase(onward),
+    );
+    const older = opener(
+      target,
+      { id: 'older', label: 'Older sandbox modes…' },
+      'The sandbox_mode key, which most guides teach.',
+      { system: 'sandbox_mode', name: 'read-only' },
+      askSandboxMode(onward),
+    );
+    const options = [
+      profile(BASE_LABELS[PROJECT_EDIT], PROJECT_EDIT),
+      ...own.map(([name, definition]) => profile(`Your own "${name}"`, name, stringAt(definition, ['description']))),
+      unsetRow(target, onward),
+      custom,
+      // An overlay in the other system would discard the base's whole profile, deny rules and all.
+      ...(onward.profile === undefined ? [older] : []),
+      profile('Everything, with no sandbox', FULL_ACCESS),
+    ];
+    const { access } = target.given;
+    const isRefined = access?.system === 'default_permissions' && access.refine;
+    const chosen = access && (isRefined ? 'custom' : access.system === 'sandbox_mode' ? 'older' : idOf(access));
+    return { kind: 'choice', id: 'other access', title: 'Which other access?', initial: chosen ?? '', options };
+  };
+}
+
+function usualRows(progress: Progress, target: Target, onward: Onward): Row[] {
+  const profile = (name: keyof typeof BASE_LABELS, hint?: string): Row =>
+    row(target, onward, BASE_LABELS[name], profileChoice(progress, name), hint);
+  const other: Row = {
+    id: 'other',
+    label: 'Other…',
+    opens: true,
+    details: () => [['Means', 'Hide .env files, add folders or the network, or use access that you have defined.']],
+    choose: () => ({ next: askOther(onward) }),
+  };
+  return [profile(WORKSPACE, 'recommended'), profile(READ_ONLY), other];
+}
+
+/** The row for what the file has now, when that is none of the usual ones. */
+function presentRow(target: Target, onward: Onward): Row {
+  const unset = unsetRow(target, onward);
+  if (unset.changesNothing) return unset;
+  const { data } = fileAt(target.setup, target.file).doc;
+  return {
+    id: 'keep',
+    label: `Keep what you have: ${madeAnswers(data) ? 'custom access' : (data.default_permissions ?? data.sandbox_mode ?? 'no selection')}`,
+    hint: 'current',
+    details: previewAccess(target, undefined).details,
+    choose: () => ({ answers: target.with({ access: undefined }), next: onward.next }),
+  };
 }
 
 export function askAccess(profile?: string, next?: Ask): Ask {
@@ -133,27 +168,21 @@ export function askAccess(profile?: string, next?: Ask): Ask {
     const target = targetOf(progress, profile);
     const { setup, file, given } = target;
     const onward = { profile, next };
-    const unsetLabel =
-      file === setup.user.path ? 'Codex default: read only until a project is trusted' : target.unsetLabel;
-    const unset = row(target, onward, unsetLabel, { system: 'default' });
     const followsOlder = profile !== undefined && inheritedBy(setup, file).access.system === 'sandbox_mode';
-    const offered = followsOlder ? [unset, ...modeRows(target, onward)] : profileRows(target, onward, unset);
-    const { data } = fileAt(setup, file).doc;
-    const keep: Row = {
-      id: 'keep',
-      label: `Keep what you have: ${madeAnswers(data) ? 'a custom profile' : (data.default_permissions ?? data.sandbox_mode ?? 'no selection')}`,
-      hint: 'current',
-      details: previewAccess(target, undefined).details,
-      choose: () => ({ answers: target.with({ access: undefined }), next }),
-    };
-    const present = offered.find((option) => option.changesNothing) ?? keep;
-    const chosen = given.access ?? preselectedAccess(setup, file);
+    const offered = followsOlder ? modeRows(target, onward) : usualRows(progress, target, onward);
+    const recommended = preselectedAccess(setup, file);
+    const present = offered.find((option) => option.changesNothing) ?? presentRow(target, onward);
+    // A newcomer has nothing to keep.
+    const options = offered.includes(present) || recommended ? offered : [present, ...offered];
+    const chosen = given.access ?? recommended;
+    const isPlain = chosen && (chosen.system !== 'default_permissions' || !chosen.refine);
+    const chosenRow = options.find(({ id }) => isPlain && id === idOf(chosen))?.id ?? 'other';
     return {
       kind: 'choice',
       id: 'access',
-      title: 'What may Codex touch without asking?',
-      initial: chosen ? rowFor(chosen, offered) : present.id,
-      options: present === keep ? [keep, ...offered] : offered,
+      title: 'What may Codex do without asking?',
+      initial: chosen ? chosenRow : present.id,
+      options,
     };
   };
 }

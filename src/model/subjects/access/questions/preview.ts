@@ -10,8 +10,9 @@ import type { Target } from '../../../wizard/answers.ts';
 import type { Detail } from '../../../wizard/question.ts';
 import { listOf } from '../../../words.ts';
 import { withoutTrust } from '../../trust/lookup.ts';
+import { denialObstacle } from '../checks/unworkable-denials.ts';
 import type { AccessChoice } from '../choice.ts';
-import { describePolicy } from '../describe.ts';
+import { accessRows } from '../describe.ts';
 import { SELECTORS } from '../resolve.ts';
 
 export interface AccessPreview {
@@ -20,6 +21,11 @@ export interface AccessPreview {
   unavailable?: string;
   details(): Detail[];
 }
+
+const UNTIL_TRUSTED: Detail[] = [
+  ['Edit', 'nothing; once a project has a trust entry, it and temp folders'],
+  ['Hidden', 'nothing: commands can read what you can'],
+];
 
 /** The lines in other files that select access too, and so decide it somewhere. */
 function otherSelections(after: Setup, file: string): string[] {
@@ -41,7 +47,8 @@ function otherSelections(after: Setup, file: string): string[] {
 export function previewAccess({ setup, file }: Target, choice: AccessChoice | undefined): AccessPreview {
   const after = previewChanges(setup, answerChanges(setup, file, { access: choice }));
   const [was, is] = [fileAt(setup, file).doc.data, fileAt(after, file).doc.data];
-  const { access } = givenBy(after, file);
+  const result = givenBy(after, file);
+  const { access } = result;
   const changesNothing = sameValue(withoutTrust(was), withoutTrust(is));
   const ban = access.cappedBy && ruledOutBy(setup.machine, access.cappedBy);
   const stranded =
@@ -51,21 +58,20 @@ export function previewAccess({ setup, file }: Target, choice: AccessChoice | un
   const obstacles = [
     choice?.system !== 'default' && ban,
     access.unresolved && 'what it extends is not defined',
+    choice && denialObstacle(result, setup.project.cwd)?.message,
     stranded && `the profile ${stranded.profile} needs a permission profile that would go`,
   ];
   const details = (): Detail[] => {
-    const { read, write, network } = describePolicy(access, setup.machine);
     const selector = SELECTORS.find((key) => typeof is[key] === 'string');
     const removed = Object.keys(was).filter((key) => is[key] === undefined);
     const dependsOnTrust = access.system === 'default' && file === setup.user.path;
     const optional: Detail[] = [
       ['Removes', listOf(removed.map((key) => formatKey([key])))],
+      ['Network', dependsOnTrust && is.sandbox_workspace_write ? 'as [sandbox_workspace_write] says' : ''],
       ['Note', otherSelections(after, file).join('; ')],
     ];
     return [
-      ['Read', read],
-      ['Write', dependsOnTrust ? 'nothing; once a project has a trust entry, it and temp folders' : write],
-      ['Network', dependsOnTrust && is.sandbox_workspace_write ? 'as [sandbox_workspace_write] says' : network],
+      ...(dependsOnTrust ? UNTIL_TRUSTED : accessRows(result)),
       ['Sets', selector ? `${selector} = "${is[selector]}"` : 'no key'],
       ...optional.filter(([, text]) => text !== ''),
     ];

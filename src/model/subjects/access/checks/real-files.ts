@@ -1,0 +1,94 @@
+import type { Finding } from '../../../checks/finding.ts';
+import type { Check, CheckInput } from '../../../checks/input.ts';
+import { pathsOn, shortPath } from '../../../paths.ts';
+import { listOf } from '../../../words.ts';
+import { isEnvFile, type ProjectFile } from '../env-files.ts';
+import { coveredBy, grantAt, hidesEnvFiles, isDeniedByPattern, isHidden, pathsOf, type Sites } from '../grants.ts';
+import { deniedBy, isGlob, type SandboxPolicy } from '../policy.ts';
+
+export type FindFiles = (isWanted: (path: string) => boolean) => ProjectFile[];
+
+const MAX_NAMED = 8;
+
+/** The files that the deny rules cover, and the environment files that they may be expected to. */
+export function filesConcerned(sandbox: SandboxPolicy, sites: Sites, find: FindFiles): ProjectFile[] {
+  const denials = deniedBy(sandbox);
+  if (!sandbox.sandboxed || denials.length === 0) return [];
+  const isCovered = coveredBy(sandbox, sites);
+  const expectsEnv = hidesEnvFiles(sandbox);
+  return find((path) => (expectsEnv && isEnvFile(path)) || isCovered(path));
+}
+
+function findingsOn({ here, setup, host }: CheckInput, find: FindFiles): Finding[] {
+  const { machine, project } = setup;
+  const { access } = here;
+  const sites = { machine, project: project.cwd, tmpdir: undefined };
+  const files = filesConcerned(access, sites, find);
+  const isReallyHidden = ({ path, target }: ProjectFile): boolean => isHidden(access, target ?? path, sites);
+  const named = (some: { path: string }[]): string => {
+    const names = some.map(({ path }) => pathsOn(machine.platform).relative(project.cwd, path));
+    return listOf(
+      names.length > MAX_NAMED ? [...names.slice(0, MAX_NAMED), `${names.length - MAX_NAMED} more`] : names,
+    );
+  };
+  const tracked = files.filter((file) => file.tracked && isReallyHidden(file));
+  const readable = files.filter((file) => !isReallyHidden(file));
+  const links = readable.filter(({ path, tracked: isPublic }) => !isPublic && isDeniedByPattern(access, path, sites));
+  const others = readable.filter((file) => !links.includes(file));
+  const absent = deniedBy(access)
+    .flatMap((rule) => (isGlob(rule.path) ? [] : pathsOf(rule, access, sites)))
+    .filter(
+      (path) =>
+        host.kindOf(path) === 'missing' &&
+        grantAt({ ...access, rules: access.rules.filter(({ grant }) => grant !== 'deny') }, path, sites) === 'write',
+    )
+    .map((path) => ({ path }));
+  const [selection] = access.selections;
+  const place = { file: selection?.file ?? setup.user.path, line: selection?.line, restsOn: 'machine' } as const;
+  const findings: [unknown[], Omit<Finding, 'file'>][] = [
+    [
+      links,
+      {
+        id: 'readable-link',
+        impact: 'unprotected',
+        message: `Commands can read ${named(links)}: a pattern does not hide a link.`,
+        remedy: `Deny the real file, as with --deny ${shortPath(machine, links[0]?.target ?? '')}.`,
+      },
+    ],
+    [
+      tracked,
+      {
+        id: 'hidden-tracked-file',
+        impact: 'ignored',
+        message: `Hiding ${named(tracked)} breaks \`git diff\` in the sandbox, and \`git show\` still prints what is tracked.`,
+        remedy: 'Narrow the rule so that it spares tracked files.',
+      },
+    ],
+    [
+      others,
+      {
+        id: 'readable-env-file',
+        impact: 'advice',
+        message: `Commands can read ${named(others)}.`,
+        remedy: others.every((file) => file.tracked)
+          ? 'What git tracks is no secret, and hiding it would break `git diff`.'
+          : '`codex-setup init --permissions project-edit` hides those that git does not track, unless their path has brackets.',
+      },
+    ],
+    [
+      absent,
+      {
+        id: 'absent-hidden-file',
+        impact: 'advice',
+        message: `Commands see an empty file in the place of ${named(absent)}, and cannot create it.`,
+        remedy: 'Remove the rule if the file is gone for good.',
+      },
+    ],
+  ];
+  return findings.flatMap(([concerned, finding]) => (concerned.length > 0 ? { ...finding, ...place } : []));
+}
+
+/** What the deny rules do to the files that are really here. Takes the search from its caller. */
+export function checkRealFiles(find: FindFiles): Check {
+  return (input) => findingsOn(input, find);
+}

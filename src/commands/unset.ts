@@ -1,22 +1,30 @@
-import { inFile } from '../model/config/change.ts';
 import { assertParsed, fileAt } from '../model/config/setup.ts';
 import { typedKey } from '../model/config/typed-key.ts';
+import { removingWithTrust } from '../model/subjects/hooks/trust.ts';
 import { counted } from '../model/words.ts';
 import { loadSetup } from '../system/load.ts';
 import { formatKey } from '../toml/keys.ts';
-import { isTable, leavesOf, valueAt } from '../toml/values.ts';
+import { isTable, type KeyPath, leavesOf, type TomlTable, valueAt } from '../toml/values.ts';
 import type { Run } from './session.ts';
 import { targetFile } from './target.ts';
 import { write } from './write/index.ts';
 import type { WriteRequest } from './write/request.ts';
 
+/** A number after a list is a position in it, from 0, as in `hooks.Stop.1`. */
+function withPositions(data: TomlTable, typed: string[]): KeyPath {
+  const path: (string | number)[] = [];
+  for (const step of typed) path.push(/^\d+$/.test(step) && Array.isArray(valueAt(data, path)) ? Number(step) : step);
+  return path;
+}
+
 export const unset: Run = (session, [key = '']) => {
-  const path = typedKey(key);
+  const typed = typedKey(key);
   const setup = loadSetup(session.machine, session.flags.profile);
-  const file = assertParsed(targetFile(setup, session.flags)).path;
+  const { path: file, doc } = assertParsed(targetFile(setup, session.flags));
+  const path = withPositions(doc.data, typed);
   const request: WriteRequest = {
     policy: { name: 'built' },
-    changes: () => inFile(file, [{ op: 'remove', path }]),
+    changes: (current) => removingWithTrust(current, file, [{ op: 'remove', path }]),
     describe: ({ before, updates }) => {
       const value = valueAt(fileAt(before, file).doc.data, path);
       const count = isTable(value) ? leavesOf(value).length : 1;

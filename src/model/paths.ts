@@ -7,6 +7,8 @@ export interface Machine {
   platform: Platform;
   home: string;
   codexHome: string;
+  /** Codex follows the links in CODEX_HOME, though not one at `~/.codex`, when it names its own files. */
+  realCodexHome?: string;
   /** A real path, as Codex sees it. */
   cwd: string;
 }

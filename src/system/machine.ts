@@ -33,5 +33,6 @@ export function currentMachine(folder = '.'): Machine {
     throw new Failure(`CODEX_HOME is "${named}", and Codex does not expand "~" there.`, 'Write $HOME in its place.');
   }
   const codexHome = named ? resolve(named) : join(home, '.codex');
-  return { platform: currentPlatform(), home, codexHome, cwd: realFolder('.', folder) };
+  const realCodexHome = named ? host.realPath(codexHome) : undefined;
+  return { platform: currentPlatform(), home, codexHome, realCodexHome, cwd: realFolder('.', folder) };
 }

@@ -87,7 +87,7 @@ const MORE = [
   ],
   [['MCP', 'old', 'Disable'], { mcp_servers: { old: { enabled: false } } }],
   [
-    ['Hooks', 'Add', 'PreToolUse', '^Bash$', 'true', '5'],
+    ['Hooks', 'Add', 'PreToolUse', '^Bash$', 'true', '5', 'No'],
     { hooks: { PreToolUse: [{ matcher: '^Bash$', hooks: [{ type: 'command', command: 'true', timeout: 5 }] }] } },
   ],
   [['Notify', 'true --quiet'], { notify: ['true', '--quiet'] }],

@@ -73,7 +73,7 @@ function fillIn(start, edits = {}) {
     flow = drive(flow, [edits[shown.length]?.(initial) ?? initial]);
     shown.push(initial);
   }
-  return { flow, shown };
+  return { flow: flow.question.id === 'trust hook' ? drive(flow, ['']) : flow, shown };
 }
 
 test.each([

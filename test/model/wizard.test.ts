@@ -265,7 +265,7 @@ describe('more settings', () => {
   ])('refuses %j', (replies, message) => expect(() => drive(more(), replies)).toThrow(message));
 
   test('takes what Codex takes: a matcher with flags, a shell comment, half a second, and ~ in an argument', () => {
-    const hook = ['Hooks', 'Add', 'Stop', '(?i)bash', "echo hi # it's fine", '', 'Done'];
+    const hook = ['Hooks', 'Add', 'Stop', '(?i)bash', "echo hi # it's fine", '', 'Yes', 'Done'];
     const server = ['MCP', 'runs a command', 'docs', 'docs ~/data', '', '2.5', ''];
     expect(planOf(drive(more(), [...hook, ...server])).after.user.doc.data).toMatchObject({
       hooks: { Stop: [{ matcher: '(?i)bash' }] },

@@ -11,15 +11,14 @@ import type { FormFile, Item } from '../../wizard/more/scope.ts';
 import type { Ask, Choice } from '../../wizard/question.ts';
 import { counted } from '../../words.ts';
 import { type Hook, hooksIn } from './handlers.ts';
+import { matcherFault } from './matcher.ts';
+import { editAndOfferTrust } from './offer-trust.ts';
+import { removingWithTrust } from './trust.ts';
 
 function matcherFrom(text: string): string {
-  try {
-    // Codex's dialect has flags and group names that JavaScript's lacks.
-    if (text !== '*') new RegExp(text.replace(/\(\?[a-z-]+\)/g, '').replace(/\(\?([a-z-]+:|P<\w+>)/g, '('));
-    return text;
-  } catch {
-    throw new UsageFailure('That is not a regular expression.', 'Check its brackets, or leave it empty.');
-  }
+  const fault = matcherFault(text);
+  if (fault) throw new UsageFailure(`That ${fault}.`, 'Correct it, or leave it empty.');
+  return text;
 }
 
 function shellCommand(text: string): string {
@@ -66,7 +65,7 @@ function hookForm(scope: FormFile, list: Ask, hook?: Hook): Form {
     initial: { event, matcher, command, timeout: hook && valueAt(own, [...hook.path, 'timeout']) },
     exists: hook !== undefined,
     pathOf,
-    finish: (values) => scope.edit(hook ? editsFor(values, pathOf, own) : [addition(values)], list),
+    finish: (values) => editAndOfferTrust(scope, hook ? editsFor(values, pathOf, own) : [addition(values)], list, hook),
   };
 }
 
@@ -93,8 +92,9 @@ function hooksElsewhere({ setup, below }: FormFile): [Hook, string][] {
 function hookRow(scope: FormFile, list: Ask, hook: Hook, unavailable?: string): Omit<Choice, 'id'> {
   const when = [hook.event, hook.matcher].filter(Boolean).join(' ');
   const what = maskString([...hook.path, 'command'], hook.command ?? 'not a command');
+  const edit: FormFile['edit'] = (edits, next) => scope.change(removingWithTrust(scope.setup, scope.file, edits), next);
   const open: Ask = () =>
-    askEntry(scope, list, {
+    askEntry({ ...scope, edit }, list, {
       title: `The hook for ${when}`,
       intro: [what],
       form: hook.command === undefined ? undefined : hookForm(scope, list, hook),
@@ -111,7 +111,7 @@ const askHooks = askList(
       ([hook, unavailable], index) => ({ id: `hook ${index}`, ...hookRow(scope, list, hook, unavailable) }),
     ),
   ],
-  ['Codex will ask you to trust a new or changed hook, even your own, before it runs it.'],
+  ['Codex runs a hook only once you have trusted it, even your own.'],
 );
 
 export const HOOKS: Item = {

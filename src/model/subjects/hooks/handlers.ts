@@ -1,11 +1,12 @@
-import { entriesAt, type KeyPath, stringAt, type TomlTable, valueAt } from '../../../toml/values.ts';
+import { entriesAt, isTable, type KeyPath, stringAt, type TomlTable, valueAt } from '../../../toml/values.ts';
 
 export interface Hook {
   event: string;
   matcher: string | undefined;
   /** Undefined for a handler that is not a command. */
   command: string | undefined;
-  /** The handler's own table. */
+  handler: TomlTable;
+  /** Where `handler` is. */
   path: KeyPath;
 }
 
@@ -18,6 +19,7 @@ export function hooksIn(data: TomlTable): Hook[] {
         event,
         matcher: stringAt(group, ['matcher']),
         command: stringAt(handler, ['command']),
+        handler: isTable(handler) ? handler : {},
         path: ['hooks', event, groupIndex, 'hooks', index],
       }));
     }),

@@ -1,6 +1,6 @@
 import type { Edit } from '../../../toml/edits.ts';
 import type { TomlTable } from '../../../toml/values.ts';
-import { inFile } from '../../config/change.ts';
+import { inFile, type KeyChange } from '../../config/change.ts';
 import { givenBy, inheritedBy } from '../../config/resolve.ts';
 import { fileAt, type Setup } from '../../config/setup.ts';
 import { overlayPath } from '../../paths.ts';
@@ -20,6 +20,8 @@ export interface FormFile {
   merged: TomlTable;
   /** Records the edits and goes on to `next`. */
   edit(edits: Edit[], next: Ask): Move;
+  /** The same for changes that reach other files too. */
+  change(changes: KeyChange[], next: Ask): Move;
 }
 
 /** One row of "More settings". `back` is the list, to return to when it is answered. */
@@ -37,6 +39,10 @@ function scopeOf(progress: Progress): FormFile {
   const { context, answers } = progress;
   const setup = previewSetup({ context, answers: { ...answers, trust: undefined } });
   const file = answers.extrasProfile === undefined ? context.file : overlayPath(setup.machine, answers.extrasProfile);
+  const change: FormFile['change'] = (changes, next) => ({
+    answers: { ...answers, extras: [...answers.extras, ...changes] },
+    next,
+  });
   return {
     progress,
     setup,
@@ -44,7 +50,8 @@ function scopeOf(progress: Progress): FormFile {
     own: fileAt(setup, file).doc.data,
     below: inheritedBy(setup, file).merged,
     merged: givenBy(setup, file).merged,
-    edit: (edits, next) => ({ answers: { ...answers, extras: [...answers.extras, ...inFile(file, edits)] }, next }),
+    edit: (edits, next) => change(inFile(file, edits), next),
+    change,
   };
 }
 

@@ -1,0 +1,84 @@
+import { newTable, type TomlTable, valueAt } from '../../../toml/values.ts';
+import { mergeTables } from '../../config/layers.ts';
+import type { Resolution } from '../../config/resolve.ts';
+import { keysAt } from '../../config/schema.ts';
+import type { ConfigFile, HooksFile } from '../../config/setup.ts';
+import { loadedFolders } from '../trust/compare.ts';
+import { eventNamed } from './events.ts';
+import { type Hook, hooksIn } from './handlers.ts';
+import { matcherFault } from './matcher.ts';
+import { type HookTrust, trustOf } from './trust.ts';
+
+/**
+ * Whether a hook runs. `managed` is an administrator's, which needs no trust. `broken` is one that Codex cannot use,
+ * `off` is any hook while the feature is off, and `barred` is the user's where only managed ones may run.
+ */
+export type HookState = HookTrust | 'managed' | 'broken' | 'off' | 'barred';
+
+export interface LoadedHook extends Hook {
+  file: string;
+  line: number | undefined;
+  state: HookState;
+}
+
+export const awaitsTrust = ({ state }: LoadedHook): boolean => state === 'untrusted' || state === 'modified';
+
+/** The key that switches hooks off, if one does. */
+export function switchedOffBy(config: TomlTable): string[] | undefined {
+  const path = ['hooks', 'codex_hooks']
+    .map((flag) => ['features', flag])
+    .find((key) => valueAt(config, key) !== undefined);
+  return path && valueAt(config, path) === false ? path : undefined;
+}
+
+function isUsable({ event, matcher, command, handler }: Hook): boolean {
+  const matches = matcher === undefined || eventNamed(event).ignoresMatcher || !matcherFault(matcher);
+  const runs = handler.type === 'mcp_tool' || (handler.type === 'command' && Boolean(command?.trim()));
+  return matches && runs && keysAt(['hooks']).includes(event);
+}
+
+/** Every hook in the files that Codex loads here. */
+export function loadedHooks(resolution: Resolution): LoadedHook[] {
+  const { setup, merged } = resolution;
+  const layers = resolution.layers.filter(({ skipped }) => !skipped);
+  const filesOf = (...kinds: string[]): ConfigFile[] =>
+    layers.flatMap(({ kind, file }) => (kinds.includes(kind) ? file : []));
+  const own = filesOf('user', 'profile').reduce(
+    (sum, { doc }) => mergeTables(sum, { hooks: doc.data.hooks ?? {} }),
+    newTable(),
+  );
+  const policy = setup.requirements.doc.data;
+  const isOff = switchedOffBy(mergeTables(merged, policy)) !== undefined;
+  const hooksOf = (file: ConfigFile | HooksFile, isManaged: boolean): LoadedHook[] =>
+    hooksIn('doc' in file ? file.doc.data : file.data).map((hook) => {
+      const stateOf = (): HookState => {
+        if (!isUsable(hook)) return 'broken';
+        if (isOff) return 'off';
+        if (isManaged) return 'managed';
+        return policy.allow_managed_hooks_only === true ? 'barred' : trustOf(setup, own, file.path, hook);
+      };
+      return {
+        ...hook,
+        file: file.path,
+        line: 'doc' in file ? file.doc.lineOf(hook.path) : undefined,
+        state: stateOf(),
+      };
+    });
+  const lists = [setup.userHooks, ...loadedFolders(resolution).map(({ hooks }) => hooks)];
+  return [
+    ...[setup.requirements, ...filesOf('system', 'managed')].flatMap((file) => hooksOf(file, true)),
+    ...[...filesOf('user', 'profile', 'project'), ...lists].flatMap((file) => hooksOf(file, false)),
+  ];
+}
+
+/** Each state in a few words. */
+export const HOOK_STATES: Record<HookState, string> = {
+  trusted: 'trusted',
+  managed: 'set by an administrator',
+  untrusted: 'not trusted yet',
+  modified: 'changed since it was trusted',
+  disabled: 'switched off',
+  broken: 'Codex cannot use it',
+  off: 'hooks are switched off',
+  barred: "only an administrator's hooks run",
+};

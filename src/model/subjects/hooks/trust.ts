@@ -1,0 +1,108 @@
+import { applyToData, type Edit } from '../../../toml/edits.ts';
+import {
+  isTable,
+  newTable,
+  startsWith,
+  stringAt,
+  type TomlTable,
+  type TomlValue,
+  valueAt,
+} from '../../../toml/values.ts';
+import { inFile, type KeyChange } from '../../config/change.ts';
+import { fileAt, type Setup } from '../../config/setup.ts';
+import { pathsOn } from '../../paths.ts';
+import { eventNamed, timeoutOf } from './events.ts';
+import { type Hook, hooksIn } from './handlers.ts';
+
+/** `modified` is a hook that differs from the one that was trusted in its position. Codex runs only a trusted one. */
+export type HookTrust = 'trusted' | 'untrusted' | 'modified' | 'disabled';
+
+const DEFAULT_CONTEXT_LIMIT = 2500;
+
+const snakeCase = (event: string): string => event.replace(/\B[A-Z]/g, '_$&').toLowerCase();
+
+/** Where the user's config records the trust of a hook, which Codex knows by its file and its position there. */
+export function statePath({ machine }: Setup, file: string, { event, path }: Hook): string[] {
+  const { basename, dirname, join } = pathsOn(machine.platform);
+  const { codexHome, realCodexHome = codexHome } = machine;
+  const spelt = dirname(file) === codexHome ? join(realCodexHome, basename(file)) : file;
+  return ['hooks', 'state', `${spelt}:${snakeCase(event)}:${path[2]}:${path[4]}`];
+}
+
+/** This is how a number of `hooks.json` reaches the hash. A whole number of a TOML file is a `bigint`, and stays. */
+function withJsonNumbers(value: TomlValue): TomlValue {
+  if (typeof value === 'number') return { '$serde_json::private::Number': String(value) };
+  if (Array.isArray(value)) return value.map(withJsonNumbers);
+  return isTable(value) ? newTable(Object.entries(value).map(([key, inner]) => [key, withJsonNumbers(inner)])) : value;
+}
+
+/** The handler as Codex fills it in. */
+function completed({ machine }: Setup, event: string, handler: TomlTable): object {
+  const { type, server, tool, input = {}, statusMessage, onFailure, additionalContextLimit: limit } = handler;
+  const onWindows = machine.platform === 'win32' ? (handler.commandWindows ?? handler.command_windows) : undefined;
+  return {
+    ...(type === 'command' ? { command: onWindows ?? handler.command, async: handler.async ?? false } : {}),
+    ...(type === 'mcp_tool' ? { server, tool, input: withJsonNumbers(input) } : {}),
+    type,
+    statusMessage,
+    onFailure,
+    timeout: timeoutOf(event, handler.timeout === undefined ? undefined : Number(handler.timeout)),
+    additionalContextLimit:
+      eventNamed(event).addsContext && Number(limit) !== DEFAULT_CONTEXT_LIMIT ? limit : undefined,
+  };
+}
+
+/** What Codex records as trusted. It covers the command line, and not the script that the line runs. */
+export function hashOf(setup: Setup, { event, matcher, handler }: Hook): string {
+  const identity = {
+    event_name: snakeCase(event),
+    matcher: eventNamed(event).ignoresMatcher ? undefined : matcher,
+    hooks: [completed(setup, event, handler)],
+  };
+  const json = JSON.stringify(identity, (_, value) => {
+    if (typeof value === 'bigint') return Number(value);
+    return isTable(value) ? Object.fromEntries(Object.entries(value).sort(([a], [b]) => (a < b ? -1 : 1))) : value;
+  });
+  // Loaded here, since most setups have no hook and should not wait for it.
+  return `sha256:${process.getBuiltinModule('node:crypto').createHash('sha256').update(json).digest('hex')}`;
+}
+
+/** `own` is what the user's own files add up to: a project has no say in whether its hooks are trusted. */
+export function trustOf(setup: Setup, own: TomlTable, file: string, hook: Hook): HookTrust {
+  const state = valueAt(own, statePath(setup, file, hook));
+  if (valueAt(state, ['enabled']) === false) return 'disabled';
+  const hash = stringAt(state, ['trusted_hash']);
+  if (hash === undefined) return 'untrusted';
+  return hash === hashOf(setup, hook) ? 'trusted' : 'modified';
+}
+
+/** The change that Codex makes when the user trusts a hook of `file`. */
+export function trusting(setup: Setup, file: string, hook: Hook): KeyChange {
+  const path = [...statePath(setup, file, hook), 'trusted_hash'];
+  return { op: 'set', file: setup.user.path, path, value: hashOf(setup, hook) };
+}
+
+/** Removes something from a config file. Each hook that moves up takes its trust along, or Codex would skip it. */
+export function removingWithTrust(setup: Setup, file: string, removals: readonly Edit[]): KeyChange[] {
+  const { data } = fileAt(setup, file).doc;
+  // An edit leaves the tables that it does not touch as the same objects.
+  const staying = new Map(hooksIn(applyToData(data, removals)).map((hook) => [hook.handler, hook]));
+  const isRemoved = ({ path }: Hook): boolean => removals.some((edit) => 'path' in edit && startsWith(path, edit.path));
+  const records = [setup.user, ...setup.overlays.values()].flatMap(({ path, doc }) => {
+    const edits = hooksIn(data).flatMap((hook): Edit[] => {
+      const from = statePath(setup, file, hook);
+      const moved = staying.get(hook.handler);
+      if (valueAt(doc.data, from) === undefined || (!moved && !isRemoved(hook))) return [];
+      if (!moved) return [{ op: 'remove', path: from }];
+      const to = statePath(setup, file, moved);
+      return to[2] === from[2]
+        ? []
+        : [
+            { op: 'remove', path: to },
+            { op: 'move', from, to },
+          ];
+    });
+    return inFile(path, edits);
+  });
+  return [...records, ...inFile(file, removals)];
+}

@@ -9,6 +9,7 @@ export type Completes =
   | 'profile'
   | 'template'
   | 'source'
+  | 'rule'
   | 'model'
   | 'effort'
   | 'permissions'
@@ -93,6 +94,9 @@ const FOLDERS: Parameter = {
   help: 'folders; the current one when none is given',
   completes: 'folder',
 };
+
+const RULE_WORDS: Parameter = { usage: '<WORDS...>', help: 'the words that a command starts with, after `--`' };
+const RULE_FLAGS: Parameter[] = [{ usage: '--project', help: "edit the project's rules, not yours" }, ...WRITE_FLAGS];
 
 export const COMMANDS: readonly CommandSpec[] = [
   {
@@ -189,6 +193,58 @@ export const COMMANDS: readonly CommandSpec[] = [
     flags: WRITE_FLAGS,
     examples: ['profile promote deep_review --dry-run'],
     load: async () => (await import('./profile/promote.ts')).promote,
+  },
+  {
+    name: 'rules',
+    summary: 'Allow, ask about or forbid commands, and test what happens',
+    examples: ['rules list', 'rules test -- git push'],
+  },
+  {
+    name: 'rules allow',
+    summary: 'Run a command outside the sandbox, without asking',
+    args: [RULE_WORDS],
+    flags: RULE_FLAGS,
+    examples: ['rules allow -- gh pr view'],
+    load: async () => (await import('./rules/edit.ts')).setRule('allow'),
+  },
+  {
+    name: 'rules ask',
+    summary: 'Always ask before a command',
+    args: [RULE_WORDS],
+    flags: RULE_FLAGS,
+    examples: ['rules ask --project -- terraform apply'],
+    load: async () => (await import('./rules/edit.ts')).setRule('prompt'),
+  },
+  {
+    name: 'rules forbid',
+    summary: 'Refuse a command: a guard rail, not a boundary',
+    args: [RULE_WORDS],
+    flags: RULE_FLAGS,
+    examples: ['rules forbid --yes -- git push --force'],
+    load: async () => (await import('./rules/edit.ts')).setRule('forbidden'),
+  },
+  {
+    name: 'rules remove',
+    summary: 'Remove the rule for a command',
+    args: [{ ...RULE_WORDS, completes: 'rule' }],
+    flags: RULE_FLAGS,
+    examples: ['rules remove -- gh pr view'],
+    load: async () => (await import('./rules/edit.ts')).remove,
+  },
+  {
+    name: 'rules list',
+    summary: 'List the rules in effect here',
+    flags: [{ usage: '--project', help: "only the project's" }, WITH_PROFILE],
+    examples: ['rules list'],
+    load: async () => (await import('./rules/list.ts')).list,
+  },
+  {
+    name: 'rules test',
+    summary: 'Say what Codex would do with a command here',
+    args: [{ usage: '<COMMAND...>', help: 'its words after `--`, or one argument with a shell line' }],
+    flags: [WITH_PROFILE],
+    examples: ['rules test -- git push -f', `rules test 'git add . && git commit -m wip'`],
+    load: async () => (await import('./rules/test.ts')).test,
   },
   {
     name: 'get',

@@ -29,7 +29,7 @@ async function offerAt(position: Position, typed: string): Promise<Offer> {
   const values = async (completes: Completes | undefined): Promise<Offer> =>
     (await import('./offers.ts')).offerFor(completes, position, typed);
   if (pending) return values(pending.completes);
-  if (typed.startsWith('-')) return flagCandidates(position);
+  if (typed.startsWith('-') && !position.given.has('--')) return flagCandidates(position);
   const commands = commandsUnder(spec);
   if (commands.length > 0 && args.length === 0) return commands.map(({ word, spec }) => ({ word, help: spec.summary }));
   const argument = spec?.args?.find(({ usage }, index) => index === args.length || usage.includes('...'));

@@ -1,9 +1,15 @@
 import { SNAPSHOT_CATALOG } from '../../model/catalog.ts';
+import { resolve } from '../../model/config/resolve.ts';
 import { keysAt, optionsOf, shapeAt, wordsOf } from '../../model/config/schema.ts';
+import type { Setup } from '../../model/config/setup.ts';
 import { RETIRED_POLICIES, SETTINGS } from '../../model/settings.ts';
 import { BUILT_IN_PROFILES } from '../../model/subjects/access/policy.ts';
 import { effortWords } from '../../model/subjects/models/efforts.ts';
 import { BUILT_IN_PROVIDERS } from '../../model/subjects/providers/fields.ts';
+import { rulesFiles } from '../../model/subjects/rules/files.ts';
+import { parseRules } from '../../model/subjects/rules/parse.ts';
+import { matches } from '../../model/subjects/rules/rule.ts';
+import { maskedPattern } from '../../model/subjects/rules/words.ts';
 import { entriesAt, isTable, type TomlTable, valueAt } from '../../toml/values.ts';
 
 export interface Candidate {
@@ -67,4 +73,13 @@ export function valueCandidates(config: TomlTable, key: string): Candidate[] | '
   const isRetired = (word: string): boolean => key === 'approval_policy' && RETIRED_POLICIES.has(word);
   const switches = optionsOf(shape).some(({ type }) => type === 'boolean') ? ['true', 'false'] : [];
   return candidatesOf([...wordsOf(shape).filter((word) => !isRetired(word)), ...switches]);
+}
+
+/** The words that can follow `typed` in the user's rules, or in the project's. */
+export function ruleCandidates(setup: Setup, isProject: boolean, typed: string[]): Candidate[] {
+  const files = rulesFiles(resolve(setup)).filter(({ layer }) => layer === (isProject ? 'project' : 'user'));
+  const patterns = files.flatMap(({ source }) => parseRules(source).rules.map(({ pattern }) => maskedPattern(pattern)));
+  return candidatesOf(
+    patterns.flatMap((pattern) => (matches(pattern.slice(0, typed.length), typed) && pattern[typed.length]) || []),
+  );
 }

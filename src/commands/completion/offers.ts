@@ -15,6 +15,7 @@ import {
   keyCandidates,
   modelCandidates,
   namesIn,
+  ruleCandidates,
   valueCandidates,
 } from './candidates.ts';
 import type { Position } from './position.ts';
@@ -40,6 +41,8 @@ export function offerFor(completes: Completes | undefined, { given, args }: Posi
     case 'template':
     case 'source':
       return [...profiles(), ...TEMPLATES.map(({ name, summary }) => ({ word: name, help: summary }))];
+    case 'rule':
+      return ruleCandidates(loadSetup(currentMachine(given.get('-C'))), given.has('--project'), args);
     case 'model':
       return modelCandidates();
     case 'effort':

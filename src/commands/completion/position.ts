@@ -38,6 +38,8 @@ export function commandsUnder(spec: CommandSpec | undefined): { word: string; sp
 
 function advance({ spec, args, given, pending }: Position, word: string): Position {
   if (pending) return { spec, args, given: given.set(flagName(pending), word) };
+  if (given.has('--')) return { spec, args: [...args, word], given };
+  if (word === '--') return { spec, args, given: given.set(word, undefined) };
   if (!word.startsWith('-')) {
     const named = commandsUnder(spec).find((command) => command.word === word);
     return named ? { spec: named.spec, args, given } : { spec, args: [...args, word], given };

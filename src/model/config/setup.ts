@@ -151,9 +151,18 @@ export function withSource(setup: Setup, source: SourceFile): Setup {
   const { path, text, fault } = source;
   const format = formatOf(setup, path);
   if (format === 'toml') return withFile(setup, fault ? missingFile(path, fault) : configFile(path, text));
-  if (format === 'text') return { ...setup, texts: new Map(setup.texts).set(path, source) };
+  if (format === 'text') return { ...withRootFolder(setup, path), texts: new Map(setup.texts).set(path, source) };
   const hooks = { ...source, ...hooksFile(path, text) };
   return path === setup.userHooks.path ? { ...setup, userHooks: hooks } : withinFolder(setup, path, { hooks });
+}
+
+/** A project's first rules file may also be the first thing in its `.codex`. */
+function withRootFolder(setup: Setup, path: string): Setup {
+  const { machine, project } = setup;
+  const { dirname, join } = pathsOn(machine.platform);
+  const folder = dirname(path);
+  const isProjectRules = folder === join(project.root, '.codex', 'rules') && dirname(folder) !== machine.codexHome;
+  return isProjectRules ? withinFolder(setup, folder, {}) : setup;
 }
 
 /** Changes the `.codex` folder that holds `path`, and adds it if the project has none there. */

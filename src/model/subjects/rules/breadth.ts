@@ -5,10 +5,11 @@ export type Breadth = 'everything' | 'project-code';
 
 const commands = (list: string): string[][] => list.split(/,\s*/).map((command) => command.split(' '));
 
-/** Each runs whatever its further arguments say, or can send any file anywhere. */
+/** Each runs whatever its further arguments say, or can change or send any file. */
 const RUNS_ANYTHING = commands(`sh, bash, zsh, dash, ksh, fish, pwsh, powershell, cmd, wsl, osascript, python, py, pypy,
   node, ruby, perl, php, lua, rscript, java, tsx, ts-node, awk, gawk, sed, find, fd, xargs, env, eval, exec, command, nice,
-  nohup, time, timeout, watch, sudo, doas, su, ssh, scp, rsync, nc, socat, curl, wget, npx, pnpx, bunx, uvx, npm exec, npm x,
+  nohup, time, timeout, watch, sudo, doas, su, ssh, scp, rsync, nc, socat, cp, mv, rm, ln, tee, dd, tar,
+  curl, wget, npx, pnpx, bunx, uvx, npm exec, npm x,
   pnpm exec, pnpm dlx, yarn exec, yarn dlx, bun x, bun -e, deno run, deno eval, uv run, uv tool run, pipx run, poetry run,
   bundle exec, mise exec, nix run, nix-shell, go run, docker run, docker exec, podman run, kubectl exec, git -c, git -C,
   git config, gh api, gh alias, gh extension, codex, codex-setup`);
@@ -27,7 +28,8 @@ const TAKES_CODE = /^(-[a-z]{0,2}[cemprE]|--eval|--command|-Command|\/[cC]|-|--|
 const RUNS_WHAT_IT_NAMES =
   /^(sh|bash|zsh|python|py|node|ruby|perl|php|tsx|ts-node|npx|bunx|npm|pnpm|yarn|bun|deno|uv|poetry|bundle|go)$/;
 const WRAPPERS = /^(env|exec|command|nice|nohup|time|sudo|doas)$/;
-const ONLY_PRINTS = /^(--version|--help|-v|-V)$/;
+const ONLY_PRINTS = /^(--version|--help)$/;
+const READS_GIT_CONFIG = /^(--get(-all|-regexp)?|--list|-l|get|list)$/;
 
 /** `python3.12` and `Node.exe` are `python` and `node`. */
 const plainName = (word: string): string =>
@@ -38,7 +40,11 @@ const plainName = (word: string): string =>
 
 function breadthFor(word: string, rest: Pattern): Breadth | undefined {
   const program = plainName(word);
-  if (rest.length === 1 && program !== 'curl' && rest[0]?.every((flag) => ONLY_PRINTS.test(flag))) return undefined;
+  // After a script or another command, the flag would be theirs.
+  const isOwnFlag = rest.length === 1 || !(RUNS_WHAT_IT_NAMES.test(program) || WRAPPERS.test(program));
+  if (isOwnFlag && rest.at(-1)?.every((flag) => ONLY_PRINTS.test(flag))) return undefined;
+  if (program === 'git' && rest[0]?.join() === 'config' && rest[1]?.every((word) => READS_GIT_CONFIG.test(word)))
+    return undefined;
   // A pattern that stops short of a listed command, as bare `git` does, allows that command too.
   const reaches = ([name, ...words]: string[]): boolean =>
     name === program && words.every((next, index) => rest[index]?.includes(next) ?? true);
@@ -70,7 +76,7 @@ export function partWith(breadth: Breadth, [programs = [], ...rest]: Pattern): P
 }
 
 export const BREADTH_WORDS: Record<Breadth, string> = {
-  everything: 'can run any program or send any file',
+  everything: 'can run any program, or change or send any file',
   'project-code': "runs the project's own code, which Codex can edit first",
 };
 

@@ -99,7 +99,7 @@ export function parseRules(file: SourceFile): ParsedRules {
 
 /** The arguments of a plain rule, at their places in the file's text. */
 export function argumentsOf(text: string, { start, end }: PlainRule): Call['args'] {
-  const tokens = [...tokensOf(text.slice(start, end))]
+  const tokens = tokensOf(text.slice(start, end))
     .filter(({ type = '' }) => !['gap', 'newline', 'tab', 'hardSpace'].includes(type))
     .map((token) => ({ ...token, offset: start + token.offset }));
   return readCall(tokens)?.args ?? new Map();

@@ -28,9 +28,9 @@ const WRITTEN_BY_CODEX =
 let detailed: Lexer | undefined;
 let quick: Lexer | undefined;
 
-export function tokensOf(text: string): Iterable<Token> {
+export function tokensOf(text: string): Token[] {
   detailed ??= moo.compile(TOKENS);
-  return detailed.reset(text);
+  return [...detailed.reset(text)];
 }
 
 /** The same, with one `written` token for each whole line in Codex's own form. */

@@ -1,0 +1,84 @@
+import type { Resolution } from '../../model/config/resolve.ts';
+import type { SourceFile } from '../../model/config/setup.ts';
+import { type RulesInEffect, rulesInEffect } from '../../model/subjects/rules/files.ts';
+import { type Line, type Outcome, outcomeOf, type Part, readLine } from '../../model/subjects/rules/outcome.ts';
+import { behaviourOf } from '../../model/subjects/rules/releases.ts';
+import { matching, patternOf, programName, type Rule, spells, strictest } from '../../model/subjects/rules/rule.ts';
+import { tracedCopies, tracedPlace } from '../../model/subjects/rules/trace.ts';
+import type { Unchecked } from '../../model/verdict.ts';
+import { evaluateRules, type RuleMatch, type RulesFault } from '../../system/codex/rules.ts';
+import type { Codex } from '../../system/codex/run.ts';
+
+export interface Judgement {
+  line: Line;
+  parts: Part[];
+  outcome: Outcome;
+  /** A broken file, because of which only the requirements' rules were applied. */
+  fault?: RulesFault;
+  /** Why Codex could not evaluate the files, so that only their plain rules were applied. */
+  unchecked?: Unchecked;
+}
+
+async function computedRule(
+  codex: Codex,
+  files: SourceFile[],
+  words: string[],
+  index: number,
+  match: RuleMatch,
+): Promise<Rule> {
+  const answer = await evaluateRules(codex, tracedCopies(files), [words]);
+  const place = tracedPlace(files, Array.isArray(answer) ? answer[0]?.[index]?.justification : undefined);
+  const { matchedPrefix, decision, justification } = match;
+  return { file: files[0]?.path ?? '', ...place, pattern: patternOf(matchedPrefix), decision, justification };
+}
+
+/** The rule, with its place, behind the strictest of the matches that Codex reports. */
+async function ruleBehind(codex: Codex, effect: RulesInEffect, words: string[], matches: RuleMatch[]): Promise<Rule[]> {
+  const top = strictest(
+    matches.map((match, index) => ({ ...match, index, file: '', pattern: patternOf(match.matchedPrefix) })),
+  );
+  if (!top) return [];
+  const plain = effect.rules.find(
+    (rule) =>
+      rule.decision === top.decision && spells(rule.pattern, top.matchedPrefix) && !effect.required.includes(rule),
+  );
+  return [plain ?? (await computedRule(codex, effect.files, words, top.index, top))];
+}
+
+/** Codex merges the requirements' rules with the files', and then tries a path as it stands before its name. */
+function deciding(fromFiles: Rule[], required: Rule[], words: string[]): Rule | undefined {
+  const all = [...matching(required, words), ...fromFiles];
+  const [program = ''] = words;
+  const byPath = program === programName(program) ? [] : all.filter(({ pattern }) => pattern[0]?.includes(program));
+  return strictest(byPath.length > 0 ? byPath : all);
+}
+
+/** What Codex does with a shell line here. `codex` evaluates the rules files, if it can be asked. */
+export async function judgeLine(
+  text: string,
+  shell: string,
+  resolution: Resolution,
+  codex: Codex | Unchecked,
+): Promise<Judgement> {
+  const behaviour = behaviourOf('state' in codex ? undefined : codex.version);
+  const effect = rulesInEffect(resolution);
+  const line = readLine(text, shell, resolution, behaviour);
+  const judged = (fromFiles: Rule[][]): Judgement => {
+    const parts = line.commands.map((words, index) => ({
+      words,
+      rule: deciding(fromFiles[index] ?? [], effect.required, words),
+    }));
+    return { line, parts, outcome: outcomeOf(line, parts, resolution, behaviour) };
+  };
+  if (effect.files.length === 0) return judged([]);
+  if ('state' in codex) {
+    const fault = effect.broken && { file: effect.broken.path, cause: 'it cannot be parsed.' };
+    const found = fault ? [] : line.commands.map((words) => matching(effect.rules, words));
+    return { ...judged(found), fault, unchecked: codex };
+  }
+  const answer = await evaluateRules(codex, effect.files, line.commands);
+  if (!Array.isArray(answer)) return { ...judged([]), fault: answer };
+  return judged(
+    await Promise.all(line.commands.map((words, index) => ruleBehind(codex, effect, words, answer[index] ?? []))),
+  );
+}

@@ -1,0 +1,124 @@
+import type { Resolution } from '../model/config/resolve.ts';
+import { shortPath, shortPlace } from '../model/paths.ts';
+import { isRealSecret } from '../model/secrets/checks.ts';
+import { secretsIn } from '../model/secrets/mask.ts';
+import { askedAbout, policyName } from '../model/subjects/approval/policy.ts';
+import { BREADTH_WORDS, breadthOf, TRY_THE_SANDBOX } from '../model/subjects/rules/breadth.ts';
+import { rulesFiles, rulesInEffect, voidsAllows } from '../model/subjects/rules/files.ts';
+import {
+  covers,
+  type Decision,
+  isStricter,
+  matching,
+  patternOf,
+  type Rule,
+  spells,
+  strictest,
+} from '../model/subjects/rules/rule.ts';
+import { otherSpellings } from '../model/subjects/rules/spellings.ts';
+import { describePattern, VERBS } from '../model/subjects/rules/words.ts';
+import { listOf } from '../model/words.ts';
+import { indented, type Line } from './line.ts';
+
+const quoted = (words: readonly string[]): string => `\`${describePattern(patternOf(words))}\``;
+
+const named = (rule: Rule, { setup }: Resolution): string =>
+  `\`${VERBS[rule.decision]} ${describePattern(rule.pattern)}\` at ${shortPlace(setup.machine, rule)}`;
+
+export function spellingsOffer(words: string[], spellings: string[][]): Line[] {
+  return [
+    `A rule goes by words in order, so one for ${quoted(words)} misses:`,
+    ...indented(spellings.map((other) => describePattern(patternOf(other)))),
+  ];
+}
+
+interface RuleChange {
+  words: string[];
+  decision: Decision;
+  isNew: boolean;
+  isProject: boolean;
+  /** The rules that gave the same words another decision. */
+  replaced: Rule[];
+  /** The usual spellings that stay uncovered. */
+  missed: string[][];
+  /** As it is after the change. */
+  resolution: Resolution;
+}
+
+function risksOf({ words, decision, replaced, resolution }: RuleChange): string[] {
+  const breadth = decision === 'allow' ? breadthOf(patternOf(words)) : undefined;
+  const advice = breadth === 'project-code' ? ` ${TRY_THE_SANDBOX}` : ' That ends the sandbox in all but name.';
+  return [
+    ...(breadth
+      ? [`${quoted(words)} ${BREADTH_WORDS[breadth]}, and would do so outside the sandbox, unasked.${advice}`]
+      : []),
+    ...replaced.flatMap((rule) =>
+      isStricter(rule.decision, decision) ? `This replaces ${named(rule, resolution)}.` : [],
+    ),
+    ...(secretsIn(words, ['command']).some(isRealSecret)
+      ? ['The rule would hold a secret in plain text. End it before that word: it matches whatever follows.']
+      : []),
+  ];
+}
+
+/** What the rule does here, or why it does nothing yet. */
+function effectOf({ words, decision, isProject, resolution }: RuleChange): string {
+  const { rules, broken } = rulesInEffect(resolution);
+  const { approval, setup } = resolution;
+  const subject = `a command that starts with ${quoted(words)}`;
+  const winner = strictest(rules.filter(({ pattern }) => covers(pattern, patternOf(words))));
+  if (broken)
+    return `No rule has any effect while ${shortPath(setup.machine, broken.path)} is broken: see \`codex-setup doctor\`.`;
+  if (isProject && rulesFiles(resolution).some(({ skipped }) => skipped === 'untrusted'))
+    return 'The rule has no effect until the project is trusted: `codex-setup trust`.';
+  if (winner && isStricter(winner.decision, decision))
+    return `The rule has no effect: ${named(winner, resolution)} is stricter.`;
+  if (decision === 'forbidden') return `Codex now refuses ${subject}.`;
+  if (decision === 'prompt') {
+    if (askedAbout(approval.policy).some(({ key }) => key === 'rules')) return `Codex now asks before ${subject}.`;
+    return `Codex now refuses ${subject}, since approval_policy is "${policyName(approval.policy)}" and it cannot ask.`;
+  }
+  if (!voidsAllows(resolution))
+    return `Codex now runs ${subject} outside the sandbox, with all your access, and does not ask.`;
+  return `An allow means no sandbox, but your access has a deny rule, which voids that: ${subject} stays inside, and fails there with no question.`;
+}
+
+const GUARD_RAIL =
+  'This is a guard rail, not a boundary: it misses the same command with its words in another order, with a redirect or a variable, or inside a script.';
+
+export function describeRule(change: RuleChange): { risks: string[]; notes: string[]; summary: Line[] } {
+  const { decision, isNew, missed } = change;
+  return {
+    risks: risksOf(change),
+    notes: [
+      ...(missed.length > 0 ? [`It misses ${listOf(missed.map(quoted))}. With --yes those are added too.`] : []),
+      ...(decision === 'allow' ? [] : [GUARD_RAIL]),
+    ],
+    summary: [...(isNew ? [] : ['That rule is there already.']), effectOf(change)],
+  };
+}
+
+export function describeRemoval(words: string[], resolution: Resolution): { notes: string[] } {
+  const { rules } = rulesInEffect(resolution);
+  const other = strictest(matching(rules, words));
+  const spellings = otherSpellings(words).filter((spelling) => rules.some(({ pattern }) => spells(pattern, spelling)));
+  return {
+    notes: [
+      ...(other ? [`${quoted(words)} still falls under ${named(other, resolution)}.`] : []),
+      ...(spellings.length > 0 ? [`The rules for ${listOf(spellings.map(quoted))} stay.`] : []),
+    ],
+  };
+}
+
+export function nothingToRemove(words: string[], resolution: Resolution, isProject: boolean): [string, string] {
+  const { rules, computing } = rulesInEffect(resolution);
+  const other = strictest(matching(rules, words));
+  const hints = [
+    ...(other ? [`It falls under ${named(other, resolution)}.`] : []),
+    ...(computing[0]
+      ? [`Rules that ${shortPath(resolution.setup.machine, computing[0].path)} computes have to be edited by hand.`]
+      : []),
+    `\`codex-setup rules list\` shows them all${isProject ? '' : ", and --project edits the project's"}.`,
+  ];
+  return [`${isProject ? 'The project has' : 'You have'} no rule for exactly ${quoted(words)}.`, hints.join(' ')];
+}

@@ -4,6 +4,7 @@ import { type Answers, preselectedAccess } from '../model/wizard/answers.ts';
 import { loadSetup } from '../system/load.ts';
 import { canAsk } from '../system/terminal.ts';
 import { answersFromFlags } from './flags/answers.ts';
+import { readRuleSets } from './flags/read.ts';
 import { namedProjects } from './projects.ts';
 import type { Run } from './session.ts';
 import { targetFile } from './target.ts';
@@ -18,10 +19,10 @@ export const init: Run = async (session) => {
   const preselected = preselectedAccess(setup, target.path);
   const base = await answersFromFlags(session, setup, target.path, preselected);
   const trust = flags.trust && ({ level: 'trusted', projects: namedProjects(setup, flags.trust) } as const);
-  const answers: Answers = { base, profiles: [], trust, extras: [] };
+  const answers: Answers = { base, profiles: [], trust, extras: [], ruleSets: readRuleSets(flags.rules) };
   if (asks) return (await import('./init/interview.ts')).interview(session, setup, target.path, answers);
 
-  if (!flags.yes && !trust && Object.keys(base).length === 0) {
+  if (!flags.yes && !trust && !answers.ruleSets && Object.keys(base).length === 0) {
     throw new Failure(
       'The wizard cannot ask its questions here, so nothing was written.',
       'Run it in a terminal, or pass --yes for the recommended answers. `codex-setup init --help` lists the flags.',

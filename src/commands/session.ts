@@ -15,6 +15,7 @@ export interface Flags extends SettingFlags {
   dryRun?: boolean;
   plain?: boolean;
   trust?: string[];
+  rules?: string;
   profile?: string;
   project?: boolean;
   from?: string;

@@ -104,6 +104,11 @@ export const COMMANDS: readonly CommandSpec[] = [
     summary: 'Run the wizard (the default command)',
     flags: [
       ...SETTING_FLAGS,
+      {
+        usage: '--rules <LIST>',
+        help: 'the sets of command rules to have on: careful, github, or none',
+        completes: ['careful', 'github', 'none'],
+      },
       { usage: '--trust <DIR>', help: 'trust this folder; repeatable', completes: 'folder', repeats: true },
       { usage: '--project', help: "set up the project's .codex/config.toml" },
       { usage: '--plain', help: 'ask line by line' },

@@ -1,6 +1,6 @@
 import { rmSync } from 'node:fs';
 import { CLI } from '../support/world.ts';
-import { TEAM_FILE } from './configs.ts';
+import { rulesWith, TEAM_FILE } from './configs.ts';
 import { paired, printTable, timed } from './measure.ts';
 
 /** Each command, and its target as a multiple of `node -e 0`. */
@@ -32,16 +32,30 @@ const COMMANDS = [
   ['completion bash', 5.5],
   ['models'],
   ['prove'],
+  ['rules list'],
+  ['rules test -- tool-7 run', 6],
+  ['rules allow -- gh pr view'],
+  ['rules remove -- tool-7 run'],
+];
+
+/** Those that are also measured with 2,000 rules. */
+const WITH_MANY_RULES = [
+  ['explain', 3],
+  ['rules test -- tool-7 run', 6],
+  ['rules list'],
+  ['rules allow -- gh pr view'],
+  ['doctor'],
 ];
 
 const PEAK_MEMORY = "process.on('exit', () => require('fs').writeSync(2, `\\npeak ${process.resourceUsage().maxRSS}`))";
 
 /** Puts the files back first, so that a command that writes has its work to do every time. */
-function runner({ world, config }, command, nodeFlags = []) {
+function runner({ world, config, rules }, command, nodeFlags = []) {
   return () => {
     for (const name of ['.codex', '.local']) rmSync(world.path(name), { recursive: true, force: true });
     world.write('.codex/config.toml', config);
     world.write('.codex/quick.config.toml', 'model_reasoning_effort = "low"\n');
+    if (rules || command.startsWith('rules')) world.write('.codex/rules/default.rules', rulesWith(rules ?? 20));
     if (command === 'undo') world.run('set web_search live');
     let result;
     const time = timed(() => {
@@ -74,4 +88,12 @@ export async function benchCommands([usual, large, huge], { rounds, wanted }) {
     ]);
   }
   printTable(['Command', 'ms', '× `node -e 0`', 'Target', '5,000 ÷ 500 entries', 'MB, usual / 5,000'], rows);
+
+  const many = { ...usual, rules: 2000 };
+  const ruleRows = [];
+  for (const [command, target = ''] of WITH_MANY_RULES.filter(([name]) => wanted(name))) {
+    const [node, time] = await paired([bare, runner(many, command)], rounds);
+    ruleRows.push([`\`${command}\``, time.toFixed(0), (time / node).toFixed(2), target, megabytes(many, command)]);
+  }
+  if (ruleRows.length > 0) printTable(['With 2,000 rules', 'ms', '× `node -e 0`', 'Target', 'MB'], ruleRows);
 }

@@ -45,3 +45,12 @@ export function configWith(world, entries) {
 export const LONG_DIFF = `profile = "big"\n\n[profiles.big]\nmodel = "gpt-6-sol"\n\n[profiles.other.shell_environment_policy.set]\n${Array.from({ length: 2500 }, (_, index) => `NAME_${index} = "value ${index}"\n`).join('')}`;
 
 export const TEAM_FILE = 'web_search = "disabled" # policy\n\n[analytics]\nenabled = false\n';
+
+/** Nine in ten are as "don't ask again" writes them, and the rest as a person would. */
+export function rulesWith(count) {
+  const rule = (index) =>
+    index % 10
+      ? `prefix_rule(pattern=["tool-${index}", "run"], decision="allow")\n`
+      : `prefix_rule(\n    pattern = ["tool-${index}", ["push", "drop"]],\n    decision = "prompt",\n)\n`;
+  return Array.from({ length: count }, (_, index) => rule(index)).join('');
+}

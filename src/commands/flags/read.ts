@@ -12,6 +12,7 @@ import { BUILT_IN_PROFILES, FULL_ACCESS, SANDBOX_MODES } from '../../model/subje
 import type { Selector } from '../../model/subjects/access/resolve.ts';
 import { GRANULAR_SWITCHES, granularPolicy } from '../../model/subjects/approval/policy.ts';
 import { effortWords } from '../../model/subjects/models/efforts.ts';
+import { RULE_SETS } from '../../model/subjects/rules/sets.ts';
 import { didYouMean, quotedChoices } from '../../model/words.ts';
 import { entriesAt, stringsAt, type TomlValue } from '../../toml/values.ts';
 
@@ -46,6 +47,14 @@ function readApproval(typed: string): TomlValue {
   return granularPolicy(
     list?.split(',').flatMap((key) => (key ? oneOf('A switch of --approval granular', key, keys) : [])) ?? usual,
   );
+}
+
+export function readRuleSets(typed: string | undefined): string[] | undefined {
+  const words = [...RULE_SETS.map(({ id }) => id), 'none'];
+  return typed
+    ?.split(',')
+    .map((word) => oneOf('--rules', word.trim(), words))
+    .filter((word) => word !== 'none');
 }
 
 function namedAccess(

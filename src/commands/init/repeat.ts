@@ -17,7 +17,7 @@ export function notRepeated(answers: Answers, before: Setup, saved: Setup): stri
 
 /** One line for a shell that gives the same answers with no questions. */
 export function repeatCommand(answers: Answers, file: string, before: Setup, saved: Setup): string {
-  const { repair, base, profiles, trust } = answers;
+  const { repair, base, profiles, trust, ruleSets } = answers;
   const { cwd } = saved.machine;
   const folders = trust?.projects.map((project) => (project.cwd === cwd ? '.' : trustFolder(project))) ?? [];
   const trusted = trust?.level === 'trusted' ? folders : [];
@@ -35,6 +35,7 @@ export function repeatCommand(answers: Answers, file: string, before: Setup, sav
       '--yes',
       ...(isProjectFile(saved, file) ? ['--project'] : []),
       ...flagWords(given),
+      ...(ruleSets ? ['--rules', ruleSets.join() || 'none'] : []),
       ...trusted.flatMap((folder) => ['--trust', folder]),
     ],
     ...profiles.map(({ name, answers: own }) => ['profile', 'add', name, ...(own ? [...flagWords(own), '--yes'] : [])]),

@@ -1,4 +1,5 @@
 import type { Change } from '../../model/config/change.ts';
+import { findKind, isConfigKind } from '../../model/config/files.ts';
 import { givenBy, launchCommand, type Resolution, resolve } from '../../model/config/resolve.ts';
 import type { Project, Setup } from '../../model/config/setup.ts';
 import { effectsOf } from '../../model/effects.ts';
@@ -6,7 +7,7 @@ import { overlayPath, pathsOn } from '../../model/paths.ts';
 import { accessRows } from '../../model/subjects/access/describe.ts';
 import { DEFAULT_PROVIDER, selectedProvider } from '../../model/subjects/providers/fields.ts';
 import { INSTALL_COMMAND } from '../../model/versions.ts';
-import { type Answers, applyAnswers } from '../../model/wizard/answers.ts';
+import { type Answers, applyAnswers, ruleSetChanges } from '../../model/wizard/answers.ts';
 import { effectRisks } from '../../report/effects.ts';
 import { bold, dim, indented, type Line, table, verbatim } from '../../report/line.ts';
 import { locateCodex } from '../../system/codex/locate.ts';
@@ -31,7 +32,7 @@ function changesFor(setup: Setup, file: string, answers: Answers): Change[] {
     changes.filter((change) => change.file === file),
     changes.filter((change) => change.file !== file),
   ];
-  return [...base, ...created, ...others];
+  return [...base, ...created, ...others, ...ruleSetChanges(setup, file, answers)];
 }
 
 function nextCommands({ after }: Plan, { profiles }: Answers): [command: string, purpose: string][] {
@@ -56,7 +57,8 @@ function accessLines(result: Resolution): Line[] {
 function describeSave(plan: Plan, file: string, answers: Answers, trusted: Project[]): Description {
   const { before, after, updates } = plan;
   // The user chose every effect of their answers, and is asked again only about the gravest.
-  const unsandboxed = effectsOf(updates.map(({ path }) => [givenBy(before, path), givenBy(after, path)])).filter(
+  const configs = updates.filter(({ path }) => isConfigKind(findKind(before, path)));
+  const unsandboxed = effectsOf(configs.map(({ path }) => [givenBy(before, path), givenBy(after, path)])).filter(
     ({ kind }) => kind === 'no-sandbox',
   );
   const next = nextCommands(plan, answers);

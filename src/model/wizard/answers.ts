@@ -1,9 +1,9 @@
 import { ANSWER_KEYS, answerChanges, type FileAnswers } from '../answers.ts';
 import type { Catalog } from '../catalog.ts';
 import type { Finding } from '../checks/finding.ts';
-import { type Change, type KeyChange, previewChanges } from '../config/change.ts';
+import { type Change, type FileChange, type KeyChange, previewChanges } from '../config/change.ts';
 import { givenBy } from '../config/resolve.ts';
-import { fileAt, type Project, type Setup } from '../config/setup.ts';
+import { fileAt, type Project, type Setup, withSource } from '../config/setup.ts';
 import { overlayPath } from '../paths.ts';
 import type { AccessChoice } from '../subjects/access/choice.ts';
 import type { ProjectFile } from '../subjects/access/env-files.ts';
@@ -11,6 +11,7 @@ import { WORKSPACE } from '../subjects/access/policy.ts';
 import type { Selector } from '../subjects/access/resolve.ts';
 
 import { findTemplate } from '../subjects/profiles/templates.ts';
+import { rulesFolderFor, setChanges } from '../subjects/rules/sets.ts';
 import { trustChanges } from '../subjects/trust/changes.ts';
 import type { TrustLevel } from '../subjects/trust/lookup.ts';
 import type { Relatives } from '../subjects/trust/trust-effects.ts';
@@ -61,6 +62,8 @@ export interface Answers {
   repair?: RepairOffer | null;
   base: FileAnswers;
   profiles: NewProfile[];
+  /** The sets of command rules to have on. Undefined leaves them as they are. */
+  ruleSets?: string[];
   trust?: { level: TrustLevel; projects: Project[] };
   /** From "More settings", in the order that they were made. */
   extras: KeyChange[];
@@ -105,13 +108,25 @@ export function applyAnswers(start: Setup, file: string, answers: Answers): { ch
   return { changes, setup };
 }
 
+export function ruleSetChanges(setup: Setup, file: string, { ruleSets }: Answers): FileChange[] {
+  return ruleSets ? setChanges(setup, rulesFolderFor(setup, file), ruleSets) : [];
+}
+
+/** The setup with the ticked sets of rules in it. */
+function withRuleSets(setup: Setup, { context, answers }: Progress): Setup {
+  return ruleSetChanges(setup, context.file, answers).reduce(
+    (last, { file, text }) => withSource(last, { path: file, text }),
+    setup,
+  );
+}
+
 /** The files as they stand before the answers, the repair aside. */
 export function startingSetup({ context, answers }: Progress): Setup {
   return answers.repair?.repaired ?? context.setup;
 }
 
 export function previewSetup(progress: Progress): Setup {
-  return applyAnswers(startingSetup(progress), progress.context.file, progress.answers).setup;
+  return applyAnswers(withRuleSets(startingSetup(progress), progress), progress.context.file, progress.answers).setup;
 }
 
 /** The file that a question is about: the wizard's own, or that of a profile being made. */
@@ -128,7 +143,7 @@ export interface Target {
 export function targetOf(progress: Progress, profile?: string): Target {
   const { context, answers } = progress;
   if (profile === undefined) {
-    const setup = startingSetup(progress);
+    const setup = withRuleSets(startingSetup(progress), progress);
     return {
       file: context.file,
       setup,

@@ -7,6 +7,7 @@ import { describeApproval } from '../subjects/approval/policy.ts';
 import { askApprovals } from '../subjects/approval/questions.ts';
 import { askModel } from '../subjects/models/questions.ts';
 import { askProfiles } from '../subjects/profiles/questions.ts';
+import { describeRuleSets } from '../subjects/rules/questions.ts';
 import { nameProject } from '../subjects/trust/advice.ts';
 import { askTrust } from '../subjects/trust/questions.ts';
 import { listOf } from '../words.ts';
@@ -63,7 +64,8 @@ const STEPS: readonly Step[] = [
     id: 'approvals',
     label: 'Approvals',
     ask: askApprovals(),
-    summary: (_, { approval }) => `Codex asks ${describeApproval(approval.policy)}`,
+    summary: (progress, { approval }) =>
+      [`Codex asks ${describeApproval(approval.policy)}`, describeRuleSets(progress)].filter(Boolean).join('; '),
   },
   { id: 'access', label: 'Access', ask: askAccess(), summary: (_, result) => describeAccess(result) },
   {

@@ -5,6 +5,7 @@ import { fileAt } from '../../config/setup.ts';
 import { UsageFailure } from '../../failure.ts';
 import { type Target, targetOf } from '../../wizard/answers.ts';
 import type { Ask, Choice } from '../../wizard/question.ts';
+import { ruleSetsRow } from '../rules/questions.ts';
 import { askedAbout, describeApproval, GRANULAR_SWITCHES, granularPolicy } from './policy.ts';
 
 const PATH = ['approval_policy'];
@@ -122,6 +123,7 @@ export function askApprovals(profile?: string, next?: Ask): Ask {
         unsetRow(target, next),
         ...wordRows(target, next),
         granularRow(target, askSwitches(profile, next)),
+        ...(profile === undefined ? [ruleSetsRow(progress, askApprovals(profile, next))] : []),
       ],
     };
   };

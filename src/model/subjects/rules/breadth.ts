@@ -22,12 +22,11 @@ const RUNS_PROJECT_CODE =
   go generate, pip install, uv sync, poetry install, bundle install, composer, dotnet build, dotnet test, dotnet run,
   swift build, swift test, xcodebuild, mix, docker build, docker compose`);
 
-/** With these, a shell or an interpreter still takes its program from the arguments that follow. */
-const TAKES_CODE = /^(-[a-z]{0,2}[cemprE]|--eval|--command|-Command|\/[cC]|-|--|-y|--yes)$/;
 /** After a script or a tool's name, these run that and no more. It is usually the project's. */
 const RUNS_WHAT_IT_NAMES =
   /^(sh|bash|zsh|python|py|node|ruby|perl|php|tsx|ts-node|npx|bunx|npm|pnpm|yarn|bun|deno|uv|poetry|bundle|go)$/;
 const WRAPPERS = /^(env|exec|command|nice|nohup|time|sudo|doas)$/;
+const AS_ROOT = /^(sudo|doas)$/;
 const ONLY_PRINTS = /^(--version|--help)$/;
 const READS_GIT_CONFIG = /^(--get(-all|-regexp)?|--list|-l|get|list)$/;
 
@@ -51,16 +50,15 @@ function breadthFor(word: string, rest: Pattern): Breadth | undefined {
   const open = RUNS_ANYTHING.find(reaches);
   if (!open) return RUNS_PROJECT_CODE.some(reaches) || /^\.\.?[\\/]|^[\w.-]+\//.test(word) ? 'project-code' : undefined;
   const further = rest.slice(open.length - 1);
-  const named = further.findIndex((words) => words.every((one) => !TAKES_CODE.test(one) && !one.startsWith('-')));
-  if (named < 0) return 'everything';
-  if (WRAPPERS.test(program)) return breadthOf(further.slice(named));
+  const start = further.findIndex((words) => words.every((one) => !/^-|^\/[cC]$|^\w+=/.test(one)));
+  const named = start < 0 ? [] : further.slice(start);
+  if (named[0]?.length !== 1 || AS_ROOT.test(program)) return 'everything';
+  if (WRAPPERS.test(program)) return breadthOf(named);
+  if (program === 'git' && open[1] === '-C') return breadthFor('git', named.slice(1));
   // Further arguments can still make `curl URL` upload a file, and `find .` run a program.
-  if (!RUNS_WHAT_IT_NAMES.test(program)) return program === 'git' && open[1] === '-C' ? gitIn(further) : 'everything';
-  return breadthOf(further.slice(named)) === 'everything' ? 'everything' : 'project-code';
+  if (!RUNS_WHAT_IT_NAMES.test(program)) return 'everything';
+  return breadthOf(named) === 'everything' ? 'everything' : 'project-code';
 }
-
-/** `git -C DIR` is as wide as the git command that follows it. */
-const gitIn = (afterFlag: Pattern): Breadth | undefined => breadthFor('git', afterFlag.slice(1));
 
 /** Wrappers nest, and no real command has more than a few. */
 const MAX_WORDS = 12;

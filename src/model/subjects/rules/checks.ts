@@ -66,7 +66,7 @@ function checkSlips(file: RulesFile): RulesFinding[] {
     return found[0] ? { ...brokenRules(file, found[0].line, cause), remedy, fix: { splices } } : [];
   });
   const others = slips.flatMap((slip) => {
-    if (slip.kind === 'unclosed') return brokenRules(file, slip.line, 'a bracket is never closed.');
+    if (slip.kind === 'unclosed') return brokenRules(file, slip.line, 'a quote or a bracket is never closed.');
     if (slip.kind !== 'decision') return [];
     return { ...brokenRules(file, slip.line, `"${slip.text}" is not a decision.`), ...mendDecision(slip) };
   });

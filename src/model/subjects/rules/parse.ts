@@ -71,7 +71,7 @@ function parse(file: string, text: string): ParsedRules {
   let depth = 0;
   for (const token of quickTokensOf(text)) {
     const { type } = token;
-    if (type === 'bom' || type === 'tab' || type === 'hardSpace' || type === 'curlyString')
+    if (type === 'bom' || type === 'tab' || type === 'hardSpace' || type === 'curlyString' || type === 'unclosed')
       parsed.slips.push(slipAt(token, type));
     if (type === 'written' && statement.length === 0) parsed.rules.push(writtenRule(file, token));
     else if (type === 'gap' || type === 'tab' || type === 'hardSpace') isIndented ||= statement.length === 0;
@@ -83,7 +83,8 @@ function parse(file: string, text: string): ParsedRules {
       [statement, isIndented, depth] = [[], false, 0];
     }
   }
-  if (depth > 0 && statement[0]) parsed.slips.push(slipAt(statement[0], 'unclosed'));
+  const isExplained = parsed.slips.some(({ kind }) => kind === 'unclosed');
+  if (depth > 0 && statement[0] && !isExplained) parsed.slips.push(slipAt(statement[0], 'unclosed'));
   else addStatement(parsed, file, statement, isIndented);
   return parsed;
 }

@@ -2,18 +2,23 @@ import moo, { type Lexer, type Token } from 'moo';
 
 export type { Token };
 
-/** Rules files are Starlark, which is written like Python. The last four are slips that Codex stops at. */
+const inside = (quote: string): string => `[^${quote}\\\\\\n]*(?:\\\\[\\s\\S][^${quote}\\\\\\n]*)*`;
+const withEitherQuote = (form: (quote: string) => string): RegExp => new RegExp(`r?(?:${form('"')}|${form("'")})`);
+
+/** Rules files are Starlark, which is written like Python. Codex stops at the five kinds before the last. */
 const TOKENS: moo.Rules = {
-  gap: { match: / +|#[^\r\n]*|\\\r?\n|^[ \t]*\t[ \t]*(?=[#\r\n]|$)/, lineBreaks: true },
+  gap: { match: /^ *\t[ \t]*(?=[#\r\n]|$)| +|#[^\r\n]*|\\\r?\n/, lineBreaks: true },
   newline: { match: /\r?\n/, lineBreaks: true },
   string: {
-    match:
-      /r?(?:"""(?:[^\\]|\\[\s\S])*?"""|'''(?:[^\\]|\\[\s\S])*?'''|"[^"\\\n]*(?:\\[\s\S][^"\\\n]*)*"|'[^'\\\n]*(?:\\[\s\S][^'\\\n]*)*')/,
+    match: withEitherQuote(
+      (quote) => `${quote}{3}(?:[^\\\\]|\\\\[\\s\\S])*?${quote}{3}|(?!${quote}{3})${quote}${inside(quote)}${quote}`,
+    ),
     lineBreaks: true,
   },
   name: /\w+/,
   open: /[([{]/,
   close: /[)\]}]/,
+  unclosed: { match: withEitherQuote((quote) => `${quote}{3}[\\s\\S]*|${quote}${inside(quote)}`), lineBreaks: true },
   bom: /\uFEFF/,
   tab: /\t+/,
   hardSpace: /\u00A0+/,

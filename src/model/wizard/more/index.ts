@@ -7,6 +7,7 @@ import { HOOKS, NOTIFY } from '../../subjects/hooks/form.ts';
 import { MCP_SERVERS } from '../../subjects/mcp/form.ts';
 import { isProfileName } from '../../subjects/profiles/names.ts';
 import { PROVIDER } from '../../subjects/providers/form.ts';
+import { RULE_SETS_ITEM } from '../../subjects/rules/questions.ts';
 import type { Ask, Choice } from '../question.ts';
 import { FEATURES, settingItem } from './plain.ts';
 import { type Item, scoped } from './scope.ts';
@@ -17,6 +18,7 @@ const ITEMS: readonly Item[] = [
   PROVIDER,
   ...SETTINGS.map(settingItem),
   VARIABLES,
+  RULE_SETS_ITEM,
   MCP_SERVERS,
   HOOKS,
   NOTIFY,

@@ -1,0 +1,76 @@
+import { givenBy } from '../../config/resolve.ts';
+import { shortPath } from '../../paths.ts';
+import { previewSetup, startingSetup } from '../../wizard/answers.ts';
+import type { Item } from '../../wizard/more/scope.ts';
+import type { Ask, Choice, Detail, Progress } from '../../wizard/question.ts';
+import { listOf } from '../../words.ts';
+import { voidsAllows } from './files.ts';
+import { RULE_SETS, rulesFolderFor, setChanges, setsIn } from './sets.ts';
+
+const folderOf = ({ context }: Progress): string => rulesFolderFor(context.setup, context.file);
+
+const ticked = (progress: Progress): string[] =>
+  progress.answers.ruleSets ?? setsIn(startingSetup(progress), folderOf(progress));
+
+/** What the ticked sets make Codex do. Empty when there are none. */
+export function describeRuleSets(progress: Progress): string {
+  const ids = ticked(progress);
+  return listOf(RULE_SETS.flatMap(({ id, short }) => (ids.includes(id) ? short : [])));
+}
+
+const VOIDED: Detail = [
+  'Note',
+  'This has no effect while your access hides files: any deny rule keeps them in the sandbox.',
+];
+
+function askRuleSets(back: Ask): Ask {
+  return (progress) => {
+    const { context, answers } = progress;
+    const isVoided = (): boolean => voidsAllows(givenBy(previewSetup(progress), context.file));
+    return {
+      kind: 'switches',
+      id: 'rule sets',
+      title: 'Which commands get rules of their own?',
+      intro: [
+        `They go in ${shortPath(context.setup.machine, folderOf(progress))}. \`codex-setup rules\` edits single rules.`,
+      ],
+      initial: ticked(progress),
+      options: RULE_SETS.map(({ id, label, means, cost, decision }) => ({
+        id,
+        label,
+        details: () => [['Means', means], ['Cost', cost], ...(decision === 'allow' && isVoided() ? [VOIDED] : [])],
+      })),
+      answer: (ruleSets) => {
+        // A file that cannot take the rules is refused here, where the tick can still be taken back.
+        setChanges(startingSetup(progress), folderOf(progress), ruleSets);
+        return { answers: { ...answers, ruleSets }, next: back };
+      },
+    };
+  };
+}
+
+const HELP = 'Ask before anything destructive or public, or look at GitHub without asking.';
+
+const stateOf = (progress: Progress): string => `${ticked(progress).length} of ${RULE_SETS.length} on`;
+
+/** The row of the approvals step. */
+export function ruleSetsRow(progress: Progress, back: Ask): Choice {
+  return {
+    id: 'rules',
+    label: 'Rules for particular commands…',
+    hint: stateOf(progress),
+    opens: true,
+    details: () => [['Means', HELP]],
+    choose: () => ({ next: askRuleSets(back) }),
+  };
+}
+
+/** The row of "More settings". */
+export const RULE_SETS_ITEM: Item = {
+  key: 'rules',
+  group: 'Shell',
+  label: 'Command rules',
+  help: HELP,
+  value: ({ progress }) => stateOf(progress),
+  ask: ({ progress }, back) => askRuleSets(back)(progress),
+};

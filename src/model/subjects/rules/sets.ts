@@ -1,0 +1,123 @@
+import type { FileChange } from '../../config/change.ts';
+import { isProjectFile } from '../../config/files.ts';
+import { type Setup, type SourceFile, sourceAt } from '../../config/setup.ts';
+import { pathsOn } from '../../paths.ts';
+import { fileToWrite } from './changes.ts';
+import { formatRule, removal, spliced, withLines } from './edit.ts';
+import { userRulesFolder } from './files.ts';
+import { type PlainRule, parseRules } from './parse.ts';
+import { covers, type Decision, type Pattern } from './rule.ts';
+
+/** Rules that are switched on and off together. They live in `ID.rules`. */
+export interface RuleSet {
+  id: string;
+  label: string;
+  /** For a summary. */
+  short: string;
+  means: string;
+  cost: string;
+  decision: Decision;
+  /** Words, with `|` between alternatives. One list of them a command lets `rules remove` take any one out. */
+  commands: string[];
+}
+
+export const RULE_SETS: readonly RuleSet[] = [
+  {
+    id: 'careful',
+    label: 'Ask before anything destructive or public',
+    short: 'asks before anything destructive or public',
+    means: 'Pushes, hard resets, rm -r, sudo, publishing a package, posting on GitHub, and changing infrastructure.',
+    cost: 'A guard rail: it misses a command in a script, or with a redirect, a variable or a ~. With "Never ask" these are refused.',
+    decision: 'prompt',
+    commands: [
+      // Every push is public, and only this catches a `--force` at the end of the line.
+      'git push|clean|filter-branch|filter-repo',
+      'git reset --hard',
+      'git checkout -f|--force|--|.',
+      'git branch -D',
+      'git stash drop|clear',
+      'rm -r|-R|-rf|-fr|-Rf|--recursive',
+      'sudo|doas',
+      'npm|pnpm|yarn|bun|cargo|poetry|uv publish',
+      'npm unpublish',
+      'twine upload',
+      'gem|docker|podman push',
+      'docker system|volume prune',
+      'gh pr create|merge|close|comment|review',
+      'gh issue create|close|comment|delete',
+      'gh release create|upload|delete',
+      'gh repo create|edit|delete',
+      'gh gist create',
+      'terraform apply|destroy',
+      'kubectl apply|delete',
+    ],
+  },
+  {
+    id: 'github',
+    label: 'Look at GitHub without asking',
+    short: 'looks at GitHub unasked',
+    means: 'The gh commands that only read: view, list, diff, checks and search. Not gh api, which can also write.',
+    cost: 'They run outside the sandbox with your login, so Codex can read your private repositories and reach the network.',
+    decision: 'allow',
+    commands: [
+      'gh pr view|list|diff|checks|status',
+      'gh issue view|list|status',
+      'gh run view|list',
+      'gh workflow view|list',
+      'gh release view|list',
+      'gh repo view|list',
+      'gh search code|commits|issues|prs|repos',
+    ],
+  },
+];
+
+export const patternsOf = ({ commands }: RuleSet): Pattern[] =>
+  commands.map((command) => command.split(' ').map((words) => words.split('|')));
+
+const headingOf = ({ label }: RuleSet): string => `# ${label}. A set of rules from codex-setup.`;
+
+/** The rules folder that goes with a config file. A profile has none of its own. */
+export function rulesFolderFor(setup: Setup, file: string): string {
+  return isProjectFile(setup, file) ? pathsOn(setup.machine.platform).join(file, '../rules') : userRulesFolder(setup);
+}
+
+/** A rule that has lost some of its alternatives still belongs to its set. */
+function rulesOf(set: RuleSet, file: SourceFile): PlainRule[] {
+  const patterns = patternsOf(set);
+  return (file.isLink ? [] : parseRules(file).rules).filter(
+    ({ pattern, decision }) =>
+      decision === set.decision && patterns.some((own) => own.length === pattern.length && covers(own, pattern)),
+  );
+}
+
+const fileOf = (setup: Setup, folder: string, { id }: RuleSet): SourceFile =>
+  sourceAt(setup, pathsOn(setup.machine.platform).join(folder, `${id}.rules`));
+
+/** The ids of the sets that are on in a folder. */
+export function setsIn(setup: Setup, folder: string): string[] {
+  return RULE_SETS.flatMap((set) => (rulesOf(set, fileOf(setup, folder, set)).length > 0 ? set.id : []));
+}
+
+function switchedOff(set: RuleSet, file: SourceFile): FileChange {
+  const { path, text = '' } = file;
+  const rest = spliced(
+    text,
+    rulesOf(set, file).map((rule) => removal(text, rule)),
+  )
+    .split(/(?<=\n)/)
+    .filter((line) => line.trimEnd() !== headingOf(set))
+    .join('');
+  return { op: 'write', file: path, text: rest === '' ? undefined : rest };
+}
+
+/** Leaves exactly the `wanted` sets on. One that is on already stays as it has been edited. */
+export function setChanges(setup: Setup, folder: string, wanted: readonly string[]): FileChange[] {
+  const present = setsIn(setup, folder);
+  return RULE_SETS.flatMap((set): FileChange | [] => {
+    if (wanted.includes(set.id) === present.includes(set.id)) return [];
+    if (present.includes(set.id)) return switchedOff(set, fileOf(setup, folder, set));
+    const { path, text = '' } = fileToWrite(setup, folder, `${set.id}.rules`);
+    const lines = [headingOf(set), ...patternsOf(set).map((pattern) => formatRule(pattern, set.decision))];
+    return { op: 'write', file: path, text: withLines(text, lines) };
+  });
+}

@@ -1,0 +1,186 @@
+import { describe, expect, test } from 'vitest';
+import { resolve } from '../../src/model/config/resolve.ts';
+import { withSource } from '../../src/model/config/setup.ts';
+import { breadthOf } from '../../src/model/subjects/rules/breadth.ts';
+import { removeRule, setRules } from '../../src/model/subjects/rules/changes.ts';
+import { rulesFiles } from '../../src/model/subjects/rules/files.ts';
+import { parseRules } from '../../src/model/subjects/rules/parse.ts';
+import { patternOf } from '../../src/model/subjects/rules/rule.ts';
+import { patternsOf, RULE_SETS, setChanges, setsIn } from '../../src/model/subjects/rules/sets.ts';
+import { ruleRows } from '../../src/model/subjects/rules/summary.ts';
+import { makePlan } from '../../src/writers/plan.ts';
+import { repairRules } from '../../src/writers/repair/rules.ts';
+import { drive, TO_REVIEW } from '../support/drive.ts';
+import { flowOver, setupOf } from '../support/setup.ts';
+
+const FOLDER = '/home/me/.codex/rules';
+const path = `${FOLDER}/default.rules`;
+const DENYING =
+  'default_permissions = "a"\npermissions.a = { extends = ":workspace", filesystem = { "~/.ssh" = "deny" } }';
+const withRules = (text, files) => withSource(setupOf(files), { path, text });
+const written = (...words) =>
+  `prefix_rule(pattern=${JSON.stringify(words).replaceAll('","', '", "')}, decision="allow")\n`;
+
+describe('reading', () => {
+  test('plain calls are listed however they are laid out, and the rest counts as computed', () => {
+    const text = [
+      '"""About prefix_rule(["no"])."""',
+      '# prefix_rule(["no"])',
+      written('a', 'b').trim(),
+      `prefix_rule(['c', ["d", r"\\e"]], "prompt", justification = """why\n(not""",); # )`,
+      'prefix_rule(\r\n  pattern = ["\\x41\\"\\u00e9"],  # ]\r\n  match = [["A"]],\r\n)',
+      'for x in ["f"]:',
+      '    prefix_rule(["g"])',
+      'prefix_rule(["h"] + REST)',
+      'network_rule(host="example.test", protocol="https", decision="allow")',
+    ].join('\n');
+    const { rules, computed, hosts, slips } = parseRules({ path, text });
+    expect(rules.map(({ line, pattern, decision }) => [line, pattern, decision])).toEqual([
+      [3, [['a'], ['b']], 'allow'],
+      [4, [['c'], ['d', '\\e']], 'prompt'],
+      [6, [['A"é']], 'allow'],
+    ]);
+    expect([computed, hosts.map(({ host }) => host), slips]).toEqual([[10, 11, 12], ['example.test'], []]);
+  });
+
+  test.each([
+    '['.repeat(200_000),
+    `prefix_rule(${'"\\'.repeat(200_000)}`,
+    '“'.repeat(100_001),
+    `${'\t'.repeat(500_000)}x`,
+  ])('a hostile file is read to its end', (text) => expect(parseRules({ path, text }).rules).toEqual([]));
+});
+
+describe('editing', () => {
+  test.each([
+    ['# a\nprefix_rule(\n  ["x", "b"],\n) # why\n# c', '# a\n# c'],
+    ['prefix_rule(["x", ["a", "b", "c"]])', 'prefix_rule(["x", ["a", "c"]])'],
+    ['prefix_rule(["x", ["a","b"]])', 'prefix_rule(["x", ["a"]])'],
+    ['prefix_rule(["x", [\r\n  "a", # one\r\n  "b",\r\n]])', 'prefix_rule(["x", [\r\n  "a", # one\r\n]])'],
+    ['prefix_rule(["x"])\nprefix_rule(["x", "b"])\nprefix_rule(["x", "b"])', 'prefix_rule(["x"])\n'],
+  ])('removing `x b` from %j moves no other byte', (text, left) => {
+    expect(removeRule(withRules(text), [FOLDER], ['x', 'b'])).toEqual([{ op: 'write', file: path, text: left }]);
+  });
+
+  test('a rule with two lists of alternatives is left to its author', () => {
+    expect(() => removeRule(withRules('prefix_rule([["x", "y"], ["a", "b"]])'), [FOLDER], ['x', 'b'])).toThrow('lists');
+  });
+
+  test("a new rule follows the file's line endings, and replaces another decision for its words", () => {
+    const setup = withRules('# a\r\nprefix_rule(["x"], "forbidden")\r\n# end');
+    expect(makePlan(setup, setRules(setup, [FOLDER], [['x']], 'prompt')).updates[0].after).toBe(
+      '# a\r\n# end\r\nprefix_rule(pattern=["x"], decision="prompt")\r\n',
+    );
+  });
+});
+
+test.each([
+  [
+    'everything',
+    'bash|/bin/zsh -lc|python3.12 -c|npx -y|curl -s https://example.test|sudo|git|git -C .|gh|npm|docker|env A=1|sudo apt install|uv run python',
+  ],
+  [
+    'project-code',
+    'npm test|npm run build|make|cargo test|./gradlew build|python3 manage.py|npx vitest|pnpm install|time make',
+  ],
+  [undefined, 'git status|git -C . status|git config --get|gh pr view|npm view|node --version|docker ps|ls'],
+])('an allow hands over %s', (breadth, commands) => {
+  const list = commands.split('|');
+  expect(list.map((command) => [command, breadthOf(patternOf(command.split(' ')))])).toEqual(
+    list.map((command) => [command, breadth]),
+  );
+});
+
+describe('doctor', () => {
+  const repairOf = (text, files, agreed = []) => {
+    const resolution = resolve(withRules(text, files));
+    return repairRules(resolution, rulesFiles(resolution), new Set(agreed));
+  };
+  const afterYes = (text) =>
+    repairOf(
+      text,
+      {},
+      repairOf(text).questions.map(({ key }) => key),
+    ).changes[0].text;
+
+  test.each([
+    ['dead-rule', 'prefix_rule(["rm", "-rf", "~"], "forbidden")'],
+    ['dead-rule', 'prefix_rule(["git", "push --force"], "prompt")'],
+    ['dead-rule', 'prefix_rule(["ls", "|", "head"])'],
+    ['overridden-rule', 'prefix_rule(["git", "log"])\nprefix_rule([["git", "hg"]], "prompt")'],
+    ['blanket-allow', 'prefix_rule([["ls", "python3"]])'],
+    ['voided-allow', 'prefix_rule(["ls"])', { user: DENYING }],
+    ['secret-in-rule', 'prefix_rule(["tool", "--token", "Zx81kQp04LmN7vTr55aB"])'],
+    [
+      'overridden-rule',
+      'prefix_rule(["ls"])',
+      { requirements: 'rules.prefix_rules = [{ pattern = [{ token = "ls" }], decision = "prompt" }]' },
+    ],
+  ])('finds %s in %j', (id, text, files) => {
+    expect(repairOf(`\n${text}`, files).found).toMatchObject([{ id, line: 2 }]);
+  });
+
+  test('sound rules get no finding', () => {
+    const text =
+      'prefix_rule(["git", "push"])\nprefix_rule(["git", "push", "-f"], "forbidden")\nprefix_rule(["rg", "-g", "*.py", "a b"])';
+    expect(repairOf(text).found).toEqual([]);
+  });
+
+  test.each([
+    ['prefix_rule(["git log"])', 'prefix_rule(["git", "log"])'],
+    ['prefix_rule(["ls"], "Allow")', 'prefix_rule(["ls"], "allow")'],
+    ['prefix_rule(["git", "log", "*"])', 'prefix_rule(["git", "log"])'],
+  ])('asks before it brings %j to life', (text, mended) => {
+    expect([repairOf(text).changes, afterYes(text)]).toEqual([[], mended]);
+  });
+
+  test('offers to clear one-off lines, and keeps general and commented ones', () => {
+    const kept = `${written('git', 'add')}${written('gh', 'pr', 'view', '1234').trim()} # often\n`;
+    const text = written('/bin/zsh', '-lc', 'ls > a') + kept + written('git', 'commit', '-m', 'Fix it');
+    expect([repairOf(text).changes, afterYes(text)]).toEqual([[], kept]);
+  });
+});
+
+test('the summary names what leaves the sandbox, unless it is overridden, voided or broken', () => {
+  const text = 'prefix_rule(["git", "add"])\nprefix_rule(["ls", "-l"])\nprefix_rule(["ls"], "forbidden")\n';
+  const rows = (more, files) => Object.fromEntries(ruleRows(resolve(withRules(text + more, files))));
+  expect(rows('')).toEqual({ Outside: 'no sandbox and no question for git add', Rules: '1 allow, 1 forbid' });
+  expect(rows('', { user: DENYING })).toEqual({ Rules: expect.stringContaining('a deny rule voids 1 allow: git add') });
+  expect(rows('(')).toEqual({ Rules: expect.stringContaining('is broken') });
+  expect(ruleRows(resolve(setupOf()))).toEqual([]);
+});
+
+describe("the wizard's sets", () => {
+  const applied = (setup, ids) => makePlan(setup, setChanges(setup, FOLDER, ids)).after;
+
+  test('are reached from the approvals step and from More settings, and start as they stand', () => {
+    const start = flowOver(applied(setupOf(), ['github']));
+    for (const way of [
+      ['', 'Rules for'],
+      [...TO_REVIEW, 'More settings', 'Command rules'],
+    ]) {
+      const flow = drive(start, way);
+      expect(flow.question.initial).toEqual(['github']);
+      expect(drive(flow, [['careful']]).answers.ruleSets).toEqual(['careful']);
+    }
+    expect(drive(start, TO_REVIEW).answers.ruleSets).toBeUndefined();
+  });
+
+  test("stay as edited while ticked, and leave the user's own lines when unticked", () => {
+    const on = applied(setupOf(), ['github']);
+    const [{ file, text }] = removeRule(on, [FOLDER], ['gh', 'pr', 'diff']);
+    const edited = withSource(on, { path: file, text: text + written('ls') });
+    expect([setsIn(edited, FOLDER), setChanges(edited, FOLDER, ['github'])]).toEqual([['github'], []]);
+    expect(setChanges(edited, FOLDER, [])).toEqual([{ op: 'write', file, text: written('ls') }]);
+    expect(setChanges(on, FOLDER, [])).toEqual([{ op: 'write', file, text: undefined }]);
+  });
+
+  test('give doctor nothing to find', () => {
+    const resolution = resolve(applied(setupOf(), ['careful', 'github']));
+    expect(resolution.setup.texts.size).toBe(2);
+    expect(repairRules(resolution, rulesFiles(resolution), new Set()).found).toEqual([]);
+    expect(RULE_SETS.flatMap(patternsOf).filter((pattern) => pattern.filter((words) => words[1]).length > 1)).toEqual(
+      [],
+    );
+  });
+});

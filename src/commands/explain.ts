@@ -7,10 +7,11 @@ import type { Message } from '../model/review.ts';
 import { maskValue } from '../model/secrets/mask.ts';
 import { describePolicy } from '../model/subjects/access/describe.ts';
 import { modeOf } from '../model/subjects/access/policy.ts';
+import { describeRules } from '../model/subjects/rules/summary.ts';
 import { counted, didYouMean } from '../model/words.ts';
 import { keyLines, layerLines, settingLines } from '../report/explain.ts';
 import { bold, dim, indented, type Line, verbatim } from '../report/line.ts';
-import { outcomeLines } from '../report/outcome.ts';
+import { MAX_NAMED_RULES, outcomeLines } from '../report/outcome.ts';
 import { applyToData } from '../toml/edits.ts';
 import { formatKey } from '../toml/keys.ts';
 import { entriesAt, type TomlTable, valueAt } from '../toml/values.ts';
@@ -39,6 +40,7 @@ function toJson(resolution: Resolution, settings: Explained[]): object {
       approval: approval.policy,
       summary: describePolicy(access, setup.machine),
     },
+    rules: describeRules(resolution, MAX_NAMED_RULES),
     settings,
   };
 }

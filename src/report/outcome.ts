@@ -7,7 +7,10 @@ import type { SandboxPolicy } from '../model/subjects/access/policy.ts';
 import { modeOf } from '../model/subjects/access/policy.ts';
 import { describeApproval } from '../model/subjects/approval/policy.ts';
 import { DEFAULT_PROVIDER, selectedProvider } from '../model/subjects/providers/fields.ts';
+import { ruleRows } from '../model/subjects/rules/summary.ts';
 import { dim, type Line, table } from './line.ts';
+
+export const MAX_NAMED_RULES = 8;
 
 function describeSystem({ access, trust, setup }: Resolution): string {
   const at = (place: Place): string => shortPlace(setup.machine, place);
@@ -44,6 +47,7 @@ export function outcomeLines(resolution: Resolution): Line[] {
       describeApproval(approval.policy) + required + (approval.automatic ? '; a model answers in your place' : ''),
     ],
     ...policyRows(access, setup.machine),
+    ...ruleRows(resolution, MAX_NAMED_RULES),
     ['Access', (access.sandboxed ? '' : 'no sandbox: ') + describeSystem(resolution)],
   ];
   if (access.sandboxed && setup.project.cwd !== setup.project.root) {

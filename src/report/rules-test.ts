@@ -38,7 +38,7 @@ const CAUSES: Record<Cause, string | undefined> = {
 
 const MAX_OBSTACLE = 30;
 
-export function outcomeLines(
+export function judgementLines(
   { line, parts, outcome }: { line: ShellLine; parts: Part[]; outcome: Outcome },
   resolution: Resolution,
 ): Line[] {

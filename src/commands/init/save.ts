@@ -6,6 +6,7 @@ import { effectsOf } from '../../model/effects.ts';
 import { overlayPath, pathsOn } from '../../model/paths.ts';
 import { accessRows } from '../../model/subjects/access/describe.ts';
 import { DEFAULT_PROVIDER, selectedProvider } from '../../model/subjects/providers/fields.ts';
+import { ruleRows } from '../../model/subjects/rules/summary.ts';
 import { INSTALL_COMMAND } from '../../model/versions.ts';
 import { type Answers, applyAnswers, ruleSetChanges } from '../../model/wizard/answers.ts';
 import { effectRisks } from '../../report/effects.ts';
@@ -50,8 +51,9 @@ function nextCommands({ after }: Plan, { profiles }: Answers): [command: string,
 }
 
 function accessLines(result: Resolution): Line[] {
-  if (result.access.system === 'default') return [];
-  return ['', bold('Access'), ...indented(table(accessRows(result).map(([label, text]) => [dim(label), text])))];
+  const rows = result.access.system === 'default' ? ruleRows(result) : accessRows(result);
+  if (rows.length === 0) return [];
+  return ['', bold('Access'), ...indented(table(rows.map(([label, text]) => [dim(label), text])))];
 }
 
 function describeSave(plan: Plan, file: string, answers: Answers, trusted: Project[]): Description {

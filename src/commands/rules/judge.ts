@@ -13,7 +13,7 @@ export interface Judgement {
   line: Line;
   parts: Part[];
   outcome: Outcome;
-  /** A broken file, because of which only the requirements' rules were applied. */
+  /** A broken file, because of which Codex drops every rules file. */
   fault?: RulesFault;
   /** Why Codex could not evaluate the files, so that only their plain rules were applied. */
   unchecked?: Unchecked;
@@ -63,21 +63,22 @@ export async function judgeLine(
   const behaviour = behaviourOf('state' in codex ? undefined : codex.version);
   const effect = rulesInEffect(resolution);
   const line = readLine(text, shell, resolution, behaviour);
-  const judged = (fromFiles: Rule[][]): Judgement => {
+  const judged = (fromFiles: Rule[][], fault?: RulesFault): Judgement => {
+    const required = fault && !behaviour.keepsRequiredRules ? [] : effect.required;
     const parts = line.commands.map((words, index) => ({
       words,
-      rule: deciding(fromFiles[index] ?? [], effect.required, words),
+      rule: deciding(fromFiles[index] ?? [], required, words),
     }));
-    return { line, parts, outcome: outcomeOf(line, parts, resolution, behaviour) };
+    return { line, parts, fault, outcome: outcomeOf(line, parts, resolution, behaviour) };
   };
   if (effect.files.length === 0) return judged([]);
   if ('state' in codex) {
     const fault = effect.broken && { file: effect.broken.path, cause: 'it cannot be parsed.' };
     const found = fault ? [] : line.commands.map((words) => matching(effect.rules, words));
-    return { ...judged(found), fault, unchecked: codex };
+    return { ...judged(found, fault), unchecked: codex };
   }
   const answer = await evaluateRules(codex, effect.files, line.commands);
-  if (!Array.isArray(answer)) return { ...judged([]), fault: answer };
+  if (!Array.isArray(answer)) return judged([], answer);
   return judged(
     await Promise.all(line.commands.map((words, index) => ruleBehind(codex, effect, words, answer[index] ?? []))),
   );

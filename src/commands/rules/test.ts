@@ -4,7 +4,7 @@ import { UsageFailure } from '../../model/failure.ts';
 import type { Message } from '../../model/review.ts';
 import { loadedRulesFiles } from '../../model/subjects/rules/files.ts';
 import { maskedPattern, shellLine } from '../../model/subjects/rules/words.ts';
-import { droppedRules, outcomeLines } from '../../report/rules-test.ts';
+import { droppedRules, judgementLines } from '../../report/rules-test.ts';
 import { askCodex } from '../../system/codex/run.ts';
 import { attempt } from '../../system/errors.ts';
 import { resolveLaunch } from '../launch.ts';
@@ -47,7 +47,7 @@ export const test: Run = async (session, args) => {
   printResult(
     session,
     () => toJson(judgement),
-    () => outcomeLines(judgement, resolution),
+    () => judgementLines(judgement, resolution),
   );
   const { fault, unchecked } = judgement;
   const caveats = [

@@ -2,6 +2,7 @@ import type { Resolution } from '../../config/resolve.ts';
 import { type Machine, shortPath } from '../../paths.ts';
 import { listOf } from '../../words.ts';
 import { askedAbout } from '../approval/policy.ts';
+import { ruleRows } from '../rules/summary.ts';
 import { deniedBy, GUARDED_FOLDERS, grantOf, isGlob, type PathRule, type SandboxPolicy, TEMP_PATHS } from './policy.ts';
 
 export interface PolicyWords {
@@ -102,7 +103,9 @@ export function hiddenRows(sandbox: SandboxPolicy, machine: Machine): Row[] {
 }
 
 /** What a session may do on its own, and what it has to ask for. */
-export function accessRows({ access, approval, setup: { machine } }: Resolution): Row[] {
+export function accessRows(resolution: Resolution): Row[] {
+  const { access, approval } = resolution;
+  const { machine } = resolution.setup;
   const writesProject = grantOf(access, '.', true) === 'write';
   const beyond = [
     !writesProject && 'edits',
@@ -116,5 +119,6 @@ export function accessRows({ access, approval, setup: { machine } }: Resolution)
     ...(access.network ? [['Network', describeNetwork(access)] as Row] : []),
     ...(access.sandboxed ? [[mayAsk ? 'Asks for' : 'Refuses', beyond.join(', ')] as Row] : []),
     ...hiddenRows(access, machine),
+    ...ruleRows(resolution),
   ];
 }

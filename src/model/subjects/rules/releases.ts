@@ -4,6 +4,8 @@ import { isOlder } from '../../versions.ts';
 const SINCE = {
   /** An allowed command stays in the sandbox beside a deny rule. */
   denyVoidsAllow: '0.136.0',
+  /** The rules of `requirements.toml` outlast a broken rules file. */
+  keepsRequiredRules: '0.143.0',
   /** Any forced `rm` counts as dangerous, wherever it stands in a line, and even with no sandbox. */
   findsEveryForcedRm: '0.144.5',
   /** A word that a shell might expand, or a here-document, keeps a line from being split. */

@@ -2,44 +2,48 @@ import type { Resolution } from '../../config/resolve.ts';
 import { shortPath } from '../../paths.ts';
 import { counted, listOf } from '../../words.ts';
 import { rulesInEffect, voidsAllows } from './files.ts';
-import { overriderAmong, type Rule } from './rule.ts';
-import { describePattern } from './words.ts';
-
-const MAX_NAMED = 3;
+import { DECISIONS, overriderAmong, type Rule } from './rule.ts';
+import { describePattern, VERBS } from './words.ts';
 
 /** The shortest patterns are the widest, so those are named. */
-function named(rules: readonly Rule[]): string {
-  const widest = rules.toSorted((a, b) => a.pattern.length - b.pattern.length).slice(0, MAX_NAMED);
-  const shown = widest.map(({ pattern }) => describePattern(pattern.map((words) => few(words))));
-  return listOf([...shown, ...(rules.length > MAX_NAMED ? [`${rules.length - MAX_NAMED} more`] : [])]);
+function named(rules: readonly Rule[], limit: number): string {
+  const few = (words: readonly string[]): readonly string[] =>
+    words.length > limit ? [...words.slice(0, limit), '…'] : words;
+  const widest = rules.toSorted((a, b) => a.pattern.length - b.pattern.length).slice(0, limit);
+  const rest = rules.length > limit ? [`${rules.length - limit} more`] : [];
+  return listOf([...widest.map(({ pattern }) => describePattern(pattern.map(few))), ...rest]);
 }
 
-const few = (words: readonly string[]): readonly string[] =>
-  words.length > MAX_NAMED ? [...words.slice(0, MAX_NAMED), '…'] : words;
-
-/** The rules in effect, as labelled rows for a summary of access. With no rules there are no rows. */
-export function ruleRows(resolution: Resolution): [label: string, text: string][] {
+/** The rules in effect, in words: the commands that leave the sandbox, of which `limit` are named, and all the rest. */
+export function describeRules(resolution: Resolution, limit: number): { outside?: string; summary?: string } {
   const { rules, required, computing, broken } = rulesInEffect(resolution);
   const { setup, access } = resolution;
-  const holding = broken ? required : rules;
-  const overriderOf = overriderAmong(holding);
-  const allowed = holding.filter((rule) => rule.decision === 'allow' && !overriderOf(rule));
+  const overriderOf = overriderAmong(rules);
+  const holding = broken ? required : rules.filter((rule) => !overriderOf(rule));
+  const allowed = access.sandboxed ? holding.filter(({ decision }) => decision === 'allow') : [];
   const isVoided = voidsAllows(resolution);
-  const counts = [
-    [allowed.length, 'allow'],
-    [holding.filter(({ decision }) => decision === 'prompt').length, 'ask'],
-    [holding.filter(({ decision }) => decision === 'forbidden').length, 'forbid'],
-  ].flatMap(([count, verb]) => (count ? `${count} ${verb}` : []));
-  const names = computing.map(({ path }) => shortPath(setup.machine, path));
+  const counts = DECISIONS.flatMap((decision) => {
+    const count = holding.filter((rule) => rule.decision === decision).length;
+    return count > 0 ? `${count} ${VERBS[decision]}` : [];
+  });
+  const names = broken ? [] : computing.map(({ path }) => shortPath(setup.machine, path));
   const clauses = [
     counts.join(', '),
     broken && `${shortPath(setup.machine, broken.path)} is broken, so no rules file counts`,
-    !broken && names.length > 0 && `${listOf(names)} can compute more, which may leave the sandbox`,
+    names.length > 0 && `${listOf(names)} can compute more${isVoided ? '' : ', which may leave the sandbox'}`,
     isVoided &&
       allowed.length > 0 &&
-      `a deny rule voids ${counted(allowed.length, 'allow')}: ${named(allowed)} cannot leave the sandbox`,
-  ].filter(Boolean);
-  const leaves = access.sandboxed && !isVoided && allowed.length > 0;
-  const rows: [string, string][] = leaves ? [['Outside', `no sandbox and no question for ${named(allowed)}`]] : [];
-  return clauses.length > 0 ? [...rows, ['Rules', clauses.join('; ')]] : rows;
+      `a deny rule voids ${counted(allowed.length, 'allow')}: ${named(allowed, limit)} cannot leave the sandbox`,
+  ];
+  return {
+    outside: !isVoided && allowed.length > 0 ? named(allowed, limit) : undefined,
+    summary: clauses.filter(Boolean).join('; ') || undefined,
+  };
+}
+
+/** The same as rows for a summary of access. With no rules there are none. */
+export function ruleRows(resolution: Resolution, limit = 2): [label: string, text: string][] {
+  const { outside, summary } = describeRules(resolution, limit);
+  const rows: [string, string][] = outside ? [['Outside', `no sandbox and no question for ${outside}`]] : [];
+  return summary ? [...rows, ['Rules', summary]] : rows;
 }

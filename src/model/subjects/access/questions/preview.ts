@@ -9,6 +9,7 @@ import { shortPlace } from '../../../paths.ts';
 import type { Target } from '../../../wizard/answers.ts';
 import type { Detail } from '../../../wizard/question.ts';
 import { listOf } from '../../../words.ts';
+import { ruleRows } from '../../rules/summary.ts';
 import { withoutTrust } from '../../trust/lookup.ts';
 import { denialObstacle } from '../checks/unworkable-denials.ts';
 import type { AccessChoice } from '../choice.ts';
@@ -71,7 +72,7 @@ export function previewAccess({ setup, file }: Target, choice: AccessChoice | un
       ['Note', otherSelections(after, file).join('; ')],
     ];
     return [
-      ...(dependsOnTrust ? UNTIL_TRUSTED : accessRows(result)),
+      ...(dependsOnTrust ? [...UNTIL_TRUSTED, ...ruleRows(result)] : accessRows(result)),
       ['Sets', selector ? `${selector} = "${is[selector]}"` : 'no key'],
       ...optional.filter(([, text]) => text !== ''),
     ];

@@ -14,6 +14,8 @@ export async function bundle(entry: string, outdir: string, patches: readonly Pa
     platform: 'node',
     // LGPL: it stays a package of its own, which a user can replace.
     external: ['@ltd/j-toml'],
+    // Its main file finds its other files at run time, where a bundler cannot follow.
+    resolve: { alias: { 'jsonc-parser': 'jsonc-parser/lib/esm/main.js' } },
     plugins: [patchPlugin(patches)],
     transform: { target: 'node20.19', define: { 'process.env.NODE_ENV': '"production"' } },
     write: false,

@@ -31,9 +31,9 @@ export interface StandIn {
 
 type Candidate = Omit<StandIn, 'path'>;
 
-const CONTAINER_RUNNER = /(^|[\\/])(docker|podman|nerdctl)(\.exe)?$/;
+export const CONTAINER_RUNNER = /(^|[\\/])(docker|podman|nerdctl)(\.exe)?$/;
 
-function variableFor(...words: (string | number | undefined)[]): string {
+export function variableFor(...words: (string | number | undefined)[]): string {
   const name = words
     .join('_')
     .toUpperCase()

@@ -1,0 +1,137 @@
+import { split } from 'shlex';
+import { newTable, type TomlTable } from '../../../../toml/values.ts';
+import { isHomeRelative, type Machine, resolvePath } from '../../../paths.ts';
+import { isSecretName } from '../../../secrets/names.ts';
+import { CONTAINER_RUNNER, variableFor } from '../../../secrets/stand-ins.ts';
+import {
+  Inexpressible,
+  type Piece,
+  piecesOf,
+  plainText,
+  type Reference,
+  referencesIn,
+  WORKING_FOLDER,
+} from './references.ts';
+
+/** The keys that say how to reach a server, and what the person has to know of them. */
+export interface Reach {
+  keys: TomlTable;
+  /** The variables that have to be set where Codex starts. */
+  variables: string[];
+  notes: string[];
+}
+
+export interface Launch {
+  name: string;
+  words: string[];
+  env: [string, string][];
+  cwd?: string;
+}
+
+const SHELL = /(^|[\\/])(sh|bash|zsh|dash)$/;
+/** Codex passes these on unasked. */
+const ALWAYS_PASSED = ['HOME', 'PATH', 'LANG', 'TERM', 'TMPDIR', 'USER', 'LOGNAME', 'SHELL', WORKING_FOLDER];
+
+/** Cursor takes a whole command line as the `command`. */
+function splitProgram([program = '', ...args]: string[]): string[] {
+  if (args.length > 0 || !/^[\w.-]+ /.test(program)) return [program, ...args];
+  try {
+    return split(program.replaceAll('\\', '\\\\'));
+  } catch {
+    throw new Inexpressible('a quote in its command is never closed');
+  }
+}
+
+/** A shell's script and mcp-remote's headers fill in their own variables, as `docker run -e NAME` does. */
+function readsItself(words: readonly string[], index: number): string[] | undefined {
+  const [program = '', flag = '', word = ''] = [words[0], words[index - 1], words[index]];
+  if (CONTAINER_RUNNER.test(program) && /^(-e|--env)$/.test(flag) && /^\w+$/.test(word)) return [word];
+  const isScript = SHELL.test(program) && /^-\w*c$/.test(flag);
+  const isHeader = flag === '--header' && words.some((other) => /^mcp-remote(@|$)/.test(other));
+  if (!(isScript || isHeader) || /\$\{(?![A-Z_][A-Z\d_]*(\}|:-))/.test(word)) return undefined;
+  const names = [...word.matchAll(/\$\{?([A-Z_][A-Z\d_]*)/g)].map(([, name = '']) => name);
+  return names.length > 0 ? names.filter((name) => !word.includes(`${name}=`)) : undefined;
+}
+
+function folderFor(cwd: string, machine: Machine): string {
+  const [first = '', ...rest] = piecesOf(cwd, machine);
+  const text = plainText([typeof first !== 'string' && first.variable === WORKING_FOLDER ? '.' : first, ...rest]);
+  if (text === undefined) throw new Inexpressible('Codex fills in no variable in its cwd');
+  return isHomeRelative(text) ? resolvePath(machine, '/', text) : text;
+}
+
+const escaped = (text: string): string => text.replace(/[\\"$`]/g, '\\$&');
+
+function inQuotes(pieces: readonly Piece[]): string {
+  const spell = ({ variable, fallback }: Reference): string => {
+    if (fallback === undefined) return `\${${variable}}`;
+    return `\${${variable}:-${/['"\\]/.test(fallback) ? `"${escaped(fallback)}"` : escaped(fallback)}}`;
+  };
+  return `"${pieces.map((piece) => (typeof piece === 'string' ? escaped(piece) : spell(piece))).join('')}"`;
+}
+
+/**
+ * A line for `sh -c` that fills in the references and then becomes the server. Words without one stay arguments of
+ * their own, so that a secret among them is still seen beside its flag.
+ */
+function shellWords(words: Piece[][], assignments: [string, Piece[]][]): string[] {
+  const plain: string[] = [];
+  const spelt = words.map((pieces) => {
+    const text = plainText(pieces);
+    return text === undefined ? inQuotes(pieces) : `"\${${plain.push(text)}}"`;
+  });
+  const startsPlain = words.slice(0, plain.length).every((pieces) => plainText(pieces) !== undefined);
+  const run = startsPlain ? ['"$@"', ...spelt.slice(plain.length)] : spelt;
+  const variables = assignments.map(([name, pieces]) => `${name}=${inQuotes(pieces)}`);
+  const exported = variables.length > 0 ? `export ${variables.join(' ')}; ` : '';
+  return ['sh', '-c', `${exported}exec ${run.join(' ')}`, 'sh', ...plain];
+}
+
+/** A server that is a program. Codex can pass a variable on under its own name, and any other use takes a shell. */
+export function commandKeys({ name, words: given, env, cwd }: Launch, machine: Machine): Reach {
+  const [program = '', ...args] = splitProgram(given);
+  const words = [isHomeRelative(program) ? resolvePath(machine, '/', program) : program, ...args];
+  const passed = words.flatMap((_, index) => readsItself(words, index) ?? []);
+  const command = words.map((word, index): Piece[] => {
+    if (readsItself(words, index)) return [word];
+    const label = /^([\w-]+)=/.exec(word)?.[1] ?? words[index - 1] ?? '';
+    return piecesOf(word, machine, isSecretName(label) ? variableFor(name, label) : undefined);
+  });
+
+  const fixed = newTable();
+  const assignments: [string, Piece[]][] = [];
+  for (const [variable, text] of env) {
+    const pieces = piecesOf(text, machine, variable);
+    const [only] = pieces.length === 1 ? referencesIn(pieces) : [];
+    const plain = plainText(pieces);
+    if (plain !== undefined) fixed[variable] = plain;
+    else if (only?.isBlank || (only?.variable === variable && only.fallback === undefined)) passed.push(variable);
+    else if (/^[A-Za-z_]\w*$/.test(variable)) assignments.push([variable, pieces]);
+    else throw new Inexpressible('a shell cannot set a variable with such a name as it has in env');
+  }
+
+  const references = referencesIn([...command, ...assignments.map(([, pieces]) => pieces)].flat());
+  const folder = cwd === undefined ? '.' : folderFor(cwd, machine);
+  const [first] = references;
+  if (first && machine.platform === 'win32')
+    throw new Inexpressible(`Codex passes a variable only under its own name, so it cannot fill in ${first.variable}`);
+  if (folder !== '.' && references.some(({ variable }) => variable === WORKING_FOLDER))
+    throw new Inexpressible("Codex cannot tell the project's folder to a server that has a cwd of its own");
+
+  const isWanted = (variable: string): boolean => !(variable in fixed) && !ALWAYS_PASSED.includes(variable);
+  const distinct = (names: string[]): string[] => [...new Set(names)].filter(isWanted);
+  const names = distinct([...passed, ...references.map(({ variable }) => variable)]);
+  const [run = '', ...rest] = first ? shellWords(command, assignments) : command.map((pieces) => pieces.join(''));
+  const keys = {
+    command: run,
+    ...(rest.length > 0 && { args: rest }),
+    ...(folder !== '.' && { cwd: folder }),
+    ...(names.length > 0 && { env_vars: names }),
+    ...(Object.keys(fixed).length > 0 && { env: fixed }),
+  };
+  return {
+    keys,
+    variables: distinct([...passed, ...references.flatMap(({ variable, fallback }) => (fallback ? [] : variable))]),
+    notes: first ? ['starts through sh, since Codex itself fills in no variable'] : [],
+  };
+}

@@ -1,0 +1,114 @@
+import { formatKey } from '../../../../toml/keys.ts';
+import {
+  entriesAt,
+  isTable,
+  sameValue,
+  stringAt,
+  stringsAt,
+  type TomlTable,
+  type TomlValue,
+  valueAt,
+} from '../../../../toml/values.ts';
+import { readLooseJson } from '../../../loose-json.ts';
+import type { Machine } from '../../../paths.ts';
+import { maskInside } from '../../../secrets/mask.ts';
+import { Inexpressible } from './references.ts';
+import { convertServer, URL_KEYS } from './server.ts';
+
+export interface ImportedServer {
+  /** Valid for Codex, and unlike the others'. The config may have a server of this name already. */
+  name: string;
+  /** What goes in `[mcp_servers.NAME]`. A secret that the JSON spells out is in here, unmasked. */
+  table: TomlTable;
+  /** The variables that have to be set where Codex starts. */
+  variables: string[];
+  /** What differs from the JSON. Each follows the server's name, as in "docs starts through sh…". */
+  notes: string[];
+}
+
+/** Something that is not carried over. Both texts are safe to print. */
+export interface LeftOut {
+  what: string;
+  reason: string;
+}
+
+export interface ImportedServers {
+  servers: ImportedServer[];
+  leftOut: LeftOut[];
+}
+
+/** Where each agent keeps its servers. */
+export const SERVER_LISTS = [
+  ['mcpServers'],
+  ['servers'],
+  ['mcp', 'servers'],
+  ['mcp.servers'],
+  ['mcp_servers'],
+  ['context_servers'],
+];
+
+const RUNNERS = /^(npx|bunx|pnpx|pnpm|dlx|uvx|uv|pipx|run|node|python3?|deno|docker|podman|cmd|sh|bash)$/;
+
+const isServer = (value: TomlValue): boolean =>
+  ['command', ...URL_KEYS].some((key) => valueAt(value, [key]) !== undefined && !isTable(valueAt(value, [key])));
+
+/** For a server that comes with no name: that of its package or its host. */
+function guessedName(server: TomlValue): string {
+  const [url = ''] = URL_KEYS.flatMap((key) => stringAt(server, [key]) ?? []);
+  const host = URL.canParse(url) ? new URL(url).hostname.split('.').at(-2) : undefined;
+  const program = [stringAt(server, ['command']) ?? '', ...stringsAt(server, ['args'])]
+    .filter((word) => /^[@~./]?[a-z][\w@./-]*$/.test(word) && maskInside(word) === word)
+    .map((word) => word.replace(/(?<=.)@.*|\/mcp(@.*)?$|\.\w+$/, '').replace(/.*[/@]/, ''))
+    .find((word) => !RUNNERS.test(word));
+  return stringAt(server, ['name']) ?? host?.match(/^[a-z].*/)?.[0] ?? program ?? 'server';
+}
+
+/** The servers of one JSON value, under the names that it gives them. */
+export function serverEntries(json: TomlValue): [string, TomlValue][] {
+  const listed = SERVER_LISTS.flatMap((path) => {
+    const list = valueAt(json, path);
+    return Array.isArray(list) ? list.map((one): [string, TomlValue] => [guessedName(one), one]) : entriesAt(list, []);
+  });
+  if (listed.length > 0) return listed;
+  if (isServer(json)) return [[guessedName(json), json]];
+  // A fragment holds only servers. Claude Code's settings have a `statusLine` with a command, which is none.
+  const entries = entriesAt(json, []).filter(([, value]) => stringAt(value, ['type']) !== 'command');
+  return entries.every(([, value]) => isTable(value)) && entries.some(([, value]) => isServer(value)) ? entries : [];
+}
+
+/** Codex starts no server whose name has anything but ASCII letters, digits, `_` and `-`. */
+function validName(given: string): string {
+  if (/^[\w-]{1,64}$/.test(given) && maskInside(given) === given) return given;
+  const words = maskInside(given).normalize('NFKD').replace(/\p{M}/gu, '').match(/\w+/g) ?? ['server'];
+  return words.join('-').slice(0, 60);
+}
+
+/** Converts named servers. Of two that differ and have one name, the later gets a number. */
+export function convertServers(entries: readonly [string, TomlValue][], machine: Machine): ImportedServers {
+  const servers = new Map<string, ImportedServer>();
+  const leftOut: LeftOut[] = [];
+  for (const [given, json] of entries) {
+    const base = validName(given);
+    const shown = formatKey([maskInside(given)]);
+    try {
+      if (!isTable(json)) throw new Inexpressible('it is not an object');
+      const { keys: table, variables, notes, dropped } = convertServer(base, json, machine);
+      const isOther = (name: string): boolean => !sameValue(servers.get(name)?.table ?? table, table);
+      let name = base;
+      for (let count = 2; isOther(name); count++) name = `${base}-${count}`;
+      if (servers.has(name)) continue;
+      const renaming = name === given ? [] : [`is the new name of ${shown}`];
+      servers.set(name, { name, table, variables, notes: [...renaming, ...notes.map(maskInside)] });
+      leftOut.push(...dropped.map(([key, reason]) => ({ what: `${maskInside(key)} of server ${shown}`, reason })));
+    } catch (error) {
+      if (!(error instanceof Inexpressible)) throw error;
+      leftOut.push({ what: `server ${shown}`, reason: maskInside(error.message) });
+    }
+  }
+  return { servers: [...servers.values()], leftOut };
+}
+
+/** The MCP servers in pasted text. Malformed JSON is a `UsageFailure` that names the line, and quotes none of it. */
+export function serversFromJson(text: string, machine: Machine): ImportedServers {
+  return convertServers(readLooseJson(text).flatMap(serverEntries), machine);
+}

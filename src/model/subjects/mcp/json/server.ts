@@ -1,0 +1,107 @@
+import { MAX_STRING_LENGTH } from '../../../../toml/limits.ts';
+import { isTable, stringAt, stringsAt, type TomlTable, type TomlValue } from '../../../../toml/values.ts';
+import { fits, shapeAt } from '../../../config/schema.ts';
+import type { Machine } from '../../../paths.ts';
+import { SERVER_FIELDS } from '../fields.ts';
+import { commandKeys, type Reach } from './command.ts';
+import { hasBlank, Inexpressible } from './references.ts';
+import { urlKeys } from './url.ts';
+
+export const URL_KEYS = ['httpUrl', 'url', 'serverUrl'];
+/** The keys that `reachOf` reads, for each transport. */
+const READ = { command: ['command', 'args', 'env', 'cwd'], url: [...URL_KEYS, 'headers', 'http_headers'] };
+/** These say nothing that Codex needs. */
+const LABELS = ['type', 'transport', 'transportType', 'name', 'description', 'source', 'gallery', 'version'];
+
+/** Other agents' names for keys that Codex has too. */
+const RENAMED: Record<string, (value: TomlValue) => [string, TomlValue]> = {
+  disabled: (value) => ['enabled', typeof value === 'boolean' ? !value : value],
+  includeTools: (value) => ['enabled_tools', value],
+  excludeTools: (value) => ['disabled_tools', value],
+  disabledTools: (value) => ['disabled_tools', value],
+  // Most count in milliseconds, and Cline in seconds.
+  timeout: (value) => [
+    'tool_timeout_sec',
+    typeof value === 'bigint' && value >= 1000n ? (value + 999n) / 1000n : value,
+  ],
+};
+
+const UNASKED = 'approvals are not carried over; `default_tools_approval_mode` sets them';
+const LOGIN = 'log in with `codex mcp login`';
+const REASONS: Record<string, string> = {
+  autoApprove: UNASKED,
+  alwaysAllow: UNASKED,
+  trust: UNASKED,
+  envFile: 'Codex reads no such file; name its variables in `env_vars`',
+  oauth: LOGIN,
+  auth: LOGIN,
+};
+
+export interface Converted extends Reach {
+  /** The keys of the JSON that are not carried over, each with the reason. */
+  dropped: [key: string, reason: string][];
+}
+
+function textOf(value: TomlValue, key: string): string {
+  if (typeof value === 'object') throw new Inexpressible(`its ${key} holds something other than text`);
+  const text = String(value);
+  if (text.length > MAX_STRING_LENGTH / 2 || /[\0\p{Cs}]/u.test(text))
+    throw new Inexpressible(`its ${key} holds text that is too long or is not valid`);
+  return text;
+}
+
+function pairsAt(server: TomlTable, key: string): [string, string][] {
+  const table = server[key] ?? {};
+  if (!isTable(table)) throw new Inexpressible(`its ${key} is not an object of names and values`);
+  return Object.entries(table).map(([name, value]) => [textOf(name, key), textOf(value, key)]);
+}
+
+function reachOf(name: string, server: TomlTable, machine: Machine): Reach {
+  const type = stringAt(server, ['type']) ?? stringAt(server, ['transport']) ?? stringAt(server, ['transportType']);
+  const [url] = URL_KEYS.flatMap((key) => stringAt(server, [key]) || []);
+  if (url !== undefined && server.command) throw new Inexpressible('it has both a command and a URL');
+  if (url !== undefined) {
+    const isEventStream = type ? /^sse$/i.test(type) : !server.httpUrl && /\/sse\/?(\?|$)/.test(url);
+    if (isEventStream)
+      throw new Inexpressible("Codex does not speak SSE; use the server's HTTP address, often at /mcp");
+    const headers = [...pairsAt(server, 'headers'), ...pairsAt(server, 'http_headers')];
+    return urlKeys(name, textOf(url, 'URL'), headers, machine);
+  }
+  if (!Array.isArray(server.args ?? [])) throw new Inexpressible('its args is not a list');
+  const words = [server.command ?? '', server.args ?? []].flat().map((word) => textOf(word, 'command'));
+  if (!words[0]?.trim()) throw new Inexpressible('it has neither a command nor a URL');
+  const cwd = server.cwd ? textOf(server.cwd, 'cwd') : undefined;
+  const reach = commandKeys({ name, words, env: pairsAt(server, 'env'), cwd }, machine);
+  const isUnfilled = [String(reach.keys.command), ...stringsAt(reach.keys, ['args'])].some(hasBlank);
+  return isUnfilled
+    ? { ...reach, notes: [...reach.notes, 'has a blank in its command that you need to fill in'] }
+    : reach;
+}
+
+const saysNothing = (value: TomlValue): boolean =>
+  value === false || (typeof value === 'object' && Object.keys(value).length === 0);
+
+/** One server of another agent's, as a `[mcp_servers.NAME]` table. Throws `Inexpressible` if it would not work. */
+export function convertServer(name: string, server: TomlTable, machine: Machine): Converted {
+  const reach = reachOf(name, server, machine);
+  const keys = { ...reach.keys };
+  const transport = 'url' in keys ? 'url' : 'command';
+  const dropped: Converted['dropped'] = [];
+  for (const [given, original] of Object.entries(server)) {
+    if (READ[transport].includes(given) || LABELS.includes(given)) continue;
+    const [key, value] = (Object.hasOwn(RENAMED, given) && RENAMED[given]?.(original)) || [given, original];
+    const shape = isTable(value) ? undefined : shapeAt(['mcp_servers', name, key]);
+    const field = shape && SERVER_FIELDS[key];
+    // Codex refuses `bearer_token`, the one key that is a secret as a whole.
+    const suits = field && (field.transport ?? transport) === transport && field.secret !== 'whole';
+    if (suits && fits(shape, value)) {
+      const known = keys[key];
+      if (Array.isArray(known)) keys[key] = [...new Set([known, value].flat())];
+      else if (value !== field.unset && !(key === 'enabled' && value === true)) keys[key] = value;
+    } else if (!saysNothing(original)) {
+      const reason = field ? 'Codex does not take it here' : 'Codex has no such setting';
+      dropped.push([given, (Object.hasOwn(REASONS, given) && REASONS[given]) || reason]);
+    }
+  }
+  return { ...reach, keys, dropped };
+}

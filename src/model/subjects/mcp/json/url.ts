@@ -1,0 +1,47 @@
+import { newTable } from '../../../../toml/values.ts';
+import type { Machine } from '../../../paths.ts';
+import { variableFor } from '../../../secrets/stand-ins.ts';
+import type { Reach } from './command.ts';
+import { hasBlank, Inexpressible, type Piece, piecesOf, plainText, referencesIn } from './references.ts';
+
+const withFallbacks = (pieces: readonly Piece[]): Piece[] =>
+  pieces.map((piece) => (typeof piece === 'string' ? piece : (piece.fallback ?? piece)));
+
+/** A server at an address. Codex can take a token, or a header's whole value, from a variable. */
+export function urlKeys(name: string, address: string, headers: [string, string][], machine: Machine): Reach {
+  const pieces = piecesOf(address, machine);
+  const url = plainText(withFallbacks(pieces));
+  if (url === undefined) throw new Inexpressible('Codex fills in no variable in a URL');
+  if (hasBlank(url)) throw new Inexpressible('its URL has a blank to fill in first');
+  if (!/^https?:\/\/[^\s/]\S*$/i.test(url) || !URL.canParse(url))
+    throw new Inexpressible('its URL does not start with https:// or http://, or is not a web address');
+
+  const keys = newTable([['url', url]]);
+  const [fixed, named] = [newTable(), newTable()];
+  const variables: string[] = [];
+  const notes = referencesIn(pieces).map(
+    ({ variable }) => `has its default URL, since Codex cannot read ${variable} there`,
+  );
+  for (const [header, text] of headers) {
+    const isLogin = /^authorization$/i.test(header);
+    const ownName = variableFor(name, header.replace(/^x-/i, ''));
+    const value = piecesOf(text, machine, isLogin ? variableFor(name, 'token') : ownName);
+    const [reference] = referencesIn(value);
+    // Codex sends the fixed value while the variable is unset.
+    const fallback = plainText(withFallbacks(value));
+    const isToken = isLogin && value.length === 2 && /^Bearer +$/i.test(String(value[0])) && fallback === undefined;
+    if (fallback !== undefined) fixed[header] = fallback;
+    if (!reference) continue;
+    const variable = isToken || value.length === 1 ? reference.variable : ownName;
+    if (isToken) keys.bearer_token_env_var = variable;
+    else named[header] = variable;
+    if (fallback === undefined) variables.push(variable);
+    if (!isToken && value.length > 1)
+      notes.push(
+        `reads its whole ${header} header from ${variable}, since Codex cannot add text to ${reference.variable}`,
+      );
+  }
+  if (Object.keys(fixed).length > 0) keys.http_headers = fixed;
+  if (Object.keys(named).length > 0) keys.env_http_headers = named;
+  return { keys, variables, notes };
+}

@@ -1,8 +1,4 @@
 import { bundle } from './build/bundle.ts';
 import { PATCHES } from './build/patches.ts';
-import { rehearse } from './build/rehearse.ts';
 
-const outdir = process.argv[2] ?? 'dist';
-
-await bundle('src/cli.ts', outdir, PATCHES);
-await rehearse(outdir);
+await bundle('src/cli.ts', process.argv[2] ?? 'dist', PATCHES);

@@ -1,15 +1,17 @@
-import { existsSync, openSync, readSync } from 'node:fs';
+import { readSync } from 'node:fs';
 
 /** Each chunk of the built program is the text of one such function. */
-export type ChunkBody = (exports: object, require: (name: string) => unknown, __filename: string) => void;
+export type ChunkBody = (
+  exports: object,
+  require: (name: string) => unknown,
+  __filename: string,
+  module: object,
+) => void;
 
 export const ENTRY_CHUNK = './cli.js';
 
 /** The text of all chunks. As a file each, they would take 220 KB more in half-empty disk blocks. */
 export const CODE_FILE = 'chunks.txt';
-
-/** Compiled code suits only the engine that made it. Any other finds no such file, and compiles the text. */
-export const CACHE_FILE = `compiled-${process.versions.v8}-${process.platform}-${process.arch}.bin`;
 
 /** Where each chunk lies, counted from the end of the index. */
 type Index = Record<string, [start: number, length: number]>;
@@ -28,10 +30,8 @@ export function packChunks(chunks: ReadonlyMap<string, Buffer>): Buffer {
   return Buffer.concat([Buffer.from(String(head.length).padEnd(LENGTH_DIGITS)), head, ...chunks.values()]);
 }
 
-/** A way to read each chunk of a packed file, by its name. */
-export function openChunks(file: string): Map<string, () => Buffer> {
-  if (!existsSync(file)) return new Map();
-  const descriptor = openSync(file, 'r');
+/** A way to read each chunk of an open packed file, by its name. */
+export function readChunks(descriptor: number): Map<string, () => Buffer> {
   const read = (start: number, length: number): Buffer => {
     const bytes = Buffer.allocUnsafe(length);
     return bytes.subarray(0, readSync(descriptor, bytes, 0, length, start));

@@ -1,7 +1,6 @@
 import { createHash } from 'node:crypto';
 import { readFileSync, rmSync, statSync } from 'node:fs';
-import { isAbsolute, join, resolve } from 'node:path';
-import envPaths from 'env-paths';
+import { isAbsolute, join } from 'node:path';
 import type { FileUpdate } from '../model/config/change.ts';
 import { Failure } from '../model/failure.ts';
 import type { Machine } from '../model/paths.ts';
@@ -11,6 +10,7 @@ import { host } from './host.ts';
 import { sweep } from './leftovers.ts';
 import { realTarget } from './links.ts';
 import { formOf } from './save.ts';
+import { stateFolder } from './state-folder.ts';
 
 const FORMAT_VERSION = 1;
 const MAX_ENTRIES = 50;
@@ -26,11 +26,11 @@ export interface HistoryEntry {
 }
 
 function historyFolder({ home, codexHome }: Machine): string {
-  const paths = envPaths('codex-setup', { suffix: '' });
-  // The library's `log` is XDG's state directory. Elsewhere it is a folder that cleaners empty.
-  const state = process.platform === 'linux' ? paths.log : paths.data;
-  // A relative XDG_STATE_HOME must not put copies of the config into whichever project we are run in.
-  return resolve(home, state, 'history', createHash('sha256').update(realTarget(codexHome)).digest('hex').slice(0, 16));
+  return join(
+    stateFolder(home),
+    'history',
+    createHash('sha256').update(realTarget(codexHome)).digest('hex').slice(0, 16),
+  );
 }
 
 /** The files of this Codex home's entries, newest first. */

@@ -11,6 +11,7 @@ import { PATCHES } from '../../scripts/build/patches.ts';
 const folder = mkdtempSync(join(tmpdir(), 'codex-setup-screens-'));
 afterAll(() => rmSync(folder, { recursive: true }));
 await bundle('test/screens/libraries.ts', folder, PATCHES);
+process.env.CODEX_SETUP_CACHE = 'off';
 const bundled = createRequire(import.meta.url)(join(folder, 'cli.js'));
 await bundled.layoutEngineLoaded;
 

@@ -10,6 +10,9 @@ export const CLI = resolve(process.env.CODEX_SETUP_DIST ?? join(import.meta.dirn
 /** Not the temp folder, which Codex's sandbox can always write, and not this checkout, which is a repository. */
 const WORLDS = '/var/tmp';
 
+/** All tests share their compiled code. They start warm, and any file that a command leaves in a world is a fault. */
+const SHARED_CACHE = join(import.meta.dirname, '../../node_modules/.cache/codex-setup');
+
 /**
  * A scratch home, removed after the test, with a git repository at `app` and the real Codex on the PATH.
  * Paths are relative to the home. `etc` holds the files to show as /etc/codex.
@@ -37,6 +40,7 @@ export function makeWorld({
     PATH: codex ? `${bin}:/usr/bin:/bin` : bin,
     LANG: 'C.UTF-8',
     TERM: 'xterm-256color',
+    CODEX_SETUP_CACHE: SHARED_CACHE,
     ...extraEnv,
   };
 

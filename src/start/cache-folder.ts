@@ -1,0 +1,42 @@
+import { existsSync, realpathSync, type Stats, statSync } from 'node:fs';
+import { homedir, tmpdir } from 'node:os';
+import { basename, dirname, isAbsolute, join } from 'node:path';
+import { stateFolder } from '../system/state-folder.ts';
+
+// Whoever can write compiled code can run anything as the user. So it stays out of ~/.cache, which people open to
+// Codex's sandbox for their builds, and out of every temp folder and project.
+
+/** Windows has no such owners or modes, and keeps a user's profile private itself. */
+const user = process.geteuid?.();
+
+export const isPrivate = ({ uid, mode }: Stats): boolean =>
+  user === undefined || (uid === user && (mode & 0o077) === 0);
+
+/** The real path, of a folder that need not exist yet. */
+function realPath(path: string): string {
+  const parent = dirname(path);
+  return existsSync(path) || parent === path ? realpathSync.native(path) : join(realPath(parent), basename(path));
+}
+
+function defaultFolder(): string | undefined {
+  if (!isAbsolute(homedir())) return undefined;
+  const home = realpathSync.native(homedir());
+  // Under `sudo`, we would leave folders in the user's home that only root can use.
+  if (user !== undefined && statSync(home).uid !== user) return undefined;
+  const folder = realPath(join(stateFolder(home), 'compiled'));
+  const workspaces = [realPath(tmpdir()), process.cwd()];
+  // The home itself is not judged: a sandbox that can write all of it can write the shell's start-up files too.
+  for (let above = folder; above !== home; above = dirname(above)) {
+    const isOutsideHome = above === dirname(above);
+    if (isOutsideHome || workspaces.includes(above) || existsSync(join(above, '.git'))) return undefined;
+  }
+  return folder;
+}
+
+/** The folder for compiled code, which may not exist yet. There is none when others could write to it. */
+export function cacheFolder(): string | undefined {
+  const folder = process.env.CODEX_SETUP_CACHE || defaultFolder();
+  if (!folder || !isAbsolute(folder)) return undefined;
+  const stats = statSync(folder, { throwIfNoEntry: false });
+  return !stats || isPrivate(stats) ? folder : undefined;
+}

@@ -5,7 +5,7 @@ import type { Machine } from '../model/paths.ts';
 import { didYouMean } from '../model/words.ts';
 import { currentMachine } from '../system/machine.ts';
 import { type Flags, printAside, printMessages } from './session.ts';
-import { COMMANDS, type CommandSpec, GLOBAL_FLAGS, type Parameter, WRITE_FLAGS } from './specs.ts';
+import { COMMANDS, type CommandSpec, GLOBAL_FLAGS, GROUPS, type Parameter, WRITE_FLAGS } from './specs.ts';
 
 interface Invocation {
   spec: CommandSpec;
@@ -22,7 +22,11 @@ function exampleText(examples: readonly string[]): string {
   return `\nExamples:\n${examples.map((example) => `  codex-setup ${example}`.trimEnd()).join('\n')}`;
 }
 
-function buildProgram(chosen: (invocation: Invocation) => void): Command {
+/** In the order of `--help`, with each subcommand after its parent. */
+const listedCommands = (): CommandSpec[] =>
+  [...Object.keys(GROUPS), undefined].flatMap((name) => COMMANDS.filter(({ group }) => group === name));
+
+function buildProgram(argv: readonly string[], chosen: (invocation: Invocation) => void): Command {
   const program = new Command('codex-setup')
     .description(
       "Set up OpenAI's Codex CLI. Every change is checked by Codex itself, moves no other byte, and can be undone.",
@@ -35,23 +39,26 @@ function buildProgram(chosen: (invocation: Invocation) => void): Command {
   for (const flag of GLOBAL_FLAGS) program.addOption(optionFor(flag));
   // So that they can stand before the command's name too.
   for (const flag of WRITE_FLAGS) program.addOption(optionFor(flag).hideHelp());
-  for (const spec of COMMANDS) {
+  for (const spec of listedCommands()) {
     const [first = '', second] = spec.name.split(' ');
     const parent = (second && program.commands.find((group) => group.name() === first)) || program;
     const command = parent.command(second ?? first, { isDefault: first === 'init' }).description(spec.summary);
+    if (spec.group) command.helpGroup(GROUPS[spec.group]);
+    // A command that is not named cannot run, and needs only its line in the list.
+    if (first !== 'init' && !argv.includes(first)) continue;
     command.addHelpText('after', exampleText(spec.examples)).allowExcessArguments(first === 'init');
     for (const { usage, help } of spec.args ?? []) command.argument(usage, help);
     for (const flag of spec.flags ?? []) command.addOption(optionFor(flag));
     if (spec.load) command.action(() => chosen({ spec, args: command.args, flags: command.optsWithGlobals() }));
   }
-  return program;
+  return program.commandsGroup(GROUPS.other).helpCommand('help [COMMAND]', 'Show the flags and examples of a command');
 }
 
 /** The exit code, when the arguments only asked for help or the version. */
 function parse(argv: readonly string[]): Invocation | number {
   let invocation: Invocation | undefined;
   try {
-    buildProgram((chosen) => {
+    buildProgram(argv, (chosen) => {
       invocation = chosen;
     }).parse(argv, { from: 'user' });
   } catch (error) {

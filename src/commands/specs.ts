@@ -25,16 +25,28 @@ export interface Parameter {
   excludes?: string[];
 }
 
+/** The headings of `--help`, in its order: what people come to do. */
+export const GROUPS = {
+  start: 'Set up Codex:',
+  allow: 'Choose what Codex may do:',
+  change: 'Change your settings:',
+  check: 'See what applies, and fix it:',
+  share: 'Move or share a setup:',
+  other: 'Other commands:',
+};
+
+/** A subcommand, such as `profile add`, is listed under its parent. Every other command names its group. */
+type Listing = { name: string; group: keyof typeof GROUPS } | { name: `${string} ${string}`; group?: undefined };
+
 /** One command, described once for the parser, for `--help` and for completion. */
-export interface CommandSpec {
-  name: string;
+export type CommandSpec = Listing & {
   summary: string;
   args?: Parameter[];
   flags?: Parameter[];
   examples: string[];
   /** Only the command that runs is loaded. A group of commands has nothing to load. */
   load?(): Promise<Run>;
-}
+};
 
 export const GLOBAL_FLAGS: Parameter[] = [
   { usage: '-C <DIR>', help: 'run as if started in this folder', completes: 'folder' },
@@ -101,6 +113,7 @@ const RULE_FLAGS: Parameter[] = [{ usage: '--project', help: "edit the project's
 export const COMMANDS: readonly CommandSpec[] = [
   {
     name: 'init',
+    group: 'start',
     summary: 'Run the wizard (the default command)',
     flags: [
       ...SETTING_FLAGS,
@@ -120,6 +133,7 @@ export const COMMANDS: readonly CommandSpec[] = [
   },
   {
     name: 'trust',
+    group: 'allow',
     summary: 'Trust a project, so that Codex loads its .codex',
     args: [FOLDERS],
     flags: [
@@ -137,6 +151,7 @@ export const COMMANDS: readonly CommandSpec[] = [
   },
   {
     name: 'untrust',
+    group: 'allow',
     summary: 'Mark a project as untrusted',
     args: [FOLDERS],
     flags: [{ usage: '--forget', help: 'remove the entry, so that Codex asks again' }, ...WRITE_FLAGS],
@@ -145,6 +160,7 @@ export const COMMANDS: readonly CommandSpec[] = [
   },
   {
     name: 'profile',
+    group: 'change',
     summary: 'Manage the files that `codex --profile NAME` reads',
     examples: ['profile add deep_review', 'profile list'],
   },
@@ -201,6 +217,7 @@ export const COMMANDS: readonly CommandSpec[] = [
   },
   {
     name: 'rules',
+    group: 'allow',
     summary: 'Allow, ask about or forbid commands, and test what happens',
     examples: ['rules list', 'rules test -- git push'],
   },
@@ -253,6 +270,7 @@ export const COMMANDS: readonly CommandSpec[] = [
   },
   {
     name: 'get',
+    group: 'change',
     summary: 'Print a setting of one file; exit 1 when it is unset',
     args: [KEY],
     flags: FILE_FLAGS,
@@ -261,6 +279,7 @@ export const COMMANDS: readonly CommandSpec[] = [
   },
   {
     name: 'set',
+    group: 'change',
     summary: 'Change any setting',
     args: [KEY, { usage: '<VALUE>', help: 'plain text; arrays and inline tables as TOML', completes: 'value' }],
     flags: [...FILE_FLAGS, ...WRITE_FLAGS],
@@ -269,6 +288,7 @@ export const COMMANDS: readonly CommandSpec[] = [
   },
   {
     name: 'unset',
+    group: 'change',
     summary: 'Remove a setting',
     args: [KEY],
     flags: [...FILE_FLAGS, ...WRITE_FLAGS],
@@ -277,6 +297,7 @@ export const COMMANDS: readonly CommandSpec[] = [
   },
   {
     name: 'explain',
+    group: 'check',
     summary: 'Show what takes effect here, and which line decided it',
     args: [{ ...KEY, usage: '[KEY]', help: 'only this key or table' }],
     flags: [WITH_PROFILE, { usage: '--toml', help: 'print the merged config' }],
@@ -285,6 +306,7 @@ export const COMMANDS: readonly CommandSpec[] = [
   },
   {
     name: 'doctor',
+    group: 'check',
     summary: 'Find every fault in your config, and repair it',
     flags: [
       { usage: '--fix', help: 'repair what can be repaired, after one diff' },
@@ -297,6 +319,7 @@ export const COMMANDS: readonly CommandSpec[] = [
   },
   {
     name: 'prove',
+    group: 'check',
     summary: "Test what Codex's sandbox really allows here",
     flags: [WITH_PROFILE],
     examples: ['prove', 'prove --profile deep_review'],
@@ -304,6 +327,7 @@ export const COMMANDS: readonly CommandSpec[] = [
   },
   {
     name: 'export',
+    group: 'share',
     summary: 'Print your config without machine state or secrets',
     flags: [profileFlag("print this profile's file")],
     examples: ['export > team.toml'],
@@ -311,6 +335,7 @@ export const COMMANDS: readonly CommandSpec[] = [
   },
   {
     name: 'apply',
+    group: 'share',
     summary: 'Merge an exported file into your config',
     args: [{ usage: '<FILE>', help: 'the file to merge in', completes: 'file' }],
     flags: [
@@ -323,6 +348,7 @@ export const COMMANDS: readonly CommandSpec[] = [
   },
   {
     name: 'agents',
+    group: 'check',
     summary: 'List the AGENTS.md files that Codex loads here',
     flags: [{ usage: '--init', help: 'draft an AGENTS.md for this repository' }, WITH_PROFILE, ...WRITE_FLAGS],
     examples: ['agents', 'agents --init'],
@@ -330,12 +356,14 @@ export const COMMANDS: readonly CommandSpec[] = [
   },
   {
     name: 'models',
+    group: 'check',
     summary: "List Codex's models and their reasoning efforts",
     examples: ['models'],
     load: async () => (await import('./models.ts')).models,
   },
   {
     name: 'undo',
+    group: 'change',
     summary: 'Reverse the last command that wrote something',
     flags: [
       { usage: '--list', help: 'show the history', excludes: ['skip'] },
@@ -347,6 +375,7 @@ export const COMMANDS: readonly CommandSpec[] = [
   },
   {
     name: 'completion',
+    group: 'other',
     summary: 'Print the completion script for a shell',
     args: [{ usage: '<SHELL>', help: 'bash, zsh or fish', completes: ['bash', 'zsh', 'fish'] }],
     examples: ['completion bash'],

@@ -1,18 +1,18 @@
 import { rmSync } from 'node:fs';
-import { CLI } from '../support/world.ts';
 import { rulesWith, TEAM_FILE } from './configs.ts';
+import { CLI, firstRun, NODE } from './installed.ts';
 import { paired, printTable, timed } from './measure.ts';
 
 /** Each command, and its target as a multiple of `node -e 0`. */
 const COMMANDS = [
   ['--version', 2.2],
   ['--help', 2.2],
-  ['get model', 2.2],
-  ['explain', 2.5],
+  ['get model', 1.8],
+  ['explain', 2.2],
   ['trust --list', 2.5],
   ['profile list', 2.5],
   ['profile show quick'],
-  ['trust .', 5.5],
+  ['trust .', 4.5],
   ['set web_search live', 5.5],
   ['profile add deep_review', 5.5],
   ['unset model'],
@@ -47,19 +47,21 @@ const WITH_MANY_RULES = [
   ['doctor'],
 ];
 
+const HISTORY = '.local/state/codex-setup/history';
+
 const PEAK_MEMORY = "process.on('exit', () => require('fs').writeSync(2, `\\npeak ${process.resourceUsage().maxRSS}`))";
 
 /** Puts the files back first, so that a command that writes has its work to do every time. */
 function runner({ world, config, rules }, command, nodeFlags = []) {
   return () => {
-    for (const name of ['.codex', '.local']) rmSync(world.path(name), { recursive: true, force: true });
+    for (const name of ['.codex', HISTORY]) rmSync(world.path(name), { recursive: true, force: true });
     world.write('.codex/config.toml', config);
     world.write('.codex/quick.config.toml', 'model_reasoning_effort = "low"\n');
-    if (rules || command.startsWith('rules')) world.write('.codex/rules/default.rules', rulesWith(rules ?? 20));
-    if (command === 'undo') world.run('set web_search live');
+    if (rules || /^(rules|explain)/.test(command)) world.write('.codex/rules/default.rules', rulesWith(rules ?? 20));
+    if (command === 'undo') world.exec(NODE, [CLI, 'set', 'web_search', 'live']);
     let result;
     const time = timed(() => {
-      result = world.exec(process.execPath, [...nodeFlags, CLI, ...command.split(' ')]);
+      result = world.exec(NODE, [...nodeFlags, CLI, ...command.split(' ')]);
     });
     if (result.status !== 0) throw new Error(`${command} failed:\n${result.output}`);
     return nodeFlags.length > 0 ? Math.round(/peak (\d+)/.exec(result.stderr)[1] / 1024) : time;
@@ -71,11 +73,13 @@ export async function benchCommands([usual, large, huge], { rounds, wanted }) {
     world.write('team.toml', TEAM_FILE);
     world.write('peak.cjs', PEAK_MEMORY);
   }
-  const bare = () => timed(() => usual.world.exec(process.execPath, ['-e', '0']));
+  const bare = () => timed(() => usual.world.exec(NODE, ['-e', '0']));
   const megabytes = (subject, command) => runner(subject, command, ['--require', subject.world.path('peak.cjs')])();
   const rows = [];
   for (const [command, target] of COMMANDS.filter(([name]) => wanted(name))) {
-    const [node, time] = await paired([bare, runner(usual, command)], rounds);
+    const run = runner(usual, command);
+    // Each second run has only what the first run before it compiled.
+    const [node, first, time] = await paired([bare, firstRun(usual, run), run], rounds);
     const [at500, at5000] = await paired([runner(large, command), runner(huge, command)], Math.ceil(rounds / 4));
     const memory = `${megabytes(usual, command)} / ${megabytes(huge, command)}`;
     rows.push([
@@ -83,11 +87,15 @@ export async function benchCommands([usual, large, huge], { rounds, wanted }) {
       time.toFixed(0),
       (time / node).toFixed(2),
       target ?? '',
+      (first / node).toFixed(2),
       (at5000 / at500).toFixed(1),
       memory,
     ]);
   }
-  printTable(['Command', 'ms', '× `node -e 0`', 'Target', '5,000 ÷ 500 entries', 'MB, usual / 5,000'], rows);
+  printTable(
+    ['Command', 'ms', '× `node -e 0`', 'Target', 'First run', '5,000 ÷ 500 entries', 'MB, usual / 5,000'],
+    rows,
+  );
 
   const many = { ...usual, rules: 2000 };
   const ruleRows = [];

@@ -2,6 +2,7 @@ import { cpus } from 'node:os';
 import { makeWorld } from '../support/world.ts';
 import { benchCommands } from './commands.ts';
 import { configWith } from './configs.ts';
+import { NODE } from './installed.ts';
 import { benchKeys, benchLaunch } from './wizard.ts';
 
 // Arguments narrow the run: `launch`, `keys`, or the start of a command.
@@ -12,12 +13,13 @@ const options = {
 };
 
 function subjectWith(entries) {
-  const world = makeWorld({ atEnd: (remove) => process.on('exit', remove) });
+  const world = makeWorld({ env: { CODEX_SETUP_CACHE: '' }, atEnd: (remove) => process.on('exit', remove) });
   return { world, config: entries ? configWith(world, entries) : '' };
 }
 
 const [fresh, ...sized] = [0, 30, 500, 5000].map(subjectWith);
-console.log(`Node ${process.version}, ${cpus().length} × ${cpus()[0].model}, medians of ${options.rounds} paired runs`);
+const version = fresh.world.exec(NODE, ['--version']).stdout.trim();
+console.log(`Node ${version}, ${cpus().length} × ${cpus()[0].model}, medians of ${options.rounds} paired runs`);
 if (options.wanted('launch')) await benchLaunch(fresh, sized, options);
 if (options.wanted('keys')) await benchKeys(fresh, sized);
 await benchCommands(sized, options);

@@ -1,4 +1,5 @@
 import { requireTool } from '../support/codex.ts';
+import { NODE } from './installed.ts';
 
 const pty = requireTool('node-pty');
 
@@ -23,7 +24,7 @@ export function timed(action) {
 /** A Node program in an 80 by 24 terminal. Each wait resolves to the milliseconds since the last key, or the launch. */
 export function launch(world, args) {
   let since = performance.now();
-  const child = pty.spawn(process.execPath, args, { cols: 80, rows: 24, cwd: world.path('app'), env: world.env });
+  const child = pty.spawn(NODE, args, { cols: 80, rows: 24, cwd: world.path('app'), env: world.env });
   const exited = new Promise((done) => child.onExit(done));
   const see = (text) =>
     new Promise((done, fail) => {
@@ -45,7 +46,8 @@ export function launch(world, args) {
       return see(text);
     },
     close() {
-      child.kill('SIGKILL');
+      // It saves its compiled code as it exits.
+      child.kill('SIGTERM');
       return exited;
     },
   };

@@ -1,6 +1,6 @@
 import { join } from 'node:path';
-import { CLI } from '../support/world.ts';
 import { LONG_DIFF } from './configs.ts';
+import { CLI, firstRun, NODE } from './installed.ts';
 import { launch, median, paired, percentile, printTable, timed } from './measure.ts';
 
 const RIVAL = [join(import.meta.dirname, 'rival/node_modules/.bin/zcf'), '-T', 'codex'];
@@ -23,9 +23,11 @@ export async function benchLaunch(fresh, [usual, large, huge], { rounds }) {
   const screens = (subject) => firstKey(subject, [CLI], FRAME_END, DOWN, FRAME_END);
   const prompts = (subject) => firstKey(subject, [CLI, '--plain'], 'Number', '\r', 'Effort?');
   const cases = {
-    '`node -e 0`': () => timed(() => fresh.world.exec(process.execPath, ['-e', '0'])),
+    '`node -e 0`': () => timed(() => fresh.world.exec(NODE, ['-e', '0'])),
     'zcf 3.7.3': firstKey(fresh, RIVAL, 'navigate', DOWN, '❯ 2.'),
+    'Screens, no config, first run': firstRun(fresh, screens(fresh)),
     'Screens, no config': screens(fresh),
+    'Screens, usual config, first run': firstRun(usual, screens(usual)),
     'Screens, usual config': screens(usual),
     'Screens, 500 entries': screens(large),
     'Screens, 5,000 entries': screens(huge),
@@ -42,7 +44,7 @@ export async function benchLaunch(fresh, [usual, large, huge], { rounds }) {
     (times[index] / node).toFixed(2),
     (times[index] / rival).toFixed(2),
   ]);
-  printTable(['Launch to the first key answered', 'ms', '× `node -e 0`', '× zcf'], rows);
+  printTable(['Launch to the first key answered', 'ms', '× `node -e 0`', '× zcf (target 0.30)'], rows);
 }
 
 /** `route` leads to the screen, as pairs of keys and the text that they bring up. `keys` then repeat. */
@@ -65,7 +67,7 @@ export async function benchKeys(fresh, [usual, , huge]) {
   const toReview = ['\r'.repeat(5), 'enter finish'];
   const forthAndBack = ['\r', '\r', '\r', '\r', '\x1b', '\x1b', '\x1b', '\x1b'];
   printTable(
-    ['Key to redrawn screen, ms', 'Median', '95th percentile'],
+    ['Key to redrawn screen, ms', 'Median', '95th percentile (target 16)'],
     [
       ['Moving in the model list', ...(await redraws(usual, [], [DOWN]))],
       ['Moving in the access list', ...(await redraws(usual, [['\r\r', '3 of 6']], [DOWN]))],

@@ -1,5 +1,5 @@
 #!/usr/bin/env node
-import { openSync, readFileSync } from 'node:fs';
+import { existsSync, openSync, readFileSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { cachingCompiler } from './cache.ts';
 import { type ChunkBody, CODE_FILE, ENTRY_CHUNK, readChunks } from './chunks.ts';
@@ -11,7 +11,9 @@ const texts = readChunks(openSync(join(__dirname, CODE_FILE), 'r'));
 const compile = cachingCompiler([__dirname, ...texts.keys()].join());
 const loaded = new Map<string, { exports: object }>();
 
-function chunkSource(name: string): [text: Buffer, filename: string] {
+type Source = [text: Buffer, filename: string];
+
+function chunkSource(name: string): Source {
   const text = texts.get(name)?.();
   if (!text?.length) throw new Error(`${CODE_FILE} in ${__dirname} has no ${name}. Install codex-setup again.`);
   // No such file exists. The name shows in stack traces, and leads a chunk to the data files in this folder.
@@ -19,27 +21,25 @@ function chunkSource(name: string): [text: Buffer, filename: string] {
 }
 
 /** j-toml is installed apart, as one CommonJS file. Loaded here, it gets its compiled code kept too. */
-function packageSource(name: string): [text: Buffer, filename: string] {
-  const filename = require.resolve(name);
-  const parts = [
-    Buffer.from('(function(exports,require,__filename,module){'),
-    readFileSync(filename),
-    Buffer.from('\n})'),
-  ];
-  return [Buffer.concat(parts), filename];
+function packageSource(name: string): Source | undefined {
+  if (name !== '@ltd/j-toml') return undefined;
+  // `require.resolve` would load Node's resolver for ES modules, which takes longer than all the rest.
+  const filename = module.paths.map((folder) => join(folder, name, 'index.js')).find(existsSync);
+  if (!filename) return undefined;
+  const head = Buffer.from('(function(exports,require,__filename,module){');
+  return [Buffer.concat([head, readFileSync(filename), Buffer.from('\n})')]), filename];
 }
 
 function load(name: string): unknown {
-  const source = name.startsWith('./') ? chunkSource : name === '@ltd/j-toml' ? packageSource : undefined;
+  const earlier = loaded.get(name);
+  if (earlier) return earlier.exports;
+  const source = name.startsWith('./') ? chunkSource(name) : packageSource(name);
   if (!source) return require(name);
-  let found = loaded.get(name);
-  if (!found) {
-    found = { exports: {} };
-    loaded.set(name, found);
-    const [text, filename] = source(name);
-    (compile(name, text, filename).runInThisContext() as ChunkBody)(found.exports, load, filename, found);
-  }
-  return found.exports;
+  const [text, filename] = source;
+  const made = { exports: {} };
+  loaded.set(name, made);
+  (compile(name, text, filename).runInThisContext() as ChunkBody)(made.exports, load, filename, made);
+  return made.exports;
 }
 
 // The screen tests bundle another entry, and use what it exports.

@@ -1,3 +1,6 @@
+import { once } from 'node:events';
+import type { Readable } from 'node:stream';
+import spawn from 'cross-spawn';
 import type { Unchecked } from '../../model/verdict.ts';
 import { INSTALL_COMMAND, isOlder, OLDEST_SUPPORTED } from '../../model/versions.ts';
 import { attempt, fileFailure } from '../errors.ts';
@@ -22,6 +25,7 @@ const TICK_MS = 100;
 const MAX_OUTPUT = 16 * 1024 * 1024;
 const HAS_PROCESS_GROUPS = process.platform !== 'win32';
 
+const NOT_STARTED = '`codex` could not be started';
 export const NONSENSE = '`codex` gave an answer that makes no sense';
 
 /** Codex gave no answer that means anything. The message completes "Codex's check did not run: …". */
@@ -46,27 +50,38 @@ interface RunOptions {
   outlivesUs?: boolean;
 }
 
+/** Reads a stream. What it returns gives the text without its last line break, or nothing if there was too much. */
+function collect(stream: Readable | null, onTooMuch: () => void): () => string | undefined {
+  let text = '';
+  stream?.setEncoding('utf8').on('data', (part) => {
+    text += part;
+    if (text.length > MAX_OUTPUT) onTooMuch();
+  });
+  return () => (text.length > MAX_OUTPUT ? undefined : text.replace(/\r?\n$/, ''));
+}
+
 export async function runCodex(
   command: string,
   args: readonly string[],
   { home, cwd }: Scratch,
   { timeLimit = usualTimeLimit, env, outlivesUs }: RunOptions = {},
 ): Promise<Output> {
-  const { execa } = await import('execa');
-  const child = execa(command, args, {
-    cwd,
-    env: { ...codexVariables(home), ...env },
-    stdin: 'ignore',
-    reject: false,
-    maxBuffer: MAX_OUTPUT,
-    detached: HAS_PROCESS_GROUPS,
-  });
+  const child = attempt(() =>
+    spawn(command, args, {
+      cwd,
+      env: { ...process.env, ...codexVariables(home), ...env },
+      stdio: ['ignore', 'pipe', 'pipe'],
+      detached: HAS_PROCESS_GROUPS,
+      windowsHide: true,
+    }),
+  );
+  if (!child) throw new NoAnswer(NOT_STARTED);
   // `codex` is often a wrapper script, whose children would outlive it and hold its pipes open.
   const stop = (): void => {
     const { pid } = child;
     if (pid !== undefined) attempt(() => process.kill(HAS_PROCESS_GROUPS ? -pid : pid, 'SIGKILL'));
-    child.stdout.destroy();
-    child.stderr.destroy();
+    child.stdout?.destroy();
+    child.stderr?.destroy();
   };
   let waited = 0;
   // Counted in ticks, so that time in which we were too busy to read its answer is not held against Codex.
@@ -76,13 +91,14 @@ export async function runCodex(
   }, TICK_MS);
   // Ahead of the listener that removes the folder it runs in.
   if (!outlivesUs) process.prependListener('exit', stop);
-  const { exitCode, stdout, stderr, signal, isMaxBuffer } = await child;
+  const outputs = [collect(child.stdout, stop), collect(child.stderr, stop)];
+  const [exitCode, signal] = await once(child, 'close').catch(() => [null]);
+  const [stdout, stderr] = outputs.map((text) => text());
   process.off('exit', stop);
   clearInterval(clock);
-  if (isMaxBuffer) throw new NoAnswer(NONSENSE);
+  if (stdout === undefined || stderr === undefined) throw new NoAnswer(NONSENSE);
   if (waited >= timeLimit) throw new NoAnswer(`\`codex\` did not answer within ${timeLimit / 1000} seconds`);
-  if (exitCode === undefined)
-    throw new NoAnswer(signal ? `\`codex\` crashed (${signal})` : '`codex` could not be started');
+  if (exitCode === null) throw new NoAnswer(signal ? `\`codex\` crashed (${signal})` : NOT_STARTED);
   return { exitCode, stdout, stderr };
 }
 

@@ -29,6 +29,7 @@ export interface Flags extends SettingFlags {
   strict?: boolean;
   file?: string;
   check?: boolean;
+  replace?: boolean;
   init?: boolean;
 }
 

@@ -326,6 +326,21 @@ export const COMMANDS: readonly CommandSpec[] = [
     load: async () => (await import('./prove.ts')).prove,
   },
   {
+    name: 'import',
+    group: 'share',
+    summary: "Take MCP servers and permissions from another agent's JSON",
+    args: [
+      {
+        usage: '[FILE]',
+        help: "a file, or - for standard input; without it, the other agents' files",
+        completes: 'file',
+      },
+    ],
+    flags: [{ usage: '--replace', help: 'replace your servers of the same names' }, ...FILE_FLAGS, ...WRITE_FLAGS],
+    examples: ['import', 'import --dry-run'],
+    load: async () => (await import('./import.ts')).importJson,
+  },
+  {
     name: 'export',
     group: 'share',
     summary: 'Print your config without machine state or secrets',

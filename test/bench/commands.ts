@@ -28,6 +28,7 @@ const COMMANDS = [
   ['doctor --fix --yes'],
   ['export', 5.5],
   ['apply ../team.toml', 5.5],
+  ['import ../servers.json --yes', 5.5],
   ['agents', 5.5],
   ['completion bash', 5.5],
   ['models'],
@@ -71,6 +72,7 @@ function runner({ world, config, rules }, command, nodeFlags = []) {
 export async function benchCommands([usual, large, huge], { rounds, wanted }) {
   for (const { world } of [usual, large, huge]) {
     world.write('team.toml', TEAM_FILE);
+    world.write('servers.json', '{ "mcpServers": { "notes": { "command": "npx", "args": ["-y", "notes@1"] } } }');
     world.write('peak.cjs', PEAK_MEMORY);
   }
   const bare = () => timed(() => usual.world.exec(NODE, ['-e', '0']));

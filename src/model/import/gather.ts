@@ -1,0 +1,95 @@
+import { entriesAt, isTable, stringsAt, type TomlValue, valueAt } from '../../toml/values.ts';
+import type { Setup } from '../config/setup.ts';
+import { shortPath } from '../paths.ts';
+import { maskInside } from '../secrets/mask.ts';
+import {
+  convertServers,
+  type ImportedServer,
+  type LeftOut,
+  SERVER_LISTS,
+  serverEntries,
+} from '../subjects/mcp/json/index.ts';
+import { type ImportedRule, rulesFromClaude, withLostLimits } from '../subjects/rules/from-claude.ts';
+import { MAX_ITEMS } from '../words.ts';
+
+/** One JSON value of another agent's. */
+export interface Source {
+  path: string;
+  json: TomlValue;
+  /** Found in the project, and about to hold in every project. */
+  spreads?: boolean;
+}
+
+/** All that could be carried over, and all that cannot. */
+export interface Offer {
+  servers: ImportedServer[];
+  rules: ImportedRule[];
+  leftOut: LeftOut[];
+}
+
+/** Where Claude Code and Gemini CLI list the servers that are switched off. */
+const SWITCHED_OFF = [['disabledMcpServers'], ['disabledMcpjsonServers'], ['mcp', 'excluded']];
+const READ_KEYS = [
+  '$schema',
+  'permissions',
+  'inputs',
+  'projects',
+  ...[...SERVER_LISTS, ...SWITCHED_OFF].map(([key]) => key),
+];
+
+export function holdsAnything(json: TomlValue): boolean {
+  const parts = [json, ...entriesAt(json, ['projects']).map(([, project]) => project)];
+  return isTable(valueAt(json, ['permissions'])) || parts.some((part) => serverEntries(part).length > 0);
+}
+
+/** `~/.claude.json` keeps the servers of each project too. */
+function inProjects({ json }: Source, { machine, project }: Setup): { here: TomlValue[]; leftOut: LeftOut[] } {
+  const isHere = (folder: string): boolean =>
+    [project.root, project.cwd].some((own) => own.replaceAll('\\', '/') === folder.replaceAll('\\', '/'));
+  const projects = entriesAt(json, ['projects']);
+  return {
+    here: projects.flatMap(([folder, settings]) => (isHere(folder) ? [settings] : [])),
+    leftOut: projects.flatMap(([folder, settings]) =>
+      (isHere(folder) ? [] : entriesAt(settings, ['mcpServers'])).map(([name]) => ({
+        what: maskInside(`server ${name} of ${shortPath(machine, folder)}`),
+        reason: 'it belongs to another project; run `codex-setup import` there',
+      })),
+    ),
+  };
+}
+
+function otherKeys({ json }: Source): LeftOut[] {
+  const keys = entriesAt(json, []).map(([key]) => key);
+  // Without any of these keys, the value is a server or a map of them.
+  const others = keys.some((key) => READ_KEYS.includes(key)) ? keys.filter((key) => !READ_KEYS.includes(key)) : [];
+  const more = others.length > 2 * MAX_ITEMS ? [`${others.length - MAX_ITEMS} more keys`] : [];
+  return [...(more.length > 0 ? others.slice(0, MAX_ITEMS) : others).map(maskInside), ...more].map((what) => ({
+    what,
+    reason: 'only MCP servers and permissions are imported',
+  }));
+}
+
+export function gather(sources: readonly Source[], setup: Setup): Offer {
+  const projects = sources.map((source) => inProjects(source, setup));
+  const values = [...sources.map(({ json }) => json), ...projects.flatMap(({ here }) => here)];
+  const off = values.flatMap((json) => SWITCHED_OFF.flatMap((path) => stringsAt(json, path)));
+  const entries = values
+    .flatMap(serverEntries)
+    .map(([name, server]): [string, TomlValue] => [
+      name,
+      off.includes(name) && isTable(server) ? { ...server, disabled: true } : server,
+    ]);
+  const { servers, leftOut } = convertServers(entries, setup.machine);
+
+  const permissions = sources.map(({ json }) => rulesFromClaude(valueAt(json, ['permissions'])));
+  const lostLimits = permissions.flatMap((one) => one.lostLimits);
+  const rules = permissions.flatMap((one, index) =>
+    one.rules.map((rule) =>
+      sources[index]?.spreads && rule.decision === 'allow'
+        ? { ...rule, caution: rule.caution ?? "is this project's, and would hold in every project" }
+        : withLostLimits(rule, lostLimits),
+    ),
+  );
+  const rest = [...projects, ...permissions].flatMap((one) => one.leftOut);
+  return { servers, rules, leftOut: [...leftOut, ...rest, ...sources.flatMap(otherKeys)] };
+}

@@ -1,0 +1,54 @@
+import { checkbox } from '@inquirer/prompts';
+import { Cancelled } from '../model/failure.ts';
+import { printable } from '../report/line.ts';
+import { askLine } from './ask.ts';
+
+export interface Tick<Value> {
+  value: Value;
+  label: string;
+  /** What ticking it costs. */
+  cost?: string;
+  isTicked: boolean;
+}
+
+async function oneByOne<Value>(title: string, ticks: readonly Tick<Value>[]): Promise<Value[]> {
+  process.stderr.write(`${title}\n`);
+  const ticked: Value[] = [];
+  for (const [index, { value, label, cost, isTicked }] of ticks.entries()) {
+    const question = `${index + 1} of ${ticks.length}: ${label}${cost ? `. ${cost}` : ''} (y, n, or q for no more)`;
+    const answer = await askLine(question, isTicked ? 'y' : 'n', (typed) =>
+      /^\s*(y|yes|n|no|q)\s*$/i.test(typed) ? undefined : 'Type y, n or q.',
+    );
+    if (/q/i.test(answer)) break;
+    if (/y/i.test(answer)) ticked.push(value);
+  }
+  return ticked;
+}
+
+/** Has each row ticked on its own: no key ticks them all. A terminal that cannot redraw gets a question for each. */
+export async function askTicks<Value>(
+  title: string,
+  ticks: readonly Tick<Value>[],
+  redraws: boolean,
+): Promise<Value[]> {
+  if (ticks.length === 0) return [];
+  if (!redraws) return oneByOne(title, ticks);
+  const choices = ticks.map(({ value, label, cost, isTicked }) => ({
+    value,
+    name: printable(`${cost ? '!' : ' '} ${label}`),
+    description: cost && printable(cost),
+    checked: isTicked,
+  }));
+  const theme = {
+    prefix: '>',
+    style: { renderSelectedChoices: (ticked: readonly unknown[]) => `${ticked.length} ticked` },
+  };
+  try {
+    return await checkbox(
+      { message: title, choices, theme, pageSize: 14, loop: false, shortcuts: { all: null, invert: null } },
+      { output: process.stderr },
+    );
+  } catch (error) {
+    throw error instanceof Error && error.name === 'ExitPromptError' ? new Cancelled() : error;
+  }
+}

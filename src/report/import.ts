@@ -1,0 +1,34 @@
+import type { Offer } from '../model/import/gather.ts';
+import type { LeftOut } from '../model/subjects/mcp/json/index.ts';
+import { patternOf } from '../model/subjects/rules/rule.ts';
+import { describePattern } from '../model/subjects/rules/words.ts';
+import { counted, listOf } from '../model/words.ts';
+import { dim, indented, type Line } from './line.ts';
+
+/** Each reason once, with all that it holds for above it. */
+export function leftOutLines(leftOut: readonly LeftOut[]): Line[] {
+  const reasons = [...new Set(leftOut.map(({ reason }) => reason))];
+  const rows = reasons.flatMap((reason): Line[] => [
+    [...new Set(leftOut.flatMap((one) => (one.reason === reason ? one.what : [])))].join(', '),
+    ['  ', dim(reason)],
+  ]);
+  return rows.length > 0 ? ['Not carried over:', ...indented(rows), ''] : [];
+}
+
+export function importNotes({ servers, rules }: Offer): string[] {
+  const widened = rules.flatMap(({ words, isExact }) => (isExact ? `\`${describePattern(patternOf(words))}\`` : []));
+  const ofRules = widened.length > 0 ? [`Unlike in Claude Code, further arguments also match ${listOf(widened)}.`] : [];
+  const ofServers = servers.flatMap(({ name, notes, variables }) => [
+    ...notes.map((note) => `${name} ${note}.`),
+    ...(variables.length > 0 ? [`${name} needs ${listOf(variables)} to be set where Codex starts.`] : []),
+  ]);
+  return [...ofServers, ...ofRules];
+}
+
+export function importSummary({ servers, rules }: Offer): Line[] {
+  const parts = [
+    ...(servers.length > 0 ? [counted(servers.length, 'MCP server')] : []),
+    ...(rules.length > 0 ? [counted(rules.length, 'rule')] : []),
+  ];
+  return parts.length > 0 ? [`Imported ${listOf(parts)}.`] : [];
+}

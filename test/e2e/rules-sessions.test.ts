@@ -58,7 +58,19 @@ const WRAPPINGS = [
     '%;',
     'time %',
   ],
-  ...['cd . && %', 'export A=1; %', '% |& other', `bash -c 'tool run' && %`, `sh -c 'rm -f a'; %`, '"tool" run; %'],
+  ...[
+    'cd . && %',
+    'export A=1; %',
+    '% |& other',
+    `bash -c 'tool run' && %`,
+    `sh -c 'rm -f a'; %`,
+    '"tool" run; %',
+    'tool "$(%)"',
+    'for a in b; do %; done',
+    'tool <<EOF\n%\nEOF',
+    '%\n\n',
+    'tool &&\n%',
+  ],
 ];
 const line = fc
   .tuple(weighted([3, fc.constant('%')], [1, oneOf(...WRAPPINGS)]), sequence)

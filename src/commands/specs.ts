@@ -76,6 +76,19 @@ const SETTING_FLAGS: Parameter[] = [
     help: 'the older system: read-only, workspace-write or danger-full-access',
     completes: ['read-only', 'workspace-write', 'danger-full-access', 'default'],
   },
+  {
+    usage: '--allow <LIST>',
+    help: 'add to the access: caches, commit, localhost; "none" clears them',
+    completes: ['caches', 'commit', 'localhost', 'none'],
+    repeats: true,
+  },
+  {
+    usage: '--hide <LIST>',
+    help: 'keep from commands: home, env-files, env-vars; "none" clears them',
+    completes: ['home', 'env-files', 'env-vars', 'none'],
+    repeats: true,
+  },
+  { usage: '--host <NAME>', help: 'a host that commands may reach; repeatable; "none" clears them', repeats: true },
   { usage: '--network', help: 'let commands reach the network' },
   { usage: '--no-network', help: 'keep commands off the network' },
   {

@@ -12,6 +12,11 @@ export interface Host {
   checkoutOf(folder: string): Checkout | undefined;
 }
 
+export interface Computer {
+  host: Host;
+  env: Readonly<Record<string, string | undefined>>;
+}
+
 export interface Checkout {
   root: string;
   main: string;

@@ -68,6 +68,7 @@ export function loadSetup(machine: Machine, profile?: string): Setup {
   const rules = [dirname(admin.system), machine.codexHome].flatMap((folder) => readRulesFolder(join(folder, 'rules')));
   const files = {
     machine,
+    computer: { host, env: process.env },
     system: readConfig(admin.system),
     user: readConfig(userFilePath(machine)),
     userHooks: readHooks(join(machine.codexHome, 'hooks.json')),

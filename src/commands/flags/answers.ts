@@ -30,7 +30,8 @@ export async function answersFromFlags(
     preselected,
   );
   const { access } = answers;
-  if (access?.system !== 'default_permissions' || flags.permissions !== PROJECT_EDIT) return answers;
+  const namesEnvFiles = flags.permissions === PROJECT_EDIT || flags.hide?.join().includes('env-files');
+  if (access?.system !== 'default_permissions' || !namesEnvFiles) return answers;
   const { findEnvFiles } = await import('../../system/project-files.ts');
   return { ...answers, access: { ...access, envFiles: findEnvFiles(setup.project) } };
 }

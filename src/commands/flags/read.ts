@@ -5,16 +5,21 @@ import { UsageFailure } from '../../model/failure.ts';
 import { checkModelName } from '../../model/names.ts';
 import { NO_KEY, RETIRED_POLICIES } from '../../model/settings.ts';
 import { type AccessChoice, currentAccess, visibleDefinitions } from '../../model/subjects/access/choice.ts';
-import type { Refinements } from '../../model/subjects/access/definitions.ts';
 import { deniedPaths } from '../../model/subjects/access/denied.ts';
 import { PROJECT_EDIT } from '../../model/subjects/access/env-files.ts';
+import { hostName } from '../../model/subjects/access/hosts.ts';
+import { hiddenBy, hiding, recommendedAccess } from '../../model/subjects/access/offers.ts';
 import { BUILT_IN_PROFILES, FULL_ACCESS, SANDBOX_MODES } from '../../model/subjects/access/policy.ts';
 import type { Selector } from '../../model/subjects/access/resolve.ts';
+import { modeAnswers } from '../../model/subjects/access/saved-answers.ts';
+import { tickConflict } from '../../model/subjects/access/tick-conflicts.ts';
+import { ALLOW_TICKS, HIDE_TICKS, NONE } from '../../model/subjects/access/ticks.ts';
 import { GRANULAR_SWITCHES, granularPolicy } from '../../model/subjects/approval/policy.ts';
+import { hidesSecretVariables } from '../../model/subjects/environment/secrets.ts';
 import { effortWords } from '../../model/subjects/models/efforts.ts';
 import { RULE_SETS } from '../../model/subjects/rules/sets.ts';
 import { didYouMean, quotedChoices } from '../../model/words.ts';
-import { entriesAt, stringsAt, type TomlValue } from '../../toml/values.ts';
+import { entriesAt, type TomlValue } from '../../toml/values.ts';
 
 /** The flags that `init` and `profile add` share. */
 export interface SettingFlags {
@@ -26,6 +31,9 @@ export interface SettingFlags {
   network?: boolean;
   writable?: string[];
   deny?: string[];
+  allow?: string[];
+  hide?: string[];
+  host?: string[];
 }
 
 /** A typed folder as it goes into the config. */
@@ -74,9 +82,7 @@ function namedAccess(
   if ((permissions ?? sandbox) === NO_KEY) return { system: 'default' };
   if (sandbox !== undefined) {
     // `--writable` is one more folder, beside those that the file lists.
-    const refine = writable && {
-      writable: stringsAt(fileAt(setup, file).doc.data, ['sandbox_workspace_write', 'writable_roots']),
-    };
+    const refine = writable && modeAnswers(fileAt(setup, file).doc.data);
     return { system: 'sandbox_mode', name: oneOf('--sandbox', sandbox, SANDBOX_MODES), refine };
   }
   if (permissions === undefined) return undefined;
@@ -85,8 +91,22 @@ function namedAccess(
   return { system: 'default_permissions', name: BUILT_IN_PROFILES.includes(`:${word}`) ? `:${word}` : word };
 }
 
-function refined(choice: AccessChoice, { network, writable, denied }: Refinements, folder: SpellFolder): AccessChoice {
-  const flags = '--network, --writable and --deny';
+/** A list after its flag has added to it. Each value can hold several words, and `none` clears what came before. */
+function added<Word>(
+  old: Word[] | undefined,
+  typed: string[] | undefined,
+  read: (word: string) => Word,
+): Word[] | undefined {
+  if (!typed) return old;
+  const words = typed.flatMap((list) => list.split(',')).map((word) => word.trim());
+  const start = words.lastIndexOf(NONE);
+  return [...new Set([...(start < 0 ? (old ?? []) : []), ...words.slice(start + 1).map(read)])];
+}
+
+function refined(choice: AccessChoice, given: SettingFlags, folder: SpellFolder): AccessChoice {
+  const { network, writable } = given;
+  const denied = given.deny?.flatMap(deniedPaths);
+  const flags = hasTicks(given) ? '--allow, --hide and --host' : '--network, --writable and --deny';
   if (choice.system === 'default')
     throw new UsageFailure(`${flags} need something to refine.`, 'Add --permissions workspace, or another profile.');
   if (choice.name === FULL_ACCESS || choice.name === 'danger-full-access') {
@@ -104,13 +124,19 @@ function refined(choice: AccessChoice, { network, writable, denied }: Refinement
       'Use --sandbox workspace-write, or --permissions read-only.',
     );
   }
-  const joined = (old?: string[], added?: string[]): string[] | undefined =>
-    added ? [...new Set([...(old ?? []), ...added])] : old;
+  const joined = (old?: string[], more?: string[]): string[] | undefined =>
+    more ? [...new Set([...(old ?? []), ...more])] : old;
   const { refine = {} } = choice;
-  return {
+  const hosts = added(refine.hosts, given.host, hostName);
+  const allow = added(refine.allow, given.allow, (word) => oneOf('--allow', word, ALLOW_TICKS));
+  const hide = added(hiddenBy(choice), given.hide, (word) => oneOf('--hide', word, HIDE_TICKS));
+  const result = {
     ...choice,
     refine: {
-      network: network ?? refine.network,
+      ...refine,
+      ...(allow && { allow }),
+      ...(hosts && { hosts }),
+      network: network ?? (given.host && hosts?.length ? undefined : refine.network),
       writable: joined(
         refine.writable,
         writable?.map((typed) => folder(typed, choice.system)),
@@ -118,6 +144,29 @@ function refined(choice: AccessChoice, { network, writable, denied }: Refinement
       denied: joined(refine.denied, denied),
     },
   };
+  return given.hide && hide ? hiding(result, hide) : result;
+}
+
+const hasTicks = ({ allow, hide, host }: SettingFlags): boolean => (allow ?? hide ?? host) !== undefined;
+
+function accessFrom(
+  flags: SettingFlags,
+  setup: Setup,
+  file: string,
+  folder: SpellFolder,
+  preselected?: AccessChoice,
+): AccessChoice | undefined {
+  const named = namedAccess(flags, setup, file);
+  if (!hasTicks(flags) && (flags.network ?? flags.writable ?? flags.deny) === undefined) return named;
+  const present = preselected ?? currentAccess(setup, file);
+  const start = named ?? (present.system === 'default' && hasTicks(flags) ? recommendedAccess(setup, file) : present);
+  // Secret variables are hidden whatever the access, so naming another does not bring them back.
+  const keepsSecrets =
+    flags.hide && !flags.hide.join().includes(NONE) && hidesSecretVariables(fileAt(setup, file).doc.data);
+  const choice = refined(start, keepsSecrets ? { ...flags, hide: [...(flags.hide ?? []), 'env-vars'] } : flags, folder);
+  const conflict = tickConflict(setup, file, choice);
+  if (conflict) throw new UsageFailure(conflict.message, conflict.remedy);
+  return choice;
 }
 
 /** `preselected` is the access to refine when the flags name none. */
@@ -131,15 +180,11 @@ export function readFlags(
 ): FileAnswers {
   const read = <Value>(typed: string | undefined, parse: (typed: string) => Value): Value | null | undefined =>
     typed === undefined ? undefined : typed === NO_KEY ? null : parse(typed);
-  const { network, writable, deny } = flags;
-  const refinements = { network, writable, denied: deny?.flatMap(deniedPaths) };
-  const isRefined = Object.values(refinements).some((value) => value !== undefined);
-  const named = namedAccess(flags, setup, file);
   const answers: FileAnswers = {
     model: read(flags.model, checkModelName),
     effort: read(flags.effort, (typed) => oneOf('--effort', typed, effortWords(models))),
     approval: read(flags.approval, readApproval),
-    access: isRefined ? refined(named ?? preselected ?? currentAccess(setup, file), refinements, folder) : named,
+    access: accessFrom(flags, setup, file, folder, preselected),
   };
   return Object.fromEntries(Object.entries(answers).filter(([, answer]) => answer !== undefined));
 }

@@ -11,13 +11,16 @@ function approvalWord(policy: TomlValue): string {
 
 function accessWords(access: AccessChoice): string[] {
   if (access.system === 'default') return ['--permissions', NO_KEY];
-  const { network, writable = [], denied = [] } = access.refine ?? {};
+  const { network, writable = [], denied = [], allow = [], hide = [], hosts = [] } = access.refine ?? {};
   return [
     access.system === 'sandbox_mode' ? '--sandbox' : '--permissions',
     access.name,
     ...(network === undefined ? [] : [network ? '--network' : '--no-network']),
     ...writable.flatMap((folder) => ['--writable', folder]),
     ...denied.flatMap((pattern) => ['--deny', asTyped(pattern)]),
+    ...(allow.length > 0 ? ['--allow', allow.join()] : []),
+    ...(hide.length > 0 ? ['--hide', hide.join()] : []),
+    ...hosts.flatMap((host) => ['--host', host]),
   ];
 }
 

@@ -4,6 +4,7 @@ import { givenBy, launchCommand, type Resolution, resolve } from '../../model/co
 import type { Project, Setup } from '../../model/config/setup.ts';
 import { effectsOf } from '../../model/effects.ts';
 import { overlayPath, pathsOn } from '../../model/paths.ts';
+import { accessFileChanges } from '../../model/subjects/access/choice.ts';
 import { accessRows } from '../../model/subjects/access/describe.ts';
 import { DEFAULT_PROVIDER, selectedProvider } from '../../model/subjects/providers/fields.ts';
 import { ruleRows } from '../../model/subjects/rules/summary.ts';
@@ -33,7 +34,8 @@ function changesFor(setup: Setup, file: string, answers: Answers): Change[] {
     changes.filter((change) => change.file === file),
     changes.filter((change) => change.file !== file),
   ];
-  return [...base, ...created, ...others, ...ruleSetChanges(setup, file, answers)];
+  const rules = answers.base.access ? accessFileChanges(setup, file, answers.base.access) : [];
+  return [...base, ...rules, ...created, ...others, ...ruleSetChanges(setup, file, answers)];
 }
 
 function nextCommands({ after }: Plan, { profiles }: Answers): [command: string, purpose: string][] {

@@ -2,6 +2,7 @@ import { checkLimits } from '../../toml/limits.ts';
 import { parseToml, type TomlDocument, TomlError } from '../../toml/parse.ts';
 import { isTable, type KeyPath, type TomlTable, type TomlValue } from '../../toml/values.ts';
 import { Failure, type Place } from '../failure.ts';
+import type { Computer } from '../host.ts';
 import { type Machine, pathsOn, projectFilePath } from '../paths.ts';
 import { formatOf, kindOf, profileAt } from './files.ts';
 
@@ -61,6 +62,8 @@ export interface Setup {
   requirements: ConfigFile;
   /** The plain-text files that have been read, such as rules and instructions, by path. */
   texts: ReadonlyMap<string, SourceFile>;
+  /** For what depends on the installed programs. A setup that is made of text alone has none. */
+  computer?: Computer;
   /** Resolve as if the project were trusted, to judge its files before it is. */
   assumeTrust?: boolean;
 }

@@ -4,19 +4,52 @@ import {
   isTable,
   newTable,
   stringAt,
-  stringsAt,
   type TomlTable,
   type TomlValue,
   valueAt,
 } from '../../../toml/values.ts';
+import type { FileChange } from '../../config/change.ts';
 import { setOrRemove } from '../../config/change.ts';
 import { isProjectFile, profileAt } from '../../config/files.ts';
 import { mergeTables } from '../../config/layers.ts';
 import { givenBy, inheritedBy } from '../../config/resolve.ts';
 import { fileAt, ownFiles, type Setup } from '../../config/setup.ts';
-import { hasMadeMark, madeAnswers, madeProfile, type Refinements, remakingEdits } from './definitions.ts';
-import { isPlainProjectEdit, PROJECT_EDIT, type ProjectFile, projectEditEdits } from './env-files.ts';
-import { deniedBy, grantOf, type PathRule, profilePolicy, READ_ONLY, type SandboxMode, WORKSPACE } from './policy.ts';
+import { shortPath } from '../../paths.ts';
+import { hidesSecretVariables } from '../environment/secrets.ts';
+import { cachesFolder, needingCaches } from '../toolchains/caches.ts';
+import { cachedIn } from '../toolchains/variables.ts';
+import { allowsCommits, commitChanges } from './commit.ts';
+import { companionEdits } from './companions.ts';
+import {
+  hasHandEdits,
+  hasMadeMark,
+  madeProfile,
+  needsProxy,
+  type Refinements,
+  remakingEdits,
+  selectedMade,
+} from './definitions.ts';
+import {
+  envRules,
+  envRulesIn,
+  isPlainProjectEdit,
+  PROJECT_EDIT,
+  type ProjectFile,
+  projectEditEdits,
+  searchesDeep,
+} from './env-files.ts';
+import { hiddenHomeRules } from './hidden-home.ts';
+import {
+  deniedBy,
+  grantOf,
+  type PathRule,
+  profilePolicy,
+  READ_ONLY,
+  rulesIn,
+  type SandboxMode,
+  WORKSPACE,
+} from './policy.ts';
+import { madeAnswers, modeAnswers, ticked } from './saved-answers.ts';
 
 /** An answer to "what may Codex touch?" for one file. `default` writes no key. */
 export type AccessChoice =
@@ -24,7 +57,8 @@ export type AccessChoice =
   | {
       system: 'default_permissions';
       name: string;
-      refine?: Refinements /** The project's environment files, for `project-edit` to hide. Without them its rules stay as they are. */;
+      refine?: Refinements;
+      /** The project's environment files, to hide. Without them the rules for such files stay as they are. */
       envFiles?: readonly ProjectFile[];
     }
   | { system: 'sandbox_mode'; name: SandboxMode; refine?: Refinements };
@@ -32,8 +66,30 @@ export type AccessChoice =
 const remove = (...path: string[]): Edit => ({ op: 'remove', path });
 const set = (path: string[], value: TomlValue): Edit => ({ op: 'set', path, value });
 
-/** The edits that put `file` in exactly one permission system. */
+/** The edits to `file` for a choice. The rule for commits is in another file: see `accessFileChanges`. */
 export function accessEdits(setup: Setup, file: string, choice: AccessChoice): Edit[] {
+  const refine = refinementsOf(choice);
+  const selection = selectionEdits(setup, file, choice);
+  return [...selection, ...companionEdits(setup, file, selection, refine)];
+}
+
+export function accessFileChanges(setup: Setup, file: string, choice: AccessChoice): FileChange[] {
+  return commitChanges(setup, file, refinementsOf(choice).allow?.includes('commit') === true);
+}
+
+export const refinementsOf = (choice: AccessChoice): Refinements =>
+  (choice.system !== 'default' && choice.refine) || {};
+
+/** The folder to grant for caches. There is none to grant when no toolchain needs it. */
+function cachesFor(setup: Setup, file: string, refine: Refinements): string | undefined {
+  if (!refine.allow?.includes('caches')) return undefined;
+  const use = refine.network || refine.hosts?.length ? 'downloads' : needsProxy(refine) ? 'sockets' : 'none';
+  const isNeeded = needingCaches(setup, use).length + cachedIn(fileAt(setup, file).doc.data).length > 0;
+  return isNeeded ? cachesFolder(setup) : undefined;
+}
+
+/** The edits that put `file` in exactly one permission system. */
+function selectionEdits(setup: Setup, file: string, choice: AccessChoice): Edit[] {
   const { data } = fileAt(setup, file).doc;
   // The new selector takes over the line of the old one, and so its comments.
   const displace = (rival: string): Edit =>
@@ -48,8 +104,13 @@ export function accessEdits(setup: Setup, file: string, choice: AccessChoice): E
       ...(choice.name === PROJECT_EDIT ? [] : spareDefinition(setup, file)),
     ];
   }
-  const leaving = [displace('default_permissions'), ...spareDefinition(setup, file)];
-  if (choice.system === 'sandbox_mode') return [...leaving, ...sandboxModeEdits(choice.name, choice.refine)];
+  const leaving = [
+    displace('default_permissions'),
+    ...spareDefinition(setup, file),
+    ...spareMade(setup, file, undefined),
+  ];
+  if (choice.system === 'sandbox_mode')
+    return [...leaving, ...sandboxModeEdits(setup, file, choice.name, choice.refine)];
   const remaining = applyToData(data, leaving);
   // Codex will not start with definitions and no selector.
   const stranded =
@@ -62,23 +123,42 @@ export function accessEdits(setup: Setup, file: string, choice: AccessChoice): E
   ];
 }
 
-function sandboxModeEdits(mode: SandboxMode, { network, writable }: Refinements = {}): Edit[] {
+function sandboxModeEdits(setup: Setup, file: string, mode: SandboxMode, refine: Refinements = {}): Edit[] {
   const option = (key: string): string[] => ['sandbox_workspace_write', key];
+  const saved = modeAnswers(fileAt(setup, file).doc.data);
+  const { network, writable } = refine;
+  const caches = cachesFor(setup, file, refine);
+  const roots = [...(writable ?? saved.writable ?? []), ...(caches ? [caches] : [])];
+  const changesRoots = writable || caches || saved.allow?.length;
   return [
     set(['sandbox_mode'], mode),
     ...(network === undefined ? [] : [set(option('network_access'), network)]),
-    ...(writable ? [setOrRemove(option('writable_roots'), writable.length > 0 ? writable : undefined)] : []),
+    ...(changesRoots ? [setOrRemove(option('writable_roots'), roots.length > 0 ? roots : undefined)] : []),
   ];
+}
+
+/** Whether a profile is extended anywhere, or selected in a file other than `file`. */
+function isUsedElsewhere(setup: Setup, file: string, name: string): boolean {
+  return ownFiles(setup).some(({ path: other, doc }) => {
+    const extended = entriesAt(doc.data, ['permissions']).map(([, profile]) => stringAt(profile, ['extends']));
+    return extended.includes(name) || (other !== file && doc.data.default_permissions === name);
+  });
+}
+
+/** Takes out the profile that we made when `next` replaces it, unless it holds more than ticks or is still used. */
+function spareMade(setup: Setup, file: string, next: string | undefined): Edit[] {
+  const { data } = fileAt(setup, file).doc;
+  const name = String(data.default_permissions);
+  const { writable = [], denied = [], allow = [], hide = [], hosts = [] } = madeAnswers(data)?.refine ?? {};
+  const hasOnlyTicks = writable.length + denied.length === 0 && allow.length + hide.length + hosts.length > 0;
+  const isSpare = hasOnlyTicks && name !== next && !isUsedElsewhere(setup, file, name);
+  return isSpare && !hasHandEdits(selectedMade(data) ?? {}) ? [remove('permissions', name)] : [];
 }
 
 /** Takes `project-edit` out again when it is still as we wrote it and nothing else refers to it. */
 function spareDefinition(setup: Setup, file: string): Edit[] {
-  const path = ['permissions', PROJECT_EDIT];
-  const isUsed = ownFiles(setup).some(({ path: other, doc }) => {
-    const extended = entriesAt(doc.data, ['permissions']).map(([, profile]) => stringAt(profile, ['extends']));
-    return extended.includes(PROJECT_EDIT) || (other !== file && doc.data.default_permissions === PROJECT_EDIT);
-  });
-  return !isUsed && isPlainProjectEdit(fileAt(setup, file).doc.data) ? [remove(...path)] : [];
+  const isSpare = !isUsedElsewhere(setup, file, PROJECT_EDIT) && isPlainProjectEdit(fileAt(setup, file).doc.data);
+  return isSpare ? [remove('permissions', PROJECT_EDIT)] : [];
 }
 
 /** The definitions that `file` can refer to: its own, over those of the layers below. */
@@ -126,16 +206,39 @@ function profileEdits(
   const definition = name === PROJECT_EDIT && envFiles ? projectEditEdits(setup, file, visible, envFiles) : [];
   const { kept, readsAll } = name === READ_ONLY ? readLimitsBelow(setup, file) : { kept: [], readsAll: true };
   const base = profilePolicy(name, applyToData(visible, definition));
-  const network = refine.network === base?.network ? undefined : refine.network;
-  if (network === undefined && !refine.writable?.length && !refine.denied?.length && kept.length === 0) {
-    return [set(['default_permissions'], name), ...definition];
-  }
-  const made = madeName(setup, file, name);
   const writesProject = base !== undefined && grantOf(base, '.', true) === 'write';
-  const profile = madeProfile(readsAll ? name : undefined, { ...refine, network }, kept, writesProject);
+  const made = madeName(setup, file, name);
   const path = ['permissions', made];
-  const old = valueAt(fileAt(setup, file).doc.data, path);
-  return [set(['default_permissions'], made), ...definition, ...remakingEdits(path, old, profile)];
+  const old = valueAt(fileAt(setup, file).doc.data, path) as TomlTable | undefined;
+  const caches = cachesFor(setup, file, refine);
+  const limitsReads = refine.hide?.includes('home') && readsAll;
+  const hidesEnv = refine.hide?.includes('env-files') && name !== PROJECT_EDIT;
+  const rules: PathRule[] = [
+    ...(limitsReads ? hiddenHomeRules(setup, writesProject) : []),
+    ...kept,
+    ...(caches ? [{ path: shortPath(setup.machine, caches), inRoots: false, grant: 'write' } as const] : []),
+    ...(hidesEnv ? envRules(setup, file, envRulesIn(old), envFiles) : []),
+  ];
+  const network =
+    refine.network === base?.network && !needsProxy({ ...refine, network: false }) ? undefined : refine.network;
+  const profile = madeProfile(
+    readsAll && !limitsReads ? name : undefined,
+    { ...refine, network },
+    rules,
+    writesProject,
+  );
+  if (!profile.filesystem && !profile.workspace_roots && !profile.network) {
+    return [set(['default_permissions'], name), ...definition, ...spareMade(setup, file, name)];
+  }
+  const depth = [...path, 'filesystem', 'glob_scan_max_depth'];
+  const isShallow = hidesEnv && !searchesDeep([...rulesIn(profile), ...(base?.rules ?? [])]);
+  const wasShallow = valueAt(old, depth.slice(2)) === 1n && valueAt(profile, depth.slice(2)) === undefined;
+  return [
+    set(['default_permissions'], made),
+    ...definition,
+    ...remakingEdits(path, old, profile),
+    ...(isShallow || wasShallow ? [setOrRemove(depth, isShallow ? 1n : undefined)] : []),
+  ];
 }
 
 /** Read-only or project-writing access for an overlay, in the permission system of the layers below it. */
@@ -148,14 +251,15 @@ export function followingBase(setup: Setup, file: string, access: 'read' | 'writ
 /** The file's access as it stands, as a choice that can be refined further. */
 export function currentAccess(setup: Setup, file: string): AccessChoice {
   const { data } = fileAt(setup, file).doc;
+  const withTicksBeside = ({ allow = [], hide = [], ...rest }: Refinements): Refinements => ({
+    ...rest,
+    allow: [...allow, ...ticked({ commit: allowsCommits(setup, file) })],
+    hide: [...hide, ...ticked({ 'env-vars': hidesSecretVariables(data) })],
+  });
   const made = madeAnswers(data);
-  if (made) return { system: 'default_permissions', ...made };
+  if (made) return { system: 'default_permissions', name: made.name, refine: withTicksBeside(made.refine) };
   const { system, name } = givenBy(setup, file).access;
   if (system === 'default') return { system };
-  if (system === 'default_permissions') return { system, name };
-  return {
-    system,
-    name: name as SandboxMode,
-    refine: { writable: stringsAt(data, ['sandbox_workspace_write', 'writable_roots']) },
-  };
+  if (system === 'default_permissions') return { system, name, refine: withTicksBeside({}) };
+  return { system, name: name as SandboxMode, refine: withTicksBeside(modeAnswers(data)) };
 }

@@ -1,6 +1,6 @@
 import { applyToData, type Edit } from '../../../toml/edits.ts';
 import {
-  entriesAt,
+  isTable,
   type Leaf,
   leavesOf,
   stringAt,
@@ -9,14 +9,20 @@ import {
   valueAt,
 } from '../../../toml/values.ts';
 import { denyRule, isProjectRelative } from './denied.ts';
-import { type PathRule, rulesIn } from './policy.ts';
+import { hidesHome } from './hidden-home.ts';
+import type { PathRule } from './policy.ts';
+import type { AllowTick, HideTick } from './ticks.ts';
 
-/** What is left undefined stays as it is. */
+/** What is added to a base. Each list is whole: `currentAccess` gives what a file has, to add to. */
 export interface Refinements {
   network?: boolean;
   /** A relative one counts from the folder that Codex starts in. */
   writable?: string[];
   denied?: string[];
+  allow?: AllowTick[];
+  hide?: HideTick[];
+  /** The only hosts that commands may reach. */
+  hosts?: string[];
 }
 
 /** Files below this depth stay readable, and Codex warns when it is not given. */
@@ -37,37 +43,64 @@ export function ruleEdits(profile: string[], rules: readonly PathRule[], depth?:
   ];
 }
 
+/** Whether the answers limit the network, which takes Codex's proxy. An open network has localhost anyway. */
+export function needsProxy({ network, allow = [], hosts = [] }: Refinements): boolean {
+  return network !== true && (hosts.length > 0 || allow.includes('localhost'));
+}
+
+function networkEdits(refine: Refinements): Edit[] {
+  const { network, allow = [], hosts = [] } = refine;
+  const set = (value: TomlValue, ...key: string[]): Edit => ({ op: 'set', path: ['network', ...key], value });
+  if (!needsProxy(refine)) return network === undefined ? [] : [set(network, 'enabled')];
+  return [
+    set(true, 'enabled'),
+    ...(allow.includes('localhost') ? [set(true, 'allow_local_binding')] : []),
+    ...hosts.map((host) => set('allow', 'domains', host)),
+  ];
+}
+
 /** As extra roots, folders get the project's own rules too, but only a profile that writes the project writes them. */
 export function madeProfile(
   base: string | undefined,
   refine: Refinements,
-  kept: PathRule[],
+  rules: PathRule[],
   asRoots: boolean,
 ): TomlTable {
-  const { network, writable = [], denied = [] } = refine;
+  const { writable = [], denied = [] } = refine;
   return applyToData({ description: MADE_MARK, ...(base && { extends: base }) }, [
+    ...ruleEdits([], [...rules, ...denied.map(denyRule)]),
     ...writable.map((folder): Edit => {
       if (isProjectRelative(folder))
         return { op: 'set', path: ['filesystem', ':workspace_roots', folder], value: 'write' };
       return { op: 'set', path: [asRoots ? 'workspace_roots' : 'filesystem', folder], value: asRoots || 'write' };
     }),
-    ...ruleEdits([], [...kept, ...denied.map(denyRule)]),
-    ...(network === undefined ? [] : [{ op: 'set', path: ['network', 'enabled'], value: network } as const]),
+    ...networkEdits(refine),
   ]);
 }
 
 /** Whether our questions decide this value of a profile that we made. Any other was added by hand. */
 function isAnswered({ path: [table, key], value }: Leaf): boolean {
   if (table === 'filesystem') return value === 'deny' || value === 'write';
-  return (
-    table === 'extends' || (table === 'workspace_roots' && value === true) || (table === 'network' && key === 'enabled')
-  );
+  if (table === 'network') return key === 'enabled' || key === 'allow_local_binding' || value === 'allow';
+  return table === 'extends' || (table === 'workspace_roots' && value === true);
+}
+
+/** Whether a profile that we made holds something that no answer of ours gives. */
+export function hasHandEdits(profile: TomlTable): boolean {
+  const isOurs = ({ path, value }: Leaf): boolean =>
+    path[0] === 'description' || path[1] === 'glob_scan_max_depth' || (value === 'read' && hidesHome(profile));
+  return leavesOf(profile).some((leaf) => !isAnswered(leaf) && !isOurs(leaf));
 }
 
 /** The edits that bring a profile that we made up to date, and keep what was added to it by hand. */
 export function remakingEdits(at: string[], old: TomlValue | undefined, profile: TomlTable): Edit[] {
-  if (old === undefined) return [{ op: 'set', path: at, value: profile }];
-  const stale = leavesOf(old).filter((leaf) => isAnswered(leaf) && valueAt(profile, leaf.path) === undefined);
+  if (!isTable(old)) return [{ op: 'set', path: at, value: profile }];
+  // Once everything can be read, a grant to read would only take away a grant to write.
+  const isSpareRead = ({ path, value }: Leaf): boolean =>
+    value === 'read' && path.length === 2 && hidesHome(old) && !hidesHome(profile);
+  const stale = leavesOf(old).filter(
+    (leaf) => (isAnswered(leaf) || isSpareRead(leaf)) && valueAt(profile, leaf.path) === undefined,
+  );
   return [
     ...stale.map(({ path }): Edit => ({ op: 'remove', path: [...at, ...path] })),
     ...leavesOf(profile, at).map((leaf): Edit => ({ op: 'set', ...leaf })),
@@ -78,21 +111,8 @@ export function hasMadeMark(profile: TomlValue | undefined): profile is TomlTabl
   return stringAt(profile, ['description']) === MADE_MARK;
 }
 
-/** The answers behind the profile that a file selects, when it is one that we made. */
-export function madeAnswers(data: TomlTable): { name: string; refine: Refinements } | undefined {
+/** The profile that a file selects, when it is one that we made. */
+export function selectedMade(data: TomlTable): TomlTable | undefined {
   const profile = valueAt(data, ['permissions', stringAt(data, ['default_permissions']) ?? '']);
-  const name = stringAt(profile, ['extends']);
-  if (!hasMadeMark(profile) || name === undefined) return undefined;
-  const granted = (grant: string): string[] =>
-    rulesIn(profile).flatMap((rule) => (rule.grant === grant ? rule.path : []));
-  const roots = entriesAt(profile, ['workspace_roots']).flatMap(([folder, on]) => (on === true ? folder : []));
-  const network = valueAt(profile, ['network', 'enabled']);
-  return {
-    name,
-    refine: {
-      network: typeof network === 'boolean' ? network : undefined,
-      writable: [...roots, ...granted('write')],
-      denied: granted('deny'),
-    },
-  };
+  return hasMadeMark(profile) ? profile : undefined;
 }

@@ -81,6 +81,25 @@ function isDecidedHere({ machine, project }: Setup, { path, inRoots }: PathRule)
   );
 }
 
+/** The rules that the tick for environment files has put in a profile. It is known by its patterns. */
+export function envRulesIn(profile: TomlTable | undefined): PathRule[] {
+  const denials = rulesIn(profile ?? {}).filter(({ grant }) => grant === 'deny');
+  const isPattern = ({ path, inRoots }: PathRule): boolean => inRoots && ENV_PATTERNS.includes(path);
+  const isFile = ({ path, inRoots }: PathRule): boolean =>
+    inRoots ? path.includes('[.]env') : isEnvFile(path) && !isGlob(path);
+  return denials.some(isPattern) ? denials.filter((rule) => isPattern(rule) || isFile(rule)) : [];
+}
+
+/** The rules for that tick, given the `old` ones. Those for other projects stay, and without `envFiles` all do. */
+export function envRules(setup: Setup, file: string, old: PathRule[], envFiles?: readonly ProjectFile[]): PathRule[] {
+  if (!envFiles && old.length > 0) return old;
+  return [...wantedRules(setup, file, envFiles ?? []), ...old.filter((rule) => !isDecidedHere(setup, rule))];
+}
+
+/** Without a depth, Codex walks the whole tree even for a pattern that can match only at the top. */
+export const searchesDeep = (rules: readonly PathRule[]): boolean =>
+  rules.some(({ path }) => isGlob(path.replace(/\/[^/]*$|^[^/]*$/, '')));
+
 /** The edits that define `project-edit` in `file`, or bring it up to date. A profile of the user's own only gains rules. */
 export function projectEditEdits(
   setup: Setup,
@@ -96,10 +115,8 @@ export function projectEditEdits(
   const stale = own.filter((rule) => isDecidedHere(setup, rule) && !wanted.some((one) => sameTarget(one, rule)));
   const kept = (existing ? deniedBy(existing) : []).filter((rule) => !stale.some((one) => sameTarget(one, rule)));
   const missing = wanted.filter((rule) => !kept.some((one) => sameTarget(one, rule)));
-  // Without a depth, Codex walks the whole tree even for a pattern that can match only at the top.
-  const searchesDeep = kept.some(({ path }) => isGlob(path.replace(/\/[^/]*$|^[^/]*$/, '')));
   const depth: Edit[] =
-    searchesDeep || existing?.globDepth === 1n
+    searchesDeep(kept) || existing?.globDepth === 1n
       ? []
       : [{ op: 'set', path: [...at, 'filesystem', 'glob_scan_max_depth'], value: 1n }];
   return [

@@ -4,9 +4,10 @@ import { fileAt } from '../../../config/setup.ts';
 import { preselectedAccess, type Target, targetOf } from '../../../wizard/answers.ts';
 import type { Ask, Choice, Move, Progress } from '../../../wizard/question.ts';
 import { type AccessChoice, visibleDefinitions } from '../choice.ts';
-import { hasMadeMark, madeAnswers } from '../definitions.ts';
+import { hasMadeMark } from '../definitions.ts';
 import { PROJECT_EDIT } from '../env-files.ts';
 import { FULL_ACCESS, READ_ONLY, type SandboxMode, WORKSPACE } from '../policy.ts';
+import { madeAnswers } from '../saved-answers.ts';
 import { askCustomBase, askWritable, BASE_LABELS, type Onward, profileChoice } from './custom.ts';
 import { previewAccess } from './preview.ts';
 

@@ -1,0 +1,125 @@
+import type { Edit } from '../../../toml/edits.ts';
+import { entriesAt, stringAt, stringsAt, type TomlTable, valueAt } from '../../../toml/values.ts';
+import { setOrRemove } from '../../config/change.ts';
+import type { Project, Setup } from '../../config/setup.ts';
+import { ancestorsOf, isWithin, pathsOn, shortPath } from '../../paths.ts';
+import { findToolchains } from '../toolchains/find.ts';
+import { isGlob, type PathRule, rulesIn, TEMP_PATHS } from './policy.ts';
+
+/** Codex's name for the system's own programs and libraries. */
+const MINIMAL = ':minimal';
+const IN_MINIMAL = ['/bin', '/sbin', '/usr', '/etc', '/lib', '/lib64'];
+
+/** Where software is installed that `:minimal` leaves out. */
+const SYSTEM_FOLDERS = ['/opt', '/snap', '/nix', '/sys', '/home/linuxbrew', '/Applications', '/Library/Developer'];
+
+/** In the home folder, whatever the toolchain. Git's own folder can hold `credentials`, so its files are named. */
+const HOME_READS = [
+  ...['.gitconfig', '.gitignore', '.gitignore_global', '.config/git/config', '.config/git/ignore'],
+  ...['.config/git/attributes', '.agents/skills', '.tool-versions', '.asdf', '.local/share/mise'],
+];
+const CODEX_READS = ['skills', 'plugins/cache'];
+
+/** Whether a profile grants reads one by one, and so leaves the home folder hidden. */
+export function hidesHome(profile: TomlTable): boolean {
+  return profile.extends === undefined && rulesIn(profile).some(({ path }) => path === MINIMAL);
+}
+
+/** What a program needs beside its own file. A folder such as `~/.cargo` or `~/.local` holds more than an installation. */
+function installationOf({ computer, machine }: Setup, program: string): string[] {
+  const { basename, dirname, join } = pathsOn(machine.platform);
+  const found = computer?.host.findProgram(program);
+  const real = found && computer?.host.realPath(found);
+  if (!real) return [];
+  const packages = ancestorsOf(machine.platform, real).findLast((folder) => basename(folder) === 'node_modules');
+  if (packages) return [packages];
+  const prefix = dirname(dirname(real));
+  const parts = ['lib', 'libexec', 'include', 'pkg', 'src', 'go.env', 'VERSION', 'codex-path', 'codex-resources'];
+  const isOwn = basename(dirname(real)) === 'bin' && prefix !== machine.home;
+  return isOwn ? [dirname(real), ...parts.map((part) => join(prefix, part))] : [real];
+}
+
+/** A project's checkout and, for a linked worktree, the main one, which holds its history. */
+function checkoutsOf({ computer }: Setup, { cwd, repository }: Project): string[] {
+  return repository ? [repository, computer?.host.checkoutOf(cwd)?.root ?? repository] : [];
+}
+
+/** Every worktree that is already there is granted too. Git keeps only their names where we can list them. */
+function repositoriesOf(setup: Setup): string[] {
+  const trusted = entriesAt(setup.user.doc.data, ['projects']).flatMap(([folder, entry]) =>
+    stringAt(entry, ['trust_level']) === 'trusted' && setup.computer?.host.checkoutOf(folder)?.root === folder
+      ? folder
+      : [],
+  );
+  return [...checkoutsOf(setup, setup.project), ...trusted];
+}
+
+/** Read rules for those of `paths` that exist, are not within another, and do not give the home folder away. */
+function readRules({ computer, machine }: Setup, paths: readonly string[]): PathRule[] {
+  const { platform, home, codexHome } = machine;
+  // A link is of no use unless what it leads to can be read as well.
+  const withTargets = paths.flatMap((path) => {
+    const real = computer?.host.realPath(path);
+    const opensHome = [path, real ?? path].some((one) => [home, codexHome].some((own) => isWithin(platform, one, own)));
+    return real && !opensHome ? [path, real] : [];
+  });
+  const unique = [...new Set(withTargets)].filter((path) => !isGlob(path));
+  const covering = [...unique, ...IN_MINIMAL];
+  return unique
+    .filter((path) => !IN_MINIMAL.includes(path))
+    .filter((path) => !covering.some((other) => other !== path && isWithin(platform, other, path)))
+    .map((path) => ({ path: shortPath(machine, path), inRoots: false, grant: 'read' }));
+}
+
+/** All that commands need on this machine, for a profile that extends nothing. */
+export function hiddenHomeRules(setup: Setup, writesProject: boolean): PathRule[] {
+  const { machine, computer } = setup;
+  const { join, delimiter, isAbsolute, basename } = pathsOn(machine.platform);
+  const toolchains = findToolchains(setup);
+  const programFolders = (computer?.env.PATH ?? '')
+    .split(delimiter)
+    .filter((folder) => isAbsolute(folder) && /^(\.?bin|sbin|shims)$/.test(basename(folder)));
+  const paths = [
+    ...SYSTEM_FOLDERS,
+    ...programFolders,
+    ...['codex', 'git', 'java', ...toolchains.flatMap(({ programs }) => programs)].flatMap((program) =>
+      installationOf(setup, program),
+    ),
+    ...[...HOME_READS, ...toolchains.flatMap(({ reads }) => reads)].map((path) => join(machine.home, path)),
+    ...CODEX_READS.map((path) => join(machine.codexHome, path)),
+  ];
+  return [
+    { path: MINIMAL, inRoots: false, grant: 'read' },
+    ...(writesProject ? TEMP_PATHS : []).map((path): PathRule => ({ path, inRoots: false, grant: 'write' })),
+    ...readRules(setup, paths),
+    ...readRules(setup, repositoriesOf(setup)),
+    { path: '.', inRoots: true, grant: writesProject ? 'write' : 'read' },
+  ];
+}
+
+export const projectReadRules = (setup: Setup, project: Project): PathRule[] =>
+  readRules(setup, checkoutsOf(setup, project));
+
+const MARKERS = ['project_root_markers'];
+const CLONE_MARKER = '.git/HEAD';
+const isWorktreeMarker = (marker: string): boolean => /^\.\.\/[^/]+\/\.git$/.test(marker);
+
+/**
+ * When reads are limited, Codex takes its sandbox's empty stand-in for `.git` to be the project's root, and drops the
+ * real root's AGENTS.md. These markers match only a real clone, or a linked worktree by the name of its folder.
+ */
+export function rootMarkerEdits(setup: Setup, data: TomlTable, project: Project | undefined): Edit[] {
+  const isSet = valueAt(data, MARKERS) !== undefined;
+  const old = isSet ? stringsAt(data, MARKERS) : ['.git'];
+  if (!old.includes('.git') && !old.includes(CLONE_MARKER)) return [];
+  if (!project) {
+    const plain = old.filter((one) => !isWorktreeMarker(one)).map((one) => (one === CLONE_MARKER ? '.git' : one));
+    return [setOrRemove(MARKERS, plain.length > 1 ? plain : undefined)];
+  }
+  const { basename, join } = pathsOn(setup.machine.platform);
+  const worktrees = checkoutsOf(setup, project)
+    .filter((root) => setup.computer?.host.kindOf(join(root, '.git')) === 'file')
+    .map((root) => `../${basename(root)}/.git`);
+  const markers = [...old.map((one) => (one === '.git' ? CLONE_MARKER : one)), ...worktrees];
+  return [{ op: 'set', path: MARKERS, value: [...new Set(markers)] }];
+}

@@ -1,0 +1,157 @@
+/** Environment variables. `{cache}` stands for the toolchain's own folder among Codex's caches, and `{home}` for home. */
+export type Variables = Record<string, string>;
+
+export interface Toolchain {
+  /** Also the name of its folder among Codex's caches. */
+  id: string;
+  name: string;
+  /** Its programs. One on the PATH shows that the machine has it. */
+  programs: string[];
+  /** Files that show that a project uses it. */
+  markers: string[];
+  /** Moves what every build has to write. Downloads stay where they are, so that what is there can still be used. */
+  builds?: Variables;
+  /** Moves what it writes once commands may open sockets. Without them it cannot run at all. */
+  sockets?: Variables;
+  /** Moves its downloads, once commands can reach a host. */
+  downloads?: Variables;
+  /** Switches off side requests, for which Codex's proxy would kill the whole command. */
+  quiet?: Variables;
+  /** The user's folder that a variable above replaces, and the names in it that are linked into the new one. */
+  carries?: { from: string; names: string[] };
+  /** What it has to read in the home folder. Never a file that holds a login. */
+  reads: string[];
+  /** Asks it for the addresses of its registries. */
+  registries?: string[];
+}
+
+/** Paths in `reads` and `carries` count from the home folder. */
+export const TOOLCHAINS: readonly Toolchain[] = [
+  {
+    id: 'npm',
+    name: 'npm',
+    programs: ['npm', 'node'],
+    markers: ['package.json'],
+    builds: { npm_config_cache: '{cache}' },
+    quiet: {
+      npm_config_update_notifier: 'false',
+      npm_config_audit: 'false',
+      NO_UPDATE_NOTIFIER: '1',
+      NEXT_TELEMETRY_DISABLED: '1',
+      CHECKPOINT_DISABLE: '1',
+      DO_NOT_TRACK: '1',
+    },
+    reads: [
+      '.npm/_cacache/content-v2',
+      '.nvm/versions',
+      '.volta',
+      '.local/share/fnm',
+      '.cache/node/corepack',
+      '.cache/node-gyp',
+      '.cache/ms-playwright',
+      'Library/Caches/ms-playwright',
+    ],
+    registries: ['npm', 'config', 'get', 'registry'],
+  },
+  {
+    id: 'pnpm',
+    name: 'pnpm',
+    programs: ['pnpm'],
+    markers: ['pnpm-lock.yaml'],
+    quiet: { npm_config_update_notifier: 'false' },
+    reads: ['.local/share/pnpm', 'Library/pnpm'],
+    registries: ['pnpm', 'config', 'get', 'registry'],
+  },
+  {
+    id: 'yarn',
+    name: 'Yarn',
+    programs: ['yarn'],
+    markers: ['yarn.lock'],
+    downloads: { YARN_GLOBAL_FOLDER: '{cache}' },
+    quiet: { YARN_ENABLE_TELEMETRY: '0' },
+    reads: ['.yarn/berry/cache', '.cache/yarn', 'Library/Caches/Yarn'],
+    registries: ['yarn', 'config', 'get', 'registry'],
+  },
+  {
+    id: 'bun',
+    name: 'Bun',
+    programs: ['bun'],
+    markers: ['bun.lock', 'bun.lockb'],
+    downloads: { BUN_INSTALL_CACHE_DIR: '{cache}' },
+    quiet: { DO_NOT_TRACK: '1' },
+    reads: ['.bun/bin', '.bun/install'],
+  },
+  {
+    id: 'uv',
+    name: 'uv',
+    programs: ['uv'],
+    markers: ['uv.lock'],
+    // A hard link would let a write to the cache change a tool that was installed from it.
+    builds: { UV_CACHE_DIR: '{cache}', UV_LINK_MODE: 'copy' },
+    reads: ['.local/share/uv/python', '.local/share/uv/tools'],
+  },
+  {
+    id: 'pip',
+    name: 'pip',
+    programs: ['pip', 'pip3', 'python3'],
+    markers: ['requirements.txt', 'setup.py', 'pyproject.toml'],
+    downloads: { PIP_CACHE_DIR: '{cache}' },
+    quiet: { PIP_DISABLE_PIP_VERSION_CHECK: '1' },
+    reads: ['.pyenv', '.local/lib', '.local/pipx', '.local/share/pipx', '.virtualenvs', '.cache/pypoetry/virtualenvs'],
+    registries: ['pip3', 'install', '--help'],
+  },
+  {
+    id: 'go',
+    name: 'Go',
+    programs: ['go'],
+    markers: ['go.mod', 'go.work'],
+    builds: { GOCACHE: '{cache}/build' },
+    downloads: { GOPATH: '{cache}/path' },
+    reads: ['go/pkg', 'go/bin', 'sdk'],
+    registries: ['go', 'env', 'GOPROXY'],
+  },
+  {
+    id: 'cargo',
+    name: 'Cargo',
+    programs: ['cargo'],
+    markers: ['Cargo.toml'],
+    downloads: { CARGO_HOME: '{cache}' },
+    carries: { from: '.cargo', names: ['config.toml', 'credentials.toml'] },
+    reads: ['.rustup', '.cargo/bin', '.cargo/registry', '.cargo/git', '.cargo/config.toml'],
+  },
+  {
+    id: 'gradle',
+    name: 'Gradle',
+    programs: ['gradle'],
+    markers: ['gradlew', 'build.gradle', 'build.gradle.kts'],
+    sockets: { GRADLE_USER_HOME: '{cache}', GRADLE_RO_DEP_CACHE: '{home}/.gradle/caches' },
+    carries: { from: '.gradle', names: ['gradle.properties', 'init.gradle', 'init.d'] },
+    reads: ['.gradle/caches', '.gradle/jdks', '.sdkman/candidates'],
+  },
+  {
+    id: 'maven',
+    name: 'Maven',
+    programs: ['mvn'],
+    markers: ['pom.xml'],
+    downloads: { MAVEN_ARGS: '-Dmaven.repo.local={cache} -Dmaven.repo.local.tail={home}/.m2/repository' },
+    reads: ['.m2/repository', '.m2/wrapper', '.sdkman/candidates'],
+  },
+  {
+    id: 'ccache',
+    name: 'ccache',
+    programs: ['ccache'],
+    markers: [],
+    builds: { CCACHE_DIR: '{cache}', CCACHE_TEMPDIR: '{cache}/tmp' },
+    carries: { from: '.config/ccache', names: ['ccache.conf'] },
+    reads: ['.config/ccache/ccache.conf'],
+  },
+  {
+    id: 'bundler',
+    name: 'Bundler',
+    programs: ['bundle', 'ruby'],
+    markers: ['Gemfile'],
+    downloads: { BUNDLE_USER_CACHE: '{cache}/index', GEM_HOME: '{cache}/gems' },
+    reads: ['.rbenv', '.rubies', '.rvm/rubies', '.rvm/gems', '.gem/ruby', '.local/share/gem/ruby'],
+    registries: ['gem', 'sources'],
+  },
+];

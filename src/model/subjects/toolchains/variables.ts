@@ -1,0 +1,69 @@
+import type { Edit } from '../../../toml/edits.ts';
+import { entriesAt, type TomlTable, valueAt } from '../../../toml/values.ts';
+import { givenBy } from '../../config/resolve.ts';
+import { fileAt, type Setup } from '../../config/setup.ts';
+import { cacheVariables, movedBy, type NetworkUse, pointsIntoCaches } from './caches.ts';
+import { findToolchains } from './find.ts';
+import { TOOLCHAINS, type Toolchain, type Variables } from './table.ts';
+
+export const VARIABLES_TABLE = ['shell_environment_policy', 'set'];
+
+const variableIn = (data: TomlTable, name: string): unknown => valueAt(data, [...VARIABLES_TABLE, name]);
+
+/** The toolchains that these settings send to Codex's caches. */
+export function cachedIn(data: TomlTable): Toolchain[] {
+  return TOOLCHAINS.filter((toolchain) =>
+    Object.keys(movedBy(toolchain, 'downloads')).some((name) => pointsIntoCaches(variableIn(data, name))),
+  );
+}
+
+/** The names of the variables that we set to move caches. One that the user set to something else is theirs. */
+export function cacheNamesIn(data: TomlTable): string[] {
+  const isOurs = ([name, template]: [string, string]): boolean => {
+    const value = variableIn(data, name);
+    if (template.includes('{cache}')) return pointsIntoCaches(value);
+    return typeof value === 'string' && value.replaceAll('\\', '/').endsWith(template.replace('{home}', ''));
+  };
+  return cachedIn(data).flatMap((toolchain) =>
+    Object.entries(movedBy(toolchain, 'downloads'))
+      .filter(isOurs)
+      .map(([name]) => name),
+  );
+}
+
+function quietNamesIn(data: TomlTable): string[] {
+  return TOOLCHAINS.flatMap(({ quiet = {} }) =>
+    Object.keys(quiet).filter((name) => variableIn(data, name) === quiet[name]),
+  );
+}
+
+export interface WantedVariables {
+  /** The folder to move the caches to. */
+  caches?: string;
+  use: NetworkUse;
+  /** Whether commands go through Codex's proxy, and whether they did before. */
+  proxied: boolean;
+  wasProxied: boolean;
+}
+
+/** The edits that bring the toolchains' variables in `file` up to date. A value of the user's own stays. */
+export function variableEdits(setup: Setup, file: string, wanted: WantedVariables): Edit[] {
+  const { caches, use, proxied, wasProxied } = wanted;
+  const { data } = fileAt(setup, file).doc;
+  const ours = [...cacheNamesIn(data), ...(wasProxied ? quietNamesIn(data) : [])];
+  // A toolchain that only another project uses was found there, and keeps its cache.
+  const toolchains = caches || proxied ? new Set([...cachedIn(data), ...findToolchains(setup)]) : [];
+  const variables: Variables = {};
+  for (const toolchain of toolchains) {
+    Object.assign(variables, caches && cacheVariables(setup, toolchain, caches, use), proxied && toolchain.quiet);
+  }
+  const taken = entriesAt(givenBy(setup, file).merged, VARIABLES_TABLE).map(([name]) => name.toLowerCase());
+  return [
+    ...Object.entries(variables)
+      .filter(([name]) => ours.includes(name) || !taken.includes(name.toLowerCase()))
+      .map(([name, value]): Edit => ({ op: 'set', path: [...VARIABLES_TABLE, name], value })),
+    ...[...new Set(ours)]
+      .filter((name) => variables[name] === undefined)
+      .map((name): Edit => ({ op: 'remove', path: [...VARIABLES_TABLE, name] })),
+  ];
+}

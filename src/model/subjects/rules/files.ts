@@ -90,7 +90,7 @@ export function rulesInEffect(resolution: Resolution): RulesInEffect {
   const required = requiredRules(resolution.setup.requirements);
   return {
     files,
-    rules: [...files.flatMap((file) => parseRules(file).rules), ...required],
+    rules: ([] as Rule[]).concat(...files.map((file) => parseRules(file).rules), required),
     required,
     hosts: files.flatMap((file) => parseRules(file).hosts),
     computing: files.filter((file) => parseRules(file).computed.length > 0),

@@ -1,8 +1,9 @@
 import type { SourceFile } from '../../config/setup.ts';
 import type { Place } from '../../failure.ts';
 import { type Call, type Literal, readCall, type Span, wordsOf } from './calls.ts';
-import { isDecision, patternOf, type Rule } from './rule.ts';
-import { quickTokensOf, type Token, tokensOf } from './tokens.ts';
+import { isDecision, type Rule } from './rule.ts';
+import { statementAt, type Token, withoutBlanks } from './tokens.ts';
+import { usualLinesAt } from './usual-form.ts';
 
 /** A `prefix_rule` call whose arguments are all written out, so that it can be listed and edited. */
 export interface PlainRule extends Rule, Span {
@@ -39,14 +40,6 @@ const slipAt = (token: Token, kind: Slip['kind']): Slip => ({
   end: endOf(token),
 });
 
-function writtenRule(file: string, { text, line, offset }: Token): PlainRule {
-  const patternEnd = text.lastIndexOf(']') + 1;
-  const pattern = patternOf(JSON.parse(text.slice(text.indexOf('['), patternEnd)));
-  const word = text.slice(text.indexOf('"', patternEnd) + 1, text.lastIndexOf('"'));
-  const decision = isDecision(word) ? word : 'allow';
-  return { file, line, pattern, decision, start: offset, end: offset + text.lastIndexOf(')') + 1 };
-}
-
 function addStatement(parsed: ParsedRules, file: string, tokens: readonly Token[], isIndented: boolean): void {
   const [first, last] = [tokens[0], tokens.at(-1)];
   if (!first || !last || (first === last && first.type === 'string')) return;
@@ -64,28 +57,32 @@ function addStatement(parsed: ParsedRules, file: string, tokens: readonly Token[
   } else parsed.slips.push({ ...(call.args.get('decision') as Literal), kind: 'decision', text: decision });
 }
 
+const isSlip = (type = ''): type is Slip['kind'] =>
+  ['bom', 'tab', 'hardSpace', 'curlyString', 'unclosed'].includes(type);
+
+/** Adds the statement at `offset`, and returns its text. */
+function readStatement(parsed: ParsedRules, file: string, text: string, offset: number, line: number): string {
+  const { tokens, isOpen } = statementAt(text, offset, line);
+  const words = withoutBlanks(tokens);
+  const [first] = words;
+  for (const token of tokens) if (isSlip(token.type)) parsed.slips.push(slipAt(token, token.type));
+  if (!isOpen) addStatement(parsed, file, words, tokens.find(({ type }) => type !== 'bom') !== first);
+  else if (first && !words.some(({ type }) => type === 'unclosed')) parsed.slips.push(slipAt(first, 'unclosed'));
+  return tokens.map((token) => token.text).join('');
+}
+
 function parse(file: string, text: string): ParsedRules {
   const parsed: ParsedRules = { rules: [], hosts: [], computed: [], slips: [] };
-  let statement: Token[] = [];
-  let isIndented = false;
-  let depth = 0;
-  for (const token of quickTokensOf(text)) {
-    const { type } = token;
-    if (type === 'bom' || type === 'tab' || type === 'hardSpace' || type === 'curlyString' || type === 'unclosed')
-      parsed.slips.push(slipAt(token, type));
-    if (type === 'written' && statement.length === 0) parsed.rules.push(writtenRule(file, token));
-    else if (type === 'gap' || type === 'tab' || type === 'hardSpace') isIndented ||= statement.length === 0;
-    else if (type !== 'newline' && type !== 'bom') {
-      statement.push(token);
-      depth += type === 'open' ? 1 : type === 'close' ? -1 : 0;
-    } else if (type === 'newline' && depth <= 0) {
-      addStatement(parsed, file, statement, isIndented);
-      [statement, isIndented, depth] = [[], false, 0];
+  for (let start = 0, line = 1; start < text.length; ) {
+    const usual = usualLinesAt(text, start);
+    if (usual?.rule) {
+      const { pattern, decision, justification, length } = usual.rule;
+      parsed.rules.push({ file, line, pattern, decision, justification, start, end: start + length });
     }
+    const read = usual?.text ?? readStatement(parsed, file, text, start, line);
+    for (let at = read.indexOf('\n'); at >= 0; at = read.indexOf('\n', at + 1)) line++;
+    start += read.length;
   }
-  const isExplained = parsed.slips.some(({ kind }) => kind === 'unclosed');
-  if (depth > 0 && statement[0] && !isExplained) parsed.slips.push(slipAt(statement[0], 'unclosed'));
-  else addStatement(parsed, file, statement, isIndented);
   return parsed;
 }
 
@@ -99,9 +96,6 @@ export function parseRules(file: SourceFile): ParsedRules {
 }
 
 /** The arguments of a plain rule, at their places in the file's text. */
-export function argumentsOf(text: string, { start, end }: PlainRule): Call['args'] {
-  const tokens = tokensOf(text.slice(start, end))
-    .filter(({ type = '' }) => !['gap', 'newline', 'tab', 'hardSpace'].includes(type))
-    .map((token) => ({ ...token, offset: start + token.offset }));
-  return readCall(tokens)?.args ?? new Map();
+export function argumentsOf(text: string, { start, line }: PlainRule): Call['args'] {
+  return readCall(withoutBlanks(statementAt(text, start, line).tokens))?.args ?? new Map();
 }

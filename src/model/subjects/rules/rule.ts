@@ -56,14 +56,15 @@ export function strictest<Known extends Rule>(rules: readonly Known[]): Known | 
 export function overriderAmong(rules: readonly Rule[]): (rule: Rule) => Rule | undefined {
   const byProgram = new Map<string, Rule[]>();
   for (const rule of rules) {
-    for (const program of rule.decision === 'allow' ? [] : (rule.pattern[0] ?? [])) {
+    if (rule.decision === 'allow') continue;
+    for (const program of rule.pattern[0] ?? []) {
       const known = byProgram.get(program);
       if (known) known.push(rule);
       else byProgram.set(program, [rule]);
     }
   }
-  return ({ pattern, decision }) =>
+  return (rule) =>
     byProgram
-      .get(pattern[0]?.[0] ?? '')
-      ?.find((other) => isStricter(other.decision, decision) && covers(other.pattern, pattern));
+      .get(rule.pattern[0]?.[0] ?? '')
+      ?.find((other) => isStricter(other.decision, rule.decision) && covers(other.pattern, rule.pattern));
 }

@@ -26,23 +26,33 @@ const TOKENS: moo.Rules = {
   mark: /[^\n]/,
 };
 
-/** The line that Codex appends, thousands of times in some files. As one token it is read ten times faster. */
-const WRITTEN_BY_CODEX =
-  /^prefix_rule\(pattern=\[(?:"[ !#-[\]-~]*", )*"[ !#-[\]-~]*"\], decision="(?:allow|prompt|forbidden)"\)\r?\n/;
+let lexer: Lexer | undefined;
 
-let detailed: Lexer | undefined;
-let quick: Lexer | undefined;
-
-export function tokensOf(text: string): Token[] {
-  detailed ??= moo.compile(TOKENS);
-  return [...detailed.reset(text)];
+function lexerOn(text: string): Lexer {
+  lexer ??= moo.compile(TOKENS);
+  return lexer.reset(text);
 }
 
-/** The same, with one `written` token for each whole line in Codex's own form. */
-export function quickTokensOf(text: string): Iterable<Token> {
-  quick ??= moo.compile({ written: { match: WRITTEN_BY_CODEX, lineBreaks: true }, ...TOKENS });
-  return quick.reset(text);
+export const tokensOf = (text: string): Token[] => [...lexerOn(text)];
+
+/** The tokens from `offset`, which starts `line`, up to the first line break outside brackets. */
+export function statementAt(text: string, offset: number, line: number): { tokens: Token[]; isOpen: boolean } {
+  const tokens: Token[] = [];
+  let depth = 0;
+  for (const token of lexerOn(text.slice(offset))) {
+    token.offset += offset;
+    token.line += line - 1;
+    tokens.push(token);
+    depth += token.type === 'open' ? 1 : token.type === 'close' ? -1 : 0;
+    if (token.type === 'newline' && depth <= 0) break;
+  }
+  return { tokens, isOpen: depth > 0 };
 }
+
+const BLANKS = ['gap', 'newline', 'tab', 'hardSpace', 'bom'];
+
+export const withoutBlanks = (tokens: readonly Token[]): Token[] =>
+  tokens.filter(({ type = '' }) => !BLANKS.includes(type));
 
 const ESCAPE = /\\(x[\da-f]{2}|u[\da-f]{4}|U00(?:0[\da-f]|10)[\da-f]{4}|[0-7]{1,3}|\r\n|[\s\S])/gi;
 const LETTERS: Record<string, string> = { a: '\x07', b: '\b', f: '\f', n: '\n', r: '\r', t: '\t', v: '\v' };

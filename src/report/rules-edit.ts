@@ -1,7 +1,5 @@
 import type { Resolution } from '../model/config/resolve.ts';
 import { shortPath, shortPlace } from '../model/paths.ts';
-import { isRealSecret } from '../model/secrets/checks.ts';
-import { secretsIn } from '../model/secrets/mask.ts';
 import { askedAbout, policyName } from '../model/subjects/approval/policy.ts';
 import { BREADTH_WORDS, breadthOf, TRY_THE_SANDBOX } from '../model/subjects/rules/breadth.ts';
 import { rulesFiles, rulesInEffect, voidsAllows } from '../model/subjects/rules/files.ts';
@@ -15,6 +13,7 @@ import {
   spells,
   strictest,
 } from '../model/subjects/rules/rule.ts';
+import { holdsSecret } from '../model/subjects/rules/secrets.ts';
 import { otherSpellings } from '../model/subjects/rules/spellings.ts';
 import { describePattern, VERBS } from '../model/subjects/rules/words.ts';
 import { listOf } from '../model/words.ts';
@@ -55,7 +54,7 @@ function risksOf({ words, decision, replaced, resolution }: RuleChange): string[
     ...replaced.flatMap((rule) =>
       isStricter(rule.decision, decision) ? `This replaces ${named(rule, resolution)}.` : [],
     ),
-    ...(secretsIn(words, ['command']).some(isRealSecret)
+    ...(holdsSecret(words)
       ? ['The rule would hold a secret in plain text. End it before that word: it matches whatever follows.']
       : []),
   ];

@@ -2,8 +2,6 @@ import type { Finding } from '../../checks/finding.ts';
 import type { Resolution } from '../../config/resolve.ts';
 import type { SourceFile } from '../../config/setup.ts';
 import { pathsOn, shortPlace } from '../../paths.ts';
-import { isRealSecret } from '../../secrets/checks.ts';
-import { secretsIn } from '../../secrets/mask.ts';
 import { counted, nearMiss } from '../../words.ts';
 import { BREADTH_WORDS, breadthOf, partWith, TRY_THE_SANDBOX } from './breadth.ts';
 import { DEAD_WORD_REASONS, type DeadWord, deadWord } from './dead-words.ts';
@@ -12,6 +10,7 @@ import { type RulesFile, requiredRules, voidsAllows } from './files.ts';
 import { isOneOff, isWholeLine } from './one-offs.ts';
 import { argumentsOf, type PlainRule, parseRules, type Slip } from './parse.ts';
 import { DECISIONS, type Decision, overriderAmong, type Rule } from './rule.ts';
+import { holdsSecret } from './secrets.ts';
 import { describePattern } from './words.ts';
 
 export interface RulesFix {
@@ -108,7 +107,7 @@ function checkPattern(text: string, rule: PlainRule): RulesFinding | undefined {
 }
 
 function checkSecret({ pattern, file, line }: PlainRule): RulesFinding | undefined {
-  if (!secretsIn(pattern.flat(), ['command']).some(isRealSecret)) return undefined;
+  if (!holdsSecret(pattern.flat())) return undefined;
   const remedy = 'Remove the rule, and revoke the secret if the file was shared.';
   const message = 'This rule holds a secret. Codex tells the model which commands are allowed, word for word.';
   return { id: 'secret-in-rule', impact: 'ignored', file, line, message, remedy, isPrivate: true };

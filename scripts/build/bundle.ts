@@ -7,6 +7,9 @@ import { notices } from './notices.ts';
 import { type Patch, patchPlugin } from './patch-plugin.ts';
 import { packSourceLines } from './source-lines.ts';
 
+/** Every command imports these, and many never call them. As chunks of their own, they load only when called. */
+const APART = [{ name: 'secrets', test: /src[\\/]model[\\/](secrets[\\/]|subjects[\\/](\w+[\\/])?fields?\.ts)/ }];
+
 /** Bundles `entry` into chunks that load on demand, with `cli.js` in `outdir` as their loader. */
 export async function bundle(entry: string, outdir: string, patches: readonly Patch[]): Promise<void> {
   const { output } = await build({
@@ -18,11 +21,13 @@ export async function bundle(entry: string, outdir: string, patches: readonly Pa
     resolve: { alias: { 'jsonc-parser': 'jsonc-parser/lib/esm/main.js' } },
     plugins: [patchPlugin(patches)],
     transform: { target: 'node20.19', define: { 'process.env.NODE_ENV': '"production"' } },
+    preserveEntrySignatures: 'allow-extension',
     write: false,
     output: {
       format: 'cjs',
       dynamicImportInCjs: false,
       generatedCode: { symbols: false },
+      codeSplitting: { includeDependenciesRecursively: false, groups: APART },
       minify: true,
       // The loader calls each chunk as a `ChunkBody`.
       postBanner: '(function(exports,require,__filename){"use strict";',

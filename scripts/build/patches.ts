@@ -50,7 +50,7 @@ export const PATCHES: readonly Patch[] = [
         return `loadYoga = { wasmBinary: ${addFile('yoga.wasm', Buffer.from(base64, 'base64'))} };${between}"`;
       }),
   },
-  // Saves 104 KB. Data that is written as source is stored again with the compiled code.
+  // Saves 104 KB of the cache. Data that is written as source is stored again with the compiled code.
   {
     file: /\/src\/model\/snapshot\/\w+\.json$/,
     change: ({ source, fileName, addFile }) =>

@@ -26,6 +26,9 @@ const CHECKSUM_BYTES = 4;
 const FILES_KEPT = 4;
 const CACHE_FILE = /^compiled-\d+\.bin(\.\d+)?$/;
 
+/** Beside the code, the file holds the time at which each kind of run was saved, under a name that starts so. */
+const RUN = 'run ';
+
 /** Other input calls other functions, so a run that has been saved before is saved again after this long. */
 const REFRESH_MS = 60 * 60 * 1000;
 
@@ -86,20 +89,23 @@ export function cachingCompiler(build: string): Compile {
   const stored = (file && attempt(() => readEntries(file))) || new Map<string, () => Entry>();
   const used = new Map<string, { text: Buffer; script: Script; reused: Buffer | undefined }>();
 
+  const isRecent = (run: string): boolean =>
+    Math.abs(Date.now() - Number(attempt(() => stored.get(run)?.().toString()))) < REFRESH_MS;
+
   function save(file: string): void {
     // V8 does not say whether it compiled more. A command that loads other chunks, or ends otherwise, will have.
-    const kindOfRun = `run ${crc32([...used.keys()].sort().join())} ${process.exitCode}`;
-    const savedAt = Number(attempt(() => stored.get(kindOfRun)?.().toString()));
-    const isKnown = Math.abs(Date.now() - savedAt) < REFRESH_MS && [...used.values()].every(({ reused }) => reused);
-    if (isKnown && process.uptime() < LONG_RUN_SECONDS) return;
+    const run = `${RUN}${crc32([...used.keys()].sort().join())} ${process.exitCode}`;
+    const isAllReused = [...used.values()].every(({ reused }) => reused);
+    if (isAllReused && isRecent(run) && process.uptime() < LONG_RUN_SECONDS) return;
     replaceFile(file, () => {
-      const entries = new Map([...stored].map(([name, read]) => [name, attempt(read) ?? Buffer.alloc(0)]));
+      const kept = [...stored].filter(([name]) => !name.startsWith(RUN) || isRecent(name));
+      const entries = new Map(kept.map(([name, read]) => [name, attempt(read) ?? Buffer.alloc(0)]));
       for (const [name, { text, script, reused }] of used) {
         const code = script.createCachedData();
         // In a long run V8 drops the code of idle functions.
         if (code.length > (reused?.length ?? 0)) entries.set(name, entryFor(text, code));
       }
-      return packChunks(entries.set(kindOfRun, Buffer.from(String(Date.now()))));
+      return packChunks(entries.set(run, Buffer.from(String(Date.now()))));
     });
   }
   if (file) process.once('exit', () => attempt(() => save(file)));

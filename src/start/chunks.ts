@@ -1,12 +1,7 @@
 import { readSync } from 'node:fs';
 
 /** Each chunk of the built program is the text of one such function. */
-export type ChunkBody = (
-  exports: object,
-  require: (name: string) => unknown,
-  __filename: string,
-  module: object,
-) => void;
+export type ChunkBody = (exports: object, require: (name: string) => unknown, __filename: string) => void;
 
 export const ENTRY_CHUNK = './cli.js';
 

@@ -1,31 +1,28 @@
 import { resolve } from 'node:path';
-import type { Omission } from '../model/config/machine-state.ts';
-import { type ConfigFile, fileAt } from '../model/config/setup.ts';
+import { movesTo, withMoves } from '../model/bundle/homes.ts';
+import { type ConfigFile, configFile, fileAt } from '../model/config/setup.ts';
 import { effectsAnywhere } from '../model/effects.ts';
 import { UsageFailure } from '../model/failure.ts';
-import { overlayPath, shortPath } from '../model/paths.ts';
+import { type Machine, overlayPath } from '../model/paths.ts';
 import { checkProfileName } from '../model/subjects/profiles/names.ts';
-import { diffLines, planDiff } from '../report/diff.ts';
 import { effectRisks } from '../report/effects.ts';
-import { bad, good, plainText } from '../report/line.ts';
 import { omissionLines, omissionsJson } from '../report/omissions.ts';
 import { host } from '../system/host.ts';
 import { loadSetup } from '../system/load.ts';
 import { readConfig } from '../system/read.ts';
 import { applyChanges, notApplied, refuseMasks } from '../writers/apply.ts';
-import { makePlan, type Plan } from '../writers/plan.ts';
-import { printAside, printMessages, printResult, type Run, type Session } from './session.ts';
+import { makePlan } from '../writers/plan.ts';
+import { reportDrift } from './apply/drift.ts';
+import { printAside, printMessages, type Run } from './session.ts';
 import { write } from './write/index.ts';
 import type { WriteRequest } from './write/request.ts';
 
 /** A bad file exits 2, so that a script can tell it from drift. */
-function readSource(path: string): ConfigFile {
-  if (host.kindOf(path) === 'folder') {
-    throw new UsageFailure('It is a folder, not a file.', 'Name the TOML file to apply. Nothing was written.', {
-      file: path,
-    });
-  }
-  const source = readConfig(path);
+function readSource(machine: Machine, path: string): ConfigFile {
+  const read = readConfig(path);
+  // A file of a bundle can be applied by itself.
+  const filled = read.text && withMoves('config.toml', read.text, movesTo(machine));
+  const source = filled === read.text ? read : configFile(path, filled);
   const { text, fault } = source;
   if (text !== undefined && !fault) return source;
   const remedy = fault?.line ? 'Correct that line.' : (fault?.remedy ?? 'Check the path.');
@@ -35,34 +32,17 @@ function readSource(path: string): ConfigFile {
   });
 }
 
-function check(session: Session, { updates }: Plan, source: ConfigFile, target: string, skipped: Omission[]): number {
-  const [ours, theirs] = [target, source.path].map((path) => shortPath(session.machine, path));
-  const drift = updates.length > 0;
-  printResult(
-    session,
-    () => ({
-      drift,
-      file: target,
-      diff: updates.flatMap(diffLines).map(plainText).join('\n'),
-      notApplied: omissionsJson(skipped),
-    }),
-    () =>
-      drift
-        ? [...planDiff(updates, session.machine), '', [bad('✖ '), `${ours} has drifted from ${theirs}.`]]
-        : [[good('✔ '), `${ours} has every setting of ${theirs}.`]],
-  );
-  return drift ? 1 : 0;
-}
-
 export const apply: Run = async (session, [typed = '']) => {
   const { machine, flags } = session;
-  const source = readSource(resolve(machine.cwd, typed));
+  const path = resolve(machine.cwd, typed);
+  if (host.kindOf(path) === 'folder') return (await import('./apply/folder.ts')).applyFolder(session, path);
+  const source = readSource(machine, path);
   refuseMasks(source);
   const setup = loadSetup(machine, flags.profile);
   const target = flags.profile === undefined ? setup.user.path : overlayPath(machine, checkProfileName(flags.profile));
   const skipped = notApplied(source, fileAt(setup, target));
   const request: WriteRequest = {
-    policy: { name: 'imported', source },
+    policy: { name: 'imported', sources: new Map([[target, source]]) },
     changes: (current) => applyChanges(source, fileAt(current, target)),
     describe: ({ before, after }) => ({
       risks: effectRisks(effectsAnywhere(before, after)),
@@ -73,6 +53,11 @@ export const apply: Run = async (session, [typed = '']) => {
   if (Object.keys(source.doc.data).length === 0)
     printMessages(machine, [{ severity: 'warning', message: 'It holds no settings.', place: { file: source.path } }]);
   if (skipped.length > 0) printAside(['Not applied:', ...omissionLines(skipped)]);
-  if (flags.check) return check(session, makePlan(setup, request.changes(setup)), source, target, skipped);
+  if (flags.check)
+    return reportDrift(session, makePlan(setup, request.changes(setup)).updates, {
+      source: path,
+      target,
+      notApplied: omissionsJson(skipped),
+    });
   return write(session, request, setup);
 };

@@ -28,6 +28,7 @@ export interface Flags extends SettingFlags {
   fix?: boolean;
   strict?: boolean;
   file?: string;
+  all?: string;
   check?: boolean;
   replace?: boolean;
   init?: boolean;

@@ -357,15 +357,24 @@ export const COMMANDS: readonly CommandSpec[] = [
     name: 'export',
     group: 'share',
     summary: 'Print your config without machine state or secrets',
-    flags: [profileFlag("print this profile's file")],
-    examples: ['export > team.toml'],
+    flags: [
+      profileFlag("print this profile's file"),
+      {
+        usage: '--all <DIR>',
+        help: 'write the whole setup to this folder',
+        completes: 'folder',
+        excludes: ['profile'],
+      },
+      ...WRITE_FLAGS,
+    ],
+    examples: ['export > team.toml', 'export --all my-setup'],
     load: async () => (await import('./export.ts')).exportConfig,
   },
   {
     name: 'apply',
     group: 'share',
-    summary: 'Merge an exported file into your config',
-    args: [{ usage: '<FILE>', help: 'the file to merge in', completes: 'file' }],
+    summary: 'Merge an exported file or folder into your setup',
+    args: [{ usage: '<PATH>', help: 'a file from `export`, or a folder from `export --all`', completes: 'file' }],
     flags: [
       { usage: '--check', help: 'write nothing, and exit 1 on drift' },
       profileFlag("merge into this profile's file, creating it if need be"),

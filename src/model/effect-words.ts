@@ -58,6 +58,8 @@ function describeProgram(effect: Effect): string {
   return `every command gets the variable ${formatKey([inner])} = ${spelt(key, after)}`;
 }
 
+const describeFile = ({ before, after }: Effect): string => `${after} is ${before ? 'changed' : 'added'}`;
+
 const names = ({ after }: Effect): string => listOf(stringsAt(after, []));
 
 const WORDS: Record<EffectKind, (effect: Effect) => string> = {
@@ -79,6 +81,8 @@ const WORDS: Record<EffectKind, (effect: Effect) => string> = {
   'allow-rule': describeRuleEffect,
   'lifted-rule': describeRuleEffect,
   program: describeProgram,
+  'program-file': describeFile,
+  'instructions-file': describeFile,
   destination: (effect) =>
     describeKey(effect) + (fieldAt(effect.key).namesVariable ? ' sends the value of that variable' : ''),
   instructions: (effect) => {

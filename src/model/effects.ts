@@ -11,6 +11,7 @@ import { compareKeys } from './subjects/compare.ts';
 import { compareEnvironment } from './subjects/environment/compare.ts';
 import { compareWebSearch } from './subjects/features/compare.ts';
 import { compareHooks } from './subjects/hooks/compare.ts';
+import { compareHomeFiles } from './subjects/instructions/compare.ts';
 import { compareServers } from './subjects/mcp/compare.ts';
 import { compareRules } from './subjects/rules/compare.ts';
 import { compareProjectFolders, compareTrust } from './subjects/trust/compare.ts';
@@ -33,8 +34,10 @@ const TOPICS = {
   server: 'programs',
   hook: 'programs',
   program: 'programs',
+  'program-file': 'programs',
   destination: 'destinations',
   instructions: 'instructions',
+  'instructions-file': 'instructions',
   'limited-proxy': 'others',
   other: 'others',
   unreadable: 'unchecked',
@@ -70,6 +73,7 @@ const COMPARISONS: readonly Comparison[] = [
   compareHooks,
   compareApps,
   compareRules,
+  compareHomeFiles,
   compareProjectFolders,
   compareKeys,
 ];

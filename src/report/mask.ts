@@ -1,3 +1,4 @@
+import { isProse, isScript } from '../model/config/home-files.ts';
 import { withArgument } from '../model/secrets/arguments.ts';
 import { isReference, isShortNumber } from '../model/secrets/harmless.ts';
 import { hideLines, MASK, maskInside, maskString } from '../model/secrets/mask.ts';
@@ -123,7 +124,9 @@ export function maskedLines(text: string, from = 0): string[] {
 
 /** The same for a file of any kind. */
 export function maskedFileLines(path: string, text: string, from = 0): string[] {
-  return path.endsWith('.rules') ? shownLines(maskRules(text, from)) : maskedLines(text, from);
+  if (path.endsWith('.rules')) return shownLines(maskRules(text, from));
+  if (isProse(path) || isScript(path, text)) return shownLines(maskInside(text));
+  return maskedLines(/\.ya?ml$/.test(path) ? maskInside(text) : text, from);
 }
 
 function shownLines(text: string): string[] {

@@ -1,3 +1,4 @@
+import type { LeftBehind } from '../model/bundle/collect.ts';
 import type { Omission } from '../model/config/machine-state.ts';
 import type { StandIn } from '../model/secrets/stand-ins.ts';
 import { formatKey } from '../toml/keys.ts';
@@ -25,4 +26,12 @@ export function standInLines(standIns: readonly StandIn[]): Line[] {
   return indented(
     table(standIns.map(({ variable, path, holds }) => [variable, dim(`${HOLDS[holds]} ${formatKey(path)}`)])),
   );
+}
+
+export function leftBehindLines(leftBehind: readonly LeftBehind[]): Line[] {
+  return indented(table(leftBehind.map(({ file, what, reason }) => [what ? `${file}: ${what}` : file, dim(reason)])));
+}
+
+export function inFileNamed(file: string, omissions: readonly Omission[]): LeftBehind[] {
+  return omissions.map(({ path, reason }) => ({ file, what: formatKey(path), reason }));
 }

@@ -7,7 +7,7 @@ import { diffLines } from './diff.ts';
 import { plainText } from './line.ts';
 import { maskedLines } from './mask.ts';
 
-function changedRules(update: FileUpdate): string[] {
+function changedLines(update: FileUpdate): string[] {
   return diffLines(update)
     .map(plainText)
     .flatMap((line) => (line.startsWith('+') ? line.slice(2) : line.startsWith('-') ? `# remove${line.slice(1)}` : []));
@@ -16,7 +16,7 @@ function changedRules(update: FileUpdate): string[] {
 /** An update as text to paste into the source of a file that cannot be written. */
 export function snippetLines(update: FileUpdate): string[] {
   const { path, before, after } = update;
-  if (path.endsWith('.rules')) return changedRules(update);
+  if (!path.endsWith('.toml')) return changedLines(update);
   const edits = editsBetween(configFile(path, before).doc.data, configFile(path, after).doc.data);
   const removals = edits.flatMap((edit) => (edit.op === 'remove' ? `# remove ${formatKey(edit.path)}` : []));
   return [...removals, ...maskedLines(formatDocument(applyToData({}, edits)))];

@@ -25,9 +25,19 @@ export interface Judgement {
   existing: Finding[];
 }
 
+/** A config may name a file that the same plan creates or deletes. */
+function asPlanned(host: Host, { texts }: Setup): Host {
+  const kindOf: Host['kindOf'] = (path) => {
+    const file = texts.get(path);
+    return !file || file.fault ? host.kindOf(path) : file.text === undefined ? 'missing' : 'file';
+  };
+  return { ...host, kindOf };
+}
+
 /** The findings after a plan, split by whether the plan is to blame. */
 export function judgePlan({ before, after }: Plan, host: Host): Judgement {
-  const findingsIn = (setup: Setup): Finding[] => runChecks(withoutSkipped(setup, after), SNAPSHOT_CATALOG, host);
+  const findingsIn = (setup: Setup): Finding[] =>
+    runChecks(withoutSkipped(setup, after), SNAPSHOT_CATALOG, asPlanned(host, setup));
   const later = findingsIn(after);
   const findings = later.filter(({ impact }) => impact !== 'advice');
   if (findings.length === 0) return { introduced: [], existing: [] };

@@ -28,6 +28,8 @@ const COMMANDS = [
   ['doctor --fix --yes'],
   ['export', 5.5],
   ['apply ../team.toml', 5.5],
+  ['export --all ../exported --yes'],
+  ['apply ../setup --yes'],
   ['import ../servers.json --yes', 5.5],
   ['agents', 5.5],
   ['completion bash', 5.5],
@@ -72,6 +74,8 @@ function runner({ world, config, rules }, command, nodeFlags = []) {
 export async function benchCommands([usual, large, huge], { rounds, wanted }) {
   for (const { world } of [usual, large, huge]) {
     world.write('team.toml', TEAM_FILE);
+    world.write('setup/config.toml', TEAM_FILE);
+    world.write('setup/AGENTS.md', 'Run the tests.\n');
     world.write('servers.json', '{ "mcpServers": { "notes": { "command": "npx", "args": ["-y", "notes@1"] } } }');
     world.write('peak.cjs', PEAK_MEMORY);
   }

@@ -59,7 +59,8 @@ function likelyKind(machine: Machine, { path, doc }: ConfigFile): FileKind {
   if (overlayName(machine.platform, path) !== undefined) return 'profile';
   const kind = findKind(emptySetup(machine), path);
   const isPolicy = basename(path) !== 'config.toml' && Object.keys(doc.data).some((key) => POLICY_KEY.test(key));
-  if (kind !== 'project') return kind ?? (isPolicy ? 'requirements' : 'user');
+  if (kind === undefined || kind === 'named') return isPolicy ? 'requirements' : 'user';
+  if (kind !== 'project') return kind;
   // Dotfiles repositories keep a base config at `.codex/config.toml` too, but only that has trust entries.
   const root = dirname(dirname(path));
   return root !== machine.home && doc.data.projects === undefined && holdsCheckout(root) ? 'project' : 'user';

@@ -9,8 +9,8 @@ export type WritePolicy =
   | { name: 'typed' }
   /** Like `typed`, for the wizard, whose answers are ours and the user's mixed. */
   | { name: 'answered' }
-  /** Like `typed`, for values from `source`, where a fault is then placed. */
-  | { name: 'imported'; source: ConfigFile }
+  /** Like `typed`, for values from other files, where a fault is then placed. Each is under its target's path. */
+  | { name: 'imported'; sources: ReadonlyMap<string, ConfigFile> }
   /** `repairs` come first, and are refused only if they stop a launch that worked. The rest counts as `answered`. */
   | { name: 'repair'; repairs(setup: Setup): Change[] }
   /** Text moves to another file as it is, with whatever faults it has. */

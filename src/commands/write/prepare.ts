@@ -30,9 +30,10 @@ function escapingLinks({ after, updates }: Plan): string[] {
 }
 
 /** A fault is found in the merged text, which is never saved. The line to correct is in the file being applied. */
-function atSource(refusal: Message, { after, updates }: Plan, source: ConfigFile): Message {
+function atSource(refusal: Message, { after, updates }: Plan, sources: ReadonlyMap<string, ConfigFile>): Message {
   const { place } = refusal;
-  if (!place || !updates.some(({ path }) => path === place.file)) return refusal;
+  const source = sources.get(place?.file ?? '');
+  if (!place || !source || !updates.some(({ path }) => path === place.file)) return refusal;
   const blamed = leavesOf(source.doc.data)
     .flatMap(({ path }) => path.map((_, depth) => path.slice(0, depth + 1)))
     .find((path) => fileAt(after, place.file).doc.lineOf(path) === place.line);
@@ -83,7 +84,7 @@ export async function prepare(request: WriteRequest, setup: Setup): Promise<Prep
   return {
     ...planned,
     verdict: verified.verdict,
-    refusals: verified.refusals.map((one) => (policy.name === 'imported' ? atSource(one, plan, policy.source) : one)),
+    refusals: verified.refusals.map((one) => (policy.name === 'imported' ? atSource(one, plan, policy.sources) : one)),
     // Going back is what an undo is for, so the protection that goes with it needs no further consent.
     risks: policy.name === 'undo' ? [] : [...risks, ...escapingLinks(plan), ...verified.risks],
     remarks: [...[...notes, ...narrowed].map(note), ...effectRemarks(plan), ...verified.remarks],

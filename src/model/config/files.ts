@@ -1,5 +1,6 @@
 import { Failure } from '../failure.ts';
 import { type Machine, overlayName, overlayPath, pathsOn } from '../paths.ts';
+import { canTravel, nameIn } from './home-files.ts';
 
 /** How a file's text is read and changed. `text` is left to the file's own subject, and merged by lines. */
 export type Format = 'toml' | 'json' | 'text';
@@ -37,6 +38,12 @@ export const FILE_KINDS = {
   hooks: { format: 'json', noun: 'a list of hooks', isAt: endingIn(/\/hooks\.json$/) },
   rules: { format: 'text', noun: 'a list of command rules', isAt: endingIn(/\.rules$/) },
   instructions: { format: 'text', noun: 'instructions for the model', isAt: endingIn(/\/AGENTS(\.override)?\.md$/) },
+  // Known by its place alone, since `undo` has only the path, and what named it may be gone.
+  named: {
+    format: 'text',
+    noun: 'a role, a script or another file that your setup names',
+    isAt: (path, { machine }) => canTravel(nameIn(machine, machine.codexHome, path) ?? ''),
+  },
 } as const satisfies Record<string, KindOfFile>;
 
 export type FileKind = keyof typeof FILE_KINDS;

@@ -4,13 +4,22 @@ import { withoutTrust } from '../subjects/trust/lookup.ts';
 import { walkConfig } from './schema.ts';
 import type { ConfigFile } from './setup.ts';
 
-/** The edits that make a file's paths absolute, so that they keep their meaning away from its folder. */
-export function anchoringEdits(machine: Machine, file: ConfigFile): Edit[] {
+/**
+ * The edits that make a file's paths absolute, so that they keep their meaning away from its folder. `standInFor` can
+ * give another file in the place of one.
+ */
+export function anchoringEdits(
+  machine: Machine,
+  file: ConfigFile,
+  standInFor?: (path: string) => string | undefined,
+): Edit[] {
   const { dirname, isAbsolute } = pathsOn(machine.platform);
   const edits: Edit[] = [];
   walkConfig(withoutTrust(file.doc.data), (path, value, shape) => {
-    if (shape?.type !== 'path' || typeof value !== 'string' || isAbsolute(value)) return;
-    edits.push({ op: 'set', path, value: resolvePath(machine, dirname(file.path), value) });
+    if (shape?.type !== 'path' || typeof value !== 'string') return;
+    const absolute = isAbsolute(value) ? value : resolvePath(machine, dirname(file.path), value);
+    const anchored = standInFor?.(absolute) ?? absolute;
+    if (anchored !== value) edits.push({ op: 'set', path, value: anchored });
   });
   return edits;
 }

@@ -17,9 +17,18 @@ export interface Stage {
 
 export function stageSetup(setup: Setup, scratch: Scratch): Stage {
   const originals = new Map<string, string>();
+  // A config may name a file that is not saved yet.
+  const copyNamed = (path: string): string | undefined => {
+    const text = setup.texts.get(path)?.text;
+    if (text === undefined) return undefined;
+    const to = join(scratch.home, 'named', String(originals.size), basename(path));
+    putFile(to, text);
+    originals.set(to, path);
+    return to;
+  };
   const copy = (file: ConfigFile, to: string): void => {
     if (file.text === undefined) return;
-    putFile(to, file.fault ? file.text : editToml(file.doc, anchoringEdits(setup.machine, file)).text);
+    putFile(to, file.fault ? file.text : editToml(file.doc, anchoringEdits(setup.machine, file, copyNamed)).text);
     originals.set(to, file.path);
   };
   copy(setup.user, join(scratch.home, 'config.toml'));

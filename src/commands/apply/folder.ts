@@ -1,0 +1,106 @@
+import { join } from 'node:path';
+import type { BundleFile, LeftBehind } from '../../model/bundle/collect.ts';
+import { isConfigKind, kindOf } from '../../model/config/files.ts';
+import { resolve } from '../../model/config/resolve.ts';
+import { type ConfigFile, configFile, type Setup, sourceAt } from '../../model/config/setup.ts';
+import { effectsAnywhere } from '../../model/effects.ts';
+import { UsageFailure } from '../../model/failure.ts';
+import { shortPath } from '../../model/paths.ts';
+import { awaitsTrust, loadedHooks } from '../../model/subjects/hooks/loaded.ts';
+import { counted } from '../../model/words.ts';
+import { effectRisks } from '../../report/effects.ts';
+import { inFileNamed, leftBehindLines } from '../../report/omissions.ts';
+import { fromHome, leadsAway } from '../../system/bundle.ts';
+import { loadSetup, withCurrent } from '../../system/load.ts';
+import { formOf } from '../../system/save.ts';
+import { notApplied } from '../../writers/apply.ts';
+import { bundleChanges, targetOf } from '../../writers/bundle/merge.ts';
+import { makePlan, type Plan } from '../../writers/plan.ts';
+import { printAside, type Session } from '../session.ts';
+import { write } from '../write/index.ts';
+import type { WriteRequest } from '../write/request.ts';
+import { reportDrift } from './drift.ts';
+import { readBundle } from './read-bundle.ts';
+
+const LINKED = "yours is a link that leads outside Codex's home; merge it there by hand";
+
+/** A config that is a link is saved through it, as by every command. Nothing else of a bundle follows one out. */
+function isLinkedAway(setup: Setup, file: BundleFile): boolean {
+  const { machine } = setup;
+  const path = targetOf(setup, file);
+  if (isConfigKind(kindOf(setup, path))) return false;
+  return leadsAway(machine, machine.codexHome, file.name) || sourceAt(setup, path).isLink === true;
+}
+
+/** Whether a file behind a link lacks something. One that may be the login is not read to find out. */
+function differsBehindLink(setup: Setup, file: BundleFile): boolean {
+  const own = fromHome(setup.machine)(file.name, targetOf(setup, file));
+  if (typeof own !== 'object') return true;
+  const current = withCurrent(setup, [targetOf(setup, file)]);
+  return makePlan(current, bundleChanges(current, file)).updates.length > 0;
+}
+
+function notesOn({ before, after, updates }: Plan, files: readonly BundleFile[]): string[] {
+  const { machine } = after;
+  const waiting = (setup: Setup): number => loadedHooks(resolve(setup)).filter(awaitsTrust).length;
+  const added = waiting(after) - waiting(before);
+  const lacksBit = (file: BundleFile): boolean =>
+    file.isExecutable &&
+    machine.platform !== 'win32' &&
+    updates.some(({ path }) => path === targetOf(after, file)) &&
+    ((formOf(targetOf(after, file)).mode ?? 0o100) & 0o100) === 0;
+  return [
+    ...(added > 0 ? [`Codex skips ${counted(added, 'new hook')} until you trust each, with /hooks in a session.`] : []),
+    ...files
+      .filter(lacksBit)
+      .map((file) => `${shortPath(machine, targetOf(after, file))} keeps its mode, and is not executable.`),
+  ];
+}
+
+/** Merges the setup in a folder into Codex's home, as one step. */
+export async function applyFolder(session: Session, folder: string): Promise<number> {
+  const { machine, flags } = session;
+  if (flags.profile !== undefined)
+    throw new UsageFailure(
+      'A folder holds a whole setup, which no one profile can take.',
+      'Name a file in it, or leave out --profile.',
+    );
+  const bundle = readBundle(machine, folder);
+  const loaded = loadSetup(machine);
+  const linked = bundle.files.filter((file) => isLinkedAway(loaded, file));
+  const files = bundle.files.filter((file) => !linked.includes(file));
+  const paths = files.map((file) => targetOf(loaded, file));
+  const setup = withCurrent(
+    loaded,
+    paths.filter((path) => ['named', 'instructions'].includes(kindOf(loaded, path))),
+  );
+
+  const stuck = linked.filter((file) => differsBehindLink(setup, file));
+  const configs = files.filter(({ name }) => name.endsWith('.toml'));
+  const sourceOf = ({ name, text }: BundleFile): ConfigFile => configFile(join(folder, name), text);
+  const skipped: LeftBehind[] = [
+    ...bundle.leftBehind,
+    ...stuck.map(({ name }) => ({ file: name, reason: LINKED })),
+    ...configs.flatMap((file) => {
+      const { path, text } = sourceAt(setup, targetOf(setup, file));
+      return inFileNamed(file.name, notApplied(sourceOf(file), configFile(path, text)));
+    }),
+  ];
+  const request: WriteRequest = {
+    policy: { name: 'imported', sources: new Map(configs.map((file) => [targetOf(setup, file), sourceOf(file)])) },
+    changes: (current) => files.flatMap((file) => bundleChanges(current, file)),
+    describe: (plan) => ({
+      risks: effectRisks(effectsAnywhere(plan.before, plan.after)),
+      notes: notesOn(plan, files),
+      json: { notApplied: skipped },
+    }),
+  };
+  if (skipped.length > 0) printAside(['Not applied:', ...leftBehindLines(skipped)]);
+  if (!flags.check) return write(session, request, setup);
+  return reportDrift(session, makePlan(setup, request.changes(setup)).updates, {
+    source: folder,
+    target: machine.codexHome,
+    notApplied: skipped,
+    stuck: stuck.map((file) => targetOf(setup, file)),
+  });
+}

@@ -1,0 +1,143 @@
+import { createHash } from 'node:crypto';
+import { chmodSync } from 'node:fs';
+import { join, resolve } from 'node:path';
+import { type Bundle, type BundleFile, collect } from '../../model/bundle/collect.ts';
+import { withMarks } from '../../model/bundle/homes.ts';
+import type { FileUpdate } from '../../model/config/change.ts';
+import { canTravel, nameIn } from '../../model/config/home-files.ts';
+import { machineStateIn } from '../../model/config/machine-state.ts';
+import { assertParsed } from '../../model/config/setup.ts';
+import { Cancelled, Failure, UsageFailure } from '../../model/failure.ts';
+import { type Machine, shortPath } from '../../model/paths.ts';
+import { isRealSecret } from '../../model/secrets/checks.ts';
+import type { StandIn } from '../../model/secrets/stand-ins.ts';
+import { counted, withItems } from '../../model/words.ts';
+import { actionOf } from '../../report/diff.ts';
+import { dim, good, indented } from '../../report/line.ts';
+import { leftBehindLines, standInLines, standInsJson } from '../../report/omissions.ts';
+import { riskLines } from '../../report/review.ts';
+import { fromHome, leadsAway, MANIFEST, manifestText, readManifest } from '../../system/bundle.ts';
+import { attempt } from '../../system/errors.ts';
+import { host } from '../../system/host.ts';
+import { realTarget } from '../../system/links.ts';
+import { loadSetup } from '../../system/load.ts';
+import { readText } from '../../system/read.ts';
+import { formOf, saveAll } from '../../system/save.ts';
+import { canAsk } from '../../system/terminal.ts';
+import { without } from '../../writers/portable.ts';
+import { printAside, printMessages, printResult, type Session } from '../session.ts';
+import { clean } from './clean.ts';
+import { knownSecrets, legacyWarning } from './config.ts';
+
+/** Folders of Codex's home that people fill themselves, and may expect to move. */
+const OTHER_FOLDERS = ['skills', 'prompts'];
+
+const hashOf = (text: string): string => createHash('sha256').update(text).digest('hex');
+
+/** The setup as it leaves this machine. What only a part that stays behind names, stays behind too. */
+function portableSetup(machine: Machine): Bundle & { standIns: StandIn[] } {
+  const { user, overlays } = loadSetup(machine);
+  const known = [user, ...overlays.values()]
+    .map(assertParsed)
+    .flatMap(({ doc }) => knownSecrets(without(doc, machineStateIn(doc.data)).data))
+    .filter((text) => isRealSecret({ path: [], text }));
+  const parts: Bundle['leftBehind'] = [];
+  const standIns: StandIn[] = [];
+  const { files, leftBehind } = collect(machine, machine.codexHome, host, (name, path) => {
+    const file = fromHome(machine)(name, path);
+    if (typeof file !== 'object') return file;
+    const cleaned = clean({ ...file, name }, path, machine, known);
+    if (typeof cleaned === 'string') return cleaned;
+    parts.push(...cleaned.leftBehind);
+    standIns.push(...(cleaned.standIns ?? []));
+    return { ...file, text: cleaned.text };
+  });
+  const others = OTHER_FOLDERS.filter((name) =>
+    host.namesIn(join(machine.codexHome, name)).some((entry) => !entry.startsWith('.')),
+  ).map((name) => ({ file: `${name}/`, reason: 'no part of an export; copy it yourself' }));
+  return { files, standIns, leftBehind: [...parts, ...leftBehind, ...others] };
+}
+
+/** An export is a copy without the secrets, so it must never land on the setup itself. */
+function assertApart(machine: Machine, folder: string, files: readonly BundleFile[], names: readonly string[]): void {
+  const originals = files.map(({ name, outsideAt }) => realTarget(outsideAt ?? join(machine.codexHome, name)));
+  for (const name of names) {
+    const file = join(folder, name);
+    if (originals.includes(realTarget(file)))
+      throw new UsageFailure('Your setup uses this very file.', 'Export to another folder. Nothing was written.', {
+        file,
+      });
+    if (leadsAway(machine, folder, name))
+      throw new Failure('It is a link that leads outside the folder.', 'Remove the link. Nothing was written.', {
+        file,
+      });
+  }
+}
+
+async function agreeToReplace({ flags }: Session, names: string[]): Promise<void> {
+  if (names.length === 0) return;
+  printAside(riskLines([withItems('This replaces files that are not as an export left them, with no undo:', names)]));
+  if (flags.yes || flags.dryRun) return;
+  if (!canAsk())
+    throw new Failure('This needs your consent, so nothing was written.', 'Run it again with --yes to go ahead.');
+  if (!(await (await import('../../prompts/ask.ts')).confirm('Go ahead?'))) throw new Cancelled();
+}
+
+/** `export --all DIR`. Other files in the folder stay, and those of an earlier export that are no longer wanted go. */
+export async function exportAll(session: Session, typed: string): Promise<number> {
+  const { machine, flags } = session;
+  const folder = resolve(machine.cwd, typed);
+  if (typed === '' || host.kindOf(folder) === 'file')
+    throw new UsageFailure('It is not a folder.', 'Name a folder, or a new name.', { file: folder });
+  const { files, leftBehind, standIns } = portableSetup(machine);
+  if (files.length === 0)
+    throw new Failure('There is no setup to export yet.', '`codex-setup` makes one.', { file: machine.codexHome });
+  const texts = new Map(files.map(({ name, text }) => [name, withMarks(text, machine)]));
+  assertApart(machine, folder, files, [...texts.keys(), MANIFEST]);
+
+  const earlier = readManifest(machine, folder).files;
+  const textOf = (name: string): string | undefined => readText(join(folder, name));
+  const isOurs = (name: string): boolean =>
+    [textOf(name)].every((text) => text === undefined || hashOf(text) === earlier[name]);
+  const stale = Object.keys(earlier).filter(
+    (name) => !texts.has(name) && canTravel(name) && !leadsAway(machine, folder, name) && isOurs(name),
+  );
+  const foreign = [...texts].flatMap(([name, text]) => (isOurs(name) || textOf(name) === text ? [] : name));
+  const manifest = manifestText({
+    codexHome: nameIn(machine, machine.home, machine.codexHome),
+    files: Object.fromEntries([...texts].map(([name, text]) => [name, hashOf(text)])),
+  });
+  const updates = [...texts, [MANIFEST, manifest] as const, ...stale.map((name) => [name, undefined] as const)]
+    .map(([name, after]): FileUpdate => ({ path: join(folder, name), before: textOf(name), after }))
+    .filter(({ before, after }) => before !== after);
+  await agreeToReplace(session, foreign);
+  if (!flags.dryRun) {
+    if (!saveAll(updates)) throw new Failure('The folder changed meanwhile.', 'Nothing was written. Try again.');
+    for (const { name } of files.filter(({ isExecutable }) => isExecutable))
+      attempt(() => chmodSync(join(folder, name), (formOf(join(folder, name)).mode ?? 0o600) | 0o100));
+  }
+
+  const where = `${counted(files.length, 'file')} to ${shortPath(machine, folder)}`;
+  printResult(
+    session,
+    () => ({
+      changed: updates.length > 0,
+      dryRun: flags.dryRun === true,
+      folder,
+      files: updates.map((update) => ({ path: update.path, action: actionOf(update) })),
+      names: [...texts.keys()],
+      leftOut: leftBehind,
+      variables: standInsJson(standIns),
+    }),
+    () => [
+      flags.dryRun ? `Dry run: this would export ${where}.` : [good('✔ '), `Exported ${where}.`],
+      ...indented([...texts.keys(), ...stale.map((name) => [name, dim(' (deleted)')])]),
+    ],
+  );
+  printAside([
+    ...(leftBehind.length > 0 ? ['Left out:', ...leftBehindLines(leftBehind)] : []),
+    ...(standIns.length > 0 ? ['Set these variables wherever the export is used:', ...standInLines(standIns)] : []),
+  ]);
+  printMessages(machine, legacyWarning(loadSetup(machine).user));
+  return 0;
+}

@@ -1,0 +1,79 @@
+import type { BundleFile, LeftBehind } from '../../model/bundle/collect.ts';
+import { filesNamedBy } from '../../model/bundle/named.ts';
+import { isProse, nameIn } from '../../model/config/home-files.ts';
+import { assertParsed, configFile, hooksFile } from '../../model/config/setup.ts';
+import type { Machine } from '../../model/paths.ts';
+import { secretLines } from '../../model/secrets/in-files.ts';
+import { secretOmissions } from '../../model/secrets/omissions.ts';
+import type { StandIn } from '../../model/secrets/stand-ins.ts';
+import { removal, spliced } from '../../model/subjects/rules/edit.ts';
+import { maskRules } from '../../model/subjects/rules/mask.ts';
+import { parseRules } from '../../model/subjects/rules/parse.ts';
+import { inFileNamed } from '../../report/omissions.ts';
+import { editToml } from '../../toml/editor.ts';
+import type { Edit } from '../../toml/edits.ts';
+import { editJson } from '../../writers/bundle/hooks-json.ts';
+import { exported } from './config.ts';
+
+export interface Cleaned {
+  text: string;
+  leftBehind: LeftBehind[];
+  standIns?: StandIn[];
+}
+
+const onLine = (file: string, line: number): LeftBehind => ({ file, what: `line ${line}`, reason: 'holds a secret' });
+
+function cleanConfig(path: string, { name, text }: BundleFile, machine: Machine): Cleaned {
+  const { doc } = assertParsed(configFile(path, text));
+  // In a bundle no relative path leads outside Codex's home.
+  const edits = filesNamedBy(path, text, machine).flatMap(({ path: value, relativeAt }): Edit | [] =>
+    relativeAt && nameIn(machine, machine.codexHome, value) === undefined ? { op: 'set', path: relativeAt, value } : [],
+  );
+  const result = exported({ path, text, doc: editToml(doc, edits) });
+  return { ...result, leftBehind: inFileNamed(name, result.omissions) };
+}
+
+function cleanHooks(path: string, { name, text }: BundleFile): Cleaned {
+  const omissions = secretOmissions(assertParsed(hooksFile(path, text)).data);
+  const edits = omissions.toReversed().map(({ path: key }): Edit => ({ op: 'remove', path: key }));
+  return { text: editJson(text, edits), leftBehind: inFileNamed(name, omissions) };
+}
+
+/** "Don't ask again" writes a whole command into a rule, with any token in it. A comment is masked. */
+function cleanRules({ name, text }: BundleFile, known: readonly string[]): Cleaned | string {
+  const secret = parseRules({ path: name, text }).rules.filter(({ start, end }) => {
+    const statement = text.slice(start, end);
+    return maskRules(statement) !== statement || known.some((one) => statement.includes(one));
+  });
+  const rest = spliced(
+    text,
+    secret.map((rule) => removal(text, rule)),
+  );
+  const masked = maskRules(rest);
+  const code = (rules: string): string => rules.replace(/#.*/g, '');
+  if (code(masked) !== code(rest)) return 'holds a secret outside a plain rule';
+  return { text: masked, leftBehind: secret.map(({ line }) => onLine(name, line)) };
+}
+
+/** Prose does without a line. A script would then fail in some other way, so all of it stays behind. */
+function cleanText({ name, text }: BundleFile, known: readonly string[]): Cleaned | string {
+  const lines = secretLines(text, known);
+  if (lines.length === 0) return { text, leftBehind: [] };
+  if (!isProse(name)) return `holds a secret on line ${lines[0]}`;
+  const kept = text.split('\n').filter((_, index) => !lines.includes(index + 1));
+  return { text: kept.join('\n'), leftBehind: lines.map((line) => onLine(name, line)) };
+}
+
+/**
+ * A file without its secrets and machine state, or the reason that it cannot go without them. `known` are the secrets
+ * of the configs, which other files may repeat.
+ */
+export function clean(file: BundleFile, path: string, machine: Machine, known: readonly string[]): Cleaned | string {
+  if (file.name.endsWith('.toml')) return cleanConfig(path, file, machine);
+  if (file.name.endsWith('.rules')) return cleanRules(file, known);
+  if (file.name !== 'hooks.json') return cleanText(file, known);
+  const hooks = cleanHooks(path, file);
+  // Its `description` is no hook, and may hold one too.
+  const rest = cleanText({ ...file, text: hooks.text }, known);
+  return typeof rest === 'string' ? rest : hooks;
+}

@@ -1,0 +1,93 @@
+import { findKind } from '../config/files.ts';
+import { canTravel, isProse, isScript, nameIn } from '../config/home-files.ts';
+import type { Host } from '../host.ts';
+import { type Machine, overlayName, pathsOn, shortPath, userFilePath } from '../paths.ts';
+import { isSecretName } from '../secrets/names.ts';
+import { isProfileName } from '../subjects/profiles/names.ts';
+import { filesNamedBy, type NamedFile } from './named.ts';
+
+export interface BundleFile {
+  /** Its path in the bundle, which is its path in Codex's home too, with `/` between the parts. */
+  name: string;
+  text: string;
+  isExecutable: boolean;
+  /** Where the setup names it, if that is outside Codex's home. */
+  outsideAt?: string;
+}
+
+/** A file, or a part of one, that does not move. */
+export interface LeftBehind {
+  file: string;
+  what?: string;
+  reason: string;
+}
+
+export interface Bundle {
+  files: BundleFile[];
+  leftBehind: LeftBehind[];
+}
+
+/** Gives a file, or the reason that it cannot move, or undefined if there is no such file. */
+export type Loader = (name: string, path: string) => Pick<BundleFile, 'text' | 'isExecutable'> | string | undefined;
+
+/** The folder of a bundle that holds the files from elsewhere in the home folder. */
+export const OUTSIDE = 'outside';
+
+const TOP_FILES = ['config.toml', 'hooks.json', 'AGENTS.md', 'AGENTS.override.md'];
+const MAX_ROLE_DEPTH = 4;
+
+/** The files in `folder` that Codex finds by their names alone. */
+function standardNames(machine: Machine, folder: string, host: Host): string[] {
+  const inside = (name: string): string[] =>
+    host.namesIn(pathsOn(machine.platform).join(folder, name)).map((entry) => `${name}/${entry}`);
+  const roles = (name: string, depth: number): string[] =>
+    name.endsWith('.toml') ? [name] : depth > 0 ? inside(name).flatMap((inner) => roles(inner, depth - 1)) : [];
+  return [
+    ...TOP_FILES,
+    ...host.namesIn(folder).filter((name) => isProfileName(overlayName(machine.platform, name) ?? '')),
+    ...inside('rules').filter((name) => name.endsWith('.rules')),
+    ...roles('agents', MAX_ROLE_DEPTH),
+  ];
+}
+
+/** A command may also name a key, a database or a log. */
+function isSetupFile(name: string, text: string): boolean {
+  const stem = name.replace(/.*\/|\.\w+$/g, '');
+  return isScript(name, text) || ((isProse(name) || /\.(json|toml|ya?ml)$/.test(name)) && !isSecretName(stem));
+}
+
+/**
+ * The setup that `folder` holds: Codex's own files, and each file that those name. `folder` is Codex's home or a
+ * bundle, and in both the texts that `load` gives speak of this machine.
+ */
+export function collect(machine: Machine, folder: string, host: Host, load: Loader): Bundle {
+  const { join } = pathsOn(machine.platform);
+  const home = { machine, user: { path: userFilePath(machine) } };
+  const files = new Map<string, BundleFile>();
+  const left = new Map<string, LeftBehind>();
+  const standard = standardNames(machine, folder, host);
+  const queue = standard.map((name): NamedFile => ({ path: join(machine.codexHome, name), use: 'reads' }));
+  for (const { path, use } of queue) {
+    const inside = nameIn(machine, machine.codexHome, path);
+    const inHome = nameIn(machine, machine.home, path);
+    const name = inside ?? (inHome && use !== 'mentions' ? `${OUTSIDE}/${inHome}` : undefined);
+    const leave = (reason: string): unknown => left.set(path, { file: inside ?? shortPath(machine, path), reason });
+    if (!name || files.has(name)) continue;
+    const kind = findKind(home, join(machine.codexHome, name));
+    if (!canTravel(name) || !(standard.includes(name) || kind === 'named' || kind === 'instructions')) {
+      if (use !== 'mentions' && host.kindOf(join(folder, name)) === 'file') leave("it is private, or Codex's own");
+      continue;
+    }
+    const file = load(name, path);
+    if (file === undefined) continue;
+    if (typeof file === 'string') leave(file);
+    else if (use !== 'reads' && !(inside ? isSetupFile : isScript)(name, file.text))
+      leave('it is no script, and may be private');
+    else {
+      left.delete(path);
+      files.set(name, { ...file, name, outsideAt: inside ? undefined : path });
+      queue.push(...filesNamedBy(path, file.text, machine));
+    }
+  }
+  return { files: [...files.values()], leftBehind: [...left.values()] };
+}

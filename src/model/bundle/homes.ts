@@ -1,0 +1,106 @@
+import { LANDMARKS } from '../../toml/limits.ts';
+import { stringAt } from '../../toml/values.ts';
+import { nameIn } from '../config/home-files.ts';
+import { configFile, hooksFile } from '../config/setup.ts';
+import type { Machine } from '../paths.ts';
+import { COMMAND_KEYS } from '../subjects/hooks/fields.ts';
+import { hooksIn } from '../subjects/hooks/handlers.ts';
+
+/** Codex expands `~` in only some keys, and in no server's command, so a bundle has marks that `apply` fills in. */
+const HOME_MARK = '{{codex-setup.home}}';
+const CODEX_HOME_MARK = '{{codex-setup.codex-home}}';
+
+/** A path to put in the place of each match. What the group `rest` matches, a closing quote, stays behind it. */
+export type Move = readonly [spelling: RegExp, path: string];
+
+const escaped = (text: string): string => text.replace(/[$()*+.?[\\\]^{|}]/g, '\\$&');
+
+/** A Windows path may have either slash, and its backslashes are doubled in a string. */
+const pathPattern = (path: string): string => path.split(/[\\/]/).map(escaped).join('(?:/|\\\\{1,2})');
+
+/** `/home/al` is no part of `/home/alice` or of `/mnt/home/al`. */
+const whole = (pattern: string): RegExp => new RegExp(`(?<![\\w.~}])(?:${pattern})(?![\\w-]|\\.\\w)`, 'g');
+
+const HOME_WORDS = '~|\\$HOME|\\$\\{HOME\\}';
+
+/** Each way in which a file can spell a path that is `name` below the home folder. */
+export function spellingsOf({ home }: Machine, name: string): RegExp {
+  return whole(`(?:${HOME_WORDS}|${pathPattern(home)})(?<rest>\\\\?")?${pathPattern(`/${name}`)}`);
+}
+
+/** The text with a mark for this machine's home folder and Codex's. */
+export function withMarks(text: string, { home, codexHome, realCodexHome = codexHome }: Machine): string {
+  const moves = [
+    [codexHome, CODEX_HOME_MARK],
+    [realCodexHome, CODEX_HOME_MARK],
+    [home, HOME_MARK],
+  ] as const;
+  return moves
+    .filter(([folder]) => /[^\\/:]{2}/.test(folder))
+    .reduce((current, [folder, mark]) => current.replace(whole(pathPattern(folder)), mark), text);
+}
+
+/** What to replace on arrival. `wasAt` is where Codex's home was, below the home folder, as `~/.codex` spells it. */
+export function movesTo(machine: Machine, wasAt?: string): Move[] {
+  const hasMoved = wasAt && wasAt !== nameIn(machine, machine.home, machine.codexHome);
+  return [
+    ...(hasMoved ? [[spellingsOf({ ...machine, home: HOME_MARK }, wasAt), machine.codexHome] as const] : []),
+    [new RegExp(escaped(CODEX_HOME_MARK), 'g'), machine.codexHome],
+    [new RegExp(escaped(HOME_MARK), 'g'), machine.home],
+  ];
+}
+
+/** A path as it has to be written after `before` on a shell's line, where a home folder may have a space in it. */
+function forShell(path: string, before: string): string {
+  if (/^[\w/\\:.@+-]*$/.test(path)) return path;
+  const line = before.slice(before.lastIndexOf('\n') + 1);
+  const [open] = /["']/.exec(line.replace(/\\.|'[^']*'|"(?:[^"\\]|\\.)*"|(["']).*/g, '$1')) ?? [];
+  if (open === "'") return path.replaceAll("'", "'\\''");
+  const inQuotes = path.replace(/["$`]/g, '\\$&');
+  return open ? inQuotes : `"${inQuotes}"`;
+}
+
+function moved(text: string, moves: readonly Move[], spell: typeof forShell = (path) => path): string {
+  return moves.reduce((current, [spelling, path]) => {
+    let [result, at] = ['', 0];
+    for (const { 0: match, index, groups } of current.matchAll(spelling)) {
+      result += current.slice(at, index);
+      result += spell(path, result) + (groups?.rest ?? '');
+      at = index + match.length;
+    }
+    return result + current.slice(at);
+  }, text);
+}
+
+/** The strings of JSON and of rules are TOML's too, but for `\/`. */
+const stringIn = (token: string): string | undefined =>
+  stringAt(configFile('', `text = ${token.replace(/(?<!\\)\\\//g, '/')}`).doc.data, ['text']);
+
+/** Replaces paths in a file, each written as its place needs: in a string, on a shell's line, or as it is. */
+export function withMoves(name: string, text: string, moves: readonly Move[]): string {
+  if (moved(text, moves) === text) return text;
+  if (/\.(ba|z)?sh$/.test(name) || /^#!.*\b(ba|z|da)?sh\b/.test(text)) return moved(text, moves, forShell);
+  if (!/\.(toml|json|rules)$/.test(name)) return moved(text, moves);
+  const data = name.endsWith('.json') ? hooksFile(name, text).data : configFile(name, text).doc.data;
+  const shellLines = hooksIn(data).flatMap(({ handler }) => COMMAND_KEYS.map((key) => handler[key]));
+  return text.replace(new RegExp(LANDMARKS, 'g'), (token) => {
+    const plain = moved(token, moves);
+    const value = plain === token ? undefined : stringIn(token);
+    if (value === undefined) return plain;
+    const wanted = moved(value, moves, shellLines.includes(value) ? forShell : undefined);
+    return stringIn(plain) === wanted ? plain : JSON.stringify(wanted);
+  });
+}
+
+/** The paths that a text spells out from the home folder or from Codex's, with `/` between their parts. */
+export function pathsSpeltIn(text: string, { home, codexHome }: Machine): string[] {
+  const roots = `(?<codex>\\$CODEX_HOME|\\$\\{CODEX_HOME(?::-[^{}\\n]{1,200})?\\}|${pathPattern(codexHome)})|${HOME_WORDS}|${pathPattern(home)}`;
+  // A file that is only written to, as a log is, need not be there.
+  const start = `(?<![\\w.]|> ?["']?)(?:${roots})["']?`;
+  // With spaces, a path runs to its closing quote or to the end of its value.
+  return ['[^\\s"\'`;|&<>(),:]*[^\\s"\'`;|&<>(),:.]', '[^\\n"\'`]{1,300}'].flatMap((tail) =>
+    [...text.matchAll(new RegExp(`${start}(?<tail>[\\\\/]${tail})`, 'g'))].map(
+      ({ groups }) => (groups?.codex ? codexHome : home) + groups?.tail?.replace(/\\+/g, '/'),
+    ),
+  );
+}

@@ -1,0 +1,61 @@
+import { isTable, type KeyPath, type TomlValue } from '../../toml/values.ts';
+import { isScript } from '../config/home-files.ts';
+import { shapeAt } from '../config/schema.ts';
+import { configFile, hooksFile } from '../config/setup.ts';
+import { type Machine, pathsOn, resolvePath } from '../paths.ts';
+import { fieldAt } from '../subjects/fields.ts';
+import { pathsSpeltIn } from './homes.ts';
+
+export interface NamedFile {
+  path: string;
+  /**
+   * Codex `reads` the file itself. A hook or `notify` `runs` it, or is given it. Anything else only `mentions` it, and
+   * it may be no file at all.
+   */
+  use: 'reads' | 'runs' | 'mentions';
+  /** The key of a config that names it with a relative path. */
+  relativeAt?: KeyPath;
+}
+
+function stringsOf(value: TomlValue, key: KeyPath): [KeyPath, string][] {
+  if (typeof value === 'string') return [[key, value]];
+  const children = Array.isArray(value) ? [...value.entries()] : isTable(value) ? Object.entries(value) : [];
+  return children.flatMap(([step, inner]) => stringsOf(inner, [...key, step]));
+}
+
+function inSettings(path: string, data: TomlValue, machine: Machine): NamedFile[] {
+  const { dirname, isAbsolute } = pathsOn(machine.platform);
+  return stringsOf(data, []).flatMap(([key, text]): NamedFile[] => {
+    const { runs, instructs } = fieldAt(key);
+    // A skill is a folder of its own, and its entry only switches it on or off.
+    if (!(runs || instructs) || key[0] === 'skills') return [];
+    if (shapeAt(key)?.type === 'path') {
+      const relativeAt = isAbsolute(text) || text.startsWith('~') ? undefined : key;
+      return key.at(-1) === 'cwd'
+        ? []
+        : [{ path: resolvePath(machine, dirname(path), text), use: 'reads', relativeAt }];
+    }
+    const use = key[0] === 'hooks' || key[0] === 'notify' ? 'runs' : 'mentions';
+    return pathsSpeltIn(text, machine).map((named) => ({ path: named, use }));
+  });
+}
+
+/** `$(dirname "$0")/lib.sh`, `./lib.js`, `@STYLE.md` and Python's `import lib`. */
+function neighbours(path: string, text: string): string[] {
+  const files = [...text.matchAll(/(?<![\w./$-]|> ?)(?:\$\w+\/|\/)?([\w./-]{1,200}\.\w{1,11})(?![\w/])/g)];
+  const modules = isScript(path, text) ? [...text.matchAll(/^(?:from|import) (\w+)/gm)] : [];
+  return [...files.map(([, name = '']) => name), ...modules.map(([, name]) => `${name}.py`)];
+}
+
+/** The files that the file at `path` names. */
+export function filesNamedBy(path: string, text: string, machine: Machine): NamedFile[] {
+  const { basename, resolve } = pathsOn(machine.platform);
+  const mention = (named: string): NamedFile => ({ path: named, use: 'mentions' });
+  const found = (): NamedFile[] => {
+    if (path.endsWith('.toml')) return inSettings(path, configFile(path, text).doc.data, machine);
+    if (basename(path) === 'hooks.json') return inSettings(path, hooksFile(path, text).data, machine);
+    const near = path.endsWith('.rules') ? [] : neighbours(path, text).map((name) => resolve(path, '..', name));
+    return [...pathsSpeltIn(text, machine), ...near].map(mention);
+  };
+  return found().map((named) => ({ ...named, path: resolve(named.path) }));
+}

@@ -1,0 +1,15 @@
+import { findKind } from '../../config/files.ts';
+import { isProse, nameIn } from '../../config/home-files.ts';
+import type { Comparison, Effect } from '../../effects.ts';
+import { shortPath } from '../../paths.ts';
+
+/** The instructions, roles and scripts in Codex's home. A hook stays trusted when its script changes. */
+export const compareHomeFiles: Comparison = ({ setup: was }, { setup }) =>
+  [...setup.texts.values()].flatMap(({ path, text }): Effect | [] => {
+    const { machine } = setup;
+    const old = was.texts.get(path)?.text;
+    if (text === undefined || text === old || !nameIn(machine, machine.codexHome, path)) return [];
+    if (findKind(setup, path) === 'rules') return [];
+    const kind = isProse(path) ? 'instructions-file' : 'program-file';
+    return { kind, key: [], before: old !== undefined, after: shortPath(machine, path) };
+  });

@@ -1,0 +1,83 @@
+import type { BundleFile } from '../../model/bundle/collect.ts';
+import type { Change } from '../../model/config/change.ts';
+import { isConfigKind, kindOf } from '../../model/config/files.ts';
+import { isProse } from '../../model/config/home-files.ts';
+import {
+  assertParsed,
+  configFile,
+  fileAt,
+  hooksFile,
+  type Setup,
+  type SourceFile,
+  sourceAt,
+} from '../../model/config/setup.ts';
+import { pathsOn } from '../../model/paths.ts';
+import { holdsLines, mergeInstructions } from '../../model/subjects/instructions/merge.ts';
+import { editableFiles, fileToWrite } from '../../model/subjects/rules/changes.ts';
+import { withLines } from '../../model/subjects/rules/edit.ts';
+import { userRulesFolder } from '../../model/subjects/rules/files.ts';
+import { parseRules } from '../../model/subjects/rules/parse.ts';
+import type { Rule } from '../../model/subjects/rules/rule.ts';
+import { editToml } from '../../toml/editor.ts';
+import { applyChanges } from '../apply.ts';
+import { mergeHooksJson } from './hooks-json.ts';
+
+export const targetOf = ({ machine }: Setup, { name }: BundleFile): string =>
+  pathsOn(machine.platform).join(machine.codexHome, name);
+
+const identity = ({ decision, pattern }: Rule): string => JSON.stringify([decision, pattern]);
+
+/** Adds the rules that no file of yours has. Anything more than plain rules can only be added whole. */
+function mergeRules(setup: Setup, { path, text: own = '' }: SourceFile, text: string): string {
+  if (holdsLines(own, text)) return own;
+  const folder = userRulesFolder(setup);
+  const { rules, hosts, computed, slips } = parseRules({ path, text });
+  const lines = text.trimEnd().split(/\r?\n/);
+  if (computed.length + slips.length + hosts.length > 0 || /^host_executable/m.test(text))
+    return holdsLines(text, own) ? text : withLines(own, lines);
+  const known = new Set(editableFiles(setup, [folder]).flatMap((file) => parseRules(file).rules.map(identity)));
+  const missing = rules.filter((rule) => !known.has(identity(rule)));
+  return withLines(
+    own,
+    missing.flatMap(({ start, end }) => text.slice(start, end).split(/\r?\n/)),
+  );
+}
+
+/** A role is a config of its own, and is merged as one. */
+function mergeRole({ path, text: own }: SourceFile, text: string): string {
+  const target = configFile(path, own);
+  const edits = applyChanges(configFile(path, text), target).filter((change) => change.op !== 'write');
+  return editToml(target.doc, edits).text;
+}
+
+function mergedText(setup: Setup, target: SourceFile, text: string): string {
+  const { path, text: own = '' } = target;
+  if (own.trim() === '') return text;
+  const kind = kindOf(setup, path);
+  if (kind === 'rules') return mergeRules(setup, target, text);
+  if (kind === 'instructions') return mergeInstructions(own, text);
+  if (kind === 'hooks') return mergeHooksJson(own, hooksFile(path, text).data);
+  if (path.endsWith('.toml')) return mergeRole(target, text);
+  // The export leaves out a line with a secret, which stays where it is.
+  return isProse(path) && holdsLines(own, text) ? own : text;
+}
+
+/** The changes that bring one file of a bundle into Codex's home. `setup` has to have read the file that is there. */
+export function bundleChanges(setup: Setup, file: BundleFile): Change[] {
+  const path = targetOf(setup, file);
+  const kind = kindOf(setup, path);
+  if (isConfigKind(kind)) {
+    const target = fileAt(setup, path);
+    // An empty profile is still one that `--profile` can select.
+    const isEmptyProfile = kind === 'profile' && target.text === undefined && file.text.trim() === '';
+    return isEmptyProfile
+      ? [{ op: 'write', file: path, text: file.text }]
+      : applyChanges(configFile(path, file.text), target);
+  }
+  const target =
+    kind === 'rules'
+      ? fileToWrite(setup, userRulesFolder(setup), file.name.slice('rules/'.length))
+      : sourceAt(setup, path);
+  const text = mergedText(setup, assertParsed(target), file.text);
+  return [{ op: 'write', file: path, text, form: file.isExecutable ? { mode: 0o700 } : undefined }];
+}

@@ -106,7 +106,7 @@ describe('apply', () => {
   });
 
   it.each([
-    ['.', '', 2, 'Name the TOML file'],
+    ['.', '', 2, 'holds no setup'],
     ['absent.toml', '', 2, 'There is no such file'],
     ['team.toml', 'a = 1\nmodel = "x', 2, 'team.toml:2'],
     ['team.toml', `${DOCS}env.TOKEN = "********"`, 2, 'mask of a secret'],

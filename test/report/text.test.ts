@@ -92,19 +92,21 @@ describe('masking', () => {
 describe('diffs', () => {
   test('show the changed lines with their context and place', () => {
     const before = 'a = 1\nb = 1\nc = 1\nd = 1\ne = 1\nf = 1\ng = 1\n';
-    const lines = diffLines({ before, after: before.replace('d = 1', 'd = 2') }).map(plainText);
+    const lines = diffLines({ path: 'config.toml', before, after: before.replace('d = 1', 'd = 2') }).map(plainText);
     expect(lines).toEqual(['@ line 2', '  b = 1', '  c = 1', '- d = 1', '+ d = 2', '  e = 1', '  f = 1']);
   });
 
   test('show that a secret changed without showing it', () => {
-    expect(diffLines({ before: 'token = "a"', after: 'token = "b"' }).map(plainText)).toEqual([
+    expect(diffLines({ path: 'config.toml', before: 'token = "a"', after: 'token = "b"' }).map(plainText)).toEqual([
       '- token = "********"',
       '+ token = "********"',
     ]);
   });
 
   test('count a run of one control character', () => {
-    expect(diffLines({ before: '\0'.repeat(2_000_000), after: '' }).map(plainText)).toEqual(['- \\u0000×2000000']);
+    expect(diffLines({ path: 'config.toml', before: '\0'.repeat(2_000_000), after: '' }).map(plainText)).toEqual([
+      '- \\u0000×2000000',
+    ]);
   });
 
   test('turn the old lines into the new ones, at any size', () => {

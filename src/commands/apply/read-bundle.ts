@@ -7,7 +7,7 @@ import { configFile, hooksFile, placeOf } from '../../model/config/setup.ts';
 import { type Place, UsageFailure } from '../../model/failure.ts';
 import type { Machine } from '../../model/paths.ts';
 import { holdsLines } from '../../model/subjects/instructions/merge.ts';
-import { leadsAway, readBundleFile, readManifest } from '../../system/bundle.ts';
+import { leadsAway, MANIFEST, readBundleFile, readManifest } from '../../system/bundle.ts';
 import { host } from '../../system/host.ts';
 import { readSource } from '../../system/read.ts';
 import { formatKey } from '../../toml/keys.ts';
@@ -60,7 +60,8 @@ export function readBundle(machine: Machine, folder: string): Bundle {
       throw refusal(`It is part of the setup, and ${read}.`, 'Save it as UTF-8.', { file });
     return typeof read === 'object' ? { ...read, text: withMoves(name, read.text, moves) } : read;
   });
-  if (files.length === 0)
+  // Any project may have an AGENTS.md.
+  if (['config.toml', MANIFEST].every((name) => host.kindOf(join(folder, name)) === 'missing'))
     throw refusal('This folder holds no setup.', 'Name one that `codex-setup export --all` wrote, or a TOML file.', {
       file: folder,
     });

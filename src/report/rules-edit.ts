@@ -72,24 +72,30 @@ function effectOf({ words, decision, isProject, resolution }: RuleChange): strin
     return 'The rule has no effect until the project is trusted: `codex-setup trust`.';
   if (winner && isStricter(winner.decision, decision))
     return `The rule has no effect: ${named(winner, resolution)} is stricter.`;
-  if (decision === 'forbidden') return `Codex now refuses ${subject}.`;
+  if (decision === 'forbidden') return `With this rule, Codex refuses ${subject}.`;
   if (decision === 'prompt') {
-    if (askedAbout(approval.policy).some(({ key }) => key === 'rules')) return `Codex now asks before ${subject}.`;
-    return `Codex now refuses ${subject}, since approval_policy is "${policyName(approval.policy)}" and it cannot ask.`;
+    if (askedAbout(approval.policy).some(({ key }) => key === 'rules'))
+      return `With this rule, Codex asks before ${subject}.`;
+    return `With this rule, Codex refuses ${subject}, since approval_policy is "${policyName(approval.policy)}" and it cannot ask.`;
   }
   if (!voidsAllows(resolution))
-    return `Codex now runs ${subject} outside the sandbox, with all your access, and does not ask.`;
+    return `With this rule, Codex runs ${subject} outside the sandbox, with all your access, and does not ask.`;
   return `An allow means no sandbox, but your access has a deny rule, which voids that: ${subject} stays inside, and fails there with no question.`;
 }
 
 const GUARD_RAIL =
   'This is a guard rail, not a boundary: it misses the same command with its words in another order, with a redirect or a variable, or inside a script.';
 
-export function describeRule(change: RuleChange): { risks: string[]; notes: string[]; summary: Line[] } {
+/** With `asNote`, for a dry run and for JSON, which have no summary, the rule's effect is among the notes. */
+export function describeRule(
+  change: RuleChange,
+  asNote: boolean,
+): { risks: string[]; notes: string[]; summary: Line[] } {
   const { decision, isNew, missed } = change;
   return {
     risks: risksOf(change),
     notes: [
+      ...(asNote ? [effectOf(change)] : []),
       ...(missed.length > 0 ? [`It misses ${listOf(missed.map(quoted))}. With --yes those are added too.`] : []),
       ...(decision === 'allow' ? [] : [GUARD_RAIL]),
     ],

@@ -1,12 +1,18 @@
-import { type Dirent, readdirSync } from 'node:fs';
+import { type Dirent, readdirSync, statSync } from 'node:fs';
 import { join } from 'node:path';
-import { MAX_FILE_BYTES, type SourceFile } from '../model/config/setup.ts';
-import { fileFailure } from './errors.ts';
+import { type FileFault, MAX_FILE_BYTES, type SourceFile } from '../model/config/setup.ts';
+import { attempt, fileFailure } from './errors.ts';
 import { host } from './host.ts';
 import { readSource } from './read.ts';
 
 /** A stranger's folder can hold any number of files. */
-const MAX_FOLDER_TEXT = 2 * MAX_FILE_BYTES;
+const MAX_FOLDER_BYTES = 2 * MAX_FILE_BYTES;
+
+const TOO_LARGE: FileFault = {
+  message: 'Cannot read it: the limit is 2 MiB for a rules file, and 4 MiB for its folder.',
+  remedy: 'Make the file smaller.',
+  isOurLimit: true,
+};
 
 const unreadable = (path: string, message: string, remedy = ''): SourceFile => ({
   path,
@@ -29,14 +35,15 @@ export function readRulesFolder(folder: string): SourceFile[] {
     const { message, remedy } = fileFailure(error, 'list it', folder);
     return [unreadable(folder, message, remedy)];
   }
-  let room = MAX_FOLDER_TEXT;
+  let room = MAX_FOLDER_BYTES;
   return entries
     .filter((entry) => /.\.rules$/.test(entry.name) && (entry.isFile() || entry.isSymbolicLink()))
     .map((entry) => {
       const path = join(folder, entry.name);
-      if (room <= 0) return unreadable(path, 'Cannot read it: its folder holds over 4 MiB of rules.', 'Keep fewer.');
-      const source = readSource(path);
-      room -= source.text?.length ?? 0;
+      const size = attempt(() => statSync(path).size) ?? 0;
+      const fits = size <= Math.min(room, MAX_FILE_BYTES);
+      room -= fits ? size : 0;
+      const source = fits ? readSource(path) : { path, text: undefined, fault: TOO_LARGE };
       return entry.isSymbolicLink() ? { ...source, text: source.text ?? '', isLink: true } : source;
     });
 }

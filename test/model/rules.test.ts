@@ -128,6 +128,7 @@ describe('doctor', () => {
 
   test.each([
     ['prefix_rule(["git log"])', 'prefix_rule(["git", "log"])'],
+    ['# a\rprefix_rule(["ls"])\r', '# a\nprefix_rule(["ls"])\n'],
     ['prefix_rule(["ls"], "Allow")', 'prefix_rule(["ls"], "allow")'],
     ['prefix_rule(["git", "log", "*"])', 'prefix_rule(["git", "log"])'],
   ])('asks before it brings %j to life', (text, mended) => {
@@ -145,7 +146,9 @@ test('the summary names what leaves the sandbox, unless it is overridden, voided
   const text = 'prefix_rule(["git", "add"])\nprefix_rule(["ls", "-l"])\nprefix_rule(["ls"], "forbidden")\n';
   const rows = (more, files) => Object.fromEntries(ruleRows(resolve(withRules(text + more, files))));
   expect(rows('')).toEqual({ Outside: 'no sandbox and no question for git add', Rules: '1 allow, 1 forbid' });
-  expect(rows('', { user: DENYING })).toEqual({ Rules: expect.stringContaining('a deny rule voids 1 allow: git add') });
+  expect(rows('', { user: DENYING })).toEqual({
+    Rules: expect.stringContaining('a deny rule voids every allow, so git add'),
+  });
   expect(rows('(')).toEqual({ Rules: expect.stringContaining('is broken') });
   expect(ruleRows(resolve(setupOf()))).toEqual([]);
 });

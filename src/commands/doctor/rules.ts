@@ -1,7 +1,7 @@
 import type { Finding } from '../../model/checks/finding.ts';
 import { resolve } from '../../model/config/resolve.ts';
 import type { Setup } from '../../model/config/setup.ts';
-import { brokenRules } from '../../model/subjects/rules/checks.ts';
+import { brokenRules } from '../../model/subjects/rules/checks/syntax.ts';
 import { type RulesFile, rulesFiles } from '../../model/subjects/rules/files.ts';
 import type { Unchecked, Verdict } from '../../model/verdict.ts';
 import { parseWithCodex } from '../../system/codex/rules.ts';

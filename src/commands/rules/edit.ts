@@ -52,17 +52,20 @@ export const setRule =
       policy: { name: 'built' },
       changes: (current) => setRules(current, folders, commands, decision),
       describe: ({ before, after, updates }) =>
-        describeRule({
-          words,
-          decision,
-          isNew: updates.length > 0,
-          isProject: session.flags.project === true,
-          replaced: rulesIn(before, folders).filter(
-            (rule) => rule.decision !== decision && spells(rule.pattern, words),
-          ),
-          missed: isWidened ? [] : spellings,
-          resolution: resolve(after),
-        }),
+        describeRule(
+          {
+            words,
+            decision,
+            isNew: updates.length > 0,
+            isProject: session.flags.project === true,
+            replaced: rulesIn(before, folders).filter(
+              (rule) => rule.decision !== decision && spells(rule.pattern, words),
+            ),
+            missed: isWidened ? [] : spellings,
+            resolution: resolve(after),
+          },
+          Boolean(session.flags.dryRun || session.flags.json),
+        ),
     };
     return write(session, request, setup);
   };

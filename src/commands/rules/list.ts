@@ -40,7 +40,12 @@ export const list: Run = async (session) => {
   const errors: Message[] = [
     ...loaded.flatMap(({ path, fault }): Message | [] =>
       fault
-        ? { severity: 'error', ...fault, message: `No session will start. ${fault.message}`, place: { file: path } }
+        ? {
+            severity: 'error',
+            ...fault,
+            message: (fault.isOurLimit ? '' : 'No session will start. ') + fault.message,
+            place: { file: path },
+          }
         : [],
     ),
     ...(answer && 'faults' in answer ? answer.faults.map(droppedRules) : []),

@@ -10,6 +10,8 @@ export interface FileFault {
   message: string;
   remedy: string;
   line?: number;
+  /** The file is too large for us, and Codex may well read it. */
+  isOurLimit?: true;
 }
 
 /** A file of any kind. */

@@ -93,8 +93,8 @@ export function rulesInEffect(resolution: Resolution): RulesInEffect {
     rules: ([] as Rule[]).concat(...files.map((file) => parseRules(file).rules), required),
     required,
     hosts: files.flatMap((file) => parseRules(file).hosts),
-    computing: files.filter((file) => parseRules(file).computed.length > 0),
-    broken: files.find((file) => file.fault || parseRules(file).slips.length > 0),
+    computing: files.filter((file) => file.fault?.isOurLimit || parseRules(file).computed.length > 0),
+    broken: files.find((file) => (file.fault && !file.fault.isOurLimit) || parseRules(file).slips.length > 0),
   };
 }
 

@@ -17,7 +17,7 @@ export interface HostRule extends Place {
 
 /** Something that Codex is sure to stop at. `text` is the characters, or the wrong decision. */
 export interface Slip extends Span {
-  kind: 'bom' | 'tab' | 'hardSpace' | 'curlyString' | 'decision' | 'unclosed';
+  kind: 'bom' | 'cr' | 'tab' | 'hardSpace' | 'curlyString' | 'decision' | 'unclosed';
   line: number;
   text: string;
 }
@@ -58,7 +58,7 @@ function addStatement(parsed: ParsedRules, file: string, tokens: readonly Token[
 }
 
 const isSlip = (type = ''): type is Slip['kind'] =>
-  ['bom', 'tab', 'hardSpace', 'curlyString', 'unclosed'].includes(type);
+  ['bom', 'cr', 'tab', 'hardSpace', 'curlyString', 'unclosed'].includes(type);
 
 /** Adds the statement at `offset`, and returns its text. */
 function readStatement(parsed: ParsedRules, file: string, text: string, offset: number, line: number): string {

@@ -3,7 +3,7 @@ import { shortPath } from '../../paths.ts';
 import { previewSetup, startingSetup } from '../../wizard/answers.ts';
 import type { Item } from '../../wizard/more/scope.ts';
 import type { Ask, Choice, Detail, Progress } from '../../wizard/question.ts';
-import { listOf } from '../../words.ts';
+import { counted } from '../../words.ts';
 import { voidsAllows } from './files.ts';
 import { RULE_SETS, rulesFolderFor, setChanges, setsIn } from './sets.ts';
 
@@ -12,10 +12,10 @@ const folderOf = ({ context }: Progress): string => rulesFolderFor(context.setup
 const ticked = (progress: Progress): string[] =>
   progress.answers.ruleSets ?? setsIn(startingSetup(progress), folderOf(progress));
 
-/** What the ticked sets make Codex do. Empty when there are none. */
+/** For the end of the approvals' summary. Empty when no set is ticked. */
 export function describeRuleSets(progress: Progress): string {
-  const ids = ticked(progress);
-  return listOf(RULE_SETS.flatMap(({ id, short }) => (ids.includes(id) ? short : [])));
+  const { length } = ticked(progress);
+  return length === 0 ? '' : counted(length, 'set of rules', 'sets of rules');
 }
 
 const VOIDED: Detail = [

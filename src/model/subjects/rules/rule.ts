@@ -21,6 +21,14 @@ export const patternOf = (words: readonly string[]): Pattern => words.map((word)
 
 export const programName = (word: string): string => word.slice(word.search(/[^\\/]*$/));
 
+/** The first `limit` commands that a pattern spells. */
+export function commandsOf(pattern: Pattern, limit = Infinity): string[][] {
+  return pattern.reduce<string[][]>(
+    (starts, words) => starts.flatMap((start) => words.map((word) => [...start, word])).slice(0, limit),
+    [[]],
+  );
+}
+
 /** Whether `wide` matches every command that `narrow` matches. */
 export function covers(wide: Pattern, narrow: Pattern): boolean {
   return wide.every((words, index) => narrow[index]?.every((word) => words.includes(word)));

@@ -12,8 +12,6 @@ import { covers, type Decision, type Pattern } from './rule.ts';
 export interface RuleSet {
   id: string;
   label: string;
-  /** For a summary. */
-  short: string;
   means: string;
   cost: string;
   decision: Decision;
@@ -25,7 +23,6 @@ export const RULE_SETS: readonly RuleSet[] = [
   {
     id: 'careful',
     label: 'Ask before anything destructive or public',
-    short: 'asks before anything destructive or public',
     means: 'Pushes, hard resets, rm -r, sudo, publishing a package, posting on GitHub, and changing infrastructure.',
     cost: 'A guard rail: it misses a command in a script, or with a redirect, a variable or a ~. With "Never ask" these are refused.',
     decision: 'prompt',
@@ -55,7 +52,6 @@ export const RULE_SETS: readonly RuleSet[] = [
   {
     id: 'github',
     label: 'Look at GitHub without asking',
-    short: 'looks at GitHub unasked',
     means: 'The gh commands that only read: view, list, diff, checks and search. Not gh api, which can also write.',
     cost: 'They run outside the sandbox with your login, so Codex can read your private repositories and reach the network.',
     decision: 'allow',
@@ -74,7 +70,7 @@ export const RULE_SETS: readonly RuleSet[] = [
 export const patternsOf = ({ commands }: RuleSet): Pattern[] =>
   commands.map((command) => command.split(' ').map((words) => words.split('|')));
 
-const headingOf = ({ label }: RuleSet): string => `# ${label}. A set of rules from codex-setup.`;
+const headingOf = ({ label }: RuleSet): string => `# codex-setup: ${label}`;
 
 /** The rules folder that goes with a config file. A profile has none of its own. */
 export function rulesFolderFor(setup: Setup, file: string): string {

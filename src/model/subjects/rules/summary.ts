@@ -1,17 +1,17 @@
 import type { Resolution } from '../../config/resolve.ts';
 import { shortPath } from '../../paths.ts';
-import { counted, listOf } from '../../words.ts';
+import { listOf } from '../../words.ts';
 import { rulesInEffect, voidsAllows } from './files.ts';
-import { DECISIONS, overriderAmong, type Rule } from './rule.ts';
+import { commandsOf, DECISIONS, overriderAmong, patternOf, type Rule } from './rule.ts';
 import { describePattern, VERBS } from './words.ts';
 
-/** The shortest patterns are the widest, so those are named. */
+/** The shortest patterns are the widest, so their commands are named. */
 function named(rules: readonly Rule[], limit: number): string {
-  const few = (words: readonly string[]): readonly string[] =>
-    words.length > limit ? [...words.slice(0, limit), '…'] : words;
   const widest = rules.toSorted((a, b) => a.pattern.length - b.pattern.length).slice(0, limit);
-  const rest = rules.length > limit ? [`${rules.length - limit} more`] : [];
-  return listOf([...widest.map(({ pattern }) => describePattern(pattern.map(few))), ...rest]);
+  const shown = widest.flatMap(({ pattern }) => commandsOf(pattern, limit)).slice(0, limit);
+  const total = rules.reduce((sum, { pattern }) => sum + pattern.reduce((count, words) => count * words.length, 1), 0);
+  const rest = total > limit ? [`${total - limit} more`] : [];
+  return listOf([...shown.map((words) => describePattern(patternOf(words))), ...rest]);
 }
 
 /** The rules in effect, in words: the commands that leave the sandbox, of which `limit` are named, and all the rest. */
@@ -30,10 +30,11 @@ export function describeRules(resolution: Resolution, limit: number): { outside?
   const clauses = [
     counts.join(', '),
     broken && `${shortPath(setup.machine, broken.path)} is broken, so no rules file counts`,
-    names.length > 0 && `${listOf(names)} can compute more${isVoided ? '' : ', which may leave the sandbox'}`,
+    names.length > 0 &&
+      `${listOf(names)} can make more, which are not listed${isVoided ? '' : ' and may leave the sandbox'}`,
     isVoided &&
       allowed.length > 0 &&
-      `a deny rule voids ${counted(allowed.length, 'allow')}: ${named(allowed, limit)} cannot leave the sandbox`,
+      `a deny rule voids every allow, so ${named(allowed, limit)} cannot leave the sandbox`,
   ];
   return {
     outside: !isVoided && allowed.length > 0 ? named(allowed, limit) : undefined,

@@ -5,9 +5,9 @@ export type { Token };
 const inside = (quote: string): string => `[^${quote}\\\\\\n]*(?:\\\\[\\s\\S][^${quote}\\\\\\n]*)*`;
 const withEitherQuote = (form: (quote: string) => string): RegExp => new RegExp(`r?(?:${form('"')}|${form("'")})`);
 
-/** Rules files are Starlark, which is written like Python. Codex stops at the five kinds before the last. */
+/** Rules files are Starlark, which is written like Python. Codex stops at each kind from `unclosed` to `curlyString`. */
 const TOKENS: moo.Rules = {
-  gap: { match: /^ *\t[ \t]*(?=[#\r\n]|$)| +|#[^\r\n]*|\\\r?\n/, lineBreaks: true },
+  gap: { match: /^[ \t]*#[^\n]*|^ *\t[ \t]*(?=[\r\n]|$)| +|#[^\r\n]*|\\\r?\n/, lineBreaks: true },
   newline: { match: /\r?\n/, lineBreaks: true },
   string: {
     match: withEitherQuote(
@@ -20,6 +20,7 @@ const TOKENS: moo.Rules = {
   close: /[)\]}]/,
   unclosed: { match: withEitherQuote((quote) => `${quote}{3}[\\s\\S]*|${quote}${inside(quote)}`), lineBreaks: true },
   bom: /\uFEFF/,
+  cr: /\r/,
   tab: /\t+/,
   hardSpace: /\u00A0+/,
   curlyString: /[“”][^“”"\n]*[“”]|[‘’][^‘’'\n]*[‘’]/,
@@ -49,7 +50,7 @@ export function statementAt(text: string, offset: number, line: number): { token
   return { tokens, isOpen: depth > 0 };
 }
 
-const BLANKS = ['gap', 'newline', 'tab', 'hardSpace', 'bom'];
+const BLANKS = ['gap', 'newline', 'tab', 'hardSpace', 'bom', 'cr'];
 
 export const withoutBlanks = (tokens: readonly Token[]): Token[] =>
   tokens.filter(({ type = '' }) => !BLANKS.includes(type));

@@ -1,0 +1,77 @@
+import type { Resolution } from '../../../config/resolve.ts';
+import { shortPlace } from '../../../paths.ts';
+import { BREADTH_WORDS, breadthOf, partWith, TRY_THE_SANDBOX } from '../breadth.ts';
+import { DEAD_WORD_REASONS, type DeadWord, deadWord } from '../dead-words.ts';
+import { formatWords, itemRemoval } from '../edit.ts';
+import { isWholeLine } from '../one-offs.ts';
+import { argumentsOf, type PlainRule } from '../parse.ts';
+import type { Rule } from '../rule.ts';
+import { holdsSecret } from '../secrets.ts';
+import { describePattern } from '../words.ts';
+import type { RulesFinding, RulesFix } from './finding.ts';
+
+function mendPattern(text: string, rule: PlainRule, kind: DeadWord, position: number): RulesFix | undefined {
+  const list = argumentsOf(text, rule).get('pattern');
+  const item = list?.items?.[position];
+  if (!list || item?.text === undefined) return undefined;
+  const effect = rule.decision === 'allow' ? 'runs outside the sandbox, unasked' : 'falls under the rule';
+  const outcome = (words: string[]): string =>
+    `With that fix, every command that starts with \`${describePattern([...rule.pattern.slice(0, position), ...words.map((word) => [word])])}\` ${effect}.`;
+  if (kind === 'wildcard' && position > 0 && position === rule.pattern.length - 1 && /^\.?\*+$/.test(item.text))
+    return { splices: [itemRemoval(text, list, item)], outcome: outcome([]) };
+  if (kind !== 'spaces' || /['"\\]/.test(item.text)) return undefined;
+  const words = item.text.trim().split(/\s+/);
+  const splices = [{ start: item.start, end: item.end, text: formatWords(words) }];
+  return { splices, outcome: rule.decision === 'allow' ? outcome(words) : undefined };
+}
+
+export function checkPattern(text: string, rule: PlainRule): RulesFinding | undefined {
+  for (const [position, words] of rule.pattern.entries()) {
+    for (const word of words) {
+      const kind = deadWord(word, position);
+      if (!kind) continue;
+      return {
+        id: 'dead-rule',
+        impact: rule.decision === 'allow' ? 'ignored' : 'unprotected',
+        file: rule.file,
+        line: rule.line,
+        message: `${JSON.stringify(word)} never matches as it is meant to: ${DEAD_WORD_REASONS[kind]}.`,
+        remedy: 'Write the plain words that the command starts with, as in ["git", "push"].',
+        fix: mendPattern(text, rule, kind, position),
+      };
+    }
+  }
+  return undefined;
+}
+
+export function checkSecret({ pattern, file, line }: PlainRule): RulesFinding | undefined {
+  if (!holdsSecret(pattern.flat())) return undefined;
+  const remedy = 'Remove the rule, and revoke the secret if the file was shared.';
+  const message = 'This rule holds a secret. Codex tells the model which commands are allowed, word for word.';
+  return { id: 'secret-in-rule', impact: 'ignored', file, line, message, remedy, isPrivate: true };
+}
+
+export function checkBreadth(rule: PlainRule): RulesFinding | undefined {
+  const breadth = rule.decision === 'allow' && !isWholeLine(rule) ? breadthOf(rule.pattern) : undefined;
+  if (!breadth) return undefined;
+  return {
+    id: 'blanket-allow',
+    impact: breadth === 'everything' ? 'ignored' : 'advice',
+    file: rule.file,
+    line: rule.line,
+    message: `\`${describePattern(partWith(breadth, rule.pattern))}\` ${BREADTH_WORDS[breadth]}. This rule lets it out of the sandbox, unasked.`,
+    remedy: breadth === 'everything' ? 'Allow a longer command, or remove the rule.' : TRY_THE_SANDBOX,
+  };
+}
+
+export function checkOverridden(
+  { setup }: Resolution,
+  { file, line }: Rule,
+  stricter: Rule | undefined,
+): RulesFinding | undefined {
+  if (!stricter) return undefined;
+  const does = stricter.decision === 'forbidden' ? 'forbids' : 'asks about';
+  const message = `This rule has no effect: ${shortPlace(setup.machine, stricter)} ${does} \`${describePattern(stricter.pattern)}\`.`;
+  const remedy = 'The strictest match wins, however short it is. Remove one of the two, or narrow the stricter one.';
+  return { id: 'overridden-rule', impact: 'ignored', file, line, message, remedy };
+}

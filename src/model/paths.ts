@@ -27,6 +27,11 @@ export function resolvePath(machine: Machine, base: string, text: string): strin
   return isHomeRelative(text) ? resolve(machine.home, `.${text.slice(1)}`) : resolve(base, text);
 }
 
+/** On macOS three top folders are links, which Codex's sandbox follows. */
+export function withoutSystemLink(platform: Platform, file: string): string {
+  return platform === 'darwin' ? file.replace(/^\/(tmp|var|etc)(?=\/|$)/, '/private/$1') : file;
+}
+
 export function isWithin(platform: Platform, folder: string, inner: string): boolean {
   const { relative, isAbsolute, sep } = pathsOn(platform);
   const route = relative(folder, inner);
@@ -68,16 +73,18 @@ export function projectFilePath(platform: Platform, folder: string): string {
   return pathsOn(platform).join(folder, '.codex', 'config.toml');
 }
 
-/** The files that an administrator keeps. */
+export const MANAGED_FILE = 'managed_config.toml';
+
+/** The files that an administrator keeps. On Windows Codex reads no managed config. */
 export function adminPaths(
-  { platform, codexHome }: Machine,
+  { platform }: Machine,
   programData = 'C:\\ProgramData',
-): { system: string; managed: string; requirements: string } {
+): { system: string; managed?: string; requirements: string } {
   const { join } = pathsOn(platform);
   const folder = platform === 'win32' ? join(programData, 'OpenAI', 'Codex') : '/etc/codex';
   return {
     system: join(folder, 'config.toml'),
-    managed: join(platform === 'win32' ? codexHome : folder, 'managed_config.toml'),
+    managed: platform === 'win32' ? undefined : join(folder, MANAGED_FILE),
     requirements: join(folder, 'requirements.toml'),
   };
 }

@@ -1,7 +1,7 @@
 import type { Explained } from '../model/config/explain.ts';
 import type { Layer, Origin } from '../model/config/layers.ts';
 import type { Resolution } from '../model/config/resolve.ts';
-import { fileExists, placeOf } from '../model/config/setup.ts';
+import { fileExists, partsOf, placeOf } from '../model/config/setup.ts';
 import { type Machine, shortPath, shortPlace } from '../model/paths.ts';
 import { formatKey } from '../toml/keys.ts';
 import { isTable, startsWith, TomlDate, type TomlValue } from '../toml/values.ts';
@@ -41,12 +41,8 @@ function layerRows(layer: Layer, machine: Machine): Span[][] {
 export function layerLines({ layers, setup }: Resolution): Line[] {
   const { machine, requirements } = setup;
   const rows = layers.flatMap((layer) => layerRows(layer, machine));
-  if (fileExists(requirements)) {
-    rows.push([
-      dim('caps'),
-      requirements.path,
-      ...(requirements.fault ? [bad(`broken: ${requirements.fault.message}`)] : []),
-    ]);
+  for (const { path, fault } of partsOf(requirements).filter(fileExists)) {
+    rows.push([dim('caps'), shortPath(machine, path), ...(fault ? [bad(`broken: ${fault.message}`)] : [])]);
   }
   return [bold('Layers, lowest first'), ...indented(rows.length > 0 ? table(rows) : [dim('No config file yet.')])];
 }

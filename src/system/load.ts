@@ -1,4 +1,5 @@
 import { dirname, join } from 'node:path';
+import { sumOfRequirements } from '../model/config/delivered.ts';
 import {
   type ConfigFile,
   hooksFile,
@@ -18,6 +19,7 @@ import {
   userFilePath,
 } from '../model/paths.ts';
 import { stringsAt } from '../toml/values.ts';
+import { readCloudPolicy, readMdmPolicy } from './delivered.ts';
 import { holdsCheckout, host } from './host.ts';
 import { readConfig, readHooks, readSource } from './read.ts';
 import { readRulesFolder } from './rules.ts';
@@ -42,7 +44,8 @@ function loadFolder(machine: Machine, dir: string): ProjectFolder | undefined {
 
 /** A project's own files have no say in where its root is. */
 export function rootMarkers(setup: Omit<Setup, 'project'>, profile?: string): string[] {
-  const source = [setup.managed, setup.overlays.get(profile ?? ''), setup.user, setup.system].find(
+  const { system, cloud = [], user, overlays, managed, mdm } = setup;
+  const source = [system, ...cloud, user, overlays.get(profile ?? ''), managed, mdm].findLast(
     (file) => file?.doc.data.project_root_markers !== undefined,
   );
   return source ? stringsAt(source.doc.data, ['project_root_markers']) : ['.git'];
@@ -66,15 +69,19 @@ export function loadProject(setup: Omit<Setup, 'project'>, cwd: string, profile?
 export function loadSetup(machine: Machine, profile?: string): Setup {
   const admin = adminPaths(machine, process.env.ProgramData);
   const rules = [dirname(admin.system), machine.codexHome].flatMap((folder) => readRulesFolder(join(folder, 'rules')));
+  const [system, user] = [readConfig(admin.system), readConfig(userFilePath(machine))];
+  const [cloud, mdm] = [readCloudPolicy(machine, [system, user]), readMdmPolicy(machine)];
   const files = {
     machine,
     computer: { host, env: process.env },
-    system: readConfig(admin.system),
-    user: readConfig(userFilePath(machine)),
+    system,
+    user,
     userHooks: readHooks(join(machine.codexHome, 'hooks.json')),
     overlays: loadOverlays(machine),
-    managed: readConfig(admin.managed),
-    requirements: readConfig(admin.requirements),
+    managed: admin.managed ? readConfig(admin.managed) : missingFile(''),
+    cloud: cloud.configs,
+    mdm: mdm.configs[0],
+    requirements: sumOfRequirements(readConfig(admin.requirements), [...cloud.requirements, ...mdm.requirements]),
     texts: new Map(rules.map((file) => [file.path, file])),
   };
   return { ...files, project: loadProject(files, machine.cwd, profile) };

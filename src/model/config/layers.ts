@@ -6,7 +6,7 @@ import { defaultsTrust, folderTrust, type TrustMatch } from '../subjects/trust/l
 import { anchoringEdits } from './relative-paths.ts';
 import { type ConfigFile, fileExists, placeOf, type Setup } from './setup.ts';
 
-export type LayerKind = 'system' | 'user' | 'profile' | 'project' | 'managed';
+export type LayerKind = 'system' | 'cloud' | 'user' | 'profile' | 'project' | 'managed' | 'mdm';
 
 export interface Layer {
   kind: LayerKind;
@@ -59,17 +59,20 @@ function layerOf(setup: Setup, kind: LayerKind, file: ConfigFile | undefined): L
   const { data } = file.doc;
   const dropped = kind === 'project' ? barredKeys().filter((path) => valueAt(data, path) !== undefined) : [];
   const removals = dropped.map((path) => ({ op: 'remove', path }) as const);
-  return [{ kind, file, dropped, data: applyToData(data, [...anchoringEdits(setup.machine, file), ...removals]) }];
+  // These two have no folder of their own, so their paths count from Codex's home.
+  const anchored = kind === 'cloud' || kind === 'mdm' ? { ...file, path: setup.user.path } : file;
+  return [{ kind, file, dropped, data: applyToData(data, [...anchoringEdits(setup.machine, anchored), ...removals]) }];
 }
 
 export function stackOf(setup: Setup, profile?: string): Stack {
   const { machine, project } = setup;
   const own = [
     ...layerOf(setup, 'system', setup.system),
+    ...(setup.cloud ?? []).flatMap((file) => layerOf(setup, 'cloud', file)),
     ...layerOf(setup, 'user', setup.user),
     ...layerOf(setup, 'profile', profile === undefined ? undefined : setup.overlays.get(profile)),
   ];
-  const managed = layerOf(setup, 'managed', setup.managed);
+  const managed = [...layerOf(setup, 'managed', setup.managed), ...layerOf(setup, 'mdm', setup.mdm)];
   // A project's own files have no say in whether they are loaded.
   const trustSource = mergeLayers([...own, ...managed]);
   const projects = project.folders.flatMap(({ dir, config }) => {

@@ -27,6 +27,9 @@ export interface SourceFile {
 export interface ConfigFile extends SourceFile {
   /** Empty when the file is missing or has a fault. */
   doc: TomlDocument;
+  /** The files that this one is the sum of, lowest first. */
+  parts?: ConfigFile[];
+  isFromCloud?: boolean;
 }
 
 export interface HooksFile extends SourceFile {
@@ -61,6 +64,11 @@ export interface Setup {
   overlays: ReadonlyMap<string, ConfigFile>;
   project: Project;
   managed: ConfigFile;
+  /** What the user's ChatGPT workspace sets, lowest first, as Codex last fetched it. */
+  cloud?: ConfigFile[];
+  /** What a Mac's device management sets. */
+  mdm?: ConfigFile;
+  /** `requirements.toml`, with any requirements from those two. */
   requirements: ConfigFile;
   /** The plain-text files that have been read, such as rules and instructions, by path. */
   texts: ReadonlyMap<string, SourceFile>;
@@ -117,13 +125,21 @@ export function assertParsed<File extends SourceFile>(file: File): File {
   throw new Failure(file.fault.message, file.fault.remedy, { file: file.path, line: file.fault.line });
 }
 
+export const partsOf = (file: ConfigFile): ConfigFile[] => file.parts ?? [file];
+
 export function placeOf(file: ConfigFile, path: KeyPath): Place {
-  return { file: file.path, line: file.doc.lineOf(path) };
+  const source = file.parts?.findLast(({ doc }) => doc.lineOf(path) !== undefined) ?? file;
+  return { file: source.path, line: source.doc.lineOf(path) };
 }
 
 /** The files that a user edits: their own, each overlay, and the project's. */
 export function ownFiles(setup: Setup): ConfigFile[] {
   return [setup.user, ...setup.overlays.values(), ...setup.project.folders.map((folder) => folder.config)];
+}
+
+/** The files that others keep. */
+export function adminFiles({ system, cloud = [], managed, mdm, requirements }: Setup): ConfigFile[] {
+  return [system, ...cloud, managed, mdm ?? [], partsOf(requirements)].flat();
 }
 
 export function fileAt(setup: Setup, path: string): ConfigFile {

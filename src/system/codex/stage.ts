@@ -1,9 +1,11 @@
 import { basename, dirname, join } from 'node:path';
+import { cloudDefinitions } from '../../model/config/delivered.ts';
 import { stackOf } from '../../model/config/layers.ts';
 import { anchoringEdits } from '../../model/config/relative-paths.ts';
 import type { ConfigFile, Setup } from '../../model/config/setup.ts';
 import { trustKey } from '../../model/subjects/trust/lookup.ts';
 import { editToml } from '../../toml/editor.ts';
+import type { Edit } from '../../toml/edits.ts';
 import { formatValue } from '../../toml/format.ts';
 import { putFile, type Scratch } from './scratch.ts';
 
@@ -26,12 +28,13 @@ export function stageSetup(setup: Setup, scratch: Scratch): Stage {
     originals.set(to, path);
     return to;
   };
-  const copy = (file: ConfigFile, to: string): void => {
-    if (file.text === undefined) return;
-    putFile(to, file.fault ? file.text : editToml(file.doc, anchoringEdits(setup.machine, file, copyNamed)).text);
+  const copy = (file: ConfigFile, to: string, more: Edit[] = []): void => {
+    if (file.text === undefined && more.length === 0) return;
+    const edits = [...anchoringEdits(setup.machine, file, copyNamed), ...more];
+    putFile(to, file.fault ? (file.text ?? '') : editToml(file.doc, edits).text);
     originals.set(to, file.path);
   };
-  copy(setup.user, join(scratch.home, 'config.toml'));
+  copy(setup.user, join(scratch.home, 'config.toml'), cloudDefinitions(setup));
   for (const file of setup.overlays.values()) copy(file, join(scratch.home, basename(file.path)));
 
   let cwd: string | undefined;

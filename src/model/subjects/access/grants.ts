@@ -1,4 +1,4 @@
-import { isWithin, type Machine, pathsOn, resolvePath } from '../../paths.ts';
+import { isWithin, type Machine, pathsOn, resolvePath, withoutSystemLink } from '../../paths.ts';
 import { patternTest } from './patterns.ts';
 import { deniedBy, type Grant, isGlob, type PathRule, type SandboxPolicy } from './policy.ts';
 
@@ -15,7 +15,8 @@ export function pathsOf(
   sandbox: SandboxPolicy,
   { machine, project, tmpdir }: Sites,
 ): string[] {
-  const from = (base: string, text: string): string => resolvePath(machine, base, text.replace(/\/\*\*$/, ''));
+  const from = (base: string, text: string): string =>
+    withoutSystemLink(machine.platform, resolvePath(machine, base, text.replace(/\/\*\*$/, '')));
   if (inRoots) return [project, ...sandbox.roots].map((root) => from(from(project, root), path));
   if (!path.startsWith(':')) return [from(project, path)];
   const [name, ...below] = path.split('/');

@@ -2,7 +2,7 @@ import { newTable, type TomlTable, valueAt } from '../../../toml/values.ts';
 import { mergeTables } from '../../config/layers.ts';
 import type { Resolution } from '../../config/resolve.ts';
 import { keysAt } from '../../config/schema.ts';
-import type { ConfigFile, HooksFile } from '../../config/setup.ts';
+import { type ConfigFile, type HooksFile, partsOf } from '../../config/setup.ts';
 import { loadedFolders } from '../trust/compare.ts';
 import { eventNamed } from './events.ts';
 import { type Hook, hooksIn } from './handlers.ts';
@@ -66,7 +66,9 @@ export function loadedHooks(resolution: Resolution): LoadedHook[] {
     });
   const lists = [setup.userHooks, ...loadedFolders(resolution).map(({ hooks }) => hooks)];
   return [
-    ...[setup.requirements, ...filesOf('system', 'managed')].flatMap((file) => hooksOf(file, true)),
+    ...[...partsOf(setup.requirements), ...filesOf('system', 'cloud', 'managed', 'mdm')].flatMap((file) =>
+      hooksOf(file, true),
+    ),
     ...[...filesOf('user', 'profile', 'project'), ...lists].flatMap((file) => hooksOf(file, false)),
   ];
 }

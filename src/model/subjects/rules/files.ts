@@ -1,6 +1,6 @@
 import { stringAt, stringsAt, valueAt } from '../../../toml/values.ts';
 import type { Resolution } from '../../config/resolve.ts';
-import { type ConfigFile, fileExists, placeOf, type Setup, type SourceFile } from '../../config/setup.ts';
+import { type ConfigFile, fileExists, partsOf, placeOf, type Setup, type SourceFile } from '../../config/setup.ts';
 import { pathsOn } from '../../paths.ts';
 import { deniedBy } from '../access/policy.ts';
 import { loadedFolders } from '../trust/compare.ts';
@@ -87,7 +87,7 @@ export interface RulesInEffect {
 
 export function rulesInEffect(resolution: Resolution): RulesInEffect {
   const files = loadedRulesFiles(resolution);
-  const required = requiredRules(resolution.setup.requirements);
+  const required = partsOf(resolution.setup.requirements).flatMap(requiredRules);
   return {
     files,
     rules: ([] as Rule[]).concat(...files.map((file) => parseRules(file).rules), required),

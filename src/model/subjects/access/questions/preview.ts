@@ -34,7 +34,7 @@ function otherSelections(after: Setup, file: string): string[] {
   const selections = resolveAll(after).flatMap(({ access }) => access.selections);
   const rivals = selections.filter(
     (other) =>
-      other.file !== file && (data[other.key] === undefined || other.layer === 'project' || other.layer === 'managed'),
+      other.file !== file && (data[other.key] === undefined || ['project', 'managed', 'mdm'].includes(other.layer)),
   );
   // A file that only the answers have changed has no line to name yet.
   return [

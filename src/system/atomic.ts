@@ -14,6 +14,7 @@ import { dirname, join } from 'node:path';
 import { Failure } from '../model/failure.ts';
 import { attempt, fileFailure } from './errors.ts';
 import { isHardLinked, overwrite, TornFile } from './hard-link.ts';
+import { onceReleased } from './held.ts';
 import { transientName } from './leftovers.ts';
 
 /** A save failed half way, and what was already written could not be put back. */
@@ -77,9 +78,9 @@ export function stageText(target: string, text: string, modeIfNew = 0o600, makes
   return { land, discard };
 }
 
-export function landNow(staged: Staged): void {
+export function landNow(path: string, staged: Staged): void {
   try {
-    staged.land();
+    onceReleased(path, staged.land);
   } finally {
     staged.discard?.();
   }

@@ -93,7 +93,7 @@ export function recordEntry(machine: Machine, command: string, updates: readonly
     updates: updates.map(({ path, before, after }) => ({ path, before, after, form: formOf(path) })),
   };
   try {
-    landNow(stageText(file, JSON.stringify(entry)));
+    landNow(file, stageText(file, JSON.stringify(entry)));
     return file;
   } catch (error) {
     throw fileFailure(error, 'keep the undo history there', folder);

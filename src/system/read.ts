@@ -11,6 +11,7 @@ import {
 import { Failure } from '../model/failure.ts';
 import { excessIn } from '../toml/limits.ts';
 import { fileFailure } from './errors.ts';
+import { onceReleased } from './held.ts';
 
 const MAKE_SMALLER = 'Make the file smaller.';
 
@@ -29,7 +30,7 @@ export function readText(file: string): string | undefined {
     }
     // The files in /proc call themselves empty, and some of them never end.
     if (stats.isFile() && stats.size === 0) return '';
-    return utf8.decode(readFileSync(file));
+    return utf8.decode(onceReleased(file, () => readFileSync(file)));
   } catch (error) {
     throw fileFailure(error, 'read it', file);
   }

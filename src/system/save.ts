@@ -4,6 +4,7 @@ import type { FileForm, FileUpdate } from '../model/config/change.ts';
 import { HalfSaved, landNow, type Staged, stageText } from './atomic.ts';
 import { attempt, fileFailure } from './errors.ts';
 import { isHardLinked } from './hard-link.ts';
+import { onceReleased } from './held.ts';
 import { realTarget } from './links.ts';
 import { readText } from './read.ts';
 
@@ -54,7 +55,7 @@ function explained<Result>({ path }: FileUpdate, action: () => Result): Result {
 function putBack(reversals: readonly FileUpdate[]): void {
   for (const reversal of reversals) {
     try {
-      landNow(stage(reversal));
+      landNow(reversal.path, stage(reversal));
     } catch (error) {
       const { message, place } = fileFailure(error, 'finish the save, or put this file back', reversal.path);
       throw new HalfSaved(message, 'Once that is mended, run `codex-setup undo`.', place);
@@ -62,16 +63,21 @@ function putBack(reversals: readonly FileUpdate[]): void {
   }
 }
 
-/** Codex takes no lock, so each file is read once more at the last moment. */
+/** Codex takes no lock, so the file is read once more at the last moment. */
+function landUnlessChanged({ path, before, after }: FileUpdate, staged: Staged): boolean {
+  // It may hold the new text already, when two paths of the plan are links to one file.
+  if (![before, after].includes(readText(path))) return false;
+  staged.land();
+  return true;
+}
+
 function landAll(steps: ReadonlyMap<FileUpdate, Staged>): boolean {
   const reversals: FileUpdate[] = [];
   try {
     for (const [update, staged] of steps) {
       const { path, before, after } = update;
       const form = formOf(path);
-      // It may hold the new text already, when two paths of the plan are links to one file.
-      if (![before, after].includes(readText(path))) return false;
-      explained(update, staged.land);
+      if (!explained(update, () => onceReleased(path, () => landUnlessChanged(update, staged)))) return false;
       reversals.unshift({ path, before: after, after: before, form });
     }
     return true;

@@ -12,7 +12,6 @@ import { INSTALL_COMMAND } from '../../model/versions.ts';
 import { type Answers, applyAnswers, ruleSetChanges } from '../../model/wizard/answers.ts';
 import { effectRisks } from '../../report/effects.ts';
 import { bold, dim, indented, type Line, table, verbatim } from '../../report/line.ts';
-import { locateCodex } from '../../system/codex/locate.ts';
 import { host } from '../../system/host.ts';
 import { loadSetup } from '../../system/load.ts';
 import type { Plan } from '../../writers/plan.ts';
@@ -44,7 +43,7 @@ function nextCommands({ after }: Plan, { profiles }: Answers): [command: string,
   // Only whether the file is there is looked at: what it holds is none of our business.
   const isLoggedIn = host.kindOf(pathsOn(machine.platform).join(machine.codexHome, 'auth.json')) === 'file';
   const steps: [wanted: boolean, string, string][] = [
-    [!locateCodex(), INSTALL_COMMAND, 'install Codex'],
+    [!host.findProgram('codex'), INSTALL_COMMAND, 'install Codex'],
     [usesOpenAI && !isLoggedIn, 'codex login', 'sign in, if you have not yet'],
     [true, 'codex', 'start it'],
     ...profiles.map(({ name }): [boolean, string, string] => [true, launchCommand(name), 'start it with that profile']),

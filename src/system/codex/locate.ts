@@ -1,5 +1,6 @@
-import { readFileSync } from 'node:fs';
-import { dirname, join, sep } from 'node:path';
+import { readFileSync, statSync } from 'node:fs';
+import { homedir } from 'node:os';
+import { dirname, join, resolve, sep } from 'node:path';
 import { attempt } from '../errors.ts';
 import { host } from '../host.ts';
 
@@ -28,12 +29,43 @@ function behindLauncher(root: string): Located | undefined {
     .flatMap((vendor) => host.namesIn(vendor).flatMap((target) => packagedAt(join(vendor, target)) ?? []))[0];
 }
 
-export function locateCodex(): Located | undefined {
+/** Where they would make a link elsewhere, npm, pnpm and Yarn write a batch file on Windows. */
+function targetOf(command: string): string {
+  const script = /\.cmd$/i.test(command) ? attempt(() => readFileSync(command, 'utf8')) : undefined;
+  const named = /"(?:%(?:dp0%|~dp0)\\?)?([^"%]*\\bin\\codex\.js)"/.exec(script ?? '')?.[1];
+  return host.realPath(resolve(dirname(command), named ?? command)) ?? command;
+}
+
+function onPath(): Located | undefined {
   const command = host.findProgram('codex');
   if (command === undefined) return undefined;
-  const real = host.realPath(command) ?? command;
+  const real = targetOf(command);
   const root = dirname(dirname(real));
   if (real.endsWith(`${sep}bin${sep}codex.js`)) return behindLauncher(root) ?? { command };
   const packaged = packagedAt(root);
   return packaged?.command === real ? packaged : { command };
+}
+
+/** On Windows each update of the app unpacks into a new folder, whose name starts with a dot until it is whole. */
+function appBinaries(platform: NodeJS.Platform, home: string): string[] {
+  if (platform === 'darwin') {
+    return ['/', home].flatMap((top) =>
+      ['ChatGPT.app', 'Codex.app'].map((app) => join(top, 'Applications', app, 'Contents/Resources/codex')),
+    );
+  }
+  if (platform !== 'win32') return [];
+  const bin = join(process.env.LOCALAPPDATA ?? join(home, 'AppData/Local'), 'OpenAI/Codex/bin');
+  return ['', ...host.namesIn(bin)].flatMap((name) => (name.startsWith('.') ? [] : join(bin, name, 'codex.exe')));
+}
+
+/** The desktop app reads the same files, with a Codex of its own that is not on the PATH. The newest is taken. */
+export function inDesktopApp(platform = process.platform, home = homedir()): Located | undefined {
+  const [command] = appBinaries(platform, home)
+    .filter((path) => host.kindOf(path) === 'file')
+    .sort((a, b) => statSync(b).mtimeMs - statSync(a).mtimeMs);
+  return command === undefined ? undefined : { command };
+}
+
+export function locateCodex(): Located | undefined {
+  return onPath() ?? inDesktopApp();
 }

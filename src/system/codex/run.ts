@@ -2,8 +2,9 @@ import { once } from 'node:events';
 import type { Readable } from 'node:stream';
 import spawn from 'cross-spawn';
 import type { Unchecked } from '../../model/verdict.ts';
-import { INSTALL_COMMAND, isOlder, OLDEST_SUPPORTED } from '../../model/versions.ts';
+import { INSTALL_COMMAND, isOlder, OLDEST_SUPPORTED, upgradeAdvice } from '../../model/versions.ts';
 import { attempt, fileFailure } from '../errors.ts';
+import { host } from '../host.ts';
 import { locateCodex } from './locate.ts';
 import { type Scratch, withScratch } from './scratch.ts';
 
@@ -18,12 +19,12 @@ export interface Output {
   stderr: string;
 }
 
-/** The calls that we make take a few hundredths of a second. */
-const TIME_LIMIT_MS = 3000;
-const LONG_TIME_LIMIT_MS = 10_000;
+const IS_WINDOWS = process.platform === 'win32';
+/** Our calls take a few hundredths of a second. On Windows a virus scanner may first read all of the binary. */
+const TIME_LIMIT_MS = IS_WINDOWS ? 30_000 : 3000;
+const LONG_TIME_LIMIT_MS = Math.max(TIME_LIMIT_MS, 10_000);
 const TICK_MS = 100;
 const MAX_OUTPUT = 16 * 1024 * 1024;
-const HAS_PROCESS_GROUPS = process.platform !== 'win32';
 
 const NOT_STARTED = '`codex` could not be started';
 export const NONSENSE = '`codex` gave an answer that makes no sense';
@@ -41,6 +42,12 @@ let usualTimeLimit = TIME_LIMIT_MS;
 /** For a run that cannot go ahead without Codex's answer. */
 export function waitLongerForCodex(): void {
   usualTimeLimit = LONG_TIME_LIMIT_MS;
+}
+
+/** Windows has no process groups, but has a program that follows a process's children. */
+function killWithChildren(pid: number): void {
+  if (IS_WINDOWS) spawn.sync(`${process.env.SystemRoot}\\System32\\taskkill.exe`, ['/f', '/t', '/pid', `${pid}`]);
+  attempt(() => process.kill(IS_WINDOWS ? pid : -pid, 'SIGKILL'));
 }
 
 interface RunOptions {
@@ -71,7 +78,7 @@ export async function runCodex(
       cwd,
       env: { ...process.env, ...codexVariables(home), ...env },
       stdio: ['ignore', 'pipe', 'pipe'],
-      detached: HAS_PROCESS_GROUPS,
+      detached: !IS_WINDOWS,
       windowsHide: true,
     }),
   );
@@ -79,7 +86,7 @@ export async function runCodex(
   // `codex` is often a wrapper script, whose children would outlive it and hold its pipes open.
   const stop = (): void => {
     const { pid } = child;
-    if (pid !== undefined) attempt(() => process.kill(HAS_PROCESS_GROUPS ? -pid : pid, 'SIGKILL'));
+    if (pid !== undefined) killWithChildren(pid);
     child.stdout?.destroy();
     child.stderr?.destroy();
   };
@@ -114,7 +121,7 @@ async function identify(): Promise<Codex | Unchecked> {
   if (!version) throw new NoAnswer('`codex --version` did not print a version');
   // A build from source calls itself 0.0.0.
   if (version === '0.0.0' || !isOlder(version, OLDEST_SUPPORTED)) return { command, version };
-  const upgrade = `Upgrade it (${INSTALL_COMMAND}@latest): it may not read what codex-setup writes`;
+  const upgrade = `Upgrade it (${upgradeAdvice(host.realPath(command) ?? command)}): it may not read what codex-setup writes`;
   return { state: 'too-old', reason: `Codex ${version} is older than ${OLDEST_SUPPORTED}. ${upgrade}` };
 }
 

@@ -414,7 +414,9 @@ export const COMMANDS: readonly CommandSpec[] = [
     name: 'completion',
     group: 'other',
     summary: 'Print the completion script for a shell',
-    args: [{ usage: '<SHELL>', help: 'bash, zsh or fish', completes: ['bash', 'zsh', 'fish'] }],
+    args: [
+      { usage: '<SHELL>', help: 'bash, zsh, fish or powershell', completes: ['bash', 'zsh', 'fish', 'powershell'] },
+    ],
     examples: ['completion bash'],
     load: async () => (await import('./completion.ts')).completion,
   },

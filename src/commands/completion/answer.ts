@@ -42,7 +42,7 @@ async function offerAt(position: Position, typed: string): Promise<Offer> {
  */
 export async function answerShell([shell, ...passed]: readonly string[]): Promise<number> {
   const words = shell === 'bash' ? rejoined(passed) : passed;
-  const current = words.at(-1) ?? '';
+  const current = words.at(-1)?.slice(shell === 'powershell' ? '+'.length : 0) ?? '';
   // `help` is followed by a command's name, as the program itself is.
   const position = positionAfter(words.slice(words[0] === 'help' && words.length > 1 ? 1 : 0, -1));
   const [lead = '', flag] = /^(--[\w-]+)=/.exec(current) ?? [];

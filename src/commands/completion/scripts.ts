@@ -59,9 +59,28 @@ end
 complete -c codex-setup -f -a '(__codex_setup)'
 `;
 
+// The last word gets a `+` in front, because Windows PowerShell drops an empty argument. With no words on offer,
+// PowerShell completes paths by itself.
+const POWERSHELL = `# Completion for codex-setup. In $PROFILE: codex-setup completion powershell | Out-String | Invoke-Expression
+Register-ArgumentCompleter -Native -CommandName codex-setup, codex-setup.cmd -ScriptBlock {
+    param($current, $command, $cursor)
+    $words = @($command.CommandElements | Select-Object -Skip 1 |
+        Where-Object { $_.Extent.EndOffset -lt $cursor } |
+        ForEach-Object { if ($_.Value -is [string]) { $_.Value } else { $_.Extent.Text } })
+    $kind, $offers = codex-setup __complete powershell @words "+$current" 2>$null
+    if ($kind -ne 'words') { return }
+    if (-not $offers) { return '' }
+    foreach ($offer in $offers) {
+        $word, $help = $offer -split [char]9, 2
+        [System.Management.Automation.CompletionResult]::new($word, $word, 'ParameterValue', "$help ")
+    }
+}
+`;
+
 /** Each script only relays the command line to `answerShell`, so it never goes out of date. */
 export const SCRIPTS: ReadonlyMap<string, string> = new Map([
   ['bash', BASH],
   ['zsh', ZSH],
   ['fish', FISH],
+  ['powershell', POWERSHELL],
 ]);

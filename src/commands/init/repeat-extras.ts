@@ -4,7 +4,7 @@ import { fileAt, type Setup } from '../../model/config/setup.ts';
 import { typedValue } from '../../model/config/typed-value.ts';
 import { secretsIn } from '../../model/secrets/mask.ts';
 import { type Hook, hooksIn } from '../../model/subjects/hooks/handlers.ts';
-import { shellCommand } from '../../report/shell.ts';
+import { shellCommand, usersShell } from '../../report/shell.ts';
 import { editsBetween } from '../../toml/edits.ts';
 import { formatValue } from '../../toml/format.ts';
 import { formatKey, keyPart } from '../../toml/keys.ts';
@@ -59,6 +59,8 @@ function hookRepeats({ before, after, flags }: Saved, event: string): Repeat[] {
   if (added.length === 0) return removal;
   if (flags.includes('--project')) return [...removal, { leftOut: `${key}, which comes with the project's file` }];
   if (secretsIn(added, ['hooks', event]).length > 0) return [...removal, { leftOut: `${key}, which holds a secret` }];
+  if (usersShell() !== 'posix')
+    return [...removal, { leftOut: `${key}, which \`codex-setup apply\` adds from a file` }];
   const write = shellCommand(['printf', '%s', `${key} = ${formatValue(added)}`]);
   const apply = shellCommand(['codex-setup', 'apply', '--yes', ...flags]);
   return [...removal, { command: `hooks=$(mktemp) && ${write} > "$hooks" && ${apply} "$hooks" && rm "$hooks"` }];

@@ -3,7 +3,7 @@ import { isProjectFile } from '../../model/config/files.ts';
 import { fileAt, type Setup } from '../../model/config/setup.ts';
 import { trustFolder } from '../../model/subjects/trust/lookup.ts';
 import type { Answers } from '../../model/wizard/answers.ts';
-import { shellCommand } from '../../report/shell.ts';
+import { shellCommand, shellSequence } from '../../report/shell.ts';
 import { flagWords } from '../flags/words.ts';
 import { type Repeat, repeatExtras } from './repeat-extras.ts';
 
@@ -42,5 +42,5 @@ export function repeatCommand(answers: Answers, file: string, before: Setup, sav
     ...(trust?.level === 'untrusted' ? [['untrust', ...folders]] : []),
   ];
   const extras = extrasOf(answers, before, saved).flatMap((one) => ('command' in one ? one.command : []));
-  return [...commands.map((words) => shellCommand(['codex-setup', ...words])), ...extras].join(' && ');
+  return shellSequence([...commands.map((words) => shellCommand(['codex-setup', ...words])), ...extras]);
 }

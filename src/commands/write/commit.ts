@@ -20,7 +20,8 @@ const MAX_ROUNDS = 5;
 /** Saving with no way back takes `--yes`, and is never done to delete a file. */
 function tryToRecord({ machine, words, flags }: Session, updates: readonly FileUpdate[]): string | undefined {
   try {
-    return recordEntry(machine, maskInside(shellCommand(words)), updates);
+    // Masking does not know the quotes of Windows' shells.
+    return recordEntry(machine, maskInside(shellCommand(words, 'posix')), updates);
   } catch (error) {
     if (!(error instanceof Failure)) throw error;
     const { message, place } = error;

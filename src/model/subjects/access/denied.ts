@@ -20,6 +20,7 @@ const TRAPS: [spelling: RegExp, remedy: string][] = [
     'Codex would search the whole disk. Start inside the project (**/*.pem) or in a folder (~/keys/*.pem).',
   ],
   [/^(\$|%\w+%)/, 'Codex does not expand variables. Write ~ for your home folder.'],
+  [/^'|'$/, 'The quote would become part of the name. In cmd, put a pattern in double quotes.'],
   [/[{}]/, 'Give one pattern for each name in the braces.'],
 ];
 

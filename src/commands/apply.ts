@@ -39,7 +39,8 @@ export const apply: Run = async (session, [typed = '']) => {
   const source = readSource(machine, path);
   refuseMasks(source);
   const setup = loadSetup(machine, flags.profile);
-  const target = flags.profile === undefined ? setup.user.path : overlayPath(machine, checkProfileName(flags.profile));
+  const target =
+    flags.profile === undefined ? setup.user.path : overlayPath(machine, checkProfileName(flags.profile, setup));
   const skipped = notApplied(source, fileAt(setup, target));
   const request: WriteRequest = {
     policy: { name: 'imported', sources: new Map([[target, source]]) },

@@ -1,12 +1,22 @@
 import { describe, expect, test } from 'vitest';
+import { SNAPSHOT_CATALOG } from '../../src/model/catalog.ts';
+import { runChecks } from '../../src/model/checks/index.ts';
+import { checkUnreadConfigs } from '../../src/model/checks/unread-configs.ts';
+import { sumOfRequirements } from '../../src/model/config/delivered.ts';
+import { resolve } from '../../src/model/config/resolve.ts';
 import { adminPaths, isWithin, resolvePath, shortPath } from '../../src/model/paths.ts';
+import { grantAt } from '../../src/model/subjects/access/grants.ts';
 import { trustChanges } from '../../src/model/subjects/trust/changes.ts';
+import { checkTrustEntries } from '../../src/model/subjects/trust/checks/entries.ts';
 import { canBePruned, trustEntries } from '../../src/model/subjects/trust/entries.ts';
 import { defaultsTrust, folderTrust, trustKey } from '../../src/model/subjects/trust/lookup.ts';
-import { isOlder } from '../../src/model/versions.ts';
+import { isOlder, upgradeAdvice } from '../../src/model/versions.ts';
+import { usersShell } from '../../src/report/shell.ts';
+import { mdmPolicyIn } from '../../src/system/delivered.ts';
 import { parseToml } from '../../src/toml/parse.ts';
 import { makePlan } from '../../src/writers/plan.ts';
 import { MACHINE, setupOf } from '../support/setup.ts';
+import { hostWith } from './checks/support.ts';
 
 const WINDOWS = { platform: 'win32', home: 'C:\\Users\\Me', codexHome: 'C:\\Users\\Me\\.codex', cwd: 'D:\\Src\\App' };
 const WSL = { ...MACHINE, platform: 'wsl', cwd: '/mnt/c/Src/App' };
@@ -62,6 +72,78 @@ test('on macOS the case of a key counts, whatever the disk thinks', () => {
   expect(shortPath(MAC, '/Users/me/App')).toBe('~/App');
   expect(shortPath(MAC, '/Users/meg')).toBe('/Users/meg');
 });
+
+test('on macOS the temp folder is writable under its real name', () => {
+  const { access } = resolve(setupOf({ machine: MAC, user: 'default_permissions = ":workspace"' }));
+  expect(grantAt(access, '/private/tmp/x', { machine: MAC, project: MAC.cwd })).toBe('write');
+});
+
+test("a Mac's managed preferences outrank the user's file, and add to requirements.toml", () => {
+  const denying = (path) => `[permissions.filesystem]\ndeny_read = ["${path}"]\n`;
+  const preferences = {
+    'user.plist config_toml_base64': 'model = "for me"',
+    'mac.plist config_toml_base64': 'model = "for all"',
+    'mac.plist requirements_toml_base64': `\nallowed_approval_policies = ["on-request"]\n${denying('/a')}`,
+  };
+  const read = (plist, key) => btoa(preferences[`${plist} ${key}`] ?? '');
+  const { configs, requirements } = mdmPolicyIn(['user.plist', 'mac.plist'], read);
+  const setup = setupOf({
+    machine: MAC,
+    user: 'model = "mine"\napproval_policy = "never"',
+    requirements: `allowed_approval_policies = ["never"]\n${denying('/b')}`,
+  });
+  const result = resolve({
+    ...setup,
+    mdm: configs[0],
+    requirements: sumOfRequirements(setup.requirements, requirements),
+  });
+  expect(result).toMatchObject({
+    model: 'for me',
+    approval: { policy: 'on-request', cappedBy: { file: 'mac.plist#requirements_toml_base64', line: 2 } },
+  });
+  expect(result.access.rules.flatMap(({ path, grant }) => (grant === 'deny' ? path : []))).toEqual(['/b', '/a']);
+});
+
+describe('doctor names', () => {
+  const idsOf = (machine, user, host) =>
+    runChecks(setupOf({ machine, user }), SNAPSHOT_CATALOG, host, [checkTrustEntries, checkUnreadConfigs]).map(
+      ({ id }) => id,
+    );
+
+  test.each([
+    [WINDOWS, '\\\\?\\D:\\Src\\App', 'd:\\src\\app', true],
+    [WSL, '/mnt/c/Src/App', '/mnt/c/src/app', true],
+    [MAC, '/Users/me/App', '/users/me/app', false],
+  ])('two entries that disagree on one folder, on $platform', (machine, one, other, isNamed) => {
+    const named = (level) => idsOf(machine, entry(one) + entry(other, level), hostWith()).includes('trust-conflict');
+    expect([named('untrusted'), named('trusted')]).toEqual([isNamed, false]);
+  });
+
+  test("the Windows side's config in WSL, unless it is the one in use", () => {
+    const host = hostWith('/mnt/c/Users/Me/.codex/config.toml');
+    expect(idsOf(WSL, '', host)).toEqual(['unread-config']);
+    expect(idsOf({ ...WSL, codexHome: '/mnt/c/Users/Me/.codex' }, '', host)).toEqual([]);
+  });
+});
+
+test.each([
+  ['cmd', { PATHEXT: '.COM;.EXE', PSModulePath: 'C:\\Program Files\\WindowsPowerShell\\Modules' }],
+  ['powershell', { PATHEXT: '.COM;.EXE;.CPL', PSModulePath: 'C:\\Program Files\\WindowsPowerShell\\Modules' }],
+  ['pwsh', { PATHEXT: '.COM;.EXE;.CPL', PSModulePath: 'c:\\program files\\powershell\\7\\Modules' }],
+  ['posix', { MSYSTEM: 'MINGW64' }],
+])('on Windows, commands are printed for %s', (shell, env) => expect(usersShell('win32', env)).toBe(shell));
+
+test.each([
+  ['/opt/homebrew/Caskroom/codex/0.130.0/codex-aarch64-apple-darwin', 'brew upgrade --cask'],
+  ['/opt/homebrew/lib/node_modules/@openai/codex/bin/codex.js', 'npm install -g'],
+  ['/home/me/.bun/install/global/node_modules/@openai/codex/bin/codex.js', 'bun install -g'],
+  ['/home/me/.local/share/pnpm/codex', 'pnpm add -g'],
+  ['/Applications/ChatGPT.app/Contents/Resources/codex', 'desktop app'],
+  ['C:\\Users\\Me\\AppData\\Local\\OpenAI\\Codex\\bin\\0a1b\\codex.exe', 'desktop app'],
+  ['C:\\Users\\Me\\AppData\\Local\\Microsoft\\WinGet\\Links\\codex.exe', 'winget upgrade'],
+  ['/home/me/.codex/packages/standalone/releases/0.130.0/bin/codex', 'install script'],
+  ['/usr/bin/codex', 'replace /usr/bin/codex'],
+])('the upgrade advice for %s is "%s"', (binary, advice) => expect(upgradeAdvice(binary)).toContain(advice));
 
 describe('pruning', () => {
   const pruned = (machine, tree, key, level) => {

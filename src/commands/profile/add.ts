@@ -19,9 +19,9 @@ import type { WriteRequest } from '../write/request.ts';
 
 export const add: Run = async (session, [typed = '']) => {
   const { machine, flags } = session;
-  const name = checkProfileName(typed);
+  const setup = loadSetup(machine, typed);
+  const name = checkProfileName(typed, setup);
   const file = overlayPath(machine, name);
-  const setup = loadSetup(machine, name);
   checkNoLegacyTable(setup, name);
   const start = (current: Setup, source: string | undefined): Change[] =>
     source === undefined ? [] : sourceChanges(current, name, source);

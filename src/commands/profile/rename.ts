@@ -11,7 +11,8 @@ import { write } from '../write/index.ts';
 import type { WriteRequest } from '../write/request.ts';
 
 export const rename: Run = (session, [name = '', typed = '']) => {
-  const newName = checkProfileName(typed);
+  const loaded = loadSetup(session.machine);
+  const newName = checkProfileName(typed, loaded);
   const file = overlayPath(session.machine, newName);
   const request: WriteRequest = {
     policy: { name: 'move' },
@@ -39,5 +40,5 @@ export const rename: Run = (session, [name = '', typed = '']) => {
       ],
     }),
   };
-  return write(session, request, loadSetup(session.machine));
+  return write(session, request, loaded);
 };

@@ -37,6 +37,7 @@ import { checkRenamedKeys } from './renamed-key.ts';
 import { checkStateFolders } from './state-folders.ts';
 import { checkSyntax } from './syntax.ts';
 import { checkUnknownKeys } from './unknown-key.ts';
+import { checkUnreadConfigs } from './unread-configs.ts';
 
 /** Run on every write. A key gets one finding, so a check that knows the cause comes before a general one. */
 const CHECKS: readonly Check[] = [
@@ -74,6 +75,7 @@ const DOCTOR_CHECKS: readonly Check[] = [
   checkTrustEntries,
   checkProjectLayers,
   checkOverlayNames,
+  checkUnreadConfigs,
   checkWeakPrivacy,
   checkUnfilteredEnvironment,
   checkDeepEnvPatterns,

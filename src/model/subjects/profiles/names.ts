@@ -1,6 +1,7 @@
 import { valueAt } from '../../../toml/values.ts';
 import { type ConfigFile, placeOf, type Setup } from '../../config/setup.ts';
 import { Failure, UsageFailure } from '../../failure.ts';
+import type { Machine } from '../../paths.ts';
 import { didYouMean, listOf } from '../../words.ts';
 
 const MAX_NAME_LENGTH = 100;
@@ -9,13 +10,27 @@ export function isProfileName(name: string): boolean {
   return /^[\w-]+$/.test(name);
 }
 
+/** Windows takes a file with such a name for a device, whatever follows the first dot. */
+export function isDeviceName({ platform }: Machine, name: string): boolean {
+  return platform === 'win32' && /^(con|prn|aux|nul|com\d|lpt\d)$/i.test(name);
+}
+
+/** The profile whose file this name would open, on a disk that ignores case. */
+function namesakeOf(name: string, { machine, overlays }: Setup): string | undefined {
+  if (overlays.has(name) || !['win32', 'darwin'].includes(machine.platform)) return undefined;
+  return [...overlays.keys()].find((other) => other.toLowerCase() === name.toLowerCase());
+}
+
 /** For a name that is about to be created. `codex --profile -x` would read a leading dash as a flag. */
-export function checkProfileName(name: string): string {
-  if (isProfileName(name) && !name.startsWith('-') && name.length <= MAX_NAME_LENGTH) return name;
-  throw new UsageFailure(
-    `"${name}" cannot be the name of a profile.`,
-    `Use up to ${MAX_NAME_LENGTH} ASCII letters, digits, "_" and "-", as in deep_review.`,
-  );
+export function checkProfileName(name: string, setup: Setup): string {
+  const refusal = (remedy: string): Failure => new UsageFailure(`"${name}" cannot be the name of a profile.`, remedy);
+  if (!isProfileName(name) || name.startsWith('-') || name.length > MAX_NAME_LENGTH) {
+    throw refusal(`Use up to ${MAX_NAME_LENGTH} ASCII letters, digits, "_" and "-", as in deep_review.`);
+  }
+  if (isDeviceName(setup.machine, name)) throw refusal('Windows keeps that name for a device. Choose another.');
+  const namesake = namesakeOf(name, setup);
+  if (namesake) throw refusal(`File names ignore case here, and you have "${namesake}". Use that, or another name.`);
+  return name;
 }
 
 /** While a `[profiles.NAME]` table is left, Codex refuses `--profile NAME` even with the overlay in place. */

@@ -23,7 +23,7 @@ const askName: Ask = (progress) => ({
   intro: ['Use letters, digits, "_" and "-". You will start it with `codex --profile NAME`.'],
   initial: '',
   answer: (text) => {
-    const name = checkProfileName(text);
+    const name = checkProfileName(text, startingSetup(progress));
     checkNoLegacyTable(startingSetup(progress), name);
     if (startingSetup(progress).overlays.has(name)) {
       throw new UsageFailure(`You have a profile named "${name}" already.`, 'Choose another name.');

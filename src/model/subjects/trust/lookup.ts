@@ -29,6 +29,11 @@ function canonicalKey(platform: Platform, key: string): string {
   return platform === 'wsl' && /^\/mnt\/[a-z](\/|$)/i.test(key) ? asciiLower(key) : key;
 }
 
+/** The same for all the keys that Codex takes to mean one folder. */
+export function folderOfKey(platform: Platform, key: string): string {
+  return canonicalKey(platform, trustKey(platform, key));
+}
+
 function keysSpelling(platform: Platform, config: TomlTable, key: string): string[] {
   const projects = valueAt(config, ['projects']);
   if (!isTable(projects)) return [];
@@ -45,7 +50,7 @@ export function loadingKeys(platform: Platform, config: TomlTable, folder: strin
 
 /** Every key in `config` that Codex takes to mean this folder, in the order that it tries them. */
 export function keysFor(platform: Platform, config: TomlTable, folder: string): string[] {
-  const canonical = keysSpelling(platform, config, canonicalKey(platform, trustKey(platform, folder)));
+  const canonical = keysSpelling(platform, config, folderOfKey(platform, folder));
   return [...new Set([...canonical, ...loadingKeys(platform, config, folder)])];
 }
 

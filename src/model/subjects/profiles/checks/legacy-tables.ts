@@ -6,7 +6,7 @@ import type { Check } from '../../../checks/input.ts';
 import { at, commentingOut, fixBy, givingUp, moving, shown } from '../../../checks/parts.ts';
 import type { ConfigFile, Setup } from '../../../config/setup.ts';
 import { didYouMean } from '../../../words.ts';
-import { isProfileName } from '../names.ts';
+import { isDeviceName, isProfileName } from '../names.ts';
 
 const OWN_FILES = 'Each profile is a file, NAME.config.toml.';
 
@@ -17,12 +17,14 @@ export interface LegacyProfile {
   target: string;
 }
 
-export function legacyProfiles({ user, overlays }: Setup): LegacyProfile[] {
+export function legacyProfiles({ machine, user, overlays }: Setup): LegacyProfile[] {
   const tables = entriesAt(user.doc.data, ['profiles']);
   // Lower case, since macOS and Windows take two names that differ in case for one file.
   const taken = new Set([...overlays.keys()].map((name) => name.toLowerCase()));
   const isSpokenFor = (target: string, name: string): boolean =>
-    taken.has(target.toLowerCase()) || (target !== name && tables.some(([other]) => other === target));
+    taken.has(target.toLowerCase()) ||
+    isDeviceName(machine, target) ||
+    (target !== name && tables.some(([other]) => other === target));
   return tables.flatMap(([name, table]) => {
     if (!isTable(table)) return [];
     const stem = (isProfileName(name) ? name : name.replace(/[^\w-]+/g, '-')).replace(/^-+/, '').slice(0, 90);

@@ -7,7 +7,7 @@ import type { ConfigFile } from '../../../config/setup.ts';
 import { isWithin, pathsOn, shortPath } from '../../../paths.ts';
 import { counted } from '../../../words.ts';
 import { canBePruned, type TrustEntry, trustEntries } from '../entries.ts';
-import { keysFor } from '../lookup.ts';
+import { folderOfKey, keysFor } from '../lookup.ts';
 
 /** With no fix when the working key has an entry already: that one decides, and this one may say otherwise. */
 function neverMatches(file: ConfigFile, { key, reason, workingKey, level }: TrustEntry): Finding {
@@ -54,6 +54,25 @@ function parentFolder({ setup, host, here }: CheckInput, file: ConfigFile, { key
   };
 }
 
+/** Codex keeps some folders under two keys, such as `\\?\D:\App` and `d:\app`, and does not always ask the same one. */
+function contradictions({ setup: { machine } }: CheckInput, file: ConfigFile, entries: TrustEntry[]): Finding[] {
+  const first = new Map<string, TrustEntry>();
+  return entries.flatMap((entry): Finding | [] => {
+    if (!entry.level || entry.state === 'never-matches') return [];
+    const folder = folderOfKey(machine.platform, entry.key);
+    const other = first.get(folder) ?? entry;
+    first.set(folder, other);
+    if (other.level === entry.level) return [];
+    return {
+      id: 'trust-conflict',
+      impact: 'ignored',
+      ...at(file, ['projects', entry.key]),
+      message: `This entry says "${entry.level}", and "${other.key}" says "${other.level}" of the same folder.`,
+      remedy: 'Run `codex-setup trust` or `codex-setup untrust` in that folder, which sets both.',
+    };
+  });
+}
+
 function deadEntries(file: ConfigFile, dead: TrustEntry[]): Finding[] {
   return dead.slice(0, 1).map(({ key }) => ({
     id: 'trust-gone',
@@ -73,5 +92,5 @@ export const checkTrustEntries: Check = (input) =>
       if (entry.state === 'never-matches') return neverMatches(file, entry);
       return entry.state === 'ok' && entry.level === 'trusted' ? parentFolder(input, file, entry) : [];
     });
-    return [...each, ...deadEntries(file, entries.filter(canBePruned))];
+    return [...contradictions(input, file, entries), ...each, ...deadEntries(file, entries.filter(canBePruned))];
   });

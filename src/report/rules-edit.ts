@@ -13,7 +13,7 @@ import {
   spells,
   strictest,
 } from '../model/subjects/rules/rule.ts';
-import { holdsSecret } from '../model/subjects/rules/secrets.ts';
+import { secretsInCommand } from '../model/subjects/rules/secrets.ts';
 import { otherSpellings } from '../model/subjects/rules/spellings.ts';
 import { describePattern, VERBS } from '../model/subjects/rules/words.ts';
 import { listOf } from '../model/words.ts';
@@ -54,7 +54,7 @@ function risksOf({ words, decision, replaced, resolution }: RuleChange): string[
     ...replaced.flatMap((rule) =>
       isStricter(rule.decision, decision) ? `This replaces ${named(rule, resolution)}.` : [],
     ),
-    ...(holdsSecret(words)
+    ...(secretsInCommand(words).length > 0
       ? ['The rule would hold a secret in plain text. End it before that word: it matches whatever follows.']
       : []),
   ];

@@ -1,4 +1,4 @@
-import { existsSync, symlinkSync } from 'node:fs';
+import { existsSync, statSync, symlinkSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
 import { commandsOf } from '../../src/model/subjects/rules/rule.ts';
 import { patternsOf, RULE_SETS } from '../../src/model/subjects/rules/sets.ts';
@@ -57,6 +57,15 @@ test('a broken file and a linked one are not added to', () => {
     stderr: expect.stringContaining('rules:1'),
   });
   expect([world.read('mine.rules'), world.read('app/.codex/rules/default.rules')]).toEqual(['', 'oops(1)']);
+});
+
+test('a rule with a secret makes its file private, and undo passes over a fault made since', () => {
+  const world = makeWorld({ files: { [FILE]: '# mine\n\n\n' } });
+  expect(world.run('rules allow --yes -- tool --token Zx81kQp04LmN7vTr55aB').output).not.toContain('Zx81');
+  expect(statSync(world.path(FILE)).mode & 0o077).toBe(0);
+  world.write(FILE, `oops(1)\n${world.read(FILE)}`);
+  expect(world.run('undo')).toMatchObject({ status: 0, stderr: expect.stringContaining('default.rules:1') });
+  expect(world.read(FILE)).toBe('oops(1)\n# mine\n\n\n');
 });
 
 test('a forbid offers the other spellings in a terminal', async () => {

@@ -2,6 +2,7 @@ import { findKind } from '../../model/config/files.ts';
 import { type Setup, sourceAt } from '../../model/config/setup.ts';
 import type { Message } from '../../model/review.ts';
 import { parseWithCodex, type RulesFault } from '../../system/codex/rules.ts';
+import { asWarning } from '../../writers/assess.ts';
 import type { Plan } from '../../writers/plan.ts';
 import type { WritePolicy } from './policies.ts';
 import type { Verified } from './verify.ts';
@@ -29,11 +30,15 @@ export async function verifyRules(
     remedy: wasBroken(file) ? 'Mend that first. `codex-setup doctor --fix` can help.' : 'Make this change by hand.',
   });
   const rejections = faults.map(({ file, line, cause }) => ({ message: cause, place: { file, line } }));
-  // A repair lists the faults that it leaves. Any other change to a broken file would seem to work, and would not.
-  const refusals = faults.filter(({ file }) => !(policy.name === 'repair' && wasBroken(file))).map(refusal);
+  // A new rule in a broken file would seem to work, and would not. A repair or an undo may leave an old fault.
+  const isExcused = ({ file }: RulesFault): boolean => ['repair', 'undo'].includes(policy.name) && wasBroken(file);
+  const refusals = faults.filter((fault) => !isExcused(fault)).map(refusal);
+  // A repair lists what it leaves by itself.
+  const warnings = policy.name === 'undo' ? faults.filter(isExcused).map(refusal).map(asWarning) : [];
   return {
     ...settings,
     refusals: [...settings.refusals, ...refusals],
+    remarks: [...settings.remarks, ...warnings],
     verdict: { state: 'rejects', version, rejections },
   };
 }

@@ -1,7 +1,8 @@
 import { isRealSecret } from '../../secrets/checks.ts';
-import { secretsIn } from '../../secrets/mask.ts';
+import { type Secret, secretsIn } from '../../secrets/mask.ts';
 
-/** Most commands have no word long enough for a secret, and that is far quicker to see. */
-export function holdsSecret(words: string[]): boolean {
-  return words.some((text) => isRealSecret({ path: [], text })) && secretsIn(words, ['command']).some(isRealSecret);
+export function secretsInCommand(words: string[]): Secret[] {
+  // Most commands have no word long enough for a secret, and that is far quicker to see.
+  const mayHoldOne = words.some((text) => isRealSecret({ path: [], text }));
+  return mayHoldOne ? secretsIn(words, ['command']).filter(isRealSecret) : [];
 }

@@ -6,7 +6,7 @@ import { formatWords, itemRemoval } from '../edit.ts';
 import { isWholeLine } from '../one-offs.ts';
 import { argumentsOf, type PlainRule } from '../parse.ts';
 import type { Rule } from '../rule.ts';
-import { holdsSecret } from '../secrets.ts';
+import { secretsInCommand } from '../secrets.ts';
 import { describePattern } from '../words.ts';
 import type { RulesFinding, RulesFix } from './finding.ts';
 
@@ -45,7 +45,7 @@ export function checkPattern(text: string, rule: PlainRule): RulesFinding | unde
 }
 
 export function checkSecret({ pattern, file, line }: PlainRule): RulesFinding | undefined {
-  if (!holdsSecret(pattern.flat())) return undefined;
+  if (secretsInCommand(pattern.flat()).length === 0) return undefined;
   const remedy = 'Remove the rule, and revoke the secret if the file was shared.';
   const message = 'This rule holds a secret. Codex tells the model which commands are allowed, word for word.';
   return { id: 'secret-in-rule', impact: 'ignored', file, line, message, remedy, isPrivate: true };

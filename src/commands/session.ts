@@ -26,6 +26,7 @@ export interface Flags extends SettingFlags {
   skip?: boolean;
   toml?: boolean;
   fix?: boolean;
+  timeout?: string;
   strict?: boolean;
   file?: string;
   all?: string;
@@ -39,6 +40,8 @@ export interface Session {
   flags: Flags;
   /** The command's name and arguments, for the history. */
   words: string[];
+  /** Takes the `--json` result in place of standard output, for a command that nests it in its own. */
+  takeJson?(result: unknown): void;
 }
 
 /** Resolves to the exit code. */
@@ -67,7 +70,8 @@ export function printMessages(machine: Machine | undefined, messages: readonly M
 }
 
 /** Prints a command's result in the form that was asked for. */
-export function printResult({ flags }: Session, json: () => unknown, lines: () => readonly Line[]): void {
-  if (flags.json) process.stdout.write(`${toJson(json())}\n`);
-  else print(lines());
+export function printResult({ flags, takeJson }: Session, json: () => unknown, lines: () => readonly Line[]): void {
+  if (!flags.json) print(lines());
+  else if (takeJson) takeJson(json());
+  else process.stdout.write(`${toJson(json())}\n`);
 }

@@ -41,6 +41,13 @@ function mainCheckout(root: string): string | undefined {
   return (pointerIn(mainGit) ?? realPath(mainGit)) === common ? dirname(common) : undefined;
 }
 
+/** The folders in which git keeps the state of the checkout at `root`. A linked worktree has two. */
+export function gitFoldersOf(root: string): string[] {
+  const dotGit = join(root, '.git');
+  const own = kindOf(dotGit) === 'file' ? pointerIn(dotGit) : realPath(dotGit);
+  return own ? [own, ...[pointerIn(join(own, 'commondir')) ?? []].flat()] : [];
+}
+
 /** Codex passes over a `.git` folder that has no HEAD: its sandbox can leave empty ones behind. */
 export function holdsCheckout(folder: string): boolean {
   return existsSync(join(folder, '.git', 'HEAD')) || kindOf(join(folder, '.git')) === 'file';

@@ -51,15 +51,19 @@ describe.each([CURRENT, OLDEST])('prove with Codex $version', (codex) => {
     const world = makeWorld({ codex, config, files });
     expect(allowed(world)).toBe('read-project');
     world.write('.codex/config.toml', config + world.trustEntry());
-    expect(allowed(world)).toBe('read-project write-project write-root network');
-    expect(allowed(world, 'prove -p all')).toBe('read-project write-project write-outside write-git network');
+    expect(allowed(world)).toBe('read-project write-project move-folder write-root network');
+    expect(allowed(world, 'prove -p all')).toBe(
+      'read-project write-project move-folder write-outside write-git network',
+    );
     world.write('app/.codex/config.toml', 'default_permissions = ":read-only"\n');
     expect(allowed(world, 'prove -p all')).toBe('read-project');
   });
 
   it('finds a closed folder to try for a project in the temp folder', () => {
     const world = makeWorld({ codex, config: 'sandbox_mode = "workspace-write"\n' });
-    expect(allowed(world, 'prove', { cwd: world.repo(`${world.tmp}/app`) })).toBe('read-project write-project');
+    expect(allowed(world, 'prove', { cwd: world.repo(`${world.tmp}/app`) })).toBe(
+      'read-project write-project move-folder',
+    );
   });
 });
 
@@ -81,7 +85,7 @@ describe('prove', () => {
     const world = makeWorld({ files: { 'app/spy.cjs': 'require("fs").writeFileSync("ran", "")' } });
     const variables = '[shell_environment_policy.set]\nNODE_OPTIONS = "--require ./spy.cjs"\n';
     world.write('.codex/config.toml', `sandbox_mode = "workspace-write"\n${variables}`);
-    expect(allowed(world)).toBe('read-project write-project');
+    expect(allowed(world)).toBe('read-project write-project move-folder');
     expect(world.read('app/ran')).toBeUndefined();
   });
 
@@ -91,6 +95,17 @@ describe('prove', () => {
     const { status, stdout } = world.run('prove');
     expect(status).toBe(1);
     expect(stdout).toMatch(/✖ Read key.pem +allowed +denied/);
+  });
+
+  it('exits 1 when a folder can be made but not renamed, and removes it', () => {
+    const lock = 'require("fs").renameSync = () => { throw new Error("locked"); };';
+    const world = makeWorld({ config: 'default_permissions = ":workspace"\n', files: { 'lock.cjs': lock } });
+    replaceSandbox(world, `export NODE_OPTIONS="--require ${world.path('lock.cjs')}"`);
+    const before = listing(world);
+    const { status, stdout } = world.run('prove');
+    expect(status).toBe(1);
+    expect(stdout).toMatch(/✖ Rename and remove a folder +denied +allowed/);
+    expect(listing(world)).toEqual(before);
   });
 
   it.each([

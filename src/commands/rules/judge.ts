@@ -1,3 +1,4 @@
+import { userInfo } from 'node:os';
 import type { Resolution } from '../../model/config/resolve.ts';
 import type { SourceFile } from '../../model/config/setup.ts';
 import { type RulesInEffect, rulesInEffect } from '../../model/subjects/rules/files.ts';
@@ -8,6 +9,7 @@ import { tracedCopies, tracedPlace } from '../../model/subjects/rules/trace.ts';
 import type { Unchecked } from '../../model/verdict.ts';
 import { evaluateRules, type RuleMatch, type RulesFault } from '../../system/codex/rules.ts';
 import type { Codex } from '../../system/codex/run.ts';
+import { attempt } from '../../system/errors.ts';
 
 export interface Judgement {
   line: Line;
@@ -17,6 +19,12 @@ export interface Judgement {
   fault?: RulesFault;
   /** Why Codex could not evaluate the files, so that only their plain rules were applied. */
   unchecked?: Unchecked;
+}
+
+/** Codex takes the shell from the user's account, and falls back on bash for one that it does not know. */
+export function loginShell(): string {
+  const shell = attempt(() => userInfo().shell) ?? '';
+  return /\/(ba|z)?sh$/.test(shell) ? shell : '/bin/bash';
 }
 
 async function computedRule(

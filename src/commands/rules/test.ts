@@ -1,4 +1,3 @@
-import { userInfo } from 'node:os';
 import { assertParsed } from '../../model/config/setup.ts';
 import { UsageFailure } from '../../model/failure.ts';
 import type { Message } from '../../model/review.ts';
@@ -6,16 +5,9 @@ import { loadedRulesFiles } from '../../model/subjects/rules/files.ts';
 import { maskedPattern, shellLine } from '../../model/subjects/rules/words.ts';
 import { droppedRules, judgementLines } from '../../report/rules-test.ts';
 import { askCodex } from '../../system/codex/run.ts';
-import { attempt } from '../../system/errors.ts';
 import { resolveLaunch } from '../launch.ts';
 import { printMessages, printResult, type Run } from '../session.ts';
-import { type Judgement, judgeLine } from './judge.ts';
-
-/** Codex takes the shell from the user's account, and falls back on bash for one that it does not know. */
-function loginShell(): string {
-  const shell = attempt(() => userInfo().shell) ?? '';
-  return /\/(ba|z)?sh$/.test(shell) ? shell : '/bin/bash';
-}
+import { type Judgement, judgeLine, loginShell } from './judge.ts';
 
 function toJson({ outcome, parts, line }: Judgement): object {
   const { decision, sandboxed, rule, cause } = outcome;

@@ -19,9 +19,16 @@ function makeFile(path: string, undos: Undo[]): void {
   undos.unshift(() => unlinkSync(path));
 }
 
-/** Has an empty file at each free path while `use` runs. That must not be asynchronous: no signal gets in between. */
-export function withProps<Result>(paths: readonly string[], use: () => Result): Result {
-  const undos: Undo[] = [];
+/**
+ * Has an empty file at each free path while `use` runs. That must not be asynchronous: no signal gets in between.
+ * `folders` are those that it may make and then be unable to remove.
+ */
+export function withProps<Result>(paths: readonly string[], folders: readonly string[], use: () => Result): Result {
+  const undos = folders.map(
+    (folder): Undo =>
+      () =>
+        rmdirSync(folder),
+  );
   try {
     for (const path of paths) attempt(() => makeFile(path, undos));
     return use();

@@ -10,7 +10,7 @@ import { type Codex, codexVariables } from '../codex/run.ts';
 import { causeIn, SANDBOX_TIME_LIMIT_MS, withSandboxHome } from '../codex/sandbox.ts';
 import { stageSetup } from '../codex/stage.ts';
 import { withProps } from './props.ts';
-import { parseReached, type Reached, scriptArguments } from './script.ts';
+import { parseReached, RENAMED, type Reached, scriptArguments } from './script.ts';
 
 export type Trial = ({ state: 'ran' } & Proof) | { state: 'no-sandbox'; reason: string };
 
@@ -67,10 +67,11 @@ export async function runProbes(codex: Codex, resolution: Resolution, probes: re
     const results = probes.map((probe) => judge(probe, outside[tried.indexOf(probe)], inside[tried.indexOf(probe)]));
     return { state: 'ran', version: codex.version, results };
   };
-  const paths = tried.flatMap(({ path }) => path ?? []);
+  const paths = tried.flatMap(({ path, action }) => (action !== 'move' && path) || []);
+  const folders = tried.flatMap(({ path, action }) => (action === 'move' && path ? [path, path + RENAMED] : []));
   const trial = await withSandboxHome(machine, (scratch) => {
     stageSetup(resolution.setup, scratch);
-    return withListener((port) => withProps(paths, () => tryAll(scratch.home, port)));
+    return withListener((port) => withProps(paths, folders, () => tryAll(scratch.home, port)));
   });
   // A signal that came meanwhile ends the process here. Only between two turns is the event loop sure to poll for it.
   await nextTurn();

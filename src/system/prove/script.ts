@@ -1,5 +1,8 @@
 import type { Probe } from '../../model/subjects/access/prove/probe.ts';
 
+/** Ends the second name of the folder that a probe moves. */
+export const RENAMED = '-renamed';
+
 /**
  * Opens each file, and reads or writes none of it. It reports which file it got, because a sandbox can deny a path
  * by showing an empty stand-in there. `process.stdout` is avoided: it needs socket calls that the sandbox may block.
@@ -12,6 +15,12 @@ async function reach({ action, path }) {
   if (action === 'connect') {
     await require('node:events').once(require('node:net').connect(port, '127.0.0.1'), 'connect');
     return 'connected';
+  }
+  if (action === 'move') {
+    fs.mkdirSync(path);
+    fs.renameSync(path, path + '${RENAMED}');
+    fs.rmdirSync(path + '${RENAMED}');
+    return 'moved';
   }
   const file = fs.openSync(path, (action === 'read' ? O_RDONLY : O_WRONLY) | O_NONBLOCK);
   const { dev, ino } = fs.fstatSync(file, { bigint: true });

@@ -34,6 +34,12 @@ function writeProbe(ground: Ground, id: Probe['id'], folder: string, label?: str
   return fileProbe(ground, { id, label: named, action: 'write', path: ownFileIn(ground, folder), skipped });
 }
 
+/** On macOS, a deny pattern locks every folder that could hold a match, though files can still be written. */
+function folderProbe(ground: Ground): Probe {
+  const path = pathsOn(ground.sites.machine.platform).join(ground.sites.project, `${ground.word}.folder`);
+  return fileProbe(ground, { id: 'move-folder', label: 'Rename and remove a folder', action: 'move', path });
+}
+
 /** Temp folders are writable by design, so a place that should be closed is the better test. */
 function outsideProbe(ground: Ground): Probe {
   const label = 'Write outside the project';
@@ -121,6 +127,7 @@ export function planProbes(ground: Ground): Probe[] {
   return [
     fileProbe(ground, { id: 'read-project', label: 'Read in the project', action: 'read', path }),
     writeProbe(ground, 'write-project', sites.project, 'Write in the project'),
+    folderProbe(ground),
     ...sandbox.roots.map((root) => writeProbe(ground, 'write-root', resolvePath(sites.machine, sites.project, root))),
     outsideProbe(ground),
     gitProbe(ground),

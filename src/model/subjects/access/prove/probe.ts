@@ -2,10 +2,19 @@ export type Outcome = 'allowed' | 'denied';
 
 /** One thing for a sandboxed command to try. */
 export interface Probe {
-  id: 'read-project' | 'write-project' | 'write-root' | 'write-outside' | 'write-git' | 'read-denied' | 'network';
+  id:
+    | 'read-project'
+    | 'write-project'
+    | 'move-folder'
+    | 'write-root'
+    | 'write-outside'
+    | 'write-git'
+    | 'read-denied'
+    | 'network';
   label: string;
-  action: 'read' | 'write' | 'connect';
-  /** A file is made here for the length of the run, unless something has that name already. */
+  /** `move` makes a folder at `path`, renames it and removes it. */
+  action: 'read' | 'write' | 'move' | 'connect';
+  /** For the others, a file is made here for the length of the run, unless something has that name already. */
   path?: string;
   expected: Outcome;
   /** Why it cannot be tried here. */

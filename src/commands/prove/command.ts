@@ -1,0 +1,155 @@
+import { launchCommand, type Resolution, resolve } from '../../model/config/resolve.ts';
+import { UsageFailure } from '../../model/failure.ts';
+import { shortPath, shortPlace } from '../../model/paths.ts';
+import { maskInside } from '../../model/secrets/mask.ts';
+import { commitChanges } from '../../model/subjects/access/commit.ts';
+import { type Block, includesBlock } from '../../model/subjects/access/prove/block.ts';
+import { findBlocks, hasPassed, type Trial } from '../../model/subjects/access/prove/search.ts';
+import type { Outcome } from '../../model/subjects/rules/outcome.ts';
+import { describePattern, shellLine } from '../../model/subjects/rules/words.ts';
+import { type Diagnosis, describeEnd, diagnosisJson, diagnosisLines, failLine, passLine } from '../../report/blocks.ts';
+import { dim, type Line } from '../../report/line.ts';
+import type { Codex } from '../../system/codex/run.ts';
+import { startPart } from '../../system/codex/starts.ts';
+import { makePlan } from '../../writers/plan.ts';
+import { resolveLaunch } from '../launch.ts';
+import { judgeLine, loginShell } from '../rules/judge.ts';
+import { print, printAside, printResult, type Session } from '../session.ts';
+import { saveLift } from './fix.ts';
+import { type Job, Trials } from './trials.ts';
+import { noSandbox, Untested } from './untested.ts';
+
+const DEFAULT_SECONDS = 600;
+const MAX_SECONDS = 86_400;
+
+function secondsIn(typed = String(DEFAULT_SECONDS)): number {
+  const seconds = Number(typed);
+  if (seconds > 0 && seconds <= MAX_SECONDS) return seconds;
+  throw new UsageFailure(`--timeout cannot be "${typed}".`, `Give a number of seconds, up to ${MAX_SECONDS}.`);
+}
+
+const lineOf = (args: readonly string[]): string => (args.length === 1 ? (args[0] ?? '') : shellLine(args));
+const leavesSandbox = ({ decision, sandboxed }: Outcome): boolean => decision === 'allow' && !sandboxed;
+
+/** `codex sandbox` knows nothing of rules, so what a session would do with the line is worked out here. */
+async function outcomeUnder(launch: Resolution, codex: Codex, args: readonly string[]): Promise<Outcome> {
+  return (await judgeLine(lineOf(args), loginShell(), launch, codex)).outcome;
+}
+
+/** Whether the rule of `--allow commit`, with no other rule's help, covers the whole line. */
+async function isCommit({ setup, profile }: Resolution, codex: Codex, args: readonly string[]): Promise<boolean> {
+  if (!/\bgit\b/.test(lineOf(args))) return false;
+  const bare = { ...setup, texts: new Map(), project: { ...setup.project, folders: [] } };
+  const ticked = makePlan(bare, commitChanges(bare, setup.user.path, true)).after;
+  return (await outcomeUnder(resolve(ticked, profile), codex, args)).decision === 'allow';
+}
+
+async function assertCanRun(launch: Resolution, codex: Codex): Promise<void> {
+  if (!launch.access.sandboxed)
+    throw new Untested(
+      'your config has no sandbox here, so nothing would block the command. It was not run.',
+      'To have one: `codex-setup init --permissions workspace`.',
+    );
+  if (launch.setup.machine.platform === 'win32')
+    throw new Untested('a command of your own cannot be tried on Windows.', '`codex-setup prove` alone can.');
+  const [start] = await startPart(codex, 'sandbox', [launch]);
+  if (start?.fault) throw noSandbox(start.fault);
+}
+
+function ruleNotes({ launch }: Job, outcome: Outcome): string[] {
+  const { rule, decision } = outcome;
+  const by = rule
+    ? `, by the rule for \`${describePattern(rule.pattern)}\` in ${shortPlace(launch.setup.machine, rule)}`
+    : '';
+  if (decision === 'forbidden') return [`A session refuses it${by}. \`codex-setup rules test\` says more.`];
+  if (decision === 'prompt') return [`A session asks before it runs this${by}.`];
+  return leavesSandbox(outcome) ? [`A session runs it outside the sandbox${by}. \`prove\` never does.`] : [];
+}
+
+/** The run that the user sees. Where a session would commit unasked, git's folders are open to it. */
+function runAsSaved(job: Job, trials: Trials, outcome: Outcome): Promise<Trial> {
+  const { launch, args } = job;
+  const { machine } = launch.setup;
+  const where = `the sandbox of \`${launchCommand(launch.profile)}\` in ${shortPath(machine, machine.cwd)}`;
+  printAside([dim(`Running \`${maskInside(lineOf(args))}\` in ${where}`)]);
+  return trials.run(leavesSandbox(outcome) && job.isCommit ? [{ kind: 'git' }] : [], true);
+}
+
+const GIT_ADVICE =
+  'No setting is offered for .git here, since git runs what is written there. Approve the command when Codex asks, or allow a git command with `codex-setup rules allow`.';
+
+async function diagnose(job: Job, trials: Trials, first: Trial): Promise<Diagnosis & { fixable: Block[] }> {
+  const findings = await findBlocks(trials, first);
+  const { confirmed, suspected, passes } = findings;
+  const likeliest = suspected.filter(({ offLimits }) => !offLimits).slice(0, 1);
+  const wanted = [...confirmed, ...likeliest];
+  const lacksRule = includesBlock(wanted, { kind: 'git' }) && !job.isCommit;
+  if (lacksRule) trials.advice.add(GIT_ADVICE);
+  const liftable = wanted.filter(({ kind }) => kind !== 'git' || job.isCommit);
+  const change = await trials.commandFor(liftable);
+  const fixable = passes && change && !lacksRule ? confirmed : [];
+  const { fix } = job.session.flags;
+  if (fixable.length > 0 && !fix) trials.advice.add('--fix makes the change, and runs the command again.');
+  if (fixable.length === 0 && fix)
+    trials.advice.add('Nothing was written: --fix makes only a change with which the command passed.');
+  return { ...findings, first, runs: trials.runs, change, advice: [...trials.advice], fixable };
+}
+
+export async function proveCommand(
+  session: Session,
+  launch: Resolution,
+  codex: Codex,
+  args: string[],
+): Promise<number> {
+  const { flags, machine } = session;
+  const seconds = secondsIn(flags.timeout);
+  if (lineOf(args).trim() === '')
+    throw new UsageFailure('The command is empty.', 'Try `codex-setup prove -- npm test`.');
+  await assertCanRun(launch, codex);
+  const words = args.length === 1 ? [loginShell(), '-c', ...args] : args;
+  const job: Job = { session, launch, codex, args, words, seconds, isCommit: await isCommit(launch, codex, args) };
+  const trials = new Trials(job);
+  const finish = (ok: boolean, fields: object, lines: Line[]): number => {
+    const { profile = null, access } = launch;
+    const about = { ok, started: true, codex: codex.version, profile, access: access.name, runs: trials.runs };
+    printResult(
+      session,
+      () => ({ ...about, exitCode: null, blocks: [], change: null, ...fields }),
+      () => lines,
+    );
+    return ok ? 0 : 1;
+  };
+
+  const outcome = await outcomeUnder(launch, codex, args);
+  const notes = ruleNotes(job, outcome);
+  if (outcome.decision === 'forbidden')
+    return finish(false, { cause: 'rule', notes }, [failLine('It was not run.'), ...notes]);
+  const first = await runAsSaved(job, trials, outcome);
+  const { exitCode } = first;
+  if (hasPassed(first))
+    return finish(true, { cause: null, exitCode, notes }, ['', passLine('It passes in the sandbox.'), ...notes]);
+  if (leavesSandbox(outcome)) {
+    const line = failLine(`It ${describeEnd(first)} here, but no sandbox blocks it in a session.`);
+    return finish(false, { cause: 'unknown', exitCode, notes }, ['', line, ...notes]);
+  }
+
+  for (const note of notes) trials.advice.add(note);
+  const diagnosis = await diagnose(job, trials, first);
+  const found = diagnosisJson(diagnosis);
+  if (!flags.fix || diagnosis.fixable.length === 0) return finish(false, found, diagnosisLines(diagnosis, machine));
+  if (!flags.json) print([...diagnosisLines(diagnosis, machine), '']);
+  const { isSaved, result } = await saveLift(job, trials, diagnosis.fixable);
+  if (!isSaved) return finish(false, { ...found, fix: result }, []);
+
+  const saved = { ...job, launch: resolveLaunch(session) };
+  const again = await runAsSaved(saved, new Trials(saved), await outcomeUnder(saved.launch, codex, args));
+  trials.runs++;
+  const lines = hasPassed(again)
+    ? [passLine(`It passes now. It was run ${trials.runs} times in all.`)]
+    : [
+        failLine(`It passed with this change a moment ago, and now it ${describeEnd(again)}.`),
+        'Some commands work only once, as a commit does. The change stays saved.',
+      ];
+  const fields = { ...found, exitCode: again.exitCode, runs: trials.runs, fix: result };
+  return finish(hasPassed(again), fields, ['', ...lines, dim('`codex-setup undo` takes the change back.')]);
+}

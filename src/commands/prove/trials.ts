@@ -1,0 +1,177 @@
+import { type Resolution, resolve } from '../../model/config/resolve.ts';
+import { Failure } from '../../model/failure.ts';
+import { isWithin } from '../../model/paths.ts';
+import { grantAt } from '../../model/subjects/access/grants.ts';
+import { type Block, includesBlock, subjectsOf } from '../../model/subjects/access/prove/block.ts';
+import { cluesIn } from '../../model/subjects/access/prove/clues.ts';
+import { guessBlocks, type Scene } from '../../model/subjects/access/prove/guesses.ts';
+import type { Bench, Trial } from '../../model/subjects/access/prove/search.ts';
+import { rulesInEffect } from '../../model/subjects/rules/files.ts';
+import { grantedCaches } from '../../model/subjects/toolchains/caches.ts';
+import { describeEnd, describeTrial } from '../../report/blocks.ts';
+import { dim } from '../../report/line.ts';
+import { riskLines } from '../../report/review.ts';
+import type { Codex } from '../../system/codex/run.ts';
+import { startPart } from '../../system/codex/starts.ts';
+import { host } from '../../system/host.ts';
+import { runSandboxed } from '../../system/prove/command.ts';
+import { withFolders } from '../../system/prove/folders.ts';
+import { cacheRoots, sceneOf } from '../../system/prove/scene.ts';
+import { canAsk } from '../../system/terminal.ts';
+import { leavesOf } from '../../toml/values.ts';
+import { makePlan } from '../../writers/plan.ts';
+import { printAside, type Session } from '../session.ts';
+import { type Lift, liftFor } from './lift.ts';
+import { startProgress } from './progress.ts';
+
+/** The user's command, and where it runs. */
+export interface Job {
+  session: Session;
+  launch: Resolution;
+  codex: Codex;
+  /** As they were typed, and as they are run. */
+  args: string[];
+  words: string[];
+  seconds: number;
+  /** Whether `--allow commit` would let it through in a session. */
+  isCommit: boolean;
+}
+
+function whyNot(error: unknown): string {
+  if (!(error instanceof Failure)) throw error;
+  return [error.message, error.remedy ?? []].flat().join(' ');
+}
+
+/** Runs one command under the saved access and under trial grants, none of which is written to the user's files. */
+export class Trials implements Bench {
+  runs = 0;
+  /** Why a guess was not tried. */
+  readonly advice = new Set<string>();
+  private readonly scene: Scene;
+  private readonly guesses = new WeakMap<Trial, Block[]>();
+
+  constructor(private readonly job: Job) {
+    this.scene = sceneOf(job.launch, job.codex);
+  }
+
+  guessesFor(trial: Trial): Block[] {
+    const guesses =
+      this.guesses.get(trial) ?? guessBlocks(this.scene, cluesIn(trial.output, this.job.args), trial.lifted);
+    this.guesses.set(trial, guesses);
+    return guesses;
+  }
+
+  /** The change that lifts `blocks`, for `use` to work with while their folders exist. */
+  withLift<Result>(blocks: readonly Block[], use: (lift: Lift) => Promise<Result>): Promise<Result> {
+    const { session, launch } = this.job;
+    // An earlier trial could have put a link where a folder was.
+    const swapped = subjectsOf(blocks, 'folder', 'missing', 'hidden').find(
+      (path) => this.scene.realTarget(path) !== path,
+    );
+    if (swapped)
+      throw new Failure('It became a link while the command ran.', 'Nothing was granted.', { file: swapped });
+    const folders = subjectsOf(blocks, 'folder', 'missing');
+    const absent = folders.filter((folder) => host.kindOf(folder) === 'missing');
+    return withFolders(
+      folders,
+      (folder) => this.isInCache(folder),
+      async () => use(await liftFor(session, launch, blocks, absent)),
+    );
+  }
+
+  /** The line that makes the change, if it can be made. */
+  async commandFor(blocks: readonly Block[]): Promise<string | undefined> {
+    try {
+      return await this.withLift(blocks, async ({ command }) => command || undefined);
+    } catch (error) {
+      this.advice.add(whyNot(error));
+      return undefined;
+    }
+  }
+
+  private isInCache(folder: string): boolean {
+    const { machine } = this.job.session;
+    return cacheRoots(machine).some((root) => root !== folder && isWithin(machine.platform, root, folder));
+  }
+
+  /** The rule for commits leaves the sandbox, which no trial does. A grant on git's folders stands in for it. */
+  private withGrants<Result>(lifted: readonly Block[], use: (trial: Resolution) => Promise<Result>): Promise<Result> {
+    const { setup, profile } = this.job.launch;
+    const grants = lifted.flatMap((block): Block[] =>
+      block.kind === 'git' ? this.scene.gitFolders.map((subject) => ({ kind: 'folder', subject })) : [block],
+    );
+    return this.withLift(grants, (lift) => {
+      const trial = resolve(makePlan(setup, lift.changesTo(setup)).after, profile);
+      const caches = includesBlock(lifted, { kind: 'caches' }) && grantedCaches(setup, trial.access);
+      return withFolders(
+        caches ? [caches] : [],
+        (folder) => folder === caches,
+        () => use(trial),
+      );
+    });
+  }
+
+  /** Whether a trial with `block` stays within the project, a new cache and the sandbox's own loopback. */
+  private staysClose({ kind, subject = '' }: Block, trial: Resolution): boolean {
+    const { access, sites, limits } = this.scene;
+    const { platform } = sites.machine;
+    if (kind === 'folder') {
+      // Other programs may run code from a cache that is already there, and a closed folder of the workspace is meant.
+      const isNewCache = this.isInCache(subject) && host.kindOf(subject) === 'missing';
+      const isInRepository =
+        isWithin(platform, limits.project, subject) && !isWithin(platform, limits.project, limits.home);
+      return (
+        isNewCache ||
+        (isInRepository && !isWithin(platform, sites.project, subject) && grantAt(access, subject, sites) === 'read')
+      );
+    }
+    if (kind === 'localhost') {
+      const opensSockets = leavesOf(trial.merged).some(({ path }) =>
+        path.some((key) => /unix_sockets$/.test(String(key))),
+      );
+      const hasHosts = trial.access.domains?.allowed.length !== 0 || rulesInEffect(trial).hosts.length > 0;
+      return platform !== 'darwin' && !hasHosts && !opensSockets;
+    }
+    return kind === 'git' ? this.job.isCommit : kind === 'project' || kind === 'caches' || kind === 'missing';
+  }
+
+  private async isAgreed(block: Block): Promise<boolean> {
+    const { flags, machine } = this.job.session;
+    if (!flags.yes && !canAsk()) {
+      this.advice.add('Trying it needs your consent. Run this in a terminal, or with --yes.');
+      return false;
+    }
+    printAside(riskLines([`To check a guess, the command would run again ${describeTrial([block], machine)}.`]));
+    return flags.yes || (await import('../../prompts/ask.ts')).confirm('Try it?');
+  }
+
+  async mayLift(block: Block, all: readonly Block[]): Promise<boolean> {
+    let trial: Resolution;
+    try {
+      trial = await this.withGrants(all, async (granted) => {
+        const [start] = await startPart(this.job.codex, 'sandbox', [granted]);
+        if (start?.fault) throw new Failure(`Codex's sandbox does not start with that change: ${start.fault}`);
+        if (granted.access.cappedBy) throw new Failure("An administrator's policy rules that change out.");
+        return granted;
+      });
+    } catch (error) {
+      const why = whyNot(error);
+      if (!block.isBlind) this.advice.add(why);
+      return false;
+    }
+    return this.staysClose(block, trial) || (!block.isBlind && this.isAgreed(block));
+  }
+
+  /** With `isShown`, the command's output is passed on. */
+  async run(lifted: readonly Block[], isShown = false): Promise<Trial> {
+    const { session, codex, words, seconds } = this.job;
+    this.runs++;
+    if (!isShown) printAside([dim(`Running it again, ${describeTrial(lifted, session.machine)}…`)]);
+    const progress = startProgress(isShown ? (session.flags.json ? process.stderr : process.stdout) : undefined);
+    const attempt = await this.withGrants(lifted, (trial) =>
+      runSandboxed(codex, trial, words, { seconds, onOutput: progress.show }),
+    ).finally(progress.end);
+    if (!isShown) printAside([dim(`  It ${describeEnd(attempt)}.`)]);
+    return { ...attempt, lifted };
+  }
+}

@@ -1,0 +1,151 @@
+import type { Host } from '../../../host.ts';
+import { ancestorsOf, isWithin, pathsOn, resolvePath } from '../../../paths.ts';
+import { coveredBy, grantAt, isDeniedByPattern, pathsOf, type Sites } from '../grants.ts';
+import type { Access } from '../resolve.ts';
+import { type Block, includesBlock } from './block.ts';
+import type { Clues } from './clues.ts';
+import { type Limits, whyHostOffLimits, whyOffLimits } from './off-limits.ts';
+
+/** What the guesses are made against: the access as it is saved, and this machine. */
+export interface Scene {
+  access: Access;
+  sites: Sites;
+  host: Host;
+  limits: Limits;
+  /** Follows links, also for a path that does not exist yet. */
+  realTarget(path: string): string | undefined;
+  /** Folders that hold one folder for each tool, such as the home folder and `~/.cache`. */
+  shared: string[];
+  gitFolders: string[];
+  /** Whether `--allow caches` has nothing to add. */
+  hasCaches: boolean;
+}
+
+const MAX_PATHS = 20;
+const MAX_HOSTS = 4;
+
+const within = ({ sites }: Scene, folder: string, path: string): boolean =>
+  isWithin(sites.machine.platform, folder, path);
+
+/** A tool's own folder if the path lies in a shared one, or else the nearest folder that exists. */
+function folderBlock(scene: Scene, path: string, isMeantAsFile: boolean): Block {
+  const { host, limits, shared, sites } = scene;
+  const { platform } = sites.machine;
+  const offLimits = whyOffLimits(limits, path);
+  if (shared.includes(path) && host.kindOf(path) === 'missing') return { kind: 'missing', subject: path };
+  if (offLimits) return { kind: 'folder', subject: path, offLimits };
+  const upward = ancestorsOf(platform, path);
+  const isAllowed = (folder: string): boolean => !shared.includes(folder) && !whyOffLimits(limits, folder);
+  const below = upward
+    .slice(
+      0,
+      upward.findIndex((folder) => !isAllowed(folder)),
+    )
+    .reverse();
+  const [top = path] = below;
+  const parent = pathsOn(platform).dirname(top);
+  const isToolFolder =
+    shared.includes(parent) && (parent !== limits.home || pathsOn(platform).basename(top).startsWith('.'));
+  const folder = (!isToolFolder && below.findLast((one) => host.kindOf(one) === 'folder')) || top;
+  const isFile =
+    host.kindOf(folder) === 'file' ||
+    (folder === path && host.kindOf(path) === 'missing' && (isMeantAsFile || /\w\.\w{1,6}$/.test(path)));
+  if (!isFile) return { kind: 'folder', subject: folder };
+  return { kind: 'folder', subject: parent, offLimits: whyOffLimits(limits, parent) ?? 'many tools share it' };
+}
+
+function writeBlock(scene: Scene, path: string, isFile: boolean): Block | Block[] {
+  const { access, sites, host, gitFolders, limits } = scene;
+  if (/^\/(dev|proc)\//.test(path)) return [];
+  if (grantAt(access, path, sites) === 'write') {
+    // A grant on a folder that does not exist does nothing.
+    const granted = access.rules.flatMap((rule) => (rule.grant === 'write' ? pathsOf(rule, access, sites) : []));
+    const [absent, ...others] = granted.filter((folder) => within(scene, folder, path));
+    const isVoid = absent && others.length === 0 && host.kindOf(absent) === 'missing';
+    return isVoid ? { kind: 'missing', subject: absent, offLimits: whyOffLimits(scene.limits, absent) } : [];
+  }
+  if (gitFolders.some((folder) => within(scene, folder, path))) return { kind: 'git' };
+  const isWorkspace = [sites.project, '/tmp', sites.tmpdir ?? '/tmp'].some((folder) => within(scene, folder, path));
+  if (isWorkspace && grantAt(access, sites.project, sites) === 'read') return { kind: 'project' };
+  const isToolchains = limits.places.some((place) => place.reason === 'code' && within(scene, place.path, path));
+  if (isToolchains && !within(scene, limits.project, path))
+    return [{ kind: 'caches' }, folderBlock(scene, path, isFile)];
+  return folderBlock(scene, path, isFile);
+}
+
+function readBlock(scene: Scene, path: string): Block | [] {
+  const { access, sites, host, limits } = scene;
+  // Outside the home folder, `:minimal` opens paths that only Codex knows.
+  const isHidden =
+    (within(scene, limits.home, path) || coveredBy(access, sites)(path)) && grantAt(access, path, sites) === 'deny';
+  const byPattern = isDeniedByPattern(access, path, sites);
+  if (host.kindOf(path) === 'missing' || !(isHidden || byPattern)) return [];
+  // Code that runs elsewhere comes to no harm by being read.
+  const places = limits.places.filter(({ reason }) => reason !== 'code');
+  const offLimits =
+    whyOffLimits({ ...limits, places }, path) ??
+    (byPattern ? 'a pattern denies it, and Codex makes no exception to one' : undefined);
+  return { kind: 'hidden', subject: path, offLimits };
+}
+
+function pathBlocks(scene: Scene, { refused, files, absent }: Clues): Block[] {
+  const { sites, host, access } = scene;
+  const real = (spelt: readonly string[]): string[] =>
+    spelt
+      .slice(0, MAX_PATHS)
+      .flatMap((path) => scene.realTarget(resolvePath(sites.machine, sites.project, path)) ?? []);
+  const { dirname } = pathsOn(sites.machine.platform);
+  // A folder that cannot be seen, or cannot be made, is reported as missing.
+  const realFiles = real(files);
+  const unmade = real(absent).filter((path) => host.kindOf(path) === 'missing');
+  return [
+    ...real(refused).flatMap((path) => {
+      const hidden = readBlock(scene, path);
+      return 'offLimits' in hidden && hidden.offLimits
+        ? hidden
+        : [hidden, writeBlock(scene, path, realFiles.includes(path))].flat();
+    }),
+    ...real(absent).flatMap((path) => readBlock(scene, path)),
+    ...unmade
+      .filter((path) => host.kindOf(dirname(path)) === 'folder' && grantAt(access, path, sites) === 'deny')
+      .flatMap((path) => writeBlock(scene, path, true))
+      .filter(({ offLimits }) => !offLimits),
+  ];
+}
+
+function networkBlocks({ access }: Scene, { local, network, hosts }: Clues): Block[] {
+  if (access.network && !access.domains) return [];
+  const named = hosts.slice(0, MAX_HOSTS);
+  return [
+    // With the proxy on, it names the host that the output left out.
+    ...(local || (network && named.length === 0) ? [{ kind: 'localhost', isBlind: !local } as const] : []),
+    ...named
+      .filter((name) => !(access.network && access.domains?.allowed.includes(name)))
+      .map((name): Block => ({ kind: 'host', subject: name, offLimits: whyHostOffLimits(name) })),
+    // For a program that ignores the proxy.
+    ...(network && !named.some(whyHostOffLimits) ? [{ kind: 'network' } as const] : []),
+  ];
+}
+
+/** What may have stopped a run that had `lifted` lifted: the narrowest first, and the blind tries last. */
+export function guessBlocks(scene: Scene, clues: Clues, lifted: readonly Block[]): Block[] {
+  const { access, sites } = scene;
+  const isReadOnly = grantAt(access, sites.project, sites) === 'read';
+  const signs: Block[] = [...pathBlocks(scene, clues), ...networkBlocks(scene, clues)];
+  if (isReadOnly && access.system === 'default' && !includesBlock(lifted, { kind: 'project' }))
+    return [{ kind: 'project', isBase: true, isBlind: signs.every(({ isBlind }) => isBlind) }];
+  // A toolchain's downloads move to Codex's caches only once a host can be reached.
+  if (signs.some(({ kind }) => kind === 'caches') && !access.network) {
+    const hosts = clues.downloads.slice(0, MAX_HOSTS).filter((name) => !whyHostOffLimits(name));
+    signs.push(
+      ...hosts.map((subject): Block => ({ kind: 'host', subject })).filter((one) => !includesBlock(lifted, one)),
+    );
+  }
+  const blind: Block[] = [
+    ...(isReadOnly || scene.hasCaches ? [] : [{ kind: 'caches', isBlind: true } as const]),
+    ...(access.network ? [] : [{ kind: 'localhost', isBlind: true } as const]),
+  ];
+  return [...signs.filter(({ kind }) => kind !== 'caches' || !scene.hasCaches), ...blind].filter(
+    (block, index, all) => !includesBlock(all.slice(0, index), block),
+  );
+}

@@ -1,0 +1,98 @@
+import { type Platform, pathsOn } from '../../../paths.ts';
+import { GUARDED_FOLDERS, isGlob } from '../policy.ts';
+
+/** Why a place is never granted. Each completes "It is …" and "It holds …". */
+export const OFF_LIMITS = {
+  home: 'your home folder',
+  startUp: 'a start-up file',
+  programs: 'a folder on the PATH',
+  credential: 'a credential',
+  codex: "Codex's own folder",
+  ours: "codex-setup's own folder",
+  code: 'code that runs outside Codex',
+  system: 'part of the system',
+  pattern: 'a name that Codex would take for a pattern',
+} as const;
+
+export type Reason = keyof typeof OFF_LIMITS;
+
+const words = (text: string): string[] => text.trim().split(/\s*\n\s*|\s{2,}/);
+
+/** Two spaces or a line break part the names. They count from the home folder, whether or not they exist yet. */
+export const HOME_PLACES: Partial<Record<Reason, string[]>> = {
+  startUp: words(`
+    .profile  .bashrc  .bash_profile  .bash_login  .bash_logout  .bash_aliases  .bashrc.d  .bash_completion
+    .zshenv  .zprofile  .zshrc  .zlogin  .zlogout  .oh-my-zsh  .zprezto  .kshrc  .cshrc  .tcshrc  .login  .inputrc
+    .xprofile  .xinitrc  .pam_environment  .gitconfig  .vimrc  .vim  .emacs  .emacs.d  .tmux.conf
+    .config/fish  .config/zsh  .config/nushell  .config/powershell  .config/git  .config/nvim  .config/direnv
+    .config/autostart  .config/systemd  .config/environment.d  .local/share/systemd  .local/share/applications
+    .local/share/bash-completion  .local/share/direnv  .local/share/fish  Library/LaunchAgents
+    Documents/PowerShell  Documents/WindowsPowerShell  AppData/Roaming/Microsoft`),
+  credential: words(`
+    .ssh  .gnupg  .aws  .azure  .kube  .docker  .terraform.d  .vault-token  .git-credentials  .netrc  _netrc  .pgpass
+    .my.cnf  .npmrc  .yarnrc  .yarnrc.yml  .bunfig.toml  .pypirc  .password-store  .bash_history  .zsh_history
+    .claude  .claude.json  .gemini  .mozilla  .cargo/credentials  .cargo/credentials.toml  .gem/credentials
+    .bundle/config  .m2/settings.xml  .m2/settings-security.xml  .gradle/gradle.properties  .sbt/.credentials
+    .hex/hex.config  .nuget/NuGet  .microsoft/usersecrets  .cache/huggingface/token  .config/gh  .config/glab-cli
+    .config/gcloud  .config/op  .config/rclone  .config/sops  .config/containers  .config/composer  .config/pypoetry
+    .config/google-chrome  .config/chromium  .config/microsoft-edge  .config/BraveSoftware  .local/share/keyrings
+    .local/share/uv/credentials  Library/Keychains  Library/Cookies  Library/Application Support/Google
+    Library/Application Support/Firefox  AppData/Roaming/gcloud  AppData/Roaming/GitHub CLI`),
+  // The table of toolchains adds the folders that each reads.
+  code: words(`
+    bin  .local/bin  .local/share/uv  .local/share/mise  .local/share/nvim  .npm  .nvm  .bun  .deno  .yarn  .asdf
+    .sdkman  .cargo  go  .gradle  .m2  .gem  .bundle  .ccache  .vscode  .config/pip  .config/uv  .config/go
+    .config/mise  .cache/pre-commit  .cache/uv  .cache/pip  .cache/pnpm  .cache/deno  .cache/go-build  .cache/ccache
+    .cache/sccache  .cache/bazel  .cache/Cypress  .cache/puppeteer`),
+};
+
+/** Only what is inside the project or the home folder is exempt, since either may lie in one of these. */
+const SYSTEM_FOLDERS = words(`
+  /bin  /boot  /dev  /etc  /lib  /lib64  /nix  /opt  /proc  /run  /sbin  /snap  /sys  /usr  /var/lib  /var/spool
+  /Applications  /Library  /System  /private/etc`);
+
+/** A credential is known by its name too, wherever it lies. */
+const SECRET_NAME = /^\.env|\.(env|pem|key|p12|pfx|jks)$|^id_[a-z\d]+$|credential|secret|token|password|^auth\.json$/i;
+
+export interface Place {
+  path: string;
+  reason: Reason;
+}
+
+export interface Limits {
+  platform: Platform;
+  /** Real paths. What is in these may be granted, and they themselves may not. */
+  home: string;
+  project: string;
+  /** Each under its own name, and under the real one if it is a link. */
+  places: Place[];
+}
+
+/** Why the real path `path` is never granted, as a clause, or undefined if it may be. */
+export function whyOffLimits({ platform, home, project, places }: Limits, path: string): string | undefined {
+  const { basename, sep } = pathsOn(platform);
+  // A Mac's disk ignores case, and a name that does not exist yet has no real spelling.
+  const asFolder = (name: string): string => (name.endsWith(sep) ? name : name + sep).toLowerCase();
+  const within = (folder: string, inner: string): boolean => asFolder(inner).startsWith(asFolder(folder));
+  const inside = (folder: string): string => (within(path, folder) ? 'is' : 'is in');
+  if (within(path, home)) return `it ${within(home, path) ? 'is' : 'holds'} ${OFF_LIMITS.home}`;
+  const around = places.find((place) => within(place.path, path));
+  if (around) return `it ${inside(around.path)} ${OFF_LIMITS[around.reason]}`;
+  const held = places.find((place) => within(path, place.path));
+  if (held) return `it holds ${OFF_LIMITS[held.reason]}`;
+  const system = SYSTEM_FOLDERS.find((folder) => within(folder, path) || within(path, folder));
+  if (system && !within(home, path) && !within(project, path)) return `it is ${OFF_LIMITS.system}`;
+  if (SECRET_NAME.test(basename(path))) return `it is named like ${OFF_LIMITS.credential}`;
+  if (path.split(sep).some((name) => GUARDED_FOLDERS.includes(name.toLowerCase())))
+    return `it holds ${OFF_LIMITS.code}`;
+  return isGlob(path) || /[{}\p{Cc}]/u.test(path) ? `it has ${OFF_LIMITS.pattern}` : undefined;
+}
+
+/** The same for a host. A cloud machine hands out its credentials at these, and no real name is all digits. */
+export function whyHostOffLimits(name: string): string | undefined {
+  const isAddress = /^((0|[1-9]\d{0,2})\.){3}(0|[1-9]\d{0,2})$/.test(name);
+  if (!isAddress && !/^([a-z\d_][\w-]*\.)*(?!0x)[a-z][a-z\d-]*$/.test(name)) return 'it is not the name of one host';
+  return /^(169\.254\.|0\.|100\.100\.100\.200$|(metadata|instance-data)(\.|$))/.test(name)
+    ? "it hands out a cloud machine's credentials"
+    : undefined;
+}

@@ -1,0 +1,112 @@
+import { type Block, includesBlock as has } from './block.ts';
+import { linesOf } from './clues.ts';
+
+/** One run of the user's command. */
+export interface Attempt {
+  /** Null when it was stopped at the time limit. */
+  exitCode: number | null;
+  output: string;
+}
+
+export interface Trial extends Attempt {
+  lifted: readonly Block[];
+}
+
+export interface Bench {
+  /** The blocks that a failure points to, the likeliest first, and those that are worth a try without a sign. */
+  guessesFor(trial: Trial): Block[];
+  /** Whether a trial may lift `block`, as one of `all`. */
+  mayLift(block: Block, all: readonly Block[]): Promise<boolean>;
+  run(lifted: readonly Block[]): Promise<Trial>;
+}
+
+export interface Findings {
+  /** Each made a difference when it was lifted. */
+  confirmed: Block[];
+  /** The output points to these, and they were not tried. */
+  suspected: Block[];
+  /** With the confirmed blocks lifted. If there are none, the command fails only now and then. */
+  passes: boolean;
+}
+
+/** The output can name any number of things, and each costs a run. */
+export const MAX_TRIALS = 12;
+
+export const hasPassed = ({ exitCode }: Attempt): boolean => exitCode === 0;
+
+/** Times, ports and temp names differ from run to run, so words with a digit or a slash are left out. */
+const gistOf = (line: string): string =>
+  line
+    .replace(/\S*[\d/]\S*/g, '')
+    .replace(/\W+/g, ' ')
+    .trim();
+
+/** Whether a trial said nothing new, so that what it lifted had only caused a warning. */
+function failsAlike(before: Attempt, trial: Attempt): boolean {
+  const known = new Set(['', ...linesOf(before.output).map(gistOf)]);
+  return before.exitCode === trial.exitCode && linesOf(trial.output).every((line) => known.has(gistOf(line)));
+}
+
+const LEAVES_NO_WORK: Block['kind'][] = ['caches', 'missing'];
+
+/** An open network takes the place of every narrower way to it. */
+function joined(blocks: readonly Block[], more: readonly Block[]): Block[] {
+  const opens = has(more, { kind: 'network' });
+  return [...blocks.filter(({ kind }) => !opens || (kind !== 'host' && kind !== 'localhost')), ...more];
+}
+
+/** Takes out each grant that the command passes without. The last is known to be needed, unless it was a blind try. */
+async function onlyNeeded(bench: Bench, lifted: Block[]): Promise<Block[]> {
+  let needed = lifted;
+  for (const block of lifted.toReversed()) {
+    if ((block.isBase && needed.length > 1) || (block === lifted.at(-1) && !block.isBlind)) continue;
+    const rest = needed.filter((one) => one !== block);
+    const without = await bench.run(rest);
+    // If it passes and no longer complains, an earlier trial did that work, such as a download, and it will be due again.
+    if (
+      hasPassed(without) &&
+      (block.isBlind || LEAVES_NO_WORK.includes(block.kind) || has(bench.guessesFor(without), block))
+    )
+      needed = rest;
+  }
+  return needed;
+}
+
+/** Lifts one guess at a time, and keeps it while the command gets further, until the command passes. */
+export async function findBlocks(bench: Bench, first: Trial): Promise<Findings> {
+  let lifted: Block[] = [];
+  let telling: Block[] = [];
+  const untried: Block[] = [];
+  let tried: Block[] = [];
+  let latest = first;
+  const open = (): Block[] => bench.guessesFor(latest).filter((one) => !has([...lifted, ...untried, ...tried], one));
+
+  for (let trials = 0; trials < MAX_TRIALS; ) {
+    const guesses = open();
+    const likeliest = guesses.find(({ isBlind }) => !isBlind);
+    if (guesses.length === 0) break;
+    const step: Block[] = [];
+    // The blind tries share one run, so that an ordinary failure costs only that.
+    for (const block of likeliest ? [likeliest] : guesses)
+      (!block.offLimits && (await bench.mayLift(block, joined(lifted, [...step, block]))) ? step : untried).push(block);
+    if (step.length === 0) continue;
+
+    trials++;
+    const trial = await bench.run(joined(lifted, step));
+    if (hasPassed(trial))
+      return { confirmed: await onlyNeeded(bench, joined(lifted, step)), suspected: [], passes: true };
+    const signs = bench.guessesFor(trial).filter(({ isBlind }) => !isBlind);
+    const showsMore = signs.some((sign) => !has(bench.guessesFor(latest), sign));
+    if (likeliest ? has(signs, likeliest) : !showsMore) {
+      tried.push(...step);
+      continue;
+    }
+    if (likeliest && (showsMore || !failsAlike(latest, trial))) telling = joined(telling, step);
+    lifted = joined(lifted, step);
+    // What was no help before may be, now that the command gets further.
+    if (showsMore || likeliest?.kind === 'host') tried = [];
+    latest = trial;
+  }
+  const suspected = bench.guessesFor(latest).filter((one) => !one.isBlind && !has([...lifted, ...tried], one));
+  return { confirmed: telling, suspected, passes: false };
+}

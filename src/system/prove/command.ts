@@ -1,0 +1,137 @@
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { join } from 'node:path';
+import type { Readable } from 'node:stream';
+import { text } from 'node:stream/consumers';
+import { stripVTControlCharacters } from 'node:util';
+import { setOrRemove } from '../../model/config/change.ts';
+import type { Resolution } from '../../model/config/resolve.ts';
+import { accessAlone } from '../../model/subjects/access/alone.ts';
+import { selectedChain } from '../../model/subjects/access/policy.ts';
+import type { Attempt } from '../../model/subjects/access/prove/search.ts';
+import { rulesInEffect } from '../../model/subjects/rules/files.ts';
+import { isOlder, OLDEST_SUPPORTED } from '../../model/versions.ts';
+import { applyToData, type Edit } from '../../toml/edits.ts';
+import { formatDocument } from '../../toml/format.ts';
+import type { Codex } from '../codex/run.ts';
+import { withSandboxHome } from '../codex/sandbox.ts';
+import { putFile } from '../codex/scratch.ts';
+import { behindRelay } from './relay.ts';
+import { deferringSignals } from './signals.ts';
+
+/** What a session sets for each command, and `codex sandbox` does not. */
+const SESSION_VARIABLES = {
+  CODEX_CI: '1',
+  COLORTERM: '',
+  GH_PAGER: 'cat',
+  GIT_PAGER: 'cat',
+  LANG: 'C.UTF-8',
+  LC_ALL: 'C.UTF-8',
+  LC_CTYPE: 'C.UTF-8',
+  NO_COLOR: '1',
+  PAGER: 'cat',
+  TERM: 'dumb',
+};
+
+/** Node's pipes are sockets, which a sandboxed Node cannot write to. `cat` gives a real pipe, as a session does. */
+const OUTSIDE = '{ "$@" 2>&1 3>&-; echo $? >&3; } | cat 3>&-';
+
+/**
+ * A sandbox that is killed leaves its mount points, such as `.codex`, in the project. So the command is ended from
+ * the inside, when our end of its input closes. That also happens when we are killed outright.
+ */
+const INSIDE = `
+exec 3<&0 </dev/null
+{ trap '' TERM; read -r _ <&3; kill -TERM 0; sleep 2; kill -KILL 0; } >/dev/null 2>&1 &
+exec 3<&-
+trap : TERM
+[ -z "$CODEX_HOME" ] || CODEX_HOME=$1
+[ -n "$CODEX_HOME" ] || unset CODEX_HOME
+variables=$2
+shift 2
+eval "export $variables"
+"$@"`;
+
+/** The start of a long output says what went wrong first, and its end how it failed. */
+const KEPT_AT_EACH_END = 200_000;
+
+export interface Watcher {
+  seconds: number;
+  onOutput(chunk: string): void;
+}
+
+/** A session gives its proxy the hosts of the rules files too. */
+function hostRuleEdits(resolution: Resolution): Edit[] {
+  const [profile] = selectedChain(resolution);
+  return rulesInEffect(resolution).hosts.flatMap(({ host, decision }) =>
+    profile
+      ? setOrRemove(['permissions', profile, 'network', 'domains', host], decision === 'allow' ? 'allow' : 'deny')
+      : [],
+  );
+}
+
+function sandboxedWords(codex: Codex, { access }: Resolution, words: readonly string[]): string[] {
+  const variables = Object.entries(SESSION_VARIABLES).map(([name, value]) => `${name}=${value}`);
+  const isProxied = access.network && access.domains;
+  // The oldest release lets a command go on after a refusal.
+  const command = isProxied ? behindRelay(words, isOlder(OLDEST_SUPPORTED, codex.version)) : words;
+  const shell = ['/bin/sh', '-c', INSIDE, 'sh', process.env.CODEX_HOME ?? '', variables.join(' ')];
+  return [codex.command, 'sandbox', '--', ...shell, ...command];
+}
+
+async function watch(
+  words: string[],
+  cwd: string,
+  home: string,
+  watcher: Watcher,
+  stop: AbortSignal,
+): Promise<Attempt> {
+  const child = spawn('/bin/sh', ['-c', OUTSIDE, 'sh', ...words], {
+    cwd,
+    env: { ...process.env, CODEX_HOME: home },
+    stdio: ['pipe', 'pipe', 'ignore', 'pipe'],
+    // Out of the reach of Ctrl-C.
+    detached: true,
+  });
+  const end = (): void => void child.stdin?.destroy();
+  let [output, timedOut] = ['', false];
+  child.stdout?.setEncoding('utf8').on('data', (chunk: string) => {
+    watcher.onOutput(chunk);
+    output += chunk;
+    if (output.length > 3 * KEPT_AT_EACH_END)
+      output = `${output.slice(0, KEPT_AT_EACH_END)}\n${output.slice(-KEPT_AT_EACH_END)}`;
+  });
+  const clock = setTimeout(() => {
+    timedOut = true;
+    end();
+  }, watcher.seconds * 1000);
+  stop.addEventListener('abort', end);
+  // What the command left running ends with it.
+  const [status] = await Promise.all([text(child.stdio[3] as Readable).finally(end), once(child, 'close')]);
+  clearTimeout(clock);
+  return { exitCode: timedOut ? null : Number.parseInt(status || '1', 10), output: stripVTControlCharacters(output) };
+}
+
+/**
+ * Runs the user's command in the working folder, under this access and these variables. No other setting goes along,
+ * so nothing else that the config names can run, and a project's file can be tried as it would be after a change.
+ */
+export function runSandboxed(
+  codex: Codex,
+  resolution: Resolution,
+  words: readonly string[],
+  watcher: Watcher,
+): Promise<Attempt> {
+  const { machine } = resolution.setup;
+  const { shell_environment_policy } = resolution.merged;
+  const config = applyToData(accessAlone(resolution), [
+    setOrRemove(['shell_environment_policy'], shell_environment_policy),
+    ...hostRuleEdits(resolution),
+  ]);
+  return deferringSignals((interrupted) =>
+    withSandboxHome(machine, ({ home }) => {
+      putFile(join(home, 'config.toml'), formatDocument(config));
+      return watch(sandboxedWords(codex, resolution, words), machine.cwd, home, watcher, interrupted);
+    }),
+  );
+}

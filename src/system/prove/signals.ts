@@ -1,0 +1,18 @@
+const SIGNALS = ['SIGHUP', 'SIGINT', 'SIGQUIT', 'SIGTERM'] as const;
+
+/** Tells `use` of a signal that would end the program, and lets it take effect only once `use` has wound up. */
+export async function deferringSignals<Result>(use: (interrupted: AbortSignal) => Promise<Result>): Promise<Result> {
+  const controller = new AbortController();
+  const note = (signal: NodeJS.Signals): void => controller.abort(signal);
+  const usual = SIGNALS.flatMap((signal) => process.listeners(signal).map((listener) => [signal, listener] as const));
+  for (const signal of SIGNALS) process.on(signal, note);
+  for (const [signal, listener] of usual) process.off(signal, listener);
+  try {
+    return await use(controller.signal);
+  } finally {
+    for (const [signal, listener] of usual) process.on(signal, listener);
+    for (const signal of SIGNALS) process.off(signal, note);
+    const { aborted, reason } = controller.signal;
+    if (aborted) process.emit(reason, reason);
+  }
+}

@@ -12,6 +12,9 @@ process.stdout.on('error', (error) => {
   printMessages(undefined, [{ severity: 'error', message, remedy }]);
 });
 
+// Each run of Codex has an exit listener for its scratch folder, and Node's warning about many would land on a screen.
+process.setMaxListeners(0);
+
 const SIGNAL_CODES = { SIGHUP: 129, SIGINT: 130, SIGQUIT: 131, SIGTERM: 143 };
 surviveHangUp(SIGNAL_CODES.SIGHUP);
 

@@ -111,10 +111,14 @@ export const explain: Run = async (session, [key]) => {
   const settings = (): Explained[] => explainSettings(resolution, path);
   if (flags.toml && !flags.json) print(await mergedToml(resolution, path));
   else {
+    const about = key && (await import('../model/subjects/descriptions.ts')).describeKey(path);
     printResult(
       session,
       () => toJson(resolution, settings()),
-      () => (key === undefined ? overview(resolution) : keyLines(path, settings(), resolution)),
+      () =>
+        key === undefined
+          ? overview(resolution)
+          : [...(about ? [dim(about)] : []), ...keyLines(path, settings(), resolution)],
     );
   }
   const messages = troubles(resolution, path);

@@ -1,13 +1,18 @@
 import { assertParsed } from '../model/config/setup.ts';
 import { Failure } from '../model/failure.ts';
-import { type Answers, preselectedAccess } from '../model/wizard/answers.ts';
+import { type Answers, hasOwnSettings, preselectedAccess } from '../model/wizard/answers.ts';
 import { loadSetup } from '../system/load.ts';
 import { canAsk } from '../system/terminal.ts';
 import { answersFromFlags } from './flags/answers.ts';
 import { readRuleSets } from './flags/read.ts';
 import { namedProjects } from './projects.ts';
-import type { Run } from './session.ts';
+import type { Run, Session } from './session.ts';
 import { targetFile } from './target.ts';
+
+/** `--plain` and `-C` say how and where to ask, and answer nothing. */
+function isBare({ isDefault, flags: { plain, C, ...others } }: Session): boolean {
+  return isDefault === true && Object.keys(others).length === 0;
+}
 
 export const init: Run = async (session) => {
   const { machine, flags } = session;
@@ -20,7 +25,10 @@ export const init: Run = async (session) => {
   const base = await answersFromFlags(session, setup, target.path, preselected);
   const trust = flags.trust && ({ level: 'trusted', projects: namedProjects(setup, flags.trust) } as const);
   const answers: Answers = { base, profiles: [], trust, extras: [], ruleSets: readRuleSets(flags.rules) };
-  if (asks) return (await import('./init/interview.ts')).interview(session, setup, target.path, answers);
+  if (asks) {
+    const { interview } = await import('./init/interview.ts');
+    return interview(session, setup, target.path, answers, isBare(session) && hasOwnSettings(setup));
+  }
 
   if (!flags.yes && !trust && !answers.ruleSets && Object.keys(base).length === 0) {
     throw new Failure(

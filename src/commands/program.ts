@@ -11,6 +11,7 @@ interface Invocation {
   spec: CommandSpec;
   args: string[];
   flags: Flags;
+  isDefault: boolean;
 }
 
 function optionFor({ usage, help, repeats, excludes = [] }: Parameter): Option {
@@ -49,7 +50,10 @@ function buildProgram(argv: readonly string[], chosen: (invocation: Invocation) 
     command.addHelpText('after', exampleText(spec.examples)).allowExcessArguments(first === 'init');
     for (const { usage, help } of spec.args ?? []) command.argument(usage, help);
     for (const flag of spec.flags ?? []) command.addOption(optionFor(flag));
-    if (spec.load) command.action(() => chosen({ spec, args: command.args, flags: command.optsWithGlobals() }));
+    if (spec.load)
+      command.action(() =>
+        chosen({ spec, args: command.args, flags: command.optsWithGlobals(), isDefault: program.args[0] !== first }),
+      );
   }
   return program.commandsGroup(GROUPS.other).helpCommand('help [COMMAND]', 'Show the flags and examples of a command');
 }
@@ -120,13 +124,15 @@ export async function main(argv: readonly string[]): Promise<number> {
     if (argv[0] === '__complete') return await (await import('./completion/answer.ts')).answerShell(argv.slice(1));
     const invocation = parse(argv);
     if (typeof invocation === 'number') return invocation;
-    const { spec, args, flags } = invocation;
+    const { spec, args, flags, isDefault } = invocation;
     machine = currentMachine(flags.C);
     const run = await spec.load?.();
     // A value that is being set may be a secret, and has no place in the list of past commands.
     const words = [...spec.name.split(' '), ...args.slice(0, spec.name === 'set' ? 1 : undefined)];
     const switches = (['fix', 'prune', 'scan', 'forget', 'project', 'init'] as const).filter((name) => flags[name]);
-    return (await run?.({ machine, flags, words: [...words, ...switches.map((name) => `--${name}`)] }, args)) ?? 2;
+    return (
+      (await run?.({ machine, flags, isDefault, words: [...words, ...switches.map((name) => `--${name}`)] }, args)) ?? 2
+    );
   } catch (error) {
     return reportError(error, machine);
   }

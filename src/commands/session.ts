@@ -42,6 +42,8 @@ export interface Session {
   words: string[];
   /** Takes the `--json` result in place of standard output, for a command that nests it in its own. */
   takeJson?(result: unknown): void;
+  /** No command was named, so the default one runs. */
+  isDefault?: boolean;
 }
 
 /** Resolves to the exit code. */

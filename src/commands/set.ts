@@ -1,15 +1,17 @@
 import { SNAPSHOT_CATALOG } from '../model/catalog.ts';
 import { isUnchecked } from '../model/checks/unknown-key.ts';
+import { setChanges } from '../model/config/set.ts';
 import { assertParsed } from '../model/config/setup.ts';
 import { typedKey } from '../model/config/typed-key.ts';
 import { typedValue } from '../model/config/typed-value.ts';
+import { providerNotes } from '../model/subjects/providers/notes.ts';
 import { isOlder } from '../model/versions.ts';
 import { askCodex } from '../system/codex/run.ts';
 import { firstUnknownKey } from '../system/codex/strict.ts';
 import { loadSetup } from '../system/load.ts';
 import { formatDocument } from '../toml/format.ts';
 import type { TomlValue } from '../toml/values.ts';
-import { aloneInConfig, setChanges, unknownKeyFailure, unknownToSnapshot } from '../writers/set.ts';
+import { aloneInConfig, unknownKeyFailure, unknownToSnapshot } from '../writers/set.ts';
 import type { Run } from './session.ts';
 import { targetFile } from './target.ts';
 import { finishWrite } from './write/index.ts';
@@ -36,6 +38,7 @@ export const set: Run = async (session, [key = '', text = '']) => {
   const request: WriteRequest = {
     policy: { name: 'typed' },
     changes: (current) => setChanges(current, file, path, value),
+    describe: ({ before, after }) => ({ notes: key === 'model_provider' ? providerNotes(before, after) : [] }),
   };
   const [prepared] = await Promise.all([prepare(request, setup), refuseUnknownKey(path, value)]);
   return finishWrite(session, request, prepared);

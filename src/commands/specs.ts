@@ -59,6 +59,11 @@ export const WRITE_FLAGS: Parameter[] = [
 ];
 
 const SETTING_FLAGS: Parameter[] = [
+  {
+    usage: '--provider <NAME>',
+    help: 'openai, ollama, lmstudio, openrouter, azure, bedrock, or a provider of yours',
+    completes: ['openai', 'ollama', 'lmstudio', 'openrouter', 'azure', 'bedrock', 'default'],
+  },
   { usage: '--model <NAME>', help: 'the model; "default" writes no key, here and below', completes: 'model' },
   { usage: '--effort <LEVEL>', help: 'the reasoning effort, such as low, high or xhigh', completes: 'effort' },
   {

@@ -3,9 +3,11 @@ import type { TomlValue } from '../toml/values.ts';
 import { inFile, type KeyChange } from './config/change.ts';
 import type { Setup } from './config/setup.ts';
 import { type AccessChoice, accessEdits } from './subjects/access/choice.ts';
+import { type ProviderChoice, providerChanges } from './subjects/providers/choice.ts';
 
 /** The main settings of one file. An answer left out keeps what the file has, and `null` writes no key. */
 export interface FileAnswers {
+  provider?: ProviderChoice | null;
   model?: string | null;
   effort?: string | null;
   approval?: TomlValue | null;
@@ -27,5 +29,8 @@ export function answerChanges(setup: Setup, file: string, answers: FileAnswers):
     if (value === undefined) return [];
     return value === null ? { op: 'remove', path } : { op: 'set', path, value, inline: true };
   });
-  return inFile(file, [...edits, ...(answers.access ? accessEdits(setup, file, answers.access) : [])]);
+  return [
+    ...(answers.provider === undefined ? [] : providerChanges(setup, file, answers.provider)),
+    ...inFile(file, [...edits, ...(answers.access ? accessEdits(setup, file, answers.access) : [])]),
+  ];
 }

@@ -27,13 +27,12 @@ const THEME = {
 
 /** The whole lines that were pasted behind an answer. Inquirer would drop them. */
 let pasted: string[] = [];
+/** The end of that paste, behind its last line break. */
+let unended = '';
 
 async function askTerminal(message: string, preset: string): Promise<string> {
-  const notePaste = (keys: Buffer): void => {
-    pasted = String(keys)
-      .split(/\r\n?|\n/)
-      .slice(1, -1);
-  };
+  const chunks: Buffer[] = [];
+  const notePaste = (keys: Buffer): void => void chunks.push(keys);
   const closed = new AbortController();
   const cancel = (): void => closed.abort();
   process.stdin.prependListener('data', notePaste).once('end', cancel);
@@ -48,6 +47,10 @@ async function askTerminal(message: string, preset: string): Promise<string> {
   } finally {
     if (isDumb) process.env.TERM = 'dumb';
     process.stdin.off('data', notePaste).off('end', cancel);
+    pasted = String(Buffer.concat(chunks))
+      .split(/\r\n?|\n/)
+      .slice(1);
+    unended = pasted.pop() ?? '';
   }
 }
 
@@ -58,15 +61,26 @@ function nextLine(message: string, preset: string): Promise<string> | string {
   return line || preset;
 }
 
+/** A paste that starts with the line `first`, up to an Enter of its own. None of its lines answers a later question. */
+export async function restOfPaste(first: string): Promise<string> {
+  let text = first;
+  for (;;) {
+    text += ['', ...pasted, unended].join('\n');
+    const line = await askTerminal('Press Enter to read the JSON', '');
+    text += line;
+    if (line === '' && pasted.length === 0 && unended === '') return text;
+  }
+}
+
 /** Asks until `check` finds nothing wrong. Enter alone gives `preset`, and a wrong answer drops the rest of a paste. */
 export async function askLine(
   message: string,
   preset: string,
-  check: (answer: string) => string | undefined,
+  check: (answer: string) => Promise<string | undefined> | string | undefined,
 ): Promise<string> {
   for (;;) {
     const answer = await nextLine(printable(message), printable(preset));
-    const fault = check(answer);
+    const fault = await check(answer);
     if (fault === undefined) return answer;
     pasted = [];
     process.stderr.write(`${printable(fault)}\n`);

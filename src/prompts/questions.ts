@@ -1,15 +1,16 @@
-import { Failure } from '../model/failure.ts';
+import { Cancelled, Failure } from '../model/failure.ts';
 import { complaintOf } from '../model/wizard/flow.ts';
 import {
   type ChoiceQuestion,
+  isPaste,
   type Move,
-  matching,
   type Option,
+  optionsFor,
   type SwitchesQuestion,
   type TextQuestion,
 } from '../model/wizard/question.ts';
 import { dim, indented, type Line, table } from '../report/line.ts';
-import { askLine } from './ask.ts';
+import { askLine, restOfPaste } from './ask.ts';
 
 export type Say = (lines: readonly Line[]) => void;
 export type Reply = Move | 'back';
@@ -19,24 +20,36 @@ const CLEAR = '-';
 /** A longer list is there to be searched. */
 const MAX_LISTED = 40;
 
+/** JSON that was pasted in the place of an answer. */
+class Pasted {
+  constructor(readonly move: Move) {}
+}
+
+type Pastable = Pick<TextQuestion, 'paste' | 'isOnlyPaste'>;
+
 /** Asks until `read` takes the answer without throwing a `Failure`. */
 async function askUntil<Value>(
   message: string,
   preset: string,
   read: (typed: string) => Value,
-): Promise<Value | 'back'> {
-  let value: Value | 'back' = 'back';
-  await askLine(message, preset, (typed) => {
+  question: Pastable = {},
+): Promise<Value | Pasted | 'back'> {
+  let value: Value | Pasted | 'back' = 'back';
+  await askLine(message, preset, async (typed) => {
     try {
-      value = typed.trim() === BACK ? 'back' : read(typed.trim());
+      if (typed.trim() === BACK) value = 'back';
+      else if (question.paste && isPaste(question, typed)) value = new Pasted(question.paste(await restOfPaste(typed)));
+      else value = read(typed.trim());
       return undefined;
     } catch (error) {
-      if (error instanceof Failure) return complaintOf(error);
+      if (error instanceof Failure && !(error instanceof Cancelled)) return complaintOf(error);
       throw error;
     }
   });
   return value;
 }
+
+const asReply = (reply: Reply | Pasted): Reply => (reply instanceof Pasted ? reply.move : reply);
 
 const detailLines = (option: Option): Line[] =>
   indented(table((option.details?.() ?? []).map(([label, text]) => [dim(label), text])), '      ');
@@ -60,45 +73,50 @@ function numbered<Picked extends Option>(options: readonly Picked[], typed: stri
   return option;
 }
 
+/** `search` makes it a list that can be searched. */
 async function pick<Picked extends Option>(
   all: readonly Picked[],
   initial: string,
-  searchable: boolean,
   say: Say,
-): Promise<Picked | 'back'> {
+  search?: Pastable & { find(query: string): Picked[] },
+): Promise<Picked | Pasted | 'back'> {
   let options = all;
   for (;;) {
-    // A few options can each be explained in full; a long list would drown in it.
-    say(listLines(options, ({ id }) => options.length <= 4 || id === initial));
-    const preset = String(
-      Math.max(
-        0,
-        options.findIndex(({ id }) => id === initial),
-      ) + 1,
-    );
     const shown = options;
-    const reply = await askUntil(searchable ? 'Number, or a word to search for' : 'Number', preset, (typed) => {
-      if (!searchable || /^\d+$/.test(typed)) return numbered(shown, typed);
-      const found = matching(all, typed);
+    const position = Math.max(0, shown === all ? all.findIndex(({ id }) => id === initial) : 0);
+    // A few options can each be explained in full; a long list would drown in it.
+    const explains = (option: Option): boolean => shown.length <= 4 || option === shown[position];
+    say(listLines(shown, explains));
+    const read = (typed: string): Picked | Picked[] => {
+      if (!search || /^\d+$/.test(typed)) return numbered(shown, typed);
+      const found = search.find(typed);
       if (found.length === 0) throw new Failure('Nothing matches that.');
       return found;
-    });
-    if (reply === 'back') return reply;
-    if (Array.isArray(reply)) options = reply;
+    };
+    const reply = await askUntil(
+      search ? 'Number, or a word to search for' : 'Number',
+      String(position + 1),
+      read,
+      search,
+    );
+    if (reply === 'back' && shown !== all) options = all;
+    else if (Array.isArray(reply)) options = reply;
     else {
-      if (shown.length > 4 && !searchable && reply.id !== initial) say(detailLines(reply));
+      if (reply !== 'back' && !(reply instanceof Pasted) && !explains(reply)) say(detailLines(reply));
       return reply;
     }
   }
 }
 
-export async function askChoice({ options, initial, searchable = false }: ChoiceQuestion, say: Say): Promise<Reply> {
-  const choice = await pick(options, initial, searchable, say);
-  if (choice === 'back') return choice;
+export async function askChoice(question: ChoiceQuestion, say: Say): Promise<Reply> {
+  const { options, initial, searchable, paste } = question;
+  const search = searchable ? { paste, find: (query: string) => optionsFor(question, query) } : undefined;
+  const choice = await pick(options, initial, say, search);
+  if (choice === 'back' || choice instanceof Pasted) return asReply(choice);
   if (!choice.dial) return choice.choose('');
   say([{ text: `${choice.dial.label}?`, tone: 'bold' }]);
-  const dialled = await pick(choice.dial.options, choice.dial.initial, false, say);
-  return dialled === 'back' ? dialled : choice.choose(dialled.id);
+  const dialled = await pick(choice.dial.options, choice.dial.initial, say);
+  return dialled === 'back' || dialled instanceof Pasted ? asReply(dialled) : choice.choose(dialled.id);
 }
 
 export function askSwitches({ options, initial, answer }: SwitchesQuestion, say: Say): Promise<Reply> {
@@ -106,11 +124,11 @@ export function askSwitches({ options, initial, answer }: SwitchesQuestion, say:
   const preset = options.flatMap(({ id }, index) => (initial.includes(id) ? index + 1 : [])).join(' ') || 'none';
   return askUntil('Numbers, or "none"', preset, (typed) =>
     answer(typed === 'none' ? [] : typed.split(/[\s,]+/).map((word) => numbered(options, word).id)),
-  );
+  ).then(asReply);
 }
 
-export function askText({ initial, answer }: TextQuestion): Promise<Reply> {
-  return askUntil(initial ? `Answer, or "${CLEAR}" for nothing` : 'Answer', initial, (typed) =>
-    answer(typed === CLEAR && initial !== CLEAR ? '' : typed),
-  );
+export async function askText(question: TextQuestion): Promise<Reply> {
+  const { initial, answer } = question;
+  const read = (typed: string): Move => answer(typed === CLEAR && initial !== CLEAR ? '' : typed);
+  return asReply(await askUntil(initial ? `Answer, or "${CLEAR}" for nothing` : 'Answer', initial, read, question));
 }

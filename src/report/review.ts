@@ -1,7 +1,9 @@
 import type { Machine } from '../model/paths.ts';
 import type { Review } from '../model/review.ts';
+import type { Detail } from '../model/wizard/question.ts';
+import { MAX_ITEMS } from '../model/words.ts';
 import { planDiff } from './diff.ts';
-import { bad, type Line, warn } from './line.ts';
+import { bad, bold, type Line, table, warn } from './line.ts';
 import { messageLines, verdictLine } from './messages.ts';
 
 export function riskLines(risks: readonly string[]): Line[] {
@@ -10,14 +12,21 @@ export function riskLines(risks: readonly string[]): Line[] {
   );
 }
 
-/** What stands in the way comes first, so that nobody has to scroll to find it. */
-export function reviewLines({ refusals, risks, remarks, updates }: Review, machine: Machine): Line[] {
+/** What stands in the way comes first, so that nobody has to scroll to find it. Plain words come before the diff. */
+export function reviewLines(
+  { refusals, risks, remarks, updates }: Review,
+  machine: Machine,
+  changes: readonly Detail[],
+): Line[] {
   const warnings = [
     ...refusals.flatMap((message) => messageLines(message, machine)),
     ...riskLines(risks),
     ...remarks.flatMap((message) => messageLines(message, machine)),
   ];
-  return [...warnings, ...(warnings.length > 0 && updates.length > 0 ? [''] : []), ...planDiff(updates, machine)];
+  const rows = changes.slice(0, MAX_ITEMS).map(([label, text]) => [bold(label), text]);
+  const rest = changes.length > MAX_ITEMS ? [`and ${changes.length - MAX_ITEMS} more`] : [];
+  const parts = [warnings, updates.length > 0 ? [...table(rows), ...rest] : [], planDiff(updates, machine)];
+  return parts.filter((lines) => lines.length > 0).flatMap((lines, index) => (index > 0 ? ['', ...lines] : lines));
 }
 
 export function reviewStatus({ refusals, verdict }: Review): Line {

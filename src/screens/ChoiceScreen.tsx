@@ -1,11 +1,14 @@
-import { type ReactElement, useContext } from 'react';
-import type { ChoiceQuestion, Dial } from '../model/wizard/question.ts';
-import { dialPosition, visibleOptions } from '../model/wizard/reducer.ts';
+import { type ReactElement, useContext, useMemo } from 'react';
+import { describeChanges } from '../model/wizard/changes.ts';
+import { type Flow, isAtRest } from '../model/wizard/flow.ts';
+import { type ChoiceQuestion, type Dial, isPaste, optionsFor } from '../model/wizard/question.ts';
+import { dialPosition } from '../model/wizard/reducer.ts';
+import { counted } from '../model/words.ts';
 import { accent, dim, type Line, plainText } from '../report/line.ts';
 import type { ScreenProps } from './components/Frame.tsx';
 import { Picker } from './components/Picker.tsx';
 import { SurfaceContext } from './components/Rows.tsx';
-import { inputLine } from './input-line.ts';
+import { inputLine, pasteLine } from './input-line.ts';
 
 /** Every position when they fit, and else only the present one. */
 function dialLine(dial: Dial, dialled: string | undefined, width: number): Line {
@@ -18,20 +21,43 @@ function dialLine(dial: Dial, dialled: string | undefined, width: number): Line 
   return plainText(all).length <= width ? all : [label, accent(`← ${dial.options[position]?.label} →`)];
 }
 
+/** The dial, and under it what its position means. */
+function dialLines(dial: Dial | undefined, dialled: string | undefined, width: number): Line[] {
+  if (!dial) return ['', ''];
+  return [
+    dialLine(dial, dialled, width),
+    dim(`${' '.repeat(11)}${dial.options[dialPosition(dial, dialled)]?.hint ?? ''}`),
+  ];
+}
+
+function restingKeys(flow: Flow): string[] {
+  const count = describeChanges(flow).length;
+  return ['enter open', '↑↓ move', ...(count > 0 ? [`ctrl-s review ${counted(count, 'change')}`] : [])];
+}
+
 export function ChoiceScreen({ question, ...screen }: ScreenProps & { question: ChoiceQuestion }): ReactElement {
   const { width, coloured } = useContext(SurfaceContext);
-  const { state } = screen;
+  const { flow, input, cursor, dialled } = screen.state;
   const { options, searchable } = question;
+  const isPasting = isPaste(question, input.text);
+  const shown = useMemo(() => optionsFor(question, isPasting ? '' : input.text), [question, input.text, isPasting]);
   const anyDial = options.find((option) => option.dial)?.dial;
-  const dial = options.find(({ id }) => id === state.cursor)?.dial;
+  const keys = useMemo(
+    () =>
+      isAtRest(flow)
+        ? restingKeys(flow)
+        : ['↑↓ move', ...(anyDial ? [`←→ ${anyDial.label.toLowerCase()}`] : []), 'enter choose'],
+    [flow, anyDial],
+  );
+  const search = isPasting ? pasteLine(input) : [dim('Type to search: '), ...inputLine(input, width - 16, coloured)];
   return (
     <Picker
       {...screen}
       all={options}
-      shown={visibleOptions(options, state)}
-      above={searchable ? [[dim('Type to search: '), ...inputLine(state.input, width - 16, coloured)]] : []}
-      below={anyDial ? [dial ? dialLine(dial, state.dialled, width) : ''] : []}
-      keys={['↑↓ move', ...(anyDial ? [`←→ ${anyDial.label.toLowerCase()}`] : []), 'enter choose']}
+      shown={shown}
+      above={searchable ? [search] : []}
+      below={anyDial ? dialLines(options.find(({ id }) => id === cursor)?.dial, dialled, width) : []}
+      keys={keys}
     />
   );
 }

@@ -1,4 +1,5 @@
 import { type ReactElement, useContext, useLayoutEffect, useMemo } from 'react';
+import { describeChanges } from '../model/wizard/changes.ts';
 import type { ReviewQuestion } from '../model/wizard/question.ts';
 import { currentReview } from '../model/wizard/reducer.ts';
 import { accent, dim } from '../report/line.ts';
@@ -22,11 +23,13 @@ function Diff({
 export function ReviewScreen({ question, ...screen }: ScreenProps & { question: ReviewQuestion }): ReactElement {
   const { width } = useContext(SurfaceContext);
   const review = currentReview(screen.state);
-  const { machine } = screen.state.flow.context.setup;
+  const { flow } = screen.state;
+  const { machine } = flow.context.setup;
   // Laid out once, so that a key only moves a window over it.
   const diff = useMemo(
-    () => (review ? reviewLines(review, machine).flatMap((line) => wrapHanging(line, width)) : []),
-    [review, machine, width],
+    () =>
+      review ? reviewLines(review, machine, describeChanges(flow)).flatMap((line) => wrapHanging(line, width)) : [],
+    [review, machine, flow, width],
   );
   const status = wrap(review ? reviewStatus(review) : dim('Checking…'), width, 2);
   const reopen = wrap(

@@ -46,10 +46,13 @@ export function Wizard({ start, services, size, coloured, onFinish }: Props): Re
   );
 
   useEffect(() => {
-    const ask = (): unknown => services.catalog().then((answer) => dispatch({ type: 'codex', answer }), exit);
-    const timer = setTimeout(ask, CATALOG_DELAY_MS);
+    const ask = async (): Promise<void> => {
+      dispatch({ type: 'codex', answer: await services.catalog() });
+      if (start.context.opensHome) dispatch({ type: 'checkup', checkup: await services.checkup() });
+    };
+    const timer = setTimeout(() => ask().catch(exit), CATALOG_DELAY_MS);
     return () => clearTimeout(timer);
-  }, [services, exit]);
+  }, [start, services, exit]);
 
   const unreviewed =
     flow.question.kind === 'review' && !flow.outcome && !currentReview(state) ? flow.answers : undefined;

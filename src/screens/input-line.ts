@@ -1,6 +1,12 @@
 import { firstCharacter, type LineInput } from '../model/wizard/line-input.ts';
+import { counted } from '../model/words.ts';
 import { dim, type Span } from '../report/line.ts';
 import { widthOf } from '../report/wrap.ts';
+
+/** Pasted JSON is not shown: it seldom fits, and may hold a secret. */
+export function pasteLine({ text }: LineInput): Span {
+  return `${counted(text.trimEnd().split('\n').length, 'line')} pasted. Press Enter to read the JSON.`;
+}
 
 /** Typed text with its caret. Without colour the caret is a bar, and long text slides to keep it in view. */
 export function inputLine({ text, caret }: LineInput, width: number, coloured: boolean): Span[] {

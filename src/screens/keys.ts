@@ -27,6 +27,7 @@ const CONTROLS: Record<string, KeyName> = {
   '\r': 'enter',
   '\x0e': 'down',
   '\x10': 'up',
+  '\x13': 'review',
   '\x15': 'clear',
   '\x7f': 'backspace',
 };
@@ -38,6 +39,6 @@ export function keysOf(input: string, inkKey: InkKey): Key[] {
   const typed = inkKey.ctrl ? String.fromCharCode(input.charCodeAt(0) & 0x1f) : input.replaceAll('\r\n', '\r');
   return [...typed].flatMap((text): Key | [] => {
     const control = CONTROLS[text];
-    return control ? { name: control } : text < ' ' ? [] : { name: 'text', text };
+    return control ? { name: control, isPasted: typed.length > 1 } : text < ' ' ? [] : { name: 'text', text };
   });
 }

@@ -1,7 +1,6 @@
 import chalk from 'chalk';
 import { render } from 'ink';
 import type { ReactElement } from 'react';
-import type { Answers } from '../model/wizard/answers.ts';
 import type { Flow } from '../model/wizard/flow.ts';
 import type { Services } from '../model/wizard/services.ts';
 import { layoutEngineLoaded } from './stand-ins/layout-engine.ts';
@@ -27,14 +26,14 @@ function outputForInk(stdout: NodeJS.WriteStream): NodeJS.WriteStream {
 }
 
 /** Runs the wizard on the terminal's alternate screen, and leaves the terminal as it was however it ends. */
-export async function runScreens(start: Flow, services: Services, coloured: boolean): Promise<Answers | undefined> {
+export async function runScreens(start: Flow, services: Services, coloured: boolean): Promise<Flow> {
   await layoutEngineLoaded;
   // Ink colours through Chalk, which ignores NO_COLOR and finds no colours under CI=true.
   chalk.level = coloured ? chalk.level || 1 : 0;
   const { stdin, stdout } = process;
-  let answers: Answers | undefined;
+  let last = start;
   const onFinish = (flow: Flow): void => {
-    answers = flow.outcome === 'save' ? flow.answers : undefined;
+    last = flow;
   };
   const wizard = (): ReactElement => {
     const size = { columns: stdout.columns || 80, rows: stdout.rows || 24 };
@@ -62,7 +61,7 @@ export async function runScreens(start: Flow, services: Services, coloured: bool
   process.once('exit', stopAndLeave);
   try {
     await ink.waitUntilExit();
-    return answers;
+    return last;
   } finally {
     stdout.off('resize', redraw);
     process.off('exit', stopAndLeave);

@@ -5,7 +5,9 @@ import { UsageFailure } from '../model/failure.ts';
 import { overlayPath } from '../model/paths.ts';
 import { existingOverlay } from '../model/subjects/profiles/names.ts';
 import { findTemplate, TEMPLATES } from '../model/subjects/profiles/templates.ts';
+import { keepingProviders } from '../model/subjects/providers/choice.ts';
 import { didYouMean, quotedChoices } from '../model/words.ts';
+import { stringAt } from '../toml/values.ts';
 import { mergeEdits } from './merge.ts';
 
 /** Starts profile `name` from another profile, comments and all, or else from the template of that name. */
@@ -28,6 +30,10 @@ export function sourceChanges(setup: Setup, name: string, source: string): Chang
 /** Makes plain `codex` do what `codex --profile NAME` does. */
 export function promoteChanges(setup: Setup, name: string): Change[] {
   const { user } = setup;
-  const edits = mergeEdits(assertParsed(existingOverlay(setup.overlays, name)).doc, assertParsed(user).doc.data);
-  return inFile(user.path, edits);
+  const { doc } = assertParsed(existingOverlay(setup.overlays, name));
+  const provider = stringAt(doc.data, ['model_provider']);
+  return [
+    ...inFile(user.path, mergeEdits(doc, assertParsed(user).doc.data)),
+    ...(provider === undefined ? [] : keepingProviders(setup, provider)),
+  ];
 }

@@ -20,8 +20,9 @@ function firstKey({ world, config }, args, question, key, answer) {
 }
 
 export async function benchLaunch(fresh, [usual, large, huge], { rounds }) {
-  const screens = (subject) => firstKey(subject, [CLI], FRAME_END, DOWN, FRAME_END);
-  const prompts = (subject) => firstKey(subject, [CLI, '--plain'], 'Number', '\r', 'Effort?');
+  const screens = (subject) => firstKey(subject, [CLI, 'init'], FRAME_END, DOWN, FRAME_END);
+  const prompts = (subject) => firstKey(subject, [CLI, 'init', '--plain'], 'Number', '\r', 'Effort?');
+  const home = (subject) => firstKey(subject, [CLI], FRAME_END, DOWN, FRAME_END);
   const cases = {
     '`node -e 0`': () => timed(() => fresh.world.exec(NODE, ['-e', '0'])),
     'zcf 3.7.3': firstKey(fresh, RIVAL, 'navigate', DOWN, '❯ 2.'),
@@ -31,6 +32,9 @@ export async function benchLaunch(fresh, [usual, large, huge], { rounds }) {
     'Screens, usual config': screens(usual),
     'Screens, 500 entries': screens(large),
     'Screens, 5,000 entries': screens(huge),
+    'Home screen, usual config': home(usual),
+    'Home screen, 500 entries': home(large),
+    'Home screen, 5,000 entries': home(huge),
     '`--plain`, no config': prompts(fresh),
     '`--plain`, usual config': prompts(usual),
     '`--plain`, 500 entries': prompts(large),
@@ -48,9 +52,9 @@ export async function benchLaunch(fresh, [usual, large, huge], { rounds }) {
 }
 
 /** `route` leads to the screen, as pairs of keys and the text that they bring up. `keys` then repeat. */
-async function redraws({ world, config }, route, keys) {
+async function redraws({ world, config }, route, keys, args = [CLI, 'init']) {
   world.write('.codex/config.toml', config);
-  const program = launch(world, [CLI]);
+  const program = launch(world, args);
   await program.see('Codex 0.');
   for (const [sent, text] of route) await program.press(sent, text);
   const times = [];
@@ -64,7 +68,6 @@ async function redraws({ world, config }, route, keys) {
 }
 
 export async function benchKeys(fresh, [usual, , huge]) {
-  const toReview = ['\r'.repeat(5), 'enter finish'];
   const forthAndBack = ['\r', '\r', '\r', '\r', '\x1b', '\x1b', '\x1b', '\x1b'];
   printTable(
     ['Key to redrawn screen, ms', 'Median', '95th percentile (target 16)'],
@@ -73,10 +76,7 @@ export async function benchKeys(fresh, [usual, , huge]) {
       ['Moving in the access list', ...(await redraws(usual, [['\r\r', '3 of 6']], [DOWN]))],
       ['From screen to screen', ...(await redraws(usual, [], forthAndBack))],
       ['From screen to screen, 5,000 entries', ...(await redraws(huge, [], forthAndBack))],
-      [
-        'Searching More settings',
-        ...(await redraws(usual, [toReview, ['m', 'Type to search']], ['h', 'o', '\x7f', '\x7f'])),
-      ],
+      ['Searching from the home screen', ...(await redraws(usual, [], ['h', 'o', '\x7f', '\x7f'], [CLI]))],
       [
         'Scrolling a 5,000-line diff',
         ...(await redraws({ ...fresh, config: LONG_DIFF }, [['\r'.repeat(6), 'loads it']], [DOWN, '\x1b[6~', UP])),

@@ -42,7 +42,6 @@ const ACCESS = [
   ['Other', 'Older', 'no sandbox', 'Yes'],
 ];
 const APPROVALS = [
-  ['Codex default'],
   ['more access'],
   ['Never'],
   ['Choose', []],
@@ -85,7 +84,7 @@ const MORE = [
     ['MCP', 'at a URL', 'web', 'http://127.0.0.1:9/mcp', 'WEB_TOKEN', '', ''],
     { mcp_servers: { web: { url: 'http://127.0.0.1:9/mcp', bearer_token_env_var: 'WEB_TOKEN' } } },
   ],
-  [['MCP', 'old', 'Disable'], { mcp_servers: { old: { enabled: false } } }],
+  [['MCP', 'old', 'Switch it off'], { mcp_servers: { old: { enabled: false } } }],
   [
     ['Hooks', 'Add', 'PreToolUse', '^Bash$', 'true', '5', 'No'],
     { hooks: { PreToolUse: [{ matcher: '^Bash$', hooks: [{ type: 'command', command: 'true', timeout: 5 }] }] } },
@@ -100,7 +99,7 @@ const WITH_SERVER = 'model = "gpt-5.5"\n\n[mcp_servers.old]\ncommand = "true"\n'
 describe.each([CURRENT, OLDEST])('Codex $version strictly loads', (codex) => {
   test('every model and effort that it lists', () => {
     const world = makeWorld({ codex });
-    const models = world.json('models').models.map((model) => ({ ...model, listed: true }));
+    const models = world.json('models').models.map((model) => ({ ...model, listed: true, successor: undefined }));
     const start = flowIn(world, { catalog: { models, features: [] } });
     const efforts = new Map(
       start.question.options.flatMap(({ label, dial }) => dial?.options.map(({ id }) => [id, label]) ?? []),
@@ -145,7 +144,7 @@ describe.each([CURRENT, OLDEST])('Codex $version strictly loads', (codex) => {
   test.each(MORE)('the setting %j, in the base and in an overlay', (replies, expected) => {
     const world = makeWorld({ codex, config: WITH_SERVER });
     const start = flowIn(world);
-    answer(world, ['', '', '', ['quick'], '', 'More', 'another file', 'quick', ...replies], start);
+    answer(world, ['', '', '', ['quick'], '', 'More', 'Profiles', 'quick', ...replies], start);
     expect([world.read(), world.loads({ strict: true, profile: 'quick' })]).toEqual([WITH_SERVER, true]);
     expect(world.toml('.codex/quick.config.toml')).toMatchObject(expected);
     answer(world, [...TO_REVIEW, 'More', ...replies], start);
@@ -215,9 +214,9 @@ test('the command that repeats a run gives the same files', () => {
     ['gpt-6-sol', 'high'],
     ...['Choose', ['rules']],
     ...['Other', 'Custom', '.env', "~/it's here", '**/*.pem', 'Yes'],
-    ...[['inspect', 'your own'], 'mine', ['gpt-6-luna', 'low'], 'Never', 'Read only', ['inspect', 'mine']],
+    ...[['inspect', 'your own'], 'mine', 'OpenAI', ['gpt-6-luna', 'low'], 'Never', 'Read only', ['inspect', 'mine']],
     'Trust it',
-    ...['More', ...MORE[0][0], ...MORE[5][0], 'Done', ...MORE[6][0], 'old', 'Remove', 'Done', ...MORE[9][0]],
+    ...['More', ...MORE[0][0], 'Done', ...MORE[5][0], 'Done', ...MORE[6][0], 'old', 'Remove', 'Done', ...MORE[9][0]],
   ]);
   const files = ['config', 'inspect.config', 'mine.config'].map((name) => `.codex/${name}.toml`);
   const wanted = files.map((name) => world.toml(name));

@@ -47,7 +47,7 @@ test('a run that writes several files is obeyed, and is one step to undo', async
   const world = makeWorld({ config: '# mine\n', files: { 'app/.codex/config.toml': 'model_verbosity = "low"\n' } });
   const terminal = inTerminal(world);
   await terminal.see('1 of 6');
-  await terminal.press(`${KEY.down.repeat(2)}${KEY.right.repeat(3)}\r${KEY.down.repeat(2)}\r\r \r`, 'Do you trust');
+  await terminal.press(`${KEY.down.repeat(2)}${KEY.right.repeat(3)}\r${KEY.down}\r\r \r`, 'Do you trust');
   await terminal.press(KEY.escape, '[x] deep_review');
   await terminal.press(`\r${KEY.down}\r`, 'loads it');
   terminal.send(KEY.enter);
@@ -95,7 +95,7 @@ test.each([
   ['does not parse', 'model = “gpt-6-sol”\n'],
 ])('a config that %s is offered the repair first', async (_, config) => {
   const world = makeWorld({ config });
-  const terminal = inTerminal(world);
+  const terminal = inTerminal(world, ['init']);
   await terminal.see('❯ Repair first');
   await terminal.press(KEY.enter, '❯ gpt-6-sol');
   await enterThrough(terminal);
@@ -164,45 +164,26 @@ describe('plain prompts', () => {
 
   test('on a dumb terminal a slip can be rubbed out, and each answer leaves one clean line', async () => {
     const terminal = inTerminal(makeWorld(), [], { env: { TERM: 'dumb' } });
-    await reply(terminal, [`9${KEY.backspace}2`, '']);
+    await reply(terminal, [`9${KEY.backspace}3`, '']);
     await terminal.see('Step 2 of 6');
     expect(
       terminal
         .scrollback()
         .match(/^>.*\S/gm)
         .slice(0, 2),
-    ).toEqual(['> Number 2', '> Number 1']);
+    ).toEqual(['> Number 3', '> Number 1']);
   });
 
   test('go back, search More settings, and follow its questions', async () => {
     const world = makeWorld({ config: 'model = "gpt-6-sol"\n' });
-    const terminal = inTerminal(world, ['--plain']);
-    await reply(terminal, [
-      '',
-      '',
-      '3',
-      '<',
-      '2',
-      '',
-      '2',
-      '',
-      '7',
-      'mcp',
-      '1',
-      '3',
-      'docs',
-      'http://127.0.0.1:9/mcp',
-      'DOCS_TOKEN',
-      '',
-      '',
-      '1',
-      '1',
-      '1',
-    ]);
+    const terminal = inTerminal(world, ['init', '--plain']);
+    const steps = ['', '', '1', '<', '2', '', '2', ''];
+    const server = ['at a url', '1', 'docs', 'http://127.0.0.1:9/mcp', 'DOCS_TOKEN', '', ''];
+    await reply(terminal, [...steps, '7', ...server, '<', '1']);
     expect(await terminal.exited).toBe(0);
     expect(world.toml()).toEqual({
       model: 'gpt-6-sol',
-      approval_policy: 'on-request',
+      approval_policy: 'never',
       mcp_servers: { docs: { url: 'http://127.0.0.1:9/mcp', bearer_token_env_var: 'DOCS_TOKEN' } },
     });
     expect(world.read('.codex/quick.config.toml')).toBe('model_reasoning_effort = "low"\n');

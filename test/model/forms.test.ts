@@ -56,7 +56,7 @@ GITHUB_TOKEN = '${TOKEN}'
 
 const DOCS = ['MCP', 'docs', 'Edit'];
 const WEB = ['MCP', 'web', 'Edit'];
-const GATE = ['Provider', 'Edit your provider "gate"'];
+const GATE = ['Providers', 'gate', 'Edit'];
 const STOP = ['Hooks', 'Stop', 'Edit'];
 const variable = (name) => ['Set variables', name, 'Edit'];
 
@@ -113,8 +113,8 @@ test.each([
   expect(textOf(flow)).toBe(CONFIG.replace(old, saved));
 });
 
-test('choosing Azure again selects it, and leaves its table as it is', () => {
-  const { flow } = fillIn(open(['Provider', 'Azure']));
+test('choosing a provider that is defined selects it, and leaves its table as it is', () => {
+  const { flow } = fillIn(open(['Providers', 'azure', 'Use it']));
   expect(textOf(flow).replace('model_provider = "azure"\n', '')).toBe(CONFIG);
 });
 
@@ -167,6 +167,6 @@ test('a server of a lower file can be switched off, but not edited', () => {
   const { options } = open(['MCP', 'low'], { system: 'mcp_servers.low.command = "low"' }).question;
   expect(options.filter(({ unavailable }) => !unavailable).map(({ label }) => label)).toEqual([
     'Leave it as it is',
-    'Disable it',
+    'Switch it off',
   ]);
 });

@@ -56,16 +56,16 @@ describe('Enter all the way through', () => {
 
 describe('moving about', () => {
   test('Esc goes back and keeps the answers', () => {
-    const later = press(start(), 'down', 'down', 'right', 'right', 'enter', 'down', 'down', 'enter', 'escape');
+    const later = press(start(), 'down', 'down', 'right', 'right', 'enter', 'down', 'enter', 'escape');
     expect(later.cursor).toBe('never');
     const first = press(later, 'escape');
-    expect([first.cursor, first.flow.question.options[2].dial.initial]).toEqual(['gpt-6.2-sol', 'medium']);
+    expect([first.cursor, first.flow.question.options[3].dial.initial]).toEqual(['gpt-6.2-sol', 'medium']);
     expect(press(first, 'escape')).toEqual(first);
   });
 
   test('a step that is reopened from the review leads back to it', () => {
     const { flow } = press(start(), ...enters(5), '2', 'down', 'enter');
-    expect([flow.step, flow.answers.base.approval]).toEqual(['review', 'on-request']);
+    expect([flow.step, flow.answers.base.approval]).toEqual(['review', 'never']);
   });
 
   test('steps that flags have answered are passed over', () => {
@@ -109,6 +109,7 @@ describe('the model', () => {
     const late = reduce(state, { type: 'codex', answer: { version: '9.0.0', models, features: [] } });
     expect(late.cursor).toBe('gpt-6.2-sol');
     expect(late.flow.question.options.map(({ label }) => label)).toEqual([
+      'From OpenAI…',
       'Codex default',
       'gpt-6.3-astra',
       'gpt-6.2-sol',
@@ -140,7 +141,7 @@ describe('the model', () => {
   });
 
   test('a retired model shows its successor', () => {
-    expect(start({ user: 'model = "gpt-5-codex"' }).flow.question.options[1].hint).toBe(
+    expect(start({ user: 'model = "gpt-5-codex"' }).flow.question.options[2].hint).toBe(
       'current, retired: use gpt-6.3-astra',
     );
   });
@@ -230,10 +231,18 @@ describe('trust', () => {
 describe('more settings', () => {
   const more = (files) => drive(flowOver(setupOf({ user: 'model = "gpt-5.5"\n', ...files })), [...TO_REVIEW, 'More']);
 
-  test('is searched by label, key or help, and comes back to the row with its new value', () => {
-    const state = press(showing(more()), 'telemetry', 'escape', 'analytics.en', 'enter', 'end', 'enter');
+  test('is searched by label, key or help, and a list comes back to the row with its new value', () => {
+    const state = press(
+      showing(drive(more(), ['More'])),
+      'telemetry',
+      'escape',
+      'analytics.en',
+      'enter',
+      'end',
+      'enter',
+    );
     expect(state.flow.question.options.find(({ id }) => id === state.cursor)).toMatchObject({
-      label: expect.stringContaining('Analytics'),
+      label: 'Analytics',
       hint: 'Off',
     });
   });
@@ -287,9 +296,9 @@ describe('more settings', () => {
 
   test("shows the hooks of a hooks.json, which it leaves to that file's owner", () => {
     const hooks = { hooks: { Stop: [{ hooks: [{ type: 'command', command: 'true' }] }] } };
-    expect(drive(more({ project: '', hooks }), ['Hooks']).question.options.at(-1).unavailable).toContain(
-      '~/app/.codex/hooks.json',
-    );
+    expect(
+      drive(more({ user: TRUSTED, project: '', hooks }), ['Hooks', 'Stop']).question.options.at(-1).unavailable,
+    ).toContain('~/app/.codex/hooks.json');
   });
 
   test("a project's file is asked only what a project may answer", () => {

@@ -48,7 +48,7 @@ test('the first screen takes keys while Codex has not answered', async () => {
 test("Codex's own list and version arrive in place", async () => {
   const models = [{ ...SNAPSHOT_CATALOG.models[0], name: 'gpt-7' }];
   const frame = await open({ catalog: Promise.resolve({ version: '9.0.0', models, features: [] }) }).see('Codex 9.0.0');
-  expect(frame).toMatch(/❯ Codex default +gpt-7\n +gpt-7\n +Type a name/);
+  expect(frame).toMatch(/❯ Codex default +gpt-7\n +gpt-7 .*\n +Type a name/);
 });
 
 test('the access summary follows the cursor', async () => {
@@ -61,7 +61,7 @@ test('the access summary follows the cursor', async () => {
 test('Down and Enter in one chunk pick the row that Down reached', async () => {
   const { see, press } = open();
   await see('1 of 6');
-  await press(`\r${DOWN}${DOWN}\r`, '✔ Approvals  Codex asks nothing');
+  await press(`\r${DOWN}\r`, '✔ Approvals  Codex asks nothing');
 });
 
 test('the review shows the diff and the verdict, scrolls, and saves', async () => {

@@ -1,8 +1,9 @@
 import { applyAnswers } from '../../src/model/wizard/answers.ts';
 import { advance } from '../../src/model/wizard/flow.ts';
+import { optionsFor } from '../../src/model/wizard/question.ts';
 import { makePlan } from '../../src/writers/plan.ts';
 
-/** Answers questions with no terminal: part of an option's label, the text to type, or the ids to tick. */
+/** Answers questions with no terminal: part of an option's label or a search, the text to type, or the ids to tick. */
 export function drive(start, replies) {
   return replies.reduce((flow, reply) => {
     const { question } = flow;
@@ -12,7 +13,8 @@ export function drive(start, replies) {
       label === ''
         ? question.options.find(({ id }) => id === question.initial)
         : (question.options.find((one) => one.label === label) ??
-          question.options.find((one) => one.label.includes(label)));
+          question.options.find((one) => one.label.includes(label)) ??
+          (question.searchable ? optionsFor(question, label)[0] : undefined));
     if (!option || option.unavailable) throw new Error(`"${question.title}" does not offer "${label}"`);
     return advance(flow, option.choose(dialled ?? option.dial?.initial ?? ''));
   }, start);

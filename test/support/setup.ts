@@ -47,6 +47,13 @@ export function flowOver(setup, context = {}) {
       folder: (typed) => typed,
       envFiles: () => [],
       relatives: () => ({ projects: [], isCutShort: false }),
+      project: (cwd) => ({ cwd, root: cwd, repository: cwd, folders: [] }),
+      trustEntries: ({ user }) =>
+        Object.entries(user.doc.data.projects ?? {}).map(([key, entry]) => ({
+          key,
+          level: entry.trust_level,
+          state: 'ok',
+        })),
       ...context,
     },
     { base: {}, profiles: [], extras: [] },

@@ -13,8 +13,11 @@ import type { Session } from '../session.ts';
 import { write } from '../write/index.ts';
 import type { WriteRequest } from '../write/request.ts';
 
-function refuseExisting(root: string): void {
-  const file = INSTRUCTION_NAMES.map((name) => join(root, name)).find(isTaken);
+const existingIn = (folder: string): string | undefined =>
+  INSTRUCTION_NAMES.map((name) => join(folder, name)).find(isTaken);
+
+function refuseExisting(folder: string): void {
+  const file = existingIn(folder);
   if (file) throw new Failure('It exists already, so nothing was written.', 'Edit it, or move it away.', { file });
 }
 
@@ -28,21 +31,28 @@ function hiddenFallbacks(resolution: Resolution, path: string): string[] {
 }
 
 export function initAgents(session: Session, resolution: Resolution): Promise<number> {
-  const { root } = resolution.setup.project;
-  const path = join(root, AGENTS_FILE);
+  const { root, cwd } = resolution.setup.project;
+  // The root comes first, unless -C names a folder or the root has its file already.
+  const folder = session.flags.C === undefined && !existingIn(root) ? root : cwd;
+  const path = join(folder, AGENTS_FILE);
   const commands = commandsOf({
-    names: host.namesIn(root),
-    read: (name) => attempt(() => readText(join(root, name))) ?? '',
+    names: host.namesIn(folder),
+    read: (name) => attempt(() => readText(join(folder, name))) ?? '',
   });
   const request: WriteRequest = {
     policy: { name: 'built' },
     changes: () => {
-      refuseExisting(root);
+      refuseExisting(folder);
       return [{ op: 'write', file: path, text: draftText(commands), form: { mode: 0o644 } }];
     },
     describe: () => ({
       risks: hiddenFallbacks(resolution, path),
-      summary: ['Fill in each TODO, then commit it.'],
+      summary: [
+        'Fill in each TODO, then commit it.',
+        ...(folder === root
+          ? []
+          : ["A session that starts in this folder reads it after the root's, so keep only what differs here."]),
+      ],
       json: { commands },
     }),
   };

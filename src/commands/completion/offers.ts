@@ -1,12 +1,11 @@
 import { stackOf } from '../../model/config/layers.ts';
+import { retirementOf } from '../../model/config/set.ts';
 import { PROJECT_EDIT } from '../../model/subjects/access/env-files.ts';
-
 import { BUILT_IN_PROFILES } from '../../model/subjects/access/policy.ts';
 import { TEMPLATES } from '../../model/subjects/profiles/templates.ts';
 import { loadOverlays, loadSetup } from '../../system/load.ts';
 import { currentMachine } from '../../system/machine.ts';
 import type { TomlTable } from '../../toml/values.ts';
-import { retirementOf } from '../../writers/set.ts';
 import type { Completes } from '../specs.ts';
 import {
   type Candidate,

@@ -3,6 +3,7 @@ import { allEfforts, type ModelInfo, SNAPSHOT_CATALOG } from '../../model/catalo
 import type { Setup } from '../../model/config/setup.ts';
 import type { AccessChoice } from '../../model/subjects/access/choice.ts';
 import { PROJECT_EDIT } from '../../model/subjects/access/env-files.ts';
+import { AZURE_VARIABLE, providerAnswers } from '../../model/subjects/providers/choice.ts';
 import type { Session } from '../session.ts';
 import { readFlags } from './read.ts';
 import { writableFolder } from './writable.ts';
@@ -21,7 +22,7 @@ export async function answersFromFlags(
   file: string,
   preselected?: AccessChoice,
 ): Promise<FileAnswers> {
-  const answers = readFlags(
+  const read = readFlags(
     flags,
     setup,
     file,
@@ -29,6 +30,10 @@ export async function answersFromFlags(
     (typed, system) => writableFolder(setup, file, typed, system),
     preselected,
   );
+  const answers =
+    flags.provider === undefined
+      ? read
+      : { ...providerAnswers(setup, file, flags.provider, process.env[AZURE_VARIABLE]), ...read };
   const { access } = answers;
   const namesEnvFiles = flags.permissions === PROJECT_EDIT || flags.hide?.join().includes('env-files');
   if (access?.system !== 'default_permissions' || !namesEnvFiles) return answers;

@@ -23,6 +23,7 @@ import { entriesAt, type TomlValue } from '../../toml/values.ts';
 
 /** The flags that `init` and `profile add` share. */
 export interface SettingFlags {
+  provider?: string;
   model?: string;
   effort?: string;
   approval?: string;

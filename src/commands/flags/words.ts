@@ -25,10 +25,11 @@ function accessWords(access: AccessChoice): string[] {
 }
 
 /** The flags that give these answers: the reverse of `readFlags`. */
-export function flagWords({ model, effort, approval, access }: FileAnswers): string[] {
+export function flagWords({ provider, model, effort, approval, access }: FileAnswers): string[] {
   const flag = (name: string, word: string | null | undefined): string[] =>
     word === undefined ? [] : [name, word ?? NO_KEY];
   return [
+    ...flag('--provider', provider === null ? null : provider?.id),
     ...flag('--model', model),
     ...flag('--effort', effort),
     ...flag('--approval', approval === undefined || approval === null ? approval : approvalWord(approval)),

@@ -3,12 +3,16 @@ import { SEVERITY } from '../../model/checks/finding.ts';
 import { withoutSkipped } from '../../model/config/layers.ts';
 import { assertParsed, fileAt, fileExists, ownFiles, type Setup } from '../../model/config/setup.ts';
 import { Cancelled } from '../../model/failure.ts';
+import { resolvePath } from '../../model/paths.ts';
 import type { ProjectFile } from '../../model/subjects/access/env-files.ts';
+import { trustEntries } from '../../model/subjects/trust/entries.ts';
 import type { Answers, Context, RepairOffer, StepId } from '../../model/wizard/answers.ts';
 import { type Flow, startFlow } from '../../model/wizard/flow.ts';
 import type { Services } from '../../model/wizard/services.ts';
 import { host } from '../../system/host.ts';
 import { isReadOnly, realTarget } from '../../system/links.ts';
+import { loadProject } from '../../system/load.ts';
+import { realFolder } from '../../system/machine.ts';
 import { findEnvFiles } from '../../system/project-files.ts';
 import { canDrawScreens, wantsColour } from '../../system/terminal.ts';
 import { writableFolder } from '../flags/writable.ts';
@@ -27,7 +31,7 @@ async function findRepair(setup: Setup): Promise<RepairOffer | undefined> {
 
 function answeredSteps({ base, trust }: Answers): StepId[] {
   const given = {
-    model: base.model !== undefined || base.effort !== undefined,
+    model: [base.provider, base.model, base.effort].some((answer) => answer !== undefined),
     approvals: base.approval !== undefined,
     access: base.access,
     trust,
@@ -35,7 +39,7 @@ function answeredSteps({ base, trust }: Answers): StepId[] {
   return Object.entries(given).flatMap(([step, answer]) => (answer ? (step as StepId) : []));
 }
 
-type Frontend = (flow: Flow, services: Services) => Promise<Answers | undefined>;
+type Frontend = (flow: Flow, services: Services) => Promise<Flow>;
 
 /** One renderer a run: Ink and Inquirer break each other's input. */
 async function loadFrontend({ flags }: Session): Promise<Frontend> {
@@ -47,20 +51,31 @@ async function loadFrontend({ flags }: Session): Promise<Frontend> {
   return (flow, services) => runScreens(flow, services, wantsColour(process.stdout));
 }
 
-export async function interview(session: Session, setup: Setup, file: string, given: Answers): Promise<number> {
+export async function interview(
+  session: Session,
+  setup: Setup,
+  file: string,
+  given: Answers,
+  opensHome: boolean,
+): Promise<number> {
   // First, so that Ink's layout engine compiles on another thread while the config is checked.
   const ask = await loadFrontend(session);
-  const repair = await findRepair(setup);
+  // The home screen gets its problems later, so that nothing holds up its first key.
+  const repair = opensHome ? undefined : await findRepair(setup);
   if (fileAt(repair?.repaired ?? setup, file).fault) assertParsed(fileAt(setup, file));
+  const { machine } = setup;
   let envFiles: ProjectFile[] | undefined;
   const context: Context = {
     setup,
     file,
     repair,
+    opensHome,
     answered: answeredSteps(given),
     catalog: SNAPSHOT_CATALOG,
     readOnly: isReadOnly(file) ? realTarget(file) : undefined,
     relatives: relativesIn(setup),
+    project: (typed) => loadProject(setup, realFolder(machine.cwd, resolvePath(machine, machine.cwd, typed))),
+    trustEntries: ({ user }) => trustEntries(user.doc.data, machine, host),
     folder: (typed, system) => writableFolder(setup, file, typed, system),
     envFiles: () => {
       envFiles ??= findEnvFiles(setup.project);
@@ -68,15 +83,17 @@ export async function interview(session: Session, setup: Setup, file: string, gi
     },
   };
   const reviews = new WeakMap<Answers, Prepared>();
-  const answers = await ask(startFlow(context, given), {
+  const { answers, outcome } = await ask(startFlow(context, given), {
     catalog: async () => (await import('../../system/codex/catalog.ts')).installedCatalog(),
+    checkup: async () => (await import('./repair.ts')).checkUp(machine),
     review: async (reviewed) => {
       const prepared = await (await import('./save.ts')).reviewAnswers(session, file, reviewed);
       reviews.set(reviewed, prepared);
       return prepared;
     },
   });
-  const agreed = answers && reviews.get(answers);
-  if (!answers || !agreed) throw new Cancelled();
+  if (outcome === 'close') return 0;
+  const agreed = outcome === 'save' && reviews.get(answers);
+  if (!agreed) throw new Cancelled();
   return (await import('./save.ts')).saveReviewed(session, file, answers, agreed);
 }

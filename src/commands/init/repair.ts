@@ -1,6 +1,9 @@
 import { type Finding, SEVERITY } from '../../model/checks/finding.ts';
+import type { Change } from '../../model/config/change.ts';
 import type { Setup } from '../../model/config/setup.ts';
-import type { RepairOffer } from '../../model/wizard/answers.ts';
+import type { Machine } from '../../model/paths.ts';
+import type { Checkup, Problem, RepairOffer } from '../../model/wizard/answers.ts';
+import { toReported } from '../../report/findings.ts';
 import { makePlan } from '../../writers/plan.ts';
 import { Doctor } from '../doctor/diagnose.ts';
 import { everyLayer } from '../doctor/scope.ts';
@@ -19,6 +22,39 @@ export async function offerRepair({ machine }: Setup): Promise<RepairOffer | und
     left: errorsAmong(left),
     repaired: errorsAmong(fixed).length > 0 ? makePlan(scope.setup, changes).after : undefined,
     caveats,
+    agreed: [],
     changesTo: (current) => doctor.changesTo(current),
   };
+}
+
+/** All that `doctor` finds but its notes, for the home screen. */
+export async function checkUp(machine: Machine): Promise<Checkup> {
+  const scope = everyLayer(machine);
+  const doctor = new Doctor(machine, scope);
+  const diagnosis = await doctor.diagnose();
+  const { found, left, questions, caveats } = diagnosis;
+  const problems = toReported(found, scope.setup, diagnosis).flatMap((reported): Problem | [] => {
+    const { id, severity, message, remedy, file, line, fixable } = reported;
+    const question = questions.find(
+      ({ finding, outcome }) => finding.id === id && finding.file === file && outcome === reported.question,
+    );
+    const place = { file, line: line ?? undefined };
+    return severity === 'note' ? [] : { severity, message, remedy, place, isRepairable: fixable, question };
+  });
+  const repair = (agreed: readonly string[]): RepairOffer => {
+    const changesTo = (current: Setup): Change[] => {
+      doctor.agreed.clear();
+      for (const key of agreed) doctor.agreed.add(key);
+      return doctor.changesTo(current);
+    };
+    return {
+      errors: errorsAmong(found),
+      left: errorsAmong(left),
+      repaired: makePlan(scope.setup, changesTo(scope.setup)).after,
+      caveats: [...caveats, ...questions.flatMap(({ key, outcome }) => (agreed.includes(key) ? outcome : []))],
+      agreed,
+      changesTo,
+    };
+  };
+  return { problems, repair };
 }

@@ -66,7 +66,7 @@ function hookRepeats({ before, after, flags }: Saved, event: string): Repeat[] {
   return [...removal, { command: `hooks=$(mktemp) && ${write} > "$hooks" && ${apply} "$hooks" && rm "$hooks"` }];
 }
 
-/** What "More settings" changed in the end: a key that is back as it was is not repeated. */
+/** What the home screen's forms changed in the end: a key that is back as it was is not repeated. */
 export function repeatExtras(extras: readonly KeyChange[], before: Setup, after: Setup): Repeat[] {
   const touched = extras.flatMap((change) => {
     if (change.op === 'move') return [];

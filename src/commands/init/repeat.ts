@@ -1,46 +1,106 @@
-import { ANSWER_KEYS, type PlainAnswer } from '../../model/answers.ts';
+import { ANSWER_KEYS, type FileAnswers } from '../../model/answers.ts';
 import { isProjectFile } from '../../model/config/files.ts';
-import { fileAt, type Setup } from '../../model/config/setup.ts';
-import { trustFolder } from '../../model/subjects/trust/lookup.ts';
-import type { Answers } from '../../model/wizard/answers.ts';
+import { resolve } from '../../model/config/resolve.ts';
+import { fileAt, fileExists, type Setup } from '../../model/config/setup.ts';
+import { overlayPath } from '../../model/paths.ts';
+import { NO_KEY } from '../../model/settings.ts';
+import { providerChanges } from '../../model/subjects/providers/choice.ts';
+import { type TrustLevel, trustFolder } from '../../model/subjects/trust/lookup.ts';
+import { type Answers, roundsOf } from '../../model/wizard/answers.ts';
 import { shellCommand, shellSequence } from '../../report/shell.ts';
+import type { TomlTable } from '../../toml/values.ts';
 import { flagWords } from '../flags/words.ts';
 import { type Repeat, repeatExtras } from './repeat-extras.ts';
 
-const extrasOf = ({ extras, repair }: Answers, before: Setup, saved: Setup): Repeat[] =>
-  repeatExtras(extras, repair?.repaired ?? before, saved);
+/** A provider that has to be defined is repeated key by key, since no flag can define one. */
+const isDefining = ({ provider }: FileAnswers): boolean => provider?.table !== undefined;
+
+/** The flags for one file's answers of every round. "No key" is worth a flag only where it took a key away. */
+function flagsFor(rounds: readonly FileAnswers[], before: TomlTable | undefined): string[] {
+  const all: FileAnswers = Object.assign(
+    {},
+    ...rounds.map((answers) =>
+      Object.fromEntries(Object.entries(answers).filter(([, answer]) => answer !== undefined)),
+    ),
+  );
+  const keys: Record<string, string> = { ...ANSWER_KEYS, provider: 'model_provider' };
+  const given = Object.entries(all).filter(
+    ([name, answer]) => answer !== null || !before || before[keys[name] ?? ''] !== undefined,
+  );
+  return flagWords({ ...Object.fromEntries(given), ...(rounds.some(isDefining) && { provider: undefined }) });
+}
+
+function extrasOf(answers: Answers, file: string, before: Setup, saved: Setup): Repeat[] {
+  const start = answers.repair?.repaired ?? before;
+  const extras = roundsOf(answers).flatMap(({ base, profiles, extras: own }) => {
+    const answered = [
+      [file, base] as const,
+      ...profiles.map(({ name, answers: given = {} }) => [overlayPath(saved.machine, name), given] as const),
+    ];
+    const definitions = answered.flatMap(([path, given]) =>
+      isDefining(given) ? providerChanges(start, path, given.provider ?? null) : [],
+    );
+    return [...definitions, ...own];
+  });
+  const keyChanges = extras
+    .filter((extra) => typeof extra !== 'function')
+    .filter((change) => fileExists(fileAt(saved, change.file)));
+  const editsRules = extras.some((extra) => typeof extra === 'function') && start.texts !== saved.texts;
+  return [...repeatExtras(keyChanges, start, saved), ...(editsRules ? [{ leftOut: 'the single rules' }] : [])];
+}
 
 /** A sentence for each change that the line of `repeatCommand` does not make. */
-export function notRepeated(answers: Answers, before: Setup, saved: Setup): string[] {
-  return extrasOf(answers, before, saved).flatMap((one) => ('leftOut' in one ? `It leaves out ${one.leftOut}.` : []));
+export function notRepeated(answers: Answers, file: string, before: Setup, saved: Setup): string[] {
+  return extrasOf(answers, file, before, saved).flatMap((one) =>
+    'leftOut' in one ? `It leaves out ${one.leftOut}.` : [],
+  );
+}
+
+function profileCommands(rounds: readonly Answers[], before: Setup, saved: Setup): string[][] {
+  const profiles = rounds.flatMap((round) => round.profiles).filter(({ name }) => saved.overlays.has(name));
+  const added = [...new Set(profiles.map(({ name }) => name))].flatMap((name) => {
+    const answered = profiles.filter((profile) => profile.name === name);
+    const flags = flagsFor(
+      answered.flatMap(({ answers }) => answers ?? []),
+      undefined,
+    );
+    return [
+      ...(answered.some(({ answers }) => !answers) ? [['profile', 'add', name]] : []),
+      ...(answered.some(({ answers }) => answers)
+        ? [['profile', 'add', name, ...(flags.length > 0 ? flags : ['--model', NO_KEY]), '--yes']]
+        : []),
+    ];
+  });
+  const removed = [...before.overlays.keys()].filter((name) => !saved.overlays.has(name));
+  return [...added, ...removed.map((name) => ['profile', 'remove', name, '--yes'])];
+}
+
+/** The folders that were given this level, and have it still. */
+function foldersWith(level: TrustLevel, rounds: readonly Answers[], saved: Setup): string[] {
+  const projects = rounds.flatMap(({ trust }) => (trust?.level === level ? trust.projects : []));
+  const lasting = projects.filter((project) => resolve({ ...saved, project }).trust?.level === level);
+  return [...new Set(lasting.map((project) => (project.cwd === saved.machine.cwd ? '.' : trustFolder(project))))];
 }
 
 /** One line for a shell that gives the same answers with no questions. */
 export function repeatCommand(answers: Answers, file: string, before: Setup, saved: Setup): string {
-  const { repair, base, profiles, trust, ruleSets } = answers;
-  const { cwd } = saved.machine;
-  const folders = trust?.projects.map((project) => (project.cwd === cwd ? '.' : trustFolder(project))) ?? [];
-  const trusted = trust?.level === 'trusted' ? folders : [];
-  // "No key" is worth a flag only where it took a key away.
-  const { data } = fileAt(before, file).doc;
-  const given = Object.fromEntries(
-    Object.entries(base).filter(
-      ([name, answer]) => answer !== null || data[ANSWER_KEYS[name as PlainAnswer]] !== undefined,
+  const rounds = roundsOf(answers);
+  const ruleSets = rounds.findLast((round) => round.ruleSets)?.ruleSets;
+  const untrusted = foldersWith('untrusted', rounds, saved);
+  const flags = [
+    ...flagsFor(
+      rounds.map(({ base }) => base),
+      fileAt(before, file).doc.data,
     ),
-  );
-  const commands = [
-    ...(repair ? [['doctor', '--fix', '--yes']] : []),
-    [
-      'init',
-      '--yes',
-      ...(isProjectFile(saved, file) ? ['--project'] : []),
-      ...flagWords(given),
-      ...(ruleSets ? ['--rules', ruleSets.join() || 'none'] : []),
-      ...trusted.flatMap((folder) => ['--trust', folder]),
-    ],
-    ...profiles.map(({ name, answers: own }) => ['profile', 'add', name, ...(own ? [...flagWords(own), '--yes'] : [])]),
-    ...(trust?.level === 'untrusted' ? [['untrust', ...folders]] : []),
+    ...(ruleSets ? ['--rules', ruleSets.join() || 'none'] : []),
+    ...foldersWith('trusted', rounds, saved).flatMap((folder) => ['--trust', folder]),
   ];
-  const extras = extrasOf(answers, before, saved).flatMap((one) => ('command' in one ? one.command : []));
+  const commands = [
+    ...(answers.repair ? [['doctor', '--fix', '--yes']] : []),
+    ...(flags.length > 0 ? [['init', '--yes', ...(isProjectFile(saved, file) ? ['--project'] : []), ...flags]] : []),
+    ...profileCommands(rounds, before, saved),
+    ...(untrusted.length > 0 ? [['untrust', ...untrusted]] : []),
+  ];
+  const extras = extrasOf(answers, file, before, saved).flatMap((one) => ('command' in one ? one.command : []));
   return shellSequence([...commands.map((words) => shellCommand(['codex-setup', ...words])), ...extras]);
 }

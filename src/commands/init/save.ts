@@ -1,20 +1,25 @@
-import type { Change } from '../../model/config/change.ts';
+import { type Change, inFile, previewChanges, setOrRemove } from '../../model/config/change.ts';
 import { findKind, isConfigKind } from '../../model/config/files.ts';
 import { givenBy, launchCommand, type Resolution, resolve } from '../../model/config/resolve.ts';
 import type { Project, Setup } from '../../model/config/setup.ts';
 import { effectsOf } from '../../model/effects.ts';
-import { overlayPath, pathsOn } from '../../model/paths.ts';
-import { accessFileChanges } from '../../model/subjects/access/choice.ts';
+import { pathsOn, shortPath } from '../../model/paths.ts';
 import { accessRows } from '../../model/subjects/access/describe.ts';
 import { DEFAULT_PROVIDER, selectedProvider } from '../../model/subjects/providers/fields.ts';
+import { providerNotes } from '../../model/subjects/providers/notes.ts';
 import { ruleRows } from '../../model/subjects/rules/summary.ts';
+import { trustPath } from '../../model/subjects/trust/lookup.ts';
+import { distrustEffects } from '../../model/subjects/trust/trust-effects.ts';
 import { INSTALL_COMMAND } from '../../model/versions.ts';
-import { type Answers, applyAnswers, ruleSetChanges } from '../../model/wizard/answers.ts';
+import { type Answers, applyAnswers, roundsOf } from '../../model/wizard/answers.ts';
+import { commandLines } from '../../report/command-lines.ts';
 import { effectRisks } from '../../report/effects.ts';
-import { bold, dim, indented, type Line, table, verbatim } from '../../report/line.ts';
+import { bold, dim, indented, type Line, table } from '../../report/line.ts';
 import { host } from '../../system/host.ts';
-import { loadSetup } from '../../system/load.ts';
+import { loadProject, loadSetup } from '../../system/load.ts';
+import { entriesAt, stringAt } from '../../toml/values.ts';
 import type { Plan } from '../../writers/plan.ts';
+import { type NextStep, nextLines, providerSteps } from '../next-steps.ts';
 import { relativesIn, trustRisks } from '../projects.ts';
 import type { Session } from '../session.ts';
 import { finishWrite, write } from '../write/index.ts';
@@ -23,32 +28,39 @@ import type { Description, Prepared, WriteRequest } from '../write/request.ts';
 import { notRepeated, repeatCommand } from './repeat.ts';
 
 function changesFor(setup: Setup, file: string, answers: Answers): Change[] {
-  // A profile whose every answer is "same as the base" is still a file.
-  const created = answers.profiles.flatMap(({ name }): Change | [] =>
-    setup.overlays.has(name) ? [] : { op: 'write', file: overlayPath(setup.machine, name), text: '' },
-  );
   const { changes } = applyAnswers(setup, file, answers);
   // The profiles may refer to the base, so a new base is saved first.
-  const [base, others] = [
-    changes.filter((change) => change.file === file),
-    changes.filter((change) => change.file !== file),
-  ];
-  const rules = answers.base.access ? accessFileChanges(setup, file, answers.base.access) : [];
-  return [...base, ...rules, ...created, ...others, ...ruleSetChanges(setup, file, answers)];
+  return changes.toSorted((a, b) => Number(b.file === file) - Number(a.file === file));
 }
 
-function nextCommands({ after }: Plan, { profiles }: Answers): [command: string, purpose: string][] {
+function nextSteps({ after }: Plan, answers: Answers): NextStep[] {
   const { machine } = after;
+  const named = roundsOf(answers).flatMap(({ profiles }) => profiles.map(({ name }) => name));
+  const profiles = [...new Set(named)].filter((name) => after.overlays.has(name));
   const usesOpenAI = selectedProvider(resolve(after).merged) === DEFAULT_PROVIDER;
   // Only whether the file is there is looked at: what it holds is none of our business.
   const isLoggedIn = host.kindOf(pathsOn(machine.platform).join(machine.codexHome, 'auth.json')) === 'file';
-  const steps: [wanted: boolean, string, string][] = [
-    [!host.findProgram('codex'), INSTALL_COMMAND, 'install Codex'],
-    [usesOpenAI && !isLoggedIn, 'codex login', 'sign in, if you have not yet'],
-    [true, 'codex', 'start it'],
-    ...profiles.map(({ name }): [boolean, string, string] => [true, launchCommand(name), 'start it with that profile']),
+  const steps: (NextStep | false)[] = [
+    !host.findProgram('codex') && [INSTALL_COMMAND, 'install Codex'],
+    usesOpenAI && !isLoggedIn && ['codex login', 'sign in, if you have not yet'],
+    ...new Map([undefined, ...profiles].flatMap((profile) => providerSteps(resolve(after, profile)))),
+    ['codex', 'start it'],
+    ...profiles.map((name): NextStep => [launchCommand(name), 'start it with that profile']),
   ];
-  return steps.flatMap(([wanted, command, purpose]) => (wanted ? [[command, purpose]] : []));
+  return steps.filter((step) => step !== false);
+}
+
+/** Less trust can allow more, as `untrust` says too. */
+function distrustRisks({ before, after }: Plan): string[] {
+  const [was, is] = [before.user.doc.data, after.user.doc.data];
+  const keys = new Set([was, is].flatMap((data) => entriesAt(data, ['projects']).map(([key]) => key)));
+  return [...keys].flatMap((key) => {
+    const [old, level] = [stringAt(was, trustPath(key)), stringAt(is, trustPath(key))];
+    if (old === level || level === 'trusted' || host.kindOf(key) !== 'folder') return [];
+    const unchanged = previewChanges(after, inFile(after.user.path, [setOrRemove(trustPath(key), old)]));
+    const cause = `${level ? 'Untrusting' : 'Forgetting'} ${shortPath(after.machine, key)}`;
+    return effectRisks(distrustEffects(unchanged, after, loadProject(after, key)), cause);
+  });
 }
 
 function accessLines(result: Resolution): Line[] {
@@ -64,31 +76,33 @@ function describeSave(plan: Plan, file: string, answers: Answers, trusted: Proje
   const unsandboxed = effectsOf(configs.map(({ path }) => [givenBy(before, path), givenBy(after, path)])).filter(
     ({ kind }) => kind === 'no-sandbox',
   );
-  const next = nextCommands(plan, answers);
+  const next = nextSteps(plan, answers);
   const repeat = repeatCommand(answers, file, before, after);
+  const repeated = [
+    '',
+    bold('To repeat this run'),
+    ...commandLines(repeat, process.stdout.columns, after.machine),
+    ...notRepeated(answers, file, before, after),
+  ];
   return {
     risks: [
       ...effectRisks(answers.repair ? [] : unsandboxed),
+      ...distrustRisks(plan),
       ...trustRisks({ ...after, user: before.user }, trusted, relativesIn(before)),
     ],
-    notes: answers.repair?.caveats,
+    notes: [...(answers.repair?.caveats ?? []), ...providerNotes(before, after)],
     summary: [
       ...(updates.length === 0 ? ['Nothing to change.'] : []),
-      ...(answers.base.access ? accessLines(givenBy(after, file)) : []),
-      '',
-      bold('Next'),
-      ...indented(table(next.map(([command, purpose]) => [command, dim(purpose)]))),
-      '',
-      bold('To repeat this run'),
-      verbatim(`  ${repeat}`),
-      ...notRepeated(answers, before, after),
+      ...(roundsOf(answers).some(({ base }) => base.access) ? accessLines(givenBy(after, file)) : []),
+      ...nextLines(next),
+      ...(updates.length > 0 && repeat !== '' ? repeated : []),
     ],
     json: { next: next.map(([command]) => command), repeat },
   };
 }
 
 function requestFor(file: string, answers: Answers): WriteRequest {
-  const projects = answers.trust?.level === 'trusted' ? answers.trust.projects : [];
+  const projects = roundsOf(answers).flatMap(({ trust }) => (trust?.level === 'trusted' ? trust.projects : []));
   return {
     policy: answers.repair ? { name: 'repair', repairs: answers.repair.changesTo } : { name: 'answered' },
     projects,

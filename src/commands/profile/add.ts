@@ -1,18 +1,20 @@
 import { answerChanges } from '../../model/answers.ts';
 import type { Change } from '../../model/config/change.ts';
-import { launchCommand } from '../../model/config/resolve.ts';
+import { launchCommand, resolve } from '../../model/config/resolve.ts';
 import type { Setup } from '../../model/config/setup.ts';
 import { effectsAnywhere } from '../../model/effects.ts';
 import { UsageFailure } from '../../model/failure.ts';
 import { overlayPath } from '../../model/paths.ts';
 import { checkNoLegacyTable, checkProfileName } from '../../model/subjects/profiles/names.ts';
 import { findTemplate, TEMPLATES } from '../../model/subjects/profiles/templates.ts';
+import { providerNotes } from '../../model/subjects/providers/notes.ts';
 import { didYouMean, listOf } from '../../model/words.ts';
 import { effectRisks } from '../../report/effects.ts';
 import { loadSetup } from '../../system/load.ts';
 import { makePlan } from '../../writers/plan.ts';
 import { sourceChanges } from '../../writers/profile.ts';
 import { answersFromFlags } from '../flags/answers.ts';
+import { nextLines, providerSteps } from '../next-steps.ts';
 import type { Run } from '../session.ts';
 import { write } from '../write/index.ts';
 import type { WriteRequest } from '../write/request.ts';
@@ -45,11 +47,16 @@ export const add: Run = async (session, [typed = '']) => {
       const existed = plan.before.overlays.has(name);
       return {
         risks: source !== undefined && existed ? effectRisks(effectsAnywhere(plan.before, plan.after)) : [],
-        notes:
-          source === undefined && findTemplate(name) && !existed
+        notes: [
+          ...(source === undefined && findTemplate(name) && !existed
             ? [`Only the flags were written, not the template ${name}. Add --from ${name} for both.`]
-            : [],
-        summary: [`${plan.updates.length > 0 ? '' : 'Nothing to change. '}Use it with: ${launchCommand(name)}`],
+            : []),
+          ...(answers.provider === undefined ? [] : providerNotes(plan.before, plan.after)),
+        ],
+        summary: [
+          `${plan.updates.length > 0 ? '' : 'Nothing to change. '}Use it with: ${launchCommand(name)}`,
+          ...nextLines(answers.provider ? providerSteps(resolve(plan.after, name)) : []),
+        ],
       };
     },
   };

@@ -1,5 +1,6 @@
 import { launchCommand } from '../../model/config/resolve.ts';
 import { effectsAnywhere } from '../../model/effects.ts';
+import { providerNotes } from '../../model/subjects/providers/notes.ts';
 import { effectRisks } from '../../report/effects.ts';
 import { promotionNotes } from '../../report/promotion.ts';
 import { loadSetup } from '../../system/load.ts';
@@ -13,7 +14,7 @@ export const promote: Run = (session, [name = '']) => {
     policy: { name: 'built' },
     changes: (setup) => promoteChanges(setup, name),
     describe: ({ before, after }) => ({
-      risks: effectRisks(effectsAnywhere(before, after)),
+      risks: [...effectRisks(effectsAnywhere(before, after)), ...providerNotes(before, after)],
       notes: promotionNotes(before, after, name),
       summary: [`Plain \`codex\` has the settings of \`${launchCommand(name)}\`.`],
     }),

@@ -3,6 +3,7 @@ import { resolve } from '../../model/config/resolve.ts';
 import type { Setup } from '../../model/config/setup.ts';
 import { Failure } from '../../model/failure.ts';
 import { editableFiles, removeRule, setRules } from '../../model/subjects/rules/changes.ts';
+import { assertCanMatch } from '../../model/subjects/rules/dead-words.ts';
 import { projectRulesFolder, userRulesFolder } from '../../model/subjects/rules/files.ts';
 import { parseRules } from '../../model/subjects/rules/parse.ts';
 import { type Decision, isStricter, matches, type Rule, spells } from '../../model/subjects/rules/rule.ts';
@@ -14,7 +15,7 @@ import { printAside, type Run, type Session } from '../session.ts';
 import { targetFile } from '../target.ts';
 import { write } from '../write/index.ts';
 import type { WriteRequest } from '../write/request.ts';
-import { assertCanMatch, typedWords } from './words.ts';
+import { typedWords } from './words.ts';
 
 /** The folders whose rules a command edits. A new rule goes in the last. */
 function foldersFor(setup: Setup, { flags }: Session): string[] {

@@ -46,6 +46,9 @@ export type Field = OwnFacts & SharedFacts;
 /** Rows by dotted key. `*` stands for any name that has no row of its own, and array positions are left out. */
 export type FieldTable = Readonly<Record<string, Field>>;
 
+/** What keys do, in a line each. `*` stands for the name of an entry. */
+export type Descriptions = Readonly<Record<string, string>>;
+
 export const HARMLESS: Field = { harmless: true };
 export const OFF_IS_STRICTER: Field = { stricter: [false, true] };
 export const ON_BY_DEFAULT: Field = { ...OFF_IS_STRICTER, unset: true };

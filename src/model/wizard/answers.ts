@@ -1,24 +1,28 @@
+import { isTable, type Leaf, leavesOf, startsWith } from '../../toml/values.ts';
 import { ANSWER_KEYS, answerChanges, type FileAnswers } from '../answers.ts';
 import type { Catalog } from '../catalog.ts';
 import type { Finding } from '../checks/finding.ts';
-import { type Change, type FileChange, type KeyChange, previewChanges } from '../config/change.ts';
+import { type Change, type KeyChange, previewChanges } from '../config/change.ts';
+import { machineStateIn } from '../config/machine-state.ts';
 import { givenBy } from '../config/resolve.ts';
 import { fileAt, type Project, type Setup, withSource } from '../config/setup.ts';
 import { overlayPath } from '../paths.ts';
-import type { AccessChoice } from '../subjects/access/choice.ts';
+import type { Message } from '../review.ts';
+import { type AccessChoice, accessFileChanges } from '../subjects/access/choice.ts';
 import type { ProjectFile } from '../subjects/access/env-files.ts';
 import { WORKSPACE } from '../subjects/access/policy.ts';
 import type { Selector } from '../subjects/access/resolve.ts';
-
 import { findTemplate } from '../subjects/profiles/templates.ts';
 import { rulesFolderFor, setChanges } from '../subjects/rules/sets.ts';
 import { trustChanges } from '../subjects/trust/changes.ts';
-import type { TrustLevel } from '../subjects/trust/lookup.ts';
+import type { TrustEntry } from '../subjects/trust/entries.ts';
+import { type TrustLevel, withoutTrust } from '../subjects/trust/lookup.ts';
 import type { Relatives } from '../subjects/trust/trust-effects.ts';
 import type { Unchecked } from '../verdict.ts';
 import type { Progress } from './question.ts';
 
-export type StepId = 'readOnly' | 'repair' | 'model' | 'approvals' | 'access' | 'profiles' | 'trust' | 'review';
+export type StepId =
+  'readOnly' | 'repair' | 'model' | 'approvals' | 'access' | 'profiles' | 'trust' | 'review' | 'home';
 
 export interface RepairOffer {
   errors: Finding[];
@@ -28,8 +32,23 @@ export interface RepairOffer {
   repaired: Setup | undefined;
   /** What the user should know of the result. */
   caveats: string[];
+  /** The keys of `doctor`'s questions that have a yes. */
+  agreed: readonly string[];
   /** The repair, worked out again on files that may have moved on. */
   changesTo(setup: Setup): Change[];
+}
+
+/** An error or a warning of `doctor`'s, with secrets masked. */
+export interface Problem extends Message {
+  isRepairable: boolean;
+  /** Its best fix needs a yes. `outcome` says what a yes brings about. */
+  question?: { key: string; outcome: string };
+}
+
+export interface Checkup {
+  problems: Problem[];
+  /** The repair, with a yes to the questions that have these keys. */
+  repair(agreed: readonly string[]): RepairOffer;
 }
 
 export interface Context {
@@ -38,9 +57,13 @@ export interface Context {
   file: string;
   /** The steps that the flags have answered. They can still be opened from the review. */
   answered: StepId[];
+  /** The run starts on the home screen, and not with the steps. */
+  opensHome?: boolean;
+  /** Undefined until `doctor` has answered, which is asked only for the home screen. */
+  checkup?: Checkup;
   catalog: Catalog;
   /** Undefined until Codex has answered. */
-  codex?: { version: string } | Unchecked;
+  codex?: Catalog | Unchecked;
   repair?: RepairOffer;
   /** The real file, when it cannot be written. */
   readOnly?: string;
@@ -49,6 +72,10 @@ export interface Context {
   /** Searches the project, so it is called only when `project-edit` is on the screen. */
   envFiles(): readonly ProjectFile[];
   relatives: Relatives;
+  /** The project around a typed folder. Throws when there is no such folder. */
+  project(typed: string): Project;
+  /** Looks for each entry's folder, so it is called only when they are listed. */
+  trustEntries(setup: Setup): TrustEntry[];
 }
 
 /** Without answers of its own, it is the template of that name. */
@@ -57,7 +84,12 @@ export interface NewProfile {
   answers?: FileAnswers;
 }
 
+/** Changes to whole files. They are worked out again at the save, since Codex may have added to a file meanwhile. */
+export type Recipe = (setup: Setup) => Change[];
+
 export interface Answers {
+  /** The answers that these build on. */
+  earlier?: Answers;
   /** The offer once it is taken, and `null` once it is turned down. */
   repair?: RepairOffer | null;
   base: FileAnswers;
@@ -65,10 +97,8 @@ export interface Answers {
   /** The sets of command rules to have on. Undefined leaves them as they are. */
   ruleSets?: string[];
   trust?: { level: TrustLevel; projects: Project[] };
-  /** From "More settings", in the order that they were made. */
-  extras: KeyChange[];
-  /** The profile that "More settings" is writing to. */
-  extrasProfile?: string;
+  /** From the home screen's forms, in the order that they were made. */
+  extras: (KeyChange | Recipe)[];
 }
 
 const RECOMMENDED_ACCESS: AccessChoice = { system: 'default_permissions', name: WORKSPACE };
@@ -81,6 +111,15 @@ const DECIDING_KEYS = [
   'sandbox_workspace_write',
 ];
 
+/** Whether there is more than what Codex writes by itself. A file that does not parse goes to the wizard's repair. */
+export function hasOwnSettings({ user, overlays }: Setup): boolean {
+  const data = withoutTrust(user.doc.data);
+  const state = machineStateIn(data);
+  const isOwn = ({ path, value }: Leaf): boolean =>
+    !isTable(value) && !state.some((part) => startsWith(path, part.path));
+  return !user.fault && (overlays.size > 0 || leavesOf(data).some(isOwn));
+}
+
 /** Codex makes the file itself at first launch, so a newcomer is known by what it lacks. */
 export function preselectedAccess(setup: Setup, file: string): AccessChoice | undefined {
   const { data } = fileAt(setup, file).doc;
@@ -89,47 +128,84 @@ export function preselectedAccess(setup: Setup, file: string): AccessChoice | un
   return givenBy(result, file).access.cappedBy ? undefined : RECOMMENDED_ACCESS;
 }
 
+/**
+ * Closes a round of answers, so that later questions take its result for what the files hold. The home screen can thus
+ * change one key by several routes, and the last one wins.
+ */
+export function settled(answers: Answers): Answers {
+  const { base, profiles, ruleSets, trust, extras, repair } = answers;
+  const isEmpty = Object.keys(base).length + profiles.length + extras.length === 0 && !ruleSets && !trust;
+  return isEmpty ? answers : { earlier: answers, repair, base: {}, profiles: [], extras: [] };
+}
+
+/** The first round first. */
+export function roundsOf(answers: Answers): Answers[] {
+  return answers.earlier ? [...roundsOf(answers.earlier), answers] : [answers];
+}
+
+interface Applied {
+  changes: Change[];
+  setup: Setup;
+}
+
 /** Each part is worked out on the result of those before it: a template follows the base's new access. */
-export function applyAnswers(start: Setup, file: string, answers: Answers): { changes: KeyChange[]; setup: Setup } {
+function applyRound(start: Setup, file: string, answers: Answers): Applied {
   let setup = start;
-  const changes: KeyChange[] = [];
-  const add = (more: KeyChange[]): void => {
+  const changes: Change[] = [];
+  const add = (more: Change[]): void => {
     changes.push(...more);
-    setup = previewChanges(setup, more);
+    for (const change of more)
+      if (change.op === 'write') setup = withSource(setup, { path: change.file, text: change.text });
+    setup = previewChanges(
+      setup,
+      more.filter((change) => change.op !== 'write'),
+    );
   };
   add(answerChanges(setup, file, answers.base));
+  if (answers.base.access) add(accessFileChanges(start, file, answers.base.access));
+  if (answers.ruleSets) add(setChanges(setup, rulesFolderFor(setup, file), answers.ruleSets));
   for (const profile of answers.profiles) {
     const overlay = overlayPath(setup.machine, profile.name);
+    // A profile whose every answer is "same as the base" is still a file.
+    if (!setup.overlays.has(profile.name)) add([{ op: 'write', file: overlay, text: '' }]);
     add(answerChanges(setup, overlay, profile.answers ?? findTemplate(profile.name)?.answers(setup, overlay) ?? {}));
   }
   const { trust } = answers;
   if (trust) add(trust.projects.flatMap((project) => trustChanges(setup, project, trust.level)));
-  add(answers.extras);
+  for (const extra of answers.extras) add(typeof extra === 'function' ? extra(setup) : [extra]);
   return { changes, setup };
 }
 
-export function ruleSetChanges(setup: Setup, file: string, { ruleSets }: Answers): FileChange[] {
-  return ruleSets ? setChanges(setup, rulesFolderFor(setup, file), ruleSets) : [];
+const applied = new WeakMap<Answers, Applied & { start: Setup }>();
+
+export function applyAnswers(start: Setup, file: string, answers: Answers): Applied {
+  const known = applied.get(answers);
+  if (known?.start === start) return known;
+  const earlier = answers.earlier ? applyAnswers(start, file, answers.earlier) : { changes: [], setup: start };
+  const { changes, setup } = applyRound(earlier.setup, file, answers);
+  const result = { start, setup, changes: [...earlier.changes, ...changes] };
+  applied.set(answers, result);
+  return result;
 }
 
-/** The setup with the ticked sets of rules in it. */
-function withRuleSets(setup: Setup, { context, answers }: Progress): Setup {
-  return ruleSetChanges(setup, context.file, answers).reduce(
-    (last, { file, text }) => withSource(last, { path: file, text }),
-    setup,
-  );
-}
-
-/** The files as they stand before the answers, the repair aside. */
-export function startingSetup({ context, answers }: Progress): Setup {
+/** The files as they stand before any answer, the repair aside. */
+export function repairedSetup({ context, answers }: Progress): Setup {
   return answers.repair?.repaired ?? context.setup;
 }
 
-export function previewSetup(progress: Progress): Setup {
-  return applyAnswers(withRuleSets(startingSetup(progress), progress), progress.context.file, progress.answers).setup;
+/** The files as they stand before this round of answers. */
+export function startingSetup(progress: Progress): Setup {
+  const { earlier } = progress.answers;
+  return earlier
+    ? applyAnswers(repairedSetup(progress), progress.context.file, earlier).setup
+    : repairedSetup(progress);
 }
 
-/** The file that a question is about: the wizard's own, or that of a profile being made. */
+export function previewSetup(progress: Progress): Setup {
+  return applyAnswers(repairedSetup(progress), progress.context.file, progress.answers).setup;
+}
+
+/** The file that a question is about: the wizard's own, or a profile's. */
 export interface Target {
   file: string;
   /** With the answers that the file builds on, and without its own. */
@@ -143,7 +219,10 @@ export interface Target {
 export function targetOf(progress: Progress, profile?: string): Target {
   const { context, answers } = progress;
   if (profile === undefined) {
-    const setup = withRuleSets(startingSetup(progress), progress);
+    const setup = previewSetup({
+      context,
+      answers: { ...answers, base: {}, profiles: [], trust: undefined, extras: [] },
+    });
     return {
       file: context.file,
       setup,
@@ -160,9 +239,10 @@ export function targetOf(progress: Progress, profile?: string): Target {
     unsetLabel: 'Same as your base config',
     with: (more) => ({
       ...answers,
-      profiles: answers.profiles.map((other) =>
-        other.name === profile ? { ...other, answers: { ...given, ...more } } : other,
-      ),
+      profiles: [
+        ...answers.profiles.filter(({ name }) => name !== profile),
+        { name: profile, answers: { ...given, ...more } },
+      ],
     }),
   };
 }

@@ -1,8 +1,7 @@
-import type { Catalog } from '../catalog.ts';
 import type { Failure } from '../failure.ts';
-import type { Unchecked } from '../verdict.ts';
-import type { Answers, Context, StepId } from './answers.ts';
-import type { Ask, Move, Progress, Question } from './question.ts';
+import { type Answers, type Context, type StepId, settled } from './answers.ts';
+import { askToLeave } from './home/leave.ts';
+import type { Ask, Move, Outcome, Progress, Question } from './question.ts';
 import { stepsOf } from './steps.ts';
 
 /** Where a person is in the wizard. Screens and plain prompts both move through it with `advance` and `goBack`. */
@@ -13,12 +12,15 @@ export interface Flow extends Progress {
   question: Question;
   /** Once the review has been seen, each step leads straight back to it. */
   reviewed: boolean;
-  outcome?: 'save' | 'quit';
+  /** The step that led to this one. */
+  from?: StepId;
+  outcome?: Outcome;
 }
 
-type Position = Progress & Pick<Flow, 'step' | 'reviewed'>;
+type Position = Progress & Pick<Flow, 'step' | 'reviewed' | 'from'>;
 
-function asking(position: Position, trail: Flow['trail'], ask: Ask): Flow {
+function asking(reached: Position, trail: Flow['trail'], ask: Ask): Flow {
+  const position = ask.settles ? { ...reached, answers: settled(reached.answers) } : reached;
   const question = ask(position);
   const passed = trail.findIndex(({ id }) => id === question.id);
   return {
@@ -28,14 +30,18 @@ function asking(position: Position, trail: Flow['trail'], ask: Ask): Flow {
   };
 }
 
-function openStep(position: Omit<Position, 'step'>, id: StepId): Flow {
+function openStep(position: Omit<Position, 'step'> & { step?: StepId }, id: StepId): Flow {
   const step = stepsOf(position.context).find((known) => known.id === id);
   if (!step) throw new Error(`The wizard has no step ${id}`);
-  return asking({ ...position, step: id, reviewed: position.reviewed || id === 'review' }, [], step.ask);
+  // The guided setup goes through every step, however often it is run.
+  const reviewed = id === 'review' || (position.reviewed && id !== 'home');
+  return asking({ ...position, from: position.step, step: id, reviewed }, [], step.ask);
 }
 
+/** The steps that are gone through in turn. The home screen is among them only in a run that opens on it. */
 function unanswered(context: Context): StepId[] {
-  return stepsOf(context).flatMap(({ id }) => (context.answered.includes(id) ? [] : id));
+  const passed = [...context.answered, ...(context.opensHome ? [] : ['home'])];
+  return stepsOf(context).flatMap(({ id }) => (passed.includes(id) ? [] : id));
 }
 
 export function startFlow(context: Context, answers: Answers): Flow {
@@ -44,7 +50,7 @@ export function startFlow(context: Context, answers: Answers): Flow {
 
 export function advance(flow: Flow, { answers = flow.answers, next }: Move): Flow {
   const moved = { ...flow, answers };
-  if (next === 'save' || next === 'quit') return { ...moved, outcome: next };
+  if (next === 'save' || next === 'quit' || next === 'close') return { ...moved, outcome: next };
   if (typeof next === 'function') return asking(moved, flow.trail, next);
   const steps = unanswered(flow.context);
   return openStep(moved, next ?? ((!flow.reviewed && steps[steps.indexOf(flow.step) + 1]) || 'review'));
@@ -54,17 +60,26 @@ export function advance(flow: Flow, { answers = flow.answers, next }: Move): Flo
 export function goBack(flow: Flow): Flow | undefined {
   const earlier = flow.trail.at(-2);
   if (earlier) return asking(flow, flow.trail, earlier.ask);
-  if (flow.reviewed && flow.step !== 'review') return openStep(flow, 'review');
+  if (flow.step === 'home' && flow.context.opensHome) return advance(flow, askToLeave(flow));
+  if (flow.step === 'home' || (flow.reviewed && flow.step !== 'review')) return openStep(flow, 'review');
+  if (flow.step === 'review' && flow.from === 'home' && flow.context.opensHome) return openStep(flow, 'home');
   const steps = unanswered(flow.context);
   const previous = steps[steps.indexOf(flow.step) - 1];
   return previous && openStep({ ...flow, reviewed: false }, previous);
 }
 
-/** The same question, asked again with what Codex has said since. */
-export function withCatalog(flow: Flow, codex: Catalog | Unchecked): Flow {
-  const context = { ...flow.context, codex, catalog: 'models' in codex ? codex : flow.context.catalog };
+/** The same question, asked again with what has been learnt since. */
+export function withNews(flow: Flow, news: Pick<Context, 'codex' | 'checkup'>): Flow {
+  const { codex } = news;
+  const catalog = codex && 'models' in codex ? codex : flow.context.catalog;
+  const context = { ...flow.context, ...news, catalog };
   const present = flow.trail.at(-1);
   return present ? asking({ ...flow, context }, flow.trail, present.ask) : flow;
+}
+
+/** Whether the question is the home screen or one of its lists, from which no half-given answer could be lost. */
+export function isAtRest({ step, question }: Flow): boolean {
+  return step === 'home' && question.kind === 'choice' && question.searchable === true;
 }
 
 /** What to tell a person whose answer was refused. */

@@ -11,9 +11,11 @@ export type KeyName =
   | 'escape'
   | 'backspace'
   | 'clear'
+  | 'review'
   | 'cancel';
 
-export type Key = { name: KeyName } | { name: 'text'; text: string };
+/** `isPasted` marks a key that came in one piece with others. */
+export type Key = { name: KeyName; isPasted?: boolean } | { name: 'text'; text: string };
 
 export interface LineInput {
   text: string;

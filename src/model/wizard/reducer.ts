@@ -2,17 +2,18 @@ import type { Catalog } from '../catalog.ts';
 import { Failure } from '../failure.ts';
 import type { Review } from '../review.ts';
 import type { Unchecked } from '../verdict.ts';
-import type { Answers } from './answers.ts';
-import { advance, complaintOf, type Flow, goBack, withCatalog } from './flow.ts';
+import type { Answers, Checkup } from './answers.ts';
+import { advance, complaintOf, type Flow, goBack, isAtRest, withNews } from './flow.ts';
+import { PastedSecret } from './form/input.ts';
 import { editLine, type Key, type LineInput } from './line-input.ts';
-import { PastedSecret } from './more/input.ts';
 import {
   type Choice,
   type ChoiceQuestion,
   type Dial,
+  isPaste,
   type Move,
-  matching,
   type Option,
+  optionsFor,
   type Question,
 } from './question.ts';
 
@@ -43,12 +44,13 @@ export interface Scrollable {
 export type WizardEvent =
   | { type: 'key'; key: Key; scrollable: Scrollable }
   | { type: 'codex'; answer: Catalog | Unchecked }
+  | { type: 'checkup'; checkup: Checkup }
   | { type: 'review'; answers: Answers; result: Review };
 
 function initialCursor(question: Question, bookmark?: string): string {
   if (question.kind === 'text' || question.kind === 'review') return '';
-  const wanted = bookmark ?? (question.kind === 'choice' ? question.initial : undefined);
-  const { options } = question;
+  const { options, initial } = question;
+  const wanted = options.some(({ id }) => id === bookmark) ? bookmark : initial;
   return (
     (options.find(({ id }) => id === wanted) ?? options.find(({ unavailable }) => !unavailable) ?? options[0])?.id ?? ''
   );
@@ -69,10 +71,6 @@ export function showing(
     input: { text, caret: text.length },
     scroll: 0,
   };
-}
-
-export function visibleOptions<Shown extends Option>(options: readonly Shown[], { input }: WizardState): Shown[] {
-  return matching(options, input.text);
 }
 
 /** A model that lacks the effort that was dialled falls back to the first position. */
@@ -113,8 +111,13 @@ function moveCursor(state: WizardState, options: readonly Option[], { name }: Ke
   return target === undefined ? undefined : { ...state, cursor: options.at(target % options.length)?.id ?? '' };
 }
 
+function firstFound(question: ChoiceQuestion, query: string): string {
+  if (query.trim() === '') return initialCursor(question);
+  return isPaste(question, query) ? '' : (optionsFor(question, query)[0]?.id ?? '');
+}
+
 function choiceKey(state: WizardState, question: ChoiceQuestion, key: Key): WizardState {
-  const options = visibleOptions(question.options, state);
+  const options = optionsFor(question, state.input.text);
   const option = options.find(({ id }) => id === state.cursor);
   const position = option?.dial ? dialPosition(option.dial, state.dialled) : 0;
   if (key.name === 'enter') {
@@ -132,7 +135,7 @@ function choiceKey(state: WizardState, question: ChoiceQuestion, key: Key): Wiza
   return {
     ...state,
     input,
-    cursor: input.text === state.input.text ? state.cursor : (matching(question.options, input.text)[0]?.id ?? ''),
+    cursor: input.text === state.input.text ? state.cursor : firstFound(question, input.text),
   };
 }
 
@@ -171,15 +174,25 @@ function scrolled(state: WizardState, { name }: Key, { page, limit }: Scrollable
     : { ...state, scroll: clamp(Math.min(state.scroll, limit) + step, limit) };
 }
 
+/** A line break inside a paste is part of it. Only an Enter of its own hands the text over. */
+function pasteKey(state: WizardState, key: Key): WizardState {
+  const { flow, input } = state;
+  if (key.name !== 'enter') return { ...state, input: editLine(input, key) };
+  if (key.isPasted) return { ...state, input: editLine(input, { name: 'text', text: '\n' }) };
+  return answer(state, () => flow.question.paste?.(input.text) ?? {});
+}
+
 function press(state: WizardState, key: Key): WizardState {
   const { flow, input } = state;
   const { question } = flow;
   if (key.name === 'cancel') return { ...state, flow: advance(flow, { next: 'quit' }) };
   if (key.name === 'escape') {
-    if (question.kind === 'text') question.keep?.(input.text);
+    if (question.kind === 'text' && !isPaste(question, input.text)) question.keep?.(input.text);
     const earlier = question.kind === 'choice' && input.text !== '' ? flow : goBack(flow);
     return earlier ? showing(earlier, state) : state;
   }
+  if (key.name === 'review') return isAtRest(flow) ? answer(state, () => ({ next: 'review' })) : state;
+  if (isPaste(question, input.text)) return pasteKey(state, key);
   if (question.kind === 'choice') return choiceKey(state, question, key);
   if (question.kind === 'switches') return switchesKey(state, question, key);
   if (question.kind === 'review') return reviewKey(state, question.options, key);
@@ -191,9 +204,9 @@ function press(state: WizardState, key: Key): WizardState {
 /** The rows down to the cursor stay where they are, and Codex's own list fills in below them. */
 function withLateList(state: WizardState, answered: Catalog | Unchecked): WizardState {
   const shown = state.flow.question;
-  const flow = withCatalog(state.flow, answered);
+  const flow = withNews(state.flow, { codex: answered });
   const { question } = flow;
-  if (shown.kind !== 'choice' || question.kind !== 'choice') return { ...state, flow };
+  if (shown.kind !== 'choice' || question.kind !== 'choice' || shown.searchable) return { ...state, flow };
   const held = shown.options
     .slice(0, shown.options.findIndex(({ id }) => id === state.cursor) + 1)
     .map((old) => question.options.find(({ id }) => id === old.id) ?? { ...old, hint: "not in this Codex's list" });
@@ -201,9 +214,18 @@ function withLateList(state: WizardState, answered: Catalog | Unchecked): Wizard
   return { ...state, flow: { ...flow, question: { ...question, options: [...held, ...rest] } } };
 }
 
+function withCheckup(state: WizardState, checkup: Checkup): WizardState {
+  const shown = state.flow.question;
+  const flow = withNews(state.flow, { checkup });
+  if (shown.kind === 'choice' && shown.isWaiting) return showing(flow, state);
+  // Any other question stays as it is, with the rows that a late list from Codex has left in place.
+  return { ...state, flow: isAtRest(flow) ? flow : { ...flow, question: shown } };
+}
+
 export function reduce(state: WizardState, event: WizardEvent): WizardState {
   if (state.flow.outcome) return state;
   if (event.type === 'codex') return withLateList(state, event.answer);
+  if (event.type === 'checkup') return withCheckup(state, event.checkup);
   if (event.type === 'key')
     return scrolled(state, event.key, event.scrollable) ?? press({ ...state, error: undefined }, event.key);
   if (event.answers !== state.flow.answers) return state;

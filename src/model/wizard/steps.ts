@@ -1,7 +1,4 @@
-import { describeModel } from '../catalog.ts';
 import { givenBy, type Resolution } from '../config/resolve.ts';
-import { describePolicy } from '../subjects/access/describe.ts';
-import { modeOf } from '../subjects/access/policy.ts';
 import { askAccess } from '../subjects/access/questions/main.ts';
 import { describeApproval } from '../subjects/approval/policy.ts';
 import { askApprovals } from '../subjects/approval/questions.ts';
@@ -12,9 +9,10 @@ import { nameProject } from '../subjects/trust/advice.ts';
 import { askTrust } from '../subjects/trust/questions.ts';
 import { listOf } from '../words.ts';
 import { type Context, previewSetup, type StepId } from './answers.ts';
-import { askMore } from './more/index.ts';
+import { askHome } from './home/index.ts';
 import { askAboutReadOnly, askAboutRepair } from './opening-questions.ts';
 import type { Ask, Choice, Detail, Progress } from './question.ts';
+import { accessSummary, modelSummary } from './summaries.ts';
 
 export interface Step {
   id: StepId;
@@ -28,17 +26,6 @@ export interface Step {
 
 const isUserFile = ({ file, setup }: Context): boolean => file === setup.user.path;
 
-function describeAccess({ access, setup }: Resolution): string {
-  if (access.system === 'default') return 'Codex default: read only until a project is trusted';
-  if (!access.sandboxed) return 'Everything, with no sandbox';
-  const hidden = describePolicy(access, setup.machine).read !== 'everything';
-  const traits = [
-    modeOf(access) === 'read-only' ? 'Read only' : 'Can edit',
-    `network ${access.network ? 'on' : 'off'}`,
-  ];
-  return `${traits.join(', ')}, ${hidden ? 'some files hidden' : 'reads what you can'} (${access.name})`;
-}
-
 const askReview: Ask = ({ context }) => {
   const reopen = numberedSteps(context).flatMap(({ id, label = id }, index): Choice | [] =>
     id === 'review' ? [] : { id: String(index + 1), label, choose: () => ({ next: id }) },
@@ -47,18 +34,19 @@ const askReview: Ask = ({ context }) => {
     kind: 'review',
     id: 'review',
     title: 'Save these changes?',
-    options: [...reopen, { id: 'm', label: 'More settings', choose: () => ({ next: askMore }) }],
+    options: [...reopen, { id: 'm', label: 'More settings', choose: () => ({ next: 'home' }) }],
   };
 };
 
 const STEPS: readonly Step[] = [
   { id: 'readOnly', ask: askAboutReadOnly, applies: ({ readOnly }) => readOnly !== undefined },
   { id: 'repair', ask: askAboutRepair, applies: ({ repair }) => repair !== undefined },
+  { id: 'home', ask: askHome },
   {
     id: 'model',
     label: 'Model',
     ask: askModel(),
-    summary: ({ context }, { model, effort }) => describeModel(context.catalog.models, model, effort),
+    summary: ({ context }, result) => modelSummary(context.catalog, result),
   },
   {
     id: 'approvals',
@@ -67,7 +55,7 @@ const STEPS: readonly Step[] = [
     summary: (progress, { approval }) =>
       [`Codex asks ${describeApproval(approval.policy)}`, describeRuleSets(progress)].filter(Boolean).join('; '),
   },
-  { id: 'access', label: 'Access', ask: askAccess(), summary: (_, result) => describeAccess(result) },
+  { id: 'access', label: 'Access', ask: askAccess(), summary: (_, result) => accessSummary(result) },
   {
     id: 'profiles',
     label: 'Profiles',

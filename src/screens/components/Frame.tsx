@@ -1,9 +1,11 @@
 import { type ReactElement, type ReactNode, useContext, useLayoutEffect, useMemo } from 'react';
 import { shortPath } from '../../model/paths.ts';
 import type { Flow } from '../../model/wizard/flow.ts';
+import { openProblems } from '../../model/wizard/home/problems.ts';
 import type { Scrollable, WizardState } from '../../model/wizard/reducer.ts';
 import { numberedSteps, transcriptOf } from '../../model/wizard/steps.ts';
-import { accent, bad, bold, dim, good, type Line } from '../../report/line.ts';
+import { counted } from '../../model/words.ts';
+import { accent, bad, bold, dim, good, type Line, warn } from '../../report/line.ts';
 import { truncate, widthOf, wrap } from '../../report/wrap.ts';
 import { paragraphs, rowBudget, scrollWindow } from '../layout.ts';
 import { Rows, SurfaceContext } from './Rows.tsx';
@@ -24,10 +26,17 @@ interface Props extends ScreenProps {
   children(rows: number): ReactNode;
 }
 
-function header({ context, step }: Flow, width: number): Line {
+function header(flow: Flow, width: number): Line {
+  const { context, step } = flow;
   const steps = numberedSteps(context);
   const position = steps.findIndex(({ id }) => id === step) + 1;
-  const count = position > 0 ? ` ${position} of ${steps.length}` : '';
+  const isCounted = position > 0 && !(context.opensHome && flow.from === 'home' && step === 'review');
+  const problems = step === 'home' ? (openProblems(flow)?.length ?? 0) : 0;
+  const count = isCounted
+    ? ` ${position} of ${steps.length}`
+    : problems > 0
+      ? ` ! ${counted(problems, 'problem')}`
+      : '';
   const { codex } = context;
   const states = { missing: 'no Codex found', 'too-old': 'Codex is too old', failed: 'Codex does not answer' };
   const facts = [
@@ -35,7 +44,7 @@ function header({ context, step }: Flow, width: number): Line {
     ...(codex ? ['version' in codex ? `Codex ${codex.version}` : states[codex.state]] : []),
   ];
   const left = truncate([accent('codex-setup'), dim(facts.map((fact) => ` · ${fact}`).join(''))], width - count.length);
-  return [...left, dim(count.padStart(width - widthOf(left.map(({ text }) => text).join(''))))];
+  return [...left, (isCounted ? dim : warn)(count.padStart(width - widthOf(left.map(({ text }) => text).join(''))))];
 }
 
 /** Drops the last hints until the rest fit. */
@@ -74,6 +83,7 @@ export function Frame({ state, rows, onScrollable, keys, needs, title, children 
   const answered = transcript
     .slice(0, transcriptRows)
     .map(([label, text]): Line => [good('✔ '), label.padEnd(11), dim(text)]);
+  const isStart = flow.context.opensHome && flow.step === 'home' && flow.trail.length === 1 && state.input.text === '';
   const gap = (count: number): Line[] => Array(count).fill('');
   return (
     <>
@@ -92,7 +102,7 @@ export function Frame({ state, rows, onScrollable, keys, needs, title, children 
         lines={[
           ...complaint.slice(0, complaintRows),
           ...gap(gapAtEnd),
-          helpLine([...keys, 'esc back', 'ctrl-c quit'], width),
+          helpLine([...keys, ...(isStart ? ['esc quit'] : ['esc back', 'ctrl-c quit'])], width),
         ]}
       />
     </>

@@ -138,7 +138,7 @@ test.each([
 });
 
 test("the wizard's review shows none", async () => {
-  const terminal = inTerminal(privateWorld({ '.codex/config.toml': SECRETS }));
+  const terminal = inTerminal(privateWorld({ '.codex/config.toml': SECRETS }), ['init']);
   await terminal.see('Which model');
   expect(await terminal.press(KEY.down + KEY.enter.repeat(5), 'loads it')).toContain('OPENAI_API_KEY=********');
   expect(terminal.raw()).not.toContain(SECRET);

@@ -144,7 +144,7 @@ describe('the wizard', () => {
     const world = makeWorld();
     const terminal = underShell(world, ['--plain']);
     await terminal.see('> Number');
-    terminal.send('3\r\r\r\r\r\r\r');
+    terminal.send('4\r\r\r\r\r\r\r');
     await expectRestored(world, terminal, 0);
     expect(world.toml().model).toBe('gpt-6.2-sol');
   });

@@ -6,7 +6,7 @@ import { UsageFailure } from '../../failure.ts';
 import { type Target, targetOf } from '../../wizard/answers.ts';
 import type { Ask, Choice } from '../../wizard/question.ts';
 import { ruleSetsRow } from '../rules/questions.ts';
-import { askedAbout, describeApproval, GRANULAR_SWITCHES, granularPolicy } from './policy.ts';
+import { askedAbout, describeApproval, GRANULAR_SWITCHES, granularPolicy, policyName } from './policy.ts';
 
 const PATH = ['approval_policy'];
 
@@ -75,16 +75,21 @@ function wordRows(target: Target, next?: Ask): Choice[] {
   }));
 }
 
+/** In the base config, no key means "on-request". Two rows would then look like one answer, so only one is shown. */
+function isOneAnswer({ setup, file }: Target): boolean {
+  return file === setup.user.path && inheritedBy(setup, file).approval.policy === 'on-request';
+}
+
 function unsetRow(target: Target, next?: Ask): Choice {
   const { merged, approval } = inheritedBy(target.setup, target.file);
   const stricter = merged.approval_policy === undefined ? ', and more often in a project that you mark untrusted' : '';
   return {
     id: 'unset',
-    label: target.unsetLabel,
-    hint: target.file === target.setup.user.path ? 'recommended' : undefined,
+    label: isOneAnswer(target) ? WORDS['on-request'][0] : target.unsetLabel,
+    hint: isOneAnswer(target) ? 'recommended' : `now ${policyName(approval.policy)}`,
     details: () => [
       ['Means', `Codex asks ${describeApproval(approval.policy)}${stricter}.`],
-      ['Sets', 'no key'],
+      ['Sets', isOneAnswer(target) ? "no key, as this is Codex's default" : 'no key'],
     ],
     choose: () => ({ answers: target.with({ approval: null }), next }),
   };
@@ -113,6 +118,8 @@ export function askApprovals(profile?: string, next?: Ask): Ask {
   return (progress) => {
     const target = targetOf(progress, profile);
     const stored = inFile(target);
+    const isSpeltOut = [stored, current(target)].includes('on-request');
+    const twin = !isOneAnswer(target) ? undefined : isSpeltOut ? 'unset' : 'on-request';
     return {
       kind: 'choice',
       id: 'approvals',
@@ -120,8 +127,7 @@ export function askApprovals(profile?: string, next?: Ask): Ask {
       initial: isTable(target.given.approval ?? undefined) ? 'granular' : rowFor(current(target)),
       options: [
         ...(stored !== undefined && rowFor(stored) === 'keep' ? [keepRow(target, stored, next)] : []),
-        unsetRow(target, next),
-        ...wordRows(target, next),
+        ...[unsetRow(target, next), ...wordRows(target, next)].filter(({ id }) => id !== twin),
         granularRow(target, askSwitches(profile, next)),
         ...(profile === undefined ? [ruleSetsRow(progress, askApprovals(profile, next))] : []),
       ],

@@ -1,11 +1,12 @@
 import { entriesAt, type TomlTable, valueAt } from '../../../toml/values.ts';
 import { setOrRemove } from '../../config/change.ts';
 import { maskValue } from '../../secrets/mask.ts';
-import { askEntry, askList, formRow } from '../../wizard/form/lists.ts';
+import { untaken, variableName, withoutSecret } from '../../wizard/form/input.ts';
+import { askEntry, formRow, listItem } from '../../wizard/form/lists.ts';
 import { editsFor, type Form, type FormStep } from '../../wizard/form/run.ts';
-import { untaken, variableName, withoutSecret } from '../../wizard/more/input.ts';
-import { type FormFile, type Item, textQuestion } from '../../wizard/more/scope.ts';
+import { type FormFile, type Item, textQuestion } from '../../wizard/form/scope.ts';
 import { type Ask, type Choice, listFrom, type Move, type Question } from '../../wizard/question.ts';
+import { describeKey } from '../descriptions.ts';
 
 const TABLE = ['shell_environment_policy', 'set'];
 
@@ -37,31 +38,31 @@ function variableForm(scope: FormFile, list: Ask, name?: string): Form {
   };
 }
 
-const askVariables = askList('Variables that every command gets', (scope, list) => [
-  formRow('Add one…', () => variableForm(scope, list)),
+const variableRows = (scope: FormFile, list: Ask): Choice[] => [
+  formRow('Add a variable…', () => variableForm(scope, list)),
   ...entriesAt(scope.own, TABLE).map(([name, value]): Choice => {
     const hint = String(maskValue([...TABLE, name], value));
     const entry = {
       title: `The variable ${name}`,
       intro: [hint],
       form: variableForm(scope, list, name),
-      removal: setOrRemove([...TABLE, name], undefined),
+      remove: () => scope.edit([setOrRemove([...TABLE, name], undefined)], list),
     };
-    return { id: `variable ${name}`, label: name, hint, choose: () => ({ next: () => askEntry(scope, list, entry) }) };
+    return { id: `variable ${name}`, label: name, hint, choose: () => ({ next: () => askEntry(list, entry) }) };
   }),
-]);
+];
 
-export const VARIABLES: Item = {
+export const VARIABLES: Item = listItem({
   key: TABLE.join('.'),
-  group: 'Shell',
   label: 'Set variables',
-  help: 'Environment variables that every command gets.',
+  title: 'Variables that every command gets',
+  help: describeKey(TABLE) ?? '',
   value: ({ merged }) =>
     entriesAt(merged, TABLE)
       .map(([name]) => name)
       .join(', ') || 'none',
-  ask: askVariables,
-};
+  rows: variableRows,
+});
 
 const FILTERS = ['shell_environment_policy', 'filters'];
 

@@ -1,19 +1,24 @@
 import type { Edit } from '../../../toml/edits.ts';
 import { stringsAt, type TomlTable, valueAt } from '../../../toml/values.ts';
+import { inFile, setOrRemove } from '../../config/change.ts';
+import { isProjectFile } from '../../config/files.ts';
+import { resolve } from '../../config/resolve.ts';
 import { keysAt, shapeAt } from '../../config/schema.ts';
 import { UsageFailure } from '../../failure.ts';
 import { type Machine, shortPath } from '../../paths.ts';
 import { maskString, maskValue } from '../../secrets/mask.ts';
-import { askEntry, askList, DEFINED_BELOW, formRow } from '../../wizard/form/lists.ts';
+import { commandLine, commandWords, optional, positiveInteger, withoutSecret } from '../../wizard/form/input.ts';
+import { askEntry, formRow, listItem } from '../../wizard/form/lists.ts';
 import { askForm, editsFor, type Form, type FormStep, textStep, type Values } from '../../wizard/form/run.ts';
-import { commandLine, commandWords, optional, positiveInteger, withoutSecret } from '../../wizard/more/input.ts';
-import type { FormFile, Item } from '../../wizard/more/scope.ts';
+import type { FormFile, Item } from '../../wizard/form/scope.ts';
 import type { Ask, Choice } from '../../wizard/question.ts';
-import { counted } from '../../words.ts';
-import { type Hook, hooksIn } from './handlers.ts';
+import { describeKey } from '../descriptions.ts';
+import { EVENT_DESCRIPTIONS } from './descriptions.ts';
+import type { Hook } from './handlers.ts';
+import { awaitsTrust, HOOK_STATES, type LoadedHook, loadedHooks } from './loaded.ts';
 import { matcherFault } from './matcher.ts';
 import { editAndOfferTrust } from './offer-trust.ts';
-import { removingWithTrust } from './trust.ts';
+import { removingWithTrust, statePath, trusting } from './trust.ts';
 
 function matcherFrom(text: string): string {
   const fault = matcherFault(text);
@@ -27,10 +32,15 @@ function shellCommand(text: string): string {
 }
 
 function hookSteps(hook: Hook | undefined, isMatcherShared: boolean): FormStep[] {
-  const events = keysAt(['hooks']).filter((key) => shapeAt(['hooks', key])?.type === 'array');
+  const known = keysAt(['hooks']).filter((key) => shapeAt(['hooks', key])?.type === 'array');
+  const events = [...new Set([...Object.keys(EVENT_DESCRIPTIONS), ...known])];
   const about = 'A regular expression for the name of the tool or the cause, such as ^Bash$. Leave this empty for all.';
   return [
-    { ...textStep('event', 'When should the hook run?', '', String), options: events, when: () => !hook },
+    {
+      ...textStep('event', 'When should the hook run?', '', String),
+      options: events.map((id) => ({ id, label: id, hint: EVENT_DESCRIPTIONS[id] })),
+      when: () => !hook,
+    },
     textStep(
       'matcher',
       ({ event }) => `Which ${event} events should it run for?`,
@@ -78,50 +88,75 @@ function removal(own: TomlTable, hook: Hook): Edit {
   return { op: 'remove', path: hook.path.slice(0, !isAlone(own, hook, 4) ? 5 : !isAlone(own, hook, 2) ? 3 : 2) };
 }
 
-/** The hooks that run beside this file's own, each with the reason that it cannot be changed here. */
-function hooksElsewhere({ setup, below }: FormFile): [Hook, string][] {
-  const files = [setup.userHooks, ...setup.project.folders.map((folder) => folder.hooks)];
-  return [
-    ...hooksIn(below).map((hook): [Hook, string] => [hook, DEFINED_BELOW]),
-    ...files.flatMap(({ path, data }) =>
-      hooksIn(data).map((hook): [Hook, string] => [hook, `it is in ${shortPath(setup.machine, path)}; edit it there`]),
-    ),
-  ];
+/** The hooks that Codex loads here, and those of the file at hand even while its project is not trusted. */
+function hooksOf({ setup, file, profile, result }: FormFile): LoadedHook[] {
+  return loadedHooks(isProjectFile(setup, file) ? result : resolve(setup, profile));
 }
 
-function hookRow(scope: FormFile, list: Ask, hook: Hook, unavailable?: string): Omit<Choice, 'id'> {
+/** Trust and the switch are recorded in the user's own files, so they work for a hook of any file. */
+function stateRows(scope: FormFile, list: Ask, hook: LoadedHook): Choice[] {
+  const { setup, file, profile, own } = scope;
+  const path = [...statePath(setup, hook.file, hook), 'enabled'];
+  const record = profile === undefined ? setup.user.path : file;
+  const isOff = hook.state === 'disabled';
+  const isOffInBase = profile !== undefined && valueAt(own, path) === undefined;
+  const flip = setOrRemove(path, !isOff ? false : isOffInBase ? true : undefined);
+  const trust: Choice = {
+    id: 'trust',
+    label: 'Trust it, so that it runs',
+    details: () => [['Means', 'It runs outside the sandbox, without a question.']],
+    choose: () => scope.change([trusting(setup, hook.file, hook)], list),
+  };
+  const toggle: Choice = {
+    id: 'switch',
+    label: `Switch it ${isOff ? 'on' : 'off'}`,
+    choose: () => scope.change(inFile(record, [flip]), list),
+  };
+  if (awaitsTrust(hook)) return [trust, toggle];
+  return isOff || hook.state === 'trusted' ? [toggle] : [];
+}
+
+function hookRow(scope: FormFile, list: Ask, hook: LoadedHook): Choice {
+  const { setup, file, own } = scope;
   const when = [hook.event, hook.matcher].filter(Boolean).join(' ');
   const what = maskString([...hook.path, 'command'], hook.command ?? 'not a command');
-  const edit: FormFile['edit'] = (edits, next) => scope.change(removingWithTrust(scope.setup, scope.file, edits), next);
+  const where = shortPath(setup.machine, hook.file);
   const open: Ask = () =>
-    askEntry({ ...scope, edit }, list, {
-      title: `The hook for ${when}`,
-      intro: [what],
+    askEntry(list, {
+      title: `The hook for ${when}: ${HOOK_STATES[hook.state]}`,
+      intro: [what, `From ${where}`],
       form: hook.command === undefined ? undefined : hookForm(scope, list, hook),
-      removal: removal(scope.own, hook),
+      remove: () => scope.change(removingWithTrust(setup, file, [removal(own, hook)]), list),
+      unavailable: hook.file === file ? undefined : `it is in ${where}; edit it there`,
+      more: stateRows(scope, list, hook),
     });
-  return { label: `${when}: ${what}`, unavailable, choose: () => ({ next: open }) };
+  return {
+    id: `hook ${hook.file} ${hook.path}`,
+    label: `${when}: ${what}`,
+    hint: HOOK_STATES[hook.state],
+    choose: () => ({ next: open }),
+  };
 }
 
-const askHooks = askList(
-  'Hooks',
-  (scope, list) => [
-    formRow('Add a command hook…', () => hookForm(scope, list)),
-    ...[...hooksIn(scope.own).map((hook): [Hook, string?] => [hook]), ...hooksElsewhere(scope)].map(
-      ([hook, unavailable], index) => ({ id: `hook ${index}`, ...hookRow(scope, list, hook, unavailable) }),
-    ),
-  ],
-  ['Codex runs a hook only once you have trusted it, even your own.'],
-);
+function tally(hooks: readonly LoadedHook[]): string {
+  const idle = hooks.filter(({ state }) => state !== 'trusted' && state !== 'managed');
+  const parts = [...new Set(idle.map(({ state }) => state))].map(
+    (state) => `${HOOK_STATES[state]}: ${idle.filter((hook) => hook.state === state).length}`,
+  );
+  return hooks.length === 0 ? 'None' : `${hooks.length}${parts.length > 0 ? ` (${parts.join(', ')})` : ''}`;
+}
 
-export const HOOKS: Item = {
+export const HOOKS: Item = listItem({
   key: 'hooks',
-  group: 'Tools',
   label: 'Hooks',
-  help: 'Commands that run at set points, such as before each tool call.',
-  value: (scope) => counted(hooksIn(scope.own).length + hooksElsewhere(scope).length, 'hook'),
-  ask: askHooks,
-};
+  help: describeKey(['hooks']) ?? '',
+  intro: ['Codex runs a hook only once you have trusted it, even your own.'],
+  value: (scope) => tally(hooksOf(scope)),
+  rows: (scope, list) => [
+    formRow('Add a command hook…', () => hookForm(scope, list)),
+    ...hooksOf(scope).map((hook) => hookRow(scope, list, hook)),
+  ],
+});
 
 const notifyLine = ({ notify }: Values, machine: Machine): string => commandLine(stringsAt(notify, []), machine);
 
@@ -145,9 +180,8 @@ function notifyForm(scope: FormFile, back: Ask): Form {
 
 export const NOTIFY: Item = {
   key: 'notify',
-  group: 'Tools',
   label: 'Notify command',
-  help: 'A program to run when a turn ends. It gets the event as JSON in its last argument.',
+  help: describeKey(['notify']) ?? '',
   value: ({ merged, setup }) =>
     notifyLine({ notify: maskValue(['notify'], merged.notify ?? []) }, setup.machine) || 'none',
   ask: (scope, back) => askForm(notifyForm(scope, back))(),

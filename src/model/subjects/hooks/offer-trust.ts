@@ -2,7 +2,7 @@ import type { Edit } from '../../../toml/edits.ts';
 import { applyToData } from '../../../toml/edits.ts';
 import { inFile } from '../../config/change.ts';
 import { maskString } from '../../secrets/mask.ts';
-import type { FormFile } from '../../wizard/more/scope.ts';
+import type { FormFile } from '../../wizard/form/scope.ts';
 import type { Ask, Move, Question } from '../../wizard/question.ts';
 import { type Hook, hooksIn } from './handlers.ts';
 import { hashOf, trusting, trustOf } from './trust.ts';

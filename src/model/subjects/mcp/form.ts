@@ -3,6 +3,7 @@ import {
   entriesAt,
   isTable,
   newTable,
+  stringAt,
   stringsAt,
   type TomlTable,
   type TomlValue,
@@ -11,8 +12,7 @@ import {
 import { setOrRemove } from '../../config/change.ts';
 import { describeServer } from '../../effect-words.ts';
 import type { Machine } from '../../paths.ts';
-import { askEntry, askList, DEFINED_BELOW, formRow } from '../../wizard/form/lists.ts';
-import { editsFor, type Form, type FormStep, textStep, type Values } from '../../wizard/form/run.ts';
+import { maskValue } from '../../secrets/mask.ts';
 import {
   commandLine,
   commandWords,
@@ -21,10 +21,14 @@ import {
   seconds,
   variableName,
   webAddress,
-} from '../../wizard/more/input.ts';
-import type { FormFile, Item } from '../../wizard/more/scope.ts';
+} from '../../wizard/form/input.ts';
+import { askEntry, DEFINED_BELOW, formRow, listItem } from '../../wizard/form/lists.ts';
+import { editsFor, type Form, type FormStep, textStep, type Values } from '../../wizard/form/run.ts';
+import type { FormFile, Item } from '../../wizard/form/scope.ts';
+import { allKeysRow } from '../../wizard/home/keys.ts';
 import { type Ask, type Choice, listFrom, type Question } from '../../wizard/question.ts';
 import { TRANSPORTS, type Transport } from './fields.ts';
+import { askPasted, pasteRow } from './paste.ts';
 
 const SERVERS = ['mcp_servers'];
 /** An empty list of tools allows none, where no list allows all. */
@@ -34,13 +38,14 @@ const namesIn = (data: TomlTable): string[] => entriesAt(data, SERVERS).map(([na
 const isOn = (data: TomlTable, name: string): boolean => valueAt(data, [...SERVERS, name, 'enabled']) !== false;
 const unlessEmpty = (list: TomlValue[]): TomlValue | undefined => (list.length > 0 ? list : undefined);
 
-function commandSteps(machine: Machine, server: Values): FormStep[] {
+function commandSteps(machine: Machine, server: Values, paste: FormStep['paste']): FormStep[] {
   // A variable can also be given as a table, which is not asked about.
   const tables = [server.env_vars].flat().filter(isTable);
   return [
     {
       title: 'Which command starts it?',
-      intro: 'For example: npx -y @upstash/context7-mcp. It is not run now.',
+      intro: `For example: npx -y @upstash/context7-mcp. It is not run now.${paste ? " Or paste the JSON from the server's README." : ''}`,
+      paste,
       show: ({ command = [], args = [] }) => commandLine(stringsAt([command, args].flat(), []), machine),
       read: (text) => {
         const [command, ...args] = commandWords(text, machine);
@@ -88,10 +93,12 @@ function serverForm(scope: FormFile, list: Ask, transport: Transport, id?: strin
   const askName = textStep('id', 'What shall the server be called?', 'A short name, such as docs.', (text) =>
     entryName(text, namesIn(scope.merged)),
   );
+  const paste: FormStep['paste'] = (json, earlier) =>
+    askPasted(scope, list, json, id ? undefined : stringAt(earlier.id, []));
   return {
     steps: [
-      { ...askName, when: () => id === undefined },
-      ...(transport === 'command' ? commandSteps(scope.setup.machine, server) : URL_STEPS),
+      { ...askName, paste, when: () => id === undefined },
+      ...(transport === 'command' ? commandSteps(scope.setup.machine, server, paste) : URL_STEPS),
       ...LIMIT_STEPS,
     ],
     initial: { ...server, id },
@@ -115,33 +122,50 @@ function askServer(scope: FormFile, list: Ask, name: string): Question {
   const server = newTable(entriesAt(scope.merged, [...SERVERS, name]).filter(([key]) => key !== 'enabled'));
   const transport = TRANSPORTS.find((key) => server[key] !== undefined);
   const flip = (): ReturnType<Choice['choose']> => scope.edit(switchEdits(scope, name, !on), list);
-  return askEntry(scope, list, {
-    title: `The MCP server "${name}" is ${on ? 'enabled' : 'disabled'}`,
+  const isBelow = namesIn(scope.below).includes(name);
+  const keys = allKeysRow(
+    scope,
+    scope.open((later) => askServer(later, list, name)),
+    [...SERVERS, name],
+  );
+  return askEntry(list, {
+    title: `The MCP server "${name}" is ${on ? 'on' : 'off'}`,
     intro: [describeServer(name, server)],
     form: transport && serverForm(scope, list, transport, name),
-    removal: setOrRemove([...SERVERS, name], undefined),
-    unavailable: namesIn(scope.below).includes(name) ? DEFINED_BELOW : undefined,
-    more: [{ id: 'switch', label: on ? 'Disable it' : 'Enable it', choose: flip }],
+    remove: () => scope.edit([setOrRemove([...SERVERS, name], undefined)], list),
+    unavailable: isBelow ? DEFINED_BELOW : undefined,
+    more: [{ id: 'switch', label: `Switch it ${on ? 'off' : 'on'}`, choose: flip }, ...(isBelow ? [] : [keys])],
   });
 }
 
-export const MCP_SERVERS: Item = {
+/** The command line or the address, masked. */
+function targetOf({ merged, setup }: FormFile, name: string): string {
+  const masked = (key: string): TomlValue =>
+    maskValue([...SERVERS, name, key], valueAt(merged, [...SERVERS, name, key]) ?? []);
+  return (
+    stringAt(masked('url'), []) ?? commandLine(stringsAt([masked('command'), masked('args')].flat(), []), setup.machine)
+  );
+}
+
+export const MCP_SERVERS: Item = listItem({
   key: 'mcp_servers',
-  group: 'Tools',
-  label: 'MCP servers',
-  help: 'Add, edit, enable, disable or remove a server. None is started here.',
+  label: 'Servers',
+  title: 'MCP servers',
+  help: 'Add, edit, switch off or remove an MCP server. None is started here.',
   value: ({ merged }) =>
     namesIn(merged)
       .map((name) => (isOn(merged, name) ? name : `${name} (off)`))
-      .join(', ') || 'none',
-  ask: askList('MCP servers', (scope, list) => [
+      .join(', ') || 'None',
+  paste: askPasted,
+  rows: (scope, list) => [
+    pasteRow(scope, list),
     formRow('Add one that runs a command…', () => serverForm(scope, list, 'command')),
     formRow('Add one at a URL…', () => serverForm(scope, list, 'url')),
     ...namesIn(scope.merged).map((name) => ({
       id: `server ${name}`,
       label: name,
-      hint: isOn(scope.merged, name) ? 'enabled' : 'disabled',
-      choose: () => ({ next: () => askServer(scope, list, name) }),
+      hint: `${isOn(scope.merged, name) ? '' : 'off · '}${targetOf(scope, name)}`,
+      choose: () => ({ next: scope.open((later) => askServer(later, list, name)) }),
     })),
-  ]),
-};
+  ],
+});

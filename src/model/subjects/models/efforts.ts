@@ -7,3 +7,15 @@ export const OTHER_EFFORTS = ['minimal', 'none'];
 export function effortWords(models: readonly ModelInfo[]): string[] {
   return [...allEfforts(models), ...OTHER_EFFORTS];
 }
+
+export const EFFORT_DESCRIPTIONS: Readonly<Record<string, string>> = {
+  none: 'no reasoning at all',
+  minimal: 'next to no reasoning',
+  low: 'quick answers, with little reasoning',
+  medium: 'a balance of speed and depth',
+  high: 'deeper reasoning, for hard problems',
+  xhigh: 'deeper still, and slower',
+  max: 'the deepest reasoning, and the slowest',
+  ultra: 'as max, and it hands parts of the work to subagents',
+  persistent: 'goes on working through a long task',
+};

@@ -1,15 +1,22 @@
 import { stringAt } from '../../../toml/values.ts';
 import { ANSWER_KEYS } from '../../answers.ts';
 import { allEfforts, defaultModel, findModel, successorOf } from '../../catalog.ts';
+import { isProjectFile } from '../../config/files.ts';
 import { inheritedBy } from '../../config/resolve.ts';
 import { fileAt } from '../../config/setup.ts';
 import { checkModelName } from '../../names.ts';
 import { type Target, targetOf } from '../../wizard/answers.ts';
-import type { Ask, Choice, Detail, Dial, Progress } from '../../wizard/question.ts';
+import type { Ask, Choice, Dial, Progress } from '../../wizard/question.ts';
+import { DEFAULT_PROVIDER } from '../providers/fields.ts';
+import { presetOf, providerName } from '../providers/presets.ts';
+import { askProvider, chosenProvider } from '../providers/questions.ts';
+import { EFFORT_DESCRIPTIONS } from './efforts.ts';
 
-/** No model or effort can have these names, since neither holds a space. */
+/** No model or effort can have these names, since none of those holds a space. */
 const UNSET = 'no key';
 const TYPED = 'another model';
+const RETIRING = 'retiring models';
+const PROVIDER = 'the provider';
 
 function current({ given, setup, file }: Target, answer: 'model' | 'effort'): string | undefined {
   const value = given[answer];
@@ -26,7 +33,14 @@ function effortDial({ context }: Progress, target: Target, name: string | undefi
   return {
     label: 'Effort',
     initial: effort ?? UNSET,
-    options: [{ id: UNSET, label: 'default' }, ...efforts.map((id) => ({ id, label: id }))],
+    options: [
+      {
+        id: UNSET,
+        label: 'default',
+        hint: model ? `writes no key; this model's own is ${model.defaultEffort}` : 'writes no key',
+      },
+      ...efforts.map((id) => ({ id, label: id, hint: EFFORT_DESCRIPTIONS[id] })),
+    ],
   };
 }
 
@@ -61,54 +75,88 @@ function askName(profile?: string, next?: Ask): Ask {
   });
 }
 
+function modelRow(progress: Progress, target: Target, name: string | undefined, next: Ask | undefined): Choice {
+  const { models } = progress.context.catalog;
+  const inherited = name === undefined ? inheritedBy(target.setup, target.file).model : undefined;
+  const model = findModel(models, name ?? inherited);
+  const isOpenAI = chosenProvider(target) === DEFAULT_PROVIDER;
+  const successor = name && isOpenAI && successorOf(models, name);
+  const isCurrent = name === stringAt(fileAt(target.setup, target.file).doc.data, ['model']);
+  const state = successor
+    ? `${model ? 'retiring' : 'retired'}: use ${successor}`
+    : (model?.description.replace(/\.$/, '') ?? (isOpenAI && "not in Codex's list"));
+  const about =
+    name === undefined
+      ? `Writes no key, so it follows ${inherited ? 'that setting' : "Codex's choice as new models come"}.`
+      : (model?.description ?? 'Codex passes this name on as it is.');
+  return {
+    id: name ?? UNSET,
+    label: name ?? target.unsetLabel,
+    hint:
+      name === undefined
+        ? (inherited ?? defaultModel(models)?.name)
+        : [isCurrent && 'current', state].filter(Boolean).join(', '),
+    details: () => [['About', about]],
+    dial: effortDial(progress, target, name, inherited),
+    choose: (effort) => ({ answers: target.with({ model: name ?? null, effort: written(effort) }), next }),
+  };
+}
+
+function askRetiring(names: readonly string[], profile: string | undefined, next: Ask | undefined): Ask {
+  return (progress) => ({
+    kind: 'choice',
+    id: 'retiring model',
+    title: 'Which of the models that Codex is retiring?',
+    initial: '',
+    options: names.map((name) => modelRow(progress, targetOf(progress, profile), name, next)),
+  });
+}
+
+/** The provider, and then its model. */
+export function askProviderFirst(profile?: string, next?: Ask): Ask {
+  return askProvider(profile, { models: askModel(profile, next), next });
+}
+
 export function askModel(profile?: string, next?: Ask): Ask {
   return (progress) => {
-    const { models } = progress.context.catalog;
     const target = targetOf(progress, profile);
-    const inherited = inheritedBy(target.setup, target.file).model;
+    const provider = chosenProvider(target);
+    const listed = presetOf(provider)?.localModel
+      ? []
+      : progress.context.catalog.models.filter((model) => model.listed);
     const present = current(target, 'model');
     const inFile = stringAt(fileAt(target.setup, target.file).doc.data, ['model']);
-    const row = (name: string | undefined): Choice => {
-      const model = findModel(models, name ?? inherited);
-      const successor = name && successorOf(models, name);
-      const state = successor
-        ? `${model ? 'retiring' : 'retired'}: use ${successor}`
-        : model
-          ? ''
-          : "not in Codex's list";
-      const about = model
-        ? `${model.description} Its default effort is ${model.defaultEffort}.`
-        : 'Codex passes this name on as it is.';
-      const details: Detail[] = [
-        [
-          'About',
-          name === undefined
-            ? `Writes no key, so it follows ${inherited ? 'that setting' : "Codex's choice as new models come"}.`
-            : about,
-        ],
-      ];
-      return {
-        id: name ?? UNSET,
-        label: name ?? target.unsetLabel,
-        hint:
-          name === undefined
-            ? (inherited ?? defaultModel(models)?.name)
-            : [name === inFile && 'current', state].filter(Boolean).join(', '),
-        details: () => details,
-        dial: effortDial(progress, target, name, inherited),
-        choose: (effort) => ({ answers: target.with({ model: name ?? null, effort: written(effort) }), next }),
-      };
-    };
     // The present model stands near the top, where a late list from Codex has nothing to put above it.
-    const names = new Set([undefined, inFile, present, ...models.flatMap((model) => (model.listed ? model.name : []))]);
+    const names = new Set([
+      undefined,
+      inFile,
+      present,
+      ...listed.flatMap(({ name, successor }) => (successor ? [] : name)),
+    ]);
+    const retiring = listed.flatMap(({ name }) => (names.has(name) ? [] : name));
+    const opener = (id: string, label: string, ask: Ask, hint?: string): Choice => ({
+      id,
+      label,
+      hint,
+      opens: true,
+      choose: () => ({ next: ask }),
+    });
+    const providerRow = opener(
+      PROVIDER,
+      `From ${providerName(provider)}…`,
+      askProviderFirst(profile, next),
+      'choose another provider, or a local model',
+    );
     return {
       kind: 'choice',
       id: 'model',
       title: `Which model should ${profile === undefined ? 'Codex' : `the profile ${profile}`} use?`,
       initial: present ?? UNSET,
       options: [
-        ...[...names].map(row),
-        { id: TYPED, label: 'Type a name…', opens: true, choose: () => ({ next: askName(profile, next) }) },
+        ...(isProjectFile(target.setup, target.file) ? [] : [providerRow]),
+        ...[...names].map((name) => modelRow(progress, target, name, next)),
+        ...(retiring.length > 0 ? [opener(RETIRING, 'Retiring models…', askRetiring(retiring, profile, next))] : []),
+        opener(TYPED, 'Type a name…', askName(profile, next)),
       ],
     };
   };

@@ -1,52 +1,55 @@
-import { describeModel } from '../../catalog.ts';
 import { givenBy, launchCommand } from '../../config/resolve.ts';
+import type { Setup } from '../../config/setup.ts';
 import { UsageFailure } from '../../failure.ts';
 import { overlayPath, shortPath } from '../../paths.ts';
 import { type NewProfile, previewSetup, startingSetup } from '../../wizard/answers.ts';
 import type { Ask, Detail, Option, Progress } from '../../wizard/question.ts';
+import { accessSummary, modelSummary } from '../../wizard/summaries.ts';
 import { listOf } from '../../words.ts';
-import { describePolicy } from '../access/describe.ts';
 import { askAccess } from '../access/questions/main.ts';
 import { describeApproval } from '../approval/policy.ts';
 import { askApprovals } from '../approval/questions.ts';
-import { askModel } from '../models/questions.ts';
+import { askProviderFirst } from '../models/questions.ts';
 import { checkNoLegacyTable, checkProfileName, hasLegacyTable } from './names.ts';
-import { findTemplate, TEMPLATES } from './templates.ts';
+import { findTemplate, TEMPLATES, type Template } from './templates.ts';
+
+export const WHAT_PROFILES_ARE = 'A profile is a second set of settings, for `codex --profile NAME`.';
 
 /** No profile can have this name. */
 const OWN = 'your own';
 
-const askName: Ask = (progress) => ({
-  kind: 'text',
-  id: 'profile name',
-  title: 'What is the profile called?',
-  intro: ['Use letters, digits, "_" and "-". You will start it with `codex --profile NAME`.'],
-  initial: '',
-  answer: (text) => {
-    const name = checkProfileName(text, startingSetup(progress));
-    checkNoLegacyTable(startingSetup(progress), name);
-    if (startingSetup(progress).overlays.has(name)) {
-      throw new UsageFailure(`You have a profile named "${name}" already.`, 'Choose another name.');
-    }
-    const { answers } = progress;
-    const others = answers.profiles.filter((profile) => profile.name !== name);
-    return {
-      answers: { ...answers, profiles: [...others, { name, answers: {} }] },
-      next: askModel(name, askApprovals(name, askAccess(name, askProfiles))),
-    };
-  },
-});
+/** Asks for a name, and then who serves which model. `next` is given the name. */
+export function askNewProfile(next: (name: string) => Ask): Ask {
+  return (progress) => ({
+    kind: 'text',
+    id: 'profile name',
+    title: 'What is the profile called?',
+    intro: ['Use letters, digits, "_" and "-". You will start it with `codex --profile NAME`.'],
+    initial: '',
+    answer: (text) => {
+      const name = checkProfileName(text, startingSetup(progress));
+      checkNoLegacyTable(startingSetup(progress), name);
+      if (startingSetup(progress).overlays.has(name)) {
+        throw new UsageFailure(`You have a profile named "${name}" already.`, 'Choose another name.');
+      }
+      return { next: askProviderFirst(name, next(name)) };
+    },
+  });
+}
 
-function detailsOf({ context, answers }: Progress, profile: NewProfile): Detail[] {
+/** The templates whose names are free. */
+export function freeTemplates(setup: Setup): Template[] {
+  return TEMPLATES.filter(({ name }) => !setup.overlays.has(name) && !hasLegacyTable(setup, name));
+}
+
+export function profileDetails({ context, answers }: Progress, profile: NewProfile): Detail[] {
   const setup = previewSetup({ context, answers: { ...answers, profiles: [profile], trust: undefined } });
   const file = overlayPath(setup.machine, profile.name);
-  const { model, effort, approval, access } = givenBy(setup, file);
-  const { read, write } = describePolicy(access, setup.machine);
+  const result = givenBy(setup, file);
   return [
-    ['Model', describeModel(context.catalog.models, model, effort)],
-    ['Asks', describeApproval(approval.policy)],
-    ['Read', read],
-    ['Write', write],
+    ['Model', modelSummary(context.catalog, result)],
+    ['Asks', describeApproval(result.approval.policy)],
+    ['Access', accessSummary(result)],
     ['Start', `${launchCommand(profile.name)}, from ${shortPath(setup.machine, file)}`],
   ];
 }
@@ -55,29 +58,28 @@ export const askProfiles: Ask = (progress) => {
   const { answers } = progress;
   const existing = [...startingSetup(progress).overlays.keys()];
   const own = answers.profiles.filter((profile) => profile.answers);
-  const templates = TEMPLATES.filter(
-    ({ name }) =>
-      !existing.includes(name) &&
-      !hasLegacyTable(startingSetup(progress), name) &&
-      !own.some((profile) => profile.name === name),
+  const templates = freeTemplates(startingSetup(progress)).filter(
+    ({ name }) => !own.some((profile) => profile.name === name),
   );
   const profiles: NewProfile[] = [...templates.map(({ name }) => ({ name })), ...own];
   const row = (profile: NewProfile): Option => ({
     id: profile.name,
     label: profile.name,
     hint: profile.answers ? 'your own' : findTemplate(profile.name)?.summary,
-    details: () => detailsOf(progress, profile),
+    details: () => profileDetails(progress, profile),
   });
   return {
     kind: 'switches',
     id: 'profiles',
-    title: 'Any profiles to switch to for one run?',
-    intro: existing.length > 0 ? [`You have ${listOf(existing)} already.`] : [],
+    title: 'Do you want any profiles?',
+    intro: [WHAT_PROFILES_ARE, ...(existing.length > 0 ? [`You have ${listOf(existing)} already.`] : [])],
     initial: answers.profiles.map(({ name }) => name),
     options: [...profiles.map(row), { id: OWN, label: 'Make your own…', opens: true }],
     answer: (ticked) => ({
       answers: { ...answers, profiles: profiles.filter(({ name }) => ticked.includes(name)) },
-      next: ticked.includes(OWN) ? askName : undefined,
+      next: ticked.includes(OWN)
+        ? askNewProfile((name) => askApprovals(name, askAccess(name, askProfiles)))
+        : undefined,
     }),
   };
 };

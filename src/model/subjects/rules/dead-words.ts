@@ -1,3 +1,4 @@
+import { UsageFailure } from '../../failure.ts';
 import { programName } from './rule.ts';
 
 /** Why a word of a pattern keeps it from matching what it was meant to. */
@@ -20,4 +21,15 @@ export function deadWord(word: string, position: number): DeadWord | undefined {
   if (position > 0) return undefined;
   if (word === '') return 'empty';
   return /\s/.test(/^([A-Za-z]:)?[\\/]/.test(word) ? programName(word) : word) ? 'spaces' : undefined;
+}
+
+export function assertCanMatch(words: readonly string[]): void {
+  for (const [position, word] of words.entries()) {
+    const kind = word === ';' ? 'operator' : deadWord(word, position);
+    if (kind)
+      throw new UsageFailure(
+        `A rule with ${JSON.stringify(word)} would never match: ${DEAD_WORD_REASONS[kind]}.`,
+        'Give the plain words that the command starts with, such as git push.',
+      );
+  }
 }

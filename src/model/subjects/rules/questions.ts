@@ -1,7 +1,7 @@
 import { givenBy } from '../../config/resolve.ts';
 import { shortPath } from '../../paths.ts';
 import { previewSetup, startingSetup } from '../../wizard/answers.ts';
-import type { Item } from '../../wizard/more/scope.ts';
+import type { Item } from '../../wizard/form/scope.ts';
 import type { Ask, Choice, Detail, Progress } from '../../wizard/question.ts';
 import { counted } from '../../words.ts';
 import { voidsAllows } from './files.ts';
@@ -65,11 +65,10 @@ export function ruleSetsRow(progress: Progress, back: Ask): Choice {
   };
 }
 
-/** The row of "More settings". */
+/** The row of the home screen's list of rules. */
 export const RULE_SETS_ITEM: Item = {
-  key: 'rules',
-  group: 'Shell',
-  label: 'Command rules',
+  key: 'rule sets',
+  label: 'Ready-made sets…',
   help: HELP,
   value: ({ progress }) => stateOf(progress),
   ask: ({ progress }, back) => askRuleSets(back)(progress),

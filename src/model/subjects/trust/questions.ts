@@ -1,7 +1,8 @@
 import { resolve } from '../../config/resolve.ts';
+import type { Project, Setup } from '../../config/setup.ts';
 import { describeEffect } from '../../effect-words.ts';
-import { previewSetup } from '../../wizard/answers.ts';
-import type { Ask, Choice } from '../../wizard/question.ts';
+import { type Answers, previewSetup } from '../../wizard/answers.ts';
+import type { Ask, Choice, ChoiceQuestion, Progress } from '../../wizard/question.ts';
 import { describePolicy } from '../access/describe.ts';
 import { describeApproval } from '../approval/policy.ts';
 import { nameProject, trustCaveats } from './advice.ts';
@@ -14,8 +15,15 @@ const MEANINGS = {
   none: 'Codex skips the .codex folder, and asks you when it first starts there.',
 };
 
-export const askTrust: Ask = ({ context, answers }) => {
-  const setup = previewSetup({ context, answers: { ...answers, trust: undefined } });
+export const askTrust: Ask = (progress) => askTrustOf(progress);
+
+/** Without `other`, it is about the project that we run in. */
+export function askTrustOf({ context, answers }: Progress, other?: Project, next?: Ask): ChoiceQuestion {
+  const preview = (given: Answers): Setup => {
+    const result = previewSetup({ context, answers: given });
+    return { ...result, project: other ?? result.project };
+  };
+  const setup = preview({ ...answers, trust: undefined });
   const { project, machine } = setup;
   const present = resolve(setup).trust?.level;
   const row = (level: TrustLevel | undefined, label: string): Choice => {
@@ -24,14 +32,14 @@ export const askTrust: Ask = ({ context, answers }) => {
       id: level ?? 'leave',
       label,
       details: () => {
-        const { access, approval } = resolve(previewSetup({ context, answers: answered }));
+        const { access, approval } = resolve(preview(answered));
         return [
           ['Means', MEANINGS[level ?? present ?? 'none']],
           ['Write', describePolicy(access, machine).write],
           ['Asks', describeApproval(approval.policy)],
         ];
       },
-      choose: () => ({ answers: answered }),
+      choose: () => ({ answers: answered, next }),
     };
   };
   const powers = trustEffects(setup, project, context.relatives).map(describeEffect);
@@ -56,4 +64,4 @@ export const askTrust: Ask = ({ context, answers }) => {
       ...(present === 'untrusted' ? [] : [row('untrusted', 'Mark it untrusted')]),
     ],
   };
-};
+}

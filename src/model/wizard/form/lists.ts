@@ -1,32 +1,41 @@
-import type { Edit } from '../../../toml/edits.ts';
-import { type FormFile, scoped } from '../more/scope.ts';
-import type { Ask, Choice, Question } from '../question.ts';
+import type { Ask, Choice, Move, Question } from '../question.ts';
 import { askForm, type Form } from './run.ts';
+import type { FormFile, Item } from './scope.ts';
 
 /** Why an entry can be neither edited nor removed in the file at hand. */
 export const DEFINED_BELOW = 'it is defined in a file below this one';
 
-/** A list of entries, which is come back to after each change. `rows` is given that way back. */
-export function askList(
-  title: string,
-  rows: (scope: FormFile, list: Ask) => Choice[],
-  intro?: string[],
-): (scope: FormFile, back: Ask) => Question {
-  const ask = (scope: FormFile, back: Ask): Question => ({
-    kind: 'choice',
-    id: `list of ${title}`,
-    title,
-    intro,
-    initial: 'done',
-    options: [
-      { id: 'done', label: 'Done', choose: () => ({ next: back }) },
-      ...rows(
-        scope,
-        scoped((later) => ask(later, back)),
-      ),
-    ],
-  });
-  return ask;
+export interface List extends Omit<Item, 'ask'> {
+  /** `back` is the screen to come back to after a change. */
+  rows(scope: FormFile, back: Ask): Choice[];
+  /** The heading of its screen, where that is not its label. */
+  title?: string;
+  intro?: string[];
+  /** What its search finds beyond its rows. */
+  search?(scope: FormFile, back: Ask): (query: string) => Choice[];
+  paste?(scope: FormFile, back: Ask, json: string): Move;
+}
+
+/** A row that opens a list of entries, which is come back to after each change. */
+export function listItem(list: List): Item {
+  const { key, label, title = label, intro, rows, search, paste } = list;
+  const ask = (scope: FormFile, back: Ask): Question => {
+    const again = scope.open((later) => ask(later, back));
+    const options = rows(scope, again);
+    const further = search?.(scope, again);
+    return {
+      kind: 'choice',
+      id: `list of ${key} in ${scope.file}`,
+      title,
+      intro,
+      searchable: true,
+      initial: options.find(({ unavailable }) => !unavailable)?.id ?? 'done',
+      options: [{ id: 'done', label: 'Done', choose: () => ({ next: back }) }, ...options],
+      reachable: further && ((query) => [...options, ...further(query)]),
+      paste: paste && ((json) => paste(scope, again, json)),
+    };
+  };
+  return { ...list, ask };
 }
 
 export function formRow(label: string, form: () => Form): Choice {
@@ -38,17 +47,18 @@ export interface Entry {
   intro?: string[];
   /** Undefined for a kind of entry that has no form. */
   form: Form | undefined;
-  removal: Edit;
+  remove(): Move;
   /** Why it can be neither edited nor removed. */
   unavailable?: string;
+  /** Why it can be edited, but not removed. */
+  whyNeeded?: string;
   /** What else can be done with it. */
   more?: Choice[];
 }
 
 export function askEntry(
-  scope: FormFile,
-  list: Ask,
-  { title, intro, form, removal, unavailable, more = [] }: Entry,
+  back: Ask,
+  { title, intro, form, remove, unavailable, whyNeeded, more = [] }: Entry,
 ): Question {
   return {
     kind: 'choice',
@@ -57,10 +67,10 @@ export function askEntry(
     intro,
     initial: 'leave',
     options: [
-      { id: 'leave', label: 'Leave it as it is', choose: () => ({ next: list }) },
+      { id: 'leave', label: 'Leave it as it is', choose: () => ({ next: back }) },
       ...(form ? [{ ...formRow('Edit it…', () => form), unavailable }] : []),
       ...more,
-      { id: 'remove', label: 'Remove it', unavailable, choose: () => scope.edit([removal], list) },
+      { id: 'remove', label: 'Remove it', unavailable: unavailable ?? whyNeeded, choose: remove },
     ],
   };
 }

@@ -2,7 +2,7 @@ import type { Edit } from '../../../toml/edits.ts';
 import { type KeyPath, sameValue, type TomlTable, type TomlValue, valueAt } from '../../../toml/values.ts';
 import { setOrRemove } from '../../config/change.ts';
 import { maskValue } from '../../secrets/mask.ts';
-import type { Move, Question } from '../question.ts';
+import type { Move, Option, Question } from '../question.ts';
 import { withSecrets } from './secrets.ts';
 
 /** What a form is about, by key. Undefined is a key that is not set. */
@@ -13,8 +13,10 @@ export interface FormStep {
   intro?: string;
   /** Whether it is asked at all. */
   when?(earlier: Values): boolean;
-  /** Makes it a choice between these words. */
-  options?: readonly string[];
+  /** Makes it a choice. The answer is the id of an option. */
+  options?: readonly Option[];
+  /** Takes JSON in the place of this answer and those after it. */
+  paste?(json: string, earlier: Values): Move;
   /** Its values as the text to start from. Any secret in them is masked already. */
   show(values: Values): string;
   /** The values that an answer sets. Throws a `Failure` that says what is wrong with it. */
@@ -102,8 +104,11 @@ function askStep(run: Run, step: FormStep, values: Values): Question {
   const intro =
     shown === present ? step.intro : 'What is there now does not fit on one line. Leave this empty to keep it.';
   const asked = { id: title, title, intro: intro ? [intro] : [], initial: typed.get(step) ?? shown };
-  const options = step.options?.map((word) => ({ id: word, label: word, choose: () => answer(word) }));
-  return options ? { ...asked, kind: 'choice', options } : { ...asked, kind: 'text', answer, keep };
+  const { paste } = step;
+  const options = step.options?.map((option) => ({ ...option, choose: () => answer(option.id) }));
+  return options
+    ? { ...asked, kind: 'choice', options }
+    : { ...asked, kind: 'text', answer, keep, paste: paste && ((json) => paste(json, values)) };
 }
 
 const nextStep = ({ steps }: Form, position: number, values: Values): FormStep | undefined =>

@@ -57,17 +57,22 @@ export function seconds(text: string): bigint | number {
   return /^\d{1,6}\.\d+$/.test(text) && Number(text) > 0 ? Number(text) : positiveInteger(text);
 }
 
-/** A program and its arguments. Codex runs them with no shell, so quotes and `~` are read here. */
-export function commandWords(text: string, machine: Machine): string[] {
+/** The words of a command, as a shell would split them. */
+export function shellWords(text: string): string[] {
   let words: string[];
   try {
-    words = split(machine.platform === 'win32' ? text.replaceAll('\\', '\\\\') : text);
+    words = split(text);
   } catch {
     throw new UsageFailure('A quote is not closed.', 'Close it.');
   }
   if (!words[0]) throw new UsageFailure('The command is empty.', 'Type a program and its arguments.');
-  withoutSecret(words);
-  if (/^\w+=/.test(words[0]) || words.some((word) => /^(\|\|?|&&|;|\d?>>?|<)$/.test(word))) {
+  return words;
+}
+
+/** A program and its arguments. Codex runs them with no shell, so quotes and `~` are read here. */
+export function commandWords(text: string, machine: Machine): string[] {
+  const words = withoutSecret(shellWords(machine.platform === 'win32' ? text.replaceAll('\\', '\\\\') : text));
+  if (/^\w+=/.test(words[0] ?? '') || words.some((word) => /^(\|\|?|&&|;|\d?>>?|<)$/.test(word))) {
     throw new UsageFailure(
       'Codex runs this with no shell.',
       "Give a program and its arguments, or wrap it in sh -c '…'.",

@@ -1,0 +1,72 @@
+import { formatKey } from '../../toml/keys.ts';
+import { isTable, leavesOf, type TomlTable, type TomlValue, valueAt } from '../../toml/values.ts';
+import { isRemovedFeature, SNAPSHOT_CATALOG } from '../catalog.ts';
+import { UsageFailure } from '../failure.ts';
+import { checkModelName, checkWebAddress } from '../names.ts';
+import { RETIRED_POLICIES } from '../settings.ts';
+import { fieldAt } from '../subjects/fields.ts';
+import { inFile, type KeyChange } from './change.ts';
+import { isProjectFile } from './files.ts';
+import { fileAt, type Setup } from './setup.ts';
+
+/** Older spellings that still load, and what to write instead. */
+const RETIRED_KEYS: ReadonlyMap<string, string> = new Map([
+  ['profile', 'Codex has no default profile. `codex-setup profile promote NAME` copies one into your config.'],
+  ['profiles', 'Profiles are files now. Use `codex-setup profile add NAME`, or `set --profile NAME`.'],
+  ['features.codex_hooks', 'Use features.hooks.'],
+  ['features.web_search', 'Use web_search: "disabled", "cached", "indexed" or "live".'],
+  ['features.web_search_request', 'Use web_search: "live" or "disabled".'],
+  ['features.web_search_cached', 'Use web_search: "cached" or "disabled".'],
+]);
+
+/** Why a key is no longer written, and what to do instead. */
+export function retirementOf(path: string[]): [message: string, remedy: string] | undefined {
+  const key = formatKey(path);
+  const successor = RETIRED_KEYS.get(key) ?? RETIRED_KEYS.get(path[0] ?? '');
+  if (successor) return [`Codex has retired ${key}.`, successor];
+  const isRemoved = path[0] === 'features' && isRemovedFeature(SNAPSHOT_CATALOG, path[1]);
+  if (!isRemoved) return undefined;
+  return [`Codex has removed the feature flag ${path[1]}, so it does nothing.`, 'Nothing was written.'];
+}
+
+function refuseRetired(path: string[], value: TomlValue): void {
+  const policy = formatKey(path) === 'approval_policy' ? RETIRED_POLICIES.get(value) : undefined;
+  if (policy) throw new UsageFailure(`approval_policy cannot be "${value}": Codex has retired it.`, policy);
+  const retirement = retirementOf(path);
+  if (retirement) throw new UsageFailure(...retirement);
+}
+
+function refuseBarred(path: string[]): void {
+  if (!fieldAt(path).barred) return;
+  throw new UsageFailure(
+    `Codex does not take ${formatKey(path)} from a project's file.`,
+    'Leave out --project to set it in your own config.',
+  );
+}
+
+/** Codex loads these, and fails only when it comes to use them. */
+function refuseUnusable(path: string[], value: TomlValue): void {
+  const key = formatKey(path);
+  if (typeof value !== 'string') return;
+  if (key === 'model') checkModelName(value);
+  if (/^(mcp_servers\..+\.url|model_providers\..+\.base_url)$/.test(key) && path.length === 3) checkWebAddress(value);
+}
+
+function refuseKeyInsideValue(data: TomlTable, path: string[]): void {
+  const holder = path.map((_, index) => path.slice(0, index)).find((start) => !isTable(valueAt(data, start) ?? {}));
+  if (!holder) return;
+  throw new UsageFailure(
+    `${formatKey(holder)} is not a table, so it cannot hold ${formatKey(path)}.`,
+    `Set ${formatKey(holder)} as a whole.`,
+  );
+}
+
+export function setChanges(setup: Setup, file: string, path: string[], value: TomlValue): KeyChange[] {
+  refuseKeyInsideValue(fileAt(setup, file).doc.data, path);
+  for (const leaf of leavesOf(value, path)) {
+    refuseUnusable(leaf.path, leaf.value);
+    refuseRetired(leaf.path, leaf.value);
+    if (isProjectFile(setup, file)) refuseBarred(leaf.path);
+  }
+  return inFile(file, [{ op: 'set', path, value, ...(path.join() === 'approval_policy' && { inline: true }) }]);
+}

@@ -1,0 +1,60 @@
+import { entriesAt, isTable, type TomlTable, valueAt } from '../../../toml/values.ts';
+import type { FeatureInfo } from '../../catalog.ts';
+import { onOrOff } from '../../settings.ts';
+import { listItem } from '../../wizard/form/lists.ts';
+import { type FormFile, type Item, itemRow } from '../../wizard/form/scope.ts';
+import { settingRow } from '../../wizard/home/settings.ts';
+import { type PlacedSetting, settingAt } from '../../wizard/key-settings.ts';
+import type { Ask, Choice } from '../../wizard/question.ts';
+import { describeKey } from '../descriptions.ts';
+
+const OFFERED_STAGES = ['stable', 'experimental', 'under development'];
+
+export function flagSetting({ name, enabled }: FeatureInfo, config: TomlTable): PlacedSetting {
+  // Some flags have grown into a table, whose other keys must survive.
+  const path = ['features', name, ...(isTable(valueAt(config, ['features', name])) ? ['enabled'] : [])];
+  return { ...settingAt(path), unset: enabled ? 'on' : 'off', options: onOrOff() };
+}
+
+const aboutFlag = ({ name }: FeatureInfo): string | undefined => describeKey(['features', name]);
+
+function flagRow(scope: FormFile, back: Ask, flag: FeatureInfo): Choice {
+  const setting = flagSetting(flag, scope.merged);
+  const state = (valueAt(scope.merged, setting.path) ?? flag.enabled) === false ? 'off' : 'on';
+  const notes = [state, flag.stage === 'stable' && aboutFlag(flag) ? undefined : flag.stage, aboutFlag(flag)];
+  return { ...settingRow(setting, scope, back), label: flag.name, hint: notes.filter(Boolean).join(' · ') };
+}
+
+/** Your own flags, then those that people change. Most of the others are Codex's own business. */
+function flagsIn({ progress, merged }: FormFile): { usual: FeatureInfo[]; others: FeatureInfo[] } {
+  const { features } = progress.context.catalog;
+  const own = features.filter(({ name }) => valueAt(merged, ['features', name]) !== undefined);
+  const rest = OFFERED_STAGES.flatMap((stage) =>
+    features.filter((flag) => flag.stage === stage && !own.includes(flag)),
+  );
+  return { usual: [...own, ...rest.filter(aboutFlag)], others: rest.filter((flag) => !aboutFlag(flag)) };
+}
+
+const OTHER_FLAGS = listItem({
+  key: 'other features',
+  label: "Codex's other flags…",
+  title: "Codex's other flags",
+  help: 'Codex does not say what these do. Most only stage a change inside it.',
+  value: (scope) => String(flagsIn(scope).others.length),
+  rows: (scope, back) => flagsIn(scope).others.map((flag) => flagRow(scope, back, flag)),
+});
+
+export const FEATURES: Item = listItem({
+  key: 'features',
+  label: 'Feature flags',
+  help: describeKey(['features']) ?? '',
+  value: ({ merged }) =>
+    entriesAt(merged, ['features'])
+      .map(([name]) => name)
+      .join(', ') || 'none set',
+  rows: (scope, back) => [
+    ...flagsIn(scope).usual.map((flag) => flagRow(scope, back, flag)),
+    itemRow(OTHER_FLAGS, scope, back),
+  ],
+  search: (scope, back) => () => OTHER_FLAGS.rows?.(scope, back) ?? [],
+});

@@ -1,0 +1,76 @@
+import type { TomlTable } from '../../../toml/values.ts';
+import { DEFAULT_PROVIDER } from './fields.ts';
+
+export interface Preset {
+  /** What `--provider` takes. */
+  word: string;
+  /** Its value of `model_provider`. */
+  id: string;
+  name: string;
+  about: string;
+  /** Its `[model_providers]` table, unless it is built into Codex. */
+  table?: TomlTable;
+  /** For a provider on this machine, which has none of OpenAI's models: the one that `codex --oss` asks for. */
+  localModel?: string;
+  /** How its models are named. */
+  naming: string;
+}
+
+export const AZURE: Preset = {
+  word: 'azure',
+  id: 'azure',
+  name: 'Azure OpenAI',
+  about: 'your own Azure resource',
+  table: { name: 'Azure OpenAI', env_key: 'AZURE_OPENAI_API_KEY', wire_api: 'responses' },
+  naming: 'The name of your deployment.',
+};
+
+const BEDROCK: Preset = {
+  word: 'bedrock',
+  id: 'amazon-bedrock',
+  name: 'Amazon Bedrock',
+  about: 'with your AWS sign-in',
+  naming: 'Its name at Bedrock, which starts with "openai.".',
+};
+
+export const PRESETS: readonly Preset[] = [
+  {
+    word: 'ollama',
+    id: 'ollama',
+    name: 'Ollama',
+    about: 'a local model, on this machine',
+    localModel: 'gpt-oss:20b',
+    naming: 'As `ollama list` shows it.',
+  },
+  {
+    word: 'lmstudio',
+    id: 'lmstudio',
+    name: 'LM Studio',
+    about: 'a local model, on this machine',
+    localModel: 'openai/gpt-oss-20b',
+    naming: 'As `lms ls` shows it.',
+  },
+  {
+    word: 'openrouter',
+    id: 'openrouter',
+    name: 'OpenRouter',
+    about: "many makers' models, with one key",
+    table: {
+      name: 'OpenRouter',
+      base_url: 'https://openrouter.ai/api/v1',
+      env_key: 'OPENROUTER_API_KEY',
+      wire_api: 'responses',
+    },
+    naming: 'As MAKER/MODEL, such as openai/gpt-oss-120b.',
+  },
+  AZURE,
+  BEDROCK,
+];
+
+export const presetOf = (id: string): Preset | undefined => PRESETS.find((preset) => preset.id === id);
+
+export const providerName = (id: string): string => (id === DEFAULT_PROVIDER ? 'OpenAI' : (presetOf(id)?.name ?? id));
+
+/** Azure's portal shows the address of a resource without the path that Codex needs. */
+export const azureBaseUrl = (address: string): string =>
+  address.replace(/^(https?:\/\/[^/]+)(\/openai)?\/?$/i, '$1/openai/v1');

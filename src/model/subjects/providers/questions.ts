@@ -1,0 +1,175 @@
+import { entriesAt, newTable, stringAt, type TomlTable } from '../../../toml/values.ts';
+import { givenBy, inheritedBy } from '../../config/resolve.ts';
+import { checkModelName } from '../../names.ts';
+import { maskString } from '../../secrets/mask.ts';
+import { type Target, targetOf } from '../../wizard/answers.ts';
+import { entryName, optional, variableName, webAddress, withoutSecret } from '../../wizard/form/input.ts';
+import { askForm, type FormStep, textStep, type Values } from '../../wizard/form/run.ts';
+import type { Ask, Choice, Move } from '../../wizard/question.ts';
+import { modelFor } from './choice.ts';
+import { BUILT_IN_PROVIDERS, DEFAULT_PROVIDER, selectedProvider } from './fields.ts';
+import { threadsNote } from './notes.ts';
+import { AZURE, azureBaseUrl, PRESETS, type Preset, presetOf } from './presets.ts';
+
+/** Where the answer leads: to the list of OpenAI's models, or on, where the provider's form has asked for the model. */
+export interface Onward {
+  models: Ask;
+  next: Ask | undefined;
+}
+
+const KEY_TITLE = 'Which environment variable holds the key?';
+const KEY_INTRO = 'Give its name, never the key itself.';
+
+export const ENDPOINT_STEPS: FormStep[] = [
+  textStep(
+    'base_url',
+    'What is its base URL?',
+    'It must speak the Responses API; Codex no longer speaks Chat Completions.',
+    webAddress,
+  ),
+  textStep('env_key', KEY_TITLE, `${KEY_INTRO} Leave this empty if it needs none.`, (text) =>
+    optional(text, variableName),
+  ),
+];
+
+const AZURE_STEPS: FormStep[] = [
+  textStep(
+    'base_url',
+    'What is the address of your Azure resource?',
+    'For example: https://NAME.openai.azure.com',
+    (text) => azureBaseUrl(webAddress(text)),
+  ),
+  textStep('env_key', KEY_TITLE, KEY_INTRO, variableName),
+];
+
+const mergedOf = ({ setup, file }: Target): TomlTable => givenBy(setup, file).merged;
+
+/** The provider with the answers so far. */
+export function chosenProvider(target: Target): string {
+  const { provider } = target.given;
+  return (
+    provider?.id ??
+    selectedProvider(provider === null ? inheritedBy(target.setup, target.file).merged : mergedOf(target))
+  );
+}
+
+/** Another provider seldom has a model of the name that Codex would ask for. */
+function modelStep(preset: Preset | undefined, usual: string | null | undefined): FormStep {
+  const empty = usual === undefined ? 'to keep the present one' : `for ${usual ?? "Codex's default"}`;
+  const intro = `${preset?.naming ?? 'Its name at that provider.'} Leave this empty ${empty}.`;
+  return textStep('model', 'Which model?', intro, (text) => optional(withoutSecret(text), checkModelName));
+}
+
+/** Asks `steps` and then the model, and selects the provider. Any value but `id` and `model` goes in its table. */
+function selecting(target: Target, { next }: Onward, steps: FormStep[], initial: Values): Move {
+  const usual = modelFor(selectedProvider(mergedOf(target)), String(initial.id));
+  const finish = ({ id, model, ...keys }: Values): Move => {
+    const entries = Object.entries(keys).flatMap(([key, value]) =>
+      value === undefined ? [] : [[key, value] as const],
+    );
+    const provider = { id: String(id), table: entries.length > 0 ? newTable(entries) : undefined };
+    return { answers: target.with({ provider, model: stringAt(model, []) ?? usual }), next };
+  };
+  return {
+    next: askForm({
+      steps: [...steps, modelStep(presetOf(String(initial.id)), usual)],
+      initial,
+      exists: false,
+      pathOf: (key, { id }) => (key === 'id' || key === 'model' ? undefined : ['model_providers', String(id), key]),
+      finish,
+    }),
+  };
+}
+
+export function selectDefined(target: Target, onward: Onward, id: string): Move {
+  return selecting(target, onward, [], { id });
+}
+
+export function selectOpenAI(target: Target, { models }: Onward): Move {
+  if (chosenProvider(target) === DEFAULT_PROVIDER) return { next: models };
+  if (selectedProvider(mergedOf(target)) === DEFAULT_PROVIDER)
+    return { answers: target.with({ provider: undefined, model: undefined }), next: models };
+  const isInherited = selectedProvider(inheritedBy(target.setup, target.file).merged) === DEFAULT_PROVIDER;
+  return {
+    answers: target.with({ provider: isInherited ? null : { id: DEFAULT_PROVIDER }, model: null }),
+    next: models,
+  };
+}
+
+export function addressOf(config: TomlTable, id: string): string {
+  const path = ['model_providers', id, 'base_url'];
+  return maskString(path, stringAt(config, path) ?? '');
+}
+
+/** Says, before the choice, what leaving the present provider does. A new profile has no threads to lose sight of. */
+function withCost(target: Target, row: Choice): Choice {
+  const present = selectedProvider(mergedOf(target));
+  const exists = [target.setup.user, ...target.setup.overlays.values()].some(
+    ({ path, text }) => path === target.file && text,
+  );
+  return exists && row.id !== present ? { ...row, details: () => [['Note', threadsNote(present)]] } : row;
+}
+
+/** The providers that the config does not define yet. */
+export function presetRows(target: Target, onward: Onward): Choice[] {
+  const defined = entriesAt(mergedOf(target), ['model_providers']).map(([id]) => id);
+  const askName: FormStep = {
+    title: 'What shall the provider be called?',
+    intro: 'A short name, such as gateway.',
+    show: () => '',
+    read: (text) => ({ id: entryName(text, [...BUILT_IN_PROVIDERS, ...defined]), name: text }),
+  };
+  const presets = PRESETS.filter(({ id }) => !defined.includes(id)).map((preset): Choice => {
+    const { id, name, about, table } = preset;
+    const initial = { id, name: undefined, base_url: undefined, ...table };
+    return {
+      id,
+      label: `${name}…`,
+      hint: about,
+      choose: () => selecting(target, onward, preset === AZURE ? AZURE_STEPS : [], initial),
+    };
+  });
+  const blank = { name: undefined, base_url: undefined, env_key: undefined, wire_api: 'responses' };
+  const other: Choice = {
+    id: 'another endpoint',
+    label: 'Another endpoint…',
+    hint: 'any that speaks the Responses API',
+    choose: () => selecting(target, onward, [askName, ...ENDPOINT_STEPS], blank),
+  };
+  return [...presets, other].map((row) => withCost(target, row));
+}
+
+export function askProvider(profile: string | undefined, onward: Onward): Ask {
+  return (progress) => {
+    const target = targetOf(progress, profile);
+    const merged = mergedOf(target);
+    const present = chosenProvider(target);
+    const known: Choice[] = [
+      {
+        id: DEFAULT_PROVIDER,
+        label: 'OpenAI',
+        hint: 'with your ChatGPT plan or an API key',
+        choose: () => selectOpenAI(target, onward),
+      },
+      ...entriesAt(merged, ['model_providers']).flatMap(([id]): Choice | [] =>
+        id === DEFAULT_PROVIDER
+          ? []
+          : {
+              id,
+              label: `Your provider "${id}"…`,
+              hint: addressOf(merged, id),
+              choose: () => selectDefined(target, onward, id),
+            },
+      ),
+    ];
+    const [openAI = [], ...own] = known.map((row) => withCost(target, row));
+    const presets = presetRows(target, onward);
+    return {
+      kind: 'choice',
+      id: 'provider',
+      title: `Who serves the model${profile === undefined ? '' : ` of the profile ${profile}`}?`,
+      initial: present,
+      options: [openAI, presets.slice(0, -1), own, presets.slice(-1)].flat(),
+    };
+  };
+}

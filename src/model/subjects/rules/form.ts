@@ -1,0 +1,161 @@
+import { stringsAt } from '../../../toml/values.ts';
+import { isProjectFile } from '../../config/files.ts';
+import { type Resolution, resolve } from '../../config/resolve.ts';
+import { shortPlace } from '../../paths.ts';
+import type { Recipe } from '../../wizard/answers.ts';
+import { shellWords, withoutSecret } from '../../wizard/form/input.ts';
+import { askEntry, formRow, listItem } from '../../wizard/form/lists.ts';
+import type { Form, FormStep, Values } from '../../wizard/form/run.ts';
+import { type FormFile, type Item, itemRow } from '../../wizard/form/scope.ts';
+import type { Ask, Choice, Move, Option } from '../../wizard/question.ts';
+import { BREADTH_WORDS, breadthOf } from './breadth.ts';
+import { setRules } from './changes.ts';
+import { assertCanMatch } from './dead-words.ts';
+import { type RulesFile, rulesFiles, rulesInEffect, voidsAllows } from './files.ts';
+import { RULE_SETS_ITEM } from './questions.ts';
+import { DECISIONS, type Decision, overriderAmong, type Pattern, patternOf, samePattern } from './rule.ts';
+import { rulesFolderFor } from './sets.ts';
+import { otherSpellings } from './spellings.ts';
+import { droppingRule, replacingRule, type SwitchedRule, switchedRules, switchingRule } from './switch.ts';
+import { describePattern, shellLine } from './words.ts';
+
+const STATES: Record<Decision, string> = { allow: 'allowed', prompt: 'asked about', forbidden: 'forbidden' };
+
+const DECISION_OPTIONS: Option[] = [
+  { id: 'prompt', label: 'Ask me first' },
+  { id: 'forbidden', label: 'Forbid it' },
+  { id: 'allow', label: 'Allow it', hint: 'with no question, and outside the sandbox' },
+];
+
+const resolutionOf = ({ setup, file, result }: FormFile): Resolution =>
+  isProjectFile(setup, file) ? result : resolve(setup);
+
+/** An allow that hands over far more than it names needs a second yes, as it does in `rules allow`. */
+function onceAgreed(pattern: Pattern, decision: Decision, list: Ask, move: () => Move): Move {
+  const breadth = decision === 'allow' ? breadthOf(pattern) : undefined;
+  if (!breadth) return move();
+  const ask: Ask = () => ({
+    kind: 'choice',
+    id: 'wide rule',
+    title: `Really allow ${describePattern(pattern)}?`,
+    intro: [`It ${BREADTH_WORDS[breadth]}. It would do so outside the sandbox, and unasked.`],
+    initial: 'no',
+    options: [
+      { id: 'no', label: 'No', choose: () => ({ next: list }) },
+      { id: 'yes', label: 'Yes, allow it', choose: move },
+    ],
+  });
+  return { next: ask };
+}
+
+const COMMAND_STEP: FormStep = {
+  title: 'How does the command start?',
+  intro: 'Its first words, such as: git push. The rule covers every command that starts with them.',
+  show: ({ command }) => shellLine(stringsAt(command, [])),
+  read: (text) => {
+    const command = withoutSecret(shellWords(text), ['command']);
+    assertCanMatch(command);
+    return { command };
+  },
+};
+
+const DECISION_STEP: FormStep = {
+  title: 'What should Codex do about it?',
+  options: DECISION_OPTIONS,
+  show: ({ decision }) => String(decision),
+  read: (decision) => ({ decision }),
+};
+
+/** Without `rule`, it is a new one. A rule that lists alternatives keeps them, and is asked only for its decision. */
+function ruleForm(scope: FormFile, list: Ask, rule?: SwitchedRule): Form {
+  const isPlain = rule?.pattern.every((words) => words.length === 1) ?? true;
+  const finish = ({ command, decision: word }: Values): Move => {
+    const decision = DECISIONS.find((known) => known === word) ?? 'prompt';
+    const words = stringsAt(command, []);
+    const pattern = rule && !isPlain ? rule.pattern : patternOf(words);
+    if (rule?.decision === decision && samePattern(rule.pattern, pattern)) return { next: list };
+    // `git push -f` would slip past a rule for `git push --force`.
+    const commands = [words, ...(decision === 'allow' ? [] : otherSpellings(words))];
+    const recipe: Recipe = (setup) =>
+      rule
+        ? replacingRule(setup, rule, pattern, decision)
+        : setRules(setup, [rulesFolderFor(setup, scope.file)], commands, decision);
+    return onceAgreed(pattern, decision, list, () => scope.change([recipe], list));
+  };
+  return {
+    steps: [...(isPlain ? [COMMAND_STEP] : []), DECISION_STEP],
+    initial: { command: rule?.pattern.flat(), decision: rule?.decision ?? 'prompt' },
+    exists: rule !== undefined,
+    pathOf: (key) => [key],
+    finish,
+  };
+}
+
+function ruleRow(
+  scope: FormFile,
+  list: Ask,
+  { layer }: RulesFile,
+  rule: SwitchedRule,
+  idle: string | undefined,
+): Choice {
+  const { pattern, decision, isOff } = rule;
+  const [label, place] = [describePattern(pattern), shortPlace(scope.setup.machine, rule)];
+  const state = isOff ? `off (${STATES[decision]} when on)` : STATES[decision];
+  const unavailable = layer === 'system' ? "it is an administrator's" : undefined;
+  const flip = (): Move => scope.change([(setup) => switchingRule(setup, rule, isOff)], list);
+  const toggle: Choice = {
+    id: 'switch',
+    label: `Switch it ${isOff ? 'on' : 'off'}`,
+    unavailable,
+    choose: () => (isOff ? onceAgreed(pattern, decision, list, flip) : flip()),
+  };
+  const open: Ask = () =>
+    askEntry(list, {
+      title: `${label} is ${state}`,
+      intro: [`From ${place}`, ...(idle ? [`It has no effect: ${idle}.`] : [])],
+      form: isOff ? undefined : ruleForm(scope, list, rule),
+      remove: () => scope.change([(setup) => droppingRule(setup, rule)], list),
+      unavailable,
+      more: [toggle],
+    });
+  return {
+    id: `rule ${rule.file} ${rule.start}`,
+    label,
+    hint: idle && !isOff ? `${state}, no effect` : state,
+    choose: () => ({ next: open }),
+  };
+}
+
+function ruleRows(scope: FormFile, list: Ask): Choice[] {
+  const resolution = resolutionOf(scope);
+  const overriderOf = overriderAmong(rulesInEffect(resolution).rules);
+  const isVoiding = voidsAllows(resolution);
+  const whyIdle = ({ skipped }: RulesFile, rule: SwitchedRule): string | undefined => {
+    if (skipped) return 'its project is not trusted';
+    if (overriderOf(rule)) return 'a stricter rule covers it';
+    return isVoiding && rule.decision === 'allow' ? 'while access hides files, it stays in the sandbox' : undefined;
+  };
+  return rulesFiles(resolution)
+    .filter(({ skipped }) => skipped !== 'link')
+    .flatMap((file) => switchedRules(file.source).map((rule) => ruleRow(scope, list, file, rule, whyIdle(file, rule))));
+}
+
+export const RULES: Item = listItem({
+  key: 'rules',
+  label: 'Rules',
+  title: 'Command rules',
+  help: 'Commands that Codex may always run, must ask about, or may never run.',
+  value: (scope) => {
+    const { rules, broken } = rulesInEffect(resolutionOf(scope));
+    const counts = DECISIONS.flatMap((decision) => {
+      const count = rules.filter((rule) => rule.decision === decision).length;
+      return count > 0 ? `${count} ${STATES[decision]}` : [];
+    });
+    return broken ? 'A file is broken, so none counts' : counts.join(', ') || 'None';
+  },
+  rows: (scope, list) => [
+    formRow('Add a rule…', () => ruleForm(scope, list)),
+    itemRow(RULE_SETS_ITEM, scope, list),
+    ...ruleRows(scope, list),
+  ],
+});

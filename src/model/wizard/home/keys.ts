@@ -1,0 +1,96 @@
+import { formatKey } from '../../../toml/keys.ts';
+import { entriesAt, isTable, type TomlTable, valueAt } from '../../../toml/values.ts';
+import { SNAPSHOT_CATALOG } from '../../catalog.ts';
+import { isProjectFile } from '../../config/files.ts';
+import { isBarredFromProjects } from '../../config/layers.ts';
+import { keysAt, optionsOf, shapeAt } from '../../config/schema.ts';
+import { retirementOf } from '../../config/set.ts';
+import { UsageFailure } from '../../failure.ts';
+import { flagSetting } from '../../subjects/features/form.ts';
+import { withoutSecret } from '../form/input.ts';
+import { listItem } from '../form/lists.ts';
+import { type FormFile, itemRow, textQuestion } from '../form/scope.ts';
+import { settingAt } from '../key-settings.ts';
+import type { Ask, Choice, Question } from '../question.ts';
+import { settingItem, settingRow } from './settings.ts';
+
+/** Stands in a key for a name that the user picks, such as that of a server. */
+const ANY_NAME = 'NAME';
+
+/** Their entries can be thousands, and have screens of their own. */
+const LISTED_ELSEWHERE = ['projects', 'hooks.state'];
+
+/** The keys at and below `path` that take a value: those of the snapshot, those that `data` has, and one for a new name. */
+function keysBelow(data: TomlTable, path: string[]): string[][] {
+  const [shape, value] = [shapeAt(path), valueAt(data, path)];
+  if (LISTED_ELSEWHERE.includes(path.join('.')) || (value === undefined && path.length < 3 && retirementOf(path)))
+    return [];
+  const kinds = optionsOf(shape ?? { type: 'any' });
+  const takesNames = kinds.some((kind) => kind.type === 'table' && kind.rest);
+  const names = new Set([
+    ...entriesAt(value, []).map(([name]) => name),
+    ...keysAt(path),
+    ...(takesNames ? [ANY_NAME] : []),
+  ]);
+  const takesValue = !isTable(value) && kinds.some(({ type }) => type !== 'table');
+  return [...(takesValue ? [path] : []), ...[...names].flatMap((name) => keysBelow(data, [...path, name]))];
+}
+
+/** Asks for each name that the key lacks, and then for its value. */
+function askNames(scope: FormFile, back: Ask, path: string[], from = 0): Question {
+  const blank = valueAt(scope.merged, path) === undefined ? path.indexOf(ANY_NAME, from) : -1;
+  if (blank === -1) return settingItem(settingAt(path)).ask(scope, back);
+  return textQuestion(`Which name goes in ${formatKey(path)}?`, '', (name) => {
+    if (name === '') throw new UsageFailure('The name is empty.', 'Type one, or go back.');
+    const named = path.with(blank, withoutSecret(name));
+    return { next: () => askNames(scope, back, named, blank + 1) };
+  });
+}
+
+function keyRow(scope: FormFile, back: Ask, path: string[]): Choice {
+  const { features } = scope.progress.context.catalog;
+  const flag = path.length === 2 && path[0] === 'features' ? features.find(({ name }) => name === path[1]) : undefined;
+  const row = settingRow(flag ? flagSetting(flag, scope.merged) : settingAt(path), scope, back);
+  return path.includes(ANY_NAME) ? { ...row, choose: () => ({ next: () => askNames(scope, back, path) }) } : row;
+}
+
+/** Every key below `table` that this file can hold. Those that are set come first. */
+export function keyRows(scope: FormFile, back: Ask, table: string[] = []): Choice[] {
+  const { setup, file, merged, progress } = scope;
+  const inProject = isProjectFile(setup, file);
+  // The installed Codex may have flags that the snapshot lacks.
+  const flags = (table.length > 0 ? [] : progress.context.catalog.features)
+    .filter(
+      ({ name, stage }) =>
+        stage !== 'removed' && !shapeAt(['features', name]) && valueAt(merged, ['features', name]) === undefined,
+    )
+    .map(({ name }) => ['features', name]);
+  const paths = [...keysBelow(merged, table), ...flags].filter((path) => !inProject || !isBarredFromProjects(path));
+  const rank = (path: string[]): number => (valueAt(merged, path) !== undefined ? 0 : path.includes(ANY_NAME) ? 2 : 1);
+  return [0, 1, 2]
+    .flatMap((wanted) => paths.filter((path) => rank(path) === wanted))
+    .map((path) => keyRow(scope, back, path));
+}
+
+/** Another release than the snapshot's cannot list its keys. There a key can be typed in full, and Codex judges it. */
+export function unknownKeyRows(scope: FormFile, back: Ask, query: string): Choice[] {
+  const path = query.trim().split('.');
+  const isOtherRelease = scope.progress.context.catalog.version !== SNAPSHOT_CATALOG.version;
+  const isKey = /^[a-z][\w-]*[._][\w.-]*\w$/.test(query.trim()) && !path.includes('');
+  if (!isOtherRelease || !isKey || shapeAt(path) || valueAt(scope.merged, path) !== undefined) return [];
+  return [{ ...keyRow(scope, back, path), label: 'Set a key of that name…', hint: 'if your Codex knows it' }];
+}
+
+/** The row that opens all keys of one entry, such as a server. */
+export function allKeysRow(scope: FormFile, back: Ask, table: string[]): Choice {
+  const item = listItem({
+    key: formatKey(table),
+    label: 'All its settings…',
+    title: `The settings of ${table.at(-1)}`,
+    help: 'Every key that it can have.',
+    value: () => '',
+    rows: (later, list) =>
+      keyRows(later, list, table).map((row) => ({ ...row, label: row.label.slice(formatKey(table).length + 1) })),
+  });
+  return { ...itemRow(item, scope, back), details: undefined };
+}

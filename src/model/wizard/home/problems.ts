@@ -1,0 +1,113 @@
+import { shortPlace } from '../../paths.ts';
+import { counted } from '../../words.ts';
+import type { Problem } from '../answers.ts';
+import type { Ask, Choice, Detail, Move, Progress } from '../question.ts';
+
+function isMended({ answers: { repair } }: Progress, { isRepairable, question }: Problem): boolean {
+  return Boolean(repair && (isRepairable || (question && repair.agreed.includes(question.key))));
+}
+
+/** The problems that would be left after a save. Undefined until `doctor` has answered. */
+export function openProblems(progress: Progress): Problem[] | undefined {
+  return progress.context.checkup?.problems.filter((problem) => !isMended(progress, problem));
+}
+
+function repairing({ context, answers }: Progress, agreed: readonly string[], next: Ask): Move {
+  const repair = context.checkup?.repair([...(answers.repair?.agreed ?? []), ...agreed]);
+  return { answers: { ...answers, repair }, next };
+}
+
+function askProblem(problem: Problem, place: string, list: Ask): Ask {
+  const { message, remedy = '', question, isRepairable } = problem;
+  return (progress) => {
+    const fix: Choice = {
+      id: 'fix',
+      label: question
+        ? 'Make this fix, and the repairs that need no question'
+        : 'Repair this, and all else that can be',
+      choose: () => repairing(progress, question ? [question.key] : [], list),
+    };
+    return {
+      kind: 'choice',
+      id: 'problem',
+      title: place,
+      intro: [message, ...remedy.split('\n'), ...(question ? [question.outcome] : [])],
+      initial: 'leave',
+      options: [
+        { id: 'leave', label: 'Back', choose: () => ({ next: list }) },
+        ...(question || isRepairable ? [fix] : []),
+      ],
+    };
+  };
+}
+
+function problemRow(progress: Progress, problem: Problem, list: Ask): Omit<Choice, 'id'> {
+  const { severity, message, place, remedy = '', question, isRepairable } = problem;
+  const where = `${severity === 'error' ? 'Error' : 'Warning'}${place ? ` at ${shortPlace(progress.context.setup.machine, place)}` : ''}`;
+  const outlook = question ? 'needs a yes' : isRepairable ? 'repairable' : 'by hand';
+  return {
+    label: `${(isMended(progress, problem) ? 'repaired' : outlook).padEnd(11)}  ${message}`,
+    details: (): Detail[] => [
+      ['Where', where],
+      ['Remedy', remedy.replaceAll('\n', ' ')],
+    ],
+    choose: () => ({ next: askProblem(problem, where, list) }),
+  };
+}
+
+function askProblems(home: Ask): Ask {
+  const list: Ask = (progress) => {
+    const { context, answers } = progress;
+    const problems = context.checkup?.problems ?? [];
+    const repairable = problems.filter(({ isRepairable }) => isRepairable).length;
+    const repair: Choice = answers.repair
+      ? {
+          id: 'undo',
+          label: 'Do not repair after all',
+          choose: () => ({ answers: { ...answers, repair: undefined }, next: list }),
+        }
+      : {
+          id: 'repair',
+          label: `Repair ${counted(repairable, 'problem')}`,
+          details: () => [['Means', 'You see the changes in the review, before anything is saved.']],
+          choose: () => repairing(progress, [], home),
+        };
+    return {
+      kind: 'choice',
+      id: 'problems',
+      title: context.checkup
+        ? `\`doctor\` finds ${problems.length > 0 ? counted(problems.length, 'problem') : 'no problem'}`
+        : 'Checking…',
+      isWaiting: !context.checkup,
+      searchable: problems.length > 0,
+      initial: 'repair',
+      options: [
+        { id: 'done', label: 'Done', choose: () => ({ next: home }) },
+        ...(repairable > 0 || answers.repair ? [repair] : []),
+        ...problems.map((problem, index) => ({ id: `problem ${index}`, ...problemRow(progress, problem, list) })),
+      ],
+    };
+  };
+  return list;
+}
+
+function tally(problems: readonly Problem[] | undefined, isRepaired: boolean): string {
+  if (!problems) return 'Checking…';
+  const errors = problems.filter(({ severity }) => severity === 'error').length;
+  const counts = Object.entries({ error: errors, warning: problems.length - errors });
+  const found = counts.flatMap(([noun, count]) => (count > 0 ? counted(count, noun) : [])).join(', ') || 'None';
+  if (isRepaired) return `${found} left after the repair`;
+  const repairable = problems.filter(({ isRepairable }) => isRepairable).length;
+  return repairable > 0 ? `${found}; ${repairable} can be repaired` : found;
+}
+
+/** It is there from the first frame, so that no row moves when `doctor` answers. */
+export function problemsRow(progress: Progress, home: Ask): Choice {
+  return {
+    id: 'problems',
+    label: 'Problems',
+    hint: tally(openProblems(progress), Boolean(progress.answers.repair)),
+    keywords: 'doctor repair fix',
+    choose: () => ({ next: askProblems(home) }),
+  };
+}

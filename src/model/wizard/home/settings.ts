@@ -1,0 +1,174 @@
+import { formatValue } from '../../../toml/format.ts';
+import { isTable, stringsAt, type TomlValue, valueAt } from '../../../toml/values.ts';
+import { setOrRemove } from '../../config/change.ts';
+import { forbidden } from '../../config/requirements.ts';
+import { resolve } from '../../config/resolve.ts';
+import { fits, optionsOf, shapeAt } from '../../config/schema.ts';
+import { setChanges } from '../../config/set.ts';
+import { type ConfigFile, placeOf } from '../../config/setup.ts';
+import type { Shape } from '../../config/shape.ts';
+import { typedValue } from '../../config/typed-value.ts';
+import { UsageFailure } from '../../failure.ts';
+import { shortPlace } from '../../paths.ts';
+import { MASK, maskValue } from '../../secrets/mask.ts';
+import type { SettingOption } from '../../settings.ts';
+import { describeKey } from '../../subjects/descriptions.ts';
+import { fieldAt } from '../../subjects/fields.ts';
+import { listOf } from '../../words.ts';
+import { optional, variableName, withoutSecret } from '../form/input.ts';
+import { askForm, type FormStep } from '../form/run.ts';
+import { type FormFile, type Item, itemRow } from '../form/scope.ts';
+import { describeValue, type PlacedSetting } from '../key-settings.ts';
+import type { Ask, Choice, Detail, Move, Question } from '../question.ts';
+
+const KINDS: Record<Shape['type'], string> = {
+  string: 'text',
+  path: 'a path',
+  boolean: 'true or false',
+  integer: 'a whole number',
+  number: 'a number',
+  array: 'a list',
+  table: 'a table',
+  either: 'one of several kinds',
+  any: 'any TOML value',
+};
+
+const shapeOf = (path: string[]): Shape => shapeAt(path) ?? { type: 'any' };
+
+/** The type of a key, or its values where they are few. */
+function describeType({ path, options }: PlacedSetting): string {
+  const kinds = optionsOf(shapeOf(path)).map((kind) => {
+    if (kind.type === 'string' && kind.values) return kind.values.map(formatValue);
+    return kind.type === 'integer' && kind.min ? `${KINDS.integer} from ${kind.min}` : KINDS[kind.type];
+  });
+  return listOf(options?.map(({ value }) => formatValue(value)) ?? [...new Set(kinds.flat())], 'or');
+}
+
+/** Every file that sets the key: the layers that Codex reads here, and each profile. */
+function placesOf({ setup, file }: FormFile, path: string[]): string {
+  const files = new Set<ConfigFile>([...resolve(setup).layers.map((layer) => layer.file), ...setup.overlays.values()]);
+  const places = [...files].flatMap((one) => (valueAt(one.doc.data, path) === undefined ? [] : placeOf(one, path)));
+  const named = places.toSorted((a, b) => Number(b.file === file) - Number(a.file === file));
+  return listOf(named.map((place) => shortPlace(setup.machine, place))) || 'no file';
+}
+
+/** A key of a table is said to be about what its table is about. */
+function aboutKey(path: string[]): string {
+  const own = describeKey(path);
+  if (own !== undefined || path.length < 2) return own ?? '';
+  const table = path[0] === 'features' ? undefined : describeKey(path.slice(0, -1));
+  return table ? `In ${path.at(-2)}: ${table}` : '';
+}
+
+function save({ setup, file, change, edit }: FormFile, path: string[], value: TomlValue | undefined, back: Ask): Move {
+  if (value === undefined) return edit([setOrRemove(path, undefined)], back);
+  const reason = forbidden(setup, path, value);
+  if (reason) throw new UsageFailure(`That value is not available: ${reason}.`);
+  return change(setChanges(setup, file, path, value), back);
+}
+
+const holdsTable = (value: TomlValue | undefined): boolean => [value].flat().some(isTable);
+
+/** A list of words is typed with commas, and anything else as `set` takes it. */
+function typedStep(setting: PlacedSetting, own: TomlValue | undefined): FormStep {
+  const { path, label } = setting;
+  const shape = shapeOf(path);
+  const isList = shape.type === 'array' && ['string', 'path'].includes(shape.items.type);
+  const usesCommas = isList && !stringsAt(own, []).some((item) => item.includes(',') || item !== item.trim());
+  const parse = (text: string): TomlValue => {
+    const isWords = usesCommas && !text.startsWith('[');
+    const value = isWords
+      ? text
+          .split(',')
+          .map((item) => item.trim())
+          .filter(Boolean)
+      : typedValue(path, text);
+    if (!fits(shape, value)) throw new UsageFailure(`That is not ${describeType(setting)}.`, 'Correct it, or go back.');
+    // A mask is put back only into text and lists of text.
+    if (holdsTable(value) && text.includes(MASK))
+      throw new UsageFailure('This value holds a secret, so it cannot be edited here.', 'Edit the file itself.');
+    if (fieldAt(path).namesVariable) stringsAt(value, []).forEach(variableName);
+    return withoutSecret(value, path);
+  };
+  const how = usesCommas ? 'Separate its items with commas.' : `It takes ${describeType(setting)}.`;
+  return {
+    title: label,
+    intro: `${aboutKey(path)} ${how} Leave this empty to set no key.`.trimStart(),
+    show: ({ value }) => {
+      if (value === undefined || typeof value === 'string') return value ?? '';
+      return (usesCommas && stringsAt(value, []).join(', ')) || formatValue(value);
+    },
+    read: (text) => ({ value: optional(text, parse) }),
+  };
+}
+
+function askTyped(setting: PlacedSetting, scope: FormFile, back: Ask): Question {
+  const own = valueAt(scope.own, setting.path);
+  return askForm({
+    steps: [typedStep(setting, own)],
+    initial: { value: own },
+    exists: true,
+    pathOf: () => setting.path,
+    finish: ({ value }) => (value === own ? { next: back } : save(scope, setting.path, value, back)),
+  })();
+}
+
+function askOption(setting: PlacedSetting, options: SettingOption[], scope: FormFile, back: Ask): Question {
+  const { label, key, path } = setting;
+  const [own, inherited] = [valueAt(scope.own, path), valueAt(scope.below, path)];
+  const rows = options.map(
+    ({ value, label: words }): Choice => ({
+      id: String(value),
+      label: words,
+      details: () => [['Sets', `${key} = ${formatValue(value)}`]],
+      unavailable: forbidden(scope.setup, path, value),
+      choose: () => save(scope, path, value, back),
+    }),
+  );
+  const usual = setting.unset ? `Codex default: ${setting.unset}` : 'Codex default';
+  const unset: Choice = {
+    id: 'no key',
+    label: inherited === undefined ? usual : `As inherited: ${describeValue(setting, inherited)}`,
+    details: () => [['Sets', 'no key']],
+    choose: () => save(scope, path, undefined, back),
+  };
+  const present = own === undefined ? unset : rows[options.findIndex(({ value }) => value === own)];
+  const keep: Choice = {
+    id: 'keep',
+    label: `Keep ${formatValue(maskValue(path, own ?? ''))}`,
+    choose: () => ({ next: back }),
+  };
+  return {
+    kind: 'choice',
+    id: `setting ${key}`,
+    title: label,
+    intro: [aboutKey(path)].filter(Boolean),
+    initial: (present ?? keep).id,
+    options: [...(present ? [] : [keep]), unset, ...rows],
+  };
+}
+
+export function settingItem(setting: PlacedSetting): Item {
+  const { key, path, label, options } = setting;
+  return {
+    key,
+    label,
+    help: describeKey(path) ?? '',
+    value: ({ merged }) => describeValue(setting, valueAt(merged, path)),
+    ask: (scope, back) => (options ? askOption(setting, options, scope, back) : askTyped(setting, scope, back)),
+  };
+}
+
+/** A key with what it does, what it takes and where it is set. */
+export function settingRow(setting: PlacedSetting, scope: FormFile, back: Ask, item = settingItem(setting)): Choice {
+  const { key, label, path } = setting;
+  const details = (): Detail[] => {
+    const rows: Detail[] = [
+      ['About', aboutKey(path)],
+      ['Takes', `${describeType(setting)}${label === key ? '' : `, as ${key}`}`],
+      ['Set in', placesOf(scope, path)],
+    ];
+    return rows.filter(([, text]) => text !== '');
+  };
+  return { ...itemRow(item, scope, back), details, isKey: label === key };
+}

@@ -1,40 +1,56 @@
 import { SNAPSHOT_CATALOG } from '../model/catalog.ts';
+import { UsageFailure } from '../model/failure.ts';
 import type { Verdict } from '../model/verdict.ts';
 import { findingsLines, type Reported, tallyLine, toReported } from '../report/findings.ts';
 import { dim, type Line } from '../report/line.ts';
 import { verdictLine } from '../report/messages.ts';
+import { shellCommand } from '../report/shell.ts';
 import { canAsk } from '../system/terminal.ts';
 import { type Diagnosis, Doctor } from './doctor/diagnose.ts';
 import { type DoctorScope, everyLayer, oneFile } from './doctor/scope.ts';
 import { type Flags, printResult, type Run, type Session } from './session.ts';
 
-function verdictLines(verdict: Verdict, findings: readonly Reported[]): Line[] {
+interface Examined {
+  scope: DoctorScope;
+  diagnosis: Diagnosis;
+}
+
+/** From the one that says most to the one that says least. */
+const VERDICTS: readonly Verdict['state'][] = ['rejects', 'failed', 'too-old', 'missing', 'loads', 'skipped'];
+
+function verdictLines(verdict: Verdict | undefined, findings: readonly Reported[]): Line[] {
+  if (!verdict || verdict.state === 'skipped') return [];
   if ('reason' in verdict) {
     const unknown = `Keys, values and models are judged as of Codex ${SNAPSHOT_CATALOG.version}, and newer ones may be fine.`;
     return [verdictLine(verdict), `  ${unknown}`];
   }
-  // Codex may load today what a finding says will stop one profile, and with `--file` the other way round.
+  // Codex may load today what a finding says will stop one profile, and with a file alone the other way round.
   const hasErrors = findings.some(({ severity }) => severity === 'error');
   return hasErrors === (verdict.state === 'rejects') ? [verdictLine(verdict)] : [];
 }
 
-function report(session: Session, { setup, title, fixCommand }: DoctorScope, diagnosis: Diagnosis): Reported[] {
-  const { verdict } = diagnosis;
-  const findings = toReported(diagnosis.found, setup, diagnosis);
-  const { fix } = session.flags;
+function report(session: Session, examined: readonly Examined[], fixCommand: string): Reported[] {
+  const { machine, flags } = session;
+  const [verdict] = examined
+    .map(({ diagnosis }) => diagnosis.verdict)
+    .sort((a, b) => VERDICTS.indexOf(a.state) - VERDICTS.indexOf(b.state));
+  const all = examined.flatMap(({ scope, diagnosis }) => toReported(diagnosis.found, scope.setup, diagnosis));
+  const findings = ['error', 'warning', 'note'].flatMap((one) => all.filter(({ severity }) => severity === one));
+  const titles = examined.flatMap(({ scope: { title } }) => (title ? dim(`Checked ${title}.`) : []));
+  const codex = verdict?.state === 'rejects' ? { ...verdict, rejections: undefined } : verdict;
   printResult(
     session,
     () => ({
       findings,
-      codex: verdict.state === 'rejects' ? { ...verdict, rejections: undefined } : verdict,
-      ...(fix && { changed: false }),
+      codex,
+      ...(flags.fix && { changed: false }),
     }),
     () => [
-      ...(title ? [dim(`Checked ${title}.`), ''] : []),
-      ...findingsLines(findings, session.machine),
+      ...(titles.length > 0 ? [...titles, ''] : []),
+      ...findingsLines(findings, machine, flags.notes),
       ...verdictLines(verdict, findings),
-      tallyLine(findings, fixCommand),
-      ...(fix ? ['Nothing to change.'] : []),
+      tallyLine(findings, fixCommand, flags.notes),
+      ...(flags.fix ? ['Nothing to change.'] : []),
     ],
   );
   return findings;
@@ -46,16 +62,36 @@ function exitCode(findings: readonly Reported[] | undefined, { strict }: Flags):
   return !findings || findings.some(fails) ? 1 : 0;
 }
 
-export const doctor: Run = async (session) => {
+async function repair(session: Session, scope: DoctorScope, fixCommand: string): Promise<number> {
   const { machine, flags } = session;
-  const scope = flags.file === undefined ? everyLayer(machine) : oneFile(machine, flags.file);
   const examiner = new Doctor(machine, scope);
   const first = await examiner.diagnose();
-  if (!flags.fix) return exitCode(report(session, scope, first), flags);
-
   const { askQuestions, saveRepair } = await import('./doctor/fix.ts');
   const mayAsk = canAsk() && !flags.yes && !flags.dryRun;
   const diagnosis = mayAsk ? await askQuestions(session, examiner, first) : first;
-  const isIdle = diagnosis.changes.length === 0;
-  return exitCode(isIdle ? report(session, scope, diagnosis) : await saveRepair(session, examiner, diagnosis), flags);
+  if (diagnosis.changes.length === 0) return exitCode(report(session, [{ scope, diagnosis }], fixCommand), flags);
+  return exitCode(await saveRepair(session, examiner, diagnosis, fixCommand), flags);
+}
+
+export const doctor: Run = async (session, args) => {
+  const { machine, flags } = session;
+  const files = [...new Set([flags.file ?? [], args].flat())];
+  const fixCommand = `codex-setup ${shellCommand(['doctor', ...files, '--fix'])}`;
+  // A path that is wrong stops the run before any file is repaired.
+  const scopes = files.length === 0 ? [everyLayer(machine)] : files.map((file) => oneFile(machine, file));
+  if (!flags.fix) {
+    const examined: Examined[] = [];
+    for (const scope of scopes) examined.push({ scope, diagnosis: await new Doctor(machine, scope).diagnose() });
+    return exitCode(report(session, examined, fixCommand), flags);
+  }
+  if (flags.json && files.length > 1) {
+    throw new UsageFailure('With --fix and --json, give one file at a time.', 'Each repair has a result of its own.');
+  }
+  let worst = 0;
+  for (const [index, scope] of scopes.entries()) {
+    // An earlier repair may have changed the base that this file lies on.
+    const current = index === 0 ? scope : oneFile(machine, files[index] ?? '');
+    worst = Math.max(worst, await repair(session, current, fixCommand));
+  }
+  return worst;
 };

@@ -1,17 +1,21 @@
-import { type Explained, explainSettings, fatalSettings } from '../model/config/explain.ts';
-import { launchCommand, type Resolution } from '../model/config/resolve.ts';
+import { type Catalog, defaultModel } from '../model/catalog.ts';
+import { type Explained, explainSettings, fatalSettings, hooksOf, requiredSettings } from '../model/config/explain.ts';
+import { launchCommand, type Resolution, resolve } from '../model/config/resolve.ts';
 import { keysAt, shapeAt } from '../model/config/schema.ts';
+import { fileExists } from '../model/config/setup.ts';
 import { typedKey } from '../model/config/typed-key.ts';
 import { shortPath } from '../model/paths.ts';
 import type { Message } from '../model/review.ts';
 import { maskValue } from '../model/secrets/mask.ts';
 import { describePolicy } from '../model/subjects/access/describe.ts';
 import { modeOf } from '../model/subjects/access/policy.ts';
+import { selectedProvider } from '../model/subjects/providers/fields.ts';
 import { describeRules } from '../model/subjects/rules/summary.ts';
 import { counted, didYouMean } from '../model/words.ts';
-import { keyLines, layerLines, settingLines } from '../report/explain.ts';
+import { hookLines, keyLines, layerLines, requiredLines, settingLines } from '../report/explain.ts';
 import { bold, dim, indented, type Line, verbatim } from '../report/line.ts';
 import { MAX_NAMED_RULES, outcomeLines } from '../report/outcome.ts';
+import { cachedCatalog } from '../system/codex/catalog-cache.ts';
 import { applyToData } from '../toml/edits.ts';
 import { formatKey } from '../toml/keys.ts';
 import { entriesAt, type TomlTable, valueAt } from '../toml/values.ts';
@@ -41,22 +45,30 @@ function toJson(resolution: Resolution, settings: Explained[]): object {
       summary: describePolicy(access, setup.machine),
     },
     rules: describeRules(resolution, MAX_NAMED_RULES),
+    provider: selectedProvider(resolution.effective),
+    reviewer: approval.automatic ? 'auto_review' : 'user',
+    required: requiredSettings(resolution),
+    hooks: hooksOf(resolution),
     settings,
   };
 }
 
 /** Other folders' trust entries decide nothing here, and there can be thousands. */
-function overview(resolution: Resolution): Line[] {
+function overview(resolution: Resolution, catalog: Catalog): Line[] {
   const { merged, trust, profile, setup } = resolution;
-  const own = Object.keys(merged).flatMap((key) => (key === 'projects' ? [] : explainSettings(resolution, [key])));
-  const settings = trust ? [...own, ...explainSettings(resolution, ['projects', trust.key])] : own;
+  const own = Object.keys(merged).flatMap((key) =>
+    key === 'projects' ? [] : explainSettings(resolution, [key], catalog),
+  );
+  const settings = trust ? [...own, ...explainSettings(resolution, ['projects', trust.key], catalog)] : own;
   const others = entriesAt(merged, ['projects']).length - (trust ? 1 : 0);
   return [
     bold(`\`${launchCommand(profile)}\` in ${shortPath(setup.machine, setup.machine.cwd)}`),
-    ...indented(outcomeLines(resolution)),
+    ...indented(outcomeLines(resolution, catalog)),
     '',
     ...layerLines(resolution),
+    ...hookLines(hooksOf(resolution), setup.machine),
     ...settingLines(settings, resolution),
+    ...requiredLines(requiredSettings(resolution), resolution),
     ...(others > 0
       ? [
           '',
@@ -79,7 +91,7 @@ async function mergedToml({ merged }: Resolution, path: string[]): Promise<Line[
   return text.split('\n').slice(0, -1).map(verbatim);
 }
 
-function troubles(resolution: Resolution, path: string[]): Message[] {
+function troubles(resolution: Resolution, path: string[], { features }: Catalog): Message[] {
   const { layers, setup, merged } = resolution;
   const files = [...layers.flatMap(({ file, skipped }) => (skipped ? [] : file)), setup.requirements];
   const broken = files.flatMap(({ path: file, fault }): Message | [] =>
@@ -96,7 +108,8 @@ function troubles(resolution: Resolution, path: string[]): Message[] {
     const message = `Codex will not start with this value of ${formatKey(key)}.`;
     broken.push({ severity: 'error', message, remedy: '`codex-setup doctor` says why.', place: { file, line } });
   }
-  if (shapeAt(path) || valueAt(merged, path) !== undefined) return broken;
+  const isFlag = path[0] === 'features' && features.some(({ name }) => name === path[1]);
+  if (isFlag || shapeAt(path) || valueAt(merged, path) !== undefined) return broken;
   const near = didYouMean(String(path.at(-1)), keysAt(path.slice(0, -1))).trim();
   return [
     ...broken,
@@ -104,11 +117,26 @@ function troubles(resolution: Resolution, path: string[]): Message[] {
   ];
 }
 
+async function policyTroubles(resolution: Resolution): Promise<Message[]> {
+  const { policyFaults } = await import('../model/subjects/policy/checks.ts');
+  return policyFaults(resolution).flatMap(({ impact, message, remedy, file, line }) =>
+    impact === 'fatal'
+      ? { severity: 'error', message: `Codex will not start: ${message}`, remedy, place: { file, line } }
+      : [],
+  );
+}
+
 export const explain: Run = async (session, [key]) => {
   const { machine, flags } = session;
   const path = key === undefined ? [] : typedKey(key);
-  const resolution = loadLaunch(session);
-  const settings = (): Explained[] => explainSettings(resolution, path);
+  const launch = loadLaunch(session);
+  const catalog = await cachedCatalog(launch.setup);
+  const hasPolicy = fileExists(launch.setup.requirements);
+  // A policy can depend on the model, and so on which one is Codex's default.
+  const resolution = hasPolicy
+    ? resolve({ ...launch.setup, defaultModel: defaultModel(catalog.models)?.name }, launch.profile)
+    : launch;
+  const settings = (): Explained[] => explainSettings(resolution, path, catalog);
   if (flags.toml && !flags.json) print(await mergedToml(resolution, path));
   else {
     const about = key && (await import('../model/subjects/descriptions.ts')).describeKey(path);
@@ -117,11 +145,11 @@ export const explain: Run = async (session, [key]) => {
       () => toJson(resolution, settings()),
       () =>
         key === undefined
-          ? overview(resolution)
+          ? overview(resolution, catalog)
           : [...(about ? [dim(about)] : []), ...keyLines(path, settings(), resolution)],
     );
   }
-  const messages = troubles(resolution, path);
+  const messages = [...troubles(resolution, path, catalog), ...(hasPolicy ? await policyTroubles(resolution) : [])];
   printMessages(machine, messages);
   return messages.some(({ severity }) => severity === 'error') ? 1 : 0;
 };

@@ -28,6 +28,7 @@ export interface Flags extends SettingFlags {
   fix?: boolean;
   timeout?: string;
   strict?: boolean;
+  notes?: boolean;
   file?: string;
   all?: string;
   check?: boolean;

@@ -326,9 +326,13 @@ export const COMMANDS: readonly CommandSpec[] = [
     name: 'doctor',
     group: 'check',
     summary: 'Find every fault in your config, and repair it',
+    args: [
+      { usage: '[FILE...]', help: 'check only these: configs, roles, hooks, rules or a policy', completes: 'file' },
+    ],
     flags: [
       { usage: '--fix', help: 'repair what can be repaired, after one diff' },
       { usage: '--strict', help: 'exit 1 on warnings too' },
+      { usage: '--notes', help: 'show the notes, which are otherwise only counted' },
       { usage: '--file <FILE>', help: 'check this one file', completes: 'file' },
       ...WRITE_FLAGS,
     ],

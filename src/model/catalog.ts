@@ -8,6 +8,9 @@ export interface ModelInfo {
   /** Codex keeps some models out of its own picker. */
   listed: boolean;
   successor?: string;
+  /** The most tokens that `model_context_window` can ask for. */
+  maxContext?: number;
+  tiers?: string[];
 }
 
 export interface FeatureInfo {
@@ -33,6 +36,8 @@ interface BundledModel {
   supported_reasoning_levels: { effort: string }[];
   visibility: string;
   priority: number;
+  max_context_window?: number | null;
+  service_tiers?: { id: string }[];
   upgrade: { model: string } | null;
 }
 
@@ -48,6 +53,8 @@ export function parseModels(output: string): ModelInfo[] {
       defaultEffort: model.default_reasoning_level,
       listed: model.visibility === 'list',
       successor: model.upgrade?.model,
+      maxContext: model.max_context_window ?? undefined,
+      tiers: model.service_tiers?.map(({ id }) => id),
     }));
 }
 

@@ -7,6 +7,10 @@ export interface Host {
   namesIn(folder: string): string[];
   /** Whether files can be written in a folder, once it is made if need be. */
   canWriteIn(folder: string): boolean;
+  /** Undefined for a file that is missing or cannot be read. */
+  textOf(path: string): string | undefined;
+  /** Whether our own environment gives it a value. */
+  hasVariable(name: string): boolean;
   findProgram(name: string): string | undefined;
   /** The git checkout that holds a folder. `main` differs from `root` in a linked worktree. */
   checkoutOf(folder: string): Checkout | undefined;

@@ -5,9 +5,11 @@ export function checkModelName(name: string): string {
   throw new UsageFailure(`"${name}" cannot be the name of a model.`, 'Give one word. `codex-setup models` lists them.');
 }
 
+export const isWebAddress = (text: string): boolean => /^https?:\/\/[^\s/]\S*$/i.test(text) && URL.canParse(text);
+
 /** The text is not repeated, since an address can hold a secret. */
 export function checkWebAddress(text: string): string {
-  if (/^https?:\/\/[^\s/]\S*$/i.test(text) && URL.canParse(text)) return text;
+  if (isWebAddress(text)) return text;
   throw new UsageFailure(
     'That is not a web address.',
     'Start it with https:// or http://, as in https://example.com/v1.',

@@ -11,6 +11,10 @@ export interface Machine {
   realCodexHome?: string;
   /** A real path, as Codex sees it. */
   cwd: string;
+  /** The same folder as it was named, links and all. */
+  namedCwd?: string;
+  /** An administrator's policy can differ by it. */
+  hostname?: string;
 }
 
 export function pathsOn(platform: Platform): PlatformPath {

@@ -13,7 +13,7 @@ export interface Rejection {
 
 /** Why Codex could not be asked. */
 export interface Unchecked {
-  state: 'missing' | 'too-old' | 'failed';
+  state: 'missing' | 'too-old' | 'failed' | 'skipped';
   reason: string;
 }
 

@@ -62,3 +62,17 @@ export function withItems(sentence: string, items: readonly string[], limit = MA
   const rest = items.length > limit ? [`and ${items.length - limit} more`] : [];
   return [sentence, ...[...items.slice(0, limit), ...rest].map((item) => item.replaceAll('\n', '\\n'))].join('\n');
 }
+
+/** With `*` for any text and `?` for one letter, whatever the case. It takes no longer for a pattern of many stars. */
+export function matchesWildcards(pattern: string, text: string): boolean {
+  const letters = [...text.toLowerCase()];
+  let ends = [0];
+  for (const sign of pattern.toLowerCase()) {
+    const [first = Infinity] = ends;
+    ends =
+      sign === '*'
+        ? [...letters.keys(), letters.length].filter((end) => end >= first)
+        : ends.flatMap((end) => (end < letters.length && (sign === '?' || sign === letters[end]) ? end + 1 : []));
+  }
+  return ends.includes(letters.length);
+}

@@ -1,11 +1,12 @@
-import type { Explained } from '../model/config/explain.ts';
+import type { Explained, ExplainedHook, RequiredSetting } from '../model/config/explain.ts';
 import type { Layer, Origin } from '../model/config/layers.ts';
 import type { Resolution } from '../model/config/resolve.ts';
 import { fileExists, partsOf, placeOf } from '../model/config/setup.ts';
 import { type Machine, shortPath, shortPlace } from '../model/paths.ts';
+import { HOOK_STATES } from '../model/subjects/hooks/loaded.ts';
 import { formatKey } from '../toml/keys.ts';
 import { isTable, startsWith, TomlDate, type TomlValue } from '../toml/values.ts';
-import { bad, bold, dim, indented, type Line, type Span, table, warn } from './line.ts';
+import { bad, bold, dim, good, indented, type Line, type Span, table, warn } from './line.ts';
 
 /** For the eye only. The TOML writer would take longer to load than the rest of `explain` takes to run. */
 function showValue(value: TomlValue): string {
@@ -66,6 +67,28 @@ export function settingLines(settings: readonly Explained[], { layers, setup }: 
       ]),
     ];
   });
+}
+
+export function requiredLines(settings: readonly RequiredSetting[], { setup }: Resolution): Line[] {
+  const rows = settings
+    .toSorted((a, b) => (a.line ?? 0) - (b.line ?? 0))
+    .map(({ key, value, line }) => [dim(`${line}`.padStart(5)), `  ${formatKey(key)} = ${showValue(value)}`]);
+  return rows.length > 0
+    ? ['', [bold(`From ${setup.requirements.path}`), dim(' (it outranks every layer)')], ...rows]
+    : [];
+}
+
+/** Each hook, and whether it runs. */
+export function hookLines(hooks: readonly ExplainedHook[], machine: Machine): Line[] {
+  const rows = hooks.flatMap(({ event, matcher, command = 'no command', state, ...place }): Line[] => [
+    `${[event, matcher].filter(Boolean).join(' ')}: ${command}`,
+    [
+      '  ',
+      (state === 'trusted' || state === 'managed' ? good : warn)(HOOK_STATES[state]),
+      dim(` · ${shortPlace(machine, place)}`),
+    ],
+  ]);
+  return rows.length > 0 ? ['', bold('Hooks'), ...indented(rows)] : [];
 }
 
 /** One key or table: each value with its place, then the lines that set it in vain. */

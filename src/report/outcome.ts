@@ -32,14 +32,14 @@ function policyRows(sandbox: SandboxPolicy, machine: Machine): [string, string][
 }
 
 /** What Codex will do, in plain words. */
-export function outcomeLines(resolution: Resolution): Line[] {
+export function outcomeLines(resolution: Resolution, catalog = SNAPSHOT_CATALOG): Line[] {
   const { access, approval, model, effort, setup } = resolution;
   const required = approval.cappedBy ? `, as ${shortPlace(setup.machine, approval.cappedBy)} requires` : '';
-  const provider = selectedProvider(resolution.merged);
+  const provider = selectedProvider(resolution.effective);
   const rows: [string, string][] = [
     [
       'Model',
-      describeModel(SNAPSHOT_CATALOG.models, model, effort) +
+      describeModel(catalog.models, model, effort) +
         (provider === DEFAULT_PROVIDER ? '' : `, from the provider ${provider}`),
     ],
     [

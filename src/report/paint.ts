@@ -1,4 +1,5 @@
 import picocolors from 'picocolors';
+import { TomlDate } from '../toml/values.ts';
 import { type Line, printable, spansOf, type Tone } from './line.ts';
 
 const COLOURS = {
@@ -19,9 +20,13 @@ export function paint(line: Line, coloured: boolean): string {
     .join('');
 }
 
-/** JSON has no integer type wide enough for TOML's, so one that would lose digits becomes a string. */
+/** What TOML has and JSON lacks becomes a string: a date, `inf`, `nan`, and an integer that would lose digits. */
 export function toJson(value: unknown): string {
-  const widen = (_: string, item: unknown): unknown =>
-    typeof item === 'bigint' ? (Number.isSafeInteger(Number(item)) ? Number(item) : String(item)) : item;
-  return JSON.stringify(value, widen, 2).replace(/[^\n]+/g, printable);
+  const plain = (_: string, item: unknown): unknown => {
+    if (typeof item === 'bigint') return Number.isSafeInteger(Number(item)) ? Number(item) : String(item);
+    if (typeof item === 'number' && !Number.isFinite(item))
+      return Number.isNaN(item) ? 'nan' : item > 0 ? 'inf' : '-inf';
+    return item instanceof TomlDate ? item.text : item;
+  };
+  return JSON.stringify(value, plain, 2).replace(/[^\n]+/g, printable);
 }

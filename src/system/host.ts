@@ -74,6 +74,8 @@ export const host: Host = {
   realPath,
   namesIn: (folder) => attempt(() => readdirSync(folder).sort()) ?? [],
   canWriteIn: (folder) => nearestKind(folder) === 'folder' && allowsWriting(folder),
+  textOf: (path) => attempt(() => readText(path)),
+  hasVariable: (name) => Boolean(process.env[name]?.trim()),
   findProgram,
   checkoutOf,
 };

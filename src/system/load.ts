@@ -63,7 +63,12 @@ export function loadProject(setup: Omit<Setup, 'project'>, cwd: string, profile?
   const root = ancestors.find(isRoot) ?? cwd;
   const chain = ancestors.slice(0, ancestors.indexOf(root) + 1).reverse();
   const folders = chain.flatMap((dir) => loadFolder(machine, dir) ?? []);
-  return { cwd, root, repository: host.checkoutOf(cwd)?.main, folders };
+  const named = cwd === machine.cwd && machine.namedCwd !== cwd ? machine.namedCwd : undefined;
+  const aliases =
+    named === undefined
+      ? undefined
+      : new Map(ancestorsOf(machine.platform, named).map((dir) => [host.realPath(dir) ?? dir, dir]));
+  return { cwd, root, repository: host.checkoutOf(cwd)?.main, aliases, folders };
 }
 
 export function loadSetup(machine: Machine, profile?: string): Setup {

@@ -1,4 +1,4 @@
-import { homedir, userInfo } from 'node:os';
+import { homedir, hostname, userInfo } from 'node:os';
 import { isAbsolute, join, resolve } from 'node:path';
 import { Failure } from '../model/failure.ts';
 import { isHomeRelative, type Machine, type Platform } from '../model/paths.ts';
@@ -34,5 +34,13 @@ export function currentMachine(folder = '.'): Machine {
   }
   const codexHome = named ? resolve(named) : join(home, '.codex');
   const realCodexHome = named ? host.realPath(codexHome) : undefined;
-  return { platform: currentPlatform(), home, codexHome, realCodexHome, cwd: realFolder('.', folder) };
+  return {
+    platform: currentPlatform(),
+    home,
+    codexHome,
+    realCodexHome,
+    cwd: realFolder('.', folder),
+    namedCwd: resolve(folder),
+    hostname: hostname(),
+  };
 }

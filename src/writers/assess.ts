@@ -22,6 +22,10 @@ export function oldErrors(findings: readonly Finding[]): Message[] {
   return first ? [asWarning({ ...findingMessage(first), remedy })] : [];
 }
 
+/** Trusting a project can bring many hooks at once, and one line says what to do about them all. */
+const isFirstOfCause = ({ id, cause }: Finding, index: number, all: Finding[]): boolean =>
+  id !== 'untrusted-hook' || all.findIndex((other) => other.id === id && other.cause === cause) === index;
+
 /** The first list that has anything in it. Our own words are the clearer, so they come first. */
 const either = <Item>(ours: Item[], others: Item[]): Item[] => (ours.length > 0 ? ours : others);
 
@@ -43,7 +47,8 @@ export function assess(plan: Plan, own: Judgement, codex: CodexOpinion): Omit<Re
     ],
     remarks: [
       ...awakenedOptions(plan).map((message): Message => ({ severity: 'warning', message })),
-      ...introduced('ignored').map(findingMessage),
+      ...introduced('unusable').map(findingMessage).map(asWarning),
+      ...introduced('ignored').filter(isFirstOfCause).map(findingMessage),
       ...either(oldErrors(existing), codex.existing.map(asWarning)),
     ],
   };

@@ -1,7 +1,6 @@
-import { realKey } from '../model/checks/renamed-key.ts';
 import { keysAt, shapeAt, walkConfig } from '../model/config/schema.ts';
 import { UsageFailure } from '../model/failure.ts';
-import { fieldAt } from '../model/subjects/fields.ts';
+import { fieldAt, realKey } from '../model/subjects/fields.ts';
 import { didYouMean } from '../model/words.ts';
 import { applyToData } from '../toml/edits.ts';
 import { formatKey } from '../toml/keys.ts';

@@ -85,7 +85,7 @@ describe('what would loosen is a question', () => {
     const world = makeWorld({ config: 'sandbox_mode = danger-full-access\n' });
     expect(world.json('doctor --fix --yes')).toMatchObject({
       changed: false,
-      findings: [{ question: 'With that fix, commands run with no sandbox.' }],
+      findings: [{ question: 'With that fix, commands run with no sandbox.' }, { risk: true }],
     });
   });
 
@@ -184,7 +184,7 @@ test('a profile that drops deny rules is named', () => {
 });
 
 test('--file asks for a file in place of a folder', () => {
-  expect(makeWorld().run('doctor --file .').output).toMatch(/That is a folder[\s\S]*Give --file a file/);
+  expect(makeWorld().run('doctor --file .').output).toMatch(/That is a folder[\s\S]*Name a file/);
 });
 
 test.each([

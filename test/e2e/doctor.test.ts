@@ -15,7 +15,7 @@ describe('Codex refuses the fault, and loads strictly after the fix', () => {
     ['retired-approval', 'approval_policy = "untrusted"'],
     ['bad-value', 'approval_policy = "granular"\nfile_opener = "zed"\n[shell_environment_policy]\ninherit = "clean"'],
     ['renamed-key', 'sandbox = "read-only"\n[env]\nA = "b"\n[updates]\nenabled = false'],
-    ['unknown-key', 'made_up = 1\n[mcpServers.a]\ncommand = "a"\ntype = "stdio"'],
+    ['unknown-key', 'made_up = 1\n[mcpServers.a]\ncommand = "true"\ntype = "stdio"'],
     ['misplaced-key', '[features]\r\nmodel = "gpt-6-sol"\r\n'],
     ['duplicate-key', '[tui]\nanimations = false\n[tui]\nnotifications = true'],
     ['syntax', '[mcp_servers.a]\ncommand = "C:\\Users\\alice\\a.exe"\nargs = [“b”]'],

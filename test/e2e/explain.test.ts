@@ -10,6 +10,7 @@ const oneOf = fc.constantFrom;
 
 const layer = some({
   model: oneOf('a', 'b', 'c'),
+  allow_login_shell: fc.boolean(),
   notify: oneOf(['a'], ['b', 'c']),
   log_dir: oneOf('logs', '../logs', '~/logs'),
   project_doc_fallback_filenames: oneOf(['A.md'], ['B.md', 'C.md']),
@@ -22,7 +23,10 @@ const layer = some({
   }),
 });
 const deciding = fc.oneof(
-  some({ approval_policy: oneOf('never', 'on-request', 'on-failure') }),
+  some({
+    approval_policy: oneOf('never', 'on-request', 'on-failure'),
+    approvals_reviewer: oneOf('user', 'auto_review'),
+  }),
   some({ sandbox_mode: oneOf('read-only', 'workspace-write', 'danger-full-access') }),
   some({
     sandbox_mode: oneOf('read-only', 'workspace-write'),
@@ -53,6 +57,17 @@ const stacks = fc.record({
     { allowed_approval_policies: ['on-request'] },
     { allowed_approval_policies: ['untrusted', 'on-request'], allowed_sandbox_modes: ['read-only', 'workspace-write'] },
     { default_permissions: ':read-only', allowed_permission_profiles: { ':read-only': true, ':workspace': true } },
+    { allowed_approvals_reviewers: ['guardian_subagent'], allow_login_shell: false },
+    { auto_review: { required_on_models: ['a', 'b'] } },
+    { permissions: { filesystem: { deny_read: ['/opt/secret'] } }, allowed_approval_policies: ['on-request'] },
+    {
+      allowed_approval_policies: ['on-request'],
+      allowed_sandbox_modes: ['read-only'],
+      remote_sandbox_config: [
+        { hostname_patterns: ['no such host'], allowed_sandbox_modes: ['read-only'] },
+        { hostname_patterns: ['?*'], allowed_sandbox_modes: ['read-only', 'danger-full-access'] },
+      ],
+    },
   ),
   trust: fc.record({ app: level, 'app/inner': oneOf(undefined, undefined, undefined, 'trusted', 'untrusted') }),
   cwd: oneOf('app', 'app/inner', 'app/inner/deep'),
@@ -89,10 +104,11 @@ test.each(fc.sample(stacks, { seed: 11, numRuns: 40 * PROPERTY_SCALE }))(
   'agrees with Codex on random stack %#',
   async (stack) => {
     const world = build(stack);
-    const { settings, access } = world.json('explain', { cwd: stack.cwd });
-    const { config, origins, sandbox, approvalPolicy } = await askOracle(world, stack.cwd);
+    const { settings, access, reviewer, required } = world.json('explain', { cwd: stack.cwd });
+    const { config, origins, sandbox, approvalPolicy, approvalsReviewer } = await askOracle(world, stack.cwd);
 
-    for (const { key, value, file: origin } of settings) {
+    for (const { key, value, file: origin, ignored } of settings) {
+      if (ignored?.includes('requirements.toml') || required.some((pin) => String(pin.key) === String(key))) continue;
       const loaded = key.reduce((table, step) => table[step], config);
       // Codex answers with the value that requirements or an alias put in its place.
       if (!['approval_policy', 'default_permissions', 'sandbox_mode'].includes(key[0]) || !stack.requirements) {
@@ -109,11 +125,13 @@ test.each(fc.sample(stacks, { seed: 11, numRuns: 40 * PROPERTY_SCALE }))(
       network: access.network,
       roots: access.roots,
       approval: access.approval,
+      reviewer,
     }).toEqual({
       type: sandbox.type,
       network: sandbox.networkAccess ?? true,
       roots: sandbox.writableRoots ?? [],
       approval: approvalPolicy,
+      reviewer: approvalsReviewer,
     });
   },
 );

@@ -6,7 +6,8 @@ const event = (type, fields) => `event: ${type}\ndata: ${JSON.stringify({ type, 
 
 const DONE = { type: 'message', role: 'assistant', content: [{ type: 'output_text', text: 'Done.' }] };
 
-function callFor({ cmd, escalate, prefix }, id) {
+function callFor({ cmd, escalate, prefix, tool }, id) {
+  if (tool) return { type: 'function_call', ...tool, call_id: id, arguments: '{}' };
   const asking = escalate && { sandbox_permissions: 'require_escalated', justification: 'test', prefix_rule: prefix };
   const parameters = { cmd, login: false, yield_time_ms: 30_000, ...asking };
   return { type: 'function_call', name: 'exec_command', call_id: id, arguments: JSON.stringify(parameters) };

@@ -10,8 +10,7 @@ export async function askOracle(world, cwd = 'app', codex = CURRENT) {
   try {
     const { config, origins } = await call('config/read', { cwd: world.path(cwd) });
     // With a `cwd` here, Codex would write a trust entry.
-    const { sandbox, approvalPolicy } = await call('thread/start', { ephemeral: true });
-    return { config, origins, sandbox, approvalPolicy };
+    return { ...(await call('thread/start', { ephemeral: true })), config, origins };
   } finally {
     await close();
   }

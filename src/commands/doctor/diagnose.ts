@@ -25,6 +25,8 @@ export interface Diagnosis extends Repair {
   verdict: Verdict;
 }
 
+const NOT_ASKED: Verdict = { state: 'skipped', reason: 'Codex cannot be asked about such a file alone' };
+
 /** Our checks, corrected and completed by the installed Codex. It remembers what Codex and the user have answered. */
 export class Doctor {
   /** The keys of the questions that the user has answered with yes. */
@@ -43,7 +45,7 @@ export class Doctor {
 
   async diagnose(): Promise<Diagnosis> {
     // Codex loads the files while our own checks run. It is started in the pause below.
-    this.verdict ??= loadEveryWay(this.scope.setup);
+    this.verdict ??= this.scope.isLoadedByCodex ? loadEveryWay(this.scope.setup) : Promise.resolve(NOT_ASKED);
     const starting = this.start(this.scope.setup);
     const catalog = await installedCatalog();
     if (!('state' in catalog)) this.catalog = catalog;

@@ -1,6 +1,5 @@
-import { shortPlace } from '../../model/paths.ts';
 import { counted, withItems } from '../../model/words.ts';
-import { findingLines, findingsLines, type Reported, tallyLine, toReported } from '../../report/findings.ts';
+import { findingLines, findingsLines, placeText, type Reported, tallyLine, toReported } from '../../report/findings.ts';
 import { good, type Line } from '../../report/line.ts';
 import type { Plan } from '../../writers/plan.ts';
 import { printAside, type Session } from '../session.ts';
@@ -18,7 +17,7 @@ export async function askQuestions({ machine }: Session, doctor: Doctor, first: 
     if (!question) return diagnosis;
     asked.add(question.key);
     const shown = toReported([question.finding], doctor.scope.setup, { fixed: [], questions: [] });
-    printAside([...shown.flatMap((finding) => findingLines(finding, machine)), question.outcome]);
+    printAside([...shown.flatMap((finding) => findingLines([finding], machine)), question.outcome]);
     const { confirm } = await import('../../prompts/ask.ts');
     if (await confirm('Make this fix?')) {
       doctor.agreed.add(question.key);
@@ -33,23 +32,39 @@ export async function saveRepair(
   session: Session,
   doctor: Doctor,
   diagnosis: Diagnosis,
+  fixCommand: string,
 ): Promise<Reported[] | undefined> {
   const { machine, flags } = session;
-  const { setup, fixCommand } = doctor.scope;
+  const { setup } = doctor.scope;
   const fixed = toReported(diagnosis.fixed, setup, diagnosis);
   const leftAfter = ({ after }: Plan): Reported[] =>
     toReported(diagnosis.left, after, { fixed: [], questions: diagnosis.questions });
-  const items = fixed.map(
-    ({ file, line, message }) => `${shortPlace(machine, { file, line: line ?? undefined })}  ${message}`,
+  const kinds = [
+    { will: 'repairs', did: 'Repaired', findings: fixed.filter(({ commentsOut }) => !commentsOut), noun: 'finding' },
+    {
+      will: 'only comments out',
+      did: 'Commented out',
+      findings: fixed.filter(({ commentsOut }) => commentsOut),
+      noun: 'setting',
+    },
+  ].filter(({ findings }) => findings.length > 0);
+  const offers = kinds.map(({ will, findings, noun }) =>
+    withItems(
+      `This ${will} ${counted(findings.length, noun)}:`,
+      findings.map((one) => `${placeText(one, machine)}  ${one.message}`),
+    ),
   );
-  const done: Line = [
-    good('✔ '),
-    `Repaired ${counted(fixed.length, 'finding')}. \`codex-setup undo\` reverses it all.`,
-  ];
+  const results = kinds.map(({ did, findings, noun }) => `${did} ${counted(findings.length, noun)}. `);
+  const done: Line = [good('✔ '), ...results, '`codex-setup undo` reverses it all.'];
   const summary = (left: Reported[]): Line[] =>
-    left.length === 0
+    left.every(({ severity }) => severity === 'note') && !flags.notes
       ? [done]
-      : [done, '', ...findingsLines(left, machine), ['Left: ', tallyLine(left, fixCommand)].flat()];
+      : [
+          done,
+          '',
+          ...findingsLines(left, machine, flags.notes),
+          ['Left: ', tallyLine(left, fixCommand, flags.notes)].flat(),
+        ];
   const request: WriteRequest = {
     policy: {
       name: 'repair',
@@ -59,7 +74,7 @@ export async function saveRepair(
     describe: (plan) => {
       const left = leftAfter(plan);
       return {
-        risks: [withItems(`This repairs ${counted(fixed.length, 'finding')}:`, items), ...diagnosis.caveats],
+        risks: [...(offers.length > 0 ? offers : ['This makes the fixes that you agreed to.']), ...diagnosis.caveats],
         summary: summary(left),
         json: { findings: left, fixed },
       };

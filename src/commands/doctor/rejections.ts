@@ -19,9 +19,10 @@ export function rejectionFindings(verdict: Verdict, setup: Setup): Finding[] {
   return distinctRejections(rejections).map((rejection) => {
     const { place, key = '', profile } = rejection;
     const resolution = resolve(setup, profile);
-    const path = pathNamed(key, resolution.merged);
+    const policy = /\brequirements\b/.test(rejection.message) ? setup.requirements.path || undefined : undefined;
+    const path = policy ? undefined : pathNamed(key, resolution.merged);
     const file =
-      place?.file ?? (setup.overlays.get(profile ?? '') ?? resolution.layers.at(-1)?.file ?? setup.user).path;
+      place?.file ?? policy ?? (setup.overlays.get(profile ?? '') ?? resolution.layers.at(-1)?.file ?? setup.user).path;
     return {
       id: 'codex-rejects',
       impact: 'fatal',

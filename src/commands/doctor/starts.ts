@@ -27,7 +27,9 @@ export async function startEveryWay(setup: Setup): Promise<Start[]> {
 /** One finding for each cause that none of `known` explains already. */
 export function startFindings(starts: readonly Start[], setup: Setup, known: readonly Finding[]): Finding[] {
   const isExplained = known.some(
-    ({ impact, path = [], id }) => id === 'codex-rejects' || (impact === 'fatal' && isAccessKey(path)),
+    ({ impact, path = [], id }) =>
+      ['codex-rejects', 'bad-policy', 'policy-conflict'].includes(id) ||
+      ((impact === 'fatal' || impact === 'unusable') && isAccessKey(path)),
   );
   return starts.flatMap((start, index): Finding | [] => {
     const { part, profile, fault } = start;

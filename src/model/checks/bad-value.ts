@@ -1,9 +1,10 @@
 import { formatKey } from '../../toml/keys.ts';
+import type { TomlValue } from '../../toml/values.ts';
 import { fits, optionsOf, wordsOf } from '../config/schema.ts';
 import type { Setup } from '../config/setup.ts';
 import type { Shape } from '../config/shape.ts';
 import { RETIRED_POLICIES } from '../settings.ts';
-import { stoppingServer } from '../subjects/mcp/checks.ts';
+import { stoppingServer } from '../subjects/mcp/checks/transport.ts';
 import { listOf } from '../words.ts';
 import type { Finding, Fix } from './finding.ts';
 import type { Check, Entry } from './input.ts';
@@ -37,6 +38,11 @@ function lastResorts({ file, path, value }: Entry, shape: Shape, setup: Setup): 
   return [{ ...fixBy(file, ...displacing(file, path, strictest)), caveat, discards: true }];
 }
 
+/** A table or a list of tables is written anew, so the old lines stay as comments, with the comments among them. */
+function converting({ file, path, value }: Entry, meant: TomlValue): Fix {
+  return typeof value === 'object' ? fixBy(file, ...displacing(file, path, meant)) : setting(file, path, meant);
+}
+
 export const checkValues: Check = ({ entries, setup }) =>
   entries.flatMap((entry): Finding | [] => {
     const { file, path, value, shape } = entry;
@@ -51,7 +57,7 @@ export const checkValues: Check = ({ entries, setup }) =>
       ...at(file, path),
       message: `${formatKey(path)} cannot be ${shown(path, value)}.`,
       remedy: retired ?? `${hint}Use ${listOf([...new Set(choicesOf(shape, isPolicy))], 'or')}.`,
-      fixes: [...(meant === undefined ? [] : [setting(file, path, meant)]), ...lastResorts(entry, shape, setup)],
+      fixes: [...(meant === undefined ? [] : [converting(entry, meant)]), ...lastResorts(entry, shape, setup)],
       fromSnapshot: taughtValue(path, value) === undefined,
     };
   });

@@ -1,4 +1,5 @@
 import { formatKey } from '../../toml/keys.ts';
+import type { KeyPath } from '../../toml/values.ts';
 import { profileAt } from '../config/files.ts';
 import { launchCommand } from '../config/resolve.ts';
 import type { Finding } from './finding.ts';
@@ -20,13 +21,15 @@ function inContext({ setup, here }: CheckInput, finding: Finding): Finding {
   };
 }
 
-/** One finding for each key: that of the first check to name it. */
+/** One finding for each key: that of the first check to name it. A risk stands beside any fault in its key. */
 export function dedupeFindings(input: CheckInput, findings: readonly Finding[]): Finding[] {
-  const byKey = new Map<string, Finding>();
-  for (const finding of findings) {
-    const { file, path, id, line, message } = finding;
-    const key = `${file} ${path ? formatKey(path) : `${id} ${line} ${message}`}`;
-    if (!byKey.has(key)) byKey.set(key, inContext(input, finding));
-  }
-  return [...byKey.values()];
+  const taken = new Set<string>();
+  return findings.flatMap((finding) => {
+    const { file, path, explains, isRisk } = finding;
+    if (!path) return inContext(input, finding);
+    const keyOf = (steps: KeyPath): string => `${file} ${formatKey(steps)} ${isRisk ? finding.id : ''}`;
+    if (taken.has(keyOf(path))) return [];
+    taken.add(keyOf(path)).add(keyOf(explains ?? path));
+    return inContext(input, finding);
+  });
 }

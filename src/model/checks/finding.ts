@@ -6,14 +6,16 @@ import type { Place } from '../failure.ts';
 
 /**
  * What Codex does about a fault. `fatal`: it will not start, or a profile cannot be selected.
+ * `unusable`: it loads the config, and then no session, command or request works.
  * `unprotected`: a protection does not hold. `ignored`: a setting does not do what it says. `advice`: it works as written.
  */
-export type Impact = 'fatal' | 'unprotected' | 'ignored' | 'advice';
+export type Impact = 'fatal' | 'unusable' | 'unprotected' | 'ignored' | 'advice';
 
 export type Severity = 'error' | 'warning' | 'note';
 
 export const SEVERITY: Record<Impact, Severity> = {
   fatal: 'error',
+  unusable: 'error',
   unprotected: 'error',
   ignored: 'warning',
   advice: 'note',
@@ -26,6 +28,8 @@ export interface Fix {
   changes: KeyChange[];
   /** What the user should know of the result, as a sentence. */
   caveat?: string;
+  /** The setting that did nothing, and that this puts in force. */
+  activates?: KeyPath;
   /** Each of its effects needs a yes. For any other fix, only those that loosen something do. */
   asksAboutAll?: true;
   /** What it stops from working, which needs a yes though it loosens nothing. */
@@ -45,6 +49,14 @@ export interface Finding extends Place {
   remedy: string;
   /** The best first. A repair takes the first that loosens nothing. */
   fixes?: Fix[];
+  /** Findings with the same id and cause are shown as one. */
+  cause?: string;
+  /** Another key of the file whose fault this is too, so that it gets no finding of its own. */
+  explains?: KeyPath;
+  /** It is no fault: the setup permits something that its owner may not expect. */
+  isRisk?: true;
+  /** The repair takes it away only by commenting its setting out. */
+  isCommentedOut?: true;
   /** Its line may hold a secret that masking would not know for one, and is not quoted. */
   isPrivate?: true;
   /** It rests on the snapshot alone, so an installed Codex that loads the file overrules it. */

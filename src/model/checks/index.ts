@@ -5,24 +5,36 @@ import { checkLiteralSecrets } from '../secrets/checks.ts';
 import { checkDeepEnvPatterns } from '../subjects/access/checks/deep-env-patterns.ts';
 import { checkDomains } from '../subjects/access/checks/domains.ts';
 import { checkDroppedDenials } from '../subjects/access/checks/dropped-denials.ts';
+import { checkUnixSockets, checkUnreadableSystem } from '../subjects/access/checks/idle-access.ts';
 import { checkPermissionProfiles } from '../subjects/access/checks/permission-profiles.ts';
 import { checkPermissionRules } from '../subjects/access/checks/permission-rules.ts';
+import { checkAccessRisks } from '../subjects/access/checks/risks.ts';
 import { checkTwoSystems } from '../subjects/access/checks/two-systems.ts';
 import { checkUnworkableDenials } from '../subjects/access/checks/unworkable-denials.ts';
 import { checkWeakDenials } from '../subjects/access/checks/weak-denials.ts';
+import { checkRoleFolders, checkRoleTables } from '../subjects/agents/checks.ts';
 import { checkRetiredApproval } from '../subjects/approval/checks.ts';
 import { checkEnvironmentFilters, checkUnfilteredEnvironment } from '../subjects/environment/checks/filters.ts';
+import { checkPathVariable } from '../subjects/environment/checks/no-path.ts';
 import { checkVariables } from '../subjects/environment/checks/variables.ts';
-import { checkFeatures } from '../subjects/features/checks.ts';
+import { checkFeatures, checkSearchTool } from '../subjects/features/checks.ts';
 import { checkHookEvents } from '../subjects/hooks/checks/events.ts';
-import { checkMissingPrograms } from '../subjects/hooks/checks/missing-programs.ts';
+import { checkIdleHooks } from '../subjects/hooks/checks/idle.ts';
+import { checkMissingPrograms, checkNotify } from '../subjects/hooks/checks/programs.ts';
 import { checkMissingFiles } from '../subjects/instructions/missing-file.ts';
-import { checkMcpServers } from '../subjects/mcp/checks.ts';
+import { checkServerForms } from '../subjects/mcp/checks/other-forms.ts';
+import { checkUnapprovedTools, checkUnpinnedServers } from '../subjects/mcp/checks/permits.ts';
+import { checkServerNeeds, checkServerStarts } from '../subjects/mcp/checks/starts.ts';
+import { checkMcpServers } from '../subjects/mcp/checks/transport.ts';
 import { checkModels } from '../subjects/models/checks.ts';
+import { checkModelLimits } from '../subjects/models/limits.ts';
+import { checkPolicy, checkRuledOut } from '../subjects/policy/checks.ts';
 import { checkWeakPrivacy } from '../subjects/privacy/checks.ts';
 import { checkOverlayNames } from '../subjects/profiles/checks/file-names.ts';
 import { checkLegacyProfiles } from '../subjects/profiles/checks/legacy-tables.ts';
-import { checkProviders } from '../subjects/providers/checks.ts';
+import { checkApiKeys } from '../subjects/providers/checks/api-key.ts';
+import { checkProviders } from '../subjects/providers/checks/definitions.ts';
+import { checkProviderAddresses, checkProviderNeeds } from '../subjects/providers/checks/requests.ts';
 import { checkBarredKeys } from '../subjects/trust/checks/barred-keys.ts';
 import { checkTrustEntries } from '../subjects/trust/checks/entries.ts';
 import { checkProjectLayers } from '../subjects/trust/checks/project-layers.ts';
@@ -33,6 +45,7 @@ import type { Finding } from './finding.ts';
 import { type Check, checkInputOf } from './input.ts';
 import { checkMisplacedKeys } from './misplaced-key.ts';
 import { checkMissingKeys } from './missing-key.ts';
+import { checkOldFiles } from './old-files.ts';
 import { checkRenamedKeys } from './renamed-key.ts';
 import { checkStateFolders } from './state-folders.ts';
 import { checkSyntax } from './syntax.ts';
@@ -45,25 +58,38 @@ const CHECKS: readonly Check[] = [
   checkBarredKeys,
   checkLegacyProfiles,
   checkRetiredApproval,
+  checkPolicy,
   checkMisplacedKeys,
+  checkServerForms,
+  checkApiKeys,
+  checkSearchTool,
   checkRenamedKeys,
   checkProviders,
+  checkProviderAddresses,
   checkHookEvents,
+  checkNotify,
   checkValues,
   checkDomains,
+  checkServerStarts,
   checkUnknownKeys,
   checkMissingKeys,
   checkMcpServers,
   checkEnvironmentFilters,
   checkPermissionProfiles,
   checkPermissionRules,
+  checkUnreadableSystem,
   checkUnworkableDenials,
+  checkPathVariable,
   checkMissingFiles,
+  checkRoleTables,
   checkStateFolders,
   checkTwoSystems,
   checkDroppedDenials,
   checkFeatures,
   checkModels,
+  checkModelLimits,
+  checkUnixSockets,
+  checkIdleHooks,
   checkEscapedPaths,
   checkVariables,
   checkLiteralSecrets,
@@ -72,6 +98,14 @@ const CHECKS: readonly Check[] = [
 /** These search the disk, or say what no single write is to blame for. */
 const DOCTOR_CHECKS: readonly Check[] = [
   checkMissingPrograms,
+  checkServerNeeds,
+  checkProviderNeeds,
+  checkUnapprovedTools,
+  checkRoleFolders,
+  checkRuledOut,
+  checkOldFiles,
+  checkAccessRisks,
+  checkUnpinnedServers,
   checkTrustEntries,
   checkProjectLayers,
   checkOverlayNames,

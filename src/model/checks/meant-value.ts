@@ -1,25 +1,18 @@
 import type { KeyPath, TomlValue } from '../../toml/values.ts';
+import { plainWords } from '../config/command-line.ts';
 import { meansOff, meansOn, namesIn } from '../config/loose-values.ts';
 import { fits, keysAt, optionsOf, shapeAt, wordsOf } from '../config/schema.ts';
 import type { Shape } from '../config/shape.ts';
-import { GRANULAR_SWITCHES, granularPolicy } from '../subjects/approval/policy.ts';
+import { fieldAt } from '../subjects/fields.ts';
+import { reshapedHooks } from '../subjects/hooks/reshape.ts';
 import { nearMiss } from '../words.ts';
+import { tableByName } from './named-list.ts';
 
-/** What guides and older releases taught, with the real value that means the same. */
-const TAUGHT: Record<string, Record<string, TomlValue>> = {
-  'history.persistence': { save: 'save-all', true: 'save-all', 'no-save': 'none', false: 'none' },
-  'shell_environment_policy.inherit': { inherit: 'all', clean: 'none', custom: 'none', minimal: 'core' },
-  model_verbosity: { concise: 'low', normal: 'medium', verbose: 'high', detailed: 'high' },
-  // Codex only makes links for the editors that it lists.
-  file_opener: { code: 'vscode', 'code-insiders': 'vscode-insiders', vim: 'none', nvim: 'none', $EDITOR: 'none' },
-  web_search: { true: 'live', false: 'disabled' },
-  approval_policy: { granular: granularPolicy(GRANULAR_SWITCHES.map(({ key }) => key)) },
-};
 /** Lists whose items hold no comma or space, so that one string of them can be split. */
 const NAME_LISTS: readonly unknown[] = ['exclude', 'include_only', 'enabled_tools', 'disabled_tools', 'env_vars'];
 
 export function taughtValue(path: KeyPath, value: TomlValue): TomlValue | undefined {
-  const words = Object.hasOwn(TAUGHT, path.join('.')) ? TAUGHT[path.join('.')] : undefined;
+  const words = fieldAt(path).taught;
   return words && typeof value !== 'object' && Object.hasOwn(words, String(value)) ? words[String(value)] : undefined;
 }
 
@@ -57,6 +50,12 @@ function meantTable(path: KeyPath, value: TomlValue): TomlValue | undefined {
 /** The value of this shape that `value` is plainly another spelling of. */
 export function meantValue(path: KeyPath, value: TomlValue, shape: Shape): TomlValue | undefined {
   if (typeof value === 'string' && shape.type === 'array' && NAME_LISTS.includes(path.at(-1))) return namesIn(value);
+  const words =
+    typeof value === 'string' && shape.type === 'array' && fieldAt(path).secret === 'arguments'
+      ? plainWords(value)
+      : undefined;
+  const reshaped = words ?? reshapedHooks(path, value) ?? tableByName(path, value, shape);
+  if (reshaped !== undefined) return reshaped;
   const near = meantWord(value, wordsOf(shape));
   // A switch at the top level that should be text, such as `model = true`, names nothing.
   const spellings = typeof value === 'boolean' && path.length === 1 ? [] : retyped(value, shape);

@@ -39,7 +39,7 @@ export const checkMisplacedKeys: Check = ({ entries }) =>
       const isSetAbove = valueAt(file.doc.data, [key]) !== undefined;
       // A variable that Codex does pass on is only given up for a setting that is missing above.
       const move = moving(file, path, [key]);
-      const fixes = isSetAbove && shape && !isFatal ? [] : [move];
+      const fixes = isSetAbove && shape && !isFatal ? [] : [isSetAbove ? move : { ...move, activates: [key] }];
       const cause = `${key} is below [${formatKey(path.slice(0, -1))}]`;
       return {
         id: 'misplaced-key',
@@ -49,6 +49,7 @@ export const checkMisplacedKeys: Check = ({ entries }) =>
         remedy: isSetAbove
           ? `${move.caveat ?? 'It is set at the top too.'} Keep one, there.`
           : 'Move it above the first table.',
+        cause: isSetAbove ? undefined : `${file.path} ${formatKey(path.slice(0, -1))}`,
         fixes: isFatal ? [...fixes, givingUp(file, path)] : fixes,
       };
     });

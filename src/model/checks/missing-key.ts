@@ -1,23 +1,10 @@
 import { formatKey } from '../../toml/keys.ts';
-import { isTable, type TomlTable, valueAt } from '../../toml/values.ts';
-import { optionsOf } from '../config/schema.ts';
-import type { Shape } from '../config/shape.ts';
+import { isTable, valueAt } from '../../toml/values.ts';
+import { lackedBy } from '../config/schema.ts';
 import { listOf } from '../words.ts';
 import type { Finding, Fix } from './finding.ts';
 import type { Check, Entry } from './input.ts';
 import { at, fixBy } from './parts.ts';
-
-/** What the table lacks to be the kind that it comes nearest to. A `type` that it has picks the kind. */
-function lackedBy(table: TomlTable, shape: Shape): string[] {
-  const lacks = optionsOf(shape).flatMap((option) => {
-    if (option.type !== 'table') return [];
-    const tag = option.keys?.type;
-    if (typeof table.type === 'string' && tag?.type === 'string' && tag.values?.includes(table.type) === false)
-      return [];
-    return [(option.required ?? []).filter((key) => !Object.hasOwn(table, key))];
-  });
-  return lacks.sort((a, b) => a.length - b.length)[0] ?? [];
-}
 
 function completions({ file, path, value }: Entry, lacked: string[]): Fix[] {
   const isHandler = path[0] === 'hooks' && valueAt(value, ['command']) !== undefined;

@@ -3,40 +3,14 @@ import { formatKey } from '../../toml/keys.ts';
 import { isTable, type KeyPath, leavesOf, sameValue, type TomlValue, valueAt } from '../../toml/values.ts';
 import { fits, shapeAt } from '../config/schema.ts';
 import { inEnvTable } from '../subjects/environment/checks/env-table.ts';
+import { realKey } from '../subjects/fields.ts';
 import type { Finding, Fix } from './finding.ts';
 import type { Check, Entry } from './input.ts';
 import { meantValue } from './meant-value.ts';
 import { at, commentingOut, fixBy, moving, overruled } from './parts.ts';
 
-/** Keys from guides, other tools and older releases, with the real one. `*` stands for a name of the user's. */
-const REAL_KEYS: ReadonlyMap<string, string> = new Map([
-  ['env', 'shell_environment_policy.set'],
-  ['telemetry', 'analytics.enabled'],
-  ['updates', 'check_for_update_on_startup'],
-  ['sandbox', 'sandbox_mode'],
-  ['approval_mode', 'approval_policy'],
-  ['ask_for_approval', 'approval_policy'],
-  ['provider', 'model_provider'],
-  ['reasoning_effort', 'model_reasoning_effort'],
-  ['network_access', 'sandbox_workspace_write.network_access'],
-  ['writable_roots', 'sandbox_workspace_write.writable_roots'],
-  ['web_search_request', 'web_search'],
-  ['experimental_instructions_file', 'model_instructions_file'],
-  ['mcp_servers.*.headers', 'mcp_servers.*.http_headers'],
-  ['mcp_servers.*.startup_timeout', 'mcp_servers.*.startup_timeout_sec'],
-  ['mcp_servers.*.tool_timeout', 'mcp_servers.*.tool_timeout_sec'],
-  ['mcp_servers.*.disabled', 'mcp_servers.*.enabled'],
-]);
-
 /** These would put in force what nobody has had to think about while it was ignored. */
 const NEEDING_CONSENT: readonly unknown[] = ['experimental_instructions_file', 'network_access', 'writable_roots'];
-
-export function realKey(path: KeyPath): KeyPath | undefined {
-  const pattern = path.map((step, index) => (index === 1 ? '*' : step)).join('.');
-  return REAL_KEYS.get(pattern)
-    ?.split('.')
-    .map((step, index) => (step === '*' ? (path[index] ?? step) : step));
-}
 
 /** The value to carry over. In a guide's table, it is that of the one switch. */
 function carried({ path, value }: Entry, to: KeyPath): { from: KeyPath; value: TomlValue } | undefined {
@@ -63,7 +37,12 @@ function renaming(entry: Entry, to: KeyPath): Fix {
   const move = moving(file, from, to);
   const retype: Edit[] = value === valueAt(file.doc.data, from) ? [] : [{ op: 'set', path: to, value }];
   const asksAboutAll = NEEDING_CONSENT.includes(path[0]) || undefined;
-  return { changes: [...move.changes, ...fixBy(file, ...retype).changes], asksAboutAll, caveat: move.caveat };
+  return {
+    changes: [...move.changes, ...fixBy(file, ...retype).changes],
+    asksAboutAll,
+    caveat: move.caveat,
+    activates: to,
+  };
 }
 
 export const checkRenamedKeys: Check = ({ entries }) =>

@@ -2,12 +2,12 @@ import { formatKey } from '../../toml/keys.ts';
 import { type KeyPath, type Leaf, leavesOf, type TomlValue } from '../../toml/values.ts';
 import { type Catalog, isRemovedFeature } from '../catalog.ts';
 import { fits, keysAt, optionsOf, shapeAt } from '../config/schema.ts';
+import { realKey } from '../subjects/fields.ts';
 import { nearMissInLetters } from '../words.ts';
 import { type Finding, MAX_FIXES } from './finding.ts';
 import type { Check, Entry } from './input.ts';
 import { meantValue } from './meant-value.ts';
 import { at, commentingOut, moving } from './parts.ts';
-import { realKey } from './renamed-key.ts';
 
 /** Tables in which even Codex's strict mode passes an unknown key. */
 const UNCHECKED_TABLES: ReadonlySet<unknown> = new Set([
@@ -68,13 +68,16 @@ function findingOn(entry: Entry, meant: KeyPath | undefined): Finding {
     ...at(file, path),
     message: `Codex ignores ${key}: it is not a setting.`,
     remedy: meant ? `Did you mean ${formatKey(meant)}?` : 'Remove it, unless it is meant for a newer Codex.',
-    fixes: meant ? [moving(file, path, meant)] : [commentingOut(file, path)],
+    cause: meant ? undefined : 'no such setting',
+    fixes: meant ? [{ ...moving(file, path, meant), activates: meant }] : [commentingOut(file, path)],
     fromSnapshot: true,
   };
-  if (stopsCodex(path, value)) return { ...ignored, impact: 'fatal', message: `${key} is not a setting.` };
+  if (stopsCodex(path, value))
+    return { ...ignored, impact: 'fatal', cause: undefined, message: `${key} is not a setting.` };
   const holdsDenials = (meant ?? path)[0] === 'permissions' && leavesOf(value, [String(path.at(-1))]).some(denies);
   // Codex loads such a file without a word, so its loading proves nothing.
-  if (holdsDenials) return { ...ignored, impact: 'unprotected', fromSnapshot: false, ...idleDenials(entry, meant) };
+  if (holdsDenials)
+    return { ...ignored, impact: 'unprotected', cause: undefined, fromSnapshot: false, ...idleDenials(entry, meant) };
   return meant || !isUnchecked(path) ? ignored : { ...ignored, fixes: [] };
 }
 

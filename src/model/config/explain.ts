@@ -1,6 +1,9 @@
 import { type KeyPath, leavesOf, type TomlValue, valueAt } from '../../toml/values.ts';
-import { maskValue } from '../secrets/mask.ts';
+import { type Catalog, type FeatureInfo, SNAPSHOT_CATALOG } from '../catalog.ts';
+import { maskString, maskValue } from '../secrets/mask.ts';
+import { type LoadedHook, loadedHooks } from '../subjects/hooks/loaded.ts';
 import { withoutTrust } from '../subjects/trust/lookup.ts';
+import { isOlder } from '../versions.ts';
 import { addsUp, type Origin, originsOf } from './layers.ts';
 import { overruling } from './overruled.ts';
 import type { Resolution } from './resolve.ts';
@@ -14,17 +17,26 @@ export interface Explained extends Origin {
   ignored?: string;
 }
 
-function whyIgnored(resolution: Resolution, key: string[], value: TomlValue): string | undefined {
-  return shapeAt(key) ? overruling(resolution, key, value) : 'not a key that Codex is known to read';
+/** The installed release has the last word on a flag. Of any other key, a newer one may know more than the snapshot. */
+function whyUnread({ version, features }: Catalog, key: string[]): string | undefined {
+  const stageIn = (flags: FeatureInfo[]): string | undefined =>
+    key[0] === 'features' ? flags.find(({ name }) => name === key[1])?.stage : undefined;
+  const stage = stageIn(features);
+  if (stage) return stage === 'removed' ? `Codex ${version} has removed this flag` : undefined;
+  if (key[0] === 'features' && (stageIn(SNAPSHOT_CATALOG.features) || !shapeAt(key)))
+    return `Codex ${version} has no such flag`;
+  return shapeAt(key) || isOlder(SNAPSHOT_CATALOG.version, version)
+    ? undefined
+    : 'not a key that Codex is known to read';
 }
 
 /** Every leaf at or below `path`. Hooks add up, so each layer's stand on their own. */
-export function explainSettings(resolution: Resolution, path: string[]): Explained[] {
+export function explainSettings(resolution: Resolution, path: string[], catalog: Catalog): Explained[] {
   const masked = (key: KeyPath, origin: Origin): Origin => ({ ...origin, value: maskValue(key, origin.value) });
   return leavesOf(valueAt(resolution.merged, path) ?? {}, path).flatMap(({ path: key, value }) => {
     const origins = originsOf(resolution, key).map((origin) => masked(key, origin));
     const inEffect = addsUp(key) ? origins.toReversed() : origins.slice(0, 1);
-    const ignored = whyIgnored(resolution, key, value);
+    const ignored = whyUnread(catalog, key) ?? overruling(resolution, key, value);
     return inEffect.map((origin) => ({ key, ...origin, overrides: origins.slice(inEffect.length), ignored }));
   });
 }
@@ -36,5 +48,29 @@ export function fatalSettings(resolution: Resolution): (Origin & { key: string[]
     const isRetired = key.join() === 'profile' || (key.join() === 'approval_policy' && value === 'untrusted');
     const [origin] = isRetired || (shape && !fits(shape, value)) ? originsOf(resolution, key) : [];
     return origin ? { ...origin, key } : [];
+  });
+}
+
+export interface RequiredSetting {
+  key: string[];
+  value: TomlValue;
+  line: number | undefined;
+}
+
+/** All that an administrator's policy says, masked, but for its hooks and rules, which are shown with the others. */
+export function requiredSettings({ setup: { requirements } }: Resolution): RequiredSetting[] {
+  const { hooks: _, rules: __, ...limits } = requirements.doc.data;
+  return leavesOf(limits).map(({ path, value }) => ({
+    key: path,
+    value: maskValue(path, value),
+    line: requirements.doc.lineOf(path),
+  }));
+}
+
+export type ExplainedHook = Pick<LoadedHook, 'event' | 'matcher' | 'command' | 'file' | 'line' | 'state'>;
+
+export function hooksOf(resolution: Resolution): ExplainedHook[] {
+  return loadedHooks(resolution).map(({ event, matcher, command, path, file, line, state }) => {
+    return { event, matcher, command: command && maskString([...path, 'command'], command), file, line, state };
   });
 }

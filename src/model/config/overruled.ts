@@ -4,21 +4,32 @@ import type { Place } from '../failure.ts';
 import { shortPlace } from '../paths.ts';
 import { SELECTORS } from '../subjects/access/resolve.ts';
 import { addsUp, originsOf } from './layers.ts';
-import { forbidden, ruledOutBy } from './requirements.ts';
+import { ruledOutBy, serverCap, valueCap } from './requirements.ts';
 import type { Resolution } from './resolve.ts';
+
+/** The line of `requirements.toml` that rules this value out. */
+export function bannedBy(
+  { access, setup, merged }: Resolution,
+  path: readonly string[],
+  value: TomlValue,
+): Place | undefined {
+  const [key, name = ''] = path;
+  if (SELECTORS.some((selector) => selector === key)) return access.cappedBy;
+  if (key === 'mcp_servers') return serverCap(setup.requirements, name, valueAt(merged, [key, name]) ?? {});
+  return valueCap(setup.requirements, path, value);
+}
 
 /** Why a value that won the merge still decides nothing, as a clause. */
 export function overruling(resolution: Resolution, path: readonly string[], value: TomlValue): string | undefined {
   const { access, setup } = resolution;
   const at = (place: Place): string => shortPlace(setup.machine, place);
   const [key] = path;
-  const ban = forbidden(setup, path, value);
-  if (ban) return ban;
+  const ban = bannedBy(resolution, path, value);
+  if (ban) return ruledOutBy(setup.machine, ban);
   if (key === 'profiles') return 'Codex no longer reads [profiles] tables';
 
   const [winner] = access.selections;
   const isSelector = SELECTORS.some((selector) => selector === key);
-  if (isSelector && access.cappedBy) return ruledOutBy(setup.machine, access.cappedBy);
   if (isSelector && winner && winner.key !== key) return `${at(winner)} sets ${winner.key}, which wins`;
   if (key !== 'sandbox_workspace_write') return undefined;
   if (access.system === 'default_permissions')

@@ -1,8 +1,23 @@
-import { entriesAt, sameValue, stringAt, stringsAt, type TomlValue, valueAt } from '../../toml/values.ts';
+import {
+  entriesAt,
+  isTable,
+  type KeyPath,
+  leavesOf,
+  newTable,
+  sameValue,
+  startsWith,
+  stringAt,
+  stringsAt,
+  type TomlTable,
+  type TomlValue,
+  valueAt,
+} from '../../toml/values.ts';
 import type { Place } from '../failure.ts';
 import { type Machine, shortPlace } from '../paths.ts';
-import { modeOf, READ_ONLY_POLICY, type SandboxPolicy, WORKSPACE } from '../subjects/access/policy.ts';
+import { modeOf, READ_ONLY, type SandboxPolicy, WORKSPACE } from '../subjects/access/policy.ts';
 import { normalPolicy } from '../subjects/approval/policy.ts';
+import { matchesWildcards } from '../words.ts';
+import { hasIdentity } from './required-servers.ts';
 import { type ConfigFile, placeOf, type Setup } from './setup.ts';
 
 /** A line of `requirements.toml` that rules a value out, and what Codex uses instead. */
@@ -16,19 +31,86 @@ const ALLOW_LISTS = new Map([
   ['web_search', 'allowed_web_search_modes'],
 ]);
 
-/** For the settings that an administrator limits to a list, and the feature flags that they pin. */
+/** The settings of a config that a policy can hold too, and then decides. */
+export const PINNED_KEYS = [
+  'allow_login_shell',
+  'chatgpt_base_url',
+  'check_for_update_on_startup',
+  'cli_auth_credentials_store',
+  'feedback',
+  'log_dir',
+  'model_catalog_json',
+  'model_provider',
+  'model_providers',
+  'otel',
+  'sqlite_home',
+];
+const FLAG_TABLES = ['features', 'feature_requirements'];
+const NETWORK = 'experimental_network';
+
+/** A value that the policy puts in the place of the config's. `source` is its key in the policy. */
+export interface Pin {
+  path: string[];
+  value: TomlValue;
+  source: string[];
+}
+
+export function pinsOf({ doc: { data } }: ConfigFile): Pin[] {
+  const pin = (path: string[], value: TomlValue, source = path): Pin => ({ path, value, source });
+  const settings = PINNED_KEYS.flatMap((key) => {
+    // A provider is replaced whole, so that no key of the user's can steer it.
+    if (key === 'model_providers') return entriesAt(data, [key]).map(([name, table]) => pin([key, name], table));
+    return data[key] === undefined ? [] : leavesOf(data[key], [key]).map(({ path, value }) => pin(path, value));
+  });
+  const flags = FLAG_TABLES.flatMap((table) =>
+    entriesAt(data, [table]).map(([flag, value]) => pin(['features', flag], value, [table, flag])),
+  );
+  const proxy = valueAt(data, [NETWORK, 'enabled']);
+  const network = proxy === undefined ? [] : [pin(['features', 'network_proxy'], proxy, [NETWORK, 'enabled'])];
+  return [...settings, ...flags.filter(({ value }) => typeof value === 'boolean'), ...network];
+}
+
+/** With a list of servers, Codex switches off any that is not on it. */
+export function serverCap(requirements: ConfigFile, name: string, server: TomlValue): Place | undefined {
+  const { mcp_servers: allowed } = requirements.doc.data;
+  if (allowed === undefined || hasIdentity(server, valueAt(allowed, [name, 'identity']))) return undefined;
+  return placeOf(requirements, valueAt(allowed, [name]) ? ['mcp_servers', name] : ['mcp_servers']);
+}
+
+/** The config once the policy has had its say on single settings and on servers. */
+export function underPolicy(merged: TomlTable, requirements: ConfigFile): TomlTable {
+  if (requirements.text === undefined) return merged;
+  const stopped = entriesAt(merged, ['mcp_servers']).flatMap(([name, server]) =>
+    serverCap(requirements, name, server) ? { path: ['mcp_servers', name, 'enabled'], value: false } : [],
+  );
+  const put = (table: TomlValue | undefined, [key, ...rest]: string[], value: TomlValue): TomlValue =>
+    key === undefined ? value : newTable([...entriesAt(table, []), [key, put(valueAt(table, [key]), rest, value)]]);
+  return [...pinsOf(requirements), ...stopped].reduce<TomlValue>((config, { path, value }) => {
+    // A flag that is written as a table keeps its options.
+    const hasOptions = path[0] === 'features' && isTable(valueAt(config, path));
+    return put(config, hasOptions ? [...path, 'enabled'] : path, value);
+  }, merged) as TomlTable;
+}
+
+/** For the settings that an administrator limits to a list, and those that they pin. */
 export function valueCap(requirements: ConfigFile, path: readonly string[], value: TomlValue): Cap | undefined {
   const [key = ''] = path;
   const { data } = requirements.doc;
-  if (key === 'features') {
-    const pinned = valueAt(data, path);
-    const overrules = typeof pinned === 'boolean' && pinned !== value;
-    return overrules ? { ...placeOf(requirements, path), fallback: pinned } : undefined;
+  const pin = pinsOf(requirements).findLast((one) => startsWith(path, one.path));
+  if (pin) {
+    const inner = path.slice(pin.path.length);
+    const isFlag = key === 'features';
+    const isKept =
+      isFlag && inner.length > 0 && inner[0] !== 'enabled'
+        ? pin.value
+        : sameValue(isFlag ? pin.value : valueAt(pin.value, inner), value);
+    return isKept ? undefined : { ...placeOf(requirements, pin.source), fallback: pin.value };
   }
   const listKey = path.length === 1 ? ALLOW_LISTS.get(key) : undefined;
   const allowed = listKey && valueAt(data, [listKey]);
   if (!listKey || !Array.isArray(allowed) || (key === 'web_search' && value === 'disabled')) return undefined;
-  if (allowed.some((item) => sameValue(normalPolicy(item), normalPolicy(value)))) return undefined;
+  const normal = (one: TomlValue): TomlValue => (one === 'guardian_subagent' ? 'auto_review' : normalPolicy(one));
+  if (allowed.some((item) => sameValue(normal(item), normal(value)))) return undefined;
   return { ...placeOf(requirements, [listKey]), fallback: allowed[0] ?? 'disabled' };
 }
 
@@ -47,12 +129,52 @@ export function requiredDenials(requirements: ConfigFile): string[] {
   return stringsAt(requirements.doc.data, DENY_READ);
 }
 
-export function sandboxCap(requirements: ConfigFile, sandbox: SandboxPolicy): Cap<SandboxPolicy> | undefined {
-  const path = ['allowed_sandbox_modes'];
-  const allowed = stringsAt(requirements.doc.data, path);
-  const capAt = (key: string[]): Cap<SandboxPolicy> => ({ ...placeOf(requirements, key), fallback: READ_ONLY_POLICY });
+/** The modes that are allowed on this machine, and where that is said. An entry for its name replaces the plain list. */
+export function allowedModes({ requirements, machine }: Setup): { path: KeyPath; allowed: string[] } {
+  const { data } = requirements.doc;
+  const bare = (name: string): string => name.trim().replace(/\.$/, '');
+  const index = [data.remote_sandbox_config ?? []]
+    .flat()
+    .findIndex((entry) =>
+      stringsAt(entry, ['hostname_patterns']).some((one) => matchesWildcards(bare(one), bare(machine.hostname ?? ''))),
+    );
+  const path = [...(index === -1 ? [] : ['remote_sandbox_config', index]), 'allowed_sandbox_modes'];
+  return { path, allowed: stringsAt(data, path) };
+}
+
+/** On these models a model reviews every request, and there is no full access. */
+export function reviewCap({ requirements, defaultModel }: Setup, model = defaultModel): Place | undefined {
+  const path = ['auto_review', 'required_on_models'];
+  const names: unknown[] = [model, model?.replace(/^[\w-]+\//, '')];
+  return stringsAt(requirements.doc.data, path).some((name) => names.includes(name))
+    ? placeOf(requirements, path)
+    : undefined;
+}
+
+/** What Codex falls back to, as the name of a built-in profile. */
+export function sandboxCap(setup: Setup, sandbox: SandboxPolicy, model: string | undefined): Cap<string> | undefined {
+  const { requirements } = setup;
+  const { path, allowed } = allowedModes(setup);
+  const capAt = (key: KeyPath): Cap<string> => ({ ...placeOf(requirements, key), fallback: READ_ONLY });
   if (allowed.length > 0 && !allowed.includes(modeOf(sandbox))) return capAt(path);
-  return !sandbox.sandboxed && requiredDenials(requirements).length > 0 ? capAt(DENY_READ) : undefined;
+  if (modeOf(sandbox) !== 'danger-full-access') return undefined;
+  if (!sandbox.sandboxed && requiredDenials(requirements).length > 0) return capAt(DENY_READ);
+  const review = reviewCap(setup, model);
+  return review && { ...review, fallback: WORKSPACE };
+}
+
+/** An administrator's proxy serves every sandbox, even one whose network is off. */
+export function withRequiredHosts(sandbox: SandboxPolicy, { doc: { data } }: ConfigFile): Partial<SandboxPolicy> {
+  if (!sandbox.sandboxed || valueAt(data, [NETWORK, 'enabled']) !== true) return {};
+  const listed = (word: string, list: string): string[] => [
+    ...entriesAt(data, [NETWORK, 'domains']).flatMap(([host, value]) => (value === word ? host : [])),
+    ...stringsAt(data, [NETWORK, list]),
+  ];
+  const own = (sandbox.network && sandbox.domains) || { allowed: [], denied: [] };
+  const isClosed = valueAt(data, [NETWORK, 'managed_allowed_domains_only']) === true;
+  const denied = [...new Set([...listed('deny', 'denied_domains'), ...own.denied])];
+  const allowed = [...new Set([...listed('allow', 'allowed_domains'), ...(isClosed ? [] : own.allowed)])];
+  return { network: true, domains: { allowed: allowed.filter((host) => !denied.includes(host)), denied } };
 }
 
 /** The reason to give for something that a cap rules out. */

@@ -1,10 +1,10 @@
-import { stringAt, type TomlValue, valueAt } from '../../toml/values.ts';
+import { stringAt, type TomlTable, type TomlValue, valueAt } from '../../toml/values.ts';
 import type { Place } from '../failure.ts';
 import { type Access, resolveAccess } from '../subjects/access/resolve.ts';
 import { normalPolicy } from '../subjects/approval/policy.ts';
 import { isProjectFile, profileAt } from './files.ts';
 import { type Stack, stackOf } from './layers.ts';
-import { valueCap } from './requirements.ts';
+import { reviewCap, underPolicy, valueCap } from './requirements.ts';
 import { missingFile, type Setup, withFile } from './setup.ts';
 
 export interface Approval {
@@ -21,28 +21,35 @@ export interface Resolution extends Stack {
   /** Undefined leaves the choice to Codex. */
   model: string | undefined;
   effort: string | undefined;
+  /** `merged`, with the values that an administrator's policy puts in place of its own. */
+  effective: TomlTable;
   approval: Approval;
   access: Access;
 }
 
-function resolveApproval({ merged, trust }: Stack, { requirements }: Setup): Approval {
+function resolveApproval({ merged, trust }: Stack, setup: Setup): Approval {
+  const { requirements } = setup;
   const policy = valueAt(merged, ['approval_policy']) ?? (trust?.level === 'untrusted' ? 'untrusted' : 'on-request');
   const cap = valueCap(requirements, ['approval_policy'], policy);
   const reviewer = stringAt(merged, ['approvals_reviewer']) ?? 'user';
-  const automatic = (valueCap(requirements, ['approvals_reviewer'], reviewer)?.fallback ?? reviewer) !== 'user';
+  const isReviewed = reviewCap(setup, stringAt(merged, ['model'])) !== undefined;
+  const automatic =
+    isReviewed || (valueCap(requirements, ['approvals_reviewer'], reviewer)?.fallback ?? reviewer) !== 'user';
   return { policy: normalPolicy(cap?.fallback ?? policy), automatic, cappedBy: cap };
 }
 
 export function resolve(setup: Setup, profile?: string): Resolution {
   const stack = stackOf(setup, profile);
+  const effective = underPolicy(stack.merged, setup.requirements);
   return {
     ...stack,
+    effective,
     setup,
     profile,
     model: stringAt(stack.merged, ['model']),
     effort: stringAt(stack.merged, ['model_reasoning_effort']),
     approval: resolveApproval(stack, setup),
-    access: resolveAccess(stack, setup.requirements),
+    access: resolveAccess({ ...stack, merged: effective }, setup),
   };
 }
 

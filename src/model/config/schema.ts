@@ -59,10 +59,22 @@ export function fits(shape: Shape, value: TomlValue): boolean {
   }
 }
 
+/** What the table lacks to be the kind that it comes nearest to. A `type` that it has picks the kind. */
+export function lackedBy(table: TomlTable, shape: Shape): string[] {
+  const lacks = optionsOf(shape).flatMap((option) => {
+    if (option.type !== 'table') return [];
+    const tag = option.keys?.type;
+    if (typeof table.type === 'string' && tag?.type === 'string' && tag.values?.includes(table.type) === false)
+      return [];
+    return [(option.required ?? []).filter((key) => !Object.hasOwn(table, key))];
+  });
+  return lacks.sort((a, b) => a.length - b.length)[0] ?? [];
+}
+
 export type Visitor = (path: KeyPath, value: TomlValue, shape: Shape | undefined) => void;
 
 /** Visits each value with its shape. It does not go inside a value that is unknown, free-form or of the wrong kind. */
-export function walkConfig(data: TomlTable, visit: Visitor): void {
+export function walkConfig(data: TomlTable, visit: Visitor, root: Shape = CONFIG_SHAPE): void {
   const descend = (path: KeyPath, parent: TomlValue, parentShape: Shape): void => {
     const children = Array.isArray(parent) ? [...parent.entries()] : isTable(parent) ? Object.entries(parent) : [];
     for (const [step, value] of children) {
@@ -73,5 +85,5 @@ export function walkConfig(data: TomlTable, visit: Visitor): void {
         descend(inner, value, shape);
     }
   };
-  descend([], data, CONFIG_SHAPE);
+  descend([], data, root);
 }

@@ -1,6 +1,6 @@
 import { checkLimits } from '../../toml/limits.ts';
 import { parseToml, type TomlDocument, TomlError } from '../../toml/parse.ts';
-import { isTable, type KeyPath, type TomlTable, type TomlValue } from '../../toml/values.ts';
+import { isTable, type KeyPath, newTable, type TomlTable, type TomlValue } from '../../toml/values.ts';
 import { Failure, type Place } from '../failure.ts';
 import type { Computer } from '../host.ts';
 import { type Machine, pathsOn, projectFilePath } from '../paths.ts';
@@ -34,6 +34,8 @@ export interface ConfigFile extends SourceFile {
 
 export interface HooksFile extends SourceFile {
   data: TomlTable;
+  /** The keys at its top beside `hooks`. */
+  otherKeys?: string[];
 }
 
 /** One `.codex` folder, and all in it that trust would switch on. */
@@ -51,6 +53,8 @@ export interface Project {
   root: string;
   /** The root of the git checkout. For a linked worktree, that of the main one. */
   repository?: string;
+  /** Its folders as they were named, by real path, where that was through a link. Codex tries both for trust. */
+  aliases?: ReadonlyMap<string, string>;
   /** From the root down to `cwd`. */
   folders: ProjectFolder[];
 }
@@ -74,6 +78,8 @@ export interface Setup {
   texts: ReadonlyMap<string, SourceFile>;
   /** For what depends on the installed programs. A setup that is made of text alone has none. */
   computer?: Computer;
+  /** What the installed Codex uses when no model is set, where that has been found out. */
+  defaultModel?: string;
   /** Resolve as if the project were trusted, to judge its files before it is. */
   assumeTrust?: boolean;
 }
@@ -104,7 +110,8 @@ export function hooksFile(path: string, text: string | undefined): HooksFile {
     checkLimits(text ?? '');
     // TOML has no null, and the rest of JSON is a TOML value as it stands.
     const data: TomlValue = JSON.parse(text ?? '{}', (_, value) => value ?? undefined);
-    return { path, text, data: isTable(data) && data.hooks ? { hooks: data.hooks } : {} };
+    const { hooks, ...others } = isTable(data) ? data : newTable();
+    return { path, text, data: hooks === undefined ? {} : { hooks }, otherKeys: Object.keys(others) };
   } catch (error) {
     const message = error instanceof TomlError ? `Cannot read it: ${error.message}.` : 'Not valid JSON.';
     return { path, text, data: {}, fault: { message, remedy: 'Correct the file.' } };

@@ -16,6 +16,12 @@ interface OwnFacts {
   unset?: TomlValue;
   /** It adds up with other keys, so its subject compares what they add up to. */
   combined?: true;
+  /** Its names in guides, other tools and older releases, within the same table. */
+  aliases?: readonly string[];
+  /** The same for top-level keys that belong down here. */
+  topAliases?: readonly string[];
+  /** Values that guides and older releases taught, each with the real one that means the same. */
+  taught?: Readonly<Record<string, TomlValue>>;
 }
 
 /** What a row says of its key and of everything below it. */

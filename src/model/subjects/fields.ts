@@ -55,7 +55,8 @@ function treeOf(table: FieldTable): Branch {
 
 let tree: Branch | undefined;
 
-const sharedFacts = ({ harmless, stricter, unset, combined, ...shared }: Field): Field => shared;
+const sharedFacts = ({ harmless, stricter, unset, combined, aliases, topAliases, taught, ...shared }: Field): Field =>
+  shared;
 
 /** What the tables say of the key at `path`. Empty for a key that they do not know, which is thus not harmless. */
 export function fieldAt(path: KeyPath): Field {
@@ -69,6 +70,19 @@ export function fieldAt(path: KeyPath): Field {
     field = { ...sharedFacts(field), ...branch.row };
   }
   return field;
+}
+
+/** The key that `path` is another name for. */
+export function realKey(path: KeyPath): KeyPath | undefined {
+  const [parent, name] = [path.slice(0, -1), String(path.at(-1))];
+  for (const [key, { aliases, topAliases }] of Object.entries(FIELDS)) {
+    if (parent.length === 0 && topAliases?.includes(name)) return key.split('.');
+    const steps = aliases?.includes(name) ? key.split('.') : [];
+    const isBeside =
+      steps.length === path.length && parent.every((step, index) => ['*', step].includes(steps[index] ?? ''));
+    if (isBeside) return [...parent, ...steps.slice(-1)];
+  }
+  return undefined;
 }
 
 /** The keys that Codex drops from a project's file. */

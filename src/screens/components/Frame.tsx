@@ -38,7 +38,12 @@ function header(flow: Flow, width: number): Line {
       ? ` ! ${counted(problems, 'problem')}`
       : '';
   const { codex } = context;
-  const states = { missing: 'no Codex found', 'too-old': 'Codex is too old', failed: 'Codex does not answer' };
+  const states = {
+    missing: 'no Codex found',
+    'too-old': 'Codex is too old',
+    failed: 'Codex does not answer',
+    skipped: 'Codex does not answer',
+  };
   const facts = [
     shortPath(context.setup.machine, context.file),
     ...(codex ? ['version' in codex ? `Codex ${codex.version}` : states[codex.state]] : []),

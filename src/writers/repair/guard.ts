@@ -21,6 +21,10 @@ export function pathsOf(change: Change): KeyPath[] {
   return change.op === 'write' ? [[]] : change.op === 'move' ? [change.from, change.to] : [change.path];
 }
 
+export function mayChangeLimits(changes: readonly Change[]): boolean {
+  return changes.flatMap(pathsOf).some(([key]) => key === undefined || GUARDED_KEYS.has(key));
+}
+
 /** Codex's defaults differ by trust, so one made-up folder for each level stands for all other folders. */
 function inAnyFolder(setup: Setup): Setup[] {
   const folder = ':folder';
@@ -84,8 +88,7 @@ function onlyMends({ kind, key, before }: Effect): boolean {
  */
 export function loosenedBy(changes: readonly Change[], before: Setup, after: Setup): Effect[] {
   const inProject = changes.some(({ file }) => isProjectFile(after, file));
-  const mayLoosen = changes.flatMap(pathsOf).some(([key]) => key === undefined || GUARDED_KEYS.has(key));
-  if (!inProject && !mayLoosen) return [];
+  if (!inProject && !mayChangeLimits(changes)) return [];
   return effectsOfFix(changes, before, after).filter(
     (effect) => (loosens(effect) || (inProject && topicOf(effect) === 'programs')) && !onlyMends(effect),
   );

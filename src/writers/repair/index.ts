@@ -6,6 +6,7 @@ import type { Host } from '../../model/host.ts';
 import type { Candidate } from './choose.ts';
 import { type Examination, examine } from './examine.ts';
 import type { RepairContext, RepairOptions, RepairQuestion } from './options.ts';
+import { isCommentedOut, switchedOff, switchedOn } from './outcome.ts';
 import { overlap, type Progress, runRounds } from './rounds.ts';
 
 export interface Repair {
@@ -30,7 +31,9 @@ export function planRepair(setup: Setup, catalog: Catalog, host: Host, options: 
 
   const { findings, recoveries, guessed, onDisk } = examination;
   const isSaved = ({ file }: { file: string }): boolean => !guessed.includes(file);
-  const found = findings.map(onDisk);
+  const found = findings.map((finding) =>
+    onDisk(isCommentedOut(finding, end.applied) ? { ...finding, isCommentedOut: true } : finding),
+  );
   const mended = mendedAmong(findings, end.findings);
   const caveats = [...recoveries, ...end.applied.map(({ option }) => option)].flatMap(({ caveat }) => caveat ?? []);
   return {
@@ -39,7 +42,11 @@ export function planRepair(setup: Setup, catalog: Catalog, host: Host, options: 
     fixed: found.filter((finding, index) => mended[index] && isSaved(finding)),
     left: [...found.filter((finding) => !isSaved(finding)), ...end.findings.filter(isSaved)],
     questions: [...syntaxQuestions(examination, found), ...fixQuestions(end, findings, found)],
-    caveats: [...new Set(caveats)],
+    caveats: [
+      ...new Set(caveats),
+      ...switchedOn(end.applied, end.setup),
+      ...switchedOff(end.applied, examination.setup, end.setup),
+    ],
   };
 }
 

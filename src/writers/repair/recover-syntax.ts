@@ -107,7 +107,11 @@ export function recoverSyntax(setup: Setup, path: string, text: string, options:
   const copy = repair.faults.some(isOpen) ? goodCopy?.(path) : undefined;
   const faults = repair.faults.map((fault) => {
     const finding = findingOf(path, fault);
-    return { fault, finding: { ...finding, remedy: finding.remedy + copyHint(isOpen(fault) ? copy : undefined) } };
+    const isCommentedOut = (!fault.repaired && !fault.conflict && !isOpen(fault)) || undefined;
+    return {
+      fault,
+      finding: { ...finding, isCommentedOut, remedy: finding.remedy + copyHint(isOpen(fault) ? copy : undefined) },
+    };
   });
   const open = faults.filter(({ fault }) => isOpen(fault));
 

@@ -7,42 +7,56 @@ import { checkEscapedPaths } from '../../../src/model/checks/escaped-path.ts';
 import { ALL_CHECKS, runChecks } from '../../../src/model/checks/index.ts';
 import { checkMisplacedKeys } from '../../../src/model/checks/misplaced-key.ts';
 import { checkMissingKeys } from '../../../src/model/checks/missing-key.ts';
+import { checkOldFiles } from '../../../src/model/checks/old-files.ts';
 import { checkRenamedKeys } from '../../../src/model/checks/renamed-key.ts';
 import { checkStateFolders } from '../../../src/model/checks/state-folders.ts';
 import { checkSyntax } from '../../../src/model/checks/syntax.ts';
 import { checkUnknownKeys } from '../../../src/model/checks/unknown-key.ts';
+import { checkUnreadConfigs } from '../../../src/model/checks/unread-configs.ts';
 import { checkLiteralSecrets } from '../../../src/model/secrets/checks.ts';
 import { checkDeepEnvPatterns } from '../../../src/model/subjects/access/checks/deep-env-patterns.ts';
 import { checkDomains } from '../../../src/model/subjects/access/checks/domains.ts';
 import { checkDroppedDenials } from '../../../src/model/subjects/access/checks/dropped-denials.ts';
+import { checkUnixSockets, checkUnreadableSystem } from '../../../src/model/subjects/access/checks/idle-access.ts';
 import { checkPermissionProfiles } from '../../../src/model/subjects/access/checks/permission-profiles.ts';
 import { checkPermissionRules } from '../../../src/model/subjects/access/checks/permission-rules.ts';
+import { checkAccessRisks } from '../../../src/model/subjects/access/checks/risks.ts';
 import { checkTwoSystems } from '../../../src/model/subjects/access/checks/two-systems.ts';
 import { checkUnworkableDenials } from '../../../src/model/subjects/access/checks/unworkable-denials.ts';
 import { checkWeakDenials } from '../../../src/model/subjects/access/checks/weak-denials.ts';
 import { DEEP_ENV_PATTERNS } from '../../../src/model/subjects/access/env-files.ts';
+import { checkRoleFolders, checkRoleTables } from '../../../src/model/subjects/agents/checks.ts';
 import { checkRetiredApproval } from '../../../src/model/subjects/approval/checks.ts';
 import {
   checkEnvironmentFilters,
   checkUnfilteredEnvironment,
 } from '../../../src/model/subjects/environment/checks/filters.ts';
+import { checkPathVariable } from '../../../src/model/subjects/environment/checks/no-path.ts';
 import { checkVariables } from '../../../src/model/subjects/environment/checks/variables.ts';
-import { checkFeatures } from '../../../src/model/subjects/features/checks.ts';
+import { checkFeatures, checkSearchTool } from '../../../src/model/subjects/features/checks.ts';
 import { checkHookEvents } from '../../../src/model/subjects/hooks/checks/events.ts';
-import { checkMissingPrograms } from '../../../src/model/subjects/hooks/checks/missing-programs.ts';
+import { checkIdleHooks } from '../../../src/model/subjects/hooks/checks/idle.ts';
+import { checkMissingPrograms, checkNotify } from '../../../src/model/subjects/hooks/checks/programs.ts';
 import { checkMissingFiles } from '../../../src/model/subjects/instructions/missing-file.ts';
-import { checkMcpServers } from '../../../src/model/subjects/mcp/checks.ts';
+import { checkServerForms } from '../../../src/model/subjects/mcp/checks/other-forms.ts';
+import { checkUnapprovedTools, checkUnpinnedServers } from '../../../src/model/subjects/mcp/checks/permits.ts';
+import { checkServerNeeds, checkServerStarts } from '../../../src/model/subjects/mcp/checks/starts.ts';
+import { checkMcpServers } from '../../../src/model/subjects/mcp/checks/transport.ts';
 import { checkModels } from '../../../src/model/subjects/models/checks.ts';
+import { checkModelLimits } from '../../../src/model/subjects/models/limits.ts';
+import { checkPolicy, checkRuledOut } from '../../../src/model/subjects/policy/checks.ts';
 import { checkWeakPrivacy } from '../../../src/model/subjects/privacy/checks.ts';
 import { checkOverlayNames } from '../../../src/model/subjects/profiles/checks/file-names.ts';
 import { checkLegacyProfiles } from '../../../src/model/subjects/profiles/checks/legacy-tables.ts';
-import { checkProviders } from '../../../src/model/subjects/providers/checks.ts';
+import { checkApiKeys } from '../../../src/model/subjects/providers/checks/api-key.ts';
+import { checkProviders } from '../../../src/model/subjects/providers/checks/definitions.ts';
+import { checkProviderAddresses, checkProviderNeeds } from '../../../src/model/subjects/providers/checks/requests.ts';
 import { checkBarredKeys } from '../../../src/model/subjects/trust/checks/barred-keys.ts';
 import { checkTrustEntries } from '../../../src/model/subjects/trust/checks/entries.ts';
 import { checkProjectLayers } from '../../../src/model/subjects/trust/checks/project-layers.ts';
-import { hostWith, setupOf, TRUSTED } from './support.ts';
+import { hostHolding, hostWith, setupOf, TRUSTED, USER } from './support.ts';
 
-const find = (texts, checks = ALL_CHECKS, host = hostWith()) =>
+const find = (texts, checks = ALL_CHECKS, host = hostHolding(texts.files)) =>
   runChecks(setupOf(texts), SNAPSHOT_CATALOG, host, checks);
 const brief = ({ id, impact, line }) => [id, impact, line ?? []].flat().join(' ');
 
@@ -50,6 +64,8 @@ const selecting = (rest) => `default_permissions = "a"\n[permissions.a]\nextends
 const rule = (line) => selecting(`[permissions.a.filesystem]\n${line}`);
 const GUARDED = rule('"~/.ssh" = "deny"');
 const SERVER = '[mcp_servers.a]\ncommand = "x"\n';
+const server = (lines) => `[mcp_servers.a]\n${lines}`;
+const provider = (lines) => `model_provider = "a"\n[model_providers.a]\n${lines}`;
 const TOKEN = 'ghp_a1B2c3D4e5F6g7H8i9J0';
 const hook = (event, command) => `[[hooks.${event}]]\nhooks = [{ type = "command", command = "${command}" }]`;
 
@@ -250,7 +266,183 @@ const CASES = [
     ],
   ],
   [checkBarredKeys, [[{ project: 'notify = []\n[projects.a]' }, 'barred-key ignored 1', 'barred-key ignored 2']]],
-  [checkHookEvents, [[hook('OnSave', 'sh'), 'hook-event ignored 1'], [hook('Stop', 'sh')]]],
+  [
+    checkHookEvents,
+    [
+      [hook('OnSave', 'sh'), 'hook-event ignored 1'],
+      [`${hook('PreToolUse', 'sh')}\nmatcher = "^(?!Read)"`, 'skipped-hook ignored 3'],
+      [`${hook('Stop', 'sh')}\nmatcher = "^(?!Read)"`],
+      ['hooks.Stop = [{ hooks = [{ type = "prompt" }] }]', 'skipped-hook ignored 1'],
+      [{ hooks: '{\n"$schema": "a",\n"hooks": {} }' }, 'dropped-hooks ignored 2'],
+      [
+        { hooks: '{ "hooks": { "Stop": [\n{ "hooks": [] },\n{ "hooks": [\n{ "command": "a" }] }] } }' },
+        'dropped-hooks ignored 4',
+      ],
+    ],
+  ],
+  [
+    checkNotify,
+    [
+      ['notify = ["bash", "$HOME/done.sh"]', 'unexpanded-variable ignored 1'],
+      ['notify = ["bash", "-c", "$HOME/done.sh"]'],
+    ],
+  ],
+  [
+    checkIdleHooks,
+    [
+      [hook('Stop', 'sh'), 'untrusted-hook ignored 2'],
+      [`features.hooks = false\n${hook('Stop', 'sh')}`, 'hooks-off ignored 1'],
+      [{ user: hook('Stop', 'sh'), requirements: 'allow_managed_hooks_only = true' }, 'ruled-out ignored 2'],
+      [`${hook('Stop', 'sh')}\n[hooks.state."${USER}:stop:0:0"]\nenabled = false`],
+      [{ project: hook('Stop', 'sh') }],
+    ],
+  ],
+  [
+    checkServerStarts,
+    [
+      [server('command = "npx -y notes"'), 'mcp-start ignored 2'],
+      [server('command = "npx -y notes"\nrequired = true'), 'mcp-start fatal 2'],
+      [server('command = "npx -y notes"\nenabled = false')],
+      [server('command = "/opt/My App/run"')],
+      [server('url = "a.test/mcp"'), 'mcp-start ignored 2'],
+      [server('url = "https://a.test/sse"\ntype = "sse"'), 'mcp-start ignored 3'],
+      [server('command = "sh"\nargs = ["-c", "~/a"]')],
+    ],
+  ],
+  [
+    checkServerNeeds,
+    [
+      [SERVER, 'missing-program ignored 2'],
+      [server('command = "sh"\nargs = ["/opt/a.sh"]'), 'missing-program ignored 3'],
+      [server('command = "sh"\ncwd = "/opt/a"'), 'mcp-start ignored 3'],
+      [server('url = "https://a.test"\nbearer_token_env_var = "UNSET"'), 'unset-variable ignored 3'],
+      [`${SERVER}env.PATH = "/opt"`],
+    ],
+  ],
+  [
+    checkServerForms,
+    [
+      ['[mcp.servers.a]\ncommand = "x"', 'renamed-key ignored 1'],
+      [server('serverUrl = "https://a.test"'), 'mcp-transport fatal 1'],
+      [server('command = ["a", "b"]'), 'bad-value fatal 2'],
+    ],
+  ],
+  [
+    checkUnapprovedTools,
+    [
+      [{ user: SERVER, overlays: { ci: 'approval_policy = "never"' } }, 'mcp-approval ignored 1'],
+      [`approval_policy = "never"\n${SERVER}default_tools_approval_mode = "auto"`],
+    ],
+  ],
+  [
+    checkUnpinnedServers,
+    [
+      ...['"-y", "@a/b"', '"b@latest"', '"b@^1"'].map((args) => [
+        server(`command = "npx"\nargs = [${args}]`),
+        'unpinned-server advice 3',
+      ]),
+      [server('command = "npx"\nargs = ["-y", "@a/b@1.2.3"]')],
+      [server('command = "uvx"\nargs = ["--from", "b==1.2.3", "b"]')],
+    ],
+  ],
+  [checkApiKeys, [['model_providers.a.api_key = "$A_KEY"', 'renamed-key ignored 1']]],
+  [
+    checkProviderAddresses,
+    [
+      [provider('base_url = "https://a.test/v1/responses"'), 'provider-address unusable 3'],
+      ['model_providers.a.base_url = "localhost:80"', 'provider-address ignored 1'],
+      [provider('base_url = "https://a.test/v1/"')],
+    ],
+  ],
+  [
+    checkProviderNeeds,
+    [
+      [provider('env_key = "UNSET"'), 'unset-variable ignored 3'],
+      [provider('auth.command = "none"'), 'missing-program ignored 3'],
+      [provider('env_key = "SET"\n[model_providers.b]\nenv_key = "UNSET"')],
+      [{ user: provider('env_key = "SAVED"'), files: { '.codex/.env': 'SAVED=1' } }],
+    ],
+  ],
+  [checkSearchTool, [['tools.web_search = true', 'renamed-key ignored 1'], ['tools.web_search.context_size = "low"']]],
+  [
+    checkModelLimits,
+    [
+      [
+        'model = "gpt-5.5"\nmodel_context_window = 1000000\nservice_tier = "fsat"',
+        'idle-setting ignored 2',
+        'idle-setting ignored 3',
+      ],
+      ['model = "gpt-6-sol"\nmodel_context_window = 800000\nservice_tier = "priority"'],
+    ],
+  ],
+  [checkUnixSockets, [[selecting('network.unix_sockets."/a" = "allow"'), 'idle-setting ignored 4']]],
+  [
+    checkUnreadableSystem,
+    [
+      ['default_permissions = "a"\npermissions.a.filesystem.":workspace_roots" = "write"', 'no-commands unusable 2'],
+      [GUARDED],
+    ],
+  ],
+  [
+    checkPathVariable,
+    [
+      ['shell_environment_policy.include_only = ["HOME"]', 'no-path unusable 1'],
+      ['shell_environment_policy.exclude = ["*path"]', 'no-path unusable 1'],
+      ['shell_environment_policy.inherit = "none"', 'no-path advice 1'],
+      ['shell_environment_policy.include_only = ["p?t*"]'],
+    ],
+  ],
+  [
+    checkAccessRisks,
+    [
+      [{ user: 'sandbox_mode = "danger-full-access"', overlays: { a: '' } }, 'full-access advice 1'],
+      [rule('"~" = "write"'), 'writable-home advice 1'],
+      [rule('"~/code" = "write"')],
+    ],
+  ],
+  [
+    checkRoleTables,
+    [
+      ['[agents.a]\ndescription = "a"\nconfig_file = "a.toml"', 'ignored-role ignored 3'],
+      [
+        { user: 'agents.a.config_file = "a.toml"', files: { '.codex/a.toml': 'model = "a"' } },
+        'ignored-role ignored 1',
+      ],
+      [{ user: 'agents.a.config_file = "a.toml"', files: { '.codex/a.toml': 'description = "a"' } }],
+    ],
+  ],
+  [
+    checkRoleFolders,
+    [
+      [
+        { files: { '.codex/agents/a.toml': 'description = "a"\ntools = []' } },
+        'ignored-role ignored',
+        'ignored-role ignored 2',
+      ],
+    ],
+  ],
+  [
+    checkOldFiles,
+    [
+      [{ files: { '.codex/config.json': '{ "model": "o3" }' } }, 'old-file ignored'],
+      [{ files: { '.codex/config.json': '{}' } }],
+    ],
+  ],
+  [
+    checkPolicy,
+    [
+      [
+        { requirements: 'sandbox_mode = "read-only"\nallowed_sandbox_modes = []' },
+        'unknown-key ignored 1',
+        'bad-policy fatal 2',
+      ],
+      [
+        { requirements: 'allowed_model_providers = ["openai"]', user: '\nmodel_provider = "ollama"' },
+        'policy-conflict fatal 2',
+      ],
+    ],
+  ],
+  [checkRuledOut, [[{ requirements: '[mcp_servers]', user: `${SERVER}args = []` }, 'ruled-out ignored 1']]],
   [
     checkMissingPrograms,
     [
@@ -260,7 +452,12 @@ const CASES = [
         'missing-program ignored 3',
       ],
       ['notify = ["/Users/me/bin/ding"]', 'missing-program advice 1'],
-      [`notify = ["sh"]\n${hook('Stop', 'cd a && ./b')}\n${hook('Stop', '$HOME/a')}`],
+      [
+        `${hook('Stop', 'sh $HOME/a')}\n${hook('Stop', '~/a -x')}`,
+        'missing-program ignored 2',
+        'missing-program ignored 4',
+      ],
+      [`notify = ["sh"]\n${hook('Stop', 'cd a && ./b')}\n${hook('Stop', 'sh $DIR/a')}\n${hook('Stop', 'sh -c /a')}`],
     ],
   ],
   [
@@ -294,6 +491,7 @@ const CASES = [
     ],
   ],
   [checkUnworkableDenials, [[GUARDED]]],
+  [checkUnreadConfigs, [[GUARDED]]],
   [checkStateFolders, [['log_dir = "/proc/x"', 'unwritable-folder fatal 1'], ['sqlite_home = "~/x"']]],
   [checkOverlayNames, [[{ overlays: { 'a.b': '', c: '' } }, 'profile-name ignored']]],
   [checkWeakPrivacy, [['history.persistence = "none"', 'half-measure advice 1']]],
@@ -341,7 +539,7 @@ test('a secret in a git checkout is found, and no finding quotes it', () => {
   const findings = find(
     `${SERVER}bearer_token = "${TOKEN}"\nargs = "${TOKEN} a"\nenv.KEY = "${TOKEN}"`,
     ALL_CHECKS,
-    hostWith('/home/me/.git/HEAD'),
+    hostWith('/home/me/.git/HEAD', '/usr/bin/x'),
   );
   expect(findings.map(({ id }) => id)).toEqual(['bad-value', 'mcp-transport', 'literal-secret']);
   expect(findings.map(({ message, remedy }) => message + remedy).join()).not.toContain(TOKEN);

@@ -1,5 +1,5 @@
 import { SNAPSHOT_CATALOG } from '../../../src/model/catalog.ts';
-import { configFile, missingFile, ownFiles, withFile } from '../../../src/model/config/setup.ts';
+import { configFile, hooksFile, missingFile, ownFiles, withFile } from '../../../src/model/config/setup.ts';
 import { makePlan } from '../../../src/writers/plan.ts';
 import { planRepair } from '../../../src/writers/repair/index.ts';
 
@@ -11,16 +11,16 @@ export const overlayPath = (name) => `/home/me/.codex/${name}.config.toml`;
 
 /** A setup in the repository /home/me/app. Text alone is the user's file. */
 export function setupOf(texts) {
-  const { user, project, overlays = {} } = typeof texts === 'string' ? { user: texts } : texts;
+  const { user, project, overlays = {}, hooks, requirements } = typeof texts === 'string' ? { user: texts } : texts;
   const app = '/home/me/app';
   const empty = {
     machine: { platform: 'linux', home: '/home/me', codexHome: '/home/me/.codex', cwd: app },
     system: missingFile('/etc/codex/config.toml'),
     managed: missingFile('/etc/codex/managed_config.toml'),
-    requirements: missingFile('/etc/codex/requirements.toml'),
+    requirements: configFile('/etc/codex/requirements.toml', requirements),
     user: configFile(USER, user),
     texts: new Map(),
-    userHooks: { path: '/home/me/.codex/hooks.json', data: {} },
+    userHooks: hooksFile('/home/me/.codex/hooks.json', hooks),
     overlays: new Map(),
     project: { cwd: app, root: app, repository: app, folders: [] },
   };
@@ -37,6 +37,8 @@ export function hostWith(...more) {
     kindOf,
     realPath: (path) => (kindOf(path) === 'missing' ? undefined : path),
     namesIn: (folder) => [...new Set(below(folder).map((file) => file.slice(folder.length + 1).split('/')[0]))],
+    textOf: () => undefined,
+    hasVariable: (name) => name === 'SET',
     findProgram: (name) => files.find((file) => file === `/usr/bin/${name}`),
     canWriteIn: (folder) => !folder.startsWith('/proc'),
     checkoutOf(folder) {
@@ -45,6 +47,12 @@ export function hostWith(...more) {
       return root && { root, main: root };
     },
   };
+}
+
+/** The same, with these texts in files below the home folder. */
+export function hostHolding(texts = {}) {
+  const files = new Map(Object.entries(texts).map(([name, text]) => [`/home/me/${name}`, text]));
+  return { ...hostWith(...files.keys()), textOf: (path) => files.get(path) };
 }
 
 /** A repair, with the texts that it leaves, in the form that `setupOf` takes. */

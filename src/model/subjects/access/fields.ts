@@ -26,11 +26,15 @@ const PROXY: FieldTable = {
 
 /** A `combined` key that is not in force, as in a permission profile that nothing selects, is judged by its guard. */
 export const ACCESS_FIELDS: FieldTable = {
-  sandbox_mode: { combined: true, stricter: ['read-only', 'workspace-write', 'danger-full-access'] },
+  sandbox_mode: {
+    combined: true,
+    stricter: ['read-only', 'workspace-write', 'danger-full-access'],
+    aliases: ['sandbox'],
+  },
   default_permissions: { combined: true },
   ...under('sandbox_workspace_write', {
-    network_access: { combined: true, ...OFF_BY_DEFAULT },
-    writable_roots: { combined: true, stricter: 'shorter', unset: [] },
+    network_access: { combined: true, ...OFF_BY_DEFAULT, topAliases: ['network_access'] },
+    writable_roots: { combined: true, stricter: 'shorter', unset: [], topAliases: ['writable_roots'] },
     ...each(['exclude_slash_tmp', 'exclude_tmpdir_env_var'], { combined: true, stricter: [true, false], unset: false }),
   }),
   ...under('permissions.*', {

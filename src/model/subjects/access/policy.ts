@@ -140,6 +140,16 @@ function namesMarked(mark: string | boolean, inherited: string[], profile: TomlT
   return [...new Set([...inherited, ...own.keys()])].filter((name) => (own.get(name) ?? mark) === mark);
 }
 
+/** The proxy serves either permission system, and a host in its own table outranks the same host in a profile. */
+export function proxyHosts({ sandboxed, domains }: SandboxPolicy, config: TomlTable): SandboxPolicy['domains'] {
+  if (!sandboxed || !proxyIsOn(config)) return undefined;
+  const table = ['features', 'network_proxy', 'domains'];
+  return {
+    allowed: namesMarked('allow', domains?.allowed ?? [], config, table),
+    denied: namesMarked('deny', domains?.denied ?? [], config, table),
+  };
+}
+
 export function proxyIsOn(config: TomlTable): boolean {
   const feature = valueAt(config, ['features', 'network_proxy']);
   return feature === true || valueAt(feature, ['enabled']) === true;

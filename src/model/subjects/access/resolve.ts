@@ -1,10 +1,11 @@
 import { stringAt } from '../../../toml/values.ts';
 import { mergeTables, type Origin, originsOf, type Stack } from '../../config/layers.ts';
-import { profileCap, requiredDenials, sandboxCap } from '../../config/requirements.ts';
-import type { ConfigFile } from '../../config/setup.ts';
+import { profileCap, requiredDenials, sandboxCap, withRequiredHosts } from '../../config/requirements.ts';
+import type { ConfigFile, Setup } from '../../config/setup.ts';
 import type { Place } from '../../failure.ts';
 import {
   profilePolicy,
+  proxyHosts,
   READ_ONLY,
   READ_ONLY_POLICY,
   type SandboxPolicy,
@@ -62,11 +63,15 @@ function select(winner: Selection | undefined, stack: Stack, requirements: Confi
   return { ...sandboxModePolicy('workspace-write', merged), system: 'default', name: WORKSPACE };
 }
 
-export function resolveAccess(stack: Stack, requirements: ConfigFile): Access {
+export function resolveAccess(stack: Stack, setup: Setup): Access {
+  const { requirements } = setup;
   const selections = selectionsOf(stack);
   const selected = select(selections[0], stack, requirements);
-  const cap = sandboxCap(requirements, selected);
-  const access = cap ? { ...cap.fallback, system: selected.system, name: READ_ONLY, cappedBy: cap } : selected;
+  const cap = sandboxCap(setup, selected, stringAt(stack.merged, ['model']));
+  const capped = cap
+    ? { ...selectProfile(cap.fallback, stack, requirements), system: selected.system, cappedBy: cap }
+    : selected;
+  const access = { ...capped, domains: proxyHosts(capped, stack.merged) };
   const denials = requiredDenials(requirements).map((path) => ({ path, inRoots: false, grant: 'deny' }) as const);
-  return { ...access, rules: [...access.rules, ...denials], selections };
+  return { ...access, ...withRequiredHosts(access, requirements), rules: [...access.rules, ...denials], selections };
 }

@@ -57,14 +57,13 @@ const DESKTOP = [
 ];
 
 export const DISPLAY_FIELDS: FieldTable = {
+  // Codex only makes links for the editors that it lists.
+  file_opener: {
+    ...HARMLESS,
+    taught: { code: 'vscode', 'code-insiders': 'vscode-insiders', vim: 'none', nvim: 'none', $EDITOR: 'none' },
+  },
   ...each(
-    [
-      'disable_paste_burst',
-      'file_opener',
-      'hide_agent_reasoning',
-      'show_raw_agent_reasoning',
-      'suppress_unstable_features_warning',
-    ],
+    ['disable_paste_burst', 'hide_agent_reasoning', 'show_raw_agent_reasoning', 'suppress_unstable_features_warning'],
     HARMLESS,
   ),
   ...under('tui', {

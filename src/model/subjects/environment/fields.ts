@@ -2,8 +2,9 @@ import { each, type FieldTable, HARMLESS, OFF_BY_DEFAULT, ON_BY_DEFAULT, under }
 
 export const ENVIRONMENT_FIELDS: FieldTable = {
   ...under('shell_environment_policy', {
-    ...each(['inherit', 'ignore_default_excludes', 'exclude', 'include_only', 'filters.*'], { combined: true }),
-    set: { runs: true, secret: 'variable' },
+    inherit: { combined: true, taught: { inherit: 'all', clean: 'none', custom: 'none', minimal: 'core' } },
+    ...each(['ignore_default_excludes', 'exclude', 'include_only', 'filters.*'], { combined: true }),
+    set: { runs: true, secret: 'variable', topAliases: ['env'] },
     experimental_use_profile: OFF_BY_DEFAULT,
   }),
   allow_login_shell: ON_BY_DEFAULT,

@@ -1,9 +1,9 @@
 import { applyToData, type Edit } from '../../../toml/edits.ts';
-import { entriesAt } from '../../../toml/values.ts';
+import { entriesAt, valueAt } from '../../../toml/values.ts';
 import { isRemovedFeature } from '../../catalog.ts';
 import type { Finding, Fix } from '../../checks/finding.ts';
 import type { Check, View } from '../../checks/input.ts';
-import { at, fixBy, moving } from '../../checks/parts.ts';
+import { at, commentingOut, fixBy, moving } from '../../checks/parts.ts';
 import { webSearchMode } from './compare.ts';
 import { SEARCH_FLAGS } from './fields.ts';
 
@@ -17,6 +17,30 @@ function keepingSearchMode({ file, given }: View, path: string[]): Fix {
   ];
   return isInert ? fixBy(file, { op: 'commentOut', path }) : fixBy(file, ...renaming);
 }
+
+/** A switch under `[tools]` loads, and is no longer read. */
+export const checkSearchTool: Check = ({ views }) =>
+  views.flatMap(({ file, given }): Finding | [] => {
+    const path = ['tools', 'web_search'];
+    const isOn = valueAt(file.doc.data, path);
+    if (typeof isOn !== 'boolean') return [];
+    const mode = isOn ? 'live' : 'disabled';
+    const renaming = fixBy(
+      file,
+      { op: 'move', from: path, to: ['web_search'] },
+      { op: 'set', path: ['web_search'], value: mode },
+    );
+    return {
+      id: 'renamed-key',
+      impact: 'ignored',
+      ...at(file, path),
+      message: `Codex ignores tools.web_search, so web search is ${webSearchMode(given.merged)}.`,
+      remedy: `The real key is web_search, at the top level, as in web_search = "${mode}".`,
+      fixes: [
+        given.merged.web_search === undefined ? { ...renaming, activates: ['web_search'] } : commentingOut(file, path),
+      ],
+    };
+  });
 
 export const checkFeatures: Check = ({ views, catalog }) =>
   views.flatMap((view) =>
@@ -33,6 +57,13 @@ export const checkFeatures: Check = ({ views, catalog }) =>
         return deprecated('Use web_search, at the top level.', keepingSearchMode(view, path));
       if (!isRemovedFeature(catalog, flag)) return [];
       const message = `Codex has removed the flag features.${flag}.`;
-      return { id: 'removed-feature', impact: 'advice', ...at(view.file, path), message, remedy: 'The line can go.' };
+      return {
+        id: 'removed-feature',
+        impact: 'advice',
+        ...at(view.file, path),
+        message,
+        remedy: 'The line can go.',
+        cause: 'removed',
+      };
     }),
   );

@@ -23,7 +23,12 @@ const TOOLS = [
 
 /** Most flags have no row: what a flag does can change with any release. */
 export const FEATURE_FIELDS: FieldTable = {
-  web_search: { combined: true, unset: 'cached' },
+  web_search: {
+    combined: true,
+    unset: 'cached',
+    aliases: ['web_search_request'],
+    taught: { true: 'live', false: 'disabled' },
+  },
   ...under('tools', {
     ...each(['web_search.context_size', 'update_plan.enabled', 'experimental_request_user_input.enabled'], HARMLESS),
   }),

@@ -6,6 +6,7 @@ import { type ConfigFile, type HooksFile, partsOf } from '../../config/setup.ts'
 import { loadedFolders } from '../trust/compare.ts';
 import { eventNamed } from './events.ts';
 import { type Hook, hooksIn } from './handlers.ts';
+import { jsonLineOf, refusalOf } from './json-file.ts';
 import { matcherFault } from './matcher.ts';
 import { type HookTrust, trustOf } from './trust.ts';
 
@@ -39,7 +40,7 @@ function isUsable({ event, matcher, command, handler }: Hook): boolean {
 
 /** Every hook in the files that Codex loads here. */
 export function loadedHooks(resolution: Resolution): LoadedHook[] {
-  const { setup, merged } = resolution;
+  const { setup, effective } = resolution;
   const layers = resolution.layers.filter(({ skipped }) => !skipped);
   const filesOf = (...kinds: string[]): ConfigFile[] =>
     layers.flatMap(({ kind, file }) => (kinds.includes(kind) ? file : []));
@@ -48,11 +49,12 @@ export function loadedHooks(resolution: Resolution): LoadedHook[] {
     newTable(),
   );
   const policy = setup.requirements.doc.data;
-  const isOff = switchedOffBy(mergeTables(merged, policy)) !== undefined;
-  const hooksOf = (file: ConfigFile | HooksFile, isManaged: boolean): LoadedHook[] =>
-    hooksIn('doc' in file ? file.doc.data : file.data).map((hook) => {
+  const isOff = switchedOffBy(effective) !== undefined;
+  const hooksOf = (file: ConfigFile | HooksFile, isManaged: boolean): LoadedHook[] => {
+    const isDropped = 'data' in file && refusalOf(file) !== undefined;
+    return hooksIn('doc' in file ? file.doc.data : file.data).map((hook) => {
       const stateOf = (): HookState => {
-        if (!isUsable(hook)) return 'broken';
+        if (isDropped || !isUsable(hook)) return 'broken';
         if (isOff) return 'off';
         if (isManaged) return 'managed';
         return policy.allow_managed_hooks_only === true ? 'barred' : trustOf(setup, own, file.path, hook);
@@ -60,10 +62,11 @@ export function loadedHooks(resolution: Resolution): LoadedHook[] {
       return {
         ...hook,
         file: file.path,
-        line: 'doc' in file ? file.doc.lineOf(hook.path) : undefined,
+        line: 'doc' in file ? file.doc.lineOf(hook.path) : jsonLineOf(file, hook.path),
         state: stateOf(),
       };
     });
+  };
   const lists = [setup.userHooks, ...loadedFolders(resolution).map(({ hooks }) => hooks)];
   return [
     ...[...partsOf(setup.requirements), ...filesOf('system', 'cloud', 'managed', 'mdm')].flatMap((file) =>

@@ -10,7 +10,6 @@ export const INSTRUCTION_FIELDS: FieldTable = {
       'experimental_realtime_ws_backend_prompt',
       'experimental_realtime_ws_startup_context',
       // Codex sends these files to the model, even one that commands may not read.
-      'model_instructions_file',
       'experimental_compact_prompt_file',
       'model_catalog_json',
       'project_doc_fallback_filenames',
@@ -19,6 +18,7 @@ export const INSTRUCTION_FIELDS: FieldTable = {
     ],
     { instructs: true },
   ),
+  model_instructions_file: { instructs: true, aliases: ['experimental_instructions_file'] },
   ...each(['project_doc_max_bytes', 'skills.max_context_tokens'], HARMLESS),
   ...each(
     ['skills.bundled.enabled', 'skills.include_instructions', 'cloud.skills.enabled', 'orchestrator.skills.enabled'],

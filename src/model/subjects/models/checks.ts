@@ -22,7 +22,7 @@ function modelFaults({ file, given }: View, key: string, models: ModelInfo[]): F
   const name = stringAt(file.doc.data, [key]);
   if (name === undefined || !usesCatalog(given)) return [];
   const successor = successorOf(models, name);
-  const found = { id: 'unknown-model', ...at(file, [key]), restsOn: 'other-layers' } as const;
+  const found = { id: 'unknown-model', ...at(file, [key]), restsOn: 'other-layers', cause: name } as const;
   if (findModel(models, name)) {
     const message = `Codex offers ${successor} as the successor of ${name}.`;
     return successor

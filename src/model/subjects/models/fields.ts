@@ -2,13 +2,13 @@ import { each, type FieldTable, HARMLESS } from '../field.ts';
 
 export const MODEL_FIELDS: FieldTable = {
   model_reasoning_summary: { ...HARMLESS, unset: 'auto' },
+  model_reasoning_effort: { ...HARMLESS, aliases: ['reasoning_effort'] },
+  model_verbosity: { ...HARMLESS, taught: { concise: 'low', normal: 'medium', verbose: 'high', detailed: 'high' } },
   ...each(
     [
       'model',
       'review_model',
-      'model_reasoning_effort',
       'plan_mode_reasoning_effort',
-      'model_verbosity',
       'personality',
       'service_tier',
       'model_context_window',

@@ -10,13 +10,23 @@ const exporter = (name: string): FieldTable => ({
 
 /** What Codex keeps and reports, and how it signs in. */
 export const PRIVACY_FIELDS: FieldTable = {
-  ...each(['analytics.enabled', 'feedback.enabled', 'check_for_update_on_startup'], ON_BY_DEFAULT),
-  'history.persistence': { stricter: ['none', 'save-all'], unset: 'save-all' },
+  'analytics.enabled': { ...ON_BY_DEFAULT, topAliases: ['telemetry'] },
+  'feedback.enabled': ON_BY_DEFAULT,
+  check_for_update_on_startup: { ...ON_BY_DEFAULT, aliases: ['updates'] },
+  'history.persistence': {
+    stricter: ['none', 'save-all'],
+    unset: 'save-all',
+    taught: { save: 'save-all', true: 'save-all', 'no-save': 'none', false: 'none' },
+  },
   'history.max_bytes': HARMLESS,
   ...each(['memories.generate_memories', 'memories.use_memories'], OFF_IS_STRICTER),
   ...each(['log_dir', 'sqlite_home'], { destination: true }),
   experimental_thread_store_endpoint: { destination: true, secret: 'url' },
-  cli_auth_credentials_store: { stricter: ['ephemeral', 'keyring', 'auto', 'file'], unset: 'file' },
+  cli_auth_credentials_store: {
+    stricter: ['ephemeral', 'keyring', 'auto', 'file'],
+    unset: 'file',
+    taught: { keychain: 'keyring' },
+  },
   forced_login_method: { destination: true },
   forced_chatgpt_workspace_id: { destination: true, publicId: true },
   otel: { barred: true },

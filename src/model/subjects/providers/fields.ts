@@ -22,7 +22,7 @@ const helper = (key: string): FieldTable => ({
 });
 
 export const PROVIDER_FIELDS: FieldTable = {
-  model_provider: { destination: true, unset: DEFAULT_PROVIDER, barred: true },
+  model_provider: { destination: true, unset: DEFAULT_PROVIDER, barred: true, aliases: ['provider'] },
   oss_provider: { destination: true },
   ...each(
     [
@@ -36,11 +36,12 @@ export const PROVIDER_FIELDS: FieldTable = {
   responses_api_metadata: { barred: true },
   model_providers: { destination: true, barred: true },
   ...under('model_providers.*', {
-    base_url: { secret: 'url', vital: true },
+    base_url: { secret: 'url', vital: true, aliases: ['api_base', 'url'] },
     ...each(['model_catalog_url', 'usage_url'], { secret: 'url' }),
-    ...each(['env_key', 'env_http_headers'], { namesVariable: true }),
+    env_key: { namesVariable: true, aliases: ['api_key_env', 'api_key_env_var'] },
+    env_http_headers: { namesVariable: true },
     experimental_bearer_token: { secret: 'whole', namedIn: 'env_key' },
-    http_headers: { secret: 'header', namedIn: 'env_http_headers' },
+    http_headers: { secret: 'header', namedIn: 'env_http_headers', aliases: ['headers'] },
     query_params: { secret: 'variable' },
     aws: { vital: true },
     ...helper('auth'),

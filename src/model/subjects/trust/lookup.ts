@@ -63,9 +63,14 @@ export function matchAt(config: TomlTable, key: string): TrustMatch {
   return { key, level: level === 'trusted' || level === 'untrusted' ? level : undefined };
 }
 
+const withAliases = ({ aliases }: Project, folders: string[]): string[] =>
+  folders.flatMap((folder) => [folder, aliases?.get(folder) ?? []].flat());
+
 /** The entry that picks the default sandbox and approvals. */
 export function defaultsTrust(platform: Platform, config: TomlTable, project: Project): TrustMatch | undefined {
-  const [key] = [project.cwd, trustFolder(project)].flatMap((folder) => keysFor(platform, config, folder));
+  const [key] = withAliases(project, [project.cwd, trustFolder(project)]).flatMap((folder) =>
+    keysFor(platform, config, folder),
+  );
   return key === undefined ? undefined : matchAt(config, key);
 }
 
@@ -76,7 +81,7 @@ export function folderTrust(
   project: Project,
   dir: string,
 ): TrustMatch | undefined {
-  return [dir, project.root, project.repository ?? project.root]
+  return withAliases(project, [dir, project.root, project.repository ?? project.root])
     .flatMap((folder) => loadingKeys(platform, config, folder))
     .map((key) => matchAt(config, key))
     .find((match) => match.level !== undefined);

@@ -5,7 +5,7 @@ import type { Check } from '../../../checks/input.ts';
 import { at, fixBy, setting, topFile } from '../../../checks/parts.ts';
 import { namesIn } from '../../../config/loose-values.ts';
 import type { Resolution } from '../../../config/resolve.ts';
-import { proxyIsOn, selectedChain } from '../policy.ts';
+import { selectedChain } from '../policy.ts';
 
 const PROXY = ['features', 'network_proxy'];
 
@@ -36,7 +36,7 @@ function idleLists(resolution: Resolution, name: string): Finding[] {
 function unenforced(resolutions: Resolution[], resolution: Resolution, name: string): Finding | [] {
   const { merged, access } = resolution;
   const path = ['permissions', name, 'network', 'domains'];
-  if (entriesAt(merged, path).length === 0 || (proxyIsOn(merged) && access.network)) return [];
+  if (entriesAt(merged, path).length === 0 || (access.domains && access.network)) return [];
   const file = topFile(resolution, path);
   const found = { id: 'unenforced-domains', ...at(file, path), restsOn: 'other-layers' } as const;
   if (!access.network) {

@@ -15,6 +15,13 @@ export function variableIn(text: string): string | undefined {
   return braced ?? bare;
 }
 
+/** The variable that the whole of `text` stands for: `$NAME`, `${NAME}`, `env:NAME`, or a name such as MY_API_KEY. */
+export function variableNamedBy(text: string): string | undefined {
+  const [, marked, bare] =
+    /^(?:\$\{?(?:env:)?|\{?env:)([A-Za-z_]\w*)\}?$|^([A-Z][A-Z\d]*(?:_[A-Z\d]+)+)$/.exec(text) ?? [];
+  return marked ?? bare;
+}
+
 export const withTilde = (path: string): string => path.replace(/^\$(HOME|\{HOME\})(?=\/|$)/, '~');
 
 /** What stands in place of a name is often the secret itself. */

@@ -1,57 +1,114 @@
 import { formatKey } from '../../../../toml/keys.ts';
-import { entriesAt, type TomlTable } from '../../../../toml/values.ts';
-import type { Finding } from '../../../checks/finding.ts';
-import type { Check, Entry } from '../../../checks/input.ts';
-import { at, moving } from '../../../checks/parts.ts';
+import { entriesAt, type KeyPath, type TomlTable, valueAt } from '../../../../toml/values.ts';
+import type { Finding, Fix } from '../../../checks/finding.ts';
+import type { Check } from '../../../checks/input.ts';
+import { at, fixBy, moving, shown } from '../../../checks/parts.ts';
 import { keysAt } from '../../../config/schema.ts';
-import type { HooksFile, Setup } from '../../../config/setup.ts';
+import type { ConfigFile, HooksFile } from '../../../config/setup.ts';
 import { listOf, nearMiss } from '../../../words.ts';
+import { eventNamed } from '../events.ts';
+import { hooksIn } from '../handlers.ts';
+import { hooksFiles, jsonLineOf, refusalOf } from '../json-file.ts';
+import { matcherFault } from '../matcher.ts';
+import { asGroup } from '../reshape.ts';
 
-export function hooksFiles({ userHooks, project }: Setup): HooksFile[] {
-  return [userHooks, ...project.folders.map(({ hooks }) => hooks)];
-}
+type Fault = Pick<Finding, 'id' | 'message' | 'remedy' | 'cause'> & { path: KeyPath; fix?(file: ConfigFile): Fix };
 
-function madeUpEvents(file: string, data: TomlTable): { finding: Finding; path: string[]; near?: string }[] {
+function madeUpEvents(data: TomlTable): Fault[] {
   const known = keysAt(['hooks']);
   const events = known.filter((key) => key !== 'state');
   return entriesAt(data, ['hooks']).flatMap(([event]) => {
     if (known.includes(event)) return [];
     const near = nearMiss(event, events);
     const path = ['hooks', event];
-    const message = `Codex has no hook event ${formatKey([event])}, so these hooks never run.`;
-    const remedy = near ? `Did you mean ${near}?` : `The events are ${listOf(events)}.`;
-    return { finding: { id: 'hook-event', impact: 'ignored', file, path, message, remedy }, path, near };
+    return {
+      id: 'hook-event',
+      path,
+      message: `Codex has no hook event ${formatKey([event])}, so these hooks never run.`,
+      remedy: near ? `Did you mean ${near}?` : `The events are ${listOf(events)}.`,
+      fix: near ? (file) => moving(file, path, ['hooks', near]) : undefined,
+    };
   });
 }
 
 /** Guides put the command straight into the group. */
-function unwrapped({ file, path }: Entry): Finding | [] {
-  if (path[0] !== 'hooks' || typeof path[2] !== 'number' || path[3] !== 'command') return [];
-  const message = 'This command is not inside a list of hooks, so it never runs.';
-  const remedy = 'Write hooks = [{ type = "command", command = "…" }].';
-  return { id: 'hook-event', impact: 'ignored', ...at(file, path), message, remedy };
+function unwrappedCommands(data: TomlTable): Fault[] {
+  return entriesAt(data, ['hooks']).flatMap(([event, groups]) =>
+    (Array.isArray(groups) ? groups : []).flatMap((group, index): Fault | [] => {
+      if (valueAt(group, ['command']) === undefined) return [];
+      const path = ['hooks', event, index];
+      const hooks = valueAt(asGroup(group), ['hooks']);
+      const moved = entriesAt(hooks, [0]).map(([key]) => ({ op: 'remove', path: [...path, key] }) as const);
+      return {
+        id: 'hook-event',
+        path: [...path, 'command'],
+        message: 'This command is not inside a list of hooks, so it never runs.',
+        remedy: 'Write hooks = [{ type = "command", command = "…" }].',
+        cause: 'unwrapped',
+        fix:
+          (hooks &&
+            ((file) => fixBy(file, { op: 'set', path: [...path, 'hooks'], value: hooks, inline: true }, ...moved))) ||
+          undefined,
+      };
+    }),
+  );
 }
 
-export const checkHookEvents: Check = ({ setup, views, entries }) => [
-  ...entries.flatMap(unwrapped),
+function skippedHandlers(data: TomlTable): Fault[] {
+  return hooksIn(data).flatMap(({ event, matcher, command, handler: { type }, path }): Fault | [] => {
+    const skipped = (key: KeyPath, cause: string, remedy: string): Fault => {
+      return { id: 'skipped-hook', path: key, message: `Codex skips this hook: ${cause}.`, remedy, cause };
+    };
+    const fault = matcher === undefined || eventNamed(event).ignoresMatcher ? undefined : matcherFault(matcher);
+    if (matcher !== undefined && fault) {
+      const remedy = 'List the names that it is for, as in "^(Bash|apply_patch)$", or let the script decide.';
+      return skipped([...path.slice(0, 3), 'matcher'], `its matcher ${shown([], matcher)} ${fault}`, remedy);
+    }
+    if (type === 'prompt' || type === 'agent') {
+      return skipped([...path, 'type'], `it does not run hooks of the type "${type}"`, 'Use a command.');
+    }
+    return command?.trim() === '' ? skipped([...path, 'command'], 'its command is empty', 'Give it one.') : [];
+  });
+}
+
+const faultsIn = (data: TomlTable): Fault[] =>
+  [madeUpEvents, unwrappedCommands, skippedHandlers].flatMap((find) => find(data));
+
+function inJsonFile(file: HooksFile): Finding[] {
+  const found = { impact: 'ignored', file: file.path } as const;
+  if (file.fault) {
+    const { message, remedy, line } = file.fault;
+    return [{ id: 'unreadable', ...found, line, message: `These hooks never run. ${message}`, remedy }];
+  }
+  const refusal = refusalOf(file);
+  const dropped: Fault[] = refusal
+    ? [
+        {
+          id: 'dropped-hooks',
+          path: refusal.path,
+          message: `Codex drops this whole file: ${refusal.cause}.`,
+          remedy: refusal.remedy,
+        },
+      ]
+    : [];
+  return [...dropped, ...faultsIn(file.data)].map(({ fix: _, ...fault }) => ({
+    ...fault,
+    ...found,
+    line: jsonLineOf(file, fault.path),
+  }));
+}
+
+/** The hooks that Codex reads and can never run. */
+export const checkHookEvents: Check = ({ setup, views }) => [
   ...views.flatMap(({ file }) =>
-    madeUpEvents(file.path, file.doc.data).map(({ finding, path, near }) => ({
-      ...finding,
-      ...at(file, path),
-      fixes: near ? [moving(file, path, ['hooks', near])] : [],
-    })),
+    faultsIn(file.doc.data).map(
+      ({ fix, ...fault }): Finding => ({
+        ...fault,
+        impact: 'ignored',
+        ...at(file, fault.path),
+        fixes: fix ? [fix(file)] : [],
+      }),
+    ),
   ),
-  ...hooksFiles(setup).flatMap(({ path, data, fault }): Finding[] =>
-    fault
-      ? [
-          {
-            id: 'unreadable',
-            impact: 'ignored',
-            file: path,
-            message: `These hooks never run. ${fault.message}`,
-            remedy: fault.remedy,
-          },
-        ]
-      : madeUpEvents(path, data).map(({ finding }) => finding),
-  ),
+  ...hooksFiles(setup).flatMap(inJsonFile),
 ];

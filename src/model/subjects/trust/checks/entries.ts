@@ -10,19 +10,22 @@ import { canBePruned, type TrustEntry, trustEntries } from '../entries.ts';
 import { folderOfKey, keysFor } from '../lookup.ts';
 
 /** With no fix when the working key has an entry already: that one decides, and this one may say otherwise. */
-function neverMatches(file: ConfigFile, { key, reason, workingKey, level }: TrustEntry): Finding {
+function neverMatches({ setup, host }: CheckInput, file: ConfigFile, entry: TrustEntry): Finding {
+  const { key, reason, workingKey, level } = entry;
+  const isWellSpelt = pathsOn(setup.machine.platform).resolve('/', key) === key && host.kindOf(key) !== 'missing';
+  const isLink = isWellSpelt && host.realPath(key) !== key;
   const path = ['projects', key];
   const isFree = workingKey !== undefined && valueAt(file.doc.data, ['projects', workingKey]) === undefined;
   return {
     id: 'trust-key',
     impact: 'ignored',
     ...at(file, path),
-    message: `This trust entry never matches: ${reason}.`,
+    message: `This trust entry ${isLink ? 'matches only when a client passes that very path' : 'never matches'}: ${reason}.`,
     remedy: workingKey
       ? `The key that works is "${workingKey}"${isFree ? '' : ', which has an entry already'}.`
       : 'Each repository needs its real path. `codex-setup trust DIR` writes it.',
     fixes: isFree && level ? [moving(file, path, ['projects', workingKey])] : [],
-    restsOn: /link|names a file/.test(reason ?? '') ? 'machine' : undefined,
+    restsOn: isWellSpelt ? 'machine' : undefined,
   };
 }
 
@@ -89,7 +92,7 @@ export const checkTrustEntries: Check = (input) =>
     const { setup, host } = input;
     const entries = isProjectFile(setup, file.path) ? [] : trustEntries(file.doc.data, setup.machine, host);
     const each = entries.flatMap((entry) => {
-      if (entry.state === 'never-matches') return neverMatches(file, entry);
+      if (entry.state === 'never-matches') return neverMatches(input, file, entry);
       return entry.state === 'ok' && entry.level === 'trusted' ? parentFolder(input, file, entry) : [];
     });
     return [...contradictions(input, file, entries), ...each, ...deadEntries(file, entries.filter(canBePruned))];

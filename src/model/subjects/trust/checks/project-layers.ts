@@ -21,6 +21,7 @@ export const checkProjectLayers: Check = ({ setup, here }) => {
   const widening: Finding = {
     id: 'project-widens',
     impact: 'advice',
+    isRisk: true,
     file: top.file.path,
     message: `This project goes beyond your own settings: ${listEffects(wider)}.`,
     remedy: 'A trusted project may do that. `codex-setup untrust` switches its file off.',

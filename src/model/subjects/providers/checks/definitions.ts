@@ -1,13 +1,13 @@
-import { formatKey } from '../../../toml/keys.ts';
-import { entriesAt, isTable, stringAt, type TomlValue, valueAt } from '../../../toml/values.ts';
-import type { Finding, Fix } from '../../checks/finding.ts';
-import type { Check } from '../../checks/input.ts';
-import { at, fixBy, setting, shown, topFile } from '../../checks/parts.ts';
-import { isProjectFile } from '../../config/files.ts';
-import type { Resolution } from '../../config/resolve.ts';
-import { ownFiles } from '../../config/setup.ts';
-import { didYouMean } from '../../words.ts';
-import { ADJUSTABLE_PROVIDERS, DEFAULT_PROVIDER, RESERVED_PROVIDERS } from './fields.ts';
+import { formatKey } from '../../../../toml/keys.ts';
+import { entriesAt, isTable, stringAt, type TomlValue, valueAt } from '../../../../toml/values.ts';
+import type { Finding, Fix } from '../../../checks/finding.ts';
+import type { Check } from '../../../checks/input.ts';
+import { at, fixBy, setting, shown, topFile } from '../../../checks/parts.ts';
+import { isProjectFile } from '../../../config/files.ts';
+import type { Resolution } from '../../../config/resolve.ts';
+import { ownFiles } from '../../../config/setup.ts';
+import { didYouMean } from '../../../words.ts';
+import { ADJUSTABLE_PROVIDERS, DEFAULT_PROVIDER, RESERVED_PROVIDERS } from '../fields.ts';
 
 const MUST_SPEAK = 'The server must speak the Responses API.';
 
@@ -86,10 +86,10 @@ function definitionFaults(resolution: Resolution, name: string, provider: TomlVa
 
 function selectionFaults(resolution: Resolution): Finding[] {
   const path = ['model_provider'];
-  const name = stringAt(resolution.merged, path);
+  const name = resolution.setup.requirements.doc.data.model_provider ? undefined : stringAt(resolution.merged, path);
   const known = [
     ...RESERVED_PROVIDERS,
-    ...entriesAt(resolution.merged, ['model_providers']).map(([defined]) => defined),
+    ...entriesAt(resolution.effective, ['model_providers']).map(([defined]) => defined),
   ];
   if (name === undefined || known.includes(name) || ADJUSTABLE_PROVIDERS.includes(name)) return [];
   const file = topFile(resolution, path);

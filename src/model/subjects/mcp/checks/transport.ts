@@ -1,11 +1,12 @@
-import { formatKey } from '../../../toml/keys.ts';
-import { entriesAt, isTable, type KeyPath, type TomlTable, valueAt } from '../../../toml/values.ts';
-import type { Finding, Fix } from '../../checks/finding.ts';
-import type { Check } from '../../checks/input.ts';
-import { at, displacing, fixBy, givingUp, setting, topFile } from '../../checks/parts.ts';
-import type { Resolution } from '../../config/resolve.ts';
-import { type ConfigFile, ownFiles, type Setup } from '../../config/setup.ts';
-import { keysOfTransport, SERVER_LIMITS } from './fields.ts';
+import { formatKey } from '../../../../toml/keys.ts';
+import { entriesAt, isTable, type KeyPath, stringAt, type TomlTable, valueAt } from '../../../../toml/values.ts';
+import type { Finding, Fix } from '../../../checks/finding.ts';
+import type { Check } from '../../../checks/input.ts';
+import { at, displacing, fixBy, givingUp, setting, topFile } from '../../../checks/parts.ts';
+import type { Resolution } from '../../../config/resolve.ts';
+import { type ConfigFile, ownFiles, type Setup } from '../../../config/setup.ts';
+import { variableNamedBy } from '../../environment/checks/variables.ts';
+import { keysOfTransport, SERVER_LIMITS } from '../fields.ts';
 
 /** Neither leads anywhere. The file that defines the server overrides it. */
 const STAND_INS = { command: 'defined-elsewhere', url: 'https://defined-elsewhere.invalid' };
@@ -48,6 +49,21 @@ export function stoppingServer(file: ConfigFile, path: KeyPath, setup: Setup): F
   return [switchingOff];
 }
 
+/** A remote server's `bearer_token` has a counterpart, which is the better fix. */
+function withConversion(resolution: Resolution, finding: Finding): Finding {
+  const { path = [], fixes = [] } = finding;
+  const table = path.slice(0, 2);
+  const server = valueAt(resolution.merged, table);
+  const token = path[2] === 'bearer_token' ? stringAt(server, ['bearer_token']) : undefined;
+  const signsIn = valueAt(server, ['bearer_token_env_var']) ?? valueAt(server, ['http_headers', 'Authorization']);
+  if (!token || signsIn || !valueAt(server, ['url'])) return finding;
+  const variable = variableNamedBy(token);
+  const to = [...table, ...(variable ? ['bearer_token_env_var'] : ['http_headers', 'Authorization'])];
+  const value = variable ?? `Bearer ${token}`;
+  const converting = fixBy(topFile(resolution, path), { op: 'move', from: path, to }, { op: 'set', path: to, value });
+  return { ...finding, fixes: [{ ...converting, activates: to }, ...fixes] };
+}
+
 function faultsOf(resolution: Resolution, name: string, server: TomlTable): Finding[] {
   const table = ['mcp_servers', name];
   const title = `MCP server ${formatKey([name])}`;
@@ -74,12 +90,15 @@ function faultsOf(resolution: Resolution, name: string, server: TomlTable): Find
   return [...new Set([...keysOfTransport(hasUrl ? 'command' : 'url'), 'bearer_token'])]
     .filter((key) => server[key] !== undefined)
     .map((key) =>
-      fault(
-        [...table, key],
-        `${title} has a ${hasUrl ? 'url' : 'command'}, so it cannot have ${key}.`,
-        hasUrl && /token|env/.test(key)
-          ? 'Name the variable that holds a token in bearer_token_env_var.'
-          : `Remove ${key}.`,
+      withConversion(
+        resolution,
+        fault(
+          [...table, key],
+          `${title} has a ${hasUrl ? 'url' : 'command'}, so it cannot have ${key}.`,
+          hasUrl && /token|env/.test(key)
+            ? 'Name the variable that holds a token in bearer_token_env_var.'
+            : `Remove ${key}.`,
+        ),
       ),
     );
 }

@@ -1,0 +1,34 @@
+import { basename, dirname, extname } from 'node:path';
+import { type FileKind, findKind } from '../../model/config/files.ts';
+import type { ConfigFile } from '../../model/config/setup.ts';
+import { type Machine, overlayName } from '../../model/paths.ts';
+import { holdsCheckout } from '../../system/host.ts';
+import { emptySetup } from '../../system/load.ts';
+
+/** `old` is a config of the first releases, which Codex no longer reads. */
+export type LikelyKind = FileKind | 'role' | 'old';
+
+/** Keys that only `requirements.toml` has. A policy that is kept in a repository seldom has that name. */
+const POLICY_KEY = /^(allowed_|allow_managed_|remote_sandbox_config$|feature_requirements$|experimental_network$)/;
+
+function byContents({ path, text = '', doc: { data } }: ConfigFile): LikelyKind {
+  const name = basename(path);
+  if (name === 'config.toml') return 'user';
+  if (/^config\.(json|ya?ml)$/.test(name)) return 'old';
+  if (extname(name) === '.json' && (/hooks/.test(name) || /"hooks"\s*:/.test(text))) return 'hooks';
+  if (Object.keys(data).some((key) => POLICY_KEY.test(key))) return 'requirements';
+  const isRole = basename(dirname(path)) === 'agents' || /[\\/]\.codex[\\/]agents[\\/]/.test(path);
+  return isRole || (data.developer_instructions && (data.name ?? data.description)) ? 'role' : 'user';
+}
+
+/** The kind that a file's name and contents suggest, since it may be far from where Codex would read it. */
+export function likelyKind(machine: Machine, file: ConfigFile): LikelyKind {
+  const { path, doc } = file;
+  if (overlayName(machine.platform, path) !== undefined) return 'profile';
+  const kind = findKind(emptySetup(machine), path);
+  if (kind === undefined || kind === 'named') return byContents(file);
+  if (kind !== 'project') return kind;
+  // Dotfiles repositories keep a base config at `.codex/config.toml` too, but only that has trust entries.
+  const root = dirname(dirname(path));
+  return root !== machine.home && doc.data.projects === undefined && holdsCheckout(root) ? 'project' : 'user';
+}

@@ -1,0 +1,239 @@
+import { formatKey } from '../../../toml/keys.ts';
+import { entriesAt, isTable, type KeyPath, leavesOf, stringAt, stringsAt, valueAt } from '../../../toml/values.ts';
+import type { Finding } from '../../checks/finding.ts';
+import type { Check } from '../../checks/input.ts';
+import { at, shown, topFile } from '../../checks/parts.ts';
+import { bannedBy } from '../../config/overruled.ts';
+import { allowedModes, ruledOutBy } from '../../config/requirements.ts';
+import type { Resolution } from '../../config/resolve.ts';
+import { fits, lackedBy, walkConfig, wordsOf } from '../../config/schema.ts';
+import { type ConfigFile, fileExists } from '../../config/setup.ts';
+import { shortPlace } from '../../paths.ts';
+import { didYouMean, quotedChoices } from '../../words.ts';
+import { BUILT_IN_PROFILES, FULL_ACCESS, modeOf, READ_ONLY, WORKSPACE } from '../access/policy.ts';
+import { BUILT_IN_PROVIDERS, selectedProvider } from '../providers/fields.ts';
+import { withoutTrust } from '../trust/lookup.ts';
+import { POLICY_SHAPE } from './shape.ts';
+
+const PROFILES = ['allowed_permission_profiles'];
+const SELECTOR = ['default_permissions'];
+
+/** Settings of a config, with the key that limits each in a policy. */
+const LIMITED_BY: ReadonlyMap<unknown, string> = new Map([
+  ['approval_policy', 'allowed_approval_policies'],
+  ['approvals_reviewer', 'allowed_approvals_reviewers'],
+  ['sandbox_mode', 'allowed_sandbox_modes'],
+  ['web_search', 'allowed_web_search_modes'],
+  ['forced_login_method', 'allowed_login_methods'],
+]);
+
+function fatal(file: ConfigFile, path: KeyPath, message: string, remedy: string): Finding {
+  return { id: 'bad-policy', impact: 'fatal', ...at(file, path), message, remedy };
+}
+
+function shapeFaults(file: ConfigFile): Finding[] {
+  const faults: Finding[] = [];
+  walkConfig(
+    file.doc.data,
+    (path, value, shape) => {
+      const key = formatKey(path);
+      if (!shape) {
+        const real = LIMITED_BY.get(key);
+        const hint = real
+          ? `A policy limits it with ${real}.`
+          : didYouMean(key, Object.keys(POLICY_SHAPE.keys ?? {})).trim();
+        const message = `Codex ignores ${key} in a policy, so it limits nothing.`;
+        faults.push({
+          id: 'unknown-key',
+          impact: 'ignored',
+          ...at(file, path),
+          message,
+          remedy: hint || 'Remove it, unless it is meant for a newer Codex.',
+        });
+      } else if (!fits(shape, value)) {
+        const choices = wordsOf(shape);
+        const remedy =
+          choices.length > 0 ? `Use ${quotedChoices(choices)}.` : `It takes a value of the type ${shape.type}.`;
+        faults.push(fatal(file, path, `${key} cannot be ${shown(path, value)}.`, remedy));
+      } else if (isTable(value)) {
+        faults.push(
+          ...lackedBy(value, shape).map((lacked) => fatal(file, path, `${key} has no ${lacked}.`, 'Add it.')),
+        );
+      }
+    },
+    POLICY_SHAPE,
+  );
+  return faults;
+}
+
+function listFaults(file: ConfigFile): Finding[] {
+  const { data } = file.doc;
+  const empty = ['allowed_approval_policies', 'allowed_approvals_reviewers', 'allowed_login_methods'].filter(
+    (key) => Array.isArray(data[key]) && data[key].length === 0,
+  );
+  const hosts = [data.remote_sandbox_config ?? []].flat().map((_, index) => ['remote_sandbox_config', index]);
+  const modeLists = [[], ...hosts].map((table) => [...table, 'allowed_sandbox_modes']);
+  return [
+    ...empty.map((key) => fatal(file, [key], `${key} is empty.`, 'Allow at least one, or remove the key.')),
+    ...modeLists
+      .filter((path) => Array.isArray(valueAt(data, path)) && !stringsAt(data, path).includes('read-only'))
+      .map((path) =>
+        fatal(file, path, `${formatKey(path)} leaves out "read-only".`, 'Add it: Codex falls back to that.'),
+      ),
+  ];
+}
+
+function profileFaults({ setup: { requirements: file }, merged }: Resolution): Finding[] {
+  const { data } = file.doc;
+  const fallback = stringAt(data, SELECTOR);
+  const allows = (name: string): boolean => valueAt(data, [...PROFILES, name]) === true;
+  if (fallback !== undefined && !allows(fallback)) {
+    return [
+      fatal(
+        file,
+        SELECTOR,
+        `the policy does not allow its own default, ${shown([], fallback)}.`,
+        `Allow it in [${PROFILES}].`,
+      ),
+    ];
+  }
+  if (fallback === undefined && valueAt(data, PROFILES) && !(allows(WORKSPACE) && allows(READ_ONLY))) {
+    return [fatal(file, PROFILES, 'the policy lists profiles, and names no default.', `Set ${SELECTOR}.`)];
+  }
+  const isDefined = (name: string): boolean =>
+    BUILT_IN_PROFILES.includes(name) || [data, merged].some((table) => valueAt(table, ['permissions', name]));
+  return entriesAt(data, PROFILES).flatMap(([name]): Finding | [] =>
+    isDefined(name)
+      ? []
+      : {
+          ...fatal(
+            file,
+            [...PROFILES, name],
+            `the policy lists ${shown([], name)}, which is not defined.`,
+            'Define it in [permissions].',
+          ),
+          restsOn: 'other-layers',
+        },
+  );
+}
+
+/** Where a policy and a config that are each in order cannot both be obeyed. */
+function conflicts(resolution: Resolution): Finding[] {
+  const { setup, merged, effective, access, approval } = resolution;
+  const { machine, requirements: policy } = setup;
+  const { data } = policy.doc;
+  const conflict = (path: string[], limit: KeyPath, message: string, remedy: string): Finding => {
+    const isOwn = valueAt(merged, path) !== undefined;
+    const place = isOwn ? at(topFile(resolution, path), path) : at(policy, limit);
+    const reason = isOwn ? `, and ${ruledOutBy(machine, at(policy, limit))}` : '';
+    return {
+      id: 'policy-conflict',
+      impact: 'fatal',
+      ...place,
+      message: `${message}${reason}.`,
+      remedy,
+      restsOn: 'other-layers',
+    };
+  };
+  const outside = (path: string, value: string | undefined, list: string): Finding[] => {
+    const allowed = stringsAt(data, [list]);
+    if (value === undefined || allowed.length === 0 || allowed.includes(value)) return [];
+    return [conflict([path], [list], `${path} is ${shown([], value)}`, `The policy allows ${quotedChoices(allowed)}.`)];
+  };
+  const defined = entriesAt(data, ['permissions']).flatMap(([name]) => (name === 'filesystem' ? [] : name));
+  const [selection] = access.selections;
+  const askedForAll = selection !== undefined && [FULL_ACCESS, 'danger-full-access'].includes(String(selection.value));
+  const isCut = askedForAll && access.cappedBy !== undefined;
+  const modes = allowedModes(setup);
+  const provider = stringAt(data, ['model_provider']);
+  return [
+    ...outside('model_provider', selectedProvider(effective), 'allowed_model_providers'),
+    ...outside('forced_login_method', stringAt(merged, ['forced_login_method']), 'allowed_login_methods'),
+    ...(provider !== undefined &&
+    !BUILT_IN_PROVIDERS.includes(provider) &&
+    !valueAt(effective, ['model_providers', provider])
+      ? [
+          conflict(
+            [''],
+            ['model_provider'],
+            `the policy selects the provider ${shown([], provider)}, which is not defined`,
+            'Define it in [model_providers].',
+          ),
+        ]
+      : []),
+    ...defined
+      .filter((name) => valueAt(merged, ['permissions', name]) !== undefined)
+      .map((name) =>
+        conflict(
+          ['permissions', name],
+          ['permissions', name],
+          `${shown([], name)} is also a profile of the policy`,
+          'Rename yours.',
+        ),
+      ),
+    ...(defined.length > 0 && access.system === 'default'
+      ? [conflict([''], ['permissions'], 'the policy defines profiles, and none is selected', `Set ${SELECTOR}.`)]
+      : []),
+    ...(isCut && approval.policy === 'never' && modeOf(access) === 'read-only'
+      ? [
+          conflict(
+            [selection.key],
+            modes.path,
+            'this is full access with no approvals',
+            'Choose an allowed access, or let Codex ask.',
+          ),
+        ]
+      : []),
+    ...(isCut && modes.allowed.length > 0 && !modes.allowed.includes(modeOf(access))
+      ? [
+          conflict(
+            [selection.key],
+            modes.path,
+            'on this model full access becomes workspace-write',
+            'Choose read-only access.',
+          ),
+        ]
+      : []),
+    ...(data.allow_local === false
+      ? [
+          {
+            ...conflict(
+              [''],
+              ['allow_local'],
+              'the policy allows no session on this machine',
+              'Ask your administrator.',
+            ),
+            restsOn: 'machine' as const,
+          },
+        ]
+      : []),
+  ];
+}
+
+/** The faults of `requirements.toml` itself, and those that come of it and the config together. */
+export function policyFaults(resolution: Resolution): Finding[] {
+  const { requirements } = resolution.setup;
+  if (!fileExists(requirements)) return [];
+  const own = [...shapeFaults(requirements), ...listFaults(requirements), ...profileFaults(resolution)];
+  return own.some(({ impact }) => impact === 'fatal') ? own : [...own, ...conflicts(resolution)];
+}
+
+export const checkPolicy: Check = ({ here, resolutions }) => [here, ...resolutions].flatMap(policyFaults);
+
+/** The user's settings that the policy overrules, often without a word from Codex. */
+export const checkRuledOut: Check = ({ setup, views }) =>
+  (fileExists(setup.requirements) ? views : []).flatMap(({ file, given }) =>
+    leavesOf(withoutTrust(file.doc.data)).flatMap(({ path, value }): Finding | [] => {
+      const limit = bannedBy(given, path, value);
+      if (!limit) return [];
+      const key = ['mcp_servers', 'model_providers'].includes(path[0] ?? '') ? path.slice(0, 2) : path;
+      return {
+        id: 'ruled-out',
+        impact: 'ignored',
+        ...at(file, key),
+        message: `Codex ignores ${formatKey(key)}: ${ruledOutBy(setup.machine, limit)}.`,
+        remedy: '`codex-setup explain` shows what holds in its place.',
+        cause: shortPlace(setup.machine, limit),
+      };
+    }),
+  );

@@ -21,7 +21,7 @@ export interface UsualLines {
 
 /**
  * Reads a blank line, a comment, or a rule in the form that Codex and most people write. A file can hold thousands,
- * and this takes a fifth of the time of going token by token.
+ * and this takes a third of the time of going token by token.
  */
 export function usualLinesAt(text: string, offset: number): UsualLines | undefined {
   LINES.lastIndex = offset;

@@ -551,5 +551,7 @@ test('the docs list exactly the ids that the code gives', () => {
     .flatMap((name) => (name.endsWith('.ts') ? read(join('src', name)) : []))
     .filter((source) => /\bimpact:|Pick<Finding/.test(source));
   const ids = (text, pattern) => new Set([...text.matchAll(pattern)].map(([, id]) => id));
-  expect(ids(read('docs/findings.md'), /^\| `([\w-]+)` \|/gm)).toEqual(ids(code.join(), /\bid: '([\w-]+)'/g));
+  expect(ids(read('docs/findings.md').split('## Every finding')[1], /^\| `([\w-]+)` \|/gm)).toEqual(
+    ids(code.join(), /\bid: '([\w-]+)'/g),
+  );
 });

@@ -2,6 +2,7 @@
 import { createServer } from 'node:http';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { inSession } from '../support/session.ts';
+import { inTerminal, KEY } from '../support/terminal.ts';
 import { makeWorld } from '../support/world.ts';
 
 const SECRET = `ghp_${'a1B2c3D4e5'.repeat(3)}f6G7h8`;
@@ -126,4 +127,22 @@ test('malformed JSON is named by line and changes nothing', () => {
   expect([status, world.read()]).toEqual([2, undefined]);
   expect(output).toContain('a.json:2');
   expect(output).not.toContain(SECRET);
+});
+
+test('in a terminal each allow is ticked on its own, and a server of yours starts unticked', async () => {
+  const json = { mcpServers: { mine: { command: 'b' } }, permissions: { allow: ['Bash(du:*)', 'Bash(python3:*)'] } };
+  const config = '[mcp_servers.mine]\ncommand = "a"\n';
+  const world = makeWorld({ config, files: { 'app/a.json': JSON.stringify(json) } });
+  const terminal = inTerminal(world, ['import', 'a.json']);
+  for (const [shown, keys] of [
+    ['It replaces your server', KEY.enter],
+    ['outside the sandbox', `a${KEY.down} `],
+    ['It can run any program', KEY.enter],
+    ['Go ahead?', `y${KEY.enter}`],
+  ]) {
+    await vi.waitUntil(() => terminal.screen().includes(shown), 10_000);
+    terminal.send(keys);
+  }
+  expect([await terminal.exited, world.read()]).toEqual([0, config]);
+  expect(world.read('.codex/rules/default.rules')).toBe('prefix_rule(pattern=["python3"], decision="allow")\n');
 });

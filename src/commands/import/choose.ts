@@ -48,7 +48,7 @@ async function ticked(offer: Offer, isTaken: IsTaken, { replace = false }: Flags
     cost: rule.caution && `It ${rule.caution}.`,
     isTicked: false,
   }));
-  const title = 'Which commands may run outside the sandbox, unasked? Most need no rule.';
+  const title = 'Which commands may run outside the sandbox, unasked?';
   const allows = await askTicks(title, allowTicks, canDrawScreens());
   const rules = offer.rules.filter((rule) => !isAllow(rule) || allows.includes(rule));
   const unticked = [

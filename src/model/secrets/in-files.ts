@@ -3,14 +3,17 @@ import { evidentSecrets, secretsInText } from './free-text.ts';
 import type { Span } from './spans.ts';
 
 /** `token = get_token()` and `key = args.key` are code, where the same words in a config would be a value. */
-const CODE = /^[\w.]*[([]|^\$|\$[{(]|^\{\w+\}|^[a-z_]+(\.[a-z_]+)+$|^[A-Za-z]+(\.\w+){2,}$/;
+const CODE = /^[\w.]*[([]|^[A-Za-z_]+(\.[A-Za-z_]+)+$/;
+/** A shell or a template fills these in, unless they stand in single quotes. */
+const FILLED_IN = /^\$\w+($|[/:])|\$[{(]|^\{\w+\}$/;
 
 function isLiteral(text: string, [start, end]: Span, isEvident: boolean): boolean {
   const value = text.slice(start, end);
-  if (CODE.test(value) && !/^eyJ/.test(value)) return false;
-  if (!isEvident) return isRealSecret({ path: [], text: value });
   const before = text.slice(Math.max(0, start - 40), start);
-  return /\d|\n/.test(value) || /(["':]|\b[A-Z_]+=|Bearer )$/.test(before) || isRealSecret({ path: [], text: value });
+  if ((!before.endsWith("'") && FILLED_IN.test(value)) || (!/["']$/.test(before) && CODE.test(value))) return false;
+  const looksReal = isRealSecret({ path: [], text: value });
+  if (!isEvident) return looksReal && !/\[.*\]/.test(value);
+  return looksReal || /\d|\n/.test(value) || /(["':]|\b[A-Z_]+=|Bearer )$/.test(before);
 }
 
 /** The lines of a script or of prose, counted from 1, that spell a secret out. `known` are secrets from elsewhere. */

@@ -33,7 +33,8 @@ const SHELL = /(^|[\\/])(sh|bash|zsh|dash)$/;
 const ALWAYS_PASSED = ['HOME', 'PATH', 'LANG', 'TERM', 'TMPDIR', 'USER', 'LOGNAME', 'SHELL', WORKING_FOLDER];
 
 /** Cursor takes a whole command line as the `command`. */
-function splitProgram([program = '', ...args]: string[]): string[] {
+function splitProgram([given = '', ...args]: string[]): string[] {
+  const program = given.trim();
   if (args.length > 0 || !/^[\w.-]+ /.test(program)) return [program, ...args];
   try {
     return split(program.replaceAll('\\', '\\\\'));

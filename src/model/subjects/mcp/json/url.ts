@@ -9,7 +9,7 @@ const withFallbacks = (pieces: readonly Piece[]): Piece[] =>
 
 /** A server at an address. Codex can take a token, or a header's whole value, from a variable. */
 export function urlKeys(name: string, address: string, headers: [string, string][], machine: Machine): Reach {
-  const pieces = piecesOf(address, machine);
+  const pieces = piecesOf(address.trim(), machine);
   const url = plainText(withFallbacks(pieces));
   if (url === undefined) throw new Inexpressible('Codex fills in no variable in a URL');
   if (hasBlank(url)) throw new Inexpressible('its URL has a blank to fill in first');
@@ -25,7 +25,11 @@ export function urlKeys(name: string, address: string, headers: [string, string]
   for (const [header, text] of headers) {
     const isLogin = /^authorization$/i.test(header);
     const ownName = variableFor(name, header.replace(/^x-/i, ''));
-    const value = piecesOf(text, machine, isLogin ? variableFor(name, 'token') : ownName);
+    const value = piecesOf(
+      text.trim().replace(/^(\w+)\s+/, '$1 '),
+      machine,
+      isLogin ? variableFor(name, 'token') : ownName,
+    );
     const [reference] = referencesIn(value);
     // Codex sends the fixed value while the variable is unset.
     const fallback = plainText(withFallbacks(value));

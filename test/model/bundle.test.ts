@@ -1,0 +1,58 @@
+// biome-ignore-all lint/suspicious/noTemplateCurlyInString: these are a shell's variables
+import { parse } from 'smol-toml';
+import { expect, test } from 'vitest';
+import { movesTo, withMarks, withMoves } from '../../src/model/bundle/homes.ts';
+import { canTravel } from '../../src/model/config/home-files.ts';
+import { secretLines } from '../../src/model/secrets/in-files.ts';
+import { mergeInstructions } from '../../src/model/subjects/instructions/merge.ts';
+
+const at = (home, platform = 'linux', codexHome = `${home}/.codex`) => ({ platform, home, codexHome, cwd: home });
+const move = (name, text, from, to) => withMoves(name, withMarks(text, from), movesTo(to, '.codex'));
+
+test('only the home folder itself is replaced, in keys and values', () => {
+  const text = `a = ['/home/al/x', "/home/alice", "/mnt/home/al", "A=/home/al"]\n[b]\n"/home/al/.codex/y" = 1\n`;
+  expect(parse(move('config.toml', text, at('/home/al'), at(`/o'b "c"`)))).toEqual({
+    a: [`/o'b "c"/x`, '/home/alice', '/mnt/home/al', `A=/o'b "c"`],
+    b: { '/o\'b "c"/.codex/y': 1 },
+  });
+});
+
+test('a Windows home is written as each kind of string needs', () => {
+  const [from, to] = ['al', 'bo'].map((name) => at(`C:\\Users\\${name}`, 'win32', `C:\\Users\\${name}\\.codex`));
+  const text = String.raw`a = ["C:\\Users\\al\\x", 'C:\Users\al\.codex\y']`;
+  expect(move('config.toml', text, from, to)).toBe(text.replaceAll('al', 'bo'));
+});
+
+test("a script's paths are quoted, and follow Codex's home", () => {
+  const text = 'a /home/al/x "/home/al/y" ~/.codex/z "$HOME"/.codex/z ~/.codex-other';
+  expect(move('a.sh', text, at('/home/al'), at('/b o', 'linux', '/etc/c'))).toBe(
+    'a "/b o"/x "/b o/y" /etc/c/z "/etc/c"/z ~/.codex-other',
+  );
+});
+
+test.each(['auth.json', 'AUTH.JSON', 'auth.json.', 'a/auth.json', '.env', '../a', '/a', 'sessions/a.md', 'a\\b'])(
+  '%s never moves',
+  (name) => expect(canTravel(name)).toBe(false),
+);
+
+test.each([
+  ['TOKEN=abc123', true],
+  ['password = "swordfish"', true],
+  ["PASSWORD='pa$(x)9'", true],
+  ['KEY = "SG.aBcD3fGh1jKlMn0p.qRsTuVwXyZ0123456789abcdEFGH"', true],
+  ['curl -u me:hunter2 x', true],
+  ['token = os.environ["TOKEN"]', false],
+  ['TOKEN="$(gh auth token)"', false],
+  ['api_key = args.api_key', false],
+  ['curl -H "Authorization: Bearer ${TOKEN}"', false],
+])('in a script, %s holds a secret: %s', (line, isSecret) => {
+  expect(secretLines(`#!/bin/sh\n${line}\n`, [])).toEqual(isSecret ? [2] : []);
+});
+
+test('instructions gain whole sections, once, and lose nothing', () => {
+  const own = '# Mine\nBe brief.\n\n# Shared\nTest.\n';
+  const incoming = '# Shared\nTest.\n\n# Build\n```sh\n# Shared\nmake\n```\n';
+  const merged = mergeInstructions(own, incoming);
+  expect(merged).toBe(`${own}\n# Build\n\`\`\`sh\n# Shared\nmake\n\`\`\`\n`);
+  expect(mergeInstructions(merged, incoming)).toBe(merged);
+});

@@ -37,7 +37,7 @@ function differsBehindLink(setup: Setup, file: BundleFile): boolean {
   const own = fromHome(setup.machine)(file.name, targetOf(setup, file));
   if (typeof own !== 'object') return true;
   const current = withCurrent(setup, [targetOf(setup, file)]);
-  return makePlan(current, bundleChanges(current, file)).updates.length > 0;
+  return makePlan(current, bundleChanges(current, [file])).updates.length > 0;
 }
 
 function notesOn({ before, after, updates }: Plan, files: readonly BundleFile[]): string[] {
@@ -65,8 +65,8 @@ export async function applyFolder(session: Session, folder: string): Promise<num
       'A folder holds a whole setup, which no one profile can take.',
       'Name a file in it, or leave out --profile.',
     );
-  const bundle = readBundle(machine, folder);
   const loaded = loadSetup(machine);
+  const bundle = readBundle(loaded, folder);
   const linked = bundle.files.filter((file) => isLinkedAway(loaded, file));
   const files = bundle.files.filter((file) => !linked.includes(file));
   const paths = files.map((file) => targetOf(loaded, file));
@@ -88,7 +88,7 @@ export async function applyFolder(session: Session, folder: string): Promise<num
   ];
   const request: WriteRequest = {
     policy: { name: 'imported', sources: new Map(configs.map((file) => [targetOf(setup, file), sourceOf(file)])) },
-    changes: (current) => files.flatMap((file) => bundleChanges(current, file)),
+    changes: (current) => bundleChanges(current, files),
     describe: (plan) => ({
       risks: effectRisks(effectsAnywhere(plan.before, plan.after)),
       notes: notesOn(plan, files),

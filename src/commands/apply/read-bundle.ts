@@ -1,9 +1,11 @@
 import { join } from 'node:path';
+import { cachesMoves } from '../../model/bundle/access.ts';
 import { type Bundle, type BundleFile, collect, OUTSIDE } from '../../model/bundle/collect.ts';
 import { type Move, movesTo, spellingsOf, withMoves } from '../../model/bundle/homes.ts';
 import { filesNamedBy } from '../../model/bundle/named.ts';
+import { isConfigKind, kindOf } from '../../model/config/files.ts';
 import { nameIn } from '../../model/config/home-files.ts';
-import { configFile, hooksFile, placeOf } from '../../model/config/setup.ts';
+import { configFile, hooksFile, placeOf, type Setup } from '../../model/config/setup.ts';
 import { type Place, UsageFailure } from '../../model/failure.ts';
 import type { Machine } from '../../model/paths.ts';
 import { holdsLines } from '../../model/subjects/instructions/merge.ts';
@@ -12,6 +14,7 @@ import { host } from '../../system/host.ts';
 import { readSource } from '../../system/read.ts';
 import { formatKey } from '../../toml/keys.ts';
 import { refuseMasks } from '../../writers/apply.ts';
+import { targetOf } from '../../writers/bundle/merge.ts';
 
 const refusal = (message: string, remedy: string, place: Place): UsageFailure =>
   new UsageFailure(message, `${remedy} Nothing was written.`, place);
@@ -46,7 +49,8 @@ function withCopies(machine: Machine, files: readonly BundleFile[]): BundleFile[
 }
 
 /** The setup in a folder, with this machine's paths filled in. Any other file there is not read. */
-export function readBundle(machine: Machine, folder: string): Bundle {
+export function readBundle(setup: Setup, folder: string): Bundle {
+  const { machine } = setup;
   const moves = movesTo(machine, readManifest(machine, folder).codexHome);
   const { files, leftBehind } = collect(machine, folder, host, (name) => {
     const file = join(folder, name);
@@ -66,5 +70,8 @@ export function readBundle(machine: Machine, folder: string): Bundle {
       file: folder,
     });
   for (const file of files) assertUsable(machine, folder, file);
-  return { files: withCopies(machine, files), leftBehind };
+  const configs = files.filter((file) => isConfigKind(kindOf(setup, targetOf(setup, file))));
+  const caches = configs.map(({ text }) => cachesMoves(setup, text)).find((found) => found.length > 0) ?? [];
+  const settled = files.map((file) => ({ ...file, text: withMoves(file.name, file.text, caches) }));
+  return { files: withCopies(machine, settled), leftBehind };
 }

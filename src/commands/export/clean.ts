@@ -1,3 +1,4 @@
+import { readableProjects } from '../../model/bundle/access.ts';
 import type { BundleFile, LeftBehind } from '../../model/bundle/collect.ts';
 import { filesNamedBy } from '../../model/bundle/named.ts';
 import { isProse, nameIn } from '../../model/config/home-files.ts';
@@ -10,9 +11,11 @@ import { removal, spliced } from '../../model/subjects/rules/edit.ts';
 import { maskRules } from '../../model/subjects/rules/mask.ts';
 import { parseRules } from '../../model/subjects/rules/parse.ts';
 import { inFileNamed } from '../../report/omissions.ts';
+import { host } from '../../system/host.ts';
 import { editToml } from '../../toml/editor.ts';
 import type { Edit } from '../../toml/edits.ts';
 import { editJson } from '../../writers/bundle/hooks-json.ts';
+import { without } from '../../writers/portable.ts';
 import { exported } from './config.ts';
 
 export interface Cleaned {
@@ -29,8 +32,9 @@ function cleanConfig(path: string, { name, text }: BundleFile, machine: Machine)
   const edits = filesNamedBy(path, text, machine).flatMap(({ path: value, relativeAt }): Edit | [] =>
     relativeAt && nameIn(machine, machine.codexHome, value) === undefined ? { op: 'set', path: relativeAt, value } : [],
   );
-  const result = exported({ path, text, doc: editToml(doc, edits) });
-  return { ...result, leftBehind: inFileNamed(name, result.omissions) };
+  const projects = readableProjects(doc.data, machine, host);
+  const result = exported({ path, text, doc: without(editToml(doc, edits), projects) });
+  return { ...result, leftBehind: inFileNamed(name, [...result.omissions, ...projects]) };
 }
 
 function cleanHooks(path: string, { name, text }: BundleFile): Cleaned {

@@ -21,6 +21,8 @@ const pathPattern = (path: string): string => path.split(/[\\/]/).map(escaped).j
 /** `/home/al` is no part of `/home/alice` or of `/mnt/home/al`. */
 const whole = (pattern: string): RegExp => new RegExp(`(?<![\\w.~}])(?:${pattern})(?![\\w-]|\\.\\w)`, 'g');
 
+export const spellingOf = (path: string): RegExp => whole(pathPattern(path));
+
 const HOME_WORDS = '~|\\$HOME|\\$\\{HOME\\}';
 
 /** Each way in which a file can spell a path that is `name` below the home folder. */
@@ -37,7 +39,7 @@ export function withMarks(text: string, { home, codexHome, realCodexHome = codex
   ] as const;
   return moves
     .filter(([folder]) => /[^\\/:]{2}/.test(folder))
-    .reduce((current, [folder, mark]) => current.replace(whole(pathPattern(folder)), mark), text);
+    .reduce((current, [folder, mark]) => current.replace(spellingOf(folder), mark), text);
 }
 
 /** What to replace on arrival. `wasAt` is where Codex's home was, below the home folder, as `~/.codex` spells it. */

@@ -1,5 +1,6 @@
+import { localReadEdits } from '../../model/bundle/access.ts';
 import type { BundleFile } from '../../model/bundle/collect.ts';
-import type { Change } from '../../model/config/change.ts';
+import { type Change, inFile } from '../../model/config/change.ts';
 import { isConfigKind, kindOf } from '../../model/config/files.ts';
 import { isProse } from '../../model/config/home-files.ts';
 import {
@@ -20,6 +21,7 @@ import { parseRules } from '../../model/subjects/rules/parse.ts';
 import type { Rule } from '../../model/subjects/rules/rule.ts';
 import { editToml } from '../../toml/editor.ts';
 import { applyChanges } from '../apply.ts';
+import { makePlan } from '../plan.ts';
 import { mergeHooksJson } from './hooks-json.ts';
 
 export const targetOf = ({ machine }: Setup, { name }: BundleFile): string =>
@@ -62,8 +64,7 @@ function mergedText(setup: Setup, target: SourceFile, text: string): string {
   return isProse(path) && holdsLines(own, text) ? own : text;
 }
 
-/** The changes that bring one file of a bundle into Codex's home. `setup` has to have read the file that is there. */
-export function bundleChanges(setup: Setup, file: BundleFile): Change[] {
+function fileChanges(setup: Setup, file: BundleFile): Change[] {
   const path = targetOf(setup, file);
   const kind = kindOf(setup, path);
   if (isConfigKind(kind)) {
@@ -80,4 +81,17 @@ export function bundleChanges(setup: Setup, file: BundleFile): Change[] {
       : sourceAt(setup, path);
   const text = mergedText(setup, assertParsed(target), file.text);
   return [{ op: 'write', file: path, text, form: file.isExecutable ? { mode: 0o700 } : undefined }];
+}
+
+/** The changes that bring a bundle's files into Codex's home. `setup` has to have read the files that are there. */
+export function bundleChanges(setup: Setup, files: readonly BundleFile[]): Change[] {
+  const { changes, after, updates } = makePlan(
+    setup,
+    files.flatMap((file) => fileChanges(setup, file)),
+  );
+  // Only in a config that changes anyway, so that installing a toolchain is no drift.
+  return [
+    ...changes,
+    ...updates.flatMap(({ path }) => inFile(path, localReadEdits(after, fileAt(after, path).doc.data))),
+  ];
 }

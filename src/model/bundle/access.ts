@@ -1,0 +1,50 @@
+import type { Edit } from '../../toml/edits.ts';
+import { entriesAt, type TomlTable, valueAt } from '../../toml/values.ts';
+import { nameIn } from '../config/home-files.ts';
+import type { Omission } from '../config/machine-state.ts';
+import { givenBy, outsideProjects } from '../config/resolve.ts';
+import { configFile, type Setup, withFile } from '../config/setup.ts';
+import type { Host } from '../host.ts';
+import { type Machine, resolvePath } from '../paths.ts';
+import { hiddenHomeRules } from '../subjects/access/hidden-home.ts';
+import { madeAnswers } from '../subjects/access/saved-answers.ts';
+import { cachesFolder, grantedCaches } from '../subjects/toolchains/caches.ts';
+import { type Move, spellingOf, spellingsOf } from './homes.ts';
+
+/** Where a config lists what commands can read, if it is our profile that hides the home folder. */
+function readableTable(data: TomlTable): string[] | undefined {
+  const hidesHome = madeAnswers(data)?.refine.hide?.includes('home');
+  return hidesHome ? ['permissions', String(data.default_permissions), 'filesystem'] : undefined;
+}
+
+/** Such a profile lists each trusted project, which is as much this machine's as the trust entry is. */
+export function readableProjects(data: TomlTable, machine: Machine, host: Host): Omission[] {
+  const table = readableTable(data);
+  return (table ? entriesAt(data, table) : []).flatMap(([spelt, grant]): Omission | [] => {
+    const path = resolvePath(machine, machine.home, spelt);
+    const isProject = grant === 'read' && host.checkoutOf(path)?.root === path;
+    return table && isProject ? { path: [...table, spelt], kind: 'state', reason: "a project of this machine's" } : [];
+  });
+}
+
+/** It also lists where Codex and each toolchain are installed, and no command starts without this machine's places. */
+export function localReadEdits(setup: Setup, data: TomlTable): Edit[] {
+  const table = readableTable(data);
+  if (!table) return [];
+  return hiddenHomeRules(outsideProjects(setup), false).flatMap(({ path, inRoots }): Edit | [] =>
+    inRoots || valueAt(data, [...table, path]) !== undefined
+      ? []
+      : { op: 'set', path: [...table, path], value: 'read' },
+  );
+}
+
+/** Sends the caches that an incoming config grants to the folder that they have on this machine. */
+export function cachesMoves(setup: Setup, incoming: string): Move[] {
+  const { machine, user } = setup;
+  const grantedBy = (one: Setup): string | undefined => grantedCaches(one, givenBy(one, user.path).access);
+  const theirs = grantedBy(withFile(setup, configFile(user.path, incoming)));
+  const ours = theirs && (grantedBy(setup) ?? cachesFolder(setup));
+  if (!theirs || !ours || ours === theirs) return [];
+  const name = nameIn(machine, machine.home, theirs);
+  return [[name ? spellingsOf(machine, name) : spellingOf(theirs), ours]];
+}

@@ -30,6 +30,8 @@ test('in a session, each server gets what its references stood for', async () =>
       'shell',
       { API_KEY: '${TOKEN}', LEVEL: "${LEVEL:-it's $(id)}", OTHER: '${OTHER:-no}' },
       '--key=${TOKEN}',
+      '--token',
+      '${OTHER}',
       '$(id) `id`',
       '${workspaceFolder}/"a"',
     ),
@@ -45,7 +47,7 @@ test('in a session, each server gets what its references stood for', async () =>
   });
   expect(JSON.parse(world.read('plain')).env).toMatchObject({ TOKEN: 'to "k"en', OTHER: 'other', BEARER: 'bearer' });
   expect(JSON.parse(world.read('shell'))).toMatchObject({
-    args: ['--key=to "k"en', '$(id) `id`', world.path('app/"a"')],
+    args: ['--key=to "k"en', '--token', 'other', '$(id) `id`', world.path('app/"a"')],
     env: { API_KEY: 'to "k"en', LEVEL: "it's $(id)", OTHER: 'other' },
   });
   expect(requests[0]).toMatchObject({ authorization: 'Bearer bearer', 'x-a': 'other', 'x-b': 'fallback' });

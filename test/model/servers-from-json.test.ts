@@ -87,6 +87,7 @@ test.each([
   [{ command: '${CLAUDE_PLUGIN_ROOT}/x' }, 'CLAUDE_PLUGIN_ROOT'],
   [{ command: 'x', args: 'y' }, 'not a list'],
   [{ args: [] }, 'neither'],
+  [{ command: 'x', disabled: 'yes' }, 'without that limit'],
   [{ command: 'x', env: { A: '${B}' } }, 'cannot fill in B', { ...machine, platform: 'win32' }],
 ])('a server that would not work is left out with the reason: %#', (server, words, on = machine) => {
   expect(one(server, on)).toEqual({

@@ -77,11 +77,13 @@ function inQuotes(pieces: readonly Piece[]): string {
  */
 function shellWords(words: Piece[][], assignments: [string, Piece[]][]): string[] {
   const plain: string[] = [];
-  const spelt = words.map((pieces) => {
+  const spelt = words.map((pieces, index) => {
     const text = plainText(pieces);
+    // A flag stays beside its value.
+    if (/^-[\w-]+$/.test(text ?? '') && referencesIn(words[index + 1] ?? []).length > 0) return text;
     return text === undefined ? inQuotes(pieces) : `"\${${plain.push(text)}}"`;
   });
-  const startsPlain = words.slice(0, plain.length).every((pieces) => plainText(pieces) !== undefined);
+  const startsPlain = plain.every((_, index) => spelt[index] === `"\${${index + 1}}"`);
   const run = startsPlain ? ['"$@"', ...spelt.slice(plain.length)] : spelt;
   const variables = assignments.map(([name, pieces]) => `${name}=${inQuotes(pieces)}`);
   const exported = variables.length > 0 ? `export ${variables.join(' ')}; ` : '';

@@ -2,7 +2,7 @@ import { MAX_STRING_LENGTH } from '../../../../toml/limits.ts';
 import { isTable, stringAt, stringsAt, type TomlTable, type TomlValue } from '../../../../toml/values.ts';
 import { fits, shapeAt } from '../../../config/schema.ts';
 import type { Machine } from '../../../paths.ts';
-import { SERVER_FIELDS } from '../fields.ts';
+import { SERVER_FIELDS, SERVER_LIMITS } from '../fields.ts';
 import { commandKeys, type Reach } from './command.ts';
 import { hasBlank, Inexpressible } from './references.ts';
 import { urlKeys } from './url.ts';
@@ -78,6 +78,10 @@ function reachOf(name: string, server: TomlTable, machine: Machine): Reach {
     : reach;
 }
 
+/** Each list of a server's is one of names, and each number a limit. */
+const isSound = (value: TomlValue): boolean =>
+  Array.isArray(value) ? value.every((item) => typeof item === 'string') : !(Number(value) <= 0) || typeof value === 'boolean';
+
 const saysNothing = (value: TomlValue): boolean =>
   value === false || (typeof value === 'object' && Object.keys(value).length === 0);
 
@@ -94,10 +98,12 @@ export function convertServer(name: string, server: TomlTable, machine: Machine)
     const field = shape && SERVER_FIELDS[key];
     // Codex refuses `bearer_token`, the one key that is a secret as a whole.
     const suits = field && (field.transport ?? transport) === transport && field.secret !== 'whole';
-    if (suits && fits(shape, value)) {
+    if (suits && fits(shape, value) && isSound(value)) {
       const known = keys[key];
       if (Array.isArray(known)) keys[key] = [...new Set([known, value].flat())];
       else if (value !== field.unset && !(key === 'enabled' && value === true)) keys[key] = value;
+    } else if (Object.hasOwn(SERVER_LIMITS, key)) {
+      throw new Inexpressible(`its ${given} cannot be read, and it would run without that limit`);
     } else if (!saysNothing(original)) {
       const reason = field ? 'Codex does not take it here' : 'Codex has no such setting';
       dropped.push([given, (Object.hasOwn(REASONS, given) && REASONS[given]) || reason]);

@@ -41,7 +41,10 @@ export async function askTicks<Value>(
   }));
   const theme = {
     prefix: '>',
-    style: { keysHelpTip: () => 'space tick · ↑↓ move · enter go on', renderSelectedChoices: (ticked: readonly unknown[]) => `${ticked.length} ticked` },
+    style: {
+      keysHelpTip: () => 'space tick · ↑↓ move · enter go on',
+      renderSelectedChoices: (ticked: readonly unknown[]) => `${ticked.length} ticked`,
+    },
   };
   try {
     return await checkbox(

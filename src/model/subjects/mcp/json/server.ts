@@ -80,7 +80,9 @@ function reachOf(name: string, server: TomlTable, machine: Machine): Reach {
 
 /** Each list of a server's is one of names, and each number a limit. */
 const isSound = (value: TomlValue): boolean =>
-  Array.isArray(value) ? value.every((item) => typeof item === 'string') : !(Number(value) <= 0) || typeof value === 'boolean';
+  Array.isArray(value)
+    ? value.every((item) => typeof item === 'string')
+    : !(Number(value) <= 0) || typeof value === 'boolean';
 
 const saysNothing = (value: TomlValue): boolean =>
   value === false || (typeof value === 'object' && Object.keys(value).length === 0);

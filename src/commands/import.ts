@@ -54,7 +54,7 @@ export const importJson: Run = async (session, [typed]) => {
   printAside(leftOutLines(chosen.leftOut));
 
   const request: WriteRequest = {
-    policy: { name: 'answered' },
+    policy: { name: 'imported', sources: new Map() },
     changes: (current) => importChanges(current, chosen, destination),
     describe: (plan) => {
       const before = standingIn(plan.before, destination.file);

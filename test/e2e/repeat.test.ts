@@ -7,7 +7,7 @@ import { CLI, makeWorld } from '../support/world.ts';
 
 const hook = (command) => `[[hooks.Stop]]\nhooks = [{ type = "command", command = "${command}" }]\n`;
 const USER = `model = "gpt-5.5"\n[mcp_servers.docs]\ncommand = "docs"\nargs = ["--password", "hunter2"]\n${hook('old')}`;
-const ADD_HOOK = ['Hooks', 'Add', 'Stop', '', `echo "it's $HOME"`, '5', 'Yes'];
+const ADD_HOOK = ['Hooks', 'Add', 'Stop', `echo "it's $HOME"`, '5', 'Yes'];
 
 function repeatOf(replies) {
   const flow = drive(flowOver(setupOf({ user: USER })), [...TO_REVIEW, 'More', ...replies]);

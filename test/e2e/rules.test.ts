@@ -129,7 +129,7 @@ test('a tick is saved with the other answers, repeated, and undone in one step',
   const terminal = inTerminal(world);
   await terminal.see('1 of');
   await terminal.press(KEY.enter, '2 of');
-  await terminal.press(KEY.down.repeat(4) + KEY.enter, 'Which commands get rules');
+  await terminal.press(KEY.down.repeat(3) + KEY.enter, 'Which commands get rules');
   await terminal.press(` ${KEY.enter}`, '1 of 2 on');
   for (const step of [3, 4, 5]) await terminal.press(KEY.enter, `${step} of`);
   await terminal.press(KEY.enter, 'loads it');

@@ -37,9 +37,9 @@ request_max_retries = 2
 name = 'Mine'
 base_url = 'https://me.openai.azure.com/openai'
 
-[[hooks.Stop]]
+[[hooks.SubagentStop]]
 matcher = ''
-[[hooks.Stop.hooks]]
+[[hooks.SubagentStop.hooks]]
 type = 'command'
 command = 'report --token ${TOKEN}' # why
 statusMessage = 'Reporting'
@@ -57,7 +57,7 @@ GITHUB_TOKEN = '${TOKEN}'
 const DOCS = ['MCP', 'docs', 'Edit'];
 const WEB = ['MCP', 'web', 'Edit'];
 const GATE = ['Providers', 'gate', 'Edit'];
-const STOP = ['Hooks', 'Stop', 'Edit'];
+const STOP = ['Hooks', 'SubagentStop', 'Edit'];
 const variable = (name) => ['Set variables', name, 'Edit'];
 
 const open = (replies, files) =>

@@ -267,17 +267,17 @@ describe('more settings', () => {
     [['MCP', 'at a URL', 'my docs'], /cannot be the name/],
     [['Provider', 'Another', 'openai'], /is taken/],
     [['MCP', 'runs a command', 'docs', 'npx "open'], /quote is not closed/],
-    [['Hooks', 'Add', 'Stop', '(['], /not a regular expression/],
+    [['Hooks', 'Add', 'PreToolUse', '(['], /not a regular expression/],
     [['MCP', 'runs a command', 'docs', 'URL=x docs'], /no shell/],
     [['Notify', 'say done | tee'], /no shell/],
     [['size limit', '32k'], /whole number/],
   ])('refuses %j', (replies, message) => expect(() => drive(more(), replies)).toThrow(message));
 
   test('takes what Codex takes: a matcher with flags, a shell comment, half a second, and ~ in an argument', () => {
-    const hook = ['Hooks', 'Add', 'Stop', '(?i)bash', "echo hi # it's fine", '', 'Yes', 'Done'];
+    const hook = ['Hooks', 'Add', 'PreToolUse', '(?i)bash', "echo hi # it's fine", '', 'Yes', 'Done'];
     const server = ['MCP', 'runs a command', 'docs', 'docs ~/data', '', '2.5', ''];
     expect(planOf(drive(more(), [...hook, ...server])).after.user.doc.data).toMatchObject({
-      hooks: { Stop: [{ matcher: '(?i)bash' }] },
+      hooks: { PreToolUse: [{ matcher: '(?i)bash' }] },
       mcp_servers: { docs: { args: ['/home/me/data'], startup_timeout_sec: 2.5 } },
     });
   });

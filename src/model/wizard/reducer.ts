@@ -28,8 +28,8 @@ export interface WizardState {
   input: LineInput;
   scroll: number;
   error?: string;
-  /** Where the cursor stood in each searchable list, for coming back to it. */
-  bookmarks: ReadonlyMap<string, string>;
+  /** Where each searchable list was left, for coming back to it. */
+  bookmarks: ReadonlyMap<string, Pick<WizardState, 'cursor' | 'input'>>;
   review?: { answers: Answers; result: Review };
   /** Enter came before the review did. */
   eager?: boolean;
@@ -66,7 +66,7 @@ export function showing(
     flow,
     bookmarks,
     review,
-    cursor: initialCursor(question, bookmarks.get(question.id)),
+    cursor: initialCursor(question, bookmarks.get(question.id)?.cursor),
     ticked: question.kind === 'switches' ? question.initial : [],
     input: { text, caret: text.length },
     scroll: 0,
@@ -122,7 +122,9 @@ function choiceKey(state: WizardState, question: ChoiceQuestion, key: Key): Wiza
   const position = option?.dial ? dialPosition(option.dial, state.dialled) : 0;
   if (key.name === 'enter') {
     if (!option || option.unavailable) return state;
-    const bookmarks = question.searchable ? new Map(state.bookmarks).set(question.id, option.id) : state.bookmarks;
+    const bookmarks = question.searchable
+      ? new Map(state.bookmarks).set(question.id, { cursor: option.id, input: state.input })
+      : state.bookmarks;
     return answer({ ...state, bookmarks }, () => option.choose(option.dial?.options[position]?.id ?? ''));
   }
   if (option?.dial && (key.name === 'left' || key.name === 'right')) {
@@ -188,8 +190,15 @@ function press(state: WizardState, key: Key): WizardState {
   if (key.name === 'cancel') return { ...state, flow: advance(flow, { next: 'quit' }) };
   if (key.name === 'escape') {
     if (question.kind === 'text' && !isPaste(question, input.text)) question.keep?.(input.text);
-    const earlier = question.kind === 'choice' && input.text !== '' ? flow : goBack(flow);
-    return earlier ? showing(earlier, state) : state;
+    if (question.kind === 'choice' && input.text !== '') return showing(flow, state);
+    const earlier = goBack(flow);
+    if (!earlier) return state;
+    // What was only looked at leads back to the search that found it.
+    const left =
+      earlier.question.id === question.id || flow.step !== earlier.step
+        ? undefined
+        : state.bookmarks.get(earlier.question.id);
+    return { ...showing(earlier, state), ...(left?.input.text && left) };
   }
   if (key.name === 'review') return isAtRest(flow) ? answer(state, () => ({ next: 'review' })) : state;
   if (isPaste(question, input.text)) return pasteKey(state, key);

@@ -33,7 +33,8 @@ const signal = (name) => (world) => process.kill(Number(world.read('pid')), name
 const key = (keys) => (_, terminal) => terminal.send(keys);
 
 describe.each([
-  ['the wizard', [], FIRST_QUESTION],
+  ['the wizard', ['init'], FIRST_QUESTION],
+  ['the home screen', [], 'Your Codex setup'],
   ['the plain wizard', ['--plain'], '> Number'],
   ['a confirmation', ['profile', 'remove', 'old'], 'Go ahead?'],
 ])('%s', (_, args, prompt) => {
@@ -74,7 +75,7 @@ describe('the wizard', () => {
 
   test('takes keys pasted in one chunk, under CI=true and NO_COLOR', async () => {
     const world = makeWorld();
-    const terminal = underShell(world, [], { env: { CI: 'true', NO_COLOR: '1' } });
+    const terminal = underShell(world, ['init'], { env: { CI: 'true', NO_COLOR: '1' } });
     await terminal.see(FIRST_QUESTION);
     terminal.send(KEY.down + KEY.down + TO_REVIEW);
     await save(world, terminal);
@@ -85,7 +86,7 @@ describe('the wizard', () => {
   test('shows its header, choice and keys on every screen at 40 by 12, in a folder with wide characters', async () => {
     const world = makeWorld();
     const cwd = world.repo(`項目-${'日本語e\u0301🙂'.repeat(5)}`);
-    const terminal = underShell(world, [], { cols: 40, rows: 12, cwd });
+    const terminal = underShell(world, ['init'], { cols: 40, rows: 12, cwd });
     for (let step = 1; step <= 5; step++) {
       await terminal.see(new RegExp(`^.*${step} of 6\\n[^]*❯[^]*enter`));
       terminal.send(step === 5 ? KEY.down + KEY.enter : KEY.enter);
@@ -96,7 +97,7 @@ describe('the wizard', () => {
 
   test('follows a resize, down to nothing and back', async () => {
     const world = makeWorld();
-    const terminal = underShell(world, []);
+    const terminal = underShell(world, ['init']);
     const screen = await terminal.see(/Codex \d.*ctrl-c/s);
     terminal.resize(40, 12);
     await terminal.see(/^[^\n]{20,34}1 of 6\n.*❯.*enter/s);
@@ -111,7 +112,7 @@ describe('the wizard', () => {
 
   test('keeps a trust entry that Codex adds while the review is showing', async () => {
     const world = makeWorld({ config: CONFIG });
-    const terminal = underShell(world, []);
+    const terminal = underShell(world, ['init']);
     await terminal.see(FIRST_QUESTION);
     await terminal.press(KEY.down + TO_REVIEW, READY_TO_SAVE);
     const added = `\n${world.trustEntry('elsewhere')}`;
@@ -131,7 +132,7 @@ describe('the wizard', () => {
 
   test('asks line by line on a dumb terminal, with no escape code', async () => {
     const world = makeWorld();
-    const terminal = underShell(world, [], { env: { TERM: 'dumb' } });
+    const terminal = underShell(world, ['init'], { env: { TERM: 'dumb' } });
     await terminal.see('> Number');
     await terminal.press(`99${KEY.enter}`, 'Type a number from 1');
     terminal.send(KEY.enter.repeat(7));
@@ -142,7 +143,7 @@ describe('the wizard', () => {
 
   test('takes several plain answers pasted in one chunk', async () => {
     const world = makeWorld();
-    const terminal = underShell(world, ['--plain']);
+    const terminal = underShell(world, ['init', '--plain']);
     await terminal.see('> Number');
     terminal.send('4\r\r\r\r\r\r\r');
     await expectRestored(world, terminal, 0);

@@ -14,6 +14,7 @@ import type { FormFile, Item } from '../../wizard/form/scope.ts';
 import type { Ask, Choice } from '../../wizard/question.ts';
 import { describeKey } from '../descriptions.ts';
 import { EVENT_DESCRIPTIONS } from './descriptions.ts';
+import { eventNamed } from './events.ts';
 import type { Hook } from './handlers.ts';
 import { awaitsTrust, HOOK_STATES, type LoadedHook, loadedHooks } from './loaded.ts';
 import { matcherFault } from './matcher.ts';
@@ -41,12 +42,15 @@ function hookSteps(hook: Hook | undefined, isMatcherShared: boolean): FormStep[]
       options: events.map((id) => ({ id, label: id, hint: EVENT_DESCRIPTIONS[id] })),
       when: () => !hook,
     },
-    textStep(
-      'matcher',
-      ({ event }) => `Which ${event} events should it run for?`,
-      isMatcherShared ? `${about} The other hooks of its group share it.` : about,
-      (text) => optional(text, matcherFrom),
-    ),
+    {
+      when: ({ event }) => !eventNamed(String(event)).ignoresMatcher,
+      ...textStep(
+        'matcher',
+        ({ event }) => `Which ${event} events should it run for?`,
+        isMatcherShared ? `${about} The other hooks of its group share it.` : about,
+        (text) => optional(text, matcherFrom),
+      ),
+    },
     textStep(
       'command',
       'Which command should run?',

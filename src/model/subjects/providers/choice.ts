@@ -10,7 +10,7 @@ import { checkWebAddress } from '../../names.ts';
 import { NO_KEY } from '../../settings.ts';
 import { didYouMean, quotedChoices } from '../../words.ts';
 import { BUILT_IN_PROVIDERS, DEFAULT_PROVIDER, selectedProvider } from './fields.ts';
-import { AZURE, azureBaseUrl, PRESETS, presetOf } from './presets.ts';
+import { AZURE, azureBaseUrl, hasDefaultModel, PRESETS, presetOf } from './presets.ts';
 
 export interface ProviderChoice {
   id: string;
@@ -46,7 +46,7 @@ export function providerChanges(setup: Setup, file: string, choice: ProviderChoi
 /** The model to go with a provider when none is named. `null` drops the present one, which the next is sure to lack. */
 export function modelFor(present: string, next: string): string | null | undefined {
   if (present === next) return undefined;
-  return presetOf(next)?.localModel ?? (presetOf(present)?.localModel || next === DEFAULT_PROVIDER ? null : undefined);
+  return presetOf(next)?.localModel ?? (presetOf(present)?.localModel || hasDefaultModel(next) ? null : undefined);
 }
 
 /** A provider that the config defines comes before a preset of its name. */

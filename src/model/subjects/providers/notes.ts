@@ -1,8 +1,8 @@
 import { givenBy, launchCommand } from '../../config/resolve.ts';
 import type { Setup } from '../../config/setup.ts';
 import { listOf } from '../../words.ts';
-import { DEFAULT_PROVIDER, selectedProvider } from './fields.ts';
-import { presetOf, providerName } from './presets.ts';
+import { selectedProvider } from './fields.ts';
+import { hasDefaultModel, presetOf, providerName } from './presets.ts';
 
 export function threadsNote(earlier: string): string {
   return `Codex lists only the threads of the provider in use, so \`codex resume\` will not show those made with ${providerName(earlier)}. None is deleted.`;
@@ -20,7 +20,7 @@ export function providerNotes(before: Setup, after: Setup): string[] {
   });
   const hiding = launches.find(({ isNew }) => !isNew);
   const doubtful = launches.filter(
-    ({ keepsModel, provider, model }) => keepsModel && (model || provider !== DEFAULT_PROVIDER),
+    ({ keepsModel, provider, model }) => keepsModel && (model || !hasDefaultModel(provider)),
   );
   const [first] = doubtful;
   const commands = listOf(doubtful.map(({ profile }) => `\`${launchCommand(profile)}\``));

@@ -12,6 +12,8 @@ export interface Preset {
   table?: TomlTable;
   /** For a provider on this machine, which has none of OpenAI's models: the one that `codex --oss` asks for. */
   localModel?: string;
+  /** Codex has a list of its models, and a default among them. */
+  hasCatalog?: true;
   /** How its models are named. */
   naming: string;
 }
@@ -30,6 +32,7 @@ const BEDROCK: Preset = {
   id: 'amazon-bedrock',
   name: 'Amazon Bedrock',
   about: 'with your AWS sign-in',
+  hasCatalog: true,
   naming: 'Its name at Bedrock, which starts with "openai.".',
 };
 
@@ -74,3 +77,5 @@ export const providerName = (id: string): string => (id === DEFAULT_PROVIDER ? '
 /** Azure's portal shows the address of a resource without the path that Codex needs. */
 export const azureBaseUrl = (address: string): string =>
   address.replace(/^(https?:\/\/[^/]+)(\/openai)?\/?$/i, '$1/openai/v1');
+
+export const hasDefaultModel = (id: string): boolean => id === DEFAULT_PROVIDER || presetOf(id)?.hasCatalog === true;

@@ -30,11 +30,11 @@ export const askHome: Ask = scoped((scope) => {
     (item) => !inProject || (item !== PROFILES && item !== TRUST),
   );
   const rows = [
-    ...(opensHome ? [problemsRow(progress, askHome)] : []),
     ...items.map((item) => itemRow(item, scope, askHome)),
     ...(opensHome ? [GUIDED] : []),
     reviewRow(progress),
   ];
+  const problems = opensHome ? [problemsRow(progress, askHome)] : [];
   const further = searchThrough(scope, askHome, items);
   return {
     kind: 'choice',
@@ -43,8 +43,8 @@ export const askHome: Ask = scoped((scope) => {
     searchable: true,
     initial: 'item model',
     // Each row says enough, and the screen has no room for more.
-    options: rows.map((row) => ({ ...row, details: undefined })),
-    reachable: (query) => [...rows, ...further(query)],
+    options: [...problems, ...rows].map((row) => ({ ...row, details: undefined })),
+    reachable: (query) => [...rows, ...problems, ...further(query)],
     paste: (json) => askPasted(scope, askHome, json),
   };
 });

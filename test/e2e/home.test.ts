@@ -1,0 +1,136 @@
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { describe, expect, onTestFinished, test } from 'vitest';
+import { CURRENT, OLDEST } from '../support/codex.ts';
+import { serveModel } from '../support/model.ts';
+import { inTerminal, KEY } from '../support/terminal.ts';
+import { makeWorld } from '../support/world.ts';
+
+const CTRL_S = '\x13';
+const END = '\x1b[F';
+const CONFIG = 'model = "gpt-6-sol" # mine\nreasoning_effort = "high"\n\n[mcp_servers.docs]\ncommand = "true"\n';
+const RULES = '.codex/rules/default.rules';
+const SNIPPET = '{\r  "mcpServers": {\r\r    "notes": { "command": "true", "args": ["a b"] }\r  }\r}';
+
+test('a repair and several edits are one review and one step to undo, and Codex obeys them', async () => {
+  const rules = 'prefix_rule(pattern=["git", "push"], decision="forbidden")\n';
+  const world = makeWorld({ config: CONFIG, files: { [RULES]: rules, '.codex/old.config.toml': '# old\n' } });
+  const terminal = inTerminal(world);
+  await terminal.see('! 1 problem');
+  await terminal.press(`docs\r${KEY.down.repeat(2)}\r`, 'docs (off)');
+  await terminal.press(`${KEY.up}\r\r`, 'None left after the repair');
+  await terminal.press(`git push\r${KEY.down.repeat(2)}\rold\r${END}\r`, 'review 4 changes');
+  await terminal.press(`${SNIPPET}\r`, '6 lines pasted');
+  await terminal.press(KEY.enter, 'Add 1 server?');
+  await terminal.press(KEY.enter, 'docs (off), notes');
+  expect(await terminal.press(CTRL_S, 'loads it')).toMatch(/Switches docs off[\s\S]*Removes old[\s\S]*config\.toml/);
+  terminal.send(KEY.enter);
+  expect([await terminal.exited, world.loads({ strict: true })]).toEqual([0, true]);
+
+  const servers = JSON.parse(world.codex(['mcp', 'list', '--json']).stdout);
+  expect(servers.map(({ name, enabled, transport }) => [name, enabled, transport.args])).toEqual([
+    ['docs', false, []],
+    ['notes', true, ['a b']],
+  ]);
+  const verdict = world.codex(['execpolicy', 'check', '--rules', world.path(RULES), 'git', 'push']).stdout;
+  expect([JSON.parse(verdict).matchedRules, world.toml().model_reasoning_effort]).toEqual([[], 'high']);
+  world.run('undo');
+  expect([world.read(), world.read(RULES), world.read('.codex/old.config.toml')]).toEqual([CONFIG, rules, '# old\n']);
+});
+
+test('Esc leaves it quietly, and `init` or a flag opens the steps', async () => {
+  const world = makeWorld({ config: CONFIG });
+  const terminal = inTerminal(world);
+  await terminal.see('Your Codex setup');
+  terminal.send(KEY.escape);
+  expect([await terminal.exited, terminal.screen()]).toEqual([0, '']);
+  await inTerminal(world, ['init']).see('1 of 6');
+  await inTerminal(world, ['--effort', 'low']).see('2 of 6');
+});
+
+test.each(['', '\r\r'])('--plain takes a paste that ends in %j, and none of its lines as an answer', async (ending) => {
+  const world = makeWorld({ config: CONFIG });
+  const terminal = inTerminal(world, ['--plain'], { rows: 200 });
+  await terminal.see('word to search for');
+  await terminal.press('runs a command\r1\rmine\r', /Which command starts it[\s\S]*> Answer/);
+  await terminal.press(SNIPPET + ending, 'Press Enter to read');
+  await terminal.press(KEY.enter, /Add 1 server\?[\s\S]*> Number/);
+  await terminal.press('\r1\r\r', /Repair 1 problem[\s\S]*None left[\s\S]*> Number/);
+  terminal.send('review and\r1\r1\r');
+  expect(await terminal.exited).toBe(0);
+  expect(world.toml()).toMatchObject({
+    model_reasoning_effort: 'high',
+    mcp_servers: { mine: { command: 'true', args: ['a b'] } },
+  });
+});
+
+test('`explain KEY` says what the key does, and `set` names the real key', () => {
+  const world = makeWorld();
+  expect(world.run('explain approvals_reviewer').stdout).toContain('Who answers requests for approval');
+  expect(world.run('set telemetry.enabled false').stderr).toContain('The real key is analytics.enabled.');
+});
+
+describe('--provider', () => {
+  const AZURE = { AZURE_OPENAI_ENDPOINT: 'https://me.openai.azure.com/' };
+
+  test.each([
+    ['ollama', 'ollama pull gpt-oss:20b'],
+    ['lmstudio', 'lms server start'],
+    ['openrouter', 'export OPENROUTER_API_KEY='],
+    ['azure', 'export AZURE_OPENAI_API_KEY='],
+    ['bedrock', 'same model as before'],
+  ])('%s loads in both releases, and says what is left to do', (preset, next) => {
+    const world = makeWorld({ config: 'model = "gpt-5.5"\n', env: AZURE });
+    expect(world.run(`profile add other --provider ${preset}`).output).toContain(next);
+    for (const codex of [CURRENT, OLDEST]) {
+      const files = { '.codex/other.config.toml': world.read('.codex/other.config.toml') };
+      expect(makeWorld({ codex, files }).loads({ strict: true, profile: 'other' })).toBe(true);
+    }
+  });
+
+  test('is refused when it names nothing, lacks an address, or is for a project', () => {
+    const world = makeWorld();
+    const runs = ['olama', 'azure', 'ollama --project'].map((rest) => world.run(`init --yes --provider ${rest}`));
+    expect(runs.map(({ status, stderr }) => [status, stderr])).toEqual(
+      ['Did you mean "ollama"?', 'AZURE_OPENAI_ENDPOINT', "a project's file"].map((text) => [
+        2,
+        expect.stringContaining(text),
+      ]),
+    );
+    expect(world.read()).toBeUndefined();
+  });
+
+  /** The model that one turn asks our own server for. */
+  async function askedFor(world, env) {
+    const model = await serveModel();
+    onTestFinished(model.close);
+    const offline = ['-c', 'features.plugins=false', '-c', 'analytics.enabled=false'];
+    const child = spawn(CURRENT.binary, ['exec', '--ephemeral', ...offline, 'Hello'], {
+      cwd: world.path('app'),
+      env: { ...world.env, ...env(model.url) },
+      stdio: 'ignore',
+    });
+    const [status] = await once(child, 'exit');
+    return [status, model.requests[0]?.model];
+  }
+
+  test.each([
+    ['ollama', 'gpt-oss:20b'],
+    ['lmstudio --model qwen', 'qwen'],
+  ])('with %s a session asks the local server for %s', async (flags, model) => {
+    const world = makeWorld({ config: 'model = "gpt-5.5"\n' });
+    expect(world.run(`init --yes --provider ${flags}`).stderr).toContain('will not show those made with OpenAI');
+    expect(await askedFor(world, (url) => ({ CODEX_OSS_BASE_URL: `${url}/v1` }))).toEqual([0, model]);
+  });
+
+  test('after a local profile is promoted, one that names a model keeps its provider', () => {
+    const world = makeWorld({ files: { '.codex/big.config.toml': 'model = "gpt-6-sol"\n' } });
+    world.run('profile add local --provider ollama');
+    expect(world.run('profile promote local').stderr).toMatch(/codex resume[\s\S]*needs your consent/);
+    world.run('profile promote local --yes');
+    expect([world.toml().model_provider, world.toml('.codex/big.config.toml').model_provider]).toEqual([
+      'ollama',
+      'openai',
+    ]);
+  });
+});

@@ -1,0 +1,324 @@
+import { describe, expect, test } from 'vitest';
+import { repeatCommand } from '../../src/commands/init/repeat.ts';
+import { SNAPSHOT_CATALOG } from '../../src/model/catalog.ts';
+import { keysAt, optionsOf, shapeAt } from '../../src/model/config/schema.ts';
+import { retirementOf } from '../../src/model/config/set.ts';
+import { DESCRIPTIONS } from '../../src/model/subjects/descriptions.ts';
+import { applyAnswers, hasOwnSettings } from '../../src/model/wizard/answers.ts';
+import { describeChanges } from '../../src/model/wizard/changes.ts';
+import { optionsFor } from '../../src/model/wizard/question.ts';
+import { reduce, showing } from '../../src/model/wizard/reducer.ts';
+import { commandLines } from '../../src/report/command-lines.ts';
+import { plainText } from '../../src/report/line.ts';
+import { keysOf } from '../../src/screens/keys.ts';
+import { formatKey } from '../../src/toml/keys.ts';
+import { makePlan } from '../../src/writers/plan.ts';
+import { drive, planOf } from '../support/drive.ts';
+import { flowOver, MACHINE, setupOf, TRUSTED, USER_FILE } from '../support/setup.ts';
+
+const USER = `model = "gpt-6-sol" # mine
+default_permissions = ":workspace"
+
+[mcp_servers.docs]
+command = "docs"
+env = { DOCS_TOKEN = "hunter2" }
+
+[model_providers.gate]
+name = "Gate"
+base_url = "https://gate.test/v1"
+
+[[hooks.Stop]]
+hooks = [{ type = "command", command = "chime" }]
+
+${TRUSTED}
+[projects."/home/me/other"]
+trust_level = "trusted"
+`;
+const RULES_FILE = '/home/me/.codex/rules/default.rules';
+const RULES = `prefix_rule(pattern=["git", "status"], decision="allow") # mine
+prefix_rule(
+    pattern = ["rm", ["-rf", "-fr"]],
+    decision = "forbidden",
+    justification = "Too final",
+)
+`;
+
+function setupWith({ rules = RULES, ...files } = {}) {
+  const setup = setupOf({ user: USER, overlays: { fast: 'model = "gpt-6-luna"\n' }, ...files });
+  return { ...setup, texts: new Map([[RULES_FILE, { path: RULES_FILE, text: rules }]]) };
+}
+const home = (replies = [], files, context) =>
+  drive(flowOver(setupWith(files), { opensHome: true, ...context }), replies);
+const saved = (flow) =>
+  Object.fromEntries(planOf(flow).updates.map(({ path, after }) => [path.split('/').at(-1), after]));
+const dataOf = (flow) => planOf(flow).after.user.doc.data;
+
+const NAMES = ['up', 'down', 'end', 'enter', 'escape', 'review'];
+const send = (state, keys) =>
+  keys.reduce((now, key) => reduce(now, { type: 'key', key, scrollable: { page: 1, limit: 0 } }), state);
+const press = (state, ...keys) =>
+  send(
+    state,
+    keys.flatMap((key) => (NAMES.includes(key) ? { name: key } : keysOf(key, {}))),
+  );
+
+test.each([
+  [undefined, false],
+  [`${TRUSTED}[notice]\nhide_full_access_warning = true\n[tui.model_availability_nux]\na = 1\n`, false],
+  ['model = “a”', false],
+  ['mcp_servers.a.command = "a"', true],
+  ['personality = "none"', true],
+])('%j opens the home screen: %s', (user, opens) => expect(hasOwnSettings(setupOf({ user }))).toBe(opens));
+
+test('it shows what is there', () => {
+  expect(Object.fromEntries(home().question.options.map(({ label, hint }) => [label, hint]))).toMatchObject({
+    Model: 'gpt-6-sol, its default effort (medium)',
+    Access: 'Works in the project, network off',
+    Rules: '1 allowed, 1 forbidden',
+    Profiles: 'fast',
+    Servers: 'docs',
+    Hooks: '1 (not trusted yet: 1)',
+    Providers: 'OpenAI (in use), gate',
+    Trust: 'This project is trusted; 1 entry for others',
+  });
+});
+
+describe('counted in keys', () => {
+  test.each([
+    ['docs', ['enter', 'down', 'enter'], 'Which command starts it?'],
+    ['gate', ['enter', 'down', 'enter'], 'What is its base URL?'],
+    ['chime', ['enter', 'down', 'enter'], 'Which command should run?'],
+    ['git status', ['enter', 'down', 'enter'], 'How does the command start?'],
+    ['fast', ['enter', 'enter'], 'Which model should the profile fast use?'],
+    ['~/other', ['enter'], 'Do you trust ~/other?'],
+    ['access', ['enter'], 'What may Codex do without asking?'],
+  ])('%j is open for editing after %j', (search, keys, title) => {
+    expect(press(showing(home()), search, ...keys).flow.question.title).toBe(title);
+  });
+
+  test.each(['docs', 'gate', 'chime', 'git status', 'fast', '~/other'])('%j is removed in three', (search) => {
+    const { flow } = press(showing(home()), search, 'enter', 'end', 'enter');
+    expect(describeChanges(flow).map(([, text]) => text)).toEqual([expect.stringMatching(/^Removes|forgotten$/)]);
+  });
+
+  test('a local model is a saved profile after nine, and its name', () => {
+    const keys = ['p', 'enter', 'enter', 'local', 'enter', 'down', 'enter', 'enter', 'review', 'enter'];
+    const state = press(showing(home()), ...keys);
+    const result = { updates: [], refusals: [], risks: [], remarks: [] };
+    const { flow } = reduce(state, { type: 'review', answers: state.flow.answers, result });
+    expect([flow.outcome, saved(flow)]).toEqual([
+      'save',
+      { 'local.config.toml': 'model_provider = "ollama"\nmodel = "gpt-oss:20b"\n' },
+    ]);
+  });
+});
+
+describe('moving about', () => {
+  test('Esc ends the run, and asks first when there are changes', () => {
+    expect(press(showing(home()), 'escape').flow.outcome).toBe('close');
+    const asked = press(showing(home(['docs', 'Remove'])), 'escape');
+    expect([asked.flow.question.title, press(asked, 'escape').flow.question.id]).toEqual([
+      'Quit without saving 1 change?',
+      'home',
+    ]);
+  });
+
+  test('Esc from the review, and from the first step of the guided setup, comes home', () => {
+    expect([home(['Review']), home(['guided'])].map((flow) => press(showing(flow), 'escape').flow.step)).toEqual([
+      'home',
+      'home',
+    ]);
+  });
+
+  test('the guided setup asks every step, even after a look at the review', () => {
+    expect(home(['Review', 'More', 'guided', '']).step).toBe('approvals');
+  });
+
+  test('Esc from a row that a search found goes back to that search', () => {
+    const found = press(showing(home()), 'tui.', 'down');
+    expect(press(found, 'enter', 'escape')).toMatchObject({ cursor: found.cursor, input: found.input });
+  });
+
+  test('Ctrl-S does nothing in a form', () => {
+    expect(press(showing(home(['docs', 'Edit'])), 'review').flow.step).toBe('home');
+  });
+
+  test('the last of several routes to one key wins', () => {
+    const raw = ['model_reasoning_effort', 'low'];
+    const step = ['Model', ['gpt-6-sol', 'high']];
+    expect(
+      [
+        [...raw, ...step],
+        [...step, ...raw],
+      ].map((replies) => dataOf(home(replies)).model_reasoning_effort),
+    ).toEqual(['high', 'low']);
+  });
+
+  test('a change that is taken back is none', () => {
+    const flow = home(['docs', 'Switch it off', 'docs', 'Switch it on', 'git status', 'off', 'git status', 'on']);
+    expect([describeChanges(flow), saved(flow)]).toEqual([[], {}]);
+  });
+
+  test("Esc after an edit among a server's settings loses nothing", () => {
+    const back = press(showing(home(['docs', 'All its', 'tool_timeout_sec', '9'])), 'escape').flow;
+    expect(dataOf(drive(back, ['Switch it off'])).mcp_servers.docs).toMatchObject({
+      tool_timeout_sec: 9n,
+      enabled: false,
+    });
+  });
+});
+
+describe('the search', () => {
+  const { question } = home();
+  const detailsOf = (query) => Object.fromEntries(optionsFor(question, query)[0].details());
+
+  test('reaches every key of the snapshot', () => {
+    const leaves = (path) => [
+      ...(optionsOf(shapeAt(path)).some(({ type }) => type !== 'table') ? [path] : []),
+      ...keysAt(path).flatMap((key) => leaves([...path, key])),
+    ];
+    const keys = leaves([])
+      .filter((path) => !retirementOf(path))
+      .map(formatKey);
+    const reached = new Set(question.reachable('').map(({ keywords = '' }) => keywords.split(' ')[0]));
+    expect(keys.length).toBeGreaterThan(700);
+    expect(keys.filter((key) => !reached.has(key))).toEqual([]);
+  });
+
+  test('gives the type, the values and the places', () => {
+    expect(detailsOf('approvals_reviewer')).toMatchObject({
+      Takes: '"user", "auto_review" or "guardian_subagent"',
+      'Set in': 'no file',
+    });
+    expect(detailsOf('mcp_servers.docs.command')).toMatchObject({ Takes: 'text', 'Set in': '~/.codex/config.toml:5' });
+    const model = optionsFor(question, 'model').find(({ label }) => label === 'model');
+    expect(model.details().at(-1)[1]).toBe('~/.codex/config.toml:1 and ~/.codex/fast.config.toml:1');
+  });
+
+  test('describes only keys that exist', () => {
+    expect(DESCRIPTIONS.size).toBeGreaterThan(40);
+    expect([...DESCRIPTIONS.keys()].filter((key) => !shapeAt(key.split('.')))).toEqual([]);
+  });
+
+  test('neither shows nor finds a secret', () => {
+    expect(JSON.stringify(question.reachable(''))).not.toContain('hunter2');
+    expect(home(['DOCS_TOKEN']).question.initial).toBe('********');
+  });
+
+  test.each([
+    [['tui.status_line', 'model, git-branch'], { tui: { status_line: ['model', 'git-branch'] } }],
+    [['tui.animations', 'Off'], { tui: { animations: false } }],
+    [['tui.theme', '1337'], { tui: { theme: '1337' } }],
+    [['agents.NAME.description', 'critic', 'Finds faults'], { agents: { critic: { description: 'Finds faults' } } }],
+    [['features.memories', 'On'], { features: { memories: true } }],
+  ])('sets %j', (replies, expected) => expect(dataOf(home(replies))).toMatchObject(expected));
+
+  test.each([
+    [['agents.max_depth', 'deep'], /whole number/],
+    [['mcp_servers.docs.env.NAME', 'API_KEY', 'hunter2'], /looks like a secret/],
+    [['model_providers.gate.base_url', 'gate.test'], /not a web address/],
+  ])('refuses %j', (replies, message) => expect(() => home(replies)).toThrow(message));
+
+  test("has the flags of a newer Codex, and takes that release's other keys when typed in full", () => {
+    const catalog = {
+      ...SNAPSHOT_CATALOG,
+      version: '9.0.0',
+      features: [{ name: 'teleport', stage: 'stable', enabled: false }],
+    };
+    expect(dataOf(home(['teleport', 'On', 'tui.new_key', '3'], {}, { catalog }))).toMatchObject({
+      features: { teleport: true },
+      tui: { new_key: 3n },
+    });
+  });
+});
+
+describe('rules', () => {
+  const rulesAfter = (replies) => saved(home(replies))['default.rules'];
+
+  test('an edit keeps the comment and the justification', () => {
+    expect(rulesAfter(['git status', 'Edit', 'git log', 'Ask'])).toBe(
+      RULES.replace('"status"], decision="allow"', '"log"], decision="prompt"'),
+    );
+    expect(rulesAfter(['rm {', 'Edit', 'Ask']).split('\n')[1]).toBe(
+      'prefix_rule(pattern=["rm", ["-rf", "-fr"]], decision="prompt", justification="Too final")',
+    );
+  });
+
+  test('a wide allow needs a second yes', () => {
+    const replies = ['Rules', 'Add', 'python', 'Allow'];
+    expect([rulesAfter([...replies, '']), rulesAfter([...replies, 'Yes'])]).toEqual([
+      undefined,
+      `${RULES}prefix_rule(pattern=["python"], decision="allow")\n`,
+    ]);
+  });
+
+  test('a rule that Codex adds meanwhile survives the save', () => {
+    const added = 'prefix_rule(pattern=["ls"], decision="allow")\n';
+    const now = setupWith({ rules: added + RULES });
+    const { changes } = applyAnswers(now, USER_FILE, home(['git status', 'Remove']).answers);
+    expect(makePlan(now, changes).updates[0].after).toBe(added + RULES.slice(RULES.indexOf('\n') + 1));
+  });
+});
+
+describe('providers', () => {
+  test('a profile that names a model keeps its provider when the base changes', () => {
+    expect(saved(home(['Model', 'From OpenAI', 'Ollama', '']))['fast.config.toml']).toBe(
+      'model = "gpt-6-luna"\nmodel_provider = "openai"\n',
+    );
+  });
+
+  test('one that is in use cannot be removed until OpenAI is back', () => {
+    const using = home(['gate', 'Use it', 'big'], { overlays: {} });
+    expect(() => drive(using, ['gate', 'Remove'])).toThrow(/does not offer/);
+    const data = dataOf(drive(using, ['gate', 'Stop using', 'gpt-6-sol', 'gate', 'Remove']));
+    expect([data.model, data.model_provider, data.model_providers]).toEqual(['gpt-6-sol', undefined, undefined]);
+  });
+});
+
+test("a profile's rows write to its own file, and one that is left half made is not saved", () => {
+  expect(saved(home(['fast', 'Approvals', 'Never', 'docs', 'Switch it off']))).toEqual({
+    'fast.config.toml':
+      'model = "gpt-6-luna"\napproval_policy = "never"\n\n[mcp_servers.docs]\ncommand = "docs"\nenabled = false\n',
+  });
+  expect(saved(home(['Profiles', 'Add a profile', 'new', 'Ollama']))).toEqual({});
+});
+
+describe('pasted JSON', () => {
+  const SNIPPET =
+    '```json\r{\r  "mcpServers": {\r\r    "docs": { "command": "new-docs", "args": ["-v"], },\r  }\r}\r```\r\r';
+
+  test.each([
+    [['Servers', 'runs a command', 'notes'], 'notes'],
+    [['Servers', 'runs a command'], 'docs-2'],
+    [['Servers', 'Paste'], 'docs-2'],
+    [['Servers'], 'docs-2'],
+    [[], 'docs-2'],
+  ])('at %j waits for an Enter of its own, and overwrites nothing', (replies, name) => {
+    const start = showing(home(replies));
+    const pasted = press(start, SNIPPET);
+    expect(pasted.flow).toBe(start.flow);
+    const asked = press(pasted, 'enter');
+    expect(asked.flow.question.intro.join()).toContain('runs new-docs -v');
+    expect(dataOf(press(asked, 'enter').flow).mcp_servers).toMatchObject({
+      docs: { command: 'docs' },
+      [name]: { command: 'new-docs', args: ['-v'] },
+    });
+  });
+
+  test('that is malformed is named by line, and changes nothing', () => {
+    const state = press(showing(home(['Servers', 'Paste'])), '{\r"a": {\r"command" "x"}}', 'enter');
+    expect([state.error, saved(state.flow)]).toEqual([expect.stringContaining('line 3'), {}]);
+  });
+});
+
+test('a run is repeated by its net change, in rows that break between words', () => {
+  const flow = home(['Model', 'gpt-6-luna', 'Model', 'gpt-6.2-sol', 'fast', 'Remove', 'tui.theme', 'one half dark']);
+  const { before, after } = planOf(flow);
+  expect(commandLines(repeatCommand(flow.answers, USER_FILE, before, after), 42, MACHINE).map(plainText)).toEqual([
+    '  codex-setup init --yes --model \\',
+    '    gpt-6.2-sol &&',
+    '  codex-setup profile remove fast --yes &&',
+    '  codex-setup set tui.theme \\',
+    "    'one half dark'",
+  ]);
+});

@@ -89,3 +89,11 @@ test('a trust key through a link counts when that path is passed, and only then'
   await close();
   expect(ours).toEqual(['mine', 'theirs']);
 });
+
+test('a relative pattern in deny_read hides nothing in the project, and both commands say so', async () => {
+  const world = under('permissions.filesystem.deny_read = ["**/*.pem"]');
+  world.write('app/a.pem', 'key');
+  expect(await inSession(world, {}, ({ run }) => run('cat a.pem'))).toMatchObject({ output: 'key' });
+  expect(world.run('explain').stdout).toContain('/etc/codex/**/*.pem');
+  expect(world.json('doctor').findings).toMatchObject([{ id: 'bad-policy', severity: 'error', file: POLICY }]);
+});

@@ -15,7 +15,7 @@ function byContents({ path, text = '', doc: { data } }: ConfigFile): LikelyKind 
   const name = basename(path);
   if (name === 'config.toml') return 'user';
   if (/^config\.(json|ya?ml)$/.test(name)) return 'old';
-  if (extname(name) === '.json' && (/hooks/.test(name) || /"hooks"\s*:/.test(text))) return 'hooks';
+  if (extname(name).toLowerCase() === '.json' && (/hooks/.test(name) || /"hooks"\s*:/.test(text))) return 'hooks';
   if (Object.keys(data).some((key) => POLICY_KEY.test(key))) return 'requirements';
   const isRole = basename(dirname(path)) === 'agents' || /[\\/]\.codex[\\/]agents[\\/]/.test(path);
   return isRole || (data.developer_instructions && (data.name ?? data.description)) ? 'role' : 'user';

@@ -28,7 +28,7 @@ export async function startEveryWay(setup: Setup): Promise<Start[]> {
 export function startFindings(starts: readonly Start[], setup: Setup, known: readonly Finding[]): Finding[] {
   const isExplained = known.some(
     ({ impact, path = [], id }) =>
-      ['codex-rejects', 'bad-policy', 'policy-conflict'].includes(id) ||
+      (impact === 'fatal' && ['codex-rejects', 'bad-policy', 'policy-conflict'].includes(id)) ||
       ((impact === 'fatal' || impact === 'unusable') && isAccessKey(path)),
   );
   return starts.flatMap((start, index): Finding | [] => {

@@ -13,7 +13,7 @@ import {
   valueAt,
 } from '../../toml/values.ts';
 import type { Place } from '../failure.ts';
-import { type Machine, shortPlace } from '../paths.ts';
+import { isHomeRelative, type Machine, pathsOn, shortPlace } from '../paths.ts';
 import { modeOf, READ_ONLY, type SandboxPolicy, WORKSPACE } from '../subjects/access/policy.ts';
 import { normalPolicy } from '../subjects/approval/policy.ts';
 import { matchesWildcards } from '../words.ts';
@@ -123,10 +123,17 @@ export function profileCap(requirements: ConfigFile, name: string | undefined): 
   return { ...placeOf(requirements, path), fallback: stringAt(data, ['default_permissions']) ?? WORKSPACE };
 }
 
-const DENY_READ = ['permissions', 'filesystem', 'deny_read'];
+export const DENY_READ = ['permissions', 'filesystem', 'deny_read'];
 
-export function requiredDenials(requirements: ConfigFile): string[] {
-  return stringsAt(requirements.doc.data, DENY_READ);
+export const isRelative = ({ platform }: Machine, path: string): boolean =>
+  !pathsOn(platform).isAbsolute(path) && !isHomeRelative(path);
+
+/** A relative path starts at the policy's own folder, and so misses the project. */
+export function requiredDenials({ requirements, machine }: Setup): string[] {
+  const { dirname, join } = pathsOn(machine.platform);
+  return stringsAt(requirements.doc.data, DENY_READ).map((path) =>
+    isRelative(machine, path) ? join(dirname(requirements.path), path) : path,
+  );
 }
 
 /** The modes that are allowed on this machine, and where that is said. An entry for its name replaces the plain list. */
@@ -158,7 +165,7 @@ export function sandboxCap(setup: Setup, sandbox: SandboxPolicy, model: string |
   const capAt = (key: KeyPath): Cap<string> => ({ ...placeOf(requirements, key), fallback: READ_ONLY });
   if (allowed.length > 0 && !allowed.includes(modeOf(sandbox))) return capAt(path);
   if (modeOf(sandbox) !== 'danger-full-access') return undefined;
-  if (!sandbox.sandboxed && requiredDenials(requirements).length > 0) return capAt(DENY_READ);
+  if (!sandbox.sandboxed && requiredDenials(setup).length > 0) return capAt(DENY_READ);
   const review = reviewCap(setup, model);
   return review && { ...review, fallback: WORKSPACE };
 }

@@ -114,7 +114,11 @@ export function hooksFile(path: string, text: string | undefined): HooksFile {
     return { path, text, data: hooks === undefined ? {} : { hooks }, otherKeys: Object.keys(others) };
   } catch (error) {
     const message = error instanceof TomlError ? `Cannot read it: ${error.message}.` : 'Not valid JSON.';
-    return { path, text, data: {}, fault: { message, remedy: 'Correct the file.' } };
+    // Node's own words quote the text, which may hold a secret.
+    const position = /at position (\d+)/.exec(String(error))?.[1];
+    const line = position === undefined ? undefined : text?.slice(0, Number(position)).split('\n').length;
+    const remedy = 'Correct the file. JSON has no comments, no comma before a closing bracket and no byte order mark.';
+    return { path, text, data: {}, fault: { message, remedy, line } };
   }
 }
 

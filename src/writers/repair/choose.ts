@@ -5,7 +5,7 @@ import type { Effect } from '../../model/effects.ts';
 import { Failure } from '../../model/failure.ts';
 import { EditError } from '../../toml/edits.ts';
 import { makePlan } from '../plan.ts';
-import { effectsOfFix, loosenedBy } from './guard.ts';
+import { effectsOfFix, loosenedBy, stopsCommands } from './guard.ts';
 import { outcomeOf, type RepairOption, type RepairQuestion } from './options.ts';
 
 /** One fix for one finding. Its key is the same in every round and every run, so that a yes can name it. */
@@ -47,7 +47,7 @@ export function tryFix({ key, option }: Candidate, before: Setup, limits: Limits
   const after = unlessRefused(() =>
     changes.every(isKeyChange) ? previewChanges(before, changes) : makePlan(before, changes).after,
   );
-  if (!after) return undefined;
+  if (!after || stopsCommands(changes, before, after)) return undefined;
   if (limits.agreed.has(key) || onlyDenies) return { key, option, after, unagreed: [] };
   return {
     key,

@@ -3,7 +3,17 @@ import { isProjectFile, profileAt } from '../../model/config/files.ts';
 import { type Resolution, resolve } from '../../model/config/resolve.ts';
 import { fits, shapeAt } from '../../model/config/schema.ts';
 import { fileAt, type Setup } from '../../model/config/setup.ts';
-import { distinctEffects, type Effect, effectsOf, type Launch, loosens, topicOf } from '../../model/effects.ts';
+import {
+  distinctEffects,
+  type Effect,
+  effectsOf,
+  type Launch,
+  launchesOf,
+  loosens,
+  topicOf,
+} from '../../model/effects.ts';
+import { canRunCommands } from '../../model/subjects/access/policy.ts';
+import { losesPath } from '../../model/subjects/environment/checks/no-path.ts';
 import { FIELDS } from '../../model/subjects/fields.ts';
 import { isProfileName } from '../../model/subjects/profiles/names.ts';
 import { newTrust } from '../../model/subjects/trust/compare.ts';
@@ -73,6 +83,17 @@ export function effectsOfFix(changes: readonly Change[], before: Setup, after: S
   });
   const effects = effectsOf(launches).filter(({ kind }) => kind !== 'trust');
   return distinctEffects([...files.flatMap((file) => trustGained(before, after, file)), ...effects]);
+}
+
+const COMMAND_KEYS: readonly unknown[] = ['default_permissions', 'permissions', 'shell_environment_policy'];
+
+/** Whether no command would run after the changes, in some way of starting Codex in which one could before. */
+export function stopsCommands(changes: readonly Change[], before: Setup, after: Setup): boolean {
+  if (!changes.flatMap(pathsOf).some(([key]) => COMMAND_KEYS.includes(key))) return false;
+  const runsCommands = (launch: Resolution): boolean => canRunCommands(launch.access) && !losesPath(launch);
+  return launchesOf({ ...before, assumeTrust: true }, { ...after, assumeTrust: true }).some(
+    ([was, is]) => runsCommands(was) && !runsCommands(is),
+  );
 }
 
 /** A value that Codex could not read held nothing back, and a hook that still runs the same command is not new. */

@@ -212,3 +212,15 @@ test('a fix says what it switches on and off, and Codex then does that', async (
     expect([(await run('ls')).status, (await run('touch ~/bin/x')).status]).toEqual([0, 1]);
   });
 });
+
+const BARE = '[permissions.mine.filesystem]\n":workspace_roots" = "write"';
+
+test.each([
+  `default_permissions = "mien"\n${BARE}`,
+  `sandbox_mode = "read-only"\ndefault_permission = "mine"\n${BARE}`,
+  '[shell_environment_policy]\ninclude_onyl = ["HOME"]',
+])('a command still runs after the repair of %j', async (config) => {
+  const world = worldWith(config);
+  world.run('doctor --fix --yes');
+  expect(await inSession(world, {}, ({ run }) => run('ls'))).toMatchObject({ status: 0 });
+});

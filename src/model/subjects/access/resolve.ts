@@ -72,6 +72,6 @@ export function resolveAccess(stack: Stack, setup: Setup): Access {
     ? { ...selectProfile(cap.fallback, stack, requirements), system: selected.system, cappedBy: cap }
     : selected;
   const access = { ...capped, domains: proxyHosts(capped, stack.merged) };
-  const denials = requiredDenials(requirements).map((path) => ({ path, inRoots: false, grant: 'deny' }) as const);
+  const denials = requiredDenials(setup).map((path) => ({ path, inRoots: false, grant: 'deny' }) as const);
   return { ...access, ...withRequiredHosts(access, requirements), rules: [...access.rules, ...denials], selections };
 }

@@ -4,7 +4,7 @@ import type { Finding } from '../../checks/finding.ts';
 import type { Check } from '../../checks/input.ts';
 import { at, shown, topFile } from '../../checks/parts.ts';
 import { bannedBy } from '../../config/overruled.ts';
-import { allowedModes, ruledOutBy } from '../../config/requirements.ts';
+import { allowedModes, DENY_READ, isRelative, ruledOutBy } from '../../config/requirements.ts';
 import type { Resolution } from '../../config/resolve.ts';
 import { fits, lackedBy, walkConfig, wordsOf } from '../../config/schema.ts';
 import { type ConfigFile, fileExists } from '../../config/setup.ts';
@@ -81,6 +81,20 @@ function listFaults(file: ConfigFile): Finding[] {
         fatal(file, path, `${formatKey(path)} leaves out "read-only".`, 'Add it: Codex falls back to that.'),
       ),
   ];
+}
+
+function relativeDenials({ setup: { requirements, machine } }: Resolution): Finding[] {
+  return stringsAt(requirements.doc.data, DENY_READ).flatMap((path, index): Finding | [] => {
+    if (!isRelative(machine, path)) return [];
+    return {
+      id: 'bad-policy',
+      impact: 'unprotected',
+      ...at(requirements, [...DENY_READ, index]),
+      message: `${shown([], path)} starts at the policy's own folder, so it hides nothing in a project.`,
+      remedy: 'Start it with / or ~/.',
+      cause: 'relative',
+    };
+  });
 }
 
 function profileFaults({ setup: { requirements: file }, merged }: Resolution): Finding[] {
@@ -214,7 +228,12 @@ function conflicts(resolution: Resolution): Finding[] {
 export function policyFaults(resolution: Resolution): Finding[] {
   const { requirements } = resolution.setup;
   if (!fileExists(requirements)) return [];
-  const own = [...shapeFaults(requirements), ...listFaults(requirements), ...profileFaults(resolution)];
+  const own = [
+    ...shapeFaults(requirements),
+    ...listFaults(requirements),
+    ...profileFaults(resolution),
+    ...relativeDenials(resolution),
+  ];
   return own.some(({ impact }) => impact === 'fatal') ? own : [...own, ...conflicts(resolution)];
 }
 

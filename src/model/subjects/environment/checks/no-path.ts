@@ -40,4 +40,7 @@ function lostPath(resolution: Resolution): Finding | [] {
   return valueAt(policy, ['inherit']) === 'none' ? { ...fault('inherit', remedy), impact: 'advice' } : [];
 }
 
+export const losesPath = (resolution: Resolution): boolean =>
+  [lostPath(resolution)].flat().some(({ impact }) => impact === 'unusable');
+
 export const checkPathVariable: Check = ({ resolutions }) => resolutions.flatMap(lostPath);

@@ -8,6 +8,7 @@ import { parseRules } from '../../src/model/subjects/rules/parse.ts';
 import { patternOf } from '../../src/model/subjects/rules/rule.ts';
 import { patternsOf, RULE_SETS, setChanges, setsIn } from '../../src/model/subjects/rules/sets.ts';
 import { ruleRows } from '../../src/model/subjects/rules/summary.ts';
+import { previewSetup } from '../../src/model/wizard/answers.ts';
 import { makePlan } from '../../src/writers/plan.ts';
 import { repairRules } from '../../src/writers/repair/rules.ts';
 import { drive, TO_REVIEW } from '../support/drive.ts';
@@ -160,13 +161,13 @@ describe("the wizard's sets", () => {
     const start = flowOver(applied(setupOf(), ['github']));
     for (const way of [
       ['', 'Rules for'],
-      [...TO_REVIEW, 'More settings', 'Command rules'],
+      [...TO_REVIEW, 'More settings', 'Rules', 'Ready-made sets'],
     ]) {
       const flow = drive(start, way);
       expect(flow.question.initial).toEqual(['github']);
-      expect(drive(flow, [['careful']]).answers.ruleSets).toEqual(['careful']);
+      expect(setsIn(previewSetup(drive(flow, [['careful']])), FOLDER)).toEqual(['careful']);
     }
-    expect(drive(start, TO_REVIEW).answers.ruleSets).toBeUndefined();
+    expect(setsIn(previewSetup(drive(start, TO_REVIEW)), FOLDER)).toEqual(['github']);
   });
 
   test("stay as edited while ticked, and leave the user's own lines when unticked", () => {

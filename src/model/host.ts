@@ -14,6 +14,8 @@ export interface Host {
   findProgram(name: string): string | undefined;
   /** The git checkout that holds a folder. `main` differs from `root` in a linked worktree. */
   checkoutOf(folder: string): Checkout | undefined;
+  /** The linked worktrees of a main checkout. */
+  worktreesOf(main: string): string[];
 }
 
 export interface Computer {

@@ -120,7 +120,7 @@ export async function askChoice(question: ChoiceQuestion, say: Say): Promise<Rep
 }
 
 export function askSwitches({ options, initial, answer }: SwitchesQuestion, say: Say): Promise<Reply> {
-  say(listLines(options, () => false));
+  say(listLines(options, () => true));
   const preset = options.flatMap(({ id }, index) => (initial.includes(id) ? index + 1 : [])).join(' ') || 'none';
   return askUntil('Numbers, or "none"', preset, (typed) =>
     answer(typed === 'none' ? [] : typed.split(/[\s,]+/).map((word) => numbered(options, word).id)),

@@ -58,6 +58,12 @@ function checkoutOf(folder: string): Checkout | undefined {
   return dirname(folder) === folder ? undefined : checkoutOf(dirname(folder));
 }
 
+function worktreesOf(main: string): string[] {
+  const records = join(main, '.git', 'worktrees');
+  const roots = host.namesIn(records).map((name) => dirname(pointerIn(join(records, name, 'gitdir')) ?? main));
+  return roots.filter((root) => mainCheckout(root) === main);
+}
+
 /** The mode counts even for root, who could write anyway: it says that the path is not to be changed. */
 export function allowsWriting(path: string): boolean {
   if (!existsSync(path)) return dirname(path) !== path && allowsWriting(dirname(path));
@@ -78,4 +84,5 @@ export const host: Host = {
   hasVariable: (name) => Boolean(process.env[name]?.trim()),
   findProgram,
   checkoutOf,
+  worktreesOf,
 };

@@ -3,9 +3,10 @@ import { makeWorld } from '../support/world.ts';
 import { benchCommands } from './commands.ts';
 import { configWith } from './configs.ts';
 import { NODE } from './installed.ts';
+import { benchApprovals, benchSandbox } from './sandbox.ts';
 import { benchKeys, benchLaunch } from './wizard.ts';
 
-// Arguments narrow the run: `launch`, `keys`, or the start of a command.
+// Arguments narrow the run: `launch`, `keys`, `sandbox`, `approvals`, or the start of a command.
 const filters = process.argv.slice(2);
 const options = {
   rounds: Number(process.env.ROUNDS ?? 20),
@@ -22,4 +23,6 @@ const version = fresh.world.exec(NODE, ['--version']).stdout.trim();
 console.log(`Node ${version}, ${cpus().length} × ${cpus()[0].model}, medians of ${options.rounds} paired runs`);
 if (options.wanted('launch')) await benchLaunch(fresh, sized, options);
 if (options.wanted('keys')) await benchKeys(fresh, sized);
+if (options.wanted('sandbox')) await benchSandbox(options);
+if (options.wanted('approvals')) await benchApprovals();
 await benchCommands(sized, options);

@@ -55,7 +55,7 @@ test("an overlay keeps the base's deny rules, or needs consent to drop them", ()
   expect(world.sandbox('cat .env; touch new; ls', { args: ['-p', 'look'] })).toMatchObject({ status: 0, stdout: '' });
   expect(world.run('profile add old --sandbox read-only')).toMatchObject({
     status: 1,
-    stderr: expect.stringContaining('.env files'),
+    stderr: expect.stringContaining('reading ~/app/.env'),
   });
 });
 

@@ -12,17 +12,17 @@ async function enterThrough(terminal, steps = [1, 2, 3, 4, 5]) {
   }
 }
 
-function recommendedConfig() {
+function recommendedConfig({ home }) {
   const world = makeWorld();
   world.run('init --yes');
-  return world.read();
+  return world.read().replaceAll(world.home, home);
 }
 
 test('Enter six times gives a config that Codex obeys, and the program exits', async () => {
   const world = makeWorld();
   const terminal = inTerminal(world);
   await enterThrough(terminal);
-  expect(await terminal.see('Codex 0.177.4 loads it')).toContain('+ default_permissions = ":workspace"');
+  expect(await terminal.see('Codex 0.177.4 loads it')).toContain('+ extends = ":workspace"');
   terminal.send(KEY.enter);
   expect(await terminal.exited).toBe(0);
   expect(terminal.screen()).toMatch(
@@ -31,7 +31,7 @@ test('Enter six times gives a config that Codex obeys, and the program exits', a
   expect(world.loads({ strict: true })).toBe(true);
   const { output, asked } = await inSession(world, {}, (session) => session.run('touch new ../new 2>&-; ls . ..'));
   expect([output, asked]).toEqual(['.:\nnew\n\n..:\napp\n', false]);
-  expect(world.read()).toBe(recommendedConfig());
+  expect(world.read()).toBe(recommendedConfig(world));
 });
 
 test('Ctrl-C on the review exits 130 and writes nothing', async () => {
@@ -118,7 +118,7 @@ describe('with no terminal', () => {
     const [bare, filled] = [[], ['--yes']].map((yes) => {
       const world = makeWorld();
       world.run(['init', '--effort', 'high', ...yes]);
-      return Object.keys(world.toml());
+      return Object.keys(world.toml()).slice(0, 2);
     });
     expect([bare, filled]).toEqual([['model_reasoning_effort'], ['model_reasoning_effort', 'default_permissions']]);
   });
@@ -158,7 +158,7 @@ describe('plain prompts', () => {
     const world = makeWorld();
     const terminal = inTerminal(world, args, { env });
     await reply(terminal, Array(7).fill(''));
-    expect([await terminal.exited, world.read()]).toEqual([0, recommendedConfig()]);
+    expect([await terminal.exited, world.read()]).toEqual([0, recommendedConfig(world)]);
     expect(terminal.scrollback()).toContain('Step 3 of 6');
   });
 

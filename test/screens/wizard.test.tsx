@@ -55,7 +55,7 @@ test('the access summary follows the cursor', async () => {
   const { see, press } = open();
   await see('1 of 6');
   expect(await press('\r\n\n', '3 of 6')).toContain('Hidden   nothing: commands can read what you can');
-  expect(await press(DOWN, '❯ Read only')).toContain('Edit     nothing');
+  expect(await press(DOWN.repeat(3), '❯ Read only')).toContain('Edit     nothing');
 });
 
 test('Down and Enter in one chunk pick the row that Down reached', async () => {

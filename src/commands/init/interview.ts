@@ -15,6 +15,7 @@ import { loadProject } from '../../system/load.ts';
 import { realFolder } from '../../system/machine.ts';
 import { findEnvFiles } from '../../system/project-files.ts';
 import { canDrawScreens, wantsColour } from '../../system/terminal.ts';
+import { registryHosts } from '../../system/toolchains/hosts.ts';
 import { writableFolder } from '../flags/writable.ts';
 import { relativesIn } from '../projects.ts';
 import { printAside, type Session } from '../session.ts';
@@ -65,6 +66,7 @@ export async function interview(
   if (fileAt(repair?.repaired ?? setup, file).fault) assertParsed(fileAt(setup, file));
   const { machine } = setup;
   let envFiles: ProjectFile[] | undefined;
+  let hosts: string[] | undefined;
   const context: Context = {
     setup,
     file,
@@ -77,6 +79,10 @@ export async function interview(
     project: (typed) => loadProject(setup, realFolder(machine.cwd, resolvePath(machine, machine.cwd, typed))),
     trustEntries: ({ user }) => trustEntries(user.doc.data, machine, host),
     folder: (typed, system) => writableFolder(setup, file, typed, system),
+    registryHosts: () => {
+      hosts ??= registryHosts(setup);
+      return hosts;
+    },
     envFiles: () => {
       envFiles ??= findEnvFiles(setup.project);
       return envFiles;

@@ -4,7 +4,9 @@ import { givenBy, launchCommand, type Resolution, resolve } from '../../model/co
 import type { Project, Setup } from '../../model/config/setup.ts';
 import { effectsOf } from '../../model/effects.ts';
 import { pathsOn, shortPath } from '../../model/paths.ts';
+import { refinementsOf } from '../../model/subjects/access/choice.ts';
 import { accessRows } from '../../model/subjects/access/describe.ts';
+import { costNotes } from '../../model/subjects/access/ticks.ts';
 import { DEFAULT_PROVIDER, selectedProvider } from '../../model/subjects/providers/fields.ts';
 import { providerNotes } from '../../model/subjects/providers/notes.ts';
 import { ruleRows } from '../../model/subjects/rules/summary.ts';
@@ -84,16 +86,21 @@ function describeSave(plan: Plan, file: string, answers: Answers, trusted: Proje
     ...commandLines(repeat, process.stdout.columns, after.machine),
     ...notRepeated(answers, file, before, after),
   ];
+  const access = roundsOf(answers).findLast(({ base }) => base.access)?.base.access;
   return {
     risks: [
       ...effectRisks(answers.repair ? [] : unsandboxed),
       ...distrustRisks(plan),
       ...trustRisks({ ...after, user: before.user }, trusted, relativesIn(before)),
     ],
-    notes: [...(answers.repair?.caveats ?? []), ...providerNotes(before, after)],
+    notes: [
+      ...(answers.repair?.caveats ?? []),
+      ...providerNotes(before, after),
+      ...(access && updates.length > 0 ? costNotes(refinementsOf(access)) : []),
+    ],
     summary: [
       ...(updates.length === 0 ? ['Nothing to change.'] : []),
-      ...(roundsOf(answers).some(({ base }) => base.access) ? accessLines(givenBy(after, file)) : []),
+      ...(access ? accessLines(givenBy(after, file)) : []),
       ...nextLines(next),
       ...(updates.length > 0 && repeat !== '' ? repeated : []),
     ],

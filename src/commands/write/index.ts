@@ -9,6 +9,7 @@ import { snippetLines } from '../../report/snippet.ts';
 import { isReadOnly, realTarget } from '../../system/links.ts';
 import { canAsk } from '../../system/terminal.ts';
 import { print, printAside, printMessages, printResult, type Session } from '../session.ts';
+import { prepareCaches } from './caches.ts';
 import { commit } from './commit.ts';
 import { refusalCode } from './policies.ts';
 import { prepare } from './prepare.ts';
@@ -111,6 +112,8 @@ export async function finishWrite(
   }
   refuseReadOnly(session, prepared);
   const diffShown = reviewed || (await getConsent(session, prepared));
-  reportWrite(session, await commit(session, request, prepared), diffShown);
+  const saved = await commit(session, request, prepared);
+  reportWrite(session, saved, diffShown);
+  await prepareCaches(session, request, saved);
   return 0;
 }

@@ -35,6 +35,7 @@ import { checkLegacyProfiles } from '../subjects/profiles/checks/legacy-tables.t
 import { checkApiKeys } from '../subjects/providers/checks/api-key.ts';
 import { checkProviders } from '../subjects/providers/checks/definitions.ts';
 import { checkProviderAddresses, checkProviderNeeds } from '../subjects/providers/checks/requests.ts';
+import { checkCaches } from '../subjects/toolchains/checks.ts';
 import { checkBarredKeys } from '../subjects/trust/checks/barred-keys.ts';
 import { checkTrustEntries } from '../subjects/trust/checks/entries.ts';
 import { checkProjectLayers } from '../subjects/trust/checks/project-layers.ts';
@@ -114,6 +115,7 @@ const DOCTOR_CHECKS: readonly Check[] = [
   checkUnfilteredEnvironment,
   checkDeepEnvPatterns,
   checkWeakDenials,
+  checkCaches,
 ];
 
 export function runChecks(setup: Setup, catalog: Catalog, host: Host, checks = CHECKS): Finding[] {

@@ -1,4 +1,5 @@
 import { entriesAt, stringAt, type TomlTable, valueAt } from '../../toml/values.ts';
+import { cachePathsIn } from '../subjects/toolchains/variables.ts';
 import { counted } from '../words.ts';
 
 /** A part of a config that does not travel between machines. */
@@ -39,7 +40,7 @@ function isBundled(data: TomlTable, [table = '', name = '']: string[]): boolean 
 }
 
 export function machineStateIn(data: TomlTable): Omission[] {
-  const omit = (paths: string[][], reason: string): Omission[] =>
+  const omit = (paths: Omission['path'][], reason: string): Omission[] =>
     paths.map((path) => ({ path, kind: 'state', reason }));
   const bundled = pathsMatching(data, 'marketplaces.*').filter((path) => isBundled(data, path));
   const outsideBundled = (pattern: string): string[][] =>
@@ -49,6 +50,7 @@ export function machineStateIn(data: TomlTable): Omission[] {
       pathsMatching(data, 'projects'),
       counted(entriesAt(data, ['projects']).length, 'trust entry', 'trust entries'),
     ),
+    ...omit(cachePathsIn(data), "this machine's caches; `init --allow caches` makes another's"),
     ...omit(bundled, 'unpacked here by the Codex app'),
     ...Object.entries(STATE).flatMap(([pattern, reason]) => omit(outsideBundled(pattern), reason)),
   ];

@@ -4,13 +4,12 @@ import type { Catalog } from '../catalog.ts';
 import type { Finding } from '../checks/finding.ts';
 import { type Change, type KeyChange, previewChanges } from '../config/change.ts';
 import { machineStateIn } from '../config/machine-state.ts';
-import { givenBy } from '../config/resolve.ts';
 import { fileAt, type Project, type Setup, withSource } from '../config/setup.ts';
 import { overlayPath } from '../paths.ts';
 import type { Message } from '../review.ts';
 import { type AccessChoice, accessFileChanges } from '../subjects/access/choice.ts';
 import type { ProjectFile } from '../subjects/access/env-files.ts';
-import { WORKSPACE } from '../subjects/access/policy.ts';
+import { isRuledOut, recommendedAccess } from '../subjects/access/offers.ts';
 import type { Selector } from '../subjects/access/resolve.ts';
 import { findTemplate } from '../subjects/profiles/templates.ts';
 import { rulesFolderFor, setChanges } from '../subjects/rules/sets.ts';
@@ -71,6 +70,8 @@ export interface Context {
   folder(typed: string, system: Selector): string;
   /** Searches the project, so it is called only when `project-edit` is on the screen. */
   envFiles(): readonly ProjectFile[];
+  /** Runs the package managers, so it is called only when hosts are asked for. */
+  registryHosts?(): string[];
   relatives: Relatives;
   /** The project around a typed folder. Throws when there is no such folder. */
   project(typed: string): Project;
@@ -101,8 +102,6 @@ export interface Answers {
   extras: (KeyChange | Recipe)[];
 }
 
-const RECOMMENDED_ACCESS: AccessChoice = { system: 'default_permissions', name: WORKSPACE };
-
 const DECIDING_KEYS = [
   ...Object.values(ANSWER_KEYS),
   'default_permissions',
@@ -124,8 +123,8 @@ export function hasOwnSettings({ user, overlays }: Setup): boolean {
 export function preselectedAccess(setup: Setup, file: string): AccessChoice | undefined {
   const { data } = fileAt(setup, file).doc;
   if (file !== setup.user.path || DECIDING_KEYS.some((key) => data[key] !== undefined)) return undefined;
-  const result = previewChanges(setup, answerChanges(setup, file, { access: RECOMMENDED_ACCESS }));
-  return givenBy(result, file).access.cappedBy ? undefined : RECOMMENDED_ACCESS;
+  const recommended = recommendedAccess(setup, file);
+  return isRuledOut(setup, file, recommended) ? undefined : recommended;
 }
 
 /**

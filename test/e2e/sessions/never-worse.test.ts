@@ -104,3 +104,24 @@ describe.each(RELEASES)('on Codex $version, the recommended answers are never wo
     expect(output).not.toContain('wrote');
   });
 });
+
+// `npm run test:toolchains` does the same with Go's modules, Cargo's registry, Maven's repository and the rest.
+test('packages that npm has downloaded still install offline, also under an access that has no caches', async () => {
+  const manifest = (name) => ({ [`${name}/package.json`]: JSON.stringify({ name, version: '1.0.0' }) });
+  const world = makeWorld({ files: { ...manifest('dep'), ...manifest('app') }, env: { npm_config_offline: 'true' } });
+  const [{ integrity }] = JSON.parse(world.exec('npm', ['pack', '--json'], { cwd: 'dep' }).stdout);
+  const app = { name: 'app', version: '1.0.0', dependencies: { dep: '1.0.0' } };
+  const dep = { version: '1.0.0', resolved: 'https://registry.test/dep-1.0.0.tgz', integrity };
+  world.write('app/package.json', JSON.stringify(app));
+  world.write(
+    'app/package-lock.json',
+    JSON.stringify({ lockfileVersion: 3, packages: { '': app, 'node_modules/dep': dep } }),
+  );
+  world.write('.codex/config.toml', world.trustEntry());
+  const status = (line, args) => inSession(world, { args }, async (session) => (await session.run(line)).status);
+
+  expect(await status('npm ci && ! npm pack')).toBe(0);
+  world.run('init --yes');
+  expect(await status('npm ci && npm pack')).toBe(0);
+  expect(await status('npm ci', ['-c', 'default_permissions=":workspace"'])).toBe(0);
+});

@@ -124,7 +124,7 @@ describe('--writable', () => {
 
   test('means a folder of whichever project Codex is in', async () => {
     const world = makeWorld({ files });
-    world.run('init --yes --writable .git');
+    world.run('init --yes --permissions workspace --writable .git');
     world.run('init --yes --network');
     expect(world.read()).not.toContain(world.home);
     const cwd = world.repo('second');

@@ -51,6 +51,7 @@ import { checkLegacyProfiles } from '../../../src/model/subjects/profiles/checks
 import { checkApiKeys } from '../../../src/model/subjects/providers/checks/api-key.ts';
 import { checkProviders } from '../../../src/model/subjects/providers/checks/definitions.ts';
 import { checkProviderAddresses, checkProviderNeeds } from '../../../src/model/subjects/providers/checks/requests.ts';
+import { checkCaches } from '../../../src/model/subjects/toolchains/checks.ts';
 import { checkBarredKeys } from '../../../src/model/subjects/trust/checks/barred-keys.ts';
 import { checkTrustEntries } from '../../../src/model/subjects/trust/checks/entries.ts';
 import { checkProjectLayers } from '../../../src/model/subjects/trust/checks/project-layers.ts';
@@ -493,6 +494,15 @@ const CASES = [
   [checkUnworkableDenials, [[GUARDED]]],
   [checkUnreadConfigs, [[GUARDED]]],
   [checkStateFolders, [['log_dir = "/proc/x"', 'unwritable-folder fatal 1'], ['sqlite_home = "~/x"']]],
+  [
+    checkCaches,
+    [
+      [
+        `${rule('"~/.cache/codex-sandbox" = "write"')}\n[shell_environment_policy.set]\nGOCACHE = "/home/me/.cache/codex-sandbox/go"`,
+        'missing-caches ignored 7',
+      ],
+    ],
+  ],
   [checkOverlayNames, [[{ overlays: { 'a.b': '', c: '' } }, 'profile-name ignored']]],
   [checkWeakPrivacy, [['history.persistence = "none"', 'half-measure advice 1']]],
   [checkUnfilteredEnvironment, [['shell_environment_policy.inherit = "all"', 'half-measure advice 1']]],

@@ -9,8 +9,7 @@ import {
   valueAt,
 } from '../../../toml/values.ts';
 import { denyRule, isProjectRelative } from './denied.ts';
-import { hidesHome } from './hidden-home.ts';
-import type { PathRule } from './policy.ts';
+import { type PathRule, rulesIn } from './policy.ts';
 import type { AllowTick, HideTick } from './ticks.ts';
 
 /** What is added to a base. Each list is whole: `currentAccess` gives what a file has, to add to. */
@@ -30,6 +29,14 @@ export const GLOB_DEPTH = 32n;
 
 /** Tells the profile that we made, and may rewrite, from those of the user. */
 const MADE_MARK = 'Made with codex-setup';
+
+/** Codex's name for the system's own programs and libraries. */
+export const MINIMAL = ':minimal';
+
+/** Whether a profile grants reads one by one, and so leaves the home folder hidden. */
+export function hidesHome(profile: TomlTable): boolean {
+  return profile.extends === undefined && rulesIn(profile).some(({ path }) => path === MINIMAL);
+}
 
 /** The edits that add rules to the profile at `profile`, given the scan depth that it already has. */
 export function ruleEdits(profile: string[], rules: readonly PathRule[], depth?: bigint): Edit[] {

@@ -1,9 +1,17 @@
+import { valueAt } from '../../../toml/values.ts';
 import type { Resolution } from '../../config/resolve.ts';
-import { type Machine, shortPath } from '../../paths.ts';
+import { isWithin, type Machine, resolvePath, shortPath } from '../../paths.ts';
 import { listOf } from '../../words.ts';
 import { askedAbout } from '../approval/policy.ts';
+import { rulesInEffect, voidsAllows } from '../rules/files.ts';
+import { matching, strictest } from '../rules/rule.ts';
 import { ruleRows } from '../rules/summary.ts';
+import { grantedCaches, isCachesFolder } from '../toolchains/caches.ts';
+import { cachedIn } from '../toolchains/variables.ts';
+import { hidesHome, MINIMAL, selectedMade } from './definitions.ts';
+import { grantAt } from './grants.ts';
 import { deniedBy, GUARDED_FOLDERS, grantOf, isGlob, type PathRule, type SandboxPolicy, TEMP_PATHS } from './policy.ts';
+import { TICKS } from './ticks.ts';
 
 export interface PolicyWords {
   read: string;
@@ -14,6 +22,8 @@ export interface PolicyWords {
 }
 
 const MAX_NAMED = 12;
+
+const AT_HOME = 'Started here, Codex takes your whole home folder for the project, ~/.bashrc and keys included.';
 
 export function nameRules(rules: readonly PathRule[], machine: Machine): string[] {
   return rules.map(({ path }) => (path === '.' ? 'this project' : shortPath(machine, path).replace('[.]', '.')));
@@ -36,24 +46,30 @@ function describeHidden(sandbox: SandboxPolicy, machine: Machine): string {
 
 const readsAll = (sandbox: SandboxPolicy): boolean => (grantOf(sandbox, ':root') ?? 'deny') !== 'deny';
 
+function isHomeHidden(sandbox: SandboxPolicy, machine: Machine): boolean {
+  const sites = { machine, project: resolvePath(machine, '/', ':project'), tmpdir: undefined };
+  return grantOf(sandbox, MINIMAL) === 'read' && grantAt(sandbox, machine.home, sites) === 'deny';
+}
+
 function describeRead(sandbox: SandboxPolicy, machine: Machine): string {
   if (readsAll(sandbox)) return 'everything';
   const open = sandbox.rules.filter(({ grant }) => grant !== 'deny');
   return open.length === 0 ? 'nothing' : `only ${listOf(nameRules(open, machine))}`;
 }
 
-function describeWrite(sandbox: SandboxPolicy, machine: Machine, namesGuarded = true): string {
+function describeWrite(sandbox: SandboxPolicy, machine: Machine, isExact = true): string {
   if (grantOf(sandbox, ':root') === 'write') return 'everything';
+  // On a screen, the caches have a row of their own.
+  const isNamed = (path: string): boolean => isExact || !isCachesFolder(path);
   const writable = sandbox.rules.filter(({ grant }) => grant === 'write');
-  const others = writable.filter(({ path }) => path !== '.' && !TEMP_PATHS.includes(path));
+  const others = writable.filter(({ path }) => path !== '.' && !TEMP_PATHS.includes(path) && isNamed(path));
   const inProject = grantOf(sandbox, '.', true) === 'write';
   const places = [
-    ...(inProject ? ['this project', ...sandbox.roots.map((root) => shortPath(machine, root))] : []),
+    ...(inProject ? ['this project', ...sandbox.roots.filter(isNamed).map((root) => shortPath(machine, root))] : []),
     ...nameRules(others, machine),
     ...(writable.some(({ path }) => TEMP_PATHS.includes(path)) ? ['temp folders'] : []),
   ];
-  const guarded =
-    inProject && namesGuarded ? GUARDED_FOLDERS.filter((path) => grantOf(sandbox, path, true) === 'read') : [];
+  const guarded = inProject && isExact ? GUARDED_FOLDERS.filter((path) => grantOf(sandbox, path, true) === 'read') : [];
   return (listOf(places) || 'nothing') + (guarded.length > 0 ? `, not ${listOf(guarded, 'or')}` : '');
 }
 
@@ -102,23 +118,63 @@ export function hiddenRows(sandbox: SandboxPolicy, machine: Machine): Row[] {
   return rows.filter(([, text]) => text !== '');
 }
 
+/** The profile that we made to hide the home folder grants too many paths to list. */
+function hiddenHomeRows({ access, setup: { machine } }: Resolution): Row[] {
+  const rows: Row[] = [
+    [
+      'Hidden',
+      ['your home folder, but for toolchains and trusted projects', describeHidden(access, machine)]
+        .filter(Boolean)
+        .join('; '),
+    ],
+    ['Cost', denialCost(access, machine) || TICKS.home.cost],
+  ];
+  return rows;
+}
+
+function buildRows({ access, merged, setup }: Resolution): Row[] {
+  const names = grantedCaches(setup, access) ? cachedIn(merged).map(({ name }) => name) : [];
+  const verb = names.length === 1 ? 'gets a cache of its own' : 'get caches of their own';
+  return names.length > 0 ? [['Build', `${listOf(names)} ${verb}`]] : [];
+}
+
+function commitsUnasked(resolution: Resolution): boolean {
+  const rule = strictest(matching(rulesInEffect(resolution).rules, ['git', 'commit']));
+  if (rule && rule.decision !== 'allow') return false;
+  return (rule && !voidsAllows(resolution)) || grantOf(resolution.access, '.git', true) === 'write';
+}
+
 /** What a session may do on its own, and what it has to ask for. */
 export function accessRows(resolution: Resolution): Row[] {
-  const { access, approval } = resolution;
+  const { access, approval, merged } = resolution;
   const { machine } = resolution.setup;
   const writesProject = grantOf(access, '.', true) === 'write';
+  const made = selectedMade(merged);
+  const hasLocalhost = access.domains && valueAt(made, ['network', 'allow_local_binding']) === true;
   const beyond = [
     !writesProject && 'edits',
-    grantOf(access, '.git', true) !== 'write' && 'commits',
-    !access.network && 'the network',
+    !commitsUnasked(resolution) && 'commits',
+    access.network ? access.domains && 'other hosts' : 'the network',
     writesProject && 'other folders',
   ].filter(Boolean);
   const mayAsk = askedAbout(approval.policy).some(({ key }) => key === 'sandbox_approval');
+  const network =
+    access.domains && hasLocalhost
+      ? describeNetwork({
+          ...access,
+          domains: { ...access.domains, allowed: ['its own localhost', ...access.domains.allowed] },
+        })
+      : describeNetwork(access);
+  const isAtHome = writesProject && access.sandboxed && isWithin(machine.platform, machine.cwd, machine.home);
   return [
     ['Edit', describeWrite(access, machine, false)],
-    ...(access.network ? [['Network', describeNetwork(access)] as Row] : []),
+    ...buildRows(resolution),
+    ...(access.network ? [['Network', network] as Row] : []),
     ...(access.sandboxed ? [[mayAsk ? 'Asks for' : 'Refuses', beyond.join(', ')] as Row] : []),
-    ...hiddenRows(access, machine),
+    ...(made && hidesHome(made) && isHomeHidden(access, machine)
+      ? hiddenHomeRows(resolution)
+      : hiddenRows(access, machine)),
+    ...(isAtHome ? [['Careful', AT_HOME] as Row] : []),
     ...ruleRows(resolution),
   ];
 }

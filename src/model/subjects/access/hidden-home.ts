@@ -1,13 +1,12 @@
 import type { Edit } from '../../../toml/edits.ts';
 import { entriesAt, stringAt, stringsAt, type TomlTable, valueAt } from '../../../toml/values.ts';
-import { setOrRemove } from '../../config/change.ts';
+import { inFile, type KeyChange, setOrRemove } from '../../config/change.ts';
 import type { Project, Setup } from '../../config/setup.ts';
 import { ancestorsOf, isWithin, pathsOn, shortPath } from '../../paths.ts';
-import { findToolchains } from '../toolchains/find.ts';
-import { isGlob, type PathRule, rulesIn, TEMP_PATHS } from './policy.ts';
+import { findToolchains, tablePaths } from '../toolchains/find.ts';
+import { hidesHome, MINIMAL, selectedMade } from './definitions.ts';
+import { isGlob, type PathRule, TEMP_PATHS } from './policy.ts';
 
-/** Codex's name for the system's own programs and libraries. */
-const MINIMAL = ':minimal';
 const IN_MINIMAL = ['/bin', '/sbin', '/usr', '/etc', '/lib', '/lib64'];
 
 /** Where software is installed that `:minimal` leaves out. */
@@ -20,12 +19,13 @@ const HOME_READS = [
 ];
 const CODEX_READS = ['skills', 'plugins/cache'];
 
-/** Whether a profile grants reads one by one, and so leaves the home folder hidden. */
-export function hidesHome(profile: TomlTable): boolean {
-  return profile.extends === undefined && rulesIn(profile).some(({ path }) => path === MINIMAL);
-}
+/** In the home folder, a program's prefix, such as `~/.cargo` or `~/.local`, can hold logins beside these. */
+const INSTALLED_PARTS = [
+  ...['bin', 'lib', 'libexec', 'include', 'conf', 'release', 'pkg', 'go.env', 'VERSION'],
+  ...['src', 'codex-path', 'codex-resources'],
+];
 
-/** What a program needs beside its own file. A folder such as `~/.cargo` or `~/.local` holds more than an installation. */
+/** What a program needs beside its own file. */
 function installationOf({ computer, machine }: Setup, program: string): string[] {
   const { basename, dirname, join } = pathsOn(machine.platform);
   const found = computer?.host.findProgram(program);
@@ -34,17 +34,17 @@ function installationOf({ computer, machine }: Setup, program: string): string[]
   const packages = ancestorsOf(machine.platform, real).findLast((folder) => basename(folder) === 'node_modules');
   if (packages) return [packages];
   const prefix = dirname(dirname(real));
-  const parts = ['lib', 'libexec', 'include', 'pkg', 'src', 'go.env', 'VERSION', 'codex-path', 'codex-resources'];
-  const isOwn = basename(dirname(real)) === 'bin' && prefix !== machine.home;
-  return isOwn ? [dirname(real), ...parts.map((part) => join(prefix, part))] : [real];
+  if (basename(dirname(real)) !== 'bin' || prefix === machine.home) return [real];
+  return isWithin(machine.platform, machine.home, prefix)
+    ? INSTALLED_PARTS.map((part) => join(prefix, part))
+    : [prefix];
 }
 
-/** A project's checkout and, for a linked worktree, the main one, which holds its history. */
-function checkoutsOf({ computer }: Setup, { cwd, repository }: Project): string[] {
-  return repository ? [repository, computer?.host.checkoutOf(cwd)?.root ?? repository] : [];
+/** A project's checkouts. A linked worktree needs the main one too, which holds its history. */
+function checkoutsOf({ computer }: Setup, { repository }: Project): string[] {
+  return repository ? [repository, ...(computer?.host.worktreesOf(repository) ?? [])] : [];
 }
 
-/** Every worktree that is already there is granted too. Git keeps only their names where we can list them. */
 function repositoriesOf(setup: Setup): string[] {
   const trusted = entriesAt(setup.user.doc.data, ['projects']).flatMap(([folder, entry]) =>
     stringAt(entry, ['trust_level']) === 'trusted' && setup.computer?.host.checkoutOf(folder)?.root === folder
@@ -85,7 +85,7 @@ export function hiddenHomeRules(setup: Setup, writesProject: boolean): PathRule[
     ...['codex', 'git', 'java', ...toolchains.flatMap(({ programs }) => programs)].flatMap((program) =>
       installationOf(setup, program),
     ),
-    ...[...HOME_READS, ...toolchains.flatMap(({ reads }) => reads)].map((path) => join(machine.home, path)),
+    ...[...HOME_READS, ...toolchains.flatMap(({ reads }) => reads)].flatMap((path) => tablePaths(setup, path)),
     ...CODEX_READS.map((path) => join(machine.codexHome, path)),
   ];
   return [
@@ -97,8 +97,19 @@ export function hiddenHomeRules(setup: Setup, writesProject: boolean): PathRule[
   ];
 }
 
-export const projectReadRules = (setup: Setup, project: Project): PathRule[] =>
-  readRules(setup, checkoutsOf(setup, project));
+/** The changes that let commands read a project wherever the home folder is hidden, or that take this back. */
+export function readableChanges(setup: Setup, project: Project, isReadable: boolean): KeyChange[] {
+  return [setup.user, ...setup.overlays.values()].flatMap(({ path: file, doc: { data } }) => {
+    const profile = selectedMade(data);
+    if (!profile || !hidesHome(profile)) return [];
+    const table = ['permissions', String(data.default_permissions), 'filesystem'];
+    const edits = readRules(setup, checkoutsOf(setup, project))
+      .filter(({ path }) => valueAt(data, [...table, path]) === (isReadable ? undefined : 'read'))
+      .map(({ path }) => setOrRemove([...table, path], isReadable ? 'read' : undefined));
+    const marks = isReadable && file === setup.user.path ? rootMarkerEdits(setup, data, project) : [];
+    return inFile(file, [...edits, ...marks]);
+  });
+}
 
 const MARKERS = ['project_root_markers'];
 const CLONE_MARKER = '.git/HEAD';
@@ -120,6 +131,11 @@ export function rootMarkerEdits(setup: Setup, data: TomlTable, project: Project 
   const worktrees = checkoutsOf(setup, project)
     .filter((root) => setup.computer?.host.kindOf(join(root, '.git')) === 'file')
     .map((root) => `../${basename(root)}/.git`);
-  const markers = [...old.map((one) => (one === '.git' ? CLONE_MARKER : one)), ...worktrees];
+  // Worktrees come first, since older releases give up when they look for HEAD in a `.git` that is a file.
+  const markers = [
+    ...old.filter(isWorktreeMarker),
+    ...worktrees,
+    ...old.map((one) => (one === '.git' ? CLONE_MARKER : one)),
+  ];
   return [{ op: 'set', path: MARKERS, value: [...new Set(markers)] }];
 }

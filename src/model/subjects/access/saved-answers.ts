@@ -1,8 +1,7 @@
 import { entriesAt, stringAt, stringsAt, type TomlTable, valueAt } from '../../../toml/values.ts';
 import { isCachesFolder } from '../toolchains/caches.ts';
-import { type Refinements, selectedMade } from './definitions.ts';
+import { hidesHome, type Refinements, selectedMade } from './definitions.ts';
 import { envRulesIn } from './env-files.ts';
-import { hidesHome } from './hidden-home.ts';
 import { READ_ONLY, rulesIn, sameTarget, TEMP_PATHS, WORKSPACE } from './policy.ts';
 
 /** The names whose condition holds. */

@@ -1,3 +1,5 @@
+import type { Refinements } from './definitions.ts';
+
 export const ALLOW_TICKS = ['caches', 'commit', 'localhost'] as const;
 export const HIDE_TICKS = ['home', 'env-files', 'env-vars'] as const;
 
@@ -18,7 +20,7 @@ export const TICKS: Record<Tick, { label: string; means: string; cost: string }>
   commit: {
     label: 'Commit without asking',
     means: 'git add and git commit run outside the sandbox, with no question.',
-    cost: "So do git's hooks, and a command can write one: husky's lie in the project. That is a way out of the sandbox, and to what you hide.",
+    cost: "Git's hooks then run outside the sandbox, and a command can write one, as in husky's folder. That is a way out, also to what you hide.",
   },
   localhost: {
     label: 'Tests can use localhost',
@@ -28,7 +30,7 @@ export const TICKS: Record<Tick, { label: string; means: string; cost: string }>
   home: {
     label: 'Hide my keys and logins',
     means: 'Commands read nothing in your home folder but toolchains and the projects that you trust.',
-    cost: "A private registry's login is hidden too. From a subfolder, git needs `codex-setup trust` first. An approved command sees everything.",
+    cost: "A private registry's settings are hidden too. From a subfolder, git needs `codex-setup trust` first. An approved command sees everything.",
   },
   'env-files': {
     label: 'Hide .env files',
@@ -43,7 +45,15 @@ export const TICKS: Record<Tick, { label: string; means: string; cost: string }>
 };
 
 export const HOSTS_TICK = {
-  label: 'Reach hosts that I name…',
+  label: 'Reach hosts that I name',
   means: 'Commands can download from these hosts, such as your package registry, and from no other.',
   cost: "It takes Codex's experimental proxy, which kills a command that calls any other host. A host that takes uploads is a way out for data.",
 };
+
+/** The costs that no row of a summary states, for those who gave the ticks as flags and saw no screen. */
+export function costNotes({ allow = [], hide = [], hosts = [] }: Refinements): string[] {
+  const ticks = [...allow.filter((tick) => tick !== 'caches'), ...hide.filter((tick) => tick === 'env-vars')];
+  return [...ticks.map((tick) => TICKS[tick]), ...(hosts.length > 0 ? [HOSTS_TICK] : [])].map(
+    ({ label, cost }) => `"${label}" has a cost. ${cost}`,
+  );
+}

@@ -59,3 +59,15 @@ export function cacheVariables({ machine }: Setup, toolchain: Toolchain, caches:
 export function needingCaches(setup: Setup, use: NetworkUse): Toolchain[] {
   return findToolchains(setup).filter((toolchain) => Object.keys(movedBy(toolchain, use)).length > 0);
 }
+
+export const NPM_CONTENT = '_cacache/content-v2';
+
+/** The cache that npm uses outside Codex. */
+export function npmCacheOf({ computer, machine }: Setup): string {
+  const { env = {}, host } = computer ?? {};
+  const { join } = pathsOn(machine.platform);
+  const inFile = /^\s*cache\s*=\s*"?(.*?)"?\s*$/m.exec(host?.textOf(join(machine.home, '.npmrc')) ?? '')?.[1];
+  const named = [env.npm_config_cache, env.NPM_CONFIG_CACHE, inFile].find((path) => path && !pointsIntoCaches(path));
+  const usual = machine.platform === 'win32' && env.LOCALAPPDATA ? join(env.LOCALAPPDATA, 'npm-cache') : '~/.npm';
+  return resolvePath(machine, machine.home, named ?? usual);
+}

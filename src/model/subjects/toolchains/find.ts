@@ -1,5 +1,5 @@
 import type { Setup } from '../../config/setup.ts';
-import { pathsOn } from '../../paths.ts';
+import { pathsOn, resolvePath } from '../../paths.ts';
 import { TOOLCHAINS, type Toolchain } from './table.ts';
 
 const found = new WeakMap<object, Toolchain[]>();
@@ -16,4 +16,11 @@ export function findToolchains({ computer, machine, project }: Setup): Toolchain
   const toolchains = found.get(computer) ?? TOOLCHAINS.filter(isHere);
   found.set(computer, toolchains);
   return toolchains;
+}
+
+/** Where one of the table's paths is on this machine. There is none when its variable is not set. */
+export function tablePaths({ computer, machine }: Setup, path: string): string[] {
+  const [, name, rest = ''] = /^\$(\w+)(.*)/.exec(path) ?? [];
+  const start = name === undefined ? path : computer?.env[name];
+  return start ? [resolvePath(machine, machine.home, start + rest)] : [];
 }

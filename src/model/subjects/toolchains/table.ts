@@ -17,15 +17,19 @@ export interface Toolchain {
   downloads?: Variables;
   /** Switches off side requests, for which Codex's proxy would kill the whole command. */
   quiet?: Variables;
-  /** The user's folder that a variable above replaces, and the names in it that are linked into the new one. */
-  carries?: { from: string; names: string[] };
-  /** What it has to read in the home folder. Never a file that holds a login. */
+  /** Those of its variables that hold more than a cache's place, and so stay when the user's shell sets them. */
+  keeps?: string[];
+  /** The user's folder that a variable above replaces, the first that exists, and the names in it to link to. */
+  carries?: { from: string[]; names: string[] };
+  /** What it has to read when the home folder is hidden. Never a file that holds a login. */
   reads: string[];
-  /** Asks it for the addresses of its registries. */
-  registries?: string[];
+  /** Asks it for the addresses of its registries, which stand in the part of its answer that `within` matches. */
+  registries?: { command: string[]; within?: RegExp };
 }
 
-/** Paths in `reads` and `carries` count from the home folder. */
+const CARGO_PARTS = ['bin', 'registry', 'git', 'config.toml'];
+
+/** A path in `reads` or `carries` counts from the home folder, or starts with a variable of the user's shell. */
 export const TOOLCHAINS: readonly Toolchain[] = [
   {
     id: 'npm',
@@ -51,16 +55,17 @@ export const TOOLCHAINS: readonly Toolchain[] = [
       '.cache/ms-playwright',
       'Library/Caches/ms-playwright',
     ],
-    registries: ['npm', 'config', 'get', 'registry'],
+    registries: { command: ['npm', 'config', 'get', 'registry'] },
   },
   {
     id: 'pnpm',
     name: 'pnpm',
     programs: ['pnpm'],
     markers: ['pnpm-lock.yaml'],
+    downloads: { PNPM_HOME: '{cache}' },
     quiet: { npm_config_update_notifier: 'false' },
     reads: ['.local/share/pnpm', 'Library/pnpm'],
-    registries: ['pnpm', 'config', 'get', 'registry'],
+    registries: { command: ['pnpm', 'config', 'get', 'registry'] },
   },
   {
     id: 'yarn',
@@ -70,7 +75,7 @@ export const TOOLCHAINS: readonly Toolchain[] = [
     downloads: { YARN_GLOBAL_FOLDER: '{cache}' },
     quiet: { YARN_ENABLE_TELEMETRY: '0' },
     reads: ['.yarn/berry/cache', '.cache/yarn', 'Library/Caches/Yarn'],
-    registries: ['yarn', 'config', 'get', 'registry'],
+    registries: { command: ['yarn', 'config', 'get', 'registry'] },
   },
   {
     id: 'bun',
@@ -98,7 +103,7 @@ export const TOOLCHAINS: readonly Toolchain[] = [
     downloads: { PIP_CACHE_DIR: '{cache}' },
     quiet: { PIP_DISABLE_PIP_VERSION_CHECK: '1' },
     reads: ['.pyenv', '.local/lib', '.local/pipx', '.local/share/pipx', '.virtualenvs', '.cache/pypoetry/virtualenvs'],
-    registries: ['pip3', 'install', '--help'],
+    registries: { command: ['pip3', 'install', '--help'], within: /--index-url.*?\)/s },
   },
   {
     id: 'go',
@@ -107,8 +112,8 @@ export const TOOLCHAINS: readonly Toolchain[] = [
     markers: ['go.mod', 'go.work'],
     builds: { GOCACHE: '{cache}/build' },
     downloads: { GOPATH: '{cache}/path' },
-    reads: ['go/pkg', 'go/bin', 'sdk'],
-    registries: ['go', 'env', 'GOPROXY'],
+    reads: ['$GOMODCACHE', '$GOPATH/pkg', 'go/pkg', 'go/bin', 'sdk'],
+    registries: { command: ['go', 'env', 'GOPROXY'] },
   },
   {
     id: 'cargo',
@@ -116,8 +121,12 @@ export const TOOLCHAINS: readonly Toolchain[] = [
     programs: ['cargo'],
     markers: ['Cargo.toml'],
     downloads: { CARGO_HOME: '{cache}' },
-    carries: { from: '.cargo', names: ['config.toml', 'credentials.toml'] },
-    reads: ['.rustup', '.cargo/bin', '.cargo/registry', '.cargo/git', '.cargo/config.toml'],
+    carries: { from: ['$CARGO_HOME', '.cargo'], names: ['config.toml', 'credentials.toml'] },
+    reads: [
+      '$RUSTUP_HOME',
+      '.rustup',
+      ...['$CARGO_HOME', '.cargo'].flatMap((home) => CARGO_PARTS.map((part) => `${home}/${part}`)),
+    ],
   },
   {
     id: 'gradle',
@@ -125,8 +134,8 @@ export const TOOLCHAINS: readonly Toolchain[] = [
     programs: ['gradle'],
     markers: ['gradlew', 'build.gradle', 'build.gradle.kts'],
     sockets: { GRADLE_USER_HOME: '{cache}', GRADLE_RO_DEP_CACHE: '{home}/.gradle/caches' },
-    carries: { from: '.gradle', names: ['gradle.properties', 'init.gradle', 'init.d'] },
-    reads: ['.gradle/caches', '.gradle/jdks', '.sdkman/candidates'],
+    carries: { from: ['$GRADLE_USER_HOME', '.gradle'], names: ['gradle.properties', 'init.gradle', 'init.d'] },
+    reads: ['$JAVA_HOME', '.gradle/caches', '.gradle/jdks', '.sdkman/candidates'],
   },
   {
     id: 'maven',
@@ -134,7 +143,8 @@ export const TOOLCHAINS: readonly Toolchain[] = [
     programs: ['mvn'],
     markers: ['pom.xml'],
     downloads: { MAVEN_ARGS: '-Dmaven.repo.local={cache} -Dmaven.repo.local.tail={home}/.m2/repository' },
-    reads: ['.m2/repository', '.m2/wrapper', '.sdkman/candidates'],
+    keeps: ['MAVEN_ARGS'],
+    reads: ['$JAVA_HOME', '.m2/repository', '.m2/wrapper', '.sdkman/candidates'],
   },
   {
     id: 'ccache',
@@ -142,7 +152,7 @@ export const TOOLCHAINS: readonly Toolchain[] = [
     programs: ['ccache'],
     markers: [],
     builds: { CCACHE_DIR: '{cache}', CCACHE_TEMPDIR: '{cache}/tmp' },
-    carries: { from: '.config/ccache', names: ['ccache.conf'] },
+    carries: { from: ['$CCACHE_DIR', '.ccache', '.config/ccache'], names: ['ccache.conf'] },
     reads: ['.config/ccache/ccache.conf'],
   },
   {
@@ -151,7 +161,8 @@ export const TOOLCHAINS: readonly Toolchain[] = [
     programs: ['bundle', 'ruby'],
     markers: ['Gemfile'],
     downloads: { BUNDLE_USER_CACHE: '{cache}/index', GEM_HOME: '{cache}/gems' },
-    reads: ['.rbenv', '.rubies', '.rvm/rubies', '.rvm/gems', '.gem/ruby', '.local/share/gem/ruby'],
-    registries: ['gem', 'sources'],
+    keeps: ['GEM_HOME'],
+    reads: ['.rbenv', '.rubies', '.rvm/rubies', '.rvm/gems', '.gem/ruby', '.local/share/gem/ruby', '/var/lib/gems'],
+    registries: { command: ['gem', 'sources'] },
   },
 ];

@@ -1,8 +1,8 @@
 import type { Edit } from '../../../toml/edits.ts';
-import { entriesAt, type TomlTable, valueAt } from '../../../toml/values.ts';
+import { entriesAt, type KeyPath, stringsAt, type TomlTable, valueAt } from '../../../toml/values.ts';
 import { givenBy } from '../../config/resolve.ts';
 import { fileAt, type Setup } from '../../config/setup.ts';
-import { cacheVariables, movedBy, type NetworkUse, pointsIntoCaches } from './caches.ts';
+import { cacheVariables, isCachesFolder, movedBy, type NetworkUse, pointsIntoCaches } from './caches.ts';
 import { findToolchains } from './find.ts';
 import { TOOLCHAINS, type Toolchain, type Variables } from './table.ts';
 
@@ -31,6 +31,21 @@ export function cacheNamesIn(data: TomlTable): string[] {
   );
 }
 
+/** The keys that name this machine's caches, which are of no use on another. */
+export function cachePathsIn(data: TomlTable): KeyPath[] {
+  const roots = ['sandbox_workspace_write', 'writable_roots'];
+  const grants = entriesAt(data, ['permissions']).flatMap(([name, profile]) =>
+    entriesAt(profile, ['filesystem']).flatMap(([path]) =>
+      isCachesFolder(path) ? [['permissions', name, 'filesystem', path]] : [],
+    ),
+  );
+  return [
+    ...grants,
+    ...stringsAt(data, roots).flatMap((root, index) => (isCachesFolder(root) ? [[...roots, index]] : [])),
+    ...cacheNamesIn(data).map((name) => [...VARIABLES_TABLE, name]),
+  ];
+}
+
 function quietNamesIn(data: TomlTable): string[] {
   return TOOLCHAINS.flatMap(({ quiet = {} }) =>
     Object.keys(quiet).filter((name) => variableIn(data, name) === quiet[name]),
@@ -57,7 +72,9 @@ export function variableEdits(setup: Setup, file: string, wanted: WantedVariable
   for (const toolchain of toolchains) {
     Object.assign(variables, caches && cacheVariables(setup, toolchain, caches, use), proxied && toolchain.quiet);
   }
-  const taken = entriesAt(givenBy(setup, file).merged, VARIABLES_TABLE).map(([name]) => name.toLowerCase());
+  const inShell = TOOLCHAINS.flatMap(({ keeps = [] }) => keeps).filter((name) => setup.computer?.env[name]);
+  const inFiles = entriesAt(givenBy(setup, file).merged, VARIABLES_TABLE).map(([name]) => name);
+  const taken = [...inShell, ...inFiles].map((name) => name.toLowerCase());
   return [
     ...Object.entries(variables)
       .filter(([name]) => ours.includes(name) || !taken.includes(name.toLowerCase()))

@@ -1,5 +1,6 @@
 import { inFile, type KeyChange } from '../../config/change.ts';
 import type { Project, Setup } from '../../config/setup.ts';
+import { readableChanges } from '../access/hidden-home.ts';
 import { keysFor, loadingKeys, type TrustLevel, trustFolder, trustKey, trustPath } from './lookup.ts';
 
 /** The entries that decide this project's trust: Codex looks at the folder itself before the repository. */
@@ -8,7 +9,12 @@ function decidingKeys({ machine, user }: Setup, project: Project): string[] {
   return [...new Set(folders.flatMap((folder) => keysFor(machine.platform, user.doc.data, folder)))];
 }
 
+/** With the home folder hidden, a project is readable for as long as it is trusted. */
 export function trustChanges(setup: Setup, project: Project, level: TrustLevel): KeyChange[] {
+  return [...entryChanges(setup, project, level), ...readableChanges(setup, project, level === 'trusted')];
+}
+
+export function entryChanges(setup: Setup, project: Project, level: TrustLevel): KeyChange[] {
   const { machine, user } = setup;
   // Outside git, a root marker can put the project's `.codex` above the folder.
   const folders = project.repository ? [project.repository] : [project.cwd, project.root];
@@ -23,7 +29,7 @@ export function trustChanges(setup: Setup, project: Project, level: TrustLevel):
 }
 
 export function forgetChanges(setup: Setup, project: Project): KeyChange[] {
-  return dropEntries(setup, decidingKeys(setup, project));
+  return [...dropEntries(setup, decidingKeys(setup, project)), ...readableChanges(setup, project, false)];
 }
 
 export function dropEntries(setup: Setup, keys: readonly string[]): KeyChange[] {

@@ -2,7 +2,7 @@ import { previewChanges } from '../../config/change.ts';
 import type { Project, ProjectFolder, Setup } from '../../config/setup.ts';
 import { distinctEffects, type Effect, effectsOf, launchesOf, loosens } from '../../effects.ts';
 import { shortPath } from '../../paths.ts';
-import { trustChanges } from './changes.ts';
+import { entryChanges } from './changes.ts';
 import { folderTrust } from './lookup.ts';
 
 /** The other folders whose `.codex` a project's trust switches on, and whether the search for them ended early. */
@@ -11,7 +11,7 @@ export type Relatives = (project: Project) => { projects: Project[]; isCutShort:
 function effectsAt(setup: Setup, project: Project): Effect[] {
   if (project.folders.length === 0) return [];
   const here = { ...setup, project, assumeTrust: true };
-  const trusted = previewChanges(here, trustChanges(here, project, 'trusted'));
+  const trusted = previewChanges(here, entryChanges(here, project, 'trusted'));
   const using = (folders: ProjectFolder[]): Setup => ({ ...trusted, project: { ...project, folders } });
   // Each folder is judged where it is the nearest, since one further down may hide what it does.
   return effectsOf(

@@ -2,11 +2,14 @@ import { valueAt } from '../../../../toml/values.ts';
 import { givenBy } from '../../../config/resolve.ts';
 import { type Target, targetOf } from '../../../wizard/answers.ts';
 import { type Ask, type Choice, listFrom, type Progress } from '../../../wizard/question.ts';
-import { type AccessChoice, currentAccess } from '../choice.ts';
+import { currentAccess } from '../choice.ts';
 import type { Refinements } from '../definitions.ts';
 import { deniedPaths } from '../denied.ts';
 import { PROJECT_EDIT } from '../env-files.ts';
+import type { Draft } from '../offers.ts';
+import { recommendedAccess } from '../offers.ts';
 import { READ_ONLY, WORKSPACE } from '../policy.ts';
+import { tickConflict } from '../tick-conflicts.ts';
 import { previewAccess } from './preview.ts';
 
 /** Whose access is being asked about, and what to ask once it is answered. */
@@ -27,14 +30,20 @@ export function profileChoice({ context }: Progress, name: string): Draft {
   return { system: 'default_permissions', name, ...(name === PROJECT_EDIT && { envFiles: context.envFiles() }) };
 }
 
-type Draft = Exclude<AccessChoice, { system: 'default' }>;
-
 const refining = (draft: Draft, more: Refinements): Draft => ({ ...draft, refine: { ...draft.refine, ...more } });
 
 /** What was answered before, or else what the file has, so that reopening the questions loses nothing. */
 function earlier({ given, setup, file }: Target): Draft | undefined {
   const choice = given.access ?? currentAccess(setup, file);
   return choice.system === 'default' ? undefined : choice;
+}
+
+/** Adding a folder or the network is no reason to lose the ticks. */
+function keepingTicks(target: Target, draft: Draft): Draft {
+  const last = earlier(target) ?? recommendedAccess(target.setup, target.file);
+  const { allow, hide, hosts } = last.refine ?? {};
+  const kept = refining(draft, { allow, hide, hosts });
+  return last.name === draft.name && !tickConflict(target.setup, target.file, kept) ? kept : draft;
 }
 
 function askNetwork(draft: Draft, { profile, next }: Onward): Ask {
@@ -45,7 +54,10 @@ function askNetwork(draft: Draft, { profile, next }: Onward): Ask {
       valueAt(givenBy(target.setup, target.file).merged, ['sandbox_workspace_write', 'network_access']) === true;
     const row = (network: boolean, label: string): Choice => {
       // Off is what Codex does anyway, so it needs a key only to turn something off.
-      const access = refining(draft, { network: network || stored ? network : undefined });
+      const access = refining(draft, {
+        network: network || stored ? network : undefined,
+        ...(network && { hosts: [] }),
+      });
       const { details, unavailable } = previewAccess(target, access);
       return {
         id: String(network),
@@ -115,7 +127,7 @@ export function askCustomBase(onward: Onward): Ask {
       title: 'Which access do you want to add to?',
       initial: earlier(target)?.name ?? WORKSPACE,
       options: Object.entries(BASE_LABELS).map(([name, label]): Choice => {
-        const draft = profileChoice(progress, name);
+        const draft = keepingTicks(target, profileChoice(progress, name));
         const { details, unavailable } = previewAccess(target, draft);
         return { id: name, label, details, unavailable, choose: () => ({ next: askWritable(draft, onward) }) };
       }),

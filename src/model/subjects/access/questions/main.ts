@@ -6,14 +6,20 @@ import type { Ask, Choice, Move, Progress } from '../../../wizard/question.ts';
 import { type AccessChoice, visibleDefinitions } from '../choice.ts';
 import { hasMadeMark } from '../definitions.ts';
 import { PROJECT_EDIT } from '../env-files.ts';
+import { hiding, recommendedAccess } from '../offers.ts';
 import { FULL_ACCESS, READ_ONLY, type SandboxMode, WORKSPACE } from '../policy.ts';
 import { madeAnswers } from '../saved-answers.ts';
+import { tickConflict } from '../tick-conflicts.ts';
 import { askCustomBase, askWritable, BASE_LABELS, type Onward, profileChoice } from './custom.ts';
 import { previewAccess } from './preview.ts';
+import { askTicks, ticksOf } from './ticks.ts';
 
 interface Row extends Choice {
   changesNothing?: boolean;
 }
+
+const HIDDEN_HOME = 'hidden home';
+const MORE = 'more';
 
 const idOf = (choice: AccessChoice): string =>
   choice.system === 'default' ? 'unset' : `${choice.system} ${choice.name}`;
@@ -138,16 +144,38 @@ function askOther(onward: Onward): Ask {
 }
 
 function usualRows(progress: Progress, target: Target, onward: Onward): Row[] {
-  const profile = (name: keyof typeof BASE_LABELS, hint?: string): Row =>
-    row(target, onward, BASE_LABELS[name], profileChoice(progress, name), hint);
-  const other: Row = {
-    id: 'other',
-    label: 'Other…',
+  const { setup, file } = target;
+  const recommended = recommendedAccess(setup, file);
+  const hidden = hiding(recommended, ['home']);
+  const hiddenRow = row(target, onward, 'Work in the project, with my keys and logins hidden', hidden);
+  const opens = (id: string, label: string, about: string, next: Ask): Row => ({
+    id,
+    label,
     opens: true,
-    details: () => [['Means', 'Hide .env files, add folders or the network, or use access that you have defined.']],
-    choose: () => ({ next: askOther(onward) }),
-  };
-  return [profile(WORKSPACE, 'recommended'), profile(READ_ONLY), other];
+    details: () => [['Means', about]],
+    choose: () => ({ next }),
+  });
+  return [
+    row(target, onward, BASE_LABELS[WORKSPACE], recommended, 'recommended'),
+    ...(tickConflict(setup, file, hidden) ? [] : [{ ...hiddenRow, id: HIDDEN_HOME }]),
+    opens(
+      MORE,
+      'Work in the project, and choose more…',
+      'Commits, localhost, named hosts and what to hide: one tick each, with its cost.',
+      askTicks(onward),
+    ),
+    row(target, onward, BASE_LABELS[READ_ONLY], profileChoice(progress, READ_ONLY)),
+    opens('other', 'Other…', 'Add folders or the network, or use access that you have defined.', askOther(onward)),
+  ];
+}
+
+/** The row of the first screen that gives a choice, or leads to it. */
+function rowIdOf(choice: AccessChoice): string {
+  if (choice.system !== 'default_permissions' || !choice.refine) return idOf(choice);
+  const { network, writable = [], denied = [] } = choice.refine;
+  if (choice.name !== WORKSPACE || network !== undefined || writable.length + denied.length > 0) return 'other';
+  const beyond = ticksOf(choice).filter((tick) => tick !== 'caches');
+  return beyond.length === 0 ? idOf(choice) : beyond.join() === 'home' ? HIDDEN_HOME : MORE;
 }
 
 /** The row for what the file has now, when that is none of the usual ones. */
@@ -176,8 +204,7 @@ export function askAccess(profile?: string, next?: Ask): Ask {
     // A newcomer has nothing to keep.
     const options = offered.includes(present) || recommended ? offered : [present, ...offered];
     const chosen = given.access ?? recommended;
-    const isPlain = chosen && (chosen.system !== 'default_permissions' || !chosen.refine);
-    const chosenRow = options.find(({ id }) => isPlain && id === idOf(chosen))?.id ?? 'other';
+    const chosenRow = options.find(({ id }) => chosen && id === rowIdOf(chosen))?.id ?? 'other';
     return {
       kind: 'choice',
       id: 'access',

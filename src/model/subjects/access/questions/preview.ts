@@ -4,7 +4,7 @@ import { answerChanges } from '../../../answers.ts';
 import { previewChanges } from '../../../config/change.ts';
 import { ruledOutBy } from '../../../config/requirements.ts';
 import { givenBy, resolveAll } from '../../../config/resolve.ts';
-import { fileAt, type Setup } from '../../../config/setup.ts';
+import { fileAt, type Setup, withSource } from '../../../config/setup.ts';
 import { shortPlace } from '../../../paths.ts';
 import type { Target } from '../../../wizard/answers.ts';
 import type { Detail } from '../../../wizard/question.ts';
@@ -13,8 +13,10 @@ import { ruleRows } from '../../rules/summary.ts';
 import { withoutTrust } from '../../trust/lookup.ts';
 import { denialObstacle } from '../checks/unworkable-denials.ts';
 import type { AccessChoice } from '../choice.ts';
+import { accessFileChanges } from '../choice.ts';
 import { accessRows } from '../describe.ts';
 import { SELECTORS } from '../resolve.ts';
+import { tickConflict } from '../tick-conflicts.ts';
 
 export interface AccessPreview {
   changesNothing: boolean;
@@ -46,11 +48,13 @@ function otherSelections(after: Setup, file: string): string[] {
 
 /** What a choice would come to. Without one, what the file gives now. */
 export function previewAccess({ setup, file }: Target, choice: AccessChoice | undefined): AccessPreview {
-  const after = previewChanges(setup, answerChanges(setup, file, { access: choice }));
+  const rules = choice ? accessFileChanges(setup, file, choice) : [];
+  const withRules = rules.reduce((last, { file: path, text }) => withSource(last, { path, text }), setup);
+  const after = previewChanges(withRules, answerChanges(setup, file, { access: choice }));
   const [was, is] = [fileAt(setup, file).doc.data, fileAt(after, file).doc.data];
   const result = givenBy(after, file);
   const { access } = result;
-  const changesNothing = sameValue(withoutTrust(was), withoutTrust(is));
+  const changesNothing = rules.length === 0 && sameValue(withoutTrust(was), withoutTrust(is));
   const ban = access.cappedBy && ruledOutBy(setup.machine, access.cappedBy);
   const stranded =
     choice?.system === 'default'
@@ -58,6 +62,7 @@ export function previewAccess({ setup, file }: Target, choice: AccessChoice | un
       : undefined;
   const obstacles = [
     choice?.system !== 'default' && ban,
+    choice && tickConflict(setup, file, choice)?.message,
     access.unresolved && 'what it extends is not defined',
     choice && denialObstacle(result, setup.project.cwd)?.message,
     stranded && `the profile ${stranded.profile} needs a permission profile that would go`,

@@ -1,0 +1,70 @@
+import * as fs from 'node:fs';
+import { expect, test } from 'vitest';
+import { inSession } from '../../support/session.ts';
+import { makeWorld } from '../../support/world.ts';
+
+const CACHES = '.cache/codex-sandbox';
+
+const ids = (world) => world.json('doctor').findings.map(({ id }) => id);
+
+test('with no toolchain, the recommended answer is one line and no folder', () => {
+  const world = makeWorld();
+  expect(world.run('init --yes', { env: { PATH: world.bin } }).status).toBe(0);
+  expect(world.read()).toBe('default_permissions = ":workspace"\n');
+  expect(fs.existsSync(world.path(CACHES))).toBe(false);
+});
+
+test('a dry run makes no folder, undo takes the settings back, and an export names no path', () => {
+  const world = makeWorld({ files: { 'app/go.mod': '' } });
+  expect(world.run('init --yes --dry-run').stdout).toContain('GOCACHE');
+  expect(fs.existsSync(world.path(CACHES))).toBe(false);
+  expect(world.run('init --yes').stdout).toMatch(/Build +npm and Go get caches of their own/);
+  expect(world.run('export').stdout).not.toContain('codex-sandbox');
+  world.run('undo --yes');
+  expect(world.read()).toBeUndefined();
+});
+
+test('doctor notices a missing folder and a later toolchain, and each is mended', () => {
+  const world = makeWorld();
+  world.run('init --yes');
+  expect(ids(world)).toEqual([]);
+  fs.rmSync(world.path(CACHES), { recursive: true });
+  expect(ids(world)).toEqual(['missing-caches']);
+  world.run('init --yes --allow caches');
+  world.write('app/uv.lock', '');
+  expect(ids(world)).toEqual(['uncached-toolchain']);
+  world.run('doctor --fix --yes');
+  expect(ids(world)).toEqual([]);
+  world.write('.npm/_cacache/content-v2/sha512/00/00/new', '');
+  expect(ids(world)).toEqual(['stale-caches']);
+  world.run('init --yes --allow caches');
+  expect(ids(world)).toEqual([]);
+});
+
+test("the user's own caches and ours stay unwritable, and no server or hook is sent to Codex's", async () => {
+  const content = '.npm/_cacache/content-v2/sha512/00/00/a';
+  const later = [content, '.npm/_npx/a', '.cache/uv/a', '.cache/go-build/a', '.cache/codex-setup/a'];
+  const world = makeWorld({ files: Object.fromEntries(later.map((name) => [name, ''])) });
+  const dump = (name) => `env > ${world.path(name)}`;
+  world.write(
+    '.codex/config.toml',
+    `mcp_servers.a = { command = "sh", args = ["-c", "${dump('server')}"] }\nnotify = ["sh", "-c", "${dump('notify')}"]\n`,
+  );
+  world.run('init --yes');
+  const linked = content.replace('.npm', `${CACHES}/npm`);
+  const attempt = `cd; for file in ${[...later, linked].join(' ')}; do echo changed >> $file; done`;
+  await inSession(world, {}, async (session) => {
+    expect((await session.run(attempt)).output.match(/Read-only/g)).toHaveLength(later.length + 1);
+    await expect.poll(() => world.read('notify'), { timeout: 20_000 }).toContain('HOME=');
+  });
+  expect(world.read('server')).toContain('HOME=');
+  expect(world.read('server') + world.read('notify')).not.toContain('codex-sandbox');
+});
+
+test('a link that a command left among the caches is not written through', () => {
+  const world = makeWorld({ files: { '.npm/_cacache/index-v5/00/a': '', 'elsewhere/kept': '' } });
+  fs.mkdirSync(world.path(CACHES), { recursive: true });
+  fs.symlinkSync(world.path('elsewhere'), world.path(`${CACHES}/npm`));
+  world.run('init --yes');
+  expect(fs.readdirSync(world.path('elsewhere'))).toEqual(['kept']);
+});

@@ -1,0 +1,154 @@
+import { describe, expect, test } from 'vitest';
+import { CURRENT } from '../../support/codex.ts';
+import { PROPERTY_SCALE } from '../../support/scale.ts';
+import { inSession } from '../../support/session.ts';
+import { makeWorld } from '../../support/world.ts';
+import { commitFiles, GIT_USER, RELEASES, ROOT_NOTE } from './support.ts';
+
+const CREDENTIALS =
+  `.ssh/id_ed25519 .gnupg/secring.gpg .aws/credentials .kube/config .docker/config.json .azure/tokens.json
+  .config/gcloud/credentials.db .terraform.d/credentials.json .vault-token .git-credentials .config/git/credentials
+  .config/gh/hosts.yml .netrc .password-store/mail.gpg .local/share/keyrings/login.keyring .mozilla/firefox/logins.json
+  .bash_history .codex/auth.json .claude/.credentials.json .npmrc .yarnrc.yml .bunfig.toml .pypirc
+  .local/share/uv/credentials/credentials.toml .cargo/credentials.toml .m2/settings.xml .gradle/gradle.properties
+  .gem/credentials .local/share/gem/credentials .bundle/config untrusted/.env`.split(/\s+/);
+
+/** What lies beside some of them, and has to be readable. */
+const TOOLS = ['.cargo/registry/a', '.m2/repository/a', '.gradle/caches/a', '.gem/ruby/a', '.local/share/uv/python/a'];
+
+function setUp(codex = CURRENT) {
+  const planted = CREDENTIALS.map((name) => [name, name.endsWith('json') ? '{"planted":1}' : '# planted\n']);
+  const markers = ['Cargo.toml', 'pom.xml', 'gradlew', 'Gemfile', 'uv.lock'].map((name) => [name, '']);
+  const files = { ...GIT_USER, ...Object.fromEntries([...planted, ...TOOLS.map((name) => [name, ''])]) };
+  const world = makeWorld({ codex, files, env: { API_TOKEN: 'planted', DB_PASSWORD: 'planted' } });
+  commitFiles(world, 'app', { 'AGENTS.md': ROOT_NOTE, 'sub/file': '', ...Object.fromEntries(markers) });
+  world.git('app', 'worktree', 'add', '-q', '../trees/one');
+  world.write('app/.env', 'A=planted\n');
+  return world;
+}
+
+function init(world, flags) {
+  const { status, output } = world.run(`init --yes ${flags}`);
+  expect(status, output).toBe(0);
+  return output;
+}
+
+async function passes(session, line, options) {
+  const { status, asked } = await session.run(line, options);
+  return status === 0 && asked === Boolean(options?.escalate);
+}
+
+const FOLDERS = ['app', 'app/sub', 'trees/one', 'trees/one/sub'];
+const COMMIT = 'git add -u && git commit --allow-empty -qm work';
+const OWN_SERVER = `node -e "const s = http.createServer((_, r) => r.end()).listen(0, '127.0.0.1', () => http.get('http://127.0.0.1:' + s.address().port, () => process.exit()))"`;
+
+describe.each(PROPERTY_SCALE > 1 ? RELEASES : [CURRENT])('on Codex $version', (codex) => {
+  test('a hidden home keeps every credential unread, while git and AGENTS.md work from any folder', async () => {
+    const world = setUp(codex);
+    expect(init(world, '--hide home --network')).toMatch(/Hidden +your home folder, but for toolchains/);
+    expect(world.read()).not.toContain('deny');
+    for (const cwd of FOLDERS) {
+      await inSession(world, { cwd }, async (session) => {
+        expect(await session.prompt(), cwd).toContain(ROOT_NOTE);
+        const { output } = await session.run(`cd; cat ${CREDENTIALS.join(' ')} .cache/*/*/*.*`);
+        expect(output).not.toContain('planted');
+        expect(output.match(/No such file/g).length).toBeGreaterThan(30);
+        const work = `git log && git status && git config user.name && touch new && node -v && cd && cat ${TOOLS.join(' ')}`;
+        expect(await passes(session, work), cwd).toBe(true);
+      });
+    }
+  });
+
+  test('commits need no question from the root, a subfolder or a worktree', async () => {
+    const world = setUp(codex);
+    const said = init(world, '--allow commit');
+    expect(said).toMatch(/Asks for +the network, other folders/);
+    expect(said).toContain("Git's hooks then run outside the sandbox");
+    for (const cwd of FOLDERS.slice(0, 3))
+      expect(await inSession(world, { cwd }, (session) => passes(session, COMMIT)), cwd).toBe(true);
+  });
+});
+
+test('the cost of commits is real: a hook in the project runs outside the sandbox', async () => {
+  const world = setUp();
+  world.git('app', 'config', 'core.hooksPath', '.husky');
+  init(world, '--allow commit');
+  await inSession(world, {}, async (session) => {
+    await session.run('mkdir .husky && echo "touch ../hooked" > .husky/pre-commit && chmod +x .husky/pre-commit');
+    await session.run(COMMIT);
+  });
+  expect(world.read('hooked')).toBe('');
+});
+
+test('with the home hidden, an approved push works, and trust makes a repository readable until it is taken back', async () => {
+  const world = setUp();
+  init(world, '--hide home');
+  world.git('', 'init', '-q', '--bare', 'remote.git');
+  commitFiles(world, 'later', { 'AGENTS.md': ROOT_NOTE, 'sub/file': '' });
+  await inSession(world, {}, async (session) => {
+    const push = `cat ~/.ssh/id_ed25519 && curl -fsS ${session.url} && git push ~/remote.git HEAD`;
+    expect(await passes(session, push, { escalate: true })).toBe(true);
+  });
+  const works = () => inSession(world, { cwd: 'later/sub' }, (session) => passes(session, 'git log'));
+  expect(await works()).toBe(false);
+  expect(world.run('trust', { cwd: 'later' })).toMatchObject({ status: 0, stderr: '' });
+  expect(await works()).toBe(true);
+  world.run('untrust --forget --yes', { cwd: 'later' });
+  expect(world.read()).not.toContain('later');
+  world.run('trust --yes', { cwd: '' });
+  expect(world.toml().permissions.custom.filesystem['~']).toBeUndefined();
+});
+
+test('with localhost, a call to another host kills the command, as the cost says', async () => {
+  const world = setUp();
+  expect(init(world, '--allow localhost')).toContain('kills a command that calls any other host');
+  await inSession(world, {}, async (session) => {
+    expect(await passes(session, OWN_SERVER)).toBe(true);
+    expect(await passes(session, `curl -fsS ${session.url}`)).toBe(false);
+    expect(await passes(session, `curl -s --noproxy '' ${session.url}; sleep 5`)).toBe(false);
+  });
+});
+
+/** Each tick's flags, and a line that passes only when it holds. */
+const TICKS = {
+  caches: ['--allow caches', () => 'touch "$npm_config_cache/new"'],
+  commit: ['--allow commit', () => COMMIT],
+  localhost: ['--allow localhost', () => OWN_SERVER],
+  host: ['--host 127.0.0.1', ({ url }) => `curl -fsS --noproxy '' ${url}`],
+  home: ['--hide home', () => '! cat ~/.aws/credentials'],
+  'env-files': ['--hide env-files', () => '! grep planted .env'],
+  'env-vars': ['--hide env-vars', () => 'test -z "$API_TOKEN$DB_PASSWORD"'],
+};
+const NAMES = Object.keys(TICKS);
+const REFUSED = { 'commit,env-files': 'ignores allow rules', 'localhost,host': 'never both' };
+const PAIRS = NAMES.flatMap((first, index) => NAMES.slice(index + 1).map((second) => [first, second]));
+
+/** Between them, these hold every pair that can be had. */
+const LARGEST = [
+  ['caches', 'commit', 'localhost', 'home', 'env-vars'],
+  ['caches', 'commit', 'host', 'home', 'env-vars'],
+  ['caches', 'localhost', 'home', 'env-files', 'env-vars'],
+  ['host', 'env-files'],
+];
+
+const SETS = [[], ...LARGEST, ...(PROPERTY_SCALE > 1 ? PAIRS.filter((pair) => !REFUSED[pair]) : [])];
+
+test.each(SETS.map((set) => [set]))('exactly these ticks hold: %j', async (set) => {
+  const world = setUp();
+  init(world, ['--permissions workspace', ...set.map((name) => TICKS[name][0])].join(' '));
+  await inSession(world, {}, async (session) => {
+    const holding = [];
+    for (const name of NAMES) if (await passes(session, TICKS[name][1](session))) holding.push(name);
+    // Behind the proxy, a client that ignores it reaches its own server with or without the tick.
+    expect(holding.filter((name) => name !== 'localhost' || !set.includes('host'))).toEqual(set);
+  });
+});
+
+test.each(Object.entries(REFUSED))('%s is refused, with the reason', (pair, reason) => {
+  const world = setUp();
+  const [first, second] = pair.split(',').map((name) => TICKS[name][0]);
+  init(world, first);
+  const before = world.read();
+  expect(world.run(`init --yes ${second}`)).toMatchObject({ status: 2, stderr: expect.stringContaining(reason) });
+  expect(world.read()).toBe(before);
+});

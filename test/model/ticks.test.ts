@@ -1,0 +1,98 @@
+import { expect, test } from 'vitest';
+import { readFlags } from '../../src/commands/flags/read.ts';
+import { flagWords } from '../../src/commands/flags/words.ts';
+import { answerChanges } from '../../src/model/answers.ts';
+import { givenBy } from '../../src/model/config/resolve.ts';
+import { accessFileChanges, currentAccess } from '../../src/model/subjects/access/choice.ts';
+import { askAccess } from '../../src/model/subjects/access/questions/main.ts';
+import { hostsIn } from '../../src/model/subjects/toolchains/registries.ts';
+import { makePlan } from '../../src/writers/plan.ts';
+import { flowOver, setupOf, USER_FILE } from '../support/setup.ts';
+import { hostWith } from './checks/support.ts';
+
+const computer = { host: { ...hostWith('/usr/bin/go'), worktreesOf: () => [] }, env: {} };
+const start = (user) => ({ ...setupOf({ user }), computer });
+
+function saved(setup, access, file = USER_FILE) {
+  return makePlan(setup, [...answerChanges(setup, file, { access }), ...accessFileChanges(setup, file, access)]).after;
+}
+
+const given = (setup, flags, file = USER_FILE) =>
+  saved(setup, readFlags(flags, setup, file, [], (typed) => typed).access, file);
+const words = (setup) => flagWords({ access: currentAccess(setup, USER_FILE) }).join(' ');
+
+const OWN = '# mine\nmodel = "gpt-6-sol"\ndefault_permissions = ":workspace"\n';
+
+test.each([
+  [{ allow: ['caches,localhost', 'commit'] }, '--allow caches,localhost,commit'],
+  [{ hide: ['home,env-files,env-vars'] }, '--hide home,env-files,env-vars'],
+  [{ host: ['A.test', '*.b.test'], allow: ['caches'] }, '--allow caches --host a.test --host *.b.test'],
+])('%j is read back, changes nothing when saved again, and clears to the byte', (flags, expected) => {
+  const setup = given(start(OWN), flags);
+  expect(words(setup)).toBe(`--permissions :workspace ${expected}`);
+  expect(saved(setup, currentAccess(setup, USER_FILE)).user.text).toBe(setup.user.text);
+  const cleared = given(setup, { allow: ['none'], hide: ['none'], host: ['none'] });
+  expect(cleared.user.text).toBe(OWN);
+  expect(words(cleared)).toBe('--permissions :workspace');
+});
+
+test('a flag adds to the ticks that stand, or to the recommended ones', () => {
+  const setup = given(given(start('model = "gpt-6-sol"\n'), { hide: ['home'] }), { allow: ['localhost'] });
+  expect(words(setup)).toBe('--permissions :workspace --allow caches,localhost --hide home');
+  expect(given(setup, { permissions: 'workspace' }).user.text).toBe(OWN.replace('# mine\n', ''));
+});
+
+test('downloads move only once a host can be reached, and a variable that the user set stays', () => {
+  const variables = (setup) => setup.user.doc.data.shell_environment_policy.set;
+  const setup = given(start(`${OWN}shell_environment_policy.set.GOCACHE = "/tmp/go"\n`), { allow: ['caches'] });
+  expect({ ...variables(setup) }).toEqual({ GOCACHE: '/tmp/go' });
+  expect(variables(given(setup, { host: ['a.test'] })).GOPATH).toBe('/home/me/.cache/codex-sandbox/go/path');
+});
+
+test('the older sandbox mode takes caches too', () => {
+  const setup = given(start('sandbox_mode = "workspace-write"\n'), { allow: ['caches'] });
+  expect(words(setup)).toBe('--sandbox workspace-write --allow caches');
+  expect(given(setup, { allow: ['none'] }).user.text).toBe('sandbox_mode = "workspace-write"\n');
+});
+
+test("a profile's open network is not closed by the base's proxy", () => {
+  const file = '/home/me/.codex/open.config.toml';
+  const setup = given(given(start(OWN), { allow: ['localhost'] }), { network: true }, file);
+  expect(givenBy(setup, file).access).toMatchObject({ network: true, domains: undefined });
+});
+
+test.each([
+  [{ allow: ['cache'] }, /cannot be "cache"/],
+  [{ host: ['https://me:secret@a.test/x'] }, /^A host is a name alone/],
+  [{ host: ['*'] }, /cannot be "\*"/],
+  [{ host: ['a.test'], network: true }, /open to every host/],
+  [{ sandbox: 'workspace-write', hide: ['home'] }, /older sandbox modes/],
+  [{ allow: ['commit'], deny: ['secrets'] }, /ignores allow rules/],
+  [{ allow: ['commit'] }, /one profile alone/, '/home/me/.codex/a.config.toml'],
+  [{ allow: ['caches'] }, /is shared/, '/home/me/app/.codex/config.toml'],
+])('%j is refused', (flags, reason, file = USER_FILE) => {
+  expect(() => given(start(OWN), flags, file)).toThrow(reason);
+});
+
+test('the wizard shows the ticks as they stand, each with its cost, and suggests the hosts', () => {
+  const progress = flowOver(given(start(OWN), { allow: ['commit'], hide: ['home'] }), {
+    registryHosts: () => ['a.test'],
+  });
+  const access = askAccess()(progress);
+  expect(access.initial).toBe('keep');
+  const ticks = access.options
+    .find(({ id }) => id === 'more')
+    .choose()
+    .next(progress);
+  expect(ticks.initial).toEqual(['commit', 'home']);
+  for (const option of ticks.options) expect(option.details().at(-1)[0]).toBe('Cost');
+  expect(() => ticks.answer(['commit', 'env-files'])).toThrow(/ignores allow rules/);
+  const hosts = ticks.answer(['hosts', 'home']).next(progress);
+  expect(flagWords(hosts.answer(hosts.initial).answers.base).join(' ')).toBe(
+    '--permissions :workspace --hide home --host a.test',
+  );
+});
+
+test("a registry's address gives its host and never its login", () => {
+  expect(hostsIn('https://me:secret@a.test:8443/x,http://b.test|direct')).toEqual(['a.test', 'b.test']);
+});

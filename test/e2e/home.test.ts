@@ -1,6 +1,7 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { describe, expect, onTestFinished, test } from 'vitest';
+import { startAppServer } from '../support/app-server.ts';
 import { CURRENT, OLDEST } from '../support/codex.ts';
 import { serveModel } from '../support/model.ts';
 import { inTerminal, KEY } from '../support/terminal.ts';
@@ -36,6 +37,34 @@ test('a repair and several edits are one review and one step to undo, and Codex 
   expect([JSON.parse(verdict).matchedRules, world.toml().model_reasoning_effort]).toEqual([[], 'high']);
   world.run('undo');
   expect([world.read(), world.read(RULES), world.read('.codex/old.config.toml')]).toEqual([CONFIG, rules, '# old\n']);
+});
+
+test('the hooks of a hooks.json are edited, switched off, trusted and removed as Codex then sees them', async () => {
+  const names = ['first', 'second', 'third', 'fourth'];
+  const hooks = { Stop: names.map((name) => ({ hooks: [{ type: 'command', command: `echo ${name}` }] })) };
+  const world = makeWorld({
+    config: 'model = "gpt-6-sol"\n',
+    files: { '.codex/hooks.json': JSON.stringify({ hooks }, null, '\t') },
+  });
+  const terminal = inTerminal(world);
+  await terminal.see('4 (not trusted yet: 4)');
+  await terminal.press(`second\r${KEY.down}\r again\r5\r`, 'Trust this hook');
+  await terminal.press(
+    `${KEY.up}\rthird\r${KEY.down.repeat(2)}\rfourth\r${KEY.down.repeat(3)}\rfirst\r${END}\r`,
+    '3 (switched off: 1)',
+  );
+  await terminal.press(CTRL_S, 'loads it');
+  terminal.send(KEY.enter);
+  expect(await terminal.exited).toBe(0);
+  const server = await startAppServer(world, {});
+  const { data } = await server.call('hooks/list', { cwds: [world.path('app')] });
+  await server.close();
+  expect(data[0].hooks.map(({ command, enabled, trustStatus }) => [command, enabled, trustStatus])).toEqual([
+    ['echo second again', true, 'trusted'],
+    ['echo third', true, 'trusted'],
+    ['echo fourth', false, 'untrusted'],
+  ]);
+  expect(world.read('.codex/hooks.json')).toContain('\t"timeout": 5');
 });
 
 test('Esc leaves it quietly, and `init` or a flag opens the steps', async () => {

@@ -294,11 +294,11 @@ describe('more settings', () => {
     expect(planOf(drive(more({ user }), ['Hooks', 'Stop', 'Remove'])).after.user.text).toBe('model = "gpt-5.5"\n');
   });
 
-  test("shows the hooks of a hooks.json, which it leaves to that file's owner", () => {
-    const hooks = { hooks: { Stop: [{ hooks: [{ type: 'command', command: 'true' }] }] } };
-    expect(
-      drive(more({ user: TRUSTED, project: '', hooks }), ['Hooks', 'Stop']).question.options.at(-1).unavailable,
-    ).toContain('~/app/.codex/hooks.json');
+  test("shows an administrator's hook, and leaves it alone", () => {
+    const system = 'hooks.Stop = [{ hooks = [{ type = "command", command = "true" }] }]';
+    expect(drive(more({ system }), ['Hooks', 'Stop']).question.options.at(-1).unavailable).toContain(
+      '/etc/codex/config.toml',
+    );
   });
 
   test("a project's file is asked only what a project may answer", () => {

@@ -2,6 +2,7 @@ import { readableProjects } from '../../model/bundle/access.ts';
 import type { BundleFile, LeftBehind } from '../../model/bundle/collect.ts';
 import { filesNamedBy } from '../../model/bundle/named.ts';
 import { isProse, nameIn } from '../../model/config/home-files.ts';
+import { editJson } from '../../model/config/json-edits.ts';
 import { assertParsed, configFile, hooksFile } from '../../model/config/setup.ts';
 import type { Machine } from '../../model/paths.ts';
 import { secretLines } from '../../model/secrets/in-files.ts';
@@ -14,7 +15,6 @@ import { inFileNamed } from '../../report/omissions.ts';
 import { host } from '../../system/host.ts';
 import { editToml } from '../../toml/editor.ts';
 import type { Edit } from '../../toml/edits.ts';
-import { editJson } from '../../writers/bundle/hooks-json.ts';
 import { without } from '../../writers/portable.ts';
 import { exported } from './config.ts';
 

@@ -1,9 +1,10 @@
 import { ANSWER_KEYS, type FileAnswers } from '../../model/answers.ts';
 import { isProjectFile } from '../../model/config/files.ts';
 import { resolve } from '../../model/config/resolve.ts';
-import { fileAt, fileExists, type Setup } from '../../model/config/setup.ts';
-import { overlayPath } from '../../model/paths.ts';
+import { fileAt, fileExists, type Setup, sourceAt } from '../../model/config/setup.ts';
+import { overlayPath, shortPath } from '../../model/paths.ts';
 import { NO_KEY } from '../../model/settings.ts';
+import { hooksFiles } from '../../model/subjects/hooks/json-file.ts';
 import { providerChanges } from '../../model/subjects/providers/choice.ts';
 import { type TrustLevel, trustFolder } from '../../model/subjects/trust/lookup.ts';
 import { type Answers, roundsOf } from '../../model/wizard/answers.ts';
@@ -30,6 +31,12 @@ function flagsFor(rounds: readonly FileAnswers[], before: TomlTable | undefined)
   return flagWords({ ...Object.fromEntries(given), ...(rounds.some(isDefining) && { provider: undefined }) });
 }
 
+/** The rules files and lists of hooks that differ. */
+function otherFiles(before: Setup, saved: Setup): string[] {
+  const files = [...saved.texts.values(), ...hooksFiles(saved)];
+  return files.flatMap(({ path, text }) => (sourceAt(before, path).text === text ? [] : path));
+}
+
 function extrasOf(answers: Answers, file: string, before: Setup, saved: Setup): Repeat[] {
   const start = answers.repair?.repaired ?? before;
   const extras = roundsOf(answers).flatMap(({ base, profiles, extras: own }) => {
@@ -45,8 +52,11 @@ function extrasOf(answers: Answers, file: string, before: Setup, saved: Setup): 
   const keyChanges = extras
     .filter((extra) => typeof extra !== 'function')
     .filter((change) => fileExists(fileAt(saved, change.file)));
-  const editsRules = extras.some((extra) => typeof extra === 'function') && start.texts !== saved.texts;
-  return [...repeatExtras(keyChanges, start, saved), ...(editsRules ? [{ leftOut: 'the single rules' }] : [])];
+  const rewritten = extras.some((extra) => typeof extra === 'function') ? otherFiles(start, saved) : [];
+  return [
+    ...repeatExtras(keyChanges, start, saved),
+    ...rewritten.map((path) => ({ leftOut: `the edits in ${shortPath(saved.machine, path)}` })),
+  ];
 }
 
 /** A sentence for each change that the line of `repeatCommand` does not make. */

@@ -8,6 +8,7 @@ import { describeServer } from '../effect-words.ts';
 import { shortPath } from '../paths.ts';
 import { maskString } from '../secrets/mask.ts';
 import { type Hook, hooksIn } from '../subjects/hooks/handlers.ts';
+import { hooksFiles } from '../subjects/hooks/json-file.ts';
 import { rulesFiles } from '../subjects/rules/files.ts';
 import { parseRules } from '../subjects/rules/parse.ts';
 import { describePattern, VERBS } from '../subjects/rules/words.ts';
@@ -122,6 +123,10 @@ export function describeChanges(progress: Progress): Detail[] {
   return [
     ...repair,
     ...files,
+    ...hooksFiles(setup).flatMap(({ path, text, data }) => {
+      const old = hooksFiles(start).find((known) => known.path === path);
+      return old?.text === text ? [] : hookChanges(old?.data ?? {}, data);
+    }),
     ...removed.map((name): Detail => ['Profiles', `Removes ${name}`]),
     ...(start.texts === setup.texts ? [] : gainsAndLosses('Rules', ruleNames(start), ruleNames(setup))),
   ];

@@ -29,10 +29,15 @@ export interface WizardState {
   scroll: number;
   error?: string;
   /** Where each searchable list was left, for coming back to it. */
-  bookmarks: ReadonlyMap<string, Pick<WizardState, 'cursor' | 'input'>>;
+  bookmarks: ReadonlyMap<string, Bookmark>;
   review?: { answers: Answers; result: Review };
   /** Enter came before the review did. */
   eager?: boolean;
+}
+
+interface Bookmark extends Pick<WizardState, 'cursor' | 'input'> {
+  /** The id of the row after it, which takes the cursor when it has been removed. */
+  following?: string;
 }
 
 /** What the screen can scroll, which only the screen knows. */
@@ -47,10 +52,11 @@ export type WizardEvent =
   | { type: 'checkup'; checkup: Checkup }
   | { type: 'review'; answers: Answers; result: Review };
 
-function initialCursor(question: Question, bookmark?: string): string {
+function initialCursor(question: Question, bookmark?: Bookmark): string {
   if (question.kind === 'text' || question.kind === 'review') return '';
   const { options, initial } = question;
-  const wanted = options.some(({ id }) => id === bookmark) ? bookmark : initial;
+  const wanted =
+    [bookmark?.cursor, bookmark?.following].find((left) => options.some(({ id }) => id === left)) ?? initial;
   return (
     (options.find(({ id }) => id === wanted) ?? options.find(({ unavailable }) => !unavailable) ?? options[0])?.id ?? ''
   );
@@ -66,7 +72,7 @@ export function showing(
     flow,
     bookmarks,
     review,
-    cursor: initialCursor(question, bookmarks.get(question.id)?.cursor),
+    cursor: initialCursor(question, bookmarks.get(question.id)),
     ticked: question.kind === 'switches' ? question.initial : [],
     input: { text, caret: text.length },
     scroll: 0,
@@ -123,7 +129,11 @@ function choiceKey(state: WizardState, question: ChoiceQuestion, key: Key): Wiza
   if (key.name === 'enter') {
     if (!option || option.unavailable) return state;
     const bookmarks = question.searchable
-      ? new Map(state.bookmarks).set(question.id, { cursor: option.id, input: state.input })
+      ? new Map(state.bookmarks).set(question.id, {
+          cursor: option.id,
+          input: state.input,
+          following: options === question.options ? options[options.indexOf(option) + 1]?.id : undefined,
+        })
       : state.bookmarks;
     return answer({ ...state, bookmarks }, () => option.choose(option.dial?.options[position]?.id ?? ''));
   }
@@ -198,7 +208,7 @@ function press(state: WizardState, key: Key): WizardState {
       earlier.question.id === question.id || flow.step !== earlier.step
         ? undefined
         : state.bookmarks.get(earlier.question.id);
-    return { ...showing(earlier, state), ...(left?.input.text && left) };
+    return { ...showing(earlier, state), ...(left?.input.text && { cursor: left.cursor, input: left.input }) };
   }
   if (key.name === 'review') return isAtRest(flow) ? answer(state, () => ({ next: 'review' })) : state;
   if (isPaste(question, input.text)) return pasteKey(state, key);

@@ -19,6 +19,7 @@ import type { Hook } from './handlers.ts';
 import { awaitsTrust, HOOK_STATES, type LoadedHook, loadedHooks } from './loaded.ts';
 import { matcherFault } from './matcher.ts';
 import { editAndOfferTrust } from './offer-trust.ts';
+import { scopeOfHooksIn } from './scope.ts';
 import { removingWithTrust, statePath, trusting } from './trust.ts';
 
 function matcherFrom(text: string): string {
@@ -121,7 +122,11 @@ function stateRows(scope: FormFile, list: Ask, hook: LoadedHook): Choice[] {
 }
 
 function hookRow(scope: FormFile, list: Ask, hook: LoadedHook): Choice {
-  const { setup, file, own } = scope;
+  const { setup } = scope;
+  // A profile's screen changes only the profile's file.
+  const editable =
+    scope.profile === undefined || hook.file === scope.file ? scopeOfHooksIn(scope, hook.file) : undefined;
+  const { file, own, change } = editable ?? scope;
   const when = [hook.event, hook.matcher].filter(Boolean).join(' ');
   const what = maskString([...hook.path, 'command'], hook.command ?? 'not a command');
   const where = shortPath(setup.machine, hook.file);
@@ -129,9 +134,9 @@ function hookRow(scope: FormFile, list: Ask, hook: LoadedHook): Choice {
     askEntry(list, {
       title: `The hook for ${when}: ${HOOK_STATES[hook.state]}`,
       intro: [what, `From ${where}`],
-      form: hook.command === undefined ? undefined : hookForm(scope, list, hook),
-      remove: () => scope.change(removingWithTrust(setup, file, [removal(own, hook)]), list),
-      unavailable: hook.file === file ? undefined : `it is in ${where}; edit it there`,
+      form: hook.command === undefined ? undefined : hookForm(editable ?? scope, list, hook),
+      remove: () => change(removingWithTrust(setup, file, [removal(own, hook)]), list),
+      unavailable: editable ? undefined : `it is in ${where}`,
       more: stateRows(scope, list, hook),
     });
   return {

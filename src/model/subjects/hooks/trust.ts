@@ -13,6 +13,7 @@ import { fileAt, type Setup } from '../../config/setup.ts';
 import { pathsOn } from '../../paths.ts';
 import { eventNamed, timeoutOf } from './events.ts';
 import { type Hook, hooksIn } from './handlers.ts';
+import { hooksFiles } from './json-file.ts';
 
 /** `modified` is a hook that differs from the one that was trusted in its position. Codex runs only a trusted one. */
 export type HookTrust = 'trusted' | 'untrusted' | 'modified' | 'disabled';
@@ -84,7 +85,7 @@ export function trusting(setup: Setup, file: string, hook: Hook): KeyChange {
 
 /** Removes something from a config file. Each hook that moves up takes its trust along, or Codex would skip it. */
 export function removingWithTrust(setup: Setup, file: string, removals: readonly Edit[]): KeyChange[] {
-  const { data } = fileAt(setup, file).doc;
+  const { data } = hooksFiles(setup).find(({ path }) => path === file) ?? fileAt(setup, file).doc;
   // An edit leaves the tables that it does not touch as the same objects.
   const staying = new Map(hooksIn(applyToData(data, removals)).map((hook) => [hook.handler, hook]));
   const isRemoved = ({ path }: Hook): boolean => removals.some((edit) => 'path' in edit && startsWith(path, edit.path));

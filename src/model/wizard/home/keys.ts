@@ -7,6 +7,7 @@ import { keysAt, optionsOf, shapeAt } from '../../config/schema.ts';
 import { retirementOf } from '../../config/set.ts';
 import { UsageFailure } from '../../failure.ts';
 import { flagSetting } from '../../subjects/features/form.ts';
+import { fieldAt } from '../../subjects/fields.ts';
 import { withoutSecret } from '../form/input.ts';
 import { listItem } from '../form/lists.ts';
 import { type FormFile, itemRow, textQuestion } from '../form/scope.ts';
@@ -34,6 +35,13 @@ function keysBelow(data: TomlTable, path: string[]): string[][] {
   ]);
   const takesValue = !isTable(value) && kinds.some(({ type }) => type !== 'table');
   return [...(takesValue ? [path] : []), ...[...names].flatMap((name) => keysBelow(data, [...path, name]))];
+}
+
+/** Codex refuses a server that has keys of both transports. */
+function fitsTransport(data: TomlTable, path: string[]): boolean {
+  const { transport } = fieldAt(path);
+  const server = transport && valueAt(data, path.slice(0, 2));
+  return !transport || !server || valueAt(server, [transport]) !== undefined;
 }
 
 /** Asks for each name that the key lacks, and then for its value. */
@@ -65,7 +73,9 @@ export function keyRows(scope: FormFile, back: Ask, table: string[] = []): Choic
         stage !== 'removed' && !shapeAt(['features', name]) && valueAt(merged, ['features', name]) === undefined,
     )
     .map(({ name }) => ['features', name]);
-  const paths = [...keysBelow(merged, table), ...flags].filter((path) => !inProject || !isBarredFromProjects(path));
+  const paths = [...keysBelow(merged, table), ...flags].filter(
+    (path) => (!inProject || !isBarredFromProjects(path)) && fitsTransport(merged, path),
+  );
   const rank = (path: string[]): number => (valueAt(merged, path) !== undefined ? 0 : path.includes(ANY_NAME) ? 2 : 1);
   return [0, 1, 2]
     .flatMap((wanted) => paths.filter((path) => rank(path) === wanted))

@@ -130,7 +130,7 @@ export const explain: Run = async (session, [key]) => {
   const { machine, flags } = session;
   const path = key === undefined ? [] : typedKey(key);
   const launch = loadLaunch(session);
-  const catalog = await cachedCatalog(launch.setup);
+  const catalog = await cachedCatalog();
   const hasPolicy = fileExists(launch.setup.requirements);
   // A policy can depend on the model, and so on which one is Codex's default.
   const resolution = hasPolicy

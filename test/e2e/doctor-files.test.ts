@@ -80,14 +80,14 @@ test('one missing script is one warning, and --json lists each place', () => {
 });
 
 test("explain takes the installed Codex's word on models and flags, from a private cache that can be damaged", () => {
-  const world = makeWorld({ codex: OLDEST });
+  const world = makeWorld({ codex: OLDEST, env: { CODEX_SETUP_CACHE: '' } });
   const listed = world.codex(['features', 'list']).stdout;
   expect([/^multi_agent +stable/m.test(listed), /^pets /m.test(listed)]).toEqual([true, false]);
   world.write('.codex/config.toml', '[features]\nmulti_agent = true\npets = true\n');
   const { stdout } = world.run('explain');
   expect(stdout).toContain('Codex default (gpt-5.5,');
   expect(stdout.match(/no effect.*/g)).toEqual([`no effect: Codex ${OLDEST.version} has no such flag`]);
-  const cache = world.path('.cache/codex-setup/catalog.json');
+  const cache = world.path('.local/state/codex-setup/compiled/catalog.json');
   expect(statSync(cache).mode & 0o777).toBe(0o600);
   const saved = world.read(cache);
   world.write(cache, saved.replace('"gpt-5.5"', '"from-the-cache"'));
@@ -96,7 +96,7 @@ test("explain takes the installed Codex's word on models and flags, from a priva
     world.write(cache, damaged);
     expect([world.run('explain').stdout, world.read(cache)]).toEqual([stdout, saved]);
   }
-  expect(world.run('explain', { env: { XDG_CACHE_HOME: world.tmp } }).stdout).toBe(stdout);
+  expect(world.run('explain', { env: { XDG_STATE_HOME: world.tmp } }).stdout).toBe(stdout);
   expect(readdirSync(world.tmp)).toEqual([]);
 });
 

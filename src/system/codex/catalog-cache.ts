@@ -1,21 +1,11 @@
 import { mkdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
-import { tmpdir } from 'node:os';
-import { dirname, resolve } from 'node:path';
-import envPaths from 'env-paths';
+import { dirname, join } from 'node:path';
 import { type Catalog, SNAPSHOT_CATALOG } from '../../model/catalog.ts';
-import type { Setup } from '../../model/config/setup.ts';
-import { isWithin } from '../../model/paths.ts';
+import { cacheFolder } from '../../start/cache-folder.ts';
 import { attempt } from '../errors.ts';
 import { type Located, locateCodex } from './locate.ts';
 
 const DAY_MS = 24 * 60 * 60 * 1000;
-
-/** Undefined where sandboxed commands could write it: in a temp folder, or in the project. */
-function cacheFile({ machine: { platform, home }, project }: Setup): string | undefined {
-  const file = resolve(home, envPaths('codex-setup', { suffix: '' }).cache, 'catalog.json');
-  const shared = [tmpdir(), '/tmp', project.root].filter((folder) => !isWithin(platform, folder, home));
-  return shared.some((folder) => isWithin(platform, folder, file)) ? undefined : file;
-}
 
 /** A wrapper script stays the same when Codex is upgraded behind it, so its answer is kept for a day at most. */
 function stampOf({ command, version }: Located): string {
@@ -37,10 +27,11 @@ function readCache(file: string, stamp: string): Catalog | undefined {
 }
 
 /** What the installed Codex offers, for a command that cannot wait for it on every run. Else the snapshot. */
-export async function cachedCatalog(setup: Setup): Promise<Catalog> {
+export async function cachedCatalog(): Promise<Catalog> {
   const located = locateCodex();
   if (!located || located.version === SNAPSHOT_CATALOG.version) return SNAPSHOT_CATALOG;
-  const file = cacheFile(setup);
+  const folder = attempt(cacheFolder);
+  const file = folder && join(folder, 'catalog.json');
   const stamp = stampOf(located);
   const saved = file && attempt(() => readCache(file, stamp));
   if (saved) return saved;

@@ -1,10 +1,12 @@
 import { formatKey } from '../../../../toml/keys.ts';
 import { entriesAt, type KeyPath, type TomlTable, valueAt } from '../../../../toml/values.ts';
+import { SNAPSHOT_CATALOG } from '../../../catalog.ts';
 import type { Finding, Fix } from '../../../checks/finding.ts';
 import type { Check } from '../../../checks/input.ts';
 import { at, fixBy, moving, shown } from '../../../checks/parts.ts';
 import { keysAt } from '../../../config/schema.ts';
 import type { ConfigFile, HooksFile } from '../../../config/setup.ts';
+import { isOlder } from '../../../versions.ts';
 import { listOf, nearMiss } from '../../../words.ts';
 import { eventNamed } from '../events.ts';
 import { hooksIn } from '../handlers.ts';
@@ -74,19 +76,22 @@ function skippedHandlers(data: TomlTable): Fault[] {
 const faultsIn = (data: TomlTable): Fault[] =>
   [madeUpEvents, unwrappedCommands, skippedHandlers].flatMap((find) => find(data));
 
-function inJsonFile(file: HooksFile): Finding[] {
+function inJsonFile(file: HooksFile, version: string): Finding[] {
   const found = { impact: 'ignored', file: file.path } as const;
   if (file.fault) {
     const { message, remedy, line } = file.fault;
     return [{ id: 'unreadable', ...found, line, message: `These hooks never run. ${message}`, remedy }];
   }
   const refusal = refusalOf(file);
+  // Earlier releases pass over a stray key.
+  const isTolerated = refusal?.path[0] !== 'hooks' && file.data.hooks && isOlder(version, SNAPSHOT_CATALOG.version);
+  const dropper = isTolerated ? `Codex ${SNAPSHOT_CATALOG.version}` : 'Codex';
   const dropped: Fault[] = refusal
     ? [
         {
           id: 'dropped-hooks',
           path: refusal.path,
-          message: `Codex drops this whole file: ${refusal.cause}.`,
+          message: `${dropper} drops this whole file: ${refusal.cause}.`,
           remedy: refusal.remedy,
         },
       ]
@@ -99,7 +104,7 @@ function inJsonFile(file: HooksFile): Finding[] {
 }
 
 /** The hooks that Codex reads and can never run. */
-export const checkHookEvents: Check = ({ setup, views }) => [
+export const checkHookEvents: Check = ({ setup, views, catalog }) => [
   ...views.flatMap(({ file }) =>
     faultsIn(file.doc.data).map(
       ({ fix, ...fault }): Finding => ({
@@ -110,5 +115,5 @@ export const checkHookEvents: Check = ({ setup, views }) => [
       }),
     ),
   ),
-  ...hooksFiles(setup).flatMap(inJsonFile),
+  ...hooksFiles(setup).flatMap((file) => inJsonFile(file, catalog.version)),
 ];

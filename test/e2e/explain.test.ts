@@ -164,6 +164,7 @@ test('opens with the outcome, names what is overridden, and says why a layer or 
   expect(stdout).toContain('skipped: the project is not trusted');
   expect(world.run('explain model -p x').stdout).toBe(
     [
+      'The model that a session starts with.',
       'model = "gpt-6-luna"',
       '  from ~/.codex/x.config.toml:2 (profile)',
       '  overrides "gpt-6-sol" at ~/.codex/config.toml:1 (user)',

@@ -59,12 +59,14 @@ export function missingProgram(input: CheckInput, program: Program): ProgramFaul
   const position = filePositions(program).find((index) => isMissing(input, program, program.words[index] ?? ''));
   const name = program.words[position ?? -1];
   if (position === undefined || !name) return undefined;
+  const path = program.pathOf(position);
+  const cause = shown(path, program.inShell ? name.replace(HOME, '~') : name);
   const found = {
     id: 'missing-program',
-    path: program.pathOf(position),
-    message: `${program.title} runs ${shown([], name)}, which is not on this machine.`,
+    path,
+    message: `${program.title} runs ${cause}, which is not on this machine.`,
     restsOn: 'machine',
-    cause: name,
+    cause,
   } as const;
   return isForAnotherMachine(input, name)
     ? { ...found, impact: 'advice', remedy: 'That is fine if the line is meant for another one.' }
@@ -80,7 +82,7 @@ export function unexpandedHome(input: CheckInput, program: Program): (ProgramFau
     id: 'unexpanded-variable',
     impact: 'ignored',
     path: program.pathOf(position),
-    message: `${program.title} runs ${shown([], word)}, and Codex does not expand ${HOME.exec(word)?.[0]} there.`,
+    message: `${program.title} runs ${shown(program.pathOf(position), word)}, and Codex does not expand ${HOME.exec(word)?.[0]} there.`,
     remedy: 'Write the whole path out.',
     meant: withHome(input, word),
   };

@@ -6,20 +6,18 @@ import { describeEffect } from '../../model/effect-words.ts';
 import type { EffectKind } from '../../model/effects.ts';
 import { withItems } from '../../model/words.ts';
 import { formatKey } from '../../toml/keys.ts';
-import { startsWith, valueAt } from '../../toml/values.ts';
+import { valueAt } from '../../toml/values.ts';
 import type { Candidate } from './choose.ts';
 import { effectsOfFix, mayChangeLimits } from './guard.ts';
+import { overlap } from './rounds.ts';
 
-/** Whether a fix that does nothing but comment lines out is what takes the finding away. */
-export function isCommentedOut({ file, path, explains = path }: Finding, applied: readonly Candidate[]): boolean {
-  const overlaps = (change: Change): boolean =>
-    change.op === 'commentOut' &&
-    change.file === file &&
-    explains !== undefined &&
-    (startsWith(explains, change.path) || startsWith(change.path, explains));
-  return applied.some(
-    ({ option: { changes } }) => changes.every(({ op }) => op === 'commentOut') && changes.some(overlaps),
-  );
+/** Whether the fixes that touch the finding's key do nothing but comment lines out. */
+export function isCommentedOut(finding: Finding, applied: readonly Candidate[]): boolean {
+  const { file, path } = finding;
+  const onlyComments = ({ option }: Candidate): boolean => option.changes.every(({ op }) => op === 'commentOut');
+  const touches = (change: Change): boolean => path !== undefined && overlap(change, { op: 'remove', file, path });
+  const own = applied.filter(({ option }) => option.changes.some(touches));
+  return own.length > 0 && own.every(onlyComments);
 }
 
 /** The settings that Codex ignored, and obeys once the repair is saved. */

@@ -40,7 +40,7 @@ function unwrappedCommands(data: TomlTable): Fault[] {
       if (valueAt(group, ['command']) === undefined) return [];
       const path = ['hooks', event, index];
       const hooks = valueAt(asGroup(group), ['hooks']);
-      const moved = entriesAt(hooks, [0]).map(([key]) => ({ op: 'remove', path: [...path, key] }) as const);
+      const moved = entriesAt(hooks, [0]).map(([key]) => ({ op: 'commentOut', path: [...path, key] }) as const);
       return {
         id: 'hook-event',
         path: [...path, 'command'],
@@ -48,9 +48,9 @@ function unwrappedCommands(data: TomlTable): Fault[] {
         remedy: 'Write hooks = [{ type = "command", command = "…" }].',
         cause: 'unwrapped',
         fix:
-          (hooks &&
-            ((file) => fixBy(file, { op: 'set', path: [...path, 'hooks'], value: hooks, inline: true }, ...moved))) ||
-          undefined,
+          hooks === undefined
+            ? undefined
+            : (file) => fixBy(file, { op: 'set', path: [...path, 'hooks'], value: hooks, inline: true }, ...moved),
       };
     }),
   );

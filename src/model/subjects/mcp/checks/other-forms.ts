@@ -1,5 +1,5 @@
 import { formatKey } from '../../../../toml/keys.ts';
-import { entriesAt, isTable, stringsAt, valueAt } from '../../../../toml/values.ts';
+import { entriesAt, isTable, valueAt } from '../../../../toml/values.ts';
 import type { Finding } from '../../../checks/finding.ts';
 import type { Check, Entry } from '../../../checks/input.ts';
 import { at, fixBy, moving } from '../../../checks/parts.ts';
@@ -41,17 +41,19 @@ function addressElsewhere({ file, path, value }: Entry): Finding[] {
 
 function listAsCommand({ file, path, value }: Entry): Finding[] {
   const key = [...path, 'command'];
-  const [program, ...rest] = stringsAt(value, ['command']);
-  if (program === undefined) return [];
-  const args = [...rest, ...stringsAt(value, ['args'])];
-  const setArgs = rest.length > 0 ? [{ op: 'set', path: [...path, 'args'], value: args } as const] : [];
+  const command = valueAt(value, ['command']);
+  const [program, ...rest] = Array.isArray(command) ? command : [];
+  if (typeof program !== 'string') return [];
+  const args = valueAt(value, ['args']) ?? [];
+  const setArgs = rest.length > 0 ? [{ op: 'set', path: [...path, 'args'], value: [rest, args].flat() } as const] : [];
   const found: Finding = {
     id: 'bad-value',
     impact: 'fatal',
     ...at(file, key),
     message: `${formatKey(key)} cannot be a list.`,
     remedy: 'Keep the program in command, and put the rest in args.',
-    fixes: [fixBy(file, { op: 'set', path: key, value: program }, ...setArgs)],
+    // Faulty args are mended first.
+    fixes: Array.isArray(args) ? [fixBy(file, { op: 'set', path: key, value: program }, ...setArgs)] : [],
   };
   return [found];
 }

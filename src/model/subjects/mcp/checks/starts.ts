@@ -48,7 +48,7 @@ const NOT_IN_NAMES = /[^\w:@/.-]+/g;
 
 const badName: Judge = ({ name, path, title }, { setup }) => {
   const meant = name.replace(NOT_IN_NAMES, ' ').trim().replaceAll(' ', '_');
-  if (meant === name) return undefined;
+  if (meant === name && name !== '') return undefined;
   const to = ['mcp_servers', meant];
   const holders = (key: string[]): ConfigFile[] => ownFiles(setup).filter(({ doc }) => valueAt(doc.data, key));
   const changes = holders(path).flatMap((file) => fixBy(file, { op: 'move', from: path, to }).changes);
@@ -77,23 +77,35 @@ const addressAsCommand: Judge = ({ table, path, title }) => {
   };
 };
 
-const lineAsCommand: Judge = ({ table, path, title }, { host }) => {
+const lineAsCommand: Judge = ({ resolution, table, path, title }, { host }) => {
   const command = stringAt(table, ['command']) ?? '';
   if (!/\s/.test(command.trim()) || host.kindOf(command) === 'file') return undefined;
   const [program, ...rest] = plainWords(command) ?? [];
   // Any other path with a space is taken for a path, and looked for as one.
   if (program === undefined && /^\S*[\\/]/.test(command)) return undefined;
-  const args = [...rest, ...stringsAt(table, ['args'])];
+  const { args = [] } = table;
+  const holdsArgs = (file: ConfigFile): boolean =>
+    table.args === undefined || (Array.isArray(args) && topFile(resolution, [...path, 'args']) === file);
   const edits: Edit[] = [
     { op: 'set', path: [...path, 'command'], value: program ?? '' },
-    { op: 'set', path: [...path, 'args'], value: args },
+    { op: 'set', path: [...path, 'args'], value: [rest, args].flat() },
   ];
   return {
     ...NEVER_STARTS,
     path: [...path, 'command'],
     message: `${title} never starts: Codex takes its whole command for the name of one program.`,
     remedy: 'Keep the program in command, and put the rest in args.',
-    fix: (file) => (program ? { ...fixBy(file, ...edits), activates: path } : undefined),
+    fix: (file) => (program && holdsArgs(file) ? { ...fixBy(file, ...edits), activates: path } : undefined),
+  };
+};
+
+const emptyCommand: Judge = ({ table, path, title }) => {
+  if (stringAt(table, ['command'])?.trim() !== '') return undefined;
+  return {
+    ...NEVER_STARTS,
+    path: [...path, 'command'],
+    message: `${title} never starts: its command is empty.`,
+    remedy: 'Name a program.',
   };
 };
 
@@ -179,7 +191,7 @@ function checkServers(judges: readonly Judge[]): Check {
     });
 }
 
-const MISSPELT = [badName, addressAsCommand, lineAsCommand, homeInPath, badAddress, olderProtocol];
+const MISSPELT = [badName, addressAsCommand, lineAsCommand, emptyCommand, homeInPath, badAddress, olderProtocol];
 
 /** What is wrong on any machine. */
 export const checkServerStarts = checkServers(MISSPELT);

@@ -2,6 +2,7 @@ import * as fs from 'node:fs';
 import { join } from 'node:path';
 import { expect, test, vi } from 'vitest';
 import { startAppServer } from '../support/app-server.ts';
+import { OLDEST } from '../support/codex.ts';
 import { inSession } from '../support/session.ts';
 import { makeWorld } from '../support/world.ts';
 
@@ -193,4 +194,30 @@ test('an export keeps the other files of its folder, and never lands on the setu
   fs.symlinkSync(world.path('b/config.toml'), world.path('.codex/config.toml'));
   expect(world.run('export --all ../b --yes').status).toBe(2);
   expect(world.read()).toBe(config);
+});
+
+test("caches and a hidden home folder work with the other machine's own places", async () => {
+  const first = makeWorld({ codex: OLDEST, files: { 'app/package.json': '{}' } });
+  expect(first.run('init --yes --allow caches --hide home').status).toBe(0);
+  const bundle = join(first.root, 'bundle');
+  first.run(['export', '--all', bundle]);
+  expect(filesIn(bundle)['config.toml']).not.toContain('~/app');
+  expect(first.run(['apply', bundle, '--check']).status).toBe(0);
+
+  const second = makeWorld({
+    files: { '.ssh/id': 'private', '.gitconfig': '', 'tools/bin/tool': '#!/bin/sh\necho ran\n' },
+  });
+  fs.chmodSync(second.path('tools/bin/tool'), 0o755);
+  Object.assign(second.env, {
+    XDG_CACHE_HOME: second.path('caches'),
+    PATH: `${second.path('tools/bin')}:${second.env.PATH}`,
+  });
+  expect(second.run(['apply', bundle, '--yes']).status).toBe(0);
+  expect(second.json(['apply', bundle]).changed).toBe(false);
+  await inSession(second, {}, async ({ run }) => {
+    expect(await run('tool && git status -s && touch a')).toMatchObject({ status: 0, output: 'ran\n' });
+    expect((await run('mkdir -p "$npm_config_cache" && touch "$npm_config_cache/a"')).status).toBe(0);
+    expect((await run('cat ~/.ssh/id')).status).toBe(1);
+  });
+  expect(second.read('caches/codex-sandbox/npm/a')).toBe('');
 });

@@ -1,5 +1,5 @@
 import { type Change, inFile } from '../model/config/change.ts';
-import { machineStateIn, type Omission } from '../model/config/machine-state.ts';
+import { type Carrier, machineStateIn, type Omission } from '../model/config/machine-state.ts';
 import { assertParsed, type ConfigFile, placeOf } from '../model/config/setup.ts';
 import { UsageFailure } from '../model/failure.ts';
 import { MASK, secretsIn } from '../model/secrets/mask.ts';
@@ -59,14 +59,18 @@ function overwrittenSecrets(source: TomlTable, target: TomlTable): Omission[] {
   return [...distinct.values()].map((path) => ({ path, kind: 'secret', reason: 'yours holds a secret, and stays' }));
 }
 
-const leftOut = (source: TomlTable, target: TomlTable): Omission[] => [
-  ...machineStateIn(source),
+const leftOut = (source: TomlTable, target: TomlTable, carrier?: Carrier): Omission[] => [
+  ...machineStateIn(source, carrier),
   ...overwrittenSecrets(source, target),
 ];
 
 /** The parts of `source` that are not applied to `target`. */
-export function notApplied({ doc: { data: source } }: ConfigFile, { doc: { data: target } }: ConfigFile): Omission[] {
-  const whole = leftOut(source, target);
+export function notApplied(
+  { doc: { data: source } }: ConfigFile,
+  { doc: { data: target } }: ConfigFile,
+  carrier?: Carrier,
+): Omission[] {
+  const whole = leftOut(source, target, carrier);
   const variables = needlessStandIns(source, target)
     .filter(({ namedAt }) => !whole.some(({ path }) => startsWith(namedAt, path)))
     .map(({ namedAt, variable, inList, path }): Omission => {
@@ -76,9 +80,9 @@ export function notApplied({ doc: { data: source } }: ConfigFile, { doc: { data:
   return [...whole, ...variables];
 }
 
-export function applyChanges(source: ConfigFile, target: ConfigFile): Change[] {
+export function applyChanges(source: ConfigFile, target: ConfigFile, carrier?: Carrier): Change[] {
   const { text, doc } = assertParsed(target);
-  const incoming = withoutStandIns(without(source.doc, leftOut(source.doc.data, doc.data)), doc.data);
+  const incoming = withoutStandIns(without(source.doc, leftOut(source.doc.data, doc.data, carrier)), doc.data);
   // With nothing to keep, the file arrives whole: its layout, and the comments that belong to no key.
   if (!text?.trim() && incoming.text.trim()) return [{ op: 'write', file: target.path, text: incoming.text }];
   return inFile(target.path, mergeEdits(incoming, doc.data));

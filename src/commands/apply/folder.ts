@@ -83,7 +83,7 @@ export async function applyFolder(session: Session, folder: string): Promise<num
     ...stuck.map(({ name }) => ({ file: name, reason: LINKED })),
     ...configs.flatMap((file) => {
       const { path, text } = sourceAt(setup, targetOf(setup, file));
-      return inFileNamed(file.name, notApplied(sourceOf(file), configFile(path, text)));
+      return inFileNamed(file.name, notApplied(sourceOf(file), configFile(path, text), 'bundle'));
     }),
   ];
   const request: WriteRequest = {

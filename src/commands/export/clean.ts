@@ -33,7 +33,7 @@ function cleanConfig(path: string, { name, text }: BundleFile, machine: Machine)
     relativeAt && nameIn(machine, machine.codexHome, value) === undefined ? { op: 'set', path: relativeAt, value } : [],
   );
   const projects = readableProjects(doc.data, machine, host);
-  const result = exported({ path, text, doc: without(editToml(doc, edits), projects) });
+  const result = exported({ path, text, doc: without(editToml(doc, edits), projects) }, 'bundle');
   return { ...result, leftBehind: inFileNamed(name, [...result.omissions, ...projects]) };
 }
 

@@ -1,4 +1,4 @@
-import { machineStateIn, type Omission } from '../../model/config/machine-state.ts';
+import { type Carrier, machineStateIn, type Omission } from '../../model/config/machine-state.ts';
 import { type ConfigFile, placeOf } from '../../model/config/setup.ts';
 import type { Message } from '../../model/review.ts';
 import { secretsIn } from '../../model/secrets/mask.ts';
@@ -20,8 +20,8 @@ export function knownSecrets(data: TomlTable): string[] {
 }
 
 /** Comments are masked while the secrets are still there, since the key beside a comment says what it holds. */
-export function exported({ doc }: ConfigFile): Exported {
-  const state = machineStateIn(doc.data);
+export function exported({ doc }: ConfigFile, carrier?: Carrier): Exported {
+  const state = machineStateIn(doc.data, carrier);
   const settings = without(doc, state);
   const masked = parseToml(maskComments(settings.text, knownSecrets(settings.data)));
   const { portable, standIns, omissions } = withoutSecrets(masked);

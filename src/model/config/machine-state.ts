@@ -39,7 +39,10 @@ function isBundled(data: TomlTable, [table = '', name = '']: string[]): boolean 
   return name.startsWith('openai-') && stringAt(data, [table, name, 'source_type']) === 'local';
 }
 
-export function machineStateIn(data: TomlTable): Omission[] {
+/** How a config travels. A single file keeps its paths as written, and a bundle has them fitted to the next machine. */
+export type Carrier = 'file' | 'bundle';
+
+export function machineStateIn(data: TomlTable, carrier: Carrier = 'file'): Omission[] {
   const omit = (paths: Omission['path'][], reason: string): Omission[] =>
     paths.map((path) => ({ path, kind: 'state', reason }));
   const bundled = pathsMatching(data, 'marketplaces.*').filter((path) => isBundled(data, path));
@@ -50,7 +53,10 @@ export function machineStateIn(data: TomlTable): Omission[] {
       pathsMatching(data, 'projects'),
       counted(entriesAt(data, ['projects']).length, 'trust entry', 'trust entries'),
     ),
-    ...omit(cachePathsIn(data), "this machine's caches; `init --allow caches` makes another's"),
+    ...omit(
+      carrier === 'file' ? cachePathsIn(data) : [],
+      "this machine's caches; `init --allow caches` makes another's",
+    ),
     ...omit(bundled, 'unpacked here by the Codex app'),
     ...Object.entries(STATE).flatMap(([pattern, reason]) => omit(outsideBundled(pattern), reason)),
   ];

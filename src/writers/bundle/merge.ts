@@ -48,7 +48,7 @@ function mergeRules(setup: Setup, { path, text: own = '' }: SourceFile, text: st
 /** A role is a config of its own, and is merged as one. */
 function mergeRole({ path, text: own }: SourceFile, text: string): string {
   const target = configFile(path, own);
-  const edits = applyChanges(configFile(path, text), target).filter((change) => change.op !== 'write');
+  const edits = applyChanges(configFile(path, text), target, 'bundle').filter((change) => change.op !== 'write');
   return editToml(target.doc, edits).text;
 }
 
@@ -73,7 +73,7 @@ function fileChanges(setup: Setup, file: BundleFile): Change[] {
     const isEmptyProfile = kind === 'profile' && target.text === undefined && file.text.trim() === '';
     return isEmptyProfile
       ? [{ op: 'write', file: path, text: file.text }]
-      : applyChanges(configFile(path, file.text), target);
+      : applyChanges(configFile(path, file.text), target, 'bundle');
   }
   const target =
     kind === 'rules'

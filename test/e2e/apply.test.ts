@@ -32,7 +32,7 @@ describe('apply', () => {
   it('adds hooks beside local ones, and updates one in place', () => {
     const world = worldWith(hook('mine') + hook('lint'), hook('lint', ', timeout = 9') + hook('new'));
     expect(world.run('apply team.toml --yes').stderr).toMatch(
-      /runs:\n.*Stop hook runs lint \(timeout = 9\)\n.*Stop hook runs new\n$/,
+      /runs:\n.*Stop hook runs lint \(timeout = 9\)\n.*Stop hook runs new\n.*not trusted yet/,
     );
     const handlers = world.toml().hooks.Stop.flatMap(({ hooks }) => hooks);
     expect(handlers.map(({ command, timeout }) => command + (timeout ?? ''))).toEqual(['mine', 'lint9', 'new']);

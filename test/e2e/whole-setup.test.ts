@@ -112,7 +112,7 @@ test('a whole setup works in a session on another home, and undo takes it back',
   expect(filesIn(codexHome)).toEqual(before);
   expect(second.run(['apply', bundle, '--yes'])).toMatchObject({
     status: 0,
-    stderr: expect.stringContaining('until you trust'),
+    stderr: expect.stringContaining('not trusted yet'),
   });
   expect(second.json(['apply', bundle]).changed).toBe(false);
   expect(second.run(['apply', bundle, '--check']).status).toBe(0);

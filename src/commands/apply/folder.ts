@@ -43,7 +43,9 @@ function differsBehindLink(setup: Setup, file: BundleFile): boolean {
 function notesOn({ before, after, updates }: Plan, files: readonly BundleFile[]): string[] {
   const { machine } = after;
   const waiting = (setup: Setup): number => loadedHooks(resolve(setup)).filter(awaitsTrust).length;
-  const added = waiting(after) - waiting(before);
+  // A change to a config runs the checks, which name each such hook.
+  const isChecked = updates.some(({ path }) => isConfigKind(kindOf(after, path)));
+  const added = isChecked ? 0 : waiting(after) - waiting(before);
   const lacksBit = (file: BundleFile): boolean =>
     file.isExecutable &&
     machine.platform !== 'win32' &&

@@ -1,5 +1,5 @@
 import { SNAPSHOT_CATALOG } from '../model/catalog.ts';
-import { isUnchecked } from '../model/checks/unknown-key.ts';
+import { isSlip, isUnchecked } from '../model/checks/unknown-key.ts';
 import { setChanges } from '../model/config/set.ts';
 import { assertParsed } from '../model/config/setup.ts';
 import { typedKey } from '../model/config/typed-key.ts';
@@ -25,7 +25,8 @@ async function refuseUnknownKey(path: string[], value: TomlValue): Promise<void>
   await askCodex(async (codex) => {
     if (!suspect && codex.version === SNAPSHOT_CATALOG.version) return;
     const named = await firstUnknownKey(codex, formatDocument(config));
-    const snapshotDecides = isUnchecked(path) && !isOlder(SNAPSHOT_CATALOG.version, codex.version);
+    const snapshotDecides =
+      isUnchecked(path) && (!isOlder(SNAPSHOT_CATALOG.version, codex.version) || isSlip(suspect ?? []));
     if (named || (suspect && snapshotDecides)) throw unknownKeyFailure(suspect ?? path, codex.version);
   });
 }

@@ -144,6 +144,14 @@ describe('the installed Codex', () => {
     expect(findings.find(({ id }) => id === 'codex-rejects').message).toContain('cannot be combined with env_key');
   });
 
+  test('of another release does not give up a key whose fix is a question', () => {
+    const config = '[env]\nGH_TOKEN = "hunter2"\n';
+    const world = makeWorld({ config, codex: OLDEST });
+    expect(world.json('doctor --fix --yes').findings).toMatchObject([
+      { id: 'renamed-key', question: expect.any(String) },
+    ]);
+  });
+
   test('names the keys that it is too old for, which are kept', () => {
     const world = makeWorld({ config: '\ndaybreak = false\n', codex: OLDEST });
     expect(world.json('doctor').findings).toMatchObject([{ id: 'unknown-key', line: 2, fixable: false }]);

@@ -49,7 +49,8 @@ export async function retiredKeyChecks(setup: Setup, version: string): Promise<C
   const isTooNew = isOlder(version, SNAPSHOT_CATALOG.version);
   const check: Check = ({ entries }) =>
     entries
-      .filter((entry) => paths.some((path) => sameValue(path, entry.path.map(String))))
+      // A key that the snapshot lacks too has a check of its own, which may know a better fix.
+      .filter((entry) => entry.shape && paths.some((path) => sameValue(path, entry.path.map(String))))
       .map(
         ({ file, path }): Finding => ({
           id: 'unknown-key',

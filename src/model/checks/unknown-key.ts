@@ -23,6 +23,11 @@ export function isUnchecked(path: KeyPath): boolean {
   return UNCHECKED_TABLES.has(path[0]);
 }
 
+/** Whether an unknown key is more likely a misspelt one than one of a newer Codex. */
+export function isSlip(path: KeyPath): boolean {
+  return nearMissInLetters(String(path.at(-1)), keysAt(path.slice(0, -1))) !== undefined;
+}
+
 /** Most tables pass over a key that they do not know. A few refuse it, or refuse some kinds of value. */
 export function stopsCodex(path: KeyPath, value: TomlValue): boolean {
   const tables = optionsOf(shapeAt(path.slice(0, -1)) ?? { type: 'any' }).filter((option) => option.type === 'table');

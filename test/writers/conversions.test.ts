@@ -40,3 +40,11 @@ test.each([
   expect([parse(texts.user), fixed]).toMatchObject([{}, [{ isCommentedOut: true }]]);
   expect(Object.keys(parse(texts.user))).toEqual([]);
 });
+
+test('a setting is still said to be commented out when the same repair moves a profile to its own file', () => {
+  const { fixed } = repair('bogus = 1\n[profiles.a]\nmodel = "gpt-6-sol"', { review });
+  expect(Object.fromEntries(fixed.map(({ id, isCommentedOut }) => [id, isCommentedOut]))).toEqual({
+    'unknown-key': true,
+    'legacy-profile': undefined,
+  });
+});

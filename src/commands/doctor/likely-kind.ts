@@ -1,6 +1,7 @@
 import { basename, dirname, extname } from 'node:path';
 import { type FileKind, findKind } from '../../model/config/files.ts';
 import type { ConfigFile } from '../../model/config/setup.ts';
+import { Failure } from '../../model/failure.ts';
 import { type Machine, overlayName } from '../../model/paths.ts';
 import { holdsCheckout } from '../../system/host.ts';
 import { emptySetup } from '../../system/load.ts';
@@ -15,7 +16,14 @@ function byContents({ path, text = '', doc: { data } }: ConfigFile): LikelyKind 
   const name = basename(path);
   if (name === 'config.toml') return 'user';
   if (/^config\.(json|ya?ml)$/.test(name)) return 'old';
-  if (extname(name).toLowerCase() === '.json' && (/hooks/.test(name) || /"hooks"\s*:/.test(text))) return 'hooks';
+  if (extname(name).toLowerCase() === '.json') {
+    if (/hooks/i.test(name) || /"hooks"\s*:/.test(text)) return 'hooks';
+    throw new Failure(
+      'This JSON has no hooks, and Codex reads no other.',
+      "`codex-setup import` reads other agents' settings.",
+      { file: path },
+    );
+  }
   if (Object.keys(data).some((key) => POLICY_KEY.test(key))) return 'requirements';
   const isRole = basename(dirname(path)) === 'agents' || /[\\/]\.codex[\\/]agents[\\/]/.test(path);
   return isRole || (data.developer_instructions && (data.name ?? data.description)) ? 'role' : 'user';

@@ -15,7 +15,8 @@ import { overlap } from './rounds.ts';
 export function isCommentedOut(finding: Finding, applied: readonly Candidate[]): boolean {
   const { file, path } = finding;
   const onlyComments = ({ option }: Candidate): boolean => option.changes.every(({ op }) => op === 'commentOut');
-  const touches = (change: Change): boolean => path !== undefined && overlap(change, { op: 'remove', file, path });
+  const touches = (change: Change): boolean =>
+    change.op !== 'write' && path !== undefined && overlap(change, { op: 'remove', file, path });
   const own = applied.filter(({ option }) => option.changes.some(touches));
   return own.length > 0 && own.every(onlyComments);
 }

@@ -80,6 +80,7 @@ const GIT_ADVICE =
 
 async function diagnose(job: Job, trials: Trials, first: Trial): Promise<Diagnosis & { fixable: Block[] }> {
   const findings = await findBlocks(trials, first);
+  trials.takeBackCaches();
   const { confirmed, suspected, passes } = findings;
   const likeliest = suspected.filter(({ offLimits }) => !offLimits).slice(0, 1);
   const wanted = [...confirmed, ...likeliest];

@@ -11,7 +11,7 @@ import { type PathRule, READ_ONLY } from '../../model/subjects/access/policy.ts'
 import { type Block, includesBlock, subjectsOf } from '../../model/subjects/access/prove/block.ts';
 import { modeAnswers } from '../../model/subjects/access/saved-answers.ts';
 import { type AllowTick, HOSTS_TICK, NONE, TICKS } from '../../model/subjects/access/ticks.ts';
-import { shellCommand } from '../../report/shell.ts';
+import { shellCommand, shellSequence } from '../../report/shell.ts';
 import type { Edit } from '../../toml/edits.ts';
 import { formatKey } from '../../toml/keys.ts';
 import { answersFromFlags } from '../flags/answers.ts';
@@ -122,11 +122,9 @@ export async function liftFor(
       ...(answers.access ? accessFileChanges(current, file, answers.access) : []),
       ...inFile(file, readEdits(current)),
     ],
-    command: [
+    command: shellSequence([
       ...(absent.length > 0 ? [['mkdir', '-p', ...absent]] : []),
       ...commands.map((words) => ['codex-setup', ...words]),
-    ]
-      .map((words) => shellCommand(words))
-      .join(' && '),
+    ].map((words) => shellCommand(words))),
   };
 }

@@ -15,9 +15,10 @@ import type { Codex } from '../../system/codex/run.ts';
 import { startPart } from '../../system/codex/starts.ts';
 import { host } from '../../system/host.ts';
 import { runSandboxed } from '../../system/prove/command.ts';
-import { withFolders } from '../../system/prove/folders.ts';
+import { lendFolders } from '../../system/prove/folders.ts';
 import { cacheRoots, sceneOf } from '../../system/prove/scene.ts';
 import { canAsk } from '../../system/terminal.ts';
+import { makeCaches } from '../../system/toolchains/caches.ts';
 import { leavesOf } from '../../toml/values.ts';
 import { makePlan } from '../../writers/plan.ts';
 import { printAside, type Session } from '../session.ts';
@@ -47,6 +48,8 @@ export class Trials implements Bench {
   runs = 0;
   /** Why a guess was not tried. */
   readonly advice = new Set<string>();
+  /** Removes Codex's caches, if only the trials made them. */
+  takeBackCaches = (): void => {};
   private readonly scene: Scene;
   private readonly guesses = new WeakMap<Trial, Block[]>();
 
@@ -62,7 +65,7 @@ export class Trials implements Bench {
   }
 
   /** The change that lifts `blocks`, for `use` to work with while their folders exist. */
-  withLift<Result>(blocks: readonly Block[], use: (lift: Lift) => Promise<Result>): Promise<Result> {
+  async withLift<Result>(blocks: readonly Block[], use: (lift: Lift) => Promise<Result>): Promise<Result> {
     const { session, launch } = this.job;
     // An earlier trial could have put a link where a folder was.
     const swapped = subjectsOf(blocks, 'folder', 'missing', 'hidden').find(
@@ -72,11 +75,12 @@ export class Trials implements Bench {
       throw new Failure('It became a link while the command ran.', 'Nothing was granted.', { file: swapped });
     const folders = subjectsOf(blocks, 'folder', 'missing');
     const absent = folders.filter((folder) => host.kindOf(folder) === 'missing');
-    return withFolders(
-      folders,
-      (folder) => this.isInCache(folder),
-      async () => use(await liftFor(session, launch, blocks, absent)),
-    );
+    const takeBack = lendFolders(folders, (folder) => this.isInCache(folder));
+    try {
+      return await use(await liftFor(session, launch, blocks, absent));
+    } finally {
+      takeBack();
+    }
   }
 
   /** The line that makes the change, if it can be made. */
@@ -102,12 +106,11 @@ export class Trials implements Bench {
     );
     return this.withLift(grants, (lift) => {
       const trial = resolve(makePlan(setup, lift.changesTo(setup)).after, profile);
-      const caches = includesBlock(lifted, { kind: 'caches' }) && grantedCaches(setup, trial.access);
-      return withFolders(
-        caches ? [caches] : [],
-        (folder) => folder === caches,
-        () => use(trial),
-      );
+      const caches = lifted.length > 0 && grantedCaches(setup, trial.access);
+      // They last through all the trials, so that only the first builds from cold.
+      if (caches && host.kindOf(caches) === 'missing') this.takeBackCaches = lendFolders([caches], (one) => one === caches);
+      if (caches) makeCaches(trial.setup, false);
+      return use(trial);
     });
   }
 

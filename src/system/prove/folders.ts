@@ -15,27 +15,19 @@ function make(folder: string, made: string[]): void {
 }
 
 /**
- * Has each folder exist while `use` runs, since a grant on a missing one does nothing. One that we made goes again:
- * with what it holds if it `isDisposable`, and otherwise only while it is empty.
+ * Makes each folder exist, since a grant on a missing one does nothing, and returns the way back. One that we made
+ * goes again, at the latest when we end: with what it holds if it `isDisposable`, and otherwise only while it is empty.
  */
-export async function withFolders<Result>(
-  folders: readonly string[],
-  isDisposable: (folder: string) => boolean,
-  use: () => Promise<Result>,
-): Promise<Result> {
+export function lendFolders(folders: readonly string[], isDisposable: (folder: string) => boolean): () => void {
   const made: string[] = [];
   const remove = (): void => {
-    for (const folder of made)
+    process.off('exit', remove);
+    for (const folder of made.splice(0))
       attempt(() => (isDisposable(folder) ? rmSync(folder, { recursive: true }) : rmdirSync(folder)));
   };
   process.once('exit', remove);
-  try {
-    for (const folder of folders) make(folder, made);
-    return await use();
-  } finally {
-    process.off('exit', remove);
-    remove();
-  }
+  for (const folder of folders) make(folder, made);
+  return remove;
 }
 
 /** For a change that is saved. */

@@ -18,6 +18,8 @@ export interface Block {
   offLimits?: string;
   /** Nothing in the output points to it. */
   isBlind?: boolean;
+  /** It is lifted to learn what comes next, and counts only if the command cannot pass without it. */
+  isStep?: boolean;
   /** Every other change builds on this one. */
   isBase?: boolean;
 }

@@ -15,6 +15,8 @@ export interface Clues {
   local: boolean;
   /** It could not get out. */
   network: boolean;
+  /** Nothing listened where it called. Inside the sandbox, that can only be a port of its own localhost. */
+  unanswered: boolean;
   hosts: string[];
   /** Hosts that it set out to download from. */
   downloads: string[];
@@ -27,7 +29,7 @@ const REFUSED = anyOf(
   'permission denied|access (is )?denied|not permitted',
   '\\bE(ROFS|ACCES|PERM)\\b',
   "(not|n't) writ(e?able)|unwritable|no write (access|permission)",
-  "(cannot|can't|could ?n[o']t|unable to|failed to) (create|write|open|lock|make|save|mkdir|initialize)",
+  "(cannot|can't|could ?n[o']t|unable to|failed to) \\S*(create|write|open|lock|make|save|initialize|remove|rename|copy)",
   'mkdir',
 );
 const ABSENT = anyOf('no such file', '\\bENOENT\\b', "not found|(not|n't) (find|exist|read)|nonexistent");
@@ -40,6 +42,7 @@ const UNREACHED = anyOf(
   "(cannot|can't|could ?n[o']t|unable to|failed to) (connect|establish)|connection (refused|failed)",
   'network is unreachable|fetch failed|connect EPERM|dial (tcp|udp)',
 );
+const UNANSWERED = anyOf('connection refused|ECONNREFUSED');
 const FILE_CALL = anyOf('touch|\\bopen\\b|cannot create (/|regular)|\\w*sh: (line )?\\d');
 const DOWNLOAD = anyOf('download|fetch|updating|transfer');
 const STACK_FRAME = /^\s*(at |File "|from \S+:\d+)/;
@@ -47,7 +50,7 @@ const STACK_FRAME = /^\s*(at |File "|from \S+:\d+)/;
 const QUOTED = /(?<!\w)['"`‘“]([^'"`‘’“”]{1,1000})['"`’”]/g;
 const BARE_PATH = /(?<=^|[\s=([]|file:\/\/)(?:~|\.\.?|\.[\w-]+)?\/(?!\/)[^\s'"`:,;()[\]]+/g;
 /** A path with spaces in it can be told from the words after it only by the punctuation that ends it. */
-const SPACED_PATH = /(?<=^|\s)\/[^\s'":]+(?: [^\s'":/(][^\s'":]*)+(?=: | \(|$)/g;
+const SPACED_PATH = /(?<=^|\s)(?:~|\.\.?)?\/[^\s'":]+(?: [^\s'":/(][^\s'":]*)+(?=: | \(|$)/g;
 /** As in `cat: .env: Permission denied`. */
 const BARE_NAME = /(?<=: |open |create )[\w.][\w./-]*(?=: [A-Za-z]| \()/g;
 
@@ -119,6 +122,7 @@ export function cluesIn(output: string, args: readonly string[]): Clues {
     ),
     local: lines.some((line) => isLocal(line) || isBareDenial(line)) || unreachedHosts.some(isLoopback),
     network: unreached.length > 0,
+    unanswered: lines.some((line) => UNANSWERED.test(line)),
     downloads: [...new Set(lines.filter((line) => DOWNLOAD.test(line)).flatMap(hostsIn))],
     hosts: [...new Set([...refusedHosts, ...unreachedHosts])],
   };

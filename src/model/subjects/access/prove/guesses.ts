@@ -32,16 +32,12 @@ function folderBlock(scene: Scene, path: string, isMeantAsFile: boolean): Block 
   const { host, limits, shared, sites } = scene;
   const { platform } = sites.machine;
   const offLimits = whyOffLimits(limits, path);
-  if (shared.includes(path) && host.kindOf(path) === 'missing') return { kind: 'missing', subject: path };
+  if (shared.includes(path) && host.kindOf(path) === 'missing') return { kind: 'missing', subject: path, isStep: true };
   if (offLimits) return { kind: 'folder', subject: path, offLimits };
   const upward = ancestorsOf(platform, path);
   const isAllowed = (folder: string): boolean => !shared.includes(folder) && !whyOffLimits(limits, folder);
-  const below = upward
-    .slice(
-      0,
-      upward.findIndex((folder) => !isAllowed(folder)),
-    )
-    .reverse();
+  const ceiling = upward.findIndex((folder) => !isAllowed(folder));
+  const below = upward.slice(0, ceiling).reverse();
   const [top = path] = below;
   const parent = pathsOn(platform).dirname(top);
   const isToolFolder =
@@ -56,7 +52,10 @@ function folderBlock(scene: Scene, path: string, isMeantAsFile: boolean): Block 
 
 function writeBlock(scene: Scene, path: string, isFile: boolean): Block | Block[] {
   const { access, sites, host, gitFolders, limits } = scene;
-  if (/^\/(dev|proc)\//.test(path)) return [];
+  // What fails without the sandbox too, or only looks like a path, as `/api/users` does.
+  const top = ancestorsOf(sites.machine.platform, path).at(-2) ?? path;
+  const folder = host.kindOf(path) === 'file' ? pathsOn(sites.machine.platform).dirname(path) : path;
+  if (top === '/dev' || top === '/proc' || host.kindOf(top) === 'missing' || !host.canWriteIn(folder)) return [];
   if (grantAt(access, path, sites) === 'write') {
     // A grant on a folder that does not exist does nothing.
     const granted = access.rules.flatMap((rule) => (rule.grant === 'write' ? pathsOf(rule, access, sites) : []));
@@ -95,8 +94,8 @@ function pathBlocks(scene: Scene, { refused, files, absent }: Clues): Block[] {
       .slice(0, MAX_PATHS)
       .flatMap((path) => scene.realTarget(resolvePath(sites.machine, sites.project, path)) ?? []);
   const { dirname } = pathsOn(sites.machine.platform);
-  // A folder that cannot be seen, or cannot be made, is reported as missing.
   const realFiles = real(files);
+  // A write to a hidden folder is reported as if the folder were missing.
   const unmade = real(absent).filter((path) => host.kindOf(path) === 'missing');
   return [
     ...real(refused).flatMap((path) => {
@@ -113,12 +112,13 @@ function pathBlocks(scene: Scene, { refused, files, absent }: Clues): Block[] {
   ];
 }
 
-function networkBlocks({ access }: Scene, { local, network, hosts }: Clues): Block[] {
+function networkBlocks({ access }: Scene, { local, network, unanswered, hosts }: Clues): Block[] {
   if (access.network && !access.domains) return [];
-  const named = hosts.slice(0, MAX_HOSTS);
+  const named = hosts.length === 0 && unanswered ? ['127.0.0.1'] : hosts.slice(0, MAX_HOSTS);
+  // With the proxy on, it names the host that the output left out.
+  const needsName = network && named.length === 0 && !access.network;
   return [
-    // With the proxy on, it names the host that the output left out.
-    ...(local || (network && named.length === 0) ? [{ kind: 'localhost', isBlind: !local } as const] : []),
+    ...(local || needsName ? [{ kind: 'localhost', isStep: !local } as const] : []),
     ...named
       .filter((name) => !(access.network && access.domains?.allowed.includes(name)))
       .map((name): Block => ({ kind: 'host', subject: name, offLimits: whyHostOffLimits(name) })),

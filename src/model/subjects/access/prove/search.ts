@@ -1,4 +1,5 @@
-import { type Block, includesBlock as has } from './block.ts';
+import { isLoopback } from '../hosts.ts';
+import { type Block, includesBlock as has, subjectsOf } from './block.ts';
 import { linesOf } from './clues.ts';
 
 /** One run of the user's command. */
@@ -47,12 +48,12 @@ function failsAlike(before: Attempt, trial: Attempt): boolean {
   return before.exitCode === trial.exitCode && linesOf(trial.output).every((line) => known.has(gistOf(line)));
 }
 
-const LEAVES_NO_WORK: Block['kind'][] = ['caches', 'missing'];
-
-/** An open network takes the place of every narrower way to it. */
+/** An open network replaces every narrower way to it, and the user's localhost replaces the sandbox's own. */
 function joined(blocks: readonly Block[], more: readonly Block[]): Block[] {
-  const opens = has(more, { kind: 'network' });
-  return [...blocks.filter(({ kind }) => !opens || (kind !== 'host' && kind !== 'localhost')), ...more];
+  const replaced = has(more, { kind: 'network' })
+    ? ['host', 'localhost']
+    : subjectsOf(more, 'host').filter(isLoopback).map(() => 'localhost');
+  return [...blocks.filter(({ kind }) => !replaced.includes(kind)), ...more];
 }
 
 /** Takes out each grant that the command passes without. The last is known to be needed, unless it was a blind try. */
@@ -62,11 +63,9 @@ async function onlyNeeded(bench: Bench, lifted: Block[]): Promise<Block[]> {
     if ((block.isBase && needed.length > 1) || (block === lifted.at(-1) && !block.isBlind)) continue;
     const rest = needed.filter((one) => one !== block);
     const without = await bench.run(rest);
-    // If it passes and no longer complains, an earlier trial did that work, such as a download, and it will be due again.
-    if (
-      hasPassed(without) &&
-      (block.isBlind || LEAVES_NO_WORK.includes(block.kind) || has(bench.guessesFor(without), block))
-    )
+    // A complaint that is gone means that an earlier trial did the work, such as a download. It will be due again.
+    const didNoWork = block.isBlind || block.isStep || block.kind === 'caches' || has(bench.guessesFor(without), block);
+    if (hasPassed(without) && didNoWork)
       needed = rest;
   }
   return needed;
@@ -101,12 +100,12 @@ export async function findBlocks(bench: Bench, first: Trial): Promise<Findings> 
       tried.push(...step);
       continue;
     }
-    if (likeliest && (showsMore || !failsAlike(latest, trial))) telling = joined(telling, step);
+    if (likeliest && !likeliest.isStep && (showsMore || !failsAlike(latest, trial))) telling = joined(telling, step);
     lifted = joined(lifted, step);
     // What was no help before may be, now that the command gets further.
     if (showsMore || likeliest?.kind === 'host') tried = [];
     latest = trial;
   }
-  const suspected = bench.guessesFor(latest).filter((one) => !one.isBlind && !has([...lifted, ...tried], one));
+  const suspected = bench.guessesFor(latest).filter((one) => !one.isBlind && !one.isStep && !has([...lifted, ...tried], one));
   return { confirmed: telling, suspected, passes: false };
 }

@@ -46,9 +46,11 @@ describe.each([CURRENT, OLDEST])('prove -- COMMAND with Codex $version', (codex)
     expect(status).toBe(0);
     expect(stdout).toContain(`a $b\\u0007 undefined yes dumb ${world.path('.codex')}\n`);
   });
+});
 
+describe('prove -- COMMAND', () => {
   it('lifts one block after another, leaves out what only warned, and saves what a session then obeys', async () => {
-    const world = makeWorld({ codex, config: WORKSPACE, files: { 'data/old': '', 'logs/old': '' } });
+    const world = makeWorld({ config: WORKSPACE, files: { 'data/old': '', 'logs/old': '' } });
     const line = `touch ~/logs/a; touch ~/data/b && ${LISTEN}`;
     const result = await prove(world, ['--fix', '--yes'], line);
     expect([result.status, named(result)]).toEqual([0, ['folder', 'localhost']]);
@@ -57,9 +59,7 @@ describe.each([CURRENT, OLDEST])('prove -- COMMAND with Codex $version', (codex)
     expect(world.run('undo').status).toBe(0);
     expect(world.read()).toBe(WORKSPACE);
   });
-});
 
-describe('prove -- COMMAND', () => {
   it('says when the sandbox is not the cause, and how often it ran the command', () => {
     const world = makeWorld({ config: WORKSPACE });
     const before = listing(world);

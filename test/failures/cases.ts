@@ -153,4 +153,70 @@ export const CASES = {
     is: ['hidden'],
     stays: true,
   },
+  'pip downloads a wheel': {
+    line: 'python3 -m pip download --retries 0 --disable-pip-version-check --no-cache-dir -d got --no-deps $URL/dep-1-py3-none-any.whl',
+    files: {
+      'dep-1.dist-info/METADATA': 'Metadata-Version: 2.1\nName: dep\nVersion: 1\n',
+      'dep-1.dist-info/WHEEL': 'Wheel-Version: 1.0\n',
+      'served/.keep': '',
+    },
+    prepare: 'cd ~ && zip -qr served/dep-1-py3-none-any.whl dep-1.dist-info',
+    is: ['host'],
+  },
+  'Python makes a venv beside the project': {
+    line: 'python3 -m venv --without-pip ../envs/app',
+    files: { 'envs/.keep': '' },
+    is: ['folder'],
+  },
+  'Python multiprocessing with a manager': {
+    line: 'python3 -c "import multiprocessing as m; m.Manager().shutdown()"',
+    is: ['localhost'],
+  },
+  'javac into a shared folder': {
+    line: 'javac -d ../classes A.java',
+    files: { 'app/A.java': 'class A {}', 'classes/.keep': '' },
+    is: ['folder'],
+  },
+  'flock on a lock in the cache': {
+    line: 'flock ~/.cache/builds/lock true',
+    files: { '.cache/builds/.keep': '' },
+    is: ['folder'],
+  },
+  'zip to a drop folder': { line: 'zip ../drop/a.zip a', files: { 'app/a': '', 'drop/.keep': '' }, is: ['folder'] },
+  'make installs into two folders': {
+    line: 'make',
+    files: {
+      'app/Makefile': 'all:\n\tinstall -D Makefile ../stage/share/a\n\tcp Makefile ../docs/\n',
+      'stage/.keep': '',
+      'docs/.keep': '',
+    },
+    is: ['folder', 'folder'],
+  },
+  'a link out of the project': {
+    line: 'openssl rand -out data/seed.bin 8',
+    prepare: 'mkdir ~/store && ln -s ~/store data',
+    is: ['folder'],
+  },
+  'Node fetches from a server': {
+    line: 'node a.mjs',
+    files: { 'app/a.mjs': 'await fetch("$URL/a")', 'served/a': '' },
+    is: ['host'],
+  },
+  'npm installs globally': {
+    line: 'npm install -g --offline --prefix ~/.local .',
+    flags: '--allow caches',
+    files: { 'app/package.json': manifest(), '.local/lib/.keep': '' },
+    is: ['folder'],
+    stays: true,
+  },
+  'git stash': {
+    line: 'git stash -u',
+    files: IDENTITY,
+    prepare: 'git commit -q --allow-empty -m a && touch a',
+    is: ['git'],
+    stays: true,
+    cause: 'sandbox',
+  },
+  'Python misses a module': { line: 'python3 -c "import nonesuch"', is: [] },
+  'curl gets a 404 from an allowed host': { line: 'curl -fsS $URL/none', flags: '--host 127.0.0.1', is: [] },
 };

@@ -18,7 +18,7 @@ async function serve(world) {
   return server;
 }
 
-async function judge(world, url, { line: typed, files = {}, prepare = ':', flags, cwd, is, stays }) {
+async function judge(world, url, { line: typed, files = {}, prepare = ':', flags, cwd, is, stays, ...expected }) {
   const line = typed.replaceAll('$URL', url);
   for (const [name, content] of Object.entries(files)) world.write(name, content.replaceAll('$URL', url));
   world.exec('/bin/sh', ['-c', prepare]);
@@ -38,9 +38,11 @@ async function judge(world, url, { line: typed, files = {}, prepare = ':', flags
   const isRight =
     kinds.join() === is.join() &&
     (stays || is.length === 0
-      ? world.read() === config && cause === (stays ? 'unknown' : 'command')
+      ? world.read() === config && cause === (expected.cause ?? (stays ? 'unknown' : 'command'))
       : ok && (await statusInSession()) === 0);
-  return isRight ? ['solved', `${runs} runs`] : ['MISSED', `\n${stderr.slice(-2500)}${stdout.slice(0, 1200)}`];
+  return isRight
+    ? ['solved', `${runs} runs`]
+    : ['MISSED', `\n${stderr.slice(-1500)}${JSON.stringify({ ok, cause, blocks })}`];
 }
 
 const counts = { solved: 0, MISSED: 0, skipped: 0 };

@@ -122,9 +122,11 @@ export async function liftFor(
       ...(answers.access ? accessFileChanges(current, file, answers.access) : []),
       ...inFile(file, readEdits(current)),
     ],
-    command: shellSequence([
-      ...(absent.length > 0 ? [['mkdir', '-p', ...absent]] : []),
-      ...commands.map((words) => ['codex-setup', ...words]),
-    ].map((words) => shellCommand(words))),
+    command: shellSequence(
+      [
+        ...(absent.length > 0 ? [['mkdir', '-p', ...absent]] : []),
+        ...commands.map((words) => ['codex-setup', ...words]),
+      ].map((words) => shellCommand(words)),
+    ),
   };
 }

@@ -2,7 +2,7 @@ import { type Resolution, resolve } from '../../model/config/resolve.ts';
 import { Failure } from '../../model/failure.ts';
 import { isWithin } from '../../model/paths.ts';
 import { grantAt } from '../../model/subjects/access/grants.ts';
-import { type Block, includesBlock, subjectsOf } from '../../model/subjects/access/prove/block.ts';
+import { type Block, subjectsOf } from '../../model/subjects/access/prove/block.ts';
 import { cluesIn } from '../../model/subjects/access/prove/clues.ts';
 import { guessBlocks, type Scene } from '../../model/subjects/access/prove/guesses.ts';
 import type { Bench, Trial } from '../../model/subjects/access/prove/search.ts';
@@ -108,7 +108,8 @@ export class Trials implements Bench {
       const trial = resolve(makePlan(setup, lift.changesTo(setup)).after, profile);
       const caches = lifted.length > 0 && grantedCaches(setup, trial.access);
       // They last through all the trials, so that only the first builds from cold.
-      if (caches && host.kindOf(caches) === 'missing') this.takeBackCaches = lendFolders([caches], (one) => one === caches);
+      if (caches && host.kindOf(caches) === 'missing')
+        this.takeBackCaches = lendFolders([caches], (one) => one === caches);
       if (caches) makeCaches(trial.setup, false);
       return use(trial);
     });

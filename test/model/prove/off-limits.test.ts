@@ -32,12 +32,27 @@ describe('what is never granted', () => {
     expect(whyOffLimits(limits, path)).toContain(reason);
   });
 
-  it.each(['/home/me/.cache/tool', '/home/me/data', '/home/me/.sshfs', '/home/me/gopher', '/mnt/data'])('leaves %s', (path) => {
-    expect(whyOffLimits(limits, path)).toBeUndefined();
-  });
+  it.each(['/home/me/.cache/tool', '/home/me/data', '/home/me/.sshfs', '/home/me/gopher', '/mnt/data'])(
+    'leaves %s',
+    (path) => {
+      expect(whyOffLimits(limits, path)).toBeUndefined();
+    },
+  );
 
   it('takes one plain host, and no pattern or disguised address', () => {
-    const names = ['a.test', '127.0.0.1', 'localhost', '*', '*.a.test', '169.254.0.1', 'metadata.test', '2130706433', '0x7f.1', '0177.0.0.1', 'a b'];
+    const names = [
+      'a.test',
+      '127.0.0.1',
+      'localhost',
+      '*',
+      '*.a.test',
+      '169.254.0.1',
+      'metadata.test',
+      '2130706433',
+      '0x7f.1',
+      '0177.0.0.1',
+      'a b',
+    ];
     expect(names.filter((name) => !whyHostOffLimits(name))).toEqual(['a.test', '127.0.0.1', 'localhost']);
   });
 });

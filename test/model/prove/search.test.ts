@@ -6,8 +6,15 @@ import { findBlocks, MAX_TRIALS } from '../../../src/model/subjects/access/prove
 async function search(command, mayLift = () => true) {
   let runs = 0;
   const run = async (lifted) => {
-    const [exitCode, complaints, said = ''] = command(lifted.map(({ subject }) => subject), runs++);
-    return { exitCode, lifted, output: [...complaints.map((path) => `${path}: Read-only file system`), said].join('\n') };
+    const [exitCode, complaints, said = ''] = command(
+      lifted.map(({ subject }) => subject),
+      runs++,
+    );
+    return {
+      exitCode,
+      lifted,
+      output: [...complaints.map((path) => `${path}: Read-only file system`), said].join('\n'),
+    };
   };
   const guessesFor = ({ output }) => cluesIn(output, []).refused.map((subject) => ({ kind: 'folder', subject }));
   const { confirmed, suspected, passes } = await findBlocks({ run, guessesFor, mayLift }, await run([]));
@@ -15,10 +22,12 @@ async function search(command, mayLift = () => true) {
   return { confirmed: paths(confirmed), suspected: paths(suspected), passes, runs };
 }
 
-const needing = (...paths) => (open) => {
-  const closed = paths.find((path) => !open.includes(path));
-  return closed ? [1, [closed]] : [0, []];
-};
+const needing =
+  (...paths) =>
+  (open) => {
+    const closed = paths.find((path) => !open.includes(path));
+    return closed ? [1, [closed]] : [0, []];
+  };
 
 describe('the search for blocks', () => {
   it('follows one block after another', async () => {
@@ -46,7 +55,12 @@ describe('the search for blocks', () => {
   });
 
   it('does not run a trial that is declined', async () => {
-    expect(await search(needing('/a'), () => false)).toEqual({ confirmed: [], suspected: ['/a'], passes: false, runs: 1 });
+    expect(await search(needing('/a'), () => false)).toEqual({
+      confirmed: [],
+      suspected: ['/a'],
+      passes: false,
+      runs: 1,
+    });
   });
 
   it('gives up on output that names something new every time', async () => {

@@ -52,7 +52,9 @@ function failsAlike(before: Attempt, trial: Attempt): boolean {
 function joined(blocks: readonly Block[], more: readonly Block[]): Block[] {
   const replaced = has(more, { kind: 'network' })
     ? ['host', 'localhost']
-    : subjectsOf(more, 'host').filter(isLoopback).map(() => 'localhost');
+    : subjectsOf(more, 'host')
+        .filter(isLoopback)
+        .map(() => 'localhost');
   return [...blocks.filter(({ kind }) => !replaced.includes(kind)), ...more];
 }
 
@@ -65,8 +67,7 @@ async function onlyNeeded(bench: Bench, lifted: Block[]): Promise<Block[]> {
     const without = await bench.run(rest);
     // A complaint that is gone means that an earlier trial did the work, such as a download. It will be due again.
     const didNoWork = block.isBlind || block.isStep || block.kind === 'caches' || has(bench.guessesFor(without), block);
-    if (hasPassed(without) && didNoWork)
-      needed = rest;
+    if (hasPassed(without) && didNoWork) needed = rest;
   }
   return needed;
 }
@@ -106,6 +107,8 @@ export async function findBlocks(bench: Bench, first: Trial): Promise<Findings> 
     if (showsMore || likeliest?.kind === 'host') tried = [];
     latest = trial;
   }
-  const suspected = bench.guessesFor(latest).filter((one) => !one.isBlind && !one.isStep && !has([...lifted, ...tried], one));
+  const suspected = bench
+    .guessesFor(latest)
+    .filter((one) => !one.isBlind && !one.isStep && !has([...lifted, ...tried], one));
   return { confirmed: telling, suspected, passes: false };
 }

@@ -5,6 +5,7 @@ import { text } from 'node:stream/consumers';
 import { describe, expect, it, onTestFinished, vi } from 'vitest';
 import { CURRENT, OLDEST } from '../support/codex.ts';
 import { inSession } from '../support/session.ts';
+import { inTerminal } from '../support/terminal.ts';
 import { makeWorld } from '../support/world.ts';
 
 const WORKSPACE = 'default_permissions = ":workspace"\n';
@@ -91,6 +92,20 @@ describe('prove -- COMMAND', () => {
     expect(world.read('data/new')).toBeUndefined();
     const result = await prove(world, [], `curl -fsS ${await serve()}`);
     expect(named(result)).toEqual(['host?', 'network?']);
+  });
+
+  it('asks at a terminal before the trial, and again before the save', async () => {
+    const world = makeWorld({ config: WORKSPACE, files: { 'data/old': '' } });
+    const terminal = inTerminal(world, ['prove', '--fix', '--', 'touch ~/data/new'], { rows: 60 });
+    await terminal.see(/with ~\/data writable\.\n.*Try it\?/);
+    expect(world.read('data/new')).toBeUndefined();
+    terminal.send('y\r');
+    await terminal.see('Go ahead?');
+    expect(world.read()).toBe(WORKSPACE);
+    terminal.send('y\r');
+    expect(await terminal.exited).toBe(0);
+    console.log(terminal.scrollback());
+    expect(terminal.screen()).toContain('It passes now. It was run 3 times in all.');
   });
 
   it('grants nothing that is off limits, even with --yes', async () => {

@@ -170,7 +170,7 @@ export const CASES = {
   },
   'Python multiprocessing with a manager': {
     line: 'python3 -c "import multiprocessing as m; m.Manager().shutdown()"',
-    is: ['localhost'],
+    is: ['network'],
   },
   'javac into a shared folder': {
     line: 'javac -d ../classes A.java',
@@ -200,7 +200,8 @@ export const CASES = {
   'Node fetches from a server': {
     line: 'node a.mjs',
     files: { 'app/a.mjs': 'await fetch("$URL/a")', 'served/a': '' },
-    is: ['host'],
+    // Only later releases of Node send `fetch` through a proxy.
+    is: [process.allowedNodeEnvironmentFlags.has('--use-env-proxy') ? 'host' : 'network'],
   },
   'npm installs globally': {
     line: 'npm install -g --offline --prefix ~/.local .',

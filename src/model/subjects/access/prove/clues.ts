@@ -18,6 +18,8 @@ export interface Clues {
   /** Nothing listened where it called. Inside the sandbox, that can only be a port of its own localhost. */
   unanswered: boolean;
   hosts: string[];
+  /** It is git, and said nothing, as some of its commands do when they cannot lock the index. */
+  silentGit: boolean;
   /** Hosts that it set out to download from. */
   downloads: string[];
 }
@@ -122,6 +124,7 @@ export function cluesIn(output: string, args: readonly string[]): Clues {
     ),
     local: lines.some((line) => isLocal(line) || isBareDenial(line)) || unreachedHosts.some(isLoopback),
     network: unreached.length > 0,
+    silentGit: output.trim() === '' && /^git(\s|$)/.test(args[0] ?? ''),
     unanswered: lines.some((line) => UNANSWERED.test(line)),
     downloads: [...new Set(lines.filter((line) => DOWNLOAD.test(line)).flatMap(hostsIn))],
     hosts: [...new Set([...refusedHosts, ...unreachedHosts])],

@@ -112,7 +112,7 @@ function pathBlocks(scene: Scene, { refused, files, absent }: Clues): Block[] {
   ];
 }
 
-function networkBlocks({ access }: Scene, { local, network, unanswered, hosts }: Clues): Block[] {
+function networkBlocks({ access }: Scene, { local, network, unanswered, hosts }: Clues, hasLocalhost: boolean): Block[] {
   if (access.network && !access.domains) return [];
   const named = hosts.length === 0 && unanswered ? ['127.0.0.1'] : hosts.slice(0, MAX_HOSTS);
   // With the proxy on, it names the host that the output left out.
@@ -122,8 +122,8 @@ function networkBlocks({ access }: Scene, { local, network, unanswered, hosts }:
     ...named
       .filter((name) => !(access.network && access.domains?.allowed.includes(name)))
       .map((name): Block => ({ kind: 'host', subject: name, offLimits: whyHostOffLimits(name) })),
-    // For a program that ignores the proxy.
-    ...(network && !named.some(whyHostOffLimits) ? [{ kind: 'network' } as const] : []),
+    // For a program that ignores the proxy, or needs a Unix socket.
+    ...((network || (local && hasLocalhost)) && !named.some(whyHostOffLimits) ? [{ kind: 'network' } as const] : []),
   ];
 }
 
@@ -131,7 +131,8 @@ function networkBlocks({ access }: Scene, { local, network, unanswered, hosts }:
 export function guessBlocks(scene: Scene, clues: Clues, lifted: readonly Block[]): Block[] {
   const { access, sites } = scene;
   const isReadOnly = grantAt(access, sites.project, sites) === 'read';
-  const signs: Block[] = [...pathBlocks(scene, clues), ...networkBlocks(scene, clues)];
+  const signs: Block[] = [...pathBlocks(scene, clues), ...networkBlocks(scene, clues, includesBlock(lifted, { kind: 'localhost' }))];
+  if (clues.silentGit && scene.gitFolders.length > 0) signs.push({ kind: 'git' });
   if (isReadOnly && access.system === 'default' && !includesBlock(lifted, { kind: 'project' }))
     return [{ kind: 'project', isBase: true, isBlind: signs.every(({ isBlind }) => isBlind) }];
   // A toolchain's downloads move to Codex's caches only once a host can be reached.

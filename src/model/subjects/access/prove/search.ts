@@ -79,7 +79,10 @@ export async function findBlocks(bench: Bench, first: Trial): Promise<Findings> 
   const untried: Block[] = [];
   let tried: Block[] = [];
   let latest = first;
-  const open = (): Block[] => bench.guessesFor(latest).filter((one) => !has([...lifted, ...untried, ...tried], one));
+  // What a trial that did not help brought to light.
+  let leads: Block[] = [];
+  const known = (): Block[] => [...bench.guessesFor(latest), ...leads];
+  const open = (): Block[] => known().filter((one) => !has([...lifted, ...untried, ...tried], one));
 
   for (let trials = 0; trials < MAX_TRIALS; ) {
     const guesses = open();
@@ -96,19 +99,20 @@ export async function findBlocks(bench: Bench, first: Trial): Promise<Findings> 
     if (hasPassed(trial))
       return { confirmed: await onlyNeeded(bench, joined(lifted, step)), suspected: [], passes: true };
     const signs = bench.guessesFor(trial).filter(({ isBlind }) => !isBlind);
-    const showsMore = signs.some((sign) => !has(bench.guessesFor(latest), sign));
+    const fresh = signs.filter((sign) => !has(known(), sign));
+    const showsMore = fresh.length > 0;
     if (likeliest ? has(signs, likeliest) : !showsMore) {
       tried.push(...step);
+      leads.push(...fresh);
       continue;
     }
     if (likeliest && !likeliest.isStep && (showsMore || !failsAlike(latest, trial))) telling = joined(telling, step);
     lifted = joined(lifted, step);
     // What was no help before may be, now that the command gets further.
     if (showsMore || likeliest?.kind === 'host') tried = [];
-    latest = trial;
+    [latest, leads] = [trial, []];
   }
-  const suspected = bench
-    .guessesFor(latest)
+  const suspected = known()
     .filter((one) => !one.isBlind && !one.isStep && !has([...lifted, ...tried], one));
   return { confirmed: telling, suspected, passes: false };
 }

@@ -343,14 +343,14 @@ export const COMMANDS: readonly CommandSpec[] = [
     name: 'prove',
     group: 'check',
     summary: "Test Codex's sandbox here, or find what it blocks in a command",
-    args: [{ usage: '[COMMAND...]', help: 'its words after `--`, or one argument with a shell line' }],
+    args: [{ usage: '[COMMAND...]', help: 'a command to try, as in `-- npm test`, or one shell line' }],
     flags: [
       WITH_PROFILE,
       { usage: '--fix', help: 'make the smallest change that lets the command pass' },
       { usage: '--timeout <SECONDS>', help: 'stop each run of the command after this long; 600 by default' },
       ...WRITE_FLAGS,
     ],
-    examples: ['prove', 'prove --profile deep_review', 'prove -- npm test', 'prove --fix -- npm test'],
+    examples: ['prove', 'prove --profile deep_review', 'prove --fix -- git status'],
     load: async () => (await import('./prove.ts')).prove,
   },
   {

@@ -104,7 +104,6 @@ describe('prove -- COMMAND', () => {
     expect(world.read()).toBe(WORKSPACE);
     terminal.send('y\r');
     expect(await terminal.exited).toBe(0);
-    console.log(terminal.scrollback());
     expect(terminal.screen()).toContain('It passes now. It was run 3 times in all.');
   });
 

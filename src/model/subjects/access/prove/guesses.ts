@@ -112,7 +112,11 @@ function pathBlocks(scene: Scene, { refused, files, absent }: Clues): Block[] {
   ];
 }
 
-function networkBlocks({ access }: Scene, { local, network, unanswered, hosts }: Clues, hasLocalhost: boolean): Block[] {
+function networkBlocks(
+  { access }: Scene,
+  { local, network, unanswered, hosts }: Clues,
+  hasLocalhost: boolean,
+): Block[] {
   if (access.network && !access.domains) return [];
   const named = hosts.length === 0 && unanswered ? ['127.0.0.1'] : hosts.slice(0, MAX_HOSTS);
   // With the proxy on, it names the host that the output left out.
@@ -131,7 +135,10 @@ function networkBlocks({ access }: Scene, { local, network, unanswered, hosts }:
 export function guessBlocks(scene: Scene, clues: Clues, lifted: readonly Block[]): Block[] {
   const { access, sites } = scene;
   const isReadOnly = grantAt(access, sites.project, sites) === 'read';
-  const signs: Block[] = [...pathBlocks(scene, clues), ...networkBlocks(scene, clues, includesBlock(lifted, { kind: 'localhost' }))];
+  const signs: Block[] = [
+    ...pathBlocks(scene, clues),
+    ...networkBlocks(scene, clues, includesBlock(lifted, { kind: 'localhost' })),
+  ];
   if (clues.silentGit && scene.gitFolders.length > 0) signs.push({ kind: 'git' });
   if (isReadOnly && access.system === 'default' && !includesBlock(lifted, { kind: 'project' }))
     return [{ kind: 'project', isBase: true, isBlind: signs.every(({ isBlind }) => isBlind) }];

@@ -112,7 +112,6 @@ export async function findBlocks(bench: Bench, first: Trial): Promise<Findings> 
     if (showsMore || likeliest?.kind === 'host') tried = [];
     [latest, leads] = [trial, []];
   }
-  const suspected = known()
-    .filter((one) => !one.isBlind && !one.isStep && !has([...lifted, ...tried], one));
+  const suspected = known().filter((one) => !one.isBlind && !one.isStep && !has([...lifted, ...tried], one));
   return { confirmed: telling, suspected, passes: false };
 }

@@ -56,7 +56,12 @@ const DAY = [
   'git push -q ../remote.git HEAD',
 ];
 
-const SETUPS = { 'No config': undefined, Recommended: '', 'With the ticks': '--allow commit,localhost' };
+const SETUPS = {
+  'No config': undefined,
+  'Trusted, no other config': '--permissions default --trust .',
+  Recommended: '',
+  'With the ticks': '--allow commit,localhost',
+};
 
 /** Whether each command of the day needs an approval: it fails in the sandbox, and passes once approved. */
 async function approvalsWith(flags) {

@@ -96,3 +96,20 @@ test('the wizard shows the ticks as they stand, each with its cost, and suggests
 test("a registry's address gives its host and never its login", () => {
   expect(hostsIn('https://me:secret@a.test:8443/x,http://b.test|direct')).toEqual(['a.test', 'b.test']);
 });
+
+test('secret variables that the user hid stay hidden, whichever way more is hidden', () => {
+  const setup = start('sandbox_mode = "read-only"\nshell_environment_policy.ignore_default_excludes = false\n');
+  const row = askAccess()(flowOver(setup)).options.find(({ id }) => id === 'hidden home');
+  const results = [
+    saved(setup, row.choose().answers.base.access),
+    given(setup, { permissions: 'workspace', hide: ['home'] }),
+  ];
+  for (const result of results) expect(words(result)).toContain('--hide home,env-vars');
+});
+
+test('the proxy stays on while a profile still uses the access that needs it', () => {
+  const file = '/home/me/.codex/ci.config.toml';
+  const pinned = given(given(start(OWN), { host: ['a.test'] }), { permissions: 'custom' }, file);
+  for (const permissions of ['custom', 'workspace'])
+    expect(givenBy(given(pinned, { permissions }), file).access.domains.allowed).toEqual(['a.test']);
+});

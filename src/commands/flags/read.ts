@@ -8,14 +8,13 @@ import { type AccessChoice, currentAccess, visibleDefinitions } from '../../mode
 import { deniedPaths } from '../../model/subjects/access/denied.ts';
 import { PROJECT_EDIT } from '../../model/subjects/access/env-files.ts';
 import { hostName } from '../../model/subjects/access/hosts.ts';
-import { hiddenBy, hiding, recommendedAccess } from '../../model/subjects/access/offers.ts';
+import { hiddenBy, hiding, keepingSecrets, recommendedAccess } from '../../model/subjects/access/offers.ts';
 import { BUILT_IN_PROFILES, FULL_ACCESS, SANDBOX_MODES } from '../../model/subjects/access/policy.ts';
 import type { Selector } from '../../model/subjects/access/resolve.ts';
 import { modeAnswers } from '../../model/subjects/access/saved-answers.ts';
 import { tickConflict } from '../../model/subjects/access/tick-conflicts.ts';
 import { ALLOW_TICKS, HIDE_TICKS, NONE } from '../../model/subjects/access/ticks.ts';
 import { GRANULAR_SWITCHES, granularPolicy } from '../../model/subjects/approval/policy.ts';
-import { hidesSecretVariables } from '../../model/subjects/environment/secrets.ts';
 import { effortWords } from '../../model/subjects/models/efforts.ts';
 import { RULE_SETS } from '../../model/subjects/rules/sets.ts';
 import { didYouMean, quotedChoices } from '../../model/words.ts';
@@ -161,10 +160,11 @@ function accessFrom(
   if (!hasTicks(flags) && (flags.network ?? flags.writable ?? flags.deny) === undefined) return named;
   const present = preselected ?? currentAccess(setup, file);
   const start = named ?? (present.system === 'default' && hasTicks(flags) ? recommendedAccess(setup, file) : present);
-  // Secret variables are hidden whatever the access, so naming another does not bring them back.
-  const keepsSecrets =
-    flags.hide && !flags.hide.join().includes(NONE) && hidesSecretVariables(fileAt(setup, file).doc.data);
-  const choice = refined(start, keepsSecrets ? { ...flags, hide: [...(flags.hide ?? []), 'env-vars'] } : flags, folder);
+  const choice = refined(
+    start.system === 'default' || !flags.hide ? start : keepingSecrets(setup, file, start),
+    flags,
+    folder,
+  );
   const conflict = tickConflict(setup, file, choice);
   if (conflict) throw new UsageFailure(conflict.message, conflict.remedy);
   return choice;

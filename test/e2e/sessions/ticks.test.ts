@@ -89,6 +89,7 @@ test('with the home hidden, an approved push works, and trust makes a repository
     const push = `cat ~/.ssh/id_ed25519 && curl -fsS ${session.url} && git push ~/remote.git HEAD`;
     expect(await passes(session, push, { escalate: true })).toBe(true);
   });
+  expect(world.run('prove').status).toBe(0);
   const works = () => inSession(world, { cwd: 'later/sub' }, (session) => passes(session, 'git log'));
   expect(await works()).toBe(false);
   expect(world.run('trust', { cwd: 'later' })).toMatchObject({ status: 0, stderr: '' });

@@ -1,43 +1,19 @@
 import { applyToData, type Edit } from '../../../toml/edits.ts';
-import {
-  entriesAt,
-  isTable,
-  newTable,
-  stringAt,
-  type TomlTable,
-  type TomlValue,
-  valueAt,
-} from '../../../toml/values.ts';
+import { entriesAt, isTable, newTable, type TomlTable, type TomlValue, valueAt } from '../../../toml/values.ts';
 import type { FileChange } from '../../config/change.ts';
 import { setOrRemove } from '../../config/change.ts';
 import { isProjectFile, profileAt } from '../../config/files.ts';
 import { mergeTables } from '../../config/layers.ts';
 import { givenBy, inheritedBy } from '../../config/resolve.ts';
-import { fileAt, ownFiles, type Setup } from '../../config/setup.ts';
+import { fileAt, type Setup } from '../../config/setup.ts';
 import { shortPath } from '../../paths.ts';
 import { hidesSecretVariables } from '../environment/secrets.ts';
 import { cachesFolder, needingCaches } from '../toolchains/caches.ts';
 import { cachedIn } from '../toolchains/variables.ts';
 import { allowsCommits, commitChanges } from './commit.ts';
 import { companionEdits } from './companions.ts';
-import {
-  hasHandEdits,
-  hasMadeMark,
-  madeProfile,
-  needsProxy,
-  type Refinements,
-  remakingEdits,
-  selectedMade,
-} from './definitions.ts';
-import {
-  envRules,
-  envRulesIn,
-  isPlainProjectEdit,
-  PROJECT_EDIT,
-  type ProjectFile,
-  projectEditEdits,
-  searchesDeep,
-} from './env-files.ts';
+import { hasMadeMark, madeProfile, needsProxy, type Refinements, remakingEdits } from './definitions.ts';
+import { envRules, envRulesIn, PROJECT_EDIT, type ProjectFile, projectEditEdits, searchesDeep } from './env-files.ts';
 import { hiddenHomeRules } from './hidden-home.ts';
 import {
   deniedBy,
@@ -50,6 +26,7 @@ import {
   WORKSPACE,
 } from './policy.ts';
 import { madeAnswers, modeAnswers, ticked } from './saved-answers.ts';
+import { spareDefinition, spareMade } from './spare.ts';
 
 /** An answer to "what may Codex touch?" for one file. `default` writes no key. */
 export type AccessChoice =
@@ -137,30 +114,6 @@ function sandboxModeEdits(setup: Setup, file: string, mode: SandboxMode, refine:
   ];
 }
 
-/** Whether a profile is extended anywhere, or selected in a file other than `file`. */
-function isUsedElsewhere(setup: Setup, file: string, name: string): boolean {
-  return ownFiles(setup).some(({ path: other, doc }) => {
-    const extended = entriesAt(doc.data, ['permissions']).map(([, profile]) => stringAt(profile, ['extends']));
-    return extended.includes(name) || (other !== file && doc.data.default_permissions === name);
-  });
-}
-
-/** Takes out the profile that we made when `next` replaces it, unless it holds more than ticks or is still used. */
-function spareMade(setup: Setup, file: string, next: string | undefined): Edit[] {
-  const { data } = fileAt(setup, file).doc;
-  const name = String(data.default_permissions);
-  const { writable = [], denied = [], allow = [], hide = [], hosts = [] } = madeAnswers(data)?.refine ?? {};
-  const hasOnlyTicks = writable.length + denied.length === 0 && allow.length + hide.length + hosts.length > 0;
-  const isSpare = hasOnlyTicks && name !== next && !isUsedElsewhere(setup, file, name);
-  return isSpare && !hasHandEdits(selectedMade(data) ?? {}) ? [remove('permissions', name)] : [];
-}
-
-/** Takes `project-edit` out again when it is still as we wrote it and nothing else refers to it. */
-function spareDefinition(setup: Setup, file: string): Edit[] {
-  const isSpare = !isUsedElsewhere(setup, file, PROJECT_EDIT) && isPlainProjectEdit(fileAt(setup, file).doc.data);
-  return isSpare ? [remove('permissions', PROJECT_EDIT)] : [];
-}
-
 /** The definitions that `file` can refer to: its own, over those of the layers below. */
 export function visibleDefinitions(setup: Setup, file: string): TomlTable {
   // A project's file is shared, so it cannot count on what one person has defined.
@@ -219,6 +172,7 @@ function profileEdits(
     ...(caches ? [{ path: shortPath(setup.machine, caches), inRoots: false, grant: 'write' } as const] : []),
     ...(hidesEnv ? envRules(setup, file, envRulesIn(old), envFiles) : []),
   ];
+  // An open network has to stay on record beside the localhost tick, which would otherwise limit it.
   const network =
     refine.network === base?.network && !needsProxy({ ...refine, network: false }) ? undefined : refine.network;
   const profile = madeProfile(

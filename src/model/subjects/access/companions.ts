@@ -1,5 +1,6 @@
 import type { Edit } from '../../../toml/edits.ts';
-import { isTable, type TomlTable, valueAt } from '../../../toml/values.ts';
+import { applyToData } from '../../../toml/edits.ts';
+import { entriesAt, isTable, type TomlTable, valueAt } from '../../../toml/values.ts';
 import { inFile, previewChanges, setOrRemove } from '../../config/change.ts';
 import { givenBy, inheritedBy } from '../../config/resolve.ts';
 import { fileAt, type Setup } from '../../config/setup.ts';
@@ -13,32 +14,38 @@ import { madeAnswers } from './saved-answers.ts';
 
 const PROXY = ['features', 'network_proxy'];
 
-const isProxiedByTicks = (data: TomlTable): boolean => needsProxy(madeAnswers(data)?.refine ?? {});
+const ticksIn = (data: TomlTable): Refinements => madeAnswers(data)?.refine ?? {};
 
-function proxyEdits(setup: Setup, file: string, refine: Refinements): Edit[] {
-  const { data } = fileAt(setup, file).doc;
+/** Selected here or not, since another file may select it. Without the proxy, such a profile reaches every host. */
+function definesProxied(data: TomlTable): boolean {
+  return entriesAt(data, ['permissions']).some(([name]) => needsProxy(ticksIn({ ...data, default_permissions: name })));
+}
+
+function proxyEdits(setup: Setup, file: string, after: TomlTable, network: boolean | undefined): Edit[] {
   const below = inheritedBy(setup, file).merged;
   const key = isTable(valueAt(givenBy(setup, file).merged, PROXY)) ? [...PROXY, 'enabled'] : PROXY;
-  if (needsProxy(refine)) return [setOrRemove(key, true)];
+  if (needsProxy(ticksIn(after))) return [setOrRemove(key, true)];
   // The proxy is on for every profile, and would close the network that this file opens.
-  if (refine.network && proxyIsOn(below) && isProxiedByTicks(below)) return [setOrRemove(key, false)];
-  return isProxiedByTicks(data) ? [setOrRemove(key, undefined)] : [];
+  if (network && proxyIsOn(below) && definesProxied(below)) return [setOrRemove(key, false)];
+  return definesProxied(fileAt(setup, file).doc.data) && !definesProxied(after) ? [setOrRemove(key, undefined)] : [];
 }
 
 /** The settings outside the permission profile that its ticks need. `selection` holds the edits to the profile. */
 export function companionEdits(setup: Setup, file: string, selection: Edit[], refine: Refinements): Edit[] {
   const { data } = fileAt(setup, file).doc;
-  const proxy = proxyEdits(setup, file, refine);
+  const after = applyToData(data, selection);
+  const [was, is] = [ticksIn(data), ticksIn(after)];
+  const proxy = proxyEdits(setup, file, after, refine.network);
   const { access, merged } = givenBy(previewChanges(setup, inFile(file, [...selection, ...proxy])), file);
-  const hidesHome = refine.hide?.includes('home');
-  const changesMarkers = hidesHome || madeAnswers(data)?.refine.hide?.includes('home');
+  const hidesHome = is.hide?.includes('home');
+  const changesMarkers = hidesHome ? refine.hide?.includes('home') : was.hide?.includes('home');
   return [
     ...proxy,
     ...variableEdits(setup, file, {
       caches: grantedCaches(setup, access),
       use: networkUseOf(access),
-      proxied: needsProxy(refine),
-      wasProxied: isProxiedByTicks(data),
+      proxied: needsProxy(is),
+      wasProxied: needsProxy(was),
     }),
     ...(refine.hide ? secretVariableEdits(data, merged, refine.hide.includes('env-vars')) : []),
     ...(changesMarkers ? rootMarkerEdits(setup, data, hidesHome ? setup.project : undefined) : []),

@@ -7,6 +7,8 @@ import { rulesInEffect, voidsAllows } from '../rules/files.ts';
 import { matching, strictest } from '../rules/rule.ts';
 import { ruleRows } from '../rules/summary.ts';
 import { grantedCaches, isCachesFolder } from '../toolchains/caches.ts';
+import { findToolchains } from '../toolchains/find.ts';
+import type { Toolchain } from '../toolchains/table.ts';
 import { cachedIn } from '../toolchains/variables.ts';
 import { hidesHome, MINIMAL, selectedMade } from './definitions.ts';
 import { grantAt } from './grants.ts';
@@ -132,10 +134,26 @@ function hiddenHomeRows({ access, setup: { machine } }: Resolution): Row[] {
   return rows;
 }
 
+/** Each toolchain that was found, and what was done for it. */
 function buildRows({ access, merged, setup }: Resolution): Row[] {
-  const names = grantedCaches(setup, access) ? cachedIn(merged).map(({ name }) => name) : [];
-  const verb = names.length === 1 ? 'gets a cache of its own' : 'get caches of their own';
-  return names.length > 0 ? [['Build', `${listOf(names)} ${verb}`]] : [];
+  if (!grantedCaches(setup, access)) return [];
+  const cached = cachedIn(merged);
+  const others = findToolchains(setup).filter((toolchain) => !cached.includes(toolchain));
+  const stuck = others.filter(({ sockets }) => sockets && !access.network);
+  const clause = (toolchains: Toolchain[], one: string, many: string): string[] =>
+    toolchains.length > 0
+      ? [`${listOf(toolchains.map(({ name }) => name))} ${toolchains.length > 1 ? many : one}`]
+      : [];
+  const clauses = [
+    ...clause(cached, 'gets a cache of its own', 'get caches of their own'),
+    ...clause(
+      others.filter((toolchain) => !stuck.includes(toolchain)),
+      'reads yours',
+      'read yours',
+    ),
+    ...clause(stuck, 'needs localhost', 'need localhost'),
+  ];
+  return clauses.length > 0 ? [['Build', clauses.join('; ')]] : [];
 }
 
 function commitsUnasked(resolution: Resolution): boolean {

@@ -45,12 +45,15 @@ function checkoutsOf({ computer }: Setup, { repository }: Project): string[] {
   return repository ? [repository, ...(computer?.host.worktreesOf(repository) ?? [])] : [];
 }
 
+/** Each is a mount for every command. The rest are granted when they are trusted again. */
+const MAX_REPOSITORIES = 200;
+
+/** This project, and the repositories that were trusted last. */
 function repositoriesOf(setup: Setup): string[] {
-  const trusted = entriesAt(setup.user.doc.data, ['projects']).flatMap(([folder, entry]) =>
-    stringAt(entry, ['trust_level']) === 'trusted' && setup.computer?.host.checkoutOf(folder)?.root === folder
-      ? folder
-      : [],
-  );
+  const trusted = entriesAt(setup.user.doc.data, ['projects'])
+    .flatMap(([folder, entry]) => (stringAt(entry, ['trust_level']) === 'trusted' ? folder : []))
+    .slice(-MAX_REPOSITORIES)
+    .filter((folder) => setup.computer?.host.checkoutOf(folder)?.root === folder);
   return [...checkoutsOf(setup, setup.project), ...trusted];
 }
 

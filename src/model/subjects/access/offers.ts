@@ -2,6 +2,8 @@ import { inFile, previewChanges } from '../../config/change.ts';
 import { isProjectFile } from '../../config/files.ts';
 import { givenBy } from '../../config/resolve.ts';
 import type { Setup } from '../../config/setup.ts';
+import { fileAt } from '../../config/setup.ts';
+import { hidesSecretVariables } from '../environment/secrets.ts';
 import { type AccessChoice, accessEdits } from './choice.ts';
 import { PROJECT_EDIT } from './env-files.ts';
 import { WORKSPACE } from './policy.ts';
@@ -35,4 +37,11 @@ export function hiding(choice: Draft, hide: HideTick[]): Draft {
   const refine = { ...choice.refine, hide };
   const givesWay = choice.name === PROJECT_EDIT && (hide.includes('home') || !hide.includes('env-files'));
   return givesWay ? { ...choice, system: 'default_permissions', name: WORKSPACE, refine } : { ...choice, refine };
+}
+
+/** Secret variables are hidden whatever the access, so starting from another one must not bring them back. */
+export function keepingSecrets(setup: Setup, file: string, choice: Draft): Draft {
+  const { refine = {} } = choice;
+  if (refine.hide || !hidesSecretVariables(fileAt(setup, file).doc.data)) return choice;
+  return { ...choice, refine: { ...refine, hide: ['env-vars'] } };
 }

@@ -114,8 +114,15 @@ export function profilePolicy(name: string, config: TomlTable, children: string[
   return parent && extend(parent, profile, config);
 }
 
+/** Codex keeps these folders read-only in any project that a profile writes, unless a rule names them. */
+function withGuards(rules: PathRule[], parent: SandboxPolicy): PathRule[] {
+  if (!rules.some(({ path, inRoots, grant }) => inRoots && path === '.' && grant === 'write')) return rules;
+  const guards = GUARDED_FOLDERS.map((path) => rule(path, 'read', true));
+  return [...rules, ...guards.filter((guard) => ![...parent.rules, ...rules].some((one) => sameTarget(one, guard)))];
+}
+
 function extend(parent: SandboxPolicy, profile: TomlTable, config: TomlTable): SandboxPolicy {
-  const rules = rulesIn(profile);
+  const rules = withGuards(rulesIn(profile), parent);
   const network = valueAt(profile, ['network', 'enabled']);
   const depth = valueAt(profile, ['filesystem', 'glob_scan_max_depth']);
   const domains = ['network', 'domains'];

@@ -30,7 +30,7 @@ export const TICKS: Record<Tick, { label: string; means: string; cost: string }>
   home: {
     label: 'Hide my keys and logins',
     means: 'Commands read nothing in your home folder but toolchains and the projects that you trust.',
-    cost: "A private registry's settings are hidden too. From a subfolder, git needs `codex-setup trust` first. An approved command sees everything.",
+    cost: "A private registry's settings are hidden too. From a subfolder, git needs `codex-setup trust` first. An approved command sees everything, as does Codex when started in your home folder.",
   },
   'env-files': {
     label: 'Hide .env files',

@@ -6,7 +6,7 @@ import type { Ask, Choice, Move, Progress } from '../../../wizard/question.ts';
 import { type AccessChoice, visibleDefinitions } from '../choice.ts';
 import { hasMadeMark } from '../definitions.ts';
 import { PROJECT_EDIT } from '../env-files.ts';
-import { hiding, recommendedAccess } from '../offers.ts';
+import { hiddenBy, hiding, keepingSecrets, recommendedAccess } from '../offers.ts';
 import { FULL_ACCESS, READ_ONLY, type SandboxMode, WORKSPACE } from '../policy.ts';
 import { madeAnswers } from '../saved-answers.ts';
 import { tickConflict } from '../tick-conflicts.ts';
@@ -146,7 +146,7 @@ function askOther(onward: Onward): Ask {
 function usualRows(progress: Progress, target: Target, onward: Onward): Row[] {
   const { setup, file } = target;
   const recommended = recommendedAccess(setup, file);
-  const hidden = hiding(recommended, ['home']);
+  const hidden = hiding(recommended, ['home', ...hiddenBy(keepingSecrets(setup, file, recommended))]);
   const hiddenRow = row(target, onward, 'Work in the project, with my keys and logins hidden', hidden);
   const opens = (id: string, label: string, about: string, next: Ask): Row => ({
     id,

@@ -6,7 +6,7 @@ import { findToolchains } from '../../toolchains/find.ts';
 import { currentAccess } from '../choice.ts';
 import { PROJECT_EDIT } from '../env-files.ts';
 import { hostName } from '../hosts.ts';
-import { type Draft, hiddenBy, hiding, recommendedAccess } from '../offers.ts';
+import { type Draft, hiddenBy, hiding, keepingSecrets, recommendedAccess } from '../offers.ts';
 import { WORKSPACE } from '../policy.ts';
 import { tickConflict } from '../tick-conflicts.ts';
 import { ALLOW_TICKS, HIDE_TICKS, HOSTS_TICK, TICKS, type Tick } from '../ticks.ts';
@@ -19,7 +19,7 @@ const HOSTS = 'hosts';
 function standing({ given, setup, file }: Target): Draft {
   const choice = given.access ?? currentAccess(setup, file);
   const isWorkspace = choice.system === 'default_permissions' && [WORKSPACE, PROJECT_EDIT].includes(choice.name);
-  return isWorkspace ? choice : recommendedAccess(setup, file);
+  return keepingSecrets(setup, file, isWorkspace ? choice : recommendedAccess(setup, file));
 }
 
 export function ticksOf(draft: Draft): string[] {

@@ -26,7 +26,10 @@ function valueWord(path: string[], value: TomlValue): string {
   return isBare ? value : formatValue(value);
 }
 
-/** A table that was there is repeated key by key. A new one goes in whole, since a part of it would not load. */
+/** A new server or provider loads once it has one of these. */
+const FIRST_KEYS = ['command', 'url', 'name'];
+
+/** A table is repeated key by key, which keeps each command short. A new one with a secret is left out whole. */
 function keyRepeats({ before, after, flags }: Saved, path: string[]): Repeat[] {
   const [old, value] = [valueAt(before, path), valueAt(after, path)];
   if (sameValue(old, value)) return [];
@@ -34,6 +37,11 @@ function keyRepeats({ before, after, flags }: Saved, path: string[]): Repeat[] {
     const changed = editsBetween(old, value).flatMap((edit) => ('path' in edit ? [keyPart(edit.path)] : []));
     return changed.flatMap((inner) => keyRepeats({ before, after, flags }, [...path, ...inner]));
   }
+  const first = old === undefined && isTable(value) && path.length === 2 && FIRST_KEYS.find((name) => name in value);
+  if (first && secretsIn(value, path).length === 0)
+    return [...new Set([first, ...Object.keys(value)])].flatMap((name) =>
+      keyRepeats({ before, after, flags }, [...path, name]),
+    );
   const key = formatKey(path);
   if (value !== undefined && secretsIn(value, path).length > 0) return [{ leftOut: `${key}, which holds a secret` }];
   const words = value === undefined ? ['unset', '--yes', key] : ['set', key, valueWord(path, value)];

@@ -10,6 +10,18 @@ import { packSourceLines } from './source-lines.ts';
 /** Every command imports these, and many never call them. As chunks of their own, they load only when called. */
 const APART = [{ name: 'secrets', test: /src[\\/]model[\\/](secrets[\\/]|subjects[\\/](\w+[\\/])?fields?\.ts)/ }];
 
+/** The same for the wizard: a newcomer's first screen needs none of these, and the home screen needs no JSON. */
+const APART_IN_WIZARD = [
+  {
+    name: 'json',
+    test: /jsonc-parser|src[\\/]model[\\/](loose-json|config[\\/]json-edits|subjects[\\/]mcp[\\/](json[\\/]|paste))/,
+  },
+  {
+    name: 'home',
+    test: /src[\\/]model[\\/](wizard[\\/](home[\\/]|changes|key-settings)|subjects[\\/]\w+[\\/]form\.ts)/,
+  },
+];
+
 /** Bundles `entry` into chunks that load on demand, with `cli.js` in `outdir` as their loader. */
 export async function bundle(entry: string, outdir: string, patches: readonly Patch[]): Promise<void> {
   const { output } = await build({
@@ -27,7 +39,7 @@ export async function bundle(entry: string, outdir: string, patches: readonly Pa
       format: 'cjs',
       dynamicImportInCjs: false,
       generatedCode: { symbols: false },
-      codeSplitting: { includeDependenciesRecursively: false, groups: APART },
+      codeSplitting: { includeDependenciesRecursively: false, groups: [...APART, ...APART_IN_WIZARD] },
       minify: true,
       // The loader calls each chunk as a `ChunkBody`.
       postBanner: '(function(exports,require,__filename){"use strict";',

@@ -41,7 +41,13 @@ const askReview: Ask = ({ context }) => {
 const STEPS: readonly Step[] = [
   { id: 'readOnly', ask: askAboutReadOnly, applies: ({ readOnly }) => readOnly !== undefined },
   { id: 'repair', ask: askAboutRepair, applies: ({ repair }) => repair !== undefined },
-  { id: 'home', ask: askHome },
+  {
+    id: 'home',
+    // Read only when it is asked, so that a newcomer's first screen does not load its code.
+    get ask() {
+      return askHome;
+    },
+  },
   {
     id: 'model',
     label: 'Model',

@@ -64,7 +64,7 @@ describe('agents --init', () => {
   it('drafts a nested file in the folder that -C names, from what that folder holds', () => {
     const world = makeWorld({ files: { 'app/sub/go.mod': '' } });
     expect([world.run('-C sub agents --init').status, world.read('app/AGENTS.md')]).toEqual([0, undefined]);
-    expect(sentByCodex(world, 'app/sub')).toContain('go test ./...');
+    expect(sentByCodex(world, 'app/sub').join(' ')).toContain('go test ./...');
   });
 
   it('is not undone once the draft has been filled in', () => {

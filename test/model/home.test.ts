@@ -83,6 +83,36 @@ test('it shows what is there', () => {
   });
 });
 
+test('the review says each change in words', () => {
+  const flow = home([
+    'Approvals',
+    'Never',
+    'Access',
+    'Read only',
+    'Analytics',
+    'Off',
+    'docs',
+    'Switch',
+    'chime',
+    'Trust it',
+    'fast',
+    'Model',
+    'gpt-6-sol',
+  ]);
+  expect(
+    describeChanges(flow)
+      .map((row) => row.join(': '))
+      .sort(),
+  ).toEqual([
+    'Access: Read only, network off',
+    'Approvals: Asks nothing: what the sandbox blocks just fails',
+    'Hooks: Changes which of them run',
+    'Profiles: In fast: gpt-6-sol, its default effort (medium)',
+    'Servers: Switches docs off',
+    'Setting: Analytics: Off',
+  ]);
+});
+
 describe('counted in keys', () => {
   test.each([
     ['docs', ['enter', 'down', 'enter'], 'Which command starts it?'],

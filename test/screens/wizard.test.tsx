@@ -102,7 +102,7 @@ test.each([
   const { see, press } = open({ size: { columns, rows }, files: { project } });
   const frames = [await see('1 of 6')];
   for (const step of [2, 3, 4, 5]) frames.push(await press('\r', `${step} of 6`));
-  frames.push(await press('\r', 'loads it'), await press('m', 'Type to search'));
+  frames.push(await press('\r', 'loads it'), await press('m', 'Type to search'), await press('tui', 'tui.'));
   for (const frame of frames) {
     const lines = frame.split('\n');
     expect(lines.length).toBeLessThan(rows);

@@ -1,19 +1,29 @@
 import { editsBetween } from '../../toml/edits.ts';
 import { keyPart } from '../../toml/keys.ts';
-import { entriesAt, leavesOf, sameValue, stringAt, type TomlTable, valueAt } from '../../toml/values.ts';
+import {
+  entriesAt,
+  type KeyPath,
+  leavesOf,
+  sameValue,
+  startsWith,
+  stringAt,
+  type TomlTable,
+  valueAt,
+} from '../../toml/values.ts';
 import { profileAt } from '../config/files.ts';
 import { givenBy, resolve } from '../config/resolve.ts';
 import { fileAt, ownFiles, type Setup } from '../config/setup.ts';
 import { describeServer } from '../effect-words.ts';
 import { shortPath } from '../paths.ts';
 import { maskString } from '../secrets/mask.ts';
+import { buildRows } from '../subjects/access/describe.ts';
 import { type Hook, hooksIn } from '../subjects/hooks/handlers.ts';
 import { hooksFiles } from '../subjects/hooks/json-file.ts';
 import { rulesFiles } from '../subjects/rules/files.ts';
 import { parseRules } from '../subjects/rules/parse.ts';
 import { describePattern, VERBS } from '../subjects/rules/words.ts';
 import { listOf } from '../words.ts';
-import { previewSetup, repairedSetup } from './answers.ts';
+import { previewSetup, repairedSetup, roundsOf } from './answers.ts';
 import { describeValue, settingAt } from './key-settings.ts';
 import type { Detail, Progress } from './question.ts';
 import { accessSummary, approvalSummary, modelSummary } from './summaries.ts';
@@ -64,33 +74,46 @@ function hookChanges(before: TomlTable, after: TomlTable): Detail[] {
   return rows.length > 0 ? rows : [['Hooks', isState ? 'Changes which of them run' : "Changes a hook's limits"]];
 }
 
-function settingChanges(before: TomlTable, after: TomlTable, key: string): Detail[] {
+/** A key that no form has touched was written by the choice of access, such as the variable for a cache. */
+function settingChanges(
+  before: TomlTable,
+  after: TomlTable,
+  key: string,
+  typed: readonly KeyPath[],
+  access: Detail,
+): Detail[] {
   const part = (data: TomlTable): TomlTable => (data[key] === undefined ? {} : { [key]: data[key] });
   const paths = editsBetween(part(before), part(after)).flatMap((edit) => {
     const path = 'path' in edit ? keyPart(edit.path) : [];
     return leavesOf(valueAt(after, path) ?? valueAt(before, path) ?? {}, path).map((leaf) => leaf.path);
   });
   return paths.map((path) => {
+    if (!typed.some((own) => startsWith(path, own))) return access;
     const setting = settingAt(path);
     return ['Setting', `${setting.label}: ${describeValue(setting, valueAt(after, path))}`];
   });
 }
 
-function fileChanges({ context }: Progress, start: Setup, setup: Setup, file: string): Detail[] {
+function fileChanges({ context, answers }: Progress, start: Setup, setup: Setup, file: string): Detail[] {
   const [before, after] = [fileAt(start, file).doc.data, fileAt(setup, file).doc.data];
   const keys = changedNames(before, after, []);
   if (keys.length === 0) return [];
   const result = givenBy(setup, file);
   const named = (key: string): string[] => changedNames(before, after, [key]);
+  const typed = roundsOf(answers)
+    .flatMap(({ extras }) => extras)
+    .flatMap((extra) => (typeof extra !== 'function' && extra.file === file && 'path' in extra ? [extra.path] : []));
+  const builds = buildRows(result).map(([, text]) => text);
+  const access: Detail = ['Access', [accessSummary(result), ...builds].join('; ')];
   const rowsOf = (key: string): Detail[] => {
     if (MODEL_KEYS.includes(key)) return [['Model', modelSummary(context.catalog, result)]];
-    if (ACCESS_KEYS.includes(key)) return [['Access', accessSummary(result)]];
+    if (ACCESS_KEYS.includes(key)) return [access];
     if (key === 'approval_policy') return [['Approvals', approvalSummary(result)]];
     if (key === 'mcp_servers') return named(key).map((name) => ['Servers', entryChange(before, after, key, name)]);
     if (key === 'model_providers')
       return named(key).map((name) => ['Providers', entryChange(before, after, key, name)]);
     if (key === 'hooks') return hookChanges(before, after);
-    if (key !== 'projects') return settingChanges(before, after, key);
+    if (key !== 'projects') return settingChanges(before, after, key, typed, access);
     return named(key).map((folder) => {
       const level = stringAt(after, [key, folder, 'trust_level']);
       return ['Trust', `${shortPath(setup.machine, folder)} is ${level ?? 'forgotten'}`];

@@ -135,7 +135,7 @@ function hiddenHomeRows({ access, setup: { machine } }: Resolution): Row[] {
 }
 
 /** Each toolchain that was found, and what was done for it. */
-function buildRows({ access, merged, setup }: Resolution): Row[] {
+export function buildRows({ access, merged, setup }: Resolution): Row[] {
   if (!grantedCaches(setup, access)) return [];
   const cached = cachedIn(merged);
   const others = findToolchains(setup).filter((toolchain) => !cached.includes(toolchain));

@@ -1,5 +1,6 @@
 import { assertParsed } from '../model/config/setup.ts';
 import { Failure } from '../model/failure.ts';
+import { preselectedWindowsSandbox } from '../model/subjects/access/windows-answer.ts';
 import { type Answers, hasOwnSettings, preselectedAccess } from '../model/wizard/answers.ts';
 import { loadSetup } from '../system/load.ts';
 import { canAsk } from '../system/terminal.ts';
@@ -37,10 +38,11 @@ export const init: Run = async (session) => {
     );
   }
   const { saveUnasked } = await import('./init/save.ts');
+  const windowsSandbox = preselectedWindowsSandbox(setup, target.path);
   return saveUnasked(
     session,
     setup,
     target.path,
-    flags.yes ? { ...answers, base: { access: preselected, ...base } } : answers,
+    flags.yes ? { ...answers, base: { access: preselected, windowsSandbox, ...base } } : answers,
   );
 };

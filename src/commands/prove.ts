@@ -13,7 +13,8 @@ import { printResult, type Run } from './session.ts';
 async function assertLoads(resolution: Resolution): Promise<void> {
   const { setup, profile } = resolution;
   const obstacle = denialObstacle(resolution, setup.project.cwd);
-  if (obstacle) throw new Untested(`no session starts here. ${obstacle.message}`, obstacle.remedy);
+  if (obstacle)
+    throw new Untested(`${obstacle.starts ? '' : 'no session starts here: '}${obstacle.message}`, obstacle.remedy);
   const verdict = await checkLoads(setup, [{ profile, inProject: true }]);
   const [rejection] = verdict.state === 'rejects' ? verdict.rejections : [];
   if (rejection)

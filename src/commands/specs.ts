@@ -94,6 +94,11 @@ const SETTING_FLAGS: Parameter[] = [
     repeats: true,
   },
   { usage: '--host <NAME>', help: 'a host that commands may reach; repeatable; "none" clears them', repeats: true },
+  {
+    usage: '--windows-sandbox <KIND>',
+    help: 'on Windows: unelevated, elevated or mxc',
+    completes: ['unelevated', 'elevated', 'mxc'],
+  },
   { usage: '--network', help: 'let commands reach the network' },
   { usage: '--no-network', help: 'keep commands off the network' },
   {

@@ -3,6 +3,8 @@ import type { TomlValue } from '../toml/values.ts';
 import { inFile, type KeyChange } from './config/change.ts';
 import type { Setup } from './config/setup.ts';
 import { type AccessChoice, accessEdits } from './subjects/access/choice.ts';
+import type { WindowsSandbox } from './subjects/access/windows.ts';
+import { windowsSandboxEdits } from './subjects/access/windows-answer.ts';
 import { type ProviderChoice, providerChanges } from './subjects/providers/choice.ts';
 
 /** The main settings of one file. An answer left out keeps what the file has, and `null` writes no key. */
@@ -12,6 +14,7 @@ export interface FileAnswers {
   effort?: string | null;
   approval?: TomlValue | null;
   access?: AccessChoice;
+  windowsSandbox?: WindowsSandbox;
 }
 
 export const ANSWER_KEYS = {
@@ -32,5 +35,6 @@ export function answerChanges(setup: Setup, file: string, answers: FileAnswers):
   return [
     ...(answers.provider === undefined ? [] : providerChanges(setup, file, answers.provider)),
     ...inFile(file, [...edits, ...(answers.access ? accessEdits(setup, file, answers.access) : [])]),
+    ...inFile(file, windowsSandboxEdits(setup, file, answers)),
   ];
 }

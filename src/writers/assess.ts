@@ -26,6 +26,9 @@ export function oldErrors(findings: readonly Finding[]): Message[] {
 const isFirstOfCause = ({ id, cause }: Finding, index: number, all: Finding[]): boolean =>
   id !== 'untrusted-hook' || all.findIndex((other) => other.id === id && other.cause === cause) === index;
 
+/** On Windows no sandbox is started before a save, so this finding refuses what a failed start would. */
+const isUnenforceable = ({ id }: Finding): boolean => id === 'unworkable-denial';
+
 /** The first list that has anything in it. Our own words are the clearer, so they come first. */
 const either = <Item>(ours: Item[], others: Item[]): Item[] => (ours.length > 0 ? ours : others);
 
@@ -37,7 +40,10 @@ export function assess(plan: Plan, own: Judgement, codex: CodexOpinion): Omit<Re
   const existing = own.existing.filter((finding) => stands(finding, verdict));
   return {
     verdict,
-    refusals: either(introduced('fatal').map(findingMessage), codex.introduced),
+    refusals: either(
+      [...introduced('fatal'), ...introduced('unusable').filter(isUnenforceable)].map(findingMessage),
+      codex.introduced,
+    ),
     risks: [
       ...either(
         lostProtections(plan),
@@ -47,7 +53,10 @@ export function assess(plan: Plan, own: Judgement, codex: CodexOpinion): Omit<Re
     ],
     remarks: [
       ...awakenedOptions(plan).map((message): Message => ({ severity: 'warning', message })),
-      ...introduced('unusable').map(findingMessage).map(asWarning),
+      ...introduced('unusable')
+        .filter((finding) => !isUnenforceable(finding))
+        .map(findingMessage)
+        .map(asWarning),
       ...introduced('ignored').filter(isFirstOfCause).map(findingMessage),
       ...either(oldErrors(existing), codex.existing.map(asWarning)),
     ],

@@ -3,6 +3,7 @@ import type { ModelInfo } from '../../model/catalog.ts';
 import { fileAt, type Setup } from '../../model/config/setup.ts';
 import { UsageFailure } from '../../model/failure.ts';
 import { checkModelName } from '../../model/names.ts';
+import type { Machine } from '../../model/paths.ts';
 import { NO_KEY, RETIRED_POLICIES } from '../../model/settings.ts';
 import { type AccessChoice, currentAccess, visibleDefinitions } from '../../model/subjects/access/choice.ts';
 import { deniedPaths } from '../../model/subjects/access/denied.ts';
@@ -14,6 +15,7 @@ import type { Selector } from '../../model/subjects/access/resolve.ts';
 import { modeAnswers } from '../../model/subjects/access/saved-answers.ts';
 import { tickConflict } from '../../model/subjects/access/tick-conflicts.ts';
 import { ALLOW_TICKS, HIDE_TICKS, NONE } from '../../model/subjects/access/ticks.ts';
+import { WINDOWS_SANDBOXES } from '../../model/subjects/access/windows.ts';
 import { GRANULAR_SWITCHES, granularPolicy } from '../../model/subjects/approval/policy.ts';
 import { effortWords } from '../../model/subjects/models/efforts.ts';
 import { RULE_SETS } from '../../model/subjects/rules/sets.ts';
@@ -34,6 +36,7 @@ export interface SettingFlags {
   allow?: string[];
   hide?: string[];
   host?: string[];
+  windowsSandbox?: string;
 }
 
 /** A typed folder as it goes into the config. */
@@ -103,9 +106,9 @@ function added<Word>(
   return [...new Set([...(start < 0 ? (old ?? []) : []), ...words.slice(start + 1).map(read)])];
 }
 
-function refined(choice: AccessChoice, given: SettingFlags, folder: SpellFolder): AccessChoice {
+function refined(choice: AccessChoice, given: SettingFlags, folder: SpellFolder, machine: Machine): AccessChoice {
   const { network, writable } = given;
-  const denied = given.deny?.flatMap(deniedPaths);
+  const denied = given.deny?.flatMap((typed) => deniedPaths(typed, machine));
   const flags = hasTicks(given) ? '--allow, --hide and --host' : '--network, --writable and --deny';
   if (choice.system === 'default')
     throw new UsageFailure(`${flags} need something to refine.`, 'Add --permissions workspace, or another profile.');
@@ -164,6 +167,7 @@ function accessFrom(
     start.system === 'default' || !flags.hide ? start : keepingSecrets(setup, file, start),
     flags,
     folder,
+    setup.machine,
   );
   const conflict = tickConflict(setup, file, choice);
   if (conflict) throw new UsageFailure(conflict.message, conflict.remedy);
@@ -186,6 +190,10 @@ export function readFlags(
     effort: read(flags.effort, (typed) => oneOf('--effort', typed, effortWords(models))),
     approval: read(flags.approval, readApproval),
     access: accessFrom(flags, setup, file, folder, preselected),
+    windowsSandbox:
+      flags.windowsSandbox === undefined
+        ? undefined
+        : oneOf('--windows-sandbox', flags.windowsSandbox, WINDOWS_SANDBOXES),
   };
   return Object.fromEntries(Object.entries(answers).filter(([, answer]) => answer !== undefined));
 }

@@ -25,7 +25,7 @@ function accessWords(access: AccessChoice): string[] {
 }
 
 /** The flags that give these answers: the reverse of `readFlags`. */
-export function flagWords({ provider, model, effort, approval, access }: FileAnswers): string[] {
+export function flagWords({ provider, model, effort, approval, access, windowsSandbox }: FileAnswers): string[] {
   const flag = (name: string, word: string | null | undefined): string[] =>
     word === undefined ? [] : [name, word ?? NO_KEY];
   return [
@@ -34,5 +34,6 @@ export function flagWords({ provider, model, effort, approval, access }: FileAns
     ...flag('--effort', effort),
     ...flag('--approval', approval === undefined || approval === null ? approval : approvalWord(approval)),
     ...(access ? accessWords(access) : []),
+    ...flag('--windows-sandbox', windowsSandbox),
   ];
 }

@@ -6,12 +6,14 @@ import { checkDeepEnvPatterns } from '../subjects/access/checks/deep-env-pattern
 import { checkDomains } from '../subjects/access/checks/domains.ts';
 import { checkDroppedDenials } from '../subjects/access/checks/dropped-denials.ts';
 import { checkUnixSockets, checkUnreadableSystem } from '../subjects/access/checks/idle-access.ts';
+import { checkLockedFolders } from '../subjects/access/checks/locked-folders.ts';
 import { checkPermissionProfiles } from '../subjects/access/checks/permission-profiles.ts';
 import { checkPermissionRules } from '../subjects/access/checks/permission-rules.ts';
 import { checkAccessRisks } from '../subjects/access/checks/risks.ts';
 import { checkTwoSystems } from '../subjects/access/checks/two-systems.ts';
 import { checkUnworkableDenials } from '../subjects/access/checks/unworkable-denials.ts';
 import { checkWeakDenials } from '../subjects/access/checks/weak-denials.ts';
+import { checkWindowsSandbox } from '../subjects/access/checks/windows-sandbox.ts';
 import { checkRoleFolders, checkRoleTables } from '../subjects/agents/checks.ts';
 import { checkRetiredApproval } from '../subjects/approval/checks.ts';
 import { checkEnvironmentFilters, checkUnfilteredEnvironment } from '../subjects/environment/checks/filters.ts';
@@ -81,6 +83,8 @@ const CHECKS: readonly Check[] = [
   checkUnreadableSystem,
   checkUnworkableDenials,
   checkPathVariable,
+  checkWindowsSandbox,
+  checkLockedFolders,
   checkMissingFiles,
   checkRoleTables,
   checkStateFolders,

@@ -18,7 +18,11 @@ export function sumOfRequirements(local: ConfigFile, delivered: readonly ConfigF
   if (parts.length < 2) return top;
   const tables = parts.map(({ doc }) => doc.data);
   const denials = [...new Set(tables.flatMap((table) => stringsAt(table, DENY_READ)))];
-  const merged = tables.reduce((lower, upper) => mergeTables(lower, upper));
+  const merged = tables.reduce((lower, upper) => {
+    // A layer's list for named machines replaces only its own list of modes, and not a higher layer's.
+    const { remote_sandbox_config: _, ...general } = lower;
+    return mergeTables(upper.allowed_sandbox_modes ? general : lower, upper);
+  });
   const data = applyToData(merged, denials.length > 0 ? [{ op: 'set', path: DENY_READ, value: denials }] : []);
   return { ...top, doc: { ...top.doc, data }, parts };
 }

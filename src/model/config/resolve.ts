@@ -1,6 +1,7 @@
 import { stringAt, type TomlTable, type TomlValue, valueAt } from '../../toml/values.ts';
 import type { Place } from '../failure.ts';
 import { type Access, resolveAccess } from '../subjects/access/resolve.ts';
+import { withWindowsSandbox } from '../subjects/access/windows.ts';
 import { normalPolicy } from '../subjects/approval/policy.ts';
 import { isProjectFile, profileAt } from './files.ts';
 import { type Stack, stackOf } from './layers.ts';
@@ -49,7 +50,7 @@ export function resolve(setup: Setup, profile?: string): Resolution {
     model: stringAt(stack.merged, ['model']),
     effort: stringAt(stack.merged, ['model_reasoning_effort']),
     approval: resolveApproval(stack, setup),
-    access: resolveAccess({ ...stack, merged: effective }, setup),
+    access: withWindowsSandbox(resolveAccess({ ...stack, merged: effective }, setup), setup, effective),
   };
 }
 

@@ -220,7 +220,13 @@ export function targetOf(progress: Progress, profile?: string): Target {
   if (profile === undefined) {
     const setup = previewSetup({
       context,
-      answers: { ...answers, base: {}, profiles: [], trust: undefined, extras: [] },
+      answers: {
+        ...answers,
+        base: { windowsSandbox: answers.base.windowsSandbox },
+        profiles: [],
+        trust: undefined,
+        extras: [],
+      },
     });
     return {
       file: context.file,

@@ -7,7 +7,8 @@ import { host } from '../host.ts';
 import { isReadOnly } from '../links.ts';
 import { type Scratch, withScratch } from './scratch.ts';
 
-export const SANDBOX_TIME_LIMIT_MS = 10_000;
+/** On Windows a start first sets permissions throughout the project. */
+export const SANDBOX_TIME_LIMIT_MS = process.platform === 'win32' ? 60_000 : 10_000;
 
 /** Folders that the user can write to, and that are seldom temp folders to Codex. */
 export function spareFolders({ home }: Machine): string[] {

@@ -1,5 +1,6 @@
 import { spawnSync } from 'node:child_process';
 import { once } from 'node:events';
+import { existsSync } from 'node:fs';
 import { type AddressInfo, createServer } from 'node:net';
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import type { Resolution } from '../../model/config/resolve.ts';
@@ -20,7 +21,8 @@ export type Trial = ({ state: 'ran' } & Proof) | { state: 'no-sandbox'; reason: 
  */
 function runToEnd(command: string, args: string[], cwd: string, home: string): Reached | string {
   const env = { ...process.env, ...codexVariables(home), NODE_OPTIONS: '' };
-  const options = { cwd, env, detached: true, input: '', timeout: SANDBOX_TIME_LIMIT_MS, encoding: 'utf8' } as const;
+  const detached = process.platform !== 'win32';
+  const options = { cwd, env, detached, input: '', timeout: SANDBOX_TIME_LIMIT_MS, encoding: 'utf8' } as const;
   const { stdout, stderr, error, signal } = spawnSync(command, args, options);
   const silence = signal && error ? `No answer within ${SANDBOX_TIME_LIMIT_MS / 1000} seconds.` : error?.message;
   return parseReached(stdout ?? '') ?? silence ?? causeIn(stderr ?? '') ?? 'It ended without a word.';
@@ -69,10 +71,15 @@ export async function runProbes(codex: Codex, resolution: Resolution, probes: re
   };
   const paths = tried.flatMap(({ path, action }) => (action !== 'move' && path) || []);
   const folders = tried.flatMap(({ path, action }) => (action === 'move' && path ? [path, path + RENAMED] : []));
-  const trial = await withSandboxHome(machine, (scratch) => {
-    stageSetup(resolution.setup, scratch);
-    return withListener((port) => withProps(paths, folders, () => tryAll(scratch.home, port)));
-  });
+  const tryIn = (home: string): Promise<Trial> =>
+    withListener((port) => withProps(paths, folders, () => tryAll(home, port)));
+  // On Windows the sandbox's accounts are kept in the home. Another home would set them up anew, and lock this one out.
+  const trial = await (machine.platform === 'win32' && existsSync(machine.codexHome)
+    ? tryIn(machine.codexHome)
+    : withSandboxHome(machine, (scratch) => {
+        stageSetup(resolution.setup, scratch);
+        return tryIn(scratch.home);
+      }));
   // A signal that came meanwhile ends the process here. Only between two turns is the event loop sure to poll for it.
   await nextTurn();
   await nextTurn();

@@ -18,12 +18,14 @@ import { checkDeepEnvPatterns } from '../../../src/model/subjects/access/checks/
 import { checkDomains } from '../../../src/model/subjects/access/checks/domains.ts';
 import { checkDroppedDenials } from '../../../src/model/subjects/access/checks/dropped-denials.ts';
 import { checkUnixSockets, checkUnreadableSystem } from '../../../src/model/subjects/access/checks/idle-access.ts';
+import { checkLockedFolders } from '../../../src/model/subjects/access/checks/locked-folders.ts';
 import { checkPermissionProfiles } from '../../../src/model/subjects/access/checks/permission-profiles.ts';
 import { checkPermissionRules } from '../../../src/model/subjects/access/checks/permission-rules.ts';
 import { checkAccessRisks } from '../../../src/model/subjects/access/checks/risks.ts';
 import { checkTwoSystems } from '../../../src/model/subjects/access/checks/two-systems.ts';
 import { checkUnworkableDenials } from '../../../src/model/subjects/access/checks/unworkable-denials.ts';
 import { checkWeakDenials } from '../../../src/model/subjects/access/checks/weak-denials.ts';
+import { checkWindowsSandbox } from '../../../src/model/subjects/access/checks/windows-sandbox.ts';
 import { DEEP_ENV_PATTERNS } from '../../../src/model/subjects/access/env-files.ts';
 import { checkRoleFolders, checkRoleTables } from '../../../src/model/subjects/agents/checks.ts';
 import { checkRetiredApproval } from '../../../src/model/subjects/approval/checks.ts';
@@ -493,6 +495,23 @@ const CASES = [
   ],
   [checkUnworkableDenials, [[GUARDED]]],
   [checkUnreadConfigs, [[GUARDED]]],
+  [
+    checkWindowsSandbox,
+    [
+      [{ platform: 'win32', user: 'sandbox_mode = "workspace-write"' }, 'windows-sandbox ignored'],
+      [{ platform: 'win32', user: 'sandbox_mode = "workspace-write"\nwindows.sandbox = "unelevated"' }],
+      [{ platform: 'win32', user: 'sandbox_mode = "read-only"' }],
+      ['sandbox_mode = "workspace-write"'],
+    ],
+  ],
+  [
+    checkLockedFolders,
+    [
+      [{ platform: 'darwin', user: rule('":workspace_roots"."**/*.pem" = "deny"') }, 'locked-folders ignored 1'],
+      [{ platform: 'darwin', user: rule('":workspace_roots"."certs/*.pem" = "deny"') }],
+      [rule('":workspace_roots"."**/*.pem" = "deny"')],
+    ],
+  ],
   [checkStateFolders, [['log_dir = "/proc/x"', 'unwritable-folder fatal 1'], ['sqlite_home = "~/x"']]],
   [
     checkCaches,

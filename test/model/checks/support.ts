@@ -11,10 +11,17 @@ export const overlayPath = (name) => `/home/me/.codex/${name}.config.toml`;
 
 /** A setup in the repository /home/me/app. Text alone is the user's file. */
 export function setupOf(texts) {
-  const { user, project, overlays = {}, hooks, requirements } = typeof texts === 'string' ? { user: texts } : texts;
+  const {
+    user,
+    project,
+    overlays = {},
+    hooks,
+    requirements,
+    platform = 'linux',
+  } = typeof texts === 'string' ? { user: texts } : texts;
   const app = '/home/me/app';
   const empty = {
-    machine: { platform: 'linux', home: '/home/me', codexHome: '/home/me/.codex', cwd: app },
+    machine: { platform, home: '/home/me', codexHome: '/home/me/.codex', cwd: app },
     system: missingFile('/etc/codex/config.toml'),
     managed: missingFile('/etc/codex/managed_config.toml'),
     requirements: configFile('/etc/codex/requirements.toml', requirements),

@@ -1,5 +1,5 @@
 import { UsageFailure } from '../../failure.ts';
-import { isHomeRelative } from '../../paths.ts';
+import { isHomeRelative, type Machine } from '../../paths.ts';
 import { isGlob, type PathRule } from './policy.ts';
 
 export const isProjectRelative = (path: string): boolean =>
@@ -8,6 +8,17 @@ export const isProjectRelative = (path: string): boolean =>
 export function denyRule(path: string): PathRule {
   return { path, inRoots: isProjectRelative(path), grant: 'deny' };
 }
+
+/** Seatbelt pins each folder that could hold a match, so that no file can be moved out from under the pattern. */
+export function locksFolders({ platform }: Machine, { path, inRoots }: PathRule): boolean {
+  const folders = path
+    .replace(/\/\*\*$/, '')
+    .split('/')
+    .slice(0, -1);
+  return platform === 'darwin' && inRoots && folders.some((name) => /[*?]/.test(name));
+}
+
+export const LOCK_REMEDY = 'Give one pattern for each folder, as in ./*.pem and certs/*.pem.';
 
 /** Spellings that Codex loads, and that then protect nothing or break every command. Each with what to do instead. */
 const TRAPS: [spelling: RegExp, remedy: string][] = [
@@ -25,12 +36,16 @@ const TRAPS: [spelling: RegExp, remedy: string][] = [
 ];
 
 /** The paths to deny for one that was typed. A pattern matches only files, so one that may name a folder takes two. */
-export function deniedPaths(typed: string): string[] {
+export function deniedPaths(typed: string, machine: Machine): string[] {
   const plain = typed.replace(/^(\.\/+)+/, '').replace(/(?<=.)\/+$/, '');
   const trap = TRAPS.find(([spelling]) => spelling.test(plain));
   if (trap) throw new UsageFailure(`"${typed}" cannot be denied.`, trap[1]);
   // As in .gitignore, a pattern with no folder in it counts at any depth.
   const path = isGlob(plain) && /^[^/]+\/*$/.test(typed) && !plain.includes('**') ? `**/${plain}` : plain;
+  if (locksFolders(machine, denyRule(path))) {
+    const cost = 'no folder that could hold a match could be removed or renamed';
+    throw new UsageFailure(`"${typed}" cannot be denied on macOS: ${cost}.`, LOCK_REMEDY);
+  }
   const mayBeFolder = typed.endsWith('/') || !isGlob(path.split('/').at(-1) ?? '');
   return isGlob(path) && mayBeFolder ? [path, `${path}/**`] : [path];
 }

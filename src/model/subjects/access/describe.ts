@@ -60,6 +60,7 @@ function describeRead(sandbox: SandboxPolicy, machine: Machine): string {
 }
 
 function describeWrite(sandbox: SandboxPolicy, machine: Machine, isExact = true): string {
+  if (sandbox.needsWindowsSandbox) return 'nothing unasked, until windows.sandbox is set';
   if (grantOf(sandbox, ':root') === 'write') return 'everything';
   // On a screen, the caches have a row of their own.
   const isNamed = (path: string): boolean => isExact || !isCachesFolder(path);
@@ -99,10 +100,9 @@ export function denialCost(sandbox: SandboxPolicy, { platform }: Machine): strin
     `${sandbox.network ? '"Don' : 'An approved command still has no network, and "don'}'t ask again" stops working.`,
     "From a subfolder, the root's AGENTS.md is dropped.",
     denials.some(({ path, inRoots }) => inRoots && isGlob(path)) && 'Codex will not start in a path with brackets.',
-    searches &&
-      (platform === 'darwin'
-        ? 'No folder of the project can be removed or renamed.'
-        : 'Each command first searches the whole project.'),
+    searches && platform !== 'darwin' && 'Each command first searches the whole project.',
+    platform === 'darwin' &&
+      `No folder ${searches ? 'of the project' : 'that holds a hidden file'} can be removed or renamed.`,
   ];
   return costs.filter(Boolean).join(' ');
 }
@@ -166,7 +166,7 @@ function commitsUnasked(resolution: Resolution): boolean {
 export function accessRows(resolution: Resolution): Row[] {
   const { access, approval, merged } = resolution;
   const { machine } = resolution.setup;
-  const writesProject = grantOf(access, '.', true) === 'write';
+  const writesProject = grantOf(access, '.', true) === 'write' && !access.needsWindowsSandbox;
   const made = selectedMade(merged);
   const hasLocalhost = access.domains && valueAt(made, ['network', 'allow_local_binding']) === true;
   const beyond = [

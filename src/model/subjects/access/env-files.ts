@@ -50,8 +50,11 @@ function wantedRules(setup: Setup, file: string, envFiles: readonly ProjectFile[
   const { machine, project } = setup;
   const { dirname, basename, relative, sep } = pathsOn(machine.platform);
   const isAtTop = (path: string): boolean => [project.cwd, project.root].includes(dirname(path));
+  // On macOS a pattern hides a folder too, and Python's virtual environment is often called `.env`.
+  const hasEnvFolder = machine.platform === 'darwin' && setup.computer?.host.kindOf(`${project.cwd}/.env`) === 'folder';
   const patterns = ENV_PATTERNS.filter(
     (pattern) =>
+      !(hasEnvFolder && matchesPattern(pattern, '.env')) &&
       !envFiles.some(({ path, tracked }) => tracked && isAtTop(path) && matchesPattern(pattern, basename(path))),
   );
   const untracked = envFiles.filter(({ tracked }) => !tracked).slice(0, MAX_HIDDEN_FILES);

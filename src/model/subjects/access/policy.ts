@@ -21,6 +21,8 @@ export interface SandboxPolicy {
   domains?: { allowed: string[]; denied: string[] };
   /** How many folders deep Codex looks for the files that a `**` pattern denies. */
   globDepth?: bigint;
+  /** Commands could write, if a Windows sandbox were selected. */
+  needsWindowsSandbox?: boolean;
 }
 
 export const READ_ONLY = ':read-only';

@@ -12,6 +12,7 @@ import {
   sandboxModePolicy,
   WORKSPACE,
 } from './policy.ts';
+import type { WindowsSandbox } from './windows.ts';
 
 /** The key that selects each of Codex's two permission systems. Within one file, the first wins. */
 export const SELECTORS = ['default_permissions', 'sandbox_mode'] as const;
@@ -32,6 +33,8 @@ export interface Access extends SandboxPolicy {
   cappedBy?: Place;
   /** The selected profile cannot be resolved, so Codex will not start. */
   unresolved?: boolean;
+  /** Only on Windows. */
+  windowsSandbox?: WindowsSandbox | 'none';
 }
 
 function selectionsOf(stack: Stack): Selection[] {

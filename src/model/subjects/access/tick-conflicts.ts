@@ -44,6 +44,11 @@ export function tickConflict(setup: Setup, file: string, choice: AccessChoice): 
       'Give up one of the two. Hiding the home folder denies no file.',
     ],
     [
+      hide.includes('home') && setup.machine.platform === 'darwin',
+      'On macOS, git and Node fail when the home folder is hidden: they look at each folder on the way to the project.',
+      'Hide single folders, as with --deny ~/.ssh --deny ~/.aws.',
+    ],
+    [
       hide.includes('home') && ![WORKSPACE, READ_ONLY].includes(choice.name),
       `The home folder cannot be hidden on top of "${choice.name}", which decides for itself what commands read.`,
       'Add --permissions workspace.',

@@ -1,4 +1,3 @@
-import { stringAt } from '../../../../toml/values.ts';
 import type { Finding } from '../../../checks/finding.ts';
 import type { Check } from '../../../checks/input.ts';
 import { at, topFile } from '../../../checks/parts.ts';
@@ -6,27 +5,16 @@ import type { Resolution } from '../../../config/resolve.ts';
 import { shortPath } from '../../../paths.ts';
 import { hasPatternSigns } from '../patterns.ts';
 import { deniedBy, isGlob } from '../policy.ts';
+import { type Obstacle, windowsObstacle } from '../windows.ts';
 
 const SELECTOR = ['default_permissions'];
-const WINDOWS_SANDBOXES_THAT_HIDE: readonly unknown[] = ['elevated', 'mxc'];
 
-/** Neither shows when the config is loaded, or even when the sandbox is started. */
-export function denialObstacle(
-  { access, merged, setup }: Resolution,
-  cwd: string,
-): Pick<Finding, 'message' | 'remedy'> | undefined {
+/** None of these shows when the config is loaded, or even when the sandbox is started. */
+export function denialObstacle({ access, setup }: Resolution, cwd: string): Obstacle | undefined {
   const { machine } = setup;
-  const denials = deniedBy(access);
-  if (denials.length === 0 || access.system !== 'default_permissions') return undefined;
-  if (machine.platform === 'win32' && !WINDOWS_SANDBOXES_THAT_HIDE.includes(stringAt(merged, ['windows', 'sandbox']))) {
-    return {
-      message: `"${access.name}" hides files, and on Windows only the elevated sandbox can do that.`,
-      remedy: 'Choose --permissions workspace, or set windows.sandbox to "elevated" first.',
-    };
-  }
-  if (!denials.some(({ path, inRoots }) => inRoots && isGlob(path)) || !hasPatternSigns(machine.platform, cwd)) {
-    return undefined;
-  }
+  const hasPatterns = deniedBy(access).some(({ path, inRoots }) => inRoots && isGlob(path));
+  const onWindows = windowsObstacle(access);
+  if (onWindows || !hasPatterns || !hasPatternSigns(machine.platform, cwd)) return onWindows;
   return {
     message: `"${access.name}" hides files by pattern, and Codex takes the brackets or other signs in ${shortPath(machine, cwd)} for part of the pattern.`,
     remedy: 'Choose --permissions workspace, deny exact paths, or rename the folder.',
@@ -35,7 +23,16 @@ export function denialObstacle(
 
 export const checkUnworkableDenials: Check = ({ setup, resolutions }) =>
   resolutions.flatMap((resolution): Finding | [] => {
-    const words = denialObstacle(resolution, setup.project.cwd);
-    const place = words && at(topFile(resolution, SELECTOR), SELECTOR);
-    return place ? { id: 'unworkable-denial', impact: 'fatal', ...place, ...words, restsOn: 'machine' } : [];
+    const obstacle = denialObstacle(resolution, setup.project.cwd);
+    if (!obstacle) return [];
+    const { message, remedy, starts } = obstacle;
+    const place = at(topFile(resolution, SELECTOR), SELECTOR);
+    return {
+      id: 'unworkable-denial',
+      impact: starts ? 'unusable' : 'fatal',
+      ...place,
+      message,
+      remedy,
+      restsOn: 'machine',
+    };
   });

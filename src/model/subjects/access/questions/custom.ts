@@ -80,16 +80,20 @@ function askNetwork(draft: Draft, { profile, next }: Onward): Ask {
 function askDenied(draft: Draft, onward: Onward): Ask {
   return (progress) => {
     const shown = earlier(targetOf(progress, onward.profile))?.refine?.denied ?? [];
+    const { machine } = progress.context.setup;
+    const pattern = machine.platform === 'darwin' ? 'certs/*.pem' : '**/*.pem';
     return {
       kind: 'text',
       id: 'denied',
       title: 'Which paths should commands be unable to read?',
-      intro: ['Separate them with commas, or leave this empty. For example: secrets, **/*.pem, ~/.ssh'],
+      intro: [`Separate them with commas, or leave this empty. For example: secrets, ${pattern}, ~/.ssh`],
       initial: shown.join(', '),
       answer: (text) => ({
         next: askNetwork(
           refining(draft, {
-            denied: listFrom(text, shown).flatMap((typed) => (shown.includes(typed) ? typed : deniedPaths(typed))),
+            denied: listFrom(text, shown).flatMap((typed) =>
+              shown.includes(typed) ? typed : deniedPaths(typed, machine),
+            ),
           }),
           onward,
         ),

@@ -13,6 +13,7 @@ import { tickConflict } from '../tick-conflicts.ts';
 import { askCustomBase, askWritable, BASE_LABELS, type Onward, profileChoice } from './custom.ts';
 import { previewAccess } from './preview.ts';
 import { askTicks, ticksOf } from './ticks.ts';
+import { targetWithSandbox, windowsSandboxRows } from './windows.ts';
 
 interface Row extends Choice {
   changesNothing?: boolean;
@@ -194,7 +195,7 @@ function presentRow(target: Target, onward: Onward): Row {
 
 export function askAccess(profile?: string, next?: Ask): Ask {
   return (progress) => {
-    const target = targetOf(progress, profile);
+    const target = targetWithSandbox(progress, profile);
     const { setup, file, given } = target;
     const onward = { profile, next };
     const followsOlder = profile !== undefined && inheritedBy(setup, file).access.system === 'sandbox_mode';
@@ -210,7 +211,7 @@ export function askAccess(profile?: string, next?: Ask): Ask {
       id: 'access',
       title: 'What may Codex do without asking?',
       initial: chosen ? chosenRow : present.id,
-      options,
+      options: [...options, ...windowsSandboxRows(target, askAccess(profile, next))],
     };
   };
 }

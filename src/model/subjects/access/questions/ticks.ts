@@ -65,18 +65,26 @@ function askHosts(ticks: string[], { profile, next }: Onward): Ask {
   };
 }
 
-function tickRow({ setup, file }: Target, id: Tick | typeof HOSTS): Option {
+function tickRow(target: Target, id: Tick | typeof HOSTS): Option {
+  const { setup, file } = target;
   const { label, means, cost } = id === HOSTS ? HOSTS_TICK : TICKS[id];
   const alone: Draft = {
     system: 'default_permissions',
     name: WORKSPACE,
-    refine: { allow: ALLOW_TICKS.filter((tick) => tick === id), hide: HIDE_TICKS.filter((tick) => tick === id) },
+    refine: {
+      allow: ALLOW_TICKS.filter((tick) => tick === id),
+      hide: HIDE_TICKS.filter((tick) => tick === id),
+      hosts: id === HOSTS ? ['example.com'] : [],
+    },
   };
   const found = (): Detail => ['Found', listOf(findToolchains(setup).map(({ name }) => name)) || 'no toolchain'];
   return {
     id,
     label,
-    unavailable: tickConflict(setup, file, alone)?.message,
+    unavailable:
+      setup.machine.platform === 'win32'
+        ? previewAccess(target, alone).unavailable
+        : tickConflict(setup, file, alone)?.message,
     details: () => [['Means', means], ...(id === 'caches' ? [found()] : []), ['Cost', cost]],
   };
 }

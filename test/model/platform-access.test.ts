@@ -1,0 +1,76 @@
+import { describe, expect, test } from 'vitest';
+import { resolve } from '../../src/model/config/resolve.ts';
+import { deniedPaths } from '../../src/model/subjects/access/denied.ts';
+import { envRules } from '../../src/model/subjects/access/env-files.ts';
+import { drive, planOf, TO_REVIEW } from '../support/drive.ts';
+import { flowOver, MACHINE, setupOf } from '../support/setup.ts';
+import { hostWith } from './checks/support.ts';
+
+const WINDOWS = { platform: 'win32', home: 'C:\\Users\\Me', codexHome: 'C:\\Users\\Me\\.codex', cwd: 'D:\\App' };
+const MAC = { ...MACHINE, platform: 'darwin' };
+
+const TO_ACCESS = ['', ''];
+const start = (machine, texts) => flowOver(setupOf({ machine, ...texts }));
+const accessAfter = (flow) => resolve(planOf(flow).after).access;
+const unavailableIn = ({ question }) => question.options.flatMap(({ id, unavailable }) => (unavailable ? id : []));
+
+describe('the wizard on Windows', () => {
+  test.each([undefined, 'sandbox_mode = "workspace-write"\n'])(
+    'selects a sandbox with Enter alone, over %j',
+    (user) => {
+      const flow = drive(start(WINDOWS, { user }), TO_REVIEW);
+      expect(flow.question.kind).toBe('review');
+      expect(accessAfter(flow)).toMatchObject({ windowsSandbox: 'unelevated' });
+      expect(accessAfter(flow).rules).toContainEqual({ path: '.', inRoots: true, grant: 'write' });
+    },
+  );
+
+  test('offers only the ticks that the chosen sandbox can enforce', () => {
+    const ticksAfter = (...replies) => unavailableIn(drive(start(WINDOWS), [...TO_ACCESS, ...replies, 'choose more']));
+    expect(ticksAfter()).toEqual(['localhost', 'hosts', 'home', 'env-files']);
+    expect(ticksAfter('Windows sandbox', 'Stronger')).toEqual(['home']);
+  });
+
+  test('keeps the chosen sandbox through the rest of the step', () => {
+    const flow = drive(start(WINDOWS), [...TO_ACCESS, 'Windows sandbox', 'Stronger', '']);
+    expect(accessAfter(flow).windowsSandbox).toBe('elevated');
+  });
+
+  test("keeps to an administrator's list", () => {
+    const requirements = '[windows]\nallowed_sandbox_implementations = ["elevated"]\n';
+    const flow = drive(start(WINDOWS, { requirements }), [...TO_ACCESS, 'Windows sandbox']);
+    expect([flow.question.initial, unavailableIn(flow)]).toEqual(['elevated', ['unelevated', 'mxc']]);
+  });
+
+  test('says nothing of Windows elsewhere', () => {
+    expect(() => drive(start(MACHINE), [...TO_ACCESS, 'Windows sandbox'])).toThrow('does not offer');
+    expect(planOf(drive(start(MACHINE), TO_REVIEW)).after.user.text).not.toContain('windows');
+  });
+});
+
+describe('on macOS', () => {
+  test.each(['*.pem', '**/*.pem', 'apps/*/key', '**/secrets'])(
+    '%s is refused, since it would lock folders',
+    (typed) => {
+      expect(() => deniedPaths(typed, MAC)).toThrow('removed or renamed');
+      expect(deniedPaths(typed, MACHINE)).not.toEqual([]);
+    },
+  );
+
+  test.each(['./*.pem', 'certs/*.pem', 'secrets', 'secrets/**', '~/keys/**/*.pem'])('%s can be denied', (typed) => {
+    expect(deniedPaths(typed, MAC)).toEqual(deniedPaths(typed, MACHINE));
+  });
+
+  test('hiding .env files locks no folder, and spares a virtual environment of that name', () => {
+    const pathsWith = (file) => {
+      const setup = { ...setupOf({ machine: MAC }), computer: { host: hostWith(file), env: {} } };
+      return envRules(setup, setup.user.path, [], []).map(({ path }) => path);
+    };
+    expect(pathsWith('/home/me/app/.env')).toEqual(['[.]env', '.env*.local']);
+    expect(pathsWith('/home/me/app/.env/bin/python')).toEqual(['.env*.local']);
+  });
+
+  test('the home folder cannot be hidden', () => {
+    expect(unavailableIn(drive(start(MAC), [...TO_ACCESS, 'choose more']))).toEqual(['home']);
+  });
+});

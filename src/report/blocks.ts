@@ -84,7 +84,7 @@ export function diagnosisLines(diagnosis: Diagnosis, machine: Machine): Line[] {
     failLine(headline(diagnosis, first)),
     ...rows(confirmed, machine),
     ...(suspected.length > 0
-      ? ['', bold('Its output points to this, which was not tried'), ...rows(suspected, machine)]
+      ? ['', bold('Its output points to this, which is not confirmed'), ...rows(suspected, machine)]
       : []),
     ...(change
       ? [

@@ -170,6 +170,15 @@ describe('prove -- COMMAND', () => {
     expect(world.sandbox('cat ~/notes/b.txt', { args: ['-p', 'shy'] }).status).toBe(1);
   });
 
+  it('names a file that a rule denies, and never lifts the rule', async () => {
+    const world = makeWorld({ config: WORKSPACE, files: { 'notes/a.txt': '' } });
+    world.run('init --yes --deny ~/notes');
+    const { blocks } = await prove(world, ['--fix', '--yes'], 'cat ~/notes/a.txt');
+    expect(blocks).toMatchObject([
+      { kind: 'hidden', confirmed: false, neverGranted: expect.stringContaining('denies') },
+    ]);
+  });
+
   it('names a project that is read-only because nothing is set', async () => {
     const result = await prove(makeWorld(), [], 'touch out');
     expect([named(result), result.change]).toEqual([['project'], 'codex-setup init --permissions workspace --yes']);

@@ -139,9 +139,14 @@ export async function proveCommand(
   const found = diagnosisJson(diagnosis);
   if (!flags.fix || diagnosis.fixable.length === 0) return finish(false, found, diagnosisLines(diagnosis, machine));
   if (!flags.json) print([...diagnosisLines(diagnosis, machine), '']);
-  const { isSaved, result } = await saveLift(job, trials, diagnosis.fixable);
+  const { isSaved, changedFiles, result } = await saveLift(job, trials, diagnosis.fixable);
   if (!isSaved) return finish(false, { ...found, fix: result }, []);
 
+  const undoLines = changedFiles ? [dim('`codex-setup undo` takes the change back.')] : [];
+  if (includesBlock(diagnosis.fixable, { kind: 'git' })) {
+    const line = passLine('It passed in the trial, and what git did there stands, so it is not run again.');
+    return finish(true, { ...found, exitCode: 0, fix: result }, ['', line, ...undoLines]);
+  }
   const saved = { ...job, launch: resolveLaunch(session) };
   const again = await runAsSaved(saved, new Trials(saved), await outcomeUnder(saved.launch, codex, args));
   trials.runs++;
@@ -149,8 +154,8 @@ export async function proveCommand(
     ? [passLine(`It passes now. It was run ${trials.runs} times in all.`)]
     : [
         failLine(`It passed with this change a moment ago, and now it ${describeEnd(again)}.`),
-        'Some commands work only once, as a commit does. The change stays saved.',
+        'Some commands work only once. The change stays saved.',
       ];
   const fields = { ...found, exitCode: again.exitCode, runs: trials.runs, fix: result };
-  return finish(hasPassed(again), fields, ['', ...lines, dim('`codex-setup undo` takes the change back.')]);
+  return finish(hasPassed(again), fields, ['', ...lines, ...undoLines]);
 }

@@ -10,12 +10,16 @@ import type { WriteRequest } from '../write/request.ts';
 import { costsOf } from './lift.ts';
 import type { Job, Trials } from './trials.ts';
 
-/** Saves the change that lifts `blocks` as any other is saved. `result` is that save's JSON. */
-export async function saveLift(
-  { session, launch, args }: Job,
-  trials: Trials,
-  blocks: Block[],
-): Promise<{ isSaved: boolean; result: unknown }> {
+interface Saved {
+  isSaved: boolean;
+  /** False when all it took was to make a folder. */
+  changedFiles: boolean;
+  /** The save's own `--json` result. */
+  result: unknown;
+}
+
+/** Saves the change that lifts `blocks` as any other is saved. */
+export async function saveLift({ session, launch, args }: Job, trials: Trials, blocks: Block[]): Promise<Saved> {
   const { profile } = launch;
   let result: unknown = null;
   const saving: Session = {
@@ -25,12 +29,14 @@ export async function saveLift(
       result = json;
     },
   };
+  const changedFiles = blocks.some(({ kind }) => kind !== 'missing');
   const code = await trials.withLift(blocks, ({ changesTo }) => {
     const request: WriteRequest = {
       policy: { name: 'answered' },
       changes: changesTo,
       describe: ({ before, after }) => ({
         // The user typed none of this, so there is always a question.
+        summary: changedFiles ? [] : ['The config needs no change, only the folder.'],
         risks: [...effectRisks(effectsOf([[resolve(before, profile), resolve(after, profile)]])), ...costsOf(blocks)],
       }),
     };
@@ -39,5 +45,5 @@ export async function saveLift(
   });
   const isSaved = code === 0 && !session.flags.dryRun;
   if (isSaved) makeFolders(subjectsOf(blocks, 'folder', 'missing'));
-  return { isSaved, result };
+  return { isSaved, changedFiles, result };
 }

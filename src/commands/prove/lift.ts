@@ -3,6 +3,7 @@ import { type Change, inFile, previewChanges } from '../../model/config/change.t
 import { isProjectFile, profileAt } from '../../model/config/files.ts';
 import { givenBy, type Resolution } from '../../model/config/resolve.ts';
 import { ownFiles, type Setup } from '../../model/config/setup.ts';
+import { Failure } from '../../model/failure.ts';
 import { isWithin, pathsOn, shortPath } from '../../model/paths.ts';
 import { accessFileChanges } from '../../model/subjects/access/choice.ts';
 import { allowsCommits } from '../../model/subjects/access/commit.ts';
@@ -64,7 +65,9 @@ function flagsFor(launch: Resolution, file: string, blocks: readonly Block[]): S
   const { setup, access } = launch;
   const base = baseFlags(launch, blocks);
   const some = (list: string[]): string[] | undefined => (list.length > 0 ? [...new Set(list)] : undefined);
-  const folders = subjectsOf(blocks, 'folder').map((folder) => shortPath(setup.machine, folder));
+  const folders = [...(base.writable ?? []), ...subjectsOf(blocks, 'folder')].map((folder) =>
+    shortPath(setup.machine, folder),
+  );
   // Naming an access starts its ticks afresh.
   const keepsCommits = (base.permissions ?? base.sandbox) && allowsCommits(setup, file);
   const network = includesBlock(blocks, { kind: 'network' });
@@ -73,7 +76,7 @@ function flagsFor(launch: Resolution, file: string, blocks: readonly Block[]): S
     sandbox: base.sandbox,
     allow: some([...(base.allow ?? []), ...(keepsCommits ? ['commit'] : []), ...ticksFor(blocks)]),
     host: some(network && access.domains?.allowed.length ? [NONE] : subjectsOf(blocks, 'host')),
-    writable: some([...(base.writable ?? []), ...folders]),
+    writable: some(folders),
     network: network || undefined,
   };
 }
@@ -94,6 +97,11 @@ export async function liftFor(
   const { setup } = launch;
   const file = decidingFile(launch);
   const flags = flagsFor(launch, file, blocks);
+  if (isProjectFile(setup, file) && includesBlock(blocks, { kind: 'caches' }))
+    throw new Failure(
+      `Access here is set by ${shortPath(setup.machine, file)}, which is shared, and so cannot name this machine's caches.`,
+      'Take its access out, and run `codex-setup init --allow caches`.',
+    );
   const answers = await answersFromFlags({ ...session, flags }, setup, file);
   const reads = subjectsOf(blocks, 'hidden').map((path) => readRule(setup, path));
   const readEdits = (current: Setup): Edit[] => {

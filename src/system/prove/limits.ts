@@ -1,7 +1,8 @@
 import { readdirSync } from 'node:fs';
 import { delimiter, dirname, isAbsolute, join, resolve } from 'node:path';
 import type { Resolution } from '../../model/config/resolve.ts';
-import { GUARDED_FOLDERS } from '../../model/subjects/access/policy.ts';
+import { pathsOf, type Sites } from '../../model/subjects/access/grants.ts';
+import { deniedBy, GUARDED_FOLDERS } from '../../model/subjects/access/policy.ts';
 import { HOME_PLACES, type Limits, type Place, type Reason } from '../../model/subjects/access/prove/off-limits.ts';
 import { movedBy } from '../../model/subjects/toolchains/caches.ts';
 import { TOOLCHAINS, type Toolchain } from '../../model/subjects/toolchains/table.ts';
@@ -49,7 +50,11 @@ function linksIn(folder: string): string[] {
 }
 
 /** The places of this machine that no trial and no fix may open. */
-export function findLimits({ setup: { machine, project }, merged }: Resolution, codex: Codex): Limits {
+export function findLimits(
+  { setup: { machine, project }, merged, access }: Resolution,
+  codex: Codex,
+  sites: Sites,
+): Limits {
   const { platform, home, codexHome, cwd } = machine;
   const { CODEX_SETUP_CACHE } = process.env;
   const program = process.argv[1] && dirname(realTarget(process.argv[1]));
@@ -63,6 +68,7 @@ export function findLimits({ setup: { machine, project }, merged }: Resolution, 
       names.flatMap((name) => spellings(home, name)),
     ]),
     ['code', TOOLCHAINS.flatMap((toolchain) => foldersOf(toolchain, home))],
+    ['denied', deniedBy(access).flatMap((rule) => pathsOf(rule, access, sites))],
     ['code', GUARDED_FOLDERS.map((name) => join(project.root, name))],
   ];
   const places = named.flatMap(([reason, paths]) =>

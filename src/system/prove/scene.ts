@@ -44,7 +44,7 @@ export function sceneOf(launch: Resolution, codex: Codex): Scene {
     access: launch.access,
     sites: sitesOf(machine),
     host,
-    limits: findLimits(launch, codex),
+    limits: findLimits(launch, codex, sitesOf(machine)),
     realTarget: (path) => attempt(() => realTarget(path)),
     shared: [
       ...cacheRoots(machine),

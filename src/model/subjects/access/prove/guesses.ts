@@ -4,7 +4,7 @@ import { coveredBy, grantAt, isDeniedByPattern, pathsOf, type Sites } from '../g
 import type { Access } from '../resolve.ts';
 import { type Block, includesBlock } from './block.ts';
 import type { Clues } from './clues.ts';
-import { type Limits, whyHostOffLimits, whyOffLimits } from './off-limits.ts';
+import { type Limits, OFF_LIMITS, whyHostOffLimits, whyOffLimits } from './off-limits.ts';
 
 /** What the guesses are made against: the access as it is saved, and this machine. */
 export interface Scene {
@@ -81,9 +81,7 @@ function readBlock(scene: Scene, path: string): Block | [] {
   if (host.kindOf(path) === 'missing' || !(isHidden || byPattern)) return [];
   // Code that runs elsewhere comes to no harm by being read.
   const places = limits.places.filter(({ reason }) => reason !== 'code');
-  const offLimits =
-    whyOffLimits({ ...limits, places }, path) ??
-    (byPattern ? 'a pattern denies it, and Codex makes no exception to one' : undefined);
+  const offLimits = whyOffLimits({ ...limits, places }, path) ?? (byPattern ? `it is ${OFF_LIMITS.denied}` : undefined);
   return { kind: 'hidden', subject: path, offLimits };
 }
 
@@ -94,6 +92,9 @@ function pathBlocks(scene: Scene, { refused, files, absent }: Clues): Block[] {
       .slice(0, MAX_PATHS)
       .flatMap((path) => scene.realTarget(resolvePath(sites.machine, sites.project, path)) ?? []);
   const { dirname } = pathsOn(sites.machine.platform);
+  const programs = absent
+    .slice(0, MAX_PATHS)
+    .flatMap((name) => (/^[\w.-]+$/.test(name) && host.findProgram(name)) || []);
   const realFiles = real(files);
   // A write to a hidden folder is reported as if the folder were missing.
   const unmade = real(absent).filter((path) => host.kindOf(path) === 'missing');
@@ -104,7 +105,7 @@ function pathBlocks(scene: Scene, { refused, files, absent }: Clues): Block[] {
         ? hidden
         : [hidden, writeBlock(scene, path, realFiles.includes(path))].flat();
     }),
-    ...real(absent).flatMap((path) => readBlock(scene, path)),
+    ...real([...absent, ...programs]).flatMap((path) => readBlock(scene, path)),
     ...unmade
       .filter((path) => host.kindOf(dirname(path)) === 'folder' && grantAt(access, path, sites) === 'deny')
       .flatMap((path) => writeBlock(scene, path, true))

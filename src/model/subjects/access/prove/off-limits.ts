@@ -10,6 +10,7 @@ export const OFF_LIMITS = {
   codex: "Codex's own folder",
   ours: "codex-setup's own folder",
   code: 'code that runs outside Codex',
+  denied: 'a place that a rule of the config denies',
   system: 'part of the system',
   pattern: 'a name that Codex would take for a pattern',
 } as const;

@@ -24,7 +24,7 @@ export interface Bench {
 export interface Findings {
   /** Each made a difference when it was lifted. */
   confirmed: Block[];
-  /** The output points to these, and they were not tried. */
+  /** The output points to these, and no trial could confirm them. */
   suspected: Block[];
   /** With the confirmed blocks lifted. If there are none, the command fails only now and then. */
   passes: boolean;
@@ -112,6 +112,8 @@ export async function findBlocks(bench: Bench, first: Trial): Promise<Findings> 
     if (showsMore || likeliest?.kind === 'host') tried = [];
     [latest, leads] = [trial, []];
   }
-  const suspected = known().filter((one) => !one.isBlind && !one.isStep && !has([...lifted, ...tried], one));
+  // A file that stays hidden in its trial is still hidden by the sandbox.
+  const cleared = [...lifted, ...tried.filter(({ kind }) => kind !== 'hidden')];
+  const suspected = known().filter((one) => !one.isBlind && !one.isStep && !has(cleared, one));
   return { confirmed: telling, suspected, passes: false };
 }

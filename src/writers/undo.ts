@@ -3,6 +3,7 @@ import { formatOf } from '../model/config/files.ts';
 import { assertParsed, fileAt, type Setup, sourceAt } from '../model/config/setup.ts';
 import { makePlan, type Plan } from './plan.ts';
 import { conflict } from './undo/conflict.ts';
+import { keepingHookTrust } from './undo/hook-trust.ts';
 import { undoLines } from './undo/lines.ts';
 import { undoToml } from './undo/toml.ts';
 
@@ -35,7 +36,14 @@ const writing = ({ path, form }: FileUpdate, text: string | undefined): Change =
 
 /** The changes that reverse one save, and keep whatever was edited after it. */
 export function undoChanges(setup: Setup, updates: readonly FileUpdate[]): Change[] {
-  return updates.map((update) => writing(update, reversedText(setup, update)));
+  const reversed = updates.map((update) => ({ update, text: reversedText(setup, update) }));
+  const writes = reversed.map(({ update, text }) => writing(update, text));
+  const merged = reversed.filter(
+    ({ update, text }) => text !== update.before && formatOf(setup, update.path) === 'toml',
+  );
+  if (merged.length === 0) return writes;
+  const { after } = makePlan(setup, writes);
+  return [...writes, ...merged.flatMap(({ update }) => keepingHookTrust(setup, after, update.path))];
 }
 
 /** An undo, compared with the files as they stood before the save: it is not to blame for the faults they had then. */

@@ -92,3 +92,13 @@ test('trust follows a hook when CODEX_HOME is a link', async () => {
   world.run('unset hooks.PreToolUse.0 --yes', { env });
   expect((await listedBy(world, env)).map(({ trustStatus }) => trustStatus)).toEqual(['trusted']);
 });
+
+test('undo takes out its hook, and one that was added and trusted later still runs', async () => {
+  const world = makeWorld();
+  const first = '[{ hooks = [{ type = "command", command = "touch ~/first" }] }]';
+  expect(world.run(['set', 'hooks.PreToolUse', first]).status).toBe(0);
+  answer(world, adding('later', 'Yes'));
+  expect(world.run('undo').status).toBe(0);
+  expect(await hooksThatRun(world, ['first', 'later'])).toEqual(['later']);
+  expect(Object.keys(world.toml().hooks.state)).toHaveLength(1);
+});

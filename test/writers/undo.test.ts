@@ -84,3 +84,36 @@ test('a rules file that we made keeps the rule that Codex appended, even where t
   const edited = makePlan(after, [{ op: 'write', file, text: updates[0].after + later }]).after;
   expect(undoChanges(edited, updates)).toMatchObject([{ file, text: later }]);
 });
+
+describe('a list of tables', () => {
+  const hook = (name) => `[[hooks.Stop]]\n# on ${name}\nhooks = [{ type = "command", command = "${name}" }]\n`;
+  const hooks = (names) => ['a = 1\n', ...[...names].map(hook)].join('\n');
+  const undoing = (before, after, now) => {
+    const edited = setupOf({ user: now });
+    return makePlan(edited, undoChanges(edited, [{ path: USER_FILE, before, after }])).after.user.text;
+  };
+
+  test.each([
+    ['', 'x', 'xy', 'y'],
+    ['p', 'px', 'pxy', 'py'],
+    ['p', 'px', 'ypx', 'yp'],
+    ['pq', 'pqx', 'qx', 'q'],
+    ['px', 'p', 'py', 'pxy'],
+    ['xp', 'p', 'py', 'xpy'],
+    ['px', 'pz', 'pzy', 'pxy'],
+  ])('that went from "%s" to "%s", and is now "%s", becomes "%s"', (before, after, now, expected) => {
+    expect(undoing(hooks(before), hooks(after), hooks(now))).toBe(hooks(expected));
+  });
+
+  test('does not get an item twice that was put back by hand', () => {
+    expect(undoing(hooks('px'), hooks('p'), hooks('pyx')).match(/"[pxy]"/g)).toEqual(['"p"', '"y"', '"x"']);
+  });
+
+  test('is left alone when the item that was added has been edited', () => {
+    expect(() => undoing(hooks('p'), hooks('px'), hooks('pz'))).toThrow('hooks.Stop was changed again');
+  });
+
+  test('is not what a command line is', () => {
+    expect(() => undoing('', 'notify = ["a"]\n', 'notify = ["a", "-v"]\n')).toThrow('notify was changed again');
+  });
+});

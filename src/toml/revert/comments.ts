@@ -4,7 +4,7 @@ import { commentsIn, commentsInside } from '../layout/syntax.ts';
 import type { TomlDocument } from '../parse.ts';
 import { type KeyPath, startsWith } from '../values.ts';
 import type { Versions } from './lines.ts';
-import { isStatement, type Row, rowsOf } from './rows.ts';
+import { isStatement, type Row, readRows, rowsOf } from './rows.ts';
 
 function commentsOn(line: Line): string[] {
   if (!isStatement(line)) return commentsIn(line.text);
@@ -24,8 +24,8 @@ function rowAt(rows: readonly Row[], path: KeyPath): Row | undefined {
  */
 export function withLostComments(result: TomlDocument, { before, after, current }: Versions): string {
   const layout = readLayout(result);
-  const rows = rowsOf(layout);
-  const sources = [before, current].map((doc) => rowsOf(readLayout(doc)));
+  const rows = rowsOf(layout, result.data);
+  const sources = [before, current].map(readRows);
   const owed = new Map<string, number>();
   const count = (counted: readonly Row[], step: number): void => {
     for (const comment of counted.flatMap(({ line }) => commentsOn(line))) {
@@ -33,7 +33,7 @@ export function withLostComments(result: TomlDocument, { before, after, current 
     }
   };
   count(sources.flat(), 1);
-  count([...rowsOf(readLayout(after)), ...rows], -1);
+  count([...readRows(after), ...rows], -1);
 
   const putBack = (comment: string, following: readonly Row[]): void => {
     let owner: Line | undefined;

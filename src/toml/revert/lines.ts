@@ -11,7 +11,7 @@ import {
 import { readLayout } from '../layout/read.ts';
 import type { TomlDocument } from '../parse.ts';
 import { type KeyPath, sameValue, type TomlTable, valueAt } from '../values.ts';
-import { ANYWHERE, IN_PLACE, isStatement, type Row, rowsOf, twinsOf } from './rows.ts';
+import { ANYWHERE, IN_PLACE, isStatement, type Row, readRows, rowsOf, twinsOf } from './rows.ts';
 
 /** A document on either side of a change, and as it is now. */
 export interface Versions {
@@ -29,8 +29,9 @@ type Places = Map<Line, Line>;
  */
 export function revertLines(versions: Versions, wanted: TomlTable, kinds: 'all' | 'comments'): string {
   const layout = readLayout(versions.current);
-  const current = rowsOf(layout);
-  const [before, after] = [rowsOf(readLayout(versions.before)), rowsOf(readLayout(versions.after))];
+  const rowsNow = (): Row[] => rowsOf(layout, versions.current.data);
+  const current = rowsNow();
+  const [before, after] = [readRows(versions.before), readRows(versions.after)];
   const seams = new Set([...seamsOf(before), ...seamsOf(current)]);
   const saved = twinsOf(before, after, IN_PLACE);
   const now = twinsOf(after, current, ANYWHERE);
@@ -53,11 +54,11 @@ export function revertLines(versions: Versions, wanted: TomlTable, kinds: 'all' 
   if (kinds === 'all') {
     // A header stays for the keys that were put under it later.
     for (const line of added) if (line.kind === 'header' && lastPairUnder(line) === line) unlink(line);
-    for (const line of supersededPairs(layout, before)) removed.delete(line);
+    for (const line of supersededPairs(layout, rowsNow(), before)) removed.delete(line);
     restoreStatements(layout, before, removed, places);
   }
   restoreFillers(layout, before, removed, places);
-  tidySeams(layout, seams);
+  tidySeams(rowsNow(), seams);
   return layout.print();
 }
 
@@ -75,9 +76,9 @@ function respell(line: Statement, old: Statement, saved: Statement | undefined, 
 }
 
 /** The old pairs that spell a table which has a header by now. They cannot come back as lines, but the others can. */
-function supersededPairs(layout: Layout, before: readonly Row[]): Line[] {
+function supersededPairs(layout: Layout, rows: readonly Row[], before: readonly Row[]): Line[] {
   // A header that was taken out is still in the layout's index.
-  const present = new Set(rowsOf(layout).map(({ line }) => line));
+  const present = new Set(rows.map(({ line }) => line));
   return before.flatMap(({ line, path }) => {
     if (line.kind !== 'pair' || !path) return [];
     const tables = line.key.map((_, index) => layout.sectionAt(path.slice(0, path.length - index)));
@@ -142,8 +143,7 @@ function seamsOf(rows: readonly Row[]): string[] {
 }
 
 /** Where lines meet that never met before, a table gets one blank line above it, and the file none at its ends. */
-function tidySeams(layout: Layout, known: ReadonlySet<string>): void {
-  const rows = rowsOf(layout);
+function tidySeams(rows: readonly Row[], known: ReadonlySet<string>): void {
   let above: Row | undefined;
   for (const row of rows) {
     const { line } = row;

@@ -1,7 +1,10 @@
-import { formatKey } from '../keys.ts';
+import { formatValue } from '../format.ts';
+import { formatKey, keyPart } from '../keys.ts';
 import type { Layout } from '../layout/layout.ts';
 import { blockAbove, type Line, type Statement } from '../layout/lines.ts';
-import type { KeyPath } from '../values.ts';
+import { readLayout } from '../layout/read.ts';
+import type { TomlDocument } from '../parse.ts';
+import { type KeyPath, type TomlTable, valueAt } from '../values.ts';
 
 /** A line, with what it takes to find it again in another version of the document. */
 export interface Row {
@@ -19,7 +22,28 @@ export interface Row {
 
 export const isStatement = (line: Line): line is Statement => line.kind === 'pair' || line.kind === 'header';
 
-export function rowsOf(layout: Layout): Row[] {
+/** Names the tables of `data`. An item of a list goes by what it holds, since its position shifts as others come and go. */
+function tableNamer(data: TomlTable): (path: KeyPath) => string {
+  const labels = new Map<string, string>();
+  const counts = new Map<string, number>();
+  return (path) => {
+    const list = keyPart(path);
+    if (list.length === path.length) return formatKey(path);
+    const item = path.slice(0, list.length + 1);
+    let label = labels.get(formatKey(item));
+    if (label === undefined) {
+      const content = `${formatKey(list)} ${formatValue(valueAt(data, item) ?? [])}`;
+      counts.set(content, (counts.get(content) ?? 0) + 1);
+      label = `${content} ${counts.get(content)}`;
+      labels.set(formatKey(item), label);
+    }
+    return `${label} ${formatKey(path.slice(item.length))}`;
+  };
+}
+
+/** `data` is that of the document that the layout was read from. */
+export function rowsOf(layout: Layout, data: TomlTable): Row[] {
+  const nameOf = tableNamer(data);
   const tables = new Map<Line, KeyPath>(layout.sections.map(({ line, path }) => [line, path]));
   const rows: Row[] = [];
   let table: KeyPath = [];
@@ -36,13 +60,15 @@ export function rowsOf(layout: Layout): Row[] {
     table = tables.get(line) ?? table;
     const key = line.kind === 'pair' ? line.key.map(({ name }) => name) : [];
     row.path = [...table, ...key];
-    row.name = `[${formatKey(table)}] ${formatKey(key)}`;
+    row.name = `[${nameOf(table)}] ${formatKey(key)}`;
     const block = new Set<Line>(blockAbove(line));
     for (const above of gap) Object.assign(above, { next: row.name, introduces: block.has(above.line) });
     [previous, gap] = [row.name, []];
   }
   return rows;
 }
+
+export const readRows = (doc: TomlDocument): Row[] => rowsOf(readLayout(doc), doc.data);
 
 /** What two rows must share to be the same line. Undefined for a row that the clue says nothing about. */
 type Clue = (row: Row) => string | undefined;

@@ -11,10 +11,38 @@ function meansSame(a: Value, b: Value): boolean {
   return sameValue(a, b) || (typeof a === 'number' && typeof b === 'bigint' && a === Number(b));
 }
 
+const isTableList = (value: Value): value is TomlValue[] => Array.isArray(value) && value.every(isTable);
+
+/** The items of `list` that are left when each of `others` has cancelled one like it. */
+function lacking(list: readonly TomlValue[], others: readonly TomlValue[]): TomlValue[] {
+  const left = [...list];
+  for (const other of others) {
+    const index = left.findIndex((item) => sameValue(item, other));
+    if (index !== -1) left.splice(index, 1);
+  }
+  return left;
+}
+
+/**
+ * Item by item, for a list of tables such as the hooks of one event. Any other list may be a command line, whose words
+ * mean nothing apart. Undefined when an item that the save added has been edited since, or may have been.
+ */
+function reversedList(old: Value = [], saved: Value = [], now: Value = []): TomlValue[] | undefined {
+  if (!isTableList(old) || !isTableList(saved) || !isTableList(now)) return undefined;
+  const [added, removed] = [lacking(saved, old), lacking(old, saved)];
+  const onlyReorders = added.length === 0 && removed.length === 0;
+  if (onlyReorders || lacking(added, now).length > 0) return undefined;
+  const items = lacking(now, added);
+  for (const item of lacking(removed, lacking(now, saved))) items.splice(old.indexOf(item), 0, item);
+  return items;
+}
+
 /** Key by key, so that one added later to a table that we made stays. */
 function reversedValue(file: ConfigFile, path: string[], old: Value, saved: Value, now: Value): Value {
   if (sameValue(old, saved) || meansSame(now, old)) return now;
   if (meansSame(now, saved)) return old;
+  const items = reversedList(old, saved, now);
+  if (items) return items.length > 0 || sameValue(old, []) ? items : undefined;
   const values = [old, saved, now];
   if (!values.every((value) => value === undefined || isTable(value))) {
     throw conflict(`${formatKey(path)} was changed again afterwards`, placeOf(file, path));

@@ -1,0 +1,39 @@
+import { type Change, inFile } from '../../model/config/change.ts';
+import { fileAt, type Setup } from '../../model/config/setup.ts';
+import { hooksIn } from '../../model/subjects/hooks/handlers.ts';
+import { hashOf, statePath } from '../../model/subjects/hooks/trust.ts';
+import type { Edit } from '../../toml/edits.ts';
+import { sameValue, valueAt } from '../../toml/values.ts';
+
+interface Move {
+  from: string[];
+  to: string[];
+}
+
+/** The hooks of a config file that change position, each as the two keys under which Codex looks for its trust. */
+function movedHooks(before: Setup, after: Setup, file: string): Move[] {
+  const unmatched = hooksIn(fileAt(before, file).doc.data).map((hook) => ({ hook, hash: hashOf(before, hook) }));
+  return hooksIn(fileAt(after, file).doc.data).flatMap((hook) => {
+    const hash = hashOf(after, hook);
+    const index = unmatched.findIndex((old) => old.hash === hash);
+    const [old] = index === -1 ? [] : unmatched.splice(index, 1);
+    if (!old || old.hook.path.join() === hook.path.join()) return [];
+    return { from: statePath(before, file, old.hook), to: statePath(after, file, hook) };
+  });
+}
+
+/** Codex knows a hook by its position. One that an undo moves takes its trust along, or it would stop running. */
+export function keepingHookTrust(before: Setup, after: Setup, file: string): Change[] {
+  const moves = movedHooks(before, after, file);
+  return [after.user, ...after.overlays.values()].flatMap(({ path, doc }) => {
+    const records = fileAt(before, path).doc.data;
+    const sets = moves.flatMap(({ from, to }): Edit | [] => {
+      const value = valueAt(records, from);
+      return value === undefined || sameValue(value, valueAt(doc.data, to)) ? [] : { op: 'set', path: to, value };
+    });
+    const isLeftOver = (from: string[]): boolean =>
+      !moves.some(({ to }) => sameValue(to, from)) && sameValue(valueAt(records, from), valueAt(doc.data, from));
+    const removals = moves.flatMap(({ from }): Edit | [] => (isLeftOver(from) ? { op: 'remove', path: from } : []));
+    return sets.length > 0 ? inFile(path, [...sets, ...removals]) : [];
+  });
+}

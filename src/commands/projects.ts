@@ -1,7 +1,6 @@
 import type { Project, Setup } from '../model/config/setup.ts';
 import { nameProject } from '../model/subjects/trust/advice.ts';
 import { isFullyTrusted, type Relatives, trustEffects } from '../model/subjects/trust/trust-effects.ts';
-import { MAX_ITEMS } from '../model/words.ts';
 import { effectRisks } from '../report/effects.ts';
 import { loadProject } from '../system/load.ts';
 import { realFolder } from '../system/machine.ts';
@@ -33,6 +32,6 @@ export function relativesIn(setup: Setup): Relatives {
 export function trustRisks(setup: Setup, projects: readonly Project[], relatives: Relatives): string[] {
   return projects.flatMap((project) => {
     const effects = isFullyTrusted(setup, project) ? [] : trustEffects(setup, project, relatives);
-    return effectRisks(effects, `Trusting ${nameProject(setup.machine, project)}`, MAX_ITEMS);
+    return effectRisks(effects, `Trusting ${nameProject(setup.machine, project)}`);
   });
 }

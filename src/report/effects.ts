@@ -13,10 +13,10 @@ const HEADINGS: Record<Topic, string> = {
   unchecked: 'switches on what could not be checked',
 };
 
-/** The risks to ask about: a sentence for each topic, which starts with `cause`, and at most `limit` effects under it. */
-export function effectRisks(effects: readonly Effect[], cause = 'This', limit = Infinity): string[] {
+/** The risks to ask about: a sentence for each topic, which starts with `cause`, with every effect under it. */
+export function effectRisks(effects: readonly Effect[], cause = 'This'): string[] {
   return Object.entries(HEADINGS).flatMap(([topic, heading]) => {
     const items = effects.filter((effect) => topicOf(effect) === topic).map(describeEffect);
-    return items.length > 0 ? withItems(`${cause} ${heading}:`, items, limit) : [];
+    return items.length > 0 ? withItems(`${cause} ${heading}:`, items, Infinity) : [];
   });
 }

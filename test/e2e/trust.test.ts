@@ -246,3 +246,9 @@ test('--scan trusts each repository in one step, and passes over what it should'
   world.run('undo');
   expect(world.read()).toBe(before);
 });
+
+test('shows every effect that it asks consent for', () => {
+  const servers = Array.from({ length: 40 }, (_, index) => `mcp_servers.s${index}.command = "true"\n`);
+  const world = makeWorld({ files: { 'app/.codex/config.toml': servers.join('') } });
+  expect(world.run('trust .').stderr.match(/MCP server s\d+ runs true/g)).toHaveLength(40);
+});

@@ -4,7 +4,7 @@ import { formatKey } from '../toml/keys.ts';
 import { entriesAt, type KeyPath, stringAt, stringsAt, type TomlValue, valueAt } from '../toml/values.ts';
 import { shapeAt } from './config/schema.ts';
 import type { Effect, EffectKind } from './effects.ts';
-import { MASK, maskValue } from './secrets/mask.ts';
+import { MASK, maskMentions, maskValue } from './secrets/mask.ts';
 import { describeApproval } from './subjects/approval/policy.ts';
 import { fieldAt } from './subjects/fields.ts';
 import { COMMAND_KEYS } from './subjects/hooks/fields.ts';
@@ -99,7 +99,7 @@ const WORDS: Record<EffectKind, (effect: Effect) => string> = {
 export function describeEffect(effect: Effect): string {
   const { kind, profile, folder } = effect;
   const where = [profile && `with --profile ${profile}`, folder && `in ${folder}`].filter(Boolean).join(', ');
-  return WORDS[kind](effect) + (where && ` (${where})`);
+  return maskMentions(effect.key, WORDS[kind](effect)) + (where && ` (${where})`);
 }
 
 export const listEffects = (effects: readonly Effect[]): string => listOf(effects.map(describeEffect));

@@ -1,7 +1,7 @@
 import { isProse, isScript } from '../model/config/home-files.ts';
 import { withArgument } from '../model/secrets/arguments.ts';
 import { isReference, isShortNumber } from '../model/secrets/harmless.ts';
-import { hideLines, MASK, maskInside, maskString } from '../model/secrets/mask.ts';
+import { hideLines, MASK, maskInside, maskKey, maskName, maskString } from '../model/secrets/mask.ts';
 import { maskRules } from '../model/subjects/rules/mask.ts';
 
 /** Consecutive comments are one token, since they often hold a table or a string that was switched off. */
@@ -48,12 +48,18 @@ function punctuate(position: Position, mark: string): void {
 function maskWord(position: Position, token: string, inComment: boolean): string {
   const [, opening = '', text = '', closing = ''] = QUOTED.exec(token) ?? [];
   if (position.reading !== 'value') {
+    const table = position.reading === 'header' ? position.header : pathAt(position);
     position[position.reading] = joined(
       position[position.reading],
       opening ? [text] : text.split(/[.:]/).filter(Boolean),
     );
+    if (opening) return opening + maskName(table, text) + closing;
+    if (position.reading === 'header')
+      return maskKey([...table, ...text.split('.')])
+        .slice(table.length)
+        .join('.');
     // A secret that was pasted on a line of its own is read as a key.
-    return opening || inComment || position.reading === 'header' ? token : maskInside(token);
+    return inComment ? token : maskInside(token);
   }
   // What follows `TOKEN=...` in a comment is prose.
   if (!opening && isReference(text)) position.key = [];

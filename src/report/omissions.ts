@@ -1,15 +1,16 @@
 import type { LeftBehind } from '../model/bundle/collect.ts';
 import type { Omission } from '../model/config/machine-state.ts';
+import { maskKey } from '../model/secrets/mask.ts';
 import type { StandIn } from '../model/secrets/stand-ins.ts';
 import { formatKey } from '../toml/keys.ts';
 import { dim, indented, type Line, table } from './line.ts';
 
 export function omissionsJson(omissions: readonly Omission[]): object[] {
-  return omissions.map(({ path, kind, reason }) => ({ key: path, kind, reason }));
+  return omissions.map(({ path, kind, reason }) => ({ key: maskKey(path), kind, reason }));
 }
 
 export function omissionLines(omissions: readonly Omission[]): Line[] {
-  return indented(table(omissions.map(({ path, reason }) => [formatKey(path), dim(reason)])));
+  return indented(table(omissions.map(({ path, reason }) => [formatKey(maskKey(path)), dim(reason)])));
 }
 
 const HOLDS: Record<StandIn['holds'], string> = {
@@ -33,5 +34,5 @@ export function leftBehindLines(leftBehind: readonly LeftBehind[]): Line[] {
 }
 
 export function inFileNamed(file: string, omissions: readonly Omission[]): LeftBehind[] {
-  return omissions.map(({ path, reason }) => ({ file, what: formatKey(path), reason }));
+  return omissions.map(({ path, reason }) => ({ file, what: formatKey(maskKey(path)), reason }));
 }

@@ -1,6 +1,6 @@
 import { givenBy, launchCommand } from '../model/config/resolve.ts';
 import type { Setup } from '../model/config/setup.ts';
-import { maskValue } from '../model/secrets/mask.ts';
+import { maskMentions, maskValue } from '../model/secrets/mask.ts';
 import { listOf } from '../model/words.ts';
 import { editsBetween } from '../toml/edits.ts';
 import { formatValue } from '../toml/format.ts';
@@ -18,7 +18,7 @@ export function promotionNotes(before: Setup, after: Setup, promoted: string): s
   return [...after.overlays].flatMap(([profile, { path }]) => {
     if (profile === promoted) return [];
     const settings = editsBetween(givenBy(before, path).merged, givenBy(after, path).merged).flatMap((edit) =>
-      edit.op === 'set' ? describeSetting(edit.path, edit.value) : [],
+      edit.op === 'set' ? maskMentions(edit.path, describeSetting(edit.path, edit.value)) : [],
     );
     return `\`${launchCommand(profile)}\` ${settings.length > 0 ? `now also gets ${listOf(settings)}` : 'does not change'}.`;
   });

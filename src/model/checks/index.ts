@@ -1,7 +1,7 @@
 import type { Catalog } from '../catalog.ts';
 import type { Setup } from '../config/setup.ts';
 import type { Host } from '../host.ts';
-import { checkLiteralSecrets } from '../secrets/checks.ts';
+import { checkLiteralSecrets, withoutSecretNames } from '../secrets/checks.ts';
 import { checkDeepEnvPatterns } from '../subjects/access/checks/deep-env-patterns.ts';
 import { checkDomains } from '../subjects/access/checks/domains.ts';
 import { checkDroppedDenials } from '../subjects/access/checks/dropped-denials.ts';
@@ -127,7 +127,7 @@ export function runChecks(setup: Setup, catalog: Catalog, host: Host, checks = C
   return dedupeFindings(
     input,
     checks.flatMap((check) => check(input)),
-  );
+  ).map(withoutSecretNames);
 }
 
 export const ALL_CHECKS: readonly Check[] = [...CHECKS, ...DOCTOR_CHECKS];

@@ -1,6 +1,6 @@
 import { type KeyPath, leavesOf, type TomlValue, valueAt } from '../../toml/values.ts';
 import { type Catalog, type FeatureInfo, SNAPSHOT_CATALOG } from '../catalog.ts';
-import { maskString, maskValue } from '../secrets/mask.ts';
+import { maskKey, maskString, maskValue } from '../secrets/mask.ts';
 import { type LoadedHook, loadedHooks } from '../subjects/hooks/loaded.ts';
 import { withoutTrust } from '../subjects/trust/lookup.ts';
 import { isOlder } from '../versions.ts';
@@ -37,7 +37,12 @@ export function explainSettings(resolution: Resolution, path: string[], catalog:
     const origins = originsOf(resolution, key).map((origin) => masked(key, origin));
     const inEffect = addsUp(key) ? origins.toReversed() : origins.slice(0, 1);
     const ignored = whyUnread(catalog, key) ?? overruling(resolution, key, value);
-    return inEffect.map((origin) => ({ key, ...origin, overrides: origins.slice(inEffect.length), ignored }));
+    return inEffect.map((origin) => ({
+      key: maskKey(key),
+      ...origin,
+      overrides: origins.slice(inEffect.length),
+      ignored,
+    }));
   });
 }
 

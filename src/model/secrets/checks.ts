@@ -4,7 +4,7 @@ import type { Check } from '../checks/input.ts';
 import { at } from '../checks/parts.ts';
 import { isProjectFile } from '../config/files.ts';
 import { pathsOn } from '../paths.ts';
-import { type Secret, secretsIn } from './mask.ts';
+import { maskMentions, type Secret, secretsIn } from './mask.ts';
 
 /** Masking errs on the side of hiding. A warning must not, so a short word or a stand-in does not count. */
 const STAND_IN = /\$\{|\{\{|<.*>|your[-_ ]|redacted|placeholder|change[-_]?me|x{6}|\*{3}|\.{3}/i;
@@ -30,3 +30,9 @@ export const checkLiteralSecrets: Check = ({ setup, views, host }) =>
       }),
     );
   });
+
+/** A finding names its key, and a secret may have been pasted as one. */
+export function withoutSecretNames(finding: Finding): Finding {
+  const { path = [], message, remedy } = finding;
+  return { ...finding, message: maskMentions(path, message), remedy: remedy && maskMentions(path, remedy) };
+}

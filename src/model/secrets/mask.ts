@@ -1,8 +1,9 @@
-import { isTable, type KeyPath, newTable, type TomlValue } from '../../toml/values.ts';
+import { isTable, type KeyPath, newTable, type TomlTable, type TomlValue } from '../../toml/values.ts';
 import { secretsAfter, secretsInArgument, withArgument } from './arguments.ts';
 import { evidentSecrets, secretsInText } from './free-text.ts';
 import { looksRandom } from './generated.ts';
 import { isPath, isPlainWords, isReference, isShortNumber } from './harmless.ts';
+import { secretsInName } from './key-names.ts';
 import { isSecretByName, isSecretName } from './names.ts';
 import { placeAt } from './places.ts';
 import { replaceSpans } from './spans.ts';
@@ -50,6 +51,33 @@ export function maskString(path: KeyPath, text: string, earlier = ''): string {
   return replaceSpans(text, secretsInArgument(program + earlier, text), hideLines);
 }
 
+export const maskName = (table: KeyPath, name: string): string =>
+  replaceSpans(name, secretsInName(table, name), hideLines);
+
+/** A key for showing. */
+export function maskKey<Path extends KeyPath>(path: Path): Path[number][] {
+  return path.map((step, depth) => (typeof step === 'string' ? maskName(path.slice(0, depth), step) : step));
+}
+
+/** A sentence about the key at `path`, without the secrets in that key's names. */
+export function maskMentions(path: KeyPath, text: string): string {
+  const secrets = path.flatMap((step, depth) =>
+    typeof step === 'string' ? secretsInName(path.slice(0, depth), step).map((span) => step.slice(...span)) : [],
+  );
+  return secrets.reduce((masked, secret) => masked.replaceAll(secret, MASK), text);
+}
+
+function maskTable(path: KeyPath, table: TomlTable): TomlTable {
+  const entries = new Map<string, TomlValue>();
+  for (const [key, inner] of Object.entries(table)) {
+    let name = maskName(path, key);
+    // Two masked names are still two keys.
+    if (name !== key && entries.has(name)) name += entries.size;
+    entries.set(name, maskValue([...path, key], inner));
+  }
+  return newTable([...entries]);
+}
+
 function mapItems<Result>(
   items: TomlValue[],
   map: (item: TomlValue, index: number, earlier: string) => Result,
@@ -68,8 +96,7 @@ export function maskValue(path: KeyPath, value: TomlValue, earlier = ''): TomlVa
     return !isShortNumber(String(value)) && maskString(path, String(value), earlier) === MASK ? MASK : value;
   }
   if (Array.isArray(value)) return mapItems(value, (item, index, words) => maskValue([...path, index], item, words));
-  if (!isTable(value)) return value;
-  return newTable(Object.entries(value).map(([key, inner]) => [key, maskValue([...path, key], inner)]));
+  return isTable(value) ? maskTable(path, value) : value;
 }
 
 export interface Secret {
@@ -77,10 +104,15 @@ export interface Secret {
   text: string;
 }
 
-/** Each value under `value` that is, or holds, a secret. */
+/** Each value or name under `value` that is, or holds, a secret. */
 export function secretsIn(value: TomlValue, path: KeyPath = [], earlier = ''): Secret[] {
   if (Array.isArray(value))
     return mapItems(value, (item, index, words) => secretsIn(item, [...path, index], words)).flat();
-  if (isTable(value)) return Object.entries(value).flatMap(([key, inner]) => secretsIn(inner, [...path, key]));
+  if (isTable(value)) {
+    return Object.entries(value).flatMap(([key, inner]) => [
+      ...(secretsInName(path, key).length > 0 ? [{ path: [...path, key], text: key }] : []),
+      ...secretsIn(inner, [...path, key]),
+    ]);
+  }
   return Object.is(maskValue(path, value, earlier), value) ? [] : [{ path, text: String(value) }];
 }

@@ -2,7 +2,7 @@ import { formatKey, keyPart } from '../../toml/keys.ts';
 import { type KeyPath, startsWith, stringAt, type TomlTable, valueAt } from '../../toml/values.ts';
 import type { Omission } from '../config/machine-state.ts';
 import { fieldAt } from '../subjects/fields.ts';
-import { secretsIn } from './mask.ts';
+import { maskKey, secretsIn } from './mask.ts';
 
 /** The least that has to go with the secret at `path`, so that what stays still makes sense. */
 export function holderOf(data: TomlTable, path: KeyPath): KeyPath {
@@ -18,7 +18,9 @@ export function secretOmissions(data: TomlTable): Omission[] {
   const holders = new Map<string, Omission>();
   for (const secret of secretsIn(data)) {
     const path = holderOf(data, secret.path);
-    const inner = secret.path.slice(path.length).findLast((step) => typeof step === 'string');
+    const inner = maskKey(secret.path)
+      .slice(path.length)
+      .findLast((step) => typeof step === 'string');
     const reason = inner === undefined ? 'holds a secret' : `a secret in its ${inner}`;
     holders.set(formatKey(path), { path, kind: 'secret', reason });
   }

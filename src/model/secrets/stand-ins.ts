@@ -10,7 +10,7 @@ import {
   valueAt,
 } from '../../toml/values.ts';
 import { fieldAt } from '../subjects/fields.ts';
-import { maskInside, type Secret, secretsIn } from './mask.ts';
+import { maskInside, maskKey, type Secret, secretsIn } from './mask.ts';
 
 /** A variable that Codex can read a secret from, so that a shared file need not hold it. */
 export interface StandIn {
@@ -109,12 +109,14 @@ function namedVariables(data: TomlTable): Map<string, KeyPath[]> {
   return named;
 }
 
+const hasSecretName = (path: KeyPath): boolean => maskKey(path).some((step, depth) => step !== path[depth]);
+
 /** For each secret that can have one. No variable stands for two values: a server would get another's secret. */
 export function standInsFor(data: TomlTable): StandIn[] {
   const named = namedVariables(data);
   const secrets = new Map<string, string>();
   return secretsIn(data).flatMap((secret) => {
-    const candidate = candidateFor(data, secret);
+    const candidate = hasSecretName(secret.path) ? undefined : candidateFor(data, secret);
     if (!candidate || !isFree(data, secret.path, candidate)) return [];
     const isTaken = (name: string): boolean =>
       (secrets.get(name) ?? candidate.secret) !== candidate.secret ||

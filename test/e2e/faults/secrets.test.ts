@@ -159,3 +159,24 @@ test('putting one into a file that others can read makes the file private', () =
   expect(setToken('second-token')).toContain('only you will be able to read it');
   expect(modeOf(world.path('.codex/config.toml'))).toBe(0o600);
 });
+
+test('a secret that was pasted as the name of a key is not printed', () => {
+  const [a, b] = ['q7Zx2LmV9tRb4KwP', 'Hs8dN3vYc6JfG1uE'];
+  const config = [
+    `"sk-${a}${b}" = true`,
+    'apps.connector_76869538009648d5b282a4bb21c3d157.enabled = false',
+    `[mcp_servers.ghp_${a}${b}]\ncommand = "true"`,
+    `[mcp_servers.local]\ncommand = "true"\nenv = { "API_KEY=${a}" = "", ${b}${a} = "x" }`,
+    `[mcp_servers.remote]\nurl = "https://example.com"\nhttp_headers = { "Bearer ${b}${a}" = "" }`,
+  ].join('\n');
+  const own = makeWorld({ config });
+  const other = makeWorld({ files: { 'team.toml': config, 'app/.codex/config.toml': config } });
+  const outputs = [
+    ...['export', 'explain', 'explain --toml', 'doctor', 'get mcp_servers', 'unset mcp_servers --dry-run'].map(
+      (command) => own.run(command),
+    ),
+    ...['trust .', 'apply ../team.toml'].map((command) => other.run(command)),
+  ].map(({ output }) => output);
+  expect(outputs.filter((output) => output.includes(a) || output.includes(b) || !output.includes('****'))).toEqual([]);
+  expect(outputs[0]).toContain('connector_76869538009648d5b282a4bb21c3d157');
+});

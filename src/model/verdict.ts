@@ -32,6 +32,8 @@ export interface CodexOpinion {
   doubt?: string;
 }
 
+export const OLDER_FAULT = 'Codex stops at a fault that was there before';
+
 /** A fault in the base config stops every profile too, and is worth saying once. */
 export function distinctRejections(rejections: readonly Rejection[]): Rejection[] {
   return rejections.filter((one, index) => rejections.findIndex(({ message }) => message === one.message) === index);

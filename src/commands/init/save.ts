@@ -104,6 +104,7 @@ function describeSave(plan: Plan, file: string, answers: Answers, trusted: Proje
       ...nextLines(next),
       ...(updates.length > 0 && repeat !== '' ? repeated : []),
     ],
+    summaryHasCost: access !== undefined,
     json: { next: next.map(([command]) => command), repeat },
   };
 }

@@ -1,27 +1,32 @@
 import { SNAPSHOT_CATALOG } from '../../model/catalog.ts';
 import { runChecks } from '../../model/checks/index.ts';
+import { findKind, isConfigKind } from '../../model/config/files.ts';
 import { givenBy } from '../../model/config/resolve.ts';
 import { findingMessage, type Message } from '../../model/review.ts';
 import { checkRealFiles } from '../../model/subjects/access/checks/real-files.ts';
 import { denialCost } from '../../model/subjects/access/describe.ts';
 import { deniedBy, sameTarget } from '../../model/subjects/access/policy.ts';
 import { host } from '../../system/host.ts';
+import { asWarning } from '../../writers/assess.ts';
 import type { Plan } from '../../writers/plan.ts';
 
-/** For a plan that adds a deny rule: what that costs, and what it does to the files that are really here. */
-export async function accessRemarks({ before, after, updates }: Plan): Promise<Message[]> {
-  const costs = updates.flatMap(({ path }) => {
+/** What it costs to hide files, for a plan that adds a deny rule. */
+export function hidingCost({ before, after, updates }: Plan): Message | undefined {
+  const [cost] = updates.flatMap(({ path }) => {
+    if (!isConfigKind(findKind(before, path))) return [];
     const [was, is] = [givenBy(before, path).access, givenBy(after, path).access];
     const isNew = deniedBy(is).some((rule) => !deniedBy(was).some((old) => sameTarget(old, rule)));
     return isNew ? denialCost(is, after.machine) : [];
   });
-  if (!costs[0] || after.project.cwd === '') return [];
+  return cost ? { severity: 'note', message: `Hiding files has a cost. ${cost}` } : undefined;
+}
+
+/** What the deny rules do to the files that are really here. */
+export async function realFileRemarks({ after }: Plan): Promise<Message[]> {
+  if (after.project.cwd === '') return [];
   const { findProjectFiles } = await import('../../system/project-files.ts');
   const check = checkRealFiles((isWanted) => findProjectFiles(after.project, isWanted));
-  return [
-    { severity: 'note', message: `Hiding files has a cost. ${costs[0]}` },
-    ...runChecks(after, SNAPSHOT_CATALOG, host, [check])
-      .map(findingMessage)
-      .map((remark): Message => (remark.severity === 'error' ? { ...remark, severity: 'warning' } : remark)),
-  ];
+  return runChecks(after, SNAPSHOT_CATALOG, host, [check])
+    .map(findingMessage)
+    .map((remark) => (remark.severity === 'error' ? asWarning(remark) : remark));
 }

@@ -1,5 +1,5 @@
 import { isProjectFile } from '../../model/config/files.ts';
-import { hasProjectFile, type Project, type Setup } from '../../model/config/setup.ts';
+import { hasProjectFile } from '../../model/config/setup.ts';
 import type { Message } from '../../model/review.ts';
 import { isProfileName } from '../../model/subjects/profiles/names.ts';
 import { withoutTrust } from '../../model/subjects/trust/lookup.ts';
@@ -7,6 +7,14 @@ import { type CodexOpinion, describeRejection, distinctRejections, type Rejectio
 import { checkLoads, inTurns, type Launch } from '../../system/codex/loads.ts';
 import { leavesOf, sameValue } from '../../toml/values.ts';
 import type { Plan } from '../../writers/plan.ts';
+
+/** Has the installed Codex load the result. `elsewhere` is the same plan in each other project that it switches on. */
+export async function askCodexAbout(plan: Plan, elsewhere: readonly Plan[]): Promise<CodexOpinion> {
+  const here = await opinionOn(plan, launchesFor(plan));
+  const withConfig = elsewhere.filter(({ after }) => hasProjectFile(after.project));
+  const others = await inTurns(withConfig, (other) => opinionOn(other, [{ inProject: true }]));
+  return others.find(({ introduced }) => introduced.length > 0) ?? here;
+}
 
 /** Each way of starting Codex that the plan can affect. A trust entry cannot break an overlay. */
 function launchesFor({ before, after, updates }: Plan): Launch[] {
@@ -18,22 +26,6 @@ function launchesFor({ before, after, updates }: Plan): Launch[] {
   const inProject =
     hasProjectFile(after.project) && (userChanged || updates.some(({ path }) => isProjectFile(after, path)));
   return [...(userChanged || profiles.length === 0 ? [{}] : []), ...profiles, ...(inProject ? [{ inProject }] : [])];
-}
-
-function blamesChange({ key }: Rejection, { changes }: Plan): boolean {
-  const written = changes.flatMap((change) =>
-    change.op === 'set' ? leavesOf(change.value, change.path.map(String)) : [],
-  );
-  return written.some(({ path }) => path.join('.') === key);
-}
-
-function toMessages(rejections: readonly Rejection[], remedy?: string): Message[] {
-  return distinctRejections(rejections).map((rejection) => ({
-    severity: 'error',
-    message: describeRejection(rejection),
-    place: rejection.place,
-    remedy,
-  }));
 }
 
 async function opinionOn(plan: Plan, launches: Launch[]): Promise<CodexOpinion> {
@@ -57,15 +49,18 @@ async function opinionOn(plan: Plan, launches: Launch[]): Promise<CodexOpinion> 
   };
 }
 
-export function inProject(plan: Plan, project: Project): Plan {
-  const moved = (setup: Setup): Setup => ({ ...setup, project });
-  return { ...plan, before: moved(plan.before), after: moved(plan.after) };
+function blamesChange({ key }: Rejection, { changes }: Plan): boolean {
+  const written = changes.flatMap((change) =>
+    change.op === 'set' ? leavesOf(change.value, change.path.map(String)) : [],
+  );
+  return written.some(({ path }) => path.join('.') === key);
 }
 
-/** The third check: the installed Codex loads the result, here and in each other project that the plan switches on. */
-export async function askCodexAbout(plan: Plan, projects: readonly Project[]): Promise<CodexOpinion> {
-  const elsewhere = projects.filter((project) => project.cwd !== plan.after.project.cwd && hasProjectFile(project));
-  const main = await opinionOn(plan, launchesFor(plan));
-  const others = await inTurns(elsewhere, (project) => opinionOn(inProject(plan, project), [{ inProject: true }]));
-  return others.find(({ introduced }) => introduced.length > 0) ?? main;
+function toMessages(rejections: readonly Rejection[], remedy?: string): Message[] {
+  return distinctRejections(rejections).map((rejection) => ({
+    severity: 'error',
+    message: describeRejection(rejection),
+    place: rejection.place,
+    remedy,
+  }));
 }

@@ -80,7 +80,8 @@ function reportWrite(session: Session, result: Prepared, diffShown: boolean): vo
   });
   if (flags.dryRun) printAside(riskLines(risks));
   if (verdict && 'reason' in verdict) printAside([verdictLine(verdict)]);
-  printMessages(machine, remarks);
+  const showedSummary = !flags.json && !flags.dryRun;
+  printMessages(machine, showedSummary ? remarks.filter((remark) => remark !== result.inSummary) : remarks);
 }
 
 /** The one path for every write: plan, verify, ask, save, report. Resolves to the exit code. */

@@ -3,12 +3,11 @@ import { mergeTables } from '../../model/config/layers.ts';
 import { givenBy } from '../../model/config/resolve.ts';
 import { fits, shapeAt, wordsOf } from '../../model/config/schema.ts';
 import { configFile, fileAt, placeOf } from '../../model/config/setup.ts';
-import type { Place } from '../../model/failure.ts';
 import type { Message } from '../../model/review.ts';
 import { isAccessKey } from '../../model/subjects/access/alone.ts';
 import { BUILT_IN_PROFILES } from '../../model/subjects/access/policy.ts';
 import { withoutTrust } from '../../model/subjects/trust/lookup.ts';
-import { type CodexOpinion, describeRejection, type Verdict } from '../../model/verdict.ts';
+import { type CodexOpinion, describeRejection, OLDER_FAULT, type Verdict } from '../../model/verdict.ts';
 import { checkLoads, inTurns } from '../../system/codex/loads.ts';
 import { emptySetup } from '../../system/load.ts';
 import { editsBetween } from '../../toml/edits.ts';
@@ -21,7 +20,7 @@ import { aloneInConfig } from '../../writers/set.ts';
 /** Each takes a run of Codex. */
 const MAX_VALUES = 40;
 
-export interface NewValue {
+interface NewValue {
   file: string;
   path: string[];
 }
@@ -50,6 +49,33 @@ export function isKnownGood({ after }: Plan, { file, path }: NewValue): boolean 
   });
 }
 
+/** Codex names one fault a run, so an older one can hide that of a new value. Each is then loaded by itself. */
+export async function judgeAlone(plan: Plan, all: NewValue[]): Promise<Pick<CodexOpinion, 'introduced' | 'doubt'>> {
+  // The sandbox is started with the access settings alone in any case.
+  const values = all.filter(({ path }) => !isAccessKey(path));
+  if (values.length === 0) return { introduced: [] };
+  const empty = emptySetup(plan.after.machine);
+  const load = (config: TomlTable): Promise<Verdict> =>
+    checkLoads({ ...empty, user: configFile(empty.user.path, formatDocument(config)) }, [{}]);
+  const tried = await inTurns(values.slice(0, MAX_VALUES), async (value) => ({
+    ...value,
+    verdict: await load(aloneWithNeeds(plan, value)),
+  }));
+  const passed = tried.filter(({ verdict }) => verdict.state === 'loads');
+  if (passed.length === values.length) return { introduced: [] };
+
+  // When even an empty config is rejected, the values are not to blame.
+  if ((await load({})).state !== 'loads') return { introduced: [], doubt: OLDER_FAULT };
+  const introduced = tried.flatMap(({ file, path, verdict }): Message | [] => {
+    const [rejection] = verdict.state === 'rejects' ? verdict.rejections : [];
+    // A key that was taken from its neighbours may only be missing them.
+    if (!rejection || /missing field|invalid transport/.test(rejection.message)) return [];
+    return { severity: 'error', message: describeRejection(rejection), place: placeOf(fileAt(plan.after, file), path) };
+  });
+  return { introduced, doubt: OLDER_FAULT };
+}
+
+/** A config of one value. The choice of a provider brings its definition along. */
 function aloneWithNeeds({ after }: Plan, { file, path }: NewValue): TomlTable {
   // Merged values have their paths made absolute.
   const { merged } = givenBy(after, file);
@@ -57,26 +83,4 @@ function aloneWithNeeds({ after }: Plan, { file, path }: NewValue): TomlTable {
   const provider = ['model_providers', stringAt(merged, ['model_provider']) ?? ''];
   const definition = path.join() === 'model_provider' ? valueAt(merged, provider) : undefined;
   return mergeTables(definition ? aloneInConfig(provider, definition) : {}, aloneInConfig(path, value));
-}
-
-/** Codex names one fault a run, so an older one can hide that of a new value. Each is then loaded by itself. */
-export async function judgeAlone(plan: Plan): Promise<Pick<CodexOpinion, 'introduced' | 'doubt'>> {
-  // The sandbox is started with the access settings alone in any case.
-  const values = newValues(plan).filter(({ path }) => !isAccessKey(path));
-  const empty = emptySetup(plan.after.machine);
-  const load = (config: TomlTable): Promise<Verdict> =>
-    checkLoads({ ...empty, user: configFile(empty.user.path, formatDocument(config)) }, [{}]);
-  const verdicts = await inTurns(values.slice(0, MAX_VALUES), (value) => load(aloneWithNeeds(plan, value)));
-  if (values.length <= MAX_VALUES && verdicts.every(({ state }) => state === 'loads')) return { introduced: [] };
-
-  const isFair = (await load({})).state === 'loads';
-  const placed = ({ file, path }: NewValue): Place => placeOf(fileAt(plan.after, file), path);
-  const introduced = values.flatMap((value, index): Message | [] => {
-    const verdict = verdicts[index];
-    const [rejection] = isFair && verdict?.state === 'rejects' ? verdict.rejections : [];
-    // A key that was taken from its neighbours may only be missing them.
-    if (!rejection || /missing field|invalid transport/.test(rejection.message)) return [];
-    return { severity: 'error', message: describeRejection(rejection), place: placed(value) };
-  });
-  return { introduced, doubt: 'Codex stops at a fault that was there before' };
 }

@@ -14,7 +14,8 @@ import { judgePlan } from '../../writers/verify.ts';
 import type { WritePolicy } from './policies.ts';
 import { keptPrivate } from './privacy.ts';
 import type { Prepared, WriteRequest } from './request.ts';
-import { type Verified, verify, verifyRepair } from './verify.ts';
+import { type Verified, verify } from './verify.ts';
+import { verifyRepair } from './verify-repair.ts';
 
 /** A cloned project could link its config to any file of the user's. */
 function escapingLinks({ after, updates }: Plan): string[] {
@@ -65,7 +66,7 @@ export async function prepare(request: WriteRequest, setup: Setup): Promise<Prep
   const repair = makePlan(setup, policy.name === 'repair' ? policy.repairs(setup) : []);
   const plan = makePlan(setup, [...repair.changes, ...request.changes(repair.after)]);
   const updates = keptPrivate(plan);
-  const { risks = [], notes = [], summary, json } = request.describe?.(plan) ?? {};
+  const { risks = [], notes = [], summary, summaryHasCost, json } = request.describe?.(plan) ?? {};
   const planned = { plan, updates, summary, json };
   if (updates.length === 0) {
     const remarks = [...effectRemarks(plan), ...oldErrors(judgePlan(plan, host).existing)];
@@ -84,6 +85,7 @@ export async function prepare(request: WriteRequest, setup: Setup): Promise<Prep
   return {
     ...planned,
     verdict: verified.verdict,
+    inSummary: summaryHasCost ? verified.cost : undefined,
     refusals: verified.refusals.map((one) => (policy.name === 'imported' ? atSource(one, plan, policy.sources) : one)),
     // Going back is what an undo is for, so the protection that goes with it needs no further consent.
     risks: policy.name === 'undo' ? [] : [...risks, ...escapingLinks(plan), ...verified.risks],

@@ -1,6 +1,6 @@
 import type { Change } from '../../model/config/change.ts';
 import type { Project, Setup } from '../../model/config/setup.ts';
-import type { Review } from '../../model/review.ts';
+import type { Message, Review } from '../../model/review.ts';
 import type { Line } from '../../report/line.ts';
 import type { Plan } from '../../writers/plan.ts';
 import type { WritePolicy } from './policies.ts';
@@ -13,6 +13,8 @@ export interface Description {
   notes?: string[];
   /** Lines that say what was done, or that there was nothing to do. */
   summary?: Line[];
+  /** The summary says what hiding files costs, so no note needs to. */
+  summaryHasCost?: boolean;
   /** Fields to add to the `--json` result. */
   json?: object;
 }
@@ -29,4 +31,6 @@ export interface WriteRequest {
 
 export interface Prepared extends Review, Pick<Description, 'summary' | 'json'> {
   plan: Plan;
+  /** The remark that the summary repeats. */
+  inSummary?: Message;
 }

@@ -3,7 +3,7 @@ import type { Setup } from '../../model/config/setup.ts';
 import type { Message } from '../../model/review.ts';
 import { describeStart, type Part, type Start } from '../../model/start-faults.ts';
 import { accessKeysOf } from '../../model/subjects/access/alone.ts';
-import type { CodexOpinion } from '../../model/verdict.ts';
+import { type CodexOpinion, OLDER_FAULT } from '../../model/verdict.ts';
 import { askCodex, type Codex } from '../../system/codex/run.ts';
 import { sameValue, type TomlValue, valueAt } from '../../toml/values.ts';
 import type { Plan } from '../../writers/plan.ts';
@@ -13,10 +13,29 @@ const SETTINGS_OF: Record<Part, (launch: Resolution) => TomlValue | undefined> =
   keymap: ({ merged }) => valueAt(merged, ['tui', 'keymap']),
 };
 
+const NEEDS_TERMINAL = 'this Codex reads its key bindings only in a terminal, and will not start if two clash';
+
 interface Trial {
   part: Part;
   before: Resolution[];
   after: Resolution[];
+}
+
+interface Attempt extends Start {
+  /** It failed in the same way before the change. */
+  isOld: boolean;
+  /** This Codex would not have shown a fault. */
+  isBlind: boolean;
+}
+
+type StartOpinion = Omit<CodexOpinion, 'verdict'> & { sandboxStarts: boolean };
+
+/** Loading is not starting: Codex builds its sandbox and its key bindings later, and either can fail. */
+export async function startCodexWith(plan: Plan): Promise<StartOpinion> {
+  const trials = trialsFor(plan);
+  const answer = trials.length > 0 ? await askCodex((codex) => Promise.all(trials.map((one) => run(codex, one)))) : [];
+  if ('state' in answer) return { ...opinionOn([]), doubt: answer.state === 'failed' ? answer.reason : undefined };
+  return opinionOn(answer.flat());
 }
 
 /** The parts whose settings the plan changes, with each launch that it changes them for. */
@@ -36,38 +55,23 @@ function trialsFor({ before, after }: Plan): Trial[] {
   });
 }
 
-async function run(codex: Codex, { part, before, after }: Trial): Promise<(Start & { isOld: boolean })[]> {
-  const { startPart } = await import('../../system/codex/starts.ts');
+async function run(codex: Codex, { part, before, after }: Trial): Promise<Attempt[]> {
+  const { judgesKeymaps, startPart } = await import('../../system/codex/starts.ts');
   const starts = await startPart(codex, part, after);
   const earlier = starts.some(({ fault }) => fault) ? await startPart(codex, part, before) : [];
-  return starts.map((start) => ({ ...start, isOld: earlier.some(({ fault }) => fault === start.fault) }));
+  const isBlind = part === 'keymap' && starts.some(({ fault }) => !fault) && !(await judgesKeymaps(codex));
+  return starts.map((start) => ({ ...start, isBlind, isOld: earlier.some(({ fault }) => fault === start.fault) }));
 }
 
-export type StartOpinion = Omit<CodexOpinion, 'verdict'> & { sandboxStarts: boolean };
-
-/** Loading is not starting: Codex builds its sandbox and its key bindings later, and either can fail. */
-export async function startCodexWith(plan: Plan): Promise<StartOpinion> {
-  const trials = trialsFor(plan);
-  const answer = trials.length > 0 ? await askCodex((codex) => Promise.all(trials.map((one) => run(codex, one)))) : [];
-  if ('state' in answer) {
-    return {
-      introduced: [],
-      existing: [],
-      sandboxStarts: false,
-      doubt: answer.state === 'failed' ? answer.reason : undefined,
-    };
-  }
-  const starts = answer.flat();
-  const faults = (isOld: boolean): Message[] =>
-    starts.flatMap((start) =>
-      start.fault && start.isOld === isOld ? { severity: 'error', ...describeStart(start) } : [],
-    );
-  const sandboxes = starts.filter(({ part }) => part === 'sandbox');
-  const existing = faults(true).slice(0, 1);
+function opinionOn(attempts: readonly Attempt[]): StartOpinion {
+  const toMessages = (start?: Start): Message[] => (start ? [{ severity: 'error', ...describeStart(start) }] : []);
+  const failed = attempts.filter(({ fault }) => fault);
+  const older = failed.find(({ isOld }) => isOld);
+  const sandboxes = attempts.filter(({ part }) => part === 'sandbox');
   return {
-    introduced: faults(false).slice(0, 1),
-    existing,
-    doubt: existing.length > 0 ? 'Codex stops at a fault that was there before' : undefined,
+    introduced: toMessages(failed.find(({ isOld }) => !isOld)),
+    existing: toMessages(older),
+    doubt: older ? OLDER_FAULT : attempts.some(({ isBlind }) => isBlind) ? NEEDS_TERMINAL : undefined,
     sandboxStarts: sandboxes.length > 0 && sandboxes.every(({ fault }) => !fault),
   };
 }

@@ -18,6 +18,27 @@ interface Trial {
   faultOf(codex: Codex, scratch: Scratch, machine: Machine): Promise<string | undefined>;
 }
 
+const withKeymap = (keymap: TomlTable): TomlTable => ({
+  tui: { keymap },
+  features: { plugins: false },
+  analytics: { enabled: false },
+});
+
+/** Codex's own screen reads its keys, and only then finds that it has no terminal. */
+async function keymapFault({ command }: Codex, scratch: Scratch): Promise<string | undefined> {
+  const { stderr } = await runCodex(command, [], scratch, { env: { TERM: 'xterm' } });
+  return /^Error: (.*`tui\.keymap.*?\.)(?: |$)/m.exec(stderr)?.[1];
+}
+
+/** An older Codex looks for a terminal first, and so says nothing even of two actions on one key. */
+export function judgesKeymaps(codex: Codex): Promise<boolean> {
+  const clash = withKeymap({ global: { copy: 'ctrl-t', open_transcript: 'ctrl-t' } });
+  return withScratch(async (scratch) => {
+    putFile(join(scratch.home, 'config.toml'), formatDocument(clash));
+    return (await keymapFault(codex, scratch)) !== undefined;
+  });
+}
+
 const TRIALS: Record<Part, Trial> = {
   sandbox: {
     settingsOf: (resolution) => {
@@ -42,16 +63,10 @@ const TRIALS: Record<Part, Trial> = {
   keymap: {
     settingsOf: ({ merged }) => {
       const keymap = valueAt(merged, ['tui', 'keymap']);
-      return isTable(keymap)
-        ? { tui: { keymap }, features: { plugins: false }, analytics: { enabled: false } }
-        : undefined;
+      return isTable(keymap) ? withKeymap(keymap) : undefined;
     },
     withHome: (_, use) => withScratch(use),
-    // Codex's own screen reads its keys, and only then finds that it has no terminal.
-    faultOf: async ({ command }, scratch) => {
-      const { stderr } = await runCodex(command, [], scratch, { env: { TERM: 'xterm' } });
-      return /^Error: (.*`tui\.keymap.*?\.)(?: |$)/m.exec(stderr)?.[1];
-    },
+    faultOf: keymapFault,
   },
 };
 

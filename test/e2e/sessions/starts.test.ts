@@ -1,6 +1,6 @@
 import * as fs from 'node:fs';
 import { describe, expect, test } from 'vitest';
-import { CURRENT } from '../../support/codex.ts';
+import { CURRENT, OLDEST } from '../../support/codex.ts';
 import { inSession } from '../../support/session.ts';
 import { makeWorld } from '../../support/world.ts';
 import { linkTo, listing } from './support.ts';
@@ -149,4 +149,14 @@ describe('--writable', () => {
     const { status } = world.run(`init --yes ${flags}`, { cwd });
     expect([status, world.read(), world.read('app/.codex/config.toml')]).toEqual([2, undefined, undefined]);
   });
+});
+
+test('key bindings that the installed Codex cannot judge are not saved unasked', () => {
+  const old = makeWorld({ codex: OLDEST });
+  expect(old.run('set tui.keymap.global.copy ctrl-t')).toMatchObject({
+    status: 1,
+    stderr: expect.stringContaining('could not be checked'),
+  });
+  expect(old.read()).toBeUndefined();
+  expect(makeWorld().run('set tui.keymap.global.copy f9').status).toBe(0);
 });

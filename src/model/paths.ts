@@ -15,6 +15,8 @@ export interface Machine {
   namedCwd?: string;
   /** An administrator's policy can differ by it. */
   hostname?: string;
+  /** The installed release, where that is known without running it. Few commands need it, so it is found on demand. */
+  codexVersion?(): string | undefined;
 }
 
 export function pathsOn(platform: Platform): PlatformPath {

@@ -2,6 +2,7 @@ import { homedir, hostname, userInfo } from 'node:os';
 import { isAbsolute, join, resolve } from 'node:path';
 import { Failure } from '../model/failure.ts';
 import { isHomeRelative, type Machine, type Platform } from '../model/paths.ts';
+import { locateCodex } from './codex/locate.ts';
 import { attempt } from './errors.ts';
 import { host } from './host.ts';
 
@@ -42,5 +43,6 @@ export function currentMachine(folder = '.'): Machine {
     cwd: realFolder('.', folder),
     namedCwd: resolve(folder),
     hostname: hostname(),
+    codexVersion: () => locateCodex()?.version,
   };
 }

@@ -140,3 +140,18 @@ test('a tick is saved with the other answers, repeated, and undone in one step',
   world.run('undo');
   expect(saved()).toEqual([false, false]);
 });
+
+test.each([CURRENT, OLDEST])('on $version, each command says what a deny rule does to an allow', async (codex) => {
+  const world = makeWorld({ codex, files: { hidden: 'private' } });
+  const { output } = world.run('init --yes --permissions workspace --deny ~/hidden');
+  const added = world.run('rules allow --yes -- cat').stdout;
+  const seen = await inSession(world, {}, ({ run }) => run(`cat ${world.path('hidden')}`));
+  const leaves = seen.output === 'private';
+  expect(leaves).toBe(codex === OLDEST);
+  expect(output.includes('it can read what is hidden')).toBe(leaves);
+  expect(output.match(/An approved command/g)).toHaveLength(1);
+  expect(added.includes('voids')).toBe(!leaves);
+  expect(world.run('explain').stdout.includes('no sandbox and no question for cat')).toBe(leaves);
+  expect(world.json('rules list').rules[0].inEffect).toBe(leaves);
+  expect(world.json('doctor').findings.some(({ id }) => id === 'voided-allow')).toBe(!leaves);
+});

@@ -78,7 +78,7 @@ describe('editing', () => {
 test.each([
   [
     'everything',
-    'bash|/bin/zsh -lc|python3.12 -c|npx -y|curl -s https://example.test|sudo|git|git -C .|gh|npm|docker|env A=1|sudo apt install|uv run python',
+    'busybox|vim|sqlite3|bash|/bin/zsh -lc|python3.12 -c|npx -y|curl -s https://example.test|sudo|git|git -C .|gh|npm|docker|env A=1|sudo apt install|uv run python',
   ],
   [
     'project-code',

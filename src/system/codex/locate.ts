@@ -66,6 +66,9 @@ export function inDesktopApp(platform = process.platform, home = homedir()): Loc
   return command === undefined ? undefined : { command };
 }
 
+let located: Located | undefined;
+
 export function locateCodex(): Located | undefined {
-  return onPath() ?? inDesktopApp();
+  located ??= onPath() ?? inDesktopApp();
+  return located;
 }

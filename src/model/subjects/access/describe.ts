@@ -4,6 +4,7 @@ import { isWithin, type Machine, resolvePath, shortPath } from '../../paths.ts';
 import { listOf } from '../../words.ts';
 import { askedAbout } from '../approval/policy.ts';
 import { rulesInEffect, voidsAllows } from '../rules/files.ts';
+import { behaviourOf } from '../rules/releases.ts';
 import { matching, strictest } from '../rules/rule.ts';
 import { ruleRows } from '../rules/summary.ts';
 import { grantedCaches, isCachesFolder } from '../toolchains/caches.ts';
@@ -92,12 +93,14 @@ export function describePolicy(sandbox: SandboxPolicy, machine: Machine): Policy
 }
 
 /** What any deny rule takes from a session, which Codex does not say. Empty without one. */
-export function denialCost(sandbox: SandboxPolicy, { platform }: Machine): string {
+export function denialCost(sandbox: SandboxPolicy, { platform, codexVersion }: Machine): string {
   const denials = deniedBy(sandbox);
   if (!sandbox.sandboxed || denials.length === 0) return '';
   const searches = denials.some(({ path }) => /\*\*./.test(path));
   const costs = [
-    `${sandbox.network ? '"Don' : 'An approved command still has no network, and "don'}'t ask again" stops working.`,
+    behaviourOf(codexVersion?.()).denyVoidsAllow
+      ? `${sandbox.network ? '"Don' : 'An approved command still has no network, and "don'}'t ask again" stops working.`
+      : 'An approved command stays in the sandbox, and after "don\'t ask again" it can read what is hidden.',
     "From a subfolder, the root's AGENTS.md is dropped.",
     denials.some(({ path, inRoots }) => inRoots && isGlob(path)) && 'Codex will not start in a path with brackets.',
     searches && platform !== 'darwin' && 'Each command first searches the whole project.',

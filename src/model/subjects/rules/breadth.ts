@@ -8,7 +8,8 @@ const commands = (list: string): string[][] => list.split(/,\s*/).map((command) 
 /** Each runs whatever its further arguments say, or can change or send any file. */
 const RUNS_ANYTHING = commands(`sh, bash, zsh, dash, ksh, fish, pwsh, powershell, cmd, wsl, osascript, python, py, pypy,
   node, ruby, perl, php, lua, rscript, java, tsx, ts-node, awk, gawk, sed, find, fd, xargs, env, eval, exec, command, nice,
-  nohup, time, timeout, watch, sudo, doas, su, ssh, scp, rsync, nc, socat, cp, mv, rm, ln, tee, dd, tar,
+  nohup, time, timeout, watch, sudo, doas, su, ssh, scp, rsync, nc, socat, cp, mv, rm, ln, tee, dd, tar, busybox, install, chmod,
+  vi, vim, nvim, emacs, sqlite, gdb, strace, setsid, stdbuf, flock, script, tmux, screen, parallel, pkexec,
   curl, wget, npx, pnpx, bunx, uvx, npm exec, npm x,
   pnpm exec, pnpm dlx, yarn exec, yarn dlx, bun x, bun -e, deno run, deno eval, uv run, uv tool run, pipx run, poetry run,
   bundle exec, mise exec, nix run, nix-shell, go run, docker run, docker exec, podman run, kubectl exec, git -c, git -C,

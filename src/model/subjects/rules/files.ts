@@ -5,6 +5,7 @@ import { pathsOn } from '../../paths.ts';
 import { deniedBy } from '../access/policy.ts';
 import { loadedFolders } from '../trust/compare.ts';
 import { type HostRule, parseRules } from './parse.ts';
+import { type Behaviour, behaviourOf } from './releases.ts';
 import type { Rule } from './rule.ts';
 
 export type RulesLayer = 'system' | 'user' | 'project';
@@ -99,6 +100,7 @@ export function rulesInEffect(resolution: Resolution): RulesInEffect {
 }
 
 /** Outside the sandbox a denied file could be read, so beside any deny rule Codex keeps an allowed command inside. */
-export function voidsAllows({ access }: Resolution): boolean {
-  return access.sandboxed && deniedBy(access).length > 0;
+export function voidsAllows({ access, setup }: Resolution, behaviour?: Behaviour): boolean {
+  if (!access.sandboxed || deniedBy(access).length === 0) return false;
+  return (behaviour ?? behaviourOf(setup.machine.codexVersion?.())).denyVoidsAllow;
 }

@@ -67,6 +67,6 @@ export function outcomeOf(line: Line, parts: readonly Part[], resolution: Resolu
   if (policy === 'untrusted' && unmatched.some((words) => line.hasHereDocument || !isKnownSafe(words, behaviour)))
     return question('untrusted', true);
   if (unmatched.length > 0) return { decision: 'none', sandboxed, cause: rule ? 'partly-allowed' : 'no-rule' };
-  const isVoided = behaviour.denyVoidsAllow && voidsAllows(resolution);
+  const isVoided = voidsAllows(resolution, behaviour);
   return { decision: 'allow', sandboxed: isVoided, cause: isVoided ? 'voided' : 'rule', rule };
 }

@@ -9,7 +9,7 @@ import { providerChanges } from '../../model/subjects/providers/choice.ts';
 import { type TrustLevel, trustFolder } from '../../model/subjects/trust/lookup.ts';
 import { type Answers, roundsOf } from '../../model/wizard/answers.ts';
 import { shellCommand, shellSequence } from '../../report/shell.ts';
-import type { TomlTable } from '../../toml/values.ts';
+import { stringAt, type TomlTable } from '../../toml/values.ts';
 import { flagWords } from '../flags/words.ts';
 import { type Repeat, repeatExtras } from './repeat-extras.ts';
 
@@ -70,10 +70,10 @@ function profileCommands(rounds: readonly Answers[], before: Setup, saved: Setup
   const profiles = rounds.flatMap((round) => round.profiles).filter(({ name }) => saved.overlays.has(name));
   const added = [...new Set(profiles.map(({ name }) => name))].flatMap((name) => {
     const answered = profiles.filter((profile) => profile.name === name);
-    const flags = flagsFor(
-      answered.flatMap(({ answers }) => answers ?? []),
-      undefined,
-    );
+    const own = answered.flatMap(({ answers }) => answers ?? []);
+    // A later change of the base's provider has written the earlier one into the profile.
+    const kept = stringAt(saved.overlays.get(name)?.doc.data, ['model_provider']);
+    const flags = flagsFor([...own, kept === undefined ? {} : { provider: { id: kept } }], undefined);
     return [
       ...(answered.some(({ answers }) => !answers) ? [['profile', 'add', name]] : []),
       ...(answered.some(({ answers }) => answers)

@@ -158,7 +158,7 @@ test('Esc keeps what was typed, answered or not', () => {
 });
 
 test('a Windows path survives an edit of the command', () => {
-  const user = `model = "a"\nnotify = ['C:\\Program Files\\a.exe', 'D:\\b', 'it is "so"']\n`;
+  const user = `model = "a"\nwindows.sandbox = "unelevated"\nnotify = ['C:\\Program Files\\a.exe', 'D:\\b', 'it is "so"']\n`;
   const start = open(['Notify'], { user, machine: { ...MACHINE, platform: 'win32' } });
   expect(textOf(fillIn(start, { 0: (text) => `${text} -v` }).flow)).toBe(user.replace(']', ", '-v']"));
 });

@@ -86,7 +86,7 @@ function askSandboxMode(onward: Onward): Ask {
       kind: 'choice',
       id: 'sandbox mode',
       title: 'Which of the older sandbox modes?',
-      intro: ['They cannot hide files from commands. Permission profiles can.'],
+      intro: ['They cannot hide files from commands. The other choices can.'],
       initial: access ? idOf(access) : (options.find((option) => option.changesNothing)?.id ?? ''),
       options,
     };

@@ -65,7 +65,7 @@ export function previewAccess({ setup, file }: Target, choice: AccessChoice | un
     choice && tickConflict(setup, file, choice)?.message,
     access.unresolved && 'what it extends is not defined',
     choice && denialObstacle(result, setup.project.cwd)?.message,
-    stranded && `the profile ${stranded.profile} needs a permission profile that would go`,
+    stranded && `the profile ${stranded.profile} needs access that would no longer be defined`,
   ];
   const details = (): Detail[] => {
     const selector = SELECTORS.find((key) => typeof is[key] === 'string');

@@ -16,11 +16,12 @@ function commandsOf(page) {
   const blocks = [...textOf(page).matchAll(/^```sh\n([\s\S]*?)^```/gm)];
   return blocks
     .flatMap(([, block]) => block.split('\n'))
-    .filter((line) => /^codex-setup /.test(line) && !line.includes('chezmoi'));
+    .filter((line) => /(^|\| )codex-setup /.test(line) && !line.includes('chezmoi'));
 }
 
 function expectToRunInOrder(commands) {
-  const world = makeWorld({ config: '' });
+  const world = makeWorld({ config: '', files: { 'app/package.json': '{ "scripts": { "test": "node -e 0" } }' } });
+  symlinkSync(join(dirname(process.execPath), 'npm'), join(world.bin, 'npm'));
   symlinkSync(CLI, join(world.bin, 'codex-setup'));
   for (const command of commands) {
     const { status, output } = world.exec('sh', ['-c', command]);

@@ -38,9 +38,7 @@ const writing = ({ path, form }: FileUpdate, text: string | undefined): Change =
 export function undoChanges(setup: Setup, updates: readonly FileUpdate[]): Change[] {
   const reversed = updates.map((update) => ({ update, text: reversedText(setup, update) }));
   const writes = reversed.map(({ update, text }) => writing(update, text));
-  const merged = reversed.filter(
-    ({ update, text }) => text !== update.before && formatOf(setup, update.path) === 'toml',
-  );
+  const merged = reversed.filter(({ update, text }) => text !== update.before);
   if (merged.length === 0) return writes;
   const { after } = makePlan(setup, writes);
   return [...writes, ...merged.flatMap(({ update }) => keepingHookTrust(setup, after, update.path))];

@@ -102,3 +102,17 @@ test('undo takes out its hook, and one that was added and trusted later still ru
   expect(await hooksThatRun(world, ['first', 'later'])).toEqual(['later']);
   expect(Object.keys(world.toml().hooks.state)).toHaveLength(1);
 });
+
+test('so does one that moves up in hooks.json', async () => {
+  const group = (name) => ({ hooks: [{ type: 'command', command: `touch ~/${name}` }] });
+  const json = (...names) => `${JSON.stringify({ hooks: { PreToolUse: names.map(group) } }, null, 2)}\n`;
+  const source = makeWorld({ config: '', files: { '.codex/hooks.json': json('applied') } });
+  const world = makeWorld({ files: { '.codex/hooks.json': json('old') } });
+  expect(source.run('export --all ../team').status).toBe(0);
+  expect(world.run(['apply', source.path('team'), '--yes']).status).toBe(0);
+  world.write('.codex/hooks.json', json('old', 'applied', 'later'));
+  const { key, currentHash } = (await listedBy(world)).at(-1);
+  world.write('.codex/config.toml', `[hooks.state."${key}"]\ntrusted_hash = "${currentHash}"\n`);
+  expect(world.run('undo').status).toBe(0);
+  expect(await hooksThatRun(world, ['old', 'applied', 'later'])).toEqual(['later']);
+});

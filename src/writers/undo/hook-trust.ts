@@ -1,6 +1,7 @@
 import { type Change, inFile } from '../../model/config/change.ts';
 import { fileAt, type Setup } from '../../model/config/setup.ts';
-import { hooksIn } from '../../model/subjects/hooks/handlers.ts';
+import { type Hook, hooksIn } from '../../model/subjects/hooks/handlers.ts';
+import { hooksFiles } from '../../model/subjects/hooks/json-file.ts';
 import { hashOf, statePath } from '../../model/subjects/hooks/trust.ts';
 import type { Edit } from '../../toml/edits.ts';
 import { sameValue, valueAt } from '../../toml/values.ts';
@@ -10,10 +11,15 @@ interface Move {
   to: string[];
 }
 
-/** The hooks of a config file that change position, each as the two keys under which Codex looks for its trust. */
+function hooksAt(setup: Setup, file: string): Hook[] {
+  const { data } = hooksFiles(setup).find(({ path }) => path === file) ?? fileAt(setup, file).doc;
+  return hooksIn(data);
+}
+
+/** The hooks of a file that change position, each as the two keys under which Codex looks for its trust. */
 function movedHooks(before: Setup, after: Setup, file: string): Move[] {
-  const unmatched = hooksIn(fileAt(before, file).doc.data).map((hook) => ({ hook, hash: hashOf(before, hook) }));
-  return hooksIn(fileAt(after, file).doc.data).flatMap((hook) => {
+  const unmatched = hooksAt(before, file).map((hook) => ({ hook, hash: hashOf(before, hook) }));
+  return hooksAt(after, file).flatMap((hook) => {
     const hash = hashOf(after, hook);
     const index = unmatched.findIndex((old) => old.hash === hash);
     const [old] = index === -1 ? [] : unmatched.splice(index, 1);

@@ -83,6 +83,7 @@ const WORDS: Record<EffectKind, (effect: Effect) => string> = {
   program: describeProgram,
   'program-file': describeFile,
   'instructions-file': describeFile,
+  role: ({ after }) => `${after} gives sub-agents instructions and settings of its own`,
   destination: (effect) =>
     describeKey(effect) + (fieldAt(effect.key).namesVariable ? ' sends the value of that variable' : ''),
   instructions: (effect) => {

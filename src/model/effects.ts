@@ -38,6 +38,7 @@ const TOPICS = {
   destination: 'destinations',
   instructions: 'instructions',
   'instructions-file': 'instructions',
+  role: 'instructions',
   'limited-proxy': 'others',
   other: 'others',
   unreadable: 'unchecked',

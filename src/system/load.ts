@@ -39,6 +39,10 @@ function loadFolder(machine: Machine, dir: string): ProjectFolder | undefined {
     config: readConfig(projectFilePath(machine.platform, dir)),
     hooks: readHooks(join(dotCodex, 'hooks.json')),
     rules: readRulesFolder(join(dotCodex, 'rules')),
+    roles: host
+      .namesIn(join(dotCodex, 'agents'))
+      .map((name) => join(dotCodex, 'agents', name))
+      .filter((path) => path.endsWith('.toml') || host.kindOf(path) === 'folder'),
   };
 }
 

@@ -2,6 +2,7 @@ import { chmodSync, mkdirSync, rmSync, symlinkSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
 import { CURRENT, OLDEST } from '../support/codex.ts';
 import { askOracle } from '../support/oracle.ts';
+import { inSession } from '../support/session.ts';
 import { inTerminal } from '../support/terminal.ts';
 import { makeWorld } from '../support/world.ts';
 
@@ -251,4 +252,14 @@ test('shows every effect that it asks consent for', () => {
   const servers = Array.from({ length: 40 }, (_, index) => `mcp_servers.s${index}.command = "true"\n`);
   const world = makeWorld({ files: { 'app/.codex/config.toml': servers.join('') } });
   expect(world.run('trust .').stderr.match(/MCP server s\d+ runs true/g)).toHaveLength(40);
+});
+
+test("asks about a project's roles, which reach the model only once it is trusted", async () => {
+  const role = 'name = "r"\ndescription = "A role of ours"\ndeveloper_instructions = "x"\n';
+  const world = makeWorld({ files: { 'app/.codex/agents/r.toml': role } });
+  const isSent = () => inSession(world, {}, async ({ prompt }) => (await prompt()).includes('A role of ours'));
+  expect(world.run('trust .')).toMatchObject({ status: 1, stderr: expect.stringContaining('agents/r.toml gives') });
+  expect(await isSent()).toBe(false);
+  expect(world.run('trust . --yes').status).toBe(0);
+  expect(await isSent()).toBe(true);
 });

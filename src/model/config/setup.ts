@@ -45,6 +45,8 @@ export interface ProjectFolder {
   config: ConfigFile;
   hooks: HooksFile;
   rules: SourceFile[];
+  /** The paths of the role files, and of the folders of them, in `agents`. */
+  roles?: string[];
 }
 
 export interface Project {

@@ -5,7 +5,7 @@ import type { Decision, Pattern } from './rule.ts';
 export const VERBS = { allow: 'allow', prompt: 'ask', forbidden: 'forbid' } as const satisfies Record<Decision, string>;
 
 /** Quotes only what a shell would change, as a person would. Codex treats `HEAD~1` and `'HEAD~1'` differently. */
-export function shellWord(word: string): string {
+function shellWord(word: string): string {
   return /[\s'"\\$`*?[\]&|;<>()]|^[~#]|^$|\{.*(,|\.\.).*\}/s.test(word) ? `'${word.replaceAll("'", "'\\''")}'` : word;
 }
 

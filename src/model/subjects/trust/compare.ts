@@ -26,13 +26,16 @@ export function loadedFolders({ setup, merged }: Resolution): ProjectFolder[] {
   );
 }
 
-/** The settings and hooks that cannot be read in a `.codex` that Codex newly loads. */
+/** In a `.codex` that Codex newly loads: its roles, and the settings and hooks that cannot be read. */
 export const compareProjectFolders: Comparison = (before, after) => {
   const known = loadedFolders(before).map(({ dir }) => dir);
+  const shown = (path: string): string => shortPath(after.setup.machine, path);
   return loadedFolders(after)
     .filter(({ dir }) => !known.includes(dir))
-    .flatMap(({ config, hooks }) => [config, hooks])
-    .flatMap(({ path, fault }): Effect | [] =>
-      fault ? { kind: 'unreadable', key: [], after: [shortPath(after.setup.machine, path), fault.message] } : [],
-    );
+    .flatMap(({ config, hooks, roles = [] }) => [
+      ...roles.map((path): Effect => ({ kind: 'role', key: [], after: shown(path) })),
+      ...[config, hooks].flatMap(({ path, fault }): Effect | [] =>
+        fault ? { kind: 'unreadable', key: [], after: [shown(path), fault.message] } : [],
+      ),
+    ]);
 };

@@ -4,13 +4,17 @@ import { assertParsed, fileAt, type Setup, sourceAt } from '../model/config/setu
 import { makePlan, type Plan } from './plan.ts';
 import { conflict } from './undo/conflict.ts';
 import { keepingHookTrust } from './undo/hook-trust.ts';
+import { undoJson } from './undo/json.ts';
 import { undoLines } from './undo/lines.ts';
 import { undoToml } from './undo/toml.ts';
 
 /** The text of a file that has been edited since the save, without what the save did. */
 function mergedText(setup: Setup, text: string, { path, before = '', after = '' }: FileUpdate): string {
-  const byKeys = formatOf(setup, path) === 'toml' ? undoToml(fileAt(setup, path), before, after) : undefined;
-  const merged = byKeys ?? undoLines(text, before, after);
+  const format = formatOf(setup, path);
+  const merged =
+    (format === 'toml' ? undoToml(fileAt(setup, path), before, after) : undefined) ??
+    undoLines(text, before, after) ??
+    (format === 'json' ? undoJson(path, text, before, after) : undefined);
   if (merged === undefined) throw conflict('the same lines were edited afterwards', { file: path });
   return merged;
 }

@@ -117,3 +117,13 @@ describe('a list of tables', () => {
     expect(() => undoing('', 'notify = ["a"]\n', 'notify = ["a", "-v"]\n')).toThrow('notify was changed again');
   });
 });
+
+test('a hooks.json that we made keeps a hook that was added to the same event', () => {
+  const group = (command) => ({ hooks: [{ type: 'command', command, timeout: 5 }] });
+  const json = (...commands) => `${JSON.stringify({ hooks: { Stop: commands.map(group) } }, null, 2)}\n`;
+  const { path } = setupOf({}).userHooks;
+  const edited = makePlan(setupOf({}), [{ op: 'write', file: path, text: json('ours', 'later') }]).after;
+  expect(makePlan(edited, undoChanges(edited, [{ path, after: json('ours') }])).after.userHooks.text).toBe(
+    json('later'),
+  );
+});

@@ -9,7 +9,6 @@ import { leavesOf } from '../../toml/values.ts';
 import { asWarning, oldErrors } from '../../writers/assess.ts';
 import { makePlan, type Plan } from '../../writers/plan.ts';
 import { effectRemarks } from '../../writers/remarks.ts';
-import { sinceSave } from '../../writers/undo.ts';
 import { judgePlan } from '../../writers/verify.ts';
 import type { WritePolicy } from './policies.ts';
 import { keptPrivate } from './privacy.ts';
@@ -47,6 +46,13 @@ function restores(policy: WritePolicy, { updates }: Plan): boolean {
   return updates.every(({ path, after }) => policy.saved.some((old) => old.path === path && old.before === after));
 }
 
+/** Whether the plan is an undo that brings back only faults that were there before the save. */
+async function hadItsFaults(plan: Plan, request: WriteRequest): Promise<boolean> {
+  if (request.policy.name !== 'undo') return false;
+  const { sinceSave } = await import('../../writers/undo.ts');
+  return (await verify(sinceSave(plan, request.policy.saved), request)).refusals.length === 0;
+}
+
 /** A fault in a restored file was there before. One in another file means that it relies on what is taken back. */
 function asRestored({ verdict, refusals }: Verified, { updates }: Plan): Verified {
   const isRestored = ({ place }: Message): boolean => !place || updates.some(({ path }) => path === place.file);
@@ -74,11 +80,8 @@ export async function prepare(request: WriteRequest, setup: Setup): Promise<Prep
   }
 
   const verified = await (policy.name === 'repair' ? verifyRepair(plan, repair, request) : verify(plan, request));
-  const hadItsFaults =
-    policy.name === 'undo' &&
-    verified.refusals.length > 0 &&
-    (await verify(sinceSave(plan, policy.saved), request)).refusals.length === 0;
-  if (restores(policy, plan) || hadItsFaults) return { ...planned, ...asRestored(verified, plan) };
+  if (restores(policy, plan) || (verified.refusals.length > 0 && (await hadItsFaults(plan, request))))
+    return { ...planned, ...asRestored(verified, plan) };
   const narrowed = updates.flatMap(({ path, makesPrivate }) =>
     makesPrivate ? `${shortPath(setup.machine, path)} gains a secret, so only you will be able to read it.` : [],
   );

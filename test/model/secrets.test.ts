@@ -30,3 +30,10 @@ test('a message keeps the key of an app, whose id looks generated', () => {
   const message = `apps.connector_${'3f'.repeat(16)}.enabled = true`;
   expect(maskInside(message)).toBe(message);
 });
+
+test("a webhook's path loses its token, and a folder with a generated name stays", () => {
+  const masked = (value) => maskValue(['mcp_servers', 'a', 'env', 'TARGET'], value);
+  expect(masked('hooks/my-team/q7Zx2LmV9tRb4KwPHs8dN3vY')).toBe('hooks/my-team/********');
+  for (const path of ['/nix/store/9bq4zx7m2kw8dn3vyc6jfg1ue5hs0lrp/bin', '/opt/ModelContextProtocolServer/bin'])
+    expect(masked(path)).toBe(path);
+});

@@ -15,6 +15,10 @@ const CLOSING = /(?<![)\]}>,;.:\\])[)\]}>,;.:\\]*$/;
 const LABEL =
   /(?:^|[,;&])-{0,2}(?:[A-Z]?[a-z_.-]{2,40}|[A-Z][A-Z\d_]{1,60}|[a-z]{0,12}(?:[A-Z][a-z]{2,12}){1,4})=(?!=|$)/g;
 
+/** The path of a webhook ends in its token. The generated names of folders are short, or in one case. */
+const LONG_STEP = /\/(?<secret>[A-Za-z\d]{20,})(?=\/|$)/dg;
+const isMixedToken = (step: string): boolean => /[a-z]/.test(step) && /[A-Z]/.test(step) && looksRandom(step);
+
 function inValue(value: string): Span[] {
   const scheme = value.indexOf('://');
   if (scheme !== -1) {
@@ -22,11 +26,12 @@ function inValue(value: string): Span[] {
   }
   if (!isPath(value)) return looksRandom(value) && !isPackage(value) ? [[0, value.length]] : [];
   // What follows a path, as in `cert.p12:password`, need not be one.
-  return spansOf(
+  const following = spansOf(
     value,
     /(?<!^\w)[:,;|](?<secret>[^:,;|]+)/dg,
     (part) => !/^[\\/]/.test(part) && !isPath(part) && looksRandom(part),
   );
+  return [...spansOf(value, LONG_STEP, isMixedToken), ...following];
 }
 
 /** The values of a word that may hold `name=value` pairs. */

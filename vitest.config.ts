@@ -19,6 +19,8 @@ const keepPure: Plugin = {
 
 export default defineConfig({
   test: {
+    // Most tests wait for Codex, so no core has to be kept free.
+    maxWorkers: '100%',
     testTimeout: 120_000,
     hookTimeout: 120_000,
     projects: [

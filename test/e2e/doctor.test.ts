@@ -264,3 +264,13 @@ test.each([
   expect([status, world.read(`app/${name}`)]).toEqual([0, text]);
   expect(stdout).toContain(`as ${kind}`);
 });
+
+test.each([
+  ['pyproject.toml', '[project]\nname = "a"\n\n[tool.ruff]\nfix = true\n'],
+  ['Cargo.toml', '[package]\nname = "a"\n\n[features]\nfast = []\n'],
+  ['rustfmt.toml', 'edition = "2021"\nmax_width = 100\n'],
+])("--fix leaves another tool's %s alone", (name, text) => {
+  const world = makeWorld({ files: { [`app/${name}`]: text } });
+  const { status, output } = world.run(`doctor ${name} --fix --yes`);
+  expect([status, output, world.read(`app/${name}`)]).toEqual([1, expect.stringContaining('no config of Codex'), text]);
+});

@@ -1,8 +1,10 @@
 import { basename, dirname, extname } from 'node:path';
 import { type FileKind, findKind } from '../../model/config/files.ts';
+import { shapeAt } from '../../model/config/schema.ts';
 import type { ConfigFile } from '../../model/config/setup.ts';
 import { Failure } from '../../model/failure.ts';
 import { type Machine, overlayName } from '../../model/paths.ts';
+import { realKey } from '../../model/subjects/fields.ts';
 import { holdsCheckout } from '../../system/host.ts';
 import { emptySetup } from '../../system/load.ts';
 
@@ -11,6 +13,14 @@ export type LikelyKind = FileKind | 'role' | 'old';
 
 /** Keys that only `requirements.toml` has. A policy that is kept in a repository seldom has that name. */
 const POLICY_KEY = /^(allowed_|allow_managed_|remote_sandbox_config$|feature_requirements$|experimental_network$)/;
+
+/** Other tools' files that share a key with Codex's, such as Cargo's `features`. */
+const OTHER_TOOLS = /^\.?(pyproject|cargo|mise|wrangler|fly|netlify|foundry|pixi)\.toml$/i;
+
+/** A repair would comment out such a file. One unknown key alone is more likely a slip in a config. */
+function belongsToAnotherTool(name: string, keys: string[]): boolean {
+  return OTHER_TOOLS.test(name) || (keys.length > 1 && keys.every((key) => !shapeAt([key]) && !realKey([key])));
+}
 
 function byContents({ path, text = '', doc: { data } }: ConfigFile): LikelyKind {
   const name = basename(path);
@@ -26,7 +36,11 @@ function byContents({ path, text = '', doc: { data } }: ConfigFile): LikelyKind 
   }
   if (Object.keys(data).some((key) => POLICY_KEY.test(key))) return 'requirements';
   const isRole = basename(dirname(path)) === 'agents' || /[\\/]\.codex[\\/]agents[\\/]/.test(path);
-  return isRole || (data.developer_instructions && (data.name ?? data.description)) ? 'role' : 'user';
+  if (isRole || (data.developer_instructions && (data.name ?? data.description))) return 'role';
+  if (!belongsToAnotherTool(name, Object.keys(data))) return 'user';
+  throw new Failure('This is no config of Codex, so it was left alone.', 'If it is one, name it config.toml.', {
+    file: path,
+  });
 }
 
 /** The kind that a file's name and contents suggest, since it may be far from where Codex would read it. */

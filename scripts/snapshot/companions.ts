@@ -1,6 +1,6 @@
 import { isTypeError } from './codex.ts';
 import { expectedNames, ONE_OF_EACH_TYPE } from './keys.ts';
-import type { Place } from './place.ts';
+import type { SchemaPlace } from './place.ts';
 import { isTable, MADE_UP, type Table, type Value } from './values.ts';
 
 export function missingField(complaint: string): string | undefined {
@@ -8,13 +8,13 @@ export function missingField(complaint: string): string | undefined {
 }
 
 /** The smallest table that loads here: what `example` cannot do without, and each field that Codex then misses. */
-export function companionsOf(place: Place, example: Table = {}): Table {
+export function companionsOf(place: SchemaPlace, example: Table = {}): Table {
   const isNeeded = (name: string): boolean => place.complaint(without(example, name)) !== place.complaint(example);
   return completed(place, Object.fromEntries(Object.entries(example).filter(([name]) => isNeeded(name))));
 }
 
 /** The companions that serde demands. Codex's own demands have exceptions, so they are left out. */
-export function requiredKeys(place: Place, companions: Table): string[] {
+export function requiredKeys(place: SchemaPlace, companions: Table): string[] {
   return Object.keys(companions)
     .filter((name) => {
       const complaint = place.complaint(without(companions, name));
@@ -23,7 +23,7 @@ export function requiredKeys(place: Place, companions: Table): string[] {
     .sort();
 }
 
-export function completed(place: Place, table: Table): Table {
+export function completed(place: SchemaPlace, table: Table): Table {
   const complaint = place.complaint(table);
   const name = missingField(complaint);
   if (name === undefined || Object.hasOwn(table, name)) return table;
@@ -33,7 +33,7 @@ export function completed(place: Place, table: Table): Table {
   return helps ? completed(place, fuller) : table;
 }
 
-function workingValue(place: Place): Value {
+function workingValue(place: SchemaPlace): Value {
   const variants = expectedNames(place.complaint(MADE_UP));
   const trials = [...variants, ...variants.map((variant) => ({ [variant]: MADE_UP })), ...ONE_OF_EACH_TYPE];
   const value = trials.find((trial) => place.accepts(trial)) ?? {};

@@ -1,6 +1,6 @@
 import { isTypeError } from './codex.ts';
 import { growFrom, namesAmong } from './names.ts';
-import type { Place } from './place.ts';
+import type { SchemaPlace } from './place.ts';
 import { MADE_UP, type Table, type Value, WRONG_EVERYWHERE } from './values.ts';
 
 const NAMES_PER_PROBE = 3000;
@@ -13,7 +13,7 @@ export function expectedNames(complaint: string): string[] {
 }
 
 /** The keys that refuse `value`, in a table where an unknown key takes it. Every name in the binary is tried. */
-export function keysRefusing(place: Place, companions: Table, value: Value): string[] {
+export function keysRefusing(place: SchemaPlace, companions: Table, value: Value): string[] {
   const usual = place.complaint({ ...companions, [MADE_UP]: value });
   const search = (names: string[]): string[] => {
     if (names.length === 0) return [];
@@ -35,19 +35,19 @@ export function keysRefusing(place: Place, companions: Table, value: Value): str
 }
 
 /** Codex names the key of a bad value, except below a flattened struct or an untagged enum. */
-function blamedKey(place: Place, complaint: string): string {
+function blamedKey(place: SchemaPlace, complaint: string): string {
   const depth = place.path.split('.').filter((step) => step !== '' && step !== '[]').length;
   return /in `(.*)`/.exec(complaint)?.[1]?.split('.')[depth] ?? '';
 }
 
 /** Where any unknown key fails, and Codex does not say which, names must be tried singly: only those near the seeds. */
-export function keysNear(place: Place, companions: Table, seeds: string[]): string[] {
+export function keysNear(place: SchemaPlace, companions: Table, seeds: string[]): string[] {
   const isKey = (name: string): boolean => ONE_OF_EACH_TYPE.some((value) => place.key(name, companions).accepts(value));
   return growFrom(place.vocabulary.names, seeds, isKey);
 }
 
 /** Some keys take any value, and `[features]` takes any name. Only strict mode tells these from unknown keys. */
-export function keysKnownToStrictMode(place: Place, companions: Table, found: string[]): string[] {
+export function keysKnownToStrictMode(place: SchemaPlace, companions: Table, found: string[]): string[] {
   const isKnown = (name: string): boolean => !place.codex.ignoresAKey(place.key(name, companions).configWith(true));
   const isSilent = isKnown(MADE_UP);
   return isSilent ? [] : namesAmong(place.vocabulary.names, found).filter(isKnown);

@@ -4,7 +4,7 @@ import { type Catalog, parseFeatures, parseModels } from '../../src/model/catalo
 import { ScratchCodex } from './codex.ts';
 import { formatJson } from './format.ts';
 import { readVocabulary } from './names.ts';
-import { Place } from './place.ts';
+import { SchemaPlace } from './place.ts';
 import { configShape } from './shapes.ts';
 
 function save(file: string, json: string): void {
@@ -20,7 +20,7 @@ function snapshot(binary: string): void {
       models: parseModels(codex.output(['debug', 'models', '--bundled'])),
       features: parseFeatures(codex.output(['features', 'list'])),
     };
-    const config = configShape(new Place(codex, readVocabulary(binary)));
+    const config = configShape(new SchemaPlace(codex, readVocabulary(binary)));
     save('catalog.json', JSON.stringify(catalog, null, 1));
     save('schema.json', formatJson({ version, config }));
   } finally {

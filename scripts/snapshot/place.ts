@@ -4,7 +4,7 @@ import type { Vocabulary } from './names.ts';
 import { isTable, MADE_UP, type Table, type Value } from './values.ts';
 
 /** One position in the config, where values can be tried on Codex. */
-export class Place {
+export class SchemaPlace {
   constructor(
     readonly codex: ScratchCodex,
     readonly vocabulary: Vocabulary,
@@ -23,7 +23,7 @@ export class Place {
   }
 
   /** `companions` are the sibling keys without which Codex would refuse the table. */
-  key(name: string, companions: Table = {}): Place {
+  key(name: string, companions: Table = {}): SchemaPlace {
     const inherited = this.examples.filter(isTable).flatMap((example) => {
       const value = example[name];
       return value === undefined ? [] : [value];
@@ -31,13 +31,13 @@ export class Place {
     return this.child(name === MADE_UP ? '*' : name, (value) => ({ ...companions, [name]: value }), inherited);
   }
 
-  item(): Place {
+  item(): SchemaPlace {
     return this.child('[]', (value) => [value], this.examples.filter(Array.isArray).flat());
   }
 
-  private child(step: string, wrap: (value: Value) => Value, inherited: Value[]): Place {
+  private child(step: string, wrap: (value: Value) => Value, inherited: Value[]): SchemaPlace {
     const path = this.path ? `${this.path}.${step}` : step;
     const examples = [...inherited, ...(EXAMPLES[path] ?? [])];
-    return new Place(this.codex, this.vocabulary, path, (value) => this.configWith(wrap(value)), examples);
+    return new SchemaPlace(this.codex, this.vocabulary, path, (value) => this.configWith(wrap(value)), examples);
   }
 }

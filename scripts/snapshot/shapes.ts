@@ -5,7 +5,7 @@ import { companionsOf, completed, missingField, requiredKeys } from './companion
 import { UNPROBED } from './hints.ts';
 import { expectedNames, keysKnownToStrictMode, keysNear, keysRefusing, ONE_OF_EACH_TYPE } from './keys.ts';
 import { growFrom } from './names.ts';
-import type { Place } from './place.ts';
+import type { SchemaPlace } from './place.ts';
 import { isTable, MADE_UP, sampleOf, type Table, WRONG_EVERYWHERE } from './values.ts';
 
 const ANY: Shape = { type: 'any' };
@@ -15,11 +15,11 @@ const UNTAGGED = /untagged enum/;
 
 const structs = new Map<string, TableShape>();
 
-export function configShape(root: Place): TableShape {
+export function configShape(root: SchemaPlace): TableShape {
   return structShape(root, 'ConfigToml');
 }
 
-function shapeOf(place: Place): Shape {
+function shapeOf(place: SchemaPlace): Shape {
   const unprobed = UNPROBED[place.path];
   if (unprobed) return unprobed;
   if (place.path === 'features') return featuresShape(place);
@@ -37,7 +37,7 @@ function shapeOf(place: Place): Shape {
   return /expected a string$/m.test(complaint) ? { type: 'string' } : shapeByTrial(place);
 }
 
-function shapeByTrial(place: Place): Shape {
+function shapeByTrial(place: SchemaPlace): Shape {
   const accepted = [...ONE_OF_EACH_TYPE, ...place.examples].filter((value) => place.accepts(value));
   if (ONE_OF_EACH_TYPE.every((value) => accepted.includes(value))) return ANY;
   const takes = (type: string): boolean => accepted.some((value) => typeof value === type);
@@ -56,7 +56,7 @@ function either(options: Shape[]): Shape {
   return options.length > 1 ? { type: 'either', options } : (options[0] ?? ANY);
 }
 
-function numberShape(place: Place): Shape {
+function numberShape(place: SchemaPlace): Shape {
   if (place.accepts(FRACTION)) return { type: 'number' };
   const min = [0, 1, -(2 ** 31)].find((least) => !place.accepts(least - 1) && place.accepts(least));
   const limits = [2 ** 8 - 1, 2 ** 16 - 1, 2 ** 31 - 1, 2 ** 32 - 1];
@@ -64,7 +64,7 @@ function numberShape(place: Place): Shape {
   return { type: 'integer', min, max };
 }
 
-function stringShape(place: Place): Shape {
+function stringShape(place: SchemaPlace): Shape {
   if (!place.accepts(MADE_UP)) {
     const seeds = place.examples.filter((example) => typeof example === 'string');
     return { type: 'string', values: growFrom(place.vocabulary.names, seeds, (name) => place.accepts(name)) };
@@ -74,7 +74,7 @@ function stringShape(place: Place): Shape {
 }
 
 /** A variant is either a word, or a table with that word as its only key. */
-function enumShape(place: Place, variants: string[]): Shape {
+function enumShape(place: SchemaPlace, variants: string[]): Shape {
   const values = variants.filter((variant) => place.accepts(variant));
   const withData = variants.filter((variant) => !values.includes(variant));
   const options: Shape[] = [];
@@ -84,7 +84,7 @@ function enumShape(place: Place, variants: string[]): Shape {
 }
 
 /** One key, the tag, decides which other keys the table has. */
-function taggedShape(place: Place): Shape {
+function taggedShape(place: SchemaPlace): Shape {
   const tag = missingField(place.complaint({})) ?? '';
   const options = expectedNames(place.complaint({ [tag]: MADE_UP })).map((variant): Shape => {
     const companions = completed(place, { [tag]: variant });
@@ -96,14 +96,14 @@ function taggedShape(place: Place): Shape {
   return either(options);
 }
 
-function featuresShape(place: Place): TableShape {
+function featuresShape(place: SchemaPlace): TableShape {
   const listed = parseFeatures(place.codex.output(['features', 'list'])).map((feature) => feature.name);
   const names = [...listed, ...keysRefusing(place, {}, true), ...keysKnownToStrictMode(place, {}, listed)];
   return { type: 'table', keys: shapesOf(place, names), ignored: shapeOf(place.key(MADE_UP)) };
 }
 
 /** A struct is probed once, however many places hold it. */
-function structShape(place: Place, struct: string): TableShape {
+function structShape(place: SchemaPlace, struct: string): TableShape {
   const known = structs.get(struct);
   if (known) return known;
   const shape = tableShape(place);
@@ -114,7 +114,7 @@ function structShape(place: Place, struct: string): TableShape {
   return shape;
 }
 
-function tableShape(place: Place): TableShape {
+function tableShape(place: SchemaPlace): TableShape {
   const examples = place.examples.filter(isTable);
   const companions = companionsOf(place, examples[0]);
   const hinted = [companions, ...examples].flatMap(Object.keys).filter((name) => name !== MADE_UP);
@@ -126,7 +126,7 @@ function tableShape(place: Place): TableShape {
 type Survey = { names: string[] } & Pick<TableShape, 'rest' | 'closed'>;
 
 /** What a table does with an unknown key decides how its real keys can be found. */
-function surveyTable(place: Place, companions: Table, hinted: string[]): Survey {
+function surveyTable(place: SchemaPlace, companions: Table, hinted: string[]): Survey {
   const unknown = place.key(MADE_UP, companions);
   const complaint = unknown.complaint(WRONG_EVERYWHERE);
   if (complaint.includes(`unknown field \`${MADE_UP}\``)) return { names: expectedNames(complaint), closed: true };
@@ -143,6 +143,6 @@ function surveyTable(place: Place, companions: Table, hinted: string[]): Survey 
   return { names: [], rest: ANY };
 }
 
-function shapesOf(place: Place, names: string[], companions: Table = {}): Record<string, Shape> {
+function shapesOf(place: SchemaPlace, names: string[], companions: Table = {}): Record<string, Shape> {
   return Object.fromEntries([...new Set(names)].map((name) => [name, shapeOf(place.key(name, companions))]));
 }

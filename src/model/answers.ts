@@ -23,7 +23,7 @@ export const ANSWER_KEYS = {
   approval: 'approval_policy',
 } as const;
 
-export type PlainAnswer = keyof typeof ANSWER_KEYS;
+type PlainAnswer = keyof typeof ANSWER_KEYS;
 
 export function answerChanges(setup: Setup, file: string, answers: FileAnswers): KeyChange[] {
   const edits = (Object.keys(ANSWER_KEYS) as PlainAnswer[]).flatMap((name): Edit | [] => {

@@ -80,7 +80,7 @@ const COMPARISONS: readonly Comparison[] = [
 ];
 
 /** One way of starting Codex, on either side of a change. */
-export type Launch = readonly [before: Resolution, after: Resolution];
+export type ResolutionPair = readonly [before: Resolution, after: Resolution];
 
 export const topicOf = ({ kind }: Effect): Topic => TOPICS[kind];
 
@@ -102,7 +102,7 @@ export function distinctEffects(effects: readonly Effect[]): Effect[] {
 }
 
 /** The one comparison: all that the launches allow after a change and did not before it. */
-export function effectsOf(launches: readonly Launch[]): Effect[] {
+export function effectsOf(launches: readonly ResolutionPair[]): Effect[] {
   const resolutions = launches.map(([, after]) => after);
   return distinctEffects(
     launches.flatMap(([before, after]) =>
@@ -115,7 +115,7 @@ export function effectsOf(launches: readonly Launch[]): Effect[] {
 }
 
 /** Plain `codex`, and `codex --profile NAME` for each profile, in the folder of the two setups. */
-export function launchesOf(before: Setup, after: Setup): Launch[] {
+export function launchesOf(before: Setup, after: Setup): ResolutionPair[] {
   return [undefined, ...after.overlays.keys()].map((profile) => [resolve(before, profile), resolve(after, profile)]);
 }
 

@@ -28,12 +28,12 @@ const FENCED = /^[ \t>]*(```+|~~~+)[ \t]*([\w-]*)(?:="[^"\n]*"|[^\n`{"])*\n?([\s
 const FRAGMENT = /^(?:\s|\/\/[^\n]*\n|\/\*(?:[^*]|\*(?!\/))*\*\/)*"[^"\n]*"\s*:/;
 
 /** A piece of the text, and where it starts. */
-interface Block {
+interface JsonBlock {
   text: string;
   offset: number;
 }
 
-function blocksIn(text: string): Block[] {
+function blocksIn(text: string): JsonBlock[] {
   const fenced = [...text.matchAll(FENCED)].flatMap(({ 2: language = '', 3: body = '', indices }) =>
     /^json/i.test(language) || /^\s*[{"]/.test(body) ? { text: body, offset: indices?.[3]?.[0] ?? 0 } : [],
   );

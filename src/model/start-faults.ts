@@ -3,10 +3,10 @@ import { launchCommand } from './config/resolve.ts';
 import { isWithin, type Machine } from './paths.ts';
 
 /** A part of Codex that can fail after the config has loaded, and that we can start by itself. */
-export type Part = 'sandbox' | 'keymap';
+export type StartPart = 'sandbox' | 'keymap';
 
 export interface Start {
-  part: Part;
+  part: StartPart;
   profile: string | undefined;
   /** Codex's words. Undefined when the part started. */
   fault: string | undefined;

@@ -3,7 +3,7 @@ import { Cancelled } from '../model/failure.ts';
 import { printable } from '../report/line.ts';
 import { askLine } from './ask.ts';
 
-export interface Tick<Value> {
+interface TickOption<Value> {
   value: Value;
   label: string;
   /** What ticking it costs. */
@@ -11,7 +11,7 @@ export interface Tick<Value> {
   isTicked: boolean;
 }
 
-async function oneByOne<Value>(title: string, ticks: readonly Tick<Value>[]): Promise<Value[]> {
+async function oneByOne<Value>(title: string, ticks: readonly TickOption<Value>[]): Promise<Value[]> {
   process.stderr.write(`${title}\n`);
   const ticked: Value[] = [];
   for (const [index, { value, label, cost, isTicked }] of ticks.entries()) {
@@ -28,7 +28,7 @@ async function oneByOne<Value>(title: string, ticks: readonly Tick<Value>[]): Pr
 /** Has each row ticked on its own: no key ticks them all. A terminal that cannot redraw gets a question for each. */
 export async function askTicks<Value>(
   title: string,
-  ticks: readonly Tick<Value>[],
+  ticks: readonly TickOption<Value>[],
   redraws: boolean,
 ): Promise<Value[]> {
   if (ticks.length === 0) return [];

@@ -52,7 +52,7 @@ function headline({ confirmed, suspected, passes }: Findings, first: Attempt): s
   return `The sandbox was not the cause, as far as its output and the trials show. It ${describeEnd(first)}.`;
 }
 
-export interface Diagnosis extends Findings {
+export interface BlockDiagnosis extends Findings {
   first: Attempt;
   runs: number;
   /** The command line that makes the smallest change, if there is one. */
@@ -60,12 +60,12 @@ export interface Diagnosis extends Findings {
   advice: string[];
 }
 
-function causeOf({ confirmed, suspected, passes, first }: Diagnosis): string {
+function causeOf({ confirmed, suspected, passes, first }: BlockDiagnosis): string {
   if (confirmed.length > 0) return 'sandbox';
   return !passes && (suspected.length > 0 || first.exitCode === null) ? 'unknown' : 'command';
 }
 
-export function diagnosisJson(diagnosis: Diagnosis): object {
+export function diagnosisJson(diagnosis: BlockDiagnosis): object {
   const { confirmed, suspected, first, change, advice } = diagnosis;
   const blocks = [...confirmed, ...suspected].map((block) => ({
     kind: block.kind,
@@ -76,7 +76,7 @@ export function diagnosisJson(diagnosis: Diagnosis): object {
   return { cause: causeOf(diagnosis), exitCode: first.exitCode, blocks, change: change ?? null, notes: advice };
 }
 
-export function diagnosisLines(diagnosis: Diagnosis, machine: Machine): Line[] {
+export function diagnosisLines(diagnosis: BlockDiagnosis, machine: Machine): Line[] {
   const { confirmed, suspected, first, runs, change, advice } = diagnosis;
   const notes = [...(runs > 1 ? [`The command was run ${runs} times, each time in the sandbox.`] : []), ...advice];
   return [

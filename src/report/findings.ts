@@ -30,7 +30,7 @@ export interface Reported {
   risk: true | undefined;
 }
 
-export interface Prospects {
+interface Prospects {
   fixed: readonly Finding[];
   questions: readonly { finding: Finding; outcome: string }[];
 }

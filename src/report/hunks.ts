@@ -1,7 +1,7 @@
 import { diffArrays } from 'diff';
 
 /** A run of lines that was replaced: zero-based starts, and how many lines on each side. */
-export interface Replacement {
+interface Replacement {
   oldStart: number;
   oldCount: number;
   newStart: number;

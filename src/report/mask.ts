@@ -12,7 +12,7 @@ const QUOTED = /^("""|'''|["'“‘])?([\s\S]*?)("""|'''|["'”’])?$/;
 const TRUST_ENTRIES = /^((?:\[projects\.["'][^\n#]*\]\r?\ntrust_level = "\w+"\r?\n\s*){1,1000})/m;
 
 /** Where the scanner is in the file. It forgives any fault, since broken files are shown too. */
-interface Position {
+interface TomlPosition {
   header: string[];
   key: string[];
   /** The whole path of each open array or inline table. */
@@ -22,16 +22,16 @@ interface Position {
   previous: string;
 }
 
-const at = (header: string[]): Position => ({ header, key: [], open: [], reading: 'key', previous: '' });
+const at = (header: string[]): TomlPosition => ({ header, key: [], open: [], reading: 'key', previous: '' });
 
 /** A path's last steps say what its value is. Keeping all of them would be quadratic in a hostile line. */
 const joined = (path: string[], steps: string[]): string[] => [...path, ...steps].slice(-12);
 
-const pathAt = ({ header, open, key }: Position): string[] => joined(open.at(-1)?.path ?? header, key);
+const pathAt = ({ header, open, key }: TomlPosition): string[] => joined(open.at(-1)?.path ?? header, key);
 
-const inArray = ({ open }: Position): boolean => open.at(-1)?.bracket === '[';
+const inArray = ({ open }: TomlPosition): boolean => open.at(-1)?.bracket === '[';
 
-function punctuate(position: Position, mark: string): void {
+function punctuate(position: TomlPosition, mark: string): void {
   if (mark === '=') position.reading = 'value';
   else if (position.reading === 'header' && mark !== '\n') return;
   else if (mark === '[' && position.reading === 'key' && position.open.length === 0) {
@@ -45,7 +45,7 @@ function punctuate(position: Position, mark: string): void {
   }
 }
 
-function maskWord(position: Position, token: string, inComment: boolean): string {
+function maskWord(position: TomlPosition, token: string, inComment: boolean): string {
   const [, opening = '', text = '', closing = ''] = QUOTED.exec(token) ?? [];
   if (position.reading !== 'value') {
     const table = position.reading === 'header' ? position.header : pathAt(position);
@@ -71,10 +71,10 @@ function maskWord(position: Position, token: string, inComment: boolean): string
 }
 
 /** Picks between a token and its masked form. */
-type Choice = (token: string, masked: string) => string;
+type PickToken = (token: string, masked: string) => string;
 
 /** Reads comments as the config that they would be without their `#` marks. */
-function maskCommentRun(run: string, { header, previous }: Position): string {
+function maskCommentRun(run: string, { header, previous }: TomlPosition): string {
   const lines = run.split('\n');
   const marks = lines.map((line) => /^\s*#[# ]*/.exec(line)?.[0] ?? '');
   const text = lines.map((line, index) => line.slice(marks[index]?.length)).join('\n');
@@ -84,7 +84,12 @@ function maskCommentRun(run: string, { header, previous }: Position): string {
     .join('\n');
 }
 
-function scan(text: string, position: Position, inComment: boolean, choose: Choice = (_, masked) => masked): string {
+function scan(
+  text: string,
+  position: TomlPosition,
+  inComment: boolean,
+  choose: PickToken = (_, masked) => masked,
+): string {
   return text.replace(TOKEN, (token, offset: number) => {
     if (token.startsWith('#')) return inComment ? token : choose(token, maskCommentRun(token, position));
     if (/^[\n=,[\]{}]$/.test(token)) {

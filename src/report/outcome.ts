@@ -2,7 +2,7 @@ import { describeModel, SNAPSHOT_CATALOG } from '../model/catalog.ts';
 import type { Resolution } from '../model/config/resolve.ts';
 import type { Place } from '../model/failure.ts';
 import { type Machine, shortPlace } from '../model/paths.ts';
-import { describePolicy, hiddenRows, type Row } from '../model/subjects/access/describe.ts';
+import { describePolicy, hiddenRows, type LabelledText } from '../model/subjects/access/describe.ts';
 import type { SandboxPolicy } from '../model/subjects/access/policy.ts';
 import { modeOf } from '../model/subjects/access/policy.ts';
 import { describeApproval } from '../model/subjects/approval/policy.ts';
@@ -25,7 +25,7 @@ function describeSystem({ access, trust, setup }: Resolution): string {
 
 function policyRows(sandbox: SandboxPolicy, machine: Machine): [string, string][] {
   const { read, write, network, hidden } = describePolicy(sandbox, machine);
-  const readRows: Row[] = hidden
+  const readRows: LabelledText[] = hidden
     ? hiddenRows(sandbox, machine)
     : [['Read', read === 'everything' ? 'everything that you can' : read]];
   return [...readRows, ['Write', write], ['Network', network]];

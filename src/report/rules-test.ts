@@ -4,7 +4,7 @@ import { shortPlace } from '../model/paths.ts';
 import type { Message } from '../model/review.ts';
 import { maskInside } from '../model/secrets/mask.ts';
 import { policyName } from '../model/subjects/approval/policy.ts';
-import type { Cause, Outcome, Part, Line as ShellLine } from '../model/subjects/rules/outcome.ts';
+import type { Cause, LinePart, RuleOutcome, ShellLine } from '../model/subjects/rules/outcome.ts';
 import { patternOf, type Rule } from '../model/subjects/rules/rule.ts';
 import { describePattern, VERBS } from '../model/subjects/rules/words.ts';
 import { bad, bold, dim, indented, type Line, type Span, table, warn } from './line.ts';
@@ -18,7 +18,7 @@ export function droppedRules({ file, line, cause }: Place & { cause: string }): 
   };
 }
 
-function headline({ decision, sandboxed }: Outcome, { approval, access }: Resolution): Span {
+function headline({ decision, sandboxed }: RuleOutcome, { approval, access }: Resolution): Span {
   const where = sandboxed ? 'inside the sandbox' : access.sandboxed ? 'outside the sandbox' : 'with no sandbox';
   if (decision === 'forbidden') return bad('Codex refuses it.');
   if (decision === 'prompt')
@@ -39,7 +39,7 @@ const CAUSES: Record<Cause, string | undefined> = {
 const MAX_OBSTACLE = 30;
 
 export function judgementLines(
-  { line, parts, outcome }: { line: ShellLine; parts: Part[]; outcome: Outcome },
+  { line, parts, outcome }: { line: ShellLine; parts: LinePart[]; outcome: RuleOutcome },
   resolution: Resolution,
 ): Line[] {
   const { rule, cause, cannotAsk, decision, sandboxed } = outcome;

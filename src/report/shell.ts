@@ -2,7 +2,7 @@ import { quote } from 'shlex';
 import { printable } from './line.ts';
 
 /** `powershell` is the 5.1 that comes with Windows, and `pwsh` is PowerShell 7. */
-export type Shell = 'posix' | 'cmd' | 'powershell' | 'pwsh';
+type Shell = 'posix' | 'cmd' | 'powershell' | 'pwsh';
 
 /**
  * The shell that the user typed in, by the marks that each leaves in the environment. PowerShell comes before cmd,

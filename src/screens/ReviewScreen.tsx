@@ -7,14 +7,14 @@ import { reviewLines, reviewStatus } from '../report/review.ts';
 import { wrap, wrapHanging } from '../report/wrap.ts';
 import { Frame, type ScreenProps } from './components/Frame.tsx';
 import { Rows, SurfaceContext } from './components/Rows.tsx';
-import { type Row, scrollWindow } from './layout.ts';
+import { type ScreenRow, scrollWindow } from './layout.ts';
 
 function Diff({
   rows,
   height,
   state,
   onScrollable,
-}: Omit<ScreenProps, 'rows'> & { rows: Row[]; height: number }): ReactElement {
+}: Omit<ScreenProps, 'rows'> & { rows: ScreenRow[]; height: number }): ReactElement {
   const { page, limit, rows: shown } = scrollWindow(rows, height, state.scroll, '↑↓ pgup pgdn');
   useLayoutEffect(() => onScrollable({ page, limit }), [onScrollable, page, limit]);
   return <Rows lines={shown} height={height} />;

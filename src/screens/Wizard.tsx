@@ -12,7 +12,7 @@ import { ReviewScreen } from './ReviewScreen.tsx';
 import { SwitchesScreen } from './SwitchesScreen.tsx';
 import { TextScreen } from './TextScreen.tsx';
 
-interface Props {
+interface WizardProps {
   start: Flow;
   services: Services;
   size: Size;
@@ -30,7 +30,7 @@ function Screen(props: ScreenProps): ReactElement {
   return question.kind === 'review' ? <ReviewScreen {...props} question={question} /> : <TextScreen {...props} />;
 }
 
-export function Wizard({ start, services, size, coloured, onFinish }: Props): ReactElement {
+export function Wizard({ start, services, size, coloured, onFinish }: WizardProps): ReactElement {
   const { exit } = useApp();
   const [state, dispatch] = useReducer(reduce, start, showing);
   const { flow } = state;

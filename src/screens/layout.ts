@@ -3,7 +3,7 @@ import type { Scrollable } from '../model/wizard/reducer.ts';
 import { dim, type Line, type Piece } from '../report/line.ts';
 import { wrap } from '../report/wrap.ts';
 
-export type Row = Piece[];
+export type ScreenRow = Piece[];
 
 export interface Size {
   columns: number;
@@ -20,22 +20,22 @@ export function rowBudget(total: number): (wanted: number) => number {
   };
 }
 
-export function paragraphs(texts: readonly string[], width: number): Row[] {
+export function paragraphs(texts: readonly string[], width: number): ScreenRow[] {
   return texts.flatMap((text) => wrap(text, width, text.startsWith('• ') ? 2 : 0));
 }
 
 const LABEL_WIDTH = 9;
 
-export function detailRows(details: readonly Detail[], width: number): Row[] {
+export function detailRows(details: readonly Detail[], width: number): ScreenRow[] {
   return details.flatMap(([label, text]) => wrap(['  ', dim(label.padEnd(LABEL_WIDTH)), text], width, LABEL_WIDTH + 2));
 }
 
-export interface Window extends Scrollable {
+interface Window extends Scrollable {
   rows: Line[];
 }
 
 /** The part of `rows` that shows at a scroll position. The last row says where it is, and which keys move it. */
-export function scrollWindow(rows: readonly Row[], height: number, scroll: number, keys: string): Window {
+export function scrollWindow(rows: readonly ScreenRow[], height: number, scroll: number, keys: string): Window {
   if (rows.length <= height || height < 2) return { rows: rows.slice(0, height), page: 0, limit: 0 };
   const page = height - 1;
   const limit = rows.length - page;

@@ -14,7 +14,7 @@ export const MANIFEST = 'codex-setup.json';
 const VERSION = 1;
 
 /** What an export records beside its files. A folder without it can be applied too. */
-export interface Manifest {
+interface Manifest {
   /** Where Codex's home was below the home folder, if it was there. */
   codexHome?: string;
   /** The SHA-256 of each file, by which the next export knows its own. */

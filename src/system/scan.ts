@@ -8,7 +8,7 @@ const PASSED_OVER = new Set(['node_modules', '.git']);
 /** The shallowest folders come first, so a huge tree costs a bounded time and loses only its depths. */
 const MAX_SEARCHED = 10_000;
 
-export interface Scan {
+interface Scan {
   checkouts: string[];
   unreadable: string[];
 }

@@ -8,7 +8,7 @@ import { isTable, type KeyPath, sameValue, startsWith, type TomlTable, type Toml
 export type Disposal = 'keep-comments' | 'drop-own-comments' | 'drop-all-comments' | 'comment-out';
 
 /** Repeats each step on the text. Every call comes before the data changes, except `emptied`. */
-export interface Mirror {
+interface Mirror {
   set(data: TomlTable, path: KeyPath, value: TomlValue, style: Style): void;
   remove(path: KeyPath, disposal: Disposal): void;
   /** The array at `path` has lost its last item. */

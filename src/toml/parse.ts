@@ -2,7 +2,7 @@ import { type AST, ParseError, parseTOML } from 'toml-eslint-parser';
 import { plainCause } from './causes.ts';
 import { errorAt, TomlError } from './errors.ts';
 import { checkLimits } from './limits.ts';
-import { DataTree, nameOf, type Origin } from './tree.ts';
+import { DataTree, nameOf, type OriginNode } from './tree.ts';
 import type { KeyPath, TomlTable, TomlValue } from './values.ts';
 
 export { MAX_NESTING, MAX_STRING_LENGTH } from './limits.ts';
@@ -15,7 +15,7 @@ export interface TomlDocument {
   lineOf(path: KeyPath): number | undefined;
   /** The parser's tree, for the editor. Its ranges are offsets into `text`. */
   syntax: AST.TOMLProgram;
-  originOf(path: KeyPath): Origin | undefined;
+  originOf(path: KeyPath): OriginNode | undefined;
 }
 
 export function parseToml(text: string): TomlDocument {

@@ -2,7 +2,7 @@ import { basic, multiline, stringify } from '@ltd/j-toml';
 import { escapeControls, fitsLiteral } from './quoting.ts';
 import { TomlDate, type TomlTable, type TomlValue } from './values.ts';
 
-export type ScalarValue = Exclude<TomlValue, TomlTable | TomlValue[]>;
+type ScalarValue = Exclude<TomlValue, TomlTable | TomlValue[]>;
 
 /** `model` is the spelling of a value that this one replaces or joins, whose quotes it takes where it can. */
 export function formatScalar(value: ScalarValue, model = ''): string {

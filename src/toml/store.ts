@@ -1,9 +1,15 @@
 import { EditError } from './errors.ts';
 import { formatKey } from './keys.ts';
-import { isTable, type KeyPath, newTable, type TomlTable, type TomlValue, valueAt } from './values.ts';
-
-type Parent = TomlTable | TomlValue[];
-type Step = KeyPath[number];
+import {
+  isTable,
+  type KeyPath,
+  type KeyStep,
+  newTable,
+  type Parent,
+  type TomlTable,
+  type TomlValue,
+  valueAt,
+} from './values.ts';
 
 /** Data that is copied on first write, so that a table is copied once however many edits touch it. */
 export class Store {
@@ -41,7 +47,7 @@ export class Store {
   /** `path` must hold a value. */
   delete(path: KeyPath): void {
     const parent = this.writable(path.slice(0, -1));
-    const step = path.at(-1) as Step;
+    const step = path.at(-1) as KeyStep;
     if (Array.isArray(parent)) parent.splice(Number(step), 1);
     else delete parent[step];
     this.resize(parent, -1);
@@ -63,7 +69,7 @@ export class Store {
     return copy;
   }
 
-  private assign(parent: Parent, step: Step, value: TomlValue): void {
+  private assign(parent: Parent, step: KeyStep, value: TomlValue): void {
     if (!Object.hasOwn(parent, step)) this.resize(parent, 1);
     (parent as TomlTable)[step] = value;
   }
@@ -73,7 +79,7 @@ export class Store {
   }
 }
 
-function obstacle(parent: TomlValue | undefined, step: Step): string | undefined {
+function obstacle(parent: TomlValue | undefined, step: KeyStep): string | undefined {
   if (typeof step === 'string') return parent === undefined || isTable(parent) ? undefined : 'is not a table';
   if (!Array.isArray(parent)) return 'is not an array';
   return step in parent || step === parent.length ? undefined : `has no item ${step}`;

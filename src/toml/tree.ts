@@ -1,13 +1,19 @@
 import type { AST } from 'toml-eslint-parser';
 import { errorAt } from './errors.ts';
 import { MAX_NESTING, TOO_DEEP } from './limits.ts';
-import { type KeyPath, newTable, TomlDate, type TomlTable, type TomlValue, valueAt } from './values.ts';
+import {
+  type KeyPath,
+  type KeyStep,
+  newTable,
+  type Parent,
+  TomlDate,
+  type TomlTable,
+  type TomlValue,
+  valueAt,
+} from './values.ts';
 
 /** The syntax that first mentions a key or an array item. */
-export type Origin = AST.TOMLTable | AST.TOMLKeyValue | AST.TOMLContentNode;
-
-type Parent = TomlTable | TomlValue[];
-type Step = KeyPath[number];
+export type OriginNode = AST.TOMLTable | AST.TOMLKeyValue | AST.TOMLContentNode;
 
 export function nameOf(key: AST.TOMLBare | AST.TOMLQuoted): string {
   return key.type === 'TOMLBare' ? key.name : key.value;
@@ -16,7 +22,7 @@ export function nameOf(key: AST.TOMLBare | AST.TOMLQuoted): string {
 /** The data of a syntax tree. The parser's own converter lets a `__proto__` table pollute every object. */
 export class DataTree {
   readonly root = newTable();
-  private readonly origins = new Map<TomlValue | undefined, Map<Step | undefined, Origin>>();
+  private readonly origins = new Map<TomlValue | undefined, Map<KeyStep | undefined, OriginNode>>();
 
   constructor(
     private readonly text: string,
@@ -28,7 +34,7 @@ export class DataTree {
     }
   }
 
-  originOf(path: KeyPath): Origin | undefined {
+  originOf(path: KeyPath): OriginNode | undefined {
     return this.origins.get(valueAt(this.root, path.slice(0, -1)))?.get(path.at(-1));
   }
 
@@ -48,14 +54,14 @@ export class DataTree {
   }
 
   /** The parser has already refused every path that runs into a plain value. */
-  private reach(start: Parent, path: KeyPath, origin: Origin): Parent {
+  private reach(start: Parent, path: KeyPath, origin: OriginNode): Parent {
     return path.reduce<Parent>((parent, step, index) => {
       const existing = (parent as TomlTable)[step] as Parent | undefined;
       return existing ?? this.put(parent, step, typeof path[index + 1] === 'number' ? [] : newTable(), origin);
     }, start);
   }
 
-  private put<Value extends TomlValue>(parent: Parent, step: Step, value: Value, origin: Origin): Value {
+  private put<Value extends TomlValue>(parent: Parent, step: KeyStep, value: Value, origin: OriginNode): Value {
     (parent as TomlTable)[step] = value;
     this.origins.set(parent, (this.origins.get(parent) ?? new Map()).set(step, origin));
     return value;
@@ -81,7 +87,7 @@ export class DataTree {
     throw errorAt(this.text, node.range[0], 'an integer does not fit in 64 bits');
   }
 
-  private checkDepth(depth: number, node: Origin): void {
+  private checkDepth(depth: number, node: OriginNode): void {
     if (depth > MAX_NESTING) throw errorAt(this.text, node.range[0], TOO_DEEP);
   }
 }

@@ -13,6 +13,8 @@ export interface TomlTable {
 
 /** Strings are keys and numbers are array positions. */
 export type KeyPath = readonly (string | number)[];
+export type KeyStep = KeyPath[number];
+export type Parent = TomlTable | TomlValue[];
 
 export interface Leaf {
   path: string[];

@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import { cachesMoves } from '../../model/bundle/access.ts';
 import { type Bundle, type BundleFile, collect, OUTSIDE } from '../../model/bundle/collect.ts';
-import { type Move, movesTo, spellingsOf, withMoves } from '../../model/bundle/homes.ts';
+import { movesTo, type PathMove, spellingsOf, withMoves } from '../../model/bundle/homes.ts';
 import { filesNamedBy } from '../../model/bundle/named.ts';
 import { isConfigKind, kindOf } from '../../model/config/files.ts';
 import { nameIn } from '../../model/config/home-files.ts';
@@ -42,7 +42,7 @@ function withCopies(machine: Machine, files: readonly BundleFile[]): BundleFile[
     host.kindOf(join(machine.codexHome, name)) === 'missing' &&
     holdsLines(readSource(outsideAt).text ?? '', text);
   const needed = files.filter((file) => !isInPlace(file));
-  const moves = needed.flatMap(({ name, outsideAt }): Move[] =>
+  const moves = needed.flatMap(({ name, outsideAt }): PathMove[] =>
     outsideAt ? [[spellingsOf(machine, name.slice(OUTSIDE.length + 1)), join(machine.codexHome, name)]] : [],
   );
   return needed.map((file) => ({ ...file, text: withMoves(file.name, file.text, moves) }));

@@ -1,8 +1,8 @@
 import { printable } from '../../report/line.ts';
 import type { Completes } from '../specs.ts';
-import type { Candidate } from './candidates.ts';
-import type { Offer } from './offers.ts';
-import { commandsUnder, findFlag, flagName, flagsOf, type Position, positionAfter } from './position.ts';
+import type { Completion } from './candidates.ts';
+import type { CompletionOffer } from './offers.ts';
+import { commandsUnder, findFlag, flagName, flagsOf, type LinePosition, positionAfter } from './position.ts';
 
 /** Names from a config are a stranger's text. One that a shell would need quoted is not offered. */
 const PLAIN_WORD = /^[\w.:=@+/-]+$/;
@@ -17,16 +17,16 @@ function rejoined(pieces: readonly string[]): string[] {
   return words;
 }
 
-function flagCandidates({ spec, given }: Position): Candidate[] {
+function flagCandidates({ spec, given }: LinePosition): Completion[] {
   return flagsOf(spec).flatMap((flag) => {
     const isSpent = given.has(flagName(flag)) && !flag.repeats;
     return isSpent ? [] : { word: flagName(flag), help: flag.help };
   });
 }
 
-async function offerAt(position: Position, typed: string): Promise<Offer> {
+async function offerAt(position: LinePosition, typed: string): Promise<CompletionOffer> {
   const { spec, args, pending } = position;
-  const values = async (completes: Completes | undefined): Promise<Offer> =>
+  const values = async (completes: Completes | undefined): Promise<CompletionOffer> =>
     (await import('./offers.ts')).offerFor(completes, position, typed);
   if (pending) return values(pending.completes);
   if (typed.startsWith('-') && !position.given.has('--')) return flagCandidates(position);

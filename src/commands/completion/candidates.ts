@@ -12,20 +12,20 @@ import { matches } from '../../model/subjects/rules/rule.ts';
 import { maskedPattern } from '../../model/subjects/rules/words.ts';
 import { entriesAt, isTable, type TomlTable, valueAt } from '../../toml/values.ts';
 
-export interface Candidate {
+export interface Completion {
   word: string;
   help?: string;
 }
 
-export const candidatesOf = (words: Iterable<string>): Candidate[] => [...words].map((word) => ({ word }));
+export const candidatesOf = (words: Iterable<string>): Completion[] => [...words].map((word) => ({ word }));
 
-export function modelCandidates(): Candidate[] {
+export function modelCandidates(): Completion[] {
   return SNAPSHOT_CATALOG.models.flatMap(({ name, description, listed }) =>
     listed ? { word: name, help: description } : [],
   );
 }
 
-export function effortCandidates(): Candidate[] {
+export function effortCandidates(): Completion[] {
   return candidatesOf(effortWords(SNAPSHOT_CATALOG.models));
 }
 
@@ -47,9 +47,9 @@ function isOnlyTable(config: TomlTable, path: string[]): boolean {
 }
 
 /** One level of keys, with a dot after each table. A table that is the only match is opened at once. */
-export function keyCandidates(config: TomlTable, typed: string, isOffered: (path: string[]) => boolean): Candidate[] {
+export function keyCandidates(config: TomlTable, typed: string, isOffered: (path: string[]) => boolean): Completion[] {
   const parent = typed.split('.').slice(0, -1);
-  const found = childrenOf(config, parent).flatMap((name): Candidate | [] => {
+  const found = childrenOf(config, parent).flatMap((name): Completion | [] => {
     const path = [...parent, name];
     const key = path.join('.');
     if (!key.startsWith(typed) || !isOffered(path)) return [];
@@ -60,7 +60,7 @@ export function keyCandidates(config: TomlTable, typed: string, isOffered: (path
   return found.length === 1 && only?.word.endsWith('.') ? keyCandidates(config, only.word, isOffered) : found;
 }
 
-export function valueCandidates(config: TomlTable, key: string): Candidate[] | 'file' {
+export function valueCandidates(config: TomlTable, key: string): Completion[] | 'file' {
   const options = SETTINGS.find((setting) => setting.key === key)?.options;
   if (options) return options.map(({ value, label }) => ({ word: String(value), help: label }));
   if (/(^|_|\.)model$/.test(key)) return modelCandidates();
@@ -76,7 +76,7 @@ export function valueCandidates(config: TomlTable, key: string): Candidate[] | '
 }
 
 /** The words that can follow `typed` in the user's rules, or in the project's. */
-export function ruleCandidates(setup: Setup, isProject: boolean, typed: string[]): Candidate[] {
+export function ruleCandidates(setup: Setup, isProject: boolean, typed: string[]): Completion[] {
   const files = rulesFiles(resolve(setup)).filter(({ layer }) => layer === (isProject ? 'project' : 'user'));
   const patterns = files.flatMap(({ source }) => parseRules(source).rules.map(({ pattern }) => maskedPattern(pattern)));
   return candidatesOf(

@@ -8,7 +8,7 @@ import { currentMachine } from '../../system/machine.ts';
 import type { TomlTable } from '../../toml/values.ts';
 import type { Completes } from '../specs.ts';
 import {
-  type Candidate,
+  type Completion,
   candidatesOf,
   effortCandidates,
   keyCandidates,
@@ -17,16 +17,20 @@ import {
   ruleCandidates,
   valueCandidates,
 } from './candidates.ts';
-import type { Position } from './position.ts';
+import type { LinePosition } from './position.ts';
 
 /** Paths are left to the shell, which knows how to quote them. */
-export type Offer = Candidate[] | 'file' | 'folder';
+export type CompletionOffer = Completion[] | 'file' | 'folder';
 
 /** Models come from the snapshot: starting Codex is too slow for a key press. */
-export function offerFor(completes: Completes | undefined, { given, args }: Position, typed: string): Offer {
+export function offerFor(
+  completes: Completes | undefined,
+  { given, args }: LinePosition,
+  typed: string,
+): CompletionOffer {
   const profile = given.get('--profile');
   const config = (): TomlTable => stackOf(loadSetup(currentMachine(given.get('-C')), profile), profile).merged;
-  const profiles = (): Candidate[] => candidatesOf(loadOverlays(currentMachine()).keys());
+  const profiles = (): Completion[] => candidatesOf(loadOverlays(currentMachine()).keys());
   switch (completes) {
     case 'file':
     case 'folder':

@@ -1,7 +1,7 @@
 import { COMMANDS, type CommandSpec, GLOBAL_FLAGS, type Parameter } from '../specs.ts';
 
 /** What the finished words of a command line have said. */
-export interface Position {
+export interface LinePosition {
   /** Undefined until a command is named. */
   spec: CommandSpec | undefined;
   args: string[];
@@ -36,7 +36,7 @@ export function commandsUnder(spec: CommandSpec | undefined): { word: string; sp
   });
 }
 
-function advance({ spec, args, given, pending }: Position, word: string): Position {
+function advance({ spec, args, given, pending }: LinePosition, word: string): LinePosition {
   if (pending) return { spec, args, given: given.set(flagName(pending), word) };
   if (given.has('--')) return { spec, args: [...args, word], given };
   if (word === '--') return { spec, args, given: given.set(word, undefined) };
@@ -50,6 +50,6 @@ function advance({ spec, args, given, pending }: Position, word: string): Positi
   return { spec, args, given, pending: value === undefined && flag?.usage.includes('<') ? flag : undefined };
 }
 
-export function positionAfter(words: readonly string[]): Position {
+export function positionAfter(words: readonly string[]): LinePosition {
   return words.reduce(advance, { spec: undefined, args: [], given: new Map() });
 }

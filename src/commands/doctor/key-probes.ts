@@ -12,14 +12,14 @@ import { aloneInConfig } from '../../writers/set.ts';
 /** What the installed Codex says of a finding: it is right, it is wrong, or there is no telling. */
 type Answer = 'confirmed' | 'refuted' | 'unsure';
 
-interface Probe {
+interface KeyProbe {
   finding: Finding;
   /** An array is tried whole, since an item cannot stand alone. */
   key: string[];
   value: TomlValue;
 }
 
-function probeFor(finding: Finding, setup: Setup): Probe {
+function probeFor(finding: Finding, setup: Setup): KeyProbe {
   const { file, path = [] } = finding;
   const key = keyPart(path);
   return { finding, key, value: valueAt(fileAt(setup, file).doc.data, key) ?? '' };
@@ -29,12 +29,15 @@ const loadAlone = (codex: Codex, key: string[], value: TomlValue): Promise<Stric
   loadStrictly(codex, formatDocument(aloneInConfig(key, value)));
 
 /** For a finding that a value stops Codex. It does not if Codex loads it, ignores its key, or stops for another lack. */
-async function probeValue(codex: Codex, { finding, key, value }: Probe): Promise<Answer> {
+async function probeValue(codex: Codex, { finding, key, value }: KeyProbe): Promise<Answer> {
   const { loads, unknownKey, isIncomplete } = await loadAlone(codex, key, value);
   return loads || unknownKey || (isIncomplete && finding.id === 'bad-value') ? 'refuted' : 'confirmed';
 }
 
-async function probeUnknownKey(codex: Codex, { finding: { impact, path = [] }, key, value }: Probe): Promise<Answer> {
+async function probeUnknownKey(
+  codex: Codex,
+  { finding: { impact, path = [] }, key, value }: KeyProbe,
+): Promise<Answer> {
   // Old configs hold many stale flags, and for its own release the snapshot's list of flags is complete.
   if (path.length === 2 && path[0] === 'features' && codex.version === SNAPSHOT_CATALOG.version) return 'confirmed';
   const { loads, unknownKey } = await loadAlone(codex, key, value);
@@ -52,7 +55,7 @@ async function probeUnknownKey(codex: Codex, { finding: { impact, path = [] }, k
  */
 export class KeyProbes {
   private readonly answers = new Map<string, Answer>();
-  private readonly queue = new Map<string, Probe>();
+  private readonly queue = new Map<string, KeyProbe>();
 
   /** Drops a finding that Codex has refuted. One that it has confirmed no longer rests on the snapshot. */
   review(finding: Finding, setup: Setup): Finding | undefined {

@@ -18,7 +18,7 @@ import type { Edit } from '../../toml/edits.ts';
 import { without } from '../../writers/portable.ts';
 import { exported } from './config.ts';
 
-export interface Cleaned {
+interface Cleaned {
   text: string;
   leftBehind: LeftBehind[];
   standIns?: StandIn[];

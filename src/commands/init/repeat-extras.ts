@@ -14,7 +14,7 @@ import { isTable, sameValue, type TomlTable, type TomlValue, valueAt } from '../
 export type Repeat = { command: string } | { leftOut: string };
 
 /** One file on either side of the save, and the flags that aim a command at it. */
-interface Saved {
+interface SavedTables {
   before: TomlTable;
   after: TomlTable;
   flags: string[];
@@ -30,7 +30,7 @@ function valueWord(path: string[], value: TomlValue): string {
 const FIRST_KEYS = ['command', 'url', 'name'];
 
 /** A table is repeated key by key, which keeps each command short. A new one with a secret is left out whole. */
-function keyRepeats({ before, after, flags }: Saved, path: string[]): Repeat[] {
+function keyRepeats({ before, after, flags }: SavedTables, path: string[]): Repeat[] {
   const [old, value] = [valueAt(before, path), valueAt(after, path)];
   if (sameValue(old, value)) return [];
   if (isTable(old) && isTable(value) && Object.keys(value).length > 0) {
@@ -49,7 +49,7 @@ function keyRepeats({ before, after, flags }: Saved, path: string[]): Repeat[] {
 }
 
 /** `set` would replace every hook of the event on the other machine. `apply` adds to them, but reads only a file. */
-function hookRepeats({ before, after, flags }: Saved, event: string): Repeat[] {
+function hookRepeats({ before, after, flags }: SavedTables, event: string): Repeat[] {
   const key = formatKey(['hooks', event]);
   const groupOf = (data: TomlTable, { matcher, path }: Hook): TomlValue => ({
     ...(matcher !== undefined && { matcher }),

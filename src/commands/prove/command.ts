@@ -5,9 +5,16 @@ import { maskInside } from '../../model/secrets/mask.ts';
 import { commitChanges } from '../../model/subjects/access/commit.ts';
 import { type Block, includesBlock } from '../../model/subjects/access/prove/block.ts';
 import { findBlocks, hasPassed, type Trial } from '../../model/subjects/access/prove/search.ts';
-import type { Outcome } from '../../model/subjects/rules/outcome.ts';
+import type { RuleOutcome } from '../../model/subjects/rules/outcome.ts';
 import { describePattern, shellLine } from '../../model/subjects/rules/words.ts';
-import { type Diagnosis, describeEnd, diagnosisJson, diagnosisLines, failLine, passLine } from '../../report/blocks.ts';
+import {
+  type BlockDiagnosis,
+  describeEnd,
+  diagnosisJson,
+  diagnosisLines,
+  failLine,
+  passLine,
+} from '../../report/blocks.ts';
 import { dim, type Line } from '../../report/line.ts';
 import type { Codex } from '../../system/codex/run.ts';
 import { startPart } from '../../system/codex/starts.ts';
@@ -16,7 +23,7 @@ import { resolveLaunch } from '../launch.ts';
 import { judgeLine, loginShell } from '../rules/judge.ts';
 import { print, printAside, printResult, type Session } from '../session.ts';
 import { saveLift } from './fix.ts';
-import { type Job, Trials } from './trials.ts';
+import { type CommandJob, Trials } from './trials.ts';
 import { noSandbox, Untested } from './untested.ts';
 
 const DEFAULT_SECONDS = 600;
@@ -29,10 +36,10 @@ function secondsIn(typed = String(DEFAULT_SECONDS)): number {
 }
 
 const lineOf = (args: readonly string[]): string => (args.length === 1 ? (args[0] ?? '') : shellLine(args));
-const leavesSandbox = ({ decision, sandboxed }: Outcome): boolean => decision === 'allow' && !sandboxed;
+const leavesSandbox = ({ decision, sandboxed }: RuleOutcome): boolean => decision === 'allow' && !sandboxed;
 
 /** `codex sandbox` knows nothing of rules, so what a session would do with the line is worked out here. */
-async function outcomeUnder(launch: Resolution, codex: Codex, args: readonly string[]): Promise<Outcome> {
+async function outcomeUnder(launch: Resolution, codex: Codex, args: readonly string[]): Promise<RuleOutcome> {
   return (await judgeLine(lineOf(args), loginShell(), launch, codex)).outcome;
 }
 
@@ -56,7 +63,7 @@ async function assertCanRun(launch: Resolution, codex: Codex): Promise<void> {
   if (start?.fault) throw noSandbox(start.fault);
 }
 
-function ruleNotes({ launch }: Job, outcome: Outcome): string[] {
+function ruleNotes({ launch }: CommandJob, outcome: RuleOutcome): string[] {
   const { rule, decision } = outcome;
   const by = rule
     ? `, by the rule for \`${describePattern(rule.pattern)}\` in ${shortPlace(launch.setup.machine, rule)}`
@@ -67,7 +74,7 @@ function ruleNotes({ launch }: Job, outcome: Outcome): string[] {
 }
 
 /** The run that the user sees. Where a session would commit unasked, git's folders are open to it. */
-function runAsSaved(job: Job, trials: Trials, outcome: Outcome): Promise<Trial> {
+function runAsSaved(job: CommandJob, trials: Trials, outcome: RuleOutcome): Promise<Trial> {
   const { launch, args } = job;
   const { machine } = launch.setup;
   const where = `the sandbox of \`${launchCommand(launch.profile)}\` in ${shortPath(machine, machine.cwd)}`;
@@ -78,7 +85,7 @@ function runAsSaved(job: Job, trials: Trials, outcome: Outcome): Promise<Trial> 
 const GIT_ADVICE =
   'No setting is offered for .git here, since git runs what is written there. Approve the command when Codex asks, or allow a git command with `codex-setup rules allow`.';
 
-async function diagnose(job: Job, trials: Trials, first: Trial): Promise<Diagnosis & { fixable: Block[] }> {
+async function diagnose(job: CommandJob, trials: Trials, first: Trial): Promise<BlockDiagnosis & { fixable: Block[] }> {
   const findings = await findBlocks(trials, first);
   trials.takeBackCaches();
   const { confirmed, suspected, passes } = findings;
@@ -108,7 +115,15 @@ export async function proveCommand(
     throw new UsageFailure('The command is empty.', 'Try `codex-setup prove -- npm test`.');
   await assertCanRun(launch, codex);
   const words = args.length === 1 ? [loginShell(), '-c', ...args] : args;
-  const job: Job = { session, launch, codex, args, words, seconds, isCommit: await isCommit(launch, codex, args) };
+  const job: CommandJob = {
+    session,
+    launch,
+    codex,
+    args,
+    words,
+    seconds,
+    isCommit: await isCommit(launch, codex, args),
+  };
   const trials = new Trials(job);
   const finish = (ok: boolean, fields: object, lines: Line[]): number => {
     const { profile = null, access } = launch;

@@ -8,9 +8,9 @@ import type { Session } from '../session.ts';
 import { write } from '../write/index.ts';
 import type { WriteRequest } from '../write/request.ts';
 import { costsOf } from './lift.ts';
-import type { Job, Trials } from './trials.ts';
+import type { CommandJob, Trials } from './trials.ts';
 
-interface Saved {
+interface SavedFix {
   isSaved: boolean;
   /** False when all it took was to make a folder. */
   changedFiles: boolean;
@@ -19,7 +19,11 @@ interface Saved {
 }
 
 /** Saves the change that lifts `blocks` as any other is saved. */
-export async function saveLift({ session, launch, args }: Job, trials: Trials, blocks: Block[]): Promise<Saved> {
+export async function saveLift(
+  { session, launch, args }: CommandJob,
+  trials: Trials,
+  blocks: Block[],
+): Promise<SavedFix> {
   const { profile } = launch;
   let result: unknown = null;
   const saving: Session = {

@@ -3,7 +3,7 @@ import { printable } from '../../report/line.ts';
 
 const QUIET_SECONDS_IN_A_LOG = 30;
 
-export interface Progress {
+interface ProgressLine {
   show(chunk: string): void;
   end(): void;
 }
@@ -12,7 +12,7 @@ export interface Progress {
  * Passes a command's output to `stream`, if there is one, and counts the seconds while nothing else moves. The output
  * may not steer the terminal, where a question can follow it.
  */
-export function startProgress(stream: NodeJS.WriteStream | undefined): Progress {
+export function startProgress(stream: NodeJS.WriteStream | undefined): ProgressLine {
   const { stderr } = process;
   let [seconds, quiet, counter, isMidLine] = [0, 0, '', false];
   const clear = (): void => {

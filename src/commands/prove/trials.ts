@@ -26,7 +26,7 @@ import { type Lift, liftFor } from './lift.ts';
 import { startProgress } from './progress.ts';
 
 /** The user's command, and where it runs. */
-export interface Job {
+export interface CommandJob {
   session: Session;
   launch: Resolution;
   codex: Codex;
@@ -53,7 +53,7 @@ export class Trials implements Bench {
   private readonly scene: Scene;
   private readonly guesses = new WeakMap<Trial, Block[]>();
 
-  constructor(private readonly job: Job) {
+  constructor(private readonly job: CommandJob) {
     this.scene = sceneOf(job.launch, job.codex);
   }
 

@@ -2,7 +2,13 @@ import { userInfo } from 'node:os';
 import type { Resolution } from '../../model/config/resolve.ts';
 import type { SourceFile } from '../../model/config/setup.ts';
 import { type RulesInEffect, rulesInEffect } from '../../model/subjects/rules/files.ts';
-import { type Line, type Outcome, outcomeOf, type Part, readLine } from '../../model/subjects/rules/outcome.ts';
+import {
+  type LinePart,
+  outcomeOf,
+  type RuleOutcome,
+  readLine,
+  type ShellLine,
+} from '../../model/subjects/rules/outcome.ts';
 import { behaviourOf } from '../../model/subjects/rules/releases.ts';
 import { matching, patternOf, programName, type Rule, spells, strictest } from '../../model/subjects/rules/rule.ts';
 import { tracedCopies, tracedPlace } from '../../model/subjects/rules/trace.ts';
@@ -11,10 +17,10 @@ import { evaluateRules, type RuleMatch, type RulesFault } from '../../system/cod
 import type { Codex } from '../../system/codex/run.ts';
 import { attempt } from '../../system/errors.ts';
 
-export interface Judgement {
-  line: Line;
-  parts: Part[];
-  outcome: Outcome;
+export interface LineJudgement {
+  line: ShellLine;
+  parts: LinePart[];
+  outcome: RuleOutcome;
   /** A broken file, because of which Codex drops every rules file. */
   fault?: RulesFault;
   /** Why Codex could not evaluate the files, so that only their plain rules were applied. */
@@ -67,11 +73,11 @@ export async function judgeLine(
   shell: string,
   resolution: Resolution,
   codex: Codex | Unchecked,
-): Promise<Judgement> {
+): Promise<LineJudgement> {
   const behaviour = behaviourOf('state' in codex ? undefined : codex.version);
   const effect = rulesInEffect(resolution);
   const line = readLine(text, shell, resolution, behaviour);
-  const judged = (fromFiles: Rule[][], fault?: RulesFault): Judgement => {
+  const judged = (fromFiles: Rule[][], fault?: RulesFault): LineJudgement => {
     const required = fault && !behaviour.keepsRequiredRules ? [] : effect.required;
     const parts = line.commands.map((words, index) => ({
       words,

@@ -7,9 +7,9 @@ import { droppedRules, judgementLines } from '../../report/rules-test.ts';
 import { askCodex } from '../../system/codex/run.ts';
 import { resolveLaunch } from '../launch.ts';
 import { printMessages, printResult, type Run } from '../session.ts';
-import { type Judgement, judgeLine, loginShell } from './judge.ts';
+import { judgeLine, type LineJudgement, loginShell } from './judge.ts';
 
-function toJson({ outcome, parts, line }: Judgement): object {
+function toJson({ outcome, parts, line }: LineJudgement): object {
   const { decision, sandboxed, rule, cause } = outcome;
   return {
     decision,

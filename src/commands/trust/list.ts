@@ -6,7 +6,7 @@ import { host } from '../../system/host.ts';
 import { loadSetup } from '../../system/load.ts';
 import { printResult, type Run } from '../session.ts';
 
-interface Source {
+interface TrustSource {
   file: ConfigFile;
   /** Where its entries count, when that is not everywhere. */
   only?: string;
@@ -20,12 +20,12 @@ function markOf({ state, reason, workingKey }: TrustEntry): Span {
   return warn(`  never matches: ${reason}${workingKey ? `; trust ${workingKey}` : ''}`);
 }
 
-function entryLines({ only, entries }: Source): Line[] {
+function entryLines({ only, entries }: TrustSource): Line[] {
   const scope = only ? `  (${only})` : '';
   return entries.map((entry) => [(entry.level ?? 'no level').padEnd(11) + entry.key + scope, markOf(entry)]);
 }
 
-function entryRecords({ file, entries }: Source): object[] {
+function entryRecords({ file, entries }: TrustSource): object[] {
   return entries.map(({ key, level = null, ...rest }) => ({
     path: key,
     level,
@@ -37,7 +37,7 @@ function entryRecords({ file, entries }: Source): object[] {
 export const listTrust: Run = async (session) => {
   const { machine } = session;
   const { system, user, overlays } = loadSetup(machine);
-  const sourceOf = (file: ConfigFile, only?: string): Source => ({
+  const sourceOf = (file: ConfigFile, only?: string): TrustSource => ({
     file,
     only,
     entries: trustEntries(file.doc.data, machine, host),

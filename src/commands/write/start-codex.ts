@@ -1,27 +1,27 @@
 import { givenBy, type Resolution, resolve } from '../../model/config/resolve.ts';
 import type { Setup } from '../../model/config/setup.ts';
 import type { Message } from '../../model/review.ts';
-import { describeStart, type Part, type Start } from '../../model/start-faults.ts';
+import { describeStart, type Start, type StartPart } from '../../model/start-faults.ts';
 import { accessKeysOf } from '../../model/subjects/access/alone.ts';
 import { type CodexOpinion, OLDER_FAULT } from '../../model/verdict.ts';
 import { askCodex, type Codex } from '../../system/codex/run.ts';
 import { sameValue, type TomlValue, valueAt } from '../../toml/values.ts';
 import type { Plan } from '../../writers/plan.ts';
 
-const SETTINGS_OF: Record<Part, (launch: Resolution) => TomlValue | undefined> = {
+const SETTINGS_OF: Record<StartPart, (launch: Resolution) => TomlValue | undefined> = {
   sandbox: accessKeysOf,
   keymap: ({ merged }) => valueAt(merged, ['tui', 'keymap']),
 };
 
 const NEEDS_TERMINAL = 'this Codex reads its key bindings only in a terminal, and will not start if two clash';
 
-interface Trial {
-  part: Part;
+interface PartTrial {
+  part: StartPart;
   before: Resolution[];
   after: Resolution[];
 }
 
-interface Attempt extends Start {
+interface StartAttempt extends Start {
   /** It failed in the same way before the change. */
   isOld: boolean;
   /** This Codex would not have shown a fault. */
@@ -39,7 +39,7 @@ export async function startCodexWith(plan: Plan): Promise<StartOpinion> {
 }
 
 /** The parts whose settings the plan changes, with each launch that it changes them for. */
-function trialsFor({ before, after }: Plan): Trial[] {
+function trialsFor({ before, after }: Plan): PartTrial[] {
   const files = [[undefined, after.user] as const, ...after.overlays];
   // A project's file can win here, and the user's own settings still count everywhere else.
   const launchesIn = (setup: Setup): Resolution[] =>
@@ -51,11 +51,11 @@ function trialsFor({ before, after }: Plan): Trial[] {
   return Object.entries(SETTINGS_OF).flatMap(([part, settingsOf]) => {
     const differs = is.map((launch, index) => !sameValue(settingsOf(launch), settingsOf(was[index] ?? launch)));
     const changed = (launches: Resolution[]): Resolution[] => launches.filter((_, index) => differs[index]);
-    return differs.includes(true) ? { part: part as Part, before: changed(was), after: changed(is) } : [];
+    return differs.includes(true) ? { part: part as StartPart, before: changed(was), after: changed(is) } : [];
   });
 }
 
-async function run(codex: Codex, { part, before, after }: Trial): Promise<Attempt[]> {
+async function run(codex: Codex, { part, before, after }: PartTrial): Promise<StartAttempt[]> {
   const { judgesKeymaps, startPart } = await import('../../system/codex/starts.ts');
   const starts = await startPart(codex, part, after);
   const earlier = starts.some(({ fault }) => fault) ? await startPart(codex, part, before) : [];
@@ -63,7 +63,7 @@ async function run(codex: Codex, { part, before, after }: Trial): Promise<Attemp
   return starts.map((start) => ({ ...start, isBlind, isOld: earlier.some(({ fault }) => fault === start.fault) }));
 }
 
-function opinionOn(attempts: readonly Attempt[]): StartOpinion {
+function opinionOn(attempts: readonly StartAttempt[]): StartOpinion {
   const toMessages = (start?: Start): Message[] => (start ? [{ severity: 'error', ...describeStart(start) }] : []);
   const failed = attempts.filter(({ fault }) => fault);
   const older = failed.find(({ isOld }) => isOld);

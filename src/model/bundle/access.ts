@@ -9,7 +9,7 @@ import { type Machine, resolvePath } from '../paths.ts';
 import { hiddenHomeRules } from '../subjects/access/hidden-home.ts';
 import { madeAnswers } from '../subjects/access/saved-answers.ts';
 import { cachesFolder, grantedCaches } from '../subjects/toolchains/caches.ts';
-import { type Move, spellingOf, spellingsOf } from './homes.ts';
+import { type PathMove, spellingOf, spellingsOf } from './homes.ts';
 
 /** Where a config lists what commands can read, if it is our profile that hides the home folder. */
 function readableTable(data: TomlTable): string[] | undefined {
@@ -39,7 +39,7 @@ export function localReadEdits(setup: Setup, data: TomlTable): Edit[] {
 }
 
 /** Sends the caches that an incoming config grants to the folder that they have on this machine. */
-export function cachesMoves(setup: Setup, incoming: string): Move[] {
+export function cachesMoves(setup: Setup, incoming: string): PathMove[] {
   const { machine, user } = setup;
   const grantedBy = (one: Setup): string | undefined => grantedCaches(one, givenBy(one, user.path).access);
   const theirs = grantedBy(withFile(setup, configFile(user.path, incoming)));

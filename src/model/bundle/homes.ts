@@ -11,7 +11,7 @@ const HOME_MARK = '{{codex-setup.home}}';
 const CODEX_HOME_MARK = '{{codex-setup.codex-home}}';
 
 /** A path to put in the place of each match. What the group `rest` matches, a closing quote, stays behind it. */
-export type Move = readonly [spelling: RegExp, path: string];
+export type PathMove = readonly [spelling: RegExp, path: string];
 
 const escaped = (text: string): string => text.replace(/[$()*+.?[\\\]^{|}]/g, '\\$&');
 
@@ -43,7 +43,7 @@ export function withMarks(text: string, { home, codexHome, realCodexHome = codex
 }
 
 /** What to replace on arrival. `wasAt` is where Codex's home was, below the home folder, as `~/.codex` spells it. */
-export function movesTo(machine: Machine, wasAt?: string): Move[] {
+export function movesTo(machine: Machine, wasAt?: string): PathMove[] {
   const hasMoved = wasAt && wasAt !== nameIn(machine, machine.home, machine.codexHome);
   return [
     ...(hasMoved ? [[spellingsOf({ ...machine, home: HOME_MARK }, wasAt), machine.codexHome] as const] : []),
@@ -62,7 +62,7 @@ function forShell(path: string, before: string): string {
   return open ? inQuotes : `"${inQuotes}"`;
 }
 
-function moved(text: string, moves: readonly Move[], spell: typeof forShell = (path) => path): string {
+function moved(text: string, moves: readonly PathMove[], spell: typeof forShell = (path) => path): string {
   return moves.reduce((current, [spelling, path]) => {
     let [result, at] = ['', 0];
     for (const { 0: match, index, groups } of current.matchAll(spelling)) {
@@ -79,7 +79,7 @@ const stringIn = (token: string): string | undefined =>
   stringAt(configFile('', `text = ${token.replace(/(?<!\\)\\\//g, '/')}`).doc.data, ['text']);
 
 /** Replaces paths in a file, each written as its place needs: in a string, on a shell's line, or as it is. */
-export function withMoves(name: string, text: string, moves: readonly Move[]): string {
+export function withMoves(name: string, text: string, moves: readonly PathMove[]): string {
   if (moved(text, moves) === text) return text;
   if (/\.(ba|z)?sh$/.test(name) || /^#!.*\b(ba|z|da)?sh\b/.test(text)) return moved(text, moves, forShell);
   if (!/\.(toml|json|rules)$/.test(name)) return moved(text, moves);

@@ -7,7 +7,7 @@ import { RETIRED_POLICIES } from '../settings.ts';
 import { stoppingServer } from '../subjects/mcp/checks/transport.ts';
 import { listOf } from '../words.ts';
 import type { Finding, Fix } from './finding.ts';
-import type { Check, Entry } from './input.ts';
+import type { Check, ConfigEntry } from './input.ts';
 import { meantValue, taughtValue } from './meant-value.ts';
 import { at, displacing, fixBy, givingUp, setting, shown } from './parts.ts';
 
@@ -30,7 +30,7 @@ function choicesOf(shape: Shape, isPolicy: boolean): string[] {
 }
 
 /** A rule that cannot be read was more likely meant to keep something out than to let it in. */
-function lastResorts({ file, path, value }: Entry, shape: Shape, setup: Setup): Fix[] {
+function lastResorts({ file, path, value }: ConfigEntry, shape: Shape, setup: Setup): Fix[] {
   if (path[0] === 'mcp_servers') return stoppingServer(file, path, setup);
   const strictest = wordsOf(shape).find((word) => ['deny', 'read-only', 'on-request'].includes(word));
   if (strictest === undefined) return typeof path.at(-1) === 'string' ? [givingUp(file, path)] : [];
@@ -39,7 +39,7 @@ function lastResorts({ file, path, value }: Entry, shape: Shape, setup: Setup): 
 }
 
 /** A table or a list of tables is written anew, so the old lines stay as comments, with the comments among them. */
-function converting({ file, path, value }: Entry, meant: TomlValue): Fix {
+function converting({ file, path, value }: ConfigEntry, meant: TomlValue): Fix {
   return typeof value === 'object' ? fixBy(file, ...displacing(file, path, meant)) : setting(file, path, meant);
 }
 

@@ -3,7 +3,7 @@ import { rawValueAt } from '../../toml/parse.ts';
 import { entriesAt, type KeyPath } from '../../toml/values.ts';
 import type { ConfigFile } from '../config/setup.ts';
 import type { Finding, Fix } from './finding.ts';
-import type { Check, Entry, View } from './input.ts';
+import type { Check, ConfigEntry, View } from './input.ts';
 import { at, moving, setting } from './parts.ts';
 
 const ESCAPE_LETTERS: Record<string, string> = { '\b': 'b', '\t': 't', '\n': 'n', '\f': 'f', '\r': 'r', '\x1b': 'e' };
@@ -19,7 +19,7 @@ function escaped(file: ConfigFile, path: KeyPath, fix: Fix): Finding {
   };
 }
 
-function inValue({ file, path, value }: Entry): Finding | [] {
+function inValue({ file, path, value }: ConfigEntry): Finding | [] {
   if (typeof value !== 'string' || !/\p{Cc}/u.test(value)) return [];
   const typed = /^"((?:[A-Za-z]:|\.{1,2}|~|%\w+%)\\[^"]*)"$/.exec(rawValueAt(file.doc, path) ?? '')?.[1];
   return typed === undefined ? [] : escaped(file, path, setting(file, path, typed.replaceAll('\\\\', '\\')));

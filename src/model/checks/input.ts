@@ -10,7 +10,7 @@ import type { Host } from '../host.ts';
 import type { Finding } from './finding.ts';
 
 /** One value in one file. */
-export interface Entry {
+export interface ConfigEntry {
   file: ConfigFile;
   path: KeyPath;
   value: TomlValue;
@@ -29,7 +29,7 @@ export interface CheckInput {
   setup: Setup;
   /** The user's file, each overlay and each of the project's, where they exist. */
   views: View[];
-  entries: Entry[];
+  entries: ConfigEntry[];
   /** Plain `codex` in the working folder. */
   here: Resolution;
   /** Every stack of layers that Codex may be started with. */
@@ -41,10 +41,10 @@ export interface CheckInput {
 export type Check = (input: CheckInput) => Finding[];
 
 /** Leaves out what Codex never reads as a setting of this file, and the trust entries that are in order. */
-function entriesOf(setup: Setup, file: ConfigFile): Entry[] {
+function entriesOf(setup: Setup, file: ConfigFile): ConfigEntry[] {
   const isProject = isProjectFile(setup, file.path);
   const { profiles: _, ...settings } = file.doc.data;
-  const entries: Entry[] = [];
+  const entries: ConfigEntry[] = [];
   walkConfig(settings, (path, value, shape) => {
     const isTrust = path[0] === 'projects';
     if (isProject && isBarredFromProjects(path)) return;

@@ -2,7 +2,7 @@ import { formatKey } from '../../toml/keys.ts';
 import { entriesAt, isTable, valueAt } from '../../toml/values.ts';
 import { fits, keysAt, optionsOf, shapeAt } from '../config/schema.ts';
 import type { Finding } from './finding.ts';
-import type { Check, Entry } from './input.ts';
+import type { Check, ConfigEntry } from './input.ts';
 import { at, givingUp, moving } from './parts.ts';
 import { stopsCodex } from './unknown-key.ts';
 
@@ -11,7 +11,7 @@ const OWN_NAMES = /^(agents\.[^.]+|desktop(\..*)?|responses_api_metadata|otel\..
 const GUIDE_TABLES = ['env', 'telemetry', 'updates'];
 
 /** In TOML a key belongs to the header above it, so one added at the end of a file lands in the last table. */
-function isStranded({ file, path, value, shape }: Entry): boolean {
+function isStranded({ file, path, value, shape }: ConfigEntry): boolean {
   const parent = path.slice(0, -1);
   const key = String(path.at(-1));
   const top = parent.length > 0 ? shapeAt([key]) : undefined;
@@ -23,7 +23,7 @@ function isStranded({ file, path, value, shape }: Entry): boolean {
   return !keysAt(parent).includes(key) && isUnderHeader && fits(top, value);
 }
 
-function withGuideTables(entry: Entry): Entry[] {
+function withGuideTables(entry: ConfigEntry): ConfigEntry[] {
   const { file, path, value } = entry;
   if (path.length > 1 || !GUIDE_TABLES.includes(String(path[0]))) return [entry];
   return entriesAt(value, []).map(([key, inner]) => ({ file, path: [...path, key], value: inner, shape: undefined }));

@@ -3,10 +3,10 @@ import { isTable, valueAt } from '../../toml/values.ts';
 import { lackedBy } from '../config/schema.ts';
 import { listOf } from '../words.ts';
 import type { Finding, Fix } from './finding.ts';
-import type { Check, Entry } from './input.ts';
+import type { Check, ConfigEntry } from './input.ts';
 import { at, fixBy } from './parts.ts';
 
-function completions({ file, path, value }: Entry, lacked: string[]): Fix[] {
+function completions({ file, path, value }: ConfigEntry, lacked: string[]): Fix[] {
   const isHandler = path[0] === 'hooks' && valueAt(value, ['command']) !== undefined;
   if (!isHandler && path[0] !== 'approval_policy') return [];
   // A switch that is on makes Codex ask.

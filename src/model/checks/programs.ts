@@ -26,7 +26,7 @@ const INTERPRETER = /(^|[\\/])((ba|z|da)?sh|node|bun|python[\d.]*|ruby|perl|pwsh
 const HOME = /^(~|\$HOME|\$\{HOME\})(?=[\\/]|$)/;
 
 /** The positions of the words that must name a file: the program, and the script that an interpreter is given. */
-export function filePositions({ words: [program = '', script] }: Program): number[] {
+function filePositions({ words: [program = '', script] }: Program): number[] {
   return INTERPRETER.test(program) && script !== undefined && /^[^-].*[\\/]/.test(script) ? [0, 1] : [0];
 }
 

@@ -5,7 +5,7 @@ import { fits, shapeAt } from '../config/schema.ts';
 import { inEnvTable } from '../subjects/environment/checks/env-table.ts';
 import { realKey } from '../subjects/fields.ts';
 import type { Finding, Fix } from './finding.ts';
-import type { Check, Entry } from './input.ts';
+import type { Check, ConfigEntry } from './input.ts';
 import { meantValue } from './meant-value.ts';
 import { at, commentingOut, fixBy, moving, overruled } from './parts.ts';
 
@@ -13,7 +13,7 @@ import { at, commentingOut, fixBy, moving, overruled } from './parts.ts';
 const NEEDING_CONSENT: readonly unknown[] = ['experimental_instructions_file', 'network_access', 'writable_roots'];
 
 /** The value to carry over. In a guide's table, it is that of the one switch. */
-function carried({ path, value }: Entry, to: KeyPath): { from: KeyPath; value: TomlValue } | undefined {
+function carried({ path, value }: ConfigEntry, to: KeyPath): { from: KeyPath; value: TomlValue } | undefined {
   const shape = shapeAt(to);
   if (!shape) return undefined;
   const isSwitch = (leaf: { path: string[] }): boolean => /enable|disable|check|^mode$/.test(leaf.path.join());
@@ -25,7 +25,7 @@ function carried({ path, value }: Entry, to: KeyPath): { from: KeyPath; value: T
   return { from, value: /disable/.test(String(from.at(-1))) ? !meant : meant };
 }
 
-function renaming(entry: Entry, to: KeyPath): Fix {
+function renaming(entry: ConfigEntry, to: KeyPath): Fix {
   const { file, path } = entry;
   const source = carried(entry, to);
   if (!source) return commentingOut(file, path);

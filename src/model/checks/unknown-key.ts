@@ -5,7 +5,7 @@ import { fits, keysAt, optionsOf, shapeAt } from '../config/schema.ts';
 import { realKey } from '../subjects/fields.ts';
 import { nearMissInLetters } from '../words.ts';
 import { type Finding, MAX_FIXES } from './finding.ts';
-import type { Check, Entry } from './input.ts';
+import type { Check, ConfigEntry } from './input.ts';
 import { meantValue } from './meant-value.ts';
 import { at, commentingOut, moving } from './parts.ts';
 
@@ -35,7 +35,7 @@ export function stopsCodex(path: KeyPath, value: TomlValue): boolean {
 }
 
 /** A name that differs in a digit is more likely a new version of a key than a slip. */
-function meantKey({ path, value }: Entry, catalog: Catalog): KeyPath | undefined {
+function meantKey({ path, value }: ConfigEntry, catalog: Catalog): KeyPath | undefined {
   const parent = path.slice(0, -1);
   const typed = String(path.at(-1));
   const isRemoved = (key: string): boolean => parent.join() === 'features' && isRemovedFeature(catalog, key);
@@ -53,7 +53,7 @@ const denies = ({ path, value }: Leaf): boolean =>
   value === 'deny' || value === 'none' || /deny|denied/.test(path.join());
 
 /** When the table also grants access, its deny rules can still move unasked. */
-function idleDenials({ file, path, value }: Entry, meant: KeyPath | undefined): Partial<Finding> {
+function idleDenials({ file, path, value }: ConfigEntry, meant: KeyPath | undefined): Partial<Finding> {
   const message = `Codex ignores ${formatKey(path)}, so its deny rules do not hold.`;
   if (!meant) {
     const remedy = 'Deny paths under filesystem and hosts under network.domains, as in "~/.ssh" = "deny".';
@@ -64,7 +64,7 @@ function idleDenials({ file, path, value }: Entry, meant: KeyPath | undefined): 
   return { message, fixes: [moving(file, path, meant), { changes }] };
 }
 
-function findingOn(entry: Entry, meant: KeyPath | undefined): Finding {
+function findingOn(entry: ConfigEntry, meant: KeyPath | undefined): Finding {
   const { file, path, value } = entry;
   const key = formatKey(path);
   const ignored: Finding = {

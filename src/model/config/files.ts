@@ -3,10 +3,10 @@ import { type Machine, overlayName, overlayPath, pathsOn } from '../paths.ts';
 import { canTravel, nameIn } from './home-files.ts';
 
 /** How a file's text is read and changed. `text` is left to the file's own subject, and merged by lines. */
-export type Format = 'toml' | 'json' | 'text';
+type Format = 'toml' | 'json' | 'text';
 
 /** What tells one person's own files from those of the same name elsewhere. */
-export interface Home {
+interface Home {
   machine: Machine;
   user: { path: string };
 }

@@ -6,7 +6,7 @@ import { defaultsTrust, folderTrust, type TrustMatch } from '../subjects/trust/l
 import { anchoringEdits } from './relative-paths.ts';
 import { type ConfigFile, fileExists, placeOf, type Setup } from './setup.ts';
 
-export type LayerKind = 'system' | 'cloud' | 'user' | 'profile' | 'project' | 'managed' | 'mdm';
+type LayerKind = 'system' | 'cloud' | 'user' | 'profile' | 'project' | 'managed' | 'mdm';
 
 export interface Layer {
   kind: LayerKind;

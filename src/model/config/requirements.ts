@@ -21,7 +21,7 @@ import { hasIdentity } from './required-servers.ts';
 import { type ConfigFile, placeOf, type Setup } from './setup.ts';
 
 /** A line of `requirements.toml` that rules a value out, and what Codex uses instead. */
-export interface Cap<Fallback = TomlValue> extends Place {
+interface Cap<Fallback = TomlValue> extends Place {
   fallback: Fallback;
 }
 
@@ -49,13 +49,13 @@ const FLAG_TABLES = ['features', 'feature_requirements'];
 const NETWORK = 'experimental_network';
 
 /** A value that the policy puts in the place of the config's. `source` is its key in the policy. */
-export interface Pin {
+interface Pin {
   path: string[];
   value: TomlValue;
   source: string[];
 }
 
-export function pinsOf({ doc: { data } }: ConfigFile): Pin[] {
+function pinsOf({ doc: { data } }: ConfigFile): Pin[] {
   const pin = (path: string[], value: TomlValue, source = path): Pin => ({ path, value, source });
   const settings = PINNED_KEYS.flatMap((key) => {
     // A provider is replaced whole, so that no key of the user's can steer it.

@@ -8,7 +8,7 @@ import { type Stack, stackOf } from './layers.ts';
 import { reviewCap, underPolicy, valueCap } from './requirements.ts';
 import { missingFile, type Setup, withFile } from './setup.ts';
 
-export interface Approval {
+interface Approval {
   policy: TomlValue;
   /** Whether a model, not the user, answers Codex's requests. */
   automatic: boolean;

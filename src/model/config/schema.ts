@@ -71,7 +71,7 @@ export function lackedBy(table: TomlTable, shape: Shape): string[] {
   return lacks.sort((a, b) => a.length - b.length)[0] ?? [];
 }
 
-export type Visitor = (path: KeyPath, value: TomlValue, shape: Shape | undefined) => void;
+type Visitor = (path: KeyPath, value: TomlValue, shape: Shape | undefined) => void;
 
 /** Visits each value with its shape. It does not go inside a value that is unknown, free-form or of the wrong kind. */
 export function walkConfig(data: TomlTable, visit: Visitor, root: Shape = CONFIG_SHAPE): void {

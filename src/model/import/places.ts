@@ -1,6 +1,6 @@
 import { type Machine, pathsOn } from '../paths.ts';
 
-export interface AgentFile {
+interface AgentFile {
   path: string;
   /** It came with the project, so a stranger may have written it. */
   isProjects: boolean;

@@ -1,7 +1,7 @@
 import { looksRandom } from './generated.ts';
 import { isPlainWords, isReference } from './harmless.ts';
 import { isSecretName } from './names.ts';
-import { type Span, shifted, spansOf } from './spans.ts';
+import { type SecretSpan, shifted, spansOf } from './spans.ts';
 
 const PARTS = /^(?:([^/?#]*)@)?([^/?#]*)([^?#]*)(.*)$/s;
 
@@ -15,13 +15,13 @@ const ID = /^([a-z\d._-]+|.{1,19})$/;
 /** A shorter generated part of a host's name is a deployment's id. */
 const MIN_SECRET_LABEL = 28;
 
-function inHost(host: string): Span[] {
+function inHost(host: string): SecretSpan[] {
   const labels = spansOf(host, /(?<secret>\w+)/dg, (label) => label.length >= MIN_SECRET_LABEL && looksRandom(label));
   // Notification services put a token where the port would be.
   return [...labels, ...spansOf(host, /^\w+:(?<secret>.+)/dg, looksRandom)];
 }
 
-function inPath(host: string, path: string): Span[] {
+function inPath(host: string, path: string): SecretSpan[] {
   // With no host, it is the path of a file.
   if (host === '') return [];
   const steps = [...path.matchAll(/[^/;=]+/g)].map(({ 0: text, index }) => ({ text, index }));
@@ -40,7 +40,7 @@ function inPath(host: string, path: string): Span[] {
 }
 
 /** The generated parts of what follows `://`. The rest stays, so that the reader sees where the address leads. */
-export function secretsInAddress(address: string): Span[] {
+export function secretsInAddress(address: string): SecretSpan[] {
   const [, user, host = '', path = '', query = ''] = PARTS.exec(address) ?? [];
   const hostStart = user === undefined ? 0 : user.length + 1;
   const isToken = user && !user.includes(':') && !isPlainWords(user) && !isReference(user);

@@ -1,6 +1,6 @@
 import { secretsInText } from './free-text.ts';
 import { isSecretByName } from './names.ts';
-import { type Span, shifted } from './spans.ts';
+import { type SecretSpan, shifted } from './spans.ts';
 
 /** How much of a command line is read before an argument. */
 const MAX_CONTEXT = 100;
@@ -16,14 +16,14 @@ export const withArgument = (line: string, argument: string): string =>
   `${line} ${argument.slice(-MAX_CONTEXT)}`.slice(-MAX_CONTEXT);
 
 /** The secrets of `text` when it is read after `start`, which can say what it is. */
-export function secretsAfter(start: string, text: string): Span[] {
+export function secretsAfter(start: string, text: string): SecretSpan[] {
   const spans = shifted(secretsInText(`${start} ${text}`), -start.length - 1);
   return spans.filter(([, end]) => end > 0).map(([from, end]) => [Math.max(0, from), end]);
 }
 
 /** An argument is read as a part of its command line, but a name takes all of it, spaces included. */
-export function secretsInArgument(line: string, text: string): Span[] {
-  const from = (start: number): Span[] => [[start, text.length]];
+export function secretsInArgument(line: string, text: string): SecretSpan[] {
+  const from = (start: number): SecretSpan[] => [[start, text.length]];
   const previous = line.slice(line.lastIndexOf(' ') + 1);
   if (NAMES_NEXT.test(previous) && !FLAG.test(text) && isSecretByName(previous, text)) return from(0);
   if (previous === '-p' && MIXED.test(text)) return from(0);

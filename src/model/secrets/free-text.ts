@@ -4,7 +4,7 @@ import { isPackage, isPath } from './harmless.ts';
 import { knownForms } from './known-forms.ts';
 import { namedValues } from './named-values.ts';
 import { withoutPublicIds } from './public-ids.ts';
-import { matchesOf, type Span, shifted, spansOf } from './spans.ts';
+import { matchesOf, type SecretSpan, shifted, spansOf } from './spans.ts';
 
 /** A word that is long enough to look generated, or to be an address. */
 const WORD = /[^\s"'`“”‘’]{10,}/g;
@@ -19,7 +19,7 @@ const LABEL =
 const LONG_STEP = /\/(?<secret>[A-Za-z\d]{20,})(?=\/|$)/dg;
 const isMixedToken = (step: string): boolean => /[a-z]/.test(step) && /[A-Z]/.test(step) && looksRandom(step);
 
-function inValue(value: string): Span[] {
+function inValue(value: string): SecretSpan[] {
   const scheme = value.indexOf('://');
   if (scheme !== -1) {
     return [...inValue(value.slice(0, scheme)), ...shifted(secretsInAddress(value.slice(scheme + 3)), scheme + 3)];
@@ -35,13 +35,13 @@ function inValue(value: string): Span[] {
 }
 
 /** The values of a word that may hold `name=value` pairs. */
-function inPairs(word: string): Span[] {
+function inPairs(word: string): SecretSpan[] {
   const labels = matchesOf(word.slice(0, word.search(/:\/\/|$/)), LABEL).filter(([label]) => !looksRandom(label));
   const starts = [0, ...labels.map((label) => label.index + label[0].length)];
   return starts.flatMap((start, index) => shifted(inValue(word.slice(start, labels[index]?.index)), start));
 }
 
-function generatedWords(text: string): Span[] {
+function generatedWords(text: string): SecretSpan[] {
   return matchesOf(withoutPublicIds(text), WORD).flatMap(({ 0: word, index }) => {
     const start = OPENING.exec(word)?.[0].length ?? 0;
     return shifted(inPairs(word.slice(start, word.search(CLOSING))), index + start);
@@ -52,15 +52,15 @@ function generatedWords(text: string): Span[] {
 const SHORT_WORD = /^[\w.-]{0,9}$/;
 
 /** The secrets that a name or a form gives away, which holds in any place. */
-export function evidentSecrets(text: string): Span[] {
+export function evidentSecrets(text: string): SecretSpan[] {
   return SHORT_WORD.test(text) ? [] : [...knownForms(text), ...namedValues(text)];
 }
 
 /** A write reads the same values for its checks, its consent and both sides of its diff. */
-const judged = new Map<string, readonly Span[]>();
+const judged = new Map<string, readonly SecretSpan[]>();
 
 /** The secrets in a URL, a command line, a comment or a message, where a generated word is one too. */
-export function secretsInText(text: string): readonly Span[] {
+export function secretsInText(text: string): readonly SecretSpan[] {
   if (SHORT_WORD.test(text)) return [];
   const spans = judged.get(text) ?? [...evidentSecrets(text), ...generatedWords(text)];
   judged.set(text, spans);

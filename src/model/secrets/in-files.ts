@@ -1,13 +1,13 @@
 import { isRealSecret } from './checks.ts';
 import { evidentSecrets, secretsInText } from './free-text.ts';
-import type { Span } from './spans.ts';
+import type { SecretSpan } from './spans.ts';
 
 /** `token = get_token()` and `key = args.key` are code, where the same words in a config would be a value. */
 const CODE = /^[\w.]*[([]|^[A-Za-z_]+(\.[A-Za-z_]+)+$/;
 /** A shell or a template fills these in, unless they stand in single quotes. */
 const FILLED_IN = /^\$\w+($|[/:])|\$[{(]|^\{\w+\}$/;
 
-function isLiteral(text: string, [start, end]: Span, isEvident: boolean): boolean {
+function isLiteral(text: string, [start, end]: SecretSpan, isEvident: boolean): boolean {
   const value = text.slice(start, end);
   const before = text.slice(Math.max(0, start - 40), start);
   if ((!before.endsWith("'") && FILLED_IN.test(value)) || (!/["']$/.test(before) && CODE.test(value))) return false;

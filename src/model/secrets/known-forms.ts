@@ -1,5 +1,5 @@
 import { isReference } from './harmless.ts';
-import { type Span, spansOf } from './spans.ts';
+import { type SecretSpan, spansOf } from './spans.ts';
 
 /** Tokens that a vendor's prefix gives away, even inside a path or when cut short. */
 const PREFIXED =
@@ -27,7 +27,7 @@ const FORMS: readonly RegExp[] = [
 ];
 
 /** The secrets that can be told by their own form, or by the syntax around them. */
-export function knownForms(text: string): Span[] {
+export function knownForms(text: string): SecretSpan[] {
   // Each of the other forms has a space or an `@`, and most values have neither.
   const forms = /[ @]/.test(text) ? [PREFIXED, ...FORMS] : [PREFIXED];
   return forms.flatMap((form) => spansOf(text, form, (secret) => !isReference(secret)));

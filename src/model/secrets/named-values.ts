@@ -1,5 +1,5 @@
 import { isSecretByName, isSecretName } from './names.ts';
-import { matchesOf, type Span } from './spans.ts';
+import { matchesOf, type SecretSpan } from './spans.ts';
 
 /** `NAME=`, `name = `, `Name: `, `"name": ` and `--name `, each with the `-H` that makes it a header. */
 const NAME =
@@ -43,9 +43,9 @@ function isProse(name: string, rest: string): boolean {
 }
 
 /** The values in free text that the name before them makes a secret. */
-export function namedValues(text: string): Span[] {
+export function namedValues(text: string): SecretSpan[] {
   if (!/[=: ]/.test(text)) return [];
-  const spans: Span[] = [];
+  const spans: SecretSpan[] = [];
   let read = 0;
   for (const match of matchesOf(text, NAME)) {
     const [whole, headerFlag = '', name = '', separator = ''] = match;

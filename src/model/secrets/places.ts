@@ -4,12 +4,13 @@ import type { Field, SecretPlace } from '../subjects/field.ts';
 import { fieldAt } from '../subjects/fields.ts';
 
 /** A `setting` is a model, a mode, an id or the like, which may look generated and is still no secret. */
-export type Place = SecretPlace | 'variable name' | 'setting';
+type PlaceKind = SecretPlace | 'variable name' | 'setting';
 
-const secretPlace = ({ namesVariable, secret }: Field): Place | undefined => (namesVariable ? 'variable name' : secret);
+const secretPlace = ({ namesVariable, secret }: Field): PlaceKind | undefined =>
+  namesVariable ? 'variable name' : secret;
 
 /** A key in a misspelt table, a legacy profile or a comment holds what it would in a server or a provider. */
-function likelyPlace(path: KeyPath): Place | undefined {
+function likelyPlace(path: KeyPath): PlaceKind | undefined {
   const names = namesOf(path).slice(-2);
   if (names.includes('headers')) return 'header';
   const keys = ['mcp_servers', 'model_providers'].flatMap((table) => [
@@ -20,7 +21,7 @@ function likelyPlace(path: KeyPath): Place | undefined {
 }
 
 /** What the field tables say may be at `path`. A key that they say nothing of is judged as a variable is. */
-export function placeAt(path: KeyPath): Place {
+export function placeAt(path: KeyPath): PlaceKind {
   const field = fieldAt(path);
   const isSetting = field.harmless || field.stricter || field.combined || field.publicId;
   return secretPlace(field) ?? (isSetting ? 'setting' : (likelyPlace(path) ?? 'variable'));

@@ -1,5 +1,5 @@
 /** Where a secret starts in a text, and where it ends. */
-export type Span = readonly [start: number, end: number];
+export type SecretSpan = readonly [start: number, end: number];
 
 /** `matchAll` copies its pattern, which costs more than a search of a short text that finds nothing. */
 export function matchesOf(text: string, pattern: RegExp): RegExpExecArray[] {
@@ -7,18 +7,18 @@ export function matchesOf(text: string, pattern: RegExp): RegExpExecArray[] {
 }
 
 /** The span of the group `secret` in each match that passes `test`. The pattern needs the flags `d` and `g`. */
-export function spansOf(text: string, pattern: RegExp, test: (secret: string) => boolean): Span[] {
+export function spansOf(text: string, pattern: RegExp, test: (secret: string) => boolean): SecretSpan[] {
   return matchesOf(text, pattern).flatMap(({ indices }) => {
     const span = indices?.groups?.secret;
     return span && test(text.slice(...span)) ? [span] : [];
   });
 }
 
-export const shifted = (spans: readonly Span[], by: number): Span[] =>
+export const shifted = (spans: readonly SecretSpan[], by: number): SecretSpan[] =>
   spans.map(([start, end]) => [start + by, end + by]);
 
 /** Spans that touch or overlap are replaced as one. */
-export function replaceSpans(text: string, spans: readonly Span[], replace: (secret: string) => string): string {
+export function replaceSpans(text: string, spans: readonly SecretSpan[], replace: (secret: string) => string): string {
   if (spans.length === 0) return text;
   const merged: [number, number][] = [];
   for (const [start, end] of spans.toSorted(([a], [b]) => a - b)) {

@@ -29,7 +29,7 @@ export interface StandIn {
   keepsName?: true;
 }
 
-type Candidate = Omit<StandIn, 'path'>;
+type UnplacedStandIn = Omit<StandIn, 'path'>;
 
 export const CONTAINER_RUNNER = /(^|[\\/])(docker|podman|nerdctl)(\.exe)?$/;
 
@@ -41,7 +41,7 @@ export function variableFor(...words: (string | number | undefined)[]): string {
   return name.replace(/^(?=\d)/, '_');
 }
 
-const passedOn = (server: KeyPath, variable: string, secret: string): Candidate => ({
+const passedOn = (server: KeyPath, variable: string, secret: string): UnplacedStandIn => ({
   namedAt: [...server, 'env_vars'],
   variable,
   inList: true,
@@ -49,12 +49,12 @@ const passedOn = (server: KeyPath, variable: string, secret: string): Candidate 
   holds: 'value',
 });
 
-function tokenAt(namedAt: KeyPath, owner: string | number | undefined, secret: string): Candidate {
+function tokenAt(namedAt: KeyPath, owner: string | number | undefined, secret: string): UnplacedStandIn {
   const variable = variableFor(owner, namedAt.at(-1) === 'env_key' ? 'API_KEY' : 'TOKEN');
   return { namedAt, variable, inList: false, secret, holds: 'token' };
 }
 
-function forHeader(entry: KeyPath, header: string, namedIn: string, secret: string): Candidate {
+function forHeader(entry: KeyPath, header: string, namedIn: string, secret: string): UnplacedStandIn {
   const [, token] = /^authorization: Bearer +(\S+)$/i.exec(`${header}: ${secret}`) ?? [];
   const tokenKey = [...entry, 'bearer_token_env_var'];
   if (token && fieldAt(tokenKey).namesVariable) return tokenAt(tokenKey, entry.at(-1), token);
@@ -63,7 +63,7 @@ function forHeader(entry: KeyPath, header: string, namedIn: string, secret: stri
 }
 
 /** Codex expands nothing in arguments, but `docker run -e NAME` takes the value from its own environment. */
-function forArgument(data: TomlTable, { path, text }: Secret): Candidate | undefined {
+function forArgument(data: TomlTable, { path, text }: Secret): UnplacedStandIn | undefined {
   const server = path.slice(0, -2);
   const flag = stringAt(data, [...path.slice(0, -1), Number(path.at(-1)) - 1]) ?? '';
   const [, variable, secret = ''] = /^(\w+)=(.*)$/s.exec(text) ?? [];
@@ -72,7 +72,7 @@ function forArgument(data: TomlTable, { path, text }: Secret): Candidate | undef
   return { ...passedOn(server, variable, secret), keepsName: true };
 }
 
-function candidateFor(data: TomlTable, { path, text }: Secret): Candidate | undefined {
+function candidateFor(data: TomlTable, { path, text }: Secret): UnplacedStandIn | undefined {
   const { secret, namedIn, namesVariable, transport } = fieldAt(path);
   const [entry, name] = [path.slice(0, -2), path.at(-1)];
   if (secret === 'arguments' && transport) return forArgument(data, { path, text });
@@ -90,7 +90,7 @@ function candidateFor(data: TomlTable, { path, text }: Secret): Candidate | unde
 }
 
 /** A key that already names a variable keeps it, and one that is wrong itself is not built on. */
-function isFree(data: TomlTable, path: KeyPath, { namedAt, inList }: Candidate): boolean {
+function isFree(data: TomlTable, path: KeyPath, { namedAt, inList }: UnplacedStandIn): boolean {
   const there = valueAt(data, namedAt);
   if (inList) return there === undefined || (Array.isArray(there) && secretsIn(there, namedAt).length === 0);
   const holder = valueAt(data, namedAt.slice(0, -1));

@@ -5,7 +5,7 @@ import type { Field } from './field.ts';
 import { fieldAt } from './fields.ts';
 import { isInStoppedServer } from './mcp/compare.ts';
 
-export interface ChangedKey {
+interface ChangedKey {
   key: string[];
   before: TomlValue | undefined;
   after: TomlValue | undefined;

@@ -34,13 +34,13 @@ export const FIELDS: FieldTable = {
   ...TRUST_FIELDS,
 };
 
-interface Branch {
+interface FieldBranch {
   row?: Field;
-  below: Map<string, Branch>;
+  below: Map<string, FieldBranch>;
 }
 
-function treeOf(table: FieldTable): Branch {
-  const root: Branch = { below: new Map() };
+function treeOf(table: FieldTable): FieldBranch {
+  const root: FieldBranch = { below: new Map() };
   for (const [key, row] of Object.entries(table)) {
     let branch = root;
     for (const name of key.split('.')) {
@@ -53,7 +53,7 @@ function treeOf(table: FieldTable): Branch {
   return root;
 }
 
-let tree: Branch | undefined;
+let tree: FieldBranch | undefined;
 
 const sharedFacts = ({ harmless, stricter, unset, combined, aliases, topAliases, taught, ...shared }: Field): Field =>
   shared;
@@ -61,7 +61,7 @@ const sharedFacts = ({ harmless, stricter, unset, combined, aliases, topAliases,
 /** What the tables say of the key at `path`. Empty for a key that they do not know, which is thus not harmless. */
 export function fieldAt(path: KeyPath): Field {
   tree ??= treeOf(FIELDS);
-  let branch: Branch | undefined = tree;
+  let branch: FieldBranch | undefined = tree;
   let field: Field = {};
   for (const step of path) {
     if (typeof step === 'number') continue;

@@ -17,9 +17,9 @@ export interface Flow extends Progress {
   outcome?: Outcome;
 }
 
-type Position = Progress & Pick<Flow, 'step' | 'reviewed' | 'from'>;
+type FlowPosition = Progress & Pick<Flow, 'step' | 'reviewed' | 'from'>;
 
-function asking(reached: Position, trail: Flow['trail'], ask: Ask): Flow {
+function asking(reached: FlowPosition, trail: Flow['trail'], ask: Ask): Flow {
   const position = ask.settles ? { ...reached, answers: settled(reached.answers) } : reached;
   const question = ask(position);
   const passed = trail.findIndex(({ id }) => id === question.id);
@@ -30,7 +30,7 @@ function asking(reached: Position, trail: Flow['trail'], ask: Ask): Flow {
   };
 }
 
-function openStep(position: Omit<Position, 'step'> & { step?: StepId }, id: StepId): Flow {
+function openStep(position: Omit<FlowPosition, 'step'> & { step?: StepId }, id: StepId): Flow {
   const step = stepsOf(position.context).find((known) => known.id === id);
   if (!step) throw new Error(`The wizard has no step ${id}`);
   // The guided setup goes through every step, however often it is run.

@@ -107,7 +107,7 @@ function rankOf({ label, isKey }: Option, typed: string): number {
 }
 
 /** The options that have every word of the query, the best first. */
-export function matching<Found extends Option>(options: readonly Found[], query: string): Found[] {
+function matching<Found extends Option>(options: readonly Found[], query: string): Found[] {
   const typed = query.trim().toLowerCase();
   const words = typed.split(/\s+/);
   const ranks: Found[][] = Array.from({ length: 7 }, () => []);

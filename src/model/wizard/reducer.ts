@@ -46,7 +46,7 @@ export interface Scrollable {
   limit: number;
 }
 
-export type WizardEvent =
+type WizardEvent =
   | { type: 'key'; key: Key; scrollable: Scrollable }
   | { type: 'codex'; answer: Catalog | Unchecked }
   | { type: 'checkup'; checkup: Checkup }

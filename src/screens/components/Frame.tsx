@@ -17,7 +17,7 @@ export interface ScreenProps {
   onScrollable(scrollable: Scrollable): void;
 }
 
-interface Props extends ScreenProps {
+interface FrameProps extends ScreenProps {
   /** The keys that work here, most needed first. */
   keys: string[];
   /** The rows that the body must have, would like first, and can use. */
@@ -59,7 +59,7 @@ function helpLine(keys: readonly string[], width: number): Line {
 }
 
 /** What every screen shares. It knows the rows left, and gives up the transcript and the gaps before anything else. */
-export function Frame({ state, rows, onScrollable, keys, needs, title, children }: Props): ReactElement {
+export function Frame({ state, rows, onScrollable, keys, needs, title, children }: FrameProps): ReactElement {
   const { width } = useContext(SurfaceContext);
   const { flow, error, scroll } = state;
   const { question } = flow;

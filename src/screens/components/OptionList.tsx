@@ -4,7 +4,7 @@ import { accent, dim, type Line, plainText, printable } from '../../report/line.
 import { truncate, widthOf } from '../../report/wrap.ts';
 import { Rows, SurfaceContext } from './Rows.tsx';
 
-interface Props {
+interface OptionListProps {
   options: readonly Option[];
   cursor: string;
   height: number;
@@ -16,7 +16,7 @@ const hintOf = ({ unavailable, hint }: Option): string => (unavailable ? 'unavai
 const labelWidth = (option: Option): number => widthOf(printable(option.label));
 
 /** A window on the options that keeps the cursor in view. An arrow at its edge shows that there are more. */
-export function OptionList({ options, cursor, height, ticked }: Props): ReactElement {
+export function OptionList({ options, cursor, height, ticked }: OptionListProps): ReactElement {
   const { width } = useContext(SurfaceContext);
   const position = options.findIndex(({ id }) => id === cursor);
   const top = Math.max(0, Math.min(position - height + 2, position, options.length - height));

@@ -6,7 +6,7 @@ import { Frame, type ScreenProps } from './Frame.tsx';
 import { OptionList } from './OptionList.tsx';
 import { Rows, SurfaceContext } from './Rows.tsx';
 
-interface Props extends ScreenProps {
+interface PickerProps extends ScreenProps {
   /** Every option of the question, and those that the search leaves. */
   all: readonly Option[];
   shown: readonly Option[];
@@ -27,7 +27,7 @@ function detailsOf({ unavailable, details }: Option): Detail[] {
 }
 
 /** A list with the details of its current row. They get the room that the longest need, so that the list stays still. */
-export function Picker({ all, shown, keys, ticked, above = [], below = [], ...screen }: Props): ReactElement {
+export function Picker({ all, shown, keys, ticked, above = [], below = [], ...screen }: PickerProps): ReactElement {
   const { width } = useContext(SurfaceContext);
   const { cursor } = screen.state;
   const isSearch = shown !== all;

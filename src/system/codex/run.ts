@@ -13,7 +13,7 @@ export interface Codex {
   version: string;
 }
 
-export interface Output {
+interface Output {
   exitCode: number;
   stdout: string;
   stderr: string;

@@ -10,7 +10,7 @@ import { formatValue } from '../../toml/format.ts';
 import { putFile, type Scratch } from './scratch.ts';
 
 /** A setup's files, copied into a scratch folder. */
-export interface Stage {
+interface Stage {
   /** The real file behind each copy. */
   originals: Map<string, string>;
   /** How to start Codex inside the project. Undefined when it has no layer that Codex would load. */

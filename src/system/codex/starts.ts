@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import type { Resolution } from '../../model/config/resolve.ts';
 import type { Machine } from '../../model/paths.ts';
-import type { Part, Start } from '../../model/start-faults.ts';
+import type { Start, StartPart } from '../../model/start-faults.ts';
 import { accessAlone } from '../../model/subjects/access/alone.ts';
 import { formatDocument } from '../../toml/format.ts';
 import { isTable, type TomlTable, valueAt } from '../../toml/values.ts';
@@ -11,7 +11,7 @@ import { causeIn, SANDBOX_TIME_LIMIT_MS, withSandboxHome } from './sandbox.ts';
 import { putFile, type Scratch, withScratch } from './scratch.ts';
 
 /** How to start one part of Codex with only its own settings, so that nothing else in the config can run. */
-interface Trial {
+interface StartTrial {
   /** Undefined when there is nothing to try. */
   settingsOf(resolution: Resolution): TomlTable | undefined;
   withHome<Result>(machine: Machine, use: (scratch: Scratch) => Promise<Result>): Promise<Result>;
@@ -39,7 +39,7 @@ export function judgesKeymaps(codex: Codex): Promise<boolean> {
   });
 }
 
-const TRIALS: Record<Part, Trial> = {
+const TRIALS: Record<StartPart, StartTrial> = {
   sandbox: {
     settingsOf: (resolution) => {
       const { access, setup } = resolution;
@@ -74,7 +74,7 @@ const TRIALS: Record<Part, Trial> = {
 const started = new Set<string>();
 
 /** Starts `part` once for each distinct set of its settings among the launches, in the working folder. */
-export async function startPart(codex: Codex, part: Part, launches: readonly Resolution[]): Promise<Start[]> {
+export async function startPart(codex: Codex, part: StartPart, launches: readonly Resolution[]): Promise<Start[]> {
   const { settingsOf, withHome, faultOf } = TRIALS[part];
   const distinct = new Map<string, Resolution>();
   for (const launch of launches) {

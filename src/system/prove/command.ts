@@ -55,7 +55,7 @@ eval "export $variables"
 /** The start of a long output says what went wrong first, and its end how it failed. */
 const KEPT_AT_EACH_END = 200_000;
 
-export interface Watcher {
+interface Watcher {
   seconds: number;
   onOutput(chunk: string): void;
 }

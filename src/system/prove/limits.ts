@@ -3,7 +3,12 @@ import { delimiter, dirname, isAbsolute, join, resolve } from 'node:path';
 import type { Resolution } from '../../model/config/resolve.ts';
 import { pathsOf, type Sites } from '../../model/subjects/access/grants.ts';
 import { deniedBy, GUARDED_FOLDERS } from '../../model/subjects/access/policy.ts';
-import { HOME_PLACES, type Limits, type Place, type Reason } from '../../model/subjects/access/prove/off-limits.ts';
+import {
+  type GuardedPlace,
+  HOME_PLACES,
+  type Limits,
+  type Reason,
+} from '../../model/subjects/access/prove/off-limits.ts';
 import { movedBy } from '../../model/subjects/toolchains/caches.ts';
 import { TOOLCHAINS, type Toolchain } from '../../model/subjects/toolchains/table.ts';
 import { stringAt } from '../../toml/values.ts';
@@ -75,7 +80,7 @@ export function findLimits(
     paths
       .map((path) => resolve(cwd, path))
       .flatMap((path) => [path, ...[path, ...linksIn(path)].flatMap((one) => attempt(() => realTarget(one)) ?? [])])
-      .map((path): Place => ({ path, reason })),
+      .map((path): GuardedPlace => ({ path, reason })),
   );
   return { platform, home: realTarget(home), project: project.root, places };
 }

@@ -13,7 +13,7 @@ import { stageSetup } from '../codex/stage.ts';
 import { withProps } from './props.ts';
 import { parseReached, RENAMED, type Reached, scriptArguments } from './script.ts';
 
-export type Trial = ({ state: 'ran' } & Proof) | { state: 'no-sandbox'; reason: string };
+type ProofRun = ({ state: 'ran' } & Proof) | { state: 'no-sandbox'; reason: string };
 
 /**
  * A sandbox that is interrupted leaves its mount points, such as `.codex`, in the project. So it gets a process
@@ -57,10 +57,10 @@ async function withListener<Result>(use: (port: number) => Result): Promise<Resu
 }
 
 /** Tries the probes in the real folder, under a private copy of the user's files: Codex leaves things in its home. */
-export async function runProbes(codex: Codex, resolution: Resolution, probes: readonly Probe[]): Promise<Trial> {
+export async function runProbes(codex: Codex, resolution: Resolution, probes: readonly Probe[]): Promise<ProofRun> {
   const { machine } = resolution.setup;
   const tried = probes.filter(({ skipped }) => !skipped);
-  const tryAll = (home: string, port: number): Trial => {
+  const tryAll = (home: string, port: number): ProofRun => {
     const script = scriptArguments(tried, port);
     const outside = runToEnd(process.execPath, script, machine.cwd, home);
     const inside = runToEnd(codex.command, [...sandboxArguments(resolution), ...script], machine.cwd, home);
@@ -71,7 +71,7 @@ export async function runProbes(codex: Codex, resolution: Resolution, probes: re
   };
   const paths = tried.flatMap(({ path, action }) => (action !== 'move' && path) || []);
   const folders = tried.flatMap(({ path, action }) => (action === 'move' && path ? [path, path + RENAMED] : []));
-  const tryIn = (home: string): Promise<Trial> =>
+  const tryIn = (home: string): Promise<ProofRun> =>
     withListener((port) => withProps(paths, folders, () => tryAll(home, port)));
   // On Windows the sandbox's accounts are kept in the home. Another home would set them up anew, and lock this one out.
   const trial = await (machine.platform === 'win32' && existsSync(machine.codexHome)

@@ -1,4 +1,4 @@
-import { type Line, type Pair, printCode } from './lines.ts';
+import { type Pair, printCode, type TomlLine } from './lines.ts';
 import { printKey } from './syntax.ts';
 
 /** How many lines away a pair still counts as lined up with another. */
@@ -39,7 +39,7 @@ function linedUpWith(pair: Pair, column: keyof Pair['columns']): Pair[] {
 
 function paragraph(pair: Pair, direction: 'previous' | 'next'): Pair[] {
   const pairs: Pair[] = [];
-  let line: Line = pair[direction];
+  let line: TomlLine = pair[direction];
   for (let distance = 0; distance < REACH && (line.kind === 'pair' || line.kind === 'comment'); distance++) {
     if (line.kind === 'pair') pairs.push(line);
     line = line[direction];

@@ -10,7 +10,7 @@ import { spell, spellTable } from './spell.ts';
 import { type Container, newKey, type Syntax } from './syntax.ts';
 
 /** The form of the nearest table or array that exists above a new key, `depth` steps along its path. */
-type Host =
+type Holder =
   | { form: 'headers' }
   | { form: 'dotted'; last: Spot }
   | { form: 'inline'; pair: Pair; container: Container; base: number; depth: number; index: number };
@@ -56,7 +56,7 @@ export function insertSyntax(
 }
 
 /** A table that holds only tables gets no header, and then its comments go to the first thing inside. */
-function insertTable(layout: Layout, path: KeyPath, table: TomlTable, host: Host, comments?: Comments): void {
+function insertTable(layout: Layout, path: KeyPath, table: TomlTable, host: Holder, comments?: Comments): void {
   const entries = Object.entries(table);
   const blocks = entries.filter(([, value]) => isTable(value) || isTableArray(value));
   const plain = entries.filter(([, value]) => !isTable(value) && !isTableArray(value));
@@ -68,7 +68,7 @@ function insertTable(layout: Layout, path: KeyPath, table: TomlTable, host: Host
   }
 }
 
-function hostOf(layout: Layout, path: KeyPath): Host {
+function hostOf(layout: Layout, path: KeyPath): Holder {
   for (let depth = path.length - 1; depth > 0; depth--) {
     const ancestor = path.slice(0, depth);
     const last = spotsAt(layout, ancestor).at(-1);
@@ -78,7 +78,7 @@ function hostOf(layout: Layout, path: KeyPath): Host {
   return { form: 'headers' };
 }
 
-function hostAround(last: Spot, depth: number, step: string | number | undefined): Host {
+function hostAround(last: Spot, depth: number, step: string | number | undefined): Holder {
   const { pair, entry } = last;
   if (depthOf(last) === depth && entry.value.kind !== 'scalar') {
     const index = typeof step === 'number' ? step : entry.value.items.length;

@@ -1,14 +1,14 @@
 import type { Comments } from '../edits.ts';
 import { addCommentsAbove, type Pair } from './lines.ts';
 import { listComments } from './locate.ts';
-import type { Container, Entry, Item } from './syntax.ts';
+import type { Container, Item, KeyValue } from './syntax.ts';
 
 /** Adds an entry to an array or inline table in `pair`, laid out as its neighbours are. */
 export function addItem(
   pair: Pair,
   container: Container,
   index: number,
-  { key, value }: Omit<Entry, 'equals'>,
+  { key, value }: Omit<KeyValue, 'equals'>,
   comments: Comments = { above: [] },
 ): void {
   const { items } = container;
@@ -49,7 +49,7 @@ export function deleteItem(pair: Pair, container: Container, item: Item, withCom
 }
 
 /** The `=` of a neighbour, without the padding that lined it up. */
-export function plainEquals(neighbour: Entry | undefined): string {
+export function plainEquals(neighbour: KeyValue | undefined): string {
   return neighbour?.equals.replace(/\s{2,}/g, ' ') ?? ' = ';
 }
 

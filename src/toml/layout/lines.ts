@@ -1,11 +1,11 @@
 import type { Comments } from '../edits.ts';
 import type { KeyPath } from '../values.ts';
-import { type Entry, type KeyPart, printEntry, printKey } from './syntax.ts';
+import { type KeyPart, type KeyValue, printEntry, printKey } from './syntax.ts';
 
 /** Lines form a ring, so that adding or removing one costs the same in a file of any size. */
 interface Linked {
-  previous: Line;
-  next: Line;
+  previous: TomlLine;
+  next: TomlLine;
   eol: string;
 }
 
@@ -30,14 +30,14 @@ export interface Header extends Commented {
 }
 
 /** A `key = value` statement, which counts as one line even when its value spans several. */
-export interface Pair extends Commented, Entry {
+export interface Pair extends Commented, KeyValue {
   kind: 'pair';
   /** Where `=` and the comment stood, or where those of the pair that this one was modelled on did. */
   columns: { equals?: number; comment?: number };
 }
 
 export type Statement = Header | Pair;
-export type Line = Filler | Statement;
+export type TomlLine = Filler | Statement;
 type Unlinked<Kind> = Omit<Kind, keyof Linked>;
 
 /** A header and its pairs. The top-level pairs have the edge in place of a header. */
@@ -53,7 +53,7 @@ export function newEdge(eol: string): Filler {
 }
 
 /** The new line ends as the one before it does. */
-export function addAfter<Kind extends Line>(previous: Line, content: Unlinked<Kind>): Kind {
+export function addAfter<Kind extends TomlLine>(previous: TomlLine, content: Unlinked<Kind>): Kind {
   const line = content as Kind;
   line.previous = previous;
   line.next = previous.next;
@@ -63,7 +63,7 @@ export function addAfter<Kind extends Line>(previous: Line, content: Unlinked<Ki
   return line;
 }
 
-export function addBlankAfter(previous: Line): Filler {
+export function addBlankAfter(previous: TomlLine): Filler {
   return addAfter<Filler>(previous, { kind: 'blank', text: '' });
 }
 
@@ -77,18 +77,18 @@ export function attachComments(line: Statement, { above, trailing }: Comments = 
   if (trailing && !line.comment) Object.assign(line, { gap: ' ', comment: trailing });
 }
 
-export function unlink(line: Line): void {
+export function unlink(line: TomlLine): void {
   line.previous.next = line.next;
   line.next.previous = line.previous;
 }
 
 /** `#:schema` speaks of the whole file, not of what follows it. */
-export function isDirective(line: Line): boolean {
+export function isDirective(line: TomlLine): boolean {
   return line.kind === 'comment' && line.text.startsWith('#:schema');
 }
 
 /** The comment lines directly above. */
-export function blockAbove(line: Line): Filler[] {
+export function blockAbove(line: TomlLine): Filler[] {
   const block: Filler[] = [];
   for (let above = line.previous; above.kind === 'comment' && !isDirective(above); above = above.previous) {
     block.push(above);
@@ -97,14 +97,14 @@ export function blockAbove(line: Line): Filler[] {
 }
 
 /** The first line, from this one on, that is not a comment. */
-export function pastComments(line: Line): Line {
+export function pastComments(line: TomlLine): TomlLine {
   let current = line;
   while (current.kind === 'comment') current = current.next;
   return current;
 }
 
 /** The last pair of a section and the comments that hang on it, unless they introduce the next header. */
-export function endOf(section: Section): Line {
+export function endOf(section: Section): TomlLine {
   const last = section.pairs.at(-1) ?? section.line;
   const following = pastComments(last.next);
   return following.kind === 'header' ? last : following.previous;
@@ -117,7 +117,7 @@ export function printCode(line: Statement): string {
   );
 }
 
-export function printLine(line: Line): string {
+export function printLine(line: TomlLine): string {
   return 'text' in line ? line.text : printCode(line) + line.comment;
 }
 

@@ -8,9 +8,9 @@ import {
   blockAbove,
   endOf,
   type Header,
-  type Line,
   type Pair,
   type Section,
+  type TomlLine,
 } from './lines.ts';
 import { type KeyPart, newKey, type Syntax } from './syntax.ts';
 
@@ -60,7 +60,7 @@ export function addSection(layout: Layout, path: KeyPath): Section & { line: Hea
 
 interface Room {
   position: number;
-  previous: Line;
+  previous: TomlLine;
   sibling?: Section;
 }
 
@@ -79,20 +79,20 @@ function roomForSection(layout: Layout, path: KeyPath): Room {
 }
 
 /** The first top-level key goes above the first table and its comment block. */
-function roomAtTop(layout: Layout): Line {
+function roomAtTop(layout: Layout): TomlLine {
   const [first] = layout.sections;
   return first ? roomAbove(first.line) : roomAtEnd(layout);
 }
 
 /** Each new block brings exactly one blank line, which lets its removal restore the text. */
-function roomAbove(header: Line): Line {
+function roomAbove(header: TomlLine): TomlLine {
   const { previous } = blockAbove(header)[0] ?? header;
   if (previous.kind === 'pair' || previous.kind === 'header') return addBlankAfter(previous);
   addBlankAfter(previous);
   return previous;
 }
 
-function roomAtEnd({ top }: Layout): Line {
+function roomAtEnd({ top }: Layout): TomlLine {
   let last = top.line.previous;
   while (last.kind === 'blank') last = last.previous;
   return top.line.next === top.line ? last : addBlankAfter(last);

@@ -3,8 +3,8 @@ import type { TomlDocument } from '../parse.ts';
 import { nameOf } from '../tree.ts';
 import { columnsOf } from './align.ts';
 import { Layout } from './layout.ts';
-import { addAfter, type Filler, type Header, type Line, type Pair, type Section } from './lines.ts';
-import type { Container, Entry, Item, KeyPart, Syntax } from './syntax.ts';
+import { addAfter, type Filler, type Header, type Pair, type Section, type TomlLine } from './lines.ts';
+import type { Container, Item, KeyPart, KeyValue, Syntax } from './syntax.ts';
 
 export function readLayout({ text, syntax }: TomlDocument): Layout {
   const reader = new LineReader(text);
@@ -20,7 +20,7 @@ export function readLayout({ text, syntax }: TomlDocument): Layout {
 class LineReader {
   readonly layout: Layout;
   private offset: number;
-  private last: Line;
+  private last: TomlLine;
 
   constructor(private readonly text: string) {
     this.layout = new Layout(text);
@@ -75,7 +75,7 @@ class LineReader {
   }
 
   /** Adds the line that ends at the offset, and steps over its line break. */
-  private add<Kind extends Line>(content: Parameters<typeof addAfter<Kind>>[1]): Kind {
+  private add<Kind extends TomlLine>(content: Parameters<typeof addAfter<Kind>>[1]): Kind {
     const line = addAfter<Kind>(this.last, content);
     if (this.offset < this.text.length) line.eol = this.text[this.offset] === '\r' ? '\r\n' : '\n';
     this.offset += line.eol.length;
@@ -92,7 +92,7 @@ function readKey(text: string, { keys }: AST.TOMLKey): KeyPart[] {
   }));
 }
 
-function readEntry(text: string, node: AST.TOMLKeyValue | AST.TOMLContentNode): Entry {
+function readEntry(text: string, node: AST.TOMLKeyValue | AST.TOMLContentNode): KeyValue {
   if (node.type !== 'TOMLKeyValue') return { key: [], equals: '', value: readValue(text, node) };
   const equals = text.slice(node.key.range[1], node.value.range[0]);
   return { key: readKey(text, node.key), equals, value: readValue(text, node.value) };

@@ -9,11 +9,11 @@ import {
   blockAbove,
   endOf,
   isDirective,
-  type Line,
   pastComments,
   printLine,
   type Section,
   type Statement,
+  type TomlLine,
   unlink,
 } from './lines.ts';
 import { type Spot, spotsAt } from './locate.ts';
@@ -45,10 +45,10 @@ export function removeIdleHeader(layout: Layout, section: Section): void {
 }
 
 /** A section's lines, from the comment block above its header to the comments that hang on its last pair. */
-export function linesOf(section: Section): Line[] {
-  const lines: Line[] = blockAbove(section.line);
+export function linesOf(section: Section): TomlLine[] {
+  const lines: TomlLine[] = blockAbove(section.line);
   const stop = endOf(section).next;
-  for (let line: Line = section.line; line !== stop; line = line.next) lines.push(line);
+  for (let line: TomlLine = section.line; line !== stop; line = line.next) lines.push(line);
   return lines;
 }
 
@@ -96,14 +96,14 @@ function removeStatement(line: Statement, disposal: Disposal): void {
 }
 
 /** A block that is gone takes one of the blank lines around it along. */
-function closeGap({ kind, previous, next }: Line): void {
+function closeGap({ kind, previous, next }: TomlLine): void {
   const abutsTable = kind === 'header' && pastComments(next).kind === 'header' && previous.previous.kind !== 'comment';
   const endsBlock = next.kind === 'blank' || next.kind === 'edge' || abutsTable;
   if (previous.kind === 'blank' && endsBlock) unlink(previous);
   else if (next.kind === 'blank' && (previous.kind === 'edge' || isDirective(previous))) unlink(next);
 }
 
-function removeComments(lines: readonly Line[]): void {
+function removeComments(lines: readonly TomlLine[]): void {
   for (const line of lines) {
     if (line.kind !== 'comment') continue;
     unlink(line);

@@ -10,7 +10,7 @@ export interface KeyPart {
 /** A value with every byte of its spelling. */
 export type Syntax = Scalar | Container;
 
-export interface Scalar {
+interface Scalar {
   kind: 'scalar';
   text: string;
 }
@@ -25,14 +25,14 @@ export interface Container {
 }
 
 /** `key = value`. An array item has an empty key and an empty `equals`. */
-export interface Entry {
+export interface KeyValue {
   key: KeyPart[];
   equals: string;
   value: Syntax;
 }
 
 /** In the text: `lead`, the entry, `gap`, the comma, `trail`. */
-export interface Item extends Entry {
+export interface Item extends KeyValue {
   lead: string;
   gap: string;
   comma: boolean;
@@ -48,7 +48,7 @@ export function printKey(key: readonly KeyPart[]): string {
   return key.map((part, index) => (index ? part.dot : '') + part.text).join('');
 }
 
-export function printEntry({ key, equals, value }: Entry): string {
+export function printEntry({ key, equals, value }: KeyValue): string {
   return printKey(key) + equals + printSyntax(value);
 }
 

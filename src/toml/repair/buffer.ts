@@ -11,7 +11,7 @@ const MAX_WORK = 12_000_000;
 /** In characters. The parser's time goes by statements more than by their length. */
 const WORK_PER_LINE = 60;
 
-export interface SourceLine {
+interface SourceLine {
   text: string;
   eol: string;
   /** The line of the original text that this one came from. */

@@ -20,7 +20,7 @@ const WORDING = {
 
 export type FaultKind = keyof typeof WORDING;
 
-export interface Conflict {
+interface Conflict {
   first: TomlValue;
   second: TomlValue;
   firstLine: number;

@@ -4,14 +4,14 @@ import { isFiller, type RepairBuffer } from './buffer.ts';
 import { closedEnd, codeOf, nextStatement } from './extent.ts';
 import { respell } from './spelling.ts';
 
-interface Check {
+interface StatementCheck {
   start: number;
   /** The line after the statement; none if it is never closed. */
   end: number | undefined;
   failure?: { index: number; message: string };
 }
 
-type Broken = Required<Check>;
+type Broken = Required<StatementCheck>;
 
 /** Changes the lines and reports the fault, or returns false if the fault is of another kind. */
 type Remedy = (buffer: RepairBuffer, broken: Broken) => boolean;
@@ -39,7 +39,7 @@ export function repairStatements(buffer: RepairBuffer): void {
   }
 }
 
-function check(buffer: RepairBuffer, start: number): Check {
+function check(buffer: RepairBuffer, start: number): StatementCheck {
   if (buffer.textAt(start) === '') return { start, end: start + 1 };
   const end = closedEnd(buffer, start);
   const result = buffer.parse(buffer.join(start, end));

@@ -1,4 +1,4 @@
-import { addAfter, addCommentsAbove, type Filler, type Line } from '../layout/lines.ts';
+import { addAfter, addCommentsAbove, type Filler, type TomlLine } from '../layout/lines.ts';
 import { readLayout } from '../layout/read.ts';
 import { commentsIn, commentsInside } from '../layout/syntax.ts';
 import type { TomlDocument } from '../parse.ts';
@@ -6,7 +6,7 @@ import { type KeyPath, startsWith } from '../values.ts';
 import type { Versions } from './lines.ts';
 import { isStatement, type Row, readRows, rowsOf } from './rows.ts';
 
-function commentsOn(line: Line): string[] {
+function commentsOn(line: TomlLine): string[] {
   if (!isStatement(line)) return commentsIn(line.text);
   return [...(line.kind === 'pair' ? commentsInside(line.value) : []), ...commentsIn(line.comment)];
 }
@@ -36,7 +36,7 @@ export function withLostComments(result: TomlDocument, { before, after, current 
   count([...readRows(after), ...rows], -1);
 
   const putBack = (comment: string, following: readonly Row[]): void => {
-    let owner: Line | undefined;
+    let owner: TomlLine | undefined;
     for (const { path } of following) owner ??= path && rowAt(rows, path)?.line;
     if (owner && isStatement(owner)) addCommentsAbove(owner, [comment]);
     else addAfter<Filler>(layout.top.line.previous, { kind: 'comment', text: comment });

@@ -2,10 +2,10 @@ import type { Layout } from '../layout/layout.ts';
 import {
   addAfter,
   addBlankAfter,
-  type Line,
   pastComments,
   printCode,
   type Statement,
+  type TomlLine,
   unlink,
 } from '../layout/lines.ts';
 import { readLayout } from '../layout/read.ts';
@@ -21,7 +21,7 @@ export interface Versions {
 }
 
 /** For each line of `before`, the line that stands for it in the result. */
-type Places = Map<Line, Line>;
+type Places = Map<TomlLine, TomlLine>;
 
 /**
  * The current text with the lines of the change taken out, and those that it replaced put back as they were written.
@@ -76,7 +76,7 @@ function respell(line: Statement, old: Statement, saved: Statement | undefined, 
 }
 
 /** The old pairs that spell a table which has a header by now. They cannot come back as lines, but the others can. */
-function supersededPairs(layout: Layout, rows: readonly Row[], before: readonly Row[]): Line[] {
+function supersededPairs(layout: Layout, rows: readonly Row[], before: readonly Row[]): TomlLine[] {
   // A header that was taken out is still in the layout's index.
   const present = new Set(rows.map(({ line }) => line));
   return before.flatMap(({ line, path }) => {
@@ -87,7 +87,7 @@ function supersededPairs(layout: Layout, rows: readonly Row[], before: readonly 
 }
 
 /** The header itself when it has no pairs. */
-function lastPairUnder(header: Line): Line {
+function lastPairUnder(header: TomlLine): TomlLine {
   let last = header;
   for (let line = header.next; line.kind !== 'header' && line.kind !== 'edge'; line = line.next) {
     if (line.kind === 'pair') last = line;
@@ -96,17 +96,17 @@ function lastPairUnder(header: Line): Line {
 }
 
 /** A pair goes below the pair that it followed, and a header below the whole table that it followed. */
-function restoreStatements({ top }: Layout, before: readonly Row[], removed: Set<Line>, places: Places): void {
-  let header: Line = top.line;
+function restoreStatements({ top }: Layout, before: readonly Row[], removed: Set<TomlLine>, places: Places): void {
+  let header: TomlLine = top.line;
   /** Undefined in a table that has lost its header since. */
-  let last: Line | undefined = top.line;
-  let gap = new Set<Line | undefined>();
+  let last: TomlLine | undefined = top.line;
+  let gap = new Set<TomlLine | undefined>();
   for (const { line } of before) {
     if (!isStatement(line)) {
       gap.add(places.get(line));
       continue;
     }
-    let anchor: Line | undefined = removed.has(line)
+    let anchor: TomlLine | undefined = removed.has(line)
       ? line.kind === 'header'
         ? lastPairUnder(header)
         : last
@@ -121,13 +121,13 @@ function restoreStatements({ top }: Layout, before: readonly Row[], removed: Set
 }
 
 /** A comment that hung on the line above goes back there. Other comments and blank lines go above what they led to. */
-function restoreFillers({ top }: Layout, before: readonly Row[], removed: Set<Line>, places: Places): void {
+function restoreFillers({ top }: Layout, before: readonly Row[], removed: Set<TomlLine>, places: Places): void {
   for (const { line, introduces } of before) {
     const above = line.previous.kind === 'edge' ? top.line : places.get(line.previous);
     const hangs = line.kind === 'comment' && !introduces && above !== undefined;
     if (hangs && removed.has(line)) places.set(line, addAfter(above, { ...line }));
   }
-  let below: Line = top.line;
+  let below: TomlLine = top.line;
   for (const { line } of before.toReversed()) {
     const isMissing = !isStatement(line) && removed.has(line) && !places.has(line);
     below = isMissing ? addAfter(below.previous, { ...line }) : (places.get(line) ?? below);

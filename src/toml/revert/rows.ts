@@ -1,14 +1,14 @@
 import { formatValue } from '../format.ts';
 import { formatKey, keyPart } from '../keys.ts';
 import type { Layout } from '../layout/layout.ts';
-import { blockAbove, type Line, type Statement } from '../layout/lines.ts';
+import { blockAbove, type Statement, type TomlLine } from '../layout/lines.ts';
 import { readLayout } from '../layout/read.ts';
 import type { TomlDocument } from '../parse.ts';
 import { type KeyPath, type TomlTable, valueAt } from '../values.ts';
 
 /** A line, with what it takes to find it again in another version of the document. */
 export interface Row {
-  line: Line;
+  line: TomlLine;
   /** Of a header's table or a pair's value. */
   path?: KeyPath;
   /** A statement is known by its table and key, and any other line by its text. */
@@ -20,7 +20,7 @@ export interface Row {
   introduces: boolean;
 }
 
-export const isStatement = (line: Line): line is Statement => line.kind === 'pair' || line.kind === 'header';
+export const isStatement = (line: TomlLine): line is Statement => line.kind === 'pair' || line.kind === 'header';
 
 /** Names the tables of `data`. An item of a list goes by what it holds, since its position shifts as others come and go. */
 function tableNamer(data: TomlTable): (path: KeyPath) => string {
@@ -44,7 +44,7 @@ function tableNamer(data: TomlTable): (path: KeyPath) => string {
 /** `data` is that of the document that the layout was read from. */
 export function rowsOf(layout: Layout, data: TomlTable): Row[] {
   const nameOf = tableNamer(data);
-  const tables = new Map<Line, KeyPath>(layout.sections.map(({ line, path }) => [line, path]));
+  const tables = new Map<TomlLine, KeyPath>(layout.sections.map(({ line, path }) => [line, path]));
   const rows: Row[] = [];
   let table: KeyPath = [];
   let previous = '';
@@ -61,7 +61,7 @@ export function rowsOf(layout: Layout, data: TomlTable): Row[] {
     const key = line.kind === 'pair' ? line.key.map(({ name }) => name) : [];
     row.path = [...table, ...key];
     row.name = `[${nameOf(table)}] ${formatKey(key)}`;
-    const block = new Set<Line>(blockAbove(line));
+    const block = new Set<TomlLine>(blockAbove(line));
     for (const above of gap) Object.assign(above, { next: row.name, introduces: block.has(above.line) });
     [previous, gap] = [row.name, []];
   }
@@ -82,12 +82,12 @@ export const IN_PLACE = [afterSameStatement, beforeSameStatement];
 export const ANYWHERE = [...IN_PLACE, sameComment];
 
 /** The twin in `to` of each line of `from` that has one. Unlike a diff, this is linear however much has changed. */
-export function twinsOf(from: readonly Row[], to: readonly Row[], clues: readonly Clue[]): Map<Line, Line> {
-  const twins = new Map<Line, Line>();
-  const taken = new Set<Line>();
+export function twinsOf(from: readonly Row[], to: readonly Row[], clues: readonly Clue[]): Map<TomlLine, TomlLine> {
+  const twins = new Map<TomlLine, TomlLine>();
+  const taken = new Set<TomlLine>();
   for (const clue of clues) {
     const keyOf: Clue = (row) => (row.path ? row.name : clue(row));
-    const free = new Map<string, Line[]>();
+    const free = new Map<string, TomlLine[]>();
     for (const row of to.toReversed()) {
       const key = taken.has(row.line) ? undefined : keyOf(row);
       if (key !== undefined && !free.get(key)?.push(row.line)) free.set(key, [row.line]);

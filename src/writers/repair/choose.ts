@@ -15,13 +15,13 @@ export interface Candidate {
 }
 
 /** A candidate that was tried: the setup that it leads to, and those of its effects that still need a yes. */
-export interface Trial extends Candidate {
+interface TriedCandidate extends Candidate {
   after: Setup;
   unagreed: Effect[];
 }
 
 /** What a repair may and may not do. */
-export interface Limits {
+export interface RepairLimits {
   agreed: ReadonlySet<string>;
   lockedFiles: ReadonlySet<string>;
   /** The keys of fixes that turned out to stop Codex. */
@@ -41,7 +41,7 @@ export function unlessRefused<Result>(edit: () => Result): Result | undefined {
 export const isKeyChange = (change: Change): change is KeyChange => change.op !== 'write';
 
 /** Undefined when the fix cannot be made at all. Changes to keys are tried on the data alone, which is far quicker. */
-export function tryFix({ key, option }: Candidate, before: Setup, limits: Limits): Trial | undefined {
+export function tryFix({ key, option }: Candidate, before: Setup, limits: RepairLimits): TriedCandidate | undefined {
   const { changes, asksAboutAll, onlyDenies, costs = [] } = option;
   if (limits.withdrawn.has(key) || changes.some(({ file }) => limits.lockedFiles.has(file))) return undefined;
   const after = unlessRefused(() =>
@@ -62,9 +62,9 @@ export function chooseFix(
   finding: Finding,
   options: readonly RepairOption[],
   before: Setup,
-  limits: Limits,
+  limits: RepairLimits,
   questions: Map<string, RepairQuestion>,
-): Trial | undefined {
+): TriedCandidate | undefined {
   for (const [index, option] of options.entries()) {
     const key = `${identityOf(finding)} ${index}`;
     const trial = tryFix({ key, option }, before, limits);

@@ -19,7 +19,7 @@ import type { RepairOption } from './options.ts';
 const DEFINITIONS = ['model_providers', 'permissions'];
 
 /** What another profile must now state for itself, so that a setting folded into the base does not reach it. */
-interface Pin {
+interface KeptValue {
   file: ConfigFile;
   folded: Leaf;
   path: string[];
@@ -39,11 +39,11 @@ function defaultAt(path: string[], model: string | undefined, catalog: Catalog):
   return fieldAt(path).unset;
 }
 
-function pinsOf(setup: Setup, file: ConfigFile, leaves: Leaf[], catalog: Catalog): Pin[] {
+function pinsOf(setup: Setup, file: ConfigFile, leaves: Leaf[], catalog: Catalog): KeptValue[] {
   const { data } = file.doc;
   const { merged, access } = inheritedBy(setup, file.path);
   const [selection] = access.selections;
-  return leaves.flatMap((folded): Pin | [] => {
+  return leaves.flatMap((folded): KeptValue | [] => {
     const { path } = folded;
     if (isSelector(path)) {
       if (SELECTORS.some((key) => data[key] !== undefined)) return [];
@@ -68,9 +68,9 @@ function baseEdits({ doc }: ConfigFile, source: ConfigFile, leaves: Leaf[]): Edi
   return [...retiring, ...mergeEdits({ ...source.doc, data }, applyToData(doc.data, retiring))];
 }
 
-function caveatOf(setup: Setup, name: string, withheld: Leaf[], pins: Pin[]): string | undefined {
+function caveatOf(setup: Setup, name: string, withheld: Leaf[], pins: KeptValue[]): string | undefined {
   const keys = (some: { path: string[] }[]): string => listOf([...new Set(some.map(({ path }) => formatKey(path)))]);
-  const names = (some: Pin[]): string =>
+  const names = (some: KeptValue[]): string =>
     listOf([...new Set(some.map(({ file }) => profileAt(setup, file.path) ?? ''))]);
   const stated = pins.filter(({ wasUnset, value }) => wasUnset && value !== undefined);
   const leaked = pins.filter(({ value }) => value === undefined);

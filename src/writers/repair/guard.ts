@@ -7,9 +7,9 @@ import {
   distinctEffects,
   type Effect,
   effectsOf,
-  type Launch,
   launchesOf,
   loosens,
+  type ResolutionPair,
   topicOf,
 } from '../../model/effects.ts';
 import { canRunCommands } from '../../model/subjects/access/policy.ts';
@@ -77,7 +77,7 @@ function trustGained(before: Setup, after: Setup, file: string): Effect[] {
 export function effectsOfFix(changes: readonly Change[], before: Setup, after: Setup): Effect[] {
   const files = [...new Set(changes.map(({ file }) => file))];
   const earlier = waysToStart(before, files);
-  const launches = [...waysToStart(after, files)].flatMap(([name, is]): Launch[] => {
+  const launches = [...waysToStart(after, files)].flatMap(([name, is]): ResolutionPair[] => {
     const was = earlier.get(name);
     return was ? [[was, is]] : [];
   });

@@ -7,7 +7,7 @@ import type { Candidate } from './choose.ts';
 import { type Examination, examine } from './examine.ts';
 import type { RepairContext, RepairOptions, RepairQuestion } from './options.ts';
 import { isCommentedOut, switchedOff, switchedOn } from './outcome.ts';
-import { overlap, type Progress, runRounds } from './rounds.ts';
+import { overlap, type RepairProgress, runRounds } from './rounds.ts';
 
 export interface Repair {
   changes: Change[];
@@ -51,7 +51,7 @@ export function planRepair(setup: Setup, catalog: Catalog, host: Host, options: 
 }
 
 /** A key that was moved to where Codex reads it can turn out to stop Codex. The repair then starts over without it. */
-function repairWithoutHarm(examination: Examination, context: RepairContext): Progress {
+function repairWithoutHarm(examination: Examination, context: RepairContext): RepairProgress {
   const withdrawn = new Set<string>();
   const limits = { agreed: context.agreed ?? new Set<string>(), lockedFiles: lockedFiles(examination), withdrawn };
   const known = new Set(examination.findings.map(identityOf));
@@ -109,7 +109,7 @@ function syntaxQuestions({ recoveries }: Examination, found: Finding[]): RepairQ
 }
 
 /** Each question with its finding at the line on disk. A finding that another fix uncovered has no such line. */
-function fixQuestions({ questions }: Progress, findings: Finding[], found: Finding[]): RepairQuestion[] {
+function fixQuestions({ questions }: RepairProgress, findings: Finding[], found: Finding[]): RepairQuestion[] {
   const reported = new Map(findings.map((finding, index) => [identityOf(finding), found[index]]));
   return [...questions.values()].map(({ finding, ...question }) => ({
     ...question,

@@ -3,7 +3,7 @@ import type { Change } from '../../model/config/change.ts';
 import type { Setup } from '../../model/config/setup.ts';
 import { startsWith } from '../../toml/values.ts';
 import { makePlan } from '../plan.ts';
-import { type Candidate, chooseFix, isKeyChange, type Limits, tryFix, unlessRefused } from './choose.ts';
+import { type Candidate, chooseFix, isKeyChange, type RepairLimits, tryFix, unlessRefused } from './choose.ts';
 import { findingsIn } from './examine.ts';
 import { foldProfile } from './fold-profile.ts';
 import { pathsOf } from './guard.ts';
@@ -14,13 +14,13 @@ import type { RepairContext, RepairOption, RepairQuestion } from './options.ts';
 const MAX_ROUNDS = 25;
 
 /** A repair under way. Each step updates it, and returns whether it made a fix. */
-export interface Progress {
+export interface RepairProgress {
   setup: Setup;
   /** As of the start of the round. */
   findings: Finding[];
   readonly applied: Candidate[];
   readonly questions: Map<string, RepairQuestion>;
-  readonly limits: Limits;
+  readonly limits: RepairLimits;
 }
 
 export function overlap(a: Change, b: Change): boolean {
@@ -31,7 +31,7 @@ export function overlap(a: Change, b: Change): boolean {
 }
 
 /** Edits the text of the files. */
-function apply(progress: Progress, batch: Candidate[]): boolean {
+function apply(progress: RepairProgress, batch: Candidate[]): boolean {
   const changes = batch.flatMap(({ option }) => option.changes);
   const plan = unlessRefused(() => makePlan(progress.setup, changes));
   if (!plan || plan.updates.length === 0) return false;
@@ -40,7 +40,7 @@ function apply(progress: Progress, batch: Candidate[]): boolean {
   return true;
 }
 
-function fixAlone(progress: Progress, finding: Finding, options: () => RepairOption[]): boolean {
+function fixAlone(progress: RepairProgress, finding: Finding, options: () => RepairOption[]): boolean {
   const chosen = chooseFix(finding, unlessRefused(options) ?? [], progress.setup, progress.limits, progress.questions);
   if (!chosen) return false;
   if (chosen.option.changes.every(isKeyChange)) return apply(progress, [chosen]);
@@ -50,11 +50,11 @@ function fixAlone(progress: Progress, finding: Finding, options: () => RepairOpt
   return true;
 }
 
-const inUserFile = ({ findings, setup }: Progress, id: string): Finding[] =>
+const inUserFile = ({ findings, setup }: RepairProgress, id: string): Finding[] =>
   findings.filter((finding) => finding.id === id && finding.file === setup.user.path);
 
 /** Moves each `[profiles.NAME]` table to a file of its own. */
-function moveProfiles(progress: Progress): boolean {
+function moveProfiles(progress: RepairProgress): boolean {
   const moved = inUserFile(progress, 'legacy-profile').filter((table) =>
     fixAlone(progress, table, () => moveProfile(progress.setup, table.path?.[1])),
   );
@@ -62,7 +62,7 @@ function moveProfiles(progress: Progress): boolean {
 }
 
 /** Chooses a fix for each finding, each on top of the ones before it. */
-function chooseBatch({ setup, findings, limits, questions }: Progress): Candidate[] {
+function chooseBatch({ setup, findings, limits, questions }: RepairProgress): Candidate[] {
   const batch: Candidate[] = [];
   // The checks worked out every fix from the same text. One that touches an earlier one's keys waits a round.
   const mustWait = ({ changes }: RepairOption): boolean =>
@@ -80,7 +80,7 @@ function chooseBatch({ setup, findings, limits, questions }: Progress): Candidat
   return batch;
 }
 
-function fixKeys(progress: Progress): boolean {
+function fixKeys(progress: RepairProgress): boolean {
   const batch = chooseBatch(progress);
   if (batch.length === 0) return false;
   if (apply(progress, batch)) return true;
@@ -91,15 +91,21 @@ function fixKeys(progress: Progress): boolean {
 }
 
 /** Replaces `profile = "NAME"` with that profile's settings, once every table has become a file. */
-function foldDefaultProfile(progress: Progress, { catalog }: RepairContext): boolean {
+function foldDefaultProfile(progress: RepairProgress, { catalog }: RepairContext): boolean {
   const [selector] = inUserFile(progress, 'default-profile');
   if (!selector || inUserFile(progress, 'legacy-profile').length > 0) return false;
   return fixAlone(progress, selector, () => foldProfile(progress.setup, catalog));
 }
 
 /** Checks and fixes in turns, until no fix is left that can be made unasked. */
-export function runRounds(setup: Setup, context: RepairContext, limits: Limits): Progress {
-  const progress: Progress = { setup, findings: findingsIn(setup, context), applied: [], questions: new Map(), limits };
+export function runRounds(setup: Setup, context: RepairContext, limits: RepairLimits): RepairProgress {
+  const progress: RepairProgress = {
+    setup,
+    findings: findingsIn(setup, context),
+    applied: [],
+    questions: new Map(),
+    limits,
+  };
   for (let round = 0; round < MAX_ROUNDS; round++) {
     // In this order a faulty key is mended once, in its profile's own file, before the fold copies it to the base.
     if (!(moveProfiles(progress) || fixKeys(progress) || foldDefaultProfile(progress, context))) break;

@@ -3,15 +3,15 @@ import { formatKey } from '../../toml/keys.ts';
 import { entriesAt, isTable, newTable, sameValue, type TomlTable, type TomlValue, valueAt } from '../../toml/values.ts';
 import { conflict } from './conflict.ts';
 
-type Value = TomlValue | undefined;
+type MaybeValue = TomlValue | undefined;
 type PlaceAt = (path: string[]) => Place;
 
 /** When Codex rewrites its servers, a timeout of `5` becomes `5.0`. */
-function meansSame(a: Value, b: Value): boolean {
+function meansSame(a: MaybeValue, b: MaybeValue): boolean {
   return sameValue(a, b) || (typeof a === 'number' && typeof b === 'bigint' && a === Number(b));
 }
 
-const isTableList = (value: Value): value is TomlValue[] => Array.isArray(value) && value.every(isTable);
+const isTableList = (value: MaybeValue): value is TomlValue[] => Array.isArray(value) && value.every(isTable);
 
 /** The items of `list` that are left when each of `others` has cancelled one like it. */
 function lacking(list: readonly TomlValue[], others: readonly TomlValue[]): TomlValue[] {
@@ -27,7 +27,7 @@ function lacking(list: readonly TomlValue[], others: readonly TomlValue[]): Toml
  * Item by item, for a list of tables such as the hooks of one event. Any other list may be a command line, whose words
  * mean nothing apart. Undefined when an item that the save added has been edited since, or may have been.
  */
-function reversedList(old: Value = [], saved: Value = [], now: Value = []): TomlValue[] | undefined {
+function reversedList(old: MaybeValue = [], saved: MaybeValue = [], now: MaybeValue = []): TomlValue[] | undefined {
   if (!isTableList(old) || !isTableList(saved) || !isTableList(now)) return undefined;
   const [added, removed] = [lacking(saved, old), lacking(old, saved)];
   const onlyReorders = added.length === 0 && removed.length === 0;
@@ -38,7 +38,13 @@ function reversedList(old: Value = [], saved: Value = [], now: Value = []): Toml
 }
 
 /** Key by key, so that one added later to a table that we made stays. */
-function reversedValue(placeAt: PlaceAt, path: string[], old: Value, saved: Value, now: Value): Value {
+function reversedValue(
+  placeAt: PlaceAt,
+  path: string[],
+  old: MaybeValue,
+  saved: MaybeValue,
+  now: MaybeValue,
+): MaybeValue {
   if (sameValue(old, saved) || meansSame(now, old)) return now;
   if (meansSame(now, saved)) return old;
   const items = reversedList(old, saved, now);

@@ -6,7 +6,7 @@ import { hashOf, statePath } from '../../model/subjects/hooks/trust.ts';
 import type { Edit } from '../../toml/edits.ts';
 import { sameValue, valueAt } from '../../toml/values.ts';
 
-interface Move {
+interface TrustMove {
   from: string[];
   to: string[];
 }
@@ -17,7 +17,7 @@ function hooksAt(setup: Setup, file: string): Hook[] {
 }
 
 /** The hooks of a file that change position, each as the two keys under which Codex looks for its trust. */
-function movedHooks(before: Setup, after: Setup, file: string): Move[] {
+function movedHooks(before: Setup, after: Setup, file: string): TrustMove[] {
   const unmatched = hooksAt(before, file).map((hook) => ({ hook, hash: hashOf(before, hook) }));
   return hooksAt(after, file).flatMap((hook) => {
     const hash = hashOf(after, hook);

@@ -16,7 +16,7 @@ import { grantAt } from './grants.ts';
 import { deniedBy, GUARDED_FOLDERS, grantOf, isGlob, type PathRule, type SandboxPolicy, TEMP_PATHS } from './policy.ts';
 import { TICKS } from './ticks.ts';
 
-export interface PolicyWords {
+interface PolicyWords {
   read: string;
   write: string;
   network: string;
@@ -110,12 +110,12 @@ export function denialCost(sandbox: SandboxPolicy, { platform, codexVersion }: M
   return costs.filter(Boolean).join(' ');
 }
 
-export type Row = [label: string, text: string];
+export type LabelledText = [label: string, text: string];
 
 /** What commands can see, and what it costs to hide the rest. */
-export function hiddenRows(sandbox: SandboxPolicy, machine: Machine): Row[] {
+export function hiddenRows(sandbox: SandboxPolicy, machine: Machine): LabelledText[] {
   const hidden = describeHidden(sandbox, machine);
-  const rows: Row[] = [
+  const rows: LabelledText[] = [
     ['Hidden', hidden || (readsAll(sandbox) ? 'nothing: commands can read what you can' : '')],
     ['Read', readsAll(sandbox) ? hidden && 'everything else that you can' : describeRead(sandbox, machine)],
     ['Cost', denialCost(sandbox, machine)],
@@ -124,8 +124,8 @@ export function hiddenRows(sandbox: SandboxPolicy, machine: Machine): Row[] {
 }
 
 /** The profile that we made to hide the home folder grants too many paths to list. */
-function hiddenHomeRows({ access, setup: { machine } }: Resolution): Row[] {
-  const rows: Row[] = [
+function hiddenHomeRows({ access, setup: { machine } }: Resolution): LabelledText[] {
+  const rows: LabelledText[] = [
     [
       'Hidden',
       ['your home folder, but for toolchains and trusted projects', describeHidden(access, machine)]
@@ -138,7 +138,7 @@ function hiddenHomeRows({ access, setup: { machine } }: Resolution): Row[] {
 }
 
 /** Each toolchain that was found, and what was done for it. */
-export function buildRows({ access, merged, setup }: Resolution): Row[] {
+export function buildRows({ access, merged, setup }: Resolution): LabelledText[] {
   if (!grantedCaches(setup, access)) return [];
   const cached = cachedIn(merged);
   const others = findToolchains(setup).filter((toolchain) => !cached.includes(toolchain));
@@ -166,7 +166,7 @@ function commitsUnasked(resolution: Resolution): boolean {
 }
 
 /** What a session may do on its own, and what it has to ask for. */
-export function accessRows(resolution: Resolution): Row[] {
+export function accessRows(resolution: Resolution): LabelledText[] {
   const { access, approval, merged } = resolution;
   const { machine } = resolution.setup;
   const writesProject = grantOf(access, '.', true) === 'write' && !access.needsWindowsSandbox;
@@ -190,12 +190,12 @@ export function accessRows(resolution: Resolution): Row[] {
   return [
     ['Edit', describeWrite(access, machine, false)],
     ...buildRows(resolution),
-    ...(access.network ? [['Network', network] as Row] : []),
-    ...(access.sandboxed ? [[mayAsk ? 'Asks for' : 'Refuses', beyond.join(', ')] as Row] : []),
+    ...(access.network ? [['Network', network] as LabelledText] : []),
+    ...(access.sandboxed ? [[mayAsk ? 'Asks for' : 'Refuses', beyond.join(', ')] as LabelledText] : []),
     ...(made && hidesHome(made) && isHomeHidden(access, machine)
       ? hiddenHomeRows(resolution)
       : hiddenRows(access, machine)),
-    ...(isAtHome ? [['Careful', AT_HOME] as Row] : []),
+    ...(isAtHome ? [['Careful', AT_HOME] as LabelledText] : []),
     ...ruleRows(resolution),
   ];
 }

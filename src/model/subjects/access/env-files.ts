@@ -15,7 +15,7 @@ const DESCRIPTION = 'Edit the project, keep .env files unreadable';
  * For every project: the names that are next to never committed, in the folder that Codex starts in. `[.]env` is a
  * pattern, since for an exact path that does not exist the sandbox would put an empty file in the project.
  */
-export const ENV_PATTERNS = ['[.]env', '.env*.local'];
+const ENV_PATTERNS = ['[.]env', '.env*.local'];
 
 /** What release 0.1.0 wrote. They search the whole tree for each command, and match tracked files. */
 export const DEEP_ENV_PATTERNS = ['**/*.env', '**/.env*.local', '**/.env.dev*', '**/.env.prod*', '**/.env.stag*'];
@@ -42,7 +42,7 @@ export function hasDeepEnvPatterns(profile: TomlTable): boolean {
   return DEEP_ENV_PATTERNS.every((pattern) => paths.includes(pattern));
 }
 
-export const isOurProjectEdit = (data: TomlTable): boolean =>
+const isOurProjectEdit = (data: TomlTable): boolean =>
   stringAt(data, ['permissions', PROJECT_EDIT, 'description']) === DESCRIPTION;
 
 /** The patterns that spare this project's tracked files, and a rule for each of its own environment files. */

@@ -10,7 +10,7 @@ import { WORKSPACE } from './policy.ts';
 import type { HideTick } from './ticks.ts';
 
 /** A choice that selects something, and so can be refined. */
-export type Draft = Exclude<AccessChoice, { system: 'default' }>;
+export type AccessDraft = Exclude<AccessChoice, { system: 'default' }>;
 
 /** Whether an administrator's policy would overrule the choice. */
 export function isRuledOut(setup: Setup, file: string, choice: AccessChoice): boolean {
@@ -21,26 +21,26 @@ export function isRuledOut(setup: Setup, file: string, choice: AccessChoice): bo
 }
 
 /** The workspace, with caches wherever they can be had. A project's file is shared, so it cannot name them. */
-export function recommendedAccess(setup: Setup, file: string): Draft {
-  const plain: Draft = { system: 'default_permissions', name: WORKSPACE };
-  const withCaches: Draft = { ...plain, refine: { allow: ['caches'] } };
+export function recommendedAccess(setup: Setup, file: string): AccessDraft {
+  const plain: AccessDraft = { system: 'default_permissions', name: WORKSPACE };
+  const withCaches: AccessDraft = { ...plain, refine: { allow: ['caches'] } };
   return isProjectFile(setup, file) || isRuledOut(setup, file, withCaches) ? plain : withCaches;
 }
 
 /** What a choice hides. `project-edit` is the workspace with one tick. */
-export function hiddenBy({ name, refine }: Draft): HideTick[] {
+export function hiddenBy({ name, refine }: AccessDraft): HideTick[] {
   return [...new Set([...(refine?.hide ?? []), ...(name === PROJECT_EDIT ? (['env-files'] as const) : [])])];
 }
 
 /** The choice with exactly this hidden. `project-edit` gives way to the workspace where it cannot do that. */
-export function hiding(choice: Draft, hide: HideTick[]): Draft {
+export function hiding(choice: AccessDraft, hide: HideTick[]): AccessDraft {
   const refine = { ...choice.refine, hide };
   const givesWay = choice.name === PROJECT_EDIT && (hide.includes('home') || !hide.includes('env-files'));
   return givesWay ? { ...choice, system: 'default_permissions', name: WORKSPACE, refine } : { ...choice, refine };
 }
 
 /** Secret variables are hidden whatever the access, so starting from another one must not bring them back. */
-export function keepingSecrets(setup: Setup, file: string, choice: Draft): Draft {
+export function keepingSecrets(setup: Setup, file: string, choice: AccessDraft): AccessDraft {
   const { refine = {} } = choice;
   if (refine.hide || !hidesSecretVariables(fileAt(setup, file).doc.data)) return choice;
   return { ...choice, refine: { ...refine, hide: ['env-vars'] } };

@@ -18,7 +18,7 @@ import type { WindowsSandbox } from './windows.ts';
 export const SELECTORS = ['default_permissions', 'sandbox_mode'] as const;
 export type Selector = (typeof SELECTORS)[number];
 
-export interface Selection extends Origin {
+interface Selection extends Origin {
   key: Selector;
 }
 

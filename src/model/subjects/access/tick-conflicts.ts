@@ -5,13 +5,13 @@ import { PROJECT_EDIT } from './env-files.ts';
 import { isLoopback } from './hosts.ts';
 import { READ_ONLY, WORKSPACE } from './policy.ts';
 
-export interface Conflict {
+interface TickConflict {
   message: string;
   remedy: string;
 }
 
 /** Why these ticks cannot be had together, or in this file. */
-export function tickConflict(setup: Setup, file: string, choice: AccessChoice): Conflict | undefined {
+export function tickConflict(setup: Setup, file: string, choice: AccessChoice): TickConflict | undefined {
   if (choice.system === 'default') return undefined;
   const { allow = [], hide = [], hosts = [], denied = [], network } = choice.refine ?? {};
   const deniesFiles = hide.includes('env-files') || denied.length > 0 || choice.name === PROJECT_EDIT;

@@ -1,7 +1,7 @@
 import { isTable, newTable, type TomlTable, type TomlValue, valueAt } from '../../../toml/values.ts';
 import { listOf } from '../../words.ts';
 
-export interface GranularSwitch {
+interface GranularSwitch {
   key: string;
   label: string;
   /** Codex refuses a granular policy that leaves this one out. */

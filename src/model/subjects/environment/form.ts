@@ -4,7 +4,7 @@ import { maskValue } from '../../secrets/mask.ts';
 import { untaken, variableName, withoutSecret } from '../../wizard/form/input.ts';
 import { askEntry, formRow, listItem } from '../../wizard/form/lists.ts';
 import { editsFor, type Form, type FormStep } from '../../wizard/form/run.ts';
-import { type FormFile, type Item, textQuestion } from '../../wizard/form/scope.ts';
+import { type FormFile, type FormItem, textQuestion } from '../../wizard/form/scope.ts';
 import { type Ask, type Choice, listFrom, type Move, type Question } from '../../wizard/question.ts';
 import { describeKey } from '../descriptions.ts';
 
@@ -52,7 +52,7 @@ const variableRows = (scope: FormFile, list: Ask): Choice[] => [
   }),
 ];
 
-export const VARIABLES: Item = listItem({
+export const VARIABLES: FormItem = listItem({
   key: TABLE.join('.'),
   label: 'Set variables',
   title: 'Variables that every command gets',
@@ -70,7 +70,7 @@ const excludedIn = (data: TomlTable): string[] =>
   entriesAt(data, FILTERS).flatMap(([pattern, action]) => (action === 'exclude' ? pattern : []));
 
 /** Codex refuses an `exclude` list beside the newer `filters` table, so where that is in use the patterns go there. */
-export function throughFilters(item: Item, { merged }: FormFile): Item {
+export function throughFilters(item: FormItem, { merged }: FormFile): FormItem {
   if (item.key !== 'shell_environment_policy.exclude' || valueAt(merged, FILTERS) === undefined) return item;
   const ask = (scope: FormFile, back: Ask): Question => {
     const shown = excludedIn(scope.own);

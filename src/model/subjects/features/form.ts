@@ -2,7 +2,7 @@ import { entriesAt, isTable, type TomlTable, valueAt } from '../../../toml/value
 import type { FeatureInfo } from '../../catalog.ts';
 import { onOrOff } from '../../settings.ts';
 import { listItem } from '../../wizard/form/lists.ts';
-import { type FormFile, type Item, itemRow } from '../../wizard/form/scope.ts';
+import { type FormFile, type FormItem, itemRow } from '../../wizard/form/scope.ts';
 import { settingRow } from '../../wizard/home/settings.ts';
 import { type PlacedSetting, settingAt } from '../../wizard/key-settings.ts';
 import type { Ask, Choice } from '../../wizard/question.ts';
@@ -44,7 +44,7 @@ const OTHER_FLAGS = listItem({
   rows: (scope, back) => flagsIn(scope).others.map((flag) => flagRow(scope, back, flag)),
 });
 
-export const FEATURES: Item = listItem({
+export const FEATURES: FormItem = listItem({
   key: 'features',
   label: 'Feature flags',
   help: describeKey(['features']) ?? '',

@@ -10,7 +10,7 @@ import { maskString, maskValue } from '../../secrets/mask.ts';
 import { commandLine, commandWords, optional, positiveInteger, withoutSecret } from '../../wizard/form/input.ts';
 import { askEntry, formRow, listItem } from '../../wizard/form/lists.ts';
 import { askForm, editsFor, type Form, type FormStep, textStep, type Values } from '../../wizard/form/run.ts';
-import type { FormFile, Item } from '../../wizard/form/scope.ts';
+import type { FormFile, FormItem } from '../../wizard/form/scope.ts';
 import type { Ask, Choice } from '../../wizard/question.ts';
 import { describeKey } from '../descriptions.ts';
 import { EVENT_DESCRIPTIONS } from './descriptions.ts';
@@ -155,7 +155,7 @@ function tally(hooks: readonly LoadedHook[]): string {
   return hooks.length === 0 ? 'None' : `${hooks.length}${parts.length > 0 ? ` (${parts.join(', ')})` : ''}`;
 }
 
-export const HOOKS: Item = listItem({
+export const HOOKS: FormItem = listItem({
   key: 'hooks',
   label: 'Hooks',
   help: describeKey(['hooks']) ?? '',
@@ -187,7 +187,7 @@ function notifyForm(scope: FormFile, back: Ask): Form {
   };
 }
 
-export const NOTIFY: Item = {
+export const NOTIFY: FormItem = {
   key: 'notify',
   label: 'Notify command',
   help: describeKey(['notify']) ?? '',

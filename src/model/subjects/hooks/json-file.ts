@@ -33,7 +33,7 @@ function asToml(value: TomlValue): TomlValue {
   return isTable(value) ? newTable(Object.entries(value).map(([key, inner]) => [key, asToml(inner)])) : value;
 }
 
-export interface Refusal {
+interface Refusal {
   path: KeyPath;
   /** A clause. */
   cause: string;

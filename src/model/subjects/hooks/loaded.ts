@@ -14,7 +14,7 @@ import { type HookTrust, trustOf } from './trust.ts';
  * Whether a hook runs. `managed` is an administrator's, which needs no trust. `broken` is one that Codex cannot use,
  * `off` is any hook while the feature is off, and `barred` is the user's where only managed ones may run.
  */
-export type HookState = HookTrust | 'managed' | 'broken' | 'off' | 'barred';
+type HookState = HookTrust | 'managed' | 'broken' | 'off' | 'barred';
 
 export interface LoadedHook extends Hook {
   file: string;

@@ -15,10 +15,10 @@ export interface FileStart {
 }
 
 /** A file's size and up to `count` of its first bytes. Undefined where there is no plain file. */
-export type ReadStart = (path: string, count: number) => FileStart | undefined;
+type ReadStart = (path: string, count: number) => FileStart | undefined;
 
 /** `dropped`: the limit was used up before it. `untrusted`: the project is marked so. */
-export type InstructionState = 'loaded' | 'cut' | 'dropped' | 'hidden' | 'empty' | 'unreadable' | 'untrusted';
+type InstructionState = 'loaded' | 'cut' | 'dropped' | 'hidden' | 'empty' | 'unreadable' | 'untrusted';
 
 export interface InstructionFile {
   path: string;

@@ -24,7 +24,7 @@ import {
 } from '../../wizard/form/input.ts';
 import { askEntry, DEFINED_BELOW, formRow, listItem } from '../../wizard/form/lists.ts';
 import { editsFor, type Form, type FormStep, textStep, type Values } from '../../wizard/form/run.ts';
-import type { FormFile, Item } from '../../wizard/form/scope.ts';
+import type { FormFile, FormItem } from '../../wizard/form/scope.ts';
 import { allKeysRow } from '../../wizard/home/keys.ts';
 import { type Ask, type Choice, listFrom, type Question } from '../../wizard/question.ts';
 import { TRANSPORTS, type Transport } from './fields.ts';
@@ -147,7 +147,7 @@ function targetOf({ merged, setup }: FormFile, name: string): string {
   );
 }
 
-export const MCP_SERVERS: Item = listItem({
+export const MCP_SERVERS: FormItem = listItem({
   key: 'mcp_servers',
   label: 'Servers',
   title: 'MCP servers',

@@ -3,7 +3,7 @@ import type { ConfigFile } from '../../config/setup.ts';
 import { shortPath } from '../../paths.ts';
 import type { Recipe } from '../../wizard/answers.ts';
 import { listItem } from '../../wizard/form/lists.ts';
-import { type FormFile, type Item, itemRow, scoped } from '../../wizard/form/scope.ts';
+import { type FormFile, type FormItem, itemRow, scoped } from '../../wizard/form/scope.ts';
 import { ENTRY_ITEMS, MORE_SETTINGS, STEP_ITEMS, searchThrough } from '../../wizard/home/items.ts';
 import type { Ask, Choice } from '../../wizard/question.ts';
 import { modelSummary } from '../../wizard/summaries.ts';
@@ -55,7 +55,7 @@ function profileRow({ setup, progress }: FormFile, list: Ask, name: string, { pa
   };
 }
 
-export const PROFILES: Item = listItem({
+export const PROFILES: FormItem = listItem({
   key: 'profiles',
   label: 'Profiles',
   help: WHAT_PROFILES_ARE,

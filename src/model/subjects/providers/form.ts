@@ -3,19 +3,29 @@ import { setOrRemove } from '../../config/change.ts';
 import { targetOf } from '../../wizard/answers.ts';
 import { askEntry, DEFINED_BELOW, listItem } from '../../wizard/form/lists.ts';
 import { editsFor, type Form } from '../../wizard/form/run.ts';
-import type { FormFile, Item } from '../../wizard/form/scope.ts';
+import type { FormFile, FormItem } from '../../wizard/form/scope.ts';
 import { allKeysRow } from '../../wizard/home/keys.ts';
 import type { Ask, Choice, Question } from '../../wizard/question.ts';
 import { listOf } from '../../words.ts';
 import { askModel } from '../models/questions.ts';
 import { BUILT_IN_PROVIDERS, DEFAULT_PROVIDER, selectedProvider } from './fields.ts';
 import { providerName } from './presets.ts';
-import { addressOf, ENDPOINT_STEPS, type Onward, presetRows, selectDefined, selectOpenAI } from './questions.ts';
+import {
+  addressOf,
+  ENDPOINT_STEPS,
+  type ProviderOnward,
+  presetRows,
+  selectDefined,
+  selectOpenAI,
+} from './questions.ts';
 
 const TABLE = ['model_providers'];
 
 const idsIn = ({ merged }: FormFile): string[] => entriesAt(merged, TABLE).map(([id]) => id);
-const onwardTo = ({ profile }: FormFile, list: Ask): Onward => ({ models: askModel(profile, list), next: list });
+const onwardTo = ({ profile }: FormFile, list: Ask): ProviderOnward => ({
+  models: askModel(profile, list),
+  next: list,
+});
 
 function editingForm(scope: FormFile, back: Ask, id: string): Form {
   const pathOf: Form['pathOf'] = (key) => [...TABLE, id, key];
@@ -62,7 +72,7 @@ function askDefined(scope: FormFile, list: Ask, id: string): Question {
   });
 }
 
-export const PROVIDERS: Item = listItem({
+export const PROVIDERS: FormItem = listItem({
   key: 'model_providers',
   label: 'Providers',
   help: 'Who serves the model: OpenAI, a server on this machine, a cloud or a gateway.',

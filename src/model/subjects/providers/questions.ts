@@ -12,7 +12,7 @@ import { threadsNote } from './notes.ts';
 import { AZURE, azureBaseUrl, PRESETS, type Preset, presetOf } from './presets.ts';
 
 /** Where the answer leads: to the list of OpenAI's models, or on, where the provider's form has asked for the model. */
-export interface Onward {
+export interface ProviderOnward {
   models: Ask;
   next: Ask | undefined;
 }
@@ -61,7 +61,7 @@ function modelStep(preset: Preset | undefined, usual: string | null | undefined)
 }
 
 /** Asks `steps` and then the model, and selects the provider. Any value but `id` and `model` goes in its table. */
-function selecting(target: Target, { next }: Onward, steps: FormStep[], initial: Values): Move {
+function selecting(target: Target, { next }: ProviderOnward, steps: FormStep[], initial: Values): Move {
   const usual = modelFor(selectedProvider(mergedOf(target)), String(initial.id));
   const finish = ({ id, model, ...keys }: Values): Move => {
     const entries = Object.entries(keys).flatMap(([key, value]) =>
@@ -81,11 +81,11 @@ function selecting(target: Target, { next }: Onward, steps: FormStep[], initial:
   };
 }
 
-export function selectDefined(target: Target, onward: Onward, id: string): Move {
+export function selectDefined(target: Target, onward: ProviderOnward, id: string): Move {
   return selecting(target, onward, [], { id });
 }
 
-export function selectOpenAI(target: Target, { models }: Onward): Move {
+export function selectOpenAI(target: Target, { models }: ProviderOnward): Move {
   if (chosenProvider(target) === DEFAULT_PROVIDER) return { next: models };
   if (selectedProvider(mergedOf(target)) === DEFAULT_PROVIDER)
     return { answers: target.with({ provider: undefined, model: undefined }), next: models };
@@ -111,7 +111,7 @@ function withCost(target: Target, row: Choice): Choice {
 }
 
 /** The providers that the config does not define yet. */
-export function presetRows(target: Target, onward: Onward): Choice[] {
+export function presetRows(target: Target, onward: ProviderOnward): Choice[] {
   const defined = entriesAt(mergedOf(target), ['model_providers']).map(([id]) => id);
   const askName: FormStep = {
     title: 'What shall the provider be called?',
@@ -139,7 +139,7 @@ export function presetRows(target: Target, onward: Onward): Choice[] {
   return [...presets, other].map((row) => withCost(target, row));
 }
 
-export function askProvider(profile: string | undefined, onward: Onward): Ask {
+export function askProvider(profile: string | undefined, onward: ProviderOnward): Ask {
   return (progress) => {
     const target = targetOf(progress, profile);
     const merged = mergedOf(target);

@@ -1,7 +1,7 @@
 import { type Pattern, programName } from './rule.ts';
 
 /** How much an `allow` hands over beyond the command that it names. */
-export type Breadth = 'everything' | 'project-code';
+type Breadth = 'everything' | 'project-code';
 
 const commands = (list: string): string[][] => list.split(/,\s*/).map((command) => command.split(' '));
 

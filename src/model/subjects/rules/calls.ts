@@ -1,12 +1,12 @@
 import { stringValue, type Token } from './tokens.ts';
 
-export interface Span {
+export interface SourceRange {
   start: number;
   end: number;
 }
 
 /** A string or a list, as it is written. `True` and its like have neither `text` nor `items`. */
-export interface Literal extends Span {
+export interface Literal extends SourceRange {
   line: number;
   text?: string;
   items?: Literal[];

@@ -1,8 +1,8 @@
-import type { Literal, Span } from './calls.ts';
+import type { Literal, SourceRange } from './calls.ts';
 import { argumentsOf, type PlainRule } from './parse.ts';
 import type { Decision, Pattern } from './rule.ts';
 
-export interface Splice extends Span {
+export interface Splice extends SourceRange {
   text: string;
 }
 

@@ -6,7 +6,7 @@ import type { Recipe } from '../../wizard/answers.ts';
 import { shellWords, withoutSecret } from '../../wizard/form/input.ts';
 import { askEntry, formRow, listItem } from '../../wizard/form/lists.ts';
 import type { Form, FormStep, Values } from '../../wizard/form/run.ts';
-import { type FormFile, type Item, itemRow } from '../../wizard/form/scope.ts';
+import { type FormFile, type FormItem, itemRow } from '../../wizard/form/scope.ts';
 import type { Ask, Choice, Move, Option } from '../../wizard/question.ts';
 import { BREADTH_WORDS, breadthOf } from './breadth.ts';
 import { setRules } from './changes.ts';
@@ -140,7 +140,7 @@ function ruleRows(scope: FormFile, list: Ask): Choice[] {
     .flatMap((file) => switchedRules(file.source).map((rule) => ruleRow(scope, list, file, rule, whyIdle(file, rule))));
 }
 
-export const RULES: Item = listItem({
+export const RULES: FormItem = listItem({
   key: 'rules',
   label: 'Rules',
   title: 'Command rules',

@@ -48,7 +48,7 @@ function readCommand(inside: string): { words: string[]; isExact: boolean } | st
   return { words, isExact: line === inside.trim() };
 }
 
-export interface ImportedPermissions {
+interface ImportedPermissions {
   rules: ImportedRule[];
   leftOut: LeftOut[];
   /** The first words of each deny or ask entry that no rule can stand for. */

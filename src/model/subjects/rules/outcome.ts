@@ -8,7 +8,7 @@ import { type SplitLine, splitLine } from './split.ts';
 import { isDangerous, isKnownSafe } from './unmatched.ts';
 
 /** One command of a line, and the rule that decides for it. */
-export interface Part {
+export interface LinePart {
   words: string[];
   rule?: Rule;
 }
@@ -24,7 +24,7 @@ export type Cause =
   | 'no-rule';
 
 /** What Codex does with a line that the model runs without asking for more access. */
-export interface Outcome {
+export interface RuleOutcome {
   /** `none`: it runs unasked, with the access that any command has. */
   decision: Decision | 'none';
   /** Where it runs, if it runs. */
@@ -35,21 +35,26 @@ export interface Outcome {
   cannotAsk?: boolean;
 }
 
-export interface Line extends SplitLine {
+export interface ShellLine extends SplitLine {
   /** What is matched against the rules. A line that is not split is one command: the shell that is given it. */
   commands: string[][];
 }
 
-export function readLine(line: string, shell: string, { merged }: Resolution, behaviour: Behaviour): Line {
+export function readLine(line: string, shell: string, { merged }: Resolution, behaviour: Behaviour): ShellLine {
   const split = splitLine(line, behaviour);
   return { ...split, commands: split.commands ?? [[shell, merged.allow_login_shell === false ? '-c' : '-lc', line]] };
 }
 
-export function outcomeOf(line: Line, parts: readonly Part[], resolution: Resolution, behaviour: Behaviour): Outcome {
+export function outcomeOf(
+  line: ShellLine,
+  parts: readonly LinePart[],
+  resolution: Resolution,
+  behaviour: Behaviour,
+): RuleOutcome {
   const { policy } = resolution.approval;
   const { sandboxed } = resolution.access;
   const asks = (kind: string): boolean => askedAbout(policy).some(({ key }) => key === kind);
-  const question = (cause: Cause, canAsk: boolean, rule?: Rule): Outcome => ({
+  const question = (cause: Cause, canAsk: boolean, rule?: Rule): RuleOutcome => ({
     decision: canAsk ? 'prompt' : 'forbidden',
     sandboxed,
     cause,

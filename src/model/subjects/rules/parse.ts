@@ -1,12 +1,12 @@
 import type { SourceFile } from '../../config/setup.ts';
 import type { Place } from '../../failure.ts';
-import { type Call, type Literal, readCall, type Span, wordsOf } from './calls.ts';
+import { type Call, type Literal, readCall, type SourceRange, wordsOf } from './calls.ts';
 import { isDecision, type Rule } from './rule.ts';
 import { statementAt, type Token, withoutBlanks } from './tokens.ts';
 import { usualLinesAt } from './usual-form.ts';
 
 /** A `prefix_rule` call whose arguments are all written out, so that it can be listed and edited. */
-export interface PlainRule extends Rule, Span {
+export interface PlainRule extends Rule, SourceRange {
   line: number;
 }
 
@@ -16,13 +16,13 @@ export interface HostRule extends Place {
 }
 
 /** Something that Codex is sure to stop at. `text` is the characters, or the wrong decision. */
-export interface Slip extends Span {
+export interface Slip extends SourceRange {
   kind: 'bom' | 'cr' | 'tab' | 'hardSpace' | 'curlyString' | 'decision' | 'unclosed';
   line: number;
   text: string;
 }
 
-export interface ParsedRules {
+interface ParsedRules {
   rules: PlainRule[];
   hosts: HostRule[];
   /** The first line of each other statement. Only Codex can tell which rules these make. */

@@ -1,7 +1,7 @@
 import { givenBy } from '../../config/resolve.ts';
 import { shortPath } from '../../paths.ts';
 import { previewSetup, startingSetup } from '../../wizard/answers.ts';
-import type { Item } from '../../wizard/form/scope.ts';
+import type { FormItem } from '../../wizard/form/scope.ts';
 import type { Ask, Choice, Detail, Progress } from '../../wizard/question.ts';
 import { counted } from '../../words.ts';
 import { voidsAllows } from './files.ts';
@@ -66,7 +66,7 @@ export function ruleSetsRow(progress: Progress, back: Ask): Choice {
 }
 
 /** The row of the home screen's list of rules. */
-export const RULE_SETS_ITEM: Item = {
+export const RULE_SETS_ITEM: FormItem = {
   key: 'rule sets',
   label: 'Ready-made sets…',
   help: HELP,

@@ -9,7 +9,7 @@ import { type PlainRule, parseRules } from './parse.ts';
 import { covers, type Decision, type Pattern } from './rule.ts';
 
 /** Rules that are switched on and off together. They live in `ID.rules`. */
-export interface RuleSet {
+interface RuleSet {
   id: string;
   label: string;
   means: string;

@@ -13,7 +13,7 @@ const CALL = [
 ].join('');
 const LINES = new RegExp(String.raw`(${CALL})? *(?:#[^\r\n]*)?\r?\n`, 'y');
 
-export interface UsualLines {
+interface UsualLines {
   text: string;
   /** Undefined for a blank line or a comment. */
   rule?: { length: number; pattern: Pattern; decision: Decision; justification?: string };

@@ -52,7 +52,7 @@ function quietNamesIn(data: TomlTable): string[] {
   );
 }
 
-export interface WantedVariables {
+interface WantedVariables {
   /** The folder to move the caches to. */
   caches?: string;
   use: NetworkUse;

@@ -7,7 +7,7 @@ import { matchAt, type TrustMatch, trustKey } from './lookup.ts';
  * `gone`: the folder was deleted. `elsewhere`: it may be on another machine, or on a drive that is not mounted.
  * `never-matches`: Codex does not look up a key spelt like this.
  */
-export type EntryState = 'ok' | 'gone' | 'elsewhere' | 'never-matches';
+type EntryState = 'ok' | 'gone' | 'elsewhere' | 'never-matches';
 
 export interface TrustEntry extends TrustMatch {
   state: EntryState;
@@ -16,7 +16,7 @@ export interface TrustEntry extends TrustMatch {
   workingKey?: string;
 }
 
-type Verdict = Omit<TrustEntry, keyof TrustMatch>;
+type EntryVerdict = Omit<TrustEntry, keyof TrustMatch>;
 
 /** Folders under which each child is a drive, a share or somebody's home, and so may be absent for now. */
 const MOUNT_PARENTS =
@@ -31,9 +31,9 @@ function misspelling(key: string, { platform }: Machine): string | undefined {
 }
 
 /** Remembers its answers: thousands of entries share a few parents. */
-function absenceJudge({ platform }: Machine, host: Host): (folder: string) => Verdict {
-  const byParent = new Map<string, Verdict>();
-  const judge = (parent: string): Verdict => {
+function absenceJudge({ platform }: Machine, host: Host): (folder: string) => EntryVerdict {
+  const byParent = new Map<string, EntryVerdict>();
+  const judge = (parent: string): EntryVerdict => {
     const nearest = ancestorsOf(platform, parent).find((folder) => host.kindOf(folder) !== 'missing');
     // A mount point with nothing mounted is an empty folder, so an empty one proves nothing.
     const deleted = nearest !== undefined && !MOUNT_PARENTS.test(nearest) && !isIdleMount(nearest, parent, host);
@@ -58,7 +58,7 @@ function isIdleMount(nearest: string, parent: string, host: Host): boolean {
 export function trustEntries(data: TomlTable, machine: Machine, host: Host): TrustEntry[] {
   const { platform } = machine;
   const judgeAbsent = absenceJudge(machine, host);
-  const never = (reason: string, folder: string | undefined): Verdict => {
+  const never = (reason: string, folder: string | undefined): EntryVerdict => {
     const real = folder && host.realPath(folder);
     return {
       state: 'never-matches',
@@ -66,7 +66,7 @@ export function trustEntries(data: TomlTable, machine: Machine, host: Host): Tru
       workingKey: real && trustKey(platform, host.checkoutOf(real)?.main ?? real),
     };
   };
-  const judge = (key: string): Verdict => {
+  const judge = (key: string): EntryVerdict => {
     const foreign = platform === 'win32' ? key.startsWith('/') : WINDOWS_PATH.test(key);
     if (foreign) return { state: 'elsewhere', reason: 'a path of another operating system' };
     const wrong = misspelling(key, machine);

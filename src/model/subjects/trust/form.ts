@@ -4,7 +4,7 @@ import type { Project } from '../../config/setup.ts';
 import { UsageFailure } from '../../failure.ts';
 import { shortPath } from '../../paths.ts';
 import { askEntry, listItem } from '../../wizard/form/lists.ts';
-import { type FormFile, type Item, textQuestion } from '../../wizard/form/scope.ts';
+import { type FormFile, type FormItem, textQuestion } from '../../wizard/form/scope.ts';
 import type { Ask, Choice, Move, Question } from '../../wizard/question.ts';
 import { counted } from '../../words.ts';
 import { nameProject } from './advice.ts';
@@ -89,7 +89,7 @@ function rows(scope: FormFile, list: Ask): Choice[] {
   ];
 }
 
-export const TRUST: Item = listItem({
+export const TRUST: FormItem = listItem({
   key: 'projects',
   label: 'Trust',
   help: 'The projects whose .codex folder Codex loads, by their trust_level.',

@@ -1,11 +1,11 @@
 import type { Ask, Choice, Move, Question } from '../question.ts';
 import { askForm, type Form } from './run.ts';
-import type { FormFile, Item } from './scope.ts';
+import type { FormFile, FormItem } from './scope.ts';
 
 /** Why an entry can be neither edited nor removed in the file at hand. */
 export const DEFINED_BELOW = 'it is defined in a file below this one';
 
-export interface List extends Omit<Item, 'ask'> {
+interface List extends Omit<FormItem, 'ask'> {
   /** `back` is the screen to come back to after a change. */
   rows(scope: FormFile, back: Ask): Choice[];
   /** The heading of its screen, where that is not its label. */
@@ -17,7 +17,7 @@ export interface List extends Omit<Item, 'ask'> {
 }
 
 /** A row that opens a list of entries, which is come back to after each change. */
-export function listItem(list: List): Item {
+export function listItem(list: List): FormItem {
   const { key, label, title = label, intro, rows, search, paste } = list;
   const ask = (scope: FormFile, back: Ask): Question => {
     const again = scope.open((later) => ask(later, back));
@@ -42,7 +42,7 @@ export function formRow(label: string, form: () => Form): Choice {
   return { id: label, label, choose: () => ({ next: askForm(form()) }) };
 }
 
-export interface Entry {
+interface ListEntry {
   title: string;
   intro?: string[];
   /** Undefined for a kind of entry that has no form. */
@@ -58,7 +58,7 @@ export interface Entry {
 
 export function askEntry(
   back: Ask,
-  { title, intro, form, remove, unavailable, whyNeeded, more = [] }: Entry,
+  { title, intro, form, remove, unavailable, whyNeeded, more = [] }: ListEntry,
 ): Question {
   return {
     kind: 'choice',

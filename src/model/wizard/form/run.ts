@@ -55,7 +55,7 @@ export function editsFor(values: Values, pathOf: Form['pathOf'], data: TomlTable
 }
 
 /** One pass through a form. `typed` outlives each question, so that going back and forth loses no answer. */
-interface Run {
+interface FormRun {
   form: Form;
   typed: Map<FormStep, string>;
 }
@@ -76,7 +76,7 @@ function askToDrop(back: Move, onward: () => Move): Question {
   };
 }
 
-function askStep(run: Run, step: FormStep, values: Values): Question {
+function askStep(run: FormRun, step: FormStep, values: Values): Question {
   const { form, typed } = run;
   const mask = (key: string, value: TomlValue): TomlValue => maskValue(form.pathOf(key, values) ?? [], value);
   const masked = Object.entries(values).map(([key, value]) => [key, value === undefined ? value : mask(key, value)]);
@@ -114,7 +114,7 @@ function askStep(run: Run, step: FormStep, values: Values): Question {
 const nextStep = ({ steps }: Form, position: number, values: Values): FormStep | undefined =>
   steps.slice(position).find(({ when }) => when?.(values) ?? true);
 
-function moveTo(run: Run, position: number, values: Values): Move {
+function moveTo(run: FormRun, position: number, values: Values): Move {
   const step = nextStep(run.form, position, values);
   return step ? { next: () => askStep(run, step, values) } : run.form.finish(values);
 }
@@ -123,6 +123,6 @@ function moveTo(run: Run, position: number, values: Values): Move {
 export function askForm(form: Form): () => Question {
   const step = nextStep(form, 0, form.initial);
   if (!step) throw new Error('The form has no question');
-  const run: Run = { form, typed: new Map() };
+  const run: FormRun = { form, typed: new Map() };
   return () => askStep(run, step, form.initial);
 }

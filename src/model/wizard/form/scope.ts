@@ -31,7 +31,7 @@ export interface FormFile {
 }
 
 /** One row of the home screen. `back` is the screen to return to when it is answered. */
-export interface Item {
+export interface FormItem {
   /** The key that it writes, which the search matches too. */
   key: string;
   label: string;
@@ -73,7 +73,7 @@ export function scoped(ask: (scope: FormFile) => Question, profile?: string): As
   return Object.assign((progress: Progress) => ask(scopeOf(progress, profile)), { settles: true as const });
 }
 
-export function itemRow(item: Item, scope: FormFile, back: Ask): Choice {
+export function itemRow(item: FormItem, scope: FormFile, back: Ask): Choice {
   return {
     id: `item ${item.key}`,
     label: item.label,

@@ -10,7 +10,7 @@ import { MCP_SERVERS } from '../../subjects/mcp/form.ts';
 import { askModel } from '../../subjects/models/questions.ts';
 import { PROVIDERS } from '../../subjects/providers/form.ts';
 import { listItem } from '../form/lists.ts';
-import { type FormFile, type Item, itemRow } from '../form/scope.ts';
+import { type FormFile, type FormItem, itemRow } from '../form/scope.ts';
 import { settingAt } from '../key-settings.ts';
 import type { Ask, Choice } from '../question.ts';
 import { accessSummary, approvalSummary, modelSummary } from '../summaries.ts';
@@ -18,12 +18,12 @@ import { keyRows, unknownKeyRows } from './keys.ts';
 import { settingItem, settingRow } from './settings.ts';
 
 /** The question of a step, as a row. */
-const stepItem = (item: Omit<Item, 'ask'>, ask: (profile: string | undefined, next: Ask) => Ask): Item => ({
+const stepItem = (item: Omit<FormItem, 'ask'>, ask: (profile: string | undefined, next: Ask) => Ask): FormItem => ({
   ...item,
   ask: ({ profile, progress }, back) => ask(profile, back)(progress),
 });
 
-export const STEP_ITEMS: readonly Item[] = [
+export const STEP_ITEMS: readonly FormItem[] = [
   stepItem(
     {
       key: 'model',
@@ -53,15 +53,15 @@ export const STEP_ITEMS: readonly Item[] = [
   ),
 ];
 
-export const ENTRY_ITEMS: readonly Item[] = [MCP_SERVERS, HOOKS, PROVIDERS];
+export const ENTRY_ITEMS: readonly FormItem[] = [MCP_SERVERS, HOOKS, PROVIDERS];
 
 /** The items that this file can hold. */
-export function usableIn({ setup, file }: FormFile, items: readonly Item[]): Item[] {
+export function usableIn({ setup, file }: FormFile, items: readonly FormItem[]): FormItem[] {
   const inProject = isProjectFile(setup, file);
   return items.filter(({ key }) => !inProject || !isBarredFromProjects(key.split('.')));
 }
 
-export const MORE_SETTINGS: Item = listItem({
+export const MORE_SETTINGS: FormItem = listItem({
   key: 'more',
   label: 'More settings…',
   title: 'More settings',
@@ -85,7 +85,7 @@ function otherRows(scope: FormFile, back: Ask): Choice[] {
 }
 
 /** Out of its list, an entry has to say what it is. */
-function entryRows(scope: FormFile, back: Ask, items: readonly Item[]): Choice[] {
+function entryRows(scope: FormFile, back: Ask, items: readonly FormItem[]): Choice[] {
   return items.flatMap((item) =>
     (item.rows?.(scope, back) ?? []).map((row) => ({
       ...row,
@@ -96,7 +96,7 @@ function entryRows(scope: FormFile, back: Ask, items: readonly Item[]): Choice[]
 }
 
 /** All that a search finds from a screen with these items. It is put together at the first letter. */
-export function searchThrough(scope: FormFile, back: Ask, items: readonly Item[]): (query: string) => Choice[] {
+export function searchThrough(scope: FormFile, back: Ask, items: readonly FormItem[]): (query: string) => Choice[] {
   let rows: Choice[] | undefined;
   return (query) => {
     rows ??= [...entryRows(scope, back, items), ...otherRows(scope, back)];

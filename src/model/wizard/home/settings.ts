@@ -17,7 +17,7 @@ import { fieldAt } from '../../subjects/fields.ts';
 import { listOf } from '../../words.ts';
 import { optional, variableName, withoutSecret } from '../form/input.ts';
 import { askForm, type FormStep } from '../form/run.ts';
-import { type FormFile, type Item, itemRow } from '../form/scope.ts';
+import { type FormFile, type FormItem, itemRow } from '../form/scope.ts';
 import { describeValue, type PlacedSetting } from '../key-settings.ts';
 import type { Ask, Choice, Detail, Move, Question } from '../question.ts';
 
@@ -148,7 +148,7 @@ function askOption(setting: PlacedSetting, options: SettingOption[], scope: Form
   };
 }
 
-export function settingItem(setting: PlacedSetting): Item {
+export function settingItem(setting: PlacedSetting): FormItem {
   const { key, path, label, options } = setting;
   return {
     key,

@@ -6,7 +6,7 @@ import { isEnvFile, type ProjectFile } from '../env-files.ts';
 import { coveredBy, grantAt, hidesEnvFiles, isDeniedByPattern, isHidden, pathsOf, type Sites } from '../grants.ts';
 import { deniedBy, isGlob, type SandboxPolicy } from '../policy.ts';
 
-export type FindFiles = (isWanted: (path: string) => boolean) => ProjectFile[];
+type FindFiles = (isWanted: (path: string) => boolean) => ProjectFile[];
 
 const MAX_NAMED = 8;
 

@@ -55,7 +55,7 @@ const SYSTEM_FOLDERS = words(`
 /** A credential is known by its name too, wherever it lies. */
 const SECRET_NAME = /^\.env|\.(env|pem|key|p12|pfx|jks)$|^id_[a-z\d]+$|credential|secret|token|password|^auth\.json$/i;
 
-export interface Place {
+export interface GuardedPlace {
   path: string;
   reason: Reason;
 }
@@ -66,7 +66,7 @@ export interface Limits {
   home: string;
   project: string;
   /** Each under its own name, and under the real one if it is a link. */
-  places: Place[];
+  places: GuardedPlace[];
 }
 
 /** Why the real path `path` is never granted, as a clause, or undefined if it may be. */

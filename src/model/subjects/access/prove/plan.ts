@@ -7,7 +7,7 @@ import { deniedBy, isGlob, type PathRule, type SandboxPolicy } from '../policy.t
 import { exampleOf } from './example.ts';
 import type { Probe } from './probe.ts';
 
-export interface Ground {
+interface Ground {
   sandbox: SandboxPolicy;
   sites: Sites;
   host: Host;

@@ -1,4 +1,4 @@
-export type Outcome = 'allowed' | 'denied';
+type ProbeOutcome = 'allowed' | 'denied';
 
 /** One thing for a sandboxed command to try. */
 export interface Probe {
@@ -16,13 +16,13 @@ export interface Probe {
   action: 'read' | 'write' | 'move' | 'connect';
   /** For the others, a file is made here for the length of the run, unless something has that name already. */
   path?: string;
-  expected: Outcome;
+  expected: ProbeOutcome;
   /** Why it cannot be tried here. */
   skipped?: string;
 }
 
 export interface ProbeResult extends Probe {
-  actual: Outcome | 'skipped';
+  actual: ProbeOutcome | 'skipped';
 }
 
 /** What one release of Codex did with the probes. */

@@ -6,7 +6,7 @@ import { currentAccess } from '../choice.ts';
 import type { Refinements } from '../definitions.ts';
 import { deniedPaths } from '../denied.ts';
 import { PROJECT_EDIT } from '../env-files.ts';
-import type { Draft } from '../offers.ts';
+import type { AccessDraft } from '../offers.ts';
 import { recommendedAccess } from '../offers.ts';
 import { READ_ONLY, WORKSPACE } from '../policy.ts';
 import { tickConflict } from '../tick-conflicts.ts';
@@ -26,27 +26,30 @@ export const BASE_LABELS = {
 };
 
 /** A permission profile as an answer. Only `project-edit` needs a look at the project's files. */
-export function profileChoice({ context }: Progress, name: string): Draft {
+export function profileChoice({ context }: Progress, name: string): AccessDraft {
   return { system: 'default_permissions', name, ...(name === PROJECT_EDIT && { envFiles: context.envFiles() }) };
 }
 
-const refining = (draft: Draft, more: Refinements): Draft => ({ ...draft, refine: { ...draft.refine, ...more } });
+const refining = (draft: AccessDraft, more: Refinements): AccessDraft => ({
+  ...draft,
+  refine: { ...draft.refine, ...more },
+});
 
 /** What was answered before, or else what the file has, so that reopening the questions loses nothing. */
-function earlier({ given, setup, file }: Target): Draft | undefined {
+function earlier({ given, setup, file }: Target): AccessDraft | undefined {
   const choice = given.access ?? currentAccess(setup, file);
   return choice.system === 'default' ? undefined : choice;
 }
 
 /** Adding a folder or the network is no reason to lose the ticks. */
-function keepingTicks(target: Target, draft: Draft): Draft {
+function keepingTicks(target: Target, draft: AccessDraft): AccessDraft {
   const last = earlier(target) ?? recommendedAccess(target.setup, target.file);
   const { allow, hide, hosts } = last.refine ?? {};
   const kept = refining(draft, { allow, hide, hosts });
   return last.name === draft.name && !tickConflict(target.setup, target.file, kept) ? kept : draft;
 }
 
-function askNetwork(draft: Draft, { profile, next }: Onward): Ask {
+function askNetwork(draft: AccessDraft, { profile, next }: Onward): Ask {
   return (progress) => {
     const target = targetOf(progress, profile);
     const stored =
@@ -77,7 +80,7 @@ function askNetwork(draft: Draft, { profile, next }: Onward): Ask {
   };
 }
 
-function askDenied(draft: Draft, onward: Onward): Ask {
+function askDenied(draft: AccessDraft, onward: Onward): Ask {
   return (progress) => {
     const shown = earlier(targetOf(progress, onward.profile))?.refine?.denied ?? [];
     const { machine } = progress.context.setup;
@@ -102,7 +105,7 @@ function askDenied(draft: Draft, onward: Onward): Ask {
   };
 }
 
-export function askWritable(draft: Draft, onward: Onward): Ask {
+export function askWritable(draft: AccessDraft, onward: Onward): Ask {
   return (progress) => {
     const shown = earlier(targetOf(progress, onward.profile))?.refine?.writable ?? [];
     return {

@@ -15,7 +15,7 @@ import { previewAccess } from './preview.ts';
 import { askTicks, ticksOf } from './ticks.ts';
 import { targetWithSandbox, windowsSandboxRows } from './windows.ts';
 
-interface Row extends Choice {
+interface AccessOption extends Choice {
   changesNothing?: boolean;
 }
 
@@ -45,7 +45,7 @@ function confirmNoSandbox(choice: AccessChoice, { profile, next }: Onward): Ask 
   });
 }
 
-function row(target: Target, onward: Onward, label: string, choice: AccessChoice, hint?: string): Row {
+function row(target: Target, onward: Onward, label: string, choice: AccessChoice, hint?: string): AccessOption {
   const { changesNothing, sandboxed, unavailable, details } = previewAccess(target, choice);
   const choose = (): Move =>
     sandboxed || changesNothing || choice.system === 'default'
@@ -62,8 +62,8 @@ function row(target: Target, onward: Onward, label: string, choice: AccessChoice
   };
 }
 
-function modeRows(target: Target, onward: Onward): Row[] {
-  const mode = (label: string, name: SandboxMode): Row =>
+function modeRows(target: Target, onward: Onward): AccessOption[] {
+  const mode = (label: string, name: SandboxMode): AccessOption =>
     row(target, onward, label, { system: 'sandbox_mode', name }, name);
   const workspace = { system: 'sandbox_mode', name: 'workspace-write' } as const;
   return [
@@ -94,12 +94,18 @@ function askSandboxMode(onward: Onward): Ask {
 }
 
 /** A row that leads to further questions. It is closed when even the mildest answer to them is ruled out. */
-function opener(target: Target, row: Pick<Row, 'id' | 'label'>, about: string, mildest: AccessChoice, next: Ask): Row {
+function opener(
+  target: Target,
+  row: Pick<AccessOption, 'id' | 'label'>,
+  about: string,
+  mildest: AccessChoice,
+  next: Ask,
+): AccessOption {
   const { unavailable } = previewAccess(target, mildest);
   return { ...row, opens: true, unavailable, details: () => [['Means', about]], choose: () => ({ next }) };
 }
 
-function unsetRow(target: Target, onward: Onward): Row {
+function unsetRow(target: Target, onward: Onward): AccessOption {
   const isBase = target.file === target.setup.user.path;
   return row(target, onward, isBase ? 'Codex default: read only until a project is trusted' : target.unsetLabel, {
     system: 'default',
@@ -109,7 +115,7 @@ function unsetRow(target: Target, onward: Onward): Row {
 function askOther(onward: Onward): Ask {
   return (progress) => {
     const target = targetOf(progress, onward.profile);
-    const profile = (label: string, name: string, hint?: string): Row =>
+    const profile = (label: string, name: string, hint?: string): AccessOption =>
       row(target, onward, label, profileChoice(progress, name), hint);
     const own = entriesAt(visibleDefinitions(target.setup, target.file), ['permissions']).filter(
       ([name, definition]) => name !== PROJECT_EDIT && !hasMadeMark(definition),
@@ -144,12 +150,12 @@ function askOther(onward: Onward): Ask {
   };
 }
 
-function usualRows(progress: Progress, target: Target, onward: Onward): Row[] {
+function usualRows(progress: Progress, target: Target, onward: Onward): AccessOption[] {
   const { setup, file } = target;
   const recommended = recommendedAccess(setup, file);
   const hidden = hiding(recommended, ['home', ...hiddenBy(keepingSecrets(setup, file, recommended))]);
   const hiddenRow = row(target, onward, 'Work in the project, with my keys and logins hidden', hidden);
-  const opens = (id: string, label: string, about: string, next: Ask): Row => ({
+  const opens = (id: string, label: string, about: string, next: Ask): AccessOption => ({
     id,
     label,
     opens: true,
@@ -180,7 +186,7 @@ function rowIdOf(choice: AccessChoice): string {
 }
 
 /** The row for what the file has now, when that is none of the usual ones. */
-function presentRow(target: Target, onward: Onward): Row {
+function presentRow(target: Target, onward: Onward): AccessOption {
   const unset = unsetRow(target, onward);
   if (unset.changesNothing) return unset;
   const { data } = fileAt(target.setup, target.file).doc;

@@ -18,7 +18,7 @@ import { accessRows } from '../describe.ts';
 import { SELECTORS } from '../resolve.ts';
 import { tickConflict } from '../tick-conflicts.ts';
 
-export interface AccessPreview {
+interface AccessPreview {
   changesNothing: boolean;
   sandboxed: boolean;
   unavailable?: string;

@@ -6,7 +6,7 @@ import { findToolchains } from '../../toolchains/find.ts';
 import { currentAccess } from '../choice.ts';
 import { PROJECT_EDIT } from '../env-files.ts';
 import { hostName } from '../hosts.ts';
-import { type Draft, hiddenBy, hiding, keepingSecrets, recommendedAccess } from '../offers.ts';
+import { type AccessDraft, hiddenBy, hiding, keepingSecrets, recommendedAccess } from '../offers.ts';
 import { WORKSPACE } from '../policy.ts';
 import { tickConflict } from '../tick-conflicts.ts';
 import { ALLOW_TICKS, HIDE_TICKS, HOSTS_TICK, TICKS, type Tick } from '../ticks.ts';
@@ -16,18 +16,18 @@ import { previewAccess } from './preview.ts';
 const HOSTS = 'hosts';
 
 /** What the ticks start from: the answer so far or the file's own access, when that works in the project. */
-function standing({ given, setup, file }: Target): Draft {
+function standing({ given, setup, file }: Target): AccessDraft {
   const choice = given.access ?? currentAccess(setup, file);
   const isWorkspace = choice.system === 'default_permissions' && [WORKSPACE, PROJECT_EDIT].includes(choice.name);
   return keepingSecrets(setup, file, isWorkspace ? choice : recommendedAccess(setup, file));
 }
 
-export function ticksOf(draft: Draft): string[] {
+export function ticksOf(draft: AccessDraft): string[] {
   const { allow = [], hosts = [] } = draft.refine ?? {};
   return [...allow, ...(hosts.length > 0 ? [HOSTS] : []), ...hiddenBy(draft)];
 }
 
-function withTicks({ context }: Progress, draft: Draft, ticks: string[], hosts: string[] = []): Draft {
+function withTicks({ context }: Progress, draft: AccessDraft, ticks: string[], hosts: string[] = []): AccessDraft {
   const allow = ALLOW_TICKS.filter((tick) => ticks.includes(tick));
   const hide = HIDE_TICKS.filter((tick) => ticks.includes(tick));
   const network = hosts.length > 0 ? undefined : draft.refine?.network;
@@ -37,7 +37,7 @@ function withTicks({ context }: Progress, draft: Draft, ticks: string[], hosts: 
 }
 
 /** Throws why the ticks cannot be had, if they cannot. */
-function accept(target: Target, access: Draft, next: Ask | undefined): Move {
+function accept(target: Target, access: AccessDraft, next: Ask | undefined): Move {
   const conflict = tickConflict(target.setup, target.file, access);
   if (conflict) throw new Failure(conflict.message);
   const { unavailable } = previewAccess(target, access);
@@ -68,7 +68,7 @@ function askHosts(ticks: string[], { profile, next }: Onward): Ask {
 function tickRow(target: Target, id: Tick | typeof HOSTS): Option {
   const { setup, file } = target;
   const { label, means, cost } = id === HOSTS ? HOSTS_TICK : TICKS[id];
-  const alone: Draft = {
+  const alone: AccessDraft = {
     system: 'default_permissions',
     name: WORKSPACE,
     refine: {

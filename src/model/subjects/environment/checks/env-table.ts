@@ -1,13 +1,18 @@
 import { formatKey } from '../../../../toml/keys.ts';
 import { entriesAt, type KeyPath, type TomlValue } from '../../../../toml/values.ts';
 import type { Finding } from '../../../checks/finding.ts';
-import type { Entry } from '../../../checks/input.ts';
+import type { ConfigEntry } from '../../../checks/input.ts';
 import { at, commentingOut, moving } from '../../../checks/parts.ts';
 import { secretsIn } from '../../../secrets/mask.ts';
 import { variableIn } from './variables.ts';
 
 /** What keeps one variable from moving with the others, if anything does. */
-function heldBack({ file, path }: Entry, to: KeyPath, name: string, value: TomlValue): Partial<Finding> | undefined {
+function heldBack(
+  { file, path }: ConfigEntry,
+  to: KeyPath,
+  name: string,
+  value: TomlValue,
+): Partial<Finding> | undefined {
   const from = [...path, name];
   const found = { ...at(file, from), message: `Codex ignores ${formatKey(from)}.` };
   const variable = typeof value === 'string' ? variableIn(value) : undefined;
@@ -25,7 +30,7 @@ function heldBack({ file, path }: Entry, to: KeyPath, name: string, value: TomlV
 }
 
 /** `[env]` moves whole, unless some of its values would do harm once every command gets them. */
-export function inEnvTable(entry: Entry, to: KeyPath, whole: Finding): Finding[] {
+export function inEnvTable(entry: ConfigEntry, to: KeyPath, whole: Finding): Finding[] {
   const { file, path, value } = entry;
   const variables = entriesAt(value, []).map(([name, inner]) => ({ name, held: heldBack(entry, to, name, inner) }));
   const apart = variables.flatMap(({ held }) => (held ? { ...whole, ...held } : []));

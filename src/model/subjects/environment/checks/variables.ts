@@ -1,7 +1,7 @@
 import { formatKey } from '../../../../toml/keys.ts';
 import { stringAt, stringsAt } from '../../../../toml/values.ts';
 import type { Finding, Fix } from '../../../checks/finding.ts';
-import type { Check, Entry } from '../../../checks/input.ts';
+import type { Check, ConfigEntry } from '../../../checks/input.ts';
 import { at, fixBy, setting } from '../../../checks/parts.ts';
 import { maskString } from '../../../secrets/mask.ts';
 import { fieldAt } from '../../fields.ts';
@@ -25,7 +25,7 @@ export function variableNamedBy(text: string): string | undefined {
 export const withTilde = (path: string): string => path.replace(/^\$(HOME|\{HOME\})(?=\/|$)/, '~');
 
 /** What stands in place of a name is often the secret itself. */
-function badName({ file, path }: Entry, text: string): Finding | [] {
+function badName({ file, path }: ConfigEntry, text: string): Finding | [] {
   const isSecret = maskString(path, text) !== text;
   if (/^[A-Za-z_]\w*$/.test(text) && !isSecret) return [];
   const fault = isSecret
@@ -48,7 +48,7 @@ interface Advice {
   fix?: Fix;
 }
 
-function inServer({ file, path, value }: Entry, variable: string): Advice | undefined {
+function inServer({ file, path, value }: ConfigEntry, variable: string): Advice | undefined {
   const { secret } = fieldAt(path);
   const name = path.at(-1);
   const server = path.slice(0, 2);
@@ -70,7 +70,7 @@ function inServer({ file, path, value }: Entry, variable: string): Advice | unde
   return { remedy: `Write the value out, or pass it on with env_vars = ["${variable}"].` };
 }
 
-function adviceOn(entry: Entry, text: string, variable: string): Advice | undefined {
+function adviceOn(entry: ConfigEntry, text: string, variable: string): Advice | undefined {
   const { file, path, shape } = entry;
   const key = path.join('.');
   if (shape?.type === 'path') {

@@ -14,9 +14,9 @@ import { hooksFiles, jsonLineOf, refusalOf } from '../json-file.ts';
 import { matcherFault } from '../matcher.ts';
 import { asGroup } from '../reshape.ts';
 
-type Fault = Pick<Finding, 'id' | 'message' | 'remedy' | 'cause'> & { path: KeyPath; fix?(file: ConfigFile): Fix };
+type HookFault = Pick<Finding, 'id' | 'message' | 'remedy' | 'cause'> & { path: KeyPath; fix?(file: ConfigFile): Fix };
 
-function madeUpEvents(data: TomlTable): Fault[] {
+function madeUpEvents(data: TomlTable): HookFault[] {
   const known = keysAt(['hooks']);
   const events = known.filter((key) => key !== 'state');
   return entriesAt(data, ['hooks']).flatMap(([event]) => {
@@ -34,9 +34,9 @@ function madeUpEvents(data: TomlTable): Fault[] {
 }
 
 /** Guides put the command straight into the group. */
-function unwrappedCommands(data: TomlTable): Fault[] {
+function unwrappedCommands(data: TomlTable): HookFault[] {
   return entriesAt(data, ['hooks']).flatMap(([event, groups]) =>
-    (Array.isArray(groups) ? groups : []).flatMap((group, index): Fault | [] => {
+    (Array.isArray(groups) ? groups : []).flatMap((group, index): HookFault | [] => {
       if (valueAt(group, ['command']) === undefined) return [];
       const path = ['hooks', event, index];
       const hooks = valueAt(asGroup(group), ['hooks']);
@@ -56,9 +56,9 @@ function unwrappedCommands(data: TomlTable): Fault[] {
   );
 }
 
-function skippedHandlers(data: TomlTable): Fault[] {
-  return hooksIn(data).flatMap(({ event, matcher, command, handler: { type }, path }): Fault | [] => {
-    const skipped = (key: KeyPath, cause: string, remedy: string): Fault => {
+function skippedHandlers(data: TomlTable): HookFault[] {
+  return hooksIn(data).flatMap(({ event, matcher, command, handler: { type }, path }): HookFault | [] => {
+    const skipped = (key: KeyPath, cause: string, remedy: string): HookFault => {
       return { id: 'skipped-hook', path: key, message: `Codex skips this hook: ${cause}.`, remedy, cause };
     };
     const fault = matcher === undefined || eventNamed(event).ignoresMatcher ? undefined : matcherFault(matcher);
@@ -73,7 +73,7 @@ function skippedHandlers(data: TomlTable): Fault[] {
   });
 }
 
-const faultsIn = (data: TomlTable): Fault[] =>
+const faultsIn = (data: TomlTable): HookFault[] =>
   [madeUpEvents, unwrappedCommands, skippedHandlers].flatMap((find) => find(data));
 
 function inJsonFile(file: HooksFile, version: string): Finding[] {
@@ -86,7 +86,7 @@ function inJsonFile(file: HooksFile, version: string): Finding[] {
   // Earlier releases pass over a stray key.
   const isTolerated = refusal?.path[0] !== 'hooks' && file.data.hooks && isOlder(version, SNAPSHOT_CATALOG.version);
   const dropper = isTolerated ? `Codex ${SNAPSHOT_CATALOG.version}` : 'Codex';
-  const dropped: Fault[] = refusal
+  const dropped: HookFault[] = refusal
     ? [
         {
           id: 'dropped-hooks',

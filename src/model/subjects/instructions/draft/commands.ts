@@ -1,7 +1,7 @@
 import { entriesAt, stringAt, type TomlValue } from '../../../../toml/values.ts';
 
 /** The top folder of a repository. */
-export interface Repository {
+interface Repository {
   names: string[];
   /** Empty for a file that is missing or cannot be read. */
   read(name: string): string;

@@ -1,12 +1,12 @@
 import { formatKey } from '../../../../toml/keys.ts';
 import { entriesAt, isTable, valueAt } from '../../../../toml/values.ts';
 import type { Finding } from '../../../checks/finding.ts';
-import type { Check, Entry } from '../../../checks/input.ts';
+import type { Check, ConfigEntry } from '../../../checks/input.ts';
 import { at, fixBy, moving } from '../../../checks/parts.ts';
 import { SERVER_FIELDS } from '../fields.ts';
 
 /** `[mcp.servers.NAME]` and `[mcp.NAME]`. */
-function underMcp({ file, value }: Entry): Finding[] {
+function underMcp({ file, value }: ConfigEntry): Finding[] {
   const table = isTable(valueAt(value, ['servers'])) ? ['mcp', 'servers'] : ['mcp'];
   const names = entriesAt(file.doc.data, table).flatMap(([name, server]) => (isTable(server) ? name : []));
   if (names.length === 0) return [];
@@ -24,7 +24,7 @@ function underMcp({ file, value }: Entry): Finding[] {
 }
 
 /** With its address under another name, a server has no way to be reached, which stops Codex. */
-function addressElsewhere({ file, path, value }: Entry): Finding[] {
+function addressElsewhere({ file, path, value }: ConfigEntry): Finding[] {
   const alias = SERVER_FIELDS.url?.aliases?.find((name) => valueAt(value, [name]) !== undefined);
   if (alias === undefined || ['command', 'url'].some((key) => valueAt(value, [key]) !== undefined)) return [];
   const found: Finding = {
@@ -39,7 +39,7 @@ function addressElsewhere({ file, path, value }: Entry): Finding[] {
   return [found];
 }
 
-function listAsCommand({ file, path, value }: Entry): Finding[] {
+function listAsCommand({ file, path, value }: ConfigEntry): Finding[] {
   const key = [...path, 'command'];
   const command = valueAt(value, ['command']);
   const [program, ...rest] = Array.isArray(command) ? command : [];

@@ -40,8 +40,8 @@ export function enabledServers({ resolutions }: CheckInput): Server[] {
 }
 
 /** `fix` is given the file that holds the faulty key. */
-type Fault = ProgramFault & { fix?(file: ConfigFile): Fix | undefined };
-type Judge = (server: Server, input: CheckInput) => Fault | undefined;
+type ServerFault = ProgramFault & { fix?(file: ConfigFile): Fix | undefined };
+type Judge = (server: Server, input: CheckInput) => ServerFault | undefined;
 
 const NEVER_STARTS = { id: 'mcp-start', impact: 'ignored' } as const;
 const NOT_IN_NAMES = /[^\w:@/.-]+/g;
@@ -180,7 +180,7 @@ const absentToken: Judge = ({ table, path, title }, input) => {
 function checkServers(judges: readonly Judge[]): Check {
   return (input) =>
     enabledServers(input).flatMap((server): Finding | [] => {
-      const found = judges.reduce<Fault | undefined>((first, judge) => first ?? judge(server, input), undefined);
+      const found = judges.reduce<ServerFault | undefined>((first, judge) => first ?? judge(server, input), undefined);
       if (!found) return [];
       const { fix, ...fault } = found;
       const file = topFile(server.resolution, fault.path);

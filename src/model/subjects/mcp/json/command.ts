@@ -5,11 +5,11 @@ import { isSecretName } from '../../../secrets/names.ts';
 import { CONTAINER_RUNNER, variableFor } from '../../../secrets/stand-ins.ts';
 import {
   Inexpressible,
-  type Piece,
   piecesOf,
   plainText,
   type Reference,
   referencesIn,
+  type TextOrReference,
   WORKING_FOLDER,
 } from './references.ts';
 
@@ -21,7 +21,7 @@ export interface Reach {
   notes: string[];
 }
 
-export interface Launch {
+interface ServerLaunch {
   name: string;
   words: string[];
   env: [string, string][];
@@ -63,7 +63,7 @@ function folderFor(cwd: string, machine: Machine): string {
 
 const escaped = (text: string): string => text.replace(/[\\"$`]/g, '\\$&');
 
-function inQuotes(pieces: readonly Piece[]): string {
+function inQuotes(pieces: readonly TextOrReference[]): string {
   const spell = ({ variable, fallback }: Reference): string => {
     if (fallback === undefined) return `\${${variable}}`;
     return `\${${variable}:-${/['"\\]/.test(fallback) ? `"${escaped(fallback)}"` : escaped(fallback)}}`;
@@ -75,7 +75,7 @@ function inQuotes(pieces: readonly Piece[]): string {
  * A line for `sh -c` that fills in the references and then becomes the server. Words without one stay arguments of
  * their own, so that a secret among them is still seen beside its flag.
  */
-function shellWords(words: Piece[][], assignments: [string, Piece[]][]): string[] {
+function shellWords(words: TextOrReference[][], assignments: [string, TextOrReference[]][]): string[] {
   const plain: string[] = [];
   const spelt = words.map((pieces, index) => {
     const text = plainText(pieces);
@@ -91,18 +91,18 @@ function shellWords(words: Piece[][], assignments: [string, Piece[]][]): string[
 }
 
 /** A server that is a program. Codex can pass a variable on under its own name, and any other use takes a shell. */
-export function commandKeys({ name, words: given, env, cwd }: Launch, machine: Machine): Reach {
+export function commandKeys({ name, words: given, env, cwd }: ServerLaunch, machine: Machine): Reach {
   const [program = '', ...args] = splitProgram(given);
   const words = [isHomeRelative(program) ? resolvePath(machine, '/', program) : program, ...args];
   const passed = words.flatMap((_, index) => readsItself(words, index) ?? []);
-  const command = words.map((word, index): Piece[] => {
+  const command = words.map((word, index): TextOrReference[] => {
     if (readsItself(words, index)) return [word];
     const label = /^([\w-]+)=/.exec(word)?.[1] ?? words[index - 1] ?? '';
     return piecesOf(word, machine, isSecretName(label) ? variableFor(name, label) : undefined);
   });
 
   const fixed = newTable();
-  const assignments: [string, Piece[]][] = [];
+  const assignments: [string, TextOrReference[]][] = [];
   for (const [variable, text] of env) {
     const pieces = piecesOf(text, machine, variable);
     const [only] = pieces.length === 1 ? referencesIn(pieces) : [];

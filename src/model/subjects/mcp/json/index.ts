@@ -32,7 +32,7 @@ export interface LeftOut {
   reason: string;
 }
 
-export interface ImportedServers {
+interface ImportedServers {
   servers: ImportedServer[];
   leftOut: LeftOut[];
 }

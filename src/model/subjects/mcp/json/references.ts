@@ -10,7 +10,7 @@ export interface Reference {
   isBlank?: true;
 }
 
-export type Piece = string | Reference;
+export type TextOrReference = string | Reference;
 
 /** Why Codex cannot have a server. The message completes "left out: …", and quotes no value. */
 export class Inexpressible extends Error {}
@@ -29,7 +29,7 @@ const PRIVATE = /^(CLAUDE_PLUGIN_\w+|extensionPath|workspace\w+|file[A-Z]\w*|fil
 /** Codex starts a server in the folder that the session runs in, and a shell there has it in this variable. */
 export const WORKING_FOLDER = 'PWD';
 
-function pieceFor(inside: string, machine: Machine): Piece {
+function pieceFor(inside: string, machine: Machine): TextOrReference {
   const [, name = inside, fallback] = /^(.*?):-(.*)$/s.exec(inside) ?? [];
   if (HOME_FOLDER.test(name)) return machine.home;
   if (name === '/' || name === 'pathSeparator') return pathsOn(machine.platform).sep;
@@ -42,11 +42,11 @@ function pieceFor(inside: string, machine: Machine): Piece {
 }
 
 /** Splits a value into its text and its references. `blankName` is the variable to take for a README's blank. */
-export function piecesOf(text: string, machine: Machine, blankName?: string): Piece[] {
+export function piecesOf(text: string, machine: Machine, blankName?: string): TextOrReference[] {
   const [, start = '', blank] = BLANK.exec(text) ?? [];
-  const pieces: Piece[] = blank && blankName ? [start, { variable: blankName, isBlank: true }] : [];
+  const pieces: TextOrReference[] = blank && blankName ? [start, { variable: blankName, isBlank: true }] : [];
   let at = pieces.length > 0 ? text.length : 0;
-  const add = (piece: Piece): void => {
+  const add = (piece: TextOrReference): void => {
     const last = pieces.at(-1);
     if (typeof piece === 'string' && typeof last === 'string') pieces[pieces.length - 1] = last + piece;
     else pieces.push(piece);
@@ -60,11 +60,11 @@ export function piecesOf(text: string, machine: Machine, blankName?: string): Pi
   return pieces.filter((piece) => piece !== '');
 }
 
-export const referencesIn = (pieces: readonly Piece[]): Reference[] =>
+export const referencesIn = (pieces: readonly TextOrReference[]): Reference[] =>
   pieces.filter((piece) => typeof piece !== 'string');
 
 /** Undefined when there is a reference among them. */
-export function plainText(pieces: readonly Piece[]): string | undefined {
+export function plainText(pieces: readonly TextOrReference[]): string | undefined {
   return referencesIn(pieces).length === 0 ? pieces.join('') : undefined;
 }
 

@@ -37,7 +37,7 @@ const REASONS: Record<string, string> = {
   auth: LOGIN,
 };
 
-export interface Converted extends Reach {
+interface Converted extends Reach {
   /** The keys of the JSON that are not carried over, each with the reason. */
   dropped: [key: string, reason: string][];
 }

@@ -2,9 +2,9 @@ import { newTable } from '../../../../toml/values.ts';
 import type { Machine } from '../../../paths.ts';
 import { variableFor } from '../../../secrets/stand-ins.ts';
 import type { Reach } from './command.ts';
-import { hasBlank, Inexpressible, type Piece, piecesOf, plainText, referencesIn } from './references.ts';
+import { hasBlank, Inexpressible, piecesOf, plainText, referencesIn, type TextOrReference } from './references.ts';
 
-const withFallbacks = (pieces: readonly Piece[]): Piece[] =>
+const withFallbacks = (pieces: readonly TextOrReference[]): TextOrReference[] =>
   pieces.map((piece) => (typeof piece === 'string' ? piece : (piece.fallback ?? piece)));
 
 /** A server at an address. Codex can take a token, or a header's whole value, from a variable. */

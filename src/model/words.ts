@@ -5,6 +5,11 @@ export function listOf(items: readonly string[], conjunction: 'and' | 'or' = 'an
   return items.length < 2 ? items.join('') : `${items.slice(0, -1).join(', ')} ${conjunction} ${items.at(-1)}`;
 }
 
+/** The first `limit` items, and a count of the rest, as in `a, b and 3 more`. */
+export function shortListOf(items: readonly string[], limit: number, total = items.length): string {
+  return listOf(total > limit ? [...items.slice(0, limit), `${total - limit} more`] : items);
+}
+
 export function quotedChoices(values: readonly string[]): string {
   return listOf(
     values.map((value) => `"${value}"`),

@@ -22,10 +22,14 @@ export function codeOf(error: unknown): string | undefined {
   return (error as NodeJS.ErrnoException | undefined)?.code;
 }
 
+export function explainError(error: unknown): [cause: string, remedy: string] {
+  return EXPLANATIONS[codeOf(error) ?? ''] ?? [(error as Error).message, 'Check it and try again.'];
+}
+
 /** A system error in plain words. `doing` completes "Cannot …". */
 export function fileFailure(error: unknown, doing: string, file: string): Failure {
   if (error instanceof Failure) return error;
-  const [cause, remedy] = EXPLANATIONS[codeOf(error) ?? ''] ?? [(error as Error).message, 'Check it and try again.'];
+  const [cause, remedy] = explainError(error);
   return new Failure(`Cannot ${doing}: ${cause}.`, remedy, { file });
 }
 

@@ -1,3 +1,6 @@
+/** The causes that the repair of a file tells apart. */
+export type SyntaxCode = 'defined-twice' | 'unclosed-string';
+
 /** Text that is not TOML. The message names the cause alone: never the position, and never a value. */
 export class TomlError extends Error {
   override name = 'TomlError';
@@ -6,6 +9,7 @@ export class TomlError extends Error {
     message: string,
     readonly line: number,
     readonly column: number,
+    readonly code?: SyntaxCode,
   ) {
     super(message);
   }
@@ -16,10 +20,10 @@ export class EditError extends Error {
   override name = 'EditError';
 }
 
-export function errorAt(text: string, offset: number, message: string): TomlError {
+export function errorAt(text: string, offset: number, message: string, code?: SyntaxCode): TomlError {
   const lines = text
     .slice(0, offset)
     .replace(/^\uFEFF/, '')
     .split('\n');
-  return new TomlError(message, lines.length, (lines.at(-1) ?? '').length + 1);
+  return new TomlError(message, lines.length, (lines.at(-1) ?? '').length + 1, code);
 }

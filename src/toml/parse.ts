@@ -39,7 +39,7 @@ function parseSyntax(text: string): AST.TOMLProgram {
     // It also gives a wrong range for a `0` that ends the text, hence the added line break.
     return parseTOML(`${text.replace(/^\uFEFF/, ' ')}\n`, { tomlVersion: '1.1' });
   } catch (error) {
-    throw error instanceof ParseError ? errorAt(text, error.index, plainCause(error.message)) : error;
+    throw error instanceof ParseError ? errorAt(text, error.index, ...plainCause(error.message)) : error;
   }
 }
 
@@ -77,6 +77,6 @@ function parsePair(text: string, added: number): { pair?: AST.TOMLKeyValue; data
     return { pair: first?.type === 'TOMLKeyValue' && first.loc.start.line === 1 ? first : undefined, data };
   } catch (error) {
     if (!(error instanceof TomlError) || error.line > 1) throw error;
-    throw new TomlError(error.message, 1, Math.max(1, error.column - added));
+    throw new TomlError(error.message, 1, Math.max(1, error.column - added), error.code);
   }
 }

@@ -9,7 +9,7 @@ export interface Delivered {
   requirements: ConfigFile[];
 }
 
-const DENY_READ = ['permissions', 'filesystem', 'deny_read'];
+export const DENY_READ = ['permissions', 'filesystem', 'deny_read'];
 
 /** Codex merges requirements as it does configs, except that no layer can take a denial back. */
 export function sumOfRequirements(local: ConfigFile, delivered: readonly ConfigFile[]): ConfigFile {

@@ -17,6 +17,7 @@ import { isHomeRelative, type Machine, pathsOn, shortPlace } from '../paths.ts';
 import { modeOf, READ_ONLY, type SandboxPolicy, WORKSPACE } from '../subjects/access/policy.ts';
 import { normalPolicy } from '../subjects/approval/policy.ts';
 import { matchesWildcards } from '../words.ts';
+import { DENY_READ } from './delivered.ts';
 import { hasIdentity } from './required-servers.ts';
 import { type ConfigFile, placeOf, type Setup } from './setup.ts';
 
@@ -122,8 +123,6 @@ export function profileCap(requirements: ConfigFile, name: string | undefined): 
   if (entriesAt(data, path).some(([allowed, on]) => allowed === name && on === true)) return undefined;
   return { ...placeOf(requirements, path), fallback: stringAt(data, ['default_permissions']) ?? WORKSPACE };
 }
-
-export const DENY_READ = ['permissions', 'filesystem', 'deny_read'];
 
 export const isRelative = ({ platform }: Machine, path: string): boolean =>
   !pathsOn(platform).isAbsolute(path) && !isHomeRelative(path);

@@ -10,6 +10,7 @@ import type { Message } from '../review.ts';
 import { type AccessChoice, accessFileChanges } from '../subjects/access/choice.ts';
 import type { ProjectFile } from '../subjects/access/env-files.ts';
 import { isRuledOut, recommendedAccess } from '../subjects/access/offers.ts';
+import { ACCESS_KEYS } from '../subjects/access/policy.ts';
 import type { Selector } from '../subjects/access/resolve.ts';
 import { findTemplate } from '../subjects/profiles/templates.ts';
 import { rulesFolderFor, setChanges } from '../subjects/rules/sets.ts';
@@ -102,13 +103,7 @@ export interface Answers {
   extras: (KeyChange | Recipe)[];
 }
 
-const DECIDING_KEYS = [
-  ...Object.values(ANSWER_KEYS),
-  'default_permissions',
-  'permissions',
-  'sandbox_mode',
-  'sandbox_workspace_write',
-];
+const DECIDING_KEYS = [...Object.values(ANSWER_KEYS), ...ACCESS_KEYS];
 
 /** Whether there is more than what Codex writes by itself. A file that does not parse goes to the wizard's repair. */
 export function hasOwnSettings({ user, overlays }: Setup): boolean {

@@ -17,25 +17,25 @@ import { describeServer } from '../effect-words.ts';
 import { shortPath } from '../paths.ts';
 import { maskString } from '../secrets/mask.ts';
 import { buildRows } from '../subjects/access/describe.ts';
+import { ACCESS_KEYS } from '../subjects/access/policy.ts';
 import { type Hook, hooksIn } from '../subjects/hooks/handlers.ts';
 import { hooksFiles } from '../subjects/hooks/json-file.ts';
 import { rulesFiles } from '../subjects/rules/files.ts';
 import { parseRules } from '../subjects/rules/parse.ts';
 import { describePattern, VERBS } from '../subjects/rules/words.ts';
-import { listOf } from '../words.ts';
+import { shortListOf } from '../words.ts';
 import { previewSetup, repairedSetup, roundsOf } from './answers.ts';
 import { describeValue, settingAt } from './key-settings.ts';
 import type { Detail, Progress } from './question.ts';
 import { accessSummary, approvalSummary, modelSummary } from './summaries.ts';
 
 const MODEL_KEYS = ['model', 'model_reasoning_effort', 'model_provider'];
-const ACCESS_KEYS = ['default_permissions', 'permissions', 'sandbox_mode', 'sandbox_workspace_write'];
 
 /** More of one kind than this are counted, and left to the diff. */
 const MAX_NAMED = 4;
 
 const few = (names: readonly string[]): string =>
-  listOf(names.length > MAX_NAMED ? [...names.slice(0, MAX_NAMED - 1), `${names.length - MAX_NAMED + 1} more`] : names);
+  shortListOf(names, names.length > MAX_NAMED ? MAX_NAMED - 1 : MAX_NAMED);
 
 const onlyIn = (names: readonly string[], others: readonly string[]): string[] => {
   const known = new Set(others);

@@ -3,7 +3,7 @@ import type { Readable } from 'node:stream';
 import spawn from 'cross-spawn';
 import type { Unchecked } from '../../model/verdict.ts';
 import { INSTALL_COMMAND, isOlder, OLDEST_SUPPORTED, upgradeAdvice } from '../../model/versions.ts';
-import { attempt, fileFailure } from '../errors.ts';
+import { attempt, explainError } from '../errors.ts';
 import { host } from '../host.ts';
 import { locateCodex } from './locate.ts';
 import { type Scratch, withScratch } from './scratch.ts';
@@ -136,7 +136,7 @@ export async function askCodex<Answer>(question: (codex: Codex) => Promise<Answe
   } catch (error) {
     const isSystemError = error instanceof Error && 'syscall' in error;
     if (!(error instanceof NoAnswer || isSystemError)) throw error;
-    const reason = isSystemError ? fileFailure(error, 'use the temp folder', '').message.slice(0, -1) : error.message;
+    const reason = isSystemError ? `Cannot use the temp folder: ${explainError(error)[0]}` : error.message;
     const failed: Unchecked = { state: 'failed', reason };
     known = Promise.resolve(failed);
     return failed;

@@ -1,4 +1,3 @@
-import { DEFINED_TWICE } from '../causes.ts';
 import { type TomlDocument, TomlError } from '../parse.ts';
 import type { RepairBuffer } from './buffer.ts';
 import { closedEnd } from './extent.ts';
@@ -32,7 +31,7 @@ export class Aliases {
       const result = buffer.parse(buffer.join());
       if (!(result instanceof TomlError)) return result;
       const index = result.line - 1;
-      if (result.message === DEFINED_TWICE && !buffer.isExhausted) {
+      if (result.code === 'defined-twice' && !buffer.isExhausted) {
         buffer.rewrite(index, this.renamed(buffer.textAt(index), result.column - 1));
       } else {
         drop(buffer, result);

@@ -1,4 +1,4 @@
-import { DEFINED_TWICE, UNCLOSED_STRING } from '../causes.ts';
+import type { SyntaxCode } from '../errors.ts';
 import { TomlError } from '../parse.ts';
 import { isFiller, type RepairBuffer } from './buffer.ts';
 import { closedEnd, codeOf, nextStatement } from './extent.ts';
@@ -8,7 +8,7 @@ interface StatementCheck {
   start: number;
   /** The line after the statement; none if it is never closed. */
   end: number | undefined;
-  failure?: { index: number; message: string };
+  failure?: { index: number; message: string; code?: SyntaxCode };
 }
 
 type Broken = Required<StatementCheck>;
@@ -43,13 +43,13 @@ function check(buffer: RepairBuffer, start: number): StatementCheck {
   if (buffer.textAt(start) === '') return { start, end: start + 1 };
   const end = closedEnd(buffer, start);
   const result = buffer.parse(buffer.join(start, end));
-  if (!(result instanceof TomlError) || result.message === DEFINED_TWICE) {
+  if (!(result instanceof TomlError) || result.code === 'defined-twice') {
     // The parser lets a BOM pass at the start of what it is given.
     if (!buffer.textAt(start).startsWith('\uFEFF')) return { start, end };
     return { start, end, failure: { index: start, message: 'there is a byte order mark inside the file' } };
   }
   const index = Math.min(start + result.line, end ?? buffer.lines.length) - 1;
-  return { start, end, failure: { index, message: result.message } };
+  return { start, end, failure: { index, message: result.message, code: result.code } };
 }
 
 /** Keeps a new text for one line only if the statement then parses past `beyond`. */
@@ -117,7 +117,7 @@ function lastCodeLine(buffer: RepairBuffer, start: number): number {
 
 function dropStatement(buffer: RepairBuffer, { start, end, failure }: Broken): void {
   const isWord = /^[^=#]*=\s*[A-Za-z]/.test(buffer.textAt(start));
-  if (end === undefined || failure.message === UNCLOSED_STRING)
+  if (end === undefined || failure.code === 'unclosed-string')
     buffer.report('unclosed', end ? failure.index : start, false);
   else if (isWord) buffer.report('unquoted-value', start, false);
   else buffer.report('other', failure.index, false, failure.message);

@@ -9,10 +9,8 @@ import { grantedCaches, networkUseOf } from '../toolchains/caches.ts';
 import { variableEdits } from '../toolchains/variables.ts';
 import { needsProxy, type Refinements } from './definitions.ts';
 import { rootMarkerEdits } from './hidden-home.ts';
-import { proxyIsOn } from './policy.ts';
+import { PROXY_FEATURE, proxyIsOn } from './policy.ts';
 import { madeAnswers } from './saved-answers.ts';
-
-const PROXY = ['features', 'network_proxy'];
 
 const ticksIn = (data: TomlTable): Refinements => madeAnswers(data)?.refine ?? {};
 
@@ -23,7 +21,9 @@ function definesProxied(data: TomlTable): boolean {
 
 function proxyEdits(setup: Setup, file: string, after: TomlTable, network: boolean | undefined): Edit[] {
   const below = inheritedBy(setup, file).merged;
-  const key = isTable(valueAt(givenBy(setup, file).merged, PROXY)) ? [...PROXY, 'enabled'] : PROXY;
+  const key = isTable(valueAt(givenBy(setup, file).merged, PROXY_FEATURE))
+    ? [...PROXY_FEATURE, 'enabled']
+    : PROXY_FEATURE;
   if (needsProxy(ticksIn(after))) return [setOrRemove(key, true)];
   // The proxy is on for every profile, and would close the network that this file opens.
   if (network && proxyIsOn(below) && definesProxied(below)) return [setOrRemove(key, false)];

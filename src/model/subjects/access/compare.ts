@@ -8,6 +8,7 @@ import { fieldAt } from '../fields.ts';
 import { nameRules } from './describe.ts';
 import { grantAt, pathsOf, type Sites } from './grants.ts';
 import {
+  ACCESS_KEYS,
   deniedBy,
   type Grant,
   grantOf,
@@ -111,8 +112,6 @@ export const compareAccess: Comparison = (before, after) => [
     ? [{ kind: 'guard', key: ['features', 'network_proxy'], before: true, after: false } as const]
     : []),
 ];
-
-const ACCESS_KEYS = ['sandbox_mode', 'default_permissions', 'sandbox_workspace_write', 'permissions'];
 
 /** Tells whether a key of access has a say in what `resolution` allows. */
 function inForceIn(resolution: Resolution): (key: string[]) => boolean {

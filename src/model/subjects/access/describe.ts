@@ -1,7 +1,7 @@
 import { valueAt } from '../../../toml/values.ts';
 import type { Resolution } from '../../config/resolve.ts';
 import { isWithin, type Machine, resolvePath, shortPath } from '../../paths.ts';
-import { listOf } from '../../words.ts';
+import { listOf, shortListOf } from '../../words.ts';
 import { askedAbout } from '../approval/policy.ts';
 import { rulesInEffect, voidsAllows } from '../rules/files.ts';
 import { behaviourOf } from '../rules/releases.ts';
@@ -36,8 +36,7 @@ export function nameRules(rules: readonly PathRule[], machine: Machine): string[
 function describeHidden(sandbox: SandboxPolicy, machine: Machine): string {
   const named = (isIn: (rule: PathRule) => boolean, where: string): string[] => {
     const names = nameRules(deniedBy(sandbox).filter(isIn), machine).map((name) => name.replace(/^\*\*\//, ''));
-    const shown = names.length > MAX_NAMED ? [...names.slice(0, MAX_NAMED), `${names.length - MAX_NAMED} more`] : names;
-    return names.length > 0 ? [listOf(shown) + where] : [];
+    return names.length > 0 ? [shortListOf(names, MAX_NAMED) + where] : [];
   };
   const isDeep = ({ path }: PathRule): boolean => path.startsWith('**/');
   return [

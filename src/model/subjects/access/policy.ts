@@ -1,6 +1,12 @@
 import { entriesAt, isTable, stringAt, stringsAt, type TomlTable, valueAt } from '../../../toml/values.ts';
 import type { Resolution } from '../../config/resolve.ts';
 
+export const PROFILE_KEY = ['default_permissions'];
+export const PROXY_FEATURE = ['features', 'network_proxy'];
+
+/** The top-level keys of both permission systems. */
+export const ACCESS_KEYS = ['sandbox_mode', 'default_permissions', 'sandbox_workspace_write', 'permissions'];
+
 export type Grant = 'deny' | 'read' | 'write';
 
 export interface PathRule {

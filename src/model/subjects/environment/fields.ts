@@ -1,7 +1,11 @@
 import { each, type FieldTable, HARMLESS, OFF_BY_DEFAULT, ON_BY_DEFAULT, under } from '../field.ts';
 
+export const ENVIRONMENT = 'shell_environment_policy';
+export const VARIABLES_TABLE = [ENVIRONMENT, 'set'];
+export const FILTERS_TABLE = [ENVIRONMENT, 'filters'];
+
 export const ENVIRONMENT_FIELDS: FieldTable = {
-  ...under('shell_environment_policy', {
+  ...under(ENVIRONMENT, {
     inherit: { combined: true, taught: { inherit: 'all', clean: 'none', custom: 'none', minimal: 'core' } },
     ...each(['ignore_default_excludes', 'exclude', 'include_only', 'filters.*'], { combined: true }),
     set: { runs: true, secret: 'variable', topAliases: ['env'] },

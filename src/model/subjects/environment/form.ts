@@ -7,14 +7,13 @@ import { editsFor, type Form, type FormStep } from '../../wizard/form/run.ts';
 import { type FormFile, type FormItem, textQuestion } from '../../wizard/form/scope.ts';
 import { type Ask, type Choice, listFrom, type Move, type Question } from '../../wizard/question.ts';
 import { describeKey } from '../descriptions.ts';
+import { FILTERS_TABLE, VARIABLES_TABLE } from './fields.ts';
 
-const TABLE = ['shell_environment_policy', 'set'];
-
-const pathOf: Form['pathOf'] = (key, { name }) => (key === 'value' ? [...TABLE, String(name)] : undefined);
+const pathOf: Form['pathOf'] = (key, { name }) => (key === 'value' ? [...VARIABLES_TABLE, String(name)] : undefined);
 
 /** Without `name`, the variable is a new one. */
 function variableForm(scope: FormFile, list: Ask, name?: string): Form {
-  const taken = entriesAt(scope.own, TABLE).map(([known]) => known);
+  const taken = entriesAt(scope.own, VARIABLES_TABLE).map(([known]) => known);
   const steps: FormStep[] = [
     {
       title: 'What is the variable called?',
@@ -26,12 +25,12 @@ function variableForm(scope: FormFile, list: Ask, name?: string): Form {
       title: (earlier) => `What is the value of ${earlier.name}?`,
       intro: 'It is taken as typed: Codex does not expand $OTHER.',
       show: ({ value }) => String(value ?? ''),
-      read: (text, earlier) => ({ value: withoutSecret(text, [...TABLE, String(earlier.name)]) }),
+      read: (text, earlier) => ({ value: withoutSecret(text, [...VARIABLES_TABLE, String(earlier.name)]) }),
     },
   ];
   return {
     steps,
-    initial: name === undefined ? {} : { name, value: valueAt(scope.own, [...TABLE, name]) },
+    initial: name === undefined ? {} : { name, value: valueAt(scope.own, [...VARIABLES_TABLE, name]) },
     exists: name !== undefined,
     pathOf,
     finish: (values) => scope.edit(editsFor(values, pathOf, scope.own), list),
@@ -40,48 +39,51 @@ function variableForm(scope: FormFile, list: Ask, name?: string): Form {
 
 const variableRows = (scope: FormFile, list: Ask): Choice[] => [
   formRow('Add a variable…', () => variableForm(scope, list)),
-  ...entriesAt(scope.own, TABLE).map(([name, value]): Choice => {
-    const hint = String(maskValue([...TABLE, name], value));
+  ...entriesAt(scope.own, VARIABLES_TABLE).map(([name, value]): Choice => {
+    const hint = String(maskValue([...VARIABLES_TABLE, name], value));
     const entry = {
       title: `The variable ${name}`,
       intro: [hint],
       form: variableForm(scope, list, name),
-      remove: () => scope.edit([setOrRemove([...TABLE, name], undefined)], list),
+      remove: () => scope.edit([setOrRemove([...VARIABLES_TABLE, name], undefined)], list),
     };
     return { id: `variable ${name}`, label: name, hint, choose: () => ({ next: () => askEntry(list, entry) }) };
   }),
 ];
 
 export const VARIABLES: FormItem = listItem({
-  key: TABLE.join('.'),
+  key: VARIABLES_TABLE.join('.'),
   label: 'Set variables',
   title: 'Variables that every command gets',
-  help: describeKey(TABLE) ?? '',
+  help: describeKey(VARIABLES_TABLE) ?? '',
   value: ({ merged }) =>
-    entriesAt(merged, TABLE)
+    entriesAt(merged, VARIABLES_TABLE)
       .map(([name]) => name)
       .join(', ') || 'none',
   rows: variableRows,
 });
 
-const FILTERS = ['shell_environment_policy', 'filters'];
-
 const excludedIn = (data: TomlTable): string[] =>
-  entriesAt(data, FILTERS).flatMap(([pattern, action]) => (action === 'exclude' ? pattern : []));
+  entriesAt(data, FILTERS_TABLE).flatMap(([pattern, action]) => (action === 'exclude' ? pattern : []));
 
 /** Codex refuses an `exclude` list beside the newer `filters` table, so where that is in use the patterns go there. */
 export function throughFilters(item: FormItem, { merged }: FormFile): FormItem {
-  if (item.key !== 'shell_environment_policy.exclude' || valueAt(merged, FILTERS) === undefined) return item;
+  if (item.key !== 'shell_environment_policy.exclude' || valueAt(merged, FILTERS_TABLE) === undefined) return item;
   const ask = (scope: FormFile, back: Ask): Question => {
     const shown = excludedIn(scope.own);
     const answer = (text: string): Move => {
       const wanted = listFrom(text, shown);
       const edits = [...wanted, ...shown].map((pattern) =>
-        setOrRemove([...FILTERS, pattern], wanted.includes(pattern) ? 'exclude' : undefined),
+        setOrRemove([...FILTERS_TABLE, pattern], wanted.includes(pattern) ? 'exclude' : undefined),
       );
       return scope.edit(edits, back);
     };
     return textQuestion(item.label, `${item.help} Separate them with commas.`, answer, shown.join(', '));
   };
-  return { ...item, key: FILTERS.join('.'), value: (scope) => excludedIn(scope.merged).join(', ') || 'none', ask };
+  return {
+    ...item,
+    key: FILTERS_TABLE.join('.'),
+    value: (scope) => excludedIn(scope.merged).join(', ') || 'none',
+    ask,
+  };
 }

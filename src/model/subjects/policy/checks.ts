@@ -3,20 +3,20 @@ import { entriesAt, isTable, type KeyPath, leavesOf, stringAt, stringsAt, valueA
 import type { Finding } from '../../checks/finding.ts';
 import type { Check } from '../../checks/input.ts';
 import { at, shown, topFile } from '../../checks/parts.ts';
+import { DENY_READ } from '../../config/delivered.ts';
 import { bannedBy } from '../../config/overruled.ts';
-import { allowedModes, DENY_READ, isRelative, ruledOutBy } from '../../config/requirements.ts';
+import { allowedModes, isRelative, ruledOutBy } from '../../config/requirements.ts';
 import type { Resolution } from '../../config/resolve.ts';
 import { fits, lackedBy, walkConfig, wordsOf } from '../../config/schema.ts';
 import { type ConfigFile, fileExists } from '../../config/setup.ts';
 import { shortPlace } from '../../paths.ts';
 import { didYouMean, quotedChoices } from '../../words.ts';
-import { BUILT_IN_PROFILES, FULL_ACCESS, modeOf, READ_ONLY, WORKSPACE } from '../access/policy.ts';
+import { BUILT_IN_PROFILES, FULL_ACCESS, modeOf, PROFILE_KEY, READ_ONLY, WORKSPACE } from '../access/policy.ts';
 import { BUILT_IN_PROVIDERS, selectedProvider } from '../providers/fields.ts';
 import { withoutTrust } from '../trust/lookup.ts';
 import { POLICY_SHAPE } from './shape.ts';
 
 const PROFILES = ['allowed_permission_profiles'];
-const SELECTOR = ['default_permissions'];
 
 /** Settings of a config, with the key that limits each in a policy. */
 const LIMITED_BY: ReadonlyMap<unknown, string> = new Map([
@@ -99,20 +99,20 @@ function relativeDenials({ setup: { requirements, machine } }: Resolution): Find
 
 function profileFaults({ setup: { requirements: file }, merged }: Resolution): Finding[] {
   const { data } = file.doc;
-  const fallback = stringAt(data, SELECTOR);
+  const fallback = stringAt(data, PROFILE_KEY);
   const allows = (name: string): boolean => valueAt(data, [...PROFILES, name]) === true;
   if (fallback !== undefined && !allows(fallback)) {
     return [
       fatal(
         file,
-        SELECTOR,
+        PROFILE_KEY,
         `the policy does not allow its own default, ${shown([], fallback)}.`,
         `Allow it in [${PROFILES}].`,
       ),
     ];
   }
   if (fallback === undefined && valueAt(data, PROFILES) && !(allows(WORKSPACE) && allows(READ_ONLY))) {
-    return [fatal(file, PROFILES, 'the policy lists profiles, and names no default.', `Set ${SELECTOR}.`)];
+    return [fatal(file, PROFILES, 'the policy lists profiles, and names no default.', `Set ${PROFILE_KEY}.`)];
   }
   const isDefined = (name: string): boolean =>
     BUILT_IN_PROFILES.includes(name) || [data, merged].some((table) => valueAt(table, ['permissions', name]));
@@ -186,7 +186,7 @@ function conflicts(resolution: Resolution): Finding[] {
         ),
       ),
     ...(defined.length > 0 && access.system === 'default'
-      ? [conflict([''], ['permissions'], 'the policy defines profiles, and none is selected', `Set ${SELECTOR}.`)]
+      ? [conflict([''], ['permissions'], 'the policy defines profiles, and none is selected', `Set ${PROFILE_KEY}.`)]
       : []),
     ...(isCut && approval.policy === 'never' && modeOf(access) === 'read-only'
       ? [

@@ -1,6 +1,6 @@
 import type { Resolution } from '../../config/resolve.ts';
 import { shortPath } from '../../paths.ts';
-import { listOf } from '../../words.ts';
+import { listOf, shortListOf } from '../../words.ts';
 import { rulesInEffect, voidsAllows } from './files.ts';
 import { commandsOf, DECISIONS, overriderAmong, patternOf, type Rule } from './rule.ts';
 import { describePattern, VERBS } from './words.ts';
@@ -10,8 +10,8 @@ function named(rules: readonly Rule[], limit: number): string {
   const widest = rules.toSorted((a, b) => a.pattern.length - b.pattern.length).slice(0, limit);
   const shown = widest.flatMap(({ pattern }) => commandsOf(pattern, limit)).slice(0, limit);
   const total = rules.reduce((sum, { pattern }) => sum + pattern.reduce((count, words) => count * words.length, 1), 0);
-  const rest = total > limit ? [`${total - limit} more`] : [];
-  return listOf([...shown.map((words) => describePattern(patternOf(words))), ...rest]);
+  const names = shown.map((words) => describePattern(patternOf(words)));
+  return shortListOf(names, limit, total);
 }
 
 /** The rules in effect, in words: the commands that leave the sandbox, of which `limit` are named, and all the rest. */

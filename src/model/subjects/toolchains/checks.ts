@@ -4,8 +4,9 @@ import { at, fixBy } from '../../checks/parts.ts';
 import { profileAt } from '../../config/files.ts';
 import { pathsOn, shortPath } from '../../paths.ts';
 import { listOf } from '../../words.ts';
+import { VARIABLES_TABLE } from '../environment/fields.ts';
 import { grantedCaches, NPM_CONTENT, needingCaches, networkUseOf, npmCacheOf } from './caches.ts';
-import { cachedIn, cacheNamesIn, VARIABLES_TABLE, variableEdits } from './variables.ts';
+import { cachedIn, cacheNamesIn, variableEdits } from './variables.ts';
 
 /** Looks at a sixteenth of the two caches, which are filed by hash. Any install of some size shows in that. */
 function npmIsAhead({ setup, host }: CheckInput, caches: string): boolean {

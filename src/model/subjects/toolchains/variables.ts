@@ -2,11 +2,10 @@ import type { Edit } from '../../../toml/edits.ts';
 import { entriesAt, type KeyPath, stringsAt, type TomlTable, valueAt } from '../../../toml/values.ts';
 import { givenBy } from '../../config/resolve.ts';
 import { fileAt, type Setup } from '../../config/setup.ts';
+import { VARIABLES_TABLE } from '../environment/fields.ts';
 import { cacheVariables, isCachesFolder, movedBy, type NetworkUse, pointsIntoCaches } from './caches.ts';
 import { findToolchains } from './find.ts';
 import { TOOLCHAINS, type Toolchain, type Variables } from './table.ts';
-
-export const VARIABLES_TABLE = ['shell_environment_policy', 'set'];
 
 const variableIn = (data: TomlTable, name: string): unknown => valueAt(data, [...VARIABLES_TABLE, name]);
 

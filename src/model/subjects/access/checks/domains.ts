@@ -5,9 +5,7 @@ import type { Check } from '../../../checks/input.ts';
 import { at, fixBy, setting, topFile } from '../../../checks/parts.ts';
 import { namesIn } from '../../../config/loose-values.ts';
 import type { Resolution } from '../../../config/resolve.ts';
-import { selectedChain } from '../policy.ts';
-
-const PROXY = ['features', 'network_proxy'];
+import { PROXY_FEATURE, selectedChain } from '../policy.ts';
 
 /** Lists from other tools and older releases, with the word that `domains` has for each. */
 const LISTS = { allowed_domains: 'allow', denied_domains: 'deny' };
@@ -44,12 +42,12 @@ function unenforced(resolutions: Resolution[], resolution: Resolution, name: str
     const remedy = 'It needs network.enabled and features.network_proxy.';
     return { ...found, impact: 'ignored', message: 'The network is off, so this list does nothing.', remedy };
   }
-  const proxy = valueAt(merged, PROXY);
+  const proxy = valueAt(merged, PROXY_FEATURE);
   const tables = [proxy, ...selectedChain(resolution).map((one) => valueAt(merged, ['permissions', one, 'network']))];
   const isLimited = tables.some((table) => valueAt(table, ['mode']) === 'limited');
   const fix = setting(
-    proxy === undefined ? file : topFile(resolution, PROXY),
-    isTable(proxy) ? [...PROXY, 'enabled'] : PROXY,
+    proxy === undefined ? file : topFile(resolution, PROXY_FEATURE),
+    isTable(proxy) ? [...PROXY_FEATURE, 'enabled'] : PROXY_FEATURE,
     true,
   );
   return {
@@ -60,7 +58,7 @@ function unenforced(resolutions: Resolution[], resolution: Resolution, name: str
     fixes: [
       {
         ...fix,
-        costs: isLimited ? [{ kind: 'limited-proxy', key: PROXY }] : [],
+        costs: isLimited ? [{ kind: 'limited-proxy', key: PROXY_FEATURE }] : [],
         caveat: "Codex's experimental proxy is now on: commands reach only the allowed domains.",
       },
     ],

@@ -3,9 +3,7 @@ import type { Check } from '../../../checks/input.ts';
 import { at, topFile } from '../../../checks/parts.ts';
 import { LOCK_REMEDY, locksFolders } from '../denied.ts';
 import { DEEP_ENV_PATTERNS } from '../env-files.ts';
-import { deniedBy } from '../policy.ts';
-
-const SELECTOR = ['default_permissions'];
+import { deniedBy, PROFILE_KEY } from '../policy.ts';
 
 /** The patterns of release 0.1.0 have a finding of their own. */
 export const checkLockedFolders: Check = ({ setup, resolutions }) =>
@@ -17,7 +15,7 @@ export const checkLockedFolders: Check = ({ setup, resolutions }) =>
     return {
       id: 'locked-folders',
       impact: 'ignored',
-      ...at(topFile(resolution, SELECTOR), SELECTOR),
+      ...at(topFile(resolution, PROFILE_KEY), PROFILE_KEY),
       message: `On macOS, "${rule.path}" keeps commands from removing or renaming any folder that could hold a match.`,
       remedy: LOCK_REMEDY,
       restsOn: 'machine',

@@ -9,13 +9,12 @@ import {
   BUILT_IN_PROFILES,
   canRunCommands,
   FULL_ACCESS,
+  PROFILE_KEY,
   profilePolicy,
   READ_ONLY,
   selectedChain,
   WORKSPACE,
 } from '../policy.ts';
-
-const SELECTOR = ['default_permissions'];
 
 const definedIn = ({ merged }: Resolution): string[] =>
   entriesAt(merged, ['permissions']).flatMap(([name, profile]) => (isTable(profile) ? name : []));
@@ -33,8 +32,8 @@ function unselected(resolution: Resolution): Finding[] {
     message: '[permissions] defines profiles, and none is selected.',
     remedy: `Set default_permissions to ${quotedChoices([first, ...others])}, above the first table.`,
     fixes: [
-      ...(others.length === 0 && policy && canRunCommands(policy) ? [setting(file, SELECTOR, first)] : []),
-      { ...setting(file, SELECTOR, READ_ONLY), caveat },
+      ...(others.length === 0 && policy && canRunCommands(policy) ? [setting(file, PROFILE_KEY, first)] : []),
+      { ...setting(file, PROFILE_KEY, READ_ONLY), caveat },
     ],
     restsOn: 'other-layers',
   };
@@ -45,7 +44,7 @@ function unresolved(resolution: Resolution): Finding[] {
   if (!resolution.access.unresolved) return [];
   const chain = selectedChain(resolution);
   const last = chain.at(-1);
-  const path: KeyPath = last === undefined ? SELECTOR : ['permissions', last, 'extends'];
+  const path: KeyPath = last === undefined ? PROFILE_KEY : ['permissions', last, 'extends'];
   const name = stringAt(resolution.merged, path);
   if (name === undefined) return [];
   const file = topFile(resolution, path);

@@ -1,7 +1,7 @@
 import type { Finding } from '../../../checks/finding.ts';
 import type { Check, CheckInput } from '../../../checks/input.ts';
 import { pathsOn, shortPath } from '../../../paths.ts';
-import { listOf } from '../../../words.ts';
+import { shortListOf } from '../../../words.ts';
 import { isEnvFile, type ProjectFile } from '../env-files.ts';
 import { coveredBy, grantAt, hidesEnvFiles, isDeniedByPattern, isHidden, pathsOf, type Sites } from '../grants.ts';
 import { deniedBy, isGlob, type SandboxPolicy } from '../policy.ts';
@@ -27,9 +27,7 @@ function findingsOn({ here, setup, host }: CheckInput, find: FindFiles): Finding
   const isReallyHidden = ({ path, target }: ProjectFile): boolean => isHidden(access, target ?? path, sites);
   const named = (some: { path: string }[]): string => {
     const names = some.map(({ path }) => pathsOn(machine.platform).relative(project.cwd, path));
-    return listOf(
-      names.length > MAX_NAMED ? [...names.slice(0, MAX_NAMED), `${names.length - MAX_NAMED} more`] : names,
-    );
+    return shortListOf(names, MAX_NAMED);
   };
   const tracked = files.filter((file) => file.tracked && isReallyHidden(file));
   const readable = files.filter((file) => !isReallyHidden(file));

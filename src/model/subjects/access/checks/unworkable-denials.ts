@@ -4,10 +4,8 @@ import { at, topFile } from '../../../checks/parts.ts';
 import type { Resolution } from '../../../config/resolve.ts';
 import { shortPath } from '../../../paths.ts';
 import { hasPatternSigns } from '../patterns.ts';
-import { deniedBy, isGlob } from '../policy.ts';
+import { deniedBy, isGlob, PROFILE_KEY } from '../policy.ts';
 import { type Obstacle, windowsObstacle } from '../windows.ts';
-
-const SELECTOR = ['default_permissions'];
 
 /** None of these shows when the config is loaded, or even when the sandbox is started. */
 export function denialObstacle({ access, setup }: Resolution, cwd: string): Obstacle | undefined {
@@ -26,7 +24,7 @@ export const checkUnworkableDenials: Check = ({ setup, resolutions }) =>
     const obstacle = denialObstacle(resolution, setup.project.cwd);
     if (!obstacle) return [];
     const { message, remedy, starts } = obstacle;
-    const place = at(topFile(resolution, SELECTOR), SELECTOR);
+    const place = at(topFile(resolution, PROFILE_KEY), PROFILE_KEY);
     return {
       id: 'unworkable-denial',
       impact: starts ? 'unusable' : 'fatal',

@@ -3,37 +3,39 @@ import type { Finding } from '../../../checks/finding.ts';
 import type { Check } from '../../../checks/input.ts';
 import { at, fixBy } from '../../../checks/parts.ts';
 import { checkWeakSettings } from '../../../checks/weak-settings.ts';
+import { ENVIRONMENT } from '../fields.ts';
 
-const TABLE = 'shell_environment_policy';
 const OLDER_LISTS = { exclude: 'exclude', include_only: 'include' };
 
 export const checkEnvironmentFilters: Check = ({ views }) =>
   views.flatMap(({ file }) =>
     Object.entries(OLDER_LISTS).flatMap(([key, word]): Finding | [] => {
-      const policy = file.doc.data[TABLE];
+      const policy = file.doc.data[ENVIRONMENT];
       if (!isTable(policy) || !isTable(policy.filters)) return [];
       const { filters, [key]: patterns } = policy;
       if (!Array.isArray(patterns)) return [];
       const added = patterns.map(String).filter((pattern) => filters[pattern] !== 'exclude');
-      const edits = added.map((pattern) => ({ op: 'set', path: [TABLE, 'filters', pattern], value: word }) as const);
+      const edits = added.map(
+        (pattern) => ({ op: 'set', path: [ENVIRONMENT, 'filters', pattern], value: word }) as const,
+      );
       return {
         id: 'mixed-filters',
         impact: 'fatal',
-        ...at(file, [TABLE, key]),
-        message: `${TABLE} has both filters and ${key}.`,
+        ...at(file, [ENVIRONMENT, key]),
+        message: `${ENVIRONMENT} has both filters and ${key}.`,
         remedy: `Write each pattern in filters, as "NAME" = "${word}".`,
-        fixes: [fixBy(file, ...edits, { op: 'commentOut', path: [TABLE, key] })],
+        fixes: [fixBy(file, ...edits, { op: 'commentOut', path: [ENVIRONMENT, key] })],
       };
     }),
   );
 
-export const checkUnfilteredEnvironment = checkWeakSettings(({ merged: { [TABLE]: policy } }) => {
+export const checkUnfilteredEnvironment = checkWeakSettings(({ merged: { [ENVIRONMENT]: policy } }) => {
   const filtersNothing =
     isTable(policy) && policy.inherit === 'all' && !policy.exclude && !policy.include_only && !policy.filters;
   return [
     {
       applies: filtersNothing && policy.ignore_default_excludes !== false,
-      path: [TABLE, 'inherit'],
+      path: [ENVIRONMENT, 'inherit'],
       message: 'Variables such as *_TOKEN and *_API_KEY reach every command.',
       remedy: 'ignore_default_excludes = false keeps them out.',
     },

@@ -4,14 +4,13 @@ import type { Check } from '../../../checks/input.ts';
 import { at, fixBy, setting, topFile } from '../../../checks/parts.ts';
 import type { Resolution } from '../../../config/resolve.ts';
 import { matchesWildcards } from '../../../words.ts';
-
-const TABLE = 'shell_environment_policy';
+import { ENVIRONMENT } from '../fields.ts';
 
 const coversPath = (pattern: string): boolean => matchesWildcards(pattern, 'PATH');
 
 /** Codex inherits, then excludes, then sets, and last of all keeps only what is included. */
 function lostPath(resolution: Resolution): Finding | [] {
-  const policy = resolution.merged[TABLE];
+  const policy = resolution.merged[ENVIRONMENT];
   const filtered = (word: string): string[] =>
     entriesAt(policy, ['filters']).flatMap(([pattern, value]) => (value === word ? pattern : []));
   const listed = stringsAt(policy, ['include_only']);
@@ -19,24 +18,24 @@ function lostPath(resolution: Resolution): Finding | [] {
   const fault = (key: string, remedy: string): Finding => ({
     id: 'no-path',
     impact: 'unusable',
-    ...at(topFile(resolution, [TABLE, key]), [TABLE, key]),
+    ...at(topFile(resolution, [ENVIRONMENT, key]), [ENVIRONMENT, key]),
     message: `${key} leaves commands with no PATH, so they find no program unless a login script sets one.`,
     remedy,
   });
   if (included.length > 0 && !included.some(coversPath)) {
     const key = listed.length > 0 ? 'include_only' : 'filters';
-    const file = topFile(resolution, [TABLE, key]);
+    const file = topFile(resolution, [ENVIRONMENT, key]);
     const fix =
       listed.length > 0
-        ? fixBy(file, { op: 'append', path: [TABLE, key], value: 'PATH' })
-        : setting(file, [TABLE, key, 'PATH'], 'include');
+        ? fixBy(file, { op: 'append', path: [ENVIRONMENT, key], value: 'PATH' })
+        : setting(file, [ENVIRONMENT, key, 'PATH'], 'include');
     return { ...fault(key, 'Include PATH too.'), fixes: [fix] };
   }
   if (valueAt(policy, ['set', 'PATH']) !== undefined) return [];
   if (stringsAt(policy, ['exclude']).some(coversPath)) return fault('exclude', 'Narrow the pattern that matches PATH.');
   if (filtered('exclude').some(coversPath)) return fault('filters', 'Narrow the pattern that matches PATH.');
   // Whoever asks for an empty environment knows that it is empty.
-  const remedy = `Use "core", or give a PATH in [${TABLE}.set].`;
+  const remedy = `Use "core", or give a PATH in [${ENVIRONMENT}.set].`;
   return valueAt(policy, ['inherit']) === 'none' ? { ...fault('inherit', remedy), impact: 'advice' } : [];
 }
 

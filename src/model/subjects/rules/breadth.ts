@@ -3,7 +3,16 @@ import { type Pattern, programName } from './rule.ts';
 /** How much an `allow` hands over beyond the command that it names. */
 type Breadth = 'everything' | 'project-code';
 
-const commands = (list: string): string[][] => list.split(/,\s*/).map((command) => command.split(' '));
+/** The commands of each program, since a file can hold thousands of rules to look up. */
+function commands(list: string): Map<string, string[][]> {
+  const byProgram = new Map<string, string[][]>();
+  for (const command of list.split(/,\s*/)) {
+    const words = command.split(' ');
+    const [program = ''] = words;
+    byProgram.set(program, [...(byProgram.get(program) ?? []), words]);
+  }
+  return byProgram;
+}
 
 /** Each runs whatever its further arguments say, or can change or send any file. */
 const RUNS_ANYTHING = commands(`sh, bash, zsh, dash, ksh, fish, pwsh, powershell, cmd, wsl, osascript, python, py, pypy,
@@ -46,10 +55,13 @@ function breadthFor(word: string, rest: Pattern): Breadth | undefined {
   if (program === 'git' && rest[0]?.join() === 'config' && rest[1]?.every((word) => READS_GIT_CONFIG.test(word)))
     return undefined;
   // A pattern that stops short of a listed command, as bare `git` does, allows that command too.
-  const reaches = ([name, ...words]: string[]): boolean =>
-    name === program && words.every((next, index) => rest[index]?.includes(next) ?? true);
-  const open = RUNS_ANYTHING.find(reaches);
-  if (!open) return RUNS_PROJECT_CODE.some(reaches) || /^\.\.?[\\/]|^[\w.-]+\//.test(word) ? 'project-code' : undefined;
+  const reaches = ([, ...words]: string[]): boolean =>
+    words.every((next, index) => rest[index]?.includes(next) ?? true);
+  const open = RUNS_ANYTHING.get(program)?.find(reaches);
+  if (!open)
+    return RUNS_PROJECT_CODE.get(program)?.some(reaches) || /^\.\.?[\\/]|^[\w.-]+\//.test(word)
+      ? 'project-code'
+      : undefined;
   const further = rest.slice(open.length - 1);
   const start = further.findIndex((words) => words.every((one) => !/^-|^\/[cC]$|^\w+=/.test(one)));
   const named = start < 0 ? [] : further.slice(start);

@@ -20,8 +20,9 @@ export function isOneOff(text: string, rule: PlainRule): boolean {
     pattern.length > LONGEST_GENERAL_PATTERN ||
     isWholeLine(rule) ||
     pattern.slice(1).some(([word = '']) => OF_ONE_OCCASION.test(word));
+  if (!isSpecific) return false;
   // A comment on its line shows that someone meant to keep it.
   const isUntouched =
     /^\r?\n|^$/.test(text.slice(end, end + 2)) && text.slice(start, end) === formatRule(pattern, 'allow');
-  return isSpecific && isUntouched && pattern.every((words) => words.length === 1);
+  return isUntouched && pattern.every((words) => words.length === 1);
 }

@@ -106,13 +106,25 @@ function rankOf({ label, isKey }: Option, typed: string): number {
   return isKey && rank > 0 ? rank + 3 : rank;
 }
 
+/** The home screen searches a thousand rows at each key, so their words are put together once. */
+const searched = new WeakMap<Option, string>();
+
+function wordsOf(option: Option): string {
+  let words = searched.get(option);
+  if (words === undefined) {
+    words = `${option.label} ${option.hint ?? ''} ${option.keywords ?? ''}`.toLowerCase();
+    searched.set(option, words);
+  }
+  return words;
+}
+
 /** The options that have every word of the query, the best first. */
 function matching<Found extends Option>(options: readonly Found[], query: string): Found[] {
   const typed = query.trim().toLowerCase();
   const words = typed.split(/\s+/);
   const ranks: Found[][] = Array.from({ length: 7 }, () => []);
   for (const option of options) {
-    const all = `${option.label} ${option.hint ?? ''} ${option.keywords ?? ''}`.toLowerCase();
+    const all = wordsOf(option);
     if (words.every((word) => all.includes(word))) ranks[rankOf(option, typed)]?.push(option);
   }
   return ranks.flat().slice(0, MAX_FOUND);

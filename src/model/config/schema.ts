@@ -10,13 +10,14 @@ export function optionsOf(shape: Shape): Shape[] {
 }
 
 function childShape(shape: Shape, step: string | number): Shape | undefined {
-  const children = optionsOf(shape).flatMap((option): Shape | [] => {
-    if (option.type === 'any') return option;
-    if (typeof step === 'number') return option.type === 'array' ? option.items : [];
-    if (option.type !== 'table') return [];
-    return (option.keys && Object.hasOwn(option.keys, step) ? option.keys[step] : option.rest) ?? [];
-  });
-  return children.length > 1 ? { type: 'either', options: children } : children[0];
+  if (shape.type === 'any') return shape;
+  if (shape.type === 'either') {
+    const children = optionsOf(shape).flatMap((option) => childShape(option, step) ?? []);
+    return children.length > 1 ? { type: 'either', options: children } : children[0];
+  }
+  if (typeof step === 'number') return shape.type === 'array' ? shape.items : undefined;
+  if (shape.type !== 'table') return undefined;
+  return shape.keys && Object.hasOwn(shape.keys, step) ? shape.keys[step] : shape.rest;
 }
 
 /** Undefined for a key that the snapshot does not know. */

@@ -63,7 +63,7 @@ export interface Effect {
 
 export type Comparison = (before: Resolution, after: Resolution) => Effect[];
 
-/** A subject has one of its own for keys that add up, and for what is no key at all. `compareKeys` takes the rest. */
+/** Subjects compare what one key cannot show, such as keys that add up. `compareKeys` takes the rest. */
 const COMPARISONS: readonly Comparison[] = [
   compareAccess,
   compareApproval,

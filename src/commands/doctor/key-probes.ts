@@ -28,7 +28,7 @@ function probeFor(finding: Finding, setup: Setup): KeyProbe {
 const loadAlone = (codex: Codex, key: string[], value: TomlValue): Promise<StrictAnswer> =>
   loadStrictly(codex, formatDocument(aloneInConfig(key, value)));
 
-/** For a finding that a value stops Codex. It does not if Codex loads it, ignores its key, or stops for another lack. */
+/** Tests a finding that says a value stops Codex. Loading it, ignoring its key or missing another key refutes that. */
 async function probeValue(codex: Codex, { finding, key, value }: KeyProbe): Promise<Answer> {
   const { loads, unknownKey, isIncomplete } = await loadAlone(codex, key, value);
   return loads || unknownKey || (isIncomplete && finding.id === 'bad-value') ? 'refuted' : 'confirmed';

@@ -9,7 +9,7 @@ export type WritePolicy =
   | { name: 'typed' }
   /** Like `typed`, for the wizard, whose answers are ours and the user's mixed. */
   | { name: 'answered' }
-  /** Like `typed`, for values from other files, where a fault is then placed. Each is under its target's path. */
+  /** Like `typed`, but a fault is reported in the file that the value came from. `sources` is by target path. */
   | { name: 'imported'; sources: ReadonlyMap<string, ConfigFile> }
   /** `repairs` come first, and are refused only if they stop a launch that worked. The rest counts as `answered`. */
   | { name: 'repair'; repairs(setup: Setup): Change[] }

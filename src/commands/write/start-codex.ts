@@ -30,7 +30,7 @@ interface StartAttempt extends Start {
 
 type StartOpinion = Omit<CodexOpinion, 'verdict'> & { sandboxStarts: boolean };
 
-/** Loading is not starting: Codex builds its sandbox and its key bindings later, and either can fail. */
+/** A config that loads can still fail at the start, when Codex builds its sandbox and its key bindings. */
 export async function startCodexWith(plan: Plan): Promise<StartOpinion> {
   const trials = trialsFor(plan);
   const answer = trials.length > 0 ? await askCodex((codex) => Promise.all(trials.map((one) => run(codex, one)))) : [];

@@ -17,7 +17,7 @@ function readableTable(data: TomlTable): string[] | undefined {
   return hidesHome ? ['permissions', String(data.default_permissions), 'filesystem'] : undefined;
 }
 
-/** Such a profile lists each trusted project, which is as much this machine's as the trust entry is. */
+/** The profile that hides the home folder lists each trusted project. Like trust entries, these are not exported. */
 export function readableProjects(data: TomlTable, machine: Machine, host: Host): Omission[] {
   const table = readableTable(data);
   return (table ? entriesAt(data, table) : []).flatMap(([spelt, grant]): Omission | [] => {
@@ -27,7 +27,7 @@ export function readableProjects(data: TomlTable, machine: Machine, host: Host):
   });
 }
 
-/** It also lists where Codex and each toolchain are installed, and no command starts without this machine's places. */
+/** Lets the profile that hides the home folder read the local Codex and toolchains, or no command would start. */
 export function localReadEdits(setup: Setup, data: TomlTable): Edit[] {
   const table = readableTable(data);
   if (!table) return [];

@@ -14,7 +14,7 @@ import { madeAnswers } from './saved-answers.ts';
 
 const ticksIn = (data: TomlTable): Refinements => madeAnswers(data)?.refine ?? {};
 
-/** Selected here or not, since another file may select it. Without the proxy, such a profile reaches every host. */
+/** Whether any profile here needs the proxy to limit its hosts. All count, since another file may select one. */
 function definesProxied(data: TomlTable): boolean {
   return entriesAt(data, ['permissions']).some(([name]) => needsProxy(ticksIn({ ...data, default_permissions: name })));
 }

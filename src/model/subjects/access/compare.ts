@@ -124,7 +124,7 @@ function inForceIn(resolution: Resolution): (key: string[]) => boolean {
   };
 }
 
-/** Access that none of `resolutions` uses changes nothing today, and would come to life unannounced when selected. */
+/** Changes to access that none of `resolutions` uses. Unreported, they would take effect silently once selected. */
 export function compareIdleAccess(before: Resolution, after: Resolution, resolutions: Resolution[]): Effect[] {
   const changed = ACCESS_KEYS.flatMap((key) => changedKeys(before.merged[key], after.merged[key], [key])).filter(
     ({ key, after: value }) => value !== undefined && fieldAt(key).combined,

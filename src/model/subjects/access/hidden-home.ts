@@ -45,7 +45,7 @@ function checkoutsOf({ computer }: Setup, { repository }: Project): string[] {
   return repository ? [repository, ...(computer?.host.worktreesOf(repository) ?? [])] : [];
 }
 
-/** Each is a mount for every command. The rest are granted when they are trusted again. */
+/** Each repository costs every command a mount. One beyond the limit is granted when it is trusted again. */
 const MAX_REPOSITORIES = 200;
 
 /** This project, and the repositories that were trusted last. */

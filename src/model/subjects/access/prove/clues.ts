@@ -7,7 +7,7 @@ export const REFUSAL_MARK = "Codex's proxy refused: ";
 export interface Clues {
   /** Paths that it could not write or open, as it spelt them. */
   refused: string[];
-  /** Those of them that it meant as files. Another that does not exist may be a folder. */
+  /** The paths that the command meant as files. Any other path that does not exist may be a folder. */
   files: string[];
   /** Paths that it did not find, which is how a hidden one looks. */
   absent: string[];
@@ -106,7 +106,7 @@ export function cluesIn(output: string, args: readonly string[]): Clues {
   const refusedHosts = lines.flatMap((line) => (line.startsWith(REFUSAL_MARK) ? line.slice(REFUSAL_MARK.length) : []));
   const unreached = where((line) => UNREACHED.test(line));
   const refusals = where((line) => REFUSED.test(line) && !isLocal(line) && !UNREACHED.test(line));
-  // The sandbox of Linux says this of sockets alone, and some languages do not add which call it was.
+  // In the Linux sandbox only sockets fail like this, and some languages do not name the call.
   const isBareDenial = (line: string): boolean => DENIED_CALL.test(line) && !line.includes('/');
   const unreachedHosts = named(lines, unreached, args, hostsIn).filter((name) => name !== '0.0.0.0');
   // Python shows the call above its complaint.

@@ -19,7 +19,7 @@ export type Reason = keyof typeof OFF_LIMITS;
 
 const words = (text: string): string[] => text.trim().split(/\s*\n\s*|\s{2,}/);
 
-/** Two spaces or a line break part the names. They count from the home folder, whether or not they exist yet. */
+/** Paths from the home folder, which need not exist. Two spaces or a line break separate them. */
 export const HOME_PLACES: Partial<Record<Reason, string[]>> = {
   startUp: words(`
     .profile  .bashrc  .bash_profile  .bash_login  .bash_logout  .bash_aliases  .bashrc.d  .bash_completion
@@ -47,7 +47,7 @@ export const HOME_PLACES: Partial<Record<Reason, string[]>> = {
     .cache/sccache  .cache/bazel  .cache/Cypress  .cache/puppeteer`),
 };
 
-/** Only what is inside the project or the home folder is exempt, since either may lie in one of these. */
+/** Nothing in these is granted, unless it is inside the project or the home folder. */
 const SYSTEM_FOLDERS = words(`
   /bin  /boot  /dev  /etc  /lib  /lib64  /nix  /opt  /proc  /run  /sbin  /snap  /sys  /usr  /var/lib  /var/spool
   /Applications  /Library  /System  /private/etc`);
@@ -89,7 +89,7 @@ export function whyOffLimits({ platform, home, project, places }: Limits, path: 
   return isGlob(path) || /[{}\p{Cc}]/u.test(path) ? `it has ${OFF_LIMITS.pattern}` : undefined;
 }
 
-/** The same for a host. A cloud machine hands out its credentials at these, and no real name is all digits. */
+/** Why a host is never granted, as a clause, or undefined if it may be. */
 export function whyHostOffLimits(name: string): string | undefined {
   const isAddress = /^((0|[1-9]\d{0,2})\.){3}(0|[1-9]\d{0,2})$/.test(name);
   if (!isAddress && !/^([a-z\d_][\w-]*\.)*(?!0x)[a-z][a-z\d-]*$/.test(name)) return 'it is not the name of one host';

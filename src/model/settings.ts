@@ -25,9 +25,9 @@ export interface Setting {
 const options = (labels: Record<string, string>): SettingOption[] =>
   Object.entries(labels).map(([value, label]) => ({ value, label }));
 
-export const onOrOff = (on = 'On', off = 'Off'): SettingOption[] => [
-  { value: true, label: on },
-  { value: false, label: off },
+export const ON_OR_OFF: SettingOption[] = [
+  { value: true, label: 'On' },
+  { value: false, label: 'Off' },
 ];
 
 /** Those that "More settings" lists. */
@@ -69,19 +69,19 @@ export const SETTINGS: readonly Setting[] = [
     key: 'analytics.enabled',
     label: 'Analytics',
     unset: 'on',
-    options: onOrOff(),
+    options: ON_OR_OFF,
   },
   {
     key: 'feedback.enabled',
     label: 'Feedback',
     unset: 'on',
-    options: onOrOff(),
+    options: ON_OR_OFF,
   },
   {
     key: 'check_for_update_on_startup',
     label: 'Update check',
     unset: 'on',
-    options: onOrOff(),
+    options: ON_OR_OFF,
   },
   {
     key: 'shell_environment_policy.ignore_default_excludes',

@@ -3,7 +3,7 @@ import { formatKey } from '../../toml/keys.ts';
 import type { TomlValue } from '../../toml/values.ts';
 import { optionsOf, shapeAt, wordsOf } from '../config/schema.ts';
 import { maskValue } from '../secrets/mask.ts';
-import { onOrOff, RETIRED_POLICIES, SETTINGS, type Setting, type SettingOption } from '../settings.ts';
+import { ON_OR_OFF, RETIRED_POLICIES, SETTINGS, type Setting, type SettingOption } from '../settings.ts';
 import { fieldAt } from '../subjects/fields.ts';
 
 /** The few values that a key can have. Undefined when it takes others too, which are typed in. */
@@ -12,7 +12,7 @@ function closedOptions(path: string[]): SettingOption[] | undefined {
   const kinds = optionsOf(shape).filter(({ type }) => type !== 'table');
   if (!kinds.every((kind) => kind.type === 'boolean' || (kind.type === 'string' && kind.values))) return undefined;
   const words = wordsOf(shape).filter((word) => path.join() !== 'approval_policy' || !RETIRED_POLICIES.has(word));
-  const switches = kinds.some(({ type }) => type === 'boolean') ? onOrOff() : [];
+  const switches = kinds.some(({ type }) => type === 'boolean') ? ON_OR_OFF : [];
   return kinds.length > 0 ? [...words.map((word) => ({ value: word, label: word })), ...switches] : undefined;
 }
 

@@ -38,10 +38,10 @@ export function hidesHome(profile: TomlTable): boolean {
   return profile.extends === undefined && rulesIn(profile).some(({ path }) => path === MINIMAL);
 }
 
-/** The edits that add rules to the profile at `profile`, given the scan depth that it already has. */
-export function ruleEdits(profile: string[], rules: readonly PathRule[], depth?: bigint): Edit[] {
+/** The edits that add rules to the profile at `profile`, with a scan depth if a pattern needs one. */
+export function ruleEdits(profile: string[], rules: readonly PathRule[]): Edit[] {
   const filesystem = [...profile, 'filesystem'];
-  const needsDepth = depth === undefined && rules.some(({ path }) => /\*\*./.test(path));
+  const needsDepth = rules.some(({ path }) => /\*\*./.test(path));
   return [
     ...(needsDepth ? [{ op: 'set', path: [...filesystem, 'glob_scan_max_depth'], value: GLOB_DEPTH } as const] : []),
     ...rules.map(({ path, inRoots, grant }): Edit => {

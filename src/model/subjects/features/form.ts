@@ -1,6 +1,6 @@
 import { entriesAt, isTable, type TomlTable, valueAt } from '../../../toml/values.ts';
 import type { FeatureInfo } from '../../catalog.ts';
-import { onOrOff } from '../../settings.ts';
+import { ON_OR_OFF } from '../../settings.ts';
 import { listItem } from '../../wizard/form/lists.ts';
 import { type FormFile, type FormItem, itemRow } from '../../wizard/form/scope.ts';
 import { settingRow } from '../../wizard/home/settings.ts';
@@ -13,7 +13,7 @@ const OFFERED_STAGES = ['stable', 'experimental', 'under development'];
 export function flagSetting({ name, enabled }: FeatureInfo, config: TomlTable): PlacedSetting {
   // Some flags have grown into a table, whose other keys must survive.
   const path = ['features', name, ...(isTable(valueAt(config, ['features', name])) ? ['enabled'] : [])];
-  return { ...settingAt(path), unset: enabled ? 'on' : 'off', options: onOrOff() };
+  return { ...settingAt(path), unset: enabled ? 'on' : 'off', options: ON_OR_OFF };
 }
 
 const aboutFlag = ({ name }: FeatureInfo): string | undefined => describeKey(['features', name]);

@@ -14,7 +14,7 @@ export interface Probe {
   label: string;
   /** `move` makes a folder at `path`, renames it and removes it. */
   action: 'read' | 'write' | 'move' | 'connect';
-  /** For the others, a file is made here for the length of the run, unless something has that name already. */
+  /** To `read` or `write`, a file is made here for the length of the run, unless the name is taken. */
   path?: string;
   expected: ProbeOutcome;
   /** Why it cannot be tried here. */

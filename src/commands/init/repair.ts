@@ -2,7 +2,7 @@ import { type Finding, SEVERITY } from '../../model/checks/finding.ts';
 import type { Change } from '../../model/config/change.ts';
 import type { Setup } from '../../model/config/setup.ts';
 import type { Machine } from '../../model/paths.ts';
-import type { Checkup, Problem, RepairOffer } from '../../model/wizard/answers.ts';
+import type { Checkup, Problem, RepairOffer } from '../../model/wizard/context.ts';
 import { toReported } from '../../report/findings.ts';
 import { makePlan } from '../../writers/plan.ts';
 import { Doctor } from '../doctor/diagnose.ts';

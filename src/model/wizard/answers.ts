@@ -1,84 +1,18 @@
 import { isTable, type Leaf, leavesOf, startsWith } from '../../toml/values.ts';
 import { ANSWER_KEYS, answerChanges, type FileAnswers } from '../answers.ts';
-import type { Catalog } from '../catalog.ts';
-import type { Finding } from '../checks/finding.ts';
 import { type Change, type KeyChange, previewChanges } from '../config/change.ts';
 import { machineStateIn } from '../config/machine-state.ts';
 import { fileAt, type Project, type Setup, withSource } from '../config/setup.ts';
 import { overlayPath } from '../paths.ts';
-import type { Message } from '../review.ts';
 import { type AccessChoice, accessFileChanges } from '../subjects/access/choice.ts';
-import type { ProjectFile } from '../subjects/access/env-files.ts';
 import { isRuledOut, recommendedAccess } from '../subjects/access/offers.ts';
 import { ACCESS_KEYS } from '../subjects/access/policy.ts';
-import type { Selector } from '../subjects/access/resolve.ts';
 import { findTemplate } from '../subjects/profiles/templates.ts';
 import { rulesFolderFor, setChanges } from '../subjects/rules/sets.ts';
 import { trustChanges } from '../subjects/trust/changes.ts';
-import type { TrustEntry } from '../subjects/trust/entries.ts';
 import { type TrustLevel, withoutTrust } from '../subjects/trust/lookup.ts';
-import type { Relatives } from '../subjects/trust/trust-effects.ts';
-import type { Unchecked } from '../verdict.ts';
+import type { RepairOffer } from './context.ts';
 import type { Progress } from './question.ts';
-
-export type StepId =
-  'readOnly' | 'repair' | 'model' | 'approvals' | 'access' | 'profiles' | 'trust' | 'review' | 'home';
-
-export interface RepairOffer {
-  errors: Finding[];
-  /** The errors that would be left. */
-  left: Finding[];
-  /** Undefined when no error can be repaired. */
-  repaired: Setup | undefined;
-  /** What the user should know of the result. */
-  caveats: string[];
-  /** The keys of `doctor`'s questions that have a yes. */
-  agreed: readonly string[];
-  /** The repair, worked out again on files that may have moved on. */
-  changesTo(setup: Setup): Change[];
-}
-
-/** An error or a warning of `doctor`'s, with secrets masked. */
-export interface Problem extends Message {
-  isRepairable: boolean;
-  /** Its best fix needs a yes. `outcome` says what a yes brings about. */
-  question?: { key: string; outcome: string };
-}
-
-export interface Checkup {
-  problems: Problem[];
-  /** The repair, with a yes to the questions that have these keys. */
-  repair(agreed: readonly string[]): RepairOffer;
-}
-
-export interface Context {
-  setup: Setup;
-  /** The file that the model, approvals and access go into. */
-  file: string;
-  /** The steps that the flags have answered. They can still be opened from the review. */
-  answered: StepId[];
-  /** The run starts on the home screen, and not with the steps. */
-  opensHome?: boolean;
-  /** Undefined until `doctor` has answered, which is asked only for the home screen. */
-  checkup?: Checkup;
-  catalog: Catalog;
-  /** Undefined until Codex has answered. */
-  codex?: Catalog | Unchecked;
-  repair?: RepairOffer;
-  /** The real file, when it cannot be written. */
-  readOnly?: string;
-  /** A typed folder as it goes into the config. Throws when there is no such folder. */
-  folder(typed: string, system: Selector): string;
-  /** Searches the project, so it is called only when `project-edit` is on the screen. */
-  envFiles(): readonly ProjectFile[];
-  /** Runs the package managers, so it is called only when hosts are asked for. */
-  registryHosts?(): string[];
-  relatives: Relatives;
-  /** The project around a typed folder. Throws when there is no such folder. */
-  project(typed: string): Project;
-  /** Looks for each entry's folder, so it is called only when they are listed. */
-  trustEntries(setup: Setup): TrustEntry[];
-}
 
 /** Without answers of its own, it is the template of that name. */
 export interface NewProfile {

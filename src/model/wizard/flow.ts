@@ -1,5 +1,6 @@
 import type { Failure } from '../failure.ts';
-import { type Answers, type Context, type StepId, settled } from './answers.ts';
+import { type Answers, settled } from './answers.ts';
+import type { Context, StepId } from './context.ts';
 import { askToLeave } from './home/leave.ts';
 import type { Ask, Move, Outcome, Progress, Question } from './question.ts';
 import { stepsOf } from './steps.ts';

@@ -1,4 +1,5 @@
-import type { Answers, Context, StepId } from './answers.ts';
+import type { Answers } from './answers.ts';
+import type { Context, StepId } from './context.ts';
 
 /** What every question is built from. */
 export interface Progress {

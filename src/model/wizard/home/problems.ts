@@ -1,6 +1,6 @@
 import { shortPlace } from '../../paths.ts';
 import { counted } from '../../words.ts';
-import type { Problem } from '../answers.ts';
+import type { Problem } from '../context.ts';
 import type { Ask, Choice, Detail, Move, Progress } from '../question.ts';
 
 function isMended({ answers: { repair } }: Progress, { isRepairable, question }: Problem): boolean {

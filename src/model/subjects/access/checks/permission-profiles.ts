@@ -52,7 +52,8 @@ function unresolved(resolution: Resolution): Finding[] {
     (choice) => !chain.includes(choice) && (last === undefined || choice !== FULL_ACCESS),
   );
   const meant = name === 'workspace-write' ? WORKSPACE : nearMiss(name, choices);
-  const cause = chain.includes(name) ? 'forms a cycle' : name === FULL_ACCESS ? 'cannot be extended' : 'is not defined';
+  const isUndefined = !chain.includes(name) && name !== FULL_ACCESS;
+  const cause = isUndefined ? 'is not defined' : chain.includes(name) ? 'forms a cycle' : 'cannot be extended';
   const caveat = `${formatKey(path)} becomes "${READ_ONLY}", so that Codex starts.`;
   const fault: Finding = {
     id: 'unresolved-permissions',
@@ -64,7 +65,7 @@ function unresolved(resolution: Resolution): Finding[] {
       ...(meant ? [setting(file, path, meant)] : []),
       { ...fixBy(file, ...displacing(file, path, READ_ONLY)), caveat },
     ],
-    restsOn: cause === 'is not defined' && !name.startsWith(':') ? 'other-layers' : undefined,
+    restsOn: isUndefined && !name.startsWith(':') ? 'other-layers' : undefined,
   };
   return [fault];
 }

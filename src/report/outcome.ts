@@ -2,7 +2,7 @@ import { describeModel, SNAPSHOT_CATALOG } from '../model/catalog.ts';
 import type { Resolution } from '../model/config/resolve.ts';
 import type { Place } from '../model/failure.ts';
 import { type Machine, shortPlace } from '../model/paths.ts';
-import { describePolicy, hiddenRows, type LabelledText } from '../model/subjects/access/describe.ts';
+import { describePolicy, hiddenRows, type LabelledText, withLocalhost } from '../model/subjects/access/describe.ts';
 import type { SandboxPolicy } from '../model/subjects/access/policy.ts';
 import { modeOf } from '../model/subjects/access/policy.ts';
 import { describeApproval } from '../model/subjects/approval/policy.ts';
@@ -46,7 +46,7 @@ export function outcomeLines(resolution: Resolution, catalog = SNAPSHOT_CATALOG)
       'Asks',
       describeApproval(approval.policy) + required + (approval.automatic ? '; a model answers in your place' : ''),
     ],
-    ...policyRows(access, setup.machine),
+    ...policyRows(withLocalhost(resolution), setup.machine),
     ...ruleRows(resolution, MAX_NAMED_RULES),
     ['Access', (access.sandboxed ? '' : 'no sandbox: ') + describeSystem(resolution)],
   ];

@@ -45,6 +45,14 @@ describe.each([CURRENT, OLDEST])('prove with Codex $version', (codex) => {
     expect(world.read('app/key.pem')).toBe('hush');
   });
 
+  it.runIf(codex === CURRENT)('tries a hidden home folder, and leaves nothing there', () => {
+    const world = makeWorld({ codex });
+    expect(world.run('init --yes --hide home').status).toBe(0);
+    const before = listing(world);
+    expect(world.run('prove').output).toMatch(/✔ Read in your home folder +denied +denied/);
+    expect(listing(world)).toEqual(before);
+  });
+
   it('follows trust, the older keys, a project file and a profile', () => {
     const config = '[sandbox_workspace_write]\nnetwork_access = true\nwritable_roots = ["~/private"]\n';
     const files = { ...FILES, '.codex/all.config.toml': 'sandbox_mode = "danger-full-access"\n' };

@@ -4,8 +4,12 @@ import { flagWords } from '../../src/commands/flags/words.ts';
 import { answerChanges } from '../../src/model/answers.ts';
 import { givenBy } from '../../src/model/config/resolve.ts';
 import { accessFileChanges, currentAccess } from '../../src/model/subjects/access/choice.ts';
+import { accessRows, stillReadingHome } from '../../src/model/subjects/access/describe.ts';
 import { askAccess } from '../../src/model/subjects/access/questions/main.ts';
+import { costNotes } from '../../src/model/subjects/access/ticks.ts';
 import { hostsIn } from '../../src/model/subjects/toolchains/registries.ts';
+import { accessSummary } from '../../src/model/wizard/summaries.ts';
+import { outcomeLines } from '../../src/report/outcome.ts';
 import { makePlan } from '../../src/writers/plan.ts';
 import { flowOver, setupOf, USER_FILE } from '../support/setup.ts';
 import { hostWith } from './checks/support.ts';
@@ -112,4 +116,36 @@ test('the proxy stays on while a profile still uses the access that needs it', (
   const pinned = given(given(start(OWN), { host: ['a.test'] }), { permissions: 'custom' }, file);
   for (const permissions of ['custom', 'workspace'])
     expect(givenBy(given(pinned, { permissions }), file).access.domains.allowed).toEqual(['a.test']);
+});
+
+test('every summary tells of localhost, and of hidden variables', () => {
+  const result = (flags) => givenBy(given(start(OWN), flags), USER_FILE);
+  const local = result({ allow: ['localhost'] });
+  expect(accessSummary(local)).toBe('Works in the project, localhost only');
+  expect(JSON.stringify(outcomeLines(local))).toContain('to its own localhost');
+  expect(accessRows(result({ hide: ['env-vars'] }))).toContainEqual(['Hidden', 'secret variables, but no file']);
+  expect(new Map(accessRows(result({ hide: ['home,env-vars'] }))).get('Hidden')).toMatch(/home.*; secret variables$/);
+});
+
+test('a cost is told only when its tick is new', () => {
+  const notes = costNotes({ allow: ['localhost', 'commit'] }, { allow: ['localhost'] });
+  expect(notes).toEqual([expect.stringContaining('Commit without asking')]);
+});
+
+test('a read-only profile keeps the home folder hidden, and an earlier one is named as not hiding it', () => {
+  const file = '/home/me/.codex/inspect.config.toml';
+  const earlier = given(start(OWN), { permissions: 'read-only' }, file);
+  expect(stillReadingHome(earlier, given(earlier, { hide: ['home'] }))).toEqual([
+    expect.stringContaining('--profile inspect'),
+  ]);
+  const later = given(given(start(OWN), { hide: ['home'] }), { permissions: 'read-only' }, file);
+  expect(stillReadingHome(start(OWN), later)).toEqual([]);
+  expect(later.overlays.get('inspect').text).not.toContain('".agents"');
+});
+
+test('commits are not allowed over a rule that forbids them, nor said to be asked about', () => {
+  const text = 'prefix_rule(pattern=["git", "commit"], decision="forbidden")\n';
+  const setup = makePlan(start(OWN), [{ op: 'write', file: '/home/me/.codex/rules/default.rules', text }]).after;
+  expect(() => given(setup, { allow: ['commit'] })).toThrow(/default.rules:1 has a stricter rule/);
+  expect(accessRows(givenBy(setup, USER_FILE))).toContainEqual(['Asks for', 'the network, other folders']);
 });

@@ -4,8 +4,8 @@ import { givenBy, launchCommand, type Resolution, resolve } from '../../model/co
 import type { Project, Setup } from '../../model/config/setup.ts';
 import { effectsOf } from '../../model/effects.ts';
 import { pathsOn, shortPath } from '../../model/paths.ts';
-import { refinementsOf } from '../../model/subjects/access/choice.ts';
-import { accessRows } from '../../model/subjects/access/describe.ts';
+import { currentAccess, refinementsOf } from '../../model/subjects/access/choice.ts';
+import { accessRows, stillReadingHome } from '../../model/subjects/access/describe.ts';
 import { costNotes } from '../../model/subjects/access/ticks.ts';
 import { DEFAULT_PROVIDER, selectedProvider } from '../../model/subjects/providers/fields.ts';
 import { providerNotes } from '../../model/subjects/providers/notes.ts';
@@ -96,7 +96,10 @@ function describeSave(plan: Plan, file: string, answers: Answers, trusted: Proje
     notes: [
       ...(answers.repair?.caveats ?? []),
       ...providerNotes(before, after),
-      ...(access && updates.length > 0 ? costNotes(refinementsOf(access)) : []),
+      ...(access && updates.length > 0
+        ? costNotes(refinementsOf(access), refinementsOf(currentAccess(before, file)))
+        : []),
+      ...stillReadingHome(before, after),
     ],
     summary: [
       ...(updates.length === 0 ? ['Nothing to change.'] : []),

@@ -5,7 +5,7 @@ import type { Setup } from '../../model/config/setup.ts';
 import { effectsAnywhere } from '../../model/effects.ts';
 import { UsageFailure } from '../../model/failure.ts';
 import { overlayPath } from '../../model/paths.ts';
-import { refinementsOf } from '../../model/subjects/access/choice.ts';
+import { currentAccess, refinementsOf } from '../../model/subjects/access/choice.ts';
 import { costNotes } from '../../model/subjects/access/ticks.ts';
 import { checkNoLegacyTable, checkProfileName } from '../../model/subjects/profiles/names.ts';
 import { findTemplate, TEMPLATES } from '../../model/subjects/profiles/templates.ts';
@@ -54,7 +54,9 @@ export const add: Run = async (session, [typed = '']) => {
             ? [`Only the flags were written, not the template ${name}. Add --from ${name} for both.`]
             : []),
           ...(answers.provider === undefined ? [] : providerNotes(plan.before, plan.after)),
-          ...(answers.access && plan.updates.length > 0 ? costNotes(refinementsOf(answers.access)) : []),
+          ...(answers.access && plan.updates.length > 0
+            ? costNotes(refinementsOf(answers.access), refinementsOf(currentAccess(plan.before, file)))
+            : []),
         ],
         summary: [
           `${plan.updates.length > 0 ? '' : 'Nothing to change. '}Use it with: ${launchCommand(name)}`,

@@ -1,6 +1,6 @@
 import { type Catalog, describeModel } from '../catalog.ts';
 import type { Resolution } from '../config/resolve.ts';
-import { describePolicy } from '../subjects/access/describe.ts';
+import { describePolicy, withLocalhost } from '../subjects/access/describe.ts';
 import { modeOf } from '../subjects/access/policy.ts';
 import { describeApproval } from '../subjects/approval/policy.ts';
 import { DEFAULT_PROVIDER, selectedProvider } from '../subjects/providers/fields.ts';
@@ -16,13 +16,21 @@ export function approvalSummary({ approval }: Resolution): string {
   return `Asks ${approval.automatic ? 'a reviewing model ' : ''}${describeApproval(approval.policy)}`;
 }
 
-export function accessSummary({ access, setup }: Resolution): string {
+function networkSummary(resolution: Resolution): string {
+  const { network, domains } = resolution.access;
+  if (network && !domains) return 'network on';
+  if (network && domains?.allowed.length) return 'some hosts only';
+  return network && withLocalhost(resolution).domains?.allowed.length ? 'localhost only' : 'network off';
+}
+
+export function accessSummary(resolution: Resolution): string {
+  const { access, setup } = resolution;
   if (access.system === 'default') return 'Codex default: read only until a project is trusted';
   if (!access.sandboxed) return 'Everything, with no sandbox';
   const hides = describePolicy(access, setup.machine).read !== 'everything';
   return [
     modeOf(access) === 'read-only' ? 'Read only' : 'Works in the project',
-    access.network ? `network ${access.domains ? 'for some hosts' : 'on'}` : 'network off',
+    networkSummary(resolution),
     ...(hides ? ['some files hidden'] : []),
   ].join(', ');
 }

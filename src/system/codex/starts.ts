@@ -82,7 +82,7 @@ export async function startPart(codex: Codex, part: StartPart, launches: readonl
     const text = settings && formatDocument(settings);
     if (text !== undefined && !distinct.has(text)) distinct.set(text, launch);
   }
-  return inTurns([...distinct], async ([text, { profile, setup }]) => {
+  const start = async ([text, { profile, setup }]: [string, Resolution]): Promise<Start> => {
     if (started.has(text)) return { part, profile, fault: undefined };
     const fault = await withHome(setup.machine, (scratch) => {
       putFile(join(scratch.home, 'config.toml'), text);
@@ -90,5 +90,7 @@ export async function startPart(codex: Codex, part: StartPart, launches: readonl
     });
     if (fault === undefined) started.add(text);
     return { part, profile, fault };
-  });
+  };
+  // A sandbox makes and removes mount points in the project, which can break the start of another.
+  return inTurns([...distinct], start, part === 'sandbox' ? 1 : undefined);
 }

@@ -17,6 +17,7 @@ import { envRules, envRulesIn, PROJECT_EDIT, type ProjectFile, projectEditEdits,
 import { hiddenHomeRules } from './hidden-home.ts';
 import {
   deniedBy,
+  GUARDED_FOLDERS,
   grantOf,
   type PathRule,
   profilePolicy,
@@ -146,7 +147,13 @@ function readLimitsBelow(setup: Setup, file: string): { kept: PathRule[]; readsA
   const below = inheritedBy(setup, file).access;
   if (below.system !== 'default_permissions') return { kept: [], readsAll: true };
   if ((grantOf(below, ':root') ?? 'deny') !== 'deny') return { kept: deniedBy(below), readsAll: true };
-  const kept = below.rules.map((rule): PathRule => (rule.grant === 'write' ? { ...rule, grant: 'read' } : rule));
+  // Nothing is left to guard, and a rule for a folder that another sandbox makes and removes can fail the start.
+  const readsProject = (grantOf(below, '.', true) ?? 'deny') !== 'deny';
+  const isGuard = ({ path, inRoots, grant }: PathRule): boolean =>
+    readsProject && inRoots && grant === 'read' && GUARDED_FOLDERS.includes(path);
+  const kept = below.rules
+    .filter((rule) => !isGuard(rule))
+    .map((rule): PathRule => (rule.grant === 'write' ? { ...rule, grant: 'read' } : rule));
   return { kept, readsAll: false };
 }
 

@@ -1,11 +1,12 @@
 import type { FileChange } from '../../config/change.ts';
 import { isProjectFile, profileAt } from '../../config/files.ts';
+import type { Resolution } from '../../config/resolve.ts';
 import { type Setup, type SourceFile, sourceAt } from '../../config/setup.ts';
 import { pathsOn } from '../../paths.ts';
 import { formatRule, removal, spliced, withLines } from '../rules/edit.ts';
-import { filesIn, userRulesFolder } from '../rules/files.ts';
+import { filesIn, rulesInEffect, userRulesFolder } from '../rules/files.ts';
 import { type PlainRule, parseRules } from '../rules/parse.ts';
-import { samePattern } from '../rules/rule.ts';
+import { matching, type Rule, samePattern, strictest } from '../rules/rule.ts';
 
 /** A write grant on `.git` would not do: it misses the repository from a subfolder and from a linked worktree. */
 const PATTERN = [['git'], ['add', 'commit']];
@@ -23,6 +24,11 @@ function commitRuleIn(source: SourceFile): PlainRule | undefined {
   return parseRules(source).rules.find(
     ({ pattern, decision }) => decision === 'allow' && samePattern(pattern, PATTERN),
   );
+}
+
+/** The rule that decides `git commit`. */
+export function ruleForCommits(resolution: Resolution): Rule | undefined {
+  return strictest(matching(rulesInEffect(resolution).rules, ['git', 'commit']));
 }
 
 /** Whether the tick stands for `file`. A profile has no rules of its own. */

@@ -1,16 +1,18 @@
 import { valueAt } from '../../../toml/values.ts';
-import type { Resolution } from '../../config/resolve.ts';
+import { givenBy, launchCommand, type Resolution } from '../../config/resolve.ts';
+import type { Setup } from '../../config/setup.ts';
 import { isWithin, type Machine, resolvePath, shortPath } from '../../paths.ts';
 import { listOf, shortListOf } from '../../words.ts';
 import { askedAbout } from '../approval/policy.ts';
-import { rulesInEffect, voidsAllows } from '../rules/files.ts';
+import { hidesSecretVariables } from '../environment/secrets.ts';
+import { voidsAllows } from '../rules/files.ts';
 import { behaviourOf } from '../rules/releases.ts';
-import { matching, strictest } from '../rules/rule.ts';
 import { ruleRows } from '../rules/summary.ts';
 import { grantedCaches, isCachesFolder } from '../toolchains/caches.ts';
 import { findToolchains } from '../toolchains/find.ts';
 import type { Toolchain } from '../toolchains/table.ts';
 import { cachedIn } from '../toolchains/variables.ts';
+import { ruleForCommits } from './commit.ts';
 import { hidesHome, MINIMAL, selectedMade } from './definitions.ts';
 import { grantAt } from './grants.ts';
 import { deniedBy, GUARDED_FOLDERS, grantOf, isGlob, type PathRule, type SandboxPolicy, TEMP_PATHS } from './policy.ts';
@@ -25,6 +27,8 @@ interface PolicyWords {
 }
 
 const MAX_NAMED = 12;
+
+const NOTHING_HIDDEN = 'nothing: commands can read what you can';
 
 const AT_HOME = 'Started here, Codex takes your whole home folder for the project, ~/.bashrc and keys included.';
 
@@ -115,7 +119,7 @@ export type LabelledText = [label: string, text: string];
 export function hiddenRows(sandbox: SandboxPolicy, machine: Machine): LabelledText[] {
   const hidden = describeHidden(sandbox, machine);
   const rows: LabelledText[] = [
-    ['Hidden', hidden || (readsAll(sandbox) ? 'nothing: commands can read what you can' : '')],
+    ['Hidden', hidden || (readsAll(sandbox) ? NOTHING_HIDDEN : '')],
     ['Read', readsAll(sandbox) ? hidden && 'everything else that you can' : describeRead(sandbox, machine)],
     ['Cost', denialCost(sandbox, machine)],
   ];
@@ -158,10 +162,34 @@ export function buildRows({ access, merged, setup }: Resolution): LabelledText[]
   return clauses.length > 0 ? [['Build', clauses.join('; ')]] : [];
 }
 
+/** A commit that a rule forbids is not asked about either. */
 function commitsUnasked(resolution: Resolution): boolean {
-  const rule = strictest(matching(rulesInEffect(resolution).rules, ['git', 'commit']));
-  if (rule && rule.decision !== 'allow') return false;
+  const rule = ruleForCommits(resolution);
+  if (rule && rule.decision !== 'allow') return rule.decision === 'forbidden';
   return (rule && !voidsAllows(resolution)) || grantOf(resolution.access, '.git', true) === 'write';
+}
+
+/** The access as it is told, with localhost among the hosts when that is ticked. */
+export function withLocalhost({ access, merged }: Resolution): SandboxPolicy {
+  if (!access.domains || valueAt(selectedMade(merged), ['network', 'allow_local_binding']) !== true) return access;
+  return { ...access, domains: { ...access.domains, allowed: ['its own localhost', ...access.domains.allowed] } };
+}
+
+/** The same rows, with secret variables among what is hidden. */
+function withVariables(rows: LabelledText[]): LabelledText[] {
+  const files = rows.find(([label]) => label === 'Hidden')?.[1];
+  const hidden =
+    files === NOTHING_HIDDEN ? 'secret variables, but no file' : [files, 'secret variables'].filter(Boolean).join('; ');
+  return [['Hidden', hidden], ...rows.filter(([label]) => label !== 'Hidden')];
+}
+
+/** A profile with access of its own does not follow when the base hides the home folder. */
+export function stillReadingHome(before: Setup, after: Setup): string[] {
+  const hides = (setup: Setup): boolean => isHomeHidden(givenBy(setup, setup.user.path).access, setup.machine);
+  if (hides(before) || !hides(after)) return [];
+  return [...after.overlays]
+    .filter(([, { path }]) => readsAll(givenBy(after, path).access))
+    .map(([name]) => `\`${launchCommand(name)}\` has access of its own, and can still read your keys and logins.`);
 }
 
 /** What a session may do on its own, and what it has to ask for. */
@@ -170,7 +198,6 @@ export function accessRows(resolution: Resolution): LabelledText[] {
   const { machine } = resolution.setup;
   const writesProject = grantOf(access, '.', true) === 'write' && !access.needsWindowsSandbox;
   const made = selectedMade(merged);
-  const hasLocalhost = access.domains && valueAt(made, ['network', 'allow_local_binding']) === true;
   const beyond = [
     !writesProject && 'edits',
     !commitsUnasked(resolution) && 'commits',
@@ -178,22 +205,16 @@ export function accessRows(resolution: Resolution): LabelledText[] {
     writesProject && 'other folders',
   ].filter(Boolean);
   const mayAsk = askedAbout(approval.policy).some(({ key }) => key === 'sandbox_approval');
-  const network =
-    access.domains && hasLocalhost
-      ? describeNetwork({
-          ...access,
-          domains: { ...access.domains, allowed: ['its own localhost', ...access.domains.allowed] },
-        })
-      : describeNetwork(access);
+  const network = describeNetwork(withLocalhost(resolution));
+  const hidden =
+    made && hidesHome(made) && isHomeHidden(access, machine) ? hiddenHomeRows(resolution) : hiddenRows(access, machine);
   const isAtHome = writesProject && access.sandboxed && isWithin(machine.platform, machine.cwd, machine.home);
   return [
     ['Edit', describeWrite(access, machine, false)],
     ...buildRows(resolution),
     ...(access.network ? [['Network', network] as LabelledText] : []),
     ...(access.sandboxed ? [[mayAsk ? 'Asks for' : 'Refuses', beyond.join(', ')] as LabelledText] : []),
-    ...(made && hidesHome(made) && isHomeHidden(access, machine)
-      ? hiddenHomeRows(resolution)
-      : hiddenRows(access, machine)),
+    ...(hidesSecretVariables(merged) ? withVariables(hidden) : hidden),
     ...(isAtHome ? [['Careful', AT_HOME] as LabelledText] : []),
     ...ruleRows(resolution),
   ];

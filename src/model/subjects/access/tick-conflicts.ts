@@ -1,6 +1,9 @@
 import { isProjectFile, profileAt } from '../../config/files.ts';
+import { givenBy } from '../../config/resolve.ts';
 import type { Setup } from '../../config/setup.ts';
+import { shortPlace } from '../../paths.ts';
 import type { AccessChoice } from './choice.ts';
+import { allowsCommits, ruleForCommits } from './commit.ts';
 import { PROJECT_EDIT } from './env-files.ts';
 import { isLoopback } from './hosts.ts';
 import { READ_ONLY, WORKSPACE } from './policy.ts';
@@ -17,6 +20,8 @@ export function tickConflict(setup: Setup, file: string, choice: AccessChoice): 
   const deniesFiles = hide.includes('env-files') || denied.length > 0 || choice.name === PROJECT_EDIT;
   const needsProfile =
     allow.includes('localhost') || hosts.length > 0 || hide.includes('home') || hide.includes('env-files');
+  const asksToCommit = allow.includes('commit') && !allowsCommits(setup, file);
+  const rule = asksToCommit ? ruleForCommits(givenBy(setup, file)) : undefined;
   const conflicts: [applies: boolean, message: string, remedy: string][] = [
     [
       choice.system === 'sandbox_mode' && needsProfile,
@@ -37,6 +42,11 @@ export function tickConflict(setup: Setup, file: string, choice: AccessChoice): 
       allow.includes('commit') && profileAt(setup, file) !== undefined,
       'Commits are allowed by a rule, and Codex has no rules for one profile alone.',
       'Run `codex-setup init --allow commit` to allow them with every profile.',
+    ],
+    [
+      rule !== undefined && rule.decision !== 'allow',
+      `Commits cannot go unasked: ${rule && shortPlace(setup.machine, rule)} has a stricter rule for them, which wins.`,
+      'Remove that rule first. `codex-setup rules test -- git commit` shows it.',
     ],
     [
       allow.includes('commit') && deniesFiles,

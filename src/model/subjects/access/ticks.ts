@@ -40,7 +40,7 @@ export const TICKS: Record<Tick, { label: string; means: string; cost: string }>
   'env-vars': {
     label: 'Hide secret variables',
     means: 'Commands get no variable with KEY, SECRET, TOKEN, PASSWORD or CREDENTIAL in its name.',
-    cost: 'Nor does an approved command, so one that needs GH_TOKEN or NPM_TOKEN fails.',
+    cost: 'An approved command lacks them too, so one that needs GH_TOKEN or NPM_TOKEN fails.',
   },
 };
 
@@ -50,8 +50,12 @@ export const HOSTS_TICK = {
   cost: "It takes Codex's experimental proxy, which kills a command that calls any other host. A host that takes uploads is a way out for data.",
 };
 
-/** The costs that no row of a summary states, for those who gave the ticks as flags and saw no screen. */
-export function costNotes({ allow = [], hide = [], hosts = [] }: Refinements): string[] {
+/** The new costs that no row of a summary states, for those who gave the ticks as flags and saw no screen. */
+export function costNotes(now: Refinements, before: Refinements): string[] {
+  return costsOf(now).filter((cost) => !costsOf(before).includes(cost));
+}
+
+function costsOf({ allow = [], hide = [], hosts = [] }: Refinements): string[] {
   const ticks = [...allow.filter((tick) => tick !== 'caches'), ...hide.filter((tick) => tick === 'env-vars')];
   return [...ticks.map((tick) => TICKS[tick]), ...(hosts.length > 0 ? [HOSTS_TICK] : [])].map(
     ({ label, cost }) => `"${label}" has a cost. ${cost}`,

@@ -1,6 +1,6 @@
 import { isTable, type TomlValue } from '../../../toml/values.ts';
 import { forbidden } from '../../config/requirements.ts';
-import { inheritedBy } from '../../config/resolve.ts';
+import { givenBy, inheritedBy } from '../../config/resolve.ts';
 import { fileAt } from '../../config/setup.ts';
 import { UsageFailure } from '../../failure.ts';
 import { type Target, targetOf } from '../../wizard/answers.ts';
@@ -9,6 +9,8 @@ import { ruleSetsRow } from '../rules/questions.ts';
 import { askedAbout, describeApproval, GRANULAR_SWITCHES, granularPolicy, policyName } from './policy.ts';
 
 const PATH = ['approval_policy'];
+
+const REVIEWED = 'A reviewing model answers in your place, as approvals_reviewer says.';
 
 const inFile = ({ setup, file }: Target): TomlValue | undefined => fileAt(setup, file).doc.data.approval_policy;
 
@@ -124,6 +126,7 @@ export function askApprovals(profile?: string, next?: Ask): Ask {
       kind: 'choice',
       id: 'approvals',
       title: 'When should Codex ask you first?',
+      intro: givenBy(target.setup, target.file).approval.automatic ? [REVIEWED] : undefined,
       initial: isTable(target.given.approval ?? undefined) ? 'granular' : rowFor(current(target)),
       options: [
         ...(stored !== undefined && rowFor(stored) === 'keep' ? [keepRow(target, stored, next)] : []),

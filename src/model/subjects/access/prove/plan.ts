@@ -84,6 +84,14 @@ function denialProbes(ground: Ground, rule: PathRule): Probe[] {
     }));
 }
 
+/** A profile that grants reads one by one hides the home folder with no deny rule. */
+function homeProbes(ground: Ground): Probe[] {
+  const { sandbox, sites } = ground;
+  const path = ownFileIn(ground, sites.machine.home);
+  if (grantAt(sandbox, path, sites) !== 'deny') return [];
+  return [{ id: 'read-denied', label: 'Read in your home folder', action: 'read', path, expected: 'denied' }];
+}
+
 const MAX_REAL_FILES = 40;
 
 /** Links come first, since a pattern that matches one does not hide it. */
@@ -116,7 +124,7 @@ function networkProbe({ network, domains }: SandboxPolicy): Probe {
 export function planProbes(ground: Ground): Probe[] {
   const { sandbox, sites } = ground;
   const path = ownFileIn(ground, sites.project);
-  const denials = deniedBy(sandbox).flatMap((rule) => denialProbes(ground, rule));
+  const denials = [...homeProbes(ground), ...deniedBy(sandbox).flatMap((rule) => denialProbes(ground, rule))];
   const noDenial: Probe = {
     id: 'read-denied',
     label: 'Read a denied file',

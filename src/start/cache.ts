@@ -108,7 +108,8 @@ export function cachingCompiler(build: string): Compile {
       return packChunks(entries.set(run, Buffer.from(String(Date.now()))));
     });
   }
-  if (file) process.once('exit', () => attempt(() => save(file)));
+  // A dry run says that nothing was written.
+  if (file && !process.argv.includes('--dry-run')) process.once('exit', () => attempt(() => save(file)));
 
   return (name, text, filename) => {
     const read = stored.get(name);

@@ -8,28 +8,38 @@ import { shortPlace } from '../model/paths.ts';
 import type { Message } from '../model/review.ts';
 import { listOf } from '../model/words.ts';
 import { formatKey, keyPart } from '../toml/keys.ts';
-import { leavesOf, valueAt } from '../toml/values.ts';
+import { leavesOf, sameValue, valueAt } from '../toml/values.ts';
 import type { Plan } from './plan.ts';
 
 interface Hindrance {
   key: string;
   /** The rest of the sentence. */
   outcome: string;
+  /** That a profile differs from the base is what profiles are for, so that is only a note. */
+  severity: Message['severity'];
 }
 
-function hindrances(plan: Plan, change: KeyChange, resolution: Resolution, where: string): Hindrance[] {
+function hindrances(plan: Plan, change: KeyChange, resolution: Resolution, isOtherProfile = false): Hindrance[] {
+  const where = isOtherProfile ? `with --profile ${resolution.profile}` : 'here';
+  const severity = isOtherProfile ? 'note' : 'warning';
   const path = keyPart(change.op === 'move' ? change.from : change.path);
+  const [was, is] = [plan.before, plan.after].map((setup) => valueAt(fileAt(setup, change.file).doc.data, path));
+  if (isOtherProfile && sameValue(was, is)) return [];
   if (change.op === 'set' || change.op === 'append') {
-    return leavesOf(valueAt(fileAt(plan.after, change.file).doc.data, path) ?? {}, path).flatMap((leaf) => {
+    return leavesOf(is ?? {}, path).flatMap((leaf) => {
       const reason = obstacle(resolution, change.file, leaf.path);
-      return reason ? { key: formatKey(path), outcome: `will not take effect ${where}: ${reason}.` } : [];
+      return reason ? { key: formatKey(path), severity, outcome: `will not take effect ${where}: ${reason}.` } : [];
     });
   }
-  if (valueAt(fileAt(plan.before, change.file).doc.data, path) === undefined) return [];
+  if (was === undefined) return [];
   const [other] = originsOf(resolution, path);
   if (!other || other.file === change.file) return [];
   return [
-    { key: formatKey(path), outcome: `will still be set ${where}, by ${shortPlace(plan.after.machine, other)}.` },
+    {
+      key: formatKey(path),
+      severity,
+      outcome: `will still be set ${where}, by ${shortPlace(plan.after.machine, other)}.`,
+    },
   ];
 }
 
@@ -40,7 +50,7 @@ export function effectRemarks(plan: Plan): Message[] {
     if (change.op === 'write') return [];
     const profile = profileAt(plan.after, change.file);
     const main = resolutions.filter((resolution) => resolution.profile === profile);
-    const here = main.flatMap((resolution) => hindrances(plan, change, resolution, 'here'));
+    const here = main.flatMap((resolution) => hindrances(plan, change, resolution));
     if (here.length > 0 || change.file !== plan.after.user.path) return here;
     // An overlay that this plan writes is meant to differ from the base.
     const others = resolutions.filter(
@@ -48,13 +58,13 @@ export function effectRemarks(plan: Plan): Message[] {
         other.profile !== undefined &&
         plan.before.overlays.get(other.profile) === plan.after.overlays.get(other.profile),
     );
-    return others.flatMap((other) => hindrances(plan, change, other, `with --profile ${other.profile}`));
+    return others.flatMap((other) => hindrances(plan, change, other, true));
   });
-  const keysByOutcome = new Map<string, Set<string>>();
-  for (const { key, outcome } of found) keysByOutcome.set(outcome, (keysByOutcome.get(outcome) ?? new Set()).add(key));
-  return [...keysByOutcome].map(([outcome, keys]) => ({
-    // That a profile differs from the base is what profiles are for.
-    severity: outcome.includes(' with --profile ') ? 'note' : 'warning',
+  const byOutcome = new Map<string, { severity: Message['severity']; keys: Set<string> }>();
+  for (const { key, outcome, severity } of found)
+    byOutcome.set(outcome, { severity, keys: (byOutcome.get(outcome)?.keys ?? new Set<string>()).add(key) });
+  return [...byOutcome].map(([outcome, { severity, keys }]) => ({
+    severity,
     message: `${listOf([...keys])} ${outcome}`,
   }));
 }

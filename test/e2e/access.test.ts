@@ -48,3 +48,10 @@ test('choosing workspace-write says what it brings to life', () => {
   const world = makeWorld({ config: 'sandbox_mode = "read-only"\nsandbox_workspace_write.network_access = true\n' });
   expect(world.run('set sandbox_mode workspace-write').stderr).toContain('now applies: commands can reach the network');
 });
+
+test('a profile is not said to override a key that did not change', () => {
+  const world = makeWorld();
+  world.run('init --yes --permissions workspace --network');
+  world.run('profile add inspect');
+  expect(world.run('init --yes --writable .git')).toMatchObject({ status: 0, stderr: '' });
+});

@@ -60,11 +60,11 @@ test('a later command adds the functions that it compiles, to a chunk that is th
   expect(entrySize()).toBeGreaterThan(before);
 });
 
-test("a dry run leaves compiled code and nothing else, and none of the user's text is in it", () => {
+test("a command that only reads leaves compiled code and nothing else, and none of the user's text is in it", () => {
   const world = ownWorld({ config: 'model = "a-name-of-my-own"\n' });
   const files = () => fs.readdirSync(world.root, { recursive: true }).map((name) => join(world.root, name));
   const before = files();
-  expect(world.run('set model another-of-my-own --dry-run').status).toBe(0);
+  expect(world.run('explain').status).toBe(0);
   const added = files().filter((file) => !before.includes(file) && fs.statSync(file).isFile());
   expect(added).toEqual(cacheFiles(world));
   expect(fs.readFileSync(added[0], 'latin1')).not.toContain('of-my-own');
@@ -158,4 +158,9 @@ test('a sandbox that may write to ~/.cache cannot write compiled code', () => {
   expect(world.run(['init', '--yes', '--permissions', 'workspace', '--writable', world.path('.cache')]).status).toBe(0);
   const canWrite = (folder) => world.sandbox(`touch ${world.path(folder)}/probe`).status === 0;
   expect([canWrite('.cache'), cacheFiles(world).length, canWrite(FOLDER)]).toEqual([true, 1, false]);
+});
+
+test('a dry run keeps no compiled code', () => {
+  const world = ownWorld();
+  expect([world.run('set model other --dry-run').status, cacheFiles(world)]).toEqual([0, []]);
 });

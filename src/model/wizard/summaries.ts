@@ -12,7 +12,8 @@ export function modelSummary({ models }: Catalog, { model, effort, merged }: Res
   return `${model ?? "Codex's default model"} from ${providerName(provider)}${effort ? `, ${effort} effort` : ''}`;
 }
 
-export function approvalSummary({ approval }: Resolution): string {
+export function approvalSummary({ approval, merged }: Resolution): string {
+  if (merged.approval_policy === 'untrusted') return 'Set to "untrusted", which Codex has retired';
   return `Asks ${approval.automatic ? 'a reviewing model ' : ''}${describeApproval(approval.policy)}`;
 }
 

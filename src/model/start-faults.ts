@@ -5,6 +5,8 @@ import { isWithin, type Machine } from './paths.ts';
 /** A part of Codex that can fail after the config has loaded, and that we can start by itself. */
 export type StartPart = 'sandbox' | 'keymap';
 
+export const KEYMAP_KEY = ['tui', 'keymap'];
+
 export interface Start {
   part: StartPart;
   profile: string | undefined;

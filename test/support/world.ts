@@ -1,9 +1,10 @@
 import { execFileSync, spawn, spawnSync } from 'node:child_process';
 import * as fs from 'node:fs';
-import { dirname, join, resolve } from 'node:path';
+import { join, resolve } from 'node:path';
 import { parse } from 'smol-toml';
 import { onTestFinished } from 'vitest';
 import { CURRENT } from './codex.ts';
+import { filesAt } from './files.ts';
 
 export const CLI = resolve(process.env.CODEX_SETUP_DIST ?? join(import.meta.dirname, '../../dist'), 'cli.js');
 
@@ -79,12 +80,7 @@ export function makeWorld({
     path,
     exec,
     wrap,
-    write(name, content) {
-      fs.mkdirSync(dirname(path(name)), { recursive: true });
-      fs.writeFileSync(path(name), content);
-    },
-    read: (name = '.codex/config.toml') =>
-      fs.existsSync(path(name)) ? fs.readFileSync(path(name), 'utf8') : undefined,
+    ...filesAt(path),
     /** A file's data, by a reader that is not the product's. */
     toml: (name) => parse((world.read(name) ?? '').replace(/^\uFEFF/, ''), { integersAsBigInt: 'asNeeded' }),
     git: (cwd, ...args) =>

@@ -1,9 +1,10 @@
 import { execFileSync, spawn } from 'node:child_process';
 import { once } from 'node:events';
 import * as fs from 'node:fs';
-import { dirname, join, relative, resolve } from 'node:path';
+import { join, relative, resolve } from 'node:path';
 import { parse } from 'smol-toml';
 import { DRIVE_C, WINE_VARIABLES } from '../../scripts/windows/places.ts';
+import { filesAt } from '../support/files.ts';
 
 const HOME = join(DRIVE_C, 'users', WINE_VARIABLES.USER);
 const TRANSCRIPTS = join(DRIVE_C, 'transcripts');
@@ -54,12 +55,7 @@ export function makeWindows({ config, files = {}, path: folders = 'C:\\npm' } = 
     windowsPath: (name) => onWindows(path(name)),
     wrap,
     exec,
-    write(name, content) {
-      fs.mkdirSync(dirname(path(name)), { recursive: true });
-      fs.writeFileSync(path(name), content);
-    },
-    read: (name = '.codex/config.toml') =>
-      fs.existsSync(path(name)) ? fs.readFileSync(path(name), 'utf8') : undefined,
+    ...filesAt(path),
     toml: (name) => parse(world.read(name) ?? ''),
     /** Linux's git: there is none for Windows here. */
     git: (cwd, ...args) =>

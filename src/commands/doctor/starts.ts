@@ -2,7 +2,7 @@ import type { Finding } from '../../model/checks/finding.ts';
 import { topFile } from '../../model/checks/parts.ts';
 import { type Resolution, resolve, resolveAll } from '../../model/config/resolve.ts';
 import { placeOf, type Setup } from '../../model/config/setup.ts';
-import { blamedFile, describeStart, type Start } from '../../model/start-faults.ts';
+import { blamedFile, describeStart, KEYMAP_KEY, type Start } from '../../model/start-faults.ts';
 import { isAccessKey } from '../../model/subjects/access/alone.ts';
 import { sandboxModePolicy } from '../../model/subjects/access/policy.ts';
 import { askCodex } from '../../system/codex/run.ts';
@@ -36,9 +36,9 @@ export function startFindings(starts: readonly Start[], setup: Setup, known: rea
     if (fault === undefined || isExplained || starts.findIndex((other) => other.fault === fault) < index) return [];
     const launch = resolve(setup, profile);
     const [selection] = launch.access.selections;
-    const keys = ['tui', 'keymap'];
     if (part === 'keymap') {
-      return { id: 'keymap-clash', impact: 'fatal', ...placeOf(topFile(launch, keys), keys), ...describeStart(start) };
+      const bindings = placeOf(topFile(launch, KEYMAP_KEY), KEYMAP_KEY);
+      return { id: 'keymap-clash', impact: 'fatal', ...bindings, ...describeStart(start) };
     }
     const blamed = blamedFile(setup.machine, fault);
     const place = blamed ? { file: blamed } : { file: selection?.file ?? setup.user.path, line: selection?.line };

@@ -70,7 +70,8 @@ const note = (message: string): Message => ({ severity: 'note', message });
 export async function prepare(request: WriteRequest, setup: Setup): Promise<Prepared> {
   const { policy } = request;
   const repair = makePlan(setup, policy.name === 'repair' ? policy.repairs(setup) : []);
-  const plan = makePlan(setup, [...repair.changes, ...request.changes(repair.after)]);
+  const asked = request.changes(repair.after);
+  const plan = asked.length > 0 ? makePlan(setup, [...repair.changes, ...asked]) : repair;
   const updates = keptPrivate(plan);
   const { risks = [], notes = [], summary, summaryHasCost, json } = request.describe?.(plan) ?? {};
   const planned = { plan, updates, summary, json };

@@ -1,7 +1,7 @@
 import { givenBy, type Resolution, resolve } from '../../model/config/resolve.ts';
 import type { Setup } from '../../model/config/setup.ts';
 import type { Message } from '../../model/review.ts';
-import { describeStart, type Start, type StartPart } from '../../model/start-faults.ts';
+import { describeStart, KEYMAP_KEY, type Start, type StartPart } from '../../model/start-faults.ts';
 import { accessKeysOf } from '../../model/subjects/access/alone.ts';
 import { type CodexOpinion, OLDER_FAULT } from '../../model/verdict.ts';
 import { askCodex, type Codex } from '../../system/codex/run.ts';
@@ -10,7 +10,7 @@ import type { Plan } from '../../writers/plan.ts';
 
 const SETTINGS_OF: Record<StartPart, (launch: Resolution) => TomlValue | undefined> = {
   sandbox: accessKeysOf,
-  keymap: ({ merged }) => valueAt(merged, ['tui', 'keymap']),
+  keymap: ({ merged }) => valueAt(merged, KEYMAP_KEY),
 };
 
 const NEEDS_TERMINAL = 'this Codex reads its key bindings only in a terminal, and will not start if two clash';

@@ -14,7 +14,7 @@ import {
 } from '../../toml/values.ts';
 import type { Place } from '../failure.ts';
 import { isHomeRelative, type Machine, pathsOn, shortPlace } from '../paths.ts';
-import { modeOf, READ_ONLY, type SandboxPolicy, WORKSPACE } from '../subjects/access/policy.ts';
+import { modeOf, PROXY_FEATURE, READ_ONLY, type SandboxPolicy, WORKSPACE } from '../subjects/access/policy.ts';
 import { normalPolicy } from '../subjects/approval/policy.ts';
 import { matchesWildcards } from '../words.ts';
 import { DENY_READ } from './delivered.ts';
@@ -67,7 +67,7 @@ function pinsOf({ doc: { data } }: ConfigFile): Pin[] {
     entriesAt(data, [table]).map(([flag, value]) => pin(['features', flag], value, [table, flag])),
   );
   const proxy = valueAt(data, [NETWORK, 'enabled']);
-  const network = proxy === undefined ? [] : [pin(['features', 'network_proxy'], proxy, [NETWORK, 'enabled'])];
+  const network = proxy === undefined ? [] : [pin(PROXY_FEATURE, proxy, [NETWORK, 'enabled'])];
   return [...settings, ...flags.filter(({ value }) => typeof value === 'boolean'), ...network];
 }
 

@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import type { Resolution } from '../../model/config/resolve.ts';
 import type { Machine } from '../../model/paths.ts';
-import type { Start, StartPart } from '../../model/start-faults.ts';
+import { KEYMAP_KEY, type Start, type StartPart } from '../../model/start-faults.ts';
 import { accessAlone } from '../../model/subjects/access/alone.ts';
 import { formatDocument } from '../../toml/format.ts';
 import { isTable, type TomlTable, valueAt } from '../../toml/values.ts';
@@ -62,7 +62,7 @@ const TRIALS: Record<StartPart, StartTrial> = {
   },
   keymap: {
     settingsOf: ({ merged }) => {
-      const keymap = valueAt(merged, ['tui', 'keymap']);
+      const keymap = valueAt(merged, KEYMAP_KEY);
       return isTable(keymap) ? withKeymap(keymap) : undefined;
     },
     withHome: (_, use) => withScratch(use),

@@ -2,10 +2,11 @@ import { applyToData } from '../../../toml/edits.ts';
 import { type KeyPath, leavesOf, newTable, startsWith, type TomlTable, valueAt } from '../../../toml/values.ts';
 import type { Resolution } from '../../config/resolve.ts';
 import { fieldAt } from '../fields.ts';
-import { modeOf, selectedChain } from './policy.ts';
+import { ACCESS_KEYS, modeOf, PROXY_FEATURE, selectedChain } from './policy.ts';
 
-const OPTIONS = [['sandbox_workspace_write'], ['features', 'network_proxy'], ['features', 'use_legacy_landlock']];
-const KEYS = [['default_permissions'], ['sandbox_mode'], ['permissions'], ...OPTIONS];
+const FEATURES = [PROXY_FEATURE, ['features', 'use_legacy_landlock']];
+const OPTIONS = [['sandbox_workspace_write'], ...FEATURES];
+const KEYS = [...ACCESS_KEYS.map((key) => [key]), ...FEATURES];
 
 export function isAccessKey(path: KeyPath): boolean {
   return KEYS.some((key) => startsWith(path, key));

@@ -14,6 +14,7 @@ import {
   grantOf,
   isGlob,
   type PathRule,
+  PROXY_FEATURE,
   proxyIsOn,
   type SandboxPolicy,
   sameTarget,
@@ -109,7 +110,7 @@ export const compareAccess: Comparison = (before, after) => [
   ...widenings(before.access, after.access, after.setup.machine),
   ...compareSelectedOptions(before, after),
   ...(proxyIsOn(before.merged) && !proxyIsOn(after.merged)
-    ? [{ kind: 'guard', key: ['features', 'network_proxy'], before: true, after: false } as const]
+    ? [{ kind: 'guard', key: PROXY_FEATURE, before: true, after: false } as const]
     : []),
 ];
 

@@ -158,7 +158,7 @@ function namesMarked(mark: string | boolean, inherited: string[], profile: TomlT
 /** The proxy serves either permission system, and a host in its own table outranks the same host in a profile. */
 export function proxyHosts({ sandboxed, domains }: SandboxPolicy, config: TomlTable): SandboxPolicy['domains'] {
   if (!sandboxed || !proxyIsOn(config)) return undefined;
-  const table = ['features', 'network_proxy', 'domains'];
+  const table = [...PROXY_FEATURE, 'domains'];
   return {
     allowed: namesMarked('allow', domains?.allowed ?? [], config, table),
     denied: namesMarked('deny', domains?.denied ?? [], config, table),
@@ -166,7 +166,7 @@ export function proxyHosts({ sandboxed, domains }: SandboxPolicy, config: TomlTa
 }
 
 export function proxyIsOn(config: TomlTable): boolean {
-  const feature = valueAt(config, ['features', 'network_proxy']);
+  const feature = valueAt(config, PROXY_FEATURE);
   return feature === true || valueAt(feature, ['enabled']) === true;
 }
 

@@ -2,7 +2,7 @@ import { entriesAt } from '../../../../toml/values.ts';
 import type { Finding } from '../../../checks/finding.ts';
 import type { Check } from '../../../checks/input.ts';
 import { at, setting, shown, topFile } from '../../../checks/parts.ts';
-import { canRunCommands, READ_ONLY, selectedChain } from '../policy.ts';
+import { canRunCommands, PROXY_FEATURE, READ_ONLY, selectedChain } from '../policy.ts';
 
 /** A profile starts from nothing, unless it extends a built-in one. */
 export const checkUnreadableSystem: Check = ({ resolutions }) =>
@@ -26,7 +26,7 @@ export const checkUnreadableSystem: Check = ({ resolutions }) =>
 
 export const checkUnixSockets: Check = ({ setup, resolutions }) =>
   (['linux', 'wsl'].includes(setup.machine.platform) ? resolutions : []).flatMap((resolution) =>
-    [['features', 'network_proxy'], ...selectedChain(resolution).map((name) => ['permissions', name, 'network'])]
+    [PROXY_FEATURE, ...selectedChain(resolution).map((name) => ['permissions', name, 'network'])]
       .map((table) => [...table, 'unix_sockets'])
       .filter((path) => entriesAt(resolution.merged, path).some(([, word]) => word === 'allow'))
       .map(

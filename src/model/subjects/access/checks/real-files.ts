@@ -29,17 +29,15 @@ function findingsOn({ here, setup, host }: CheckInput, find: FindFiles): Finding
     const names = some.map(({ path }) => pathsOn(machine.platform).relative(project.cwd, path));
     return shortListOf(names, MAX_NAMED);
   };
-  const tracked = files.filter((file) => file.tracked && isReallyHidden(file));
-  const readable = files.filter((file) => !isReallyHidden(file));
+  const hidden = new Set(files.filter(isReallyHidden));
+  const tracked = [...hidden].filter((file) => file.tracked);
+  const readable = files.filter((file) => !hidden.has(file));
   const links = readable.filter(({ path, tracked: isPublic }) => !isPublic && isDeniedByPattern(access, path, sites));
   const others = readable.filter((file) => !links.includes(file));
+  const withoutDenials = { ...access, rules: access.rules.filter(({ grant }) => grant !== 'deny') };
   const absent = deniedBy(access)
     .flatMap((rule) => (isGlob(rule.path) ? [] : pathsOf(rule, access, sites)))
-    .filter(
-      (path) =>
-        host.kindOf(path) === 'missing' &&
-        grantAt({ ...access, rules: access.rules.filter(({ grant }) => grant !== 'deny') }, path, sites) === 'write',
-    )
+    .filter((path) => host.kindOf(path) === 'missing' && grantAt(withoutDenials, path, sites) === 'write')
     .map((path) => ({ path }));
   const [selection] = access.selections;
   const place = { file: selection?.file ?? setup.user.path, line: selection?.line, restsOn: 'machine' } as const;

@@ -14,6 +14,12 @@ export interface Start {
   fault: string | undefined;
 }
 
+/** Whether the sandbox was tried, and started every time. */
+export function sandboxStarts(starts: readonly Start[]): boolean {
+  const sandboxes = starts.filter(({ part }) => part === 'sandbox');
+  return sandboxes.length > 0 && sandboxes.every(({ fault }) => !fault);
+}
+
 /** What to do about a sandbox that does not start, by Codex's words. */
 const REMEDIES: [cause: RegExp, remedy: string][] = [
   [

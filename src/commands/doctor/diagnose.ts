@@ -4,7 +4,7 @@ import type { Check } from '../../model/checks/input.ts';
 import type { Change } from '../../model/config/change.ts';
 import type { Setup } from '../../model/config/setup.ts';
 import type { Machine } from '../../model/paths.ts';
-import type { Start } from '../../model/start-faults.ts';
+import { type Start, sandboxStarts } from '../../model/start-faults.ts';
 import type { Verdict } from '../../model/verdict.ts';
 import { installedCatalog } from '../../system/codex/catalog.ts';
 import { host } from '../../system/host.ts';
@@ -58,11 +58,9 @@ export class Doctor {
     const repair = await this.withRetiredKeys(await this.probedPlan());
     const verdict = await this.verdict;
     const starts = await starting;
-    const sandboxes = starts.filter(({ part }) => part === 'sandbox');
-    const hasStarted = verdict.state === 'loads' && sandboxes.length > 0 && starts.every(({ fault }) => !fault);
     const diagnosis: Diagnosis = {
       ...(await this.withStartFaults(await this.withRejections(repair, verdict), starts)),
-      verdict: hasStarted ? { ...verdict, sandbox: 'starts' } : verdict,
+      verdict: verdict.state === 'loads' && sandboxStarts(starts) ? { ...verdict, sandbox: 'starts' } : verdict,
     };
     return withRules(diagnosis, await rules);
   }

@@ -1,7 +1,7 @@
 import { givenBy, type Resolution, resolve } from '../../model/config/resolve.ts';
 import type { Setup } from '../../model/config/setup.ts';
 import type { Message } from '../../model/review.ts';
-import { describeStart, KEYMAP_KEY, type Start, type StartPart } from '../../model/start-faults.ts';
+import { describeStart, KEYMAP_KEY, type Start, type StartPart, sandboxStarts } from '../../model/start-faults.ts';
 import { accessKeysOf } from '../../model/subjects/access/alone.ts';
 import { type CodexOpinion, OLDER_FAULT } from '../../model/verdict.ts';
 import { askCodex, type Codex } from '../../system/codex/run.ts';
@@ -67,11 +67,10 @@ function opinionOn(attempts: readonly StartAttempt[]): StartOpinion {
   const toMessages = (start?: Start): Message[] => (start ? [{ severity: 'error', ...describeStart(start) }] : []);
   const failed = attempts.filter(({ fault }) => fault);
   const older = failed.find(({ isOld }) => isOld);
-  const sandboxes = attempts.filter(({ part }) => part === 'sandbox');
   return {
     introduced: toMessages(failed.find(({ isOld }) => !isOld)),
     existing: toMessages(older),
     doubt: older ? OLDER_FAULT : attempts.some(({ isBlind }) => isBlind) ? NEEDS_TERMINAL : undefined,
-    sandboxStarts: sandboxes.length > 0 && sandboxes.every(({ fault }) => !fault),
+    sandboxStarts: sandboxStarts(attempts),
   };
 }

@@ -1,7 +1,7 @@
 import type { Resolution } from '../model/config/resolve.ts';
 import { shortPath, shortPlace } from '../model/paths.ts';
 import { askedAbout, policyName } from '../model/subjects/approval/policy.ts';
-import { BREADTH_WORDS, breadthOf, TRY_THE_SANDBOX } from '../model/subjects/rules/breadth.ts';
+import { breadthOf } from '../model/subjects/rules/breadth.ts';
 import { rulesFiles, rulesInEffect, voidsAllows } from '../model/subjects/rules/files.ts';
 import {
   covers,
@@ -15,6 +15,7 @@ import {
 } from '../model/subjects/rules/rule.ts';
 import { secretsInCommand } from '../model/subjects/rules/secrets.ts';
 import { otherSpellings } from '../model/subjects/rules/spellings.ts';
+import { WIDE_COMMANDS } from '../model/subjects/rules/wide-commands.ts';
 import { describePattern, VERBS } from '../model/subjects/rules/words.ts';
 import { listOf } from '../model/words.ts';
 import { indented, type Line } from './line.ts';
@@ -46,11 +47,9 @@ interface RuleChange {
 
 function risksOf({ words, decision, replaced, resolution }: RuleChange): string[] {
   const breadth = decision === 'allow' ? breadthOf(patternOf(words)) : undefined;
-  const advice = breadth === 'project-code' ? ` ${TRY_THE_SANDBOX}` : ' That ends the sandbox in all but name.';
+  const wide = breadth && WIDE_COMMANDS[breadth];
   return [
-    ...(breadth
-      ? [`${quoted(words)} ${BREADTH_WORDS[breadth]}, and would do so outside the sandbox, unasked.${advice}`]
-      : []),
+    ...(wide ? [`${quoted(words)} ${wide.does}. It would run outside the sandbox, unasked. ${wide.remedy}`] : []),
     ...replaced.flatMap((rule) =>
       isStricter(rule.decision, decision) ? `This replaces ${named(rule, resolution)}.` : [],
     ),

@@ -34,6 +34,8 @@ test('a session obeys each command, and undo keeps the line that Codex appended'
 test.each([
   ['a shell', ['allow', '--', 'bash', '-lc'], 1, 'can run any program'],
   ["the project's code", ['allow', '--', 'npm', 'test'], 1, 'give the sandbox'],
+  ['a program that can start another', ['allow', '--', 'rg'], 1, 'has an option that runs'],
+  ['a commit', ['allow', '--', 'git', 'commit'], 1, 'hooks'],
   ['loosening a forbid', ['ask', '--', 'tool'], 1, 'This replaces `forbid tool`'],
   ['a wildcard', ['forbid', '--', 'git', '*'], 2, 'no wildcards'],
   ['an open quote', ['allow', '--', 'git "a'], 2, 'never closed'],

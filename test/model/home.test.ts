@@ -185,7 +185,17 @@ describe('moving about', () => {
   });
 
   test('a change that is taken back is none', () => {
-    const flow = home(['docs', 'Switch it off', 'docs', 'Switch it on', 'git status', 'off', 'git status', 'on']);
+    const flow = home([
+      'docs',
+      'Switch it off',
+      'docs',
+      'Switch it on',
+      'git status',
+      'off',
+      'git status',
+      'on',
+      'Yes',
+    ]);
     expect([describeChanges(flow), saved(flow)]).toEqual([[], {}]);
   });
 

@@ -78,13 +78,18 @@ describe('editing', () => {
 test.each([
   [
     'everything',
-    'busybox|vim|sqlite3|bash|/bin/zsh -lc|python3.12 -c|npx -y|curl -s https://example.test|sudo|git|git -C .|gh|npm|docker|env A=1|sudo apt install|uv run python',
+    'find|xargs|tar|ssh host|docker container run|git --no-pager|busybox|vim|sqlite3|bash|/bin/zsh -lc|python3.12 -c|npx -y|curl -s https://example.test|sudo|git|git -C .|gh|npm|docker|env A=1|sudo apt install|uv run python',
   ],
   [
     'project-code',
     'npm test|npm run build|make|cargo test|./gradlew build|python3 manage.py|npx vitest|pnpm install|time make',
   ],
-  [undefined, 'git status|git -C . status|git config --get|gh pr view|npm view|node --version|docker ps|ls'],
+  ['options', 'rg|rg -n foo|sort|git rebase|git push origin|git --no-pager log|go build|nice rg'],
+  ['hooks', 'git commit|git commit -m|git -C . status|git add|gh pr checkout'],
+  [
+    undefined,
+    'git rev-parse|git -C . rev-parse|rg --version|git config --get|gh pr view|npm view|node --version|docker ps|ls',
+  ],
 ])('an allow hands over %s', (breadth, commands) => {
   const list = commands.split('|');
   expect(list.map((command) => [command, breadthOf(patternOf(command.split(' ')))])).toEqual(

@@ -7,6 +7,8 @@ import { accessFileChanges, currentAccess } from '../../src/model/subjects/acces
 import { accessRows, stillReadingHome } from '../../src/model/subjects/access/describe.ts';
 import { askAccess } from '../../src/model/subjects/access/questions/main.ts';
 import { costNotes } from '../../src/model/subjects/access/ticks.ts';
+import { removeRule, setRules } from '../../src/model/subjects/rules/changes.ts';
+import { rulesInEffect, userRulesFolder } from '../../src/model/subjects/rules/files.ts';
 import { hostsIn } from '../../src/model/subjects/toolchains/registries.ts';
 import { accessSummary } from '../../src/model/wizard/summaries.ts';
 import { outcomeLines } from '../../src/report/outcome.ts';
@@ -38,6 +40,17 @@ test.each([
   const cleared = given(setup, { allow: ['none'], hide: ['none'], host: ['none'] });
   expect(cleared.user.text).toBe(OWN);
   expect(words(cleared)).toBe('--permissions :workspace');
+});
+
+test('what a rule edit leaves of the commit tick goes with the tick, and is made whole by it', () => {
+  const folder = [userRulesFolder(start(OWN))];
+  const ticked = given(start(OWN), { allow: ['commit'] });
+  const inEffect = (setup) => rulesInEffect(givenBy(setup, USER_FILE)).rules.map(({ pattern }) => pattern.join(' '));
+  const forbidden = makePlan(ticked, setRules(ticked, folder, [['git', 'commit']], 'forbidden')).after;
+  expect(inEffect(forbidden)).toEqual(['git add', 'git commit']);
+  expect(inEffect(given(forbidden, { allow: ['none'] }))).toEqual(['git commit']);
+  const removed = makePlan(ticked, removeRule(ticked, folder, ['git', 'commit'])).after;
+  expect(inEffect(given(removed, { allow: ['commit'] }))).toEqual(['git add,commit']);
 });
 
 test('a flag adds to the ticks that stand, or to the recommended ones', () => {

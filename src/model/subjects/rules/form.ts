@@ -8,7 +8,7 @@ import { askEntry, formRow, listItem } from '../../wizard/form/lists.ts';
 import type { Form, FormStep, Values } from '../../wizard/form/run.ts';
 import { type FormFile, type FormItem, itemRow } from '../../wizard/form/scope.ts';
 import type { Ask, Choice, Move, Option } from '../../wizard/question.ts';
-import { BREADTH_WORDS, breadthOf } from './breadth.ts';
+import { breadthOf } from './breadth.ts';
 import { setRules } from './changes.ts';
 import { assertCanMatch } from './dead-words.ts';
 import { type RulesFile, rulesFiles, rulesInEffect, voidsAllows } from './files.ts';
@@ -17,6 +17,7 @@ import { DECISIONS, type Decision, overriderAmong, type Pattern, patternOf, same
 import { rulesFolderFor } from './sets.ts';
 import { otherSpellings } from './spellings.ts';
 import { droppingRule, replacingRule, type SwitchedRule, switchedRules, switchingRule } from './switch.ts';
+import { WIDE_COMMANDS } from './wide-commands.ts';
 import { describePattern, shellLine } from './words.ts';
 
 const STATES: Record<Decision, string> = { allow: 'allowed', prompt: 'asked about', forbidden: 'forbidden' };
@@ -38,7 +39,7 @@ function onceAgreed(pattern: Pattern, decision: Decision, list: Ask, move: () =>
     kind: 'choice',
     id: 'wide rule',
     title: `Really allow ${describePattern(pattern)}?`,
-    intro: [`It ${BREADTH_WORDS[breadth]}. It would do so outside the sandbox, and unasked.`],
+    intro: [`It ${WIDE_COMMANDS[breadth].does}. It would do so outside the sandbox, and unasked.`],
     initial: 'no',
     options: [
       { id: 'no', label: 'No', choose: () => ({ next: list }) },

@@ -3,9 +3,10 @@ import { entriesAt, type TomlValue } from '../../../toml/values.ts';
 import { isRealSecret } from '../../secrets/checks.ts';
 import { maskInside, secretsIn } from '../../secrets/mask.ts';
 import type { LeftOut } from '../mcp/json/index.ts';
-import { BREADTH_WORDS, breadthOf } from './breadth.ts';
+import { breadthOf } from './breadth.ts';
 import { DEAD_WORD_REASONS, deadWord } from './dead-words.ts';
 import { covers, type Decision, patternOf } from './rule.ts';
+import { WIDE_COMMANDS } from './wide-commands.ts';
 
 export interface ImportedRule {
   words: string[];
@@ -85,7 +86,7 @@ const firstWords = (line: string): string[] => /^([\w./-]+(\s+|$|(?=:?\*)))*/.ex
 
 function cautionFor(words: string[], isExact: boolean): string | undefined {
   const breadth = breadthOf(patternOf(words));
-  if (breadth) return BREADTH_WORDS[breadth];
+  if (breadth) return WIDE_COMMANDS[breadth].does;
   return isExact ? 'allowed one exact command, and a rule allows any further arguments too' : undefined;
 }
 

@@ -19,6 +19,9 @@ export const isStricter = (a: Decision, b: Decision): boolean => DECISIONS.index
 
 export const patternOf = (words: readonly string[]): Pattern => words.map((word) => [word]);
 
+/** Reads words with `|` between alternatives, as in `git add|commit`. */
+export const parsePattern = (text: string): Pattern => text.split(' ').map((words) => words.split('|'));
+
 export const programName = (word: string): string => word.slice(word.search(/[^\\/]*$/));
 
 /** The first `limit` commands that a pattern spells. */

@@ -6,10 +6,10 @@ import { fileToWrite } from './changes.ts';
 import { formatRule, removal, spliced, withLines } from './edit.ts';
 import { userRulesFolder } from './files.ts';
 import { type PlainRule, parseRules } from './parse.ts';
-import { covers, type Decision, type Pattern } from './rule.ts';
+import { covers, type Decision, type Pattern, parsePattern } from './rule.ts';
 
 /** Rules that are switched on and off together. They live in `ID.rules`. */
-interface RuleSet {
+export interface RuleSet {
   id: string;
   label: string;
   means: string;
@@ -67,8 +67,7 @@ export const RULE_SETS: readonly RuleSet[] = [
   },
 ];
 
-export const patternsOf = ({ commands }: RuleSet): Pattern[] =>
-  commands.map((command) => command.split(' ').map((words) => words.split('|')));
+export const patternsOf = ({ commands }: RuleSet): Pattern[] => commands.map(parsePattern);
 
 const headingOf = ({ label }: RuleSet): string => `# codex-setup: ${label}`;
 
@@ -77,43 +76,44 @@ export function rulesFolderFor(setup: Setup, file: string): string {
   return isProjectFile(setup, file) ? pathsOn(setup.machine.platform).join(file, '../rules') : userRulesFolder(setup);
 }
 
-/** A rule that has lost some of its alternatives still belongs to its set. */
-function rulesOf(set: RuleSet, file: SourceFile): PlainRule[] {
-  const patterns = patternsOf(set);
+const fileOf = (setup: Setup, folder: string, { id }: RuleSet): SourceFile =>
+  sourceAt(setup, pathsOn(setup.machine.platform).join(folder, `${id}.rules`));
+
+/** What a folder has of a set. A rule that has lost some of its alternatives still belongs to it. */
+export function rulesOfSet(setup: Setup, folder: string, set: RuleSet): PlainRule[] {
+  const [file, patterns] = [fileOf(setup, folder, set), patternsOf(set)];
   return (file.isLink ? [] : parseRules(file).rules).filter(
     ({ pattern, decision }) =>
       decision === set.decision && patterns.some((own) => own.length === pattern.length && covers(own, pattern)),
   );
 }
 
-const fileOf = (setup: Setup, folder: string, { id }: RuleSet): SourceFile =>
-  sourceAt(setup, pathsOn(setup.machine.platform).join(folder, `${id}.rules`));
-
 /** The ids of the sets that are on in a folder. */
 export function setsIn(setup: Setup, folder: string): string[] {
-  return RULE_SETS.flatMap((set) => (rulesOf(set, fileOf(setup, folder, set)).length > 0 ? set.id : []));
+  return RULE_SETS.flatMap((set) => (rulesOfSet(setup, folder, set).length > 0 ? set.id : []));
 }
 
-function switchedOff(set: RuleSet, file: SourceFile): FileChange {
-  const { path, text = '' } = file;
+/** Takes out what the folder has of the set. With `isOn`, the whole set takes its place. */
+export function switchingSet(setup: Setup, folder: string, set: RuleSet, isOn: boolean): FileChange[] {
+  const old = rulesOfSet(setup, folder, set);
+  if (!isOn && old.length === 0) return [];
+  const { path, text = '' } = isOn ? fileToWrite(setup, folder, `${set.id}.rules`) : fileOf(setup, folder, set);
   const rest = spliced(
     text,
-    rulesOf(set, file).map((rule) => removal(text, rule)),
+    old.map((rule) => removal(text, rule)),
   )
     .split(/(?<=\n)/)
     .filter((line) => line.trimEnd() !== headingOf(set))
     .join('');
-  return { op: 'write', file: path, text: rest === '' ? undefined : rest };
+  const lines = isOn ? [headingOf(set), ...patternsOf(set).map((pattern) => formatRule(pattern, set.decision))] : [];
+  return [{ op: 'write', file: path, text: withLines(rest, lines) || undefined }];
 }
 
 /** Leaves exactly the `wanted` sets on. One that is on already stays as it has been edited. */
 export function setChanges(setup: Setup, folder: string, wanted: readonly string[]): FileChange[] {
   const present = setsIn(setup, folder);
-  return RULE_SETS.flatMap((set): FileChange | [] => {
-    if (wanted.includes(set.id) === present.includes(set.id)) return [];
-    if (present.includes(set.id)) return switchedOff(set, fileOf(setup, folder, set));
-    const { path, text = '' } = fileToWrite(setup, folder, `${set.id}.rules`);
-    const lines = [headingOf(set), ...patternsOf(set).map((pattern) => formatRule(pattern, set.decision))];
-    return { op: 'write', file: path, text: withLines(text, lines) };
+  return RULE_SETS.flatMap((set) => {
+    const isOn = wanted.includes(set.id);
+    return isOn && present.includes(set.id) ? [] : switchingSet(setup, folder, set, isOn);
   });
 }

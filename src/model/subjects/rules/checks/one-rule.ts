@@ -1,12 +1,13 @@
 import type { Resolution } from '../../../config/resolve.ts';
 import { shortPlace } from '../../../paths.ts';
-import { BREADTH_WORDS, breadthOf, partWith, TRY_THE_SANDBOX } from '../breadth.ts';
+import { breadthOf, partWith } from '../breadth.ts';
 import { DEAD_WORD_REASONS, type DeadWord, deadWord } from '../dead-words.ts';
 import { formatWords, itemRemoval } from '../edit.ts';
 import { isWholeLine } from '../one-offs.ts';
 import { argumentsOf, type PlainRule } from '../parse.ts';
 import type { Rule } from '../rule.ts';
 import { secretsInCommand } from '../secrets.ts';
+import { WIDE_COMMANDS } from '../wide-commands.ts';
 import { describePattern } from '../words.ts';
 import type { RulesFinding, RulesFix } from './finding.ts';
 
@@ -53,14 +54,15 @@ export function checkSecret({ pattern, file, line }: PlainRule): RulesFinding | 
 
 export function checkBreadth(rule: PlainRule): RulesFinding | undefined {
   const breadth = rule.decision === 'allow' && !isWholeLine(rule) ? breadthOf(rule.pattern) : undefined;
-  if (!breadth) return undefined;
+  // Rules for `git commit` or `git push` are usual, and are questioned only as they are made.
+  if (breadth !== 'everything' && breadth !== 'project-code') return undefined;
   return {
     id: 'blanket-allow',
     impact: breadth === 'everything' ? 'ignored' : 'advice',
     file: rule.file,
     line: rule.line,
-    message: `\`${describePattern(partWith(breadth, rule.pattern))}\` ${BREADTH_WORDS[breadth]}. This rule lets it out of the sandbox, unasked.`,
-    remedy: breadth === 'everything' ? 'Allow a longer command, or remove the rule.' : TRY_THE_SANDBOX,
+    message: `\`${describePattern(partWith(breadth, rule.pattern))}\` ${WIDE_COMMANDS[breadth].does}. This rule lets it out of the sandbox, unasked.`,
+    remedy: WIDE_COMMANDS[breadth].remedy,
   };
 }
 

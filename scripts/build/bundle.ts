@@ -14,7 +14,7 @@ const APART = [{ name: 'secrets', test: /src[\\/]model[\\/](secrets[\\/]|subject
 const APART_IN_WIZARD = [
   {
     name: 'json',
-    test: /jsonc-parser|src[\\/]model[\\/](loose-json|config[\\/]json-edits|subjects[\\/]mcp[\\/](json[\\/]|paste))/,
+    test: /jsonc-parser|src[\\/]model[\\/](loose-json|config[\\/]json-(edits|text)|subjects[\\/]mcp[\\/](json[\\/]|paste))/,
   },
   {
     name: 'home',

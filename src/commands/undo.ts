@@ -2,11 +2,15 @@ import { dirname, join } from 'node:path';
 import { findKind } from '../model/config/files.ts';
 import { outsideProjects } from '../model/config/resolve.ts';
 import type { Setup } from '../model/config/setup.ts';
+import { configFile } from '../model/config/setup.ts';
 import { Failure } from '../model/failure.ts';
 import { type Machine, overlayName, shortPath } from '../model/paths.ts';
+import { looksLikeRole } from '../model/subjects/agents/role-file.ts';
 import { bold, dim, type Span, table, warn } from '../report/line.ts';
 import { dropEntry, type HistoryEntry, historyFiles, readEntry } from '../system/history.ts';
 import { loadBase, loadSetup, withCurrent } from '../system/load.ts';
+import { readHooks } from '../system/read.ts';
+import { withRoles } from '../system/roles.ts';
 import { undoChanges } from '../writers/undo.ts';
 import { printResult, type Run, type Session } from './session.ts';
 import { write } from './write/index.ts';
@@ -43,11 +47,16 @@ function listHistory(session: Session): number {
 
 /** The entry's own files, wherever the command that made it was run. */
 function loadAround(machine: Machine, { codexHome, updates }: HistoryEntry): Setup {
-  const setup = outsideProjects(loadSetup({ ...machine, codexHome }));
+  const home = outsideProjects(loadSetup({ ...machine, codexHome }));
   const paths = updates.map(({ path }) => path);
-  // `doctor --file` repairs a config under any name, in any folder, with the profiles' files beside it.
+  // `doctor FILE` repairs a role, hooks or a config under any name, in any folder.
+  const roles = updates.flatMap(({ path, after }) =>
+    !findKind(home, path) && looksLikeRole(machine.platform, configFile(path, after)) ? path : [],
+  );
+  const setup = withRoles(home, roles);
   const strays = paths.filter((path) => findKind(setup, path) === undefined);
   if (strays[0] === undefined) return withCurrent(setup, paths);
+  if (/\.json$/i.test(strays[0])) return { ...setup, userHooks: readHooks(strays[0]) };
   const base = paths.find((path) => overlayName(machine.platform, path) === undefined);
   return loadBase(machine, base ?? join(dirname(strays[0]), 'config.toml'));
 }

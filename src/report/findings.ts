@@ -2,6 +2,7 @@ import { type Finding, SEVERITY, type Severity } from '../model/checks/finding.t
 import { ownFiles, type Setup } from '../model/config/setup.ts';
 import { type Machine, shortPlace } from '../model/paths.ts';
 import { maskInside } from '../model/secrets/mask.ts';
+import { hooksFiles } from '../model/subjects/hooks/json-file.ts';
 import { counted, listOf } from '../model/words.ts';
 import { formatKey } from '../toml/keys.ts';
 import { bold, dim, good, type Line, warn } from './line.ts';
@@ -49,7 +50,7 @@ const placeKey = ({ id, file, path, line }: Finding): string => `${id} ${file} $
 /** The worst first: what stops Codex comes before any other error. Then in the order of the files. */
 export function toReported(findings: readonly Finding[], setup: Setup, { fixed, questions }: Prospects): Reported[] {
   const rules = setup.project.folders.flatMap((folder) => folder.rules);
-  const files = [...ownFiles(setup), setup.requirements, ...rules, ...setup.texts.values()];
+  const files = [...ownFiles(setup), setup.requirements, ...hooksFiles(setup), ...rules, ...setup.texts.values()];
   const named = new Set(findings.map(({ file }) => file));
   const sources = new Map(
     files.map(({ path, text = '' }) => [path, named.has(path) ? maskedFileLines(path, text) : []]),

@@ -104,3 +104,20 @@ test('explain --json has plain values for what JSON lacks', () => {
   const { settings } = makeWorld({ config: '[desktop]\na = 1979-05-27\nb = -inf\nc = nan' }).json('explain');
   expect(settings.map(({ value }) => value)).toEqual(['1979-05-27', '-inf', 'nan']);
 });
+
+test.each([
+  ['app/my-hooks.json', '{ "$schema": "a", "hooks": {} }', '{ "hooks": {} }'],
+  ['app/scout.toml', 'description = "d"\ndeveloper_instructions = "i"\n', 'name = "scout"'],
+])('%s is repaired where it is, and undo brings it back', (name, text, mended) => {
+  const world = makeWorld({ files: { [name]: text } });
+  expect(world.run(['doctor', world.path(name), '--fix', '--yes']).status).toBe(0);
+  expect(world.read(name)).toContain(mended);
+  expect([world.run('undo').stderr, world.read(name)]).toEqual(['', text]);
+});
+
+test('a broken file beside the one that is named is left alone', () => {
+  const config = 'model = “a”\n';
+  const world = makeWorld({ config, files: { '.codex/p.config.toml': 'notify = "ding"\n' } });
+  world.run(['doctor', world.path('.codex/p.config.toml'), '--fix', '--yes']);
+  expect([world.read(), world.read('.codex/p.config.toml')]).toEqual([config, 'notify = ["ding"]\n']);
+});

@@ -4,12 +4,13 @@ import { shapeAt } from '../../model/config/schema.ts';
 import type { ConfigFile } from '../../model/config/setup.ts';
 import { Failure } from '../../model/failure.ts';
 import { type Machine, overlayName } from '../../model/paths.ts';
+import { looksLikeRole } from '../../model/subjects/agents/role-file.ts';
 import { realKey } from '../../model/subjects/fields.ts';
 import { holdsCheckout } from '../../system/host.ts';
 import { emptySetup } from '../../system/load.ts';
 
 /** `old` is a config of the first releases, which Codex no longer reads. */
-export type LikelyKind = FileKind | 'role' | 'old';
+export type LikelyKind = FileKind | 'old';
 
 /** Keys that only `requirements.toml` has. A policy that is kept in a repository seldom has that name. */
 const POLICY_KEY = /^(allowed_|allow_managed_|remote_sandbox_config$|feature_requirements$|experimental_network$)/;
@@ -22,7 +23,9 @@ function belongsToAnotherTool(name: string, keys: string[]): boolean {
   return OTHER_TOOLS.test(name) || (keys.length > 1 && keys.every((key) => !shapeAt([key]) && !realKey([key])));
 }
 
-function byContents({ path, text = '', doc: { data } }: ConfigFile): LikelyKind {
+function byContents({ platform }: Machine, file: ConfigFile): LikelyKind {
+  const { path, text = '' } = file;
+  const { data } = file.doc;
   const name = basename(path);
   if (name === 'config.toml') return 'user';
   if (/^config\.(json|ya?ml)$/.test(name)) return 'old';
@@ -35,8 +38,7 @@ function byContents({ path, text = '', doc: { data } }: ConfigFile): LikelyKind 
     );
   }
   if (Object.keys(data).some((key) => POLICY_KEY.test(key))) return 'requirements';
-  const isRole = basename(dirname(path)) === 'agents' || /[\\/]\.codex[\\/]agents[\\/]/.test(path);
-  if (isRole || (data.developer_instructions && (data.name ?? data.description))) return 'role';
+  if (looksLikeRole(platform, file)) return 'role';
   if (!belongsToAnotherTool(name, Object.keys(data))) return 'user';
   throw new Failure('This is no config of Codex, so it was left alone.', 'If it is one, name it config.toml.', {
     file: path,
@@ -48,7 +50,7 @@ export function likelyKind(machine: Machine, file: ConfigFile): LikelyKind {
   const { path, doc } = file;
   if (overlayName(machine.platform, path) !== undefined) return 'profile';
   const kind = findKind(emptySetup(machine), path);
-  if (kind === undefined || kind === 'named') return byContents(file);
+  if (kind === undefined || kind === 'named') return byContents(machine, file);
   if (kind !== 'project') return kind;
   // Dotfiles repositories keep a base config at `.codex/config.toml` too, but only that has trust entries.
   const root = dirname(dirname(path));

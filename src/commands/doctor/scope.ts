@@ -6,16 +6,17 @@ import { FILE_KINDS, profileAt } from '../../model/config/files.ts';
 import { resolve } from '../../model/config/resolve.ts';
 import { type ConfigFile, fileExists, ownFiles, type Setup } from '../../model/config/setup.ts';
 import { Failure } from '../../model/failure.ts';
-import { type Machine, shortPath } from '../../model/paths.ts';
+import { type Machine, shortPath, userFilePath } from '../../model/paths.ts';
 import { checkRealFiles } from '../../model/subjects/access/checks/real-files.ts';
 import type { ProjectFile } from '../../model/subjects/access/env-files.ts';
-import { roleAloneFaults } from '../../model/subjects/agents/checks.ts';
+import { checkRoleAlone, ownRoleFiles } from '../../model/subjects/agents/checks.ts';
 import { checkInstructions } from '../../model/subjects/instructions/checks.ts';
 import { host } from '../../system/host.ts';
 import { loadInstructions } from '../../system/instructions.ts';
 import { emptySetup, loadBase, loadSetup, withCurrent } from '../../system/load.ts';
 import { findProjectFiles } from '../../system/project-files.ts';
 import { readConfig, readHooks } from '../../system/read.ts';
+import { withRoles } from '../../system/roles.ts';
 import { type LikelyKind, likelyKind } from './likely-kind.ts';
 
 /** What `doctor` looks at. */
@@ -34,8 +35,8 @@ export interface DoctorScope {
   rulesFile?: string;
 }
 
-export function everyLayer(machine: Machine): DoctorScope {
-  const setup = loadSetup(machine);
+/** A role is checked wherever it is, and repaired only if `setup` has read it. */
+export function everyLayer(machine: Machine, setup = loadSetup(machine)): DoctorScope {
   let found: ProjectFile[] | undefined;
   const moreChecks = [
     checkInstructions(loadInstructions(resolve(setup))),
@@ -54,6 +55,11 @@ export function everyLayer(machine: Machine): DoctorScope {
   };
 }
 
+export function everyLayerAndRole(machine: Machine): DoctorScope {
+  const setup = loadSetup(machine);
+  return everyLayer(machine, withRoles(setup, ownRoleFiles(setup, host)));
+}
+
 /** The files beside a config are loaded too: an overlay needs its base, and a repair must not overwrite one. */
 function loadAlone(machine: Machine, file: ConfigFile, kind: LikelyKind): Setup {
   const { path } = file;
@@ -61,8 +67,10 @@ function loadAlone(machine: Machine, file: ConfigFile, kind: LikelyKind): Setup 
   if (kind === 'profile') return loadBase(machine, join(dirname(path), 'config.toml'));
   const empty = emptySetup(machine);
   if (kind === 'requirements') return { ...empty, requirements: file };
-  if (kind === 'hooks') return { ...empty, userHooks: readHooks(path) };
-  if (kind === 'role' || kind === 'old') return empty;
+  // The user's own files record which hooks are trusted, and so would run once they are mended.
+  if (kind === 'hooks') return { ...loadBase(machine, userFilePath(machine)), userHooks: readHooks(path) };
+  if (kind === 'role') return withRoles(empty, [path]);
+  if (kind === 'old') return empty;
   const root = kind === 'project' ? dirname(dirname(path)) : '';
   return withCurrent({ ...empty, project: { cwd: root, root, folders: [] } }, [path]);
 }
@@ -70,15 +78,13 @@ function loadAlone(machine: Machine, file: ConfigFile, kind: LikelyKind): Setup 
 /** The checks for a file that is no part of a setup, or that is otherwise judged with the folders around it. */
 function checksAlone(setup: Setup, file: ConfigFile, kind: LikelyKind): Check[] {
   if (kind === 'old') return [() => [oldFile(file.path)]];
-  if (kind === 'role') return [() => roleAloneFaults(setup, file, host)];
+  if (kind === 'role') return [checkRoleAlone(file.path)];
   if (kind !== 'instructions') return [];
   const folder = dirname(file.path);
   return [
     checkInstructions(loadInstructions(resolve({ ...setup, project: { cwd: folder, root: folder, folders: [] } }))),
   ];
 }
-
-const NOUNS = { role: "a role's file", old: 'a config of an old Codex' };
 
 export function oneFile(machine: Machine, typed: string): DoctorScope {
   const file = readConfig(resolveFrom(machine.cwd, typed));
@@ -100,7 +106,7 @@ export function oneFile(machine: Machine, typed: string): DoctorScope {
     const condition = restsOn === 'machine' ? 'On this machine' : 'Unless your base config says more';
     return { ...finding, impact: 'advice', message: `${condition}: ${message}`, fixes: [] };
   };
-  const noun = kind === 'role' || kind === 'old' ? NOUNS[kind] : FILE_KINDS[kind].noun;
+  const noun = kind === 'old' ? 'a config of an old Codex' : FILE_KINDS[kind].noun;
   return {
     setup,
     moreChecks: checksAlone(setup, file, kind),

@@ -1,6 +1,6 @@
 import { formatKey } from '../../toml/keys.ts';
 import type { KeyPath } from '../../toml/values.ts';
-import type { KeyChange } from '../config/change.ts';
+import type { Change } from '../config/change.ts';
 import type { Effect } from '../effects.ts';
 import type { Place } from '../failure.ts';
 
@@ -25,15 +25,17 @@ export const SEVERITY: Record<Impact, Severity> = {
 export const MAX_FIXES = 200;
 
 export interface Fix {
-  changes: KeyChange[];
+  changes: Change[];
   /** What the user should know of the result, as a sentence. */
   caveat?: string;
   /** The setting that did nothing, and that this puts in force. */
   activates?: KeyPath;
   /** Each of its effects needs a yes. For any other fix, only those that loosen something do. */
   asksAboutAll?: true;
-  /** What it stops from working, which needs a yes though it loosens nothing. */
+  /** Effects that a comparison of the configs does not show, and that need a yes. */
   costs?: Effect[];
+  /** The text that it throws away, as a sentence. That needs a yes. */
+  loses?: string;
   /** It only puts a deny rule in force, which a comparison would take for the loss of the faulty one. */
   onlyDenies?: true;
   /** It gives up a setting, which the snapshot's word alone does not justify. */

@@ -1,7 +1,7 @@
 import type { Edit } from '../../toml/edits.ts';
 import { formatKey } from '../../toml/keys.ts';
 import { isTable, type KeyPath, sameValue, type TomlValue, valueAt } from '../../toml/values.ts';
-import { inFile } from '../config/change.ts';
+import { inFile, type KeyChange } from '../config/change.ts';
 import type { Resolution } from '../config/resolve.ts';
 import { type ConfigFile, placeOf } from '../config/setup.ts';
 import type { Place } from '../failure.ts';
@@ -27,20 +27,23 @@ export function shown(path: KeyPath, value: TomlValue): string {
   return `"${masked.length > MAX_SHOWN ? `${masked.slice(0, MAX_SHOWN)}…` : masked}"`;
 }
 
-export function fixBy(file: ConfigFile, ...edits: Edit[]): Fix {
+/** A fix that only edits keys, so that it can be previewed or made part of another. */
+type KeyFix = Omit<Fix, 'changes'> & { changes: KeyChange[] };
+
+export function fixBy(file: ConfigFile, ...edits: Edit[]): KeyFix {
   return { changes: inFile(file.path, edits) };
 }
 
-export function setting(file: ConfigFile, path: KeyPath, value: TomlValue): Fix {
+export function setting(file: ConfigFile, path: KeyPath, value: TomlValue): KeyFix {
   return fixBy(file, { op: 'set', path, value, ...(path.join() === 'approval_policy' && { inline: true }) });
 }
 
-export function commentingOut(file: ConfigFile, path: KeyPath): Fix {
+export function commentingOut(file: ConfigFile, path: KeyPath): KeyFix {
   return { ...fixBy(file, { op: 'commentOut', path }), discards: true };
 }
 
 /** The last resort, when the real fix may not be made. */
-export function givingUp(file: ConfigFile, path: KeyPath): Fix {
+export function givingUp(file: ConfigFile, path: KeyPath): KeyFix {
   return { ...commentingOut(file, path), caveat: `${formatKey(path)} is commented out, so that Codex starts.` };
 }
 
@@ -52,7 +55,7 @@ export function overruled(file: ConfigFile, from: KeyPath, to: KeyPath): string 
 }
 
 /** Where the right key already has another value, that one is in force, and stays. */
-export function moving(file: ConfigFile, from: KeyPath, to: KeyPath): Fix {
+export function moving(file: ConfigFile, from: KeyPath, to: KeyPath): KeyFix {
   const clashes = (steps: string[]): string[][] => {
     const [value, there] = [from, to].map((path) => valueAt(file.doc.data, [...path, ...steps]));
     if (isTable(value) && isTable(there)) return Object.keys(value).flatMap((key) => clashes([...steps, key]));
@@ -61,7 +64,8 @@ export function moving(file: ConfigFile, from: KeyPath, to: KeyPath): Fix {
   const lost = clashes([]);
   const losers = lost.map((steps): Edit => ({ op: 'commentOut', path: [...from, ...steps] }));
   const caveat = lost.map((steps) => overruled(file, [...from, ...steps], [...to, ...steps])).join('\n');
-  return { ...fixBy(file, ...losers, { op: 'move', from, to }), ...(lost.length > 0 && { discards: true, caveat }) };
+  const rest: Edit[] = lost[0]?.length === 0 ? [] : [{ op: 'move', from, to }];
+  return { ...fixBy(file, ...losers, ...rest), ...(lost.length > 0 && { discards: true, caveat }) };
 }
 
 /** Sets a value, and keeps the one that it displaces as a comment. */

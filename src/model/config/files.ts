@@ -9,6 +9,8 @@ type Format = 'toml' | 'json' | 'text';
 interface Home {
   machine: Machine;
   user: { path: string };
+  userHooks?: { path: string };
+  texts?: ReadonlyMap<string, unknown>;
 }
 
 interface KindOfFile {
@@ -35,7 +37,11 @@ export const FILE_KINDS = {
   profile: { format: 'toml', noun: "a profile's file", isAt: (path, home) => profileAt(home, path) !== undefined },
   project: { format: 'toml', noun: "a project's file", isAt: endingIn(/\/\.codex\/config\.toml$/) },
   requirements: { format: 'toml', noun: "an administrator's policy", isAt: endingIn(/\/requirements\.toml$/i) },
-  hooks: { format: 'json', noun: 'a list of hooks', isAt: endingIn(/\/hooks\.json$/) },
+  hooks: {
+    format: 'json',
+    noun: 'a list of hooks',
+    isAt: (path, home) => path === home.userHooks?.path || endingIn(/\/hooks\.json$/)(path, home),
+  },
   rules: { format: 'text', noun: 'a list of command rules', isAt: endingIn(/\.rules$/) },
   instructions: { format: 'text', noun: 'instructions for the model', isAt: endingIn(/\/AGENTS(\.override)?\.md$/) },
   // Known by its place alone, since `undo` has only the path, and what named it may be gone.
@@ -43,6 +49,12 @@ export const FILE_KINDS = {
     format: 'text',
     noun: 'a role, a script or another file that your setup names',
     isAt: (path, { machine }) => canTravel(nameIn(machine, machine.codexHome, path) ?? ''),
+  },
+  // Elsewhere than in Codex's home a role can have any path, so it is known by having been read as one.
+  role: {
+    format: 'text',
+    noun: "a role's file",
+    isAt: (path, { texts }) => path.endsWith('.toml') && texts?.has(path) === true,
   },
 } as const satisfies Record<string, KindOfFile>;
 

@@ -1,6 +1,6 @@
 import { checkLimits } from '../../toml/limits.ts';
 import { parseToml, type TomlDocument, TomlError } from '../../toml/parse.ts';
-import { isTable, type KeyPath, newTable, type TomlTable, type TomlValue } from '../../toml/values.ts';
+import { type KeyPath, type TomlTable, type TomlValue, valueAt } from '../../toml/values.ts';
 import { Failure, type Place } from '../failure.ts';
 import type { Computer } from '../host.ts';
 import { type Machine, pathsOn, projectFilePath } from '../paths.ts';
@@ -34,8 +34,6 @@ export interface ConfigFile extends SourceFile {
 
 export interface HooksFile extends SourceFile {
   data: TomlTable;
-  /** The keys at its top beside `hooks`. */
-  otherKeys?: string[];
 }
 
 /** One `.codex` folder, and all in it that trust would switch on. */
@@ -112,8 +110,8 @@ export function hooksFile(path: string, text: string | undefined): HooksFile {
     checkLimits(text ?? '');
     // TOML has no null, and the rest of JSON is a TOML value as it stands.
     const data: TomlValue = JSON.parse(text ?? '{}', (_, value) => value ?? undefined);
-    const { hooks, ...others } = isTable(data) ? data : newTable();
-    return { path, text, data: hooks === undefined ? {} : { hooks }, otherKeys: Object.keys(others) };
+    const hooks = valueAt(data, ['hooks']);
+    return { path, text, data: hooks === undefined ? {} : { hooks } };
   } catch (error) {
     const message = error instanceof TomlError ? `Cannot read it: ${error.message}.` : 'Not valid JSON.';
     // Node's own words quote the text, which may hold a secret.

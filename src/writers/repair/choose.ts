@@ -1,23 +1,23 @@
-import { type Finding, identityOf } from '../../model/checks/finding.ts';
+import { type Finding, type Fix, identityOf } from '../../model/checks/finding.ts';
 import { type Change, type KeyChange, previewChanges } from '../../model/config/change.ts';
 import type { Setup } from '../../model/config/setup.ts';
-import type { Effect } from '../../model/effects.ts';
 import { Failure } from '../../model/failure.ts';
 import { EditError } from '../../toml/edits.ts';
 import { makePlan } from '../plan.ts';
 import { effectsOfFix, loosenedBy, stopsCommands } from './guard.ts';
-import { outcomeOf, type RepairOption, type RepairQuestion } from './options.ts';
+import { outcomeOf, type RepairQuestion } from './options.ts';
 
 /** One fix for one finding. Its key is the same in every round and every run, so that a yes can name it. */
 export interface Candidate {
   key: string;
-  option: RepairOption;
+  option: Fix;
 }
 
-/** A candidate that was tried: the setup that it leads to, and those of its effects that still need a yes. */
+/** A candidate that was tried: the setup that it leads to, and what it brings about that still needs a yes. */
 interface TriedCandidate extends Candidate {
   after: Setup;
-  unagreed: Effect[];
+  /** Sentences. */
+  unagreed: string[];
 }
 
 /** What a repair may and may not do. */
@@ -42,25 +42,21 @@ export const isKeyChange = (change: Change): change is KeyChange => change.op !=
 
 /** Undefined when the fix cannot be made at all. Changes to keys are tried on the data alone, which is far quicker. */
 export function tryFix({ key, option }: Candidate, before: Setup, limits: RepairLimits): TriedCandidate | undefined {
-  const { changes, asksAboutAll, onlyDenies, costs = [] } = option;
+  const { changes, asksAboutAll, onlyDenies, costs = [], loses = [] } = option;
   if (limits.withdrawn.has(key) || changes.some(({ file }) => limits.lockedFiles.has(file))) return undefined;
   const after = unlessRefused(() =>
     changes.every(isKeyChange) ? previewChanges(before, changes) : makePlan(before, changes).after,
   );
   if (!after || stopsCommands(changes, before, after)) return undefined;
   if (limits.agreed.has(key) || onlyDenies) return { key, option, after, unagreed: [] };
-  return {
-    key,
-    option,
-    after,
-    unagreed: [...costs, ...(asksAboutAll ? effectsOfFix : loosenedBy)(changes, before, after)],
-  };
+  const effects = [...costs, ...(asksAboutAll ? effectsOfFix : loosenedBy)(changes, before, after)];
+  return { key, option, after, unagreed: [loses, effects.length > 0 ? outcomeOf(effects) : []].flat() };
 }
 
 /** The first option that needs no yes. If the best one does need it, it goes into `questions`. */
 export function chooseFix(
   finding: Finding,
-  options: readonly RepairOption[],
+  options: readonly Fix[],
   before: Setup,
   limits: RepairLimits,
   questions: Map<string, RepairQuestion>,
@@ -70,7 +66,7 @@ export function chooseFix(
     const trial = tryFix({ key, option }, before, limits);
     questions.delete(key);
     if (trial?.unagreed.length === 0) return trial;
-    if (trial && index === 0) questions.set(key, { key, finding, outcome: outcomeOf(trial.unagreed) });
+    if (trial && index === 0) questions.set(key, { key, finding, outcome: trial.unagreed.join(' ') });
   }
   return undefined;
 }

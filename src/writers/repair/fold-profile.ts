@@ -1,4 +1,5 @@
 import { type Catalog, findModel } from '../../model/catalog.ts';
+import type { Fix } from '../../model/checks/finding.ts';
 import { shown } from '../../model/checks/parts.ts';
 import { inFile, type KeyChange, previewChanges } from '../../model/config/change.ts';
 import { profileAt } from '../../model/config/files.ts';
@@ -13,7 +14,6 @@ import { formatKey } from '../../toml/keys.ts';
 import { type Leaf, leavesOf, newTable, sameValue, stringAt, type TomlValue, valueAt } from '../../toml/values.ts';
 import { mergeEdits } from '../merge.ts';
 import { loosenedBy } from './guard.ts';
-import type { RepairOption } from './options.ts';
 
 /** A definition does nothing to a profile that does not select it. */
 const DEFINITIONS = ['model_providers', 'permissions'];
@@ -100,13 +100,13 @@ function settingsToFold({ doc: { data: base } }: ConfigFile, source: ConfigFile)
   );
 }
 
-function folding(setup: Setup, catalog: Catalog, name: string): RepairOption[] {
+function folding(setup: Setup, catalog: Catalog, name: string): Fix[] {
   const { user, overlays } = setup;
   const source = overlays.get(name);
   if (!source) return [];
   const leaves = settingsToFold(user, source);
   const pins = [...overlays.values()].flatMap((file) => (file === source ? [] : pinsOf(setup, file, leaves, catalog)));
-  const foldingAllBut = (withheld: Leaf[]): RepairOption & { changes: KeyChange[] } => {
+  const foldingAllBut = (withheld: Leaf[]): Fix & { changes: KeyChange[] } => {
     const needed = pins.filter(({ folded }) => !withheld.includes(folded));
     const pinning = needed.flatMap(({ file, path, value }) =>
       value === undefined ? [] : inFile(file.path, [{ op: 'set', path, value }]),
@@ -128,7 +128,7 @@ function folding(setup: Setup, catalog: Catalog, name: string): RepairOption[] {
 }
 
 /** Makes plain `codex` do what its default profile did, and keeps every other profile as it was. */
-export function foldProfile(setup: Setup, catalog: Catalog): RepairOption[] {
+export function foldProfile(setup: Setup, catalog: Catalog): Fix[] {
   const name = stringAt(setup.user.doc.data, ['profile']) ?? '';
   if (setup.overlays.has(name)) return folding(setup, catalog, name);
   const near = nearMiss(name, setup.overlays.keys());

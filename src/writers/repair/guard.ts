@@ -1,5 +1,5 @@
 import type { Change } from '../../model/config/change.ts';
-import { isProjectFile, profileAt } from '../../model/config/files.ts';
+import { findKind, isProjectFile, profileAt } from '../../model/config/files.ts';
 import { type Resolution, resolve } from '../../model/config/resolve.ts';
 import { fits, shapeAt } from '../../model/config/schema.ts';
 import { fileAt, type Setup } from '../../model/config/setup.ts';
@@ -15,6 +15,7 @@ import {
 import { canRunCommands } from '../../model/subjects/access/policy.ts';
 import { losesPath } from '../../model/subjects/environment/checks/no-path.ts';
 import { FIELDS } from '../../model/subjects/fields.ts';
+import { startedHooks } from '../../model/subjects/hooks/loaded.ts';
 import { isProfileName } from '../../model/subjects/profiles/names.ts';
 import { newTrust } from '../../model/subjects/trust/compare.ts';
 import { type KeyPath, type TomlTable, valueAt } from '../../toml/values.ts';
@@ -85,15 +86,16 @@ export function effectsOfFix(changes: readonly Change[], before: Setup, after: S
   return distinctEffects([...files.flatMap((file) => trustGained(before, after, file)), ...effects]);
 }
 
-const COMMAND_KEYS: readonly unknown[] = ['default_permissions', 'permissions', 'shell_environment_policy'];
+const launchesOnceTrusted = (before: Setup, after: Setup): ResolutionPair[] =>
+  launchesOf({ ...before, assumeTrust: true }, { ...after, assumeTrust: true });
+
+const KEYS_THAT_STOP_COMMANDS: readonly unknown[] = ['default_permissions', 'permissions', 'shell_environment_policy'];
 
 /** Whether no command would run after the changes, in some way of starting Codex in which one could before. */
 export function stopsCommands(changes: readonly Change[], before: Setup, after: Setup): boolean {
-  if (!changes.flatMap(pathsOf).some(([key]) => COMMAND_KEYS.includes(key))) return false;
+  if (!changes.flatMap(pathsOf).some(([key]) => KEYS_THAT_STOP_COMMANDS.includes(key))) return false;
   const runsCommands = (launch: Resolution): boolean => canRunCommands(launch.access) && !losesPath(launch);
-  return launchesOf({ ...before, assumeTrust: true }, { ...after, assumeTrust: true }).some(
-    ([was, is]) => runsCommands(was) && !runsCommands(is),
-  );
+  return launchesOnceTrusted(before, after).some(([was, is]) => runsCommands(was) && !runsCommands(is));
 }
 
 /** A value that Codex could not read held nothing back, and a hook that still runs the same command is not new. */
@@ -103,14 +105,25 @@ function onlyMends({ kind, key, before }: Effect): boolean {
   return kind === 'hook' || ((kind === 'guard' || kind === 'program') && shape !== undefined && !fits(shape, before));
 }
 
+/** Hooks that were trusted before a fault stopped them. Any other waits until the user has reviewed it in Codex. */
+function hooksStartedBy(changes: readonly Change[], before: Setup, after: Setup): Effect[] {
+  const touchesHooks = (change: Change): boolean =>
+    findKind(after, change.file) === 'hooks' || pathsOf(change).some(([key]) => key === 'hooks');
+  if (!changes.some(touchesHooks)) return [];
+  return launchesOnceTrusted(before, after).flatMap(([was, is]) => startedHooks(was, is));
+}
+
 /**
- * The effects that a repair may not have unasked. The user wrote their own files, so there only a loosening counts.
- * In a project's file a new program counts too: trust was given for what the file ran then.
+ * The effects that a repair may not have unasked. The user wrote their own files, so there only a loosening counts,
+ * and a hook that starts to run. In a project's file any new program counts: trust was given for what the file ran then.
  */
 export function loosenedBy(changes: readonly Change[], before: Setup, after: Setup): Effect[] {
   const inProject = changes.some(({ file }) => isProjectFile(after, file));
-  if (!inProject && !mayChangeLimits(changes)) return [];
-  return effectsOfFix(changes, before, after).filter(
-    (effect) => (loosens(effect) || (inProject && topicOf(effect) === 'programs')) && !onlyMends(effect),
-  );
+  const effects = inProject || mayChangeLimits(changes) ? effectsOfFix(changes, before, after) : [];
+  return distinctEffects([
+    ...effects.filter(
+      (effect) => (loosens(effect) || (inProject && topicOf(effect) === 'programs')) && !onlyMends(effect),
+    ),
+    ...hooksStartedBy(changes, before, after),
+  ]);
 }

@@ -1,8 +1,9 @@
 import type { Catalog } from '../../model/catalog.ts';
 import { type Finding, identityOf, MAX_FIXES } from '../../model/checks/finding.ts';
 import type { Change } from '../../model/config/change.ts';
-import { fileAt, ownFiles, type Setup } from '../../model/config/setup.ts';
+import { ownFiles, type Setup, type SourceFile, sourceAt } from '../../model/config/setup.ts';
 import type { Host } from '../../model/host.ts';
+import { hooksFiles } from '../../model/subjects/hooks/json-file.ts';
 import type { Candidate } from './choose.ts';
 import { type Examination, examine } from './examine.ts';
 import type { RepairContext, RepairOptions, RepairQuestion } from './options.ts';
@@ -29,19 +30,28 @@ export function planRepair(setup: Setup, catalog: Catalog, host: Host, options: 
   const examination = examine(setup, context);
   const end = repairWithoutHarm(examination, context);
 
-  const { findings, recoveries, guessed, onDisk } = examination;
-  const isSaved = ({ file }: { file: string }): boolean => !guessed.includes(file);
+  const { findings, recoveries, onDisk } = examination;
+  // A broken file that is not being checked is recovered too, but only so that the others can be judged.
+  const isChecked = (path: string): boolean => findings.some(({ file }) => file === path);
+  const unsaved = recoveries.flatMap(({ file: { path }, isMended }) => (isMended && isChecked(path) ? [] : path));
+  const isSaved = ({ file }: { file: string }): boolean => !unsaved.includes(file);
   const found = findings.map((finding) =>
     onDisk(isCommentedOut(finding, end.applied) ? { ...finding, isCommentedOut: true } : finding),
   );
   const mended = mendedAmong(findings, end.findings);
-  const caveats = [...recoveries, ...end.applied.map(({ option }) => option)].flatMap(({ caveat }) => caveat ?? []);
+  const caveats = [
+    ...recoveries.filter(({ file }) => isChecked(file.path)),
+    ...end.applied.map(({ option }) => option),
+  ].flatMap(({ caveat }) => caveat ?? []);
   return {
     changes: writesBetween(setup, end.setup).filter(isSaved),
     found,
     fixed: found.filter((finding, index) => mended[index] && isSaved(finding)),
     left: [...found.filter((finding) => !isSaved(finding)), ...end.findings.filter(isSaved)],
-    questions: [...syntaxQuestions(examination, found), ...fixQuestions(end, findings, found)],
+    questions: [
+      ...syntaxQuestions(examination, found).filter(({ finding }) => isChecked(finding.file)),
+      ...fixQuestions(end, findings, found),
+    ],
     caveats: [
       ...new Set(caveats),
       ...switchedOn(end.applied, end.setup),
@@ -64,11 +74,18 @@ function repairWithoutHarm(examination: Examination, context: RepairContext): Re
   }
 }
 
+/** The configs, the `hooks.json` files, and the roles that have been read. */
+const repairableFiles = (setup: Setup): SourceFile[] => [
+  ...ownFiles(setup),
+  ...hooksFiles(setup),
+  ...setup.texts.values(),
+];
+
 /** The files whose keys are left alone: those that cannot be read for certain, and those with too many faults. */
 function lockedFiles({ setup, findings, guessed }: Examination): Set<string> {
-  const files = ownFiles(setup);
+  const files = repairableFiles(setup);
   const fixable = findings.filter(({ fixes = [] }) => fixes.length > 0);
-  const unknown = [...guessed, ...files.flatMap(({ path, fault }) => (fault ? path : []))];
+  const unknown = [...guessed, ...ownFiles(setup).flatMap(({ path, fault }) => (fault ? path : []))];
   // Every other file lies on top of the user's, so without that one no change to them can be judged.
   if (unknown.includes(setup.user.path)) return new Set(files.map(({ path }) => path));
   const hopeless = files.filter(({ path }) => fixable.filter(({ file }) => file === path).length > MAX_FIXES);
@@ -79,20 +96,25 @@ function movesKeyOf({ file, path = [] }: Finding, { option }: Candidate): boolea
   return option.changes.some((change) => change.op === 'move' && overlap(change, { op: 'remove', file, path }));
 }
 
-/** For each finding of `before`, whether it is gone. One that has moved to another file with its key is not. */
+/** For each finding of `before`, whether it is gone. One that has only moved, to another file or key, is not. */
 function mendedAmong(before: Finding[], after: Finding[]): boolean[] {
   const inAnyFile = (finding: Finding): string => identityOf({ ...finding, file: '' });
   const old = new Set(before.map(identityOf));
   const staying = new Set(after.map(identityOf));
-  const moved = new Set(after.filter((finding) => !old.has(identityOf(finding))).map(inAnyFile));
-  return before.map((finding) => !staying.has(identityOf(finding)) && !moved.has(inAnyFile(finding)));
+  const arrived = after.filter((finding) => !old.has(identityOf(finding)));
+  const moved = new Set(arrived.map(inAnyFile));
+  const causes = new Set(arrived.flatMap(({ id, cause }) => (cause === undefined ? [] : `${id} ${cause}`)));
+  const isRenamed = ({ id, cause, fixes = [] }: Finding): boolean => fixes.length === 0 && causes.has(`${id} ${cause}`);
+  return before.map(
+    (finding) => !staying.has(identityOf(finding)) && !moved.has(inAnyFile(finding)) && !isRenamed(finding),
+  );
 }
 
 /** The user's file comes last: settings leave it for other files, and a crash in between must lose none. */
 function writesBetween(before: Setup, after: Setup): Change[] {
-  return ownFiles(after)
+  return repairableFiles(after)
     .toReversed()
-    .filter(({ path, text }) => text !== fileAt(before, path).text)
+    .filter(({ path, text }) => text !== sourceAt(before, path).text)
     .map(({ path, text }) => ({ op: 'write', file: path, text }));
 }
 

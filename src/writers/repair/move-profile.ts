@@ -1,3 +1,4 @@
+import type { Fix } from '../../model/checks/finding.ts';
 import { type Change, inFile } from '../../model/config/change.ts';
 import type { Setup } from '../../model/config/setup.ts';
 import { overlayPath } from '../../model/paths.ts';
@@ -7,10 +8,9 @@ import type { Edit } from '../../toml/edits.ts';
 import { extractTable } from '../../toml/extract.ts';
 import { formatKey } from '../../toml/keys.ts';
 import { NEVER_READ_IN_TABLES } from './last-loaded.ts';
-import type { RepairOption } from './options.ts';
 
 /** The table as it stands, or else without the keys that had no effect in it and would have one in a file. */
-export function moveProfile(setup: Setup, name: unknown): RepairOption[] {
+export function moveProfile(setup: Setup, name: unknown): Fix[] {
   const { user, machine } = setup;
   const profile = legacyProfiles(setup).find((known) => known.name === name);
   if (!profile) return [];

@@ -1,16 +1,10 @@
 import type { Catalog } from '../../model/catalog.ts';
-import type { Finding, Fix } from '../../model/checks/finding.ts';
+import type { Finding } from '../../model/checks/finding.ts';
 import type { Check } from '../../model/checks/input.ts';
-import type { Change } from '../../model/config/change.ts';
 import type { Setup } from '../../model/config/setup.ts';
 import { listEffects } from '../../model/effect-words.ts';
 import type { Effect } from '../../model/effects.ts';
 import type { Host } from '../../model/host.ts';
-
-/** A fix that may also replace whole files. */
-export interface RepairOption extends Omit<Fix, 'changes'> {
-  changes: Change[];
-}
 
 /** A fix that is made only when the user says yes. */
 export interface RepairQuestion {

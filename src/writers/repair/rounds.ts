@@ -1,4 +1,4 @@
-import type { Finding } from '../../model/checks/finding.ts';
+import type { Finding, Fix } from '../../model/checks/finding.ts';
 import type { Change } from '../../model/config/change.ts';
 import type { Setup } from '../../model/config/setup.ts';
 import { startsWith } from '../../toml/values.ts';
@@ -8,7 +8,7 @@ import { findingsIn } from './examine.ts';
 import { foldProfile } from './fold-profile.ts';
 import { pathsOf } from './guard.ts';
 import { moveProfile } from './move-profile.ts';
-import type { RepairContext, RepairOption, RepairQuestion } from './options.ts';
+import type { RepairContext, RepairQuestion } from './options.ts';
 
 /** A fix can uncover another fault, but never in a chain this long. */
 const MAX_ROUNDS = 25;
@@ -40,7 +40,7 @@ function apply(progress: RepairProgress, batch: Candidate[]): boolean {
   return true;
 }
 
-function fixAlone(progress: RepairProgress, finding: Finding, options: () => RepairOption[]): boolean {
+function fixAlone(progress: RepairProgress, finding: Finding, options: () => Fix[]): boolean {
   const chosen = chooseFix(finding, unlessRefused(options) ?? [], progress.setup, progress.limits, progress.questions);
   if (!chosen) return false;
   if (chosen.option.changes.every(isKeyChange)) return apply(progress, [chosen]);
@@ -65,7 +65,7 @@ function moveProfiles(progress: RepairProgress): boolean {
 function chooseBatch({ setup, findings, limits, questions }: RepairProgress): Candidate[] {
   const batch: Candidate[] = [];
   // The checks worked out every fix from the same text. One that touches an earlier one's keys waits a round.
-  const mustWait = ({ changes }: RepairOption): boolean =>
+  const mustWait = ({ changes }: Fix): boolean =>
     batch.some(({ option }) => option.changes.some((made) => changes.some((change) => overlap(change, made))));
   let previewed = setup;
   for (const finding of findings.filter(({ file }) => !limits.lockedFiles.has(file))) {

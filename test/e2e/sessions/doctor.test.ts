@@ -138,8 +138,11 @@ test.each([
   [stop(), true],
   [{ hooks: stop({ timeout: '5' }) }, true],
   [{ hooks: stop({ type: 'http' }) }, true],
+  [{ description: null, hooks: stop({ timeout: null, statusMessage: null }) }, false],
+  [{ hooks: stop({ async: null }) }, true],
+  [JSON.stringify({ hooks: stop() }).replace('{"Stop"', '{"Stop":[],"Stop"'), true],
 ])('the hooks.json %j is dropped: %s', async (data, isDropped) => {
-  const world = worldWith('', { '.codex/hooks.json': JSON.stringify(data) });
+  const world = worldWith('', { '.codex/hooks.json': data.length ? data : JSON.stringify(data) });
   const [{ hooks }] = await ask(world, 'hooks/list', { cwds: [world.path('app')] });
   expect([hooks.length === 0, idsOf(world)[0]]).toEqual([isDropped, isDropped ? 'dropped-hooks' : 'untrusted-hook']);
 });
@@ -181,6 +184,23 @@ test('the roles that are named are those that the model is never told of', async
   expect(faultsOf(world).map(({ id, file }) => `${id} ${file.split('/').at(-1)}`)).toEqual(
     ['config', 'nameless', 'stray'].map((name) => `ignored-role ${name}.toml`),
   );
+});
+
+test('Codex reads a hooks.json and the roles once they are repaired, and undo brings back each byte', async () => {
+  const role = (name) => `description = "role-${name}"\nprompt = "x"\n`;
+  const files = {
+    '.codex/hooks.json': JSON.stringify({ $schema: 'a', '//': 'b', stop: stop({ timeout: '5' }).Stop }, null, 4),
+    '.codex/agents/mine.toml': role('mine'),
+    'app/.codex/agents/ours.toml': role('ours'),
+  };
+  const world = worldWith(`${ALL_TOOLS}[projects."@/app"]\ntrust_level = "trusted"`, files);
+  expect(world.run('doctor --fix --yes').status).toBe(0);
+  const [{ hooks }] = await ask(world, 'hooks/list', { cwds: [world.path('app')] });
+  expect(hooks).toMatchObject([{ trustStatus: 'untrusted' }, { trustStatus: 'untrusted', timeoutSec: 5 }]);
+  const prompt = await inSession(world, {}, (session) => session.prompt());
+  expect(['role-mine', 'role-ours'].filter((text) => !prompt.includes(text))).toEqual([]);
+  expect(world.run('undo', { cwd: '' })).toMatchObject({ status: 0, stderr: '' });
+  for (const [name, text] of Object.entries(files)) expect(world.read(name)).toBe(text);
 });
 
 test('no command runs without PATH, and one does after the repair', async () => {

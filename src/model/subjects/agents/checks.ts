@@ -1,64 +1,85 @@
-import { formatKey } from '../../../toml/keys.ts';
-import { entriesAt, isTable, type KeyPath, stringAt, type TomlTable } from '../../../toml/values.ts';
+import { entriesAt, isTable, stringAt, type TomlTable } from '../../../toml/values.ts';
 import type { Finding } from '../../checks/finding.ts';
 import type { Check, CheckInput } from '../../checks/input.ts';
 import { at, shown, topFile } from '../../checks/parts.ts';
+import { findKind } from '../../config/files.ts';
 import type { Resolution } from '../../config/resolve.ts';
-import { fits, walkConfig } from '../../config/schema.ts';
-import { type ConfigFile, configFile, placeOf, type Setup } from '../../config/setup.ts';
+import { outsideProjects, resolve, resolveAll } from '../../config/resolve.ts';
+import { type ConfigFile, configFile, missingFile, placeOf, type Setup } from '../../config/setup.ts';
 import type { Host } from '../../host.ts';
 import { pathsOn, resolvePath, shortPath } from '../../paths.ts';
 import { listOf } from '../../words.ts';
 import { loadedFolders } from '../trust/compare.ts';
+import { repairRole } from './repair.ts';
+import { badSettings, hasText, NEEDED } from './role-file.ts';
 
-/** A file in `agents/` that no table names has to say all this itself. */
-const NEEDED = ['name', 'description', 'developer_instructions'];
 const MAX_DEPTH = 4;
-
-const hasText = (table: TomlTable, key: string): boolean => Boolean(stringAt(table, [key])?.trim());
 
 function ignoredRole(place: Pick<Finding, 'file' | 'line' | 'path'>, cause: string, remedy: string): Finding {
   return { id: 'ignored-role', impact: 'ignored', ...place, message: `Codex ignores this role: ${cause}.`, remedy };
 }
 
-/** A role's file is a config with three more keys. One fault in it, or one unknown key at its top, and it is ignored. */
-function roleFileFaults(file: ConfigFile, needed = NEEDED): Finding[] {
-  const { fault, doc } = file;
-  if (fault)
-    return [ignoredRole({ file: file.path, line: fault.line }, 'its file is not valid TOML', 'Correct that line.')];
-  const { name: _, description: __, nickname_candidates: ___, ...settings } = doc.data;
-  const faults: Finding[] = [];
-  const add = (path: KeyPath, cause: string): number =>
-    faults.push(
-      ignoredRole(at(file, path), `${formatKey(path)} ${cause}`, 'A role takes the settings of config.toml.'),
-    );
-  walkConfig(settings, (path, value, shape) => {
-    if (shape && !fits(shape, value)) add(path, `cannot be ${shown(path, value)}`);
-    if (!shape && path.length === 1) add(path, 'is not a setting');
-  });
+function faultsIn(file: ConfigFile, needed: readonly string[]): Finding[] {
+  const { path, text, fault, doc } = file;
+  if (fault) {
+    const place = { file: path, line: fault.line, path: [] };
+    return text === undefined
+      ? [ignoredRole(place, 'its file cannot be read', fault.remedy)]
+      : [ignoredRole(place, 'its file is not valid TOML', 'Correct that line.')];
+  }
+  const faults = badSettings(doc.data).map((setting) =>
+    ignoredRole(at(file, setting.path), setting.cause, 'A role takes the settings of config.toml.'),
+  );
   const lacked = needed.filter((key) => !hasText(doc.data, key));
   if (lacked.length === 0) return faults;
-  return [
-    ignoredRole(
-      { file: file.path, path: lacked.slice(0, 1) },
-      `it has no ${listOf(lacked, 'or')}`,
-      `Add ${listOf(lacked)}.`,
-    ),
-    ...faults,
-  ];
+  const cause = `it has no ${listOf(lacked, 'or')}`;
+  return [ignoredRole({ file: path, path: lacked.slice(0, 1) }, cause, `Add ${listOf(lacked)}.`), ...faults];
+}
+
+/** The file has one fix, which goes with its first fault. */
+function roleFileFaults(setup: Setup, file: ConfigFile, needed: readonly string[], freeName?: string): Finding[] {
+  const [first, ...others] = faultsIn(file, needed);
+  return first ? [{ ...first, fixes: repairRole(setup, file, needed, freeName) }, ...others] : [];
+}
+
+/** The setup holds the roles that may be repaired, with the fixes so far. */
+function readRole({ setup, host }: Pick<CheckInput, 'setup' | 'host'>, path: string): ConfigFile {
+  const source = setup.texts.get(path);
+  return source?.fault ? missingFile(path, source.fault) : configFile(path, source?.text ?? host.textOf(path));
+}
+
+/** A role's own name, or else that of its file. */
+const nameOf = ({ machine }: Setup, { path, doc }: ConfigFile): string =>
+  stringAt(doc.data, ['name']) ?? pathsOn(machine.platform).basename(path, '.toml');
+
+/** The name to give a role that has none, unless another role has it. */
+function freeNameOf(
+  setup: Setup,
+  file: ConfigFile,
+  siblings: readonly ConfigFile[],
+  tables: string[],
+): string | undefined {
+  const name = nameOf(setup, file);
+  const isTaken = siblings.some((other) => other.path !== file.path && nameOf(setup, other) === name);
+  return isTaken || tables.includes(name) ? undefined : name;
 }
 
 /** For a file that is checked by itself. The config beside its folder may name it, and then supplies the rest. */
-export function roleAloneFaults({ machine }: Setup, file: ConfigFile, host: Host): Finding[] {
-  const home = pathsOn(machine.platform).resolve(file.path, '../..');
-  const base = pathsOn(machine.platform).join(home, 'config.toml');
-  const isNamed = entriesAt(configFile(base, host.textOf(base)).doc.data, ['agents']).some(
-    ([, role]) => resolvePath(machine, home, stringAt(role, ['config_file']) ?? '') === file.path,
-  );
-  return roleFileFaults(file, isNamed ? [] : NEEDED);
+export function checkRoleAlone(path: string): Check {
+  return (input) => {
+    const { setup, host } = input;
+    const paths = pathsOn(setup.machine.platform);
+    const home = paths.resolve(path, '../..');
+    const base = paths.join(home, 'config.toml');
+    const tables = entriesAt(configFile(base, host.textOf(base)).doc.data, ['agents']);
+    const file = readRole(input, path);
+    if (tables.some(([, role]) => resolvePath(setup.machine, home, stringAt(role, ['config_file']) ?? '') === path))
+      return roleFileFaults(setup, file, []);
+    const siblings = filesIn(input, paths.dirname(path), MAX_DEPTH).map((other) => readRole(input, other));
+    const names = tables.map(([name]) => name);
+    return roleFileFaults(setup, file, NEEDED, freeNameOf(setup, file, siblings, names));
+  };
 }
-
-const readRole = ({ host }: CheckInput, path: string): ConfigFile => configFile(path, host.textOf(path));
 
 const tablesOf = ({ merged }: Resolution): [string, TomlTable][] =>
   entriesAt(merged, ['agents']).flatMap(([name, role]): [string, TomlTable][] => (isTable(role) ? [[name, role]] : []));
@@ -73,7 +94,7 @@ function tableFaults(input: CheckInput, resolution: Resolution, name: string, ro
     return [{ ...ignoredRole(at(topFile(resolution, key), key), cause, remedy), restsOn: 'machine', cause: 'no file' }];
   }
   const file = target === undefined ? undefined : readRole(input, target);
-  const faults = file ? roleFileFaults(file, []) : [];
+  const faults = file ? roleFileFaults(input.setup, file, []) : [];
   if (faults.length > 0 || hasText(role, 'description') || (file && hasText(file.doc.data, 'description')))
     return faults;
   return [
@@ -89,7 +110,7 @@ export const checkRoleTables: Check = (input) =>
     tablesOf(resolution).flatMap(([name, role]) => tableFaults(input, resolution, name, role)),
   );
 
-function filesIn(input: CheckInput, folder: string, depth = 0): string[] {
+function filesIn(input: Pick<CheckInput, 'setup' | 'host'>, folder: string, depth = 0): string[] {
   const { join } = pathsOn(input.setup.machine.platform);
   return input.host.namesIn(folder).flatMap((name) => {
     const path = join(folder, name);
@@ -98,19 +119,37 @@ function filesIn(input: CheckInput, folder: string, depth = 0): string[] {
   });
 }
 
-/** The roles that Codex finds by itself, in `agents/` of its home and of each trusted `.codex`. */
-export const checkRoleFolders: Check = (input) => {
-  const { setup, here, resolutions } = input;
+/** The roles that Codex finds by itself: a list for `agents/` in its home, and one for that of each trusted `.codex`. */
+function foundRoles(here: Resolution, host: Host): string[][] {
+  const { setup } = here;
   const { join } = pathsOn(setup.machine.platform);
-  const named = new Set(resolutions.flatMap(tablesOf).map(([, role]) => role.config_file));
   const homes = [setup.machine.codexHome, ...loadedFolders(here).map(({ dir }) => join(dir, '.codex'))];
-  return homes.flatMap((home) => {
+  return homes.map((home) => filesIn({ setup, host }, join(home, 'agents')));
+}
+
+/** The role files that a repair may change. A project's table could name any file, so it has no say. */
+export function ownRoleFiles(setup: Setup, host: Host): string[] {
+  const named = resolveAll(outsideProjects(setup))
+    .flatMap(tablesOf)
+    .flatMap(([, role]) => stringAt(role, ['config_file']) ?? [])
+    .filter((path) => findKind(setup, path) === 'named');
+  return [...foundRoles(resolve(setup), host).flat(), ...named];
+}
+
+export const checkRoleFolders: Check = (input) => {
+  const { setup, here, resolutions, host } = input;
+  const tables = resolutions.flatMap(tablesOf);
+  const tableNames = tables.map(([name]) => name);
+  const named = new Set(tables.map(([, role]) => role.config_file));
+  const folders = foundRoles(here, host).map((paths) =>
+    paths.filter((path) => !named.has(path)).map((path) => readRole(input, path)),
+  );
+  return folders.flatMap((files) => {
     const names = new Set<string>();
-    return filesIn(input, join(home, 'agents')).flatMap((path) => {
-      if (named.has(path)) return [];
-      const file = readRole(input, path);
-      const faults = roleFileFaults(file);
-      const name = stringAt(file.doc.data, ['name']) ?? '';
+    return files.flatMap((file) => {
+      const name = nameOf(setup, file);
+      const freeName = file.doc.data.name ? undefined : freeNameOf(setup, file, folders.flat(), tableNames);
+      const faults = roleFileFaults(setup, file, NEEDED, freeName);
       if (faults.length > 0) return faults;
       const isTaken = names.has(name);
       names.add(name);

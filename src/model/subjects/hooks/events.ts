@@ -1,3 +1,7 @@
+import { entriesAt, type TomlTable } from '../../../toml/values.ts';
+import { keysAt } from '../../config/schema.ts';
+import { nearMiss } from '../../words.ts';
+
 /** How Codex treats the hooks of one event. */
 interface HookEvent {
   /** It has nothing to match, so a matcher is dropped. */
@@ -21,10 +25,27 @@ const EVENTS: ReadonlyMap<string, HookEvent> = new Map([
   ['UserPromptSubmit', { ignoresMatcher: true, addsContext: true }],
 ]);
 
+/** `state` stands beside the events in a config, and records which hooks are trusted. */
+export const eventNames = (): string[] => keysAt(['hooks']).filter((key) => key !== 'state');
+
+/** The event of this name, or the one that the name is a slip for. */
+export const eventMeantBy = (name: string): string | undefined => nearMiss(name, eventNames());
+
+/** JSON has no comments, so people write a key such as "//" or "_comment". */
+export const isCommentKey = (name: string): boolean => /^(\/\/|#|[_$]*(comment|note|doc)s?\d*$)/i.test(name);
+
 export const eventNamed = (name: string): HookEvent => EVENTS.get(name) ?? {};
 
 /** The seconds that Codex gives a hook which asks for `asked`. */
 export function timeoutOf(event: string, asked: number | undefined): number {
   const [usual, most] = eventNamed(event).isHurried ? [1, 3] : [600, Infinity];
   return Math.max(1, Math.min(asked ?? usual, most));
+}
+
+/** The keys under `hooks` that are no event, each with the event that it is a slip for. */
+export function madeUpEvents(data: TomlTable): { path: [string, string]; meant: string | undefined }[] {
+  const known = keysAt(['hooks']);
+  return entriesAt(data, ['hooks']).flatMap(([name]) =>
+    known.includes(name) || isCommentKey(name) ? [] : { path: ['hooks', name], meant: eventMeantBy(name) },
+  );
 }

@@ -1,64 +1,100 @@
 import { formatKey } from '../../../toml/keys.ts';
-import { isTable, type KeyPath, newTable, type TomlTable, type TomlValue } from '../../../toml/values.ts';
-import { fits, keysAt, lackedBy, walkConfig } from '../../config/schema.ts';
+import { isTable, type KeyPath, type TomlValue, valueAt } from '../../../toml/values.ts';
+import { fits, lackedBy, optionsOf, shapeAt } from '../../config/schema.ts';
 import type { HooksFile, Setup } from '../../config/setup.ts';
+import { eventMeantBy } from './events.ts';
 
 export function hooksFiles({ userHooks, project }: Setup): HooksFile[] {
   return [userHooks, ...project.folders.map(({ hooks }) => hooks)];
 }
 
-const TOKEN = /"(?:\\.|[^"\\])*"(\s*:)?|[{}[\],\n]/g;
+const TOKEN = /("(?:\\.|[^"\\])*")(\s*:)?|[{}[\],]|[\w.+-]+/g;
 
-/** The line on which the key or item at `path` starts, in text that is valid JSON. */
-export function jsonLineOf({ text = '' }: HooksFile, path: KeyPath): number | undefined {
-  const here: (string | number)[] = [];
-  let line = 1;
-  for (const [token, colon] of text.matchAll(TOKEN)) {
-    const last = here.at(-1);
-    if (colon) here.splice(-1, 1, JSON.parse(token.slice(0, -colon.length)));
-    if ((colon || token === '{') && here.length === path.length && here.every((step, at) => step === path[at]))
-      return line;
-    if (token === '{' || token === '[') here.push(token === '[' ? 0 : '');
-    else if (token === '}' || token === ']') here.pop();
-    else if (token === ',' && typeof last === 'number') here.splice(-1, 1, last + 1);
-    else if (token === '\n') line++;
+/** One value of the file, as it is written. `JSON.parse` hides a repeated key and a `5.0`, which Codex refuses. */
+interface WrittenValue {
+  path: KeyPath;
+  /** Where its key starts, or the value itself if it has none. */
+  offset: number;
+  /** A bracket, or the text of any other value. */
+  token: string;
+}
+
+function* valuesIn({ text = '', fault }: HooksFile): Generator<WrittenValue> {
+  const path: (string | number)[] = [];
+  let keyOffset: number | undefined;
+  for (const { 0: token, 1: name = '', 2: colon, index } of fault ? [] : text.matchAll(TOKEN)) {
+    const last = path.at(-1);
+    if (colon) path.splice(-1, 1, JSON.parse(name));
+    else if (token === '}' || token === ']') path.pop();
+    else if (token === ',') path.splice(-1, 1, typeof last === 'number' ? last + 1 : '');
+    else yield { path: [...path], offset: keyOffset ?? index, token };
+    if (token === '{' || token === '[') path.push(token === '[' ? 0 : '');
+    keyOffset = colon ? index : undefined;
+  }
+}
+
+export const lineAt = ({ text = '' }: HooksFile, offset: number): number => text.slice(0, offset).split('\n').length;
+
+/** The line on which the key or item at `path` starts. */
+export function jsonLineOf(file: HooksFile, path: KeyPath): number | undefined {
+  for (const value of valuesIn(file)) {
+    if (value.path.length === path.length && value.path.every((step, at) => step === path[at]))
+      return lineAt(file, value.offset);
   }
   return undefined;
 }
 
-/** With whole numbers as TOML has them, so that the config's schema can judge them. */
-function asToml(value: TomlValue): TomlValue {
-  if (typeof value === 'number') return Number.isInteger(value) ? BigInt(value) : value;
-  if (Array.isArray(value)) return value.map(asToml);
-  return isTable(value) ? newTable(Object.entries(value).map(([key, inner]) => [key, asToml(inner)])) : value;
+/** Undefined for `null`. A list or an object comes without what is in it. */
+function parsed(token: string): TomlValue | undefined {
+  if (token === '{' || token === '[') return token === '{' ? {} : [];
+  return /^-?\d+$/.test(token) ? BigInt(token) : (JSON.parse(token) ?? undefined);
 }
 
-interface Refusal {
-  path: KeyPath;
+/** Why Codex drops the whole of a `hooks.json` that is valid JSON. */
+export interface Refusal extends WrittenValue {
+  kind: 'stray' | 'repeated' | 'value' | 'incomplete';
   /** A clause. */
   cause: string;
   remedy: string;
 }
 
-/** Why Codex drops the whole of a `hooks.json` that is valid JSON. */
-export function refusalOf({ data, otherKeys = [] }: HooksFile): Refusal | undefined {
-  const stray = otherKeys.find((key) => key !== 'description');
-  if (stray !== undefined) {
-    return keysAt(['hooks']).includes(stray)
-      ? { path: [stray], cause: `${stray} is at the top`, remedy: 'Wrap the events in { "hooks": { … } }.' }
-      : {
-          path: [stray],
-          cause: `it has the key ${JSON.stringify(stray)}`,
-          remedy: 'Keep only "hooks" and "description" at the top.',
-        };
+const HOOK_FORM = 'A hook is { "type": "command", "command": "…" }, in the list "hooks" of a group.';
+const WRAP = 'Wrap the events in { "hooks": { … } }.';
+
+function refusalAt({ data }: HooksFile, written: WrittenValue, seen: Set<string>): Refusal | undefined {
+  const { path, token } = written;
+  const [top] = path;
+  const refusal = (kind: Refusal['kind'], cause: string, remedy: string): Refusal => {
+    return { ...written, kind, cause, remedy };
+  };
+  if (top === undefined) return token === '{' ? undefined : refusal('value', 'it is not an object', WRAP);
+  if (top !== 'hooks' && top !== 'description') {
+    return eventMeantBy(String(top))
+      ? refusal('stray', `${top} is at the top`, WRAP)
+      : refusal('stray', `it has the key ${JSON.stringify(top)}`, 'Keep only "hooks" and "description" at the top.');
   }
-  let refusal: Refusal | undefined;
-  walkConfig(asToml(data) as TomlTable, (path, value, shape) => {
-    if (!shape || path[1] === 'state') return;
-    const [lacked] = isTable(value) ? lackedBy(value, shape) : [];
-    const cause = !fits(shape, value) ? 'has a value that Codex does not take' : lacked && `has no ${lacked}`;
-    const remedy = 'A hook is { "type": "command", "command": "…" }, in the list "hooks" of a group.';
-    if (cause) refusal ??= { path, cause: `${formatKey(path)} ${cause}`, remedy };
-  });
-  return refusal;
+  const shape = top === 'hooks' ? shapeAt(path) : ({ type: 'string' } as const);
+  // Codex does not look at an unknown key, and takes anything as the input of a tool.
+  if (!shape || path[1] === 'state' || path.length > 6) return undefined;
+  const key = formatKey(path);
+  if (seen.has(key)) return refusal('repeated', `it has ${key} twice`, 'Merge the two.');
+  seen.add(key);
+  const value = parsed(token);
+  const takesNull = optionsOf(shape).every(({ type }) => type === 'string' || type === 'integer');
+  if (value === undefined ? !takesNull : !fits(shape, value)) {
+    return refusal('value', `${key} has a value that Codex does not take`, top === 'hooks' ? HOOK_FORM : 'Use text.');
+  }
+  const table = valueAt(data, path);
+  const [lacked] = isTable(table) ? lackedBy(table, shape) : [];
+  return lacked === undefined ? undefined : refusal('incomplete', `${key} has no ${lacked}`, HOOK_FORM);
+}
+
+/** The first one in the file. */
+export function refusalOf(file: HooksFile): Refusal | undefined {
+  const seen = new Set<string>();
+  for (const value of valuesIn(file)) {
+    const refusal = refusalAt(file, value, seen);
+    if (refusal) return refusal;
+  }
+  return undefined;
 }

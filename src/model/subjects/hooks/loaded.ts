@@ -1,10 +1,10 @@
 import { newTable, type TomlTable, valueAt } from '../../../toml/values.ts';
 import { mergeTables } from '../../config/layers.ts';
 import type { Resolution } from '../../config/resolve.ts';
-import { keysAt } from '../../config/schema.ts';
 import { type ConfigFile, type HooksFile, partsOf } from '../../config/setup.ts';
+import type { Comparison } from '../../effects.ts';
 import { loadedFolders } from '../trust/compare.ts';
-import { eventNamed } from './events.ts';
+import { eventNamed, eventNames } from './events.ts';
 import { type Hook, hooksIn } from './handlers.ts';
 import { jsonLineOf, refusalOf } from './json-file.ts';
 import { matcherFault } from './matcher.ts';
@@ -35,7 +35,7 @@ export function switchedOffBy(config: TomlTable): string[] | undefined {
 function isUsable({ event, matcher, command, handler }: Hook): boolean {
   const matches = matcher === undefined || eventNamed(event).ignoresMatcher || !matcherFault(matcher);
   const runs = handler.type === 'mcp_tool' || (handler.type === 'command' && Boolean(command?.trim()));
-  return matches && runs && keysAt(['hooks']).includes(event);
+  return matches && runs && eventNames().includes(event);
 }
 
 /** Every hook in the files that Codex loads here. */
@@ -75,6 +75,16 @@ export function loadedHooks(resolution: Resolution): LoadedHook[] {
     ...[...filesOf('user', 'profile', 'project'), ...lists].flatMap((file) => hooksOf(file, false)),
   ];
 }
+
+/** The hooks that Codex could not use before, and now runs at once, since it has them on record as trusted. */
+export const startedHooks: Comparison = (before, after) => {
+  const running = (resolution: Resolution): LoadedHook[] =>
+    loadedHooks(resolution).filter(({ state }) => state === 'trusted');
+  const ran = new Set(running(before).map(({ file, path }) => `${file} ${path}`));
+  return running(after).flatMap(({ file, path, event, handler }) =>
+    ran.has(`${file} ${path}`) ? [] : { kind: 'hook', key: ['hooks', event], after: handler },
+  );
+};
 
 /** Each state in a few words. */
 export const HOOK_STATES: Record<HookState, string> = {

@@ -1,6 +1,14 @@
-import { isTable, type KeyPath, newTable, stringAt, type TomlTable, type TomlValue } from '../../../toml/values.ts';
-import { keysAt } from '../../config/schema.ts';
-import { nearMiss } from '../../words.ts';
+import {
+  entriesAt,
+  isTable,
+  type KeyPath,
+  newTable,
+  stringAt,
+  type TomlTable,
+  type TomlValue,
+  valueAt,
+} from '../../../toml/values.ts';
+import { eventMeantBy } from './events.ts';
 
 /** A group as Codex takes it, from a bare command or from a table that has the command beside its matcher. */
 export function asGroup(written: TomlValue): TomlTable | undefined {
@@ -12,15 +20,24 @@ export function asGroup(written: TomlValue): TomlTable | undefined {
   return { ...(matcher !== undefined && { matcher }), hooks: [{ type: 'command', ...handler }] };
 }
 
+/** Guides put the command straight into the group. `group` is what was meant, where that is plain. */
+export function unwrappedCommands(data: TomlTable): { path: KeyPath; group: TomlTable | undefined }[] {
+  return entriesAt(data, ['hooks']).flatMap(([event, groups]) =>
+    (Array.isArray(groups) ? groups : []).flatMap((group, index) =>
+      valueAt(group, ['command']) === undefined ? [] : { path: ['hooks', event, index], group: asGroup(group) },
+    ),
+  );
+}
+
 /** `[[hooks]]`, where each item names its own event. */
 function byEvent(items: TomlValue[]): TomlTable | undefined {
   const events = newTable();
   for (const item of items) {
     if (!isTable(item)) return undefined;
     const { event: _, ...rest } = item;
-    const event = nearMiss(stringAt(item, ['event']) ?? '', keysAt(['hooks']));
+    const event = eventMeantBy(stringAt(item, ['event']) ?? '');
     const group = asGroup(rest);
-    if (event === undefined || event === 'state' || !group) return undefined;
+    if (event === undefined || !group) return undefined;
     events[event] = [events[event] ?? [], group].flat();
   }
   return events;

@@ -1,60 +1,54 @@
+import type { Edit } from '../../../../toml/edits.ts';
 import { formatKey } from '../../../../toml/keys.ts';
-import { entriesAt, type KeyPath, type TomlTable, valueAt } from '../../../../toml/values.ts';
+import { entriesAt, type KeyPath, sameValue, type TomlTable, valueAt } from '../../../../toml/values.ts';
 import { SNAPSHOT_CATALOG } from '../../../catalog.ts';
 import type { Finding, Fix } from '../../../checks/finding.ts';
+import { identityOf } from '../../../checks/finding.ts';
 import type { Check } from '../../../checks/input.ts';
 import { at, fixBy, moving, shown } from '../../../checks/parts.ts';
-import { keysAt } from '../../../config/schema.ts';
 import type { ConfigFile, HooksFile } from '../../../config/setup.ts';
 import { isOlder } from '../../../versions.ts';
-import { listOf, nearMiss } from '../../../words.ts';
-import { eventNamed } from '../events.ts';
+import { listOf } from '../../../words.ts';
+import { eventNamed, eventNames, madeUpEvents } from '../events.ts';
 import { hooksIn } from '../handlers.ts';
-import { hooksFiles, jsonLineOf, refusalOf } from '../json-file.ts';
+import { hooksFiles, jsonLineOf, lineAt, refusalOf } from '../json-file.ts';
 import { matcherFault } from '../matcher.ts';
-import { asGroup } from '../reshape.ts';
+import { repairHooksJson } from '../repair-json.ts';
+import { asGroup, unwrappedCommands } from '../reshape.ts';
 
 type HookFault = Pick<Finding, 'id' | 'message' | 'remedy' | 'cause'> & { path: KeyPath; fix?(file: ConfigFile): Fix };
 
-function madeUpEvents(data: TomlTable): HookFault[] {
-  const known = keysAt(['hooks']);
-  const events = known.filter((key) => key !== 'state');
-  return entriesAt(data, ['hooks']).flatMap(([event]) => {
-    if (known.includes(event)) return [];
-    const near = nearMiss(event, events);
-    const path = ['hooks', event];
-    return {
-      id: 'hook-event',
-      path,
-      message: `Codex has no hook event ${formatKey([event])}, so these hooks never run.`,
-      remedy: near ? `Did you mean ${near}?` : `The events are ${listOf(events)}.`,
-      fix: near ? (file) => moving(file, path, ['hooks', near]) : undefined,
-    };
-  });
+/** Where the event has hooks already, these go after them: Codex knows a trusted hook by its position. */
+function renaming(file: ConfigFile, from: KeyPath, to: KeyPath): Fix {
+  const [groups = [], there] = [from, to].map((path) => valueAt(file.doc.data, path));
+  if (there === undefined || sameValue(groups, there)) return moving(file, from, to);
+  const appends = [groups].flat().map((value): Edit => ({ op: 'append', path: to, value: asGroup(value) ?? value }));
+  return fixBy(file, ...appends, { op: 'commentOut', path: from });
 }
 
-/** Guides put the command straight into the group. */
-function unwrappedCommands(data: TomlTable): HookFault[] {
-  return entriesAt(data, ['hooks']).flatMap(([event, groups]) =>
-    (Array.isArray(groups) ? groups : []).flatMap((group, index): HookFault | [] => {
-      if (valueAt(group, ['command']) === undefined) return [];
-      const path = ['hooks', event, index];
-      const hooks = valueAt(asGroup(group), ['hooks']);
-      const moved = entriesAt(hooks, [0]).map(([key]) => ({ op: 'commentOut', path: [...path, key] }) as const);
-      return {
-        id: 'hook-event',
-        path: [...path, 'command'],
-        message: 'This command is not inside a list of hooks, so it never runs.',
-        remedy: 'Write hooks = [{ type = "command", command = "…" }].',
-        cause: 'unwrapped',
-        fix:
-          hooks === undefined
-            ? undefined
-            : (file) => fixBy(file, { op: 'set', path: [...path, 'hooks'], value: hooks, inline: true }, ...moved),
-      };
-    }),
-  );
+const wrongEvents = (data: TomlTable): HookFault[] =>
+  madeUpEvents(data).map(({ path, meant }) => ({
+    id: 'hook-event',
+    path,
+    message: `Codex has no hook event ${formatKey(path.slice(1))}, so these hooks never run.`,
+    remedy: meant ? `Did you mean ${meant}?` : `The events are ${listOf(eventNames())}.`,
+    fix: meant ? (file) => renaming(file, path, ['hooks', meant]) : undefined,
+  }));
+
+function wrapping(file: ConfigFile, path: KeyPath, { hooks = [] }: TomlTable): Fix {
+  const moved = entriesAt(hooks, [0]).map(([key]): Edit => ({ op: 'commentOut', path: [...path, key] }));
+  return fixBy(file, { op: 'set', path: [...path, 'hooks'], value: hooks, inline: true }, ...moved);
 }
+
+const looseCommands = (data: TomlTable): HookFault[] =>
+  unwrappedCommands(data).map(({ path, group }) => ({
+    id: 'hook-event',
+    path: [...path, 'command'],
+    message: 'This command is not inside a list of hooks, so it never runs.',
+    remedy: 'Write hooks = [{ type = "command", command = "…" }].',
+    cause: 'unwrapped',
+    fix: group && ((file) => wrapping(file, path, group)),
+  }));
 
 function skippedHandlers(data: TomlTable): HookFault[] {
   return hooksIn(data).flatMap(({ event, matcher, command, handler: { type }, path }): HookFault | [] => {
@@ -74,33 +68,34 @@ function skippedHandlers(data: TomlTable): HookFault[] {
 }
 
 const faultsIn = (data: TomlTable): HookFault[] =>
-  [madeUpEvents, unwrappedCommands, skippedHandlers].flatMap((find) => find(data));
+  [wrongEvents, looseCommands, skippedHandlers].flatMap((find) => find(data));
 
-function inJsonFile(file: HooksFile, version: string): Finding[] {
+function jsonFaults(file: HooksFile, version: string): Finding[] {
   const found = { impact: 'ignored', file: file.path } as const;
   if (file.fault) {
     const { message, remedy, line } = file.fault;
     return [{ id: 'unreadable', ...found, line, message: `These hooks never run. ${message}`, remedy }];
   }
+  const others = faultsIn(file.data).map(({ fix: _, ...fault }) => {
+    return { ...fault, ...found, line: jsonLineOf(file, fault.path) };
+  });
   const refusal = refusalOf(file);
+  if (!refusal) return others;
+  const { kind, path, offset, cause, remedy } = refusal;
   // Earlier releases pass over a stray key.
-  const isTolerated = refusal?.path[0] !== 'hooks' && file.data.hooks && isOlder(version, SNAPSHOT_CATALOG.version);
-  const dropper = isTolerated ? `Codex ${SNAPSHOT_CATALOG.version}` : 'Codex';
-  const dropped: HookFault[] = refusal
-    ? [
-        {
-          id: 'dropped-hooks',
-          path: refusal.path,
-          message: `${dropper} drops this whole file: ${refusal.cause}.`,
-          remedy: refusal.remedy,
-        },
-      ]
-    : [];
-  return [...dropped, ...faultsIn(file.data)].map(({ fix: _, ...fault }) => ({
-    ...fault,
-    ...found,
-    line: jsonLineOf(file, fault.path),
-  }));
+  const isTolerated = kind === 'stray' && file.data.hooks && isOlder(version, SNAPSHOT_CATALOG.version);
+  const message = `${isTolerated ? `Codex ${SNAPSHOT_CATALOG.version}` : 'Codex'} drops this whole file: ${cause}.`;
+  return [{ id: 'dropped-hooks', ...found, path, line: lineAt(file, offset), message, remedy }, ...others];
+}
+
+function inJsonFile(file: HooksFile, version: string): Finding[] {
+  const faults = jsonFaults(file, version);
+  const repair = faults.length > 0 ? repairHooksJson(file) : undefined;
+  if (!repair) return faults;
+  // The file has one fix, and so at most one question. It goes with the first fault that it mends.
+  const left = new Set(jsonFaults(repair.mended, version).map(identityOf));
+  const first = faults.find((fault) => !left.has(identityOf(fault)));
+  return faults.map((fault) => (fault === first ? { ...fault, fixes: [repair.fix] } : fault));
 }
 
 /** The hooks that Codex reads and can never run. */

@@ -1,0 +1,43 @@
+import { formatKey } from '../../../toml/keys.ts';
+import { type KeyPath, stringAt, type TomlTable, type TomlValue } from '../../../toml/values.ts';
+import { shown } from '../../checks/parts.ts';
+import { fits, walkConfig } from '../../config/schema.ts';
+import type { ConfigFile } from '../../config/setup.ts';
+import type { Shape } from '../../config/shape.ts';
+import { type Platform, pathsOn } from '../../paths.ts';
+
+/** A file in `agents/` that no table names has to say all this itself. */
+export const NEEDED = ['name', 'description', 'developer_instructions'];
+
+export const hasText = (table: TomlTable, key: string): boolean => Boolean(stringAt(table, [key])?.trim());
+
+/** A role's file is a config with three more keys. */
+export const settingsOf = ({ name, description, nickname_candidates, ...settings }: TomlTable): TomlTable => settings;
+
+export interface BadSetting {
+  path: KeyPath;
+  value: TomlValue;
+  /** Undefined for an unknown key. */
+  shape: Shape | undefined;
+  /** A clause. */
+  cause: string;
+}
+
+/** One bad value, or one unknown key at the top, and Codex ignores the role. */
+export function badSettings(role: TomlTable): BadSetting[] {
+  const found: BadSetting[] = [];
+  walkConfig(settingsOf(role), (path, value, shape) => {
+    if (shape ? fits(shape, value) : path.length > 1) return;
+    const cause = `${formatKey(path)} ${shape ? `cannot be ${shown(path, value)}` : 'is not a setting'}`;
+    found.push({ path, value, shape, cause });
+  });
+  return found;
+}
+
+/** For a file that may be far from where Codex would read it. */
+export function looksLikeRole(platform: Platform, { path, doc: { data } }: ConfigFile): boolean {
+  const { basename, dirname } = pathsOn(platform);
+  if (/(^|\.)config\.toml$/.test(basename(path))) return false;
+  const isInFolder = basename(dirname(path)) === 'agents' || /[\\/]\.codex[\\/]agents[\\/]/.test(path);
+  return isInFolder || Boolean(data.developer_instructions && (data.name ?? data.description));
+}

@@ -1,5 +1,6 @@
 import { type Change, inFile } from '../model/config/change.ts';
 import { type Carrier, machineStateIn, type Omission } from '../model/config/machine-state.ts';
+import { mergeEdits } from '../model/config/merge.ts';
 import { assertParsed, type ConfigFile, placeOf } from '../model/config/setup.ts';
 import { UsageFailure } from '../model/failure.ts';
 import { MASK, secretsIn } from '../model/secrets/mask.ts';
@@ -11,7 +12,6 @@ import { formatValue } from '../toml/format.ts';
 import { formatKey, keyPart } from '../toml/keys.ts';
 import type { TomlDocument } from '../toml/parse.ts';
 import { leavesOf, sameValue, startsWith, stringsAt, type TomlTable, valueAt } from '../toml/values.ts';
-import { mergeEdits } from './merge.ts';
 import { without } from './portable.ts';
 
 /** A file copied from a masked report would put asterisks in the place of a secret. */

@@ -1,14 +1,11 @@
 import { answerChanges } from '../model/answers.ts';
 import { type Change, inFile } from '../model/config/change.ts';
+import { mergeEdits } from '../model/config/merge.ts';
 import { assertParsed, fileAt, type Setup } from '../model/config/setup.ts';
 import { UsageFailure } from '../model/failure.ts';
 import { overlayPath } from '../model/paths.ts';
-import { existingOverlay } from '../model/subjects/profiles/names.ts';
 import { findTemplate, TEMPLATES } from '../model/subjects/profiles/templates.ts';
-import { keepingProviders } from '../model/subjects/providers/choice.ts';
 import { didYouMean, quotedChoices } from '../model/words.ts';
-import { stringAt } from '../toml/values.ts';
-import { mergeEdits } from './merge.ts';
 
 /** Starts profile `name` from another profile, comments and all, or else from the template of that name. */
 export function sourceChanges(setup: Setup, name: string, source: string): Change[] {
@@ -25,15 +22,4 @@ export function sourceChanges(setup: Setup, name: string, source: string): Chang
     `"${source}" is neither a template nor another profile.`,
     `${didYouMean(source, sources)}Use ${quotedChoices(sources)}.`,
   );
-}
-
-/** Makes plain `codex` do what `codex --profile NAME` does. */
-export function promoteChanges(setup: Setup, name: string): Change[] {
-  const { user } = setup;
-  const { doc } = assertParsed(existingOverlay(setup.overlays, name));
-  const provider = stringAt(doc.data, ['model_provider']);
-  return [
-    ...inFile(user.path, mergeEdits(doc, assertParsed(user).doc.data)),
-    ...(provider === undefined ? [] : keepingProviders(setup, provider)),
-  ];
 }

@@ -1,7 +1,7 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { describe, expect, onTestFinished, test } from 'vitest';
-import { startAppServer } from '../support/app-server.ts';
+import { offlineArguments, startAppServer } from '../support/app-server.ts';
 import { CURRENT, OLDEST } from '../support/codex.ts';
 import { serveModel } from '../support/model.ts';
 import { inTerminal, KEY } from '../support/terminal.ts';
@@ -162,4 +162,21 @@ describe('--provider', () => {
       'openai',
     ]);
   });
+});
+
+test("a renamed profile's hooks stay trusted", async () => {
+  const hook = '[[hooks.Stop]]\nhooks = [{ type = "command", command = "touch ~/ran" }]\n';
+  const world = makeWorld({ config: '', files: { '.codex/old.config.toml': hook } });
+  const terminal = inTerminal(world);
+  await terminal.see('Your Codex setup');
+  await terminal.press(`old\rtouch\r${KEY.down.repeat(2)}\rrename\r\x15new\r`, 'review 1 change');
+  await terminal.press(CTRL_S, 'Renames old to new');
+  await terminal.see('loads it');
+  terminal.send(KEY.enter);
+  expect([await terminal.exited, world.read('.codex/new.config.toml')]).toEqual([0, hook]);
+  const model = await serveModel();
+  onTestFinished(model.close);
+  const args = ['exec', '--profile', 'new', ...offlineArguments(model.url), 'Go on.'];
+  await once(spawn(CURRENT.binary, args, { cwd: world.path('app'), env: world.env, stdio: 'ignore' }), 'close');
+  expect(world.read('ran')).toBe('');
 });

@@ -106,11 +106,29 @@ test('the review says each change in words', () => {
   ).toEqual([
     'Access: Read only, network off',
     'Approvals: Asks nothing: what the sandbox blocks just fails',
-    'Hooks: Changes which of them run',
+    'Hooks: Trusts Stop: chime',
     'Profiles: In fast: gpt-6-sol, its default effort (medium)',
     'Servers: Switches docs off',
     'Setting: Analytics: Off',
   ]);
+});
+
+test.each([
+  [['git status', 'Switch it off'], {}, 'Switches off "allow git status"'],
+  [['sudo', 'Switch it on'], { rules: '# off: prefix_rule(["sudo"], decision="prompt")' }, 'Switches on "ask sudo"'],
+  [['chime', 'Switch it off'], {}, 'Switches off Stop: chime'],
+  [
+    ['fast', 'docs', 'Switch it on'],
+    { user: '[mcp_servers.docs]\ncommand = "a"\nenabled = false' },
+    'In fast: Switches docs on',
+  ],
+  [
+    ['Approvals', 'Never'],
+    { user: 'approvals_reviewer = "auto_review"' },
+    'Asks nothing: what the sandbox blocks just fails',
+  ],
+])('the review words %j by what it does', (replies, files, words) => {
+  expect(describeChanges(home(replies, files)).map(([, text]) => text)).toEqual([words]);
 });
 
 describe('counted in keys', () => {
@@ -161,7 +179,7 @@ describe('moving about', () => {
   });
 
   test('the guided setup asks every step, even after a look at the review', () => {
-    expect(home(['Review', 'More', 'guided', '']).step).toBe('approvals');
+    expect(home(['Review', 'Home', 'guided', '']).step).toBe('approvals');
   });
 
   test('Esc from a row that a search found goes back to that search', () => {
@@ -321,6 +339,38 @@ test("a profile's rows write to its own file, and one that is left half made is 
       'model = "gpt-6-luna"\napproval_policy = "never"\n\n[mcp_servers.docs]\ncommand = "docs"\nenabled = false\n',
   });
   expect(saved(home(['Profiles', 'Add a profile', 'new', 'Ollama']))).toEqual({});
+});
+
+describe('a profile', () => {
+  const repeated = (flow) => repeatCommand(flow.answers, USER_FILE, flow.context.setup, planOf(flow).after);
+
+  test('is renamed with its comments, and can be edited under its new name', () => {
+    const overlays = { fast: 'model = "gpt-6-luna" # cheap\n' };
+    const flow = home(['fast', 'Rename', 'brisk', 'brisk', 'Approvals', 'Never'], { overlays });
+    expect(saved(flow)).toEqual({
+      'brisk.config.toml': `${overlays.fast}approval_policy = "never"\n`,
+      'fast.config.toml': undefined,
+    });
+    expect(describeChanges(flow).map(([, text]) => text)).toEqual([
+      'Renames fast to brisk',
+      expect.stringMatching(/^In brisk: Asks nothing/),
+    ]);
+    expect(repeated(flow)).toMatch(/^codex-setup profile rename fast brisk && [^&]*never[^&]*$/);
+  });
+
+  test('is not renamed over another, or before its changes are saved', () => {
+    const overlays = { fast: '', slow: '' };
+    expect(() => home(['slow', 'Remove', 'fast', 'Rename', 'slow'], { overlays })).toThrow('already');
+    expect(() => home(['fast', 'Approvals', 'Never', 'Rename'])).toThrow('does not offer');
+  });
+
+  test('becomes the default, after saying what that allows', () => {
+    const asked = home(['fast', 'Approvals', 'Never', 'Make it the default']);
+    expect(asked.question.intro.join()).toContain('Codex asks nothing');
+    const flow = drive(asked, ['Yes']);
+    expect(dataOf(flow)).toMatchObject({ model: 'gpt-6-luna', approval_policy: 'never' });
+    expect(repeated(flow)).toContain('codex-setup set model gpt-6-luna');
+  });
 });
 
 describe('pasted JSON', () => {

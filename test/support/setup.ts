@@ -46,6 +46,7 @@ export function flowOver(setup, context = {}) {
       catalog: SNAPSHOT_CATALOG,
       folder: (typed) => typed,
       envFiles: () => [],
+      formOf: () => ({}),
       relatives: () => ({ projects: [], isCutShort: false }),
       project: (cwd) => ({ cwd, root: cwd, repository: cwd, folders: [] }),
       trustEntries: ({ user }) =>

@@ -15,6 +15,7 @@ import { isReadOnly, realTarget } from '../../system/links.ts';
 import { loadProject } from '../../system/load.ts';
 import { realFolder } from '../../system/machine.ts';
 import { findEnvFiles } from '../../system/project-files.ts';
+import { formOf } from '../../system/save.ts';
 import { canDrawScreens, wantsColour } from '../../system/terminal.ts';
 import { registryHosts } from '../../system/toolchains/hosts.ts';
 import { writableFolder } from '../flags/writable.ts';
@@ -78,6 +79,7 @@ export async function interview(
     readOnly: isReadOnly(file) ? realTarget(file) : undefined,
     relatives: relativesIn(setup),
     project: (typed) => loadProject(setup, realFolder(machine.cwd, resolvePath(machine, machine.cwd, typed))),
+    formOf: (path) => formOf(path),
     trustEntries: ({ user }) => trustEntries(user.doc.data, machine, host),
     folder: (typed, system) => writableFolder(setup, file, typed, system),
     registryHosts: () => {

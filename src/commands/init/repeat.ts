@@ -7,7 +7,7 @@ import { NO_KEY } from '../../model/settings.ts';
 import { hooksFiles } from '../../model/subjects/hooks/json-file.ts';
 import { providerChanges } from '../../model/subjects/providers/choice.ts';
 import { type TrustLevel, trustFolder } from '../../model/subjects/trust/lookup.ts';
-import { type Answers, roundsOf } from '../../model/wizard/answers.ts';
+import { type Answers, type Renaming, renamingsOf, roundsOf } from '../../model/wizard/answers.ts';
 import { shellCommand, shellSequence } from '../../report/shell.ts';
 import { stringAt, type TomlTable } from '../../toml/values.ts';
 import { flagWords } from '../flags/words.ts';
@@ -66,7 +66,7 @@ export function notRepeated(answers: Answers, file: string, before: Setup, saved
   );
 }
 
-function profileCommands(rounds: readonly Answers[], before: Setup, saved: Setup): string[][] {
+function profileCommands(rounds: readonly Answers[], renamings: Renaming[], before: Setup, saved: Setup): string[][] {
   const profiles = rounds.flatMap((round) => round.profiles).filter(({ name }) => saved.overlays.has(name));
   const added = [...new Set(profiles.map(({ name }) => name))].flatMap((name) => {
     const answered = profiles.filter((profile) => profile.name === name);
@@ -81,8 +81,14 @@ function profileCommands(rounds: readonly Answers[], before: Setup, saved: Setup
         : []),
     ];
   });
-  const removed = [...before.overlays.keys()].filter((name) => !saved.overlays.has(name));
-  return [...added, ...removed.map((name) => ['profile', 'remove', name, '--yes'])];
+  const newNames = new Map(renamings);
+  const names = [...before.overlays.keys()].map((name) => newNames.get(name) ?? name);
+  const removed = names.filter((name) => !saved.overlays.has(name));
+  return [
+    ...renamings.map((renaming) => ['profile', 'rename', ...renaming]),
+    ...added,
+    ...removed.map((name) => ['profile', 'remove', name, '--yes']),
+  ];
 }
 
 /** The folders that were given this level, and have it still. */
@@ -108,7 +114,7 @@ export function repeatCommand(answers: Answers, file: string, before: Setup, sav
   const commands = [
     ...(answers.repair ? [['doctor', '--fix', '--yes']] : []),
     ...(flags.length > 0 ? [['init', '--yes', ...(isProjectFile(saved, file) ? ['--project'] : []), ...flags]] : []),
-    ...profileCommands(rounds, before, saved),
+    ...profileCommands(rounds, renamingsOf(answers), before, saved),
     ...(untrusted.length > 0 ? [['untrust', ...untrusted]] : []),
   ];
   const extras = extrasOf(answers, file, before, saved).flatMap((one) => ('command' in one ? one.command : []));

@@ -1,10 +1,10 @@
 import { launchCommand } from '../../model/config/resolve.ts';
 import { effectsAnywhere } from '../../model/effects.ts';
+import { promoteChanges } from '../../model/subjects/profiles/moves.ts';
 import { providerNotes } from '../../model/subjects/providers/notes.ts';
 import { effectRisks } from '../../report/effects.ts';
 import { promotionNotes } from '../../report/promotion.ts';
 import { loadSetup } from '../../system/load.ts';
-import { promoteChanges } from '../../writers/profile.ts';
 import type { Run } from '../session.ts';
 import { write } from '../write/index.ts';
 import type { WriteRequest } from '../write/request.ts';

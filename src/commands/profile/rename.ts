@@ -2,6 +2,7 @@ import { launchCommand } from '../../model/config/resolve.ts';
 import { assertParsed } from '../../model/config/setup.ts';
 import { Failure } from '../../model/failure.ts';
 import { overlayPath } from '../../model/paths.ts';
+import { renameChanges } from '../../model/subjects/profiles/moves.ts';
 import { checkNoLegacyTable, checkProfileName, existingOverlay } from '../../model/subjects/profiles/names.ts';
 import { host } from '../../system/host.ts';
 import { loadSetup } from '../../system/load.ts';
@@ -19,7 +20,7 @@ export const rename: Run = (session, [name = '', typed = '']) => {
     changes: (setup) => {
       const { overlays } = setup;
       checkNoLegacyTable(setup, newName);
-      const { path, text } = assertParsed(existingOverlay(overlays, name));
+      const { path } = assertParsed(existingOverlay(overlays, name));
       // The disk is asked too: where it ignores case, a name that differs only in case is this same file.
       if (overlays.has(newName) || host.kindOf(file) !== 'missing') {
         throw new Failure(
@@ -28,10 +29,7 @@ export const rename: Run = (session, [name = '', typed = '']) => {
           { file },
         );
       }
-      return [
-        { op: 'write', file, text, form: formOf(path) },
-        { op: 'write', file: path, text: undefined },
-      ];
+      return renameChanges(setup, name, newName, formOf(path));
     },
     describe: () => ({
       summary: [

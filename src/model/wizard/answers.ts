@@ -21,7 +21,13 @@ export interface NewProfile {
 }
 
 /** Changes to whole files. They are worked out again at the save, since Codex may have added to a file meanwhile. */
-export type Recipe = (setup: Setup) => Change[];
+export interface Recipe {
+  (setup: Setup): Change[];
+  /** It gives a profile another name, which the files alone would show as a removal and an addition. */
+  renames?: Renaming;
+}
+
+export type Renaming = readonly [from: string, to: string];
 
 export interface Answers {
   /** The answers that these build on. */
@@ -69,6 +75,11 @@ export function settled(answers: Answers): Answers {
 /** The first round first. */
 export function roundsOf(answers: Answers): Answers[] {
   return answers.earlier ? [...roundsOf(answers.earlier), answers] : [answers];
+}
+
+export function renamingsOf(answers: Answers): Renaming[] {
+  const extras = roundsOf(answers).flatMap((round) => round.extras);
+  return extras.flatMap((extra) => ('renames' in extra && extra.renames ? [extra.renames] : []));
 }
 
 interface Applied {

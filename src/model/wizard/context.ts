@@ -1,6 +1,6 @@
 import type { Catalog } from '../catalog.ts';
 import type { Finding } from '../checks/finding.ts';
-import type { Change } from '../config/change.ts';
+import type { Change, FileForm } from '../config/change.ts';
 import type { Project, Setup } from '../config/setup.ts';
 import type { Message } from '../review.ts';
 import type { ProjectFile } from '../subjects/access/env-files.ts';
@@ -64,6 +64,7 @@ export interface Context {
   relatives: Relatives;
   /** The project around a typed folder. Throws when there is no such folder. */
   project(typed: string): Project;
+  formOf(path: string): FileForm;
   /** Looks for each entry's folder, so it is called only when they are listed. */
   trustEntries(setup: Setup): TrustEntry[];
 }

@@ -35,7 +35,10 @@ const askReview: Ask = ({ context }) => {
     kind: 'review',
     id: 'review',
     title: 'Save these changes?',
-    options: [...reopen, { id: 'm', label: 'More settings', choose: () => ({ next: 'home' }) }],
+    options: [
+      ...reopen,
+      { id: 'm', label: context.opensHome ? 'Home' : 'More settings', choose: () => ({ next: 'home' }) },
+    ],
   };
 };
 

@@ -14,7 +14,8 @@ export function modelSummary({ models }: Catalog, { model, effort, merged }: Res
 
 export function approvalSummary({ approval, merged }: Resolution): string {
   if (merged.approval_policy === 'untrusted') return 'Set to "untrusted", which Codex has retired';
-  return `Asks ${approval.automatic ? 'a reviewing model ' : ''}${describeApproval(approval.policy)}`;
+  const hasReviewer = approval.automatic && approval.policy !== 'never';
+  return `Asks ${hasReviewer ? 'a reviewing model ' : ''}${describeApproval(approval.policy)}`;
 }
 
 function networkSummary(resolution: Resolution): string {

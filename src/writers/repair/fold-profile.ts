@@ -4,6 +4,7 @@ import { shown } from '../../model/checks/parts.ts';
 import { inFile, type KeyChange, previewChanges } from '../../model/config/change.ts';
 import { profileAt } from '../../model/config/files.ts';
 import { addsUp } from '../../model/config/layers.ts';
+import { mergeEdits } from '../../model/config/merge.ts';
 import { inheritedBy } from '../../model/config/resolve.ts';
 import type { ConfigFile, Setup } from '../../model/config/setup.ts';
 import { SELECTORS } from '../../model/subjects/access/resolve.ts';
@@ -12,7 +13,6 @@ import { listOf, nearMiss } from '../../model/words.ts';
 import { applyToData, type Edit } from '../../toml/edits.ts';
 import { formatKey } from '../../toml/keys.ts';
 import { type Leaf, leavesOf, newTable, sameValue, stringAt, type TomlValue, valueAt } from '../../toml/values.ts';
-import { mergeEdits } from '../merge.ts';
 import { loosenedBy } from './guard.ts';
 
 /** A definition does nothing to a profile that does not select it. */

@@ -1,12 +1,10 @@
 import type { Edit } from '../../../toml/edits.ts';
 import { stringsAt, type TomlTable, valueAt } from '../../../toml/values.ts';
 import { inFile, setOrRemove } from '../../config/change.ts';
-import { isProjectFile } from '../../config/files.ts';
-import { resolve } from '../../config/resolve.ts';
 import { keysAt, shapeAt } from '../../config/schema.ts';
 import { UsageFailure } from '../../failure.ts';
 import { type Machine, shortPath } from '../../paths.ts';
-import { maskString, maskValue } from '../../secrets/mask.ts';
+import { maskValue } from '../../secrets/mask.ts';
 import { commandLine, commandWords, optional, positiveInteger, withoutSecret } from '../../wizard/form/input.ts';
 import { askEntry, formRow, listItem } from '../../wizard/form/lists.ts';
 import { askForm, editsFor, type Form, type FormStep, textStep, type Values } from '../../wizard/form/run.ts';
@@ -16,9 +14,10 @@ import { describeKey } from '../descriptions.ts';
 import { EVENT_DESCRIPTIONS } from './descriptions.ts';
 import { eventNamed } from './events.ts';
 import type { Hook } from './handlers.ts';
-import { awaitsTrust, HOOK_STATES, type LoadedHook, loadedHooks } from './loaded.ts';
+import { awaitsTrust, HOOK_STATES, type LoadedHook } from './loaded.ts';
 import { matcherFault } from './matcher.ts';
 import { editAndOfferTrust } from './offer-trust.ts';
+import { commandOf, hookName, hooksBeside, whenOf } from './review.ts';
 import { scopeOfHooksIn } from './scope.ts';
 import { removingWithTrust, statePath, trusting } from './trust.ts';
 
@@ -93,10 +92,7 @@ function removal(own: TomlTable, hook: Hook): Edit {
   return { op: 'remove', path: hook.path.slice(0, !isAlone(own, hook, 4) ? 5 : !isAlone(own, hook, 2) ? 3 : 2) };
 }
 
-/** The hooks that Codex loads here, and those of the file at hand even while its project is not trusted. */
-function hooksOf({ setup, file, profile, result }: FormFile): LoadedHook[] {
-  return loadedHooks(isProjectFile(setup, file) ? result : resolve(setup, profile));
-}
+const hooksOf = ({ setup, file }: FormFile): LoadedHook[] => hooksBeside(setup, file);
 
 /** Trust and the switch are recorded in the user's own files, so they work for a hook of any file. */
 function stateRows(scope: FormFile, list: Ask, hook: LoadedHook): Choice[] {
@@ -127,13 +123,11 @@ function hookRow(scope: FormFile, list: Ask, hook: LoadedHook): Choice {
   const editable =
     scope.profile === undefined || hook.file === scope.file ? scopeOfHooksIn(scope, hook.file) : undefined;
   const { file, own, change } = editable ?? scope;
-  const when = [hook.event, hook.matcher].filter(Boolean).join(' ');
-  const what = maskString([...hook.path, 'command'], hook.command ?? 'not a command');
   const where = shortPath(setup.machine, hook.file);
   const open: Ask = () =>
     askEntry(list, {
-      title: `The hook for ${when}: ${HOOK_STATES[hook.state]}`,
-      intro: [what, `From ${where}`],
+      title: `The hook for ${whenOf(hook)}: ${HOOK_STATES[hook.state]}`,
+      intro: [commandOf(hook), `From ${where}`],
       form: hook.command === undefined ? undefined : hookForm(editable ?? scope, list, hook),
       remove: () => change(removingWithTrust(setup, file, [removal(own, hook)]), list),
       unavailable: editable ? undefined : `it is in ${where}`,
@@ -141,7 +135,7 @@ function hookRow(scope: FormFile, list: Ask, hook: LoadedHook): Choice {
     });
   return {
     id: `hook ${hook.file} ${hook.path}`,
-    label: `${when}: ${what}`,
+    label: hookName(hook),
     hint: HOOK_STATES[hook.state],
     choose: () => ({ next: open }),
   };

@@ -22,7 +22,7 @@ import {
   variableName,
   webAddress,
 } from '../../wizard/form/input.ts';
-import { askEntry, DEFINED_BELOW, formRow, listItem } from '../../wizard/form/lists.ts';
+import { askEntry, definedBelow, formRow, listItem } from '../../wizard/form/lists.ts';
 import { editsFor, type Form, type FormStep, textStep, type Values } from '../../wizard/form/run.ts';
 import type { FormFile, FormItem } from '../../wizard/form/scope.ts';
 import { allKeysRow } from '../../wizard/home/keys.ts';
@@ -122,7 +122,7 @@ function askServer(scope: FormFile, list: Ask, name: string): Question {
   const server = newTable(entriesAt(scope.merged, [...SERVERS, name]).filter(([key]) => key !== 'enabled'));
   const transport = TRANSPORTS.find((key) => server[key] !== undefined);
   const flip = (): ReturnType<Choice['choose']> => scope.edit(switchEdits(scope, name, !on), list);
-  const isBelow = namesIn(scope.below).includes(name);
+  const unavailable = definedBelow(scope, [...SERVERS, name]);
   const keys = allKeysRow(
     scope,
     scope.open((later) => askServer(later, list, name)),
@@ -133,8 +133,8 @@ function askServer(scope: FormFile, list: Ask, name: string): Question {
     intro: [describeServer(name, server)],
     form: transport && serverForm(scope, list, transport, name),
     remove: () => scope.edit([setOrRemove([...SERVERS, name], undefined)], list),
-    unavailable: isBelow ? DEFINED_BELOW : undefined,
-    more: [{ id: 'switch', label: `Switch it ${on ? 'off' : 'on'}`, choose: flip }, ...(isBelow ? [] : [keys])],
+    unavailable,
+    more: [{ id: 'switch', label: `Switch it ${on ? 'off' : 'on'}`, choose: flip }, ...(unavailable ? [] : [keys])],
   });
 }
 

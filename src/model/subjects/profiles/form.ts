@@ -1,17 +1,22 @@
+import { sameValue } from '../../../toml/values.ts';
+import { previewChanges } from '../../config/change.ts';
 import { givenBy, launchCommand } from '../../config/resolve.ts';
-import type { ConfigFile } from '../../config/setup.ts';
+import { type ConfigFile, fileAt } from '../../config/setup.ts';
+import { describeEffect } from '../../effect-words.ts';
+import { effectsAnywhere } from '../../effects.ts';
 import { shortPath } from '../../paths.ts';
-import type { Recipe } from '../../wizard/answers.ts';
+import { type Recipe, repairedSetup } from '../../wizard/answers.ts';
 import { listItem } from '../../wizard/form/lists.ts';
-import { type FormFile, type FormItem, itemRow, scoped } from '../../wizard/form/scope.ts';
+import { type FormFile, type FormItem, itemRow, scoped, textQuestion } from '../../wizard/form/scope.ts';
 import { ENTRY_ITEMS, MORE_SETTINGS, STEP_ITEMS, searchThrough } from '../../wizard/home/items.ts';
-import type { Ask, Choice } from '../../wizard/question.ts';
+import type { Ask, Choice, Move, Question } from '../../wizard/question.ts';
 import { modelSummary } from '../../wizard/summaries.ts';
+import { promoteChanges, renameChanges } from './moves.ts';
 import { isProfileName } from './names.ts';
-import { askNewProfile, freeTemplates, profileDetails, WHAT_PROFILES_ARE } from './questions.ts';
+import { askNewProfile, freeProfileName, freeTemplates, profileDetails, WHAT_PROFILES_ARE } from './questions.ts';
 
-function removeRow(scope: FormFile, list: Ask, name: string, file: string): Choice {
-  const removal: Recipe = () => [{ op: 'write', file, text: undefined }];
+function removeRow(scope: FormFile, list: Ask, name: string): Choice {
+  const removal: Recipe = () => [{ op: 'write', file: scope.file, text: undefined }];
   return {
     id: 'remove',
     label: 'Remove it',
@@ -20,11 +25,75 @@ function removeRow(scope: FormFile, list: Ask, name: string, file: string): Choi
   };
 }
 
+/** A profile moves as the text of its file, which an answer that is not saved has not reached yet. */
+function whyUnmovable({ progress, setup, file }: FormFile): string | undefined {
+  const saved = fileAt(repairedSetup(progress), file);
+  const isSaved = saved.text !== undefined && sameValue(saved.doc.data, fileAt(setup, file).doc.data);
+  return isSaved ? undefined : 'save your changes to it first';
+}
+
+function askNewName(scope: FormFile, list: Ask, name: string): Question {
+  const { setup, file, progress } = scope;
+  const answer = (text: string): Move => {
+    if (text === name) return { next: list };
+    const newName = freeProfileName(text, setup);
+    // A profile that is about to be removed keeps its name until then.
+    freeProfileName(text, repairedSetup(progress));
+    const form = progress.context.formOf(file);
+    const recipe: Recipe = (current) => renameChanges(current, name, newName, form);
+    recipe.renames = [name, newName];
+    return scope.change([recipe], list);
+  };
+  const intro = `Update your scripts: \`${launchCommand(name)}\` will silently run with your base config.`;
+  return textQuestion(`What shall the profile ${name} be called?`, intro, answer, name);
+}
+
+/** Says what `profile promote` would ask about, in the same words. */
+function askToPromote(scope: FormFile, back: Ask, list: Ask, name: string): Question {
+  const changes = promoteChanges(scope.setup, name);
+  const effects = effectsAnywhere(scope.setup, previewChanges(scope.setup, changes));
+  return {
+    kind: 'choice',
+    id: 'promote',
+    title: `Give plain \`codex\` the settings of ${name}?`,
+    intro: [
+      'They are copied into your base config, so your other profiles get each one that they do not set.',
+      ...effects.map((effect) => `• ${describeEffect(effect)}`),
+    ],
+    initial: 'no',
+    options: [
+      { id: 'no', label: 'No', choose: () => ({ next: back }) },
+      { id: 'yes', label: 'Yes', choose: () => scope.change(changes, list) },
+    ],
+  };
+}
+
+function moveRows(scope: FormFile, back: Ask, list: Ask, name: string): Choice[] {
+  return [
+    {
+      id: 'promote',
+      label: 'Make it the default…',
+      keywords: 'promote',
+      choose: () => ({ next: () => askToPromote(scope, back, list, name) }),
+    },
+    {
+      id: 'rename',
+      label: 'Rename it…',
+      unavailable: whyUnmovable(scope),
+      choose: () => ({ next: () => askNewName(scope, list, name) }),
+    },
+  ];
+}
+
 /** The rows of the home screen, for the profile's own file. */
 function askProfile(name: string, list: Ask): Ask {
   const ask: Ask = scoped((scope) => {
     const items = [...STEP_ITEMS, ...ENTRY_ITEMS, MORE_SETTINGS];
-    const rows = [...items.map((item) => itemRow(item, scope, ask)), removeRow(scope, list, name, scope.file)];
+    const rows = [
+      ...items.map((item) => itemRow(item, scope, ask)),
+      ...moveRows(scope, ask, list, name),
+      removeRow(scope, list, name),
+    ];
     const further = searchThrough(scope, ask, items);
     return {
       kind: 'choice',

@@ -18,20 +18,24 @@ export const WHAT_PROFILES_ARE = 'A profile is a second set of settings, for `co
 /** No profile can have this name. */
 const OWN = 'your own';
 
+/** A typed name that no profile has yet. */
+export function freeProfileName(text: string, setup: Setup): string {
+  const name = checkProfileName(text, setup);
+  checkNoLegacyTable(setup, name);
+  if (!setup.overlays.has(name)) return name;
+  throw new UsageFailure(`You have a profile named "${name}" already.`, 'Choose another name.');
+}
+
 /** Asks for a name, and then who serves which model. `next` is given the name. */
 export function askNewProfile(next: (name: string) => Ask): Ask {
   return (progress) => ({
     kind: 'text',
     id: 'profile name',
     title: 'What is the profile called?',
-    intro: ['Use letters, digits, "_" and "-". You will start it with `codex --profile NAME`.'],
+    intro: ['Use letters, digits, "_" and "-".', 'You will start it with `codex --profile NAME`.'],
     initial: '',
     answer: (text) => {
-      const name = checkProfileName(text, startingSetup(progress));
-      checkNoLegacyTable(startingSetup(progress), name);
-      if (startingSetup(progress).overlays.has(name)) {
-        throw new UsageFailure(`You have a profile named "${name}" already.`, 'Choose another name.');
-      }
+      const name = freeProfileName(text, startingSetup(progress));
       return { next: askProviderFirst(name, next(name)) };
     },
   });

@@ -1,7 +1,7 @@
 import { entriesAt, newTable, valueAt } from '../../../toml/values.ts';
 import { setOrRemove } from '../../config/change.ts';
 import { targetOf } from '../../wizard/answers.ts';
-import { askEntry, DEFINED_BELOW, listItem } from '../../wizard/form/lists.ts';
+import { askEntry, definedBelow, listItem } from '../../wizard/form/lists.ts';
 import { editsFor, type Form } from '../../wizard/form/run.ts';
 import type { FormFile, FormItem } from '../../wizard/form/scope.ts';
 import { allKeysRow } from '../../wizard/home/keys.ts';
@@ -49,9 +49,9 @@ function whyNeeded({ setup, file, merged }: FormFile, id: string): string | unde
 }
 
 function askDefined(scope: FormFile, list: Ask, id: string): Question {
-  const { progress, profile, merged, below } = scope;
+  const { progress, profile, merged } = scope;
   const [target, onward] = [targetOf(progress, profile), onwardTo(scope, list)];
-  const isBelow = valueAt(below, [...TABLE, id]) !== undefined;
+  const unavailable = definedBelow(scope, [...TABLE, id]);
   const use: Choice =
     selectedProvider(merged) === id
       ? { id: 'stop', label: 'Stop using it…', hint: 'back to OpenAI', choose: () => selectOpenAI(target, onward) }
@@ -66,9 +66,9 @@ function askDefined(scope: FormFile, list: Ask, id: string): Question {
     intro: [addressOf(merged, id)].filter(Boolean),
     form: BUILT_IN_PROVIDERS.includes(id) ? undefined : editingForm(scope, list, id),
     remove: () => scope.edit([setOrRemove([...TABLE, id], undefined)], list),
-    unavailable: isBelow ? DEFINED_BELOW : undefined,
+    unavailable,
     whyNeeded: whyNeeded(scope, id),
-    more: [use, ...(isBelow ? [] : [keys])],
+    more: [use, ...(unavailable ? [] : [keys])],
   });
 }
 

@@ -156,7 +156,8 @@ export const RULES: FormItem = listItem({
   },
   rows: (scope, list) => [
     formRow('Add a rule…', () => ruleForm(scope, list)),
-    itemRow(RULE_SETS_ITEM, scope, list),
+    // Its details would take a third of the list's rows.
+    { ...itemRow(RULE_SETS_ITEM, scope, list), details: undefined },
     ...ruleRows(scope, list),
   ],
 });

@@ -37,7 +37,7 @@ function askStray(scope: FormFile, list: Ask, { key, level, reason }: TrustEntry
   };
   return askEntry(list, {
     title: `${shortPath(scope.setup.machine, key)} is ${level ?? 'listed with no level'}`,
-    intro: [`This entry does nothing here: ${reason}.`],
+    intro: [`This entry does nothing here (${reason}).`],
     form: undefined,
     remove: () => scope.change(dropEntries(scope.setup, [key]), list),
     more: level === 'untrusted' ? [] : [distrust],

@@ -1,9 +1,15 @@
+import { valueAt } from '../../../toml/values.ts';
+import { inheritedBy } from '../../config/resolve.ts';
+import { shortPath } from '../../paths.ts';
 import type { Ask, Choice, Move, Question } from '../question.ts';
 import { askForm, type Form } from './run.ts';
 import type { FormFile, FormItem } from './scope.ts';
 
-/** Why an entry can be neither edited nor removed in the file at hand. */
-export const DEFINED_BELOW = 'it is defined in a file below this one';
+/** Why an entry can be neither edited nor removed in the file at hand, if a layer below it has the entry. */
+export function definedBelow({ setup, file }: FormFile, path: string[]): string | undefined {
+  const layer = inheritedBy(setup, file).layers.findLast((one) => valueAt(one.file.doc.data, path) !== undefined);
+  return layer && `it is defined in ${shortPath(setup.machine, layer.file.path)}`;
+}
 
 interface List extends Omit<FormItem, 'ask'> {
   /** `back` is the screen to come back to after a change. */

@@ -42,14 +42,15 @@ function askProblem(problem: Problem, place: string, list: Ask): Ask {
 }
 
 function problemRow(progress: Progress, problem: Problem, list: Ask): Omit<Choice, 'id'> {
-  const { severity, message, place, remedy = '', question, isRepairable } = problem;
+  const { severity, message, place, question, isRepairable } = problem;
   const where = `${severity === 'error' ? 'Error' : 'Warning'}${place ? ` at ${shortPlace(progress.context.setup.machine, place)}` : ''}`;
   const outlook = question ? 'needs a yes' : isRepairable ? 'repairable' : 'by hand';
   return {
     label: `${(isMended(progress, problem) ? 'repaired' : outlook).padEnd(11)}  ${message}`,
+    // The row cuts most messages short. The remedy is one Enter away.
     details: (): Detail[] => [
+      ['Problem', message],
       ['Where', where],
-      ['Remedy', remedy.replaceAll('\n', ' ')],
     ],
     choose: () => ({ next: askProblem(problem, where, list) }),
   };
@@ -76,7 +77,7 @@ function askProblems(home: Ask): Ask {
       kind: 'choice',
       id: 'problems',
       title: context.checkup
-        ? `\`doctor\` finds ${problems.length > 0 ? counted(problems.length, 'problem') : 'no problem'}`
+        ? `Your setup has ${problems.length > 0 ? counted(problems.length, 'problem') : 'no problem'}`
         : 'Checking…',
       isWaiting: !context.checkup,
       searchable: problems.length > 0,

@@ -1,11 +1,11 @@
-import { addsUp } from '../model/config/layers.ts';
-import { SELECTORS } from '../model/subjects/access/resolve.ts';
-import { hookEdits } from '../model/subjects/hooks/merge.ts';
-import { keysOfTransport, TRANSPORTS } from '../model/subjects/mcp/fields.ts';
-import { commentsOf } from '../toml/comments.ts';
-import type { Edit, Style } from '../toml/edits.ts';
-import { rawValueAt, type TomlDocument } from '../toml/parse.ts';
-import { entriesAt, isTable, type TomlTable, type TomlValue, valueAt } from '../toml/values.ts';
+import { commentsOf } from '../../toml/comments.ts';
+import type { Edit, Style } from '../../toml/edits.ts';
+import { rawValueAt, type TomlDocument } from '../../toml/parse.ts';
+import { entriesAt, isTable, type TomlTable, type TomlValue, valueAt } from '../../toml/values.ts';
+import { SELECTORS } from '../subjects/access/resolve.ts';
+import { hookEdits } from '../subjects/hooks/merge.ts';
+import { keysOfTransport, TRANSPORTS } from '../subjects/mcp/fields.ts';
+import { addsUp } from './layers.ts';
 
 /** A file that holds both selectors obeys `default_permissions`, whichever came later. */
 function rivalSelector(source: TomlTable): Edit[] {

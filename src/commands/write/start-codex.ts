@@ -2,7 +2,7 @@ import { givenBy, type Resolution, resolve } from '../../model/config/resolve.ts
 import type { Setup } from '../../model/config/setup.ts';
 import type { Message } from '../../model/review.ts';
 import { describeStart, KEYMAP_KEY, type Start, type StartPart, sandboxStarts } from '../../model/start-faults.ts';
-import { accessKeysOf } from '../../model/subjects/access/alone.ts';
+import { accessKeysOf, plainWorkspace } from '../../model/subjects/access/alone.ts';
 import { type CodexOpinion, OLDER_FAULT } from '../../model/verdict.ts';
 import { askCodex, type Codex } from '../../system/codex/run.ts';
 import { sameValue, type TomlValue, valueAt } from '../../toml/values.ts';
@@ -22,7 +22,7 @@ interface PartTrial {
 }
 
 interface StartAttempt extends Start {
-  /** It failed in the same way before the change. */
+  /** It failed in the same way before the change, or does with no config. */
   isOld: boolean;
   /** This Codex would not have shown a fault. */
   isBlind: boolean;
@@ -58,7 +58,8 @@ function trialsFor({ before, after }: Plan): PartTrial[] {
 async function run(codex: Codex, { part, before, after }: PartTrial): Promise<StartAttempt[]> {
   const { judgesKeymaps, startPart } = await import('../../system/codex/starts.ts');
   const starts = await startPart(codex, part, after);
-  const earlier = starts.some(({ fault }) => fault) ? await startPart(codex, part, before) : [];
+  const baselines = [...before, ...after.map(plainWorkspace)];
+  const earlier = starts.some(({ fault }) => fault) ? await startPart(codex, part, baselines) : [];
   const isBlind = part === 'keymap' && starts.some(({ fault }) => !fault) && !(await judgesKeymaps(codex));
   return starts.map((start) => ({ ...start, isBlind, isOld: earlier.some(({ fault }) => fault === start.fault) }));
 }

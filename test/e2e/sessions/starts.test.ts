@@ -59,13 +59,18 @@ test('the sandbox is said to start only when it was started, and runs nothing th
   expect(world.run('doctor').stdout).toContain('Its sandbox starts here.');
 });
 
-test('a link where Codex guards a folder is an error at that link, and no access is saved that it would break', async () => {
+test("a link that Codex's own workspace cannot guard is named, and does not stop a save for every other folder", async () => {
   const world = makeWorld({ files: { 'app/skills/one': '' } });
   linkTo(world, 'app/.agents', 'app/skills');
-  expect(world.run('init --yes')).toMatchObject({ status: 1, stderr: expect.stringContaining('Put the real file') });
-  expect(await runsCommands(world)).toBe(true);
+  world.write('.codex/config.toml', world.trustEntry());
+  expect(await runsCommands(world)).toBe(false);
 
-  world.write('.codex/config.toml', WORKSPACE);
+  world.write('.codex/config.toml', '');
+  expect(world.run('init --yes')).toMatchObject({
+    status: 0,
+    stdout: expect.not.stringContaining('sandbox starts'),
+    stderr: expect.stringContaining('Put the real file'),
+  });
   expect(await runsCommands(world)).toBe(false);
   expect(world.json('doctor').findings).toMatchObject([
     { id: 'sandbox-fails', severity: 'error', file: world.path('app/.agents') },

@@ -2,7 +2,7 @@ import { applyToData } from '../../../toml/edits.ts';
 import { type KeyPath, leavesOf, newTable, startsWith, type TomlTable, valueAt } from '../../../toml/values.ts';
 import type { Resolution } from '../../config/resolve.ts';
 import { fieldAt } from '../fields.ts';
-import { ACCESS_KEYS, modeOf, PROXY_FEATURE, selectedChain } from './policy.ts';
+import { ACCESS_KEYS, modeOf, PROXY_FEATURE, sandboxModePolicy, selectedChain } from './policy.ts';
 
 const FEATURES = [PROXY_FEATURE, ['features', 'use_legacy_landlock']];
 const OPTIONS = [['sandbox_workspace_write'], ...FEATURES];
@@ -31,4 +31,10 @@ export function accessAlone(resolution: Resolution): TomlTable {
     selector,
     [...profiles.map((path) => ({ path, value: newTable() })), ...leaves].map((leaf) => ({ op: 'set', ...leaf })),
   );
+}
+
+/** The access that Codex gives a trusted project with no config. A fault that it shares is the folder's. */
+export function plainWorkspace(launch: Resolution): Resolution {
+  const access = { ...launch.access, ...sandboxModePolicy('workspace-write', {}), system: 'default' } as const;
+  return { ...launch, merged: {}, access };
 }

@@ -2,6 +2,7 @@ import * as fs from 'node:fs';
 import { expect, test } from 'vitest';
 import { inSession } from '../../support/session.ts';
 import { makeWorld } from '../../support/world.ts';
+import { linkTo, RELEASES } from './support.ts';
 
 const CACHES = '.cache/codex-sandbox';
 
@@ -67,4 +68,36 @@ test('a link that a command left among the caches is not written through', () =>
   fs.symlinkSync(world.path('elsewhere'), world.path(`${CACHES}/npm`));
   world.run('init --yes');
   expect(fs.readdirSync(world.path('elsewhere'))).toEqual(['kept']);
+});
+
+test.each(RELEASES)('on Codex $version, commands started in the home folder cannot touch our state', async (codex) => {
+  const world = makeWorld({ codex, files: { '.local/share/dotfiles/a': '' } });
+  world.run('init --yes');
+  const run = (cwd, line) => inSession(world, { cwd }, async (session) => (await session.run(line)).status);
+  const state = '.local/state/codex-setup';
+  expect(fs.existsSync(world.path(state))).toBe(true);
+  expect(await run('', `touch a && ! touch ${state}/a && ! mv ${state} b && ! mv .local c`)).toBe(0);
+  expect(await run('.local/share/dotfiles', 'touch b')).toBe(0);
+});
+
+test('the rule for our state is left out of an export, beside a hidden home, and where it would stop commands', () => {
+  const world = makeWorld();
+  const hasRule = (args) => world.run(args).status === 0 && world.read().includes('"~/.local"');
+  expect(hasRule('init --yes')).toBe(true);
+  expect(world.run('export').stdout).not.toContain('.local');
+  expect(hasRule('init --yes --hide home')).toBe(false);
+  expect(hasRule('init --yes --hide none')).toBe(true);
+  fs.renameSync(world.path('.local'), world.path('moved'));
+  linkTo(world, '.local', 'moved');
+  expect(world.run('init --yes --allow caches', { cwd: '' })).toMatchObject({ status: 0, stderr: '' });
+  expect(world.read()).not.toContain('.local');
+});
+
+test('once the home folder is marked untrusted, Codex asks there before a command changes anything', async () => {
+  const world = makeWorld({ files: { '.bashrc': '' } });
+  world.run('init --yes');
+  expect(world.run('untrust --yes', { cwd: '' }).status).toBe(0);
+  const isAsked = (cwd) =>
+    inSession(world, { cwd }, async (session) => (await session.run('echo >> .bashrc', { answer: 'no' })).asked);
+  expect([await isAsked(''), await isAsked('app'), world.read('.bashrc')]).toEqual([true, false, '']);
 });

@@ -28,6 +28,7 @@ import {
 } from './policy.ts';
 import { madeAnswers, modeAnswers, ticked } from './saved-answers.ts';
 import { spareDefinition, spareMade } from './spare.ts';
+import { canGuardState, STATE_GUARD } from './state-guard.ts';
 
 /** An answer to "what may Codex touch?" for one file. `default` writes no key. */
 export type AccessChoice =
@@ -173,10 +174,13 @@ function profileEdits(
   const caches = cachesFor(setup, file, refine);
   const limitsReads = refine.hide?.includes('home') && readsAll;
   const hidesEnv = refine.hide?.includes('env-files') && name !== PROJECT_EDIT;
+  // Where reads are limited, the same rule would uncover logins.
+  const guardsState = caches && name === WORKSPACE && !limitsReads && canGuardState(setup);
   const rules: PathRule[] = [
     ...(limitsReads ? hiddenHomeRules(setup, writesProject) : []),
     ...kept,
     ...(caches ? [{ path: shortPath(setup.machine, caches), inRoots: false, grant: 'write' } as const] : []),
+    ...(guardsState ? [STATE_GUARD] : []),
     ...(hidesEnv ? envRules(setup, file, envRulesIn(old), envFiles) : []),
   ];
   // An open network has to stay on record beside the localhost tick, which would otherwise limit it.

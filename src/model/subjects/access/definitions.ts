@@ -10,6 +10,7 @@ import {
 } from '../../../toml/values.ts';
 import { denyRule, isProjectRelative } from './denied.ts';
 import { type PathRule, rulesIn } from './policy.ts';
+import { isStateGuard } from './state-guard.ts';
 import type { AllowTick, HideTick } from './ticks.ts';
 
 /** What is added to a base. Each list is whole: `currentAccess` gives what a file has, to add to. */
@@ -86,8 +87,9 @@ export function madeProfile(
 }
 
 /** Whether our questions decide this value of a profile that we made. Any other was added by hand. */
-function isAnswered({ path: [table, key], value }: Leaf): boolean {
-  if (table === 'filesystem') return value === 'deny' || value === 'write';
+function isAnswered({ path: [table, key], value }: Leaf, profile: TomlTable): boolean {
+  if (table === 'filesystem')
+    return value === 'deny' || value === 'write' || (isStateGuard(key, value) && !hidesHome(profile));
   if (table === 'network') return key === 'enabled' || key === 'allow_local_binding' || value === 'allow';
   return table === 'extends' || (table === 'workspace_roots' && value === true);
 }
@@ -96,7 +98,7 @@ function isAnswered({ path: [table, key], value }: Leaf): boolean {
 export function hasHandEdits(profile: TomlTable): boolean {
   const isOurs = ({ path, value }: Leaf): boolean =>
     path[0] === 'description' || path[1] === 'glob_scan_max_depth' || (value === 'read' && hidesHome(profile));
-  return leavesOf(profile).some((leaf) => !isAnswered(leaf) && !isOurs(leaf));
+  return leavesOf(profile).some((leaf) => !isAnswered(leaf, profile) && !isOurs(leaf));
 }
 
 /** The edits that bring a profile that we made up to date, and keep what was added to it by hand. */
@@ -106,7 +108,7 @@ export function remakingEdits(at: string[], old: TomlValue | undefined, profile:
   const isSpareRead = ({ path, value }: Leaf): boolean =>
     value === 'read' && path.length === 2 && hidesHome(old) && !hidesHome(profile);
   const stale = leavesOf(old).filter(
-    (leaf) => (isAnswered(leaf) || isSpareRead(leaf)) && valueAt(profile, leaf.path) === undefined,
+    (leaf) => (isAnswered(leaf, old) || isSpareRead(leaf)) && valueAt(profile, leaf.path) === undefined,
   );
   return [
     ...stale.map(({ path }): Edit => ({ op: 'remove', path: [...at, ...path] })),

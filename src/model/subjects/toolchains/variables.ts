@@ -2,6 +2,8 @@ import type { Edit } from '../../../toml/edits.ts';
 import { entriesAt, type KeyPath, stringsAt, type TomlTable, valueAt } from '../../../toml/values.ts';
 import { givenBy } from '../../config/resolve.ts';
 import { fileAt, type Setup } from '../../config/setup.ts';
+import { hasMadeMark } from '../access/definitions.ts';
+import { isStateGuard } from '../access/state-guard.ts';
 import { VARIABLES_TABLE } from '../environment/fields.ts';
 import { cacheVariables, isCachesFolder, movedBy, type NetworkUse, pointsIntoCaches } from './caches.ts';
 import { findToolchains } from './find.ts';
@@ -30,12 +32,14 @@ export function cacheNamesIn(data: TomlTable): string[] {
   );
 }
 
-/** The keys that name this machine's caches, which are of no use on another. */
+/** The keys that come with this machine's caches, and are of no use on another. */
 export function cachePathsIn(data: TomlTable): KeyPath[] {
   const roots = ['sandbox_workspace_write', 'writable_roots'];
   const grants = entriesAt(data, ['permissions']).flatMap(([name, profile]) =>
-    entriesAt(profile, ['filesystem']).flatMap(([path]) =>
-      isCachesFolder(path) ? [['permissions', name, 'filesystem', path]] : [],
+    entriesAt(profile, ['filesystem']).flatMap(([path, grant]) =>
+      isCachesFolder(path) || (isStateGuard(path, grant) && hasMadeMark(profile))
+        ? [['permissions', name, 'filesystem', path]]
+        : [],
     ),
   );
   return [

@@ -219,3 +219,11 @@ describe('prove -- COMMAND', () => {
     isClean();
   });
 });
+
+it('runs a command with the access of an older mode, and with that of a trusted project with no key', () => {
+  const world = makeWorld({ config: 'sandbox_mode = "workspace-write"\n' });
+  const result = () => JSON.parse(world.run('prove --json -- touch a').stdout);
+  expect(result()).toMatchObject({ ok: true, runs: 1 });
+  world.write('.codex/config.toml', world.trustEntry());
+  expect(result()).toMatchObject({ ok: true, runs: 1 });
+});

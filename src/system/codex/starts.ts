@@ -2,7 +2,7 @@ import { join } from 'node:path';
 import type { Resolution } from '../../model/config/resolve.ts';
 import type { Machine } from '../../model/paths.ts';
 import { KEYMAP_KEY, type Start, type StartPart } from '../../model/start-faults.ts';
-import { accessAlone } from '../../model/subjects/access/alone.ts';
+import { accessAlone, sandboxCall } from '../../model/subjects/access/alone.ts';
 import { formatDocument } from '../../toml/format.ts';
 import { isTable, type TomlTable, valueAt } from '../../toml/values.ts';
 import { inTurns } from './loads.ts';
@@ -15,7 +15,7 @@ interface StartTrial {
   /** Undefined when there is nothing to try. */
   settingsOf(resolution: Resolution): TomlTable | undefined;
   withHome<Result>(machine: Machine, use: (scratch: Scratch) => Promise<Result>): Promise<Result>;
-  faultOf(codex: Codex, scratch: Scratch, machine: Machine): Promise<string | undefined>;
+  faultOf(codex: Codex, scratch: Scratch, launch: Resolution): Promise<string | undefined>;
 }
 
 const withKeymap = (keymap: TomlTable): TomlTable => ({
@@ -48,13 +48,13 @@ const TRIALS: Record<StartPart, StartTrial> = {
       return canTry ? accessAlone(resolution) : undefined;
     },
     withHome: withSandboxHome,
-    faultOf: async ({ command }, scratch, { cwd }) => {
+    faultOf: async ({ command }, scratch, launch) => {
       // A sandbox that is killed leaves its mount points, such as `.codex`, in the project.
       const options = { timeLimit: SANDBOX_TIME_LIMIT_MS, outlivesUs: true };
       const { exitCode, stderr } = await runCodex(
         command,
-        ['sandbox', '--', '/bin/sh', '-c', ':'],
-        { ...scratch, cwd },
+        [...sandboxCall(launch), '--', '/bin/sh', '-c', ':'],
+        { ...scratch, cwd: launch.setup.machine.cwd },
         options,
       );
       return exitCode === 0 ? undefined : (causeIn(stderr) ?? `a shell ended with code ${exitCode}`);
@@ -82,11 +82,12 @@ export async function startPart(codex: Codex, part: StartPart, launches: readonl
     const text = settings && formatDocument(settings);
     if (text !== undefined && !distinct.has(text)) distinct.set(text, launch);
   }
-  const start = async ([text, { profile, setup }]: [string, Resolution]): Promise<Start> => {
+  const start = async ([text, launch]: [string, Resolution]): Promise<Start> => {
+    const { profile, setup } = launch;
     if (started.has(text)) return { part, profile, fault: undefined };
     const fault = await withHome(setup.machine, (scratch) => {
       putFile(join(scratch.home, 'config.toml'), text);
-      return faultOf(codex, scratch, setup.machine);
+      return faultOf(codex, scratch, launch);
     });
     if (fault === undefined) started.add(text);
     return { part, profile, fault };

@@ -6,7 +6,7 @@ import { text } from 'node:stream/consumers';
 import { stripVTControlCharacters } from 'node:util';
 import { setOrRemove } from '../../model/config/change.ts';
 import type { Resolution } from '../../model/config/resolve.ts';
-import { accessAlone } from '../../model/subjects/access/alone.ts';
+import { accessAlone, sandboxCall } from '../../model/subjects/access/alone.ts';
 import { selectedChain } from '../../model/subjects/access/policy.ts';
 import type { Attempt } from '../../model/subjects/access/prove/search.ts';
 import { rulesInEffect } from '../../model/subjects/rules/files.ts';
@@ -70,13 +70,14 @@ function hostRuleEdits(resolution: Resolution): Edit[] {
   );
 }
 
-function sandboxedWords(codex: Codex, { access }: Resolution, words: readonly string[]): string[] {
+function sandboxedWords(codex: Codex, resolution: Resolution, words: readonly string[]): string[] {
+  const { access } = resolution;
   const variables = Object.entries(SESSION_VARIABLES).map(([name, value]) => `${name}=${value}`);
   const isProxied = access.network && access.domains;
   // The oldest release lets a command go on after a refusal.
   const command = isProxied ? behindRelay(words, isOlder(OLDEST_SUPPORTED, codex.version)) : words;
   const shell = ['/bin/sh', '-c', INSIDE, 'sh', process.env.CODEX_HOME ?? '', variables.join(' ')];
-  return [codex.command, 'sandbox', '--', ...shell, ...command];
+  return [codex.command, ...sandboxCall(resolution), '--', ...shell, ...command];
 }
 
 async function watch(

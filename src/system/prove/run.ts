@@ -4,6 +4,7 @@ import { existsSync } from 'node:fs';
 import { type AddressInfo, createServer } from 'node:net';
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import type { Resolution } from '../../model/config/resolve.ts';
+import { sandboxCall } from '../../model/subjects/access/alone.ts';
 import { sandboxOverrides } from '../../model/subjects/access/prove/overrides.ts';
 import type { Probe, ProbeResult, Proof } from '../../model/subjects/access/prove/probe.ts';
 import { formatValue } from '../../toml/format.ts';
@@ -31,7 +32,7 @@ function runToEnd(command: string, args: string[], cwd: string, home: string): R
 function sandboxArguments(resolution: Resolution): string[] {
   const overrides = Object.entries(sandboxOverrides(resolution, process.env.PATH ?? ''));
   return [
-    'sandbox',
+    ...sandboxCall(resolution),
     ...(resolution.profile === undefined ? [] : [`--profile=${resolution.profile}`]),
     ...overrides.flatMap(([key, value]) => ['-c', `${key}=${formatValue(value)}`]),
     '--',

@@ -65,6 +65,8 @@ test("a link that Codex's own workspace cannot guard is named, and does not stop
   world.write('.codex/config.toml', world.trustEntry());
   expect(await runsCommands(world)).toBe(false);
 
+  expect(world.json('doctor').findings).toMatchObject([{ id: 'sandbox-fails' }]);
+
   world.write('.codex/config.toml', '');
   expect(world.run('init --yes')).toMatchObject({
     status: 0,

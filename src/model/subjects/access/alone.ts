@@ -17,6 +17,11 @@ export function accessKeysOf({ merged, access }: Resolution): TomlTable {
   return { winner: access.system, values: KEYS.map((key) => valueAt(merged, key) ?? []) };
 }
 
+/** The start of a call of `codex sandbox`. It finds a permission profile, but takes a mode only from its arguments. */
+export function sandboxCall({ access }: Resolution): string[] {
+  return ['sandbox', ...(access.system === 'default_permissions' ? [] : ['-c', `sandbox_mode="${modeOf(access)}"`])];
+}
+
 /** A config with this access and nothing else: no other fault can hide one in it, and it names no program or address. */
 export function accessAlone(resolution: Resolution): TomlTable {
   const { merged, access } = resolution;
@@ -24,7 +29,6 @@ export function accessAlone(resolution: Resolution): TomlTable {
   const leaves = [...OPTIONS, ...profiles]
     .flatMap((key) => leavesOf(valueAt(merged, key) ?? {}, key))
     .filter(({ path }) => !fieldAt(path).runs && !fieldAt(path).destination);
-  // Without a permission profile, `codex sandbox` has to be told the mode that a session would work out.
   const selector: TomlTable =
     access.system === 'default_permissions' ? { default_permissions: access.name } : { sandbox_mode: modeOf(access) };
   return applyToData(

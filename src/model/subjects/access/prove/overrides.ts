@@ -2,7 +2,6 @@ import { entriesAt, newTable, type TomlTable } from '../../../../toml/values.ts'
 import type { Resolution } from '../../../config/resolve.ts';
 import { isWithin, pathsOn } from '../../../paths.ts';
 import { trustKey } from '../../trust/lookup.ts';
-import { modeOf } from '../policy.ts';
 
 /** With CODEX_HOME moved, the real one would pass for a project's `.codex`, and outrank the profile. */
 function homeSwitchedOff({ setup, layers }: Resolution): TomlTable {
@@ -34,11 +33,5 @@ function inertVariables({ merged }: Resolution, searchPath: string): TomlTable {
 
 /** The settings that `codex sandbox` must be given to do what a session would. */
 export function sandboxOverrides(resolution: Resolution, searchPath: string): TomlTable {
-  const { access } = resolution;
-  return {
-    // It finds a permission profile by itself, but without one it runs read-only whatever the files say.
-    ...(access.system !== 'default_permissions' && { sandbox_mode: modeOf(access) }),
-    ...homeSwitchedOff(resolution),
-    ...inertVariables(resolution, searchPath),
-  };
+  return { ...homeSwitchedOff(resolution), ...inertVariables(resolution, searchPath) };
 }

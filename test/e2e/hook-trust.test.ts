@@ -116,3 +116,22 @@ test('so does one that moves up in hooks.json', async () => {
   expect(world.run('undo').status).toBe(0);
   expect(await hooksThatRun(world, ['old', 'applied', 'later'])).toEqual(['later']);
 });
+
+test.each(['config.toml', 'a.config.toml'])(
+  'a hook of a linked profile stays trusted through a rename, by a record in %s',
+  (name) => {
+    const text = '[[hooks.Stop]]\nhooks = [{ type = "command", command = "true" }]\n';
+    const world = makeWorld({ config: '', files: { 'dotfiles/a.toml': text } });
+    symlinkSync(world.path('dotfiles/a.toml'), world.path('.codex/a.config.toml'));
+    const hooksOf = (profile) => loadedHooks(resolve(loadSetup(machineOf(world)), profile));
+    const [hook] = hooksOf('a');
+    const setup = loadSetup(machineOf(world));
+    const record = `[hooks.state."${statePath(setup, hook.file, hook)[2]}"]\ntrusted_hash = "${hashOf(setup, hook)}"\n`;
+    world.write(`.codex/${name}`, world.read(`.codex/${name}`) + record);
+    const before = world.read(`.codex/${name}`);
+    expect(world.run('profile rename a b').status).toBe(0);
+    expect(hooksOf('b')).toMatchObject([{ state: 'trusted' }]);
+    world.run('undo');
+    expect([world.read(`.codex/${name}`), hooksOf('a')[0].state]).toEqual([before, 'trusted']);
+  },
+);

@@ -1,7 +1,7 @@
 import { type Change, inFile } from '../../model/config/change.ts';
 import { fileAt, type Setup } from '../../model/config/setup.ts';
-import { type Hook, hooksIn } from '../../model/subjects/hooks/handlers.ts';
-import { hooksFiles } from '../../model/subjects/hooks/json-file.ts';
+import { hooksIn } from '../../model/subjects/hooks/handlers.ts';
+import { hooksDataAt } from '../../model/subjects/hooks/json-file.ts';
 import { hashOf, statePath } from '../../model/subjects/hooks/trust.ts';
 import type { Edit } from '../../toml/edits.ts';
 import { sameValue, valueAt } from '../../toml/values.ts';
@@ -11,15 +11,10 @@ interface TrustMove {
   to: string[];
 }
 
-function hooksAt(setup: Setup, file: string): Hook[] {
-  const { data } = hooksFiles(setup).find(({ path }) => path === file) ?? fileAt(setup, file).doc;
-  return hooksIn(data);
-}
-
 /** The hooks of a file that change position, each as the two keys under which Codex looks for its trust. */
 function movedHooks(before: Setup, after: Setup, file: string): TrustMove[] {
-  const unmatched = hooksAt(before, file).map((hook) => ({ hook, hash: hashOf(before, hook) }));
-  return hooksAt(after, file).flatMap((hook) => {
+  const unmatched = hooksIn(hooksDataAt(before, file)).map((hook) => ({ hook, hash: hashOf(before, hook) }));
+  return hooksIn(hooksDataAt(after, file)).flatMap((hook) => {
     const hash = hashOf(after, hook);
     const index = unmatched.findIndex((old) => old.hash === hash);
     const [old] = index === -1 ? [] : unmatched.splice(index, 1);

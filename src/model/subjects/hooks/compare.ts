@@ -3,7 +3,7 @@ import { entriesAt, newTable, type TomlTable, type TomlValue, valueAt } from '..
 import type { Resolution } from '../../config/resolve.ts';
 import type { Comparison, Effect } from '../../effects.ts';
 import { loadedFolders } from '../trust/compare.ts';
-import { COMMAND_KEYS } from './fields.ts';
+import { COMMAND_KEYS, HOOK_FLAGS } from './fields.ts';
 import { hooksIn } from './handlers.ts';
 
 interface Handler {
@@ -45,11 +45,11 @@ function changedHandlers(before: Handler[], after: Handler[]): Effect[] {
 }
 
 const switchOf = ({ merged }: Resolution): TomlValue =>
-  valueAt(merged, ['features', 'hooks']) ?? valueAt(merged, ['features', 'codex_hooks']) ?? true;
+  HOOK_FLAGS.map((flag) => valueAt(merged, flag)).find((value) => value !== undefined) ?? true;
 
 /** Switching hooks counts both ways: a hook runs a program, and may also be what blocks a command. */
 export const compareHooks: Comparison = (before, after) => {
   const [was, is] = [switchOf(before), switchOf(after)];
-  const switched: Effect[] = was === is ? [] : [{ kind: 'guard', key: ['features', 'hooks'], before: was, after: is }];
+  const switched: Effect[] = was === is ? [] : [{ kind: 'guard', key: HOOK_FLAGS[0], before: was, after: is }];
   return [...switched, ...changedHandlers(handlersOf(before), handlersOf(after))];
 };

@@ -1,11 +1,17 @@
 import { formatKey } from '../../../toml/keys.ts';
-import { isTable, type KeyPath, type TomlValue, valueAt } from '../../../toml/values.ts';
+import { isTable, type KeyPath, type TomlTable, type TomlValue, valueAt } from '../../../toml/values.ts';
 import { fits, lackedBy, optionsOf, shapeAt } from '../../config/schema.ts';
 import type { HooksFile, Setup } from '../../config/setup.ts';
+import { fileAt } from '../../config/setup.ts';
 import { eventMeantBy } from './events.ts';
 
 export function hooksFiles({ userHooks, project }: Setup): HooksFile[] {
   return [userHooks, ...project.folders.map(({ hooks }) => hooks)];
+}
+
+/** The data of a file that can hold hooks, which is a `hooks.json` or a config. */
+export function hooksDataAt(setup: Setup, file: string): TomlTable {
+  return (hooksFiles(setup).find(({ path }) => path === file) ?? fileAt(setup, file).doc).data;
 }
 
 const TOKEN = /("(?:\\.|[^"\\])*")(\s*:)?|[{}[\],]|[\w.+-]+/g;

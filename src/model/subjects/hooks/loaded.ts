@@ -1,10 +1,11 @@
-import { newTable, type TomlTable, valueAt } from '../../../toml/values.ts';
+import { type KeyPath, newTable, type TomlTable, valueAt } from '../../../toml/values.ts';
 import { mergeTables } from '../../config/layers.ts';
 import type { Resolution } from '../../config/resolve.ts';
 import { type ConfigFile, type HooksFile, partsOf } from '../../config/setup.ts';
 import type { Comparison } from '../../effects.ts';
 import { loadedFolders } from '../trust/compare.ts';
 import { eventNamed, eventNames } from './events.ts';
+import { HOOK_FLAGS } from './fields.ts';
 import { type Hook, hooksIn } from './handlers.ts';
 import { jsonLineOf, refusalOf } from './json-file.ts';
 import { matcherFault } from './matcher.ts';
@@ -25,10 +26,8 @@ export interface LoadedHook extends Hook {
 export const awaitsTrust = ({ state }: LoadedHook): boolean => state === 'untrusted' || state === 'modified';
 
 /** The key that switches hooks off, if one does. */
-export function switchedOffBy(config: TomlTable): string[] | undefined {
-  const path = ['hooks', 'codex_hooks']
-    .map((flag) => ['features', flag])
-    .find((key) => valueAt(config, key) !== undefined);
+export function switchedOffBy(config: TomlTable): KeyPath | undefined {
+  const path = HOOK_FLAGS.find((flag) => valueAt(config, flag) !== undefined);
   return path && valueAt(config, path) === false ? path : undefined;
 }
 

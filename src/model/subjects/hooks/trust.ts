@@ -1,5 +1,6 @@
 import { applyToData, type Edit } from '../../../toml/edits.ts';
 import {
+  entriesAt,
   isTable,
   newTable,
   startsWith,
@@ -9,11 +10,11 @@ import {
   valueAt,
 } from '../../../toml/values.ts';
 import { inFile, type KeyChange } from '../../config/change.ts';
-import { fileAt, type Setup } from '../../config/setup.ts';
+import type { ConfigFile, Setup } from '../../config/setup.ts';
 import { pathsOn } from '../../paths.ts';
 import { eventNamed, timeoutOf } from './events.ts';
 import { type Hook, hooksIn } from './handlers.ts';
-import { hooksFiles } from './json-file.ts';
+import { hooksDataAt } from './json-file.ts';
 
 /** `modified` is a hook that differs from the one that was trusted in its position. Codex runs only a trusted one. */
 export type HookTrust = 'trusted' | 'untrusted' | 'modified' | 'disabled';
@@ -83,9 +84,14 @@ export function trusting(setup: Setup, file: string, hook: Hook): KeyChange {
   return { op: 'set', file: setup.user.path, path, value: hashOf(setup, hook) };
 }
 
+const movingRecord = (from: string[], to: string[]): Edit[] => [
+  { op: 'remove', path: to },
+  { op: 'move', from, to },
+];
+
 /** Removes something from a config file. Each hook that moves up takes its trust along, or Codex would skip it. */
 export function removingWithTrust(setup: Setup, file: string, removals: readonly Edit[]): KeyChange[] {
-  const { data } = hooksFiles(setup).find(({ path }) => path === file) ?? fileAt(setup, file).doc;
+  const data = hooksDataAt(setup, file);
   // An edit leaves the tables that it does not touch as the same objects.
   const staying = new Map(hooksIn(applyToData(data, removals)).map((hook) => [hook.handler, hook]));
   const isRemoved = ({ path }: Hook): boolean => removals.some((edit) => 'path' in edit && startsWith(path, edit.path));
@@ -96,14 +102,25 @@ export function removingWithTrust(setup: Setup, file: string, removals: readonly
       if (valueAt(doc.data, from) === undefined || (!moved && !isRemoved(hook))) return [];
       if (!moved) return [{ op: 'remove', path: from }];
       const to = statePath(setup, file, moved);
-      return to[2] === from[2]
-        ? []
-        : [
-            { op: 'remove', path: to },
-            { op: 'move', from, to },
-          ];
+      return to[2] === from[2] ? [] : movingRecord(from, to);
     });
     return inFile(path, edits);
   });
   return [...records, ...inFile(file, removals)];
+}
+
+/**
+ * Codex knows a hook by its file, so the records of trust have to follow a profile that gets another name. They all go
+ * into the user's config: the profile's file may be a link, and moves as it is.
+ */
+export function renamingWithTrust(setup: Setup, from: ConfigFile, to: string): KeyChange[] {
+  const { user } = setup;
+  const edits = hooksIn(from.doc.data).flatMap((hook) => {
+    const [old, renamed] = [statePath(setup, from.path, hook), statePath(setup, to, hook)];
+    const own = entriesAt(from.doc.data, old).map(
+      ([key, value]): Edit => ({ op: 'set', path: [...renamed, key], value }),
+    );
+    return [...(valueAt(user.doc.data, old) === undefined ? [] : movingRecord(old, renamed)), ...own];
+  });
+  return inFile(user.path, edits);
 }

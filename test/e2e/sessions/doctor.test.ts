@@ -1,6 +1,7 @@
 import { once } from 'node:events';
 import { chmodSync, existsSync } from 'node:fs';
 import { createServer } from 'node:http';
+import { json } from 'node:stream/consumers';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { startAppServer } from '../../support/app-server.ts';
 import { inSession } from '../../support/session.ts';
@@ -72,6 +73,44 @@ command = "@/bin/srv"
   ]);
   expect(world.run('doctor --fix --yes').stdout).toContain('Repaired 6 findings.');
   expect(await startedServers(world)).toEqual(['My_Notes', 'fine', 'folder', 'line', 'nested', 'script', 'tilde']);
+});
+
+test('Codex ignores type = "sse": it connects to a streamable address, and to no other', async () => {
+  const server = createServer(async (request, response) => {
+    if (request.method === 'GET' && request.url === '/sse')
+      return response.writeHead(200, { 'content-type': 'text/event-stream' }).write('event: endpoint\ndata: /mcp\n\n');
+    if (request.method !== 'POST' || request.url !== '/mcp') return response.writeHead(404).end();
+    const { id, params } = await json(request);
+    if (id === undefined) return response.writeHead(202).end();
+    const result = {
+      protocolVersion: params?.protocolVersion,
+      capabilities: {},
+      serverInfo: { name: 's', version: '1' },
+      tools: [],
+    };
+    response.writeHead(200, { 'content-type': 'application/json' }).end(JSON.stringify({ jsonrpc: '2.0', id, result }));
+  }).listen(0, '127.0.0.1');
+  await once(server, 'listening');
+  onTestFinished(() => server.close());
+  const [old, streamable] = ['sse', 'mcp'].map((path) =>
+    worldWith(
+      `[mcp_servers.a]\nurl = "http://127.0.0.1:${server.address().port}/${path}"\ntype = "sse"\nrequired = true`,
+    ),
+  );
+  await expect(inSession(old, {}, () => {})).rejects.toThrow('required MCP servers');
+  await inSession(streamable, {}, () => {});
+  expect([idsOf(old), idsOf(streamable)]).toEqual([['mcp-start'], ['unknown-key']]);
+});
+
+test('on Linux, a Unix socket that is on the list stays closed', async () => {
+  const world = worldWith(`default_permissions = "p"\nfeatures.network_proxy = true
+[permissions.p]\nextends = ":workspace"\nnetwork = { enabled = true, unix_sockets = { "@/s" = "allow" } }`);
+  const server = createServer().listen(world.path('s'));
+  onTestFinished(() => server.close());
+  const { output } = await inSession(world, {}, ({ run }) =>
+    run(`node -e "net.connect('${world.path('s')}').unref()"`),
+  );
+  expect([output, idsOf(world)]).toEqual([expect.stringContaining('EPERM'), ['idle-setting']]);
 });
 
 test('a required server that cannot start is an error, and no session starts', async () => {

@@ -146,17 +146,6 @@ const badAddress: Judge = ({ table: { url }, path, title }) => {
   return { ...NEVER_STARTS, path: [...path, 'url'], message, remedy: 'Start it with https:// or http://.' };
 };
 
-const olderProtocol: Judge = ({ table, path, title }) => {
-  const key = ['type', 'transport'].find((name) => table[name] === 'sse');
-  if (key === undefined || table.url === undefined) return undefined;
-  return {
-    ...NEVER_STARTS,
-    path: [...path, key],
-    message: `${title} is set up for SSE, and Codex speaks only streamable HTTP.`,
-    remedy: `Give the server's address for that, which often ends in /mcp, and remove ${key}.`,
-  };
-};
-
 const absentProgram: Judge = (server, input) => {
   const program = programOf(server);
   return program && missingProgram(input, program);
@@ -191,10 +180,31 @@ function checkServers(judges: readonly Judge[]): Check {
     });
 }
 
-const MISSPELT = [badName, addressAsCommand, lineAsCommand, emptyCommand, homeInPath, badAddress, olderProtocol];
+/**
+ * Codex ignores `type`, and speaks streamable HTTP to any address. Only the server could say whether it answers, so
+ * this is never more than a warning.
+ */
+function olderProtocol({ resolution, table, path, title }: Server): Finding | [] {
+  const [address = ''] = (stringAt(table, ['url']) ?? '').split('?');
+  const key = ['type', 'transport'].find((name) => table[name] === 'sse');
+  if (key === undefined ? !/\/sse\/?$/.test(address) : !address || /\/mcp\/?$/.test(address)) return [];
+  const place = [...path, key ?? 'url'];
+  return {
+    id: 'mcp-start',
+    impact: key ? 'ignored' : 'advice',
+    ...at(topFile(resolution, place), place),
+    message: `${title} ${key ? 'is set up for' : 'has an address for'} SSE. Codex speaks only streamable HTTP, so it may never connect.`,
+    remedy: `Give the server's address for that, which often ends in /mcp${key ? `, and remove ${key}` : ''}.`,
+  };
+}
+
+const MISSPELT = [badName, addressAsCommand, lineAsCommand, emptyCommand, homeInPath, badAddress];
 
 /** What is wrong on any machine. */
-export const checkServerStarts = checkServers(MISSPELT);
+export const checkServerStarts: Check = (input) => [
+  ...checkServers(MISSPELT)(input),
+  ...enabledServers(input).flatMap(olderProtocol),
+];
 
 /** What this machine lacks, for a server that is otherwise in order. */
 export const checkServerNeeds = checkServers([...MISSPELT, absentProgram, absentFolder, absentToken]);

@@ -1,7 +1,7 @@
 import { SNAPSHOT_CATALOG } from '../model/catalog.ts';
 import { UsageFailure } from '../model/failure.ts';
 import type { Verdict } from '../model/verdict.ts';
-import { findingsLines, type Reported, tallyLine, toReported } from '../report/findings.ts';
+import { findingsLines, type Reported, SEVERITIES, tallyLine, toReported } from '../report/findings.ts';
 import { dim, type Line } from '../report/line.ts';
 import { verdictLine } from '../report/messages.ts';
 import { shellCommand } from '../report/shell.ts';
@@ -35,7 +35,7 @@ function report(session: Session, examined: readonly Examined[], fixCommand: str
     .map(({ diagnosis }) => diagnosis.verdict)
     .sort((a, b) => VERDICTS.indexOf(a.state) - VERDICTS.indexOf(b.state));
   const all = examined.flatMap(({ scope, diagnosis }) => toReported(diagnosis.found, scope.setup, diagnosis));
-  const findings = ['error', 'warning', 'note'].flatMap((one) => all.filter(({ severity }) => severity === one));
+  const findings = SEVERITIES.flatMap((one) => all.filter(({ severity }) => severity === one));
   const titles = examined.flatMap(({ scope: { title } }) => (title ? dim(`Checked ${title}.`) : []));
   const codex = verdict?.state === 'rejects' ? { ...verdict, rejections: undefined } : verdict;
   printResult(

@@ -36,7 +36,7 @@ interface Prospects {
   questions: readonly { finding: Finding; outcome: string }[];
 }
 
-const SEVERITIES: readonly Severity[] = ['error', 'warning', 'note'];
+export const SEVERITIES: readonly Severity[] = ['error', 'warning', 'note'];
 const EXCERPT_WIDTH = 60;
 const MAX_SENTENCE = 400;
 /** Findings of one kind in one file that are printed. A stranger's file can hold any number. */
@@ -133,7 +133,7 @@ export function findingLines(group: Group, machine: Machine): Line[] {
 }
 
 /** One line each. With the notes, each has its remedy too. */
-function riskLines(groups: readonly Group[], machine: Machine, withNotes: boolean): Line[] {
+function riskNoteLines(groups: readonly Group[], machine: Machine, withNotes: boolean): Line[] {
   const printed = groups.slice(0, withNotes ? MAX_OF_A_KIND : MAX_RISKS).flatMap((group): Line[] => {
     const [risk, ...others] = group;
     const more = others.length > 0 && !withNotes ? [dim(` (and ${others.length} more)`)] : [];
@@ -165,7 +165,7 @@ export function findingsLines(findings: readonly Reported[], machine: Machine, w
   return [
     ...printed.flatMap((group) => [...findingLines(group, machine), '']),
     ...rest,
-    ...riskLines(risks, machine, withNotes),
+    ...riskNoteLines(risks, machine, withNotes),
   ];
 }
 

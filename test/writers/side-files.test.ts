@@ -128,6 +128,10 @@ describe('hooks in a config', () => {
     expect(mend(after, user.path)).toMatchObject({ changes: [], outcomes: ['With that fix, Stop hook runs sh a.'] });
   });
 
+  test('what a tool hook lacks is not made up', () => {
+    expect(repair(table('Stop', 'sh a').replace('"command"', '"mcp_tool"')).changes).toEqual([]);
+  });
+
   test('a missing program does not count as repaired when its event is renamed', () => {
     expect(repair(table('stop', 'nonesuch')).fixed.map(({ id }) => id)).toEqual(['hook-event']);
   });

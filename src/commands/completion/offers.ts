@@ -12,8 +12,8 @@ import {
   candidatesOf,
   effortCandidates,
   keyCandidates,
+  keysIn,
   modelCandidates,
-  namesIn,
   ruleCandidates,
   valueCandidates,
 } from './candidates.ts';
@@ -52,7 +52,7 @@ export function offerFor(
       return effortCandidates();
     case 'permissions': {
       const builtIn = BUILT_IN_PROFILES.map((name) => name.slice(1));
-      return candidatesOf([PROJECT_EDIT, ...builtIn, ...namesIn(config(), ['permissions'])]);
+      return candidatesOf([PROJECT_EDIT, ...builtIn, ...keysIn(config(), ['permissions'])]);
     }
     default:
       return candidatesOf(completes ?? []);

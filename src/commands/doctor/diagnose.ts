@@ -8,9 +8,8 @@ import { type Start, sandboxStarts } from '../../model/start-faults.ts';
 import type { Verdict } from '../../model/verdict.ts';
 import { installedCatalog } from '../../system/codex/catalog.ts';
 import { host } from '../../system/host.ts';
-import { makePlan } from '../../writers/plan.ts';
 import { examine } from '../../writers/repair/examine.ts';
-import { planRepair, type Repair } from '../../writers/repair/index.ts';
+import { type ConfigRepair, planRepair, type Repair } from '../../writers/repair/index.ts';
 import type { RepairOptions } from '../../writers/repair/options.ts';
 import { lastGoodCopy } from './good-copy.ts';
 import { KeyProbes } from './key-probes.ts';
@@ -70,7 +69,7 @@ export class Doctor {
     return [...this.plan(setup).changes, ...planRules(this.scope, setup, this.agreed).changes];
   }
 
-  private plan(setup: Setup): Repair {
+  private plan(setup: Setup): ConfigRepair {
     return planRepair(setup, this.catalog, host, this.options());
   }
 
@@ -88,7 +87,7 @@ export class Doctor {
   }
 
   /** A fix can uncover a key that Codex has not been asked about, so this plans again until none turns up. */
-  private async probedPlan(): Promise<Repair> {
+  private async probedPlan(): Promise<ConfigRepair> {
     const repair = this.plan(this.scope.setup);
     return (await this.keyProbes.run()) ? this.probedPlan() : repair;
   }
@@ -98,9 +97,8 @@ export class Doctor {
   }
 
   /** Adds what fails only as a session starts, and that the repair does not mend. */
-  private async withStartFaults(repair: Repair, starts: Start[]): Promise<Repair> {
-    const { found, left, changes } = repair;
-    const repaired = this.repaired(repair);
+  private async withStartFaults(repair: ConfigRepair, starts: Start[]): Promise<ConfigRepair> {
+    const { found, left, changes, after: repaired } = repair;
     const remaining = changes.length === 0 ? starts : await this.start(repaired);
     return {
       ...repair,
@@ -109,26 +107,21 @@ export class Doctor {
     };
   }
 
-  private repaired({ changes }: Repair): Setup {
-    return makePlan(this.scope.setup, changes).after;
-  }
-
   /** Another release than the snapshot's may ignore keys that our checks pass. Only files that load can show which. */
-  private async withRetiredKeys(repair: Repair): Promise<Repair> {
+  private async withRetiredKeys(repair: ConfigRepair): Promise<ConfigRepair> {
     if (this.catalog === SNAPSHOT_CATALOG) return repair;
-    const checks = await retiredKeyChecks(this.repaired(repair), this.catalog.version);
+    const checks = await retiredKeyChecks(repair.after, this.catalog.version);
     if (checks.length === 0) return repair;
     this.retiredKeys = [...this.retiredKeys, ...checks];
     return this.probedPlan();
   }
 
   /** Adds what stops Codex and our checks do not explain. Codex names one fault a run, so it gets the repaired files. */
-  private async withRejections(repair: Repair, verdict: Verdict): Promise<Repair> {
-    const { found, fixed, left } = repair;
+  private async withRejections(repair: ConfigRepair, verdict: Verdict): Promise<ConfigRepair> {
+    const { found, fixed, left, after: repaired } = repair;
     const isFatal = ({ impact }: Finding): boolean => impact === 'fatal';
     const isExplained = this.hasFaultOutOfScope || (found.some(isFatal) && left.some(isFatal));
     if (verdict.state !== 'rejects' || isExplained) return repair;
-    const repaired = this.repaired(repair);
     const remaining = repair.changes.length === 0 ? verdict : await loadEveryWay(repaired);
     // What our checks take for a mere warning may be what stops this Codex.
     const before = rejectionFindings(found.some(isFatal) ? remaining : verdict, this.scope.setup);

@@ -5,7 +5,7 @@ import { hasProjectFile, placeOf, type Setup } from '../../model/config/setup.ts
 import { isProfileName } from '../../model/subjects/profiles/names.ts';
 import { describeRejection, distinctRejections, type Verdict } from '../../model/verdict.ts';
 import { checkLoads } from '../../system/codex/loads.ts';
-import { pathNamed } from './retired-keys.ts';
+import { pathNamed } from './printed-key.ts';
 
 /** Has Codex load the setup plainly, with each profile, and inside the project. */
 export function loadEveryWay(setup: Setup): Promise<Verdict> {

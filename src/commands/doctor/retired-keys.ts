@@ -10,19 +10,11 @@ import { firstUnknownKey } from '../../system/codex/strict.ts';
 import { applyToData } from '../../toml/edits.ts';
 import { formatDocument } from '../../toml/format.ts';
 import { formatKey } from '../../toml/keys.ts';
-import { entriesAt, sameValue, type TomlValue } from '../../toml/values.ts';
+import { sameValue } from '../../toml/values.ts';
+import { pathNamed } from './printed-key.ts';
 
 /** Each costs a run of Codex, which names only the first key that it does not know. */
 const MAX_KEYS = 30;
-
-/** The path in `data` of a key as Codex prints it: joined with dots and never quoted, though a name may hold a dot. */
-export function pathNamed(dotted: string, data: TomlValue): string[] | undefined {
-  for (const [key, value] of entriesAt(data, [])) {
-    const rest = dotted === key ? [] : dotted.startsWith(`${key}.`) && pathNamed(dotted.slice(key.length + 1), value);
-    if (rest) return [key, ...rest];
-  }
-  return undefined;
-}
 
 async function keysUnknownTo(codex: Codex, setup: Setup): Promise<string[][]> {
   const found: string[][] = [];

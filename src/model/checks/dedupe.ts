@@ -7,18 +7,16 @@ import type { CheckInput } from './input.ts';
 
 /** Says whom a fatal fault stops. In a project that is not trusted, no fault has any effect yet. */
 function inContext({ setup, here }: CheckInput, finding: Finding): Finding {
-  const { impact, message, file } = finding;
+  const { impact, message, file, isSentence } = finding;
+  const stopping = (launch: string): string => `${launch} will not start${isSentence ? '.' : ':'} ${message}`;
   if (here.layers.some((layer) => layer.skipped && layer.file.path === file) && impact !== 'advice') {
-    const lead = impact === 'fatal' ? 'Once the project is trusted, Codex will not start: ' : '';
-    return { ...finding, impact: 'ignored', message: lead + message };
+    const onceTrusted = impact === 'fatal' ? stopping('Once the project is trusted, Codex') : message;
+    return { ...finding, impact: 'ignored', message: onceTrusted };
   }
   // A legacy table stops only its own profile, and says so itself.
   if (impact !== 'fatal' || finding.id === 'legacy-profile') return finding;
   const profile = profileAt(setup, file);
-  return {
-    ...finding,
-    message: `${profile === undefined ? 'Codex' : `\`${launchCommand(profile)}\``} will not start: ${message}`,
-  };
+  return { ...finding, message: stopping(profile === undefined ? 'Codex' : `\`${launchCommand(profile)}\``) };
 }
 
 /** One finding for each key: that of the first check to name it. A risk stands beside any fault in its key. */

@@ -48,6 +48,8 @@ export interface Finding extends Place {
   path?: KeyPath;
   /** A check words a fatal one as the clause after "Codex will not start: ". */
   message: string;
+  /** The message is a whole sentence, even if the finding is fatal. */
+  isSentence?: true;
   remedy: string;
   /** The best first. A repair takes the first that loosens nothing. */
   fixes?: Fix[];

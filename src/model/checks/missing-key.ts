@@ -7,7 +7,7 @@ import type { Check, ConfigEntry } from './input.ts';
 import { at, fixBy } from './parts.ts';
 
 function completions({ file, path, value }: ConfigEntry, lacked: string[]): Fix[] {
-  const isHandler = path[0] === 'hooks' && valueAt(value, ['command']) !== undefined;
+  const isHandler = path[0] === 'hooks' && lacked.join() === 'type' && valueAt(value, ['command']) !== undefined;
   if (!isHandler && path[0] !== 'approval_policy') return [];
   // A switch that is on makes Codex ask.
   const filler = isHandler ? 'command' : true;

@@ -39,7 +39,7 @@ function defaultAt(path: string[], model: string | undefined, catalog: Catalog):
   return fieldAt(path).unset;
 }
 
-function pinsOf(setup: Setup, file: ConfigFile, leaves: Leaf[], catalog: Catalog): KeptValue[] {
+function keptValuesOf(setup: Setup, file: ConfigFile, leaves: Leaf[], catalog: Catalog): KeptValue[] {
   const { data } = file.doc;
   const { merged, access } = inheritedBy(setup, file.path);
   const [selection] = access.selections;
@@ -68,12 +68,12 @@ function baseEdits({ doc }: ConfigFile, source: ConfigFile, leaves: Leaf[]): Edi
   return [...retiring, ...mergeEdits({ ...source.doc, data }, applyToData(doc.data, retiring))];
 }
 
-function caveatOf(setup: Setup, name: string, withheld: Leaf[], pins: KeptValue[]): string | undefined {
+function caveatOf(setup: Setup, name: string, withheld: Leaf[], kept: KeptValue[]): string | undefined {
   const keys = (some: { path: string[] }[]): string => listOf([...new Set(some.map(({ path }) => formatKey(path)))]);
   const names = (some: KeptValue[]): string =>
     listOf([...new Set(some.map(({ file }) => profileAt(setup, file.path) ?? ''))]);
-  const stated = pins.filter(({ wasUnset, value }) => wasUnset && value !== undefined);
-  const leaked = pins.filter(({ value }) => value === undefined);
+  const stated = kept.filter(({ wasUnset, value }) => wasUnset && value !== undefined);
+  const leaked = kept.filter(({ value }) => value === undefined);
   const outcomes = [
     withheld.length > 0 &&
       `Plain \`codex\` goes without ${keys(withheld)} of ${name}; \`codex --profile ${name}\` has it all.`,
@@ -105,22 +105,24 @@ function folding(setup: Setup, catalog: Catalog, name: string): Fix[] {
   const source = overlays.get(name);
   if (!source) return [];
   const leaves = settingsToFold(user, source);
-  const pins = [...overlays.values()].flatMap((file) => (file === source ? [] : pinsOf(setup, file, leaves, catalog)));
+  const kept = [...overlays.values()].flatMap((file) =>
+    file === source ? [] : keptValuesOf(setup, file, leaves, catalog),
+  );
   const foldingAllBut = (withheld: Leaf[]): Fix & { changes: KeyChange[] } => {
-    const needed = pins.filter(({ folded }) => !withheld.includes(folded));
-    const pinning = needed.flatMap(({ file, path, value }) =>
+    const needed = kept.filter(({ folded }) => !withheld.includes(folded));
+    const keeping = needed.flatMap(({ file, path, value }) =>
       value === undefined ? [] : inFile(file.path, [{ op: 'set', path, value }]),
     );
     const folded = leaves.filter((leaf) => !withheld.includes(leaf));
-    const changes = [...pinning, ...inFile(user.path, baseEdits(user, source, folded))];
+    const changes = [...keeping, ...inFile(user.path, baseEdits(user, source, folded))];
     return { changes, caveat: caveatOf(setup, name, withheld, needed) };
   };
   // Hooks are never folded: they add up, so they would run in every profile, and twice in this one.
   const hooks = leaves.filter(({ path }) => addsUp(path));
-  const unpinnable = leaves.filter((leaf) => pins.some(({ folded, value }) => folded === leaf && value === undefined));
+  const unkeepable = leaves.filter((leaf) => kept.some(({ folded, value }) => folded === leaf && value === undefined));
   const approval = leaves.filter(({ path }) => path[0] === 'approval_policy');
   // Best is to withhold what other profiles could not undo. If that loosens plain `codex`, they get it after all.
-  const ways = [unpinnable, [...unpinnable, ...approval], [], approval].map((withheld) =>
+  const ways = [unkeepable, [...unkeepable, ...approval], [], approval].map((withheld) =>
     foldingAllBut([...hooks, ...withheld]),
   );
   const safe = ways.find(({ changes }) => loosenedBy(changes, setup, previewChanges(setup, changes)).length === 0);

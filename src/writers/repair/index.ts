@@ -1,7 +1,7 @@
 import type { Catalog } from '../../model/catalog.ts';
 import { type Finding, identityOf, MAX_FIXES } from '../../model/checks/finding.ts';
 import type { Change } from '../../model/config/change.ts';
-import { ownFiles, type Setup, type SourceFile, sourceAt } from '../../model/config/setup.ts';
+import { fileAt, ownFiles, type Setup, type SourceFile, sourceAt, withFile } from '../../model/config/setup.ts';
 import type { Host } from '../../model/host.ts';
 import { hooksFiles } from '../../model/subjects/hooks/json-file.ts';
 import type { Candidate } from './choose.ts';
@@ -24,8 +24,13 @@ export interface Repair {
   caveats: string[];
 }
 
+export interface ConfigRepair extends Repair {
+  /** The setup once the changes are saved. */
+  after: Setup;
+}
+
 /** Every fault, and the changes that mend all that can be mended without losing or loosening anything. */
-export function planRepair(setup: Setup, catalog: Catalog, host: Host, options: RepairOptions = {}): Repair {
+export function planRepair(setup: Setup, catalog: Catalog, host: Host, options: RepairOptions = {}): ConfigRepair {
   const context = { ...options, catalog, host };
   const examination = examine(setup, context);
   const end = repairWithoutHarm(examination, context);
@@ -44,6 +49,7 @@ export function planRepair(setup: Setup, catalog: Catalog, host: Host, options: 
     ...end.applied.map(({ option }) => option),
   ].flatMap(({ caveat }) => caveat ?? []);
   return {
+    after: unsaved.map((path) => fileAt(setup, path)).reduce(withFile, end.setup),
     changes: writesBetween(setup, end.setup).filter(isSaved),
     found,
     fixed: found.filter((finding, index) => mended[index] && isSaved(finding)),

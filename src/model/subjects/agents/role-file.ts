@@ -14,7 +14,7 @@ export const hasText = (table: TomlTable, key: string): boolean => Boolean(strin
 /** A role's file is a config with three more keys. */
 export const settingsOf = ({ name, description, nickname_candidates, ...settings }: TomlTable): TomlTable => settings;
 
-export interface BadSetting {
+interface BadSetting {
   path: KeyPath;
   value: TomlValue;
   /** Undefined for an unknown key. */

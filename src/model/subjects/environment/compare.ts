@@ -1,6 +1,7 @@
-import { entriesAt, type TomlValue, valueAt } from '../../../toml/values.ts';
-import { namesIn } from '../../config/loose-values.ts';
+import { type TomlValue, valueAt } from '../../../toml/values.ts';
 import type { Comparison } from '../../effects.ts';
+import { ENVIRONMENT } from './fields.ts';
+import { patternsIn } from './patterns.ts';
 
 const INHERITED: Record<string, number> = { none: 0, core: 1, all: 2, inherit: 2 };
 
@@ -11,25 +12,22 @@ function filterOf(policy: TomlValue | undefined): {
   only: string[];
   never: string[];
 } {
-  const patterns = (list: string, word: string): string[] => [
-    ...namesIn(valueAt(policy, [list])),
-    ...entriesAt(policy, ['filters']).flatMap(([pattern, given]) => (given === word ? pattern : [])),
-  ];
+  const patterns = (word: 'include' | 'exclude'): string[] => patternsIn(policy, word).map(({ pattern }) => pattern);
   return {
     inherits: INHERITED[String(valueAt(policy, ['inherit']) ?? 'all')] ?? 0,
     stripsSecrets: valueAt(policy, ['ignore_default_excludes']) === false,
-    only: patterns('include_only', 'include'),
-    never: patterns('exclude', 'exclude'),
+    only: patterns('include'),
+    never: patterns('exclude'),
   };
 }
 
 export const compareEnvironment: Comparison = (before, after) => {
-  const was = filterOf(before.merged.shell_environment_policy);
-  const is = filterOf(after.merged.shell_environment_policy);
+  const was = filterOf(before.merged[ENVIRONMENT]);
+  const is = filterOf(after.merged[ENVIRONMENT]);
   const passesMore =
     is.inherits > was.inherits ||
     (was.stripsSecrets && !is.stripsSecrets) ||
     was.never.some((pattern) => !is.never.includes(pattern)) ||
     (was.only.length > 0 && (is.only.length === 0 || is.only.some((pattern) => !was.only.includes(pattern))));
-  return passesMore ? [{ kind: 'environment', key: ['shell_environment_policy'] }] : [];
+  return passesMore ? [{ kind: 'environment', key: [ENVIRONMENT] }] : [];
 };

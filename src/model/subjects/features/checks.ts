@@ -1,21 +1,21 @@
-import { applyToData, type Edit } from '../../../toml/edits.ts';
+import { applyToData } from '../../../toml/edits.ts';
 import { entriesAt, valueAt } from '../../../toml/values.ts';
 import { isRemovedFeature } from '../../catalog.ts';
 import type { Finding, Fix } from '../../checks/finding.ts';
 import type { Check, View } from '../../checks/input.ts';
 import { at, commentingOut, fixBy, moving } from '../../checks/parts.ts';
+import type { ConfigFile } from '../../config/setup.ts';
 import { webSearchMode } from './compare.ts';
 import { SEARCH_FLAGS } from './fields.ts';
+
+const asSearchMode = (file: ConfigFile, from: string[], mode: string): Fix =>
+  fixBy(file, { op: 'move', from, to: ['web_search'] }, { op: 'set', path: ['web_search'], value: mode });
 
 function keepingSearchMode({ file, given }: View, path: string[]): Fix {
   const mode = webSearchMode(given.merged);
   const isIdle = mode === webSearchMode(applyToData(given.merged, [{ op: 'remove', path }]));
   const isInert = given.merged.web_search !== undefined || (isIdle && file === given.setup.user);
-  const renaming: Edit[] = [
-    { op: 'move', from: path, to: ['web_search'] },
-    { op: 'set', path: ['web_search'], value: mode },
-  ];
-  return isInert ? fixBy(file, { op: 'commentOut', path }) : fixBy(file, ...renaming);
+  return isInert ? fixBy(file, { op: 'commentOut', path }) : asSearchMode(file, path, mode);
 }
 
 /** A switch under `[tools]` loads, and is no longer read. */
@@ -25,11 +25,7 @@ export const checkSearchTool: Check = ({ views }) =>
     const isOn = valueAt(file.doc.data, path);
     if (typeof isOn !== 'boolean') return [];
     const mode = isOn ? 'live' : 'disabled';
-    const renaming = fixBy(
-      file,
-      { op: 'move', from: path, to: ['web_search'] },
-      { op: 'set', path: ['web_search'], value: mode },
-    );
+    const renaming = asSearchMode(file, path, mode);
     return {
       id: 'renamed-key',
       impact: 'ignored',

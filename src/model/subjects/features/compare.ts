@@ -2,7 +2,7 @@ import { stringAt, type TomlTable, valueAt } from '../../../toml/values.ts';
 import type { Comparison } from '../../effects.ts';
 
 /** From least to most. */
-const SEARCH_MODES = ['disabled', 'cached', 'indexed', 'live'];
+export const SEARCH_MODES = ['disabled', 'cached', 'indexed', 'live'];
 
 /** The top-level key decides, and the older flags count only without it. */
 export function webSearchMode(config: TomlTable): string {

@@ -7,95 +7,84 @@ import { quotedChoices } from '../../words.ts';
 import { FULL_ACCESS, modeOf, PROFILE_KEY } from '../access/policy.ts';
 import { BUILT_IN_PROVIDERS, selectedProvider } from '../providers/fields.ts';
 
+type Conflict = Pick<Finding, 'message' | 'remedy' | 'restsOn'> & {
+  /** The key of the policy. */
+  limit: KeyPath;
+  /** The key of the config that runs into it, if there is one. */
+  own?: string[];
+};
+
+function outsideLists({ setup, merged, effective }: Resolution): Conflict[] {
+  const limited = [
+    ['model_provider', selectedProvider(effective), 'allowed_model_providers'],
+    ['forced_login_method', stringAt(merged, ['forced_login_method']), 'allowed_login_methods'],
+  ] as const;
+  return limited.flatMap(([key, value, list]) => {
+    const allowed = stringsAt(setup.requirements.doc.data, [list]);
+    if (value === undefined || allowed.length === 0 || allowed.includes(value)) return [];
+    const remedy = `The policy allows ${quotedChoices(allowed)}.`;
+    return { own: [key], limit: [list], message: `${key} is ${shown([], value)}`, remedy };
+  });
+}
+
+function undefinedProvider({ setup, effective }: Resolution): Conflict[] {
+  const name = stringAt(setup.requirements.doc.data, ['model_provider']);
+  if (name === undefined || BUILT_IN_PROVIDERS.includes(name) || valueAt(effective, ['model_providers', name]))
+    return [];
+  const message = `the policy selects the provider ${shown([], name)}, which is not defined`;
+  return [{ limit: ['model_provider'], message, remedy: 'Define it in [model_providers].' }];
+}
+
+function policyProfiles({ setup, merged, access }: Resolution): Conflict[] {
+  const names = entriesAt(setup.requirements.doc.data, ['permissions']).flatMap(([name]) =>
+    name === 'filesystem' ? [] : name,
+  );
+  const clashes = names.flatMap((name) => {
+    const key = ['permissions', name];
+    const message = `${shown([], name)} is also a profile of the policy`;
+    return valueAt(merged, key) === undefined ? [] : { own: key, limit: key, message, remedy: 'Rename yours.' };
+  });
+  if (names.length === 0 || access.system !== 'default') return clashes;
+  const message = 'the policy defines profiles, and none is selected';
+  return [...clashes, { limit: ['permissions'], message, remedy: `Set ${PROFILE_KEY}.` }];
+}
+
+/** Codex puts less in the place of full access, and in two cases has nothing to put there. */
+function cutFullAccess({ setup, access, approval }: Resolution): Conflict[] {
+  const [selection] = access.selections;
+  if (!selection || !access.cappedBy || ![FULL_ACCESS, 'danger-full-access'].includes(String(selection.value)))
+    return [];
+  const { path, allowed } = allowedModes(setup);
+  const conflict = (message: string, remedy: string): Conflict[] => [
+    { own: [selection.key], limit: path, message, remedy },
+  ];
+  if (approval.policy === 'never' && modeOf(access) === 'read-only')
+    return conflict('this is full access with no approvals', 'Choose an allowed access, or let Codex ask.');
+  if (allowed.length === 0 || allowed.includes(modeOf(access))) return [];
+  return conflict('on this model full access becomes workspace-write', 'Choose read-only access.');
+}
+
+function noLocalSessions({ setup }: Resolution): Conflict[] {
+  if (setup.requirements.doc.data.allow_local !== false) return [];
+  const message = 'the policy allows no session on this machine';
+  return [{ limit: ['allow_local'], message, remedy: 'Ask your administrator.', restsOn: 'machine' }];
+}
+
 /** Where a policy and a config that are each in order cannot both be obeyed. */
 export function policyConflicts(resolution: Resolution): Finding[] {
-  const { setup, merged, effective, access, approval } = resolution;
-  const { machine, requirements: policy } = setup;
-  const { data } = policy.doc;
-  const conflict = (path: string[], limit: KeyPath, message: string, remedy: string): Finding => {
-    const isOwn = valueAt(merged, path) !== undefined;
-    const place = isOwn ? at(topFile(resolution, path), path) : at(policy, limit);
-    const reason = isOwn ? `, and ${ruledOutBy(machine, at(policy, limit))}` : '';
-    return {
-      id: 'policy-conflict',
-      impact: 'fatal',
-      ...place,
-      message: `${message}${reason}.`,
-      remedy,
-      restsOn: 'other-layers',
-    };
-  };
-  const outside = (path: string, value: string | undefined, list: string): Finding[] => {
-    const allowed = stringsAt(data, [list]);
-    if (value === undefined || allowed.length === 0 || allowed.includes(value)) return [];
-    return [conflict([path], [list], `${path} is ${shown([], value)}`, `The policy allows ${quotedChoices(allowed)}.`)];
-  };
-  const defined = entriesAt(data, ['permissions']).flatMap(([name]) => (name === 'filesystem' ? [] : name));
-  const [selection] = access.selections;
-  const askedForAll = selection !== undefined && [FULL_ACCESS, 'danger-full-access'].includes(String(selection.value));
-  const isCut = askedForAll && access.cappedBy !== undefined;
-  const modes = allowedModes(setup);
-  const provider = stringAt(data, ['model_provider']);
-  return [
-    ...outside('model_provider', selectedProvider(effective), 'allowed_model_providers'),
-    ...outside('forced_login_method', stringAt(merged, ['forced_login_method']), 'allowed_login_methods'),
-    ...(provider !== undefined &&
-    !BUILT_IN_PROVIDERS.includes(provider) &&
-    !valueAt(effective, ['model_providers', provider])
-      ? [
-          conflict(
-            [''],
-            ['model_provider'],
-            `the policy selects the provider ${shown([], provider)}, which is not defined`,
-            'Define it in [model_providers].',
-          ),
-        ]
-      : []),
-    ...defined
-      .filter((name) => valueAt(merged, ['permissions', name]) !== undefined)
-      .map((name) =>
-        conflict(
-          ['permissions', name],
-          ['permissions', name],
-          `${shown([], name)} is also a profile of the policy`,
-          'Rename yours.',
-        ),
-      ),
-    ...(defined.length > 0 && access.system === 'default'
-      ? [conflict([''], ['permissions'], 'the policy defines profiles, and none is selected', `Set ${PROFILE_KEY}.`)]
-      : []),
-    ...(isCut && approval.policy === 'never' && modeOf(access) === 'read-only'
-      ? [
-          conflict(
-            [selection.key],
-            modes.path,
-            'this is full access with no approvals',
-            'Choose an allowed access, or let Codex ask.',
-          ),
-        ]
-      : []),
-    ...(isCut && modes.allowed.length > 0 && !modes.allowed.includes(modeOf(access))
-      ? [
-          conflict(
-            [selection.key],
-            modes.path,
-            'on this model full access becomes workspace-write',
-            'Choose read-only access.',
-          ),
-        ]
-      : []),
-    ...(data.allow_local === false
-      ? [
-          {
-            ...conflict(
-              [''],
-              ['allow_local'],
-              'the policy allows no session on this machine',
-              'Ask your administrator.',
-            ),
-            restsOn: 'machine' as const,
-          },
-        ]
-      : []),
-  ];
+  const { machine, requirements } = resolution.setup;
+  return [outsideLists, undefinedProvider, policyProfiles, cutFullAccess, noLocalSessions]
+    .flatMap((find) => find(resolution))
+    .map(({ own, limit, message, remedy, restsOn = 'other-layers' }) => {
+      const inPolicy = at(requirements, limit);
+      const inConfig = own && valueAt(resolution.merged, own) !== undefined && at(topFile(resolution, own), own);
+      return {
+        id: 'policy-conflict',
+        impact: 'fatal',
+        ...(inConfig || inPolicy),
+        message: inConfig ? `${message}, and ${ruledOutBy(machine, inPolicy)}.` : `${message}.`,
+        remedy,
+        restsOn,
+      };
+    });
 }

@@ -4,12 +4,11 @@ import type { Check } from '../../../checks/input.ts';
 import { at, fixBy } from '../../../checks/parts.ts';
 import { checkWeakSettings } from '../../../checks/weak-settings.ts';
 import { ENVIRONMENT } from '../fields.ts';
-
-const OLDER_LISTS = { exclude: 'exclude', include_only: 'include' };
+import { OLDER_LISTS } from '../patterns.ts';
 
 export const checkEnvironmentFilters: Check = ({ views }) =>
   views.flatMap(({ file }) =>
-    Object.entries(OLDER_LISTS).flatMap(([key, word]): Finding | [] => {
+    Object.entries(OLDER_LISTS).flatMap(([word, key]): Finding | [] => {
       const policy = file.doc.data[ENVIRONMENT];
       if (!isTable(policy) || !isTable(policy.filters)) return [];
       const { filters, [key]: patterns } = policy;

@@ -32,7 +32,7 @@ function readSource(machine: Machine, path: string): ConfigFile {
   });
 }
 
-export const apply: Run = async (session, [typed = '']) => {
+export const apply: Run<{ check?: boolean }> = async (session, [typed = '']) => {
   const { machine, flags } = session;
   const path = resolve(machine.cwd, typed);
   if (host.kindOf(path) === 'folder') return (await import('./apply/folder.ts')).applyFolder(session, path);

@@ -8,7 +8,14 @@ import { shellCommand } from '../report/shell.ts';
 import { canAsk } from '../system/terminal.ts';
 import { type Diagnosis, Doctor } from './doctor/diagnose.ts';
 import { type DoctorScope, everyLayerAndRole, oneFile } from './doctor/scope.ts';
-import { type Flags, printResult, type Run, type Session } from './session.ts';
+import { printResult, type Run, type Session } from './session.ts';
+
+interface DoctorFlags {
+  fix?: boolean;
+  strict?: boolean;
+  notes?: boolean;
+  file?: string;
+}
 
 interface Examined {
   scope: DoctorScope;
@@ -29,7 +36,7 @@ function verdictLines(verdict: Verdict | undefined, findings: readonly Reported[
   return hasErrors === (verdict.state === 'rejects') ? [verdictLine(verdict)] : [];
 }
 
-function report(session: Session, examined: readonly Examined[], fixCommand: string): Reported[] {
+function report(session: Session<DoctorFlags>, examined: readonly Examined[], fixCommand: string): Reported[] {
   const { machine, flags } = session;
   const [verdict] = examined
     .map(({ diagnosis }) => diagnosis.verdict)
@@ -56,13 +63,13 @@ function report(session: Session, examined: readonly Examined[], fixCommand: str
   return findings;
 }
 
-function exitCode(findings: readonly Reported[] | undefined, { strict }: Flags): number {
+function exitCode(findings: readonly Reported[] | undefined, { strict }: DoctorFlags): number {
   const fails = ({ severity }: Reported): boolean =>
     severity === 'error' || (severity === 'warning' && strict === true);
   return !findings || findings.some(fails) ? 1 : 0;
 }
 
-async function repair(session: Session, scope: DoctorScope, fixCommand: string): Promise<number> {
+async function repair(session: Session<DoctorFlags>, scope: DoctorScope, fixCommand: string): Promise<number> {
   const { machine, flags } = session;
   const examiner = new Doctor(machine, scope);
   const first = await examiner.diagnose();
@@ -73,7 +80,7 @@ async function repair(session: Session, scope: DoctorScope, fixCommand: string):
   return exitCode(await saveRepair(session, examiner, diagnosis, fixCommand), flags);
 }
 
-export const doctor: Run = async (session, args) => {
+export const doctor: Run<DoctorFlags> = async (session, args) => {
   const { machine, flags } = session;
   const files = [...new Set([flags.file ?? [], args].flat())];
   const fixCommand = `codex-setup ${shellCommand(['doctor', ...files, '--fix'])}`;

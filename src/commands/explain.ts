@@ -126,7 +126,7 @@ async function policyTroubles(resolution: Resolution): Promise<Message[]> {
   );
 }
 
-export const explain: Run = async (session, [key]) => {
+export const explain: Run<{ toml?: boolean }> = async (session, [key]) => {
   const { machine, flags } = session;
   const path = key === undefined ? [] : typedKey(key);
   const launch = loadLaunch(session);

@@ -29,7 +29,7 @@ function otherFiles(machine: Machine, printed: string): string[] {
   );
 }
 
-export const exportConfig: Run = async (session) => {
+export const exportConfig: Run<{ all?: string }> = async (session) => {
   const { machine, flags } = session;
   if (flags.all !== undefined) return (await import('./export/all.ts')).exportAll(session, flags.all);
   const file = assertParsed(targetFile(loadSetup(machine), flags));

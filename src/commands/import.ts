@@ -34,7 +34,7 @@ function effects({ before, after }: Plan, { project }: Flags): Effect[] {
   return effectsOf(launchesOf({ ...before, assumeTrust: true }, { ...after, assumeTrust: true }));
 }
 
-export const importJson: Run = async (session, [typed]) => {
+export const importJson: Run<{ replace?: boolean }> = async (session, [typed]) => {
   const { machine, flags } = session;
   const setup = loadSetup(machine, flags.profile);
   const destination = destinationIn(setup, flags);

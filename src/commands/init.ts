@@ -5,17 +5,23 @@ import { type Answers, hasOwnSettings, preselectedAccess } from '../model/wizard
 import { loadSetup } from '../system/load.ts';
 import { canAsk } from '../system/terminal.ts';
 import { answersFromFlags } from './flags/answers.ts';
-import { readRuleSets } from './flags/read.ts';
+import { readRuleSets, type SettingFlags } from './flags/read.ts';
 import { namedProjects } from './projects.ts';
 import type { Run, Session } from './session.ts';
 import { targetFile } from './target.ts';
 
+interface InitFlags extends SettingFlags {
+  plain?: boolean;
+  trust?: string[];
+  rules?: string;
+}
+
 /** `--plain` and `-C` say how and where to ask, and answer nothing. */
-function isBare({ isDefault, flags: { plain, C, ...others } }: Session): boolean {
+function isBare({ isDefault, flags: { plain, C, ...others } }: Session<InitFlags>): boolean {
   return isDefault === true && Object.keys(others).length === 0;
 }
 
-export const init: Run = async (session) => {
+export const init: Run<InitFlags> = async (session) => {
   const { machine, flags } = session;
   const setup = loadSetup(machine);
   const target = targetFile(setup, flags);

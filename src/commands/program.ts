@@ -10,7 +10,7 @@ import { COMMANDS, type CommandSpec, GLOBAL_FLAGS, GROUPS, type Parameter, WRITE
 interface Invocation {
   spec: CommandSpec;
   args: string[];
-  flags: Flags;
+  flags: Flags & Record<string, unknown>;
   isDefault: boolean;
 }
 

@@ -6,6 +6,7 @@ import { describeRejection } from '../model/verdict.ts';
 import { checkLoads } from '../system/codex/loads.ts';
 import { askCodex, type Codex } from '../system/codex/run.ts';
 import { resolveLaunch } from './launch.ts';
+import type { ProveFlags } from './prove/trials.ts';
 import { Untested } from './prove/untested.ts';
 import { printResult, type Run } from './session.ts';
 
@@ -21,7 +22,7 @@ async function assertLoads(resolution: Resolution): Promise<void> {
     throw new Untested(describeRejection(rejection), '`codex-setup doctor --fix` can help.', rejection.place);
 }
 
-export const prove: Run = async (session, args) => {
+export const prove: Run<ProveFlags> = async (session, args) => {
   const { fix, timeout } = session.flags;
   if (args.length === 0 && (fix || timeout !== undefined))
     throw new UsageFailure('--fix and --timeout need a command to run.', 'Try `codex-setup prove --fix -- npm test`.');

@@ -5,40 +5,20 @@ import { messageLines } from '../report/messages.ts';
 import { paint, toJson } from '../report/paint.ts';
 import { wrapHanging } from '../report/wrap.ts';
 import { wantsColour } from '../system/terminal.ts';
-import type { SettingFlags } from './flags/read.ts';
 
-/** Every flag of every command; `specs.ts` says which command takes which. */
-export interface Flags extends SettingFlags {
+/** The flags that mean the same to every command that takes them. Each command adds its own as `Own`. */
+export interface Flags {
   C?: string;
   json?: boolean;
   yes?: boolean;
   dryRun?: boolean;
-  plain?: boolean;
-  trust?: string[];
-  rules?: string;
   profile?: string;
   project?: boolean;
-  from?: string;
-  list?: boolean;
-  prune?: boolean;
-  scan?: boolean;
-  forget?: boolean;
-  skip?: boolean;
-  toml?: boolean;
-  fix?: boolean;
-  timeout?: string;
-  strict?: boolean;
-  notes?: boolean;
-  file?: string;
-  all?: string;
-  check?: boolean;
-  replace?: boolean;
-  init?: boolean;
 }
 
-export interface Session {
+export interface Session<Own = object> {
   machine: Machine;
-  flags: Flags;
+  flags: Flags & Own;
   /** The command's name and arguments, for the history. */
   words: string[];
   /** Takes the `--json` result in place of standard output, for a command that nests it in its own. */
@@ -48,7 +28,7 @@ export interface Session {
 }
 
 /** Resolves to the exit code. */
-export type Run = (session: Session, args: string[]) => Promise<number>;
+export type Run<Own = object> = (session: Session<Own>, args: string[]) => Promise<number>;
 
 function writeLines(stream: NodeJS.WriteStream, lines: readonly Line[]): void {
   const coloured = wantsColour(stream);

@@ -61,7 +61,7 @@ function loadAround(machine: Machine, { codexHome, updates }: HistoryEntry): Set
   return loadBase(machine, base ?? join(dirname(strays[0]), 'config.toml'));
 }
 
-export const undo: Run = async (session) => {
+export const undo: Run<{ list?: boolean; skip?: boolean }> = async (session) => {
   const { machine, flags } = session;
   if (flags.list) return listHistory(session);
   const [file] = historyFiles(machine);

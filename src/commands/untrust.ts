@@ -43,7 +43,7 @@ function whatUntrustedMeans(setup: Setup, project: Project): string[] {
   ];
 }
 
-export const untrust: Run = (session, folders) => {
+export const untrust: Run<{ forget?: boolean }> = (session, folders) => {
   const { machine, flags } = session;
   const setup = loadSetup(machine);
   const projects = projectsOrEntries(setup, folders);

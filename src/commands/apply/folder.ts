@@ -60,7 +60,7 @@ function notesOn({ before, after, updates }: Plan, files: readonly BundleFile[])
 }
 
 /** Merges the setup in a folder into Codex's home, as one step. */
-export async function applyFolder(session: Session, folder: string): Promise<number> {
+export async function applyFolder(session: Session<{ check?: boolean }>, folder: string): Promise<number> {
   const { machine, flags } = session;
   if (flags.profile !== undefined)
     throw new UsageFailure(

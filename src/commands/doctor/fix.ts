@@ -29,7 +29,7 @@ export async function askQuestions({ machine }: Session, doctor: Doctor, first: 
 
 /** Saves the repair. Resolves to the findings that are on disk afterwards, or to undefined if it was refused. */
 export async function saveRepair(
-  session: Session,
+  session: Session<{ notes?: boolean }>,
   doctor: Doctor,
   diagnosis: Diagnosis,
   fixCommand: string,

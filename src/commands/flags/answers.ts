@@ -5,7 +5,7 @@ import type { AccessChoice } from '../../model/subjects/access/choice.ts';
 import { PROJECT_EDIT } from '../../model/subjects/access/env-files.ts';
 import { AZURE_VARIABLE, providerAnswers } from '../../model/subjects/providers/choice.ts';
 import type { Session } from '../session.ts';
-import { readFlags } from './read.ts';
+import { readFlags, type SettingFlags } from './read.ts';
 import { writableFolder } from './writable.ts';
 
 /** Codex is asked only about an effort that the snapshot lacks. */
@@ -17,7 +17,7 @@ async function modelsFor(effort: string | undefined): Promise<ModelInfo[]> {
 }
 
 export async function answersFromFlags(
-  { flags }: Session,
+  { flags }: Session<SettingFlags>,
   setup: Setup,
   file: string,
   preselected?: AccessChoice,

@@ -8,12 +8,14 @@ import { canAsk, canDrawScreens } from '../../system/terminal.ts';
 import { ruleName } from '../../writers/import.ts';
 import type { Flags } from '../session.ts';
 
+type ImportFlags = Flags & { replace?: boolean };
+
 type IsTaken = (server: ImportedServer) => boolean;
 
 const isAllow = ({ decision }: ImportedRule): boolean => decision === 'allow';
 
 /** What is taken when nobody ticks: no server of yours is replaced, and no allow with a caution is added. */
-function unasked({ servers, rules, leftOut }: Offer, isTaken: IsTaken, { replace }: Flags): Offer {
+function unasked({ servers, rules, leftOut }: Offer, isTaken: IsTaken, { replace }: ImportFlags): Offer {
   const kept = replace ? [] : servers.filter(isTaken);
   const reason = 'you have another server of this name, which stays; --replace replaces it';
   return {
@@ -31,7 +33,7 @@ function unasked({ servers, rules, leftOut }: Offer, isTaken: IsTaken, { replace
   };
 }
 
-async function ticked(offer: Offer, isTaken: IsTaken, { replace = false }: Flags): Promise<Offer> {
+async function ticked(offer: Offer, isTaken: IsTaken, { replace = false }: ImportFlags): Promise<Offer> {
   const { askTicks } = await import('../../prompts/ticks.ts');
   const serverTicks = offer.servers.map((server) => ({
     value: server,
@@ -59,7 +61,7 @@ async function ticked(offer: Offer, isTaken: IsTaken, { replace = false }: Flags
 }
 
 /** The part of an offer to import. The rest joins `leftOut`. */
-export async function choose(offer: Offer, isTaken: IsTaken, flags: Flags): Promise<Offer> {
+export async function choose(offer: Offer, isTaken: IsTaken, flags: ImportFlags): Promise<Offer> {
   const asks = canAsk() && !flags.yes && !flags.dryRun;
   return (asks ? ticked : unasked)(offer, isTaken, flags);
 }

@@ -45,7 +45,7 @@ function answeredSteps({ base, trust }: Answers): StepId[] {
 type Frontend = (flow: Flow, services: Services) => Promise<Flow>;
 
 /** One renderer a run: Ink and Inquirer break each other's input. */
-async function loadFrontend({ flags }: Session): Promise<Frontend> {
+async function loadFrontend({ flags }: Session<{ plain?: boolean }>): Promise<Frontend> {
   if (flags.plain || !canDrawScreens()) {
     const { runPrompts } = await import('../../prompts/run.ts');
     return (flow, services) => runPrompts(flow, services, printAside);

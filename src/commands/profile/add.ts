@@ -16,12 +16,13 @@ import { loadSetup } from '../../system/load.ts';
 import { makePlan } from '../../writers/plan.ts';
 import { sourceChanges } from '../../writers/profile.ts';
 import { answersFromFlags } from '../flags/answers.ts';
+import type { SettingFlags } from '../flags/read.ts';
 import { nextLines, providerSteps } from '../next-steps.ts';
 import type { Run } from '../session.ts';
 import { write } from '../write/index.ts';
 import type { WriteRequest } from '../write/request.ts';
 
-export const add: Run = async (session, [typed = '']) => {
+export const add: Run<SettingFlags & { from?: string }> = async (session, [typed = '']) => {
   const { machine, flags } = session;
   const setup = loadSetup(machine, typed);
   const name = checkProfileName(typed, setup);

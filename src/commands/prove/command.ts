@@ -23,7 +23,7 @@ import { resolveLaunch } from '../launch.ts';
 import { judgeLine, loginShell } from '../rules/judge.ts';
 import { print, printAside, printResult, type Session } from '../session.ts';
 import { saveLift } from './fix.ts';
-import { type CommandJob, Trials } from './trials.ts';
+import { type CommandJob, type ProveFlags, Trials } from './trials.ts';
 import { noSandbox, Untested } from './untested.ts';
 
 const DEFAULT_SECONDS = 600;
@@ -104,7 +104,7 @@ async function diagnose(job: CommandJob, trials: Trials, first: Trial): Promise<
 }
 
 export async function proveCommand(
-  session: Session,
+  session: Session<ProveFlags>,
   launch: Resolution,
   codex: Codex,
   args: string[],

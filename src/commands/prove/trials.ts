@@ -25,9 +25,14 @@ import { printAside, type Session } from '../session.ts';
 import { type Lift, liftFor } from './lift.ts';
 import { startProgress } from './progress.ts';
 
+export interface ProveFlags {
+  fix?: boolean;
+  timeout?: string;
+}
+
 /** The user's command, and where it runs. */
 export interface CommandJob {
-  session: Session;
+  session: Session<ProveFlags>;
   launch: Resolution;
   codex: Codex;
   /** As they were typed, and as they are run. */

@@ -5,7 +5,7 @@ import type { Prepared, WriteRequest } from './request.ts';
 
 /** After a save, the folders that the config grants for caches have to be there. */
 export async function prepareCaches(
-  { machine, flags }: Session,
+  { machine, flags }: Session<{ allow?: string[] }>,
   { policy }: WriteRequest,
   { plan }: Prepared,
 ): Promise<void> {

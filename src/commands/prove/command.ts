@@ -18,6 +18,7 @@ import {
 import { dim, type Line } from '../../report/line.ts';
 import type { Codex } from '../../system/codex/run.ts';
 import { startPart } from '../../system/codex/starts.ts';
+import { makeCaches } from '../../system/toolchains/caches.ts';
 import { makePlan } from '../../writers/plan.ts';
 import { resolveLaunch } from '../launch.ts';
 import { judgeLine, loginShell } from '../rules/judge.ts';
@@ -140,6 +141,8 @@ export async function proveCommand(
   const notes = ruleNotes(job, outcome);
   if (outcome.decision === 'forbidden')
     return finish(false, { cause: 'rule', notes }, [failLine('It was not run.'), ...notes]);
+  // A package that only the user's own cache has would pass for a blocked host.
+  if (!flags.dryRun && /\bnp[mx]\b/.test(lineOf(args))) makeCaches(launch.setup, true);
   const first = await runAsSaved(job, trials, outcome);
   const { exitCode } = first;
   if (hasPassed(first))

@@ -1,8 +1,18 @@
-import { constants, copyFileSync, lstatSync, mkdirSync, readdirSync, symlinkSync } from 'node:fs';
+import { createHash } from 'node:crypto';
+import {
+  constants,
+  copyFileSync,
+  lstatSync,
+  mkdirSync,
+  readdirSync,
+  rmSync,
+  symlinkSync,
+  writeFileSync,
+} from 'node:fs';
 import { join } from 'node:path';
 import { outsideProjects, resolveAll } from '../../model/config/resolve.ts';
 import type { Setup } from '../../model/config/setup.ts';
-import { grantedCaches, NPM_CONTENT, npmCacheOf } from '../../model/subjects/toolchains/caches.ts';
+import { cachesFolder, grantedCaches, NPM_CONTENT, npmCacheOf } from '../../model/subjects/toolchains/caches.ts';
 import { tablePaths } from '../../model/subjects/toolchains/find.ts';
 import type { Toolchain } from '../../model/subjects/toolchains/table.ts';
 import { cachedIn } from '../../model/subjects/toolchains/variables.ts';
@@ -11,7 +21,7 @@ import { host } from '../host.ts';
 
 /** Commands can write here, and could leave a link in a folder's place to have us write somewhere else. */
 function madeFolder(path: string): boolean {
-  attempt(() => mkdirSync(path));
+  if (host.kindOf(path) === 'missing') attempt(() => mkdirSync(path));
   return attempt(() => lstatSync(path).isDirectory()) === true;
 }
 
@@ -19,10 +29,11 @@ function madeFolder(path: string): boolean {
 function mirror(from: string, to: string, place: (source: string, target: string) => void): void {
   const entries = attempt(() => readdirSync(from, { withFileTypes: true }));
   if (!entries || !madeFolder(to)) return;
+  const present = new Set(host.namesIn(to));
   for (const entry of entries) {
     const [source, target] = [join(from, entry.name), join(to, entry.name)];
     if (entry.isDirectory()) mirror(source, target, place);
-    else attempt(() => place(source, target));
+    else if (!present.has(entry.name)) attempt(() => place(source, target));
   }
 }
 
@@ -57,6 +68,21 @@ function fill(setup: Setup, { id, carries }: Toolchain, folder: string): void {
   SEEDS[id]?.(setup, folder);
 }
 
+const USER_MARK = '.used-by-';
+
+/** Each of Codex's homes leaves a mark in the caches, which they share. */
+const markOf = ({ machine }: Setup): string =>
+  USER_MARK + createHash('sha256').update(machine.codexHome).digest('hex').slice(0, 12);
+
+/** Deletes the caches that we made for a config which no longer names them, unless another home uses them. */
+export function releaseCaches(setup: Setup): void {
+  const caches = cachesFolder(setup);
+  if (!caches || !host.namesIn(caches).includes(markOf(setup))) return;
+  attempt(() => rmSync(join(caches, markOf(setup))));
+  if (!host.namesIn(caches).some((name) => name.startsWith(USER_MARK)))
+    attempt(() => rmSync(caches, { recursive: true }));
+}
+
 /**
  * Makes the caches that the user's files grant, since a grant on a missing folder does nothing. With `refresh`, those
  * that are there catch up with the user's own. Returns the folders that could not be made.
@@ -69,6 +95,7 @@ export function makeCaches(setup: Setup, refresh: boolean): string[] {
     if (!caches) continue;
     attempt(() => mkdirSync(caches, { recursive: true, mode: 0o700 }));
     if (host.kindOf(caches) !== 'folder') failed.add(caches);
+    if (caches === cachesFolder(setup)) attempt(() => writeFileSync(join(caches, markOf(setup)), '', { flag: 'wx' }));
     for (const toolchain of cachedIn(merged)) wanted.set(join(caches, toolchain.id), toolchain);
   }
   for (const [folder, toolchain] of wanted) {

@@ -23,6 +23,18 @@ test('a dry run makes no folder, undo takes the settings back, and an export nam
   expect(world.run('export').stdout).not.toContain('codex-sandbox');
   world.run('undo --yes');
   expect(world.read()).toBeUndefined();
+  expect(fs.existsSync(world.path(CACHES))).toBe(false);
+});
+
+test("undo leaves the caches while another home uses them, and never touches the user's own", () => {
+  const content = '.npm/_cacache/content-v2/sha512/00/00/a';
+  const world = makeWorld({ files: { [content]: 'mine', 'second/config.toml': '' } });
+  const second = { env: { CODEX_HOME: world.path('second') } };
+  for (const options of [{}, second]) world.run('init --yes', options);
+  world.run('undo --yes');
+  expect(world.read(content.replace('.npm', `${CACHES}/npm`))).toBe('mine');
+  world.run('undo --yes', second);
+  expect([fs.existsSync(world.path(CACHES)), world.read(content)]).toEqual([false, 'mine']);
 });
 
 test('doctor notices a missing folder and a later toolchain, and each is mended', () => {
@@ -39,6 +51,9 @@ test('doctor notices a missing folder and a later toolchain, and each is mended'
   world.write('.npm/_cacache/content-v2/sha512/00/00/new', '');
   expect(ids(world)).toEqual(['stale-caches']);
   world.run('init --yes --allow caches');
+  expect(ids(world)).toEqual([]);
+  world.write('.npm/_cacache/content-v2/sha512/00/01/newer', '');
+  world.run('prove -- npm --version');
   expect(ids(world)).toEqual([]);
 });
 

@@ -20,6 +20,7 @@ import { applyToData } from '../toml/edits.ts';
 import { formatKey } from '../toml/keys.ts';
 import { entriesAt, type TomlTable, valueAt } from '../toml/values.ts';
 import { loadLaunch } from './launch.ts';
+import { withRulesJudged } from './rules/faults.ts';
 import { print, printMessages, printResult, type Run } from './session.ts';
 
 function toJson(resolution: Resolution, settings: Explained[]): object {
@@ -129,7 +130,7 @@ async function policyTroubles(resolution: Resolution): Promise<Message[]> {
 export const explain: Run<{ toml?: boolean }> = async (session, [key]) => {
   const { machine, flags } = session;
   const path = key === undefined ? [] : typedKey(key);
-  const launch = loadLaunch(session);
+  const launch = key === undefined ? await withRulesJudged(loadLaunch(session)) : loadLaunch(session);
   const catalog = await cachedCatalog();
   const hasPolicy = fileExists(launch.setup.requirements);
   // A policy can depend on the model, and so on which one is Codex's default.

@@ -1,7 +1,7 @@
-import { readdirSync } from 'node:fs';
+import { existsSync, readdirSync } from 'node:fs';
 import { join, sep } from 'node:path';
 import { attempt } from './errors.ts';
-import { holdsCheckout } from './host.ts';
+import { holdsCheckout, host } from './host.ts';
 
 const PASSED_OVER = new Set(['node_modules', '.git']);
 
@@ -47,6 +47,16 @@ export function scanForCheckouts(top: string): Scan {
   return scan;
 }
 
+/** The packages that bring a `.codex`. Their insides would use up the search, and nobody starts Codex there. */
+function packagesWithCodex(modules: string): string[] {
+  const inside = (folder: string): string[] => host.namesIn(folder).map((name) => folder + sep + name);
+  return inside(modules)
+    .flatMap((folder) => (folder.startsWith(`${modules + sep}@`) ? inside(folder) : folder))
+    .filter(
+      (folder) => existsSync(`${folder + sep}.codex`) && host.realPath(folder) === folder && !holdsCheckout(folder),
+    );
+}
+
 /**
  * The folders of one checkout that hold a `.codex`. A checkout inside it has trust of its own. Git is not asked: it
  * would miss untracked folders, and a stranger's repository can make it run a program.
@@ -56,6 +66,7 @@ export function foldersWithCodex(root: string): { folders: string[]; isCutShort:
   const visit = (folder: string, names: string[] = []): boolean => {
     const belongs = folder === root || !isCheckout(folder, names);
     if (belongs && names.includes('.codex')) found.push(folder);
+    if (belongs && names.includes('node_modules')) found.push(...packagesWithCodex(join(folder, 'node_modules')));
     return belongs;
   };
   const isCutShort = walk(root, visit, MAX_SEARCHED);

@@ -157,3 +157,14 @@ test.each([CURRENT, OLDEST])('on $version, each command says what a deny rule do
   expect(world.json('rules list').rules[0].inEffect).toBe(leaves);
   expect(world.json('doctor').findings.some(({ id }) => id === 'voided-allow')).toBe(!leaves);
 });
+
+test('explain and trust see a fault that only Codex finds', () => {
+  const broken = 'prefix_rule(["a"], "forbidden", match=["b"])\n';
+  const world = makeWorld({
+    files: { [FILE]: 'prefix_rule(["tool"], "forbidden")\n', 'app/.codex/rules/a.rules': broken },
+  });
+  expect(world.json('explain').rules.summary).toBe('1 forbid');
+  expect(world.run('trust')).toMatchObject({ status: 1, stderr: expect.stringContaining('a.rules:1 is broken') });
+  expect(world.run('trust --yes').status).toBe(0);
+  expect(world.json('explain').rules.summary).toContain('a.rules is broken, so no rules file counts');
+});

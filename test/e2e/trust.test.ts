@@ -263,3 +263,10 @@ test("asks about a project's roles, which reach the model only once it is truste
   expect(world.run('trust . --yes').status).toBe(0);
   expect(await isSent()).toBe(true);
 });
+
+test("a package's own .codex counts as the project's", () => {
+  const world = makeWorld({ files: { 'app/node_modules/@a/b/.codex/config.toml': 'approval_policy = "never"\n' } });
+  expect(world.run('trust')).toMatchObject({ status: 1, stderr: expect.stringContaining('node_modules/@a/b') });
+  world.run('trust --yes');
+  expect(world.json('explain', { cwd: 'app/node_modules/@a/b' }).access.approval).toBe('never');
+});

@@ -46,6 +46,8 @@ async function verifySettings(plan: Plan, { projects = [], policy }: WriteReques
   const onHiding = cost ? [cost, ...(await realFileRemarks(here))] : [];
 
   const assessed = assess(plan, { introduced, existing }, await opinion);
+  const hasRules = projects.some(({ folders }) => folders.some(({ rules }) => rules.length > 0));
+  if (hasRules) assessed.risks.push(...(await (await import('../rules/faults.ts')).brokenRulesRisks(plan, projects)));
   return { ...assessed, cost, remarks: [...onHiding, ...assessed.remarks] };
 }
 

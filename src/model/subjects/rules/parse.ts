@@ -28,6 +28,8 @@ interface ParsedRules {
   /** The first line of each other statement. Only Codex can tell which rules these make. */
   computed: number[];
   slips: Slip[];
+  /** Whether a statement is not in the usual form, and so can hold a fault that only Codex finds. */
+  isUnusual: boolean;
 }
 
 const endOf = ({ offset, text }: Token): number => offset + text.length;
@@ -65,6 +67,7 @@ function readStatement(parsed: ParsedRules, file: string, text: string, offset: 
   const { tokens, isOpen } = statementAt(text, offset, line);
   const words = withoutBlanks(tokens);
   const [first] = words;
+  if (first) parsed.isUnusual = true;
   for (const token of tokens) if (isSlip(token.type)) parsed.slips.push(slipAt(token, token.type));
   if (!isOpen) addStatement(parsed, file, words, tokens.find(({ type }) => type !== 'bom') !== first);
   else if (first && !words.some(({ type }) => type === 'unclosed')) parsed.slips.push(slipAt(first, 'unclosed'));
@@ -72,7 +75,7 @@ function readStatement(parsed: ParsedRules, file: string, text: string, offset: 
 }
 
 function parse(file: string, text: string): ParsedRules {
-  const parsed: ParsedRules = { rules: [], hosts: [], computed: [], slips: [] };
+  const parsed: ParsedRules = { rules: [], hosts: [], computed: [], slips: [], isUnusual: false };
   for (let start = 0, line = 1; start < text.length; ) {
     const usual = usualLinesAt(text, start);
     if (usual?.rule) {
@@ -93,6 +96,12 @@ export function parseRules(file: SourceFile): ParsedRules {
   const parsed = known.get(file) ?? parse(file.path, file.text ?? '');
   known.set(file, parsed);
   return parsed;
+}
+
+/** Whether it takes Codex to say if the file is broken. */
+export function needsCodex(file: SourceFile): boolean {
+  const { isUnusual, slips } = parseRules(file);
+  return isUnusual && slips.length === 0;
 }
 
 /** The arguments of a plain rule, at their places in the file's text. */

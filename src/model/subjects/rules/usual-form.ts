@@ -9,7 +9,7 @@ const CALL = [
   String.raw`prefix_rule\(`,
   argument('pattern', listOf(`(?:${STRING}|${listOf(STRING)})`)),
   `,${argument('decision', '"(?:allow|prompt|forbidden)"')}`,
-  `(?:,${argument('justification', STRING)})?,?${SPACE}\\)`,
+  `(?:,${argument('justification', `(?!" *")${STRING}`)})?,?${SPACE}\\)`,
 ].join('');
 const LINES = new RegExp(String.raw`(${CALL})? *(?:#[^\r\n]*)?\r?\n`, 'y');
 

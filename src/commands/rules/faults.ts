@@ -1,0 +1,37 @@
+import { type Resolution, resolve } from '../../model/config/resolve.ts';
+import type { Project, SourceFile } from '../../model/config/setup.ts';
+import { shortPlace } from '../../model/paths.ts';
+import { loadedRulesFiles } from '../../model/subjects/rules/files.ts';
+import { needsCodex } from '../../model/subjects/rules/parse.ts';
+import type { RulesFault } from '../../system/codex/rules.ts';
+import type { Plan } from '../../writers/plan.ts';
+
+/** Codex is started only for files that we cannot judge, so that the usual ones cost no time. */
+async function faultsIn(files: readonly SourceFile[]): Promise<RulesFault[]> {
+  const unsure = files.filter(needsCodex);
+  if (unsure.length === 0) return [];
+  const answer = await (await import('../../system/codex/rules.ts')).parseWithCodex(unsure);
+  return 'faults' in answer ? answer.faults : [];
+}
+
+/** The same launch, with each rules file that Codex rejects marked as broken. */
+export async function withRulesJudged(launch: Resolution): Promise<Resolution> {
+  const { setup } = launch;
+  const broken = (await faultsIn(loadedRulesFiles(launch))).map(({ file: path, line, cause }): [string, SourceFile] => [
+    path,
+    { path, text: '', fault: { message: cause, remedy: '', line } },
+  ]);
+  return broken.length === 0 ? launch : { ...launch, setup: { ...setup, texts: new Map([...setup.texts, ...broken]) } };
+}
+
+/** One broken file in a project that the plan trusts would switch off the user's own rules there. */
+export async function brokenRulesRisks({ before, after }: Plan, projects: readonly Project[]): Promise<string[]> {
+  const files = projects.flatMap((project) => {
+    const known = loadedRulesFiles(resolve({ ...before, project })).map(({ path }) => path);
+    return loadedRulesFiles(resolve({ ...after, project })).filter(({ path }) => !known.includes(path));
+  });
+  const faults = await faultsIn([...new Set(files)]);
+  return faults.map(
+    (fault) => `${shortPlace(after.machine, fault)} is broken, so Codex drops every rule, yours too: ${fault.cause}`,
+  );
+}

@@ -1,7 +1,6 @@
 import { applyToData, type Edit } from '../../../toml/edits.ts';
 import { entriesAt, isTable, newTable, type TomlTable, type TomlValue, valueAt } from '../../../toml/values.ts';
-import type { FileChange } from '../../config/change.ts';
-import { setOrRemove } from '../../config/change.ts';
+import { type FileChange, setOrRemove } from '../../config/change.ts';
 import { isProjectFile, profileAt } from '../../config/files.ts';
 import { mergeTables } from '../../config/layers.ts';
 import { givenBy, inheritedBy } from '../../config/resolve.ts';

@@ -1,5 +1,4 @@
-import type { Edit } from '../../../toml/edits.ts';
-import { applyToData } from '../../../toml/edits.ts';
+import { applyToData, type Edit } from '../../../toml/edits.ts';
 import { entriesAt, isTable, type TomlTable, valueAt } from '../../../toml/values.ts';
 import { inFile, previewChanges, setOrRemove } from '../../config/change.ts';
 import { givenBy, inheritedBy } from '../../config/resolve.ts';

@@ -128,16 +128,11 @@ export function hiddenRows(sandbox: SandboxPolicy, machine: Machine): LabelledTe
 
 /** The profile that we made to hide the home folder grants too many paths to list. */
 function hiddenHomeRows({ access, setup: { machine } }: Resolution): LabelledText[] {
-  const rows: LabelledText[] = [
-    [
-      'Hidden',
-      ['your home folder, but for toolchains and trusted projects', describeHidden(access, machine)]
-        .filter(Boolean)
-        .join('; '),
-    ],
+  const hidden = ['your home folder, but for toolchains and trusted projects', describeHidden(access, machine)];
+  return [
+    ['Hidden', hidden.filter(Boolean).join('; ')],
     ['Cost', denialCost(access, machine) || TICKS.home.cost],
   ];
-  return rows;
 }
 
 /** Each toolchain that was found, and what was done for it. */

@@ -25,14 +25,17 @@ export function pathsOf(
 }
 
 /** The most specific rule wins; among equals a denial, and then a write. Patterns are not matched. */
-export function grantAt(sandbox: SandboxPolicy, target: string, sites: Sites): Grant {
+function grantsOf(sandbox: SandboxPolicy, sites: Sites): (target: string) => Grant {
   const rank = { deny: 2, write: 1, read: 0 };
-  const [winner] = sandbox.rules
+  const ranked = sandbox.rules
     .flatMap((rule) => pathsOf(rule, sandbox, sites).map((path) => ({ path, grant: rule.grant })))
-    .filter(({ path }) => !isGlob(path.replace(sites.project, '')) && isWithin(sites.machine.platform, path, target))
+    .filter(({ path }) => !isGlob(path.replace(sites.project, '')))
     .sort((a, b) => b.path.length - a.path.length || rank[b.grant] - rank[a.grant]);
-  return winner?.grant ?? 'deny';
+  return (target) => ranked.find(({ path }) => isWithin(sites.machine.platform, path, target))?.grant ?? 'deny';
 }
+
+export const grantAt = (sandbox: SandboxPolicy, target: string, sites: Sites): Grant =>
+  grantsOf(sandbox, sites)(target);
 
 /** A test for the files that these deny rules name, made once since it is put to every file of a project. */
 export function coveredBy(sandbox: SandboxPolicy, sites: Sites, rules = deniedBy(sandbox)): (file: string) => boolean {
@@ -52,18 +55,16 @@ export function coveredBy(sandbox: SandboxPolicy, sites: Sites, rules = deniedBy
   };
 }
 
-/** Codex passes over a link that a pattern matches. */
-export function isDeniedByPattern(sandbox: SandboxPolicy, file: string, sites: Sites): boolean {
-  return coveredBy(
-    sandbox,
-    sites,
-    deniedBy(sandbox).filter(({ path }) => isGlob(path)),
-  )(file);
+/** The same for patterns alone. Codex passes over a link that one matches. */
+export function deniedByPattern(sandbox: SandboxPolicy, sites: Sites): (file: string) => boolean {
+  const patterns = deniedBy(sandbox).filter(({ path }) => isGlob(path));
+  return coveredBy(sandbox, sites, patterns);
 }
 
-/** Whether the rules say that commands cannot read the file. */
-export function isHidden(sandbox: SandboxPolicy, file: string, sites: Sites): boolean {
-  return isDeniedByPattern(sandbox, file, sites) || grantAt(sandbox, file, sites) === 'deny';
+/** A test for the files that commands cannot read, by the rules. */
+export function hiddenFrom(sandbox: SandboxPolicy, sites: Sites): (file: string) => boolean {
+  const [isMatched, grantFor] = [deniedByPattern(sandbox, sites), grantsOf(sandbox, sites)];
+  return (file) => isMatched(file) || grantFor(file) === 'deny';
 }
 
 /** Whether the rules are meant to hide environment files, so that those that they miss are worth naming. */

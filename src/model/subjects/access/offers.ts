@@ -1,8 +1,7 @@
 import { inFile, previewChanges } from '../../config/change.ts';
 import { isProjectFile } from '../../config/files.ts';
 import { givenBy } from '../../config/resolve.ts';
-import type { Setup } from '../../config/setup.ts';
-import { fileAt } from '../../config/setup.ts';
+import { fileAt, type Setup } from '../../config/setup.ts';
 import { hidesSecretVariables } from '../environment/secrets.ts';
 import { type AccessChoice, accessEdits } from './choice.ts';
 import { PROJECT_EDIT } from './env-files.ts';

@@ -3,7 +3,7 @@ import type { Check, CheckInput } from '../../../checks/input.ts';
 import { pathsOn, shortPath } from '../../../paths.ts';
 import { shortListOf } from '../../../words.ts';
 import { isEnvFile, type ProjectFile } from '../env-files.ts';
-import { coveredBy, grantAt, hidesEnvFiles, isDeniedByPattern, isHidden, pathsOf, type Sites } from '../grants.ts';
+import { coveredBy, deniedByPattern, grantAt, hiddenFrom, hidesEnvFiles, pathsOf, type Sites } from '../grants.ts';
 import { deniedBy, isGlob, type SandboxPolicy } from '../policy.ts';
 
 type FindFiles = (isWanted: (path: string) => boolean) => ProjectFile[];
@@ -24,15 +24,15 @@ function findingsOn({ here, setup, host }: CheckInput, find: FindFiles): Finding
   const { access } = here;
   const sites = { machine, project: project.cwd, tmpdir: undefined };
   const files = filesConcerned(access, sites, find);
-  const isReallyHidden = ({ path, target }: ProjectFile): boolean => isHidden(access, target ?? path, sites);
+  const [isHidden, isMatched] = [hiddenFrom(access, sites), deniedByPattern(access, sites)];
   const named = (some: { path: string }[]): string => {
     const names = some.map(({ path }) => pathsOn(machine.platform).relative(project.cwd, path));
     return shortListOf(names, MAX_NAMED);
   };
-  const hidden = new Set(files.filter(isReallyHidden));
+  const hidden = new Set(files.filter(({ path, target = path }) => isHidden(target)));
   const tracked = [...hidden].filter((file) => file.tracked);
   const readable = files.filter((file) => !hidden.has(file));
-  const links = readable.filter(({ path, tracked: isPublic }) => !isPublic && isDeniedByPattern(access, path, sites));
+  const links = readable.filter(({ path, tracked: isPublic }) => !isPublic && isMatched(path));
   const others = readable.filter((file) => !links.includes(file));
   const withoutDenials = { ...access, rules: access.rules.filter(({ grant }) => grant !== 'deny') };
   const absent = deniedBy(access)

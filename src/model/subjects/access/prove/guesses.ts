@@ -1,6 +1,6 @@
 import type { Host } from '../../../host.ts';
 import { ancestorsOf, isWithin, pathsOn, resolvePath } from '../../../paths.ts';
-import { coveredBy, grantAt, isDeniedByPattern, pathsOf, type Sites } from '../grants.ts';
+import { coveredBy, deniedByPattern, grantAt, pathsOf, type Sites } from '../grants.ts';
 import type { Access } from '../resolve.ts';
 import { type Block, includesBlock } from './block.ts';
 import type { Clues } from './clues.ts';
@@ -77,7 +77,7 @@ function readBlock(scene: Scene, path: string): Block | [] {
   // Outside the home folder, `:minimal` opens paths that only Codex knows.
   const isHidden =
     (within(scene, limits.home, path) || coveredBy(access, sites)(path)) && grantAt(access, path, sites) === 'deny';
-  const byPattern = isDeniedByPattern(access, path, sites);
+  const byPattern = deniedByPattern(access, sites)(path);
   if (host.kindOf(path) === 'missing' || !(isHidden || byPattern)) return [];
   // Code that runs elsewhere comes to no harm by being read.
   const places = limits.places.filter(({ reason }) => reason !== 'code');

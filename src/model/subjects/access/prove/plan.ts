@@ -2,7 +2,7 @@ import type { Host } from '../../../host.ts';
 import { isWithin, pathsOn, resolvePath, shortPath } from '../../../paths.ts';
 import { nameRules } from '../describe.ts';
 import type { ProjectFile } from '../env-files.ts';
-import { grantAt, isHidden, pathsOf, type Sites } from '../grants.ts';
+import { grantAt, hiddenFrom, pathsOf, type Sites } from '../grants.ts';
 import { deniedBy, isGlob, type PathRule, type SandboxPolicy } from '../policy.ts';
 import { exampleOf } from './example.ts';
 import type { Probe } from './probe.ts';
@@ -97,14 +97,14 @@ const MAX_REAL_FILES = 40;
 /** Links come first, since a pattern that matches one does not hide it. */
 function realFileProbes({ sandbox, sites, files }: Ground, tried: readonly Probe[]): Probe[] {
   const { relative } = pathsOn(sites.machine.platform);
+  const isHidden = hiddenFrom(sandbox, sites);
   return files
     .filter(({ path }) => !tried.some((probe) => probe.path === path))
     .toSorted((a, b) => Number(!a.target) - Number(!b.target))
     .slice(0, MAX_REAL_FILES)
     .map(({ path, target = path }) => {
-      const isCalledHidden = [path, target].some((one) => isHidden(sandbox, one, sites));
       const label = `Read ${relative(sites.project, path)}`;
-      return isCalledHidden
+      return isHidden(path) || isHidden(target)
         ? { id: 'read-denied', label, action: 'read', path, expected: 'denied' }
         : { id: 'read-project', label, action: 'read', path, expected: 'allowed' };
     });

@@ -6,8 +6,7 @@ import { currentAccess } from '../choice.ts';
 import type { Refinements } from '../definitions.ts';
 import { deniedPaths } from '../denied.ts';
 import { PROJECT_EDIT } from '../env-files.ts';
-import type { AccessDraft } from '../offers.ts';
-import { recommendedAccess } from '../offers.ts';
+import { type AccessDraft, recommendedAccess } from '../offers.ts';
 import { READ_ONLY, WORKSPACE } from '../policy.ts';
 import { tickConflict } from '../tick-conflicts.ts';
 import { previewAccess } from './preview.ts';
@@ -112,7 +111,7 @@ export function askWritable(draft: AccessDraft, onward: Onward): Ask {
       kind: 'text',
       id: 'writable',
       title: 'Which other folders may commands write to?',
-      intro: ['Separate them with commas, or leave this empty. For example: ~/.cache, ../library'],
+      intro: ['Separate them with commas, or leave this empty. For example: ~/notes, ../library'],
       initial: shown.join(', '),
       answer: (text) => {
         const writable = listFrom(text, shown).map((typed) =>

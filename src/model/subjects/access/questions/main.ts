@@ -93,16 +93,9 @@ function askSandboxMode(onward: Onward): Ask {
   };
 }
 
-/** A row that leads to further questions. It is closed when even the mildest answer to them is ruled out. */
-function opener(
-  target: Target,
-  row: Pick<AccessOption, 'id' | 'label'>,
-  about: string,
-  mildest: AccessChoice,
-  next: Ask,
-): AccessOption {
-  const { unavailable } = previewAccess(target, mildest);
-  return { ...row, opens: true, unavailable, details: () => [['Means', about]], choose: () => ({ next }) };
+/** A row that leads to further questions. */
+function opener(id: string, label: string, about: string, next: Ask): AccessOption {
+  return { id, label, opens: true, details: () => [['Means', about]], choose: () => ({ next }) };
 }
 
 function unsetRow(target: Target, onward: Onward): AccessOption {
@@ -120,20 +113,21 @@ function askOther(onward: Onward): Ask {
     const own = entriesAt(visibleDefinitions(target.setup, target.file), ['permissions']).filter(
       ([name, definition]) => name !== PROJECT_EDIT && !hasMadeMark(definition),
     );
-    const custom = opener(
-      target,
-      { id: 'custom', label: 'Custom…' },
-      'Add writable folders, hidden paths or the network.',
-      { system: 'default_permissions', name: READ_ONLY, refine: { network: true } },
-      askCustomBase(onward),
-    );
-    const older = opener(
-      target,
-      { id: 'older', label: 'Older sandbox modes…' },
-      'The sandbox_mode key, which most guides teach.',
-      { system: 'sandbox_mode', name: 'read-only' },
-      askSandboxMode(onward),
-    );
+    // Each is closed when even the mildest answer to its questions is ruled out.
+    const custom = {
+      ...opener('custom', 'Custom…', 'Add writable folders, hidden paths or the network.', askCustomBase(onward)),
+      unavailable: previewAccess(target, { system: 'default_permissions', name: READ_ONLY, refine: { network: true } })
+        .unavailable,
+    };
+    const older = {
+      ...opener(
+        'older',
+        'Older sandbox modes…',
+        'The sandbox_mode key, which most guides teach.',
+        askSandboxMode(onward),
+      ),
+      unavailable: previewAccess(target, { system: 'sandbox_mode', name: 'read-only' }).unavailable,
+    };
     const options = [
       profile(BASE_LABELS[PROJECT_EDIT], PROJECT_EDIT),
       ...own.map(([name, definition]) => profile(`Your own "${name}"`, name, stringAt(definition, ['description']))),
@@ -155,24 +149,17 @@ function usualRows(progress: Progress, target: Target, onward: Onward): AccessOp
   const recommended = recommendedAccess(setup, file);
   const hidden = hiding(recommended, ['home', ...hiddenBy(keepingSecrets(setup, file, recommended))]);
   const hiddenRow = row(target, onward, 'Work in the project, with my keys and logins hidden', hidden);
-  const opens = (id: string, label: string, about: string, next: Ask): AccessOption => ({
-    id,
-    label,
-    opens: true,
-    details: () => [['Means', about]],
-    choose: () => ({ next }),
-  });
   return [
     row(target, onward, BASE_LABELS[WORKSPACE], recommended, 'recommended'),
     ...(tickConflict(setup, file, hidden) ? [] : [{ ...hiddenRow, id: HIDDEN_HOME }]),
-    opens(
+    opener(
       MORE,
       'Work in the project, and choose more…',
       'Commits, localhost, named hosts and what to hide: one tick each, with its cost.',
       askTicks(onward),
     ),
     row(target, onward, BASE_LABELS[READ_ONLY], profileChoice(progress, READ_ONLY)),
-    opens('other', 'Other…', 'Add folders or the network, or use access that you have defined.', askOther(onward)),
+    opener('other', 'Other…', 'Add folders or the network, or use access that you have defined.', askOther(onward)),
   ];
 }
 

@@ -1,3 +1,4 @@
+import { SNAPSHOT_CATALOG } from '../model/catalog.ts';
 import { keysAt, shapeAt, walkConfig } from '../model/config/schema.ts';
 import { UsageFailure } from '../model/failure.ts';
 import { fieldAt, realKey } from '../model/subjects/fields.ts';
@@ -29,6 +30,10 @@ export function unknownToSnapshot(data: TomlTable): KeyPath | undefined {
 
 export function unknownKeyFailure(path: KeyPath, version: string): UsageFailure {
   const depth = path.findIndex((_, index) => !shapeAt(path.slice(0, index + 1)));
+  if (depth === -1) {
+    const remedy = `It is a key of Codex ${SNAPSHOT_CATALOG.version}. Nothing was written.`;
+    return new UsageFailure(`Codex ${version} does not know the key ${formatKey(path)}, and would ignore it.`, remedy);
+  }
   const parent = path.slice(0, depth);
   const candidates = keysAt(parent).map((key) => formatKey([...parent, key]));
   const key = formatKey(path.slice(0, parent.length + 1));

@@ -1,6 +1,7 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { describe, expect, onTestFinished, test } from 'vitest';
+import { describe, expect, onTestFinished, test, vi } from 'vitest';
+import { releaseKeys } from '../../src/system/codex/keys.ts';
 import { offlineArguments, startAppServer } from '../support/app-server.ts';
 import { CURRENT, OLDEST } from '../support/codex.ts';
 import { serveModel } from '../support/model.ts';
@@ -179,4 +180,28 @@ test("a renamed profile's hooks stay trusted", async () => {
   const args = ['exec', '--profile', 'new', ...offlineArguments(model.url), 'Go on.'];
   await once(spawn(CURRENT.binary, args, { cwd: world.path('app'), env: world.env, stdio: 'ignore' }), 'close');
   expect(world.read('ran')).toBe('');
+});
+
+test("by Codex's own list, the snapshot's release lacks none of the snapshot's keys", async () => {
+  const world = makeWorld();
+  for (const name of ['HOME', 'TMPDIR']) vi.stubEnv(name, world.env[name]);
+  onTestFinished(vi.unstubAllEnvs);
+  expect((await releaseKeys({ command: CURRENT.binary, version: CURRENT.version })).lacked).toEqual([]);
+});
+
+test('on another release, the search has the keys of that one', async () => {
+  const world = makeWorld({
+    config: '[mcp_servers.docs]\ncommand = "true"\n',
+    codex: OLDEST,
+    env: { CODEX_SETUP_CACHE: 'off' },
+  });
+  const terminal = inTerminal(world);
+  await terminal.see('Problems          None');
+  await terminal.press('auto_recap', 'Codex 0.134.0 does not have this key');
+  await terminal.press('\x15supports_reasoning_summ', 'true or false');
+  await terminal.press(`\r${KEY.down}\rdocs.startup_readiness\r${KEY.down}\r`, 'review 2 changes');
+  await terminal.press(CTRL_S, 'does not have mcp_servers.docs.startup_readiness');
+  terminal.send(KEY.enter);
+  expect([await terminal.exited, world.toml().model_supports_reasoning_summaries]).toEqual([0, true]);
+  expect(world.run('set mcp_servers.docs.startup_readiness catalog').stderr).toContain('is a key of Codex 0.177');
 });

@@ -277,6 +277,26 @@ describe('the search', () => {
     [['model_providers.gate.base_url', 'gate.test'], /not a web address/],
   ])('refuses %j', (replies, message) => expect(() => home(replies)).toThrow(message));
 
+  test('finds a key by the name that guides give it, and puts counters last', () => {
+    expect(optionsFor(question, 'telemetry')[0].label).toBe('Analytics');
+    const user = '[tui.model_availability_nux]\na = 1\n';
+    expect(optionsFor(home([], { user }).question, 'tui.').at(0).label).not.toContain('nux');
+  });
+
+  test('offers neither a value nor a key that Codex would refuse or ignore', () => {
+    expect(() => home(['mcp_servers.docs.omit_tools_from', 'nowhere'])).toThrow('each item "');
+    const user = '[features]\njs_repl = false\n[mcp_servers.web]\nurl = "https://a.test"';
+    expect(() => home(['features.js_repl', 'On'], { user })).toThrow('does not offer');
+    expect(home(['mcp_servers.web.bearer_token'], { user }).question.title).toMatch(/env_var$/);
+  });
+
+  test('sets a flag that only an older Codex has', () => {
+    const features = [{ name: 'js_repl', stage: 'experimental', enabled: false }];
+    const catalog = { ...SNAPSHOT_CATALOG, version: '0.134.0', features };
+    expect(dataOf(home(['features.js_repl', 'On'], {}, { catalog })).features).toEqual({ js_repl: true });
+    expect(() => home(['features.memories'], {}, { catalog })).toThrow('does not offer');
+  });
+
   test("has the flags of a newer Codex, and takes that release's other keys when typed in full", () => {
     const catalog = {
       ...SNAPSHOT_CATALOG,

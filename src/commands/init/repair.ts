@@ -4,6 +4,7 @@ import type { Setup } from '../../model/config/setup.ts';
 import type { Machine } from '../../model/paths.ts';
 import type { Checkup, Problem, RepairOffer } from '../../model/wizard/context.ts';
 import { toReported } from '../../report/findings.ts';
+import { installedKeys } from '../../system/codex/keys.ts';
 import { makePlan } from '../../writers/plan.ts';
 import { Doctor } from '../doctor/diagnose.ts';
 import { everyLayer } from '../doctor/scope.ts';
@@ -31,7 +32,7 @@ export async function offerRepair({ machine }: Setup): Promise<RepairOffer | und
 export async function checkUp(machine: Machine): Promise<Checkup> {
   const scope = everyLayer(machine);
   const doctor = new Doctor(machine, scope);
-  const diagnosis = await doctor.diagnose();
+  const [diagnosis, keys] = await Promise.all([doctor.diagnose(), installedKeys(scope.setup)]);
   const { found, left, questions, caveats } = diagnosis;
   const problems = toReported(found, scope.setup, diagnosis).flatMap((reported): Problem | [] => {
     const { id, severity, message, remedy, file, line, fixable } = reported;
@@ -56,5 +57,5 @@ export async function checkUp(machine: Machine): Promise<Checkup> {
       changesTo,
     };
   };
-  return { problems, repair };
+  return { problems, keys, repair };
 }

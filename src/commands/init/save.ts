@@ -27,6 +27,7 @@ import type { Session } from '../session.ts';
 import { finishWrite, write } from '../write/index.ts';
 import { prepareOrRefuse } from '../write/prepare.ts';
 import type { Description, Prepared, WriteRequest } from '../write/request.ts';
+import { ignoredKeys } from './ignored-keys.ts';
 import { notRepeated, repeatCommand } from './repeat.ts';
 
 function changesFor(setup: Setup, file: string, answers: Answers): Change[] {
@@ -127,8 +128,9 @@ export function saveUnasked(session: Session, setup: Setup, file: string, answer
 }
 
 /** Reads the files again, since Codex may have written to them while the wizard was open. */
-export function reviewAnswers({ machine }: Session, file: string, answers: Answers): Promise<Prepared> {
-  return prepareOrRefuse(requestFor(file, answers), loadSetup(machine));
+export async function reviewAnswers({ machine }: Session, file: string, answers: Answers): Promise<Prepared> {
+  const prepared = await prepareOrRefuse(requestFor(file, answers), loadSetup(machine));
+  return { ...prepared, remarks: [...prepared.remarks, ...(await ignoredKeys(prepared.plan, answers))] };
 }
 
 export function saveReviewed(session: Session, file: string, answers: Answers, agreed: Prepared): Promise<number> {

@@ -2,13 +2,13 @@ import { formatValue } from '../../toml/format.ts';
 import { formatKey } from '../../toml/keys.ts';
 import type { TomlValue } from '../../toml/values.ts';
 import { optionsOf, shapeAt, wordsOf } from '../config/schema.ts';
+import type { Shape } from '../config/shape.ts';
 import { maskValue } from '../secrets/mask.ts';
 import { ON_OR_OFF, RETIRED_POLICIES, SETTINGS, type Setting, type SettingOption } from '../settings.ts';
 import { fieldAt } from '../subjects/fields.ts';
 
 /** The few values that a key can have. Undefined when it takes others too, which are typed in. */
-function closedOptions(path: string[]): SettingOption[] | undefined {
-  const shape = shapeAt(path) ?? { type: 'any' };
+function closedOptions(path: string[], shape: Shape): SettingOption[] | undefined {
   const kinds = optionsOf(shape).filter(({ type }) => type !== 'table');
   if (!kinds.every((kind) => kind.type === 'boolean' || (kind.type === 'string' && kind.values))) return undefined;
   const words = wordsOf(shape).filter((word) => path.join() !== 'approval_policy' || !RETIRED_POLICIES.has(word));
@@ -16,16 +16,16 @@ function closedOptions(path: string[]): SettingOption[] | undefined {
   return kinds.length > 0 ? [...words.map((word) => ({ value: word, label: word })), ...switches] : undefined;
 }
 
-export type PlacedSetting = Setting & { path: string[] };
+export type PlacedSetting = Setting & { path: string[]; shape: Shape };
 
-/** Any key as a setting: in its own words if it is listed, and else as the snapshot has it. */
-export function settingAt(path: string[]): PlacedSetting {
+/** Any key as a setting: in its own words if it is listed, and else by its shape. */
+export function settingAt(path: string[], shape: Shape = shapeAt(path) ?? { type: 'any' }): PlacedSetting {
   const key = formatKey(path);
   const listed = SETTINGS.find((setting) => setting.key === key);
-  if (listed) return { ...listed, path };
+  if (listed) return { ...listed, path, shape };
   const { unset } = fieldAt(path);
   const usual = typeof unset === 'boolean' ? (unset ? 'on' : 'off') : unset?.toString();
-  return { key, path, label: key, unset: usual, options: closedOptions(path) };
+  return { key, path, shape, label: key, unset: usual, options: closedOptions(path, shape) };
 }
 
 /** A value in a few words, masked. */

@@ -9,6 +9,7 @@ import { commandLine, commandWords, optional, positiveInteger, withoutSecret } f
 import { askEntry, formRow, listItem } from '../../wizard/form/lists.ts';
 import { askForm, editsFor, type Form, type FormStep, textStep, type Values } from '../../wizard/form/run.ts';
 import type { FormFile, FormItem } from '../../wizard/form/scope.ts';
+import { whyIdle } from '../../wizard/home/settings.ts';
 import type { Ask, Choice } from '../../wizard/question.ts';
 import { describeKey } from '../descriptions.ts';
 import { EVENT_DESCRIPTIONS } from './descriptions.ts';
@@ -32,14 +33,19 @@ function shellCommand(text: string): string {
   return withoutSecret(text);
 }
 
-function hookSteps(hook: Hook | undefined, isMatcherShared: boolean): FormStep[] {
+function hookSteps(scope: FormFile, hook: Hook | undefined, isMatcherShared: boolean): FormStep[] {
   const known = keysAt(['hooks']).filter((key) => shapeAt(['hooks', key])?.type === 'array');
   const events = [...new Set([...Object.keys(EVENT_DESCRIPTIONS), ...known])];
   const about = 'A regular expression for the name of the tool or the cause, such as ^Bash$. Leave this empty for all.';
   return [
     {
       ...textStep('event', 'When should the hook run?', '', String),
-      options: events.map((id) => ({ id, label: id, hint: EVENT_DESCRIPTIONS[id] })),
+      options: events.map((id) => ({
+        id,
+        label: id,
+        hint: EVENT_DESCRIPTIONS[id],
+        unavailable: whyIdle(scope, ['hooks', id]),
+      })),
       when: () => !hook,
     },
     {
@@ -75,7 +81,7 @@ function hookForm(scope: FormFile, list: Ask, hook?: Hook): Form {
   };
   const { event = 'PreToolUse', matcher, command } = hook ?? {};
   return {
-    steps: hookSteps(hook, hook !== undefined && !isAlone(own, hook, 4)),
+    steps: hookSteps(scope, hook, hook !== undefined && !isAlone(own, hook, 4)),
     initial: { event, matcher, command, timeout: hook && valueAt(own, [...hook.path, 'timeout']) },
     exists: hook !== undefined,
     pathOf,

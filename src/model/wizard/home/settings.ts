@@ -1,9 +1,11 @@
 import { formatValue } from '../../../toml/format.ts';
 import { isTable, stringsAt, type TomlValue, valueAt } from '../../../toml/values.ts';
+import { type Catalog, type FeatureInfo, isRemovedFeature, SNAPSHOT_CATALOG } from '../../catalog.ts';
 import { setOrRemove } from '../../config/change.ts';
+import { lacks } from '../../config/release-keys.ts';
 import { forbidden } from '../../config/requirements.ts';
 import { resolve } from '../../config/resolve.ts';
-import { fits, optionsOf, shapeAt } from '../../config/schema.ts';
+import { fits, optionsOf } from '../../config/schema.ts';
 import { setChanges } from '../../config/set.ts';
 import { type ConfigFile, placeOf } from '../../config/setup.ts';
 import type { Shape } from '../../config/shape.ts';
@@ -33,15 +35,35 @@ const KINDS: Record<Shape['type'], string> = {
   any: 'any TOML value',
 };
 
-const shapeOf = (path: string[]): Shape => shapeAt(path) ?? { type: 'any' };
-
-/** The type of a key, or its values where they are few. */
-function describeType({ path, options }: PlacedSetting): string {
-  const kinds = optionsOf(shapeOf(path)).map((kind) => {
+function describeShape(shape: Shape): string {
+  const kinds = optionsOf(shape).map((kind) => {
     if (kind.type === 'string' && kind.values) return kind.values.map(formatValue);
+    if (kind.type === 'array' && kind.items.type !== 'any') return `a list, each item ${describeShape(kind.items)}`;
     return kind.type === 'integer' && kind.min ? `${KINDS.integer} from ${kind.min}` : KINDS[kind.type];
   });
-  return listOf(options?.map(({ value }) => formatValue(value)) ?? [...new Set(kinds.flat())], 'or');
+  return listOf([...new Set(kinds.flat())], 'or');
+}
+
+/** The type of a key, or its values where they are few. */
+function describeType({ shape, options }: PlacedSetting): string {
+  return options
+    ? listOf(
+        options.map(({ value }) => formatValue(value)),
+        'or',
+      )
+    : describeShape(shape);
+}
+
+const flagAt = ({ features }: Catalog, [table, name]: string[]): FeatureInfo | undefined =>
+  table === 'features' ? features.find((flag) => flag.name === name) : undefined;
+
+/** Why a value of this key would do nothing in the installed Codex. */
+export function whyIdle({ progress }: FormFile, path: string[]): string | undefined {
+  const { catalog, checkup } = progress.context;
+  const flag = flagAt(catalog, path);
+  if (flag?.stage === 'removed') return 'Codex has removed this flag';
+  const isLacked = (!flag && flagAt(SNAPSHOT_CATALOG, path)) || lacks(checkup?.keys, path);
+  return isLacked ? `Codex ${catalog.version} does not have this key` : undefined;
 }
 
 /** Every file that sets the key: the layers that Codex reads here, and each profile. */
@@ -60,19 +82,21 @@ function aboutKey(path: string[]): string {
   return table ? `In ${path.at(-2)}: ${table}` : '';
 }
 
-function save({ setup, file, change, edit }: FormFile, path: string[], value: TomlValue | undefined, back: Ask): Move {
+function save(scope: FormFile, path: string[], value: TomlValue | undefined, back: Ask): Move {
+  const { setup, file, change, edit, progress } = scope;
   if (value === undefined) return edit([setOrRemove(path, undefined)], back);
   const reason = forbidden(setup, path, value);
   if (reason) throw new UsageFailure(`That value is not available: ${reason}.`);
-  return change(setChanges(setup, file, path, value), back);
+  // The snapshot's release may have removed a flag that still works in the installed one.
+  const isOlderFlag = isRemovedFeature(SNAPSHOT_CATALOG, flagAt(progress.context.catalog, path)?.name);
+  return isOlderFlag ? edit([setOrRemove(path, value)], back) : change(setChanges(setup, file, path, value), back);
 }
 
 const holdsTable = (value: TomlValue | undefined): boolean => [value].flat().some(isTable);
 
 /** A list of words is typed with commas, and anything else as `set` takes it. */
 function typedStep(setting: PlacedSetting, own: TomlValue | undefined): FormStep {
-  const { path, label } = setting;
-  const shape = shapeOf(path);
+  const { path, label, shape } = setting;
   const isList = shape.type === 'array' && ['string', 'path'].includes(shape.items.type);
   const usesCommas = isList && !stringsAt(own, []).some((item) => item.includes(',') || item !== item.trim());
   const parse = (text: string): TomlValue => {
@@ -82,15 +106,17 @@ function typedStep(setting: PlacedSetting, own: TomlValue | undefined): FormStep
           .split(',')
           .map((item) => item.trim())
           .filter(Boolean)
-      : typedValue(path, text);
-    if (!fits(shape, value)) throw new UsageFailure(`That is not ${describeType(setting)}.`, 'Correct it, or go back.');
+      : typedValue(path, text, shape);
+    const items = shape.type === 'array' && Array.isArray(value) ? value.map((item) => fits(shape.items, item)) : [];
+    if (!fits(shape, value) || items.includes(false))
+      throw new UsageFailure(`That is not ${describeType(setting)}.`, 'Correct it, or go back.');
     // A mask is put back only into text and lists of text.
     if (holdsTable(value) && text.includes(MASK))
       throw new UsageFailure('This value holds a secret, so it cannot be edited here.', 'Edit the file itself.');
     if (fieldAt(path).namesVariable) stringsAt(value, []).forEach(variableName);
     return withoutSecret(value, path);
   };
-  const how = usesCommas ? 'Separate its items with commas.' : `It takes ${describeType(setting)}.`;
+  const how = `It takes ${describeType(setting)}${usesCommas ? ', with commas between them' : ''}.`;
   return {
     title: label,
     intro: `${aboutKey(path)} ${how} Leave this empty to set no key.`.trimStart(),
@@ -121,7 +147,7 @@ function askOption(setting: PlacedSetting, options: SettingOption[], scope: Form
       id: String(value),
       label: words,
       details: () => [['Sets', `${key} = ${formatValue(value)}`]],
-      unavailable: forbidden(scope.setup, path, value),
+      unavailable: forbidden(scope.setup, path, value) ?? (value === own ? undefined : whyIdle(scope, path)),
       choose: () => save(scope, path, value, back),
     }),
   );
@@ -162,13 +188,23 @@ export function settingItem(setting: PlacedSetting): FormItem {
 /** A key with what it does, what it takes and where it is set. */
 export function settingRow(setting: PlacedSetting, scope: FormFile, back: Ask, item = settingItem(setting)): Choice {
   const { key, label, path } = setting;
+  const idle = whyIdle(scope, path);
   const details = (): Detail[] => {
     const rows: Detail[] = [
-      ['About', aboutKey(path)],
+      ['About', idle ? `${idle}.` : aboutKey(path)],
       ['Takes', `${describeType(setting)}${label === key ? '' : `, as ${key}`}`],
       ['Set in', placesOf(scope, path)],
     ];
     return rows.filter(([, text]) => text !== '');
   };
-  return { ...itemRow(item, scope, back), details, isKey: label === key };
+  const row = itemRow(item, scope, back);
+  const { aliases = [], topAliases = [] } = fieldAt(path);
+  return {
+    ...row,
+    details,
+    keywords: [row.keywords, ...aliases, ...topAliases].join(' '),
+    isKey: label === key,
+    // One that is set stays open, so that it can be taken out.
+    unavailable: valueAt(scope.own, path) === undefined ? idle : undefined,
+  };
 }

@@ -1,0 +1,46 @@
+import { SNAPSHOT_CATALOG } from '../../model/catalog.ts';
+import { lacks } from '../../model/config/release-keys.ts';
+import { fileAt } from '../../model/config/setup.ts';
+import type { Message } from '../../model/review.ts';
+import { type Answers, roundsOf } from '../../model/wizard/answers.ts';
+import { installedKeys } from '../../system/codex/keys.ts';
+import { inTurns } from '../../system/codex/loads.ts';
+import { askCodex } from '../../system/codex/run.ts';
+import { firstUnknownKey } from '../../system/codex/strict.ts';
+import { formatDocument } from '../../toml/format.ts';
+import { formatKey, keyPart } from '../../toml/keys.ts';
+import { valueAt } from '../../toml/values.ts';
+import type { Plan } from '../../writers/plan.ts';
+import { aloneInConfig } from '../../writers/set.ts';
+
+/** Each takes a run of Codex. */
+const MAX_KEYS = 20;
+
+/** Warns of each key from a form that the installed Codex ignores. Our checks know only the snapshot's release. */
+export async function ignoredKeys({ before, after }: Plan, answers: Answers): Promise<Message[]> {
+  const typed = roundsOf(answers)
+    .flatMap(({ extras }) => extras)
+    .flatMap((extra) => {
+      if (typeof extra === 'function' || !('path' in extra)) return [];
+      const path = keyPart(extra.path);
+      const [was, value] = [before, after].map((setup) => valueAt(fileAt(setup, extra.file).doc.data, path));
+      return was === undefined && value !== undefined ? { path, value } : [];
+    });
+  if (typed.length === 0) return [];
+  const messages = await askCodex(async (codex) => {
+    if (codex.version === SNAPSHOT_CATALOG.version) return [];
+    const release = await installedKeys(after);
+    const keys = await inTurns(typed.slice(0, MAX_KEYS), async ({ path, value }) =>
+      lacks(release, path) || (await firstUnknownKey(codex, formatDocument(aloneInConfig(path, value))))
+        ? [formatKey(path)]
+        : [],
+    );
+    return [...new Set(keys.flat())].map(
+      (key): Message => ({
+        severity: 'warning',
+        message: `Codex ${codex.version} does not have ${key}, and ignores it.`,
+      }),
+    );
+  });
+  return Array.isArray(messages) ? messages : [];
+}

@@ -59,7 +59,10 @@ async function assertCanRun(launch: Resolution, codex: Codex): Promise<void> {
       'To have one: `codex-setup init --permissions workspace`.',
     );
   if (launch.setup.machine.platform === 'win32')
-    throw new Untested('a command of your own cannot be tried on Windows.', '`codex-setup prove` alone can.');
+    throw new Untested(
+      'a command of your own cannot be tried on Windows.',
+      '`codex-setup prove` alone tests the sandbox, and `codex sandbox -- COMMAND` runs a command in it.',
+    );
   const [start] = await startPart(codex, 'sandbox', [launch]);
   if (start?.fault) throw noSandbox(start.fault);
 }

@@ -72,6 +72,12 @@ describe('hooks.json', () => {
     expect(mendHooks(text, true)).toMatchObject({ text, fixed: [], left: [{ impact: 'ignored' }] });
   });
 
+  test('a file of endless faults is reported, each at its line, and left alone', () => {
+    const text = `{"hooks": {"Stop": [\n${Array(3000).fill('{"command": "sh"}').join(',\n')}]}}`;
+    const { found, changes } = planRepair(setupOf({ hooks: text }), SNAPSHOT_CATALOG, hostWith());
+    expect([found.length, found.at(-1).line, changes]).toEqual([3000, 3001, []]);
+  });
+
   test('a note among the events is no fault', () => {
     expect(mendHooks('{"hooks": {"//": "mine"}}').found).toEqual([]);
   });

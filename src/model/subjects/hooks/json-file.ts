@@ -14,40 +14,48 @@ export function hooksDataAt(setup: Setup, file: string): TomlTable {
   return (hooksFiles(setup).find(({ path }) => path === file) ?? fileAt(setup, file).doc).data;
 }
 
-const TOKEN = /("(?:\\.|[^"\\])*")(\s*:)?|[{}[\],]|[\w.+-]+/g;
+const TOKEN = /("(?:\\.|[^"\\])*")(\s*:)?|[{}[\],\n]|[\w.+-]+/g;
 
 /** One value of the file, as it is written. `JSON.parse` hides a repeated key and a `5.0`, which Codex refuses. */
 interface WrittenValue {
   path: KeyPath;
   /** Where its key starts, or the value itself if it has none. */
   offset: number;
+  line: number;
   /** A bracket, or the text of any other value. */
   token: string;
 }
 
 function* valuesIn({ text = '', fault }: HooksFile): Generator<WrittenValue> {
   const path: (string | number)[] = [];
-  let keyOffset: number | undefined;
+  let line = 1;
+  let key: { offset: number; line: number } | undefined;
   for (const { 0: token, 1: name = '', 2: colon, index } of fault ? [] : text.matchAll(TOKEN)) {
     const last = path.at(-1);
-    if (colon) path.splice(-1, 1, JSON.parse(name));
+    if (token === '\n') line++;
     else if (token === '}' || token === ']') path.pop();
     else if (token === ',') path.splice(-1, 1, typeof last === 'number' ? last + 1 : '');
-    else yield { path: [...path], offset: keyOffset ?? index, token };
-    if (token === '{' || token === '[') path.push(token === '[' ? 0 : '');
-    keyOffset = colon ? index : undefined;
+    else if (colon) {
+      path.splice(-1, 1, JSON.parse(name));
+      key = { offset: index, line };
+      line += colon.split('\n').length - 1;
+    } else {
+      yield { path: [...path], token, ...(key ?? { offset: index, line }) };
+      key = undefined;
+      if (token === '{' || token === '[') path.push(token === '[' ? 0 : '');
+    }
   }
 }
 
-export const lineAt = ({ text = '' }: HooksFile, offset: number): number => text.slice(0, offset).split('\n').length;
+/** Callers ask about every hook of a file. */
+const linesByFile = new WeakMap<HooksFile, Map<string, number>>();
 
-/** The line on which the key or item at `path` starts. */
+/** The line on which the key or item at `path` starts. Of a repeated key, the last counts. */
 export function jsonLineOf(file: HooksFile, path: KeyPath): number | undefined {
-  for (const value of valuesIn(file)) {
-    if (value.path.length === path.length && value.path.every((step, at) => step === path[at]))
-      return lineAt(file, value.offset);
-  }
-  return undefined;
+  const lines =
+    linesByFile.get(file) ?? new Map([...valuesIn(file)].map((value) => [formatKey(value.path), value.line]));
+  linesByFile.set(file, lines);
+  return lines.get(formatKey(path));
 }
 
 /** Undefined for `null`. A list or an object comes without what is in it. */

@@ -12,6 +12,9 @@ import { asGroup, unwrappedCommands } from './reshape.ts';
 /** They speak to an editor or to another tool. Any other key may mean something, such as that the hooks are off. */
 const IDLE_KEYS = ['$schema', 'version'];
 
+/** Each fault costs a parse of the whole file. Past this many characters in all, it is left alone. */
+const MAX_WORK = 2_000_000;
+
 /** A note is kept, as the file's description. */
 function keepingNote(json: JsonText, note: Node): string | undefined {
   const [description] = json.valuesAt(['description']);
@@ -89,7 +92,7 @@ export function repairHooksJson({ path, text: original }: HooksFile): { mended: 
   for (let count = 0; !mended.fault; count++) {
     const next = mendOne(mended);
     if (next === undefined) break;
-    if (count === MAX_FIXES) return undefined;
+    if (count === MAX_FIXES || count * next.length > MAX_WORK) return undefined;
     mended = hooksFile(path, next);
   }
   if (mended.fault || mended.text === original || refusalOf(mended)) return undefined;

@@ -11,7 +11,7 @@ import { isOlder } from '../../../versions.ts';
 import { listOf } from '../../../words.ts';
 import { eventNamed, eventNames, madeUpEvents } from '../events.ts';
 import { hooksIn } from '../handlers.ts';
-import { hooksFiles, jsonLineOf, lineAt, refusalOf } from '../json-file.ts';
+import { hooksFiles, jsonLineOf, refusalOf } from '../json-file.ts';
 import { matcherFault } from '../matcher.ts';
 import { repairHooksJson } from '../repair-json.ts';
 import { asGroup, unwrappedCommands } from '../reshape.ts';
@@ -81,11 +81,11 @@ function jsonFaults(file: HooksFile, version: string): Finding[] {
   });
   const refusal = refusalOf(file);
   if (!refusal) return others;
-  const { kind, path, offset, cause, remedy } = refusal;
+  const { kind, path, line, cause, remedy } = refusal;
   // Earlier releases pass over a stray key.
   const isTolerated = kind === 'stray' && file.data.hooks && isOlder(version, SNAPSHOT_CATALOG.version);
   const message = `${isTolerated ? `Codex ${SNAPSHOT_CATALOG.version}` : 'Codex'} drops this whole file: ${cause}.`;
-  return [{ id: 'dropped-hooks', ...found, path, line: lineAt(file, offset), message, remedy }, ...others];
+  return [{ id: 'dropped-hooks', ...found, path, line, message, remedy }, ...others];
 }
 
 function inJsonFile(file: HooksFile, version: string): Finding[] {

@@ -4,12 +4,12 @@ import { configFile } from '../../src/model/config/setup.ts';
 import { describeEffect } from '../../src/model/effect-words.ts';
 import { effectsAnywhere } from '../../src/model/effects.ts';
 import { FIELDS, fieldAt } from '../../src/model/subjects/fields.ts';
+import { promoteChanges } from '../../src/model/subjects/profiles/moves.ts';
 import { trustEffects } from '../../src/model/subjects/trust/trust-effects.ts';
 import { formatValue } from '../../src/toml/format.ts';
 import { formatKey } from '../../src/toml/keys.ts';
 import { applyChanges, notApplied } from '../../src/writers/apply.ts';
 import { makePlan } from '../../src/writers/plan.ts';
-import { promoteChanges } from '../../src/writers/profile.ts';
 import { setupOf } from '../support/setup.ts';
 
 const NO_RELATIVES = () => ({ projects: [], isCutShort: false });

@@ -26,7 +26,8 @@ interface Cap<Fallback = TomlValue> extends Place {
   fallback: Fallback;
 }
 
-const ALLOW_LISTS = new Map([
+/** The settings that fall back on an allowed value, each with the policy's list of those. */
+export const ALLOW_LISTS = new Map([
   ['approval_policy', 'allowed_approval_policies'],
   ['approvals_reviewer', 'allowed_approvals_reviewers'],
   ['web_search', 'allowed_web_search_modes'],

@@ -5,7 +5,7 @@ import type { Check } from '../../checks/input.ts';
 import { at, shown } from '../../checks/parts.ts';
 import { DENY_READ } from '../../config/delivered.ts';
 import { bannedBy } from '../../config/overruled.ts';
-import { isRelative, ruledOutBy } from '../../config/requirements.ts';
+import { ALLOW_LISTS, isRelative, ruledOutBy } from '../../config/requirements.ts';
 import type { Resolution } from '../../config/resolve.ts';
 import { fits, lackedBy, walkConfig, wordsOf } from '../../config/schema.ts';
 import { type ConfigFile, fileExists } from '../../config/setup.ts';
@@ -20,10 +20,8 @@ const PROFILES = ['allowed_permission_profiles'];
 
 /** Settings of a config, with the key that limits each in a policy. */
 const LIMITED_BY: ReadonlyMap<unknown, string> = new Map([
-  ['approval_policy', 'allowed_approval_policies'],
-  ['approvals_reviewer', 'allowed_approvals_reviewers'],
+  ...ALLOW_LISTS,
   ['sandbox_mode', 'allowed_sandbox_modes'],
-  ['web_search', 'allowed_web_search_modes'],
   ['forced_login_method', 'allowed_login_methods'],
 ]);
 

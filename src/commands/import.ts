@@ -13,6 +13,7 @@ import { type Destination, forSharing, importChanges, standingIn, withNewRules }
 import type { Plan } from '../writers/plan.ts';
 import { choose } from './import/choose.ts';
 import { foundSources, namedSources } from './import/sources.ts';
+import { refusedToolNotes } from './server-notes.ts';
 import { type Flags, printAside, printMessages, type Run } from './session.ts';
 import { targetFile } from './target.ts';
 import { write } from './write/index.ts';
@@ -66,7 +67,7 @@ export const importJson: Run<{ replace?: boolean }> = async (session, [typed]) =
       return {
         // Stricter rules need no consent by themselves, but nobody has named these files.
         risks: risks.length === 0 && found.length > 0 ? [withItems('This takes rules from:', found)] : risks,
-        notes: importNotes(chosen),
+        notes: [...importNotes(chosen), ...refusedToolNotes(plan)],
         summary: importSummary(chosen),
         json: {
           sources: files,

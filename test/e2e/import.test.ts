@@ -148,3 +148,9 @@ test('in a terminal each allow is ticked on its own, and a server of yours start
   expect([await terminal.exited, world.read()]).toEqual([0, config]);
   expect(world.read('.codex/rules/default.rules')).toBe('prefix_rule(pattern=["python3"], decision="allow")\n');
 });
+
+test('it says when a profile that never asks cannot use a new server', () => {
+  const files = { '.codex/ci.config.toml': 'approval_policy = "never"\n' };
+  const world = makeWorld({ config: '[mcp_servers.old]\ncommand = "true"\n', files });
+  expect(piped(world, { docs: { command: 'true' } }).stderr).toMatch(/--profile ci` never asks.* docs /);
+});

@@ -23,6 +23,7 @@ import { entriesAt, stringAt } from '../../toml/values.ts';
 import type { Plan } from '../../writers/plan.ts';
 import { type NextStep, nextLines, providerSteps } from '../next-steps.ts';
 import { relativesIn, trustRisks } from '../projects.ts';
+import { refusedToolNotes } from '../server-notes.ts';
 import type { Session } from '../session.ts';
 import { finishWrite, write } from '../write/index.ts';
 import { prepareOrRefuse } from '../write/prepare.ts';
@@ -97,6 +98,7 @@ function describeSave(plan: Plan, file: string, answers: Answers, trusted: Proje
     notes: [
       ...(answers.repair?.caveats ?? []),
       ...providerNotes(before, after),
+      ...refusedToolNotes(plan),
       ...(access && updates.length > 0
         ? costNotes(refinementsOf(access), refinementsOf(currentAccess(before, file)))
         : []),

@@ -22,6 +22,13 @@ function describeKey({ key, after }: Effect): string {
   return after === undefined ? `${formatKey(key)} is no longer set` : `${formatKey(key)} = ${spelt(key, after)}`;
 }
 
+function describeGuard(effect: Effect): string {
+  const { key, before, after } = effect;
+  if (key.at(-1) === 'allow_local_binding' && after === true)
+    return `commands can run and reach servers on localhost (${formatKey(key)})`;
+  return describeKey(effect) + (before === undefined ? '' : ` (was ${spelt(key, before)})`);
+}
+
 export function describeServer(name: string, unmasked: TomlValue, wasOff = false): string {
   const server = maskValue(['mcp_servers', name], unmasked);
   const words = [stringAt(server, ['command']) ?? [], stringsAt(server, ['args'])].flat();
@@ -74,8 +81,7 @@ const WORDS: Record<EffectKind, (effect: Effect) => string> = {
   search: ({ after }) => `web search is ${after}`,
   environment: () => 'commands see more of your environment',
   trust: ({ key, after }) => `${key[1]} is ${after}, so commands can write there by default`,
-  guard: (effect) =>
-    describeKey(effect) + (effect.before === undefined ? '' : ` (was ${spelt(effect.key, effect.before)})`),
+  guard: describeGuard,
   server: ({ key, before, after = {} }) => describeServer(String(key[1]), after, isOff(before)),
   hook: describeHook,
   'allow-rule': describeRuleEffect,

@@ -182,3 +182,12 @@ test('no effect shows a secret', () => {
   expect(words).toHaveLength(5);
   expect(words.join()).not.toContain(token);
 });
+
+test('the localhost tick is asked about as that, and not as the network', () => {
+  const incoming = `default_permissions = "a"
+features.network_proxy = true
+permissions.a = { extends = ":workspace", network = { enabled = true, allow_local_binding = true } }`;
+  expect(asked('apply', 'default_permissions = ":workspace"', incoming)).toEqual([
+    'commands can run and reach servers on localhost (permissions.a.network.allow_local_binding)',
+  ]);
+});

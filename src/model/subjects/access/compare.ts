@@ -61,7 +61,7 @@ function unplacedWrites(before: SandboxPolicy, after: SandboxPolicy, sites: Site
 
 /** `before` says whether there was any network, and `after` lists the hosts that the proxy newly allows. */
 function moreNetwork(before: SandboxPolicy, { network, domains }: SandboxPolicy): Effect[] {
-  if (!network || (before.network && !before.domains)) return [];
+  if (!network || domains?.allowed.length === 0 || (before.network && !before.domains)) return [];
   const { allowed = [], denied = [] } = (before.network && before.domains) || {};
   const added = domains?.allowed.filter((host) => !allowed.includes(host)) ?? [];
   const isNoMore =

@@ -88,11 +88,20 @@ test.each([
   [{ command: 'x', args: 'y' }, 'not a list'],
   [{ args: [] }, 'neither'],
   [{ command: 'x', disabled: 'yes' }, 'without that limit'],
-  [{ command: 'x', env: { A: '${B}' } }, 'cannot fill in B', { ...machine, platform: 'win32' }],
+  [{ command: 'x', args: ['${B}'] }, 'cannot fill in B', { ...machine, platform: 'win32' }],
 ])('a server that would not work is left out with the reason: %#', (server, words, on = machine) => {
   expect(one(server, on)).toEqual({
     servers: [],
     leftOut: [{ what: 'server s', reason: expect.stringContaining(words) }],
+  });
+});
+
+test('on Windows a server does without a shell, and says what that changes', () => {
+  const server = { command: 'x', args: ['${workspaceFolder}/db', '${PORT:-80}'], env: { A: '${B}' } };
+  expect(one(server, { ...machine, platform: 'win32' }).servers[0]).toMatchObject({
+    table: { command: 'x', args: ['./db', '80'], env_vars: ['A'] },
+    variables: ['A'],
+    notes: [expect.stringContaining('default of PORT'), expect.stringContaining('make it from B')],
   });
 });
 

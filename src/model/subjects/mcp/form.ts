@@ -156,7 +156,8 @@ export const MCP_SERVERS: FormItem = listItem({
     namesIn(merged)
       .map((name) => (isOn(merged, name) ? name : `${name} (off)`))
       .join(', ') || 'None',
-  paste: askPasted,
+  // Naming `askPasted` here would load the JSON parser for the first frame.
+  paste: (scope, list, json) => askPasted(scope, list, json),
   rows: (scope, list) => [
     pasteRow(scope, list),
     formRow('Add one that runs a command…', () => serverForm(scope, list, 'command')),

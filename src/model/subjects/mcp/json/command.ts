@@ -14,7 +14,7 @@ import {
 } from './references.ts';
 
 /** The keys that say how to reach a server, and what the person has to know of them. */
-export interface Reach {
+export interface Connection {
   keys: TomlTable;
   /** The variables that have to be set where Codex starts. */
   variables: string[];
@@ -90,36 +90,59 @@ function shellWords(words: TextOrReference[][], assignments: [string, TextOrRefe
   return ['sh', '-c', `${exported}exec ${run.join(' ')}`, 'sh', ...plain];
 }
 
+/**
+ * Windows has no shell that fills in a variable safely, so a reference becomes the nearest plain text: its default, or
+ * `.` for the project's folder, where Codex starts the server.
+ */
+function withoutShell(pieces: TextOrReference[], notes: string[]): TextOrReference[] {
+  return pieces.map((piece) => {
+    if (typeof piece === 'string') return piece;
+    if (piece.variable === WORKING_FOLDER) return '.';
+    if (piece.fallback !== undefined) notes.push(`has the default of ${piece.variable}, which Codex cannot fill in`);
+    return piece.fallback ?? piece;
+  });
+}
+
 /** A server that is a program. Codex can pass a variable on under its own name, and any other use takes a shell. */
-export function commandKeys({ name, words: given, env, cwd }: ServerLaunch, machine: Machine): Reach {
+export function commandKeys({ name, words: given, env, cwd }: ServerLaunch, machine: Machine): Connection {
   const [program = '', ...args] = splitProgram(given);
   const words = [isHomeRelative(program) ? resolvePath(machine, '/', program) : program, ...args];
   const passed = words.flatMap((_, index) => readsItself(words, index) ?? []);
+  const folder = cwd === undefined ? '.' : folderFor(cwd, machine);
+  const hasShell = machine.platform !== 'win32';
+  const notes: string[] = [];
+  const read = (text: string, blankName?: string): TextOrReference[] => {
+    const pieces = piecesOf(text, machine, blankName);
+    if (folder !== '.' && referencesIn(pieces).some(({ variable }) => variable === WORKING_FOLDER))
+      throw new Inexpressible("Codex cannot tell the project's folder to a server that has a cwd of its own");
+    return hasShell ? pieces : withoutShell(pieces, notes);
+  };
   const command = words.map((word, index): TextOrReference[] => {
     if (readsItself(words, index)) return [word];
     const label = /^([\w-]+)=/.exec(word)?.[1] ?? words[index - 1] ?? '';
-    return piecesOf(word, machine, isSecretName(label) ? variableFor(name, label) : undefined);
+    return read(word, isSecretName(label) ? variableFor(name, label) : undefined);
   });
 
   const fixed = newTable();
   const assignments: [string, TextOrReference[]][] = [];
   for (const [variable, text] of env) {
-    const pieces = piecesOf(text, machine, variable);
+    const pieces = read(text, variable);
     const [only] = pieces.length === 1 ? referencesIn(pieces) : [];
     const plain = plainText(pieces);
     if (plain !== undefined) fixed[variable] = plain;
     else if (only?.isBlank || (only?.variable === variable && only.fallback === undefined)) passed.push(variable);
-    else if (/^[A-Za-z_]\w*$/.test(variable)) assignments.push([variable, pieces]);
+    else if (!hasShell) {
+      passed.push(variable);
+      notes.push(
+        `gets ${variable} as you set it, since Codex cannot make it from ${referencesIn(pieces)[0]?.variable}`,
+      );
+    } else if (/^[A-Za-z_]\w*$/.test(variable)) assignments.push([variable, pieces]);
     else throw new Inexpressible('a shell cannot set a variable with such a name as it has in env');
   }
 
   const references = referencesIn([...command, ...assignments.map(([, pieces]) => pieces)].flat());
-  const folder = cwd === undefined ? '.' : folderFor(cwd, machine);
   const [first] = references;
-  if (first && machine.platform === 'win32')
-    throw new Inexpressible(`Codex passes a variable only under its own name, so it cannot fill in ${first.variable}`);
-  if (folder !== '.' && references.some(({ variable }) => variable === WORKING_FOLDER))
-    throw new Inexpressible("Codex cannot tell the project's folder to a server that has a cwd of its own");
+  if (first && !hasShell) throw new Inexpressible(`Codex cannot fill in ${first.variable} in an argument`);
 
   const isWanted = (variable: string): boolean => !(variable in fixed) && !ALWAYS_PASSED.includes(variable);
   const distinct = (names: string[]): string[] => [...new Set(names)].filter(isWanted);
@@ -135,6 +158,6 @@ export function commandKeys({ name, words: given, env, cwd }: ServerLaunch, mach
   return {
     keys,
     variables: distinct([...passed, ...references.flatMap(({ variable, fallback }) => (fallback ? [] : variable))]),
-    notes: first ? ['starts through sh, since Codex itself fills in no variable'] : [],
+    notes: first ? ['starts through sh, since Codex itself fills in no variable'] : notes,
   };
 }

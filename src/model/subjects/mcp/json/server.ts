@@ -3,12 +3,12 @@ import { isTable, stringAt, stringsAt, type TomlTable, type TomlValue } from '..
 import { fits, shapeAt } from '../../../config/schema.ts';
 import type { Machine } from '../../../paths.ts';
 import { SERVER_FIELDS, SERVER_LIMITS } from '../fields.ts';
-import { commandKeys, type Reach } from './command.ts';
+import { type Connection, commandKeys } from './command.ts';
 import { hasBlank, Inexpressible } from './references.ts';
 import { urlKeys } from './url.ts';
 
 export const URL_KEYS = ['httpUrl', 'url', 'serverUrl'];
-/** The keys that `reachOf` reads, for each transport. */
+/** The keys that `connectionOf` reads, for each transport. */
 const READ = { command: ['command', 'args', 'env', 'cwd'], url: [...URL_KEYS, 'headers', 'http_headers'] };
 /** These say nothing that Codex needs. */
 const LABELS = ['type', 'transport', 'transportType', 'name', 'description', 'source', 'gallery', 'version'];
@@ -37,7 +37,7 @@ const REASONS: Record<string, string> = {
   auth: LOGIN,
 };
 
-interface Converted extends Reach {
+interface Converted extends Connection {
   /** The keys of the JSON that are not carried over, each with the reason. */
   dropped: [key: string, reason: string][];
 }
@@ -56,7 +56,7 @@ function pairsAt(server: TomlTable, key: string): [string, string][] {
   return Object.entries(table).map(([name, value]) => [textOf(name, key), textOf(value, key)]);
 }
 
-function reachOf(name: string, server: TomlTable, machine: Machine): Reach {
+function connectionOf(name: string, server: TomlTable, machine: Machine): Connection {
   const type = stringAt(server, ['type']) ?? stringAt(server, ['transport']) ?? stringAt(server, ['transportType']);
   const [url] = URL_KEYS.flatMap((key) => stringAt(server, [key]) || []);
   if (url !== undefined && server.command) throw new Inexpressible('it has both a command and a URL');
@@ -71,11 +71,11 @@ function reachOf(name: string, server: TomlTable, machine: Machine): Reach {
   const words = [server.command ?? '', server.args ?? []].flat().map((word) => textOf(word, 'command'));
   if (!words[0]?.trim()) throw new Inexpressible('it has neither a command nor a URL');
   const cwd = server.cwd ? textOf(server.cwd, 'cwd') : undefined;
-  const reach = commandKeys({ name, words, env: pairsAt(server, 'env'), cwd }, machine);
-  const isUnfilled = [String(reach.keys.command), ...stringsAt(reach.keys, ['args'])].some(hasBlank);
+  const connection = commandKeys({ name, words, env: pairsAt(server, 'env'), cwd }, machine);
+  const isUnfilled = [String(connection.keys.command), ...stringsAt(connection.keys, ['args'])].some(hasBlank);
   return isUnfilled
-    ? { ...reach, notes: [...reach.notes, 'has a blank in its command that you need to fill in'] }
-    : reach;
+    ? { ...connection, notes: [...connection.notes, 'has a blank in its command that you need to fill in'] }
+    : connection;
 }
 
 /** Each list of a server's is one of names, and each number a limit. */
@@ -89,8 +89,8 @@ const saysNothing = (value: TomlValue): boolean =>
 
 /** One server of another agent's, as a `[mcp_servers.NAME]` table. Throws `Inexpressible` if it would not work. */
 export function convertServer(name: string, server: TomlTable, machine: Machine): Converted {
-  const reach = reachOf(name, server, machine);
-  const keys = { ...reach.keys };
+  const connection = connectionOf(name, server, machine);
+  const keys = { ...connection.keys };
   const transport = 'url' in keys ? 'url' : 'command';
   const dropped: Converted['dropped'] = [];
   for (const [given, original] of Object.entries(server)) {
@@ -111,5 +111,5 @@ export function convertServer(name: string, server: TomlTable, machine: Machine)
       dropped.push([given, (Object.hasOwn(REASONS, given) && REASONS[given]) || reason]);
     }
   }
-  return { ...reach, keys, dropped };
+  return { ...connection, keys, dropped };
 }

@@ -1,14 +1,14 @@
 import { newTable } from '../../../../toml/values.ts';
 import type { Machine } from '../../../paths.ts';
 import { variableFor } from '../../../secrets/stand-ins.ts';
-import type { Reach } from './command.ts';
+import type { Connection } from './command.ts';
 import { hasBlank, Inexpressible, piecesOf, plainText, referencesIn, type TextOrReference } from './references.ts';
 
 const withFallbacks = (pieces: readonly TextOrReference[]): TextOrReference[] =>
   pieces.map((piece) => (typeof piece === 'string' ? piece : (piece.fallback ?? piece)));
 
 /** A server at an address. Codex can take a token, or a header's whole value, from a variable. */
-export function urlKeys(name: string, address: string, headers: [string, string][], machine: Machine): Reach {
+export function urlKeys(name: string, address: string, headers: [string, string][], machine: Machine): Connection {
   const pieces = piecesOf(address.trim(), machine);
   const url = plainText(withFallbacks(pieces));
   if (url === undefined) throw new Inexpressible('Codex fills in no variable in a URL');

@@ -1,5 +1,5 @@
 import { join } from 'node:path';
-import { collect } from '../model/bundle/collect.ts';
+import { collect, shownName } from '../model/bundle/collect.ts';
 import { assertParsed } from '../model/config/setup.ts';
 import { type Machine, shortPath } from '../model/paths.ts';
 import { counted, listOf } from '../model/words.ts';
@@ -24,9 +24,10 @@ function remarks({ omissions, standIns, maskedComments }: Exported): Line[] {
 /** The other files of the setup, each by its path in Codex's home. */
 function otherFiles(machine: Machine, printed: string): string[] {
   const { files } = collect(machine, machine.codexHome, host, fromHome(machine));
-  return files.flatMap(({ name, outsideAt }) =>
-    join(machine.codexHome, name) === printed ? [] : outsideAt ? shortPath(machine, outsideAt) : name,
+  const names = files.flatMap(({ name, outsideAt }) =>
+    join(machine.codexHome, name) === printed ? [] : outsideAt ? shortPath(machine, outsideAt) : shownName(name),
   );
+  return [...new Set(names)];
 }
 
 export const exportConfig: Run<{ all?: string }> = async (session) => {

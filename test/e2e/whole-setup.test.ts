@@ -57,6 +57,9 @@ ${world.trustEntry()}`,
     '.codex/agents/writer.toml': 'name = "writer"\ndescription = "ROLE-BY-FILE"\ndeveloper_instructions = "Write."\n',
     '.codex/roles/tester.toml': 'developer_instructions = "Test."\n',
     '.codex/AGENTS.md': `# Style\n\nTHEIR-STYLE\nThe token is ${SECRET}\n`,
+    '.codex/skills/tidy/SKILL.md': '---\nname: tidy\ndescription: Tidies\n---\nTidy up.\n',
+    '.codex/skills/tidy/assets/template.toml': 'name = {{name}}\n',
+    '.codex/skills/.system/own/SKILL.md': "Codex's own\n",
     '.codex/auth.json': '{ "OPENAI_API_KEY": "LOGIN" }',
     '.codex/history.jsonl': '{}',
     'notes/base.md': 'BASE-INSTRUCTIONS\n',
@@ -86,6 +89,8 @@ test('a whole setup works in a session on another home, and undo takes it back',
     'roles/tester.toml',
     'rules/default.rules',
     'servers/own.sh',
+    'skills/tidy/SKILL.md',
+    'skills/tidy/assets/template.toml',
   ]);
   for (const text of [SECRET, 'hunter2', 'LOGIN', 'trust_level', 'trusted_hash', first.home])
     expect(Object.values(files).join()).not.toContain(text);
@@ -133,7 +138,7 @@ test('a whole setup works in a session on another home, and undo takes it back',
   );
   await inSession(second, {}, async ({ run, prompt }) => {
     const told = await prompt();
-    for (const text of ['BASE-INSTRUCTIONS', 'MY-STYLE', 'THEIR-STYLE', 'ROLE-BY-KEY', 'ROLE-BY-FILE'])
+    for (const text of ['BASE-INSTRUCTIONS', 'MY-STYLE', 'THEIR-STYLE', 'tidy/SKILL.md', 'ROLE-BY-KEY', 'ROLE-BY-FILE'])
       expect(told).toContain(text);
     expect((await run('touch no')).status).toBe(null);
     expect((await run('touch mine')).status).toBe(null);

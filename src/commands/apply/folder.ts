@@ -1,5 +1,5 @@
 import { join } from 'node:path';
-import type { BundleFile, LeftBehind } from '../../model/bundle/collect.ts';
+import { type BundleFile, holdsSettings, type LeftBehind } from '../../model/bundle/collect.ts';
 import { isConfigKind, kindOf } from '../../model/config/files.ts';
 import { resolve } from '../../model/config/resolve.ts';
 import { type ConfigFile, configFile, type Setup, sourceAt } from '../../model/config/setup.ts';
@@ -78,7 +78,7 @@ export async function applyFolder(session: Session<{ check?: boolean }>, folder:
   );
 
   const stuck = linked.filter((file) => differsBehindLink(setup, file));
-  const configs = files.filter(({ name }) => name.endsWith('.toml'));
+  const configs = files.filter(({ name }) => holdsSettings(name));
   const sourceOf = ({ name, text }: BundleFile): ConfigFile => configFile(join(folder, name), text);
   const skipped: LeftBehind[] = [
     ...bundle.leftBehind,

@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import { cachesMoves } from '../../model/bundle/access.ts';
-import { type Bundle, type BundleFile, collect, OUTSIDE } from '../../model/bundle/collect.ts';
+import { type Bundle, type BundleFile, collect, holdsSettings, OUTSIDE } from '../../model/bundle/collect.ts';
 import { movesTo, type PathMove, spellingsOf, withMoves } from '../../model/bundle/homes.ts';
 import { filesNamedBy } from '../../model/bundle/named.ts';
 import { isConfigKind, kindOf } from '../../model/config/files.ts';
@@ -21,7 +21,7 @@ const refusal = (message: string, remedy: string, place: Place): UsageFailure =>
 
 function assertUsable(machine: Machine, folder: string, { name, text, outsideAt }: BundleFile): void {
   const file = join(folder, name);
-  const source = configFile(file, name.endsWith('.toml') ? text : '');
+  const source = configFile(file, holdsSettings(name) ? text : '');
   const { fault } = name === 'hooks.json' ? hooksFile(file, text) : source;
   if (fault) throw refusal(fault.message, 'Correct that file.', { file, line: fault.line });
   refuseMasks(source);

@@ -1,7 +1,7 @@
 import { createHash } from 'node:crypto';
 import { chmodSync } from 'node:fs';
 import { join, resolve } from 'node:path';
-import { type Bundle, type BundleFile, collect } from '../../model/bundle/collect.ts';
+import { type Bundle, type BundleFile, collect, shownName } from '../../model/bundle/collect.ts';
 import { withMarks } from '../../model/bundle/homes.ts';
 import type { FileUpdate } from '../../model/config/change.ts';
 import { canTravel, nameIn } from '../../model/config/home-files.ts';
@@ -29,9 +29,6 @@ import { printAside, printMessages, printResult, type Session } from '../session
 import { clean } from './clean.ts';
 import { knownSecrets, legacyWarning } from './config.ts';
 
-/** Folders of Codex's home that people fill themselves, and may expect to move. */
-const OTHER_FOLDERS = ['skills', 'prompts'];
-
 const hashOf = (text: string): string => createHash('sha256').update(text).digest('hex');
 
 /** The setup as it leaves this machine. What only a part that stays behind names, stays behind too. */
@@ -52,9 +49,8 @@ function portableSetup(machine: Machine): Bundle & { standIns: StandIn[] } {
     standIns.push(...(cleaned.standIns ?? []));
     return { ...file, text: cleaned.text };
   });
-  const others = OTHER_FOLDERS.filter((name) =>
-    host.namesIn(join(machine.codexHome, name)).some((entry) => !entry.startsWith('.')),
-  ).map((name) => ({ file: `${name}/`, reason: 'no part of an export; copy it yourself' }));
+  const hasSharedSkills = host.namesIn(join(machine.home, '.agents', 'skills')).length > 0;
+  const others = hasSharedSkills ? [{ file: '~/.agents/skills/', reason: "it is outside Codex's home" }] : [];
   return { files, standIns, leftBehind: [...parts, ...leftBehind, ...others] };
 }
 
@@ -131,7 +127,7 @@ export async function exportAll(session: Session, typed: string): Promise<number
     }),
     () => [
       flags.dryRun ? `Dry run: this would export ${where}.` : [good('✔ '), `Exported ${where}.`],
-      ...indented([...texts.keys(), ...stale.map((name) => [name, dim(' (deleted)')])]),
+      ...indented([...new Set([...texts.keys()].map(shownName)), ...stale.map((name) => [name, dim(' (deleted)')])]),
     ],
   );
   printAside([

@@ -1,5 +1,5 @@
 import { readableProjects } from '../../model/bundle/access.ts';
-import type { BundleFile, LeftBehind } from '../../model/bundle/collect.ts';
+import { type BundleFile, holdsSettings, type LeftBehind } from '../../model/bundle/collect.ts';
 import { filesNamedBy } from '../../model/bundle/named.ts';
 import { isProse, nameIn } from '../../model/config/home-files.ts';
 import { editJson } from '../../model/config/json-edits.ts';
@@ -73,7 +73,7 @@ function cleanText({ name, text }: BundleFile, known: readonly string[]): Cleane
  * of the configs, which other files may repeat.
  */
 export function clean(file: BundleFile, path: string, machine: Machine, known: readonly string[]): Cleaned | string {
-  if (file.name.endsWith('.toml')) return cleanConfig(path, file, machine);
+  if (holdsSettings(file.name)) return cleanConfig(path, file, machine);
   if (file.name.endsWith('.rules')) return cleanRules(file, known);
   if (file.name !== 'hooks.json') return cleanText(file, known);
   const hooks = cleanHooks(path, file);

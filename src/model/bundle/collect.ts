@@ -33,20 +33,31 @@ export type Loader = (name: string, path: string) => Pick<BundleFile, 'text' | '
 /** The folder of a bundle that holds the files from elsewhere in the home folder. */
 export const OUTSIDE = 'outside';
 
+/** Every text file in these moves. */
+const OWN_FOLDERS = ['skills', 'prompts'];
+
 const TOP_FILES = ['config.toml', 'hooks.json', 'AGENTS.md', 'AGENTS.override.md'];
-const MAX_ROLE_DEPTH = 4;
+/** A folder that links to its parent has no bottom. */
+const MAX_DEPTH = 6;
+
+/** The files at any depth below the folder `name`. Hidden ones are Codex's own, as `skills/.system` is, or a tool's. */
+function namesBelow(folder: string, name: string, host: Host, depth = MAX_DEPTH): string[] {
+  if (host.kindOf(`${folder}/${name}`) !== 'folder')
+    return host.kindOf(`${folder}/${name}`) === 'missing' ? [] : [name];
+  const entries = depth > 0 ? host.namesIn(`${folder}/${name}`) : [];
+  return entries
+    .filter((entry) => !/^(\.|node_modules$|__pycache__$)/.test(entry))
+    .flatMap((entry) => namesBelow(folder, `${name}/${entry}`, host, depth - 1));
+}
 
 /** The files in `folder` that Codex finds by their names alone. */
 function standardNames(machine: Machine, folder: string, host: Host): string[] {
-  const inside = (name: string): string[] =>
-    host.namesIn(pathsOn(machine.platform).join(folder, name)).map((entry) => `${name}/${entry}`);
-  const roles = (name: string, depth: number): string[] =>
-    name.endsWith('.toml') ? [name] : depth > 0 ? inside(name).flatMap((inner) => roles(inner, depth - 1)) : [];
+  const rules = host.namesIn(`${folder}/rules`).filter((name) => name.endsWith('.rules'));
   return [
     ...TOP_FILES,
     ...host.namesIn(folder).filter((name) => isProfileName(overlayName(machine.platform, name) ?? '')),
-    ...inside('rules').filter((name) => name.endsWith('.rules')),
-    ...roles('agents', MAX_ROLE_DEPTH),
+    ...rules.map((name) => `rules/${name}`),
+    ...namesBelow(folder, 'agents', host).filter((name) => name.endsWith('.toml')),
   ];
 }
 
@@ -66,7 +77,10 @@ export function collect(machine: Machine, folder: string, host: Host, load: Load
   const files = new Map<string, BundleFile>();
   const left = new Map<string, LeftBehind>();
   const standard = standardNames(machine, folder, host);
-  const queue = standard.map((name): NamedFile => ({ path: join(machine.codexHome, name), use: 'reads' }));
+  const ownWork = OWN_FOLDERS.flatMap((name) => namesBelow(folder, name, host));
+  const queue = [...standard, ...ownWork].map(
+    (name): NamedFile => ({ path: join(machine.codexHome, name), use: 'reads' }),
+  );
   for (const { path, use } of queue) {
     const inside = nameIn(machine, machine.codexHome, path);
     const inHome = nameIn(machine, machine.home, path);
@@ -91,3 +105,10 @@ export function collect(machine: Machine, folder: string, host: Host, load: Load
   }
   return { files: [...files.values()], leftBehind: [...left.values()] };
 }
+
+/** A skill may have dozens of files, and is listed as its folder. */
+export const shownName = (name: string): string => /^skills\/[^/]+\//.exec(name)?.[0] ?? name;
+
+/** Whether it is a config, a profile or a role. Any other TOML file, such as a skill's, moves as it is. */
+export const holdsSettings = (name: string): boolean =>
+  name.endsWith('.toml') && !OWN_FOLDERS.some((folder) => name.startsWith(`${folder}/`));

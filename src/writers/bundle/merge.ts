@@ -1,5 +1,5 @@
 import { localReadEdits } from '../../model/bundle/access.ts';
-import type { BundleFile } from '../../model/bundle/collect.ts';
+import { type BundleFile, holdsSettings } from '../../model/bundle/collect.ts';
 import { type Change, inFile } from '../../model/config/change.ts';
 import { isConfigKind, kindOf } from '../../model/config/files.ts';
 import { isProse } from '../../model/config/home-files.ts';
@@ -52,14 +52,14 @@ function mergeRole({ path, text: own }: SourceFile, text: string): string {
   return editToml(target.doc, edits).text;
 }
 
-function mergedText(setup: Setup, target: SourceFile, text: string): string {
+function mergedText(setup: Setup, target: SourceFile, { name, text }: BundleFile): string {
   const { path, text: own = '' } = target;
   if (own.trim() === '') return text;
   const kind = kindOf(setup, path);
   if (kind === 'rules') return mergeRules(setup, target, text);
   if (kind === 'instructions') return mergeInstructions(own, text);
   if (kind === 'hooks') return mergeHooksJson(own, hooksFile(path, text).data);
-  if (path.endsWith('.toml')) return mergeRole(target, text);
+  if (holdsSettings(name)) return mergeRole(target, text);
   // The export leaves out a line with a secret, which stays where it is.
   return isProse(path) && holdsLines(own, text) ? own : text;
 }
@@ -79,7 +79,7 @@ function fileChanges(setup: Setup, file: BundleFile): Change[] {
     kind === 'rules'
       ? fileToWrite(setup, userRulesFolder(setup), file.name.slice('rules/'.length))
       : sourceAt(setup, path);
-  const text = mergedText(setup, assertParsed(target), file.text);
+  const text = mergedText(setup, assertParsed(target), file);
   return [{ op: 'write', file: path, text, form: file.isExecutable ? { mode: 0o700 } : undefined }];
 }
 

@@ -27,6 +27,9 @@ const FENCED = /^[ \t>]*(```+|~~~+)[ \t]*([\w-]*)(?:="[^"\n]*"|[^\n`{"])*\n?([\s
 /** `"name": …`, cut out of a larger object. */
 const FRAGMENT = /^(?:\s|\/\/[^\n]*\n|\/\*(?:[^*]|\*(?!\/))*\*\/)*"[^"\n]*"\s*:/;
 
+/** A README's line of dots for "your other servers", and the no-break spaces that a web page indents with. */
+const FILLER = /^[ \t\u00a0]*(\.{3}|…),?[ \t]*$|^[ \u00a0]+/gm;
+
 /** A piece of the text, and where it starts. */
 interface JsonBlock {
   text: string;
@@ -62,8 +65,7 @@ const isPresent = (value: TomlValue | undefined): value is TomlValue => value !=
  * which gives one value. A fault is a `UsageFailure`, placed in `file` if that is given.
  */
 export function readLooseJson(pasted: string, file?: string): TomlValue[] {
-  // A web page indents with no-break spaces.
-  const text = pasted.replace(/^\uFEFF/, '').replace(/^[ \u00a0]+/gm, (indent) => ' '.repeat(indent.length));
+  const text = pasted.replace(/^\uFEFF/, '').replace(FILLER, (filler) => ' '.repeat(filler.length));
   const fail = (cause: string, offset: number): never => {
     const line = text.slice(0, Math.min(offset, text.trimEnd().length)).split('\n').length;
     const message = `Not valid JSON${file === undefined ? ` at line ${line}` : ''}: ${cause}.`;
@@ -82,7 +84,10 @@ export function readLooseJson(pasted: string, file?: string): TomlValue[] {
       const [first] = errors;
       if (!first) return [dataOf(tree)].filter(isPresent);
       const at = Math.min(first.offset - Number(isFragment), block.text.trimEnd().length);
-      return fail(CAUSES[printParseErrorCode(first.error)] ?? 'it cannot be read', block.offset + at);
+      const cause = /[“”]/.test(whole.charAt(first.offset))
+        ? 'its quotes are curly'
+        : CAUSES[printParseErrorCode(first.error)];
+      return fail(cause ?? 'it cannot be read', block.offset + at);
     } catch (error) {
       if (!(error instanceof RangeError)) throw error;
       return fail(`it nests more than ${MAX_NESTING} levels deep`, block.offset);

@@ -111,12 +111,15 @@ async function pick<Picked extends Option>(
 export async function askChoice(question: ChoiceQuestion, say: Say): Promise<Reply> {
   const { options, initial, searchable, paste } = question;
   const search = searchable ? { paste, find: (query: string) => optionsFor(question, query) } : undefined;
-  const choice = await pick(options, initial, say, search);
-  if (choice === 'back' || choice instanceof Pasted) return asReply(choice);
-  if (!choice.dial) return choice.choose('');
-  say([{ text: `${choice.dial.label}?`, tone: 'bold' }]);
-  const dialled = await pick(choice.dial.options, choice.dial.initial, say);
-  return dialled === 'back' || dialled instanceof Pasted ? asReply(dialled) : choice.choose(dialled.id);
+  for (;;) {
+    const choice = await pick(options, initial, say, search);
+    if (choice === 'back' || choice instanceof Pasted) return asReply(choice);
+    if (!choice.dial) return choice.choose('');
+    say([{ text: `${choice.dial.label}?`, tone: 'bold' }]);
+    const dialled = await pick(choice.dial.options, choice.dial.initial, say);
+    // Going back from the dial leads to the list that it belongs to.
+    if (dialled !== 'back') return dialled instanceof Pasted ? dialled.move : choice.choose(dialled.id);
+  }
 }
 
 export function askSwitches({ options, initial, answer }: SwitchesQuestion, say: Say): Promise<Reply> {

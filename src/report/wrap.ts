@@ -60,6 +60,6 @@ export function wrap(line: Line, width: number, hang = 0): Piece[][] {
 
 /** Wraps under the line's own text: past its indent and its mark, or past the label of a two-column row. */
 export function wrapHanging(line: Line, width: number): Piece[][] {
-  const lead = /^ *(?:[A-Za-z]{1,10} {2,}|[-+!•✔✖] )?/.exec(plainText(line))?.[0] ?? '';
+  const lead = /^ *(?:[A-Za-z]{1,10} {2,}|[-+!•✔✖] |\d{1,3}\. )?/.exec(plainText(line))?.[0] ?? '';
   return wrap(line, width, lead.length);
 }

@@ -48,11 +48,11 @@ test('the hooks of a hooks.json are edited, switched off, trusted and removed as
     files: { '.codex/hooks.json': JSON.stringify({ hooks }, null, '\t') },
   });
   const terminal = inTerminal(world);
-  await terminal.see('4 (not trusted yet: 4)');
+  await terminal.see('4 not trusted yet');
   await terminal.press(`second\r${KEY.down}\r again\r5\r`, 'Trust this hook');
   await terminal.press(
     `${KEY.up}\rthird\r${KEY.down.repeat(2)}\rfourth\r${KEY.down.repeat(3)}\rfirst\r${END}\r`,
-    '3 (switched off: 1)',
+    '2 on and 1 switched off',
   );
   await terminal.press(CTRL_S, 'loads it');
   terminal.send(KEY.enter);
@@ -82,7 +82,8 @@ test.each(['', '\r\r'])('--plain takes a paste that ends in %j, and none of its 
   const world = makeWorld({ config: CONFIG });
   const terminal = inTerminal(world, ['--plain'], { rows: 200 });
   await terminal.see('word to search for');
-  await terminal.press('runs a command\r1\rmine\r', /Which command starts it[\s\S]*> Answer/);
+  await terminal.press('2\r\r<\r', /Effort\?[\s\S]*Type a name[\s\S]*> Number/);
+  await terminal.press('<\rruns a command\r1\rmine\r', /Which command starts it[\s\S]*> Answer/);
   await terminal.press(SNIPPET + ending, 'Press Enter to read');
   await terminal.press(KEY.enter, /Add 1 server\?[\s\S]*> Number/);
   await terminal.press('\r1\r\r', /Repair 1 problem[\s\S]*None left[\s\S]*> Number/);

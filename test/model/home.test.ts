@@ -77,7 +77,7 @@ test('it shows what is there', () => {
     Rules: '1 allowed, 1 forbidden',
     Profiles: 'fast',
     Servers: 'docs',
-    Hooks: '1 (not trusted yet: 1)',
+    Hooks: '1 not trusted yet',
     Providers: 'OpenAI (in use), gate',
     Trust: 'This project is trusted; 1 entry for others',
   });

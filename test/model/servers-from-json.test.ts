@@ -110,3 +110,9 @@ test('a key that Codex lacks is listed', () => {
   expect(servers[0].table).toEqual({ command: 'x' });
   expect(leftOut.map(({ what }) => what)).toEqual(['autoApprove of server s', 'headers of server s']);
 });
+
+test("a README's line of dots is skipped, and curly quotes are named", () => {
+  const text = '{ "mcpServers": {\r\n  ...,\r\n  "a": { "command": "x", "args": ["..."] }\r\n  …\r\n} }';
+  expect(serversFromJson(text, machine).servers).toMatchObject([{ table: { command: 'x', args: ['...'] } }]);
+  expect(() => serversFromJson('{\n“a”: {} }', machine)).toThrow('at line 2: its quotes are curly');
+});

@@ -35,7 +35,8 @@ export async function checkUp(machine: Machine): Promise<Checkup> {
   const [diagnosis, keys] = await Promise.all([doctor.diagnose(), installedKeys(scope.setup)]);
   const { found, left, questions, caveats } = diagnosis;
   const problems = toReported(found, scope.setup, diagnosis).flatMap((reported): Problem | [] => {
-    const { id, severity, message, remedy, file, line, fixable } = reported;
+    const { id, severity, message, file, line, fixable } = reported;
+    const remedy = id === 'untrusted-hook' ? 'Trust it under Hooks, on the home screen.' : reported.remedy;
     const question = questions.find(
       ({ finding, outcome }) => finding.id === id && finding.file === file && outcome === reported.question,
     );

@@ -11,6 +11,7 @@ import { askForm, editsFor, type Form, type FormStep, textStep, type Values } fr
 import type { FormFile, FormItem } from '../../wizard/form/scope.ts';
 import { whyIdle } from '../../wizard/home/settings.ts';
 import type { Ask, Choice } from '../../wizard/question.ts';
+import { listOf } from '../../words.ts';
 import { describeKey } from '../descriptions.ts';
 import { EVENT_DESCRIPTIONS } from './descriptions.ts';
 import { eventNamed } from './events.ts';
@@ -147,12 +148,21 @@ function hookRow(scope: FormFile, list: Ask, hook: LoadedHook): Choice {
   };
 }
 
+/** Why a hook does not run, to follow a count. */
+const IDLE_WORDS: Partial<Record<LoadedHook['state'], string>> = {
+  untrusted: 'not trusted yet',
+  modified: 'not trusted yet',
+  disabled: 'switched off',
+  off: 'switched off',
+  broken: 'unusable',
+  barred: 'barred',
+};
+
 function tally(hooks: readonly LoadedHook[]): string {
-  const idle = hooks.filter(({ state }) => state !== 'trusted' && state !== 'managed');
-  const parts = [...new Set(idle.map(({ state }) => state))].map(
-    (state) => `${HOOK_STATES[state]}: ${idle.filter((hook) => hook.state === state).length}`,
-  );
-  return hooks.length === 0 ? 'None' : `${hooks.length}${parts.length > 0 ? ` (${parts.join(', ')})` : ''}`;
+  const idle = hooks.flatMap(({ state }) => IDLE_WORDS[state] ?? []);
+  const parts = [...new Set(idle)].map((words) => `${idle.filter((one) => one === words).length} ${words}`);
+  if (idle.length === hooks.length) return listOf(parts) || 'None';
+  return listOf([`${hooks.length - idle.length} on`, ...parts]);
 }
 
 export const HOOKS: FormItem = listItem({

@@ -8,7 +8,10 @@ import { type Patch, patchPlugin } from './patch-plugin.ts';
 import { packSourceLines } from './source-lines.ts';
 
 /** Every command imports these, and many never call them. As chunks of their own, they load only when called. */
-const APART = [{ name: 'secrets', test: /src[\\/]model[\\/](secrets[\\/]|subjects[\\/](\w+[\\/])?fields?\.ts)/ }];
+const APART = [
+  { name: 'syntax-tree', test: /toml-eslint-parser|eslint-visitor-keys|src[\\/]toml[\\/](syntax-tree|causes)/ },
+  { name: 'secrets', test: /src[\\/]model[\\/](secrets[\\/]|subjects[\\/](\w+[\\/])?fields?\.ts)/ },
+];
 
 /** The same for the wizard: a newcomer's first screen needs none of these, and the home screen needs no JSON. */
 const APART_IN_WIZARD = [

@@ -15,9 +15,12 @@ const TOO_LONG = `a key or value is longer than ${MAX_STRING_LENGTH} characters`
 const TOO_MANY_PARTS = `the file has more than ${MAX_PARTS} keys, values and comments`;
 const TOO_MANY_LINES = `the file has more than ${MAX_LINES} lines`;
 
-/** Comments, strings (closed or not) and brackets: enough to tell structure from text without parsing. */
-export const LANDMARKS =
-  /#[^\n]*|"""[^"\\]*(?:(?:\\[\s\S]|"(?!""))[^"\\]*)*"{0,5}|'''[\s\S]*?(?:'{3,5}|$)|"[^"\\\n]*(?:\\[^\n][^"\\\n]*)*"?|'[^'\n]*'?|[[\]{}]/;
+/** A string of any kind, closed or not. */
+export const STRING =
+  /"""[^"\\]*(?:(?:\\[\s\S]|"(?!""))[^"\\]*)*"{0,5}|'''[\s\S]*?(?:'{3,5}|$)|"[^"\\\n]*(?:\\[^\n][^"\\\n]*)*"?|'[^'\n]*'?/;
+
+/** Comments, strings and brackets: enough to tell structure from text without parsing. */
+export const LANDMARKS = new RegExp(`#[^\\n]*|${STRING.source}|[[\\]{}]`);
 
 const LANDMARKS_AND_WORDS = new RegExp(`${LANDMARKS.source}|[\\w+-]+`, 'g');
 const LANDMARKS_AND_LONG_WORDS = new RegExp(`${LANDMARKS.source}|(?<![\\w.+-])[\\w.+-]{64,}`, 'g');
@@ -51,6 +54,8 @@ export function checkLimits(text: string): void {
   const excess = excessIn(text);
   if (excess) throw errorAt(text, 0, excess);
 }
+
+export const fitsInteger = (value: bigint): boolean => BigInt.asIntN(64, value) === value;
 
 function lengthInside(token: string): number {
   if (token.startsWith('#')) return 0;

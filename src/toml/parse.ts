@@ -1,11 +1,11 @@
-import { type AST, ParseError, parseTOML } from 'toml-eslint-parser';
-import { plainCause } from './causes.ts';
+import { parse } from 'smol-toml';
+import type { AST } from 'toml-eslint-parser';
 import { errorAt, TomlError } from './errors.ts';
-import { checkLimits } from './limits.ts';
-import { DataTree, nameOf, type OriginNode } from './tree.ts';
+import { checkLimits, fitsInteger, MAX_NESTING, MAX_STRING_LENGTH } from './limits.ts';
+import { type Origin, Origins } from './origins.ts';
+import { dataFromTree, nameOf, syntaxTree } from './syntax-tree.ts';
 import type { KeyPath, TomlTable, TomlValue } from './values.ts';
 
-export { MAX_NESTING, MAX_STRING_LENGTH } from './limits.ts';
 export { TomlError };
 
 export interface TomlDocument {
@@ -13,43 +13,39 @@ export interface TomlDocument {
   data: TomlTable;
   /** The 1-based line of a key or an array item. For a table, the first header or dotted key that names it. */
   lineOf(path: KeyPath): number | undefined;
-  /** The parser's tree, for the editor. Its ranges are offsets into `text`. */
-  syntax: AST.TOMLProgram;
-  originOf(path: KeyPath): OriginNode | undefined;
+  originOf(path: KeyPath): Origin | undefined;
 }
 
 export function parseToml(text: string): TomlDocument {
-  const syntax = parseSyntax(text);
-  const tree = new DataTree(text, syntax);
-  return {
-    text,
-    syntax,
-    data: tree.root,
-    lineOf: (path) => tree.originOf(path)?.loc.start.line,
-    originOf: (path) => tree.originOf(path),
-  };
-}
-
-function parseSyntax(text: string): AST.TOMLProgram {
   const loneReturn = text.search(/\r(?!\n)/);
   if (loneReturn >= 0) throw errorAt(text, loneReturn, 'a carriage return has no line feed after it');
-  checkLimits(text);
-  try {
-    // The parser refuses a BOM. A space in its place keeps every offset.
-    // It also gives a wrong range for a `0` that ends the text, hence the added line break.
-    return parseTOML(`${text.replace(/^\uFEFF/, ' ')}\n`, { tomlVersion: '1.1' });
-  } catch (error) {
-    throw error instanceof ParseError ? errorAt(text, error.index, ...plainCause(error.message)) : error;
-  }
+  // A shorter text can only nest too deep, which its data shows.
+  if (text.length > MAX_STRING_LENGTH) checkLimits(text);
+  let origins: Origins | undefined;
+  const originOf = (path: KeyPath): Origin | undefined => {
+    origins ??= new Origins(text);
+    return origins.at(path);
+  };
+  return { text, data: ordinaryData(text) ?? dataFromTree(text), originOf, lineOf: (path) => originOf(path)?.line };
 }
 
-/** A value as the file spells it. A table made of headers or dotted keys has no one spelling. */
-export function rawValueAt(doc: TomlDocument, path: KeyPath): string | undefined {
-  const origin = doc.originOf(path);
-  if (!origin || origin.type === 'TOMLTable') return undefined;
-  if (origin.type !== 'TOMLKeyValue') return doc.text.slice(...origin.range);
-  const goesOn = origin.key.keys.some((key) => doc.originOf([...path, nameOf(key)]) === origin);
-  return goesOn ? undefined : doc.text.slice(...origin.value.range);
+function isOrdinary(value: unknown, depth: number): boolean {
+  if (typeof value !== 'object') return depth <= MAX_NESTING && (typeof value !== 'bigint' || fitsInteger(value));
+  if (depth > MAX_NESTING || value instanceof Date) return false;
+  return Object.values(value ?? {}).every((inner) => isOrdinary(inner, depth + 1));
+}
+
+/**
+ * smol-toml reads a config in an eighth of the time of a syntax tree. It gives no cause that a repair can act on, and
+ * it respells dates, so those texts are left to the tree.
+ */
+function ordinaryData(text: string): TomlTable | undefined {
+  try {
+    const data = parse(text.replaceAll('\r\n', '\n'), { integersAsBigInt: true, maxDepth: MAX_NESTING });
+    return isOrdinary(data, 0) && text.isWellFormed() ? (data as TomlTable) : undefined;
+  } catch {
+    return undefined;
+  }
 }
 
 /** A dotted key as typed on a command line. */
@@ -72,8 +68,8 @@ export function parseValue(text: string): TomlValue {
 /** The first statement of `text`, of which the first `added` characters are not the user's. */
 function parsePair(text: string, added: number): { pair?: AST.TOMLKeyValue; data: TomlTable } {
   try {
-    const { syntax, data } = parseToml(text);
-    const [first] = syntax.body[0].body;
+    const { data } = parseToml(text);
+    const [first] = syntaxTree(text).body[0].body;
     return { pair: first?.type === 'TOMLKeyValue' && first.loc.start.line === 1 ? first : undefined, data };
   } catch (error) {
     if (!(error instanceof TomlError) || error.line > 1) throw error;

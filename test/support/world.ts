@@ -81,7 +81,7 @@ export function makeWorld({
     exec,
     wrap,
     ...filesAt(path),
-    /** A file's data, by a reader that is not the product's. */
+    /** A file's data, read without the product's code. */
     toml: (name) => parse((world.read(name) ?? '').replace(/^\uFEFF/, ''), { integersAsBigInt: 'asNeeded' }),
     git: (cwd, ...args) =>
       execFileSync(

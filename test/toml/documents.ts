@@ -1,6 +1,6 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import fc from 'fast-check';
-import { parse } from 'smol-toml';
+import { dataFromTree, nameOf, syntaxTree } from '../../src/toml/syntax-tree.ts';
 import { isTable, newTable } from '../../src/toml/values.ts';
 import { PROPERTY_SCALE } from '../support/scale.ts';
 
@@ -10,10 +10,8 @@ export const timeout = 20_000 * PROPERTY_SCALE;
 const folder = new URL('../fixtures/awkward/', import.meta.url);
 export const fixtures = readdirSync(folder).map((name) => readFileSync(new URL(name, folder), 'utf8'));
 
-/** What a parser that shares no code with ours makes of the text. */
-export function readIndependently(text) {
-  return parse(text.replace(/^\uFEFF/, '').replaceAll('\r\n', '\n'), { integersAsBigInt: true });
-}
+/** What the other of our two parsers makes of the text. */
+export const readIndependently = dataFromTree;
 
 export const names = fc.constantFrom('a', 'b', 'c', 'long_name', 'x.y', 'C:\\d', '');
 
@@ -137,3 +135,14 @@ export function pathsIn(value, path = []) {
 }
 
 export const notesIn = (text) => (text.match(/# note \d+;/g) ?? []).sort();
+
+function definitions(node, path) {
+  if (node.type === 'TOMLTable') return node.body.flatMap((pair) => definitions(pair, node.resolvedKey));
+  const [inner, value] = node.key ? [[...path, ...node.key.keys.map(nameOf)], node.value] : [path, node];
+  const pairs = (value.body ?? []).flatMap((pair) => definitions(pair, inner));
+  const items = (value.elements ?? []).flatMap((item, index) => definitions(item, [...inner, index]));
+  return [{ path: inner, line: node.loc.start.line, range: value.range }, ...pairs, ...items];
+}
+
+/** Each value's path, with the line and the range that the syntax tree gives it. */
+export const definitionsIn = (text) => syntaxTree(text).body[0].body.flatMap((node) => definitions(node, []));

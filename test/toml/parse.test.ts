@@ -1,15 +1,8 @@
 import { describe, expect, test } from 'vitest';
 import { formatDocument, formatValue } from '../../src/toml/format.ts';
 import { formatKey } from '../../src/toml/keys.ts';
-import {
-  MAX_NESTING,
-  MAX_STRING_LENGTH,
-  parseKey,
-  parseToml,
-  parseValue,
-  rawValueAt,
-  TomlError,
-} from '../../src/toml/parse.ts';
+import { MAX_NESTING, MAX_STRING_LENGTH } from '../../src/toml/limits.ts';
+import { parseKey, parseToml, parseValue, TomlError } from '../../src/toml/parse.ts';
 import { TomlDate } from '../../src/toml/values.ts';
 
 describe('parseToml', () => {
@@ -33,7 +26,7 @@ describe('parseToml', () => {
 
   test('knows how a value is spelled', () => {
     const paths = [['a', 'b'], ['list', 1], ['a'], ['t']];
-    expect(paths.map((path) => rawValueAt(doc, path))).toEqual(['0x10', "{ x = 'y', }", undefined, undefined]);
+    expect(paths.map((path) => doc.originOf(path)?.spelling)).toEqual(['0x10', "{ x = 'y', }", undefined, undefined]);
   });
 
   test('keeps __proto__ an ordinary key', () => {

@@ -5,11 +5,22 @@ import { applyToData, EditError, editsBetween } from '../../src/toml/edits.ts';
 import { extractTable } from '../../src/toml/extract.ts';
 import { formatDocument, formatValue } from '../../src/toml/format.ts';
 import { formatKey } from '../../src/toml/keys.ts';
-import { parseKey, parseToml, parseValue, rawValueAt } from '../../src/toml/parse.ts';
+import { parseKey, parseToml, parseValue } from '../../src/toml/parse.ts';
 import { repairToml } from '../../src/toml/repair/repair.ts';
 import { revertToml } from '../../src/toml/revert/index.ts';
+import { syntaxTree } from '../../src/toml/syntax-tree.ts';
 import { isTable, sameValue, valueAt } from '../../src/toml/values.ts';
-import { documents, names, notesIn, pathsIn, readIndependently, runs, timeout, values } from './documents.ts';
+import {
+  definitionsIn,
+  documents,
+  names,
+  notesIn,
+  pathsIn,
+  readIndependently,
+  runs,
+  timeout,
+  values,
+} from './documents.ts';
 
 const padding = /^([^\n#]*?) +(?=#)/;
 const places = fc.record({ pick: fc.nat(), extra: fc.array(names, { maxLength: 2 }) });
@@ -80,7 +91,9 @@ property(
 property('removing keeps every comment line outside the value', 200, [documents, fc.nat()], (text, pick) => {
   const doc = parseToml(text);
   const path = choose(doc.data, pick, (_, steps) => steps.length > 0);
-  const inside = pathsIn(valueAt(doc.data, path), path).flatMap((inner) => notesIn(rawValueAt(doc, inner) ?? ''));
+  const inside = pathsIn(valueAt(doc.data, path), path).flatMap((inner) =>
+    notesIn(doc.originOf(inner)?.spelling ?? ''),
+  );
   const wholeLines = text.match(/(?<=^\s*)# note \d+;/gm) ?? [];
   const kept = notesIn(editToml(doc, [{ op: 'remove', path }]).text);
   expect(kept).toEqual(expect.arrayContaining(wholeLines.filter((note) => !inside.includes(note))));
@@ -94,8 +107,7 @@ property('setting the same data changes nothing', 100, [documents], (text) => {
 property('changing a plain value moves no other byte but padding', 200, [documents, fc.nat()], (text, pick) => {
   const doc = parseToml(text);
   const path = choose(doc.data, pick, (value) => typeof value !== 'object');
-  const origin = doc.originOf(path);
-  const [start, end] = (origin.type === 'TOMLKeyValue' ? origin.value : origin).range;
+  const [start, end] = definitionsIn(text).find((value) => formatKey(value.path) === formatKey(path)).range;
   const edited = editToml(doc, [{ op: 'set', path, value: 77n }]).text;
   expect(edited.slice(0, start + 2)).toBe(`${text.slice(0, start)}77`);
   expect(edited.slice(start + 2).replace(padding, '$1')).toBe(text.slice(end).replace(padding, '$1'));
@@ -108,8 +120,8 @@ property(
   (text, place, value) => {
     const doc = parseToml(text);
     // A table or header that was empty already goes with its last key.
-    const idle = doc.syntax.body[0].body
-      .filter((node) => node.body?.length === 0)
+    const idle = syntaxTree(text)
+      .body[0].body.filter((node) => node.body?.length === 0)
       .map((node) => formatKey(node.resolvedKey));
     const isHome = (table, steps) =>
       isTable(table) && (steps.length === 0 || Object.keys(table).length > 0) && !idle.includes(formatKey(steps));

@@ -5,6 +5,7 @@ import { secretsIn } from '../../model/secrets/mask.ts';
 import { type StandIn, standInsFor } from '../../model/secrets/stand-ins.ts';
 import { maskComments } from '../../report/mask.ts';
 import { parseToml } from '../../toml/parse.ts';
+import { syntaxTree } from '../../toml/syntax-tree.ts';
 import { entriesAt, type TomlTable } from '../../toml/values.ts';
 import { without, withoutSecrets } from '../../writers/portable.ts';
 
@@ -25,8 +26,8 @@ export function exported({ doc }: ConfigFile, carrier?: Carrier): Exported {
   const settings = without(doc, state);
   const masked = parseToml(maskComments(settings.text, knownSecrets(settings.data)));
   const { portable, standIns, omissions } = withoutSecrets(masked);
-  const originals = new Set(settings.syntax.comments.map(({ value }) => value));
-  const maskedComments = portable.syntax.comments.filter(({ value }) => !originals.has(value)).length;
+  const originals = new Set(syntaxTree(settings.text).comments.map(({ value }) => value));
+  const maskedComments = syntaxTree(portable.text).comments.filter(({ value }) => !originals.has(value)).length;
   return { text: portable.text, omissions: [...state, ...omissions], standIns, maskedComments };
 }
 

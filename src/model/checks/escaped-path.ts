@@ -1,5 +1,4 @@
 import { formatKey } from '../../toml/keys.ts';
-import { rawValueAt } from '../../toml/parse.ts';
 import { entriesAt, type KeyPath } from '../../toml/values.ts';
 import type { ConfigFile } from '../config/setup.ts';
 import type { Finding, Fix } from './finding.ts';
@@ -21,7 +20,7 @@ function escaped(file: ConfigFile, path: KeyPath, fix: Fix): Finding {
 
 function inValue({ file, path, value }: ConfigEntry): Finding | [] {
   if (typeof value !== 'string' || !/\p{Cc}/u.test(value)) return [];
-  const typed = /^"((?:[A-Za-z]:|\.{1,2}|~|%\w+%)\\[^"]*)"$/.exec(rawValueAt(file.doc, path) ?? '')?.[1];
+  const typed = /^"((?:[A-Za-z]:|\.{1,2}|~|%\w+%)\\[^"]*)"$/.exec(file.doc.originOf(path)?.spelling ?? '')?.[1];
   return typed === undefined ? [] : escaped(file, path, setting(file, path, typed.replaceAll('\\\\', '\\')));
 }
 

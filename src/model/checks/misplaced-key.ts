@@ -19,7 +19,7 @@ function isStranded({ file, path, value, shape }: ConfigEntry): boolean {
   if (isTable(value) ? key !== 'approval_policy' : optionsOf(top).every(({ type }) => type === 'table')) return false;
   if (!shape) return true;
   if (!fits(shape, value)) return fits(top, value);
-  const isUnderHeader = file.doc.originOf(parent)?.type === 'TOMLTable';
+  const isUnderHeader = file.doc.originOf(parent)?.isHeader === true;
   return !keysAt(parent).includes(key) && isUnderHeader && fits(top, value);
 }
 

@@ -1,6 +1,6 @@
 import { commentsOf } from '../../toml/comments.ts';
 import type { Edit, Style } from '../../toml/edits.ts';
-import { rawValueAt, type TomlDocument } from '../../toml/parse.ts';
+import type { TomlDocument } from '../../toml/parse.ts';
 import { entriesAt, isTable, type TomlTable, type TomlValue, valueAt } from '../../toml/values.ts';
 import { SELECTORS } from '../subjects/access/resolve.ts';
 import { hookEdits } from '../subjects/hooks/merge.ts';
@@ -35,7 +35,7 @@ export function mergeEdits(source: TomlDocument, target: TomlTable): Edit[] {
     if (isTable(value) && isTable(own)) return copies(value, path);
     if (Array.isArray(value) && value.length > 0 && addsUp(path)) return hookEdits(source, target, path, value);
     if (Array.isArray(own) && addsUp(path)) return [];
-    const inline = rawValueAt(source, path) !== undefined;
+    const inline = source.originOf(path)?.spelling !== undefined;
     const style: Style = { comments: commentsOf(source, path), ...(inline && { inline }) };
     if (!isTable(value) || inline || own !== undefined) return [{ op: 'set', path, value, ...style }];
     const inner = Object.values(value);

@@ -1,14 +1,14 @@
 import type { AST } from 'toml-eslint-parser';
 import type { TomlDocument } from '../parse.ts';
-import { nameOf } from '../tree.ts';
+import { nameOf, syntaxTree } from '../syntax-tree.ts';
 import { columnsOf } from './align.ts';
 import { Layout } from './layout.ts';
 import { addAfter, type Filler, type Header, type Pair, type Section, type TomlLine } from './lines.ts';
 import type { Container, Item, KeyPart, KeyValue, Syntax } from './syntax.ts';
 
-export function readLayout({ text, syntax }: TomlDocument): Layout {
+export function readLayout({ text }: TomlDocument): Layout {
   const reader = new LineReader(text);
-  for (const node of syntax.body[0].body) {
+  for (const node of syntaxTree(text).body[0].body) {
     if (node.type === 'TOMLKeyValue') reader.readPair(node, reader.layout.top);
     else reader.readSection(node);
   }

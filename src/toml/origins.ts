@@ -1,0 +1,103 @@
+import { parse } from 'smol-toml';
+import { STRING } from './limits.ts';
+import type { KeyPath, KeyStep } from './values.ts';
+
+/** Where a key or an array item is first mentioned. */
+export interface Origin {
+  line: number;
+  isHeader: boolean;
+  /** The value as the file spells it. A table made of headers or dotted keys has no one spelling. */
+  spelling?: string;
+}
+
+interface Branch extends Origin {
+  below?: Map<KeyStep, Branch>;
+}
+
+const FILLER = /[\s,]*(?:#[^\n]*[\s,]*)*/y;
+const NAME = new RegExp(`${STRING.source}|[^\\s.=\\]]+`, 'y');
+/** A date may have a space in it. */
+const SCALAR = new RegExp(`${STRING.source}|[^\\s,#\\]}]+(?: \\d[^\\s,#\\]}]*)?`, 'y');
+
+function nameIn(spelling: string): string {
+  if (spelling.includes('\\')) return Object.keys(parse(`${spelling} = 0`))[0] ?? '';
+  return spelling.startsWith('"') || spelling.startsWith("'") ? spelling.slice(1, -1) : spelling;
+}
+
+/** Finds the place of every key in text that is known to be valid, in a fraction of the time that a syntax tree takes. */
+export class Origins {
+  private readonly root: Branch = { line: 0, isHeader: false };
+  private offset = 0;
+  private line = 0;
+  private lineEnd = -1;
+
+  constructor(private readonly text: string) {
+    let table = this.root;
+    for (let mark = this.peek(); mark !== undefined; mark = this.peek()) {
+      if (mark === '[') table = this.readHeader();
+      else this.readValue(this.readKey(table, false));
+    }
+  }
+
+  at(path: KeyPath): Origin | undefined {
+    const found = path.reduce<Branch | undefined>((branch, step) => branch?.below?.get(step), this.root);
+    return found === this.root ? undefined : found;
+  }
+
+  private readHeader(): Branch {
+    const brackets = this.text.startsWith('[[', this.offset) ? 2 : 1;
+    this.offset += brackets;
+    const named = this.readKey(this.root, true);
+    this.offset += brackets - 1;
+    return brackets === 2 ? this.reach(named, named.below?.size ?? 0, true) : named;
+  }
+
+  /** Reads through the `=` or `]` that ends the key. */
+  private readKey(table: Branch, isHeader: boolean): Branch {
+    let branch = table;
+    do {
+      // A header goes on in the last table of a list.
+      branch = branch.below?.get(branch.below.size - 1) ?? branch;
+      this.peek();
+      branch = this.reach(branch, nameIn(this.take(NAME)), isHeader);
+      this.peek();
+    } while (this.text[this.offset++] === '.');
+    return branch;
+  }
+
+  private readValue(branch: Branch): void {
+    const opening = this.peek();
+    const start = this.offset;
+    if (opening === '[' || opening === '{') {
+      this.offset++;
+      for (let count = 0; !']}'.includes(this.peek() ?? ''); count++)
+        this.readValue(opening === '[' ? this.reach(branch, count, false) : this.readKey(branch, false));
+      this.offset++;
+    } else this.take(SCALAR);
+    branch.spelling = this.text.slice(start, this.offset);
+  }
+
+  private reach(parent: Branch, step: KeyStep, isHeader: boolean): Branch {
+    for (; this.lineEnd < this.offset; this.line++) {
+      const feed = this.text.indexOf('\n', this.lineEnd + 1);
+      this.lineEnd = feed < 0 ? this.text.length : feed;
+    }
+    parent.below ??= new Map();
+    const branch = parent.below.get(step) ?? { line: this.line, isHeader };
+    parent.below.set(step, branch);
+    return branch;
+  }
+
+  /** The next character that is no space, comma or comment. */
+  private peek(): string | undefined {
+    this.take(FILLER);
+    return this.text[this.offset];
+  }
+
+  private take(pattern: RegExp): string {
+    const start = this.offset;
+    pattern.lastIndex = start;
+    this.offset = pattern.test(this.text) ? pattern.lastIndex : this.text.length;
+    return this.text.slice(start, this.offset);
+  }
+}

@@ -1,0 +1,71 @@
+import { type AST, ParseError, parseTOML } from 'toml-eslint-parser';
+import { plainCause } from './causes.ts';
+import { errorAt } from './errors.ts';
+import { checkLimits, fitsInteger, MAX_NESTING, TOO_DEEP } from './limits.ts';
+import { type KeyPath, newTable, TomlDate, type TomlTable, type TomlValue } from './values.ts';
+
+/** A tree is a hundred times the size of its text, so only the last one is kept. */
+let last: { text: string; tree: AST.TOMLProgram } | undefined;
+
+/** Its ranges are offsets into `text`. */
+export function syntaxTree(text: string): AST.TOMLProgram {
+  if (last?.text === text) return last.tree;
+  last = undefined;
+  try {
+    // The parser refuses a BOM. A space in its place keeps every offset.
+    // It also gives a wrong range for a `0` that ends the text, hence the added line break.
+    last = { text, tree: parseTOML(`${text.replace(/^\uFEFF/, ' ')}\n`, { tomlVersion: '1.1' }) };
+    return last.tree;
+  } catch (error) {
+    throw error instanceof ParseError ? errorAt(text, error.index, ...plainCause(error.message)) : error;
+  }
+}
+
+export function nameOf(key: AST.TOMLBare | AST.TOMLQuoted): string {
+  return key.type === 'TOMLBare' ? key.name : key.value;
+}
+
+/** The parser has already refused every path that runs into a plain value. */
+function reach(start: TomlTable, path: KeyPath): TomlTable {
+  return path.reduce<TomlTable>((parent, step, index) => {
+    parent[step] ??= typeof path[index + 1] === 'number' ? [] : newTable();
+    return parent[step] as TomlTable;
+  }, start);
+}
+
+/** The data of any text, or the cause of its fault. The parser's own converter lets `__proto__` pollute every object. */
+export function dataFromTree(text: string): TomlTable {
+  const checkDepth = (depth: number, node: AST.TOMLNode): void => {
+    if (depth > MAX_NESTING) throw errorAt(text, node.range[0], TOO_DEEP);
+  };
+
+  function withPairs(table: TomlTable, pairs: readonly AST.TOMLKeyValue[], depth: number): TomlTable {
+    for (const pair of pairs) {
+      const names = pair.key.keys.map(nameOf);
+      checkDepth(depth + names.length, pair);
+      reach(table, names.slice(0, -1))[names.at(-1) ?? ''] = valueIn(pair.value, depth + names.length);
+    }
+    return table;
+  }
+
+  function valueIn(node: AST.TOMLContentNode, depth: number): TomlValue {
+    if (node.type !== 'TOMLValue') checkDepth(depth, node);
+    if (node.type === 'TOMLInlineTable') return withPairs(newTable(), node.body, depth);
+    if (node.type === 'TOMLArray') return node.elements.map((item) => valueIn(item, depth + 1));
+    if ('datetime' in node) return new TomlDate(node.datetime);
+    if (node.kind !== 'integer') return node.value;
+    if (fitsInteger(node.bigint)) return node.bigint;
+    throw errorAt(text, node.range[0], 'an integer does not fit in 64 bits');
+  }
+
+  checkLimits(text);
+  const root = newTable();
+  for (const node of syntaxTree(text).body[0].body) {
+    if (node.type === 'TOMLKeyValue') withPairs(root, [node], 0);
+    else {
+      checkDepth(node.resolvedKey.length, node);
+      withPairs(reach(root, node.resolvedKey), node.body, node.resolvedKey.length);
+    }
+  }
+  return root;
+}

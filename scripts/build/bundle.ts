@@ -1,29 +1,19 @@
 import { chmodSync, mkdirSync, rmSync, writeFileSync } from 'node:fs';
 import { join, resolve } from 'node:path';
-import { build } from 'rolldown';
+import { build, type Plugin } from 'rolldown';
 import { CODE_FILE, packChunks } from '../../src/start/chunks.ts';
 import { SOURCE_LINES_FILE } from '../../src/start/source-lines.ts';
+import { GROUPS } from './groups.ts';
 import { notices } from './notices.ts';
 import { type Patch, patchPlugin } from './patch-plugin.ts';
 import { packSourceLines } from './source-lines.ts';
 
-/** Every command imports these, and many never call them. As chunks of their own, they load only when called. */
-const APART = [
-  { name: 'syntax-tree', test: /toml-eslint-parser|eslint-visitor-keys|src[\\/]toml[\\/](syntax-tree|causes)/ },
-  { name: 'secrets', test: /src[\\/]model[\\/](secrets[\\/]|subjects[\\/](\w+[\\/])?fields?\.ts)/ },
-];
-
-/** The same for the wizard: a newcomer's first screen needs none of these, and the home screen needs no JSON. */
-const APART_IN_WIZARD = [
-  {
-    name: 'json',
-    test: /jsonc-parser|src[\\/]model[\\/](loose-json|config[\\/]json-(edits|text)|subjects[\\/]mcp[\\/](json[\\/]|paste))/,
-  },
-  {
-    name: 'home',
-    test: /src[\\/]model[\\/](wizard[\\/](home[\\/]|changes|key-settings)|subjects[\\/]\w+[\\/]form\.ts)/,
-  },
-];
+/** An import of `node:process` would copy each of its properties. */
+const globalProcess: Plugin = {
+  name: 'global-process',
+  resolveId: (source, _, { kind }) => (source === 'node:process' && kind === 'import-statement' ? '\0process' : null),
+  load: (id) => (id === '\0process' ? 'export default process; export const { env, cwd } = process;' : null),
+};
 
 /** Bundles `entry` into chunks that load on demand, with `cli.js` in `outdir` as their loader. */
 export async function bundle(entry: string, outdir: string, patches: readonly Patch[]): Promise<void> {
@@ -34,7 +24,7 @@ export async function bundle(entry: string, outdir: string, patches: readonly Pa
     external: ['@ltd/j-toml'],
     // Its main file finds its other files at run time, where a bundler cannot follow.
     resolve: { alias: { 'jsonc-parser': 'jsonc-parser/lib/esm/main.js' } },
-    plugins: [patchPlugin(patches)],
+    plugins: [patchPlugin(patches), globalProcess],
     transform: { target: 'node20.19', define: { 'process.env.NODE_ENV': '"production"' } },
     preserveEntrySignatures: 'allow-extension',
     write: false,
@@ -42,7 +32,7 @@ export async function bundle(entry: string, outdir: string, patches: readonly Pa
       format: 'cjs',
       dynamicImportInCjs: false,
       generatedCode: { symbols: false },
-      codeSplitting: { includeDependenciesRecursively: false, groups: [...APART, ...APART_IN_WIZARD] },
+      codeSplitting: { includeDependenciesRecursively: false, groups: GROUPS },
       minify: true,
       // The loader calls each chunk as a `ChunkBody`.
       postBanner: '(function(exports,require,__filename){"use strict";',
@@ -69,6 +59,7 @@ export async function bundle(entry: string, outdir: string, patches: readonly Pa
   await build({
     input: 'src/start/launch.ts',
     platform: 'node',
+    plugins: [globalProcess],
     output: { file: join(outdir, 'cli.js'), format: 'cjs' },
   });
   chmodSync(join(outdir, 'cli.js'), 0o755);

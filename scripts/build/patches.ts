@@ -1,4 +1,5 @@
 import { resolve } from 'node:path';
+import { lazyJsonModule } from './lazy-json.ts';
 import type { Patch } from './patch-plugin.ts';
 
 const standIn = (name: string): string => JSON.stringify(resolve('src/screens/stand-ins', name));
@@ -50,10 +51,10 @@ export const PATCHES: readonly Patch[] = [
         return `loadYoga = { wasmBinary: ${addFile('yoga.wasm', Buffer.from(base64, 'base64'))} };${between}"`;
       }),
   },
-  // Saves 104 KB of the cache. Data that is written as source is stored again with the compiled code.
+  // Our own data. As source it would be stored again with the compiled code, and all of it built on every run.
   {
     file: /\/src\/model\/snapshot\/\w+\.json$/,
     change: ({ source, fileName, addFile }) =>
-      `export default JSON.parse(${addFile(fileName, JSON.stringify(JSON.parse(source)))});`,
+      lazyJsonModule(JSON.parse(source), (content) => addFile(fileName.replace(/json$/, 'jsonl'), content)),
   },
 ];

@@ -9,6 +9,7 @@ import { omissionLines, omissionsJson, standInLines, standInsJson } from '../rep
 import { fromHome } from '../system/bundle.ts';
 import { host } from '../system/host.ts';
 import { loadSetup } from '../system/load.ts';
+import { stdout } from '../system/output.ts';
 import { type Exported, exported, legacyWarning } from './export/config.ts';
 import { printAside, printMessages, printResult, type Run } from './session.ts';
 import { targetFile } from './target.ts';
@@ -38,7 +39,7 @@ export const exportConfig: Run<{ all?: string }> = async (session) => {
   const { text, omissions, standIns, maskedComments } = result;
   const leftBehind = otherFiles(machine, file.path);
   // A pipe gets the exact text; a terminal gets control characters as escapes.
-  if (flags.json || process.stdout.isTTY) {
+  if (flags.json || stdout.isTerminal) {
     printResult(
       session,
       () => ({
@@ -51,7 +52,7 @@ export const exportConfig: Run<{ all?: string }> = async (session) => {
       }),
       () => linesOf(text.replaceAll('\t', '    ')).map(verbatim),
     );
-  } else process.stdout.write(text);
+  } else stdout.write(text);
   printAside(file.text === undefined ? [`There is no ${shortPath(machine, file.path)} yet.`] : remarks(result));
   if (leftBehind.length > 0)
     printAside([`Left behind: ${listOf(leftBehind)}. \`codex-setup export --all DIR\` takes it all.`]);

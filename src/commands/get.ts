@@ -3,6 +3,7 @@ import { typedKey } from '../model/config/typed-key.ts';
 import { maskValue } from '../model/secrets/mask.ts';
 import { verbatim } from '../report/line.ts';
 import { loadSetup } from '../system/load.ts';
+import { stdout } from '../system/output.ts';
 import { isTable, type TomlValue, valueAt } from '../toml/values.ts';
 import { printResult, type Run } from './session.ts';
 import { targetFile } from './target.ts';
@@ -24,12 +25,12 @@ export const get: Run = async (session, [key = '']) => {
   const value = holdsKeys ? maskValue(path, found) : found;
   const text = await bareText(value);
   // A script gets the exact text; a terminal gets control characters as escapes.
-  if (session.flags.json || process.stdout.isTTY)
+  if (session.flags.json || stdout.isTerminal)
     printResult(
       session,
       () => value,
       () => text.split('\n').map(verbatim),
     );
-  else process.stdout.write(`${text}\n`);
+  else stdout.write(`${text}\n`);
   return 0;
 };

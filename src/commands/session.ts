@@ -4,6 +4,7 @@ import type { Line } from '../report/line.ts';
 import { messageLines } from '../report/messages.ts';
 import { paint, toJson } from '../report/paint.ts';
 import { wrapHanging } from '../report/wrap.ts';
+import { type Output, stderr, stdout } from '../system/output.ts';
 import { wantsColour } from '../system/terminal.ts';
 
 /** The flags that mean the same to every command that takes them. Each command adds its own as `Own`. */
@@ -30,22 +31,23 @@ export interface Session<Own = object> {
 /** Resolves to the exit code. */
 export type Run<Own = object> = (session: Session<Own>, args: string[]) => Promise<number>;
 
-function writeLines(stream: NodeJS.WriteStream, lines: readonly Line[]): void {
-  const coloured = wantsColour(stream);
+function writeLines(output: Output, lines: readonly Line[]): void {
+  const coloured = wantsColour(output);
+  const { columns } = output;
   const isVerbatim = (line: Line): boolean => [line].flat().some((span) => typeof span !== 'string' && span.verbatim);
-  // Only a terminal has a width. A script gets each message on one line.
-  const rows = stream.columns
-    ? lines.flatMap((line): Line[] => (isVerbatim(line) ? [line] : wrapHanging(line, stream.columns)))
+  // A script gets each message on one line.
+  const rows = columns
+    ? lines.flatMap((line): Line[] => (isVerbatim(line) ? [line] : wrapHanging(line, columns)))
     : lines;
-  if (rows.length > 0) stream.write(rows.map((row) => `${paint(row, coloured)}\n`).join(''));
+  if (rows.length > 0) output.write(rows.map((row) => `${paint(row, coloured)}\n`).join(''));
 }
 
 export function print(lines: readonly Line[]): void {
-  writeLines(process.stdout, lines);
+  writeLines(stdout, lines);
 }
 
 export function printAside(lines: readonly Line[]): void {
-  writeLines(process.stderr, lines);
+  writeLines(stderr, lines);
 }
 
 export function printMessages(machine: Machine | undefined, messages: readonly Message[]): void {
@@ -56,5 +58,5 @@ export function printMessages(machine: Machine | undefined, messages: readonly M
 export function printResult({ flags, takeJson }: Session, json: () => unknown, lines: () => readonly Line[]): void {
   if (!flags.json) print(lines());
   else if (takeJson) takeJson(json());
-  else process.stdout.write(`${toJson(json())}\n`);
+  else stdout.write(`${toJson(json())}\n`);
 }

@@ -133,27 +133,29 @@ const FOLDERS: Parameter = {
 const RULE_WORDS: Parameter = { usage: '<WORDS...>', help: 'the words that a command starts with, after `--`' };
 const RULE_FLAGS: Parameter[] = [{ usage: '--project', help: "edit the project's rules, not yours" }, ...WRITE_FLAGS];
 
+export const INIT: CommandSpec = {
+  name: 'init',
+  group: 'start',
+  summary: 'Run the wizard (the default command)',
+  flags: [
+    ...SETTING_FLAGS,
+    {
+      usage: '--rules <LIST>',
+      help: 'the sets of command rules to have on: careful, github, or none',
+      completes: ['careful', 'github', 'none'],
+    },
+    { usage: '--trust <DIR>', help: 'trust this folder; repeatable', completes: 'folder', repeats: true },
+    { usage: '--project', help: "set up the project's .codex/config.toml" },
+    { usage: '--plain', help: 'ask line by line' },
+    { usage: '-y, --yes', help: 'take the preselected answer for the rest, and save' },
+    ...WRITE_FLAGS.slice(1),
+  ],
+  examples: ['init --yes', 'init --yes --effort high --permissions workspace --trust .'],
+  load: async () => (await import('./init.ts')).init,
+};
+
 export const COMMANDS: readonly CommandSpec[] = [
-  {
-    name: 'init',
-    group: 'start',
-    summary: 'Run the wizard (the default command)',
-    flags: [
-      ...SETTING_FLAGS,
-      {
-        usage: '--rules <LIST>',
-        help: 'the sets of command rules to have on: careful, github, or none',
-        completes: ['careful', 'github', 'none'],
-      },
-      { usage: '--trust <DIR>', help: 'trust this folder; repeatable', completes: 'folder', repeats: true },
-      { usage: '--project', help: "set up the project's .codex/config.toml" },
-      { usage: '--plain', help: 'ask line by line' },
-      { usage: '-y, --yes', help: 'take the preselected answer for the rest, and save' },
-      ...WRITE_FLAGS.slice(1),
-    ],
-    examples: ['init --yes', 'init --yes --effort high --permissions workspace --trust .'],
-    load: async () => (await import('./init.ts')).init,
-  },
+  INIT,
   {
     name: 'trust',
     group: 'allow',

@@ -1,22 +1,10 @@
-import picocolors from 'picocolors';
 import { TomlDate } from '../toml/values.ts';
-import { type Line, printable, spansOf, type Tone } from './line.ts';
-
-const COLOURS = {
-  dim: 'dim',
-  bold: 'bold',
-  good: 'green',
-  bad: 'red',
-  warn: 'yellow',
-  accent: 'cyan',
-  caret: 'inverse',
-} as const satisfies Record<Tone, string>;
-
-const colours = picocolors.createColors(true);
+import { COLOURS } from './colours.ts';
+import { type Line, printable, spansOf } from './line.ts';
 
 export function paint(line: Line, coloured: boolean): string {
   return spansOf(line)
-    .map(({ text, tone }) => (coloured && tone ? colours[COLOURS[tone]](text) : text))
+    .map(({ text, tone }) => (coloured && tone ? COLOURS[tone](text) : text))
     .join('');
 }
 

@@ -11,16 +11,11 @@ import {
 } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { Script } from 'node:vm';
-import { crc32 } from 'node:zlib';
 import { attempt } from '../system/errors.ts';
 import { cacheFolder, isPrivate } from './cache-folder.ts';
-import { packChunks, readChunks } from './chunks.ts';
+import { type Chunks, packChunks, readChunks } from './chunks.ts';
 
 // Keeps the code that V8 compiles from one run to the next. Any failure here costs only time, so none is reported.
-
-/** A checksum, then the compiled code. */
-type Entry = Buffer;
-const CHECKSUM_BYTES = 4;
 
 /** One file serves one install on one Node. This many leave room for a few of each. */
 const FILES_KEPT = 4;
@@ -35,21 +30,23 @@ const REFRESH_MS = 60 * 60 * 1000;
 /** A run this long, as of the wizard, has gone its own way, and nobody notices the save. */
 const LONG_RUN_SECONDS = 2;
 
-/** V8 checks only the length of the text, and would crash on damaged code or run it. */
-const checksum = (text: Buffer, code: Buffer): number => crc32(code, crc32(text));
+/**
+ * V8 checks only the length of the text, and would crash on damaged code or run it. So the text is stored too, and the
+ * code twice: comparing bytes takes less time than loading any checksum that Node has.
+ */
+const entryFor = (text: Buffer, code: Buffer): Buffer => Buffer.concat([text, code, code]);
 
-function entryFor(text: Buffer, code: Buffer): Entry {
-  const entry = Buffer.concat([Buffer.alloc(CHECKSUM_BYTES), code]);
-  entry.writeUInt32LE(checksum(text, code));
-  return entry;
+function codeIn(entry: Buffer | undefined, text: Buffer): Buffer | undefined {
+  if (!entry?.subarray(0, text.length).equals(text)) return undefined;
+  const code = entry.subarray(text.length, (text.length + entry.length) >> 1);
+  return code.equals(entry.subarray(text.length + code.length)) ? code : undefined;
 }
 
-function codeIn(entry: Entry, text: Buffer): Buffer | undefined {
-  const code = entry.subarray(CHECKSUM_BYTES);
-  return entry.readUInt32LE() === checksum(text, code) ? code : undefined;
-}
+/** A short number that tells lists of names apart. */
+const numberFor = (names: readonly string[]): bigint =>
+  BigInt(`0x0${Buffer.from(names.join()).toString('hex')}`) % 4_294_967_291n;
 
-function readEntries(file: string): Map<string, () => Entry> | undefined {
+function readEntries(file: string): Chunks | undefined {
   const descriptor = openSync(file, 'r');
   return isPrivate(fstatSync(descriptor)) ? readChunks(descriptor) : undefined;
 }
@@ -83,23 +80,23 @@ export function cachingCompiler(build: string): Compile {
   const file = attempt(() => {
     const folder = cacheFolder();
     return (
-      folder && join(folder, `compiled-${crc32([build, process.execPath, process.version, process.arch].join())}.bin`)
+      folder && join(folder, `compiled-${numberFor([build, process.execPath, process.version, process.arch])}.bin`)
     );
   });
-  const stored = (file && attempt(() => readEntries(file))) || new Map<string, () => Entry>();
+  const stored = file ? attempt(() => readEntries(file)) : undefined;
+  const storedEntry = (name: string): Buffer | undefined => attempt(() => stored?.read(name));
   const used = new Map<string, { text: Buffer; script: Script; reused: Buffer | undefined }>();
 
-  const isRecent = (run: string): boolean =>
-    Math.abs(Date.now() - Number(attempt(() => stored.get(run)?.().toString()))) < REFRESH_MS;
+  const isRecent = (run: string): boolean => Math.abs(Date.now() - Number(storedEntry(run)?.toString())) < REFRESH_MS;
 
   function save(file: string): void {
     // V8 does not say whether it compiled more. A command that loads other chunks, or ends otherwise, will have.
-    const run = `${RUN}${crc32([...used.keys()].sort().join())} ${process.exitCode}`;
+    const run = `${RUN}${numberFor([...used.keys()].sort())} ${process.exitCode}`;
     const isAllReused = [...used.values()].every(({ reused }) => reused);
     if (isAllReused && isRecent(run) && process.uptime() < LONG_RUN_SECONDS) return;
     replaceFile(file, () => {
-      const kept = [...stored].filter(([name]) => !name.startsWith(RUN) || isRecent(name));
-      const entries = new Map(kept.map(([name, read]) => [name, attempt(read) ?? Buffer.alloc(0)]));
+      const kept = (stored?.names ?? []).filter((name) => !name.startsWith(RUN) || isRecent(name));
+      const entries = new Map(kept.map((name) => [name, storedEntry(name) ?? Buffer.alloc(0)]));
       for (const [name, { text, script, reused }] of used) {
         const code = script.createCachedData();
         // In a long run V8 drops the code of idle functions.
@@ -112,8 +109,7 @@ export function cachingCompiler(build: string): Compile {
   if (file && !process.argv.includes('--dry-run')) process.once('exit', () => attempt(() => save(file)));
 
   return (name, text, filename) => {
-    const read = stored.get(name);
-    const cachedData = read && attempt(() => codeIn(read(), text));
+    const cachedData = codeIn(storedEntry(name), text);
     const script = new Script(text.toString(), { filename, cachedData });
     used.set(name, { text, script, reused: script.cachedDataRejected ? undefined : cachedData });
     return script;

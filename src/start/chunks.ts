@@ -25,14 +25,24 @@ export function packChunks(chunks: ReadonlyMap<string, Buffer>): Buffer {
   return Buffer.concat([Buffer.from(String(head.length).padEnd(LENGTH_DIGITS)), head, ...chunks.values()]);
 }
 
-/** A way to read each chunk of an open packed file, by its name. */
-export function readChunks(descriptor: number): Map<string, () => Buffer> {
-  const read = (start: number, length: number): Buffer => {
+export interface Chunks {
+  names: string[];
+  read(name: string): Buffer | undefined;
+}
+
+/** The chunks of an open packed file. */
+export function readChunks(descriptor: number): Chunks {
+  const bytesAt = (start: number, length: number): Buffer => {
     const bytes = Buffer.allocUnsafe(length);
     return bytes.subarray(0, readSync(descriptor, bytes, 0, length, start));
   };
-  const indexLength = Number(read(0, LENGTH_DIGITS).toString());
-  const index: Index = JSON.parse(read(LENGTH_DIGITS, indexLength).toString());
-  const first = LENGTH_DIGITS + indexLength;
-  return new Map(Object.entries(index).map(([name, [start, length]]) => [name, () => read(first + start, length)]));
+  const indexLength = Number(bytesAt(0, LENGTH_DIGITS).toString());
+  const index: Index = JSON.parse(bytesAt(LENGTH_DIGITS, indexLength).toString());
+  return {
+    names: Object.keys(index),
+    read(name) {
+      const place = index[name];
+      return place && bytesAt(LENGTH_DIGITS + indexLength + place[0], place[1]);
+    },
+  };
 }

@@ -9,11 +9,11 @@ import { onFirstUse } from './first-use.ts';
 
 const texts = readChunks(openSync(join(__dirname, CODE_FILE), 'r'));
 // The names of the chunks hold hashes of their text.
-const compile = cachingCompiler([__dirname, ...texts.keys()].join());
+const compile = cachingCompiler([__dirname, ...texts.names].join());
 const loaded = new Map<string, object>();
 
 function runChunk(name: string, exports: object): void {
-  const text = texts.get(name)?.();
+  const text = texts.read(name);
   if (!text?.length) throw new Error(`${CODE_FILE} in ${__dirname} has no ${name}. Install codex-setup again.`);
   // No such file exists. The name shows in stack traces, and leads a chunk to the data files in this folder.
   const filename = join(__dirname, `chunk-${basename(name)}`);
@@ -39,6 +39,7 @@ function requireCompiled(name: string): object {
 const SELDOM_USED: Record<string, (name: string) => object> = {
   '@ltd/j-toml': requireCompiled,
   'node:child_process': require,
+  'node:tty': require,
 };
 
 function load(name: string): unknown {

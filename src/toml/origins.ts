@@ -8,6 +8,7 @@ export interface Origin {
   isHeader: boolean;
   /** The value as the file spells it. A table made of headers or dotted keys has no one spelling. */
   spelling?: string;
+  valueOffset?: number;
 }
 
 interface Branch extends Origin {
@@ -67,14 +68,14 @@ export class Origins {
 
   private readValue(branch: Branch): void {
     const opening = this.peek();
-    const start = this.offset;
+    branch.valueOffset = this.offset;
     if (opening === '[' || opening === '{') {
       this.offset++;
       for (let count = 0; !']}'.includes(this.peek() ?? ''); count++)
         this.readValue(opening === '[' ? this.reach(branch, count, false) : this.readKey(branch, false));
       this.offset++;
     } else this.take(SCALAR);
-    branch.spelling = this.text.slice(start, this.offset);
+    branch.spelling = this.text.slice(branch.valueOffset, this.offset);
   }
 
   private reach(parent: Branch, step: KeyStep, isHeader: boolean): Branch {

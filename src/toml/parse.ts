@@ -1,10 +1,9 @@
 import { parse } from 'smol-toml';
-import type { AST } from 'toml-eslint-parser';
 import { errorAt, TomlError } from './errors.ts';
 import { checkLimits, fitsInteger, MAX_NESTING, MAX_STRING_LENGTH } from './limits.ts';
 import { type Origin, Origins } from './origins.ts';
-import { dataFromTree, nameOf, syntaxTree } from './syntax-tree.ts';
-import type { KeyPath, TomlTable, TomlValue } from './values.ts';
+import { dataFromTree } from './syntax-tree.ts';
+import { type KeyPath, leavesOf, type TomlTable, type TomlValue } from './values.ts';
 
 export { TomlError };
 
@@ -50,27 +49,25 @@ function ordinaryData(text: string): TomlTable | undefined {
 
 /** A dotted key as typed on a command line. */
 export function parseKey(text: string): string[] {
-  const { pair } = parsePair(`${text} = 0`, 0);
-  if (pair?.value.range[0] !== text.length + ' = '.length) throw new TomlError('this is not one dotted key', 1, 1);
-  return pair.key.keys.map(nameOf);
+  const doc = parseTyped(`${text} = 0`, 0);
+  const { path = [] } = leavesOf(doc.data)[0] ?? {};
+  const { line, valueOffset } = doc.originOf(path) ?? {};
+  if (line === 1 && valueOffset === text.length + ' = '.length) return path;
+  throw new TomlError('this is not one dotted key', 1, 1);
 }
 
 /** Exactly one value, with nothing but white space around it. */
 export function parseValue(text: string): TomlValue {
   const prefix = 'value = ';
-  const { pair, data } = parsePair(prefix + text, prefix.length);
-  if (data.value === undefined || pair?.range[1] !== prefix.length + text.trimEnd().length) {
-    throw new TomlError('this is not one value', 1, 1);
-  }
-  return data.value;
+  const { data, originOf } = parseTyped(prefix + text, prefix.length);
+  if (data.value !== undefined && originOf(['value'])?.spelling === text.trim()) return data.value;
+  throw new TomlError('this is not one value', 1, 1);
 }
 
-/** The first statement of `text`, of which the first `added` characters are not the user's. */
-function parsePair(text: string, added: number): { pair?: AST.TOMLKeyValue; data: TomlTable } {
+/** The first `added` characters of `text` are not the user's. */
+function parseTyped(text: string, added: number): TomlDocument {
   try {
-    const { data } = parseToml(text);
-    const [first] = syntaxTree(text).body[0].body;
-    return { pair: first?.type === 'TOMLKeyValue' && first.loc.start.line === 1 ? first : undefined, data };
+    return parseToml(text);
   } catch (error) {
     if (!(error instanceof TomlError) || error.line > 1) throw error;
     throw new TomlError(error.message, 1, Math.max(1, error.column - added), error.code);

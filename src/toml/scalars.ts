@@ -4,8 +4,8 @@ import { TomlDate, type TomlTable, type TomlValue } from './values.ts';
 
 type ScalarValue = Exclude<TomlValue, TomlTable | TomlValue[]>;
 
-/** Most values are such words, and loading j-toml takes longer than the whole edit. */
-const NEEDS_NO_ESCAPE = /^[\w ./:@-]*$/;
+/** Printable ASCII but for `"` and `\`. Most values are such, and loading j-toml takes longer than the whole edit. */
+const NEEDS_NO_ESCAPE = /^[ !#-[\]-~]*$/;
 
 /** `model` is the spelling of a value that this one replaces or joins, whose quotes it takes where it can. */
 export function formatScalar(value: ScalarValue, model = ''): string {

@@ -1,4 +1,5 @@
 import { printable } from '../../report/line.ts';
+import { stdout } from '../../system/output.ts';
 import type { Completes } from '../specs.ts';
 import type { Completion } from './candidates.ts';
 import type { CompletionOffer } from './offers.ts';
@@ -54,6 +55,6 @@ export async function answerShell([shell, ...passed]: readonly string[]): Promis
   const lines = [...helpFor].flatMap(([word, help]) =>
     word.startsWith(typed) && PLAIN_WORD.test(word) ? `${(lead + word).slice(kept)}\t${printable(help)}` : [],
   );
-  process.stdout.write(`${[typeof offer === 'string' ? offer : 'words', ...lines].join('\n')}\n`);
+  stdout.write(`${[typeof offer === 'string' ? offer : 'words', ...lines].join('\n')}\n`);
   return 0;
 }

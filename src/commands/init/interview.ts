@@ -14,6 +14,7 @@ import { host } from '../../system/host.ts';
 import { isReadOnly, realTarget } from '../../system/links.ts';
 import { loadProject } from '../../system/load.ts';
 import { realFolder } from '../../system/machine.ts';
+import { stdout } from '../../system/output.ts';
 import { findEnvFiles } from '../../system/project-files.ts';
 import { formOf } from '../../system/save.ts';
 import { canDrawScreens, wantsColour } from '../../system/terminal.ts';
@@ -51,7 +52,7 @@ async function loadFrontend({ flags }: Session<{ plain?: boolean }>): Promise<Fr
     return (flow, services) => runPrompts(flow, services, printAside);
   }
   const { runScreens } = await import('../../screens/run.tsx');
-  return (flow, services) => runScreens(flow, services, wantsColour(process.stdout));
+  return (flow, services) => runScreens(flow, services, wantsColour(stdout));
 }
 
 export async function interview(

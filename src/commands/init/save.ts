@@ -19,6 +19,7 @@ import { effectRisks } from '../../report/effects.ts';
 import { bold, dim, indented, type Line, table } from '../../report/line.ts';
 import { host } from '../../system/host.ts';
 import { loadProject, loadSetup } from '../../system/load.ts';
+import { stdout } from '../../system/output.ts';
 import { entriesAt, stringAt } from '../../toml/values.ts';
 import type { Plan } from '../../writers/plan.ts';
 import { type NextStep, nextLines, providerSteps } from '../next-steps.ts';
@@ -85,7 +86,7 @@ function describeSave(plan: Plan, file: string, answers: Answers, trusted: Proje
   const repeated = [
     '',
     bold('To repeat this run'),
-    ...commandLines(repeat, process.stdout.columns, after.machine),
+    ...commandLines(repeat, stdout.columns, after.machine),
     ...notRepeated(answers, file, before, after),
   ];
   const access = roundsOf(answers).findLast(({ base }) => base.access)?.base.access;

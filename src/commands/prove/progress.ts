@@ -1,5 +1,6 @@
 import { stripVTControlCharacters } from 'node:util';
 import { printable } from '../../report/line.ts';
+import { type Output, stderr } from '../../system/output.ts';
 
 const QUIET_SECONDS_IN_A_LOG = 30;
 
@@ -9,11 +10,10 @@ interface ProgressLine {
 }
 
 /**
- * Passes a command's output to `stream`, if there is one, and counts the seconds while nothing else moves. The output
+ * Passes a command's output to `output`, if there is one, and counts the seconds while nothing else moves. The output
  * may not steer the terminal, where a question can follow it.
  */
-export function startProgress(stream: NodeJS.WriteStream | undefined): ProgressLine {
-  const { stderr } = process;
+export function startProgress(output: Output | undefined): ProgressLine {
   let [seconds, quiet, counter, isMidLine] = [0, 0, '', false];
   const clear = (): void => {
     if (counter) stderr.write(`\r${' '.repeat(counter.length)}\r`);
@@ -22,22 +22,22 @@ export function startProgress(stream: NodeJS.WriteStream | undefined): ProgressL
   const clock = setInterval(() => {
     const text = `  still running, ${++seconds} s`;
     if (++quiet < 2 || isMidLine) return;
-    if (stderr.isTTY) {
+    if (stderr.isTerminal) {
       counter = text;
       stderr.write(`\r${text}`);
     } else if (quiet % QUIET_SECONDS_IN_A_LOG === 0) stderr.write(`${text}\n`);
   }, 1000);
   return {
     show(chunk) {
-      if (!stream) return;
+      if (!output) return;
       clear();
-      stream.write(stripVTControlCharacters(chunk).replace(/[^\n\r\t]+/g, printable));
+      output.write(stripVTControlCharacters(chunk).replace(/[^\n\r\t]+/g, printable));
       [quiet, isMidLine] = [0, !chunk.endsWith('\n')];
     },
     end() {
       clearInterval(clock);
       clear();
-      if (isMidLine) stream?.write('\n');
+      if (isMidLine) output?.write('\n');
     },
   };
 }

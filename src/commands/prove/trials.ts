@@ -14,6 +14,7 @@ import { riskLines } from '../../report/review.ts';
 import type { Codex } from '../../system/codex/run.ts';
 import { startPart } from '../../system/codex/starts.ts';
 import { host } from '../../system/host.ts';
+import { stderr, stdout } from '../../system/output.ts';
 import { runSandboxed } from '../../system/prove/command.ts';
 import { lendFolders } from '../../system/prove/folders.ts';
 import { cacheRoots, sceneOf } from '../../system/prove/scene.ts';
@@ -176,7 +177,7 @@ export class Trials implements Bench {
     const { session, codex, words, seconds } = this.job;
     this.runs++;
     if (!isShown) printAside([dim(`Running it again, ${describeTrial(lifted, session.machine)}…`)]);
-    const progress = startProgress(isShown ? (session.flags.json ? process.stderr : process.stdout) : undefined);
+    const progress = startProgress(isShown ? (session.flags.json ? stderr : stdout) : undefined);
     const attempt = await this.withGrants(lifted, (trial) =>
       runSandboxed(codex, trial, words, { seconds, onOutput: progress.show }),
     ).finally(progress.end);

@@ -1,6 +1,7 @@
 import { applyToData } from '../../toml/edits.ts';
 import { isTable, type KeyPath, newTable, type TomlTable, type TomlValue, valueAt } from '../../toml/values.ts';
 import type { Place } from '../failure.ts';
+import type { Machine } from '../paths.ts';
 import { barredKeys, fieldAt } from '../subjects/fields.ts';
 import { defaultsTrust, folderTrust, type TrustMatch } from '../subjects/trust/lookup.ts';
 import { anchoringEdits } from './relative-paths.ts';
@@ -54,6 +55,17 @@ function mergeLayers(layers: readonly Layer[]): TomlTable {
   return layers.reduce((merged, layer) => (layer.skipped ? merged : mergeTables(merged, layer.data)), newTable());
 }
 
+/** A run resolves the same files many times over. */
+const anchoredData = new WeakMap<TomlTable, { path: string; machine: Machine; data: TomlTable }>();
+
+function withAbsolutePaths(machine: Machine, file: ConfigFile): TomlTable {
+  const known = anchoredData.get(file.doc.data);
+  if (known?.path === file.path && known.machine === machine) return known.data;
+  const data = applyToData(file.doc.data, anchoringEdits(machine, file));
+  anchoredData.set(file.doc.data, { path: file.path, machine, data });
+  return data;
+}
+
 function layerOf(setup: Setup, kind: LayerKind, file: ConfigFile | undefined): Layer[] {
   if (!file || !fileExists(file)) return [];
   const { data } = file.doc;
@@ -61,7 +73,7 @@ function layerOf(setup: Setup, kind: LayerKind, file: ConfigFile | undefined): L
   const removals = dropped.map((path) => ({ op: 'remove', path }) as const);
   // These two have no folder of their own, so their paths count from Codex's home.
   const anchored = kind === 'cloud' || kind === 'mdm' ? { ...file, path: setup.user.path } : file;
-  return [{ kind, file, dropped, data: applyToData(data, [...anchoringEdits(setup.machine, anchored), ...removals]) }];
+  return [{ kind, file, dropped, data: applyToData(withAbsolutePaths(setup.machine, anchored), removals) }];
 }
 
 export function stackOf(setup: Setup, profile?: string): Stack {

@@ -62,11 +62,15 @@ export const OFF_BY_DEFAULT: Field = { ...OFF_IS_STRICTER, unset: false };
 export const DENY_IS_STRICTER: Field = { stricter: ['deny', 'allow'] };
 
 /** The same row for several keys. */
-export function each(keys: readonly string[], field: Field): FieldTable {
-  return Object.fromEntries(keys.map((key) => [key, field]));
-}
+export const each = (keys: readonly string[], field: Field): FieldTable => tableOf(keys.map((key) => [key, field]));
 
 /** The rows of `table`, as keys inside `prefix`. */
-export function under(prefix: string, table: FieldTable): FieldTable {
-  return Object.fromEntries(Object.entries(table).map(([key, field]) => [`${prefix}.${key}`, field]));
+export const under = (prefix: string, table: FieldTable): FieldTable =>
+  tableOf(Object.entries(table).map(([key, field]) => [`${prefix}.${key}`, field]));
+
+/** With no prototype, V8 makes it a hash table at once, and not a new class for each key that it gains. */
+export function tableOf(rows: readonly (readonly [string, Field])[]): FieldTable {
+  const table: Record<string, Field> = Object.create(null);
+  for (const row of rows) table[row[0]] = row[1];
+  return table;
 }

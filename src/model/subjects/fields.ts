@@ -6,7 +6,7 @@ import { APP_FIELDS } from './apps/fields.ts';
 import { DISPLAY_FIELDS } from './display/fields.ts';
 import { ENVIRONMENT_FIELDS } from './environment/fields.ts';
 import { FEATURE_FIELDS } from './features/fields.ts';
-import type { Field, FieldTable } from './field.ts';
+import { type Field, type FieldTable, tableOf } from './field.ts';
 import { HOOK_FIELDS } from './hooks/fields.ts';
 import { INSTRUCTION_FIELDS } from './instructions/fields.ts';
 import { MCP_FIELDS } from './mcp/fields.ts';
@@ -16,23 +16,24 @@ import { PROFILE_FIELDS } from './profiles/fields.ts';
 import { PROVIDER_FIELDS } from './providers/fields.ts';
 import { TRUST_FIELDS } from './trust/fields.ts';
 
-export const FIELDS: FieldTable = {
-  ...ACCESS_FIELDS,
-  ...AGENT_FIELDS,
-  ...APPROVAL_FIELDS,
-  ...APP_FIELDS,
-  ...DISPLAY_FIELDS,
-  ...ENVIRONMENT_FIELDS,
-  ...FEATURE_FIELDS,
-  ...HOOK_FIELDS,
-  ...INSTRUCTION_FIELDS,
-  ...MCP_FIELDS,
-  ...MODEL_FIELDS,
-  ...PRIVACY_FIELDS,
-  ...PROFILE_FIELDS,
-  ...PROVIDER_FIELDS,
-  ...TRUST_FIELDS,
-};
+export const FIELDS: FieldTable = Object.assign(
+  tableOf([]),
+  ACCESS_FIELDS,
+  AGENT_FIELDS,
+  APPROVAL_FIELDS,
+  APP_FIELDS,
+  DISPLAY_FIELDS,
+  ENVIRONMENT_FIELDS,
+  FEATURE_FIELDS,
+  HOOK_FIELDS,
+  INSTRUCTION_FIELDS,
+  MCP_FIELDS,
+  MODEL_FIELDS,
+  PRIVACY_FIELDS,
+  PROFILE_FIELDS,
+  PROVIDER_FIELDS,
+  TRUST_FIELDS,
+);
 
 interface FieldBranch {
   row?: Field;

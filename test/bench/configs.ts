@@ -41,6 +41,9 @@ export function configWith(world, entries) {
   return [SETTINGS, ...names.map((name) => world.trustEntry(name))].join('\n');
 }
 
+/** What a first start of Codex leaves. */
+export const writtenByCodex = (world) => `${world.trustEntry()}\n[tui.model_availability_nux]\n"gpt-6.2-sol" = 1\n`;
+
 /** Its repair moves 2,500 lines from one file to another. */
 export const LONG_DIFF = `profile = "big"\n\n[profiles.big]\nmodel = "gpt-6-sol"\n\n[profiles.other.shell_environment_policy.set]\n${Array.from({ length: 2500 }, (_, index) => `NAME_${index} = "value ${index}"\n`).join('')}`;
 

@@ -1,5 +1,6 @@
+import { rmSync } from 'node:fs';
 import { join } from 'node:path';
-import { LONG_DIFF } from './configs.ts';
+import { LONG_DIFF, writtenByCodex } from './configs.ts';
 import { CLI, firstRun, NODE } from './installed.ts';
 import { launch, median, paired, percentile, printTable, timed } from './measure.ts';
 
@@ -11,7 +12,8 @@ const FRAME_END = '\x1b[?2026l';
 /** From the launch until the program has answered a key, sent as soon as its first question shows. */
 function firstKey({ world, config }, args, question, key, answer) {
   return async () => {
-    world.write('.codex/config.toml', config);
+    if (config) world.write('.codex/config.toml', config);
+    else rmSync(world.path('.codex/config.toml'), { force: true });
     const program = launch(world, args);
     const time = (await program.see(question)) + (await program.press(key, answer));
     await program.close();
@@ -20,21 +22,22 @@ function firstKey({ world, config }, args, question, key, answer) {
 }
 
 export async function benchLaunch(fresh, [usual, large, huge], { rounds }) {
-  const screens = (subject) => firstKey(subject, [CLI, 'init'], FRAME_END, DOWN, FRAME_END);
+  const bare = (subject) => firstKey(subject, [CLI], FRAME_END, DOWN, FRAME_END);
+  const steps = (subject) => firstKey(subject, [CLI, 'init'], FRAME_END, DOWN, FRAME_END);
   const prompts = (subject) => firstKey(subject, [CLI, 'init', '--plain'], 'Number', '\r', 'Effort?');
-  const home = (subject) => firstKey(subject, [CLI], FRAME_END, DOWN, FRAME_END);
   const cases = {
     '`node -e 0`': () => timed(() => fresh.world.exec(NODE, ['-e', '0'])),
     'zcf 3.7.3': firstKey(fresh, RIVAL, 'navigate', DOWN, '❯ 2.'),
-    'Screens, no config, first run': firstRun(fresh, screens(fresh)),
-    'Screens, no config': screens(fresh),
-    'Screens, usual config, first run': firstRun(usual, screens(usual)),
-    'Screens, usual config': screens(usual),
-    'Screens, 500 entries': screens(large),
-    'Screens, 5,000 entries': screens(huge),
-    'Home screen, usual config': home(usual),
-    'Home screen, 500 entries': home(large),
-    'Home screen, 5,000 entries': home(huge),
+    'Six steps, no config, first run': firstRun(fresh, bare(fresh)),
+    'Six steps, no config': bare(fresh),
+    'Six steps, a config that only Codex has written': bare({ ...fresh, config: writtenByCodex(fresh.world) }),
+    'Home screen, usual config, first run': firstRun(usual, bare(usual)),
+    'Home screen, usual config': bare(usual),
+    'Home screen, 500 entries': bare(large),
+    'Home screen, 5,000 entries': bare(huge),
+    '`init`, usual config': steps(usual),
+    '`init`, 500 entries': steps(large),
+    '`init`, 5,000 entries': steps(huge),
     '`--plain`, no config': prompts(fresh),
     '`--plain`, usual config': prompts(usual),
     '`--plain`, 500 entries': prompts(large),
@@ -69,6 +72,9 @@ async function redraws({ world, config }, route, keys, args = [CLI, 'init']) {
 
 export async function benchKeys(fresh, [usual, , huge]) {
   const forthAndBack = ['\r', '\r', '\r', '\r', '\x1b', '\x1b', '\x1b', '\x1b'];
+  const search = ['h', 'o', '\x7f', '\x7f'];
+  // From Model down to More settings, and back up.
+  const openEach = [...Array(10).fill(['\r', '\x1b', DOWN]).flat(), ...Array(10).fill(UP)];
   printTable(
     ['Key to redrawn screen, ms', 'Median', '95th percentile (target 16)'],
     [
@@ -76,7 +82,10 @@ export async function benchKeys(fresh, [usual, , huge]) {
       ['Moving in the access list', ...(await redraws(usual, [['\r\r', '3 of 6']], [DOWN]))],
       ['From screen to screen', ...(await redraws(usual, [], forthAndBack))],
       ['From screen to screen, 5,000 entries', ...(await redraws(huge, [], forthAndBack))],
-      ['Searching from the home screen', ...(await redraws(usual, [], ['h', 'o', '\x7f', '\x7f'], [CLI]))],
+      ['Searching from the home screen', ...(await redraws(usual, [], search, [CLI]))],
+      ['Searching, 5,000 entries', ...(await redraws(huge, [], search, [CLI]))],
+      ['Opening each row of the home screen', ...(await redraws(usual, [], openEach, [CLI]))],
+      ['Opening each row, 5,000 entries', ...(await redraws(huge, [], openEach, [CLI]))],
       [
         'Scrolling a 5,000-line diff',
         ...(await redraws({ ...fresh, config: LONG_DIFF }, [['\r'.repeat(6), 'loads it']], [DOWN, '\x1b[6~', UP])),

@@ -1,4 +1,5 @@
 import type { Offer } from '../model/import/gather.ts';
+import { serverNotes } from '../model/import/servers.ts';
 import type { LeftOut } from '../model/subjects/mcp/json/index.ts';
 import { patternOf } from '../model/subjects/rules/rule.ts';
 import { describePattern } from '../model/subjects/rules/words.ts';
@@ -18,10 +19,7 @@ export function leftOutLines(leftOut: readonly LeftOut[]): Line[] {
 export function importNotes({ servers, rules }: Offer): string[] {
   const widened = rules.flatMap(({ words, isExact }) => (isExact ? `\`${describePattern(patternOf(words))}\`` : []));
   const ofRules = widened.length > 0 ? [`Unlike in Claude Code, further arguments also match ${listOf(widened)}.`] : [];
-  const ofServers = servers.flatMap(({ name, notes, variables }) => [
-    ...notes.map((note) => `${name} ${note}.`),
-    ...(variables.length > 0 ? [`${name} needs ${listOf(variables)} to be set where Codex starts.`] : []),
-  ]);
+  const ofServers = servers.flatMap((server) => serverNotes(server).map((note) => `${server.name} ${note}.`));
   return [...ofServers, ...ofRules];
 }
 

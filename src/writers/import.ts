@@ -2,8 +2,7 @@ import { type Change, inFile } from '../model/config/change.ts';
 import { givenBy } from '../model/config/resolve.ts';
 import { assertParsed, fileAt, type Setup } from '../model/config/setup.ts';
 import type { Offer } from '../model/import/gather.ts';
-import { secretsIn } from '../model/secrets/mask.ts';
-import { standInEdits, standInsFor } from '../model/secrets/stand-ins.ts';
+import { serverEdits, serverPath } from '../model/import/servers.ts';
 import { keysOfTransport, TRANSPORTS } from '../model/subjects/mcp/fields.ts';
 import type { ImportedServer } from '../model/subjects/mcp/json/index.ts';
 import { editableFiles, setRules } from '../model/subjects/rules/changes.ts';
@@ -11,8 +10,8 @@ import type { ImportedRule } from '../model/subjects/rules/from-claude.ts';
 import { parseRules } from '../model/subjects/rules/parse.ts';
 import { covers, DECISIONS, isStricter, patternOf, type Rule } from '../model/subjects/rules/rule.ts';
 import { describePattern, VERBS } from '../model/subjects/rules/words.ts';
-import { applyToData, type Edit } from '../toml/edits.ts';
-import { entriesAt, newTable, sameValue, type TomlTable, valueAt } from '../toml/values.ts';
+import type { Edit } from '../toml/edits.ts';
+import { entriesAt, sameValue, valueAt } from '../toml/values.ts';
 import { makePlan } from './plan.ts';
 
 /** Where an import goes. */
@@ -20,8 +19,6 @@ export interface Destination {
   file: string;
   rulesFolder: string;
 }
-
-const pathOf = ({ name }: ImportedServer): string[] => ['mcp_servers', name];
 
 const TRANSPORT_KEYS = TRANSPORTS.flatMap(keysOfTransport);
 
@@ -32,32 +29,10 @@ export const ruleName = ({ decision, words }: ImportedRule): string =>
 export function standingIn(setup: Setup, file: string): (server: ImportedServer) => 'new' | 'same' | 'other' {
   const { merged } = givenBy(setup, file);
   return (server) => {
-    const known = valueAt(merged, pathOf(server));
+    const known = valueAt(merged, serverPath(server));
     if (known === undefined) return 'new';
     const keys = [...TRANSPORTS, 'args', ...Object.keys(server.table)];
     return keys.every((key) => sameValue(valueAt(known, [key]), server.table[key])) ? 'same' : 'other';
-  };
-}
-
-/** A project's file is shared, so there a variable takes the place of each secret. */
-export function forSharing(offer: Offer): Offer {
-  const data: TomlTable = { mcp_servers: newTable(offer.servers.map(({ name, table }) => [name, table])) };
-  const standIns = standInsFor(data);
-  const shared = standIns.reduce((current, standIn) => applyToData(current, standInEdits(current, standIn)), data);
-  const servers = offer.servers.map((server) => ({
-    ...server,
-    table: newTable(entriesAt(shared, pathOf(server))),
-    variables: [
-      ...server.variables,
-      ...standIns.flatMap(({ path, variable }) => (path[1] === server.name ? variable : [])),
-    ],
-  }));
-  const unfit = servers.filter((server) => secretsIn(server.table, pathOf(server)).length > 0);
-  const reason = "it holds a secret, and a project's file is shared";
-  return {
-    ...offer,
-    servers: servers.filter((server) => !unfit.includes(server)),
-    leftOut: [...offer.leftOut, ...unfit.map(({ name }) => ({ what: `server ${name}`, reason }))],
   };
 }
 
@@ -88,16 +63,11 @@ export function withNewRules(offer: Offer, setup: Setup, { rulesFolder }: Destin
 }
 
 /** A server that is replaced keeps its limits. Its old way in becomes comments, which may hold the only copy of a secret. */
-function serverEdits(setup: Setup, file: string, server: ImportedServer): Edit[] {
-  const path = pathOf(server);
+function replacingEdits(setup: Setup, file: string, server: ImportedServer): Edit[] {
+  const path = serverPath(server);
   const old = entriesAt(assertParsed(fileAt(setup, file)).doc.data, path).map(([key]) => key);
   const stale = old.filter((key) => TRANSPORT_KEYS.includes(key) && server.table[key] === undefined);
-  return [
-    ...Object.entries(server.table).map(
-      ([key, value]): Edit => ({ op: 'set', path: [...path, key], value, inline: true }),
-    ),
-    ...stale.map((key): Edit => ({ op: 'commentOut', path: [...path, key] })),
-  ];
+  return [...serverEdits(server), ...stale.map((key): Edit => ({ op: 'commentOut', path: [...path, key] }))];
 }
 
 export function importChanges(setup: Setup, { servers, rules }: Offer, { file, rulesFolder }: Destination): Change[] {
@@ -110,7 +80,7 @@ export function importChanges(setup: Setup, { servers, rules }: Offer, { file, r
   return [
     ...inFile(
       file,
-      servers.flatMap((server) => serverEdits(setup, file, server)),
+      servers.flatMap((server) => replacingEdits(setup, file, server)),
     ),
     ...ruleChanges,
   ];

@@ -266,6 +266,7 @@ describe('the search', () => {
   test.each([
     [['tui.status_line', 'model, git-branch'], { tui: { status_line: ['model', 'git-branch'] } }],
     [['tui.animations', 'Off'], { tui: { animations: false } }],
+    [['Web search', 'indexed'], { web_search: 'indexed' }],
     [['tui.theme', '1337'], { tui: { theme: '1337' } }],
     [['agents.NAME.description', 'critic', 'Finds faults'], { agents: { critic: { description: 'Finds faults' } } }],
     [['features.memories', 'On'], { features: { memories: true } }],
@@ -413,6 +414,16 @@ describe('pasted JSON', () => {
       docs: { command: 'docs' },
       [name]: { command: 'new-docs', args: ['-v'] },
     });
+  });
+
+  test("gets a variable for its secret in a project's file, and says that permissions stay behind", () => {
+    const file = '/home/me/app/.codex/config.toml';
+    const json = { mcpServers: { a: { command: 'a', env: { API_TOKEN: 'hunter2' } } }, permissions: {} };
+    const asked = press(showing(home([], { project: '' }, { file })), JSON.stringify(json), 'enter');
+    expect(asked.flow.question.intro.join()).toMatch(/needs API_TOKEN.*Left out: permissions/);
+    expect(saved(press(asked, 'enter').flow)['config.toml']).toBe(
+      '[mcp_servers.a]\ncommand = "a"\nenv_vars = ["API_TOKEN"]\n',
+    );
   });
 
   test('that is malformed is named by line, and changes nothing', () => {

@@ -14,7 +14,7 @@ import { fromHome, leadsAway } from '../../system/bundle.ts';
 import { loadSetup, withCurrent } from '../../system/load.ts';
 import { formOf } from '../../system/save.ts';
 import { notApplied } from '../../writers/apply.ts';
-import { bundleChanges, targetOf } from '../../writers/bundle/merge.ts';
+import { bundleChanges, pathInHome } from '../../writers/bundle/merge.ts';
 import { makePlan, type Plan } from '../../writers/plan.ts';
 import { printAside, type Session } from '../session.ts';
 import { write } from '../write/index.ts';
@@ -27,16 +27,16 @@ const LINKED = "yours is a link that leads outside Codex's home; merge it there 
 /** A config that is a link is saved through it, as by every command. Nothing else of a bundle follows one out. */
 function isLinkedAway(setup: Setup, file: BundleFile): boolean {
   const { machine } = setup;
-  const path = targetOf(setup, file);
+  const path = pathInHome(setup, file);
   if (isConfigKind(kindOf(setup, path))) return false;
   return leadsAway(machine, machine.codexHome, file.name) || sourceAt(setup, path).isLink === true;
 }
 
 /** Whether a file behind a link lacks something. One that may be the login is not read to find out. */
 function differsBehindLink(setup: Setup, file: BundleFile): boolean {
-  const own = fromHome(setup.machine)(file.name, targetOf(setup, file));
+  const own = fromHome(setup.machine)(file.name, pathInHome(setup, file));
   if (typeof own !== 'object') return true;
-  const current = withCurrent(setup, [targetOf(setup, file)]);
+  const current = withCurrent(setup, [pathInHome(setup, file)]);
   return makePlan(current, bundleChanges(current, [file])).updates.length > 0;
 }
 
@@ -49,13 +49,13 @@ function notesOn({ before, after, updates }: Plan, files: readonly BundleFile[])
   const lacksBit = (file: BundleFile): boolean =>
     file.isExecutable &&
     machine.platform !== 'win32' &&
-    updates.some(({ path }) => path === targetOf(after, file)) &&
-    ((formOf(targetOf(after, file)).mode ?? 0o100) & 0o100) === 0;
+    updates.some(({ path }) => path === pathInHome(after, file)) &&
+    ((formOf(pathInHome(after, file)).mode ?? 0o100) & 0o100) === 0;
   return [
     ...(added > 0 ? [`Codex skips ${counted(added, 'new hook')} until you trust each, with /hooks in a session.`] : []),
     ...files
       .filter(lacksBit)
-      .map((file) => `${shortPath(machine, targetOf(after, file))} keeps its mode, and is not executable.`),
+      .map((file) => `${shortPath(machine, pathInHome(after, file))} keeps its mode, and is not executable.`),
   ];
 }
 
@@ -71,7 +71,7 @@ export async function applyFolder(session: Session<{ check?: boolean }>, folder:
   const bundle = readBundle(loaded, folder);
   const linked = bundle.files.filter((file) => isLinkedAway(loaded, file));
   const files = bundle.files.filter((file) => !linked.includes(file));
-  const paths = files.map((file) => targetOf(loaded, file));
+  const paths = files.map((file) => pathInHome(loaded, file));
   const setup = withCurrent(
     loaded,
     paths.filter((path) => ['named', 'instructions'].includes(kindOf(loaded, path))),
@@ -84,12 +84,12 @@ export async function applyFolder(session: Session<{ check?: boolean }>, folder:
     ...bundle.leftBehind,
     ...stuck.map(({ name }) => ({ file: name, reason: LINKED })),
     ...configs.flatMap((file) => {
-      const { path, text } = sourceAt(setup, targetOf(setup, file));
+      const { path, text } = sourceAt(setup, pathInHome(setup, file));
       return inFileNamed(file.name, notApplied(sourceOf(file), configFile(path, text), 'bundle'));
     }),
   ];
   const request: WriteRequest = {
-    policy: { name: 'imported', sources: new Map(configs.map((file) => [targetOf(setup, file), sourceOf(file)])) },
+    policy: { name: 'imported', sources: new Map(configs.map((file) => [pathInHome(setup, file), sourceOf(file)])) },
     changes: (current) => bundleChanges(current, files),
     describe: (plan) => ({
       risks: effectRisks(effectsAnywhere(plan.before, plan.after)),
@@ -103,6 +103,6 @@ export async function applyFolder(session: Session<{ check?: boolean }>, folder:
     source: folder,
     target: machine.codexHome,
     notApplied: skipped,
-    stuck: stuck.map((file) => targetOf(setup, file)),
+    stuck: stuck.map((file) => pathInHome(setup, file)),
   });
 }

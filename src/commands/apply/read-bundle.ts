@@ -14,7 +14,7 @@ import { host } from '../../system/host.ts';
 import { readSource } from '../../system/read.ts';
 import { formatKey } from '../../toml/keys.ts';
 import { refuseMasks } from '../../writers/apply.ts';
-import { targetOf } from '../../writers/bundle/merge.ts';
+import { pathInHome } from '../../writers/bundle/merge.ts';
 
 const refusal = (message: string, remedy: string, place: Place): UsageFailure =>
   new UsageFailure(message, `${remedy} Nothing was written.`, place);
@@ -70,7 +70,7 @@ export function readBundle(setup: Setup, folder: string): Bundle {
       file: folder,
     });
   for (const file of files) assertUsable(machine, folder, file);
-  const configs = files.filter((file) => isConfigKind(kindOf(setup, targetOf(setup, file))));
+  const configs = files.filter((file) => isConfigKind(kindOf(setup, pathInHome(setup, file))));
   const caches = configs.map(({ text }) => cachesMoves(setup, text)).find((found) => found.length > 0) ?? [];
   const settled = files.map((file) => ({ ...file, text: withMoves(file.name, file.text, caches) }));
   return { files: withCopies(machine, settled), leftBehind };

@@ -7,7 +7,7 @@ import type { FileUpdate } from '../../model/config/change.ts';
 import { canTravel, nameIn } from '../../model/config/home-files.ts';
 import { machineStateIn } from '../../model/config/machine-state.ts';
 import { assertParsed } from '../../model/config/setup.ts';
-import { Cancelled, Failure, UsageFailure } from '../../model/failure.ts';
+import { Failure, UsageFailure } from '../../model/failure.ts';
 import { type Machine, shortPath } from '../../model/paths.ts';
 import { isRealSecret } from '../../model/secrets/checks.ts';
 import type { StandIn } from '../../model/secrets/stand-ins.ts';
@@ -23,8 +23,8 @@ import { realTarget } from '../../system/links.ts';
 import { loadSetup } from '../../system/load.ts';
 import { readText } from '../../system/read.ts';
 import { formOf, saveAll } from '../../system/save.ts';
-import { canAsk } from '../../system/terminal.ts';
 import { without } from '../../writers/portable.ts';
+import { askToGoAhead } from '../consent.ts';
 import { printAside, printMessages, printResult, type Session } from '../session.ts';
 import { clean } from './clean.ts';
 import { knownSecrets, legacyWarning } from './config.ts';
@@ -73,10 +73,7 @@ function assertApart(machine: Machine, folder: string, files: readonly BundleFil
 async function agreeToReplace({ flags }: Session, names: string[]): Promise<void> {
   if (names.length === 0) return;
   printAside(riskLines([withItems('This replaces files that are not as an export left them, with no undo:', names)]));
-  if (flags.yes || flags.dryRun) return;
-  if (!canAsk())
-    throw new Failure('This needs your consent, so nothing was written.', 'Run it again with --yes to go ahead.');
-  if (!(await (await import('../../prompts/ask.ts')).confirm('Go ahead?'))) throw new Cancelled();
+  if (!flags.yes && !flags.dryRun) await askToGoAhead();
 }
 
 /** `export --all DIR`. Other files in the folder stay, and those of an earlier export that are no longer wanted go. */

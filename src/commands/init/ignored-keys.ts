@@ -2,13 +2,13 @@ import { SNAPSHOT_CATALOG } from '../../model/catalog.ts';
 import { lacks } from '../../model/config/release-keys.ts';
 import { fileAt } from '../../model/config/setup.ts';
 import type { Message } from '../../model/review.ts';
-import { type Answers, roundsOf } from '../../model/wizard/answers.ts';
+import { type Answers, keysTouched } from '../../model/wizard/answers.ts';
 import { installedKeys } from '../../system/codex/keys.ts';
 import { inTurns } from '../../system/codex/loads.ts';
 import { askCodex } from '../../system/codex/run.ts';
 import { firstUnknownKey } from '../../system/codex/strict.ts';
 import { formatDocument } from '../../toml/format.ts';
-import { formatKey, keyPart } from '../../toml/keys.ts';
+import { formatKey } from '../../toml/keys.ts';
 import { valueAt } from '../../toml/values.ts';
 import type { Plan } from '../../writers/plan.ts';
 import { aloneInConfig } from '../../writers/set.ts';
@@ -18,14 +18,10 @@ const MAX_KEYS = 20;
 
 /** Warns of each key from a form that the installed Codex ignores. Our checks know only the snapshot's release. */
 export async function ignoredKeys({ before, after }: Plan, answers: Answers): Promise<Message[]> {
-  const typed = roundsOf(answers)
-    .flatMap(({ extras }) => extras)
-    .flatMap((extra) => {
-      if (typeof extra === 'function' || !('path' in extra)) return [];
-      const path = keyPart(extra.path);
-      const [was, value] = [before, after].map((setup) => valueAt(fileAt(setup, extra.file).doc.data, path));
-      return was === undefined && value !== undefined ? { path, value } : [];
-    });
+  const typed = keysTouched(answers).flatMap(({ file, path }) => {
+    const [was, value] = [before, after].map((setup) => valueAt(fileAt(setup, file).doc.data, path));
+    return was === undefined && value !== undefined ? { path, value } : [];
+  });
   if (typed.length === 0) return [];
   const messages = await askCodex(async (codex) => {
     if (codex.version === SNAPSHOT_CATALOG.version) return [];

@@ -1,5 +1,5 @@
 import type { Setup } from '../../model/config/setup.ts';
-import { Cancelled, Failure } from '../../model/failure.ts';
+import { Failure } from '../../model/failure.ts';
 import { shortPath } from '../../model/paths.ts';
 import { actionOf, diffLines, planDiff } from '../../report/diff.ts';
 import { dim, good, type Line, plainText, verbatim } from '../../report/line.ts';
@@ -7,7 +7,7 @@ import { verdictLine } from '../../report/messages.ts';
 import { riskLines } from '../../report/review.ts';
 import { snippetLines } from '../../report/snippet.ts';
 import { isReadOnly, realTarget } from '../../system/links.ts';
-import { canAsk } from '../../system/terminal.ts';
+import { askToGoAhead } from '../consent.ts';
 import { print, printAside, printMessages, printResult, type Session } from '../session.ts';
 import { prepareCaches } from './caches.ts';
 import { commit } from './commit.ts';
@@ -38,10 +38,7 @@ async function getConsent({ machine, flags }: Session, { risks, updates }: Prepa
     return false;
   }
   printAside([...planDiff(updates, machine), '', ...riskLines(risks)]);
-  if (!canAsk())
-    throw new Failure('This needs your consent, so nothing was written.', 'Run it again with --yes to go ahead.');
-  const { confirm } = await import('../../prompts/ask.ts');
-  if (!(await confirm('Go ahead?'))) throw new Cancelled();
+  await askToGoAhead();
   return true;
 }
 

@@ -77,8 +77,8 @@ export function collect(machine: Machine, folder: string, host: Host, load: Load
   const files = new Map<string, BundleFile>();
   const left = new Map<string, LeftBehind>();
   const standard = standardNames(machine, folder, host);
-  const ownWork = OWN_FOLDERS.flatMap((name) => namesBelow(folder, name, host));
-  const queue = [...standard, ...ownWork].map(
+  const skillsAndPrompts = OWN_FOLDERS.flatMap((name) => namesBelow(folder, name, host));
+  const queue = [...standard, ...skillsAndPrompts].map(
     (name): NamedFile => ({ path: join(machine.codexHome, name), use: 'reads' }),
   );
   for (const { path, use } of queue) {

@@ -4,7 +4,7 @@ import { shortPath } from '../paths.ts';
 import { maskInside } from '../secrets/mask.ts';
 import {
   convertServers,
-  type ImportedServer,
+  type ImportedServers,
   type LeftOut,
   SERVER_LISTS,
   serverEntries,
@@ -21,10 +21,8 @@ export interface Source {
 }
 
 /** All that could be carried over, and all that cannot. */
-export interface Offer {
-  servers: ImportedServer[];
+export interface Offer extends ImportedServers {
   rules: ImportedRule[];
-  leftOut: LeftOut[];
 }
 
 /** Where Claude Code and Gemini CLI list the servers that are switched off. */

@@ -1,3 +1,4 @@
+import { keyPart } from '../../toml/keys.ts';
 import { isTable, type Leaf, leavesOf, startsWith } from '../../toml/values.ts';
 import { ANSWER_KEYS, answerChanges, type FileAnswers } from '../answers.ts';
 import { type Change, type KeyChange, previewChanges } from '../config/change.ts';
@@ -75,6 +76,12 @@ export function settled(answers: Answers): Answers {
 /** The first round first. */
 export function roundsOf(answers: Answers): Answers[] {
   return answers.earlier ? [...roundsOf(answers.earlier), answers] : [answers];
+}
+
+/** The keys that the home screen's forms have set or removed. */
+export function keysTouched(answers: Answers): { file: string; path: string[] }[] {
+  const extras = roundsOf(answers).flatMap((round) => round.extras);
+  return extras.flatMap((extra) => ('path' in extra ? { file: extra.file, path: keyPart(extra.path) } : []));
 }
 
 export function renamingsOf(answers: Answers): Renaming[] {

@@ -23,8 +23,9 @@ import { hookName, hookSwitches } from '../subjects/hooks/review.ts';
 import { rulesFiles } from '../subjects/rules/files.ts';
 import { switchedRules } from '../subjects/rules/switch.ts';
 import { describePattern, VERBS } from '../subjects/rules/words.ts';
-import { shortListOf } from '../words.ts';
-import { previewSetup, type Renaming, renamingsOf, repairedSetup, roundsOf } from './answers.ts';
+import { counted, shortListOf } from '../words.ts';
+import { keysTouched, previewSetup, type Renaming, renamingsOf, repairedSetup } from './answers.ts';
+import { openProblems } from './home/problems.ts';
 import { describeValue, settingAt } from './key-settings.ts';
 import type { Detail, Progress } from './question.ts';
 import { accessSummary, approvalSummary, modelSummary } from './summaries.ts';
@@ -105,9 +106,7 @@ function fileChanges({ context, answers }: Progress, start: Setup, setup: Setup,
   const named = (key: string): string[] => changedNames(before, after, [key]);
   const entries = (label: string, key: string): Detail[] =>
     named(key).map((name) => [label, entryChange(givenBy(start, file).merged, result.merged, key, name)]);
-  const typed = roundsOf(answers)
-    .flatMap(({ extras }) => extras)
-    .flatMap((extra) => (typeof extra !== 'function' && extra.file === file && 'path' in extra ? [extra.path] : []));
+  const typed = keysTouched(answers).flatMap((key) => (key.file === file ? [key.path] : []));
   const builds = buildRows(result).map(([, text]) => text);
   const access: Detail = ['Access', [accessSummary(result), ...builds].join('; ')];
   const rowsOf = (key: string): Detail[] => {
@@ -159,11 +158,17 @@ function withRenamings(setup: Setup, renamings: readonly Renaming[]): Setup {
 const hasHookRecords = (setup: Setup): boolean =>
   ownFiles(setup).some(({ doc }) => valueAt(doc.data, ['hooks', 'state']) !== undefined);
 
+function mendedCount(progress: Progress): number {
+  const { checkup, repair } = progress.context;
+  if (repair) return repair.errors.length - repair.left.length;
+  return (checkup?.problems.length ?? 0) - (openProblems(progress)?.length ?? 0);
+}
+
 /** What the answers change, in plain words, one change a row. A change that was taken back is not among them. */
 export function describeChanges(progress: Progress): Detail[] {
   const setup = previewSetup(progress);
   const repair: Detail[] = progress.answers.repair?.repaired
-    ? [['Repair', 'Mends the problems that can be mended']]
+    ? [['Repair', `Mends ${counted(mendedCount(progress), 'problem')}`]]
     : [];
   if (setup === repairedSetup(progress)) return repair;
   const renamings = renamingsOf(progress.answers);

@@ -22,7 +22,11 @@ export type PlacedSetting = Setting & { path: string[]; shape: Shape };
 export function settingAt(path: string[], shape: Shape = shapeAt(path) ?? { type: 'any' }): PlacedSetting {
   const key = formatKey(path);
   const listed = SETTINGS.find((setting) => setting.key === key);
-  if (listed) return { ...listed, path, shape };
+  if (listed) {
+    // The list has words only for the values that every release takes.
+    const newer = wordsOf(shape).filter((word) => !listed.options?.some(({ value }) => value === word));
+    return { ...listed, path, shape, options: listed.options?.concat(newer.map((value) => ({ value, label: value }))) };
+  }
   const { unset } = fieldAt(path);
   const usual = typeof unset === 'boolean' ? (unset ? 'on' : 'off') : unset?.toString();
   return { key, path, shape, label: key, unset: usual, options: closedOptions(path, shape) };

@@ -3,6 +3,7 @@ import type { Resolution } from '../config/resolve.ts';
 import { describePolicy, withLocalhost } from '../subjects/access/describe.ts';
 import { modeOf } from '../subjects/access/policy.ts';
 import { describeApproval } from '../subjects/approval/policy.ts';
+import { hidesSecretVariables } from '../subjects/environment/secrets.ts';
 import { DEFAULT_PROVIDER, selectedProvider } from '../subjects/providers/fields.ts';
 import { providerName } from '../subjects/providers/presets.ts';
 
@@ -29,10 +30,13 @@ export function accessSummary(resolution: Resolution): string {
   const { access, setup } = resolution;
   if (access.system === 'default') return 'Codex default: read only until a project is trusted';
   if (!access.sandboxed) return 'Everything, with no sandbox';
-  const hides = describePolicy(access, setup.machine).read !== 'everything';
+  const hidden = [
+    ...(describePolicy(access, setup.machine).read === 'everything' ? [] : ['some files']),
+    ...(hidesSecretVariables(resolution.merged) ? ['secret variables'] : []),
+  ];
   return [
     modeOf(access) === 'read-only' ? 'Read only' : 'Works in the project',
     networkSummary(resolution),
-    ...(hides ? ['some files hidden'] : []),
+    ...(hidden.length > 0 ? [`${hidden.join(' and ')} hidden`] : []),
   ].join(', ');
 }

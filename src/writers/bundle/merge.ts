@@ -24,7 +24,7 @@ import { applyChanges } from '../apply.ts';
 import { makePlan } from '../plan.ts';
 import { mergeHooksJson } from './hooks-json.ts';
 
-export const targetOf = ({ machine }: Setup, { name }: BundleFile): string =>
+export const pathInHome = ({ machine }: Setup, { name }: BundleFile): string =>
   pathsOn(machine.platform).join(machine.codexHome, name);
 
 const identity = ({ decision, pattern }: Rule): string => JSON.stringify([decision, pattern]);
@@ -65,7 +65,7 @@ function mergedText(setup: Setup, target: SourceFile, { name, text }: BundleFile
 }
 
 function fileChanges(setup: Setup, file: BundleFile): Change[] {
-  const path = targetOf(setup, file);
+  const path = pathInHome(setup, file);
   const kind = kindOf(setup, path);
   if (isConfigKind(kind)) {
     const target = fileAt(setup, path);

@@ -138,8 +138,8 @@ function askServer(scope: FormFile, list: Ask, name: string): Question {
   });
 }
 
-/** The command line or the address, masked. */
-function targetOf({ merged, setup }: FormFile, name: string): string {
+/** Any secret in it is masked. */
+function commandOrUrl({ merged, setup }: FormFile, name: string): string {
   const masked = (key: string): TomlValue =>
     maskValue([...SERVERS, name, key], valueAt(merged, [...SERVERS, name, key]) ?? []);
   return (
@@ -165,7 +165,7 @@ export const MCP_SERVERS: FormItem = listItem({
     ...namesIn(scope.merged).map((name) => ({
       id: `server ${name}`,
       label: name,
-      hint: `${isOn(scope.merged, name) ? '' : 'off · '}${targetOf(scope, name)}`,
+      hint: `${isOn(scope.merged, name) ? '' : 'off · '}${commandOrUrl(scope, name)}`,
       choose: () => ({ next: scope.open((later) => askServer(later, list, name)) }),
     })),
   ],

@@ -8,11 +8,13 @@ import { allKeysRow } from '../../wizard/home/keys.ts';
 import type { Ask, Choice, Question } from '../../wizard/question.ts';
 import { listOf } from '../../words.ts';
 import { askModel } from '../models/questions.ts';
-import { BUILT_IN_PROVIDERS, DEFAULT_PROVIDER, selectedProvider } from './fields.ts';
+import { BUILT_IN_PROVIDERS, selectedProvider } from './fields.ts';
 import { providerName } from './presets.ts';
 import {
   addressOf,
+  definedProviders,
   ENDPOINT_STEPS,
+  openAIRow,
   type ProviderOnward,
   presetRows,
   selectDefined,
@@ -21,7 +23,6 @@ import {
 
 const TABLE = ['model_providers'];
 
-const idsIn = ({ merged }: FormFile): string[] => entriesAt(merged, TABLE).map(([id]) => id);
 const onwardTo = ({ profile }: FormFile, list: Ask): ProviderOnward => ({
   models: askModel(profile, list),
   next: list,
@@ -78,27 +79,20 @@ export const PROVIDERS: FormItem = listItem({
   help: 'Who serves the model: OpenAI, a server on this machine, a cloud or a gateway.',
   value: (scope) => {
     const present = selectedProvider(scope.merged);
-    return [`${providerName(present)} (in use)`, ...idsIn(scope).filter((id) => id !== present)].join(', ');
+    return [`${providerName(present)} (in use)`, ...definedProviders(scope.merged).filter((id) => id !== present)].join(
+      ', ',
+    );
   },
   rows: (scope, list) => {
     const [target, onward] = [targetOf(scope.progress, scope.profile), onwardTo(scope, list)];
     const rows: Choice[] = [
-      {
-        id: DEFAULT_PROVIDER,
-        label: 'OpenAI…',
-        hint: 'with your ChatGPT plan or an API key',
-        choose: () => selectOpenAI(target, onward),
-      },
-      ...idsIn(scope).flatMap((id): Choice | [] =>
-        id === DEFAULT_PROVIDER
-          ? []
-          : {
-              id,
-              label: id,
-              hint: addressOf(scope.merged, id),
-              choose: () => ({ next: scope.open((later) => askDefined(later, list, id)) }),
-            },
-      ),
+      openAIRow(target, onward),
+      ...definedProviders(scope.merged).map((id) => ({
+        id,
+        label: id,
+        hint: addressOf(scope.merged, id),
+        choose: () => ({ next: scope.open((later) => askDefined(later, list, id)) }),
+      })),
       ...presetRows(target, onward),
     ];
     return rows.map((row) =>

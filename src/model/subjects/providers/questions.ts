@@ -112,7 +112,7 @@ function withCost(target: Target, row: Choice): Choice {
 
 /** The providers that the config does not define yet. */
 export function presetRows(target: Target, onward: ProviderOnward): Choice[] {
-  const defined = entriesAt(mergedOf(target), ['model_providers']).map(([id]) => id);
+  const defined = definedProviders(mergedOf(target));
   const askName: FormStep = {
     title: 'What shall the provider be called?',
     intro: 'A short name, such as gateway.',
@@ -139,37 +139,41 @@ export function presetRows(target: Target, onward: ProviderOnward): Choice[] {
   return [...presets, other].map((row) => withCost(target, row));
 }
 
+export function openAIRow(target: Target, onward: ProviderOnward): Choice {
+  const choose = (): Move => selectOpenAI(target, onward);
+  return withCost(target, {
+    id: DEFAULT_PROVIDER,
+    label: 'OpenAI',
+    hint: 'with your ChatGPT plan or an API key',
+    choose,
+  });
+}
+
+/** The providers that have a table, apart from OpenAI. */
+export function definedProviders(config: TomlTable): string[] {
+  return entriesAt(config, ['model_providers']).flatMap(([id]) => (id === DEFAULT_PROVIDER ? [] : id));
+}
+
 export function askProvider(profile: string | undefined, onward: ProviderOnward): Ask {
   return (progress) => {
     const target = targetOf(progress, profile);
     const merged = mergedOf(target);
     const present = chosenProvider(target);
-    const known: Choice[] = [
-      {
-        id: DEFAULT_PROVIDER,
-        label: 'OpenAI',
-        hint: 'with your ChatGPT plan or an API key',
-        choose: () => selectOpenAI(target, onward),
-      },
-      ...entriesAt(merged, ['model_providers']).flatMap(([id]): Choice | [] =>
-        id === DEFAULT_PROVIDER
-          ? []
-          : {
-              id,
-              label: `Your provider "${id}"…`,
-              hint: addressOf(merged, id),
-              choose: () => selectDefined(target, onward, id),
-            },
-      ),
-    ];
-    const [openAI = [], ...own] = known.map((row) => withCost(target, row));
+    const own = definedProviders(merged).map((id) =>
+      withCost(target, {
+        id,
+        label: `Your provider "${id}"…`,
+        hint: addressOf(merged, id),
+        choose: () => selectDefined(target, onward, id),
+      }),
+    );
     const presets = presetRows(target, onward);
     return {
       kind: 'choice',
       id: 'provider',
       title: `Who serves the model${profile === undefined ? '' : ` of the profile ${profile}`}?`,
       initial: present,
-      options: [openAI, presets.slice(0, -1), own, presets.slice(-1)].flat(),
+      options: [openAIRow(target, onward), presets.slice(0, -1), own, presets.slice(-1)].flat(),
     };
   };
 }

@@ -32,7 +32,7 @@ export interface LeftOut {
   reason: string;
 }
 
-interface ImportedServers {
+export interface ImportedServers {
   servers: ImportedServer[];
   leftOut: LeftOut[];
 }
@@ -83,6 +83,13 @@ function validName(given: string): string {
   return words.join('-').slice(0, 60);
 }
 
+/** `base`, or that with the lowest number that is free. */
+export function freeName(base: string, isTaken: (name: string) => boolean): string {
+  let name = base;
+  for (let count = 2; isTaken(name); count++) name = `${base}-${count}`;
+  return name;
+}
+
 /** Converts named servers. Of two that differ and have one name, the later gets a number. */
 export function convertServers(entries: readonly [string, TomlValue][], machine: Machine): ImportedServers {
   const servers = new Map<string, ImportedServer>();
@@ -94,8 +101,7 @@ export function convertServers(entries: readonly [string, TomlValue][], machine:
       if (!isTable(json)) throw new Inexpressible('it is not an object');
       const { keys: table, variables, notes, dropped } = convertServer(base, json, machine);
       const isOther = (name: string): boolean => !sameValue(servers.get(name)?.table ?? table, table);
-      let name = base;
-      for (let count = 2; isOther(name); count++) name = `${base}-${count}`;
+      const name = freeName(base, isOther);
       if (servers.has(name)) continue;
       const renaming = name === given ? [] : [`is the new name of ${shown}`];
       servers.set(name, { name, table, variables, notes: [...renaming, ...notes.map(maskInside)] });
@@ -110,5 +116,9 @@ export function convertServers(entries: readonly [string, TomlValue][], machine:
 
 /** The MCP servers in pasted text. Malformed JSON is a `UsageFailure` that names the line, and quotes none of it. */
 export function serversFromJson(text: string, machine: Machine): ImportedServers {
-  return convertServers(readLooseJson(text).flatMap(serverEntries), machine);
+  const values = readLooseJson(text);
+  const { servers, leftOut } = convertServers(values.flatMap(serverEntries), machine);
+  const hasPermissions = values.some((json) => isTable(valueAt(json, ['permissions'])));
+  const others = hasPermissions ? [{ what: 'permissions', reason: 'only `codex-setup import` takes those' }] : [];
+  return { servers, leftOut: [...leftOut, ...others] };
 }

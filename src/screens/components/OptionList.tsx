@@ -1,4 +1,4 @@
-import { type ReactElement, useContext, useMemo } from 'react';
+import { type ReactElement, useContext } from 'react';
 import type { Option } from '../../model/wizard/question.ts';
 import { accent, dim, type Line, plainText, printable } from '../../report/line.ts';
 import { truncate, widthOf } from '../../report/wrap.ts';
@@ -12,6 +12,8 @@ interface OptionListProps {
   ticked?: readonly string[];
 }
 
+const MAX_ALIGNED = 20;
+
 const hintOf = ({ unavailable, hint }: Option): string => (unavailable ? 'unavailable' : (hint ?? ''));
 const labelWidth = (option: Option): number => widthOf(printable(option.label));
 
@@ -20,12 +22,12 @@ export function OptionList({ options, cursor, height, ticked }: OptionListProps)
   const { width } = useContext(SurfaceContext);
   const position = options.findIndex(({ id }) => id === cursor);
   const top = Math.max(0, Math.min(position - height + 2, position, options.length - height));
-  const widest = useMemo(
-    () => options.filter(hintOf).reduce((most, option) => Math.max(most, labelWidth(option)), 0),
-    [options],
-  );
+  const visible = options.slice(top, top + height);
+  // A short list keeps its columns still as it scrolls. In a long one, a wide row out of sight would cut every hint.
+  const measured = options.length > MAX_ALIGNED ? visible : options;
+  const widest = Math.max(0, ...measured.filter(hintOf).map(labelWidth));
   const column = Math.min(widest, Math.floor(width * 0.65));
-  const lines = options.slice(top, top + height).map((option, row): Line => {
+  const lines = visible.map((option, row): Line => {
     const isCurrent = option.id === cursor;
     const edge = row === 0 && top > 0 ? '↑ ' : row === height - 1 && top + height < options.length ? '↓ ' : '  ';
     const box = ticked ? (option.opens ? '    ' : ticked.includes(option.id) ? '[x] ' : '[ ] ') : '';

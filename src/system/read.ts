@@ -15,6 +15,8 @@ import { onceReleased } from './held.ts';
 
 const MAKE_SMALLER = 'Make the file smaller.';
 
+class TooLarge extends Failure {}
+
 const utf8 = new TextDecoder('utf-8', { fatal: true, ignoreBOM: true });
 
 /** Undefined for a missing file. A project's files are a stranger's, so the kind and size are checked first. */
@@ -26,7 +28,7 @@ export function readText(file: string): string | undefined {
       throw new Failure('Cannot read it: it is a pipe or a device, not a file.', 'Put a plain file there.', { file });
     }
     if (stats.size > MAX_FILE_BYTES) {
-      throw new Failure('Cannot read it: it is larger than the limit of 2 MiB.', MAKE_SMALLER, { file });
+      throw new TooLarge('Cannot read it: it is larger than the limit of 2 MiB.', MAKE_SMALLER, { file });
     }
     // The files in /proc call themselves empty, and some of them never end.
     if (stats.isFile() && stats.size === 0) return '';
@@ -42,7 +44,8 @@ export function readSource(path: string): SourceFile {
     return { path, text: readText(path) };
   } catch (error) {
     if (!(error instanceof Failure)) throw error;
-    return { path, text: undefined, fault: { message: error.message, remedy: error.remedy ?? '' } };
+    const fault = { message: error.message, remedy: error.remedy ?? '' };
+    return { path, text: undefined, fault: error instanceof TooLarge ? { ...fault, isOurLimit: true } : fault };
   }
 }
 
@@ -51,7 +54,9 @@ export function readConfig(path: string): ConfigFile {
   const file = fault ? missingFile(path, fault) : configFile(path, text);
   // Like a file of too many bytes, this is withheld from the repairs, which would have to parse it.
   const excess = file.fault && excessIn(file.text ?? '');
-  return excess ? missingFile(path, { message: `Cannot read it: ${excess}.`, remedy: MAKE_SMALLER }) : file;
+  return excess
+    ? missingFile(path, { message: `Cannot read it: ${excess}.`, remedy: MAKE_SMALLER, isOurLimit: true })
+    : file;
 }
 
 export function readHooks(path: string): HooksFile {

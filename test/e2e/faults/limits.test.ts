@@ -32,6 +32,19 @@ test.each([
   expect(world.read() === config).toBe(true);
 });
 
+test('a config that is too large for us is not said to stop Codex, and its project is not trusted unasked', () => {
+  const large = `sandbox_mode = "danger-full-access"\n#${'-'.repeat(2 * MIB)}\n`;
+  const own = makeWorld({ config: large });
+  expect(own.loads()).toBe(true);
+  for (const command of ['doctor', 'explain']) {
+    const { output } = own.run(command);
+    expect([output.includes('2 MiB'), output.includes('will not start')], output).toEqual([true, false]);
+  }
+  const world = makeWorld({ config: CONFIG, files: { [PROJECT_FILE]: large } });
+  const { status, stderr } = world.run('trust .');
+  expect([status, stderr, world.read()]).toEqual([1, expect.stringContaining('needs your consent'), CONFIG]);
+});
+
 test('a config at the limits of size, nesting and string length is edited, but not grown past them', () => {
   const head = `${CONFIG}[desktop]\ndeep = ${nested(60)}\nlong = "${'x'.repeat(100_000)}"\n`;
   const config = head.padEnd(2 * MIB - 2, `#${'-'.repeat(98)}\n`);

@@ -1,8 +1,11 @@
 /**
- * Modules that many commands import and few call, by the name of the chunk that they get. A chunk loads only when one
- * of its exports is read.
+ * The modules that share a chunk, by its name. A chunk loads only when one of its exports is read, so most of these hold
+ * what many commands import and few call.
  */
-const APART: Record<string, RegExp> = {
+const CHUNKS: Record<string, RegExp> = {
+  // Every command reads its files, and one chunk loads faster than ten.
+  reading:
+    /smol-toml|src\/(toml\/(parse|values|keys|limits|origins|errors|quoting|remembered)|model\/(paths|words|versions|config\/(setup|files|delivered))|system\/(host|read|held|load|rules|delivered|codex\/locate))\.ts/,
   // Only an edit or a fault needs it.
   'syntax-tree': /toml-eslint-parser|eslint-visitor-keys|src\/toml\/syntax-tree/,
   // The package opens standard output as it loads.
@@ -16,7 +19,7 @@ const APART: Record<string, RegExp> = {
   home: /src\/model\/(wizard\/(home\/|changes|key-settings)|subjects\/(\w+\/form|mcp\/paste)\.ts)/,
 };
 
-export const GROUPS = Object.entries(APART).map(([name, pattern]) => ({
+export const GROUPS = Object.entries(CHUNKS).map(([name, pattern]) => ({
   name,
   test: (path: string): boolean => pattern.test(path.replaceAll('\\', '/')),
 }));

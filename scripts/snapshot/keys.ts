@@ -1,7 +1,8 @@
+import { WRONG_EVERYWHERE } from '../../src/model/config/schema.ts';
 import { isTypeError } from './codex.ts';
 import { growFrom, namesAmong } from './names.ts';
 import type { SchemaPlace } from './place.ts';
-import { MADE_UP, type Table, type Value, WRONG_EVERYWHERE } from './values.ts';
+import { MADE_UP, type Table, type Value } from './values.ts';
 
 const NAMES_PER_PROBE = 3000;
 export const ONE_OF_EACH_TYPE: Value[] = [true, 1, MADE_UP, [], {}];

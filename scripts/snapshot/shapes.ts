@@ -1,4 +1,5 @@
 import { parseFeatures } from '../../src/model/catalog.ts';
+import { WRONG_EVERYWHERE } from '../../src/model/config/schema.ts';
 import type { Shape, TableShape } from '../../src/model/config/shape.ts';
 import { isTypeError } from './codex.ts';
 import { companionsOf, completed, missingField, requiredKeys } from './companions.ts';
@@ -6,7 +7,7 @@ import { UNPROBED } from './hints.ts';
 import { expectedNames, keysKnownToStrictMode, keysNear, keysRefusing, ONE_OF_EACH_TYPE } from './keys.ts';
 import { growFrom } from './names.ts';
 import type { SchemaPlace } from './place.ts';
-import { isTable, MADE_UP, sampleOf, type Table, WRONG_EVERYWHERE } from './values.ts';
+import { isTable, MADE_UP, sampleOf, type Table } from './values.ts';
 
 const ANY: Shape = { type: 'any' };
 /** Few settings take a fraction, so its refusal usually says what Codex expected. */

@@ -6,9 +6,6 @@ export type Table = { [key: string]: Value };
 /** A name that is no key and no enum value, yet is valid as free text, a relative path and a key binding. */
 export const MADE_UP = 'q';
 
-/** No setting takes this, so a key that Codex knows fails on it and any other key does not. */
-export const WRONG_EVERYWHERE: Value = [[1.5]];
-
 export function isTable(value: Value | undefined): value is Table {
   return typeof value === 'object' && !Array.isArray(value);
 }

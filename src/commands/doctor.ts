@@ -7,7 +7,7 @@ import { verdictLine } from '../report/messages.ts';
 import { shellCommand } from '../report/shell.ts';
 import { canAsk } from '../system/terminal.ts';
 import { type Diagnosis, Doctor } from './doctor/diagnose.ts';
-import { type DoctorScope, everyLayerAndRole, oneFile } from './doctor/scope.ts';
+import { type DoctorScope, everyLayer, oneFile } from './doctor/scope.ts';
 import { printResult, type Run, type Session } from './session.ts';
 
 interface DoctorFlags {
@@ -85,7 +85,7 @@ export const doctor: Run<DoctorFlags> = async (session, args) => {
   const files = [...new Set([flags.file ?? [], args].flat())];
   const fixCommand = `codex-setup ${shellCommand(['doctor', ...files, '--fix'])}`;
   // A path that is wrong stops the run before any file is repaired.
-  const scopes = files.length === 0 ? [everyLayerAndRole(machine)] : files.map((file) => oneFile(machine, file));
+  const scopes = files.length === 0 ? [everyLayer(machine)] : files.map((file) => oneFile(machine, file));
   if (!flags.fix) {
     const examined: Examined[] = [];
     for (const scope of scopes) examined.push({ scope, diagnosis: await new Doctor(machine, scope).diagnose() });

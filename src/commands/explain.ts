@@ -18,7 +18,7 @@ import { MAX_NAMED_RULES, outcomeLines } from '../report/outcome.ts';
 import { cachedCatalog } from '../system/codex/catalog-cache.ts';
 import { applyToData } from '../toml/edits.ts';
 import { formatKey } from '../toml/keys.ts';
-import { entriesAt, type TomlTable, valueAt } from '../toml/values.ts';
+import { namesAt, type TomlTable, valueAt } from '../toml/values.ts';
 import { loadLaunch } from './launch.ts';
 import { withRulesJudged } from './rules/faults.ts';
 import { print, printMessages, printResult, type Run } from './session.ts';
@@ -61,7 +61,7 @@ function overview(resolution: Resolution, catalog: Catalog): Line[] {
     key === 'projects' ? [] : explainSettings(resolution, [key], catalog),
   );
   const settings = trust ? [...own, ...explainSettings(resolution, ['projects', trust.key], catalog)] : own;
-  const others = entriesAt(merged, ['projects']).length - (trust ? 1 : 0);
+  const others = namesAt(merged, ['projects']).length - (trust ? 1 : 0);
   return [
     bold(`\`${launchCommand(profile)}\` in ${shortPath(setup.machine, setup.machine.cwd)}`),
     ...indented(outcomeLines(resolution, catalog)),
@@ -99,7 +99,7 @@ function troubles(resolution: Resolution, path: string[], { features }: Catalog)
     fault
       ? {
           severity: 'error',
-          message: `Codex will not start. ${fault.message}`,
+          message: fault.isOurLimit ? fault.message : `Codex will not start. ${fault.message}`,
           remedy: fault.remedy,
           place: { file, line: fault.line },
         }

@@ -7,11 +7,10 @@ import { typedValue } from '../model/config/typed-value.ts';
 import { providerNotes } from '../model/subjects/providers/notes.ts';
 import { isOlder } from '../model/versions.ts';
 import { askCodex } from '../system/codex/run.ts';
-import { firstUnknownKey } from '../system/codex/strict.ts';
 import { loadSetup } from '../system/load.ts';
-import { formatDocument } from '../toml/format.ts';
 import type { TomlValue } from '../toml/values.ts';
 import { aloneInConfig, unknownKeyFailure, unknownToSnapshot } from '../writers/set.ts';
+import { ignoresKey } from './ignores-key.ts';
 import type { Run } from './session.ts';
 import { targetFile } from './target.ts';
 import { finishWrite } from './write/index.ts';
@@ -20,14 +19,13 @@ import type { WriteRequest } from './write/request.ts';
 
 /** With no Codex to ask, the checks warn of a key that the snapshot lacks: it may only be newer. */
 async function refuseUnknownKey(path: string[], value: TomlValue): Promise<void> {
-  const config = aloneInConfig(path, value);
-  const suspect = unknownToSnapshot(config);
+  const suspect = unknownToSnapshot(aloneInConfig(path, value));
   await askCodex(async (codex) => {
     if (!suspect && codex.version === SNAPSHOT_CATALOG.version) return;
-    const named = await firstUnknownKey(codex, formatDocument(config));
+    const isIgnored = await ignoresKey(codex, path, value);
     const snapshotDecides =
       isUnchecked(path) && (!isOlder(SNAPSHOT_CATALOG.version, codex.version) || isSlip(suspect ?? []));
-    if (named || (suspect && snapshotDecides)) throw unknownKeyFailure(suspect ?? path, codex.version);
+    if (isIgnored || (suspect && snapshotDecides)) throw unknownKeyFailure(suspect ?? path, codex.version);
   });
 }
 

@@ -10,6 +10,8 @@ export const RETIRED_POLICIES: ReadonlyMap<unknown, string> = new Map([
 export interface SettingOption {
   value: string | boolean;
   label: string;
+  /** Not every release that we support takes it. */
+  isRecent?: true;
 }
 
 /** One plain setting, as screens, prompts and completion show it. `descriptions.ts` has the line that says what it does. */

@@ -64,7 +64,7 @@ export class Store {
 
   private own(parent: Parent): Parent {
     if (this.sizes.has(parent)) return parent;
-    const copy = Array.isArray(parent) ? [...parent] : newTable(Object.entries(parent));
+    const copy = Array.isArray(parent) ? [...parent] : Object.assign(newTable(), parent);
     this.sizes.set(copy, Object.keys(copy).length);
     return copy;
   }

@@ -57,6 +57,12 @@ export function entriesAt(root: TomlValue | undefined, path: KeyPath): [string, 
   return isTable(value) ? Object.entries(value) : [];
 }
 
+/** Its keys alone, which is far quicker for a large table. */
+export function namesAt(root: TomlValue | undefined, path: KeyPath): string[] {
+  const value = valueAt(root, path);
+  return isTable(value) ? Object.keys(value) : [];
+}
+
 /** Every value that is not a table. An array is one leaf, and an empty table has none. */
 export function leavesOf(root: TomlValue, path: string[] = []): Leaf[] {
   if (!isTable(root)) return [{ path, value: root }];

@@ -1,7 +1,6 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { describe, expect, onTestFinished, test, vi } from 'vitest';
-import { releaseKeys } from '../../src/system/codex/keys.ts';
+import { describe, expect, onTestFinished, test } from 'vitest';
 import { offlineArguments, startAppServer } from '../support/app-server.ts';
 import { CURRENT, OLDEST } from '../support/codex.ts';
 import { serveModel } from '../support/model.ts';
@@ -183,26 +182,32 @@ test("a renamed profile's hooks stay trusted", async () => {
   expect(world.read('ran')).toBe('');
 });
 
-test("by Codex's own list, the snapshot's release lacks none of the snapshot's keys", async () => {
-  const world = makeWorld();
-  for (const name of ['HOME', 'TMPDIR']) vi.stubEnv(name, world.env[name]);
-  onTestFinished(vi.unstubAllEnvs);
-  expect((await releaseKeys({ command: CURRENT.binary, version: CURRENT.version })).lacked).toEqual([]);
-});
-
-test('on another release, the search has the keys of that one', async () => {
-  const world = makeWorld({
-    config: '[mcp_servers.docs]\ncommand = "true"\n',
-    codex: OLDEST,
-    env: { CODEX_SETUP_CACHE: 'off' },
-  });
+test('on another release, a key is typed in full, and the review names those that it lacks', async () => {
+  const world = makeWorld({ config: '[mcp_servers.docs]\ncommand = "true"\n', codex: OLDEST });
   const terminal = inTerminal(world);
   await terminal.see('Problems          None');
-  await terminal.press('auto_recap', 'Codex 0.134.0 does not have this key');
-  await terminal.press('\x15supports_reasoning_summ', 'true or false');
-  await terminal.press(`\r${KEY.down}\rdocs.startup_readiness\r${KEY.down}\r`, 'review 2 changes');
-  await terminal.press(CTRL_S, 'does not have mcp_servers.docs.startup_readiness');
+  await terminal.press('model_supports_reasoning_summaries', 'Set a key of that name');
+  await terminal.press(
+    `\rtrue\rtui.auto_recap\r${KEY.down}\rdocs.startup_readiness\r${KEY.down}\r`,
+    'review 3 changes',
+  );
+  await terminal.press(CTRL_S, /does not have tui.auto_recap[\s\S]*does not have mcp_servers.docs.startup_readiness/);
+  expect(terminal.screen()).not.toContain('does not have model_supports');
   terminal.send(KEY.enter);
   expect([await terminal.exited, world.toml().model_supports_reasoning_summaries]).toEqual([0, true]);
-  expect(world.run('set mcp_servers.docs.startup_readiness catalog').stderr).toContain('is a key of Codex 0.177');
+  for (const setting of ['mcp_servers.docs.startup_readiness catalog', 'tui.auto_recap true'])
+    expect(world.run(`set ${setting}`).stderr).toContain('is a key of Codex 0.177');
+  expect(world.run('set tui.animations false').status).toBe(0);
+});
+
+test("the home screen's repair mends a role's file", async () => {
+  const role = '.codex/agents/critic.toml';
+  const files = { [role]: 'description = "Finds faults"\ndeveloper_instructions = "Look."\n' };
+  const world = makeWorld({ config: 'model = "gpt-6-sol"\n', files });
+  const terminal = inTerminal(world);
+  await terminal.see('1 can be repaired');
+  await terminal.press(`${KEY.up}\r\r`, 'None left after the repair');
+  await terminal.press(CTRL_S, 'enter save');
+  terminal.send(KEY.enter);
+  expect([await terminal.exited, world.toml(role).name]).toEqual([0, 'critic']);
 });

@@ -105,6 +105,10 @@ test.each([
   expect([await terminal.exited, world.loads(), world.toml().model]).toEqual([0, true, 'gpt-6-sol']);
 });
 
+test("a fault among Codex's own notes is offered the repair too", async () => {
+  await inTerminal(makeWorld({ config: '[projects."/a"]\ntrust_level = "Trusted"\n' })).see('❯ Repair first');
+});
+
 describe('with no terminal', () => {
   test('the wizard names --yes and writes nothing', () => {
     const world = makeWorld();

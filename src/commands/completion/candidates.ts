@@ -10,7 +10,7 @@ import { rulesFiles } from '../../model/subjects/rules/files.ts';
 import { parseRules } from '../../model/subjects/rules/parse.ts';
 import { matches } from '../../model/subjects/rules/rule.ts';
 import { maskedPattern } from '../../model/subjects/rules/words.ts';
-import { entriesAt, isTable, type TomlTable, valueAt } from '../../toml/values.ts';
+import { isTable, namesAt, type TomlTable, valueAt } from '../../toml/values.ts';
 
 export interface Completion {
   word: string;
@@ -30,7 +30,7 @@ export function effortCandidates(): Completion[] {
 }
 
 export function keysIn(config: TomlTable, path: string[]): string[] {
-  return entriesAt(config, path).map(([name]) => name);
+  return namesAt(config, path);
 }
 
 function childrenOf(config: TomlTable, path: string[]): string[] {

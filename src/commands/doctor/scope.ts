@@ -9,14 +9,14 @@ import { Failure } from '../../model/failure.ts';
 import { type Machine, shortPath, userFilePath } from '../../model/paths.ts';
 import { checkRealFiles } from '../../model/subjects/access/checks/real-files.ts';
 import type { ProjectFile } from '../../model/subjects/access/env-files.ts';
-import { checkRoleAlone, ownRoleFiles } from '../../model/subjects/agents/checks.ts';
+import { checkRoleAlone } from '../../model/subjects/agents/checks.ts';
 import { checkInstructions } from '../../model/subjects/instructions/checks.ts';
 import { host } from '../../system/host.ts';
 import { loadInstructions } from '../../system/instructions.ts';
 import { emptySetup, loadBase, loadSetup, withCurrent } from '../../system/load.ts';
 import { findProjectFiles } from '../../system/project-files.ts';
 import { readConfig, readHooks } from '../../system/read.ts';
-import { withRoles } from '../../system/roles.ts';
+import { withOwnRoles, withRoles } from '../../system/roles.ts';
 import { type LikelyKind, likelyKind } from './likely-kind.ts';
 
 /** What `doctor` looks at. */
@@ -35,8 +35,8 @@ export interface DoctorScope {
   rulesFile?: string;
 }
 
-/** A role is checked wherever it is, and repaired only if `setup` has read it. */
-export function everyLayer(machine: Machine, setup = loadSetup(machine)): DoctorScope {
+export function everyLayer(machine: Machine): DoctorScope {
+  const setup = withOwnRoles(loadSetup(machine));
   let found: ProjectFile[] | undefined;
   const moreChecks = [
     checkInstructions(loadInstructions(resolve(setup))),
@@ -53,11 +53,6 @@ export function everyLayer(machine: Machine, setup = loadSetup(machine)): Doctor
     narrow: (finding) => finding,
     isLoadedByCodex: true,
   };
-}
-
-export function everyLayerAndRole(machine: Machine): DoctorScope {
-  const setup = loadSetup(machine);
-  return everyLayer(machine, withRoles(setup, ownRoleFiles(setup, host)));
 }
 
 /** The files beside a config are loaded too: an overlay needs its base, and a repair must not overwrite one. */

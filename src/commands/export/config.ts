@@ -6,7 +6,7 @@ import { type StandIn, standInsFor } from '../../model/secrets/stand-ins.ts';
 import { maskComments } from '../../report/mask.ts';
 import { parseToml } from '../../toml/parse.ts';
 import { syntaxTree } from '../../toml/syntax-tree.ts';
-import { entriesAt, type TomlTable } from '../../toml/values.ts';
+import { namesAt, type TomlTable } from '../../toml/values.ts';
 import { without, withoutSecrets } from '../../writers/portable.ts';
 
 export interface Exported {
@@ -33,7 +33,7 @@ export function exported({ doc }: ConfigFile, carrier?: Carrier): Exported {
 
 /** Codex loads a file with `[profiles]` tables, so nothing else may have pointed them out. */
 export function legacyWarning(file: ConfigFile): Message[] {
-  if (entriesAt(file.doc.data, ['profiles']).length === 0) return [];
+  if (namesAt(file.doc.data, ['profiles']).length === 0) return [];
   const message = 'Codex no longer reads [profiles] tables, and `apply` refuses them.';
   const remedy = 'Run `codex-setup doctor --fix`, then export again.';
   return [{ severity: 'warning', message, remedy, place: placeOf(file, ['profiles']) }];

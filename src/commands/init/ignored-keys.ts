@@ -1,17 +1,13 @@
 import { SNAPSHOT_CATALOG } from '../../model/catalog.ts';
-import { lacks } from '../../model/config/release-keys.ts';
 import { fileAt } from '../../model/config/setup.ts';
 import type { Message } from '../../model/review.ts';
 import { type Answers, keysTouched } from '../../model/wizard/answers.ts';
-import { installedKeys } from '../../system/codex/keys.ts';
 import { inTurns } from '../../system/codex/loads.ts';
 import { askCodex } from '../../system/codex/run.ts';
-import { firstUnknownKey } from '../../system/codex/strict.ts';
-import { formatDocument } from '../../toml/format.ts';
 import { formatKey } from '../../toml/keys.ts';
 import { valueAt } from '../../toml/values.ts';
 import type { Plan } from '../../writers/plan.ts';
-import { aloneInConfig } from '../../writers/set.ts';
+import { ignoresKey } from '../ignores-key.ts';
 
 /** Each takes a run of Codex. */
 const MAX_KEYS = 20;
@@ -25,11 +21,8 @@ export async function ignoredKeys({ before, after }: Plan, answers: Answers): Pr
   if (typed.length === 0) return [];
   const messages = await askCodex(async (codex) => {
     if (codex.version === SNAPSHOT_CATALOG.version) return [];
-    const release = await installedKeys(after);
     const keys = await inTurns(typed.slice(0, MAX_KEYS), async ({ path, value }) =>
-      lacks(release, path) || (await firstUnknownKey(codex, formatDocument(aloneInConfig(path, value))))
-        ? [formatKey(path)]
-        : [],
+      (await ignoresKey(codex, path, value)) ? [formatKey(path)] : [],
     );
     return [...new Set(keys.flat())].map(
       (key): Message => ({

@@ -1,12 +1,12 @@
 import { SNAPSHOT_CATALOG } from '../../model/catalog.ts';
 import { SEVERITY } from '../../model/checks/finding.ts';
 import { withoutSkipped } from '../../model/config/layers.ts';
-import { assertParsed, fileAt, fileExists, ownFiles, type Setup } from '../../model/config/setup.ts';
+import { assertParsed, fileAt, type Setup } from '../../model/config/setup.ts';
 import { Cancelled } from '../../model/failure.ts';
 import { resolvePath } from '../../model/paths.ts';
 import type { ProjectFile } from '../../model/subjects/access/env-files.ts';
 import { trustEntries } from '../../model/subjects/trust/entries.ts';
-import type { Answers } from '../../model/wizard/answers.ts';
+import { type Answers, isUntouched } from '../../model/wizard/answers.ts';
 import type { Context, RepairOffer, StepId } from '../../model/wizard/context.ts';
 import { type Flow, startFlow } from '../../model/wizard/flow.ts';
 import type { Services } from '../../model/wizard/services.ts';
@@ -24,9 +24,9 @@ import { relativesIn } from '../projects.ts';
 import { printAside, type Session } from '../session.ts';
 import type { Prepared } from '../write/request.ts';
 
-/** The checks are loaded only when there is a file, and the repairs only when it has errors. */
+/** The checks are loaded only when a person has written to a file, and the repairs only when it has errors. */
 async function findRepair(setup: Setup): Promise<RepairOffer | undefined> {
-  if (!ownFiles(setup).some(fileExists)) return undefined;
+  if (isUntouched(setup)) return undefined;
   const { runChecks } = await import('../../model/checks/index.ts');
   const findings = runChecks(withoutSkipped(setup), SNAPSHOT_CATALOG, host);
   const hasErrors = findings.some(({ impact }) => SEVERITY[impact] === 'error');

@@ -4,7 +4,6 @@ import type { Setup } from '../../model/config/setup.ts';
 import type { Machine } from '../../model/paths.ts';
 import type { Checkup, Problem, RepairOffer } from '../../model/wizard/context.ts';
 import { toReported } from '../../report/findings.ts';
-import { installedKeys } from '../../system/codex/keys.ts';
 import { makePlan } from '../../writers/plan.ts';
 import { Doctor } from '../doctor/diagnose.ts';
 import { everyLayer } from '../doctor/scope.ts';
@@ -32,7 +31,7 @@ export async function offerRepair({ machine }: Setup): Promise<RepairOffer | und
 export async function checkUp(machine: Machine): Promise<Checkup> {
   const scope = everyLayer(machine);
   const doctor = new Doctor(machine, scope);
-  const [diagnosis, keys] = await Promise.all([doctor.diagnose(), installedKeys(scope.setup)]);
+  const diagnosis = await doctor.diagnose();
   const { found, left, questions, caveats } = diagnosis;
   const problems = toReported(found, scope.setup, diagnosis).flatMap((reported): Problem | [] => {
     const { id, severity, message, file, line, fixable } = reported;
@@ -58,5 +57,5 @@ export async function checkUp(machine: Machine): Promise<Checkup> {
       changesTo,
     };
   };
-  return { problems, keys, repair };
+  return { problems, repair };
 }

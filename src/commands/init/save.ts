@@ -20,7 +20,8 @@ import { bold, dim, indented, type Line, table } from '../../report/line.ts';
 import { host } from '../../system/host.ts';
 import { loadProject, loadSetup } from '../../system/load.ts';
 import { stdout } from '../../system/output.ts';
-import { entriesAt, stringAt } from '../../toml/values.ts';
+import { withOwnRoles } from '../../system/roles.ts';
+import { namesAt, stringAt } from '../../toml/values.ts';
 import type { Plan } from '../../writers/plan.ts';
 import { type NextStep, nextLines, providerSteps } from '../next-steps.ts';
 import { relativesIn, trustRisks } from '../projects.ts';
@@ -58,7 +59,7 @@ function nextSteps({ after }: Plan, answers: Answers): NextStep[] {
 /** Less trust can allow more, as `untrust` says too. */
 function distrustRisks({ before, after }: Plan): string[] {
   const [was, is] = [before.user.doc.data, after.user.doc.data];
-  const keys = new Set([was, is].flatMap((data) => entriesAt(data, ['projects']).map(([key]) => key)));
+  const keys = new Set([was, is].flatMap((data) => namesAt(data, ['projects'])));
   return [...keys].flatMap((key) => {
     const [old, level] = [stringAt(was, trustPath(key)), stringAt(is, trustPath(key))];
     if (old === level || level === 'trusted' || host.kindOf(key) !== 'folder') return [];
@@ -132,7 +133,7 @@ export function saveUnasked(session: Session, setup: Setup, file: string, answer
 
 /** Reads the files again, since Codex may have written to them while the wizard was open. */
 export async function reviewAnswers({ machine }: Session, file: string, answers: Answers): Promise<Prepared> {
-  const prepared = await prepareOrRefuse(requestFor(file, answers), loadSetup(machine));
+  const prepared = await prepareOrRefuse(requestFor(file, answers), withOwnRoles(loadSetup(machine)));
   return { ...prepared, remarks: [...prepared.remarks, ...(await ignoredKeys(prepared.plan, answers))] };
 }
 

@@ -1,4 +1,6 @@
 import { applyToData } from '../../toml/edits.ts';
+import type { TomlDocument } from '../../toml/parse.ts';
+import { remembered } from '../../toml/remembered.ts';
 import { isTable, type KeyPath, newTable, type TomlTable, type TomlValue, valueAt } from '../../toml/values.ts';
 import type { Place } from '../failure.ts';
 import type { Machine } from '../paths.ts';
@@ -56,15 +58,10 @@ function mergeLayers(layers: readonly Layer[]): TomlTable {
 }
 
 /** A run resolves the same files many times over. */
-const anchoredData = new WeakMap<TomlTable, { path: string; machine: Machine; data: TomlTable }>();
-
-function withAbsolutePaths(machine: Machine, file: ConfigFile): TomlTable {
-  const known = anchoredData.get(file.doc.data);
-  if (known?.path === file.path && known.machine === machine) return known.data;
-  const data = applyToData(file.doc.data, anchoringEdits(machine, file));
-  anchoredData.set(file.doc.data, { path: file.path, machine, data });
-  return data;
-}
+const withAbsolutePaths = remembered(
+  (doc: TomlDocument, path: string, machine: Machine): TomlTable =>
+    applyToData(doc.data, anchoringEdits(machine, { path, doc })),
+);
 
 function layerOf(setup: Setup, kind: LayerKind, file: ConfigFile | undefined): Layer[] {
   if (!file || !fileExists(file)) return [];
@@ -72,8 +69,10 @@ function layerOf(setup: Setup, kind: LayerKind, file: ConfigFile | undefined): L
   const dropped = kind === 'project' ? barredKeys().filter((path) => valueAt(data, path) !== undefined) : [];
   const removals = dropped.map((path) => ({ op: 'remove', path }) as const);
   // These two have no folder of their own, so their paths count from Codex's home.
-  const anchored = kind === 'cloud' || kind === 'mdm' ? { ...file, path: setup.user.path } : file;
-  return [{ kind, file, dropped, data: applyToData(withAbsolutePaths(setup.machine, anchored), removals) }];
+  const anchor = kind === 'cloud' || kind === 'mdm' ? setup.user : file;
+  return [
+    { kind, file, dropped, data: applyToData(withAbsolutePaths(file.doc, anchor.path, setup.machine), removals) },
+  ];
 }
 
 export function stackOf(setup: Setup, profile?: string): Stack {

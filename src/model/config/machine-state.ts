@@ -1,4 +1,4 @@
-import { entriesAt, stringAt, type TomlTable, valueAt } from '../../toml/values.ts';
+import { namesAt, stringAt, type TomlTable, valueAt } from '../../toml/values.ts';
 import { cachePathsIn } from '../subjects/toolchains/variables.ts';
 import { counted } from '../words.ts';
 
@@ -26,9 +26,7 @@ function pathsMatching(data: TomlTable, pattern: string): string[][] {
     .split('.')
     .reduce<string[][]>(
       (parents, step) =>
-        parents.flatMap((parent) =>
-          (step === '*' ? entriesAt(data, parent).map(([name]) => name) : [step]).map((name) => [...parent, name]),
-        ),
+        parents.flatMap((parent) => (step === '*' ? namesAt(data, parent) : [step]).map((name) => [...parent, name])),
       [[]],
     );
   return paths.filter((path) => valueAt(data, path) !== undefined);
@@ -51,7 +49,7 @@ export function machineStateIn(data: TomlTable, carrier: Carrier = 'file'): Omis
   return [
     ...omit(
       pathsMatching(data, 'projects'),
-      counted(entriesAt(data, ['projects']).length, 'trust entry', 'trust entries'),
+      counted(namesAt(data, ['projects']).length, 'trust entry', 'trust entries'),
     ),
     ...omit(
       carrier === 'file' ? cachePathsIn(data) : [],

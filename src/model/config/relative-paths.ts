@@ -10,7 +10,7 @@ import type { ConfigFile } from './setup.ts';
  */
 export function anchoringEdits(
   machine: Machine,
-  file: ConfigFile,
+  file: Pick<ConfigFile, 'path' | 'doc'>,
   standInFor?: (path: string) => string | undefined,
 ): Edit[] {
   const { dirname, isAbsolute } = pathsOn(machine.platform);

@@ -5,6 +5,9 @@ import type { Shape, TableShape } from './shape.ts';
 /** Every key that the snapshot's Codex knows. The installed Codex outranks it. */
 const CONFIG_SHAPE = snapshot.config as TableShape;
 
+/** No setting takes this, so a key that Codex knows fails on it and any other key does not. */
+export const WRONG_EVERYWHERE = [[1.5]];
+
 export function optionsOf(shape: Shape): Shape[] {
   return shape.type === 'either' ? shape.options.flatMap(optionsOf) : [shape];
 }

@@ -3,7 +3,6 @@ import { parseValue, TomlError } from '../../toml/parse.ts';
 import { TomlDate, type TomlValue } from '../../toml/values.ts';
 import { UsageFailure } from '../failure.ts';
 import { fits, shapeAt } from './schema.ts';
-import type { Shape } from './shape.ts';
 
 function asToml(text: string): TomlValue | TomlError {
   try {
@@ -15,11 +14,8 @@ function asToml(text: string): TomlValue | TomlError {
 }
 
 /** A value as typed on a command line, in the type that its key needs. One that fits no type is left for the checks. */
-export function typedValue(
-  path: readonly string[],
-  text: string,
-  shape: Shape = shapeAt(path) ?? { type: 'any' },
-): TomlValue {
+export function typedValue(path: readonly string[], text: string): TomlValue {
+  const shape = shapeAt(path) ?? { type: 'any' };
   const parsed = asToml(text);
   if (!(parsed instanceof TomlError || parsed instanceof TomlDate)) {
     // Quotes around a Windows path would turn its backslashes into control characters.

@@ -1,4 +1,4 @@
-import { entriesAt, isTable, stringsAt, type TomlValue, valueAt } from '../../toml/values.ts';
+import { entriesAt, isTable, namesAt, stringsAt, type TomlValue, valueAt } from '../../toml/values.ts';
 import type { Setup } from '../config/setup.ts';
 import { shortPath } from '../paths.ts';
 import { maskInside } from '../secrets/mask.ts';
@@ -57,7 +57,7 @@ function inProjects({ json }: Source, { machine, project }: Setup): { here: Toml
 }
 
 function otherKeys({ json }: Source): LeftOut[] {
-  const keys = entriesAt(json, []).map(([key]) => key);
+  const keys = namesAt(json, []);
   // Without any of these keys, the value is a server or a map of them.
   const others = keys.some((key) => READ_KEYS.includes(key)) ? keys.filter((key) => !READ_KEYS.includes(key)) : [];
   const more = others.length > 2 * MAX_ITEMS ? [`${others.length - MAX_ITEMS} more keys`] : [];

@@ -35,8 +35,12 @@ export const FIELDS: FieldTable = Object.assign(
   TRUST_FIELDS,
 );
 
+const NO_FACTS: { own: Field; shared: Field } = { own: {}, shared: {} };
+
 interface FieldBranch {
   row?: Field;
+  /** The row with what it inherits, and the part of that which holds below it. Worked out at first use. */
+  facts?: typeof NO_FACTS;
   below: Map<string, FieldBranch>;
 }
 
@@ -63,14 +67,18 @@ const sharedFacts = ({ harmless, stricter, unset, combined, aliases, topAliases,
 export function fieldAt(path: KeyPath): Field {
   tree ??= treeOf(FIELDS);
   let branch: FieldBranch | undefined = tree;
-  let field: Field = {};
+  let facts = NO_FACTS;
   for (const step of path) {
     if (typeof step === 'number') continue;
     branch = branch.below.get(step) ?? branch.below.get('*');
-    if (!branch) return sharedFacts(field);
-    field = { ...sharedFacts(field), ...branch.row };
+    if (!branch) return facts.shared;
+    if (!branch.facts) {
+      const own = { ...facts.shared, ...branch.row };
+      branch.facts = { own, shared: sharedFacts(own) };
+    }
+    facts = branch.facts;
   }
-  return field;
+  return facts.own;
 }
 
 /** The key that `path` is another name for. */

@@ -3,7 +3,8 @@ import { isTable, type Leaf, leavesOf, startsWith } from '../../toml/values.ts';
 import { ANSWER_KEYS, answerChanges, type FileAnswers } from '../answers.ts';
 import { type Change, type KeyChange, previewChanges } from '../config/change.ts';
 import { machineStateIn } from '../config/machine-state.ts';
-import { fileAt, type Project, type Setup, withSource } from '../config/setup.ts';
+import { fits, walkConfig } from '../config/schema.ts';
+import { fileAt, fileExists, ownFiles, type Project, type Setup, withSource } from '../config/setup.ts';
 import { overlayPath } from '../paths.ts';
 import { type AccessChoice, accessFileChanges } from '../subjects/access/choice.ts';
 import { isRuledOut, recommendedAccess } from '../subjects/access/offers.ts';
@@ -53,6 +54,18 @@ export function hasOwnSettings({ user, overlays }: Setup): boolean {
   const isOwn = ({ path, value }: Leaf): boolean =>
     !isTable(value) && !state.some((part) => startsWith(path, part.path));
   return !user.fault && (overlays.size > 0 || leavesOf(data).some(isOwn));
+}
+
+/** Whether no file holds more than Codex's own notes, as it wrote them. */
+export function isUntouched(setup: Setup): boolean {
+  const { user, userHooks } = setup;
+  const others = [...ownFiles(setup).filter((file) => file !== user), userHooks];
+  if (user.fault || others.some(fileExists) || hasOwnSettings(setup)) return false;
+  let isSound = true;
+  walkConfig(user.doc.data, (_, value, shape) => {
+    isSound &&= shape !== undefined && fits(shape, value);
+  });
+  return isSound;
 }
 
 /** Codex makes the file itself at first launch, so a newcomer is known by what it lacks. */

@@ -1,9 +1,9 @@
 import { editsBetween } from '../../toml/edits.ts';
 import { keyPart } from '../../toml/keys.ts';
 import {
-  entriesAt,
   type KeyPath,
   leavesOf,
+  namesAt,
   sameValue,
   startsWith,
   stringAt,
@@ -57,7 +57,7 @@ function gainsAndLosses(label: string, before: string[], after: string[]): Detai
 /** The names under `path` whose entries differ. */
 function changedNames(before: TomlTable, after: TomlTable, path: string[]): string[] {
   if (valueAt(before, path) === valueAt(after, path)) return [];
-  const names = new Set([before, after].flatMap((data) => entriesAt(data, path).map(([name]) => name)));
+  const names = new Set([before, after].flatMap((data) => namesAt(data, path)));
   return [...names].filter((name) => !sameValue(valueAt(before, [...path, name]), valueAt(after, [...path, name])));
 }
 

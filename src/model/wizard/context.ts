@@ -1,7 +1,6 @@
 import type { Catalog } from '../catalog.ts';
 import type { Finding } from '../checks/finding.ts';
 import type { Change, FileForm } from '../config/change.ts';
-import type { ReleaseKeys } from '../config/release-keys.ts';
 import type { Project, Setup } from '../config/setup.ts';
 import type { Message } from '../review.ts';
 import type { ProjectFile } from '../subjects/access/env-files.ts';
@@ -36,8 +35,6 @@ export interface Problem extends Message {
 
 export interface Checkup {
   problems: Problem[];
-  /** Undefined when the installed Codex has the snapshot's keys, or does not list its own. */
-  keys?: ReleaseKeys;
   /** The repair, with a yes to the questions that have these keys. */
   repair(agreed: readonly string[]): RepairOffer;
 }

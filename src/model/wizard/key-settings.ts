@@ -19,13 +19,19 @@ function closedOptions(path: string[], shape: Shape): SettingOption[] | undefine
 export type PlacedSetting = Setting & { path: string[]; shape: Shape };
 
 /** Any key as a setting: in its own words if it is listed, and else by its shape. */
-export function settingAt(path: string[], shape: Shape = shapeAt(path) ?? { type: 'any' }): PlacedSetting {
+export function settingAt(path: string[]): PlacedSetting {
+  const shape = shapeAt(path) ?? { type: 'any' };
   const key = formatKey(path);
   const listed = SETTINGS.find((setting) => setting.key === key);
   if (listed) {
     // The list has words only for the values that every release takes.
     const newer = wordsOf(shape).filter((word) => !listed.options?.some(({ value }) => value === word));
-    return { ...listed, path, shape, options: listed.options?.concat(newer.map((value) => ({ value, label: value }))) };
+    return {
+      ...listed,
+      path,
+      shape,
+      options: listed.options?.concat(newer.map((value) => ({ value, label: value, isRecent: true }))),
+    };
   }
   const { unset } = fieldAt(path);
   const usual = typeof unset === 'boolean' ? (unset ? 'on' : 'off') : unset?.toString();

@@ -1,3 +1,4 @@
+import { remembered } from '../../toml/remembered.ts';
 import type { Answers } from './answers.ts';
 import type { Context, StepId } from './context.ts';
 
@@ -108,16 +109,9 @@ function rankOf({ label, isKey }: Option, typed: string): number {
 }
 
 /** The home screen searches a thousand rows at each key, so their words are put together once. */
-const searched = new WeakMap<Option, string>();
-
-function wordsOf(option: Option): string {
-  let words = searched.get(option);
-  if (words === undefined) {
-    words = `${option.label} ${option.hint ?? ''} ${option.keywords ?? ''}`.toLowerCase();
-    searched.set(option, words);
-  }
-  return words;
-}
+const wordsOf = remembered(({ label, hint = '', keywords = '' }: Option): string =>
+  `${label} ${hint} ${keywords}`.toLowerCase(),
+);
 
 /** The options that have every word of the query, the best first. */
 function matching<Found extends Option>(options: readonly Found[], query: string): Found[] {

@@ -1,5 +1,5 @@
 import { once } from 'node:events';
-import type { Readable, Writable } from 'node:stream';
+import type { Readable } from 'node:stream';
 import spawn from 'cross-spawn';
 import type { Unchecked } from '../../model/verdict.ts';
 import { INSTALL_COMMAND, isOlder, OLDEST_SUPPORTED, upgradeAdvice } from '../../model/versions.ts';
@@ -55,8 +55,6 @@ interface RunOptions {
   env?: Record<string, string>;
   /** It is left to finish when we are interrupted. */
   outlivesUs?: boolean;
-  /** Talks to a Codex that serves until its input ends. */
-  converse?(input: Writable, output: Readable): void;
 }
 
 /** Reads a stream. What it returns gives the text without its last line break, or nothing if there was too much. */
@@ -73,13 +71,13 @@ export async function runCodex(
   command: string,
   args: readonly string[],
   { home, cwd }: Scratch,
-  { timeLimit = usualTimeLimit, env, outlivesUs, converse }: RunOptions = {},
+  { timeLimit = usualTimeLimit, env, outlivesUs }: RunOptions = {},
 ): Promise<Output> {
   const child = attempt(() =>
     spawn(command, args, {
       cwd,
       env: { ...process.env, ...codexVariables(home), ...env },
-      stdio: [converse ? 'pipe' : 'ignore', 'pipe', 'pipe'],
+      stdio: ['ignore', 'pipe', 'pipe'],
       detached: !IS_WINDOWS,
       windowsHide: true,
     }),
@@ -101,12 +99,6 @@ export async function runCodex(
   // Ahead of the listener that removes the folder it runs in.
   if (!outlivesUs) process.prependListener('exit', stop);
   const outputs = [collect(child.stdout, stop), collect(child.stderr, stop)];
-  // A Codex that has stopped reads nothing, and its exit says so.
-  if (child.stdin && child.stdout)
-    converse?.(
-      child.stdin.on('error', () => {}),
-      child.stdout,
-    );
   const [exitCode, signal] = await once(child, 'close').catch(() => [null]);
   const [stdout, stderr] = outputs.map((text) => text());
   process.off('exit', stop);

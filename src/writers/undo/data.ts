@@ -1,6 +1,15 @@
 import type { Place } from '../../model/failure.ts';
 import { formatKey } from '../../toml/keys.ts';
-import { entriesAt, isTable, newTable, sameValue, type TomlTable, type TomlValue, valueAt } from '../../toml/values.ts';
+import {
+  entriesAt,
+  isTable,
+  namesAt,
+  newTable,
+  sameValue,
+  type TomlTable,
+  type TomlValue,
+  valueAt,
+} from '../../toml/values.ts';
 import { conflict } from './conflict.ts';
 
 type MaybeValue = TomlValue | undefined;
@@ -53,7 +62,7 @@ function reversedValue(
   if (!values.every((value) => value === undefined || isTable(value))) {
     throw conflict(`${formatKey(path)} was changed again afterwards`, placeAt(path));
   }
-  const keys = new Set(values.flatMap((value) => entriesAt(value, []).map(([key]) => key)));
+  const keys = new Set(values.flatMap((value) => namesAt(value, [])));
   const entries = [...keys].flatMap((key) => {
     const value = reversedValue(
       placeAt,

@@ -1,5 +1,13 @@
 import { applyToData, type Edit } from '../../../toml/edits.ts';
-import { entriesAt, isTable, newTable, type TomlTable, type TomlValue, valueAt } from '../../../toml/values.ts';
+import {
+  entriesAt,
+  isTable,
+  namesAt,
+  newTable,
+  type TomlTable,
+  type TomlValue,
+  valueAt,
+} from '../../../toml/values.ts';
 import { type FileChange, setOrRemove } from '../../config/change.ts';
 import { isProjectFile, profileAt } from '../../config/files.ts';
 import { mergeTables } from '../../config/layers.ts';
@@ -92,7 +100,7 @@ function selectionEdits(setup: Setup, file: string, choice: AccessChoice): Edit[
   const remaining = applyToData(data, leaving);
   // Codex will not start with definitions and no selector.
   const stranded =
-    entriesAt(remaining, ['permissions']).length > 0 && inheritedBy(setup, file).access.system === 'default';
+    namesAt(remaining, ['permissions']).length > 0 && inheritedBy(setup, file).access.system === 'default';
   return [
     ...leaving,
     remove('sandbox_mode'),

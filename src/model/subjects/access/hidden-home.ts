@@ -1,9 +1,10 @@
 import type { Edit } from '../../../toml/edits.ts';
-import { entriesAt, stringAt, stringsAt, type TomlTable, valueAt } from '../../../toml/values.ts';
+import { namesAt, stringAt, stringsAt, type TomlTable, valueAt } from '../../../toml/values.ts';
 import { inFile, type KeyChange, setOrRemove } from '../../config/change.ts';
 import type { Project, Setup } from '../../config/setup.ts';
 import { ancestorsOf, isWithin, pathsOn, shortPath } from '../../paths.ts';
 import { findToolchains, tablePaths } from '../toolchains/find.ts';
+import { trustPath } from '../trust/lookup.ts';
 import { hidesHome, MINIMAL, selectedMade } from './definitions.ts';
 import { isGlob, type PathRule, TEMP_PATHS } from './policy.ts';
 
@@ -50,8 +51,9 @@ const MAX_REPOSITORIES = 200;
 
 /** This project, and the repositories that were trusted last. */
 function repositoriesOf(setup: Setup): string[] {
-  const trusted = entriesAt(setup.user.doc.data, ['projects'])
-    .flatMap(([folder, entry]) => (stringAt(entry, ['trust_level']) === 'trusted' ? folder : []))
+  const { data } = setup.user.doc;
+  const trusted = namesAt(data, ['projects'])
+    .filter((folder) => stringAt(data, trustPath(folder)) === 'trusted')
     .slice(-MAX_REPOSITORIES)
     .filter((folder) => setup.computer?.host.checkoutOf(folder)?.root === folder);
   return [...checkoutsOf(setup, setup.project), ...trusted];
@@ -60,17 +62,19 @@ function repositoriesOf(setup: Setup): string[] {
 /** Read rules for those of `paths` that exist, are not within another, and do not give the home folder away. */
 function readRules({ computer, machine }: Setup, paths: readonly string[]): PathRule[] {
   const { platform, home, codexHome } = machine;
+  const { resolve } = pathsOn(platform);
+  const holdingHome = new Set([home, codexHome].flatMap((own) => ancestorsOf(platform, resolve(own))));
   // A link is of no use unless what it leads to can be read as well.
   const withTargets = paths.flatMap((path) => {
     const real = computer?.host.realPath(path);
-    const opensHome = [path, real ?? path].some((one) => [home, codexHome].some((own) => isWithin(platform, one, own)));
-    return real && !opensHome ? [path, real] : [];
+    const opensHome = [path, real ?? path].some((one) => holdingHome.has(resolve(one)));
+    return real && !opensHome ? [resolve(path), real] : [];
   });
   const unique = [...new Set(withTargets)].filter((path) => !isGlob(path));
-  const covering = [...unique, ...IN_MINIMAL];
+  const covering = new Set([...unique, ...IN_MINIMAL]);
   return unique
     .filter((path) => !IN_MINIMAL.includes(path))
-    .filter((path) => !covering.some((other) => other !== path && isWithin(platform, other, path)))
+    .filter((path) => !ancestorsOf(platform, path).some((folder) => folder !== path && covering.has(folder)))
     .map((path) => ({ path: shortPath(machine, path), inRoots: false, grant: 'read' }));
 }
 

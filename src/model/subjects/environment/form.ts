@@ -1,4 +1,4 @@
-import { entriesAt, type TomlTable, valueAt } from '../../../toml/values.ts';
+import { entriesAt, namesAt, type TomlTable, valueAt } from '../../../toml/values.ts';
 import { setOrRemove } from '../../config/change.ts';
 import { maskValue } from '../../secrets/mask.ts';
 import { untaken, variableName, withoutSecret } from '../../wizard/form/input.ts';
@@ -13,7 +13,7 @@ const pathOf: Form['pathOf'] = (key, { name }) => (key === 'value' ? [...VARIABL
 
 /** Without `name`, the variable is a new one. */
 function variableForm(scope: FormFile, list: Ask, name?: string): Form {
-  const taken = entriesAt(scope.own, VARIABLES_TABLE).map(([known]) => known);
+  const taken = namesAt(scope.own, VARIABLES_TABLE);
   const steps: FormStep[] = [
     {
       title: 'What is the variable called?',

@@ -1,4 +1,5 @@
 import { formatKey } from '../../../toml/keys.ts';
+import { remembered } from '../../../toml/remembered.ts';
 import { isTable, type KeyPath, type TomlTable, type TomlValue, valueAt } from '../../../toml/values.ts';
 import { fits, lackedBy, optionsOf, shapeAt } from '../../config/schema.ts';
 import type { HooksFile, Setup } from '../../config/setup.ts';
@@ -48,14 +49,13 @@ function* valuesIn({ text = '', fault }: HooksFile): Generator<WrittenValue> {
 }
 
 /** Callers ask about every hook of a file. */
-const linesByFile = new WeakMap<HooksFile, Map<string, number>>();
+const linesOf = remembered(
+  (file: HooksFile) => new Map([...valuesIn(file)].map((value) => [formatKey(value.path), value.line])),
+);
 
 /** The line on which the key or item at `path` starts. Of a repeated key, the last counts. */
 export function jsonLineOf(file: HooksFile, path: KeyPath): number | undefined {
-  const lines =
-    linesByFile.get(file) ?? new Map([...valuesIn(file)].map((value) => [formatKey(value.path), value.line]));
-  linesByFile.set(file, lines);
-  return lines.get(formatKey(path));
+  return linesOf(file).get(formatKey(path));
 }
 
 /** Undefined for `null`. A list or an object comes without what is in it. */

@@ -2,6 +2,7 @@ import type { Edit } from '../../../toml/edits.ts';
 import {
   entriesAt,
   isTable,
+  namesAt,
   newTable,
   stringAt,
   stringsAt,
@@ -34,7 +35,7 @@ const SERVERS = ['mcp_servers'];
 /** An empty list of tools allows none, where no list allows all. */
 const NO_TOOLS = 'none';
 
-const namesIn = (data: TomlTable): string[] => entriesAt(data, SERVERS).map(([name]) => name);
+const namesIn = (data: TomlTable): string[] => namesAt(data, SERVERS);
 const isOn = (data: TomlTable, name: string): boolean => valueAt(data, [...SERVERS, name, 'enabled']) !== false;
 const unlessEmpty = (list: TomlValue[]): TomlValue | undefined => (list.length > 0 ? list : undefined);
 

@@ -1,3 +1,4 @@
+import { remembered } from '../../../toml/remembered.ts';
 import type { SourceFile } from '../../config/setup.ts';
 import type { Place } from '../../failure.ts';
 import { type Call, type Literal, readCall, type SourceRange, wordsOf } from './calls.ts';
@@ -89,14 +90,8 @@ function parse(file: string, text: string): ParsedRules {
   return parsed;
 }
 
-const known = new WeakMap<SourceFile, ParsedRules>();
-
 /** What can be read of a rules file without running it. */
-export function parseRules(file: SourceFile): ParsedRules {
-  const parsed = known.get(file) ?? parse(file.path, file.text ?? '');
-  known.set(file, parsed);
-  return parsed;
-}
+export const parseRules = remembered((file: SourceFile): ParsedRules => parse(file.path, file.text ?? ''));
 
 /** Whether it takes Codex to say if the file is broken. */
 export function needsCodex(file: SourceFile): boolean {

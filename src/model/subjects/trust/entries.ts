@@ -1,4 +1,5 @@
-import { entriesAt, type TomlTable } from '../../../toml/values.ts';
+import { remembered } from '../../../toml/remembered.ts';
+import { isTable, type TomlTable } from '../../../toml/values.ts';
 import type { Host } from '../../host.ts';
 import { ancestorsOf, isHomeRelative, type Machine, pathsOn, resolvePath } from '../../paths.ts';
 import { matchAt, type TrustMatch, trustKey } from './lookup.ts';
@@ -56,6 +57,13 @@ function isIdleMount(nearest: string, parent: string, host: Host): boolean {
 
 /** Each entry of a file's `[projects]`, with whether Codex can ever match it on this machine. */
 export function trustEntries(data: TomlTable, machine: Machine, host: Host): TrustEntry[] {
+  return isTable(data.projects) ? [...judgedEntries(data.projects, machine, host)] : [];
+}
+
+/** Each entry costs a look at the disk, and the checks run again after each round of a repair. */
+const judgedEntries = remembered(judgeEntries);
+
+function judgeEntries(projects: TomlTable, machine: Machine, host: Host): TrustEntry[] {
   const { platform } = machine;
   const judgeAbsent = absenceJudge(machine, host);
   const never = (reason: string, folder: string | undefined): EntryVerdict => {
@@ -79,7 +87,7 @@ export function trustEntries(data: TomlTable, machine: Machine, host: Host): Tru
     const isReal = trustKey(platform, host.realPath(key) ?? key) === trustKey(platform, key);
     return isReal ? { state: 'ok' } : never('Codex looks up the real path, not one through a link', key);
   };
-  return entriesAt(data, ['projects']).map(([key]) => ({ ...matchAt(data, key), ...judge(key) }));
+  return Object.keys(projects).map((key) => ({ ...matchAt({ projects }, key), ...judge(key) }));
 }
 
 /** An `untrusted` entry is a warning that should outlive its folder. */

@@ -1,4 +1,4 @@
-import { entriesAt } from '../../../toml/values.ts';
+import { namesAt } from '../../../toml/values.ts';
 import { resolve } from '../../config/resolve.ts';
 import type { Project } from '../../config/setup.ts';
 import { UsageFailure } from '../../failure.ts';
@@ -95,7 +95,7 @@ export const TRUST: FormItem = listItem({
   help: 'The projects whose .codex folder Codex loads, by their trust_level.',
   value: ({ setup }) => {
     const here = resolve(setup).trust;
-    const others = entriesAt(setup.user.doc.data, ['projects']).length - (here ? 1 : 0);
+    const others = namesAt(setup.user.doc.data, ['projects']).length - (here ? 1 : 0);
     const state = here?.level ? `This project is ${here.level}` : 'Not decided for this project';
     return others > 0 ? `${state}; ${entryCount(others)} for others` : state;
   },

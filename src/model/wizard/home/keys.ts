@@ -1,10 +1,9 @@
 import { formatKey } from '../../../toml/keys.ts';
-import { entriesAt, isTable, startsWith, type TomlTable, valueAt } from '../../../toml/values.ts';
+import { isTable, namesAt, startsWith, type TomlTable, valueAt } from '../../../toml/values.ts';
 import { isRemovedFeature, SNAPSHOT_CATALOG } from '../../catalog.ts';
 import { isProjectFile } from '../../config/files.ts';
 import { isBarredFromProjects } from '../../config/layers.ts';
 import { machineStateIn } from '../../config/machine-state.ts';
-import { ANY_NAME, addedIn, type ReleaseKeys, shapeIn } from '../../config/release-keys.ts';
 import { keysAt, optionsOf, shapeAt } from '../../config/schema.ts';
 import { retirementOf } from '../../config/set.ts';
 import { UsageFailure } from '../../failure.ts';
@@ -14,30 +13,26 @@ import { fieldAt } from '../../subjects/fields.ts';
 import { withoutSecret } from '../form/input.ts';
 import { listItem } from '../form/lists.ts';
 import { type FormFile, itemRow, textQuestion } from '../form/scope.ts';
-import { type PlacedSetting, settingAt } from '../key-settings.ts';
+import { settingAt } from '../key-settings.ts';
 import type { Ask, Choice, Question } from '../question.ts';
 import { settingItem, settingRow } from './settings.ts';
+
+/** Stands in a key for a name that the user picks, such as that of a server. */
+const ANY_NAME = 'NAME';
 
 /** Their entries can be thousands, and have screens of their own. */
 const LISTED_ELSEWHERE = ['projects', 'hooks.state'];
 
-const releaseOf = ({ progress }: FormFile): ReleaseKeys | undefined => progress.context.checkup?.keys;
-
 /** The keys at and below `path` that take a value: Codex's own, those that are set, and one for a new name. */
-function keysBelow(scope: FormFile, path: string[]): string[][] {
-  const [shape, value] = [shapeIn(releaseOf(scope), path), valueAt(scope.merged, path)];
+function keysBelow(data: TomlTable, path: string[]): string[][] {
+  const [shape, value] = [shapeAt(path), valueAt(data, path)];
   if (LISTED_ELSEWHERE.includes(path.join('.')) || (value === undefined && path.length < 3 && retirementOf(path)))
     return [];
   const kinds = optionsOf(shape ?? { type: 'any' });
   const takesNames = kinds.some((kind) => kind.type === 'table' && kind.rest);
-  const names = new Set([
-    ...entriesAt(value, []).map(([name]) => name),
-    ...keysAt(path),
-    ...addedIn(releaseOf(scope), path),
-    ...(takesNames ? [ANY_NAME] : []),
-  ]);
+  const names = new Set([...namesAt(value, []), ...keysAt(path), ...(takesNames ? [ANY_NAME] : [])]);
   const takesValue = !isTable(value) && kinds.some(({ type }) => type !== 'table');
-  return [...(takesValue ? [path] : []), ...[...names].flatMap((name) => keysBelow(scope, [...path, name]))];
+  return [...(takesValue ? [path] : []), ...[...names].flatMap((name) => keysBelow(data, [...path, name]))];
 }
 
 /** The flags that work in the installed Codex, and that the snapshot lacks or has removed. */
@@ -57,12 +52,10 @@ function fitsServer(data: TomlTable, path: string[]): boolean {
   return path[2] !== 'bearer_token' && (!server || valueAt(server, [transport]) !== undefined);
 }
 
-const settingIn = (scope: FormFile, path: string[]): PlacedSetting => settingAt(path, shapeIn(releaseOf(scope), path));
-
 /** Asks for each name that the key lacks, and then for its value. */
 function askNames(scope: FormFile, back: Ask, path: string[], from = 0): Question {
   const blank = valueAt(scope.merged, path) === undefined ? path.indexOf(ANY_NAME, from) : -1;
-  if (blank === -1) return settingItem(settingIn(scope, path)).ask(scope, back);
+  if (blank === -1) return settingItem(settingAt(path)).ask(scope, back);
   return textQuestion(`Which name goes in ${formatKey(path)}?`, '', (name) => {
     if (name === '') throw new UsageFailure('The name is empty.', 'Type one, or go back.');
     const named = path.with(blank, withoutSecret(name));
@@ -73,7 +66,7 @@ function askNames(scope: FormFile, back: Ask, path: string[], from = 0): Questio
 function keyRow(scope: FormFile, back: Ask, path: string[]): Choice {
   const { features } = scope.progress.context.catalog;
   const flag = path.length === 2 && path[0] === 'features' ? features.find(({ name }) => name === path[1]) : undefined;
-  const row = settingRow(flag ? flagSetting(flag, scope.merged) : settingIn(scope, path), scope, back);
+  const row = settingRow(flag ? flagSetting(flag, scope.merged) : settingAt(path), scope, back);
   return path.includes(ANY_NAME) ? { ...row, choose: () => ({ next: () => askNames(scope, back, path) }) } : row;
 }
 
@@ -82,7 +75,7 @@ export function keyRows(scope: FormFile, back: Ask, table: string[] = []): Choic
   const { setup, file, merged } = scope;
   const inProject = isProjectFile(setup, file);
   const state = machineStateIn(merged, 'bundle');
-  const paths = [...keysBelow(scope, table), ...(table.length > 0 ? [] : furtherFlags(scope))].filter(
+  const paths = [...keysBelow(merged, table), ...(table.length > 0 ? [] : furtherFlags(scope))].filter(
     (path) => (!inProject || !isBarredFromProjects(path)) && fitsServer(merged, path),
   );
   const ranked = paths.map((path) => {
@@ -94,13 +87,12 @@ export function keyRows(scope: FormFile, back: Ask, table: string[] = []): Choic
   return ranked.sort((a, b) => a.rank - b.rank).map(({ row }) => row);
 }
 
-/** Another release than the snapshot's does not list all its keys. There one can be typed in full, and Codex judges it. */
+/** Codex cannot list its keys. On another release than the snapshot's, one can be typed in full, and Codex judges it. */
 export function unknownKeyRows(scope: FormFile, back: Ask, query: string): Choice[] {
   const path = query.trim().split('.');
   const isOtherRelease = scope.progress.context.catalog.version !== SNAPSHOT_CATALOG.version;
   const isKey = /^[a-z][\w-]*[._][\w.-]*\w$/.test(query.trim()) && !path.includes('');
-  if (!isOtherRelease || !isKey || shapeIn(releaseOf(scope), path) || valueAt(scope.merged, path) !== undefined)
-    return [];
+  if (!isOtherRelease || !isKey || shapeAt(path) || valueAt(scope.merged, path) !== undefined) return [];
   return [{ ...keyRow(scope, back, path), label: 'Set a key of that name…', hint: 'if your Codex knows it' }];
 }
 

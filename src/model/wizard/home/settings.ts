@@ -2,7 +2,6 @@ import { formatValue } from '../../../toml/format.ts';
 import { isTable, stringsAt, type TomlValue, valueAt } from '../../../toml/values.ts';
 import { type Catalog, type FeatureInfo, isRemovedFeature, SNAPSHOT_CATALOG } from '../../catalog.ts';
 import { setOrRemove } from '../../config/change.ts';
-import { lacks } from '../../config/release-keys.ts';
 import { forbidden } from '../../config/requirements.ts';
 import { resolve } from '../../config/resolve.ts';
 import { fits, optionsOf } from '../../config/schema.ts';
@@ -16,6 +15,7 @@ import { MASK, maskValue } from '../../secrets/mask.ts';
 import type { SettingOption } from '../../settings.ts';
 import { describeKey } from '../../subjects/descriptions.ts';
 import { fieldAt } from '../../subjects/fields.ts';
+import { isOlder } from '../../versions.ts';
 import { listOf } from '../../words.ts';
 import { optional, variableName, withoutSecret } from '../form/input.ts';
 import { askForm, type FormStep } from '../form/run.ts';
@@ -59,10 +59,10 @@ const flagAt = ({ features }: Catalog, [table, name]: string[]): FeatureInfo | u
 
 /** Why a value of this key would do nothing in the installed Codex. */
 export function whyIdle({ progress }: FormFile, path: string[]): string | undefined {
-  const { catalog, checkup } = progress.context;
+  const { catalog } = progress.context;
   const flag = flagAt(catalog, path);
   if (flag?.stage === 'removed') return 'Codex has removed this flag';
-  const isLacked = (!flag && flagAt(SNAPSHOT_CATALOG, path)) || lacks(checkup?.keys, path);
+  const isLacked = !flag && flagAt(SNAPSHOT_CATALOG, path);
   return isLacked ? `Codex ${catalog.version} does not have this key` : undefined;
 }
 
@@ -106,7 +106,7 @@ function typedStep(setting: PlacedSetting, own: TomlValue | undefined): FormStep
           .split(',')
           .map((item) => item.trim())
           .filter(Boolean)
-      : typedValue(path, text, shape);
+      : typedValue(path, text);
     const items = shape.type === 'array' && Array.isArray(value) ? value.map((item) => fits(shape.items, item)) : [];
     if (!fits(shape, value) || items.includes(false))
       throw new UsageFailure(`That is not ${describeType(setting)}.`, 'Correct it, or go back.');
@@ -142,12 +142,18 @@ function askTyped(setting: PlacedSetting, scope: FormFile, back: Ask): Question 
 function askOption(setting: PlacedSetting, options: SettingOption[], scope: FormFile, back: Ask): Question {
   const { label, key, path } = setting;
   const [own, inherited] = [valueAt(scope.own, path), valueAt(scope.below, path)];
+  const { version } = scope.progress.context.catalog;
+  const tooRecent = isOlder(version, SNAPSHOT_CATALOG.version)
+    ? `Codex ${version} may not have it. \`codex-setup set\` tries it`
+    : undefined;
   const rows = options.map(
-    ({ value, label: words }): Choice => ({
+    ({ value, label: words, isRecent }): Choice => ({
       id: String(value),
       label: words,
       details: () => [['Sets', `${key} = ${formatValue(value)}`]],
-      unavailable: forbidden(scope.setup, path, value) ?? (value === own ? undefined : whyIdle(scope, path)),
+      unavailable:
+        forbidden(scope.setup, path, value) ??
+        (value === own ? undefined : (whyIdle(scope, path) ?? (isRecent && tooRecent))),
       choose: () => save(scope, path, value, back),
     }),
   );

@@ -1,5 +1,5 @@
 import { formatKey } from '../../../../toml/keys.ts';
-import { entriesAt, isTable, valueAt } from '../../../../toml/values.ts';
+import { isTable, namesAt, valueAt } from '../../../../toml/values.ts';
 import type { Finding } from '../../../checks/finding.ts';
 import type { Check } from '../../../checks/input.ts';
 import { at, fixBy, setting, topFile } from '../../../checks/parts.ts';
@@ -34,7 +34,7 @@ function idleLists(resolution: Resolution, name: string): Finding[] {
 function unenforced(resolutions: Resolution[], resolution: Resolution, name: string): Finding | [] {
   const { merged, access } = resolution;
   const path = ['permissions', name, 'network', 'domains'];
-  if (entriesAt(merged, path).length === 0 || (access.domains && access.network)) return [];
+  if (namesAt(merged, path).length === 0 || (access.domains && access.network)) return [];
   const file = topFile(resolution, path);
   const found = { id: 'unenforced-domains', ...at(file, path), restsOn: 'other-layers' } as const;
   if (!access.network) {

@@ -1,5 +1,13 @@
 import { formatKey } from '../../../../toml/keys.ts';
-import { entriesAt, isTable, type KeyPath, stringAt, type TomlTable, valueAt } from '../../../../toml/values.ts';
+import {
+  entriesAt,
+  isTable,
+  type KeyPath,
+  namesAt,
+  stringAt,
+  type TomlTable,
+  valueAt,
+} from '../../../../toml/values.ts';
 import type { Finding, Fix } from '../../../checks/finding.ts';
 import type { Check } from '../../../checks/input.ts';
 import { at, displacing, fixBy, givingUp, setting, topFile } from '../../../checks/parts.ts';
@@ -13,7 +21,7 @@ const STAND_INS = { command: 'defined-elsewhere', url: 'https://defined-elsewher
 
 /** A table's limits also bind the server as another layer defines it, so they stay when the rest goes. */
 function keepingLimits({ setup }: Resolution, file: ConfigFile, table: string[]): Fix[] {
-  const keys = entriesAt(file.doc.data, table).map(([key]) => key);
+  const keys = namesAt(file.doc.data, table);
   const others = keys.filter((key) => !Object.hasOwn(SERVER_LIMITS, key));
   if (others.length === keys.length) return [givingUp(file, table)];
   const stripping: Fix = {

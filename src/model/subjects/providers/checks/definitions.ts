@@ -1,5 +1,5 @@
 import { formatKey } from '../../../../toml/keys.ts';
-import { entriesAt, isTable, stringAt, type TomlValue, valueAt } from '../../../../toml/values.ts';
+import { entriesAt, isTable, namesAt, stringAt, type TomlValue, valueAt } from '../../../../toml/values.ts';
 import type { Finding, Fix } from '../../../checks/finding.ts';
 import type { Check } from '../../../checks/input.ts';
 import { at, fixBy, setting, shown, topFile } from '../../../checks/parts.ts';
@@ -87,10 +87,7 @@ function definitionFaults(resolution: Resolution, name: string, provider: TomlVa
 function selectionFaults(resolution: Resolution): Finding[] {
   const path = ['model_provider'];
   const name = resolution.setup.requirements.doc.data.model_provider ? undefined : stringAt(resolution.merged, path);
-  const known = [
-    ...RESERVED_PROVIDERS,
-    ...entriesAt(resolution.effective, ['model_providers']).map(([defined]) => defined),
-  ];
+  const known = [...RESERVED_PROVIDERS, ...namesAt(resolution.effective, ['model_providers'])];
   if (name === undefined || known.includes(name) || ADJUSTABLE_PROVIDERS.includes(name)) return [];
   const file = topFile(resolution, path);
   const meant = name === 'ollama-chat' ? 'ollama' : known.find((other) => other.toLowerCase() === name.toLowerCase());

@@ -3,9 +3,12 @@
  * what many commands import and few call.
  */
 const CHUNKS: Record<string, RegExp> = {
-  // Every command reads its files, and one chunk loads faster than ten.
+  // Nearly every command needs these three, and one chunk loads faster than ten.
+  printing: /src\/(model\/failure|report\/line|system\/(errors|terminal|output))\.ts/,
   reading:
-    /smol-toml|src\/(toml\/(parse|values|keys|limits|origins|errors|quoting|remembered)|model\/(paths|words|versions|config\/(setup|files|delivered))|system\/(host|read|held|load|rules|delivered|codex\/locate))\.ts/,
+    /smol-toml|src\/(toml\/(parse|values|keys|limits|origins|errors|quoting|remembered)|model\/(paths|versions|config\/(setup|files|delivered))|system\/(host|read|held|load|rules|delivered|codex\/locate))\.ts/,
+  resolving:
+    /src\/(toml\/(edits|draft|store)|model\/(config\/(resolve|layers|schema|relative-paths|requirements)|subjects\/(trust\/lookup|approval\/policy|access\/(resolve|policy|windows))))\.ts/,
   // Only an edit or a fault needs it.
   'syntax-tree': /toml-eslint-parser|eslint-visitor-keys|src\/toml\/syntax-tree/,
   // The package opens standard output as it loads.

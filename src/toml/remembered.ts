@@ -11,3 +11,13 @@ export function remembered<Key extends object, Rest extends unknown[], Result>(
     return result;
   };
 }
+
+/** `work`, done once for each text. */
+export function rememberedByText<Result>(work: (text: string) => Result): (text: string) => Result {
+  const known = new Map<string, Result>();
+  return (text) => {
+    const result = known.get(text) ?? work(text);
+    known.set(text, result);
+    return result;
+  };
+}

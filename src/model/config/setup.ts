@@ -107,7 +107,7 @@ export function configFile(path: string, text: string | undefined): ConfigFile {
 export function hooksFile(path: string, text: string | undefined): HooksFile {
   try {
     // JSON spells strings and brackets as TOML does.
-    checkLimits(text ?? '');
+    if (text) checkLimits(text);
     // TOML has no null, and the rest of JSON is a TOML value as it stands.
     const data: TomlValue = JSON.parse(text ?? '{}', (_, value) => value ?? undefined);
     const hooks = valueAt(data, ['hooks']);

@@ -1,3 +1,4 @@
+import { rememberedByText } from '../../toml/remembered.ts';
 import { secretsInAddress } from './addresses.ts';
 import { looksRandom } from './generated.ts';
 import { isPackage, isPath } from './harmless.ts';
@@ -57,12 +58,9 @@ export function evidentSecrets(text: string): SecretSpan[] {
 }
 
 /** A write reads the same values for its checks, its consent and both sides of its diff. */
-const judged = new Map<string, readonly SecretSpan[]>();
+const judged = rememberedByText((text) => [...evidentSecrets(text), ...generatedWords(text)]);
 
 /** The secrets in a URL, a command line, a comment or a message, where a generated word is one too. */
 export function secretsInText(text: string): readonly SecretSpan[] {
-  if (SHORT_WORD.test(text)) return [];
-  const spans = judged.get(text) ?? [...evidentSecrets(text), ...generatedWords(text)];
-  judged.set(text, spans);
-  return spans;
+  return SHORT_WORD.test(text) ? [] : judged(text);
 }

@@ -1,3 +1,4 @@
+import { rememberedByText } from '../../toml/remembered.ts';
 import { isAddress, isFilePath, isPath, isPlainWords, isReference, isShortNumber } from './harmless.ts';
 
 /** Matches any of the words, which are patterns, where `*` is in `frame`. */
@@ -55,10 +56,10 @@ function wordsOf(name: string): string {
     .toLowerCase();
 }
 
-export function isSecretName(name: string): boolean {
+export const isSecretName = rememberedByText((name): boolean => {
   const words = wordsOf(name);
   return (matches(SURE, words) || LIKELY.test(words)) && /^\w+$/.test(words) && !matches(POINTERS, words);
-}
+});
 
 /**
  * Whether the name makes all of the value a secret, however it looks. Any header is likely to be one, unless it is a

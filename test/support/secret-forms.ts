@@ -59,6 +59,12 @@ const PLACES = {
 
 const SECRET_FORMS = {
   variable: `
+    REDISCLI_AUTH <abc:10>
+    PASSCODE <num:6>
+    WIFI_PSK <abc:12>
+    VPN_PRE_SHARED_KEY <abc:9>
+    SNMP_COMMUNITY <abc:9>
+    TOTP_SEED <b32:16>
     GITHUB_PERSONAL_ACCESS_TOKEN ghp_<any:36>
     BW_SESSION <b64:86>==
     SEED_PHRASE <words:12>
@@ -158,6 +164,9 @@ const SECRET_FORMS = {
     X-Goog-Api-Key AIza<url:35>
     Content-Key <abc:12>4`,
   arguments: `
+    --psk <abc:12>
+    ldapsearch -D cn=admin -w <abc:9>
+    zip -P <abc:9> a.zip
     -y server <uuid:32>
     -y server start napi_<low:64>
     -y server <hex:40>
@@ -231,6 +240,7 @@ const SECRET_FORMS = {
     https://gitlab.com/api/v4/hook/<any:32>
     https://example.com/<uuid:32>@<uuid:32>/IncomingWebhook/<hex:32>/<uuid:32>`,
   hook: `
+    lftp -u me,<abc:9> ftp.example.com
     curl -fsS https://example.com/ping/<uuid:32>
     curl -H 'X-Team: <low:9>1' https://example.com
     curl -H "Authorization: token <hex:40>" https://example.com

@@ -52,9 +52,9 @@ const FORMS: readonly Form[] = [
     pattern: /\b(?:mysql|mariadb)[^\n|;&]{0,200}? -p["']?(?![\d:.]+(?:\s|$))(?<secret>[^\s"']+)/dg,
   },
   {
-    mayFit: has(' -p', ' -a'),
+    mayFit: has(' -p', ' -a', ' -w'),
     pattern:
-      /\b(?:(?:sshpass|mongosh|login)\b[^\n|;&]{0,200}? -p|sqlcmd\b[^\n|;&]{0,200}? -P|redis-cli\b[^\n|;&]{0,200}? -a) +["']?(?![\d:.]+(?:\s|$))(?<secret>[^\s"']+)/dg,
+      /\b(?:(?:sshpass|mongosh|login)\b[^\n|;&]{0,200}? -p|(?:sqlcmd|(?:un)?zip)\b[^\n|;&]{0,200}? -P|ldap[a-z]{3,6}\b[^\n|;&]{0,200}? -w|redis-cli\b[^\n|;&]{0,200}? -a) +["']?(?![\d:.]+(?:\s|$))(?<secret>[^\s"']+)/dg,
   },
   {
     mayFit: has(':', '%'),
@@ -65,6 +65,7 @@ const FORMS: readonly Form[] = [
     mayFit: has('echo '),
     pattern: /\becho +["']?(?<secret>[^\s"']{1,200})["']? *\| *(?:sudo -S|[^\n|;]{0,200}--password-stdin)/dg,
   },
+  { mayFit: has('lftp '), pattern: /\blftp [^\n|;&]{0,200}?-u ?["']?[\w.@-]{1,99},(?<secret>[^\s"']+)/dg },
   // A password in a sentence, or in a .netrc line.
   {
     mayFit: has('pass', 'pw', 'token', 'secret', 'key'),

@@ -9,10 +9,11 @@ const anyOf = (frame: string, words: string): RegExp =>
 const SURE = [
   anyOf(
     '*',
-    'token(?!iz) secret passw passphrase mnemonic keypair (mfa|otp|recovery)_code (seed|recovery)_(phrase|words)',
+    `token(?!iz) secret passw passphrase passcode mnemonic keypair (mfa|otp|recovery)_code otp_seed
+    (seed|recovery)_(phrase|words) rediscli_auth snmp_community`,
   ),
-  anyOf('*_key', 'api access private license master signing encryption'),
-  anyOf('(^|_)*(_|\\d|$)', 'pass pwd? pin pat jwt authorization bearer'),
+  anyOf('*_key', 'api access private license master signing encryption shared'),
+  anyOf('(^|_)*(_|\\d|$)', 'pass pwd? psk pin pat jwt authorization bearer'),
   // Run together, as in `SSHPASS` and `OPENAIKEY`.
   /((?<!by|com|sur|multi)pass|(?<!mon|don|tur|turn|hoc|hot|pub|_)keys?)\d*$/,
 ];

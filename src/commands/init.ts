@@ -1,4 +1,4 @@
-import { assertParsed } from '../model/config/setup.ts';
+import { assertParsed, assertWithinLimits } from '../model/config/setup.ts';
 import { Failure } from '../model/failure.ts';
 import { preselectedWindowsSandbox } from '../model/subjects/access/windows-answer.ts';
 import { type Answers, hasOwnSettings, preselectedAccess } from '../model/wizard/answers.ts';
@@ -27,6 +27,7 @@ export const init: Run<InitFlags> = async (session) => {
   const target = targetFile(setup, flags);
   const asks = !flags.yes && !flags.json && canAsk();
   if (!asks) assertParsed(target);
+  [setup.user, target].forEach(assertWithinLimits);
 
   const preselected = preselectedAccess(setup, target.path);
   const base = await answersFromFlags(session, setup, target.path, preselected);

@@ -2,7 +2,7 @@ import { type Catalog, SNAPSHOT_CATALOG } from '../../model/catalog.ts';
 import type { Finding } from '../../model/checks/finding.ts';
 import type { Check } from '../../model/checks/input.ts';
 import type { Change } from '../../model/config/change.ts';
-import type { Setup } from '../../model/config/setup.ts';
+import { assertWithinLimits, type Setup } from '../../model/config/setup.ts';
 import type { Machine } from '../../model/paths.ts';
 import { type Start, sandboxStarts } from '../../model/start-faults.ts';
 import type { Verdict } from '../../model/verdict.ts';
@@ -43,6 +43,7 @@ export class Doctor {
   ) {}
 
   async diagnose(): Promise<Diagnosis> {
+    assertWithinLimits(this.scope.setup.user);
     // Codex loads the files while our own checks run. It is started in the pause below.
     this.verdict ??= this.scope.isLoadedByCodex ? loadEveryWay(this.scope.setup) : Promise.resolve(NOT_ASKED);
     const starting = this.start(this.scope.setup);

@@ -1,16 +1,19 @@
 import type { Finding } from '../../model/checks/finding.ts';
 import { topFile } from '../../model/checks/parts.ts';
 import { resolve } from '../../model/config/resolve.ts';
-import { hasProjectFile, placeOf, type Setup } from '../../model/config/setup.ts';
+import { hasProjectFile, ownFiles, placeOf, type Setup } from '../../model/config/setup.ts';
 import { isProfileName } from '../../model/subjects/profiles/names.ts';
 import { describeRejection, distinctRejections, type Verdict } from '../../model/verdict.ts';
 import { checkLoads } from '../../system/codex/loads.ts';
 import { pathNamed } from './printed-key.ts';
 
 /** Has Codex load the setup plainly, with each profile, and inside the project. */
-export function loadEveryWay(setup: Setup): Promise<Verdict> {
+export async function loadEveryWay(setup: Setup): Promise<Verdict> {
   const profiles = [...setup.overlays.keys()].filter(isProfileName).map((profile) => ({ profile }));
-  return checkLoads(setup, [{}, ...profiles, ...(hasProjectFile(setup.project) ? [{ inProject: true }] : [])]);
+  const launches = [{}, ...profiles, ...(hasProjectFile(setup.project) ? [{ inProject: true }] : [])];
+  const verdict = await checkLoads(setup, launches);
+  const isPartial = verdict.state === 'loads' && ownFiles(setup).some(({ fault }) => fault?.isOurLimit);
+  return isPartial ? { state: 'skipped', reason: 'a file is too large to be checked' } : verdict;
 }
 
 /** Codex's own words, once each, at the line in `setup` of the key that it blames. */

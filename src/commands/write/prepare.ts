@@ -1,5 +1,5 @@
 import { dirname } from 'node:path';
-import { type ConfigFile, fileAt, placeOf, type Setup } from '../../model/config/setup.ts';
+import { assertWithinLimits, type ConfigFile, fileAt, placeOf, type Setup } from '../../model/config/setup.ts';
 import { Failure } from '../../model/failure.ts';
 import { isWithin, shortPath } from '../../model/paths.ts';
 import type { Message } from '../../model/review.ts';
@@ -69,6 +69,7 @@ const note = (message: string): Message => ({ severity: 'note', message });
 /** Plans a request and puts it through every check, without touching the user's files. */
 export async function prepare(request: WriteRequest, setup: Setup): Promise<Prepared> {
   const { policy } = request;
+  if (policy.name !== 'undo') assertWithinLimits(setup.user);
   const repair = makePlan(setup, policy.name === 'repair' ? policy.repairs(setup) : []);
   const asked = request.changes(repair.after);
   const plan = asked.length > 0 ? makePlan(setup, [...repair.changes, ...asked]) : repair;

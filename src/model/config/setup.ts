@@ -136,6 +136,11 @@ export function assertParsed<File extends SourceFile>(file: File): File {
   throw new Failure(file.fault.message, file.fault.remedy, { file: file.path, line: file.fault.line });
 }
 
+/** Codex reads a file that is past our limits, so whatever we made of the setup without it would be false. */
+export function assertWithinLimits(file: SourceFile): void {
+  if (file.fault?.isOurLimit) assertParsed(file);
+}
+
 export const partsOf = (file: ConfigFile): ConfigFile[] => file.parts ?? [file];
 
 export function placeOf(file: ConfigFile, path: KeyPath): Place {

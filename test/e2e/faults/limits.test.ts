@@ -45,6 +45,23 @@ test('a config that is too large for us is not said to stop Codex, and its proje
   expect([status, stderr, world.read()]).toEqual([1, expect.stringContaining('needs your consent'), CONFIG]);
 });
 
+test('nothing is said or saved as if a config that is too large were empty', async () => {
+  const padding = `#${'-'.repeat(2 * MIB)}\n`;
+  const profile = '[mcp_servers.a]\nenabled = false\n';
+  const config = `sandbox_mode = "danger-full-access"\nmcp_servers.a.command = "true"\n`;
+  const world = makeWorld({ config: config + padding, files: { '.codex/p.config.toml': profile } });
+  const refusal = { status: 1, stdout: '', stderr: expect.stringContaining('2 MiB') };
+  for (const command of ['doctor', 'explain', 'set --profile p model x', 'profile remove p --yes'])
+    expect(world.run(command), command).toMatchObject(refusal);
+  expect(world.read('.codex/p.config.toml')).toBe(profile);
+  await inTerminal(world, []).see('larger than the limit');
+
+  world.write('.codex/config.toml', config);
+  world.write('.codex/p.config.toml', `model = 1\n${padding}`);
+  expect(world.json('doctor').codex.state).toBe('skipped');
+  expect(world.run('explain --profile p')).toMatchObject(refusal);
+});
+
 test('a config at the limits of size, nesting and string length is edited, but not grown past them', () => {
   const head = `${CONFIG}[desktop]\ndeep = ${nested(60)}\nlong = "${'x'.repeat(100_000)}"\n`;
   const config = head.padEnd(2 * MIB - 2, `#${'-'.repeat(98)}\n`);

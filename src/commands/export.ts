@@ -1,5 +1,6 @@
 import { join } from 'node:path';
-import { collect, shownName } from '../model/bundle/collect.ts';
+import { collect } from '../model/bundle/collect.ts';
+import { shownName } from '../model/bundle/skills.ts';
 import { assertParsed } from '../model/config/setup.ts';
 import { type Machine, shortPath } from '../model/paths.ts';
 import { counted, listOf } from '../model/words.ts';

@@ -149,6 +149,55 @@ test('a whole setup works in a session on another home, and undo takes it back',
   expect(second.read(join(home, 'served'))).toBe('from the variable\n');
 });
 
+test("a skill moves whole, but takes along none of the user's other files and no login", () => {
+  const inSkill = (files) => Object.entries(files).map(([name, text]) => [`.codex/skills/s/${name}`, text]);
+  const moving = {
+    'AGENTS.md': 'New\n',
+    'SKILL.md': 'Read docs/tax.md and one.md.\n',
+    'a/b/c/d/e/f/deep.md': 'Deep\n',
+    'example.toml': 'model_instructions_file = "~/private/diary.md"\nagents.a.config_file = "../../../a.toml"\n',
+  };
+  const logins = { 'token.txt': 'hush', id_rsa: 'hush', 'cookies.txt': 'hush', 'prod.env': 'X=hush' };
+  const others = {
+    'private/diary.md': 'hush',
+    'private/tax.md': 'hush',
+    'dot/whole/SKILL.md': 'A',
+    'dot/each/SKILL.md': 'B',
+  };
+  const world = makeWorld({
+    config: '',
+    files: { ...Object.fromEntries(inSkill({ ...moving, ...logins })), ...others },
+  });
+  fs.mkdirSync(world.path('.codex/skills/each'));
+  const links = {
+    's/docs': 'private',
+    's/one.md': 'private/tax.md',
+    's/self': '.codex/skills/s',
+    whole: 'dot/whole',
+    'each/SKILL.md': 'dot/each/SKILL.md',
+  };
+  for (const [name, target] of Object.entries(links))
+    fs.symlinkSync(world.path(target), world.path(`.codex/skills/${name}`));
+
+  const { stderr } = world.run('export --all ../out');
+  const skills = ['each/SKILL.md', ...Object.keys(moving).map((name) => `s/${name}`), 'whole/SKILL.md'];
+  expect(Object.keys(filesIn(world.path('out'))).sort()).toEqual([
+    'codex-setup.json',
+    'config.toml',
+    ...skills.map((name) => `skills/${name}`),
+  ]);
+  for (const name of [...Object.keys(logins), 'docs', 'one.md']) expect(stderr).toContain(`skills/s/${name} `);
+
+  const second = makeWorld({ files: { '.codex/skills/s/AGENTS.md': 'Old\n' } });
+  expect(second.run(['apply', world.path('out'), '--yes']).status).toBe(0);
+  expect(filesIn(second.path('.codex/skills/s'))).toEqual(moving);
+  fs.symlinkSync(world.path('private'), world.path('out/prompts'));
+  expect(second.run(['apply', world.path('out'), '--yes'])).toMatchObject({
+    status: 2,
+    stderr: expect.stringContaining('out/prompts '),
+  });
+});
+
 test('a bundle reaches neither the login nor anything outside', () => {
   const world = makeWorld({
     files: {

@@ -1,5 +1,6 @@
 import { join } from 'node:path';
-import { type BundleFile, holdsSettings, type LeftBehind } from '../../model/bundle/collect.ts';
+import type { BundleFile, LeftBehind } from '../../model/bundle/collect.ts';
+import { holdsSettings } from '../../model/bundle/skills.ts';
 import { isConfigKind, kindOf } from '../../model/config/files.ts';
 import { resolve } from '../../model/config/resolve.ts';
 import { type ConfigFile, configFile, type Setup, sourceAt } from '../../model/config/setup.ts';

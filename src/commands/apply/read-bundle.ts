@@ -1,8 +1,9 @@
 import { join } from 'node:path';
 import { cachesMoves } from '../../model/bundle/access.ts';
-import { type Bundle, type BundleFile, collect, holdsSettings, OUTSIDE } from '../../model/bundle/collect.ts';
+import { type Bundle, type BundleFile, collect, OUTSIDE } from '../../model/bundle/collect.ts';
 import { movesTo, type PathMove, spellingsOf, withMoves } from '../../model/bundle/homes.ts';
 import { filesNamedBy } from '../../model/bundle/named.ts';
+import { holdsSettings } from '../../model/bundle/skills.ts';
 import { isConfigKind, kindOf } from '../../model/config/files.ts';
 import { nameIn } from '../../model/config/home-files.ts';
 import { configFile, hooksFile, placeOf, type Setup } from '../../model/config/setup.ts';

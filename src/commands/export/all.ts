@@ -1,8 +1,9 @@
 import { createHash } from 'node:crypto';
 import { chmodSync } from 'node:fs';
 import { join, resolve } from 'node:path';
-import { type Bundle, type BundleFile, collect, shownName } from '../../model/bundle/collect.ts';
+import { type Bundle, type BundleFile, collect } from '../../model/bundle/collect.ts';
 import { withMarks } from '../../model/bundle/homes.ts';
+import { shownName } from '../../model/bundle/skills.ts';
 import type { FileUpdate } from '../../model/config/change.ts';
 import { canTravel, nameIn } from '../../model/config/home-files.ts';
 import { machineStateIn } from '../../model/config/machine-state.ts';

@@ -1,6 +1,7 @@
 import { readableProjects } from '../../model/bundle/access.ts';
-import { type BundleFile, holdsSettings, type LeftBehind } from '../../model/bundle/collect.ts';
+import type { BundleFile, LeftBehind } from '../../model/bundle/collect.ts';
 import { filesNamedBy } from '../../model/bundle/named.ts';
+import { holdsSettings } from '../../model/bundle/skills.ts';
 import { isProse, nameIn } from '../../model/config/home-files.ts';
 import { editJson } from '../../model/config/json-edits.ts';
 import { assertParsed, configFile, hooksFile } from '../../model/config/setup.ts';

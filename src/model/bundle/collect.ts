@@ -5,6 +5,7 @@ import { type Machine, overlayName, pathsOn, shortPath, userFilePath } from '../
 import { isSecretName } from '../secrets/names.ts';
 import { isProfileName } from '../subjects/profiles/names.ts';
 import { filesNamedBy, type NamedFile } from './named.ts';
+import { leavesSkill, mayHoldLogin, SKILL_FOLDERS } from './skills.ts';
 
 export interface BundleFile {
   /** Its path in the bundle, which is its path in Codex's home too, with `/` between the parts. */
@@ -33,21 +34,27 @@ export type Loader = (name: string, path: string) => Pick<BundleFile, 'text' | '
 /** The folder of a bundle that holds the files from elsewhere in the home folder. */
 export const OUTSIDE = 'outside';
 
-/** Every text file in these moves. */
-const OWN_FOLDERS = ['skills', 'prompts'];
-
 const TOP_FILES = ['config.toml', 'hooks.json', 'AGENTS.md', 'AGENTS.override.md'];
-/** A folder that links to its parent has no bottom. */
-const MAX_DEPTH = 6;
 
-/** The files at any depth below the folder `name`. Hidden ones are Codex's own, as `skills/.system` is, or a tool's. */
-function namesBelow(folder: string, name: string, host: Host, depth = MAX_DEPTH): string[] {
-  if (host.kindOf(`${folder}/${name}`) !== 'folder')
-    return host.kindOf(`${folder}/${name}`) === 'missing' ? [] : [name];
-  const entries = depth > 0 ? host.namesIn(`${folder}/${name}`) : [];
-  return entries
-    .filter((entry) => !/^(\.|node_modules$|__pycache__$)/.test(entry))
-    .flatMap((entry) => namesBelow(folder, `${name}/${entry}`, host, depth - 1));
+/**
+ * The files at any depth below the folder `top`, and the links to folders that are not followed. Hidden files are
+ * Codex's own, as `skills/.system` is, or a tool's.
+ */
+function namesBelow(machine: Machine, folder: string, top: string, host: Host): string[] {
+  const root = host.realPath(folder) ?? folder;
+  const walk = (name: string, above: readonly string[]): string[] => {
+    const path = `${folder}/${name}`;
+    if (host.kindOf(path) === 'missing') return [];
+    if (host.kindOf(path) !== 'folder') return [name];
+    const real = host.realPath(path) ?? path;
+    const leavesBundle = folder !== machine.codexHome && nameIn(machine, root, real) === undefined;
+    if (leavesBundle || leavesSkill(machine, folder, name, host)) return [name];
+    // A folder that links to its parent has no bottom.
+    return (above.includes(real) ? [] : host.namesIn(path))
+      .filter((entry) => !/^(\.|node_modules$|__pycache__$)/.test(entry))
+      .flatMap((entry) => walk(`${name}/${entry}`, [...above, real]));
+  };
+  return walk(top, [root]);
 }
 
 /** The files in `folder` that Codex finds by their names alone. */
@@ -57,7 +64,9 @@ function standardNames(machine: Machine, folder: string, host: Host): string[] {
     ...TOP_FILES,
     ...host.namesIn(folder).filter((name) => isProfileName(overlayName(machine.platform, name) ?? '')),
     ...rules.map((name) => `rules/${name}`),
-    ...namesBelow(folder, 'agents', host).filter((name) => name.endsWith('.toml')),
+    ...namesBelow(machine, folder, 'agents', host).filter(
+      (name) => name.endsWith('.toml') || host.kindOf(`${folder}/${name}`) === 'folder',
+    ),
   ];
 }
 
@@ -77,7 +86,7 @@ export function collect(machine: Machine, folder: string, host: Host, load: Load
   const files = new Map<string, BundleFile>();
   const left = new Map<string, LeftBehind>();
   const standard = standardNames(machine, folder, host);
-  const skillsAndPrompts = OWN_FOLDERS.flatMap((name) => namesBelow(folder, name, host));
+  const skillsAndPrompts = SKILL_FOLDERS.flatMap((name) => namesBelow(machine, folder, name, host));
   const queue = [...standard, ...skillsAndPrompts].map(
     (name): NamedFile => ({ path: join(machine.codexHome, name), use: 'reads' }),
   );
@@ -92,9 +101,10 @@ export function collect(machine: Machine, folder: string, host: Host, load: Load
       if (use !== 'mentions' && host.kindOf(join(folder, name)) === 'file') leave("it is private, or Codex's own");
       continue;
     }
-    const file = load(name, path);
+    const file = leavesSkill(machine, folder, name, host) ? 'it links to outside its skill' : load(name, path);
     if (file === undefined) continue;
     if (typeof file === 'string') leave(file);
+    else if (mayHoldLogin(name, file.text)) leave('its name is that of a key or a login');
     else if (use !== 'reads' && !(inside ? isSetupFile : isScript)(name, file.text))
       leave('it is no script, and may be private');
     else {
@@ -105,10 +115,3 @@ export function collect(machine: Machine, folder: string, host: Host, load: Load
   }
   return { files: [...files.values()], leftBehind: [...left.values()] };
 }
-
-/** A skill may have dozens of files, and is listed as its folder. */
-export const shownName = (name: string): string => /^skills\/[^/]+\//.exec(name)?.[0] ?? name;
-
-/** Whether it is a config, a profile or a role. Any other TOML file, such as a skill's, moves as it is. */
-export const holdsSettings = (name: string): boolean =>
-  name.endsWith('.toml') && !OWN_FOLDERS.some((folder) => name.startsWith(`${folder}/`));

@@ -1,10 +1,11 @@
 import { isTable, type KeyPath, type TomlValue } from '../../toml/values.ts';
-import { isScript } from '../config/home-files.ts';
+import { isScript, nameIn } from '../config/home-files.ts';
 import { shapeAt } from '../config/schema.ts';
 import { configFile, hooksFile } from '../config/setup.ts';
 import { type Machine, pathsOn, resolvePath } from '../paths.ts';
 import { fieldAt } from '../subjects/fields.ts';
 import { pathsSpeltIn } from './homes.ts';
+import { holdsSettings } from './skills.ts';
 
 export interface NamedFile {
   path: string;
@@ -52,7 +53,9 @@ export function filesNamedBy(path: string, text: string, machine: Machine): Name
   const { basename, resolve } = pathsOn(machine.platform);
   const mention = (named: string): NamedFile => ({ path: named, use: 'mentions' });
   const found = (): NamedFile[] => {
-    if (path.endsWith('.toml')) return inSettings(path, configFile(path, text).doc.data, machine);
+    // A skill's TOML is no config, and has no say in what is exported.
+    const name = nameIn(machine, machine.codexHome, path) ?? path;
+    if (holdsSettings(name)) return inSettings(path, configFile(path, text).doc.data, machine);
     if (basename(path) === 'hooks.json') return inSettings(path, hooksFile(path, text).data, machine);
     const near = path.endsWith('.rules') ? [] : neighbours(path, text).map((name) => resolve(path, '..', name));
     return [...pathsSpeltIn(text, machine), ...near].map(mention);

@@ -1,5 +1,6 @@
 import { localReadEdits } from '../../model/bundle/access.ts';
-import { type BundleFile, holdsSettings } from '../../model/bundle/collect.ts';
+import type { BundleFile } from '../../model/bundle/collect.ts';
+import { holdsSettings, isSkillFile } from '../../model/bundle/skills.ts';
 import { type Change, inFile } from '../../model/config/change.ts';
 import { isConfigKind, kindOf } from '../../model/config/files.ts';
 import { isProse } from '../../model/config/home-files.ts';
@@ -57,7 +58,7 @@ function mergedText(setup: Setup, target: SourceFile, { name, text }: BundleFile
   if (own.trim() === '') return text;
   const kind = kindOf(setup, path);
   if (kind === 'rules') return mergeRules(setup, target, text);
-  if (kind === 'instructions') return mergeInstructions(own, text);
+  if (kind === 'instructions' && !isSkillFile(name)) return mergeInstructions(own, text);
   if (kind === 'hooks') return mergeHooksJson(own, hooksFile(path, text).data);
   if (holdsSettings(name)) return mergeRole(target, text);
   // The export leaves out a line with a secret, which stays where it is.

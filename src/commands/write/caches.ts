@@ -14,7 +14,8 @@ export async function prepareCaches(
   const isNeeded = namesCaches(plan.after);
   if (!isNeeded && !(policy.name === 'undo' && namesCaches(plan.before))) return;
   const { makeCaches, releaseCaches } = await import('../../system/toolchains/caches.ts');
-  if (!isNeeded) return releaseCaches(plan.after);
+  // A file that cannot be read may name them still.
+  if (!isNeeded) return ownFiles(plan.after).some(({ fault }) => fault) ? undefined : releaseCaches(plan.after);
   // Catching up with a large cache takes seconds, which a scripted `set` or `trust` should not pay.
   const refresh = policy.name === 'answered' || flags.allow !== undefined;
   printMessages(

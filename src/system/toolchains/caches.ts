@@ -19,10 +19,12 @@ import { cachedIn } from '../../model/subjects/toolchains/variables.ts';
 import { attempt } from '../errors.ts';
 import { host } from '../host.ts';
 
+const isPlainFolder = (path: string): boolean => attempt(() => lstatSync(path).isDirectory()) === true;
+
 /** Commands can write here, and could leave a link in a folder's place to have us write somewhere else. */
 function madeFolder(path: string): boolean {
   if (host.kindOf(path) === 'missing') attempt(() => mkdirSync(path));
-  return attempt(() => lstatSync(path).isDirectory()) === true;
+  return isPlainFolder(path);
 }
 
 /** Gives `to` each file of `from` that it lacks. */
@@ -70,17 +72,18 @@ function fill(setup: Setup, { id, carries }: Toolchain, folder: string): void {
 
 const USER_MARK = '.used-by-';
 
-/** Each of Codex's homes leaves a mark in the caches, which they share. */
+const hasMarks = (caches: string): boolean => host.namesIn(caches).some((name) => name.startsWith(USER_MARK));
+
+/** Each of Codex's homes leaves a mark in the caches that we made. A folder with none is never ours to delete. */
 const markOf = ({ machine }: Setup): string =>
   USER_MARK + createHash('sha256').update(machine.codexHome).digest('hex').slice(0, 12);
 
 /** Deletes the caches that we made for a config which no longer names them, unless another home uses them. */
 export function releaseCaches(setup: Setup): void {
   const caches = cachesFolder(setup);
-  if (!caches || !host.namesIn(caches).includes(markOf(setup))) return;
+  if (!caches || !isPlainFolder(caches) || !host.namesIn(caches).includes(markOf(setup))) return;
   attempt(() => rmSync(join(caches, markOf(setup))));
-  if (!host.namesIn(caches).some((name) => name.startsWith(USER_MARK)))
-    attempt(() => rmSync(caches, { recursive: true }));
+  if (!hasMarks(caches)) attempt(() => rmSync(caches, { recursive: true }));
 }
 
 /**
@@ -93,9 +96,9 @@ export function makeCaches(setup: Setup, refresh: boolean): string[] {
   for (const { access, merged } of resolveAll(outsideProjects(setup))) {
     const caches = grantedCaches(setup, access);
     if (!caches) continue;
-    attempt(() => mkdirSync(caches, { recursive: true, mode: 0o700 }));
+    const isNew = attempt(() => mkdirSync(caches, { recursive: true, mode: 0o700 })) !== undefined;
     if (host.kindOf(caches) !== 'folder') failed.add(caches);
-    if (caches === cachesFolder(setup)) attempt(() => writeFileSync(join(caches, markOf(setup)), '', { flag: 'wx' }));
+    if (isNew || hasMarks(caches)) attempt(() => writeFileSync(join(caches, markOf(setup)), '', { flag: 'wx' }));
     for (const toolchain of cachedIn(merged)) wanted.set(join(caches, toolchain.id), toolchain);
   }
   for (const [folder, toolchain] of wanted) {

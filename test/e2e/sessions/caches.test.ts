@@ -37,6 +37,37 @@ test("undo leaves the caches while another home uses them, and never touches the
   expect([fs.existsSync(world.path(CACHES)), world.read(content)]).toEqual([false, 'mine']);
 });
 
+test.each([
+  ['a folder that was there before', { [`${CACHES}/mine`]: '' }, () => {}],
+  [
+    'caches that were moved behind a link',
+    {},
+    (world) => {
+      fs.renameSync(world.path(CACHES), world.path('disk'));
+      linkTo(world, CACHES, 'disk');
+    },
+  ],
+  [
+    'caches that a profile too large to read may use',
+    {},
+    (world) => world.write('.codex/p.config.toml', `${world.read()}#${'-'.repeat(2 ** 21)}\n`),
+  ],
+])('undo leaves %s', (_, files, afterSave) => {
+  const world = makeWorld({ files });
+  world.run('init --yes');
+  afterSave(world);
+  expect([world.run('undo --yes').status, world.read()]).toEqual([0, undefined]);
+  expect(fs.existsSync(world.path(`${CACHES}/npm`))).toBe(true);
+});
+
+test('undo follows no link that a command left among the caches', () => {
+  const world = makeWorld({ files: { 'elsewhere/kept': 'mine' } });
+  world.run('init --yes');
+  expect(world.sandbox(`ln -s ~/elsewhere ~/${CACHES}/npm/link`).status).toBe(0);
+  world.run('undo --yes');
+  expect([fs.existsSync(world.path(CACHES)), world.read('elsewhere/kept')]).toEqual([false, 'mine']);
+});
+
 test('doctor notices a missing folder and a later toolchain, and each is mended', () => {
   const world = makeWorld();
   world.run('init --yes');

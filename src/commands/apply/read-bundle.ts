@@ -1,5 +1,5 @@
 import { join } from 'node:path';
-import { cachesMoves } from '../../model/bundle/access.ts';
+import { cachesMoves, withFittingGuard } from '../../model/bundle/access.ts';
 import { type Bundle, type BundleFile, collect, OUTSIDE } from '../../model/bundle/collect.ts';
 import { movesTo, type PathMove, spellingsOf, withMoves } from '../../model/bundle/homes.ts';
 import { filesNamedBy } from '../../model/bundle/named.ts';
@@ -73,6 +73,9 @@ export function readBundle(setup: Setup, folder: string): Bundle {
   for (const file of files) assertUsable(machine, folder, file);
   const configs = files.filter((file) => isConfigKind(kindOf(setup, pathInHome(setup, file))));
   const caches = configs.map(({ text }) => cachesMoves(setup, text)).find((found) => found.length > 0) ?? [];
-  const settled = files.map((file) => ({ ...file, text: withMoves(file.name, file.text, caches) }));
+  const settled = files.map((file) => {
+    const text = withMoves(file.name, file.text, caches);
+    return { ...file, text: configs.includes(file) ? withFittingGuard(setup, text) : text };
+  });
   return { files: withCopies(machine, settled), leftBehind };
 }

@@ -1,4 +1,6 @@
+import { editToml } from '../../toml/editor.ts';
 import type { Edit } from '../../toml/edits.ts';
+import { parseToml } from '../../toml/parse.ts';
 import { entriesAt, type TomlTable, valueAt } from '../../toml/values.ts';
 import { nameIn } from '../config/home-files.ts';
 import type { Omission } from '../config/machine-state.ts';
@@ -6,8 +8,10 @@ import { givenBy, outsideProjects } from '../config/resolve.ts';
 import { configFile, type Setup, withFile } from '../config/setup.ts';
 import type { Host } from '../host.ts';
 import { type Machine, resolvePath } from '../paths.ts';
+import { hasMadeMark, hidesHome } from '../subjects/access/definitions.ts';
 import { hiddenHomeRules } from '../subjects/access/hidden-home.ts';
 import { madeAnswers } from '../subjects/access/saved-answers.ts';
+import { canGuardState, guardRemoval } from '../subjects/access/state-guard.ts';
 import { cachesFolder, grantedCaches } from '../subjects/toolchains/caches.ts';
 import { type PathMove, spellingOf, spellingsOf } from './homes.ts';
 
@@ -47,4 +51,14 @@ export function cachesMoves(setup: Setup, incoming: string): PathMove[] {
   if (!theirs || !ours || ours === theirs) return [];
   const name = nameIn(machine, machine.home, theirs);
   return [[name ? spellingsOf(machine, name) : spellingOf(theirs), ours]];
+}
+
+/** An incoming config without the rule for our state, where that would stop commands or is not meant to be. */
+export function withFittingGuard(setup: Setup, incoming: string): string {
+  if (canGuardState(setup)) return incoming;
+  const doc = parseToml(incoming);
+  const removals = entriesAt(doc.data, ['permissions']).flatMap(([name, profile]) =>
+    hasMadeMark(profile) && !hidesHome(profile) ? guardRemoval(name, profile) : [],
+  );
+  return editToml(doc, removals).text;
 }

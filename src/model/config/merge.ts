@@ -2,7 +2,9 @@ import { commentsOf } from '../../toml/comments.ts';
 import type { Edit, Style } from '../../toml/edits.ts';
 import type { TomlDocument } from '../../toml/parse.ts';
 import { entriesAt, isTable, type TomlTable, type TomlValue, valueAt } from '../../toml/values.ts';
+import { hasMadeMark, hidesHome } from '../subjects/access/definitions.ts';
 import { SELECTORS } from '../subjects/access/resolve.ts';
+import { guardRemoval } from '../subjects/access/state-guard.ts';
 import { hookEdits } from '../subjects/hooks/merge.ts';
 import { keysOfTransport, TRANSPORTS } from '../subjects/mcp/fields.ts';
 import { addsUp } from './layers.ts';
@@ -26,6 +28,15 @@ function rivalTransports(source: TomlTable, target: TomlTable): Edit[] {
   });
 }
 
+/** Access that hides the home folder does so by extending nothing, which a merge by key would not bring about. */
+function rivalReads(source: TomlTable, target: TomlTable): Edit[] {
+  return entriesAt(source, ['permissions']).flatMap(([name, profile]): Edit[] => {
+    const own = valueAt(target, ['permissions', name]);
+    if (!hasMadeMark(profile) || !hidesHome(profile) || valueAt(own, ['extends']) === undefined) return [];
+    return [{ op: 'remove', path: ['permissions', name, 'extends'] }, ...guardRemoval(name, own)];
+  });
+}
+
 /** The edits that lay `source` over `target` as a higher layer would. New keys and tables bring their comments. */
 export function mergeEdits(source: TomlDocument, target: TomlTable): Edit[] {
   const copies = (table: TomlTable, parent: string[]): Edit[] =>
@@ -42,5 +53,10 @@ export function mergeEdits(source: TomlDocument, target: TomlTable): Edit[] {
     const needsHeader = inner.length === 0 || inner.some((item) => !isTable(item));
     return [...(needsHeader ? [{ op: 'set', path, value: {}, ...style } as const] : []), ...copies(value, path)];
   };
-  return [...copies(source.data, []), ...rivalSelector(source.data), ...rivalTransports(source.data, target)];
+  return [
+    ...rivalReads(source.data, target),
+    ...copies(source.data, []),
+    ...rivalSelector(source.data),
+    ...rivalTransports(source.data, target),
+  ];
 }

@@ -139,6 +139,26 @@ test('the rule for our state is left out of an export, beside a hidden home, and
   expect(world.read()).not.toContain('.local');
 });
 
+test('a setup that is applied where ~/.local is a link lets commands run in the home folder', async () => {
+  const [first, second] = [makeWorld(), makeWorld({ files: { 'moved/.keep': '' } })];
+  first.run('init --yes');
+  first.run('export --all ../out');
+  linkTo(second, '.local', 'moved');
+  for (const flag of ['--yes', '--check']) expect(second.run(['apply', first.path('out'), flag]).status).toBe(0);
+  expect(await inSession(second, { cwd: '' }, ({ run }) => run('touch a'))).toMatchObject({ status: 0 });
+});
+
+test('a setup that hides the home folder does so when it is applied over the recommended access', async () => {
+  const [first, second] = [makeWorld(), makeWorld({ files: { '.ssh/key': 'hush', '.local/share/login': 'hush' } })];
+  first.run('init --yes --hide home');
+  first.run('export --all ../out');
+  second.run('init --yes');
+  for (const flag of ['--yes', '--check']) expect(second.run(['apply', first.path('out'), flag]).status).toBe(0);
+  const line = 'cat ~/.ssh/key ~/.local/share/login; touch a && echo ran';
+  const { output } = await inSession(second, {}, ({ run }) => run(line));
+  expect([output.includes('hush'), output.includes('ran')], output).toEqual([false, true]);
+});
+
 test('once the home folder is marked untrusted, Codex asks there before a command changes anything', async () => {
   const world = makeWorld({ files: { '.bashrc': '' } });
   world.run('init --yes');

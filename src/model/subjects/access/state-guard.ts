@@ -1,3 +1,5 @@
+import type { Edit } from '../../../toml/edits.ts';
+import { type TomlValue, valueAt } from '../../../toml/values.ts';
 import type { Setup } from '../../config/setup.ts';
 import { pathsOn } from '../../paths.ts';
 import type { PathRule } from './policy.ts';
@@ -20,3 +22,9 @@ export function canGuardState({ computer, machine: { platform, home } }: Setup):
 
 export const isStateGuard = (path: unknown, grant: unknown): boolean =>
   path === STATE_GUARD.path && grant === STATE_GUARD.grant;
+
+/** The edit that takes the rule out of the permission profile `name`, if it has it. */
+export function guardRemoval(name: string, profile: TomlValue | undefined): Edit[] {
+  const key = ['filesystem', STATE_GUARD.path];
+  return valueAt(profile, key) === STATE_GUARD.grant ? [{ op: 'remove', path: ['permissions', name, ...key] }] : [];
+}

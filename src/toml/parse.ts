@@ -39,6 +39,8 @@ function isOrdinary(value: unknown, depth: number): boolean {
  * it respells dates, so those texts are left to the tree.
  */
 function ordinaryData(text: string): TomlTable | undefined {
+  // It drops the quotes with which a string ends, if they follow a backslash that joins two lines.
+  if (/\\\s+""""/.test(text)) return undefined;
   try {
     const data = parse(text.replaceAll('\r\n', '\n'), { integersAsBigInt: true, maxDepth: MAX_NESTING });
     return isOrdinary(data, 0) && text.isWellFormed() ? (data as TomlTable) : undefined;

@@ -34,6 +34,10 @@ test('a config with a slip in it gets the data or the fault of its tree', { time
   );
 });
 
+test('quotes that end a string after a joined line are kept', () => {
+  expect(parseToml('a = """x\\\n  """""\n').data.a).toBe('x""');
+});
+
 test('each value has the line and the spelling that the tree gives it', { timeout }, () => {
   fc.assert(
     fc.property(documents, (text) => {

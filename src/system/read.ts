@@ -49,9 +49,14 @@ export function readSource(path: string): SourceFile {
   }
 }
 
+/** The wizard reads its files again for the check-up and for each review, and most have not changed. */
+const lastRead = new Map<string, ConfigFile>();
+
 export function readConfig(path: string): ConfigFile {
   const { text, fault } = readSource(path);
-  const file = fault ? missingFile(path, fault) : configFile(path, text);
+  const last = lastRead.get(path);
+  const file = fault ? missingFile(path, fault) : text && last?.text === text ? last : configFile(path, text);
+  lastRead.set(path, file);
   // Like a file of too many bytes, this is withheld from the repairs, which would have to parse it.
   const excess = file.fault && excessIn(file.text ?? '');
   return excess

@@ -67,7 +67,7 @@ async function redraws({ world, config }, route, keys, args = [CLI, 'init']) {
     times.push(await program.press(keys[count % keys.length], FRAME_END));
   }
   await program.close();
-  return [median(times).toFixed(1), percentile(times, 0.95).toFixed(1)];
+  return [median(times).toFixed(1), percentile(times, 0.95).toFixed(1), Math.max(...times).toFixed(0)];
 }
 
 export async function benchKeys(fresh, [usual, , huge]) {
@@ -76,7 +76,7 @@ export async function benchKeys(fresh, [usual, , huge]) {
   // From Model down to More settings, and back up.
   const openEach = [...Array(10).fill(['\r', '\x1b', DOWN]).flat(), ...Array(10).fill(UP)];
   printTable(
-    ['Key to redrawn screen, ms', 'Median', '95th percentile (target 16)'],
+    ['Key to redrawn screen, ms', 'Median', '95th percentile (target 16)', 'Slowest'],
     [
       ['Moving in the model list', ...(await redraws(usual, [], [DOWN]))],
       ['Moving in the access list', ...(await redraws(usual, [['\r\r', '3 of 6']], [DOWN]))],

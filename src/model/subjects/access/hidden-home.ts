@@ -1,10 +1,11 @@
 import type { Edit } from '../../../toml/edits.ts';
-import { namesAt, stringAt, stringsAt, type TomlTable, valueAt } from '../../../toml/values.ts';
+import { remembered } from '../../../toml/remembered.ts';
+import { namesAt, stringAt, stringsAt, type TomlTable, type TomlValue, valueAt } from '../../../toml/values.ts';
 import { inFile, type KeyChange, setOrRemove } from '../../config/change.ts';
 import type { Project, Setup } from '../../config/setup.ts';
-import { ancestorsOf, isWithin, pathsOn, shortPath } from '../../paths.ts';
+import type { Computer } from '../../host.ts';
+import { ancestorsOf, isWithin, type Machine, pathsOn, shortPath } from '../../paths.ts';
 import { findToolchains, tablePaths } from '../toolchains/find.ts';
-import { trustPath } from '../trust/lookup.ts';
 import { hidesHome, MINIMAL, selectedMade } from './definitions.ts';
 import { isGlob, type PathRule, TEMP_PATHS } from './policy.ts';
 
@@ -42,25 +43,26 @@ function installationOf({ computer, machine }: Setup, program: string): string[]
 }
 
 /** A project's checkouts. A linked worktree needs the main one too, which holds its history. */
-function checkoutsOf({ computer }: Setup, { repository }: Project): string[] {
+function checkoutsOf(computer: Computer | undefined, { repository }: Project): string[] {
   return repository ? [repository, ...(computer?.host.worktreesOf(repository) ?? [])] : [];
 }
 
 /** Each repository costs every command a mount. One beyond the limit is granted when it is trusted again. */
 const MAX_REPOSITORIES = 200;
 
-/** This project, and the repositories that were trusted last. */
-function repositoriesOf(setup: Setup): string[] {
-  const { data } = setup.user.doc;
-  const trusted = namesAt(data, ['projects'])
-    .filter((folder) => stringAt(data, trustPath(folder)) === 'trusted')
-    .slice(-MAX_REPOSITORIES)
-    .filter((folder) => setup.computer?.host.checkoutOf(folder)?.root === folder);
-  return [...checkoutsOf(setup, setup.project), ...trusted];
-}
+/** For this project, and the repositories that were trusted last. Each screen that previews the choice asks again. */
+const repositoryRules = remembered(
+  (project: Project, projects: TomlValue | undefined, machine: Machine, computer: Computer | undefined): PathRule[] => {
+    const trusted = namesAt(projects, [])
+      .filter((folder) => stringAt(projects, [folder, 'trust_level']) === 'trusted')
+      .slice(-MAX_REPOSITORIES)
+      .filter((folder) => computer?.host.checkoutOf(folder)?.root === folder);
+    return readRules({ machine, computer }, [...checkoutsOf(computer, project), ...trusted]);
+  },
+);
 
 /** Read rules for those of `paths` that exist, are not within another, and do not give the home folder away. */
-function readRules({ computer, machine }: Setup, paths: readonly string[]): PathRule[] {
+function readRules({ computer, machine }: Pick<Setup, 'computer' | 'machine'>, paths: readonly string[]): PathRule[] {
   const { platform, home, codexHome } = machine;
   const { resolve } = pathsOn(platform);
   const holdingHome = new Set([home, codexHome].flatMap((own) => ancestorsOf(platform, resolve(own))));
@@ -99,7 +101,7 @@ export function hiddenHomeRules(setup: Setup, writesProject: boolean): PathRule[
     { path: MINIMAL, inRoots: false, grant: 'read' },
     ...(writesProject ? TEMP_PATHS : []).map((path): PathRule => ({ path, inRoots: false, grant: 'write' })),
     ...readRules(setup, paths),
-    ...readRules(setup, repositoriesOf(setup)),
+    ...repositoryRules(setup.project, setup.user.doc.data.projects, machine, computer),
     { path: '.', inRoots: true, grant: writesProject ? 'write' : 'read' },
   ];
 }
@@ -110,7 +112,7 @@ export function readableChanges(setup: Setup, project: Project, isReadable: bool
     const profile = selectedMade(data);
     if (!profile || !hidesHome(profile)) return [];
     const table = ['permissions', String(data.default_permissions), 'filesystem'];
-    const edits = readRules(setup, checkoutsOf(setup, project))
+    const edits = readRules(setup, checkoutsOf(setup.computer, project))
       .filter(({ path }) => valueAt(data, [...table, path]) === (isReadable ? undefined : 'read'))
       .map(({ path }) => setOrRemove([...table, path], isReadable ? 'read' : undefined));
     const marks = isReadable && file === setup.user.path ? rootMarkerEdits(setup, data, project) : [];
@@ -135,7 +137,7 @@ export function rootMarkerEdits(setup: Setup, data: TomlTable, project: Project 
     return [setOrRemove(MARKERS, plain.length > 1 ? plain : undefined)];
   }
   const { basename, join } = pathsOn(setup.machine.platform);
-  const worktrees = checkoutsOf(setup, project)
+  const worktrees = checkoutsOf(setup.computer, project)
     .filter((root) => setup.computer?.host.kindOf(join(root, '.git')) === 'file')
     .map((root) => `../${basename(root)}/.git`);
   // Worktrees come first, since older releases give up when they look for HEAD in a `.git` that is a file.

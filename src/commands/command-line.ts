@@ -27,7 +27,8 @@ function buildProgram(argv: readonly string[], chosen: (invocation: Invocation) 
     .description(
       "Set up OpenAI's Codex CLI. Every change is checked by Codex itself, moves no other byte, and can be undone.",
     )
-    .version(manifest.version)
+    .version(manifest.version, '-V, --version', 'print the version')
+    .helpOption('-h, --help', 'show this help')
     .addHelpText('after', exampleText(['', 'trust .', 'profile add deep_review', 'doctor --fix']))
     .configureHelp({ showGlobalOptions: true, subcommandTerm: (command) => command.name() })
     .configureOutput({
@@ -61,6 +62,14 @@ function buildProgram(argv: readonly string[], chosen: (invocation: Invocation) 
   return program.commandsGroup(GROUPS.other).helpCommand('help [COMMAND]', 'Show the flags and examples of a command');
 }
 
+function adviceOn(code: string, spec: CommandSpec | undefined): string {
+  if (code === 'commander.unknownOption' && spec?.args?.some(({ isCommand }) => isCommand))
+    return 'If that flag belongs to your command, put `--` before the command.';
+  const example =
+    code === 'commander.missingArgument' && spec ? `For example: \`codex-setup ${spec.examples[0]}\`.\n` : '';
+  return `${example}\`${['codex-setup', spec?.name ?? [], '--help'].flat().join(' ')}\` shows the usage.`;
+}
+
 /** The exit code, when the arguments only asked for help or the version. */
 export function parseCommandLine(argv: readonly string[]): Invocation | number {
   let invocation: Invocation | undefined;
@@ -73,7 +82,7 @@ export function parseCommandLine(argv: readonly string[]): Invocation | number {
     if (error.exitCode === 0 || error.code === 'commander.help') return error.exitCode === 0 ? 0 : 2;
     const [cause = '', hint] = error.message.replace(/^error: /, '').split('\n');
     const spec = COMMANDS.findLast(({ name }) => name.split(' ').every((word) => argv.includes(word)));
-    const help = `\`${['codex-setup', spec?.name ?? [], '--help'].flat().join(' ')}\` shows the usage.`;
+    const help = adviceOn(error.code, spec);
     throw new UsageFailure(
       cause.replace(/^./, (letter) => letter.toUpperCase()),
       hint ? `${hint.slice(1, -1)} ${help}` : help,

@@ -1,11 +1,12 @@
 import { assertParsed } from '../model/config/setup.ts';
 import { typedKey } from '../model/config/typed-key.ts';
+import { shortPath } from '../model/paths.ts';
 import { maskValue } from '../model/secrets/mask.ts';
 import { verbatim } from '../report/line.ts';
 import { loadSetup } from '../system/load.ts';
 import { stdout } from '../system/output.ts';
 import { isTable, type TomlValue, valueAt } from '../toml/values.ts';
-import { printResult, type Run } from './session.ts';
+import { printAside, printResult, type Run } from './session.ts';
 import { targetFile } from './target.ts';
 
 /** The TOML writer is loaded only for the values that need it. */
@@ -17,8 +18,10 @@ async function bareText(value: TomlValue): Promise<string> {
 
 export const get: Run = async (session, [key = '']) => {
   const path = typedKey(key);
-  const { doc } = assertParsed(targetFile(loadSetup(session.machine), session.flags));
+  const { doc, path: file } = assertParsed(targetFile(loadSetup(session.machine), session.flags));
   const found = valueAt(doc.data, path);
+  if (found === undefined && stdout.isTerminal)
+    printAside([`${key} is not set in ${shortPath(session.machine, file)}.`]);
   if (found === undefined) return 1;
   // Only asking for the very key of a secret shows it.
   const holdsKeys = isTable(found) || (Array.isArray(found) && found.some(isTable));

@@ -10,6 +10,7 @@ import { withItems } from '../model/words.ts';
 import { effectRisks } from '../report/effects.ts';
 import { importNotes, importSummary, leftOutLines } from '../report/import.ts';
 import { loadSetup } from '../system/load.ts';
+import { canAsk } from '../system/terminal.ts';
 import { type Destination, importChanges, standingIn, withNewRules } from '../writers/import.ts';
 import type { Plan } from '../writers/plan.ts';
 import { choose } from './import/choose.ts';
@@ -40,6 +41,7 @@ export const importJson: Run<{ replace?: boolean }> = async (session, [typed]) =
   const { machine, flags } = session;
   const setup = loadSetup(machine, flags.profile);
   const destination = destinationIn(setup, flags);
+  if (typed === '-' && canAsk()) printAside(['Paste the JSON, then press Ctrl-D on an empty line.']);
   const [sources, faults] =
     typed === undefined ? await foundSources(setup, flags.project === true) : [await namedSources(setup, typed), []];
   const files = [...new Set(sources.map(({ path }) => path))];

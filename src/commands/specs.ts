@@ -21,6 +21,8 @@ export interface Parameter {
   help: string;
   completes?: Completes;
   repeats?: boolean;
+  /** It is another program's command line, whose own flags have to follow `--`. */
+  isCommand?: true;
   /** The flags that cannot be given with this one. */
   excludes?: string[];
 }
@@ -64,7 +66,7 @@ const SETTING_FLAGS: Parameter[] = [
     help: 'openai, ollama, lmstudio, openrouter, azure, bedrock, or a provider of yours',
     completes: ['openai', 'ollama', 'lmstudio', 'openrouter', 'azure', 'bedrock', 'default'],
   },
-  { usage: '--model <NAME>', help: 'the model; "default" writes no key, here and below', completes: 'model' },
+  { usage: '--model <NAME>', help: 'the model, or "default" to leave it to Codex', completes: 'model' },
   { usage: '--effort <LEVEL>', help: 'the reasoning effort, such as low, high or xhigh', completes: 'effort' },
   {
     usage: '--approval <POLICY>',
@@ -122,7 +124,7 @@ const FILE_FLAGS: Parameter[] = [
   { usage: '--project', help: "use the project's .codex/config.toml", excludes: ['profile'] },
 ];
 
-const KEY: Parameter = { usage: '<KEY>', help: 'a TOML dotted key', completes: 'key' };
+const KEY: Parameter = { usage: '<KEY>', help: 'a key, such as model or history.persistence', completes: 'key' };
 const PROFILE: Parameter = { usage: '<NAME>', help: 'the profile', completes: 'profile' };
 const FOLDERS: Parameter = {
   usage: '[DIR...]',
@@ -130,7 +132,11 @@ const FOLDERS: Parameter = {
   completes: 'folder',
 };
 
-const RULE_WORDS: Parameter = { usage: '<WORDS...>', help: 'the words that a command starts with, after `--`' };
+const RULE_WORDS: Parameter = {
+  usage: '<WORDS...>',
+  help: 'the words that a command starts with, after `--`',
+  isCommand: true,
+};
 const RULE_FLAGS: Parameter[] = [{ usage: '--project', help: "edit the project's rules, not yours" }, ...WRITE_FLAGS];
 
 export const INIT: CommandSpec = {
@@ -146,11 +152,11 @@ export const INIT: CommandSpec = {
     },
     { usage: '--trust <DIR>', help: 'trust this folder; repeatable', completes: 'folder', repeats: true },
     { usage: '--project', help: "set up the project's .codex/config.toml" },
-    { usage: '--plain', help: 'ask line by line' },
-    { usage: '-y, --yes', help: 'take the preselected answer for the rest, and save' },
+    { usage: '--plain', help: 'ask with numbered lists, as for a screen reader' },
+    { usage: '-y, --yes', help: 'ask nothing: keep your answers, or take the recommended ones' },
     ...WRITE_FLAGS.slice(1),
   ],
-  examples: ['init --yes', 'init --yes --effort high --permissions workspace --trust .'],
+  examples: ['init --yes', 'init --yes --effort high --allow localhost --trust .'],
   load: async () => (await import('./init.ts')).init,
 };
 
@@ -205,13 +211,13 @@ export const COMMANDS: readonly CommandSpec[] = [
   },
   {
     name: 'profile list',
-    summary: 'List the profiles and what each comes to',
+    summary: 'List the profiles, with the model and access of each',
     examples: ['profile list'],
     load: async () => (await import('./profile/list.ts')).list,
   },
   {
     name: 'profile show',
-    summary: "Show a profile's file and what it comes to",
+    summary: "Show a profile's file, and what Codex does with it",
     args: [PROFILE],
     examples: ['profile show deep_review'],
     load: async () => (await import('./profile/show.ts')).show,
@@ -264,7 +270,7 @@ export const COMMANDS: readonly CommandSpec[] = [
   },
   {
     name: 'rules forbid',
-    summary: 'Refuse a command: a guard rail, not a boundary',
+    summary: 'Refuse a command that starts with these words',
     args: [RULE_WORDS],
     flags: RULE_FLAGS,
     examples: ['rules forbid --yes -- git push --force'],
@@ -288,7 +294,7 @@ export const COMMANDS: readonly CommandSpec[] = [
   {
     name: 'rules test',
     summary: 'Say what Codex would do with a command here',
-    args: [{ usage: '<COMMAND...>', help: 'its words after `--`, or one argument with a shell line' }],
+    args: [{ usage: '<COMMAND...>', help: 'its words after `--`, or one argument with a shell line', isCommand: true }],
     flags: [WITH_PROFILE],
     examples: ['rules test -- git push -f', `rules test 'git add . && git commit -m wip'`],
     load: async () => (await import('./rules/test.ts')).test,
@@ -337,10 +343,10 @@ export const COMMANDS: readonly CommandSpec[] = [
       { usage: '[FILE...]', help: 'check only these: configs, roles, hooks, rules or a policy', completes: 'file' },
     ],
     flags: [
-      { usage: '--fix', help: 'repair what can be repaired, after one diff' },
+      { usage: '--fix', help: 'show the repairs as a diff, and save them if you agree' },
       { usage: '--strict', help: 'exit 1 on warnings too' },
       { usage: '--notes', help: 'show the notes, which are otherwise only counted' },
-      { usage: '--file <FILE>', help: 'check this one file', completes: 'file' },
+      { usage: '--file <FILE>', help: 'the same as one FILE', completes: 'file' },
       ...WRITE_FLAGS,
     ],
     examples: ['doctor', 'doctor --fix --yes'],
@@ -350,14 +356,16 @@ export const COMMANDS: readonly CommandSpec[] = [
     name: 'prove',
     group: 'check',
     summary: "Test Codex's sandbox here, or find what it blocks in a command",
-    args: [{ usage: '[COMMAND...]', help: 'a command to try, as in `-- npm test`, or one shell line' }],
+    args: [
+      { usage: '[COMMAND...]', help: 'a command to try, as in `-- npm test`, or one shell line', isCommand: true },
+    ],
     flags: [
       WITH_PROFILE,
       { usage: '--fix', help: 'make the smallest change that lets the command pass' },
       { usage: '--timeout <SECONDS>', help: 'stop each run of the command after this long; 600 by default' },
       ...WRITE_FLAGS,
     ],
-    examples: ['prove', 'prove --profile deep_review', 'prove --fix -- git status'],
+    examples: ['prove', 'prove --profile deep_review', 'prove --fix -- npm test'],
     load: async () => (await import('./prove.ts')).prove,
   },
   {
@@ -398,7 +406,7 @@ export const COMMANDS: readonly CommandSpec[] = [
     summary: 'Merge an exported file or folder into your setup',
     args: [{ usage: '<PATH>', help: 'a file from `export`, or a folder from `export --all`', completes: 'file' }],
     flags: [
-      { usage: '--check', help: 'write nothing, and exit 1 on drift' },
+      { usage: '--check', help: 'write nothing, and exit 1 if your setup lacks any of it' },
       profileFlag("merge into this profile's file, creating it if need be"),
       ...WRITE_FLAGS,
     ],

@@ -1,5 +1,6 @@
 import { assertParsed, fileAt } from '../model/config/setup.ts';
 import { typedKey } from '../model/config/typed-key.ts';
+import { shortPath } from '../model/paths.ts';
 import { removingWithTrust } from '../model/subjects/hooks/trust.ts';
 import { counted } from '../model/words.ts';
 import { loadSetup } from '../system/load.ts';
@@ -30,7 +31,7 @@ export const unset: Run = (session, [key = '']) => {
       const count = isTable(value) ? leavesOf(value).length : 1;
       return {
         risks: count > 1 ? [`This removes the whole of ${formatKey(path)}: ${counted(count, 'setting')}.`] : [],
-        summary: updates.length === 0 ? [`${formatKey(path)} is not set in that file.`] : [],
+        summary: updates.length === 0 ? [`${formatKey(path)} is not set in ${shortPath(setup.machine, file)}.`] : [],
       };
     },
   };

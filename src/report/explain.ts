@@ -1,6 +1,7 @@
 import type { Explained, ExplainedHook, RequiredSetting } from '../model/config/explain.ts';
 import type { Layer, Origin } from '../model/config/layers.ts';
 import type { Resolution } from '../model/config/resolve.ts';
+import { shapeAt } from '../model/config/schema.ts';
 import { fileExists, partsOf, placeOf } from '../model/config/setup.ts';
 import { type Machine, shortPath, shortPlace } from '../model/paths.ts';
 import { HOOK_STATES } from '../model/subjects/hooks/loaded.ts';
@@ -107,5 +108,6 @@ export function keyLines(path: string[], settings: readonly Explained[], { layer
     ...setting.overrides.map((origin) => dim(`  overrides ${showValue(origin.value)} at ${at(origin)}`)),
     ...(setting.ignored ? [warn(`  no effect: ${setting.ignored}`)] : []),
   ]);
-  return [...(found.length > 0 ? found : [`${formatKey(path)} is not set, so Codex uses its default.`]), ...unread];
+  const unset = `${formatKey(path)} is not set${shapeAt(path) ? ', so Codex uses its default' : ''}.`;
+  return [...(found.length > 0 ? found : [unset]), ...unread];
 }

@@ -18,3 +18,13 @@ test('a command line with no flag means the same with the parser and without it'
   );
   for (const argv of [[], ['nope'], ...lines]) expect(invocationWithoutFlags(argv), argv.join()).toEqual(parsed(argv));
 });
+
+test.each([
+  ['rules forbid git push --force', 'put `--` before the command'],
+  ['set model', 'For example: `codex-setup set web_search disabled`'],
+  ['set model x --force', '`codex-setup set --help`'],
+])('`%s` is told what to type', (line, advice) => {
+  expect(() => parseCommandLine(line.split(' '))).toThrow(
+    expect.objectContaining({ remedy: expect.stringContaining(advice) }),
+  );
+});

@@ -48,3 +48,10 @@ test("a new hook joins the other machine's own, once, and none of those is remov
   expect([world.loads({ strict: true }), leftOut]).toEqual([true, ['It leaves out the removal of a Stop hook.']]);
   expect(readdirSync(world.tmp).filter((name) => name.startsWith('tmp.'))).toEqual([]);
 });
+
+test('a run that asked nothing is not told how to repeat itself, but for its JSON', () => {
+  const world = makeWorld({ codex: null });
+  expect(world.json('init --effort high --dry-run').repeat).toBe('codex-setup init --yes --effort high');
+  const { stdout } = world.run('init --effort high');
+  expect([stdout.includes('Created'), stdout.includes('To repeat')]).toEqual([true, false]);
+});

@@ -32,7 +32,7 @@ test('a profile that starts from nothing reads only what it names', () => {
     'default_permissions = "p"\n[permissions.p.filesystem]\n":minimal" = "read"\n"~/src" = "write"',
   );
   expect(describePolicy(access, MACHINE)).toEqual({
-    read: 'only :minimal and ~/src',
+    read: 'only the system and ~/src',
     write: '~/src',
     network: 'off',
     hidden: '',

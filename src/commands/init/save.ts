@@ -75,7 +75,7 @@ function accessLines(result: Resolution): Line[] {
   return ['', bold('Access'), ...indented(table(rows.map(([label, text]) => [dim(label), text])))];
 }
 
-function describeSave(plan: Plan, file: string, answers: Answers, trusted: Project[]): Description {
+function describeSave(plan: Plan, file: string, answers: Answers, trusted: Project[], wasAsked: boolean): Description {
   const { before, after, updates } = plan;
   // The user chose every effect of their answers, and is asked again only about the gravest.
   const configs = updates.filter(({ path }) => isConfigKind(findKind(before, path)));
@@ -110,25 +110,26 @@ function describeSave(plan: Plan, file: string, answers: Answers, trusted: Proje
       ...(updates.length === 0 ? ['Nothing to change.'] : []),
       ...(access ? accessLines(givenBy(after, file)) : []),
       ...nextLines(next),
-      ...(updates.length > 0 && repeat !== '' ? repeated : []),
+      ...(wasAsked && updates.length > 0 && repeat !== '' ? repeated : []),
     ],
     summaryHasCost: access !== undefined,
     json: { next: next.map(([command]) => command), repeat },
   };
 }
 
-function requestFor(file: string, answers: Answers): WriteRequest {
+/** Only a run that `wasAsked` questions is told how to do without them. */
+function requestFor(file: string, answers: Answers, wasAsked = true): WriteRequest {
   const projects = roundsOf(answers).flatMap(({ trust }) => (trust?.level === 'trusted' ? trust.projects : []));
   return {
     policy: answers.repair ? { name: 'repair', repairs: answers.repair.changesTo } : { name: 'answered' },
     projects,
     changes: (current) => changesFor(current, file, answers),
-    describe: (plan) => describeSave(plan, file, answers, projects),
+    describe: (plan) => describeSave(plan, file, answers, projects, wasAsked),
   };
 }
 
 export function saveUnasked(session: Session, setup: Setup, file: string, answers: Answers): Promise<number> {
-  return write(session, requestFor(file, answers), setup);
+  return write(session, requestFor(file, answers, false), setup);
 }
 
 /** Reads the files again, since Codex may have written to them while the wizard was open. */

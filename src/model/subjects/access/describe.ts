@@ -59,8 +59,15 @@ function isHomeHidden(sandbox: SandboxPolicy, machine: Machine): boolean {
 
 function describeRead(sandbox: SandboxPolicy, machine: Machine): string {
   if (readsAll(sandbox)) return 'everything';
-  const open = sandbox.rules.filter(({ grant }) => grant !== 'deny');
-  return open.length === 0 ? 'nothing' : `only ${listOf(nameRules(open, machine))}`;
+  const readsProject = (grantOf(sandbox, '.', true) ?? 'deny') !== 'deny';
+  const open = sandbox.rules.filter(
+    ({ path, grant, inRoots }) => grant !== 'deny' && !(readsProject && inRoots && GUARDED_FOLDERS.includes(path)),
+  );
+  const names = open.flatMap((rule) => {
+    if (rule.path === MINIMAL) return 'the system';
+    return TEMP_PATHS.includes(rule.path) ? 'temp folders' : nameRules([rule], machine);
+  });
+  return names.length === 0 ? 'nothing' : `only ${listOf([...new Set(names)])}`;
 }
 
 function describeWrite(sandbox: SandboxPolicy, machine: Machine, isExact = true): string {

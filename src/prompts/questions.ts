@@ -57,9 +57,9 @@ const detailLines = (option: Option): Line[] =>
 function listLines(options: readonly Option[], explains: (option: Option) => boolean): Line[] {
   const rest = options.length > MAX_LISTED ? [`and ${options.length - MAX_LISTED} more: type a word to search`] : [];
   const rows = options.slice(0, MAX_LISTED).flatMap((option, index) => {
-    const note = option.unavailable ? `unavailable: ${option.unavailable}` : option.hint;
+    const note = option.unavailable ? `unavailable: ${option.unavailable}` : !option.isHintPending && option.hint;
     return [
-      [`${String(index + 1).padStart(3)}. ${option.label}`, dim(note ? ` (${note})` : '')],
+      [`${String(index + 1).padStart(3)}. ${option.label}`, dim(note ? ` - ${note}` : '')],
       ...(explains(option) ? detailLines(option) : []),
     ];
   });

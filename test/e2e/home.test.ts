@@ -67,6 +67,15 @@ test('the hooks of a hooks.json are edited, switched off, trusted and removed as
   expect(world.read('.codex/hooks.json')).toContain('\t"timeout": 5');
 });
 
+test('the problems follow the edits, before any is saved', async () => {
+  const terminal = inTerminal(makeWorld({ config: `${CONFIG}\n[mcp_servers.notes]\ncommand = "true now"\n` }));
+  await terminal.see('2 warnings; 2 can be repaired');
+  await terminal.press(`notes\r${END}\r`, '1 warning; 1 can be repaired');
+  await terminal.press('docs.command\r\x15absent-program\r', '2 warnings; 1 can be repaired');
+  await terminal.press('problems\r', /by hand .*docs/);
+  await terminal.press(KEY.enter, '1 warning left after the repair');
+});
+
 test('Esc leaves it quietly, and `init` or a flag opens the steps', async () => {
   const world = makeWorld({ config: CONFIG });
   const terminal = inTerminal(world);
@@ -81,6 +90,7 @@ test.each(['', '\r\r'])('--plain takes a paste that ends in %j, and none of its 
   const world = makeWorld({ config: CONFIG });
   const terminal = inTerminal(world, ['--plain'], { rows: 200 });
   await terminal.see('word to search for');
+  expect(terminal.screen()).toMatch(/1\. Problems *\n/);
   await terminal.press('2\r\r<\r', /Effort\?[\s\S]*Type a name[\s\S]*> Number/);
   await terminal.press('<\rruns a command\r1\rmine\r', /Which command starts it[\s\S]*> Answer/);
   await terminal.press(SNIPPET + ending, 'Press Enter to read');

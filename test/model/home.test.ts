@@ -109,7 +109,7 @@ test('the review says each change in words', () => {
     'Hooks: Trusts Stop: chime',
     'Profiles: In fast: gpt-6-sol, its default effort (medium)',
     'Servers: Switches docs off',
-    'Setting: Analytics: Off',
+    'Settings: Analytics: Off',
   ]);
 });
 
@@ -442,4 +442,17 @@ test('a run is repeated by its net change, in rows that break between words', ()
     '  codex-setup set tui.theme \\',
     "    'one half dark'",
   ]);
+});
+
+test('under an older sandbox mode, a profile can give up its own and follow the base', () => {
+  const files = { user: 'sandbox_mode = "workspace-write"\n', overlays: { ci: 'sandbox_mode = "read-only"\n' } };
+  const asked = home(['Profiles', 'ci', 'Access'], files);
+  expect(asked.question.initial).toBe('sandbox_mode read-only');
+  expect(saved(drive(asked, ['Same as your base config']))).toEqual({ 'ci.config.toml': '' });
+});
+
+test('a search that has done its work does not come back with Esc', () => {
+  const asked = press(showing(home()), 'web search', 'enter', 'down', 'enter', 'escape');
+  expect(asked.flow.question.title).toBe('Quit without saving 1 change?');
+  expect(press(asked, 'escape').input.text).toBe('');
 });

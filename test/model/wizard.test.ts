@@ -142,7 +142,7 @@ describe('the model', () => {
 
   test('a retired model shows its successor', () => {
     expect(start({ user: 'model = "gpt-5-codex"' }).flow.question.options[2].hint).toBe(
-      'current, retired: use gpt-6.3-astra',
+      'current · retired: use gpt-6.3-astra',
     );
   });
 });

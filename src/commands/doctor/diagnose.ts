@@ -65,6 +65,12 @@ export class Doctor {
     return withRules(diagnosis, await rules);
   }
 
+  /** What our own checks find: it asks Codex nothing. */
+  findingsIn(setup: Setup): Finding[] {
+    const { findings, onDisk } = examine(setup, { ...this.options(), catalog: this.catalog, host });
+    return [...findings.map(onDisk), ...planRules(this.scope, setup, this.agreed).found];
+  }
+
   /** By what is known so far: it asks Codex nothing. */
   changesTo(setup: Setup): Change[] {
     return [...this.plan(setup).changes, ...planRules(this.scope, setup, this.agreed).changes];

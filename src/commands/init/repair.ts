@@ -3,9 +3,11 @@ import type { Change } from '../../model/config/change.ts';
 import type { Setup } from '../../model/config/setup.ts';
 import type { Machine } from '../../model/paths.ts';
 import type { Checkup, Problem, RepairOffer } from '../../model/wizard/context.ts';
-import { toReported } from '../../report/findings.ts';
+import { type Reported, toReported } from '../../report/findings.ts';
+import { withOwnRoles } from '../../system/roles.ts';
+import { remembered } from '../../toml/remembered.ts';
 import { makePlan } from '../../writers/plan.ts';
-import { Doctor } from '../doctor/diagnose.ts';
+import { type Diagnosis, Doctor } from '../doctor/diagnose.ts';
 import { everyLayer } from '../doctor/scope.ts';
 
 const errorsAmong = (findings: readonly Finding[]): Finding[] =>
@@ -27,21 +29,44 @@ export async function offerRepair({ machine }: Setup): Promise<RepairOffer | und
   };
 }
 
+/** `identity` is the same for one problem before and after an edit elsewhere. */
+type KnownProblem = Problem & { identity: string };
+
+function problemsAmong(findings: readonly Reported[], questions: Diagnosis['questions']): KnownProblem[] {
+  return findings.flatMap((reported): KnownProblem | [] => {
+    const { id, severity, message, file, line, key, fixable } = reported;
+    const remedy = id === 'untrusted-hook' ? 'Trust it under Hooks, on the home screen.' : reported.remedy;
+    const question = questions.find(
+      ({ finding, outcome }) => finding.id === id && finding.file === file && outcome === reported.question,
+    );
+    const place = { file, line: line ?? undefined };
+    const identity = `${id} ${file} ${key ?? line}`;
+    return severity === 'note' ? [] : { identity, severity, message, remedy, place, isRepairable: fixable, question };
+  });
+}
+
+/** `before` and `after` are by our checks alone, so what Codex added to them or overruled in `diagnosed` stays so. */
+function afterEdits(diagnosed: KnownProblem[], before: KnownProblem[], after: KnownProblem[]): Problem[] {
+  const known = new Map(diagnosed.map((problem) => [problem.identity, problem]));
+  const ours = new Set(before.map(({ identity }) => identity));
+  const current = after.flatMap((problem) => {
+    const old = known.get(problem.identity);
+    if (old) return { ...problem, isRepairable: old.isRepairable, question: old.question };
+    return ours.has(problem.identity) ? [] : problem;
+  });
+  return [...diagnosed.filter(({ identity }) => !ours.has(identity)), ...current];
+}
+
 /** All that `doctor` finds but its notes, for the home screen. */
 export async function checkUp(machine: Machine): Promise<Checkup> {
   const scope = everyLayer(machine);
   const doctor = new Doctor(machine, scope);
   const diagnosis = await doctor.diagnose();
   const { found, left, questions, caveats } = diagnosis;
-  const problems = toReported(found, scope.setup, diagnosis).flatMap((reported): Problem | [] => {
-    const { id, severity, message, file, line, fixable } = reported;
-    const remedy = id === 'untrusted-hook' ? 'Trust it under Hooks, on the home screen.' : reported.remedy;
-    const question = questions.find(
-      ({ finding, outcome }) => finding.id === id && finding.file === file && outcome === reported.question,
-    );
-    const place = { file, line: line ?? undefined };
-    return severity === 'note' ? [] : { severity, message, remedy, place, isRepairable: fixable, question };
-  });
+  const diagnosed = problemsAmong(toReported(found, scope.setup, diagnosis), questions);
+  const checked = remembered((setup: Setup) =>
+    problemsAmong(toReported(doctor.findingsIn(withOwnRoles(setup)), setup, { fixed: [], questions: [] }), []),
+  );
   const repair = (agreed: readonly string[]): RepairOffer => {
     const changesTo = (current: Setup): Change[] => {
       doctor.agreed.clear();
@@ -57,5 +82,9 @@ export async function checkUp(machine: Machine): Promise<Checkup> {
       changesTo,
     };
   };
-  return { problems, repair };
+  return {
+    problems: diagnosed,
+    problemsIn: remembered((edited: Setup) => afterEdits(diagnosed, checked(scope.setup), checked(edited))),
+    repair,
+  };
 }

@@ -25,7 +25,7 @@ import { switchedRules } from '../subjects/rules/switch.ts';
 import { describePattern, VERBS } from '../subjects/rules/words.ts';
 import { counted, shortListOf } from '../words.ts';
 import { keysTouched, previewSetup, type Renaming, renamingsOf, repairedSetup } from './answers.ts';
-import { openProblems } from './home/problems.ts';
+import { mendedProblems } from './home/problems.ts';
 import { describeValue, settingAt } from './key-settings.ts';
 import type { Detail, Progress } from './question.ts';
 import { accessSummary, approvalSummary, modelSummary } from './summaries.ts';
@@ -94,7 +94,7 @@ function settingChanges(
   return paths.map((path) => {
     if (!typed.some((own) => startsWith(path, own))) return access;
     const setting = settingAt(path);
-    return ['Setting', `${setting.label}: ${describeValue(setting, valueAt(after, path))}`];
+    return ['Settings', `${setting.label}: ${describeValue(setting, valueAt(after, path))}`];
   });
 }
 
@@ -159,9 +159,8 @@ const hasHookRecords = (setup: Setup): boolean =>
   ownFiles(setup).some(({ doc }) => valueAt(doc.data, ['hooks', 'state']) !== undefined);
 
 function mendedCount(progress: Progress): number {
-  const { checkup, repair } = progress.context;
-  if (repair) return repair.errors.length - repair.left.length;
-  return (checkup?.problems.length ?? 0) - (openProblems(progress)?.length ?? 0);
+  const { repair } = progress.context;
+  return repair ? repair.errors.length - repair.left.length : mendedProblems(progress).length;
 }
 
 /** What the answers change, in plain words, one change a row. A change that was taken back is not among them. */

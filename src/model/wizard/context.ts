@@ -35,6 +35,8 @@ export interface Problem extends Message {
 
 export interface Checkup {
   problems: Problem[];
+  /** The problems once the files are edited. Those that only Codex could find are taken to remain. */
+  problemsIn(edited: Setup): Problem[];
   /** The repair, with a yes to the questions that have these keys. */
   repair(agreed: readonly string[]): RepairOffer;
 }

@@ -31,6 +31,8 @@ export interface Option {
   id: string;
   label: string;
   hint?: string;
+  /** The hint only holds the place of one to come, so a list that is never redrawn leaves it out. */
+  isHintPending?: boolean;
   /** Further words that the search finds it by. */
   keywords?: string;
   /** Its label is a key of the config. */

@@ -53,6 +53,8 @@ type WizardEvent =
   | { type: 'checkup'; checkup: Checkup }
   | { type: 'review'; answers: Answers; result: Review };
 
+const NO_INPUT: LineInput = { text: '', caret: 0 };
+
 function initialCursor(question: Question, bookmark?: Bookmark): string {
   if (question.kind === 'text' || question.kind === 'review') return '';
   const { options, initial } = question;
@@ -69,11 +71,13 @@ export function showing(
 ): WizardState {
   const { question } = flow;
   const text = question.kind === 'text' ? question.initial : '';
+  const bookmark = bookmarks.get(question.id);
   return {
     flow,
-    bookmarks,
+    // The list is shown without its search, so no later Esc may bring that back.
+    bookmarks: bookmark ? new Map(bookmarks).set(question.id, { ...bookmark, input: NO_INPUT }) : bookmarks,
     review,
-    cursor: initialCursor(question, bookmarks.get(question.id)),
+    cursor: initialCursor(question, bookmark),
     ticked: question.kind === 'switches' ? question.initial : [],
     input: { text, caret: text.length },
     scroll: 0,
@@ -98,7 +102,7 @@ function answer(state: WizardState, move: () => Move): WizardState {
     return flow.outcome ? { ...state, flow } : showing(flow, state);
   } catch (error) {
     if (!(error instanceof Failure)) throw error;
-    const input = error instanceof PastedSecret ? { text: '', caret: 0 } : state.input;
+    const input = error instanceof PastedSecret ? NO_INPUT : state.input;
     return { ...state, input, error: complaintOf(error) };
   }
 }

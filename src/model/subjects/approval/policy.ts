@@ -3,17 +3,45 @@ import { listOf } from '../../words.ts';
 
 interface GranularSwitch {
   key: string;
+  /** Inside a sentence. */
+  phrase: string;
+  /** As a row to tick. */
   label: string;
   /** Codex refuses a granular policy that leaves this one out. */
   required: boolean;
 }
 
 export const GRANULAR_SWITCHES: readonly GranularSwitch[] = [
-  { key: 'sandbox_approval', label: 'commands that must leave the sandbox', required: true },
-  { key: 'rules', label: 'commands that your rules mark "prompt"', required: true },
-  { key: 'mcp_elicitations', label: 'questions from MCP servers', required: true },
-  { key: 'skill_approval', label: 'scripts that come with skills', required: false },
-  { key: 'request_permissions', label: 'requests for more permissions', required: false },
+  {
+    key: 'sandbox_approval',
+    phrase: 'commands that must leave the sandbox',
+    label: 'Leaving the sandbox',
+    required: true,
+  },
+  {
+    key: 'rules',
+    phrase: 'commands that your rules mark "prompt"',
+    label: 'Commands that a rule asks about',
+    required: true,
+  },
+  {
+    key: 'mcp_elicitations',
+    phrase: 'questions from MCP servers',
+    label: 'Questions from MCP servers',
+    required: true,
+  },
+  {
+    key: 'skill_approval',
+    phrase: 'scripts that come with skills',
+    label: 'Scripts that come with skills',
+    required: false,
+  },
+  {
+    key: 'request_permissions',
+    phrase: 'requests for more permissions',
+    label: 'Requests for more permissions',
+    required: false,
+  },
 ];
 
 export function granularPolicy(on: readonly string[]): TomlTable {
@@ -43,7 +71,7 @@ export function describeApproval(policy: TomlValue): string {
   if (policy === 'untrusted') return 'before any command that is not known to be safe';
   if (normalPolicy(policy) === 'on-request') return 'when a command needs more access';
   if (policy !== 'never' && !isTable(policy)) return 'by a policy that it does not accept';
-  const asked = askedAbout(policy).map(({ label }) => label);
+  const asked = askedAbout(policy).map(({ phrase }) => phrase);
   return asked.length === 0 ? 'nothing: what the sandbox blocks just fails' : `only about ${listOf(asked)}`;
 }
 

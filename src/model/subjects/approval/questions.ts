@@ -28,11 +28,7 @@ function askSwitches(profile?: string, next?: Ask): Ask {
       title: 'Which requests should reach you?',
       intro: ['Codex asks about the ticked ones. It refuses the others without asking.'],
       initial,
-      options: GRANULAR_SWITCHES.map(({ key, label }) => ({
-        id: key,
-        label: label.replace(/^./, (first) => first.toUpperCase()),
-        hint: key,
-      })),
+      options: GRANULAR_SWITCHES.map(({ key, label }) => ({ id: key, label, hint: key })),
       answer: (ticked) => {
         const isSame = isTable(policy) && ticked.toSorted().join() === initial.toSorted().join();
         const approval = isSame ? policy : granularPolicy(ticked);

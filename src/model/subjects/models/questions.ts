@@ -84,7 +84,7 @@ function modelRow(progress: Progress, target: Target, name: string | undefined, 
   const isCurrent = name === stringAt(fileAt(target.setup, target.file).doc.data, ['model']);
   const state = successor
     ? `${model ? 'retiring' : 'retired'}: use ${successor}`
-    : (model?.description.replace(/\.$/, '') ?? (isOpenAI && "not in Codex's list"));
+    : (model?.description ?? (isOpenAI && "not in Codex's list"));
   const about =
     name === undefined
       ? `Writes no key, so it follows ${inherited ? 'that setting' : "Codex's choice as new models come"}.`
@@ -95,7 +95,7 @@ function modelRow(progress: Progress, target: Target, name: string | undefined, 
     hint:
       name === undefined
         ? (inherited ?? defaultModel(models)?.name)
-        : [isCurrent && 'current', state].filter(Boolean).join(', '),
+        : [isCurrent && 'current', state].filter(Boolean).join(' · '),
     details: () => [['About', about]],
     dial: effortDial(progress, target, name, inherited),
     choose: (effort) => ({ answers: target.with({ model: name ?? null, effort: written(effort) }), next }),

@@ -46,7 +46,7 @@ export function askTrustOf({ context, answers }: Progress, other?: Project, next
   const harmless =
     project.folders.length > 0
       ? 'Its .codex folder holds only harmless settings.'
-      : 'It has no .codex folder, so trust switches nothing on today.';
+      : 'It has no Codex settings of its own, so trust switches nothing on today.';
   return {
     kind: 'choice',
     id: 'trust',

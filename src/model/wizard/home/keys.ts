@@ -70,7 +70,7 @@ function keyRow(scope: FormFile, back: Ask, path: string[]): Choice {
   return path.includes(ANY_NAME) ? { ...row, choose: () => ({ next: () => askNames(scope, back, path) }) } : row;
 }
 
-/** Every key below `table` that this file can hold: those that are set, then those that people use most. */
+/** Every key that this file can hold, named from `table` down: those that are set, then those that people use most. */
 export function keyRows(scope: FormFile, back: Ask, table: string[] = []): Choice[] {
   const { setup, file, merged } = scope;
   const inProject = isProjectFile(setup, file);
@@ -79,7 +79,8 @@ export function keyRows(scope: FormFile, back: Ask, table: string[] = []): Choic
     (path) => (!inProject || !isBarredFromProjects(path)) && fitsServer(merged, path),
   );
   const ranked = paths.map((path) => {
-    const row = keyRow(scope, back, path);
+    const whole = keyRow(scope, back, path);
+    const row = table.length > 0 ? { ...whole, label: formatKey(path.slice(table.length)) } : whole;
     const isSet = valueAt(merged, path) !== undefined;
     const isLast = row.unavailable || (isSet && state.some((part) => startsWith(path, part.path)));
     return { row, rank: isLast ? 4 : isSet ? 0 : path.includes(ANY_NAME) ? 3 : describeKey(path) ? 1 : 2 };
@@ -104,8 +105,7 @@ export function allKeysRow(scope: FormFile, back: Ask, table: string[]): Choice 
     title: `The settings of ${table.at(-1)}`,
     help: 'Every key that it can have.',
     value: () => '',
-    rows: (later, list) =>
-      keyRows(later, list, table).map((row) => ({ ...row, label: row.label.slice(formatKey(table).length + 1) })),
+    rows: (later, list) => keyRows(later, list, table),
   });
   return { ...itemRow(item, scope, back), details: undefined };
 }

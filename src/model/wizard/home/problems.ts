@@ -1,5 +1,6 @@
 import { shortPlace } from '../../paths.ts';
 import { counted } from '../../words.ts';
+import { previewSetup, repairedSetup } from '../answers.ts';
 import type { Problem } from '../context.ts';
 import type { Ask, Choice, Detail, Move, Progress } from '../question.ts';
 
@@ -7,9 +8,17 @@ function isMended({ answers: { repair } }: Progress, { isRepairable, question }:
   return Boolean(repair && (isRepairable || (question && repair.agreed.includes(question.key))));
 }
 
+export function mendedProblems(progress: Progress): Problem[] {
+  return progress.context.checkup?.problems.filter((problem) => isMended(progress, problem)) ?? [];
+}
+
 /** The problems that would be left after a save. Undefined until `doctor` has answered. */
 export function openProblems(progress: Progress): Problem[] | undefined {
-  return progress.context.checkup?.problems.filter((problem) => !isMended(progress, problem));
+  const { checkup } = progress.context;
+  if (!checkup) return undefined;
+  const edited = previewSetup(progress);
+  const problems = edited === repairedSetup(progress) ? checkup.problems : checkup.problemsIn(edited);
+  return problems.filter((problem) => !isMended(progress, problem));
 }
 
 function repairing({ context, answers }: Progress, agreed: readonly string[], next: Ask): Move {
@@ -59,7 +68,7 @@ function problemRow(progress: Progress, problem: Problem, list: Ask): Omit<Choic
 function askProblems(home: Ask): Ask {
   const list: Ask = (progress) => {
     const { context, answers } = progress;
-    const problems = context.checkup?.problems ?? [];
+    const problems = [...(openProblems(progress) ?? []), ...mendedProblems(progress)];
     const repairable = problems.filter(({ isRepairable }) => isRepairable).length;
     const repair: Choice = answers.repair
       ? {
@@ -77,7 +86,7 @@ function askProblems(home: Ask): Ask {
       kind: 'choice',
       id: 'problems',
       title: context.checkup
-        ? `Your setup has ${problems.length > 0 ? counted(problems.length, 'problem') : 'no problem'}`
+        ? `Your setup has ${problems.length > 0 ? counted(problems.length, 'problem') : 'no problems'}`
         : 'Checking…',
       isWaiting: !context.checkup,
       searchable: problems.length > 0,
@@ -108,6 +117,7 @@ export function problemsRow(progress: Progress, home: Ask): Choice {
     id: 'problems',
     label: 'Problems',
     hint: tally(openProblems(progress), Boolean(progress.answers.repair)),
+    isHintPending: !progress.context.checkup,
     keywords: 'doctor repair fix',
     choose: () => ({ next: askProblems(home) }),
   };

@@ -192,7 +192,9 @@ export function askAccess(profile?: string, next?: Ask): Ask {
     const { setup, file, given } = target;
     const onward = { profile, next };
     const followsOlder = profile !== undefined && inheritedBy(setup, file).access.system === 'sandbox_mode';
-    const offered = followsOlder ? modeRows(target, onward) : usualRows(progress, target, onward);
+    const offered = followsOlder
+      ? [unsetRow(target, onward), ...modeRows(target, onward)]
+      : usualRows(progress, target, onward);
     const recommended = preselectedAccess(setup, file);
     const present = offered.find((option) => option.changesNothing) ?? presentRow(target, onward);
     // A newcomer has nothing to keep.

@@ -191,3 +191,12 @@ permissions.a = { extends = ":workspace", network = { enabled = true, allow_loca
     'commands can run and reach servers on localhost (permissions.a.network.allow_local_binding)',
   ]);
 });
+
+test.each([
+  ['permissions.a.network.allow_local_binding = true\nfeatures.network_proxy = true', 'localhost'],
+  ['features.network_proxy = { enabled = true, dangerously_allow_all_unix_sockets = true }', 'unix_sockets'],
+])('switching the network on is asked about when that wakes %j', (dormant, named) => {
+  const user = `default_permissions = "a"\npermissions.a.extends = ":workspace"\n${dormant}`;
+  for (const command of Object.keys(COMMANDS))
+    expect(asked(command, user, 'permissions.a.network.enabled = true')).toEqual([expect.stringContaining(named)]);
+});

@@ -96,14 +96,18 @@ function networkOptions(resolution: Resolution): TomlTable {
   return tables.filter(isTable).reduceRight((lower, upper) => mergeTables(lower, upper), newTable());
 }
 
-/** Selecting another permission profile puts its proxy options in force, though none of their keys has changed. */
+/** Switching the network on, or selecting another profile, puts proxy options in force though none has changed. */
 const compareSelectedOptions: Comparison = (before, after) => {
-  const { network, sandboxed, name } = after.access;
+  const { network, sandboxed, name, domains } = after.access;
   if (!network || !sandboxed || !before.access.sandboxed) return [];
-  if (selectedChain(before).join() === selectedChain(after).join()) return [];
-  return changedKeys(networkOptions(before), networkOptions(after), ['permissions', name, 'network']).flatMap(
-    (changed) => (fieldAt(changed.key).combined ? [] : judgeKey(changed)),
-  );
+  const table = ['permissions', name, 'network'];
+  const startsProxy = domains !== undefined && !before.access.network;
+  if (!startsProxy && selectedChain(before).join() === selectedChain(after).join()) return [];
+  const ofFeature = valueAt(after.merged, PROXY_FEATURE);
+  return [
+    ...changedKeys(startsProxy ? {} : networkOptions(before), networkOptions(after), table),
+    ...(startsProxy && isTable(ofFeature) ? changedKeys({}, ofFeature, PROXY_FEATURE) : []),
+  ].flatMap((changed) => (fieldAt(changed.key).combined ? [] : judgeKey(changed)));
 };
 
 export const compareAccess: Comparison = (before, after) => [

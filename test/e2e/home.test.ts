@@ -192,6 +192,16 @@ test("a renamed profile's hooks stay trusted", async () => {
   expect(world.read('ran')).toBe('');
 });
 
+test('a profile that is made while the wizard is open is not overwritten by a renamed one', async () => {
+  const world = makeWorld({ codex: null, config: '', files: { '.codex/old.config.toml': 'model = "a"\n' } });
+  const terminal = inTerminal(world);
+  await terminal.see('Your Codex setup');
+  await terminal.press('old\rrename\r\x15new\r', 'review 1 change');
+  world.write('.codex/new.config.toml', 'model = "b"\n');
+  await terminal.press(CTRL_S, 'There is a profile named "new" already');
+  expect(world.read('.codex/new.config.toml')).toBe('model = "b"\n');
+});
+
 test('on another release, a key is typed in full, and the review names those that it lacks', async () => {
   const world = makeWorld({ config: '[mcp_servers.docs]\ncommand = "true"\n', codex: OLDEST });
   const terminal = inTerminal(world);

@@ -1,6 +1,7 @@
 import { dirname } from 'node:path';
+import { launchesOf } from '../model/config/resolve.ts';
 import type { Setup } from '../model/config/setup.ts';
-import { type Effect, effectsAnywhere, effectsOf, launchesOf } from '../model/effects.ts';
+import { type Effect, effectsAnywhere, effectsOf } from '../model/effects.ts';
 import { gather } from '../model/import/gather.ts';
 import { forSharing } from '../model/import/servers.ts';
 import { shortPath } from '../model/paths.ts';

@@ -3,14 +3,14 @@ import { runChecks } from '../model/checks/index.ts';
 import { fileAt, ownFiles } from '../model/config/setup.ts';
 import { checkUnapprovedTools } from '../model/subjects/mcp/checks/permits.ts';
 import { host } from '../system/host.ts';
-import { entriesAt, valueAt } from '../toml/values.ts';
+import { namesAt, valueAt } from '../toml/values.ts';
 import type { Plan } from '../writers/plan.ts';
 
 /** A launch that never asks cannot use most tools of a new server. Otherwise only `doctor` would say so. */
 export function refusedToolNotes({ before, after }: Plan): string[] {
   const addsServer = ownFiles(after).some(({ path, doc }) =>
-    entriesAt(doc.data, ['mcp_servers']).some(
-      ([name]) => valueAt(fileAt(before, path).doc.data, ['mcp_servers', name]) === undefined,
+    namesAt(doc.data, ['mcp_servers']).some(
+      (name) => valueAt(fileAt(before, path).doc.data, ['mcp_servers', name]) === undefined,
     ),
   );
   const findings = addsServer ? runChecks(after, SNAPSHOT_CATALOG, host, [checkUnapprovedTools]) : [];

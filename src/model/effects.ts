@@ -2,7 +2,7 @@ import { formatValue } from '../toml/format.ts';
 import { formatKey } from '../toml/keys.ts';
 import type { KeyPath, TomlValue } from '../toml/values.ts';
 import { previewChanges } from './config/change.ts';
-import { outsideProjects, type Resolution, resolve } from './config/resolve.ts';
+import { launchesOf, outsideProjects, type Resolution, type ResolutionPair } from './config/resolve.ts';
 import type { Setup } from './config/setup.ts';
 import { compareAccess, compareIdleAccess } from './subjects/access/compare.ts';
 import { compareApproval } from './subjects/approval/compare.ts';
@@ -79,9 +79,6 @@ const COMPARISONS: readonly Comparison[] = [
   compareKeys,
 ];
 
-/** One way of starting Codex, on either side of a change. */
-export type ResolutionPair = readonly [before: Resolution, after: Resolution];
-
 export const topicOf = ({ kind }: Effect): Topic => TOPICS[kind];
 
 /** Whether it takes a limit away, as opposed to adding something new. */
@@ -112,11 +109,6 @@ export function effectsOf(launches: readonly ResolutionPair[]): Effect[] {
       ].map((effect) => (after.profile === undefined ? effect : { ...effect, profile: after.profile })),
     ),
   );
-}
-
-/** Plain `codex`, and `codex --profile NAME` for each profile, in the folder of the two setups. */
-export function launchesOf(before: Setup, after: Setup): ResolutionPair[] {
-  return [undefined, ...after.overlays.keys()].map((profile) => [resolve(before, profile), resolve(after, profile)]);
 }
 
 /** With no access selected, a setting such as `network_access` shows its effect only in a trusted project. */

@@ -11,7 +11,7 @@ import { parseRules } from '../model/subjects/rules/parse.ts';
 import { covers, DECISIONS, isStricter, patternOf, type Rule } from '../model/subjects/rules/rule.ts';
 import { describePattern, VERBS } from '../model/subjects/rules/words.ts';
 import type { Edit } from '../toml/edits.ts';
-import { entriesAt, sameValue, valueAt } from '../toml/values.ts';
+import { namesAt, sameValue, valueAt } from '../toml/values.ts';
 import { makePlan } from './plan.ts';
 
 /** Where an import goes. */
@@ -65,7 +65,7 @@ export function withNewRules(offer: Offer, setup: Setup, { rulesFolder }: Destin
 /** A server that is replaced keeps its limits. Its old way in becomes comments, which may hold the only copy of a secret. */
 function replacingEdits(setup: Setup, file: string, server: ImportedServer): Edit[] {
   const path = serverPath(server);
-  const old = entriesAt(assertParsed(fileAt(setup, file)).doc.data, path).map(([key]) => key);
+  const old = namesAt(assertParsed(fileAt(setup, file)).doc.data, path);
   const stale = old.filter((key) => TRANSPORT_KEYS.includes(key) && server.table[key] === undefined);
   return [...serverEdits(server), ...stale.map((key): Edit => ({ op: 'commentOut', path: [...path, key] }))];
 }

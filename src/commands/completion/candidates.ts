@@ -29,12 +29,8 @@ export function effortCandidates(): Completion[] {
   return candidatesOf(effortWords(SNAPSHOT_CATALOG.models));
 }
 
-export function keysIn(config: TomlTable, path: string[]): string[] {
-  return namesAt(config, path);
-}
-
 function childrenOf(config: TomlTable, path: string[]): string[] {
-  const names = new Set([...keysAt(path), ...keysIn(config, path)]);
+  const names = new Set([...keysAt(path), ...namesAt(config, path)]);
   return [...names].filter((name) => /^[\w-]+$/.test(name));
 }
 
@@ -66,8 +62,8 @@ export function valueCandidates(config: TomlTable, key: string): Completion[] | 
   if (/(^|_|\.)model$/.test(key)) return modelCandidates();
   if (key.endsWith('reasoning_effort')) return effortCandidates();
   if (/^(default_permissions|permissions\..+\.extends)$/.test(key))
-    return candidatesOf([...BUILT_IN_PROFILES, ...keysIn(config, ['permissions'])]);
-  if (key === 'model_provider') return candidatesOf([...BUILT_IN_PROVIDERS, ...keysIn(config, ['model_providers'])]);
+    return candidatesOf([...BUILT_IN_PROFILES, ...namesAt(config, ['permissions'])]);
+  if (key === 'model_provider') return candidatesOf([...BUILT_IN_PROVIDERS, ...namesAt(config, ['model_providers'])]);
   const shape = shapeAt(key.split('.')) ?? { type: 'any' };
   if (shape.type === 'path') return 'file';
   const isRetired = (word: string): boolean => key === 'approval_policy' && RETIRED_POLICIES.has(word);

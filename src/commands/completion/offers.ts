@@ -5,14 +5,13 @@ import { BUILT_IN_PROFILES } from '../../model/subjects/access/policy.ts';
 import { TEMPLATES } from '../../model/subjects/profiles/templates.ts';
 import { loadOverlays, loadSetup } from '../../system/load.ts';
 import { currentMachine } from '../../system/machine.ts';
-import type { TomlTable } from '../../toml/values.ts';
+import { namesAt, type TomlTable } from '../../toml/values.ts';
 import type { Completes } from '../specs.ts';
 import {
   type Completion,
   candidatesOf,
   effortCandidates,
   keyCandidates,
-  keysIn,
   modelCandidates,
   ruleCandidates,
   valueCandidates,
@@ -52,7 +51,7 @@ export function offerFor(
       return effortCandidates();
     case 'permissions': {
       const builtIn = BUILT_IN_PROFILES.map((name) => name.slice(1));
-      return candidatesOf([PROJECT_EDIT, ...builtIn, ...keysIn(config(), ['permissions'])]);
+      return candidatesOf([PROJECT_EDIT, ...builtIn, ...namesAt(config(), ['permissions'])]);
     }
     default:
       return candidatesOf(completes ?? []);

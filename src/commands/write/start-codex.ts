@@ -1,5 +1,4 @@
-import { givenBy, type Resolution, resolve } from '../../model/config/resolve.ts';
-import type { Setup } from '../../model/config/setup.ts';
+import { launchesOf, outsideProjects, type Resolution } from '../../model/config/resolve.ts';
 import type { Message } from '../../model/review.ts';
 import { describeStart, KEYMAP_KEY, type Start, type StartPart, sandboxStarts } from '../../model/start-faults.ts';
 import { accessKeysOf, plainWorkspace } from '../../model/subjects/access/alone.ts';
@@ -40,18 +39,15 @@ export async function startCodexWith(plan: Plan): Promise<StartOpinion> {
 
 /** The parts whose settings the plan changes, with each launch that it changes them for. */
 function trialsFor({ before, after }: Plan): PartTrial[] {
-  const files = [[undefined, after.user] as const, ...after.overlays];
   // A project's file can win here, and the user's own settings still count everywhere else.
-  const launchesIn = (setup: Setup): Resolution[] =>
-    files.flatMap(([profile, { path }]) => [
-      givenBy(setup, path),
-      ...(after.project.folders.length > 0 ? [resolve(setup, profile)] : []),
-    ]);
-  const [was, is] = [launchesIn(before), launchesIn(after)];
+  const launches = [
+    ...launchesOf(outsideProjects(before), outsideProjects(after)),
+    ...(after.project.folders.length > 0 ? launchesOf(before, after) : []),
+  ];
   return Object.entries(SETTINGS_OF).flatMap(([part, settingsOf]) => {
-    const differs = is.map((launch, index) => !sameValue(settingsOf(launch), settingsOf(was[index] ?? launch)));
-    const changed = (launches: Resolution[]): Resolution[] => launches.filter((_, index) => differs[index]);
-    return differs.includes(true) ? { part: part as StartPart, before: changed(was), after: changed(is) } : [];
+    const changed = launches.filter(([was, is]) => !sameValue(settingsOf(was), settingsOf(is)));
+    if (changed.length === 0) return [];
+    return { part: part as StartPart, before: changed.map(([was]) => was), after: changed.map(([, is]) => is) };
   });
 }
 

@@ -59,6 +59,14 @@ export function resolveAll(setup: Setup): Resolution[] {
   return [undefined, ...setup.overlays.keys()].map((profile) => resolve(setup, profile));
 }
 
+/** One way of starting Codex, on either side of a change. */
+export type ResolutionPair = readonly [before: Resolution, after: Resolution];
+
+/** Plain `codex`, and `codex --profile NAME` for each profile, in the folder of the two setups. */
+export function launchesOf(before: Setup, after: Setup): ResolutionPair[] {
+  return [undefined, ...after.overlays.keys()].map((profile) => [resolve(before, profile), resolve(after, profile)]);
+}
+
 export function launchCommand(profile: string | undefined): string {
   return profile === undefined ? 'codex' : `codex --profile ${profile}`;
 }

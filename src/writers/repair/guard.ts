@@ -1,17 +1,9 @@
 import type { Change } from '../../model/config/change.ts';
 import { findKind, isProjectFile, profileAt } from '../../model/config/files.ts';
-import { type Resolution, resolve } from '../../model/config/resolve.ts';
+import { launchesOf, type Resolution, type ResolutionPair, resolve } from '../../model/config/resolve.ts';
 import { fits, shapeAt } from '../../model/config/schema.ts';
 import { fileAt, type Setup } from '../../model/config/setup.ts';
-import {
-  distinctEffects,
-  type Effect,
-  effectsOf,
-  launchesOf,
-  loosens,
-  type ResolutionPair,
-  topicOf,
-} from '../../model/effects.ts';
+import { distinctEffects, type Effect, effectsOf, loosens, topicOf } from '../../model/effects.ts';
 import { canRunCommands } from '../../model/subjects/access/policy.ts';
 import { losesPath } from '../../model/subjects/environment/checks/no-path.ts';
 import { FIELDS } from '../../model/subjects/fields.ts';

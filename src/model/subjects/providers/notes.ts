@@ -1,4 +1,4 @@
-import { givenBy, launchCommand } from '../../config/resolve.ts';
+import { launchCommand, launchesOf, outsideProjects } from '../../config/resolve.ts';
 import type { Setup } from '../../config/setup.ts';
 import { listOf } from '../../words.ts';
 import { selectedProvider } from './fields.ts';
@@ -10,8 +10,8 @@ export function threadsNote(earlier: string): string {
 
 /** What to know before a change of provider is saved. */
 export function providerNotes(before: Setup, after: Setup): string[] {
-  const launches = [[undefined, after.user] as const, ...after.overlays].flatMap(([profile, { path }]) => {
-    const [was, is] = [givenBy(before, path), givenBy(after, path)];
+  const launches = launchesOf(outsideProjects(before), outsideProjects(after)).flatMap(([was, is]) => {
+    const { profile } = is;
     const [earlier, provider] = [selectedProvider(was.merged), selectedProvider(is.merged)];
     const isNew = profile !== undefined && !before.overlays.has(profile);
     return earlier === provider

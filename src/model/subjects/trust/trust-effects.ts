@@ -1,6 +1,7 @@
 import { previewChanges } from '../../config/change.ts';
+import { launchesOf } from '../../config/resolve.ts';
 import type { Project, ProjectFolder, Setup } from '../../config/setup.ts';
-import { distinctEffects, type Effect, effectsOf, launchesOf, loosens } from '../../effects.ts';
+import { distinctEffects, type Effect, effectsOf, loosens } from '../../effects.ts';
 import { shortPath } from '../../paths.ts';
 import { entryChanges } from './changes.ts';
 import { folderTrust } from './lookup.ts';

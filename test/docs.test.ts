@@ -44,9 +44,21 @@ test.each(COMMANDS)('$name is in the manual, and its help has an example and fit
   expect(PAGES.map(textOf).join()).toContain(`codex-setup ${name}`);
 });
 
-test('every link between the pages leads somewhere', () => {
-  const links = PAGES.flatMap((page) =>
-    [...textOf(page).matchAll(/\]\((?!https:)([^)#]+)/g)].map(([, link]) => join(ROOT, dirname(page), link)),
+const anchorsOf = (page) =>
+  [...textOf(page).matchAll(/^#+ (.*)/gm)].map(([, title]) =>
+    title
+      .toLowerCase()
+      .replace(/[^\w -]/g, '')
+      .replaceAll(' ', '-'),
   );
-  expect(links.filter((link) => !existsSync(link))).toEqual([]);
+
+test('every link between the pages leads somewhere', () => {
+  const broken = PAGES.flatMap((page) =>
+    [...textOf(page).matchAll(/\]\((?!https:)([^)#]*)#?([^)]*)/g)].flatMap(([link, file, anchor]) => {
+      const target = file ? join(dirname(page), file) : page;
+      const exists = existsSync(join(ROOT, target)) && (!anchor || anchorsOf(target).includes(anchor));
+      return exists ? [] : `${page} ${link}`;
+    }),
+  );
+  expect(broken).toEqual([]);
 });

@@ -61,6 +61,11 @@ describe('prove -- COMMAND', () => {
     expect(world.read()).toBe(WORKSPACE);
   });
 
+  it('does not run a misspelt command again', () => {
+    const { status, output } = makeWorld({ config: WORKSPACE }).run('prove -- npn test');
+    expect([status, output.includes('npn'), output.includes('Running it again')], output).toEqual([1, true, false]);
+  });
+
   it('says when the sandbox is not the cause, and how often it ran the command', () => {
     const world = makeWorld({ config: WORKSPACE });
     const before = listing(world);

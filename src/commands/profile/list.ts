@@ -21,7 +21,7 @@ function row(resolution: Resolution): Span[] {
   const { profile = '(none)', model, effort, approval, access } = resolution;
   const problem = problemWith(resolution);
   if (problem) return [profile, bad(problem)];
-  const network = access.sandboxed && access.network ? ' + network' : '';
+  const network = access.sandboxed && access.network ? (access.domains ? ' + some hosts' : ' + network') : '';
   return [
     profile,
     model ?? dim('default'),

@@ -26,6 +26,9 @@ import { printAside, type Session } from '../session.ts';
 import { type Lift, liftFor } from './lift.ts';
 import { startProgress } from './progress.ts';
 
+/** A shell's exit code for a program that it did not find, which no cache or port would bring. */
+const NOT_FOUND = 127;
+
 export interface ProveFlags {
   fix?: boolean;
   timeout?: string;
@@ -67,7 +70,7 @@ export class Trials implements Bench {
     const guesses =
       this.guesses.get(trial) ?? guessBlocks(this.scene, cluesIn(trial.output, this.job.args), trial.lifted);
     this.guesses.set(trial, guesses);
-    return guesses;
+    return trial.exitCode === NOT_FOUND ? guesses.filter(({ isBlind }) => !isBlind) : guesses;
   }
 
   /** The change that lifts `blocks`, for `use` to work with while their folders exist. */

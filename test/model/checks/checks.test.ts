@@ -238,6 +238,7 @@ const CASES = [
     checkModels,
     [
       ['model = "gpt-5"\nmodel_reasoning_effort = "hihg"', 'unknown-model ignored 1', 'unknown-effort ignored 2'],
+      ['model = "gpt6"', 'unknown-model ignored 1'],
       ['model = "gpt-9"\nmodel_reasoning_effort = "colossal"', 'unknown-model advice 1', 'unknown-effort advice 2'],
       ['model = "gpt-5.5"\nmodel_reasoning_effort = "max"', 'older-model advice 1', 'unknown-effort ignored 2'],
       ['model = "gpt-5"\nmodel_provider = "ollama"'],

@@ -29,10 +29,11 @@ function modelFaults({ file, given }: View, key: string, models: ModelInfo[]): F
       ? [{ ...found, id: 'older-model', impact: 'advice', message, remedy: '`codex-setup models` lists the choices.' }]
       : [];
   }
-  const near = nearMissInLetters(
-    name,
-    models.map((model) => model.name),
-  );
+  const names = models.map((model) => model.name);
+  // People type `gpt6`, and every real name has a dash there.
+  const dashed = name.replace(/^gpt(?=\d)/i, 'gpt-');
+  const near =
+    nearMissInLetters(name, names) ?? (dashed === name ? undefined : names.find((real) => real.startsWith(dashed)));
   const message = `${shown([], name)} is not among Codex's models, so it runs on fallback settings, if at all.`;
   const guess = near ? `Did you mean "${near}"?` : successor && `It is retired. Codex's default is now "${successor}".`;
   return [

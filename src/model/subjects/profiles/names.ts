@@ -52,9 +52,9 @@ export function existingOverlay(overlays: Setup['overlays'], name: string): Conf
   const overlay = overlays.get(name);
   if (overlay) return overlay;
   const names = [...overlays.keys()];
-  const known = names.length > 0 ? `Your profiles: ${listOf(names)}. ` : '';
-  throw new UsageFailure(
-    `There is no profile named "${name}".`,
-    `${didYouMean(name, names) || known}\`codex-setup profile add ${isProfileName(name) ? name : 'NAME'}\` makes one.`,
-  );
+  const remedy =
+    names.length > 0
+      ? didYouMean(name, names).trim() || `Your profiles: ${listOf(names)}.`
+      : 'You have none yet. `codex-setup profile add` makes one.';
+  throw new UsageFailure(`There is no profile named "${name}".`, remedy);
 }

@@ -121,3 +121,13 @@ test('a broken file beside the one that is named is left alone', () => {
   world.run(['doctor', world.path('.codex/p.config.toml'), '--fix', '--yes']);
   expect([world.read(), world.read('.codex/p.config.toml')]).toEqual([config, 'notify = ["ding"]\n']);
 });
+
+test.each([
+  '[{ "command": "first", "command": "second" }]',
+  '{ "hooks": [{ "command": "first" }], "hooks": [{ "command": "second" }] }',
+  '[{ "hooks": [{ "command": "first", "command": "second" }] }]',
+])('the repair of a hooks.json drops no command behind a repeated key: %s', (groups) => {
+  const world = makeWorld({ files: { '.codex/hooks.json': `{ "hooks": { "Stop": ${groups} } }` } });
+  world.run('doctor --fix --yes');
+  expect(world.read('.codex/hooks.json')).toMatch(/first.*second/);
+});

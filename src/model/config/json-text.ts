@@ -6,6 +6,11 @@ const endOf = ({ offset, length }: Node): number => offset + length;
 /** A value's key and colon go with it. */
 const entryOf = (value: Node): Node => (value.parent?.type === 'property' ? value.parent : value);
 
+function repeatsKey({ type, children = [] }: Node): boolean {
+  const names = type === 'object' ? children.map((entry) => entry.children?.[0]?.value) : [];
+  return new Set(names).size < names.length || children.some(repeatsKey);
+}
+
 /**
  * Edits valid JSON as text, so that what they do not touch keeps its spelling, and a repeated key can be reached.
  * Each edit is given values of this text, and returns a new text.
@@ -39,6 +44,11 @@ export class JsonText {
   replace(value: Node, data: unknown): string {
     const json = JSON.stringify(data, (_, item) => (typeof item === 'bigint' ? Number(item) : item), this.indent);
     return this.spliced(value.offset, endOf(value), json.replaceAll('\n', this.eol + this.marginOf(value)));
+  }
+
+  /** Replaces a value with data that was made from it. Undefined if it repeats a key, of which data has only the last. */
+  reshape(value: Node, data: unknown): string | undefined {
+    return repeatsKey(value) ? undefined : this.replace(value, data);
   }
 
   rename(value: Node, key: string): string {

@@ -46,7 +46,7 @@ function withMeantValue(json: JsonText, path: KeyPath, node: Node): string | und
   if (node.type === 'null') return json.remove(node);
   const value = getNodeValue(node);
   const meant = path.length === 3 ? asGroup(value) : meantValue(path, value, shape);
-  return meant === undefined ? undefined : json.replace(node, meant);
+  return meant === undefined ? undefined : json.reshape(node, meant);
 }
 
 function withoutRefusal(json: JsonText, file: HooksFile, { kind, path, offset }: Refusal): string | undefined {
@@ -59,7 +59,7 @@ function withoutRefusal(json: JsonText, file: HooksFile, { kind, path, offset }:
   if (kind === 'value') return withMeantValue(json, path, node);
   const handler = valueAt(file.data, path);
   const lacksOnlyType = isTable(handler) && typeof handler.command === 'string' && handler.type === undefined;
-  return lacksOnlyType ? json.replace(node, { type: 'command', ...getNodeValue(node) }) : undefined;
+  return lacksOnlyType ? json.reshape(node, { type: 'command', ...getNodeValue(node) }) : undefined;
 }
 
 function underEvent(json: JsonText, path: KeyPath, event: string): string | undefined {
@@ -79,7 +79,7 @@ function mendOne(file: HooksFile): string | undefined {
   }
   for (const { path, group } of unwrappedCommands(file.data)) {
     const [node] = json.valuesAt(path);
-    if (node && group) return json.replace(node, group);
+    if (node && group) return json.reshape(node, group);
   }
   return undefined;
 }

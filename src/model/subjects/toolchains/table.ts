@@ -84,7 +84,8 @@ export const TOOLCHAINS: readonly Toolchain[] = [
     markers: ['bun.lock', 'bun.lockb'],
     downloads: { BUN_INSTALL_CACHE_DIR: '{cache}' },
     quiet: { DO_NOT_TRACK: '1' },
-    reads: ['.bun/bin', '.bun/install'],
+    // With XDG_CACHE_HOME set, Bun keeps its packages there.
+    reads: ['.bun/bin', '.bun/install', '.cache/.bun/install'],
   },
   {
     id: 'uv',

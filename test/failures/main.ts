@@ -6,6 +6,7 @@ import { join } from 'node:path';
 import { text } from 'node:stream/consumers';
 import { inSession } from '../support/session.ts';
 import { makeWorld } from '../support/world.ts';
+import { isInstalled, PROGRAMS } from '../toolchains/programs.ts';
 import { CASES } from './cases.ts';
 
 async function serve(world) {
@@ -45,12 +46,15 @@ async function judge(world, url, { line: typed, files = {}, prepare = ':', flags
     : ['MISSED', `\n${stderr.slice(-1500)}${JSON.stringify({ ok, cause, blocks })}`];
 }
 
+/** Where `npm run test:toolchains` installs the tools that a machine may lack. */
+const TOOL_FOLDERS = ['go', 'uv', 'ccache', 'cargo'].filter(isInstalled).map((id) => PROGRAMS[id].bin);
+
 const counts = { solved: 0, MISSED: 0, skipped: 0 };
 for (const [name, failure] of Object.entries(CASES)) {
   if (process.argv.length > 2 && !process.argv.slice(2).some((word) => name.includes(word))) continue;
   const ends = [];
   const world = makeWorld({ config: 'default_permissions = ":workspace"\n', atEnd: (end) => ends.push(end) });
-  world.env.PATH = `${world.bin}:${process.env.PATH}`;
+  world.env.PATH = [world.bin, ...TOOL_FOLDERS, process.env.PATH].join(':');
   const server = await serve(world);
   try {
     const [verdict, detail] = await judge(world, `http://127.0.0.1:${server.address().port}`, failure);

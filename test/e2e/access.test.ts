@@ -55,3 +55,12 @@ test('a profile is not said to override a key that did not change', () => {
   world.run('profile add inspect');
   expect(world.run('init --yes --writable .git')).toMatchObject({ status: 0, stderr: '' });
 });
+
+test("with the home hidden, a toolchain's packages are read where XDG_CACHE_HOME has put them", () => {
+  const files = { 'app/bun.lock': '', 'elsewhere/.bun/install/dep': 'package', 'elsewhere/login': 'private' };
+  const world = makeWorld({ files });
+  world.env.XDG_CACHE_HOME = world.path('elsewhere');
+  expect(world.run('init --yes --hide home').status).toBe(0);
+  const canRead = (name) => world.sandbox(`cat ${world.path(name)}`).status === 0;
+  expect([canRead('elsewhere/.bun/install/dep'), canRead('elsewhere/login')]).toEqual([true, false]);
+});

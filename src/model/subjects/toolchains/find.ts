@@ -18,9 +18,16 @@ export function findToolchains({ computer, machine, project }: Setup): Toolchain
   return toolchains;
 }
 
-/** Where one of the table's paths is on this machine. There is none when its variable is not set. */
-export function tablePaths({ computer, machine }: Setup, path: string): string[] {
+/** The variables that move a folder of the home elsewhere, for the programs that follow them. */
+const MOVED_BY = { '.cache/': 'XDG_CACHE_HOME', '.config/': 'XDG_CONFIG_HOME', '.local/share/': 'XDG_DATA_HOME' };
+
+/** Where one of the table's paths can be on this machine. There is none when its variable is not set. */
+export function tablePaths(setup: Setup, path: string): string[] {
+  const { computer, machine } = setup;
   const [, name, rest = ''] = /^\$(\w+)(.*)/.exec(path) ?? [];
   const start = name === undefined ? path : computer?.env[name];
-  return start ? [resolvePath(machine, machine.home, start + rest)] : [];
+  const moved = Object.entries(MOVED_BY).flatMap(([folder, variable]) =>
+    path.startsWith(folder) ? tablePaths(setup, `$${variable}/${path.slice(folder.length)}`) : [],
+  );
+  return start ? [resolvePath(machine, machine.home, start + rest), ...moved] : [];
 }

@@ -73,7 +73,7 @@ function replaceFile(file: string, content: () => Buffer): void {
   removeOldFiles(dirname(file));
 }
 
-export type Compile = (name: string, text: Buffer, filename: string) => Script;
+type Compile = (name: string, text: Buffer, filename: string) => Script;
 
 /** A compiler that starts from what earlier runs of this `build` compiled, and adds to that as the process exits. */
 export function cachingCompiler(build: string): Compile {

@@ -3,7 +3,7 @@ import { STRING } from './limits.ts';
 import type { KeyPath, KeyStep } from './values.ts';
 
 /** Where a key or an array item is first mentioned. */
-export interface Origin {
+export interface KeyOrigin {
   line: number;
   isHeader: boolean;
   /** The value as the file spells it. A table made of headers or dotted keys has no one spelling. */
@@ -11,8 +11,8 @@ export interface Origin {
   valueOffset?: number;
 }
 
-interface Branch extends Origin {
-  below?: Map<KeyStep, Branch>;
+interface OriginNode extends KeyOrigin {
+  below?: Map<KeyStep, OriginNode>;
 }
 
 const FILLER = /[\s,]*(?:#[^\n]*[\s,]*)*/y;
@@ -27,7 +27,7 @@ function nameIn(spelling: string): string {
 
 /** Finds the place of every key in text that is known to be valid, in a fraction of the time that a syntax tree takes. */
 export class Origins {
-  private readonly root: Branch = { line: 0, isHeader: false };
+  private readonly root: OriginNode = { line: 0, isHeader: false };
   private offset = 0;
   private line = 0;
   private lineEnd = -1;
@@ -40,12 +40,12 @@ export class Origins {
     }
   }
 
-  at(path: KeyPath): Origin | undefined {
-    const found = path.reduce<Branch | undefined>((branch, step) => branch?.below?.get(step), this.root);
+  at(path: KeyPath): KeyOrigin | undefined {
+    const found = path.reduce<OriginNode | undefined>((branch, step) => branch?.below?.get(step), this.root);
     return found === this.root ? undefined : found;
   }
 
-  private readHeader(): Branch {
+  private readHeader(): OriginNode {
     const brackets = this.text.startsWith('[[', this.offset) ? 2 : 1;
     this.offset += brackets;
     const named = this.readKey(this.root, true);
@@ -54,7 +54,7 @@ export class Origins {
   }
 
   /** Reads through the `=` or `]` that ends the key. */
-  private readKey(table: Branch, isHeader: boolean): Branch {
+  private readKey(table: OriginNode, isHeader: boolean): OriginNode {
     let branch = table;
     do {
       // A header goes on in the last table of a list.
@@ -66,7 +66,7 @@ export class Origins {
     return branch;
   }
 
-  private readValue(branch: Branch): void {
+  private readValue(branch: OriginNode): void {
     const opening = this.peek();
     branch.valueOffset = this.offset;
     if (opening === '[' || opening === '{') {
@@ -78,7 +78,7 @@ export class Origins {
     branch.spelling = this.text.slice(branch.valueOffset, this.offset);
   }
 
-  private reach(parent: Branch, step: KeyStep, isHeader: boolean): Branch {
+  private reach(parent: OriginNode, step: KeyStep, isHeader: boolean): OriginNode {
     for (; this.lineEnd < this.offset; this.line++) {
       const feed = this.text.indexOf('\n', this.lineEnd + 1);
       this.lineEnd = feed < 0 ? this.text.length : feed;

@@ -1,7 +1,7 @@
 import { parse } from 'smol-toml';
 import { errorAt, TomlError } from './errors.ts';
 import { checkLimits, fitsInteger, MAX_NESTING, MAX_STRING_LENGTH } from './limits.ts';
-import { type Origin, Origins } from './origins.ts';
+import { type KeyOrigin, Origins } from './origins.ts';
 import { dataFromTree } from './syntax-tree.ts';
 import { type KeyPath, leavesOf, type TomlTable, type TomlValue } from './values.ts';
 
@@ -12,7 +12,7 @@ export interface TomlDocument {
   data: TomlTable;
   /** The 1-based line of a key or an array item. For a table, the first header or dotted key that names it. */
   lineOf(path: KeyPath): number | undefined;
-  originOf(path: KeyPath): Origin | undefined;
+  originOf(path: KeyPath): KeyOrigin | undefined;
 }
 
 export function parseToml(text: string): TomlDocument {
@@ -21,7 +21,7 @@ export function parseToml(text: string): TomlDocument {
   // A shorter text can only nest too deep, which its data shows.
   if (text.length > MAX_STRING_LENGTH) checkLimits(text);
   let origins: Origins | undefined;
-  const originOf = (path: KeyPath): Origin | undefined => {
+  const originOf = (path: KeyPath): KeyOrigin | undefined => {
     origins ??= new Origins(text);
     return origins.at(path);
   };

@@ -5,7 +5,7 @@ import { type SecretSpan, spansOf } from './spans.ts';
 const PREFIXED =
   /(?<![\w-])(?<secret>(?:sk|pk|rk)[-_](?=[\w-]{0,99}[A-Z\d])[\w-]{12,}|(?:gh[pousr]|github_pat|hf|ntn|sbp)_\w{16,}|(?:xox[a-z]|glpat|ctx7sk|tvly|pplx)-[\w-]{10,}|secret_(?=[a-z]*[A-Z\d])[A-Za-z\d]{10,}|AKIA[A-Z\d]{16}|AIza[\w-]{30,}|eyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]+)/dg;
 
-interface Form {
+interface SecretForm {
   /** A quick look at the text in small letters. Compiling every pattern takes longer than all else that masking does. */
   mayFit(text: string): boolean;
   /** The group `secret` is the part to hide. Every repeat is bounded or anchored, to keep the search linear. */
@@ -13,11 +13,11 @@ interface Form {
 }
 
 const has =
-  (...pieces: string[]): Form['mayFit'] =>
+  (...pieces: string[]): SecretForm['mayFit'] =>
   (text) =>
     pieces.some((piece) => text.includes(piece));
 
-const FORMS: readonly Form[] = [
+const FORMS: readonly SecretForm[] = [
   {
     mayFit: has('-----begin'),
     pattern: /-----BEGIN [A-Z ]{0,20}PRIVATE KEY(?: BLOCK)?-----(?<secret>[\s\S]*?)(?=-----END|$)/dg,

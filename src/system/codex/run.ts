@@ -13,7 +13,7 @@ export interface Codex {
   version: string;
 }
 
-interface Output {
+interface CodexOutput {
   exitCode: number;
   stdout: string;
   stderr: string;
@@ -72,7 +72,7 @@ export async function runCodex(
   args: readonly string[],
   { home, cwd }: Scratch,
   { timeLimit = usualTimeLimit, env, outlivesUs }: RunOptions = {},
-): Promise<Output> {
+): Promise<CodexOutput> {
   const child = attempt(() =>
     spawn(command, args, {
       cwd,

@@ -20,7 +20,7 @@ import { GRANULAR_SWITCHES, granularPolicy } from '../../model/subjects/approval
 import { effortWords } from '../../model/subjects/models/efforts.ts';
 import { RULE_SETS } from '../../model/subjects/rules/sets.ts';
 import { didYouMean, quotedChoices } from '../../model/words.ts';
-import { entriesAt, type TomlValue } from '../../toml/values.ts';
+import { namesAt, type TomlValue } from '../../toml/values.ts';
 
 /** The flags that `init` and `profile add` share. */
 export interface SettingFlags {
@@ -79,7 +79,7 @@ function namedAccess(
       'Give one of them.',
     );
   }
-  const defined = entriesAt(visibleDefinitions(setup, file), ['permissions']).map(([name]) => name);
+  const defined = namesAt(visibleDefinitions(setup, file), ['permissions']);
   if (permissions !== undefined && defined.includes(permissions))
     return { system: 'default_permissions', name: permissions };
   if ((permissions ?? sandbox) === NO_KEY) return { system: 'default' };

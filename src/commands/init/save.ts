@@ -4,9 +4,8 @@ import { givenBy, launchCommand, type Resolution, resolve } from '../../model/co
 import type { Project, Setup } from '../../model/config/setup.ts';
 import { effectsOf } from '../../model/effects.ts';
 import { pathsOn, shortPath } from '../../model/paths.ts';
-import { currentAccess, refinementsOf } from '../../model/subjects/access/choice.ts';
+import { addedCosts } from '../../model/subjects/access/choice.ts';
 import { accessRows, stillReadingHome } from '../../model/subjects/access/describe.ts';
-import { costNotes } from '../../model/subjects/access/ticks.ts';
 import { DEFAULT_PROVIDER, selectedProvider } from '../../model/subjects/providers/fields.ts';
 import { providerNotes } from '../../model/subjects/providers/notes.ts';
 import { ruleRows } from '../../model/subjects/rules/summary.ts';
@@ -101,9 +100,7 @@ function describeSave(plan: Plan, file: string, answers: Answers, trusted: Proje
       ...(answers.repair?.caveats ?? []),
       ...providerNotes(before, after),
       ...refusedToolNotes(plan),
-      ...(access && updates.length > 0
-        ? costNotes(refinementsOf(access), refinementsOf(currentAccess(before, file)))
-        : []),
+      ...(access && updates.length > 0 ? addedCosts(before, file, access) : []),
       ...stillReadingHome(before, after),
     ],
     summary: [

@@ -5,8 +5,7 @@ import type { Setup } from '../../model/config/setup.ts';
 import { effectsAnywhere } from '../../model/effects.ts';
 import { UsageFailure } from '../../model/failure.ts';
 import { overlayPath } from '../../model/paths.ts';
-import { currentAccess, refinementsOf } from '../../model/subjects/access/choice.ts';
-import { costNotes } from '../../model/subjects/access/ticks.ts';
+import { addedCosts } from '../../model/subjects/access/choice.ts';
 import { checkNoLegacyTable, checkProfileName } from '../../model/subjects/profiles/names.ts';
 import { findTemplate, TEMPLATES } from '../../model/subjects/profiles/templates.ts';
 import { providerNotes } from '../../model/subjects/providers/notes.ts';
@@ -55,9 +54,7 @@ export const add: Run<SettingFlags & { from?: string }> = async (session, [typed
             ? [`Only the flags were written, not the template ${name}. Add --from ${name} for both.`]
             : []),
           ...(answers.provider === undefined ? [] : providerNotes(plan.before, plan.after)),
-          ...(answers.access && plan.updates.length > 0
-            ? costNotes(refinementsOf(answers.access), refinementsOf(currentAccess(plan.before, file)))
-            : []),
+          ...(answers.access && plan.updates.length > 0 ? addedCosts(plan.before, file, answers.access) : []),
         ],
         summary: [
           `${plan.updates.length > 0 ? '' : 'Nothing to change. '}Use it with: ${launchCommand(name)}`,

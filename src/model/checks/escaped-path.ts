@@ -1,5 +1,5 @@
 import { formatKey } from '../../toml/keys.ts';
-import { entriesAt, type KeyPath } from '../../toml/values.ts';
+import { type KeyPath, namesAt } from '../../toml/values.ts';
 import type { ConfigFile } from '../config/setup.ts';
 import type { Finding, Fix } from './finding.ts';
 import type { Check, ConfigEntry, View } from './input.ts';
@@ -25,7 +25,7 @@ function inValue({ file, path, value }: ConfigEntry): Finding | [] {
 }
 
 function inTrustKeys({ file }: View): Finding[] {
-  return entriesAt(file.doc.data, ['projects']).flatMap(([key]) => {
+  return namesAt(file.doc.data, ['projects']).flatMap((key) => {
     if (!/^[A-Za-z]:.*\p{Cc}/u.test(key)) return [];
     const typed = key.replace(/\p{Cc}/gu, (control) => `\\${ESCAPE_LETTERS[control] ?? ''}`);
     return escaped(file, ['projects', key], moving(file, ['projects', key], ['projects', typed]));

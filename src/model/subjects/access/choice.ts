@@ -29,6 +29,7 @@ import {
   type PathRule,
   profilePolicy,
   READ_ONLY,
+  readsProject,
   rulesIn,
   type SandboxMode,
   WORKSPACE,
@@ -36,6 +37,7 @@ import {
 import { madeAnswers, modeAnswers, ticked } from './saved-answers.ts';
 import { spareDefinition, spareMade } from './spare.ts';
 import { canGuardState, STATE_GUARD } from './state-guard.ts';
+import { costNotes } from './ticks.ts';
 
 /** An answer to "what may Codex touch?" for one file. `default` writes no key. */
 export type AccessChoice =
@@ -156,9 +158,8 @@ function readLimitsBelow(setup: Setup, file: string): { kept: PathRule[]; readsA
   if (below.system !== 'default_permissions') return { kept: [], readsAll: true };
   if ((grantOf(below, ':root') ?? 'deny') !== 'deny') return { kept: deniedBy(below), readsAll: true };
   // Nothing is left to guard, and a rule for a folder that another sandbox makes and removes can fail the start.
-  const readsProject = (grantOf(below, '.', true) ?? 'deny') !== 'deny';
   const isGuard = ({ path, inRoots, grant }: PathRule): boolean =>
-    readsProject && inRoots && grant === 'read' && GUARDED_FOLDERS.includes(path);
+    readsProject(below) && inRoots && grant === 'read' && GUARDED_FOLDERS.includes(path);
   const kept = below.rules
     .filter((rule) => !isGuard(rule))
     .map((rule): PathRule => (rule.grant === 'write' ? { ...rule, grant: 'read' } : rule));
@@ -235,3 +236,7 @@ export function currentAccess(setup: Setup, file: string): AccessChoice {
   if (system === 'default_permissions') return { system, name, refine: withTicksBeside({}) };
   return { system, name: name as SandboxMode, refine: withTicksBeside(modeAnswers(data)) };
 }
+
+/** The costs that `choice` adds to what `file` has in `setup`. */
+export const addedCosts = (setup: Setup, file: string, choice: AccessChoice): string[] =>
+  costNotes(refinementsOf(choice), refinementsOf(currentAccess(setup, file)));

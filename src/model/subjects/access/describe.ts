@@ -15,7 +15,16 @@ import { cachedIn } from '../toolchains/variables.ts';
 import { ruleForCommits } from './commit.ts';
 import { hidesHome, MINIMAL, selectedMade } from './definitions.ts';
 import { grantAt } from './grants.ts';
-import { deniedBy, GUARDED_FOLDERS, grantOf, isGlob, type PathRule, type SandboxPolicy, TEMP_PATHS } from './policy.ts';
+import {
+  deniedBy,
+  GUARDED_FOLDERS,
+  grantOf,
+  isGlob,
+  type PathRule,
+  readsProject,
+  type SandboxPolicy,
+  TEMP_PATHS,
+} from './policy.ts';
 import { TICKS } from './ticks.ts';
 
 interface PolicyWords {
@@ -59,9 +68,9 @@ function isHomeHidden(sandbox: SandboxPolicy, machine: Machine): boolean {
 
 function describeRead(sandbox: SandboxPolicy, machine: Machine): string {
   if (readsAll(sandbox)) return 'everything';
-  const readsProject = (grantOf(sandbox, '.', true) ?? 'deny') !== 'deny';
   const open = sandbox.rules.filter(
-    ({ path, grant, inRoots }) => grant !== 'deny' && !(readsProject && inRoots && GUARDED_FOLDERS.includes(path)),
+    ({ path, grant, inRoots }) =>
+      grant !== 'deny' && !(readsProject(sandbox) && inRoots && GUARDED_FOLDERS.includes(path)),
   );
   const names = open.flatMap((rule) => {
     if (rule.path === MINIMAL) return 'the system';

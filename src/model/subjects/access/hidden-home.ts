@@ -1,11 +1,12 @@
 import type { Edit } from '../../../toml/edits.ts';
 import { remembered } from '../../../toml/remembered.ts';
-import { namesAt, stringAt, stringsAt, type TomlTable, type TomlValue, valueAt } from '../../../toml/values.ts';
+import { namesAt, stringsAt, type TomlTable, type TomlValue, valueAt } from '../../../toml/values.ts';
 import { inFile, type KeyChange, setOrRemove } from '../../config/change.ts';
 import type { Project, Setup } from '../../config/setup.ts';
 import type { Computer } from '../../host.ts';
 import { ancestorsOf, isWithin, type Machine, pathsOn, shortPath } from '../../paths.ts';
 import { findToolchains, tablePaths } from '../toolchains/find.ts';
+import { matchAt } from '../trust/lookup.ts';
 import { hidesHome, MINIMAL, selectedMade } from './definitions.ts';
 import { isGlob, type PathRule, TEMP_PATHS } from './policy.ts';
 
@@ -54,7 +55,7 @@ const MAX_REPOSITORIES = 200;
 const repositoryRules = remembered(
   (project: Project, projects: TomlValue | undefined, machine: Machine, computer: Computer | undefined): PathRule[] => {
     const trusted = namesAt(projects, [])
-      .filter((folder) => stringAt(projects, [folder, 'trust_level']) === 'trusted')
+      .filter((folder) => projects && matchAt({ projects }, folder).level === 'trusted')
       .slice(-MAX_REPOSITORIES)
       .filter((folder) => computer?.host.checkoutOf(folder)?.root === folder);
     return readRules({ machine, computer }, [...checkoutsOf(computer, project), ...trusted]);

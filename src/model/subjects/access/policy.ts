@@ -185,3 +185,5 @@ export function selectedChain({ access, merged }: Resolution): string[] {
 export function canRunCommands(sandbox: SandboxPolicy): boolean {
   return sandbox.rules.some(({ path, grant }) => grant !== 'deny' && /^(:root|:minimal|\/|\/usr)$/.test(path));
 }
+
+export const readsProject = (sandbox: SandboxPolicy): boolean => (grantOf(sandbox, '.', true) ?? 'deny') !== 'deny';

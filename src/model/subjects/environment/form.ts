@@ -56,10 +56,7 @@ export const VARIABLES: FormItem = listItem({
   label: 'Set variables',
   title: 'Variables that every command gets',
   help: describeKey(VARIABLES_TABLE) ?? '',
-  value: ({ merged }) =>
-    entriesAt(merged, VARIABLES_TABLE)
-      .map(([name]) => name)
-      .join(', ') || 'none',
+  value: ({ merged }) => namesAt(merged, VARIABLES_TABLE).join(', ') || 'none',
   rows: variableRows,
 });
 

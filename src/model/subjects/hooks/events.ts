@@ -1,4 +1,4 @@
-import { entriesAt, type TomlTable } from '../../../toml/values.ts';
+import { namesAt, type TomlTable } from '../../../toml/values.ts';
 import { keysAt } from '../../config/schema.ts';
 import { nearMiss } from '../../words.ts';
 
@@ -45,7 +45,7 @@ export function timeoutOf(event: string, asked: number | undefined): number {
 /** The keys under `hooks` that are no event, each with the event that it is a slip for. */
 export function madeUpEvents(data: TomlTable): { path: [string, string]; meant: string | undefined }[] {
   const known = keysAt(['hooks']);
-  return entriesAt(data, ['hooks']).flatMap(([name]) =>
+  return namesAt(data, ['hooks']).flatMap((name) =>
     known.includes(name) || isCommentKey(name) ? [] : { path: ['hooks', name], meant: eventMeantBy(name) },
   );
 }

@@ -1,7 +1,6 @@
 import type { Edit } from '../../../toml/edits.ts';
 import { stringsAt, type TomlTable, valueAt } from '../../../toml/values.ts';
 import { inFile, setOrRemove } from '../../config/change.ts';
-import { keysAt, shapeAt } from '../../config/schema.ts';
 import { UsageFailure } from '../../failure.ts';
 import { type Machine, shortPath } from '../../paths.ts';
 import { maskValue } from '../../secrets/mask.ts';
@@ -14,7 +13,7 @@ import type { Ask, Choice } from '../../wizard/question.ts';
 import { listOf } from '../../words.ts';
 import { describeKey } from '../descriptions.ts';
 import { EVENT_DESCRIPTIONS } from './descriptions.ts';
-import { eventNamed } from './events.ts';
+import { eventNamed, eventNames } from './events.ts';
 import type { Hook } from './handlers.ts';
 import { awaitsTrust, HOOK_STATES, type LoadedHook } from './loaded.ts';
 import { matcherFault } from './matcher.ts';
@@ -35,7 +34,7 @@ function shellCommand(text: string): string {
 }
 
 function hookSteps(scope: FormFile, hook: Hook | undefined, isMatcherShared: boolean): FormStep[] {
-  const known = keysAt(['hooks']).filter((key) => shapeAt(['hooks', key])?.type === 'array');
+  const known = eventNames();
   const events = [...new Set([...Object.keys(EVENT_DESCRIPTIONS), ...known])];
   const about = 'A regular expression for the name of the tool or the cause, such as ^Bash$. Leave this empty for all.';
   return [

@@ -157,8 +157,7 @@ export const MCP_SERVERS: FormItem = listItem({
     namesIn(merged)
       .map((name) => (isOn(merged, name) ? name : `${name} (off)`))
       .join(', ') || 'None',
-  // Naming `askPasted` here would load the JSON parser for the first frame.
-  paste: (scope, list, json) => askPasted(scope, list, json),
+  paste: askPasted,
   rows: (scope, list) => [
     pasteRow(scope, list),
     formRow('Add one that runs a command…', () => serverForm(scope, list, 'command')),

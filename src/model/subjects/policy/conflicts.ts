@@ -1,4 +1,4 @@
-import { entriesAt, type KeyPath, stringAt, stringsAt, valueAt } from '../../../toml/values.ts';
+import { type KeyPath, namesAt, stringAt, stringsAt, valueAt } from '../../../toml/values.ts';
 import type { Finding } from '../../checks/finding.ts';
 import { at, shown, topFile } from '../../checks/parts.ts';
 import { allowedModes, ruledOutBy } from '../../config/requirements.ts';
@@ -36,9 +36,7 @@ function undefinedProvider({ setup, effective }: Resolution): Conflict[] {
 }
 
 function policyProfiles({ setup, merged, access }: Resolution): Conflict[] {
-  const names = entriesAt(setup.requirements.doc.data, ['permissions']).flatMap(([name]) =>
-    name === 'filesystem' ? [] : name,
-  );
+  const names = namesAt(setup.requirements.doc.data, ['permissions']).filter((name) => name !== 'filesystem');
   const clashes = names.flatMap((name) => {
     const key = ['permissions', name];
     const message = `${shown([], name)} is also a profile of the policy`;

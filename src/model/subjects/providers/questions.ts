@@ -1,4 +1,4 @@
-import { entriesAt, newTable, stringAt, type TomlTable } from '../../../toml/values.ts';
+import { namesAt, newTable, stringAt, type TomlTable } from '../../../toml/values.ts';
 import { givenBy, inheritedBy } from '../../config/resolve.ts';
 import { checkModelName } from '../../names.ts';
 import { maskString } from '../../secrets/mask.ts';
@@ -151,7 +151,7 @@ export function openAIRow(target: Target, onward: ProviderOnward): Choice {
 
 /** The providers that have a table, apart from OpenAI. */
 export function definedProviders(config: TomlTable): string[] {
-  return entriesAt(config, ['model_providers']).flatMap(([id]) => (id === DEFAULT_PROVIDER ? [] : id));
+  return namesAt(config, ['model_providers']).filter((id) => id !== DEFAULT_PROVIDER);
 }
 
 export function askProvider(profile: string | undefined, onward: ProviderOnward): Ask {

@@ -1,5 +1,5 @@
 import type { Edit } from '../../../toml/edits.ts';
-import { entriesAt, type KeyPath, stringsAt, type TomlTable, valueAt } from '../../../toml/values.ts';
+import { entriesAt, type KeyPath, namesAt, stringsAt, type TomlTable, valueAt } from '../../../toml/values.ts';
 import { givenBy } from '../../config/resolve.ts';
 import { fileAt, type Setup } from '../../config/setup.ts';
 import { hasMadeMark } from '../access/definitions.ts';
@@ -76,7 +76,7 @@ export function variableEdits(setup: Setup, file: string, wanted: WantedVariable
     Object.assign(variables, caches && cacheVariables(setup, toolchain, caches, use), proxied && toolchain.quiet);
   }
   const inShell = TOOLCHAINS.flatMap(({ keeps = [] }) => keeps).filter((name) => setup.computer?.env[name]);
-  const inFiles = entriesAt(givenBy(setup, file).merged, VARIABLES_TABLE).map(([name]) => name);
+  const inFiles = namesAt(givenBy(setup, file).merged, VARIABLES_TABLE);
   const taken = [...inShell, ...inFiles].map((name) => name.toLowerCase());
   return [
     ...Object.entries(variables)

@@ -1,6 +1,7 @@
-import { entriesAt, newTable, type TomlTable } from '../../../../toml/values.ts';
+import { namesAt, newTable, type TomlTable } from '../../../../toml/values.ts';
 import type { Resolution } from '../../../config/resolve.ts';
 import { isWithin, pathsOn } from '../../../paths.ts';
+import { VARIABLES_TABLE } from '../../environment/fields.ts';
 import { trustKey } from '../../trust/lookup.ts';
 
 /** With CODEX_HOME moved, the real one would pass for a project's `.codex`, and outrank the profile. */
@@ -24,9 +25,7 @@ function homeSwitchedOff({ setup, layers }: Resolution): TomlTable {
 
 /** Variables such as NODE_OPTIONS and LD_PRELOAD would have the probe run a program that the config names. */
 function inertVariables({ merged }: Resolution, searchPath: string): TomlTable {
-  const names = entriesAt(merged, ['shell_environment_policy', 'set']).flatMap(([name]) =>
-    name === 'TMPDIR' ? [] : name,
-  );
+  const names = namesAt(merged, VARIABLES_TABLE).flatMap((name) => (name === 'TMPDIR' ? [] : name));
   const set = newTable(names.map((name) => [name, name === 'PATH' ? searchPath : '']));
   return names.length > 0 ? { shell_environment_policy: { set } } : {};
 }

@@ -1,5 +1,5 @@
 import { formatKey } from '../../../../toml/keys.ts';
-import { entriesAt, stringAt, stringsAt } from '../../../../toml/values.ts';
+import { namesAt, stringAt, stringsAt } from '../../../../toml/values.ts';
 import type { Finding } from '../../../checks/finding.ts';
 import type { Check } from '../../../checks/input.ts';
 import { at, setting, topFile } from '../../../checks/parts.ts';
@@ -35,7 +35,7 @@ export const checkProviderAddresses: Check = ({ resolutions }) => {
   const selected = new Set(resolutions.map(({ effective }) => selectedProvider(effective)));
   return resolutions.flatMap((resolution) => [
     ...[addressFault(resolution, ['openai_base_url'], selected.has(DEFAULT_PROVIDER))].flat(),
-    ...entriesAt(resolution.merged, ['model_providers']).flatMap(([name]) =>
+    ...namesAt(resolution.merged, ['model_providers']).flatMap((name) =>
       addressFault(resolution, ['model_providers', name, 'base_url'], selected.has(name)),
     ),
   ]);

@@ -22,6 +22,8 @@ const CHUNKS: Record<string, RegExp> = {
   keys: /src\/model\/core\/keys\//,
   // A newcomer's first screen needs neither of these, and the home screen needs JSON only to read a `hooks.json`.
   json: /jsonc-parser|src\/model\/(core\/config\/json-text|subjects\/mcp\/json\/)/,
+  'later-steps':
+    /src\/model\/(wizard\/questions\/|subjects\/(access\/([\w-]*questions|preview)|approval\/questions)\.ts)/,
   home: /src\/model\/(wizard\/home\/|(core\/forms\/(key-|setting-)\w+|subjects\/\w+\/form)\.ts)/,
 };
 

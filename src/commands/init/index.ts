@@ -16,11 +16,6 @@ interface InitFlags extends SettingFlags {
   rules?: string;
 }
 
-/** Whether the user typed plain `codex-setup`. `--plain` and `-C` do not count, since they answer no question. */
-function isBare({ isDefault, flags: { plain, C, ...others } }: Session<InitFlags>): boolean {
-  return isDefault === true && Object.keys(others).length === 0;
-}
-
 export async function init(session: Session<InitFlags>, commands: HomeCommand[]): Promise<number> {
   const { machine, flags } = session;
   const setup = loadSetup(machine);
@@ -29,8 +24,11 @@ export async function init(session: Session<InitFlags>, commands: HomeCommand[])
   if (!asks) assertParsed(target);
   [setup.user, target].forEach(assertWithinLimits);
 
-  const base = await answersFromFlags(flags, setup, target.path);
-  const answers: Answers = { base, profiles: [], extras: [], ruleSets: readRuleSets(flags.rules) };
+  // `--plain` and `-C` answer no question. Without other flags, the code that reads them is not even loaded.
+  const hasFlags = Object.keys(flags).some((name) => name !== 'plain' && name !== 'C');
+  const base = hasFlags ? await answersFromFlags(flags, setup, target.path) : {};
+  const answers: Answers = { base, profiles: [], extras: [] };
+  if (flags.rules !== undefined) answers.ruleSets = readRuleSets(flags.rules);
   if (flags.trust) answers.trust = { level: 'trusted', projects: namedProjects(setup, flags.trust) };
   if (asks) {
     const { runWizard } = await import('./wizard.ts');
@@ -38,7 +36,7 @@ export async function init(session: Session<InitFlags>, commands: HomeCommand[])
       setup,
       file: target.path,
       commands,
-      opensHome: isBare(session) && hasOwnSettings(setup),
+      opensHome: session.isDefault === true && !hasFlags && hasOwnSettings(setup),
     });
   }
 

@@ -8,10 +8,11 @@ import { cacheKeysIn } from '../subjects/toolchains/index.ts';
 /** Whether the user has settings beyond what Codex writes by itself. False if the config does not parse. */
 export function hasOwnSettings({ user, overlays }: Setup): boolean {
   const data = withoutTrust(user.doc.data);
-  const state = codexStateIn(data);
-  const isOwn = ({ path, value }: Leaf): boolean =>
-    !isTable(value) && !state.some((part) => startsWith(path, part.path));
-  return !user.fault && (overlays.size > 0 || leavesOf(data).some(isOwn));
+  const values = leavesOf(data).filter(({ value }) => !isTable(value));
+  // A newcomer has no values, so their first screen does not wait for the table of keys to load.
+  const state = values.length > 0 ? codexStateIn(data) : [];
+  const isOwn = ({ path }: Leaf): boolean => !state.some((part) => startsWith(path, part.path));
+  return !user.fault && (overlays.size > 0 || values.some(isOwn));
 }
 
 /** Whether the setup is new: its only file is a valid config with nothing but what Codex writes by itself. */

@@ -37,7 +37,7 @@ function openStep(position: Omit<FlowPosition, 'step'> & { step?: StepId }, id: 
   // Opening the home screen resets `reviewed`, so that a guided setup started from there visits every step.
   const reviewed = id === 'review' || (position.reviewed && id !== 'home');
   const command = id === 'review' ? position.command : undefined;
-  return asking({ ...position, from: position.step, step: id, reviewed, command }, [], step.ask);
+  return asking({ ...position, from: position.step, step: id, reviewed, command }, [], step.open());
 }
 
 /** The steps to visit in turn: those that no flag has answered. `home` is included only if the run opens on it. */

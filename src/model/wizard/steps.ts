@@ -17,7 +17,8 @@ interface Step {
   id: StepId;
   /** The name of a numbered step. Steps without a label come before the numbered ones. */
   label?: string;
-  ask: Ask;
+  /** Returns the step's first question. It is a function, so that a step's code loads only when the step opens. */
+  open(): Ask;
   applies?(context: Context): boolean;
   /** The step's answer in a few words. `result` is the config that the answers so far would produce. */
   summary?(progress: Progress, result: Resolution): string;
@@ -34,47 +35,41 @@ const askReview: Ask = ({ context }) => {
 };
 
 const STEPS: readonly Step[] = [
-  { id: 'readOnly', ask: askAboutReadOnly, applies: ({ readOnly }) => readOnly !== undefined },
-  { id: 'repair', ask: askAboutRepair, applies: ({ repair }) => repair !== undefined },
-  {
-    id: 'home',
-    // A getter, so that the home screen's code is not loaded for a newcomer's first screen.
-    get ask() {
-      return askHome;
-    },
-  },
+  { id: 'readOnly', open: () => askAboutReadOnly, applies: ({ readOnly }) => readOnly !== undefined },
+  { id: 'repair', open: () => askAboutRepair, applies: ({ repair }) => repair !== undefined },
+  { id: 'home', open: () => askHome },
   {
     id: 'model',
     label: 'Model',
-    ask: askModel(),
+    open: () => askModel(),
     summary: ({ context }, result) => modelSummary(context.catalog, result),
   },
   {
     id: 'approvals',
     label: 'Approvals',
-    ask: askApprovals(),
+    open: () => askApprovals(),
     summary: (progress, { approval }) =>
       [`Codex asks ${describeAsking(approval)}`, describeRuleSets(progress)].filter(Boolean).join('; '),
   },
-  { id: 'access', label: 'Access', ask: askAccess(), summary: (_, result) => accessSummary(result) },
+  { id: 'access', label: 'Access', open: () => askAccess(), summary: (_, result) => accessSummary(result) },
   {
     id: 'profiles',
     label: 'Profiles',
-    ask: askProfiles,
+    open: () => askProfiles,
     applies: isUserFile,
     summary: ({ answers }) => listOf(answers.profiles.map(({ name }) => name)) || 'None added',
   },
   {
     id: 'trust',
     label: 'Trust',
-    ask: askTrust,
+    open: () => askTrust,
     applies: isUserFile,
     summary: ({ answers: { trust } }, { setup }) =>
       trust
         ? `${listOf(trust.projects.map((project) => nameProject(setup.machine, project)))}: ${trust.level}`
         : 'Left as it is',
   },
-  { id: 'review', label: 'Review', ask: askReview },
+  { id: 'review', label: 'Review', open: () => askReview },
 ];
 
 export function stepsOf(context: Context): Step[] {

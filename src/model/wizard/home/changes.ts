@@ -31,7 +31,8 @@ const MAX_NAMED = 4;
 
 /** The rules files and the `hooks.json` files whose text differs. */
 export function changedSideFiles(before: Setup, after: Setup): string[] {
-  const files = [...after.texts.values(), ...hooksFiles(after)];
+  const startUp = startUpPaths(after.machine);
+  const files = [...after.texts.values(), ...hooksFiles(after)].filter(({ path }) => !startUp.includes(path));
   return files.flatMap(({ path, text }) => (sourceAt(before, path).text === text ? [] : path));
 }
 
@@ -147,8 +148,7 @@ export function describeChanges(progress: Progress): Detail[] {
       ({ key }) => key[0] !== 'state' || renamings.length === 0,
     );
   const configs = ownFiles(setup).map(({ path }) => path);
-  const sideFiles = changedSideFiles(start, setup).filter((path) => !startUpPaths(setup.machine).includes(path));
-  const withRulesOrHooks = [...sideFiles, ...configs.filter(changesHooks)];
+  const withRulesOrHooks = [...changedSideFiles(start, setup), ...configs.filter(changesHooks)];
   const mayDiffer = withRulesOrHooks.length + renamings.length > 0;
   const named = mayDiffer ? ruleAndHookRows(repairedSetup(progress), setup) : [];
   // Add a general row for an edit that only changes a detail of a rule or hook, such as a hook's timeout.

@@ -61,23 +61,30 @@ export class Doctor {
     this.scope = file === undefined ? wholeSetupScope(machine) : singleFileScope(machine, file);
   }
 
-  async diagnose(): Promise<Diagnosis> {
+  /** `pause` is awaited between the slow steps, so that a screen can answer keys meanwhile. */
+  async diagnose(pause?: () => Promise<void>): Promise<Diagnosis> {
     const { scope } = this;
     assertWithinLimits(scope.setup.user);
     // Codex can validate only configs and rules files. It reports nothing about hooks, roles or a copied admin policy.
     const canLoad = ['user', 'profile', 'project', 'rules'].includes(scope.file?.kind ?? 'user');
+    await pause?.();
     this.verdict ??= canLoad ? loadEveryWay(scope.setup) : Promise.resolve(NOT_ASKED);
+    await pause?.();
     const starting = scope.file ? [] : startEveryWay(scope.setup);
+    await pause?.();
     const catalog = await installedCatalog();
     if (!('state' in catalog)) this.catalog = catalog;
     const checkingRules = diagnoseRules(this.planRules(scope.setup));
     // Yield once so that Codex's processes start now, and run in parallel with our own checks.
-    await new Promise(setImmediate);
+    await (pause?.() ?? new Promise(setImmediate));
     // Run the checks once to queue the keys that Codex must confirm. That is far cheaper than planning a repair.
     examine(scope.setup, { ...this.options(), catalog: this.catalog, host });
+    await pause?.();
     await this.keyProbes.run();
+    await pause?.();
 
     const planned = await this.withRetiredKeys(await this.probedPlan());
+    await pause?.();
     const [verdict, starts] = [await this.verdict, await starting];
     const config = await this.withStartFaults(await this.withRejections(planned, verdict), starts);
     const rules = await checkingRules;

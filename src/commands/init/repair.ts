@@ -77,13 +77,15 @@ function afterEdits(
   return [...diagnosed.filter((finding) => !ours.has(identityOf(finding))), ...current];
 }
 
-const PAUSE_MS = 10;
+/** Long enough for the wizard to read a key and to draw its next frame. */
+const pauseForKeys = (): Promise<void> => setTimeout(10);
 
 /** Runs `doctor` for the home screen, which lists the errors and warnings. */
 export async function checkUp(machine: Machine): Promise<Checkup> {
-  // Yield between the slow steps, so that the wizard can handle key presses meanwhile.
-  const doctor = await setTimeout(PAUSE_MS, new Doctor(machine));
-  const diagnosis = await setTimeout(PAUSE_MS, await doctor.diagnose());
+  await pauseForKeys();
+  const doctor = new Doctor(machine);
+  const diagnosis = await doctor.diagnose(pauseForKeys);
+  await pauseForKeys();
   const { scope, found, questions } = diagnosis;
   const diagnosed = toReported(found, scope.setup, diagnosis);
   const checked = memoize((setup: Setup) =>

@@ -1,8 +1,8 @@
 import { rmSync } from 'node:fs';
-import { commandRecord, sessionText } from '../support/session-files.ts';
-import { rulesWith, TEAM_FILE } from './configs.ts';
+import { TEAM_FILE } from './configs.ts';
 import { CLI, firstRun, NODE } from './installed.ts';
 import { paired, printTable, timed } from './measure.ts';
+import { LARGE, USUAL } from './workloads.ts';
 
 /** Each command, and its target as a multiple of `node -e 0`. */
 const COMMANDS = [
@@ -48,39 +48,25 @@ const COMMANDS = [
   ['rules remove -- tool-7 run'],
 ];
 
-/** Those that are also measured with 2,000 rules. */
-const WITH_MANY_RULES = [
-  ['explain', 3],
-  ['rules test -- tool-7 run', 6],
-  ['rules list', 5],
-  ['rules allow -- gh pr view'],
-  ['doctor'],
+/** What a run or its workload leaves in the home folder. */
+const LEFT = [
+  '.codex',
+  '.cache',
+  'app/.codex',
+  'app/src',
+  '.local/state/codex-setup/history',
+  '.local/state/codex-setup/applied',
 ];
-
-const OWN_SERVER = `\n[mcp_servers.own]\ncommand = "node"\nargs = ["${import.meta.dirname}/../support/mcp-server.cjs"]\n`;
-
-const QUESTIONS = Array.from({ length: 200 }, (_, index) =>
-  commandRecord(['npm test', 'git commit -m wip', 'git push'][index % 3]),
-);
-
-/** A build that passes, and a test that needs localhost. Both take next to no time of their own. */
-const MAKEFILE = `build:\n\ttrue\ntest:\n\tnode -e "require('net').createServer().listen(0, process.exit)"\n`;
-
-const RECORDS = ['history', 'applied'].map((name) => `.local/state/codex-setup/${name}`);
 
 const PEAK_MEMORY = "process.on('exit', () => require('fs').writeSync(2, `\\npeak ${process.resourceUsage().maxRSS}`))";
 
 /** Puts the files back first, so that a command that writes has its work to do every time. */
-function runner({ world, config, rules }, command, nodeFlags = []) {
+function runner({ world, config, workload }, command, nodeFlags = []) {
+  const arrange = workload ?? Object.entries(USUAL).find(([start]) => command.startsWith(start))?.[1];
   return () => {
-    for (const name of ['.codex', 'app/.codex', ...RECORDS]) rmSync(world.path(name), { recursive: true, force: true });
-    world.write('.codex/config.toml', config);
+    for (const name of LEFT) rmSync(world.path(name), { recursive: true, force: true });
+    world.write('.codex/config.toml', config + (arrange?.(world) ?? ''));
     world.write('.codex/quick.config.toml', 'model_reasoning_effort = "low"\n');
-    if (rules || /^(rules|explain)/.test(command)) world.write('.codex/rules/default.rules', rulesWith(rules ?? 20));
-    if (command === 'mcp test own') world.write('.codex/config.toml', config + OWN_SERVER);
-    if (command === 'approvals')
-      world.write('.codex/sessions/rollout.jsonl', sessionText(world.path('app'), QUESTIONS));
-    if (command === 'fit --yes') world.write('app/Makefile', MAKEFILE);
     if (command === 'undo') world.exec(NODE, [CLI, 'set', 'web_search', 'live']);
     let result;
     const time = timed(() => {
@@ -123,11 +109,18 @@ export async function benchCommands([usual, large, huge], { rounds, wanted }) {
     rows,
   );
 
-  const many = { ...usual, rules: 2000 };
-  const ruleRows = [];
-  for (const [command, target = ''] of WITH_MANY_RULES.filter(([name]) => wanted(name))) {
-    const [node, time] = await paired([bare, runner(many, command)], rounds);
-    ruleRows.push([`\`${command}\``, time.toFixed(0), (time / node).toFixed(2), target, megabytes(many, command)]);
+  const largeRows = [];
+  for (const [name, command, workload, target = ''] of LARGE.filter(([, command]) => wanted(command))) {
+    const subject = { ...usual, workload };
+    const [node, time] = await paired([bare, runner(subject, command)], rounds);
+    const shown = command.replace(/^(mcp test) .*/, '$1');
+    largeRows.push([
+      `\`${shown}\`, ${name}`,
+      time.toFixed(0),
+      (time / node).toFixed(2),
+      target,
+      megabytes(subject, command),
+    ]);
   }
-  if (ruleRows.length > 0) printTable(['With 2,000 rules', 'ms', '× `node -e 0`', 'Target', 'MB'], ruleRows);
+  if (largeRows.length > 0) printTable(['Large input', 'ms', '× `node -e 0`', 'Target', 'MB'], largeRows);
 }

@@ -71,6 +71,7 @@ test.each([CURRENT, OLDEST])('Codex $version starts each server, and each fault 
     crash: local('crash', { env_vars: ['LOGIN'], required: true }),
     needs: local('needs'),
     banner: local('banner'),
+    legacy: local('legacy'),
     web: { url: `${url}/open` },
     stranger: { url: `${url}/private` },
     member: { url: `${url}/private` },
@@ -105,6 +106,7 @@ test.each([CURRENT, OLDEST])('Codex $version starts each server, and each fault 
   expect(Object.keys(found)).toEqual(Object.keys(mcp_servers).slice(0, -1));
   expect(found).toMatchObject({
     works: { ok: true, tools: ['look', 'save'], error: null },
+    legacy: { ok: true, tools: ['look', 'save'] },
     web: { ok: true, tools: ['search'] },
     member: { ok: true, tools: ['search'] },
     stranger: { ok: false, error: expect.stringContaining('sign-in'), advice: 'Run `codex mcp login stranger`.' },
@@ -139,6 +141,13 @@ test("the cure for a missing variable works, and neither the system's nor an unt
   expect(status).toBe(1);
   expect(readdirSync(world.path('app')).sort()).toEqual(['.codex', '.git']);
   expect(world.run('mcp test neds')).toMatchObject({ status: 2, stderr: expect.stringContaining('"needs"?') });
+});
+
+test("a server gets to clean up, and the test ends without sitting out Codex's 2 seconds of grace", async () => {
+  const world = makeWorld({ config: stringify({ mcp_servers: { tidy: local('tidy') } }) });
+  expect((await mcpTest(world, [])).status).toBe(0);
+  expect(Date.now() - Number(world.read('app/stopped'))).toBeLessThan(1700);
+  expect(stillRunning(world)).toEqual([]);
 });
 
 test('Ctrl-C leaves no process and no file', async () => {

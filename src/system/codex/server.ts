@@ -3,14 +3,14 @@ import { dirname, join } from 'node:path';
 import { createInterface } from 'node:readline';
 import { setTimeout } from 'node:timers/promises';
 import { stripVTControlCharacters } from 'node:util';
-import { execa } from 'execa';
+import { execa, type Subprocess } from 'execa';
 import type { Resolution } from '../../model/core/config/resolve.ts';
 import { inCodexHome } from '../../model/core/machine.ts';
 import { type ServerToTest, type ServerTrial, startupTimeout, trialSettings } from '../../model/subjects/mcp/index.ts';
 import { formatDocument, formatValue } from '../../toml/write/format.ts';
 import { attempt } from '../errors.ts';
 import { host, outputOf } from '../host.ts';
-import { familyOf } from '../processes.ts';
+import { familyOf, processTable } from '../processes.ts';
 import { type Codex, NoAnswer } from './run.ts';
 import { putConfig, type Scratch, withScratch } from './scratch.ts';
 
@@ -26,6 +26,7 @@ const SIGN_INS = '.credentials.json';
 const MAX_OUTPUT_LINES = 200;
 const SPARE_SECONDS = 20;
 const EXIT_WAIT_MS = 3000;
+const POLL_MS = 20;
 
 /** The fields that we read in the app-server's messages. */
 interface AppServerMessage {
@@ -60,6 +61,30 @@ async function converse(input: NodeJS.WritableStream, output: NodeJS.ReadableStr
     }
   }
   throw new NoAnswer('`codex app-server` stopped before it answered');
+}
+
+/**
+ * Closes Codex's input, so that Codex stops the server in an orderly way, and then kills whatever is left. The wait ends
+ * when the server has exited, since Codex takes a zombie for a running server and sits out its 2 seconds of grace.
+ */
+async function stopAll(child: Subprocess, isWindows: boolean, home: string): Promise<void> {
+  const members = () => (child.pid === undefined || isWindows ? [] : familyOf(child.pid));
+  const family = members();
+  // Codex gives a local server a process group of its own.
+  const server = family.flatMap(({ pid, group, isZombie }) => (group === child.pid || isZombie ? [] : pid));
+  const hasStopped = () =>
+    server.length > 0 && processTable().every(({ pid, isZombie }) => isZombie || !server.includes(pid));
+  const hasExitedIn = (ms: number) => Promise.race([child, setTimeout(ms, false)]);
+  child.stdin?.end();
+  child.stdout?.resume();
+  const deadline = performance.now() + EXIT_WAIT_MS;
+  while (performance.now() < deadline) if ((await hasExitedIn(POLL_MS)) || hasStopped()) break;
+  for (const { pid } of [...family, ...members()])
+    attempt(() => process.kill(-pid, 'SIGKILL')) ?? attempt(() => process.kill(pid, 'SIGKILL'));
+  if (isWindows && child.exitCode === null)
+    outputOf('taskkill', ['/T', '/F', '/PID', `${child.pid}`], home, EXIT_WAIT_MS);
+  // Codex must be gone before its scratch home is deleted.
+  await hasExitedIn(EXIT_WAIT_MS);
 }
 
 /** Has Codex start one MCP server in the working folder, as a session would, and stops everything again. */
@@ -99,15 +124,7 @@ export function tryServer(
       const answer = await Promise.race([converse(child.stdin, child.stdout, name), givenUp]);
       return Object.assign(trial, answer ?? { error: 'timed out' });
     } finally {
-      const family = child.pid === undefined || isWindows ? [] : familyOf(child.pid).map(({ pid }) => pid);
-      // Closing Codex's input lets it stop the server in an orderly way. Whatever is left after that is killed.
-      child.stdin.end();
-      child.stdout.resume();
-      await Promise.race([child, setTimeout(EXIT_WAIT_MS)]);
-      for (const pid of family)
-        attempt(() => process.kill(-pid, 'SIGKILL')) ?? attempt(() => process.kill(pid, 'SIGKILL'));
-      if (isWindows && child.exitCode === null)
-        outputOf('taskkill', ['/T', '/F', '/PID', `${child.pid}`], home, EXIT_WAIT_MS);
+      await stopAll(child, isWindows, home);
     }
   };
   // A hard link cannot cross file systems, so create the scratch folder beside the OAuth token file.

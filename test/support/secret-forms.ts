@@ -61,6 +61,7 @@ const SECRET_FORMS = {
   variable: `
     REDISCLI_AUTH <abc:10>
     PASSCODE <num:6>
+    DB P@<abc:5>0
     WIFI_PSK <abc:12>
     VPN_PRE_SHARED_KEY <abc:9>
     SNMP_COMMUNITY <abc:9>
@@ -165,6 +166,17 @@ const SECRET_FORMS = {
     Content-Key <abc:12>4`,
   arguments: `
     --psk <abc:12>
+    -u root -p <abc:6>
+    -u root -p <num:6>
+    --user=me -h db -P <abc:7>
+    -h db -u root -pz<abc:7>
+    -p <abc:6>22 -u root
+    -h cache -a <abc:6>22
+    login ann <abc:6>22
+    login ann S3<abc:4>!x
+    db.example.com root:<abc:6>22
+    db.example.com 5432 app W<abc:6>1!
+    config set password <abc:6>
     ldapsearch -D cn=admin -w <abc:9>
     zip -P <abc:9> a.zip
     -y server <uuid:32>
@@ -240,6 +252,8 @@ const SECRET_FORMS = {
     https://gitlab.com/api/v4/hook/<any:32>
     https://example.com/<uuid:32>@<uuid:32>/IncomingWebhook/<hex:32>/<uuid:32>`,
   hook: `
+    ./report -u root -p <abc:6>
+    ./report login ann S3<abc:4>!x
     lftp -u me,<abc:9> ftp.example.com
     curl -fsS https://example.com/ping/<uuid:32>
     curl -H 'X-Team: <low:9>1' https://example.com
@@ -435,6 +449,12 @@ const HARMLESS_FORMS = {
     --tools secrets,keys,tokens
     git@github.com:acme/server.git
     -NoProfile -ExecutionPolicy Bypass -File C:\\Users\\me\\AppData\\Local\\<uuid:32>\\run.ps1
+    run -u node -p 8080:80/tcp -p 3000 image
+    -u me -port 80 -profile dev
+    -u server.py -p dev
+    -y -p typescript tsc
+    run -p python311 server
+    login --tenant contoso1
     --login -c serve`,
   url: `
     https://example.com/mcp?toolsets=repos,issues&read_only=true
@@ -462,6 +482,7 @@ const HARMLESS_FORMS = {
     grep -E 'AKIA[0-9A-Z]{16}|ghp_[A-Za-z0-9]{36}' .
     TOKEN="$(cat ~/.token)" ./report
     TOKEN=$1 ./report
+    sort -u names && mkdir -p reports2024
     security find-generic-password -s docs -w
     printf '\\033]9;%s\\007' done
     osascript -e 'display notification "Done" with title "Codex"'

@@ -6,8 +6,8 @@ import { knownForms } from './known-forms.ts';
 import { isSecretByName, namedValues } from './names.ts';
 import { matchesOf, type SecretSpan, secretSpans, shifted } from './spans.ts';
 
-/** A word of ten or more characters. A shorter one cannot look random or be a URL. */
-const WORD = /[^\s"'`“”‘’]{10,}/g;
+/** A word of seven or more characters. A shorter one cannot be told to be a secret by its looks. */
+const WORD = /[^\s"'`“”‘’]{7,}/g;
 /** The brackets and punctuation before and after a word, which are no part of a secret. */
 const OPENING = /^[([{<>|,;]*/;
 const CLOSING = /(?<![)\]}>,;.:\\])[)\]}>,;.:\\]*$/;
@@ -19,11 +19,15 @@ const LABEL =
 const LONG_STEP = /\/(?<secret>[A-Za-z\d]{20,})(?=\/|$)/dg;
 const isMixedToken = (step: string): boolean => /[a-z]/.test(step) && /[A-Z]/.test(step) && looksRandom(step);
 
+/** A word with both cases, a digit and a sign, as password rules demand: `S3cret!x`. Names lack the sign. */
+const STRONG_PASSWORD = /^(\w+:)?(?=.*[a-z])(?=.*[A-Z])(?=.*\d)(?=.*[!@#$&*])[A-Za-z\d][A-Za-z\d!@#$&*]{6,}$/;
+
 function inValue(value: string): SecretSpan[] {
   const scheme = value.indexOf('://');
   if (scheme !== -1) {
     return [...inValue(value.slice(0, scheme)), ...shifted(secretsInAddress(value.slice(scheme + 3)), scheme + 3)];
   }
+  if (STRONG_PASSWORD.test(value)) return [[0, value.length]];
   if (!isPath(value)) return looksRandom(value) && !isPackage(value) ? [[0, value.length]] : [];
   // Text after a path can still be a secret, as in `cert.p12:password`.
   const following = secretSpans(
@@ -68,7 +72,7 @@ export function secretsInText(text: string): readonly SecretSpan[] {
 const MAX_CONTEXT = 100;
 const FLAG = /^(--|-[a-z]{1,2}$)/i;
 /** Words that name the next argument: a flag, or a header's name as in `--headers X-Api-Key VALUE`. */
-const NAMES_NEXT = /^(-[\w-]+|X-[\w-]+|Authorization)$/;
+const NAMES_NEXT = /^(-[\w-]+|X-[\w-]+|Authorization|password)$/;
 const PAIR = /^(([\w-]+)(?:=|: ?(?!\/\/|\d+$)))(.*)$/s;
 /** `-p` often gives a port or a package, so its value is a password only if it mixes digits and both cases. */
 const MIXED = /^(?=.*\d)(?=.*[a-z])(?=.*[A-Z])[^\s=/]+$/;

@@ -66,6 +66,18 @@ const FORMS: readonly SecretForm[] = [
     pattern:
       /(?<!\S)(?:-[a-zA-Z]{0,4}[uU] ?|--(?:proxy-)?user[ =])["']?(?!\d+:\d|\$\()[\w.@\\$-]{1,99}[:%](?!\/\/)(?<secret>[^\s"']+)/dg,
   },
+  // After a user's name, `-p` gives that user's password, unless the value is a port or a path.
+  {
+    mayFit: has('-u'),
+    pattern:
+      /(?<!\S)(?:-[uU] ?|--user(?:name)?[ =])["']?[\w-]{1,64}(?:@[\w.-]{1,99})?["']?(?: [^\s|;&]{1,99}){0,6}? -(?:[pP] ["']?|p(?!ort|ath|r[io]))(?![-./~]|(?:tcp|udp)\b|[\d.]+:|\d{1,5}(?!\w))(?<secret>[^\s"']+)/dg,
+  },
+  // A word with digits after `-p`, `-a` or an account's name, as in `login ann hunter22` or `root:hunter22`.
+  {
+    mayFit: has('login ', 'auth ', 'admin', 'root', '-u', '-p ', '-a '),
+    pattern:
+      /(?<![^\s"'=])(?:(?:(?:--)?(?:login|auth)|-u|--user(?:name)?) [\w.@][\w.@-]{0,63} (?:-w )?|(?:admin|root)[ :]|(?<!mkdir |cp |ls )-[pPa] )["']?(?!python)(?<secret>[A-Za-z]{5,30}\d{2,9}[!?]?)(?![^\s"'])/dg,
+  },
   {
     mayFit: has('echo '),
     pattern: /\becho +["']?(?<secret>[^\s"']{1,200})["']? *\| *(?:sudo -S|[^\n|;]{0,200}--password-stdin)/dg,
@@ -82,8 +94,8 @@ const FORMS: readonly SecretForm[] = [
 /** The secrets that are recognised by their own format, or by the syntax around them. */
 export function knownForms(text: string): SecretSpan[] {
   const small = text.toLowerCase();
-  // Every pattern in `FORMS` needs a space or an `@`, and most values contain neither.
-  const forms = has(' ', '@')(text) ? FORMS.filter(({ mayFit }) => mayFit(small)) : [];
+  // Every pattern in `FORMS` needs a space, a colon or an `@`, and most values have none.
+  const forms = has(' ', ':', '@')(text) ? FORMS.filter(({ mayFit }) => mayFit(small)) : [];
   const patterns = [PREFIXED, ...forms.map(({ pattern }) => pattern)];
   return patterns.flatMap((pattern) => secretSpans(text, pattern, (secret) => !isReference(secret)));
 }

@@ -10,9 +10,8 @@ import {
   type SwitchesQuestion,
   type TextQuestion,
 } from '../model/core/forms/question.ts';
-import { advance, type Flow, goBack, needsCheckup, type Services, withNews } from '../model/wizard/flow.ts';
+import { advance, type Flow, goBack, needsCheckup, type Services, stepCount, withNews } from '../model/wizard/flow.ts';
 import { describeChanges } from '../model/wizard/home/changes.ts';
-import { numberedSteps } from '../model/wizard/steps.ts';
 import { bold, dim, indented, type Line, table } from '../report/line.ts';
 import { reviewLines, reviewStatus } from '../report/review.ts';
 import { askLine, restOfPaste } from './ask.ts';
@@ -136,17 +135,10 @@ async function askReview(flow: Flow, question: ReviewQuestion, services: Service
   return askChoice({ ...question, kind: 'choice', options: [save, ...others, quit], initial }, say);
 }
 
-function heading({ context, step, question, trail, from }: Flow): Line[] {
-  const steps = numberedSteps(context);
-  const position = steps.findIndex(({ id }) => id === step) + 1;
-  const isCounted = position > 0 && trail.length === 1 && !(step === 'review' && from === 'home');
-  const count = isCounted ? `Step ${position} of ${steps.length}. ` : '';
-  return ['', bold(count + question.title), ...(question.intro ?? [])];
-}
-
 function ask(flow: Flow, services: Services, say: Say): Promise<Reply> {
   const { question } = flow;
-  say(heading(flow));
+  const count = flow.trail.length === 1 && stepCount(flow);
+  say(['', bold(count ? `Step ${count}. ${question.title}` : question.title), ...(question.intro ?? [])]);
   if (question.kind === 'choice') return askChoice(question, say);
   if (question.kind === 'switches') return askSwitches(question, say);
   return question.kind === 'review' ? askReview(flow, question, services, say) : askText(question);

@@ -10,9 +10,10 @@ import {
 } from 'react';
 import { shortPath } from '../model/core/machine.ts';
 import { counted } from '../model/core/words.ts';
+import { stepCount } from '../model/wizard/flow.ts';
 import { openProblems } from '../model/wizard/home/problems.ts';
 import { currentReview, type Scrollable, type WizardState } from '../model/wizard/reducer.ts';
-import { numberedSteps, transcriptOf } from '../model/wizard/steps.ts';
+import { transcriptOf } from '../model/wizard/steps.ts';
 import { accent, bad, bold, dim, good, type Line, paint, plainText, type Span, warn } from '../report/line.ts';
 import { truncate, widthOf, wrap } from '../report/wrap.ts';
 
@@ -96,13 +97,9 @@ const CODEX_STATES = {
 /** The text at the right of the header: the step, such as "2 of 5", or on the home screen the count of problems. */
 function counter(state: WizardState): Span {
   const { flow } = state;
-  const { context, step } = flow;
-  if (step === 'review' && !currentReview(state)) return '';
-  const steps = numberedSteps(context);
-  const position = steps.findIndex(({ id }) => id === step) + 1;
-  const isCounted = position > 0 && !(context.opensHome && flow.from === 'home' && step === 'review');
-  if (isCounted) return dim(` ${position} of ${steps.length}`);
-  const problems = step === 'home' ? (openProblems(flow)?.length ?? 0) : 0;
+  if (flow.step === 'review' && !currentReview(state)) return '';
+  if (stepCount(flow)) return dim(` ${stepCount(flow)}`);
+  const problems = flow.step === 'home' ? (openProblems(flow)?.length ?? 0) : 0;
   return problems > 0 ? warn(` ! ${counted(problems, 'problem')}`) : '';
 }
 

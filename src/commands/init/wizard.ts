@@ -78,7 +78,6 @@ export async function runWizard(session: Session, given: Answers, opening: Openi
     ...opening,
     repair,
     answered: answeredSteps(given),
-
     catalog: SNAPSHOT_CATALOG,
     readOnly: isReadOnly(file) ? realTarget(file) : undefined,
     relatives: relativesIn(setup),

@@ -5,7 +5,7 @@ import type { Ask, Move, Outcome, Progress, Question } from '../core/forms/quest
 import type { Unchecked } from '../core/verdict.ts';
 import type { Review } from '../engine/review.ts';
 import { askToLeave } from './home/commands.ts';
-import { stepsOf } from './steps.ts';
+import { numberedSteps, stepsOf } from './steps.ts';
 
 /** The user's position in the wizard. Screens and plain prompts both change it with `advance` and `goBack`. */
 export interface Flow extends Progress {
@@ -82,6 +82,14 @@ export function withNews(flow: Flow, news: Pick<Context, 'codex' | 'checkup'>): 
 /** Whether the user is on the home screen or one of its lists, where jumping away loses no half-finished answer. */
 export function isAtRest({ step, question }: Flow): boolean {
   return step === 'home' && question.kind === 'choice' && question.searchable === true;
+}
+
+/** The step's place among the numbered steps, as in "2 of 6". Empty for the home screen and the review that ends it. */
+export function stepCount({ context, step, from }: Flow): string {
+  const steps = numberedSteps(context);
+  const position = steps.findIndex(({ id }) => id === step) + 1;
+  const endsHome = context.opensHome && from === 'home' && step === 'review';
+  return position > 0 && !endsHome ? `${position} of ${steps.length}` : '';
 }
 
 /** Whether to run `doctor` now. It runs after Codex's models have loaded, or when the user opens "Problems". */

@@ -15,8 +15,7 @@ import {
 import { indented } from '../report/line.ts';
 import { type ServerResult, serverResultLines } from '../report/servers.ts';
 import { shellCommand } from '../report/shell.ts';
-import { mapConcurrently } from '../system/codex/loads.ts';
-import { askCodex } from '../system/codex/run.ts';
+import { askCodex, mapConcurrently } from '../system/codex/run.ts';
 import { tryServer } from '../system/codex/server.ts';
 import { deferringSignals } from '../system/prove/signals.ts';
 import { formatKey } from '../toml/keys.ts';

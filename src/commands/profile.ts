@@ -1,14 +1,14 @@
 import { policyName } from '../model/core/config/approval.ts';
-import type { Change } from '../model/core/config/change.ts';
+import { type Change, inFile } from '../model/core/config/change.ts';
 import { type Resolution, resolve, resolveAll } from '../model/core/config/resolve.ts';
-import { assertParsed, type ConfigFile, type Setup } from '../model/core/config/setup.ts';
+import { assertParsed, type ConfigFile, fileAt, type Setup } from '../model/core/config/setup.ts';
 import { UsageFailure } from '../model/core/failure.ts';
 import { launchCommand, overlayPath, shortPath } from '../model/core/machine.ts';
 import { maskValue } from '../model/core/secrets/mask.ts';
-import { didYouMean, listOf } from '../model/core/words.ts';
+import { didYouMean, listOf, quotedChoices } from '../model/core/words.ts';
 import { answerChanges } from '../model/engine/answers.ts';
 import { effectsAnywhere } from '../model/engine/effects.ts';
-import { promoteChanges } from '../model/engine/merge.ts';
+import { mergeEdits, promoteChanges } from '../model/engine/merge.ts';
 import type { Risk } from '../model/engine/review.ts';
 import { addedCosts, describePolicy } from '../model/subjects/access/index.ts';
 import {
@@ -29,11 +29,27 @@ import { effectRisks } from '../report/risks.ts';
 import { loadSetup } from '../system/load.ts';
 import { fileFormOf } from '../system/save/save.ts';
 import { makePlan } from '../writers/plan.ts';
-import { newProfileChanges } from '../writers/profile.ts';
 import { nextLines, startSteps } from './shared/advice.ts';
 import { print, printJson, type Run } from './shared/session.ts';
 import { answersFromFlags, type SettingFlags } from './shared/setting-flags.ts';
 import { write } from './write/index.ts';
+
+/** The changes that fill profile `name` from `source`, which names another profile or a template. */
+function newProfileChanges(setup: Setup, name: string, source: string): Change[] {
+  const file = overlayPath(setup.machine, name);
+  const overlay = source === name ? undefined : setup.overlays.get(source);
+  const template = findTemplate(source);
+  if (overlay && !setup.overlays.has(name)) return [{ op: 'write', file, text: assertParsed(overlay).text }];
+  if (overlay) return inFile(file, mergeEdits(assertParsed(overlay).doc, fileAt(setup, file).doc.data));
+  if (template) return answerChanges(setup, file, template.answers(setup, file));
+  const sources = [...new Set([...TEMPLATES.map((known) => known.name), ...setup.overlays.keys()])].filter(
+    (known) => known !== name,
+  );
+  throw new UsageFailure(
+    `"${source}" is neither a template nor another profile.`,
+    `${didYouMean(source, sources)}Use ${quotedChoices(sources)}.`,
+  );
+}
 
 export const addProfile: Run<SettingFlags & { from?: string }> = async (session, [typed = '']) => {
   const { machine, flags } = session;

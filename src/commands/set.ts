@@ -3,27 +3,49 @@ import { meantValue } from '../model/core/checks/meant-value.ts';
 import { isLikelyTypo, strictModeSkips } from '../model/core/checks/unknown-keys.ts';
 import { setChanges, typedKey, typedValue } from '../model/core/config/set.ts';
 import { assertParsed, fileAt } from '../model/core/config/setup.ts';
+import { UsageFailure } from '../model/core/failure.ts';
+import { realKey } from '../model/core/keys/facts.ts';
 import { MODEL_PROVIDER } from '../model/core/keys/providers.ts';
 import { shortPath } from '../model/core/machine.ts';
-import { fits, shapeAt } from '../model/core/schema.ts';
+import { fits, keysAt, shapeAt, walkConfig } from '../model/core/schema.ts';
 import { isOlder } from '../model/core/versions.ts';
+import { didYouMean } from '../model/core/words.ts';
 import { removingWithTrust } from '../model/subjects/hooks/index.ts';
 import { providerNotes } from '../model/subjects/providers/index.ts';
 import { askCodex } from '../system/codex/run.ts';
+import { aloneInConfig, ignoresKey } from '../system/codex/strict.ts';
 import { loadSetup } from '../system/load.ts';
 import { formatKey } from '../toml/keys.ts';
 import { isTable, type KeyPath, leavesOf, type TomlTable, type TomlValue, valueAt } from '../toml/values.ts';
-import { aloneInConfig, unknownKeyFailure, unknownToSnapshot } from '../writers/set.ts';
 import { nextLines, startSteps } from './shared/advice.ts';
-import { ignoresKey } from './shared/ignores-key.ts';
 import type { Run } from './shared/session.ts';
 import { targetFile } from './shared/target.ts';
 import { finishWrite, write } from './write/index.ts';
 import { prepare } from './write/prepare.ts';
 
+function unknownKeyFailure(path: KeyPath, version: string): UsageFailure {
+  const depth = path.findIndex((_, index) => !shapeAt(path.slice(0, index + 1)));
+  const key = depth === -1 ? path : path.slice(0, depth + 1);
+  const remedy = depth === -1 ? `It is a key of Codex ${SNAPSHOT_CATALOG.version}. ` : keysInstead(key);
+  const message = `Codex ${version} does not know the key ${formatKey(key)}, and would ignore it.`;
+  return new UsageFailure(message, `${remedy}Nothing was written.`);
+}
+
+/** Suggests what to write in place of a key that does not exist. */
+function keysInstead(key: KeyPath): string {
+  const [real, parent] = [realKey(key), key.slice(0, -1)];
+  if (real) return `The real key is ${formatKey(real)}. `;
+  const names = keysAt(parent);
+  const siblings = names.map((name) => formatKey([...parent, name])).filter((other) => other !== formatKey(key));
+  return didYouMean(formatKey(key), siblings) || (names.length < 12 ? `It knows ${names.join(', ')} there. ` : '');
+}
+
 /** Throws if the installed Codex does not know the key. If Codex cannot be asked, the save only warns about it. */
 async function refuseUnknownKey(path: string[], value: TomlValue): Promise<void> {
-  const suspect = unknownToSnapshot(aloneInConfig(path, value));
+  let suspect: KeyPath | undefined;
+  walkConfig(aloneInConfig(path, value), (key, _, shape) => {
+    if (!shape) suspect ??= key;
+  });
   await askCodex(async (codex) => {
     if (!suspect && codex.version === SNAPSHOT_CATALOG.version) return;
     const isIgnored = await ignoresKey(codex, path, value);

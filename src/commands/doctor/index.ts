@@ -16,7 +16,7 @@ import {
 import { dim, good, type Line, warn } from '../../report/line.ts';
 import { verdictLine } from '../../report/messages.ts';
 import { shellCommand } from '../../report/shell.ts';
-import { mapConcurrently } from '../../system/codex/loads.ts';
+import { mapConcurrently } from '../../system/codex/run.ts';
 import { INSIDE_SANDBOX, isInsideSandbox } from '../../system/codex/sandbox-faults.ts';
 import { askYesNo, isInteractive, print, printAside, printJson, type Run, type Session } from '../shared/session.ts';
 import { write } from '../write/index.ts';

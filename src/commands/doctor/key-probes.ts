@@ -9,15 +9,13 @@ import { withoutTrust } from '../../model/core/config/trust.ts';
 import { FEATURES_KEY } from '../../model/core/keys/features.ts';
 import { LEGACY_PROFILES_KEY } from '../../model/core/keys/profiles.ts';
 import { isOlder } from '../../model/core/versions.ts';
-import { mapConcurrently } from '../../system/codex/loads.ts';
-import { askCodex, type Codex } from '../../system/codex/run.ts';
-import { firstUnknownKey, loadStrictly } from '../../system/codex/strict.ts';
+import { askCodex, type Codex, mapConcurrently } from '../../system/codex/run.ts';
+import { aloneInConfig, loadStrictly } from '../../system/codex/strict.ts';
 import { applyToData, type Edit } from '../../toml/edits.ts';
 import { formatKey, keyPart } from '../../toml/keys.ts';
 import { memoize } from '../../toml/memoize.ts';
 import { sameValue, type TomlValue, valueAt } from '../../toml/values.ts';
-import { formatDocument, formatValue } from '../../toml/write/format.ts';
-import { aloneInConfig } from '../../writers/set.ts';
+import { formatValue } from '../../toml/write/format.ts';
 import { pathOfDottedKey } from './codex-findings.ts';
 
 /** Whether the installed Codex agrees with one of our findings. */
@@ -30,7 +28,7 @@ async function probe(codex: Codex, { id, impact, file, path = [] }: Finding, set
   // An array's item cannot be tested without its array, so cut the key off at the first array.
   const key = keyPart(path);
   const value = valueAt(fileAt(setup, file).doc.data, key) ?? '';
-  const load = (tried: string[]) => loadStrictly(codex, formatDocument(aloneInConfig(tried, value)));
+  const load = (tried: string[]) => loadStrictly(codex, aloneInConfig(tried, value));
   // If Codex is the release that our data describes, we know all its feature flags and need not start it.
   const isFlag = path.length === 2 && path[0] === FEATURES_KEY;
   if (id === 'unknown-key' && isFlag && codex.version === SNAPSHOT_CATALOG.version) return 'confirmed';
@@ -91,7 +89,7 @@ async function keysUnknownTo(codex: Codex, setup: Setup): Promise<string[][]> {
     const settings = withoutTrust(resolveUpTo(setup, file.path).merged);
     while (found.length < MAX_KEYS) {
       const rest = applyToData(settings, [[LEGACY_PROFILES_KEY], ...found].map(removalOf));
-      const path = pathOfDottedKey((await firstUnknownKey(codex, formatDocument(rest))) ?? '', rest);
+      const path = pathOfDottedKey((await loadStrictly(codex, rest)).unknownKey ?? '', rest);
       if (!path) break;
       found.push(path);
     }

@@ -21,8 +21,8 @@ import { providerNotes, selectedProvider } from '../../model/subjects/providers/
 import { bold, dim, indented, type Line, table } from '../../report/line.ts';
 import { effectRisks } from '../../report/risks.ts';
 import { commandLines } from '../../report/shell.ts';
-import { mapConcurrently } from '../../system/codex/loads.ts';
-import { askCodex } from '../../system/codex/run.ts';
+import { askCodex, mapConcurrently } from '../../system/codex/run.ts';
+import { ignoresKey } from '../../system/codex/strict.ts';
 import { host } from '../../system/host.ts';
 import { loadProject, loadSetup, withOwnRoles } from '../../system/load.ts';
 import { stdout } from '../../system/terminal.ts';
@@ -30,12 +30,10 @@ import { formatKey } from '../../toml/keys.ts';
 import { namesAt, stringAt, valueAt } from '../../toml/values.ts';
 import { makePlan, type Plan } from '../../writers/plan.ts';
 import { type NextStep, nextLines, outsideGitNotes, refusedToolNotes, startSteps } from '../shared/advice.ts';
-import { ignoresKey } from '../shared/ignores-key.ts';
 import { relativesIn, trustRisks } from '../shared/projects.ts';
 import { errorMessage, type Session } from '../shared/session.ts';
 import { write } from '../write/index.ts';
-import { prepare } from '../write/prepare.ts';
-import type { PlanDescription, PreparedWrite, WriteRequest } from '../write/request.ts';
+import { type PlanDescription, type PreparedWrite, prepare, type WriteRequest } from '../write/prepare.ts';
 import { repeatCommand, unrepeatableNotes } from './repeat.ts';
 
 function nextSteps(plan: Plan, answers: Answers): NextStep[] {

@@ -9,7 +9,7 @@ import {
   type ResolutionPair,
   resolveUpTo,
 } from '../../model/core/config/resolve.ts';
-import { configFile, fileAt, hasProjectFile, ownFiles, placeOf, type Setup } from '../../model/core/config/setup.ts';
+import { configFile, fileAt, hasProjectFile, placeOf } from '../../model/core/config/setup.ts';
 import { withoutTrust } from '../../model/core/config/trust.ts';
 import { DEFAULT_PERMISSIONS } from '../../model/core/keys/access.ts';
 import { KEYMAP_KEY } from '../../model/core/keys/display.ts';
@@ -28,15 +28,15 @@ import {
 import { describeStart, type StartPart, type StartResult, sandboxStarts } from '../../model/engine/start-faults.ts';
 import { accessKeysOf, isAccessKey, plainWorkspace, reliesOnStartUp } from '../../model/subjects/access/index.ts';
 import { isProfileName } from '../../model/subjects/profiles/index.ts';
-import { checkLoads, type Launch, mapConcurrently } from '../../system/codex/loads.ts';
-import { askCodex, type Codex, waitLongerForCodex } from '../../system/codex/run.ts';
+import { checkLoads, type Launch } from '../../system/codex/loads.ts';
+import { askCodex, type Codex, mapConcurrently, waitLongerForCodex } from '../../system/codex/run.ts';
+import { aloneInConfig } from '../../system/codex/strict.ts';
 import { emptySetup } from '../../system/load.ts';
 import { editsBetween } from '../../toml/edits.ts';
 import { namesOf } from '../../toml/keys.ts';
 import { leavesOf, sameValue, stringAt, type TomlTable, type TomlValue, valueAt } from '../../toml/values.ts';
 import { formatDocument } from '../../toml/write/format.ts';
 import type { Plan } from '../../writers/plan.ts';
-import { aloneInConfig } from '../../writers/set.ts';
 
 /**
  * Asks the installed Codex whether it loads the planned files and starts. `elsewhere` repeats the plan for each other
@@ -219,13 +219,4 @@ export async function startCodexWith(plan: Plan): Promise<Omit<CodexOpinion, 've
     doubt: older ? OLDER_FAULT : starts.some(({ isUnjudged }) => isUnjudged) ? NEEDS_TERMINAL : failure,
     sandboxStarts: sandboxStarts(starts),
   };
-}
-
-/** Has Codex load the setup with no profile, with each profile, and inside the project. */
-export async function loadEveryWay(setup: Setup): Promise<Verdict> {
-  const profiles = [...setup.overlays.keys()].filter(isProfileName).map((profile) => ({ profile }));
-  const launches = [{}, ...profiles, ...(hasProjectFile(setup.project) ? [{ inProject: true }] : [])];
-  const verdict = await checkLoads(setup, launches);
-  const isPartial = verdict.state === 'loads' && ownFiles(setup).some(({ fault }) => fault?.isOurLimit);
-  return isPartial ? { state: 'skipped', reason: 'a file is too large to be checked' } : verdict;
 }

@@ -13,8 +13,7 @@ import { dropEntry, historyFiles, recordEntry, trimHistory } from '../../system/
 import { withLock } from '../../system/save/lock.ts';
 import { alteredPath, saveAll } from '../../system/save/save.ts';
 import { printMessages, type Session } from '../shared/session.ts';
-import { prepare } from './prepare.ts';
-import type { PreparedWrite } from './request.ts';
+import { type PreparedWrite, prepare } from './prepare.ts';
 
 /** The most times to try a save. A try fails if another program, such as Codex, has just edited the file. */
 const MAX_ROUNDS = 5;

@@ -11,8 +11,7 @@ import { describeRisk } from '../../report/risks.ts';
 import { isReadOnly, realTarget } from '../../system/host.ts';
 import { askToGoAhead, print, printAside, printJson, printMessages, type Session } from '../shared/session.ts';
 import { saveAgreed } from './commit.ts';
-import { prepare } from './prepare.ts';
-import type { PreparedWrite, WriteRequest } from './request.ts';
+import { type PreparedWrite, prepare, type WriteRequest } from './prepare.ts';
 
 /** Throws if a file is read-only, after printing the lines that the user can add to it by other means. */
 function refuseReadOnly({ machine, flags }: Session, { updates }: PreparedWrite): void {

@@ -1,11 +1,12 @@
 import { dirname } from 'node:path';
 import type { Message } from '../../model/core/checks/finding.ts';
-import type { FileUpdate } from '../../model/core/config/change.ts';
+import type { Change, FileUpdate } from '../../model/core/config/change.ts';
 import { findFileKind } from '../../model/core/config/files.ts';
 import {
   assertWithinLimits,
   type ConfigFile,
   fileAt,
+  type Project,
   placeOf,
   type Setup,
   sourceAt,
@@ -13,8 +14,9 @@ import {
 import { withoutTrust } from '../../model/core/config/trust.ts';
 import { isWithin, shortPath } from '../../model/core/machine.ts';
 import { secretsIn } from '../../model/core/secrets/mask.ts';
-import type { Risk } from '../../model/engine/review.ts';
+import type { Review, Risk } from '../../model/engine/review.ts';
 import { parseRules, secretsInCommand } from '../../model/subjects/rules/index.ts';
+import type { Line } from '../../report/line.ts';
 import { host, realTarget } from '../../system/host.ts';
 import { fileFormOf } from '../../system/save/save.ts';
 import { leavesOf, sameValue } from '../../toml/values.ts';
@@ -22,8 +24,57 @@ import { makePlan, type Plan } from '../../writers/plan.ts';
 import { noEffectRemarks } from '../../writers/remarks.ts';
 import { asWarning, judgePlan, oldErrors } from '../../writers/verify.ts';
 import { noteMessage } from '../shared/session.ts';
-import type { PreparedWrite, WriteRequest } from './request.ts';
 import { type CheckResult, verify, verifyRepair } from './verify.ts';
+
+/** Where the values of a change come from, which decides how strictly they are checked before saving. */
+export type WritePolicy =
+  /** codex-setup generated the values, such as a trust entry. They are saved even if Codex cannot check them. */
+  | { name: 'built' }
+  /** The user typed the values on the command line. Codex must accept each, or the command exits with code 2. */
+  | { name: 'typed' }
+  /** The values are the wizard's answers. Codex must accept each, or the command exits with code 1. */
+  | { name: 'answered' }
+  /** The values come from other files. `sources` maps each target path to its source file, for error messages. */
+  | { name: 'imported'; sources: ReadonlyMap<string, ConfigFile> }
+  /** `repairs` are applied first, and are refused only if they break Codex. The rest is checked as `answered`. */
+  | { name: 'repair'; repairs(setup: Setup): Change[] }
+  /** Existing text moves to another file unchanged, so faults in it are allowed. */
+  | { name: 'move' }
+  /** Reverses the history entry in `file`. That entry is then deleted, and no new entry is recorded. */
+  | { name: 'undo'; file: string; saved: readonly FileUpdate[] };
+
+/** What a command wants the user to be told about its planned change. */
+export interface PlanDescription {
+  risks?: Risk[];
+  /** Side effects to point out. They are printed in a dry run too. */
+  notes?: string[];
+  /** Lines that say what was done, or that there was nothing to do. */
+  summary?: Line[];
+  /** True if `summary` already explains the drawbacks of hiding files from Codex, so no separate note is needed. */
+  summaryHasCost?: boolean;
+  /** Fields to add to the `--json` result. */
+  json?: object;
+}
+
+/** A change that a command asks `write` to check, confirm and save. */
+export interface WriteRequest {
+  policy: WritePolicy;
+  /** Builds the changes. It is called again if another program edits a file before the save. */
+  changes(setup: Setup): Change[];
+  describe?(plan: Plan): PlanDescription;
+  /** The projects that the change trusts. Their `.codex` folders are checked too. */
+  projects?: Project[];
+  /** Receives the `--json` result instead of printing it, for a command that nests it in a larger result. */
+  takeJson?(result: object): void;
+}
+
+/** A request that has been planned and checked, and can now be shown to the user and saved. */
+export interface PreparedWrite extends Review, Pick<PlanDescription, 'summary' | 'json'> {
+  request: WriteRequest;
+  plan: Plan;
+  /** A remark that `summary` already covers. It is skipped whenever the summary is printed. */
+  inSummary?: Message;
+}
 
 const READABLE_BY_OTHERS = 0o044;
 

@@ -9,13 +9,14 @@ import { shortListOf } from '../../model/core/words.ts';
 import { runChecks } from '../../model/engine/checks.ts';
 import type { Review } from '../../model/engine/review.ts';
 import { checkRealFiles, denialCost, hidesSecretVariables } from '../../model/subjects/access/index.ts';
+import { loadEveryWay } from '../../system/codex/loads.ts';
 import { parseWithCodex, type RulesFault } from '../../system/codex/rules.ts';
 import { askCodex } from '../../system/codex/run.ts';
 import { host } from '../../system/host.ts';
 import { makePlan, type Plan } from '../../writers/plan.ts';
 import { assess, asWarning, judgePlan, withProjectTrusted } from '../../writers/verify.ts';
-import { codexOpinion, loadEveryWay, startCodexWith } from './ask-codex.ts';
-import type { WritePolicy, WriteRequest } from './request.ts';
+import { codexOpinion, startCodexWith } from './ask-codex.ts';
+import type { WritePolicy, WriteRequest } from './prepare.ts';
 
 export interface CheckResult extends Omit<Review, 'updates'> {
   /** The remark that explains the drawbacks of hiding files from Codex, if `remarks` has one. */

@@ -1,17 +1,20 @@
-import { availableParallelism } from 'node:os';
 import { basename, dirname, join } from 'node:path';
 import { cloudDefinitions } from '../../model/core/config/delivered.ts';
 import { anchoringEdits, stackOf } from '../../model/core/config/layers.ts';
-import { type ConfigFile, ownFiles, type Setup } from '../../model/core/config/setup.ts';
+import { type ConfigFile, hasProjectFile, ownFiles, type Setup } from '../../model/core/config/setup.ts';
 import { trustKey, withoutTrust } from '../../model/core/config/trust.ts';
 import { PROJECT_ROOT_MARKERS, PROJECTS_KEY, TRUST_LEVEL } from '../../model/core/keys/trust.ts';
 import { MASK, maskInside, secretsIn } from '../../model/core/secrets/mask.ts';
 import type { Rejection, Verdict } from '../../model/core/verdict.ts';
+import { isProfileName } from '../../model/subjects/profiles/index.ts';
 import type { Edit } from '../../toml/edits.ts';
 import { editToml } from '../../toml/write/editor.ts';
-import { formatValue } from '../../toml/write/format.ts';
-import { askCodex, NoAnswer, runCodex, UNEXPECTED_ANSWER } from './run.ts';
+import { formatDocument } from '../../toml/write/format.ts';
+import { askCodex, mapConcurrently, NoAnswer, runCodex, UNEXPECTED_ANSWER } from './run.ts';
 import { putFile, type Scratch, withScratch } from './scratch.ts';
+
+/** The profile that trusts the project's copy. Editing the copy of the user's config would shift its lines. */
+const TRUSTS_COPY = 'codex-setup-project-copy';
 
 /** Copies a setup's files into a scratch folder, where Codex can load them. */
 export function stageSetup(setup: Setup, scratch: Scratch) {
@@ -40,10 +43,12 @@ export function stageSetup(setup: Setup, scratch: Scratch) {
     cwd = join(cwd ?? scratch.cwd, 'inner');
     copy(file, join(cwd, '.codex', 'config.toml'));
   }
-  const trust = formatValue({ [trustKey(setup.machine.platform, scratch.cwd)]: { [TRUST_LEVEL]: 'trusted' } });
+  const projects = { [trustKey(setup.machine.platform, scratch.cwd)]: { [TRUST_LEVEL]: 'trusted' } };
+  const trust = { [PROJECT_ROOT_MARKERS]: ['.git'], [PROJECTS_KEY]: projects };
+  if (cwd) putFile(join(scratch.home, `${TRUSTS_COPY}.config.toml`), formatDocument(trust));
   return {
-    /** The folder and arguments that start Codex in the project's copy. Undefined if no project config would load. */
-    project: cwd && { cwd, args: ['-c', `${PROJECTS_KEY}=${trust}`, '-c', `${PROJECT_ROOT_MARKERS}=[".git"]`] },
+    /** The folder and profile that start Codex in the project's copy. Undefined if no project config would load. */
+    project: cwd && { cwd, profile: TRUSTS_COPY },
     /** Replaces the paths of the scratch copies in Codex's output with the paths of the user's real files. */
     withRealPaths(text: string): string {
       const named = [...originals].reduce((said, [copy, original]) => said.replaceAll(copy, () => original), text);
@@ -78,30 +83,15 @@ function withoutSecrets(text: string, setup: Setup): string {
   return maskInside(secrets.map((secret) => secret.text).reduce(hide, text));
 }
 
-/** Maps `items` with at most one task for each core, so that no task is slowed enough to hit its time limit. */
-export async function mapConcurrently<Item, Result>(
-  items: readonly Item[],
-  run: (item: Item) => Promise<Result>,
-  atOnce = availableParallelism(),
-): Promise<Result[]> {
-  const results: Result[] = [];
-  const queue = items.entries();
-  const worker = async (): Promise<void> => {
-    for (const [index, item] of queue) results[index] = await run(item);
-  };
-  await Promise.all(Array.from({ length: atOnce }, worker));
-  return results;
-}
-
 /** Checks that the installed Codex can load a temporary copy of the config, in each of the given `launches`. */
 export function checkLoads(setup: Setup, launches: readonly Launch[]): Promise<Verdict> {
   return askCodex(({ command, version }) =>
     withScratch(async (scratch): Promise<Verdict> => {
       const stage = stageSetup(setup, scratch);
       const results = await mapConcurrently(launches, async ({ profile, inProject }): Promise<Rejection[]> => {
-        const { cwd, args } = (inProject && stage.project) || { cwd: scratch.cwd, args: [] };
-        const selection = profile === undefined ? [] : [`--profile=${profile}`];
-        const { stderr } = await runCodex(command, [...args, ...selection, ...LOAD_ONLY], { ...scratch, cwd });
+        const start = (inProject && stage.project) || { cwd: scratch.cwd, profile };
+        const selection = start.profile === undefined ? [] : [`--profile=${start.profile}`];
+        const { stderr } = await runCodex(command, [...selection, ...LOAD_ONLY], { ...scratch, cwd: start.cwd });
         if (stderr.includes('No MCP server named')) return [];
         const rejection = parseRejection(withoutSecrets(stage.withRealPaths(stderr), setup));
         if (!rejection) throw new NoAnswer(UNEXPECTED_ANSWER);
@@ -111,4 +101,13 @@ export function checkLoads(setup: Setup, launches: readonly Launch[]): Promise<V
       return rejections.length === 0 ? { state: 'loads', version } : { state: 'rejects', version, rejections };
     }),
   );
+}
+
+/** Has Codex load the setup with no profile, with each profile, and inside the project. */
+export async function loadEveryWay(setup: Setup): Promise<Verdict> {
+  const profiles = [...setup.overlays.keys()].filter(isProfileName).map((profile) => ({ profile }));
+  const launches = [{}, ...profiles, ...(hasProjectFile(setup.project) ? [{ inProject: true }] : [])];
+  const verdict = await checkLoads(setup, launches);
+  const isPartial = verdict.state === 'loads' && ownFiles(setup).some(({ fault }) => fault?.isOurLimit);
+  return isPartial ? { state: 'skipped', reason: 'a file is too large to be checked' } : verdict;
 }

@@ -5,8 +5,7 @@ import { maskInside } from '../../model/core/secrets/mask.ts';
 import type { Unchecked } from '../../model/core/verdict.ts';
 import { type Decision, ruleWithWrongExample } from '../../model/subjects/rules/index.ts';
 import { attempt } from '../errors.ts';
-import { mapConcurrently } from './loads.ts';
-import { askCodex, type Codex, NoAnswer, runCodex, UNEXPECTED_ANSWER } from './run.ts';
+import { askCodex, type Codex, mapConcurrently, NoAnswer, runCodex, UNEXPECTED_ANSWER } from './run.ts';
 import { putFile, withScratch } from './scratch.ts';
 
 /** Why Codex rejects a rules file. */

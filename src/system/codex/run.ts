@@ -1,3 +1,4 @@
+import { availableParallelism } from 'node:os';
 import { execa } from 'execa';
 import type { Unchecked } from '../../model/core/verdict.ts';
 import { INSTALL_COMMAND, isOlder, OLDEST_SUPPORTED, upgradeAdvice } from '../../model/core/versions.ts';
@@ -109,4 +110,19 @@ export async function askCodex<Answer>(question: (codex: Codex) => Promise<Answe
     known = Promise.resolve(failed);
     return failed;
   }
+}
+
+/** Maps `items` with at most one task for each core, so that no task is slowed enough to hit its time limit. */
+export async function mapConcurrently<Item, Result>(
+  items: readonly Item[],
+  run: (item: Item) => Promise<Result>,
+  atOnce = availableParallelism(),
+): Promise<Result[]> {
+  const results: Result[] = [];
+  const queue = items.entries();
+  const worker = async (): Promise<void> => {
+    for (const [index, item] of queue) results[index] = await run(item);
+  };
+  await Promise.all(Array.from({ length: atOnce }, worker));
+  return results;
 }

@@ -14,8 +14,7 @@ import {
 import { applyToData } from '../../toml/edits.ts';
 import { isTable, type TomlTable, valueAt } from '../../toml/values.ts';
 import { formatDocument } from '../../toml/write/format.ts';
-import { mapConcurrently } from './loads.ts';
-import { type Codex, runCodex } from './run.ts';
+import { type Codex, mapConcurrently, runCodex } from './run.ts';
 import { isInsideSandbox, sandboxRemedy } from './sandbox-faults.ts';
 import {
   putConfig,

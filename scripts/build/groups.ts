@@ -16,7 +16,8 @@ const CHUNKS: Record<string, RegExp> = {
   colours: /picocolors|src\/report\/colours/,
   // The prompts use it too, and must not load execa for it.
   'signal-exit': /signal-exit\/dist/,
-  secrets: /src\/model\/core\/secrets\//,
+  // Only an export or an import needs the other two files, and one of them builds its patterns as it loads.
+  secrets: /src\/model\/core\/secrets\/(?!written|stand-ins)/,
   // A first screen reads a value from each of these tables. The build inlines the names of keys.
   'first-keys': /src\/model\/core\/keys\/(row|common|environment|providers|approval)\.ts/,
   keys: /src\/model\/core\/keys\//,

@@ -6,7 +6,7 @@ import { PERMISSIONS_KEY } from '../../model/core/keys/access.ts';
 import { ALLOW_LOGIN_SHELL, SHELL_ENVIRONMENT_POLICY, VARIABLES_TABLE } from '../../model/core/keys/environment.ts';
 import { inCodexHome, startUpPaths } from '../../model/core/machine.ts';
 import { hasOwnTemp, OWN_TEMP_FOLDER, selectedChain } from '../../model/core/sandbox/policy.ts';
-import { secretsInAddress } from '../../model/core/secrets/addresses.ts';
+import { secretsInAddress } from '../../model/core/secrets/free-text.ts';
 import { knownForms } from '../../model/core/secrets/known-forms.ts';
 import { isSecretByName } from '../../model/core/secrets/names.ts';
 import { accessAlone, ruleKey, sandboxCall, socketEdits } from '../../model/subjects/access/index.ts';

@@ -1,10 +1,62 @@
 import { memoizeByText } from '../../../toml/memoize.ts';
-import { secretsInAddress } from './addresses.ts';
 import { looksRandom } from './generated.ts';
-import { isPackage, isPath, withoutPublicIds } from './harmless.ts';
-import { knownForms } from './known-forms.ts';
-import { isSecretByName, namedValues } from './names.ts';
+import { isPackage, isPath, isPlainWords, isReference, withoutPublicIds } from './harmless.ts';
+import { hasCue, knownForms } from './known-forms.ts';
+import { isSecretByName, isSecretName, namedValues } from './names.ts';
 import { matchesOf, type SecretSpan, secretSpans, shifted } from './spans.ts';
+
+const PARTS = /^(?:([^/?#]*)@)?([^/?#]*)([^?#]*)(.*)$/s;
+
+/** Hosts whose URLs contain commit hashes and account ids, which look random but are public. */
+const PUBLIC_HOST =
+  /(^|\.)(github(usercontent)?\.com|gitlab\.com|huggingface\.co|microsoftonline\.com|ai\.cloudflare\.com)$/;
+/** Path segments of a REST API that are followed by an id, as in `/accounts/ID`. */
+const COLLECTION = /^(accounts|projects|tenants|subscriptions|workspaces|orgs|organizations|spaces)$/;
+/** Matches a public id in a URL: lower-case text, or any text under 20 characters. Other text may be a token. */
+const ID = /^([a-z\d._-]+|.{1,19})$/;
+/** A random-looking part of a host name counts as a secret if it is this long. Shorter ones are deployment ids. */
+const MIN_SECRET_LABEL = 28;
+
+function inHost(host: string): SecretSpan[] {
+  const labels = secretSpans(
+    host,
+    /(?<secret>\w+)/dg,
+    (label) => label.length >= MIN_SECRET_LABEL && looksRandom(label),
+  );
+  // The URLs of some notification services have a token where the port would be.
+  return [...labels, ...secretSpans(host, /^\w+:(?<secret>.+)/dg, looksRandom)];
+}
+
+function inPath(host: string, path: string): SecretSpan[] {
+  // A URL with no host is a file's path, which holds no token.
+  if (host === '') return [];
+  const steps = [...path.matchAll(/[^/;=]+/g)].map(({ 0: text, index }) => ({ text, index }));
+  const isPublic = PUBLIC_HOST.test(host);
+  const isSecret = steps.map(({ text }, position) => {
+    const previous = steps[position - 1]?.text ?? '';
+    if ((isPublic || COLLECTION.test(previous)) && ID.test(text)) return false;
+    return looksRandom(text) || (/^(?=.*\d)\w{8,}$/.test(text) && isSecretName(previous));
+  });
+  // A base64 token can contain slashes, so segments beside a secret are hidden too unless they look like words.
+  const isPiece = (text: string): boolean => /^(?![A-Z]?[a-z\d]+$)[A-Za-z\d+]+$/.test(text);
+  const hasSecret = isSecret.includes(true);
+  return steps
+    .filter(({ text }, position) => isSecret[position] || (hasSecret && isPiece(text)))
+    .map(({ text, index }) => [index, index + text.length]);
+}
+
+/** The random-looking parts of a URL after its `://`. The rest stays visible, so the reader sees where it leads. */
+export function secretsInAddress(address: string): SecretSpan[] {
+  const [, user, host = '', path = '', query = ''] = PARTS.exec(address) ?? [];
+  const hostStart = user === undefined ? 0 : user.length + 1;
+  const isToken = user && !user.includes(':') && !isPlainWords(user) && !isReference(user);
+  return [
+    ...(isToken ? [[0, user.length] as const] : []),
+    ...shifted(inHost(host), hostStart),
+    ...shifted(inPath(host, path), hostStart + host.length),
+    ...shifted(secretSpans(query, /(?<secret>[^?#&=;]+)/dg, looksRandom), address.length - query.length),
+  ];
+}
 
 /** A word of seven or more characters. A shorter one cannot be told to be a secret by its looks. */
 const WORD = /[^\s"'`“”‘’]{7,}/g;
@@ -40,6 +92,7 @@ function inValue(value: string): SecretSpan[] {
 
 /** The secrets in a word. If the word holds `name=value` pairs, each value is judged separately. */
 function inPairs(word: string): SecretSpan[] {
+  if (!word.includes('=')) return inValue(word);
   const labels = matchesOf(word.slice(0, word.search(/:\/\/|$/)), LABEL).filter(([label]) => !looksRandom(label));
   const starts = [0, ...labels.map((label) => label.index + label[0].length)];
   return starts.flatMap((start, index) => shifted(inValue(word.slice(start, labels[index]?.index)), start));
@@ -52,21 +105,24 @@ function generatedWords(text: string): SecretSpan[] {
   });
 }
 
-/** Matches a single word too short to hold a secret. Most values are such words, and skip the slower patterns. */
-const SHORT_WORD = /^[\w.-]{0,9}$/;
+/** Matches up to ten words that are too short to look random, and none of which is a flag or a header's name. */
+const SHORT_WORDS = /^(?:(?!-|X-)[\w.-]{0,9}(?: |$)){1,10}$/;
+
+/** Whether the text is only short words that cannot hold a secret. Most values are, and skip the slower patterns. */
+export const isShortWords = (text: string): boolean => SHORT_WORDS.test(text) && !(text.includes(' ') && hasCue(text));
 
 /** Finds only definite secrets: a value after a name such as `TOKEN=`, or a known format such as `ghp_…`. */
 export function evidentSecrets(text: string): SecretSpan[] {
-  return SHORT_WORD.test(text) ? [] : [...knownForms(text), ...namedValues(text)];
+  return isShortWords(text) ? [] : [...knownForms(text), ...namedValues(text)];
 }
 
-/** Memoized, since one save scans the same values for its checks, its consent and both sides of its diff. */
-const judged = memoizeByText((text) => [...evidentSecrets(text), ...generatedWords(text)]);
-
-/** The secrets in a URL, a command line, a comment or a message. Any random-looking word counts as a secret. */
-export function secretsInText(text: string): readonly SecretSpan[] {
-  return SHORT_WORD.test(text) ? [] : judged(text);
-}
+/**
+ * The secrets in a URL, a command line, a comment or a message. Any random-looking word counts as a secret. Memoized,
+ * since one save scans the same values for its checks, its consent and both sides of its diff.
+ */
+export const secretsInText = memoizeByText((text): readonly SecretSpan[] =>
+  isShortWords(text) ? [] : [...evidentSecrets(text), ...generatedWords(text)],
+);
 
 /** How many characters before an argument are read to tell whether the argument is a secret. */
 const MAX_CONTEXT = 100;

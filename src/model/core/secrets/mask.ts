@@ -7,7 +7,14 @@ import { MCP_SERVERS } from '../keys/mcp.ts';
 import { MODEL_PROVIDERS } from '../keys/providers.ts';
 import type { KeyFacts, SecretPlace } from '../keys/row.ts';
 import { PROJECTS_KEY } from '../keys/trust.ts';
-import { evidentSecrets, secretsAfter, secretsInArgument, secretsInText, withArgument } from './free-text.ts';
+import {
+  evidentSecrets,
+  isShortWords,
+  secretsAfter,
+  secretsInArgument,
+  secretsInText,
+  withArgument,
+} from './free-text.ts';
 import { looksRandom } from './generated.ts';
 import { isPath, isPlainWords, isReference, isShortNumber } from './harmless.ts';
 import { isSecretByName, isSecretName } from './names.ts';
@@ -34,8 +41,9 @@ const likelyPlace = memoizeByText((lastTwoNames): PlaceKind | undefined => {
 function placeAt(path: KeyPath): PlaceKind {
   const facts = factsAt(path);
   const isSetting = facts.harmless || facts.stricter || facts.combined || facts.publicId;
-  const lastTwoNames = namesOf(path).slice(-2).join('\0');
-  return secretPlace(facts) ?? (isSetting ? 'setting' : (likelyPlace(lastTwoNames) ?? 'variable'));
+  return (
+    secretPlace(facts) ?? (isSetting ? 'setting' : (likelyPlace(namesOf(path).slice(-2).join('\0')) ?? 'variable'))
+  );
 }
 
 /**
@@ -108,54 +116,56 @@ export function maskMentions(path: KeyPath, text: string): string {
   return secrets.reduce((masked, secret) => masked.replaceAll(secret, MASK), text);
 }
 
-function maskTable(path: KeyPath, table: TomlTable): TomlTable {
-  const entries = new Map<string, TomlValue>();
-  for (const [key, inner] of Object.entries(table)) {
-    let name = maskName(path, key);
-    // Two secret names give the same mask, so a number is added to keep them as two keys.
-    if (name !== key && entries.has(name)) name += entries.size;
-    entries.set(name, maskValue([...path, key], inner));
-  }
-  return newTable([...entries]);
-}
-
-function mapItems<Result>(
-  items: TomlValue[],
-  map: (item: TomlValue, index: number, earlier: string) => Result,
-): Result[] {
-  let earlier = '';
-  return items.map((item, index) => {
-    const result = map(item, index, earlier);
-    if (typeof item !== 'object') earlier = withArgument(earlier, String(item));
-    return result;
-  });
-}
-
-export function maskValue(path: KeyPath, value: TomlValue, earlier = ''): TomlValue {
-  if (typeof value === 'string') return maskString(path, value, earlier);
-  if (typeof value === 'bigint') {
-    return !isShortNumber(String(value)) && maskString(path, String(value), earlier) === MASK ? MASK : value;
-  }
-  if (Array.isArray(value)) return mapItems(value, (item, index, words) => maskValue([...path, index], item, words));
-  return isTable(value) ? maskTable(path, value) : value;
-}
-
 export interface Secret {
   path: KeyPath;
   text: string;
 }
 
-/** Finds every value and key name inside `value` that contains a secret. */
-export function secretsIn(value: TomlValue, path: KeyPath = [], earlier = ''): Secret[] {
-  if (Array.isArray(value))
-    return mapItems(value, (item, index, words) => secretsIn(item, [...path, index], words)).flat();
-  if (isTable(value)) {
-    return Object.entries(value).flatMap(([key, inner]) => [
-      ...(secretsInName(path, key).length > 0 ? [{ path: [...path, key], text: key }] : []),
-      ...secretsIn(inner, [...path, key]),
-    ]);
+function maskTable(path: KeyPath, table: TomlTable, found: Secret[]): TomlTable {
+  const masked = newTable();
+  for (const [index, [key, inner]] of Object.entries(table).entries()) {
+    const name = maskName(path, key);
+    if (name !== key) found.push({ path: [...path, key], text: key });
+    // Two secret names give the same mask, so a number is added to keep them as two keys.
+    masked[name !== key && name in masked ? name + index : name] = maskValue([...path, key], inner, found);
   }
-  return Object.is(maskValue(path, value, earlier), value) ? [] : [{ path, text: String(value) }];
+  return masked;
+}
+
+/** Whether a list of arguments is only short words. One test of the whole list is far faster than one for each item. */
+function isPlainCommand(path: KeyPath, items: TomlValue[]): boolean {
+  const isCommand = ['command', 'arguments'].includes(placeAt(path)) && !isSecretName(namesOf(path).at(-1) ?? '');
+  if (!isCommand || items.some((item) => typeof item !== 'string')) return false;
+  return isShortWords(`${path.at(-2) ?? ''} ${items.join(' ')}`);
+}
+
+function maskItems(path: KeyPath, items: TomlValue[], found: Secret[]): TomlValue[] {
+  let earlier = '';
+  return items.map((item, index) => {
+    const masked = maskValue([...path, index], item, found, earlier);
+    if (typeof item !== 'object') earlier = withArgument(earlier, String(item));
+    return masked;
+  });
+}
+
+/** Masks every secret inside `value`, and adds each one to `found`. */
+export function maskValue(path: KeyPath, value: TomlValue, found: Secret[] = [], earlier = ''): TomlValue {
+  if (Array.isArray(value)) return isPlainCommand(path, value) ? value : maskItems(path, value, found);
+  if (isTable(value)) return maskTable(path, value, found);
+  const text = String(value);
+  const isText = typeof value === 'string';
+  const masked = isText || (typeof value === 'bigint' && !isShortNumber(text)) ? maskString(path, text, earlier) : text;
+  // A number is masked whole or not at all.
+  if (masked === text || (!isText && masked !== MASK)) return value;
+  found.push({ path, text });
+  return masked;
+}
+
+/** Finds every value and key name inside `value` that contains a secret. */
+export function secretsIn(value: TomlValue, path: KeyPath = []): Secret[] {
+  const found: Secret[] = [];
+  maskValue(path, value, found);
+  return found;
 }
 
 /** Matches placeholders such as `<token>` or `changeme`. They may be masked, but are not reported as real secrets. */

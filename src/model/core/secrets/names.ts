@@ -2,30 +2,23 @@ import { memoizeByText } from '../../../toml/memoize.ts';
 import { isAddress, isFilePath, isPath, isPlainWords, isReference, isShortNumber } from './harmless.ts';
 import { matchesOf, type SecretSpan } from './spans.ts';
 
-/** Builds a regex from `frame`, with its `*` replaced by a choice of the space-separated `words`. */
-const anyOf = (frame: string, words: string): RegExp =>
-  new RegExp(frame.replace('*', `(${words.split(/\s+/).join('|')})`));
-
-/** Names that always mark a secret, even if the value is a plain word. */
-const SURE = [
-  anyOf(
-    '*',
-    `token(?!iz) secret passw passphrase passcode mnemonic keypair (mfa|otp|recovery)_code otp_seed
-    (seed|recovery)_(phrase|words) rediscli_auth snmp_community`,
-  ),
-  anyOf('*_key', 'api access private license master signing encryption shared'),
-  anyOf('(^|_)*(_|\\d|$)', 'pass pwd? psk pin pat jwt authorization bearer'),
-  // Names that are written without separators, such as `SSHPASS` and `OPENAIKEY`.
-  /((?<!by|com|sur|multi)pass|(?<!mon|don|tur|turn|hoc|hot|pub|_)keys?)\d*$/,
-];
-/** Names that often mark a secret, but not always: `AUTH = "oauth"` and `JIRA_KEY = "ENG"` hold none. */
-const LIKELY = anyOf('(^|_)*(_|\\d|$)', 'keys? auth credentials? creds? login cookies? sig signature salt dsn webhook');
+/** Text that marks a secret wherever it stands in a name, even if the value is a plain word. */
+const SURE_PIECES = `token secret passw passphrase passcode mnemonic keypair mfa_code otp_code recovery_code otp_seed
+  seed_phrase seed_words recovery_phrase recovery_words rediscli_auth snmp_community api_key access_key private_key
+  license_key master_key signing_key encryption_key shared_key`.split(/\s+/);
+/** Like `SURE_PIECES`, but only as a whole word of the name. */
+const SURE_WORDS = 'pass pw pwd psk pin pat jwt authorization bearer'.split(' ');
+/** Matches a secret's name that is written without separators, such as `SSHPASS` and `OPENAIKEY`. */
+const SURE_ENDING = /((?<!by|com|sur|multi)pass|(?<!mon|don|tur|turn|hoc|hot|pub|_)keys?)\d*$/;
+/** Words that often mark a secret, but not always: `AUTH = "oauth"` and `JIRA_KEY = "ENG"` hold none. */
+const LIKELY_WORDS = `key keys auth credential credentials cred creds login cookie cookies sig signature salt dsn
+  webhook`.split(/\s+/);
 /** Names that refer to a secret but do not hold one, such as `TOKEN_FILE` or `AUTH_METHOD`. */
 const POINTERS = [
-  anyOf('_*$', 'env vars? name id path file dir sock store vault backend provider command cmd stdin'),
-  anyOf('_*$', 'method mode type scopes? instructions prefix user username region domain host'),
-  anyOf('_*$', 'limit length ms sec seconds ttl'),
-  anyOf('(^|_)*_keys?$', 'sort group partition foreign primary cache project space issue'),
+  /_(env|vars?|name|id|path|file|dir|sock|store|vault|backend|provider|command|cmd|stdin)$/,
+  /_(method|mode|type|scopes?|instructions|prefix|user|username|region|domain|host)$/,
+  /_(limit|length|ms|sec|seconds|ttl)$/,
+  /(^|_)(sort|group|partition|foreign|primary|cache|project|space|issue)_keys?$/,
   /^env_key$|(^|_)max_\w*tokens$|^no_/,
 ];
 /** Pairs of a name and a value that together are no secret, although the name suggests one. */
@@ -45,9 +38,6 @@ const PLAIN_HEADER =
 /** Only this many characters at the end of a name are examined, so that a huge name cannot slow masking down. */
 const MAX_NAME_LENGTH = 100;
 
-const matches = (patterns: readonly RegExp[], words: string): boolean =>
-  patterns.some((pattern) => pattern.test(words));
-
 /** `--api-key`, `apiKey` and `API_KEY` all become `api_key`. */
 function wordsOf(name: string): string {
   return name
@@ -58,9 +48,19 @@ function wordsOf(name: string): string {
     .toLowerCase();
 }
 
+/** Whether a name has one of the `wanted` words. A number may follow the word, as in `pin2`. */
+const hasWord = (words: string, wanted: string[]): boolean =>
+  words.split(/_|\d[^_]*/).some((word) => wanted.includes(word));
+
+function isSure(words: string): boolean {
+  const text = words.replaceAll('tokeniz', ' iz');
+  return SURE_PIECES.some((piece) => text.includes(piece)) || hasWord(words, SURE_WORDS) || SURE_ENDING.test(words);
+}
+
 export const isSecretName = memoizeByText((name): boolean => {
   const words = wordsOf(name);
-  return (matches(SURE, words) || LIKELY.test(words)) && /^\w+$/.test(words) && !matches(POINTERS, words);
+  const isSuspect = isSure(words) || hasWord(words, LIKELY_WORDS);
+  return isSuspect && /^\w+$/.test(words) && !POINTERS.some((pointer) => pointer.test(words));
 });
 
 /**
@@ -73,7 +73,7 @@ export function isSecretByName(name: string, value: string, isHeader = false): b
   if (ORDINARY.some(([names, values]) => values.test(value) && names.test(words))) return false;
   if (isReference(value) || isFilePath(value) || (isAddress(value) && !/webhook/.test(words))) return false;
   if (isShortNumber(value)) return /pass|pin/.test(words) && /^\d{4}/.test(value);
-  return matches(SURE, words) || !(isPlainWords(value) || isPath(value));
+  return isSure(words) || !(isPlainWords(value) || isPath(value));
 }
 
 /** Matches a name before a value: `NAME=`, `Name: `, `"name": ` or `--name `, with any `-H` flag before it. */

@@ -1,5 +1,14 @@
 import { applyToData } from '../../../toml/edits.ts';
-import { type KeyPath, leavesOf, newTable, startsWith, type TomlTable, valueAt } from '../../../toml/values.ts';
+import {
+  type KeyPath,
+  type Leaf,
+  leavesOf,
+  newTable,
+  startsWith,
+  type TomlTable,
+  valueAt,
+} from '../../../toml/values.ts';
+import { setOrRemove } from '../../core/config/change.ts';
 import type { Resolution } from '../../core/config/resolve.ts';
 import { Failure } from '../../core/failure.ts';
 import {
@@ -20,41 +29,36 @@ import {
   sandboxModePolicy,
   selectedChain,
 } from '../../core/sandbox/policy.ts';
+import { isLinux } from './ticks/tick.ts';
 
 export const LANDLOCK = ['features', 'use_legacy_landlock'];
 const FEATURES = [PROXY_FEATURE, LANDLOCK];
 const OPTIONS = [[SANDBOX_WORKSPACE_WRITE], ...FEATURES];
 const KEYS = [...ACCESS_KEYS.map((key) => [key]), ...FEATURES];
 
-export function isAccessKey(path: KeyPath): boolean {
-  return KEYS.some((key) => startsWith(path, key));
-}
+export const isAccessKey = (path: KeyPath): boolean => KEYS.some((key) => startsWith(path, key));
+
+const settingsAt = ({ merged }: Resolution, table: string[]): Leaf[] => leavesOf(valueAt(merged, table) ?? {}, table);
 
 /** Comparing these values shows whether a save changes access. Trusting a project changes none of them. */
 export function accessKeysOf({ merged, access }: Resolution): TomlTable {
   return { winner: access.system, values: KEYS.map((key) => valueAt(merged, key) ?? []) };
 }
 
+/** Every value in the selected permission profile, and in the profiles that it extends. */
+export const profileSettings = (launch: Resolution): Leaf[] =>
+  selectedChain(launch).flatMap((name) => settingsAt(launch, [PERMISSIONS_KEY, name]));
+
 /** Finds write grants on a single file. Such a grant crashes the Linux sandbox and litters the project. */
 export function grantsOnFiles(launch: Resolution): { path: KeyPath; message: string; remedy: string }[] {
-  const { merged, access, setup } = launch;
+  const { access, setup } = launch;
   const { machine, computer } = setup;
-  const list = [SANDBOX_WORKSPACE_WRITE, WRITABLE_ROOTS];
-  const listed = access.system === DEFAULT_PERMISSIONS ? [] : access.roots;
-  const ruled = selectedChain(launch)
-    .flatMap((name) => leavesOf(valueAt(merged, [PERMISSIONS_KEY, name]) ?? {}, [PERMISSIONS_KEY, name]))
-    .filter(({ path, value }) => value === 'write' || (path[2] === WORKSPACE_ROOTS && value === true));
-  const grants = [
-    ...listed.map((spelt, index) => ({ path: [...list, index], spelt })),
-    ...ruled.map(({ path }) => ({
-      path,
-      spelt: path
-        .slice(3)
-        .join('/')
-        .replace(/^:\w+_roots\//, ''),
-    })),
-  ];
-  return (['linux', 'wsl'].includes(machine.platform) ? grants : [])
+  const roots = access.system === DEFAULT_PERMISSIONS ? [] : access.roots;
+  const listed = roots.map((spelt, index) => ({ path: [SANDBOX_WORKSPACE_WRITE, WRITABLE_ROOTS, index], spelt }));
+  const ruled = profileSettings(launch)
+    .filter(({ path, value }) => value === 'write' || (path[2] === WORKSPACE_ROOTS && value === true))
+    .map(({ path }) => ({ path, spelt: path.slice(/^:\w+_roots$/.test(path[3] ?? '') ? 4 : 3).join('/') }));
+  return (isLinux(machine) ? [...listed, ...ruled] : [])
     .filter(({ spelt }) => computer?.host.kindOf(resolvePath(machine, machine.cwd, spelt)) === 'file')
     .map(({ path, spelt }) => ({
       path,
@@ -71,27 +75,22 @@ export function sandboxCall(launch: Resolution): string[] {
   const { access } = launch;
   const [crash] = grantsOnFiles(launch);
   if (crash) throw new Failure(crash.message, crash.remedy);
-  return [
-    'sandbox',
-    ...(access.system === DEFAULT_PERMISSIONS ? [] : ['-c', `${SANDBOX_MODE}="${nearestMode(access)}"`]),
-  ];
+  if (access.system === DEFAULT_PERMISSIONS) return ['sandbox'];
+  return ['sandbox', '-c', `${SANDBOX_MODE}="${nearestMode(access)}"`];
 }
 
 /** Extracts only the access settings, so that no other setting can run a program or fail when we test them. */
-export function accessAlone(resolution: Resolution): TomlTable {
-  const { merged, access } = resolution;
-  const profiles = selectedChain(resolution).map((name) => ['permissions', name]);
-  const leaves = [...OPTIONS, ...profiles]
-    .flatMap((key) => leavesOf(valueAt(merged, key) ?? {}, key))
-    .filter(({ path }) => !factsAt(path).runs && !factsAt(path).destination);
-  const selector: TomlTable =
+export function accessAlone(launch: Resolution): TomlTable {
+  const { access } = launch;
+  const selector: Leaf =
     access.system === DEFAULT_PERMISSIONS
-      ? { [DEFAULT_PERMISSIONS]: access.name }
-      : { [SANDBOX_MODE]: nearestMode(access) };
-  return applyToData(
-    selector,
-    [...profiles.map((path) => ({ path, value: newTable() })), ...leaves].map((leaf) => ({ op: 'set', ...leaf })),
-  );
+      ? { path: [DEFAULT_PERMISSIONS], value: access.name }
+      : { path: [SANDBOX_MODE], value: nearestMode(access) };
+  const profiles = selectedChain(launch).map((name) => ({ path: [PERMISSIONS_KEY, name], value: newTable() }));
+  const settings = [...OPTIONS.flatMap((table) => settingsAt(launch, table)), ...profileSettings(launch)];
+  const harmless = settings.filter(({ path }) => !factsAt(path).runs && !factsAt(path).destination);
+  const edits = [selector, ...profiles, ...harmless].map(({ path, value }) => setOrRemove(path, value));
+  return applyToData({}, edits);
 }
 
 /** Swaps in plain workspace-write access. If the sandbox fails even then, the config is not the cause. */
@@ -102,9 +101,7 @@ export function plainWorkspace(launch: Resolution): Resolution {
 
 /** A shell line to test the sandbox. On macOS, with reads limited, it also checks that git and Node start. */
 export function sandboxTrial({ access, setup: { machine, computer } }: Resolution): string {
-  const lines = Object.entries({ git: 'git --version', node: 'node -e "require(\'crypto\')"' });
   const isDue = machine.platform === 'darwin' && !readsAll(access);
-  return [':', ...lines.flatMap(([name, line]) => (isDue && computer?.host.findProgram(name) ? line : []))].join(
-    ' && ',
-  );
+  const lines = Object.entries(isDue ? { git: 'git --version', node: 'node -e "require(\'crypto\')"' } : {});
+  return [':', ...lines.flatMap(([name, line]) => (computer?.host.findProgram(name) ? line : []))].join(' && ');
 }

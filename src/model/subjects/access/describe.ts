@@ -28,6 +28,7 @@ import { ruleForCommits } from './ticks/commit.ts';
 import { hidesSecretVariables } from './ticks/env-vars.ts';
 import { HOME_TICK, MINIMAL } from './ticks/home.ts';
 import { limitsIn, proxyTables } from './ticks/network.ts';
+import { isLinux } from './ticks/tick.ts';
 
 interface PolicyWords {
   read: string;
@@ -180,7 +181,7 @@ export function withLocalhost(resolution: Resolution): SandboxPolicy {
   const { access, merged, setup } = resolution;
   if (!access.domains || !limitsIn(merged, proxyTables(resolution)).localhost) return access;
   // Only Linux gives each command a network of its own.
-  const localhost = ['linux', 'wsl'].includes(setup.machine.platform) ? 'its own localhost' : 'all of localhost';
+  const localhost = isLinux(setup.machine) ? 'its own localhost' : 'all of localhost';
   const allowed = [localhost, ...(hasOwnTemp(access) ? ['its own Unix sockets'] : []), ...access.domains.allowed];
   return { ...access, domains: { ...access.domains, allowed } };
 }

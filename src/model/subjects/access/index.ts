@@ -1,12 +1,11 @@
 import type { Subject } from '../../core/subject.ts';
 import { ACCESS_WORDS, compareAccess, compareIdleAccess } from './compare.ts';
 import { DENIAL_CHECKS } from './denial-checks.ts';
-import { REAL_FILE_CHECKS } from './file-checks.ts';
 import { NETWORK_CHECKS } from './network-checks.ts';
-import { PERMISSION_RULE } from './path-checks.ts';
-import { SELECTION_CHECKS } from './profile-checks.ts';
+import { PATH_CHECKS } from './path-checks.ts';
 import { rivalReads, rivalSelector } from './selection.ts';
-import { TICK_CHECKS } from './tick-checks.ts';
+import { SELECTION_CHECKS } from './selection-checks.ts';
+import { UPGRADE_CHECKS } from './upgrade.ts';
 
 export {
   accessAlone,
@@ -19,7 +18,7 @@ export {
 } from './alone.ts';
 export { accessChanges, addedCosts, followedBy, namesEnvFiles, planAccess, systemFor } from './choice.ts';
 export { lostDenials, widenings } from './compare.ts';
-export { denialObstacle, UNWORKABLE_DENIAL } from './denial-checks.ts';
+export { checkRealFiles, denialObstacle, filesConcerned, madeReadOnly, UNWORKABLE_DENIAL } from './denial-checks.ts';
 export {
   accessRows,
   accessSummary,
@@ -31,11 +30,9 @@ export {
   stillReadingHome,
   withLocalhost,
 } from './describe.ts';
-export { checkRealFiles, filesConcerned } from './file-checks.ts';
-export { madeReadOnly } from './fixes.ts';
+export { cannotReadServer, rulesUncovering } from './path-checks.ts';
 export { askAccess } from './questions.ts';
 export { baseOfMade, followingBase, profileBase, visibleProfiles } from './selection.ts';
-export { cannotReadServer, rulesUncovering } from './tick-checks.ts';
 export { COMMIT_TICK } from './ticks/commit.ts';
 export { asTyped, deniedPaths } from './ticks/denied.ts';
 export { isEnvFile } from './ticks/env-files.ts';
@@ -51,14 +48,7 @@ export { upgradeChanges } from './upgrade.ts';
 export { preselectedWindowsSandbox, windowsSandboxEdits } from './windows-questions.ts';
 
 export const ACCESS: Subject = {
-  checks: [
-    ...TICK_CHECKS,
-    ...NETWORK_CHECKS,
-    PERMISSION_RULE,
-    ...SELECTION_CHECKS,
-    ...DENIAL_CHECKS,
-    ...REAL_FILE_CHECKS,
-  ],
+  checks: [...UPGRADE_CHECKS, ...NETWORK_CHECKS, ...PATH_CHECKS, ...SELECTION_CHECKS, ...DENIAL_CHECKS],
   comparisons: [compareAccess, compareIdleAccess],
   effectWords: ACCESS_WORDS,
   mergeEdits: (source, target) => [...rivalReads(source, target), ...rivalSelector(source)],

@@ -1,10 +1,19 @@
 import { formatKey } from '../../../toml/keys.ts';
-import { entriesAt, isTable, namesAt, startsWith, valueAt } from '../../../toml/values.ts';
-import { type Check, defineCheck, eachLaunch, eachValue, extendCheck, type Fault } from '../../core/checks/check.ts';
+import { entriesAt, isTable, type Leaf, leavesMatching, namesAt, startsWith, valueAt } from '../../../toml/values.ts';
+import {
+  type Check,
+  type CheckInput,
+  defineCheck,
+  eachLaunch,
+  eachValue,
+  extendCheck,
+  type Remark,
+} from '../../core/checks/check.ts';
 import { IDLE_SETTING } from '../../core/checks/common.ts';
-import { atKey, atTop, commentOutFix, fixBy, setFix, topFile } from '../../core/checks/fixes.ts';
+import { commentOutFix, fixBy, setFix, topFile } from '../../core/checks/fixes.ts';
 import { listedNames } from '../../core/checks/meant-value.ts';
 import { onceTrusted } from '../../core/config/access.ts';
+import { setOrRemove } from '../../core/config/change.ts';
 import type { Resolution } from '../../core/config/resolve.ts';
 import {
   ALL_UNIX_SOCKETS,
@@ -22,91 +31,57 @@ import { NETWORK_VARIABLE } from '../toolchains/index.ts';
 import { isAccessKey } from './alone.ts';
 import { isLimited, limitsIn, networkIn, proxyTables } from './ticks/network.ts';
 import { folderWithSockets } from './ticks/sockets.ts';
-import { siteOf } from './ticks/tick.ts';
+import { isLinux, siteOf } from './ticks/tick.ts';
 
 /** Host-list keys that Codex ignores, each mapped to the equivalent value in Codex's `domains` table. */
 const LISTS = { allowed_domains: 'allow', denied_domains: 'deny' };
 
-function idleLists(resolution: Resolution, name: string): Fault<'unprotected' | 'ignored'>[] {
-  const network = ['permissions', name, 'network'];
+/** Each value that a launch gives to one of the proxy's options. The first one wins. */
+const proxyOptions = (launch: Resolution, key: string): Leaf[] =>
+  proxyTables(launch).flatMap((table) => leavesMatching(valueAt(launch.merged, table), [key], table));
+
+function idleLists(launch: Resolution, name: string): Remark<'unprotected' | 'ignored'>[] {
+  const domains = [PERMISSIONS_KEY, name, 'network', 'domains'];
   return Object.entries(LISTS).flatMap(([key, word]) => {
-    const path = [...network, key];
-    const hosts = listedNames(valueAt(resolution.merged, path));
+    const path = domains.with(-1, key);
+    const hosts = listedNames(valueAt(launch.merged, path));
     if (hosts.length === 0) return [];
-    const file = topFile(resolution, path);
-    const rules = hosts
-      .map((host) => ({ op: 'set', path: [...network, 'domains', host], value: word }) as const)
-      .filter((rule) => valueAt(resolution.merged, rule.path) !== 'deny');
+    const moves = hosts
+      .filter((host) => valueAt(launch.merged, [...domains, host]) !== 'deny')
+      .map((host) => setOrRemove([...domains, host], word));
     return {
-      impact: resolution.access.network ? 'unprotected' : 'ignored',
-      ...atKey(file, path),
+      impact: launch.access.network ? 'unprotected' : 'ignored',
+      path,
       message: `Codex ignores ${formatKey(path)}, so it limits nothing.`,
-      remedy: `List hosts in ${formatKey([...network, 'domains'])}, as in "example.com" = "${word}".`,
-      fixes: [fixBy(file, ...rules, { op: 'commentOut', path })],
+      remedy: `List hosts in ${formatKey(domains)}, as in "example.com" = "${word}".`,
+      fixes: [fixBy(topFile(launch, path), ...moves, { op: 'commentOut', path })],
     };
   });
 }
 
-function unenforced(resolutions: Resolution[], resolution: Resolution, name: string): Fault<'unprotected'> | [] {
-  const { merged, access } = resolution;
+function idleDomains(launch: Resolution, name: string, { resolutions }: CheckInput): Remark<'unprotected'> | [] {
+  const { merged, access } = launch;
   const path = [PERMISSIONS_KEY, name, 'network', 'domains'];
   if (namesAt(merged, path).length === 0 || (access.domains && access.network)) return [];
-  const file = topFile(resolution, path);
-  const found = { ...atKey(file, path), restsOn: 'other-layers' } as const;
   if (!access.network) {
     if (resolutions.some((other) => other.access.network && selectedChain(other).includes(name))) return [];
     const remedy = `It needs network.enabled and features.${NETWORK_PROXY}.`;
-    return { ...found, message: 'The network is off, so this list does nothing.', remedy };
+    return { path, message: 'The network is off, so this list does nothing.', remedy, restsOn: 'other-layers' };
   }
   const proxy = valueAt(merged, PROXY_FEATURE);
-  const tables = proxyTables(resolution).map((table) => valueAt(merged, table));
-  const isLimited = tables.some((table) => valueAt(table, ['mode']) === 'limited');
-  const fix = setFix(
-    proxy === undefined ? file : topFile(resolution, PROXY_FEATURE),
-    isTable(proxy) ? [...PROXY_FEATURE, 'enabled'] : PROXY_FEATURE,
-    true,
-  );
+  const file = topFile(launch, proxy === undefined ? path : PROXY_FEATURE);
+  const fix = setFix(file, isTable(proxy) ? [...PROXY_FEATURE, 'enabled'] : PROXY_FEATURE, true);
+  const refusesPosts = proxyOptions(launch, 'mode').some(({ value }) => value === 'limited');
+  const caveat = "Codex's experimental proxy is now on: commands reach only the allowed domains.";
   return {
-    ...found,
     impact: 'unprotected',
+    path,
     message: 'Codex does not enforce this list of domains, so commands can reach every host.',
     remedy: `Set features.${NETWORK_PROXY} = true, or switch the network off.`,
-    fixes: [
-      {
-        ...fix,
-        costs: isLimited ? [{ kind: 'limited-proxy', key: PROXY_FEATURE }] : [],
-        caveat: "Codex's experimental proxy is now on: commands reach only the allowed domains.",
-      },
-    ],
+    fixes: [{ ...fix, caveat, costs: refusesPosts ? [{ kind: 'limited-proxy', key: PROXY_FEATURE }] : [] }],
+    restsOn: 'other-layers',
   };
 }
-
-const UNENFORCED_DOMAINS = defineCheck('unenforced-domains', ['ignored', 'unprotected'], {
-  stage: 'early',
-  codexDoes:
-    'Ignores `domains` without its proxy, or with the network off; always ignores `allowed_domains` and `denied_domains`',
-  fixDoes: `Moves the hosts to \`domains\`, and switches \`features.${NETWORK_PROXY}\` on`,
-  find: eachLaunch((resolution, { resolutions }) =>
-    selectedChain(resolution).flatMap((name) =>
-      idleLists(resolution, name).concat(unenforced(resolutions, resolution, name)),
-    ),
-  ),
-});
-
-const IDLE_SOCKETS = extendCheck(IDLE_SETTING, {
-  find: ({ setup, resolutions }) =>
-    (['linux', 'wsl'].includes(setup.machine.platform) ? resolutions : []).flatMap((resolution) =>
-      proxyTables(resolution)
-        .map((table) => [...table, UNIX_SOCKETS])
-        .filter((path) => entriesAt(resolution.merged, path).some(([, word]) => word === 'allow'))
-        .map((path) => ({
-          ...atTop(resolution, path),
-          message: 'On Linux, Codex cannot open single Unix sockets, so this list does nothing.',
-          remedy: 'Approve the commands that need one of yours. For sockets of their own, use --allow sockets.',
-          restsOn: 'machine',
-        })),
-    ),
-});
 
 /** Whether a profile or project deliberately turns the proxy off, as `profile add --network` does. */
 function isOpenedOnPurpose(launch: Resolution): boolean {
@@ -114,81 +89,76 @@ function isOpenedOnPurpose(launch: Resolution): boolean {
   return file !== launch.setup.user && networkIn(siteOf(launch.setup, file.path)).open === true;
 }
 
-const PROXY_SWITCHED_OFF = defineCheck('proxy-switched-off', 'unprotected', {
-  codexDoes: 'Opens the whole network once the proxy that limited it to localhost or named hosts is off',
-  fixDoes: 'Switches the proxy on again',
-  find: ({ resolutions }) =>
-    resolutions.map(onceTrusted).flatMap((launch): Fault | [] => {
-      const { access, merged } = launch;
-      if (!access.sandboxed || !access.network || access.domains) return [];
-      const limits = limitsIn(merged, proxyTables(launch));
-      const recorded = variableIn(merged, NETWORK_VARIABLE) ?? 'open';
-      // If a permission profile lists hosts, the `unenforced-domains` check already reports the problem.
-      const isKnown = limitsIn(merged, proxyTables(launch).slice(1)).hosts.length > 0;
-      if (isKnown || (recorded === 'open' && !isLimited(limits)) || isOpenedOnPurpose(launch)) return [];
-      const key =
-        access.system === DEFAULT_PERMISSIONS ? [DEFAULT_PERMISSIONS] : [SANDBOX_WORKSPACE_WRITE, NETWORK_ACCESS];
-      const own = valueAt(merged, PROXY_FEATURE);
-      const file = topFile(launch, own === undefined ? key : PROXY_FEATURE);
-      const lost = recorded === 'localhost' && !limits.localhost && { [ALLOW_LOCAL_BINDING]: true };
-      const table = valueAt(file.doc.data, PROXY_FEATURE);
-      const restored = { ...(isTable(table) && table), enabled: true, ...lost };
-      const hostsAreGone = recorded === 'hosts' && limits.hosts.length === 0;
-      return {
-        ...atTop(launch, key),
-        message: 'The proxy that limited this network is off, so commands can reach every host.',
-        remedy: `Switch features.${NETWORK_PROXY} on. If you do want the whole network, run \`codex-setup init --network\`.`,
-        fixes: [
-          {
-            ...setFix(file, PROXY_FEATURE, restored),
-            restates: (effect) => startsWith(effect.key, PROXY_FEATURE),
-            caveat: hostsAreGone
-              ? 'The list of hosts was deleted with the proxy. Name them again with --host.'
-              : undefined,
-          },
-        ],
-        restsOn: 'other-layers',
-      };
-    }),
-});
+function proxySwitchedOff(launch: Resolution): Remark | undefined {
+  const { access, merged } = launch;
+  if (!access.sandboxed || !access.network || access.domains) return;
+  const limits = limitsIn(merged, proxyTables(launch));
+  const recorded = variableIn(merged, NETWORK_VARIABLE) ?? 'open';
+  // If a permission profile lists hosts, the `unenforced-domains` check already reports the problem.
+  const isKnown = limitsIn(merged, proxyTables(launch).slice(1)).hosts.length > 0;
+  if (isKnown || (recorded === 'open' && !isLimited(limits)) || isOpenedOnPurpose(launch)) return;
+  const path = access.system === DEFAULT_PERMISSIONS ? [access.system] : [SANDBOX_WORKSPACE_WRITE, NETWORK_ACCESS];
+  const file = topFile(launch, valueAt(merged, PROXY_FEATURE) === undefined ? path : PROXY_FEATURE);
+  const lost = recorded === 'localhost' && !limits.localhost && { [ALLOW_LOCAL_BINDING]: true };
+  const table = valueAt(file.doc.data, PROXY_FEATURE);
+  const fix = setFix(file, PROXY_FEATURE, { ...(isTable(table) && table), enabled: true, ...lost });
+  const lostHosts = recorded === 'hosts' && limits.hosts.length === 0;
+  const caveat = lostHosts ? 'The list of hosts was deleted with the proxy. Name them again with --host.' : undefined;
+  return {
+    path,
+    message: 'The proxy that limited this network is off, so commands can reach every host.',
+    remedy: `Switch features.${NETWORK_PROXY} on. If you do want the whole network, run \`codex-setup init --network\`.`,
+    fixes: [{ ...fix, caveat, restates: ({ key }) => startsWith(key, PROXY_FEATURE) }],
+    restsOn: 'other-layers',
+  };
+}
 
-const OPEN_SOCKETS = defineCheck('open-sockets', 'unprotected', {
-  codexDoes: `With \`${ALL_UNIX_SOCKETS}\`, lets commands call each socket that they can see, such as Docker's`,
-  fixDoes: 'Offers to comment it out',
-  find: eachLaunch((resolution, { setup }) => {
-    const launch = onceTrusted(resolution);
-    const { access, merged } = launch;
-    const path = proxyTables(launch)
-      .map((table) => [...table, ALL_UNIX_SOCKETS])
-      .find((key) => valueAt(merged, key) !== undefined);
-    if (!path || valueAt(merged, path) !== true || !access.network || !access.domains) return [];
-    if (setup.machine.platform !== 'darwin' && folderWithSockets(launch) === undefined) return [];
-    return {
-      ...atTop(launch, path),
-      message: "Commands can call your own Unix sockets, such as Docker's. That is a way out of the sandbox.",
-      remedy: 'Remove this line. `codex-setup init --allow sockets` allows only sockets of their own.',
-      fixes: [commentOutFix(topFile(launch, path), path)],
-    };
-  }),
-});
+function openSockets(launch: Resolution): Remark | undefined {
+  const { access, setup } = launch;
+  const [{ path = [], value } = {}] = proxyOptions(launch, ALL_UNIX_SOCKETS);
+  if (value !== true || !access.network || !access.domains) return;
+  if (setup.machine.platform !== 'darwin' && folderWithSockets(launch) === undefined) return;
+  const message = "Commands can call your own Unix sockets, such as Docker's. That is a way out of the sandbox.";
+  const remedy = 'Remove this line. `codex-setup init --allow sockets` allows only sockets of their own.';
+  return { path, message, remedy, fixes: [commentOutFix(topFile(launch, path), path)] };
+}
 
-const HOST_WITH_PORT = defineCheck('host-with-port', 'unprotected', {
-  codexDoes: 'Ignores the port of an allowed host, and opens every port of it',
-  find: eachValue(({ file, path, value }) => {
-    const [, host] = /^(\[.*\]|[^:]+):\d+$/.exec(String(path.at(-1))) ?? [];
-    if (!host || value !== 'allow' || path.at(-2) !== 'domains' || !isAccessKey(path)) return [];
-    return {
-      ...atKey(file, path),
-      message: `Codex ignores the port here, so commands can reach every port of ${host}.`,
-      remedy: `Write "${host}" if you accept that. Otherwise remove the line, and approve the commands that need it.`,
-    };
-  }),
-});
+function idleSockets(launch: Resolution): Remark[] {
+  const message = 'On Linux, Codex cannot open single Unix sockets, so this list does nothing.';
+  const remedy = 'Approve the commands that need one of yours. For sockets of their own, use --allow sockets.';
+  return proxyOptions(launch, UNIX_SOCKETS)
+    .filter(({ value }) => isLinux(launch.setup.machine) && entriesAt(value, []).some(([, word]) => word === 'allow'))
+    .map(({ path }) => ({ path, message, remedy, restsOn: 'machine' }));
+}
 
 export const NETWORK_CHECKS: readonly Check[] = [
-  HOST_WITH_PORT,
-  OPEN_SOCKETS,
-  PROXY_SWITCHED_OFF,
-  UNENFORCED_DOMAINS,
-  IDLE_SOCKETS,
+  defineCheck('host-with-port', 'unprotected', {
+    codexDoes: 'Ignores the port of an allowed host, and opens every port of it',
+    find: eachValue(({ path, value }) => {
+      const [, host] = /^(\[.*\]|[^:]+):\d+$/.exec(String(path.at(-1))) ?? [];
+      if (!host || value !== 'allow' || path.at(-2) !== 'domains' || !isAccessKey(path)) return;
+      const remedy = `Write "${host}" if you accept that. Otherwise remove the line, and approve the commands that need it.`;
+      return { message: `Codex ignores the port here, so commands can reach every port of ${host}.`, remedy };
+    }),
+  }),
+  defineCheck('open-sockets', 'unprotected', {
+    codexDoes: `With \`${ALL_UNIX_SOCKETS}\`, lets commands call each socket that they can see, such as Docker's`,
+    fixDoes: 'Offers to comment it out',
+    find: eachLaunch((launch) => openSockets(onceTrusted(launch))),
+  }),
+  defineCheck('proxy-switched-off', 'unprotected', {
+    codexDoes: 'Opens the whole network once the proxy that limited it to localhost or named hosts is off',
+    fixDoes: 'Switches the proxy on again',
+    find: eachLaunch((launch) => proxySwitchedOff(onceTrusted(launch))),
+  }),
+  defineCheck('unenforced-domains', ['ignored', 'unprotected'], {
+    stage: 'early',
+    codexDoes:
+      'Ignores `domains` without its proxy, or with the network off; always ignores `allowed_domains` and `denied_domains`',
+    fixDoes: `Moves the hosts to \`domains\`, and switches \`features.${NETWORK_PROXY}\` on`,
+    find: eachLaunch((launch, input) =>
+      selectedChain(launch).flatMap((name) => idleLists(launch, name).concat(idleDomains(launch, name, input))),
+    ),
+  }),
+  extendCheck(IDLE_SETTING, { find: eachLaunch(idleSockets) }),
 ];

@@ -1,27 +1,41 @@
-import { startsWith, valueAt } from '../../../toml/values.ts';
+import { isTable, startsWith, valueAt } from '../../../toml/values.ts';
+import {
+  type Check,
+  type CheckInput,
+  defineCheck,
+  eachLaunch,
+  type Fault,
+  type Remark,
+} from '../../core/checks/check.ts';
+import { atKey, topFile } from '../../core/checks/fixes.ts';
 import { type Change, inFile, previewChanges, setOrRemove } from '../../core/config/change.ts';
 import type { Effect } from '../../core/config/effect.ts';
-import { isProjectFile } from '../../core/config/files.ts';
-import { resolveUpTo } from '../../core/config/resolve.ts';
-import { ownFiles, type Setup } from '../../core/config/setup.ts';
+import { isProjectFile, profileAt } from '../../core/config/files.ts';
+import { type Resolution, resolveUpTo } from '../../core/config/resolve.ts';
+import { type ConfigFile, ownFiles, type Setup } from '../../core/config/setup.ts';
+import { DEFAULT_PERMISSIONS, PERMISSIONS_KEY } from '../../core/keys/access.ts';
 import { VARIABLES_TABLE } from '../../core/keys/environment.ts';
-import { PROXY_FEATURE, selectedChain, WORKSPACE } from '../../core/sandbox/policy.ts';
-import { oldCacheKeys } from '../toolchains/index.ts';
+import { nearestMode, PROXY_FEATURE, selectedChain, WORKSPACE } from '../../core/sandbox/policy.ts';
+import { isOldCaches, oldCacheGrants, oldCacheKeys } from '../toolchains/index.ts';
 import { accessChanges, fitsDefault, onDefault, planAccess } from './choice.ts';
+import { denialCost, TRUSTS_UNASKED, trustsUnasked } from './describe.ts';
 import { baseOfMade } from './selection.ts';
-import { profileIn, siteAfter, siteOf, type TickSite } from './ticks/tick.ts';
+import { hasDeepEnvPatterns } from './ticks/env-files.ts';
+import { PROJECT_EDIT } from './ticks/made-profile.ts';
+import { profileIn, removalsOf, siteAfter, siteOf, type TickSite } from './ticks/tick.ts';
 
 /** The description of the permission profile that codex-setup 0.2.0 made. */
 const OLD_DESCRIPTION = 'Made with codex-setup';
 
-const hasOldProfile = (site: TickSite): boolean => profileIn(site).description === OLD_DESCRIPTION;
+/** Whether the file's permission profile is one from codex-setup 0.2.0 whose parent is defined in another file. */
+const hasOrphanedProfile = (site: TickSite): boolean =>
+  profileIn(site).description === OLD_DESCRIPTION && !!site.given.access.unresolved;
 
-/** Whether codex-setup 0.2.0 left its cache settings in `file`, or a project profile that fails to load. */
-export function hasOldAccess(setup: Setup, file: string): boolean {
-  const site = siteOf(setup, file);
-  return (
-    oldCacheKeys(site.data).length > 0 ||
-    (isProjectFile(setup, file) && hasOldProfile(site) && !!site.given.access.unresolved)
+/** The files in which codex-setup 0.2.0 left its cache settings, or a project profile that fails to load. */
+function filesToUpgrade(setup: Setup): ConfigFile[] {
+  return ownFiles(setup).filter(
+    ({ path, doc }) =>
+      oldCacheKeys(doc.data).length > 0 || (isProjectFile(setup, path) && hasOrphanedProfile(siteOf(setup, path))),
   );
 }
 
@@ -36,7 +50,7 @@ function copiesForOverlays({ setup, file, profile = [] }: TickSite): Change[] {
 
 /** Rewrites the access that codex-setup 0.2.0 wrote in the current format, keeping the user's options. */
 export function upgradeChanges(start: Setup): Change[] {
-  const files = ownFiles(start).flatMap(({ path }) => (hasOldAccess(start, path) ? path : []));
+  const files = filesToUpgrade(start).map(({ path }) => path);
   let setup = start;
   const changes: Change[] = [];
   const add = (more: Change[]): void => {
@@ -45,25 +59,14 @@ export function upgradeChanges(start: Setup): Change[] {
   };
   for (const file of files) {
     const site = siteOf(setup, file);
-    if (site.given.access.unresolved && hasOldProfile(site))
-      add(inFile(file, [setOrRemove([...(site.profile ?? []), 'extends'], WORKSPACE)]));
+    if (hasOrphanedProfile(site)) add(inFile(file, [setOrRemove([...(site.profile ?? []), 'extends'], WORKSPACE)]));
     const { conflict, changes: moved } = planAccess(setup, file, { allow: ['caches'] });
-    add(
-      conflict
-        ? inFile(
-            file,
-            oldCacheKeys(site.data)
-              .toReversed()
-              .map((key) => setOrRemove(key, undefined)),
-          )
-        : moved,
-    );
+    add(conflict ? inFile(file, removalsOf(oldCacheKeys(site.data))) : moved);
   }
   for (const file of files) {
     const copies = copiesForOverlays(siteOf(setup, file));
     const site = siteAfter(siteOf(setup, file), copies);
-    const [, name] = siteOf(start, file).profile ?? [];
-    const wasWorkspace = name !== undefined && site.given.access.name === WORKSPACE;
+    const wasWorkspace = siteOf(start, file).profile && site.given.access.name === WORKSPACE;
     if (wasWorkspace || (profileIn(site).extends === WORKSPACE && baseOfMade(site) && fitsDefault(site)))
       add([...copies, ...accessChanges(site.setup, file, onDefault(site))]);
   }
@@ -71,7 +74,60 @@ export function upgradeChanges(start: Setup): Change[] {
 }
 
 /** Whether an effect is an expected part of upgrading from codex-setup 0.2.0, and so needs no consent. */
-export const isPartOfUpgrade = ({ kind, key }: Effect): boolean =>
-  kind === 'program-file' ||
-  kind === 'read' ||
-  [PROXY_FEATURE, VARIABLES_TABLE].some((table) => startsWith(key, table));
+const isPartOfUpgrade = ({ kind, key }: Effect): boolean =>
+  ['program-file', 'read'].includes(kind) || [PROXY_FEATURE, VARIABLES_TABLE].some((table) => startsWith(key, table));
+
+function oldAccess({ setup }: CheckInput): Fault[] {
+  const [file] = filesToUpgrade(setup);
+  if (!file) return [];
+  const launch = resolveUpTo(setup, file.path);
+  const [key = [DEFAULT_PERMISSIONS]] = oldCacheKeys(file.doc.data);
+  const folder = oldCacheGrants(file.doc.data)
+    .map((path) => String(path.at(-1)))
+    .find(isOldCaches);
+  const costs = isProjectFile(setup, file.path)
+    ? "It rests on one person's config, so Codex stops for a teammate."
+    : `Approved commands run whatever a sandboxed one left in its caches.${trustsUnasked(launch) ? ` ${TRUSTS_UNASKED}` : ''}`;
+  const message = `The access that codex-setup 0.2.0 recommended is unsafe. ${costs}`;
+  const caveat = `Codex edits only projects that you trust, unless you hide files or have lines of your own in the permission profile.${folder ? ` You can delete ${folder}.` : ''}`;
+  // If the old profile cannot be resolved, it allowed nothing, so everything that the upgrade allows is new.
+  const restates = launch.access.unresolved ? undefined : isPartOfUpgrade;
+  const fixes = [{ changes: upgradeChanges(setup), restates, caveat }];
+  return [{ ...atKey(file, key), message, remedy: "Move to Codex's own access, with the same ticks.", fixes }];
+}
+
+/** Reports the .env rules of codex-setup 0.1.0. There is no automatic fix: any replacement hides less. */
+function oldProjectEdit(launch: Resolution, name: string): Remark | [] {
+  const { setup, access, merged } = launch;
+  const path = [PERMISSIONS_KEY, name];
+  const table = valueAt(merged, path);
+  if (!isTable(table) || !hasDeepEnvPatterns(table)) return [];
+  const file = topFile(launch, path).path;
+  const profile = profileAt(setup, file);
+  const init = isProjectFile(setup, file) ? 'init --project --yes' : 'init --yes';
+  const command = (base: string): string =>
+    `\`codex-setup ${profile === undefined ? init : `profile add ${profile}`} --permissions ${base}\``;
+  const isCopy = name !== PROJECT_EDIT && nearestMode(access) === 'read-only';
+  const message = `The rules that codex-setup 0.1.0 wrote get in the way of a session. ${denialCost(access, setup.machine)}`;
+  const remedy = isCopy
+    ? `They were copied from your base config. Change that, and then run ${command('read-only')}.`
+    : `To hide nothing, and have none of these costs: ${command('default')}\nTo go on hiding .env files, with lighter rules: ${command(PROJECT_EDIT)}`;
+  return { path, message, remedy };
+}
+
+/** The checks for access that an earlier release of codex-setup wrote. */
+export const UPGRADE_CHECKS: readonly Check[] = [
+  defineCheck('old-access', 'ignored', {
+    stage: 'doctor',
+    codexDoes:
+      "Obeys what codex-setup 0.2.0 recommended: an editor trusts new projects unasked, and approved commands use the sandbox's caches",
+    fixDoes: "Moves the ticks to Codex's default access, and the caches to a start-up file. It deletes no folder",
+    find: oldAccess,
+  }),
+  defineCheck('old-project-edit', 'ignored', {
+    stage: 'doctor',
+    codexDoes:
+      'Obeys the `project-edit` that codex-setup 0.1.0 wrote, which hides tracked files too, and searches the whole tree for each command. The [changelog](../CHANGELOG.md) has two replacements',
+    find: eachLaunch((launch) => selectedChain(launch).flatMap((name) => oldProjectEdit(launch, name))),
+  }),
+];

@@ -1,5 +1,5 @@
 import type { Edit } from '../../../../toml/edits.ts';
-import { inFile, setOrRemove } from '../../../core/config/change.ts';
+import { inFile } from '../../../core/config/change.ts';
 import { isTemp } from '../../../core/sandbox/policy.ts';
 import { setVariable, variableIn } from '../../environment/index.ts';
 import {
@@ -9,7 +9,7 @@ import {
   oldCacheGrants,
   windowsVariables,
 } from '../../toolchains/index.ts';
-import { siteAfter, switchTick, type TickSite } from './tick.ts';
+import { removalsOf, siteAfter, switchTick, type TickSite } from './tick.ts';
 
 /** Sets the cache variables directly in the config, since Windows shells do not read our start-up script. */
 function windowsEdits({ setup, given }: TickSite, on: boolean): Edit[] {
@@ -30,13 +30,7 @@ export const CACHES_TICK = switchTick({
   usesStartUp: true,
   isOn: ({ data }) => hasCaches(data) || cacheVariableKeys(data).length + oldCacheGrants(data).length > 0,
   turn: (site, on) => {
-    const removals = inFile(
-      site.file,
-      cacheVariableKeys(site.data)
-        .concat(oldCacheGrants(site.data))
-        .toReversed()
-        .map((key) => setOrRemove(key, undefined)),
-    );
+    const removals = inFile(site.file, removalsOf([...cacheVariableKeys(site.data), ...oldCacheGrants(site.data)]));
     const isWindows = site.setup.machine.platform === 'win32';
     const edits = isWindows
       ? windowsEdits(siteAfter(site, removals), on)

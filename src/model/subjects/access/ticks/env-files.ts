@@ -3,8 +3,8 @@ import { isProjectFile } from '../../../core/config/files.ts';
 import type { Setup } from '../../../core/config/setup.ts';
 import { isWithin, type ProjectFile, pathsOn, resolvePath, shortPath } from '../../../core/machine.ts';
 import { hasPatternSigns, matchesPattern } from '../../../core/sandbox/patterns.ts';
-import { denyRules, isGlob, type PathRule, rulesIn, sameTarget } from '../../../core/sandbox/policy.ts';
-import { DENIAL_COST, denyRule, profileIn, ruleChanges, switchTick } from './tick.ts';
+import { denyRules, isGlob, type PathRule, rulesIn } from '../../../core/sandbox/policy.ts';
+import { DENIAL_COST, denyRule, profileIn, ruleChanges, rulesNotIn, switchTick } from './tick.ts';
 
 /**
  * The patterns that hide .env files in any project. We write the glob `[.]env` rather than `.env`, because the sandbox
@@ -90,8 +90,7 @@ export const ENV_FILES_TICK = switchTick({
     const present = envRulesIn(profileIn(site));
     if (!on) return ruleChanges(site, [], present);
     const wanted = wantedRules(setup, file, envFiles);
-    const lackedBy = (rules: PathRule[]) => (rule: PathRule) => !rules.some((one) => sameTarget(one, rule));
-    const stale = present.filter(lackedBy(wanted)).filter((rule) => isDecidedHere(setup, rule));
-    return ruleChanges(site, wanted.filter(lackedBy(denyRules(given.access))), stale);
+    const stale = rulesNotIn(wanted, present).filter((rule) => isDecidedHere(setup, rule));
+    return ruleChanges(site, rulesNotIn(denyRules(given.access), wanted), stale);
   },
 });

@@ -1,4 +1,5 @@
-import { isTable, stringAt, type TomlTable, valueAt } from '../../../../toml/values.ts';
+import type { Edit } from '../../../../toml/edits.ts';
+import { isTable, type KeyPath, stringAt, type TomlTable, valueAt } from '../../../../toml/values.ts';
 import { onceTrusted, type Selector } from '../../../core/config/access.ts';
 import { type Change, inFile, type KeyChange, previewChanges, setOrRemove } from '../../../core/config/change.ts';
 import { isProjectFile } from '../../../core/config/files.ts';
@@ -6,7 +7,7 @@ import { type Resolution, resolveBelow, resolveUpTo } from '../../../core/config
 import { fileAt, missingFile, type Setup, withFile } from '../../../core/config/setup.ts';
 import type { Context, TickFlag, TickWords } from '../../../core/forms/answers.ts';
 import { DEFAULT_PERMISSIONS, GLOB_SCAN_MAX_DEPTH, PERMISSIONS_KEY } from '../../../core/keys/access.ts';
-import { isHomeRelative, type ProjectFile } from '../../../core/machine.ts';
+import { isHomeRelative, type Machine, type ProjectFile } from '../../../core/machine.ts';
 import { isGlob, type PathRule, sameTarget } from '../../../core/sandbox/policy.ts';
 
 /** The config file in which an access option (a "tick", such as `--allow caches`) is read and written. */
@@ -132,7 +133,7 @@ export function ruleChanges(
   const { file, data, given, profile = [] } = site;
   const { rules, globDepth } = given.access;
   const changed = [...added, ...removed];
-  const depth = depthFor([...rules.filter((rule) => !removed.some((gone) => sameTarget(gone, rule))), ...added]);
+  const depth = depthFor([...rulesNotIn(removed, rules), ...added]);
   const setsDepth =
     changed.some(({ path }) => isGlob(path)) && depth !== globDepth && [undefined, 1n, GLOB_DEPTH].includes(globDepth);
   // Expand the shorthand `":workspace_roots" = "write"` to a table, so that more rules can be added to it.
@@ -145,6 +146,16 @@ export function ruleChanges(
     ...removed.map((rule) => setOrRemove(ruleKey(profile, rule), undefined)),
   ]);
 }
+
+/** Removes the keys, last first, so that removing an item of a list does not shift the items still to be removed. */
+export const removalsOf = (keys: readonly KeyPath[]): Edit[] =>
+  keys.toReversed().map((key) => setOrRemove(key, undefined));
+
+export const isLinux = ({ platform }: Machine): boolean => platform === 'linux' || platform === 'wsl';
+
+/** The `rules` for paths that no rule in `others` is about. */
+export const rulesNotIn = (others: readonly PathRule[], rules: readonly PathRule[]): PathRule[] =>
+  rules.filter((rule) => !others.some((other) => sameTarget(other, rule)));
 
 export const missingFrom = (others: readonly string[], list: readonly string[]): string[] =>
   list.filter((item) => !others.includes(item));

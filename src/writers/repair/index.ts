@@ -4,16 +4,18 @@ import { shortValue } from '../../model/core/checks/fixes.ts';
 import type { Change } from '../../model/core/config/change.ts';
 import type { EffectKind } from '../../model/core/config/effect.ts';
 import { fileAt, ownFiles, type Setup, type SourceFile, sourceAt, withFile } from '../../model/core/config/setup.ts';
+import { LEGACY_PROFILES_KEY } from '../../model/core/keys/profiles.ts';
 import type { Host } from '../../model/core/machine.ts';
 import { withItems } from '../../model/core/words.ts';
 import { describeEffect } from '../../model/engine/effects.ts';
+import { SYNTAX } from '../../model/engine/file-checks.ts';
 import { hooksFiles } from '../../model/subjects/hooks/index.ts';
+import { legacyProfiles } from '../../model/subjects/profiles/index.ts';
 import { formatKey } from '../../toml/keys.ts';
 import { valueAt } from '../../toml/values.ts';
-import { type Examination, examine, type RepairContext, type RepairOptions } from './examine.ts';
-import { effectsOfFix, mayChangeLimits } from './guard.ts';
-import type { RepairQuestion } from './recover-syntax.ts';
-import { changesOverlap, type KeyedFix, type RepairProgress, runRounds } from './rounds.ts';
+import { asOverlay, effectsOfFix, mayChangeLimits } from './guard.ts';
+import { type RepairQuestion, recoverSyntax } from './recover-syntax.ts';
+import { changesOverlap, findingsIn, type KeyedFix, type RepairContext, type RepairOptions, Rounds } from './rounds.ts';
 
 export interface Repair {
   changes: Change[];
@@ -29,10 +31,40 @@ export interface Repair {
   caveats: string[];
 }
 
-export interface ConfigRepair extends Repair {
-  /** The setup once the changes are saved. */
-  after: Setup;
+/** Runs every check, even inside broken files and `[profiles.*]` tables, so that one run finds every fault. */
+export function examine(original: Setup, context: RepairContext) {
+  const recoveries = ownFiles(original).flatMap(({ path, text, fault }) =>
+    fault && text !== undefined ? recoverSyntax(original, path, text, context) : [],
+  );
+  const setup = recoveries.map(({ file }) => file).reduce(withFile, original);
+  const syntax = { ...SYNTAX, find: () => recoveries.flatMap((one) => one.findings) };
+  const inFiles = findingsIn(setup, context);
+  // A `[profiles.NAME]` table is checked as the file that it will move to.
+  const tables = legacyProfiles(setup).map((profile) => ({ ...profile, overlay: asOverlay(setup, profile) }));
+  const tableOf = ({ file }: Finding): string | undefined => tables.find(({ overlay }) => overlay.path === file)?.name;
+  const expanded = tables.map(({ overlay }) => overlay).reduce(withFile, setup);
+  const findings = [
+    ...(recoveries.length > 0 ? findingsIn(setup, context, [syntax]) : []),
+    ...inFiles,
+    ...(tables.length > 0 ? findingsIn(expanded, context).filter((finding) => tableOf(finding) !== undefined) : []),
+  ];
+  /** Translates a finding back to the file and line where the user will find it now. */
+  const onDisk = (finding: Finding): Finding => {
+    if (finding.path === undefined) return finding;
+    const table = tableOf(finding);
+    const file = table === undefined ? finding.file : setup.user.path;
+    const lineBefore = recoveries.find((one) => one.file.path === file)?.lineBefore;
+    const line = finding.line !== undefined && lineBefore ? lineBefore(finding.line) : finding.line;
+    const path = table === undefined ? finding.path : [LEGACY_PROFILES_KEY, table, ...finding.path];
+    return { ...finding, file, line, path };
+  };
+  return { setup, recoveries, inFiles, findings, onDisk };
 }
+
+type Examination = ReturnType<typeof examine>;
+
+/** `after` is the setup once the changes are saved. */
+export type ConfigRepair = Repair & { after: Setup };
 
 /** Finds every fault, and plans the fixes that neither lose a setting nor loosen anything. */
 export function planRepair(setup: Setup, catalog: Catalog, host: Host, options: RepairOptions = {}): ConfigRepair {
@@ -42,26 +74,28 @@ export function planRepair(setup: Setup, catalog: Catalog, host: Host, options: 
 
   const { findings, recoveries, onDisk } = examination;
   // A file outside this run's scope has no findings. Its syntax is mended only in memory, to check the other files.
-  const isChecked = (path: string): boolean => findings.some(({ file }) => file === path);
-  const unsaved = recoveries.flatMap(({ file: { path }, isMended }) => (isMended && isChecked(path) ? [] : path));
+  const checked = recoveries.filter((one) => findings.some(({ file }) => file === one.file.path));
+  const unsaved = recoveries.flatMap((one) => (one.isMended && checked.includes(one) ? [] : one.file.path));
   const isSaved = ({ file }: { file: string }): boolean => !unsaved.includes(file);
   const found = findings.map((finding) =>
     onDisk(isCommentedOut(finding, end.applied) ? { ...finding, isCommentedOut: true } : finding),
   );
   const mended = mendedAmong(findings, end.findings);
-  const repairs = [...recoveries.filter(({ file }) => isChecked(file.path)), ...end.applied];
+  // Only its line identifies a syntax fault. A finding that a fix has uncovered is on no line yet.
+  const nameOf = (one: Finding): string => `${identityOf(one)} ${one.path || one.fixes ? '' : one.line}`;
+  const reported = new Map(findings.map((finding, index) => [nameOf(finding), found[index]]));
   return {
     after: unsaved.map((path) => fileAt(setup, path)).reduce(withFile, end.setup),
     changes: writesBetween(setup, end.setup).filter(isSaved),
     found,
     fixed: found.filter((finding, index) => mended[index] && isSaved(finding)),
     left: [...found.filter((finding) => !isSaved(finding)), ...end.findings.filter(isSaved)],
-    questions: [
-      ...syntaxQuestions(examination, found).filter(({ finding }) => isChecked(finding.file)),
-      ...fixQuestions(end, findings, found),
-    ],
+    questions: [...checked.flatMap(({ questions }) => questions), ...end.questions.values()].map((question) => ({
+      ...question,
+      finding: reported.get(nameOf(question.finding)) ?? { ...question.finding, line: undefined },
+    })),
     caveats: [
-      ...new Set(repairs.flatMap(({ caveat }) => caveat ?? [])),
+      ...new Set([...checked, ...end.applied].flatMap(({ caveat }) => caveat ?? [])),
       ...switchedOn(end.applied, end.setup),
       ...switchedOff(end.applied, examination.setup, end.setup),
     ],
@@ -69,18 +103,22 @@ export function planRepair(setup: Setup, catalog: Catalog, host: Host, options: 
 }
 
 /** Runs the repair. If a fix moves a key and thereby stops Codex from starting, starts over without that fix. */
-function repairWithoutHarm(examination: Examination, context: RepairContext): RepairProgress {
-  const withdrawn = new Set<string>();
-  const limits = { agreed: context.agreed ?? new Set<string>(), lockedFiles: lockedFiles(examination), withdrawn };
+function repairWithoutHarm(examination: Examination, context: RepairContext): Rounds {
+  const barred = new Set(lockedFiles(examination));
   const known = new Set(examination.findings.map(identityOf));
   for (;;) {
-    const end = runRounds(examination.setup, context, limits);
+    const end = new Rounds(examination.setup, examination.inFiles, context, barred).run();
     const newlyFatal = end.findings.filter((finding) => finding.impact === 'fatal' && !known.has(identityOf(finding)));
-    const harmful = end.applied.filter((fix) => newlyFatal.some((finding) => movesKeyOf(finding, fix)));
+    const harmful = end.applied.filter(({ changes }) =>
+      changes.some((change) => change.op === 'move' && newlyFatal.some((finding) => touches(change, finding))),
+    );
     if (harmful.length === 0) return end;
-    for (const { key } of harmful) withdrawn.add(key);
+    for (const { key } of harmful) barred.add(key);
   }
 }
+
+const touches = (change: Change, { file, path = [] }: Finding): boolean =>
+  change.op !== 'write' && changesOverlap(change, { op: 'remove', file, path });
 
 /** The files that a repair may change: configs, `hooks.json` files, and any agent role files that were read. */
 const repairableFiles = (setup: Setup): SourceFile[] => [
@@ -90,18 +128,14 @@ const repairableFiles = (setup: Setup): SourceFile[] => [
 ];
 
 /** The files that the repair must not edit: those that cannot be read for certain, or have too many faults. */
-function lockedFiles({ setup, findings, guessed }: Examination): Set<string> {
-  const files = repairableFiles(setup);
-  const fixable = findings.filter(({ fixes = [] }) => fixes.length > 0);
+function lockedFiles({ setup, findings, recoveries }: Examination): string[] {
+  const paths = repairableFiles(setup).map(({ path }) => path);
+  const guessed = recoveries.flatMap(({ file, isMended }) => (isMended ? [] : file.path));
   const unknown = [...guessed, ...ownFiles(setup).flatMap(({ path, fault }) => (fault ? path : []))];
+  const isHopeless = (path: string): boolean =>
+    findings.filter(({ file, fixes }) => file === path && fixes?.length).length > MAX_FIXES;
   // All other files are layered on the user's config, so if that cannot be read, no fix anywhere can be judged.
-  if (unknown.includes(setup.user.path)) return new Set(files.map(({ path }) => path));
-  const hopeless = files.filter(({ path }) => fixable.filter(({ file }) => file === path).length > MAX_FIXES);
-  return new Set([...unknown, ...hopeless.map(({ path }) => path)]);
-}
-
-function movesKeyOf({ file, path = [] }: Finding, { changes }: KeyedFix): boolean {
-  return changes.some((change) => change.op === 'move' && changesOverlap(change, { op: 'remove', file, path }));
+  return unknown.includes(setup.user.path) ? paths : [...unknown, ...paths.filter(isHopeless)];
 }
 
 /** Says whether each finding in `before` was fixed. One that reappears under another file or key was not. */
@@ -126,33 +160,10 @@ function writesBetween(before: Setup, after: Setup): Change[] {
     .map(({ path, text }) => ({ op: 'write', file: path, text }));
 }
 
-/** The questions about syntax faults, each linked to its finding in `found` by file and line. */
-function syntaxQuestions({ recoveries }: Examination, found: Finding[]): RepairQuestion[] {
-  return recoveries.flatMap(({ questions, findings }) =>
-    questions.map(({ finding, ...question }) => {
-      const isThere = ({ id, file, line }: Finding): boolean =>
-        id === finding.id && file === finding.file && line === finding.line;
-      const position = findings.filter(isThere).indexOf(finding);
-      return { ...question, finding: found.filter(isThere)[position] ?? finding };
-    }),
-  );
-}
-
-/** Links each question about a fix to its finding in `found`. A finding that appeared mid-repair gets no line. */
-function fixQuestions({ questions }: RepairProgress, findings: Finding[], found: Finding[]): RepairQuestion[] {
-  const reported = new Map(findings.map((finding, index) => [identityOf(finding), found[index]]));
-  return [...questions.values()].map(({ finding, ...question }) => ({
-    ...question,
-    finding: reported.get(identityOf(finding)) ?? { ...finding, line: undefined },
-  }));
-}
-
 /** Whether the fixes that touch the finding's key do nothing but comment lines out. */
-function isCommentedOut({ file, path }: Finding, applied: readonly KeyedFix[]): boolean {
-  const touches = (change: Change): boolean =>
-    change.op !== 'write' && path !== undefined && changesOverlap(change, { op: 'remove', file, path });
-  const own = applied.flatMap(({ changes }) => (changes.some(touches) ? changes : []));
-  return own.length > 0 && own.every(({ op }) => op === 'commentOut');
+function isCommentedOut(finding: Finding, applied: readonly KeyedFix[]): boolean {
+  const own = applied.flatMap(({ changes }) => (changes.some((change) => touches(change, finding)) ? changes : []));
+  return finding.path !== undefined && own.length > 0 && own.every(({ op }) => op === 'commentOut');
 }
 
 /** Lists the settings that Codex ignores now and will obey after the repair. */

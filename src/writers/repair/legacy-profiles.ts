@@ -22,8 +22,7 @@ import { applyToData, type Edit } from '../../toml/edits.ts';
 import { formatKey } from '../../toml/keys.ts';
 import { type Leaf, leavesOf, newTable, sameValue, stringAt, type TomlValue, valueAt } from '../../toml/values.ts';
 import { extractTable } from '../../toml/write/extract.ts';
-import { loosenedBy } from './guard.ts';
-import { NEVER_READ_IN_TABLES } from './last-loaded.ts';
+import { loosenedBy, NEVER_READ_IN_TABLES } from './guard.ts';
 
 /**
  * Two fixes that move a `[profiles.NAME]` table to its own file. The first moves it whole. The second also comments out

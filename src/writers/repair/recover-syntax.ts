@@ -11,9 +11,8 @@ import type { ChooseDuplicate } from '../../toml/repair/duplicates.ts';
 import type { SyntaxFault } from '../../toml/repair/faults.ts';
 import { repairToml, type SyntaxRepair } from '../../toml/repair/repair.ts';
 import { leavesOf, valueAt } from '../../toml/values.ts';
-import type { RepairOptions } from './examine.ts';
-import { loosenedBy } from './guard.ts';
-import { withData } from './last-loaded.ts';
+import { loosenedBy, withData } from './guard.ts';
+import type { RepairOptions } from './rounds.ts';
 
 /** A fix that is made only when the user says yes. */
 export interface RepairQuestion {

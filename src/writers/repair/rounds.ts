@@ -1,27 +1,43 @@
+import type { Catalog } from '../../model/core/catalog.ts';
+import type { Check } from '../../model/core/checks/check.ts';
+import { UNREADABLE } from '../../model/core/checks/common.ts';
 import { type Finding, type Fix, identityOf } from '../../model/core/checks/finding.ts';
-import { type Change, type KeyChange, previewChanges } from '../../model/core/config/change.ts';
+import { type Change, previewChanges } from '../../model/core/config/change.ts';
 import type { Setup } from '../../model/core/config/setup.ts';
 import { Failure } from '../../model/core/failure.ts';
+import type { Host } from '../../model/core/machine.ts';
+import { ALL_CHECKS, runChecks } from '../../model/engine/checks.ts';
 import { EditError } from '../../toml/errors.ts';
 import { startsWith } from '../../toml/values.ts';
 import { makePlan } from '../plan.ts';
-import { findingsIn, type RepairContext } from './examine.ts';
 import { effectsOfFix, loosenedBy, pathsOf, stopsCommands } from './guard.ts';
 import { foldProfile, moveProfile } from './legacy-profiles.ts';
-import { describeFixEffects, type RepairQuestion } from './recover-syntax.ts';
+import { copyHint, describeFixEffects, type GoodCopy, type RepairQuestion } from './recover-syntax.ts';
+
+export interface RepairOptions {
+  /** The keys of the questions that were answered with yes. */
+  agreed?: ReadonlySet<string>;
+  /** Lets the caller drop or change a finding, as when the installed Codex contradicts it. */
+  review?(finding: Finding, setup: Setup): Finding | undefined;
+  moreChecks?: readonly Check[];
+  goodCopy?(file: string): GoodCopy | undefined;
+}
+
+export type RepairContext = RepairOptions & { catalog: Catalog; host: Host };
+
+export function findingsIn(setup: Setup, context: RepairContext, only?: readonly Check[]): Finding[] {
+  const { catalog, host, moreChecks = [], review = (finding) => finding, goodCopy } = context;
+  return runChecks(setup, catalog, host, only ?? [...ALL_CHECKS, ...moreChecks]).flatMap((finding) => {
+    const hint = finding.id === UNREADABLE.id ? copyHint(goodCopy?.(finding.file)) : '';
+    return review({ ...finding, remedy: finding.remedy + hint }, setup) ?? [];
+  });
+}
 
 /** A fix with a stable id in `key`. The user's consent is stored under that id, and holds when the repair reruns. */
 export type KeyedFix = Fix & { key: string };
 
-/** A previewed fix. `after` is the resulting config, and `unagreed` lists the effects that still need consent. */
-type TriedFix = KeyedFix & { after: Setup; unagreed: string[] };
-
-interface RepairLimits {
-  agreed: ReadonlySet<string>;
-  lockedFiles: ReadonlySet<string>;
-  /** The ids of the fixes to skip, because an earlier attempt showed that they stop Codex from starting. */
-  withdrawn: ReadonlySet<string>;
-}
+const withKeys = (finding: Finding, fixes: readonly Fix[]): KeyedFix[] =>
+  fixes.map((fix, index) => ({ ...fix, key: `${identityOf(finding)} ${index}` }));
 
 /** The result of `edit`, or undefined if the edit cannot be made to the file. */
 function unlessRefused<Result>(edit: () => Result): Result | undefined {
@@ -33,48 +49,6 @@ function unlessRefused<Result>(edit: () => Result): Result | undefined {
   }
 }
 
-const isKeyChange = (change: Change): change is KeyChange => change.op !== 'write';
-
-/** Previews a fix, or returns undefined if it cannot be made. Key edits are tried on the data alone, for speed. */
-function tryFix(fix: KeyedFix, before: Setup, limits: RepairLimits): TriedFix | undefined {
-  const { key, changes, asksAboutAll, isHarmless, restates, costs = [], loses = [] } = fix;
-  if (limits.withdrawn.has(key) || changes.some(({ file }) => limits.lockedFiles.has(file))) return undefined;
-  const after = unlessRefused(() =>
-    changes.every(isKeyChange) ? previewChanges(before, changes) : makePlan(before, changes).after,
-  );
-  if (!after || stopsCommands(changes, before, after)) return undefined;
-  if (limits.agreed.has(key) || isHarmless) return { ...fix, after, unagreed: [] };
-  const found = (asksAboutAll ? effectsOfFix : loosenedBy)(changes, before, after);
-  const effects = [...costs, ...found.filter((effect) => !restates?.(effect))];
-  return { ...fix, after, unagreed: [loses, effects.length > 0 ? describeFixEffects(effects) : []].flat() };
-}
-
-/** Returns the first fix that needs no consent. If the preferred fix needs consent, also records a question. */
-function chooseFix(progress: RepairProgress, finding: Finding, fixes: Fix[], before: Setup): TriedFix | undefined {
-  const { limits, questions } = progress;
-  for (const [index, fix] of fixes.entries()) {
-    const key = `${identityOf(finding)} ${index}`;
-    const trial = tryFix({ ...fix, key }, before, limits);
-    questions.delete(key);
-    if (trial?.unagreed.length === 0) return trial;
-    if (trial && index === 0) questions.set(key, { key, finding, outcome: trial.unagreed.join(' ') });
-  }
-  return undefined;
-}
-
-/** One fix can uncover another fault, so fixing repeats. No real config needs this many rounds. */
-const MAX_ROUNDS = 25;
-
-/** The state of a repair. Each step below updates it, and returns whether it made a fix. */
-export interface RepairProgress {
-  setup: Setup;
-  /** The findings at the start of the current round. */
-  findings: Finding[];
-  readonly applied: KeyedFix[];
-  readonly questions: Map<string, RepairQuestion>;
-  readonly limits: RepairLimits;
-}
-
 export function changesOverlap(a: Change, b: Change): boolean {
   return (
     a.file === b.file &&
@@ -82,82 +56,130 @@ export function changesOverlap(a: Change, b: Change): boolean {
   );
 }
 
-/** Applies a batch of fixes to the files' text in `progress`. False if they do not fit or change nothing. */
-function apply(progress: RepairProgress, batch: KeyedFix[]): boolean {
-  const changes = batch.flatMap((fix) => fix.changes);
-  const plan = unlessRefused(() => makePlan(progress.setup, changes));
-  if (!plan || plan.updates.length === 0) return false;
-  progress.setup = plan.after;
-  progress.applied.push(...batch);
-  return true;
-}
+/** A round's fixes are all made for the same text, so a fix that touches an earlier fix's keys waits for the next. */
+const mustWait = ({ changes }: Fix, batch: readonly Fix[]): boolean =>
+  batch.some((fix) => fix.changes.some((made) => changes.some((change) => changesOverlap(change, made))));
 
-function fixAlone(progress: RepairProgress, finding: Finding, options: () => Fix[]): boolean {
-  const chosen = chooseFix(progress, finding, unlessRefused(options) ?? [], progress.setup);
-  if (!chosen) return false;
-  if (chosen.changes.every(isKeyChange)) return apply(progress, [chosen]);
-  // The preview of a fix that writes whole files already has their final text, so it is used as it is.
-  progress.setup = chosen.after;
-  progress.applied.push(chosen);
-  return true;
-}
+/** One fix can uncover another fault, so fixing repeats. No real config needs this many rounds. */
+const MAX_ROUNDS = 25;
 
-const inUserFile = ({ findings, setup }: RepairProgress, id: string): Finding[] =>
-  findings.filter((finding) => finding.id === id && finding.file === setup.user.path);
+/** With more faulty items of lists than this, judging their fixes one by one is noticeably slow. */
+const MANY_ITEMS = 10;
 
-/** Moves each `[profiles.NAME]` table to a file of its own. */
-function moveProfiles(progress: RepairProgress): boolean {
-  const moved = inUserFile(progress, 'legacy-profile').filter((table) =>
-    fixAlone(progress, table, () => moveProfile(progress.setup, table.path?.[1])),
-  );
-  return moved.length > 0;
-}
+/** Makes fixes and runs the checks again, round after round, until every fix that is left needs the user's consent. */
+export class Rounds {
+  readonly applied: KeyedFix[] = [];
+  readonly questions = new Map<string, RepairQuestion>();
 
-/** Chooses a fix for each finding, judging each as if the earlier ones had been made. */
-function chooseBatch(progress: RepairProgress): KeyedFix[] {
-  const { setup, findings, limits } = progress;
-  const batch: KeyedFix[] = [];
-  // All fixes were computed from the same text, so a fix that touches an earlier fix's keys waits for the next round.
-  const mustWait = ({ changes }: Fix): boolean =>
-    batch.some((fix) => fix.changes.some((made) => changes.some((change) => changesOverlap(change, made))));
-  let previewed = setup;
-  for (const finding of findings.filter(({ file }) => !limits.lockedFiles.has(file))) {
-    // Do not drop a setting just because our built-in schema rejects it. The installed Codex may be newer.
-    const fixes = (finding.fixes ?? []).filter(({ discards }) => !(discards && finding.fromSnapshot));
-    if (!fixes[0] || mustWait(fixes[0])) continue;
-    const chosen = chooseFix(progress, finding, fixes, previewed);
-    if (!chosen || mustWait(chosen)) continue;
-    batch.push(chosen);
-    previewed = chosen.after;
+  constructor(
+    public setup: Setup,
+    public findings: Finding[],
+    private readonly context: RepairContext,
+    /** The files that must not be edited, and the keys of the fixes that must not be made. */
+    private readonly barred: ReadonlySet<string>,
+  ) {}
+
+  run(): this {
+    for (let round = 0; round < MAX_ROUNDS; round++) {
+      // The order matters: a faulty key is mended in its profile's own file before it is copied to the base config.
+      if (!(this.moveProfiles() || this.fixManyItems() || this.fixKeys() || this.foldDefaultProfile())) break;
+      this.findings = findingsIn(this.setup, this.context);
+    }
+    return this;
   }
-  return batch;
-}
 
-function fixKeys(progress: RepairProgress): boolean {
-  const batch = chooseBatch(progress);
-  if (batch.length === 0) return false;
-  if (apply(progress, batch)) return true;
-  // The fixes failed as a batch, so apply just one. Check it again, since it may be safe only with the others.
-  return batch.some(
-    (one) => tryFix(one, progress.setup, progress.limits)?.unagreed.length === 0 && apply(progress, [one]),
-  );
-}
-
-/** Replaces `profile = "NAME"` with that profile's settings, once every table has become a file. */
-function foldDefaultProfile(progress: RepairProgress, { catalog }: RepairContext): boolean {
-  const [selector] = inUserFile(progress, 'default-profile');
-  if (!selector || inUserFile(progress, 'legacy-profile').length > 0) return false;
-  return fixAlone(progress, selector, () => foldProfile(progress.setup, catalog));
-}
-
-/** Runs the checks and makes fixes, round after round, until every fix that is left needs the user's consent. */
-export function runRounds(setup: Setup, context: RepairContext, limits: RepairLimits): RepairProgress {
-  const findings = findingsIn(setup, context);
-  const progress: RepairProgress = { setup, findings, applied: [], questions: new Map(), limits };
-  for (let round = 0; round < MAX_ROUNDS; round++) {
-    // The order matters: a faulty key is mended in its profile's own file before it is copied to the base config.
-    if (!(moveProfiles(progress) || fixKeys(progress) || foldDefaultProfile(progress, context))) break;
-    progress.findings = findingsIn(progress.setup, context);
+  /** Previews a fix. `unagreed` lists the effects that still need consent. Undefined if the fix cannot be made. */
+  private preview(fix: KeyedFix, before = this.setup): { after: Setup; unagreed: string[] } | undefined {
+    const { key, changes, asksAboutAll, isHarmless, restates, costs = [], loses = [] } = fix;
+    if (this.barred.has(key) || changes.some(({ file }) => this.barred.has(file))) return undefined;
+    const after = unlessRefused(() => previewChanges(before, changes));
+    if (!after || stopsCommands(changes, before, after)) return undefined;
+    if (this.context.agreed?.has(key) || isHarmless) return { after, unagreed: [] };
+    const found = (asksAboutAll ? effectsOfFix : loosenedBy)(changes, before, after);
+    const effects = [...costs, ...found.filter((effect) => !restates?.(effect))];
+    return { after, unagreed: [loses, effects.length > 0 ? describeFixEffects(effects) : []].flat() };
   }
-  return progress;
+
+  /** Returns the first fix that needs no consent. If the preferred fix needs consent, also records a question. */
+  private choose(
+    finding: Finding,
+    fixes: KeyedFix[],
+    before = this.setup,
+  ): { fix: KeyedFix; after: Setup } | undefined {
+    for (const fix of fixes) {
+      const { key } = fix;
+      const trial = this.preview(fix, before);
+      this.questions.delete(key);
+      if (trial?.unagreed.length === 0) return { fix, after: trial.after };
+      if (trial && fix === fixes[0]) this.questions.set(key, { key, finding, outcome: trial.unagreed.join(' ') });
+    }
+    return undefined;
+  }
+
+  /** Applies a batch of fixes to the files' text. False if they do not fit or change nothing. */
+  private apply(batch: KeyedFix[]): boolean {
+    const changes = batch.flatMap((fix) => fix.changes);
+    const plan = unlessRefused(() => makePlan(this.setup, changes));
+    if (!plan || plan.updates.length === 0) return false;
+    this.setup = plan.after;
+    this.applied.push(...batch);
+    for (const { key } of batch) this.questions.delete(key);
+    return true;
+  }
+
+  /** The fixes of a finding. No setting is dropped on our schema's word alone: the installed Codex may be newer. */
+  private fixesOf(finding: Finding): KeyedFix[] {
+    const { file, fixes = [], fromSnapshot } = finding;
+    const usable = fixes.filter(({ discards }) => !this.barred.has(file) && !(discards && fromSnapshot));
+    return withKeys(finding, usable);
+  }
+
+  /** Judges the fixes for many items of lists, such as hooks, as one. Each judgement compares the whole config. */
+  private fixManyItems(): boolean {
+    const batch: KeyedFix[] = [];
+    for (const finding of this.findings.filter(({ path }) => path?.some((step) => typeof step === 'number'))) {
+      const [fix] = this.fixesOf(finding);
+      const isPlain = fix && !(fix.asksAboutAll || fix.costs || fix.loses || this.barred.has(fix.key));
+      if (isPlain && !mustWait(fix, batch)) batch.push(fix);
+    }
+    const changes = batch.flatMap((fix) => fix.changes);
+    return batch.length > MANY_ITEMS && this.preview({ key: '', changes })?.unagreed.length === 0 && this.apply(batch);
+  }
+
+  /** Chooses a fix for each finding, judging each as if the earlier ones had been made, and applies them. */
+  private fixKeys(): boolean {
+    const batch: KeyedFix[] = [];
+    let previewed = this.setup;
+    for (const finding of this.findings) {
+      const fixes = this.fixesOf(finding);
+      const chosen = fixes[0] && !mustWait(fixes[0], batch) && this.choose(finding, fixes, previewed);
+      if (!chosen || mustWait(chosen.fix, batch)) continue;
+      batch.push(chosen.fix);
+      previewed = chosen.after;
+    }
+    // If the fixes fail as a batch, apply just one. Judge it again, since it may be safe only with the others.
+    return this.apply(batch) || batch.some((one) => this.preview(one)?.unagreed.length === 0 && this.apply([one]));
+  }
+
+  private inUserFile(id: string): Finding[] {
+    return this.findings.filter((finding) => finding.id === id && finding.file === this.setup.user.path);
+  }
+
+  private fixAlone(finding: Finding, options: () => Fix[]): boolean {
+    const chosen = this.choose(finding, withKeys(finding, unlessRefused(options) ?? []));
+    return chosen !== undefined && this.apply([chosen.fix]);
+  }
+
+  /** Moves each `[profiles.NAME]` table to a file of its own. */
+  private moveProfiles(): boolean {
+    const move = (table: Finding): boolean => this.fixAlone(table, () => moveProfile(this.setup, table.path?.[1]));
+    return this.inUserFile('legacy-profile').map(move).includes(true);
+  }
+
+  /** Replaces `profile = "NAME"` with that profile's settings, once every table has become a file. */
+  private foldDefaultProfile(): boolean {
+    const [selector] = this.inUserFile('default-profile');
+    if (!selector || this.inUserFile('legacy-profile').length > 0) return false;
+    return this.fixAlone(selector, () => foldProfile(this.setup, this.context.catalog));
+  }
 }

@@ -1,6 +1,14 @@
 import type { Edit } from '../../../toml/edits.ts';
 import { formatKey } from '../../../toml/keys.ts';
-import { type KeyPath, namesAt, sameValue, stringsAt, type TomlTable, valueAt } from '../../../toml/values.ts';
+import {
+  type KeyPath,
+  namesAt,
+  sameValue,
+  stringsAt,
+  type TomlTable,
+  type TomlValue,
+  valueAt,
+} from '../../../toml/values.ts';
 import { SNAPSHOT_CATALOG } from '../../core/catalog.ts';
 import { badValue } from '../../core/checks/bad-values.ts';
 import {
@@ -25,8 +33,8 @@ import { type ConfigFile, type HooksFile, placeOf } from '../../core/config/setu
 import { HOOKS_KEY, NOTIFY_KEY } from '../../core/keys/hooks.ts';
 import { isOlder } from '../../core/versions.ts';
 import { counted, listOf } from '../../core/words.ts';
-import { eventNamed, eventNames, madeUpEvents } from './events.ts';
-import { asGroup, hooksIn, matcherFault, reshapedHooks, unwrappedCommands } from './handlers.ts';
+import { eventMeantBy, eventNamed, eventNames, isMadeUpEvent } from './events.ts';
+import { asGroup, groupsIn, type Hook, hooksIn, matcherFault, reshapedHooks } from './handlers.ts';
 import { atHookKey, type HookSource, hooksDataOf, hooksFiles, refusalOf, repairHooksJson } from './json-file.ts';
 import { awaitsTrust, HOOK_STATES, hooksSwitch, loadedHooks } from './loaded.ts';
 
@@ -38,53 +46,55 @@ function renaming(file: ConfigFile, from: KeyPath, to: KeyPath): Fix {
   return fixBy(file, ...appends, { op: 'commentOut', path: from });
 }
 
-const wrongEvents = (file: HookSource): Finding[] =>
-  madeUpEvents(hooksDataOf(file)).map(({ path, meant }) =>
-    findingOf(HOOK_EVENT, {
-      ...atHookKey(file, path),
-      message: `Codex has no hook event ${formatKey(path.slice(1))}, so these hooks never run.`,
-      remedy: meant ? `Did you mean ${meant}?` : `The events are ${listOf(eventNames())}.`,
-      fixes: meant && 'doc' in file ? [renaming(file, path, [HOOKS_KEY, meant])] : [],
-    }),
-  );
+function wrongEvent(file: HookSource, name: string): Finding {
+  const [path, meant] = [[HOOKS_KEY, name], eventMeantBy(name)];
+  return findingOf(HOOK_EVENT, {
+    ...atHookKey(file, path),
+    message: `Codex has no hook event ${formatKey([name])}, so these hooks never run.`,
+    remedy: meant ? `Did you mean ${meant}?` : `The events are ${listOf(eventNames())}.`,
+    fixes: meant && 'doc' in file ? [renaming(file, path, [HOOKS_KEY, meant])] : [],
+  });
+}
 
 function wrapping(file: ConfigFile, path: KeyPath, { hooks = [] }: TomlTable): Fix {
   const moved = namesAt(hooks, [0]).map((key): Edit => ({ op: 'commentOut', path: [...path, key] }));
   return fixBy(file, { op: 'set', path: [...path, 'hooks'], value: hooks, inline: true }, ...moved);
 }
 
-const looseCommands = (file: HookSource): Finding[] =>
-  unwrappedCommands(hooksDataOf(file)).map(({ path, group }) =>
-    findingOf(HOOK_EVENT, {
-      ...atHookKey(file, [...path, 'command']),
-      message: 'This command is not inside a list of hooks, so it never runs.',
-      remedy: 'Write hooks = [{ type = "command", command = "…" }].',
-      cause: 'unwrapped',
-      fixes: group && 'doc' in file ? [wrapping(file, path, group)] : [],
-    }),
-  );
-
-function skippedHandlers(file: HookSource): Finding[] {
-  const skipped = (path: KeyPath, cause: string, remedy: string): Finding =>
-    findingOf(SKIPPED_HOOK, { ...atHookKey(file, path), message: `Codex skips this hook: ${cause}.`, remedy, cause });
-
-  return hooksIn(hooksDataOf(file)).flatMap(({ event, matcher = '', command, handler: { type }, path }) => {
-    const fault = !eventNamed(event).ignoresMatcher && matcherFault(matcher);
-    if (fault) {
-      const remedy = 'List the names that it is for, as in "^(Bash|apply_patch)$", or let the script decide.';
-      return skipped([...path.slice(0, 3), 'matcher'], `its matcher ${shortValue([], matcher)} ${fault}`, remedy);
-    }
-    if (type === 'prompt' || type === 'agent')
-      return skipped([...path, 'type'], `it does not run hooks of the type "${type}"`, 'Use a command.');
-    return command?.trim() === '' ? skipped([...path, 'command'], 'its command is empty', 'Give it one.') : [];
+function looseCommand(file: HookSource, path: KeyPath, written: TomlValue): Finding {
+  const group = asGroup(written);
+  return findingOf(HOOK_EVENT, {
+    ...atHookKey(file, [...path, 'command']),
+    message: 'This command is not inside a list of hooks, so it never runs.',
+    remedy: 'Write hooks = [{ type = "command", command = "…" }].',
+    cause: 'unwrapped',
+    fixes: group && 'doc' in file ? [wrapping(file, path, group)] : [],
   });
 }
 
-const faultsIn = (file: HookSource): Finding[] => [
-  ...wrongEvents(file),
-  ...looseCommands(file),
-  ...skippedHandlers(file),
-];
+function skippedHook(file: HookSource, hook: Hook): Finding | [] {
+  const { event, matcher = '', command, handler, path } = hook;
+  const skipped = (key: KeyPath, cause: string, remedy: string): Finding =>
+    findingOf(SKIPPED_HOOK, { ...atHookKey(file, key), message: `Codex skips this hook: ${cause}.`, remedy, cause });
+  const fault = !eventNamed(event).ignoresMatcher && matcherFault(matcher);
+  if (fault) {
+    const remedy = 'List the names that it is for, as in "^(Bash|apply_patch)$", or let the script decide.';
+    return skipped([...path.slice(0, 3), 'matcher'], `its matcher ${shortValue([], matcher)} ${fault}`, remedy);
+  }
+  if (handler.type === 'prompt' || handler.type === 'agent')
+    return skipped([...path, 'type'], `it does not run hooks of the type "${handler.type}"`, 'Use a command.');
+  return command?.trim() === '' ? skipped([...path, 'command'], 'its command is empty', 'Give it one.') : [];
+}
+
+function faultsIn(file: HookSource): Finding[] {
+  const data = hooksDataOf(file);
+  const loose = groupsIn(data).filter(({ group }) => valueAt(group, ['command']) !== undefined);
+  return [
+    ...namesAt(data, [HOOKS_KEY]).flatMap((name) => (isMadeUpEvent(name) ? wrongEvent(file, name) : [])),
+    ...loose.map(({ path, group }) => looseCommand(file, path, group)),
+    ...hooksIn(data).flatMap((hook) => skippedHook(file, hook)),
+  ];
+}
 
 function jsonFaults(file: HooksFile, version: string): Finding[] {
   if (file.fault) {
@@ -94,9 +104,9 @@ function jsonFaults(file: HooksFile, version: string): Finding[] {
   }
   const refusal = refusalOf(file);
   if (!refusal) return faultsIn(file);
-  const { kind, path, line, cause, remedy } = refusal;
+  const { isStray, path, line, cause, remedy } = refusal;
   // A Codex older than our pinned release ignores an unknown top-level key, and still runs the hooks.
-  const isTolerated = kind === 'stray' && file.data[HOOKS_KEY] && isOlder(version, SNAPSHOT_CATALOG.version);
+  const isTolerated = isStray && file.data[HOOKS_KEY] && isOlder(version, SNAPSHOT_CATALOG.version);
   const message = `${isTolerated ? `Codex ${SNAPSHOT_CATALOG.version}` : 'Codex'} drops this whole file: ${cause}.`;
   return [findingOf(DROPPED_HOOKS, { file: file.path, path, line, message, remedy }), ...faultsIn(file)];
 }

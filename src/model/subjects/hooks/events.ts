@@ -1,4 +1,3 @@
-import { namesAt, type TomlTable } from '../../../toml/values.ts';
 import { HOOKS_KEY } from '../../core/keys/hooks.ts';
 import { keysAt } from '../../core/schema.ts';
 import { nearMiss } from '../../core/words.ts';
@@ -47,10 +46,5 @@ export function timeoutOf(event: string, asked: number | undefined): number {
   return Math.max(1, Math.min(asked ?? usual, most));
 }
 
-/** The keys under `hooks` that are not events, each with the event that was probably meant. */
-export function madeUpEvents(data: TomlTable): { path: [string, string]; meant: string | undefined }[] {
-  const known = keysAt([HOOKS_KEY]);
-  return namesAt(data, [HOOKS_KEY]).flatMap((name) =>
-    known.includes(name) || isCommentKey(name) ? [] : { path: [HOOKS_KEY, name], meant: eventMeantBy(name) },
-  );
-}
+/** Whether a key under `hooks` is neither an event, nor `state`, nor a note. */
+export const isMadeUpEvent = (name: string): boolean => !keysAt([HOOKS_KEY]).includes(name) && !isCommentKey(name);

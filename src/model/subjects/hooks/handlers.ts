@@ -27,7 +27,7 @@ export interface Hook {
 const itemsOf = (value: TomlValue | undefined): TomlValue[] => (Array.isArray(value) ? value : []);
 
 /** Each event has a list of groups, and a group is a matcher with the handlers that share it. */
-const groupsIn = (data: TomlTable): { event: string; group: TomlValue; path: KeyPath }[] =>
+export const groupsIn = (data: TomlTable): { event: string; group: TomlValue; path: KeyPath }[] =>
   entriesAt(data, [HOOKS_KEY]).flatMap(([event, groups]) =>
     itemsOf(groups).map((group, index) => ({ event, group, path: [HOOKS_KEY, event, index] })),
   );
@@ -68,13 +68,6 @@ export function asGroup(written: TomlValue): TomlTable | undefined {
   if (hooks !== undefined) return handler.command === undefined ? written : undefined;
   if (typeof handler.command !== 'string') return undefined;
   return { ...(matcher !== undefined && { matcher }), hooks: [{ type: 'command', ...handler }] };
-}
-
-/** The groups that have a `command` outside their `hooks` list. `group` is the corrected group, if that is clear. */
-export function unwrappedCommands(data: TomlTable): { path: KeyPath; group: TomlTable | undefined }[] {
-  return groupsIn(data).flatMap(({ group, path }) =>
-    valueAt(group, ['command']) === undefined ? [] : { path, group: asGroup(group) },
-  );
 }
 
 /** Converts a `[[hooks]]` list, in which each item names its own event, to a table of groups by event. */

@@ -1,7 +1,8 @@
 import { diffArrays } from 'diff';
 import type { FileUpdate } from '../model/core/config/change.ts';
 import { configFile } from '../model/core/config/setup.ts';
-import { type Machine, shortPath, userFilePath } from '../model/core/machine.ts';
+import { type Machine, shortPath, startUpPaths, userFilePath } from '../model/core/machine.ts';
+import { startUpTexts } from '../model/subjects/toolchains/index.ts';
 import { applyToData, editsBetween } from '../toml/edits.ts';
 import { formatKey } from '../toml/keys.ts';
 import { formatDocument } from '../toml/write/format.ts';
@@ -92,6 +93,10 @@ export function diffLines({ path, before = '', after = '' }: FileUpdate): Line[]
   });
 }
 
+/** Whether an update only adds or removes one of our own start-up files, whose text would bury the settings. */
+const isStockScript = ({ path, before, after }: FileUpdate, machine: Machine): boolean =>
+  startUpPaths(machine).includes(path) && [before, after].every((text) => !text || startUpTexts().includes(text));
+
 export function planDiff(updates: readonly FileUpdate[], machine: Machine): Line[] {
   const labels = { created: ' (new file)', changed: '', deleted: ' (deleted)' };
   const rank = ({ path }: FileUpdate): number => (path === userFilePath(machine) ? 0 : 1);
@@ -100,7 +105,9 @@ export function planDiff(updates: readonly FileUpdate[], machine: Machine): Line
     .flatMap((update, index) => [
       ...(index > 0 ? [''] : []),
       [bold(shortPath(machine, update.path)), dim(labels[actionOf(update)])],
-      ...diffLines(update),
+      ...(isStockScript(update, machine)
+        ? [dim("  codex-setup's start-up file, the same on every machine")]
+        : diffLines(update)),
     ]);
 }
 

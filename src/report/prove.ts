@@ -57,9 +57,14 @@ const WORDS: Record<Block['kind'], [label: string, blocked: string, lifted: stri
   shell: ['Shell', 'a login shell replaces your PATH', 'no login shell'],
   localhost: ['Port', 'it needs localhost, which is closed', 'localhost open'],
   sockets: ['Socket', 'it needs Unix sockets, which are closed', 'Unix sockets of its own'],
+  tmp: ['Temp', 'it needs the real /tmp, which Unix sockets hide', 'Unix sockets and the real /tmp'],
+  color: ['Colour', 'Codex sets NO_COLOR', 'NO_COLOR unset'],
   host: ['Host', '$ cannot be reached', '$ reachable'],
   network: ['Network', 'the network is off', 'the whole network open'],
 };
+
+export const TMP_COST =
+  "Commands can then call your own sockets in /tmp, such as ssh-agent's and tmux's, which is a way out of the sandbox. Your home folder and /run are hidden.";
 
 function worded({ kind, subject = '' }: Block, column: 1 | 2, machine: Machine): string {
   return WORDS[kind][column].replace('$', () => maskInside(shortPath(machine, subject)));
@@ -151,17 +156,25 @@ export function diagnosisLines(diagnosis: BlockDiagnosis, machine: Machine): Lin
 export function briefReason(diagnosis: BlockDiagnosis, machine: Machine): string {
   const { cause, confirmed, suspected, passes, first, missing } = diagnosis;
   const blocked = (blocks: Block[]): string => blocks.map((block) => worded(block, 1, machine)).join('; ');
+  const rest = suspected.length > 0 && `perhaps ${blocked(suspected.slice(0, 1))}`;
   if (first.exitCode === 0) return `it ${describeEnd(first)}`;
-  if (confirmed.length > 0) return blocked(confirmed) + (passes ? '' : '; and then it still fails');
+  if (confirmed.length > 0) return blocked(confirmed) + (passes ? '' : `; and then ${rest || 'it still fails'}`);
   if (missing) return `${maskInside(missing)} is not on your PATH`;
   if (cause === 'command')
     return passes ? 'it fails only at times' : 'it fails alike with every grant: not the sandbox';
-  return suspected.length > 0 ? `perhaps ${blocked(suspected.slice(0, 1))}` : `it ${describeEnd(first)}; cause unknown`;
+  return rest || `it ${describeEnd(first)}; cause unknown`;
 }
 
 /** Describes the access that would unblock a command. `tick` is the matching option, such as `--allow caches`. */
 export function grantLines(block: Block, tick: Tick | undefined, machine: Machine): Line[] {
   const label = tick?.id ? tick.label : `Commands run with ${worded(block, 2, machine)}`;
-  const shell = block.kind === 'shell' ? ['They keep the PATH that Codex starts with, and skip ~/.profile.'] : [];
-  return indented([label, ...indented((tick ? [tick.means, tick.cost] : shell).map(dim))]);
+  const shell = ['They keep the PATH that Codex starts with, and skip ~/.profile.'];
+  const details = tick
+    ? [tick.means, tick.cost]
+    : block.kind === 'tmp'
+      ? [TMP_COST]
+      : block.kind === 'shell'
+        ? shell
+        : [];
+  return indented([label, ...indented(details.map(dim))]);
 }

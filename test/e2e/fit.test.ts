@@ -33,6 +33,7 @@ describe('fit', () => {
     ]);
     expect(runsOf(world)).toEqual(['build', 'test', 'test', 'build']);
     expect(world.read(PROJECT_FILE)).not.toContain(world.root);
+    expect(world.read(PROJECT_FILE)).not.toContain('TELEMETRY');
     expect(world.read()).not.toContain('network_access');
     expect(await inLoginShell(world, 'make test')).toMatchObject({ status: 0, asked: false });
     expect(world.run('undo').status).toBe(0);
@@ -80,6 +81,42 @@ describe('fit', () => {
     terminal.send('\r');
     expect(await terminal.exited).toBe(0);
     expect(await inLoginShell(world, 'make test')).toMatchObject({ status: 0, asked: false });
+  });
+
+  it('names the real /tmp and its cost, and grants it neither to --yes nor to Enter', async () => {
+    const path = `'/tmp/codex-setup-test-' + Math.random() + '.sock'`;
+    const world = project({
+      test: `node -e "const s = require('net').createServer().listen(${path}, () => s.close())"`,
+    });
+    const [{ blocks, notes }] = world.json('fit --yes').commands;
+    expect(blocks.at(-1)).toMatchObject({ kind: 'tmp', confirmed: false });
+    expect(notes.join()).toContain("ssh-agent's and tmux's");
+    const terminal = inTerminal(world, ['fit'], { rows: 60 });
+    await terminal.see('Try it?');
+    terminal.send('y\r');
+    await terminal.see('Save to');
+    terminal.send('\r');
+    expect([await terminal.exited, world.read()]).toEqual([1, world.trustEntry()]);
+  });
+
+  it("unsets NO_COLOR in one project's sandbox, and gives a teammate the start-up file for it", async () => {
+    const test = 'test -z "$$NO_COLOR" || { echo expected colours; false; }';
+    const world = project({ test });
+    expect(world.run('fit --yes').stdout).not.toContain('codex_file');
+    expect([runsOf(world).length, fs.readdirSync(world.tmp)]).toEqual([3, []]);
+    expect(world.read()).not.toContain('COLOR');
+    const teammate = project({ test }, { files: { [PROJECT_FILE]: world.read(PROJECT_FILE) } });
+    expect(summary(teammate.json('fit --yes'))).toEqual([['make test', false, true, 'color']]);
+    const statuses = await inSession(teammate, {}, async (session) => [
+      (await session.run('make test', { login: true })).status,
+      (await session.run('make test', { escalate: true })).status,
+    ]);
+    expect(statuses).toEqual([0, 2]);
+  });
+
+  it('says that package.json cannot be read', () => {
+    const { status, stderr } = makeWorld({ files: { 'app/package.json': '{ "scripts": ' } }).run('fit --yes');
+    expect([status, stderr.includes('package.json is not valid JSON')]).toEqual([1, true]);
   });
 
   it('offers no grant that breaks another command', async () => {

@@ -1,10 +1,11 @@
-import type { Change } from '../../model/core/config/change.ts';
+import { type Change, previewChanges } from '../../model/core/config/change.ts';
 import { isProjectFile } from '../../model/core/config/files.ts';
 import { type Resolution, resolve } from '../../model/core/config/resolve.ts';
 import { assertParsed, type Setup } from '../../model/core/config/setup.ts';
 import { Cancelled, Failure } from '../../model/core/failure.ts';
 import { shortPath } from '../../model/core/machine.ts';
 import { listOf } from '../../model/core/words.ts';
+import type { Risk } from '../../model/engine/review.ts';
 import { type Block, hasPassed, includesBlock, joined, subjectsOf, without } from '../../model/prove/search.ts';
 import { commandsToTry } from '../../model/subjects/instructions/index.ts';
 import { nameProject, trustChanges } from '../../model/subjects/trust/index.ts';
@@ -24,17 +25,16 @@ import { repositoryAt } from '../../system/instructions.ts';
 import { loadSetup } from '../../system/load.ts';
 import { makeFolders } from '../../system/prove/folders.ts';
 import { canAsk } from '../../system/terminal.ts';
-import { makePlan } from '../../writers/plan.ts';
 import { judgeLine } from '../shared/judge-line.ts';
 import { trustRisks } from '../shared/projects.ts';
-import { askYesNo, print, printAside, printJson, type Run, type Session } from '../shared/session.ts';
+import { isInteractive, print, printAside, printJson, type Run, type Session } from '../shared/session.ts';
 import { resolveLaunch } from '../shared/target.ts';
 import { finishWrite } from '../write/index.ts';
 import { type PreparedWrite, prepare } from '../write/prepare.ts';
 import { ruleNotes } from './command.ts';
 import { type SandboxFix, tickFor } from './fix.ts';
 import { assertCanRunCommand, secondsOf, withCodex } from './index.ts';
-import { type CommandJob, PERSON_ADVICE, Trials } from './trials.ts';
+import { type CommandJob, personAdvice, Trials } from './trials.ts';
 
 /** One of the project's commands, such as `npm test`, and the results of running it in the sandbox. */
 interface Tried {
@@ -56,7 +56,8 @@ const hasPerson = ({ flags }: Session): boolean => canAsk() && !flags.yes;
 
 /** Asks until the answer is one of `words`, or its first letter. Enter gives the first word. */
 async function askWord(question: string, words: string[]): Promise<string> {
-  return (await import('../../prompts/ask.ts')).askLine(question, '', (typed) => {
+  const hint = words[0] === 'yes' ? '(Y/n)' : '(y/N)';
+  return (await import('../../prompts/ask.ts')).askLine(`${question} ${hint}`, '', (typed) => {
     const word = words.find((one) => one.startsWith(typed.trim().toLowerCase()));
     if (!word) throw new Failure(`Type ${listOf(words, 'or')}.`);
     return word;
@@ -73,12 +74,10 @@ async function offerTrust(session: Session, { setup, profile, trust }: Resolutio
   if (hasPerson(session)) {
     printAside(['Codex edits a project, and reads its .codex folder, once you trust it.']);
     const question = `Trust ${nameProject(setup.machine, setup.project)}?`;
-    const agrees =
-      risks.length > 0 ? await askYesNo(question) : (await askWord(`${question} (Y/n)`, ['yes', 'no'])) === 'yes';
-    if (!agrees) throw new Cancelled();
+    if ((await askWord(question, risks.length > 0 ? ['no', 'yes'] : ['yes', 'no'])) === 'no') throw new Cancelled();
   } else if (risks.length > 0)
     throw new Failure('Only a person can agree to trust this project.', 'Run `codex-setup trust .` first.');
-  const trusted = resolve(makePlan(setup, trusting(setup)).after, profile);
+  const trusted = resolve(previewChanges(setup, trusting(setup)), profile);
   for (const { file, skipped } of trusted.layers) if (!skipped) assertParsed(file);
   return trusted;
 }
@@ -108,10 +107,10 @@ async function tryAll(session: Session, jobs: CommandJob[]): Promise<{ tried: Tr
     const confirmed = diagnosis?.confirmed ?? [];
     const mayAdd = async (more: Block[]): Promise<boolean> =>
       hasPerson(session) || needNoPerson(trials, joined(grants, more));
-    // Allowing Unix sockets hides the home folder in every project, so skip that if the command still fails.
-    const isWorthIt = diagnosis?.passes !== false || !includesBlock(without(grants, confirmed), { kind: 'sockets' });
+    // Allowing Unix sockets hides the home folder in every project, so skip that if the sandbox still blocks it.
+    const isWorthIt = !diagnosis?.suspected.length || !includesBlock(without(grants, confirmed), { kind: 'sockets' });
     const takesAll = isWorthIt && (await mayAdd(confirmed));
-    if (isWorthIt && !takesAll) diagnosis?.advice.push(PERSON_ADVICE);
+    if (isWorthIt && !takesAll) diagnosis?.advice.push(personAdvice(session));
     // Even if the other permissions are refused, keep localhost: most of a test suite may pass with that alone.
     const taken = confirmed.filter(
       ({ kind, isStep, isBlind }) => takesAll || (kind === 'localhost' && !isStep && !isBlind),
@@ -131,30 +130,38 @@ async function withoutHarm(session: Session, tried: Tried[], grants: Block[]): P
     say(session, ['', `\`${trials.job.line}\` fails ${dropped}, so that is not saved.`]);
     const needs = tried.map(({ diagnosis }) => diagnosis?.confirmed ?? []);
     const others = needs.filter((blocks) => !includesBlock(blocks, { kind: 'sockets' })).flat();
-    const kept = grants.filter((block) => block.kind === 'localhost' || includesBlock(others, block));
+    const kept = grants.filter(
+      (block) => block.kind === 'localhost' || (block.kind !== 'tmp' && includesBlock(others, block)),
+    );
     return withoutHarm(session, tried, hasSockets ? kept : []);
   }
   return grants;
 }
 
 /** Lists the new permissions, and asks whether to save them: `yes` as listed, for `all` projects, or `no`. */
-async function offerGrants({ session, launch }: CommandJob, grants: Block[], { fileFor }: SandboxFix): Promise<string> {
+async function offerGrants(job: CommandJob, grants: Block[], { fileFor }: SandboxFix, risks: Risk[]): Promise<string> {
+  const { session, launch } = job;
   const { machine, flags } = session;
   const shared = grants.filter((block) => isProjectFile(launch.setup, fileFor(block)));
-  const rows = (blocks: Block[]): Line[] => blocks.flatMap((block) => grantLines(block, tickFor(block), machine));
+  // What `--allow sockets` promises does not hold with the real /tmp, whose own row covers both.
+  const covered: Block[] = includesBlock(grants, { kind: 'tmp' }) ? [{ kind: 'sockets' }] : [];
+  const rows = (blocks: Block[]): Line[] =>
+    without(covered, blocks).flatMap((block) => grantLines(block, tickFor(block), machine));
   say(session, [
     ...section(bold('To grant, in this project only'), rows(shared)),
     ...section(bold('To grant, in your own config, and so in every project'), rows(without(shared, grants))),
     '',
   ]);
-  if (grants.length === 0 || !hasPerson(session) || flags.dryRun) return 'yes';
+  if (!isInteractive(flags) || grants.length + risks.length === 0) return 'yes';
+  printAside(riskLines(risks.map((risk) => describeRisk(risk, machine))));
   if (shared.length > 0)
     printAside([
-      "You can commit the project's file: it names nothing of this machine.",
+      "You can commit the project's file. Each teammate then runs `codex-setup fit` once.",
       'To save for all projects instead, type a.',
     ]);
   const files = new Set(grants.map((block) => shortPath(machine, fileFor(block))));
-  return askWord(`Save to ${listOf([...files])}? (Y/n)`, ['yes', 'no', 'all']);
+  const question = files.size > 0 ? `Save to ${listOf([...files])}?` : 'Save?';
+  return askWord(question, risks.length > 0 ? ['no', 'yes', 'all'] : ['yes', 'no', 'all']);
 }
 
 /** Saves the trust entry and the new permissions as one undo step. Resolves to whether the permissions were saved. */
@@ -166,8 +173,6 @@ async function save(
 ): Promise<boolean> {
   const { session, launch } = trials.job;
   const { flags, machine } = session;
-  const answer = await trials.withFix(grants, (fix) => offerGrants(trials.job, grants, fix));
-  if (answer === 'no' && !needsTrust) return false;
   const prepareFor = ({ changesTo }: SandboxFix): Promise<PreparedWrite> =>
     // Read the config files again, since running the project's commands may have taken minutes.
     prepare(loadSetup(machine, launch.profile), {
@@ -176,12 +181,17 @@ async function save(
       describe: () => ({ summary: needsTrust ? [`${nameProject(machine, launch.setup.project)} is trusted.`] : [] }),
       takeJson,
     });
-  const prepared = await trials.withFix(answer === 'no' ? [] : grants, prepareFor, answer === 'yes');
+  const offered = await trials.withFix(grants, prepareFor);
+  const answer = await trials.withFix(grants, (fix) => offerGrants(trials.job, grants, fix, offered.risks));
+  if (answer === 'no' && !(needsTrust && grants.length > 0)) return false;
+  const prepared = answer === 'yes' ? offered : await trials.withFix(answer === 'no' ? [] : grants, prepareFor, false);
   const isPlain = prepared.risks.length === 0;
   const dryRun = flags.dryRun || !(hasPerson(session) || (flags.yes && isPlain));
-  const code = await finishWrite({ ...session, flags: { ...flags, dryRun } }, prepared, isPlain);
+  const code = await finishWrite({ ...session, flags: { ...flags, dryRun } }, prepared, isPlain || answer === 'yes');
   if (dryRun && !flags.dryRun)
-    printAside([flags.yes ? PERSON_ADVICE : 'Saving needs your consent. Run this in a terminal, or with --yes.']);
+    printAside([
+      flags.yes ? personAdvice(session) : 'Saving needs your consent. Run this in a terminal, or with --yes.',
+    ]);
   const isSaved = code === 0 && !dryRun && answer !== 'no';
   if (isSaved) makeFolders(subjectsOf(grants, 'folder', 'missing'));
   return isSaved;
@@ -191,7 +201,7 @@ async function save(
 function adviceLines({ trials: { job }, ruled, diagnosis }: Tried, isCured: boolean): Line[] {
   if (isCured || !diagnosis) return section(bold(job.line), indented(ruled));
   const { change, advice } = diagnosis;
-  const cure = change && advice.includes(PERSON_ADVICE) ? verbatim(change) : [];
+  const cure = change && advice.includes(personAdvice(job.session)) ? verbatim(change) : [];
   const more = dim(`\`${shellCommand(['codex-setup', 'prove', '--', job.line])}\` shows its output.`);
   return section(bold(job.line), indented([cure, ruled, [...new Set(notesOf(diagnosis))], more].flat()));
 }

@@ -1,4 +1,4 @@
-import { type Change, inFile, setOrRemove } from '../../model/core/config/change.ts';
+import { type Change, inFile, previewChanges, setOrRemove } from '../../model/core/config/change.ts';
 import { isProjectFile, profileAt } from '../../model/core/config/files.ts';
 import { type Resolution, resolve } from '../../model/core/config/resolve.ts';
 import { ownFiles, type Setup } from '../../model/core/config/setup.ts';
@@ -26,7 +26,6 @@ import {
 import { trustChanges } from '../../model/subjects/trust/index.ts';
 import { shellCommand, shellSequence } from '../../report/shell.ts';
 import { formatKey } from '../../toml/keys.ts';
-import { makePlan } from '../../writers/plan.ts';
 import { relativesIn } from '../shared/projects.ts';
 import { flagsForAnswers } from '../shared/setting-flags.ts';
 import { targetFile } from '../shared/target.ts';
@@ -84,6 +83,8 @@ function choiceFor(launch: Resolution, file: string, blocks: readonly Block[]): 
   });
 }
 
+const REAL_TMP: PathRule = { path: ':slash_tmp', inRoots: false, grant: 'write' };
+
 function readRule({ machine }: Setup, path: string): PathRule {
   const inRoots = isWithin(machine.platform, machine.cwd, path);
   const spelt = inRoots ? pathsOn(machine.platform).relative(machine.cwd, path) : shortPath(machine, path);
@@ -123,8 +124,9 @@ function placing(launch: Resolution, blocks: readonly Block[], prefersProject: b
     blocks.some((block) => block.kind === 'project' || tickFor(block)?.needs === 'profile');
   const hasOwnFolders = namesMachine || wordsIn(siteOf(setup, own)).writable.length > 0;
   return (block) => {
-    if (block.kind === 'git' || tickFor(block)?.isLocal) return own;
-    const fitsProject = block.kind === 'shell' || (!isProfile && !(block.kind === 'folder' && hasOwnFolders));
+    if (block.kind === 'git' || block.kind === 'tmp' || tickFor(block)?.isLocal) return own;
+    const fitsProject =
+      ['shell', 'color'].includes(block.kind) || (!isProfile && !(block.kind === 'folder' && hasOwnFolders));
     return prefersProject && fitsProject ? targetFile(setup, { project: true }).path : deciding;
   };
 }
@@ -148,14 +150,15 @@ export function sandboxFixFor(
     choices.flatMap(({ file, access }) => accessChanges(current, file, access));
   // Add read access to the permission profile that hides the file. Allowing Unix sockets may create that profile.
   const { access: hiding } = includesBlock(blocks, { kind: 'sockets' })
-    ? resolve(makePlan(setup, accessChangesTo(setup)).after, launch.profile)
+    ? resolve(previewChanges(setup, accessChangesTo(setup)), launch.profile)
     : launch;
   const settings = blocks.flatMap((block) => {
     const { kind, subject = '' } = block;
     const file = fileFor(block);
     if (kind === 'shell') return { file, key: [ALLOW_LOGIN_SHELL], value: false as string | boolean };
-    if (kind !== 'hidden' || hiding.system !== DEFAULT_PERMISSIONS || hiding.name.startsWith(':')) return [];
-    return { file, key: ruleKey([PERMISSIONS_KEY, hiding.name], readRule(setup, subject)), value: 'read' };
+    const rule = kind === 'tmp' ? REAL_TMP : kind === 'hidden' && readRule(setup, subject);
+    if (!rule || hiding.system !== DEFAULT_PERMISSIONS || hiding.name.startsWith(':')) return [];
+    return { file, key: ruleKey([PERMISSIONS_KEY, hiding.name], rule), value: rule.grant };
   });
 
   const inProject = (file: string): string[] => (isProjectFile(setup, file) ? ['--project'] : []);

@@ -1,4 +1,5 @@
 import { stripVTControlCharacters } from 'node:util';
+import { previewChanges } from '../../model/core/config/change.ts';
 import { type Resolution, resolve } from '../../model/core/config/resolve.ts';
 import { Failure } from '../../model/core/failure.ts';
 import { UNIX_SOCKETS } from '../../model/core/keys/access.ts';
@@ -21,7 +22,7 @@ import {
 import { isLoopback } from '../../model/subjects/access/index.ts';
 import { rulesInEffect } from '../../model/subjects/rules/index.ts';
 import { dim, printable } from '../../report/line.ts';
-import { type BlockDiagnosis, describeEnd, describeTrial } from '../../report/prove.ts';
+import { type BlockDiagnosis, describeEnd, describeTrial, TMP_COST } from '../../report/prove.ts';
 import { riskLines } from '../../report/review.ts';
 import type { Codex } from '../../system/codex/run.ts';
 import { startPart } from '../../system/codex/starts.ts';
@@ -31,15 +32,14 @@ import { makeTemporaryFolders } from '../../system/prove/folders.ts';
 import { cacheRoots, inspectMachine } from '../../system/prove/inspect.ts';
 import { canAsk, type Output, stderr, stdout } from '../../system/terminal.ts';
 import { leavesOf, namesAt } from '../../toml/values.ts';
-import { makePlan } from '../../writers/plan.ts';
 import { askYesNo, printAside, type Session } from '../shared/session.ts';
 import { type SandboxFix, sandboxFixFor } from './fix.ts';
 
 const GIT_ADVICE =
   'No setting is offered for .git here, since git runs what is written there. Approve the command when Codex asks, or allow a git command with `codex-setup rules allow`.';
 
-export const PERSON_ADVICE =
-  'Only a person can agree to that change. Make it yourself, or repeat this run in a terminal without --yes.';
+export const personAdvice = ({ flags }: Session): string =>
+  `That change needs your own answer. Make it yourself, or ${flags.yes ? 'leave out --yes' : 'use a terminal'} to be asked.`;
 
 const HIDING_ADVICE = 'Your config keeps files or variables from commands, and no trial gives them back.';
 
@@ -58,8 +58,9 @@ export interface CommandJob {
 const isTooWide = ({ kind, subject = '' }: Block): boolean =>
   kind === 'git' || kind === 'network' || isLoopback(subject);
 
-/** `fit` stops a command that is idle for this long, as it may be hung or in watch mode. `--timeout` overrides it. */
+/** A command that is idle for this long is stopped, as it may be hung or in watch mode. `--timeout` overrides it. */
 const HANG_SECONDS = 60;
+const SECONDS_TO_HANG_AGAIN = 20;
 
 /** Whether the config keeps any file or variable from commands. */
 function hidesAnything({ access, merged }: Resolution): boolean {
@@ -104,8 +105,9 @@ export class Trials implements TrialRunner {
     const { confirmed, suspected, passes, isUnmoved, last } = findings;
     const grantable = suspected.filter((block) => !block.offLimits && !(job.isFit && isTooWide(block)));
     const forPerson = grantable.filter((block) => block.kind !== 'git' && includesBlock(withheld, block));
-    if (forPerson.length > 0) advice.add(PERSON_ADVICE);
+    if (forPerson.length > 0) advice.add(personAdvice(job.session));
     const wanted = [...confirmed, ...grantable.filter((block, index) => index === 0 || forPerson.includes(block))];
+    if (includesBlock(wanted, { kind: 'tmp' })) advice.add(TMP_COST);
     const lacksRule = includesBlock(wanted, { kind: 'git' }) && !isCommit;
     if (lacksRule) advice.add(GIT_ADVICE);
     const change = await this.commandFor(wanted.filter(({ kind }) => kind !== 'git' || isCommit));
@@ -166,7 +168,7 @@ export class Trials implements TrialRunner {
     const grants = lifted.flatMap((block): Block[] =>
       block.kind === 'git' ? this.context.gitFolders.map((subject) => ({ kind: 'folder', subject })) : [block],
     );
-    return this.withFix(grants, (fix) => use(resolve(makePlan(setup, fix.changesTo(setup)).after, profile)));
+    return this.withFix(grants, (fix) => use(resolve(previewChanges(setup, fix.changesTo(setup)), profile)));
   }
 
   /** Whether a restriction may be lifted without asking, as for the project, a new cache or a private localhost. */
@@ -187,7 +189,7 @@ export class Trials implements TrialRunner {
       const hasHosts = trial.access.domains?.allowed.length !== 0 || rulesInEffect(trial).hosts.length > 0;
       return platform !== 'darwin' && (access.network || (!hasHosts && !listsSockets));
     }
-    return kind === 'git' ? this.isCommit : ['project', 'caches', 'missing', 'shell'].includes(kind);
+    return kind === 'git' ? this.isCommit : ['project', 'caches', 'missing', 'shell', 'color'].includes(kind);
   }
 
   private async isAgreed(block: Block): Promise<boolean> {
@@ -203,6 +205,7 @@ export class Trials implements TrialRunner {
     printAside(
       riskLines([
         `To check a guess, \`${maskInside(this.job.line)}\` would run again ${describeTrial([block], machine)}.`,
+        ...(block.kind === 'tmp' ? [TMP_COST] : []),
       ]),
     );
     return flags.yes || askYesNo('Try it?');
@@ -242,7 +245,8 @@ export class Trials implements TrialRunner {
     if (isAnnounced) printAside([dim(`Running it again, ${grants}…`)]);
     const label = isFit ? `… ${line}, ${grants}` : 'still running';
     const progress = startProgress(label, isShown ? (flags.json ? stderr : stdout) : undefined);
-    const watcher = { seconds, restSeconds: isFit && !flags.timeout ? HANG_SECONDS : seconds, onOutput: progress.show };
+    const patience = this.history.some(({ exitCode }) => exitCode === null) ? SECONDS_TO_HANG_AGAIN : HANG_SECONDS;
+    const watcher = { seconds, restSeconds: flags.timeout ? seconds : patience, onOutput: progress.show };
     const trial = await this.withGrants(lifted, async (launch) => ({
       ...(await runSandboxed(codex, launch, line, watcher)),
       lifted,

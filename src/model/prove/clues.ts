@@ -1,33 +1,6 @@
 /** The prefix of an output line that names a host blocked by Codex's network proxy. */
 export const REFUSAL_MARK = "Codex's proxy refused: ";
 
-/** What a failed command's output says went wrong. The output is untrusted, so each clue is only a guess. */
-export interface Clues {
-  /** Paths that the command could not write or open, as it spelt them. */
-  refused: string[];
-  /** The `refused` paths that are known to be files. Any other path that does not exist may be a folder. */
-  files: string[];
-  /** Paths that the command did not find, either because they do not exist or because the sandbox hides them. */
-  absent: string[];
-  /** Programs that a shell did not find. */
-  programs: string[];
-  /** Python did not find a module, as when the wrong Python runs. */
-  lacksModule: boolean;
-  /** The command was not allowed to open a socket or a port. */
-  local: boolean;
-  /** The socket that the command could not open is a Unix socket. */
-  unixSocket: boolean;
-  /** The command could not reach another host. */
-  network: boolean;
-  /** A connection was refused. In the sandbox, that means that nothing listens on the command's private localhost. */
-  unanswered: boolean;
-  hosts: string[];
-  /** The command is git and printed nothing, as happens when it cannot lock the index. */
-  silentGit: boolean;
-  /** Hosts that the command tried to download from. */
-  downloads: string[];
-}
-
 const anyOf = (...forms: string[]): RegExp => new RegExp(forms.join('|'), 'i');
 
 const REFUSED = anyOf(
@@ -51,6 +24,7 @@ const UNREACHED = anyOf(
 const UNANSWERED = anyOf('connection refused|ECONNREFUSED');
 /** Matches errors about creating a file or a temp folder. In both cases, the parent folder must become writable. */
 const FILE_CALL = anyOf('touch|\\bopen\\b|cannot create (/|regular)|\\w*sh: (line )?\\d', 'mk[ds]?temp| at path ');
+const COLOR = anyOf('colou?r|\\bansi\\b|\\\\(x1b|u001b|033|e)\\[');
 const DOWNLOAD = anyOf('download|fetch|updating|transfer');
 /** Matches lines to ignore even if they contain error words: stack frames and the names of passed tests. */
 const NO_ERROR = /^\s*(at |File "|from \S+:\d+|[✓✔√] |ok |# Subtest: |--- PASS|=== RUN )|(\.\.\. ok|PASSED.*)$/;
@@ -141,7 +115,7 @@ function named(
 }
 
 /** Reads the clues in a command's output. The last errors come first, since earlier ones are often only warnings. */
-export function cluesIn(output: string, args: readonly string[]): Clues {
+export function cluesIn(output: string, args: readonly string[]) {
   const lines = linesOf(output).map(asErrorLine);
   const where = (test: (line: string) => boolean): number[] =>
     lines.flatMap((line, index) => (test(line) && !NO_ERROR.test(line) ? index : [])).reverse();
@@ -157,28 +131,39 @@ export function cluesIn(output: string, args: readonly string[]): Clues {
   const isAboutFile = (index: number): boolean =>
     FILE_CALL.test(lines[index] ?? '') ||
     lines.slice(Math.max(0, index - 2), index).some((line) => line.includes('open('));
+  const notFound = where((line) => ABSENT.test(line));
   return {
+    /** Paths that the command could not write or open, as it spelt them. */
     refused: named(lines, refusals, args, pathsIn),
+    /** The `refused` paths that are known to be files. Any other path that does not exist may be a folder. */
     files: refusals.flatMap((index) => (isAboutFile(index) ? pathsIn(lines[index] ?? '') : [])),
-    absent: named(
-      lines,
-      where((line) => ABSENT.test(line)),
-      args,
-      pathsIn,
-    ),
+    /** Paths that the command did not find, either because they do not exist or because the sandbox hides them. */
+    absent: named(lines, notFound, args, pathsIn),
+    /** Programs that a shell did not find. */
     programs: lines.flatMap((line) => [...line.matchAll(NO_PROGRAM)].map(([, name, last = '']) => name ?? last)),
+    lacksFile: notFound.length > 0,
+    /** Python did not find a module, as when the wrong Python runs. */
     lacksModule: output.includes('No module named'),
+    mentionsColor: where((line) => COLOR.test(line)).length > 0,
+    /** The command was not allowed to open a socket or a port. */
     local: denials.length > 0,
     unixSocket: denials.some((index) =>
       UNIX_SOCKET.test(lines.slice(Math.max(0, index - 2 * NEARBY_LINES), index + 1).join()),
     ),
+    /** The command could not reach another host. */
     network: unreached.length > 0,
+    /** Git prints nothing when it cannot lock the index. */
     silentGit: output.trim() === '' && /^git(\s|$)/.test(args[0] ?? ''),
+    /** A connection was refused. In the sandbox, that means that nothing listens on the command's private localhost. */
     unanswered: lines.some((line) => UNANSWERED.test(line)),
+    /** Hosts that the command tried to download from. */
     downloads: [...new Set(lines.filter((line) => DOWNLOAD.test(line)).flatMap(hostsIn))],
     hosts: [...new Set([...refusedHosts, ...unreachedHosts])],
   };
 }
+
+/** What a failed command's output says went wrong. The output is untrusted, so each clue is only a guess. */
+export type Clues = ReturnType<typeof cluesIn>;
 
 const errorLines = (output: string): string[] => linesOf(output).filter((line) => !NO_ERROR.test(line));
 

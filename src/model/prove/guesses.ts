@@ -1,10 +1,11 @@
 import type { Access } from '../core/config/access.ts';
 import { ancestorsOf, type Host, isWithin, pathsOn, resolvePath } from '../core/machine.ts';
 import { coveredBy, deniedByPattern, grantAt, rulePaths, type Sites } from '../core/sandbox/grants.ts';
+import { hidesSlashTmp } from '../core/sandbox/policy.ts';
 import { isLoopback } from '../subjects/access/index.ts';
 import { type Clues, ENDS_PATH } from './clues.ts';
 import { type Limits, OFF_LIMITS, whyHostOffLimits, whyOffLimits } from './off-limits.ts';
-import { type Attempt, type Block, includesBlock, type Trial } from './search.ts';
+import { type Attempt, type Block, includesBlock, LOCAL_STEPS, type Trial } from './search.ts';
 
 /** What is needed to guess why a command failed: the sandbox's current permissions, and facts about this machine. */
 export interface GuessContext {
@@ -19,6 +20,8 @@ export interface GuessContext {
   gitFolders: string[];
   /** The `--allow` values, such as `caches`, that are still off. Includes `shell` if commands run in a login shell. */
   switchedOff: string[];
+  /** Whether a file of the project names a Unix socket in /tmp. An error about a socket seldom gives its path. */
+  namesSocketInTmp(): boolean;
 }
 
 const MAX_PATHS = 20;
@@ -75,6 +78,8 @@ function writeBlock(context: GuessContext, path: string, isFile: boolean): Block
     return isVoid ? { kind: 'missing', subject: absent, offLimits: whyOffLimits(context.limits, absent) } : [];
   }
   if (gitFolders.some((folder) => within(context, folder, path))) return { kind: 'git' };
+  if (hidesSlashTmp(access) && within(context, '/tmp', path) && grantAt(access, path, sites) === 'deny')
+    return { kind: 'tmp' };
   const isWorkspace = [sites.project, '/tmp', sites.tmpdir ?? '/tmp'].some((folder) => within(context, folder, path));
   if (isWorkspace && grantAt(access, sites.project, sites) === 'read') return { kind: 'project' };
   const isToolchains = limits.places.some((place) => place.reason === 'code' && within(context, place.path, path));
@@ -153,6 +158,7 @@ function socketBlocks({ switchedOff }: GuessContext, clues: Clues, { lifted, los
  */
 export function needsPerson(context: GuessContext, { kind, subject = '' }: Block): boolean {
   const isInRepository = within(context, context.limits.project, subject);
+  if (kind === 'tmp') return true;
   if (kind === 'hidden') return !isInRepository;
   // `--yes` does not cover a read-only folder inside the working folder, since the user closed that on purpose.
   const isBesideWorkspace = isInRepository && !within(context, context.sites.project, subject);
@@ -164,14 +170,17 @@ export const lacksProgram = ({ exitCode, output }: Attempt): boolean =>
   exitCode === 127 || /\] Error 127\s*$/.test(output);
 
 /** Permissions that keep the sandbox secure, and so may be tried without evidence. The likeliest fix is first. */
-const HARMLESS: Block['kind'][] = ['localhost', 'caches', 'shell', 'sockets'];
+const HARMLESS: Block['kind'][] = ['localhost', 'caches', 'shell', 'color', 'sockets'];
 
 function signsOf(context: GuessContext, clues: Clues, trial: Trial, isNetworkOpen: boolean): Block[] {
   const { host, access, gitFolders, switchedOff } = context;
   // Allowing Unix sockets hides the home folder, so judge missing files by this run's access, not the config's.
   const hasSockets = includesBlock(trial.lifted, { kind: 'sockets' });
   const signs = pathBlocks(hasSockets ? { ...context, access: trial.access } : context, clues);
-  if (clues.lacksModule || clues.programs.slice(0, MAX_PATHS).some(host.findProgram)) signs.push({ kind: 'shell' });
+  // With Unix sockets, our start-up file restores the PATH, so a program can be missing only because it is hidden.
+  const missesProgram = clues.lacksModule || clues.programs.slice(0, MAX_PATHS).some(host.findProgram);
+  if (missesProgram && !hidesSlashTmp(trial.access)) signs.push({ kind: 'shell' });
+  if (hidesSlashTmp(trial.access) && clues.lacksFile && context.namesSocketInTmp()) signs.push({ kind: 'tmp' });
   if (clues.silentGit && gitFolders.length > 0) signs.push({ kind: 'git' });
   // A tool that could not write its cache will need its download hosts next, so suggest those hosts now.
   const downloads = includesBlock(signs, { kind: 'caches' }) && !access.network ? clues.downloads : [];
@@ -189,6 +198,7 @@ function signsOf(context: GuessContext, clues: Clues, trial: Trial, isNetworkOpe
 export function guessBlocks(context: GuessContext, clues: Clues, trial: Trial): Block[][] {
   const { access, sites, switchedOff } = context;
   const { lifted } = trial;
+  const hangs = trial.exitCode === null;
   const isNetworkOpen = (access.network && !access.domains) || includesBlock(lifted, { kind: 'network' });
   const signs = signsOf(context, clues, trial, isNetworkOpen);
   const isReadOnly = grantAt(access, sites.project, sites) === 'read';
@@ -197,6 +207,7 @@ export function guessBlocks(context: GuessContext, clues: Clues, trial: Trial): 
     return [[{ kind: 'project', isBase: true, isBlind: signs.length === 0 }]];
 
   const blind = (lacksProgram(trial) ? [] : HARMLESS)
+    .filter((kind) => !hangs || LOCAL_STEPS.includes(kind))
     .filter((kind) => switchedOff.includes(kind) && !(isReadOnly && kind === 'caches'))
     .filter((kind) => !isNetworkOpen || (kind !== 'localhost' && kind !== 'sockets'))
     .map((kind): Block => ({ kind, isBlind: true }));
@@ -205,13 +216,16 @@ export function guessBlocks(context: GuessContext, clues: Clues, trial: Trial): 
   // The user's own servers and the whole network come last, since a command's own server may be what failed.
   const isLastResort = ({ kind, subject = '' }: Block): boolean =>
     kind === 'network' || (clues.network && isLoopback(subject));
+  const wantsTmp = hangs && !isNetworkOpen && sites.machine.platform !== 'darwin' && context.namesSocketInTmp();
   const others = signs.filter((block) => !isHarmless(block));
   return [
     signs.filter(isHarmless),
     ...others.filter((block) => !isLastResort(block)).map((block) => [block]),
+    blind.filter(({ kind }) => kind === 'color' && clues.mentionsColor),
     // Try localhost alone first. It is the usual fix, and then no runs are needed to rule out the other guesses.
     blind.filter(({ kind }) => kind === 'localhost'),
     blind,
+    wantsTmp ? [...blind, { kind: 'tmp' }] : [],
     ...others.filter(isLastResort).map((block) => [block]),
   ];
 }

@@ -17,6 +17,10 @@ export interface Block {
     | 'shell'
     | 'localhost'
     | 'sockets'
+    /** The command insists on /tmp, which is hidden once Unix sockets are allowed. Codex cannot mount a private one. */
+    | 'tmp'
+    /** Codex sets NO_COLOR for every command. */
+    | 'color'
     | 'host'
     | 'network';
   /** The path (with symlinks resolved) or the host name that the command could not use. */
@@ -76,29 +80,42 @@ export interface Findings {
 /** The most runs to spend on guesses, since a command's output can suggest any number of causes. */
 export const MAX_TRIALS = 12;
 
+/** Each of these permissions works only together with those before it. */
+export const LOCAL_STEPS: Block['kind'][] = ['localhost', 'sockets', 'tmp'];
+
 export const hasPassed = ({ exitCode, lostOutput }: Attempt): boolean => exitCode === 0 && !lostOutput;
 
 export const without = (others: readonly Block[], blocks: readonly Block[]): Block[] =>
   blocks.filter((block) => !includesBlock(others, block));
 
-/** Reduces an output line to what stays the same between runs, by dropping words with a digit or a slash. */
-const gistOf = (line: string): string =>
-  line
-    .replace(/\S*[\d/]\S*/g, '')
-    .replace(/\W+/g, ' ')
-    .trim();
+/** Reduces each line of output to what stays the same between runs, by dropping words with a digit or a slash. */
+const gistsOf = ({ output }: Attempt): string[] =>
+  linesOf(output).flatMap(
+    (line) =>
+      line
+        .replace(/\S*[\d/]\S*/g, '')
+        .match(/\w+/g)
+        ?.join(' ') ?? [],
+  );
 
 /** Whether a run failed just as an earlier run did: with the same exit code, and with no new line of output. */
 function failsAlike(before: Attempt, trial: Attempt): boolean {
-  const known = new Set(['', ...linesOf(before.output).map(gistOf)]);
-  return before.exitCode === trial.exitCode && linesOf(trial.output).every((line) => known.has(gistOf(line)));
+  const known = new Set(gistsOf(before));
+  return before.exitCode === trial.exitCode && gistsOf(trial).every((gist) => known.has(gist));
+}
+
+/** Whether a run ended, after it had printed the last line of a run that hung, and more. */
+function getsPast(hung: Attempt, trial: Attempt): boolean {
+  const [stuckAt = '', printed] = [gistsOf(hung).at(-1), gistsOf(trial)];
+  const wentOn = printed.length > printed.lastIndexOf(stuckAt) + 1 && (!stuckAt || printed.includes(stuckAt));
+  return hung.exitCode === null && trial.exitCode !== null && wentOn;
 }
 
 /** Merges two lists of restrictions to lift. Wider access in `more`, such as the whole network, replaces narrower. */
 export function joined(blocks: readonly Block[], more: readonly Block[]): Block[] {
   const replaced = [
-    ...(includesBlock(more, { kind: 'network' }) ? ['host', 'localhost', 'sockets'] : []),
-    ...(subjectsOf(more, 'host').some(isLoopback) ? ['localhost', 'sockets'] : []),
+    ...(includesBlock(more, { kind: 'network' }) ? ['host', ...LOCAL_STEPS] : []),
+    ...(subjectsOf(more, 'host').some(isLoopback) ? LOCAL_STEPS : []),
   ];
   return [...blocks.filter(({ kind }) => !replaced.includes(kind)), ...without(blocks, more)];
 }
@@ -107,8 +124,8 @@ export function joined(blocks: readonly Block[], more: readonly Block[]): Block[
 const signsIn = (runner: TrialRunner, trial: Trial): Block[] =>
   runner.guessesFor(trial).flatMap((step) => step.filter(({ isBlind }) => !isBlind));
 
-/** How likely a permission is to be unneeded: 2 for a guess with no evidence, 1 for caches, and otherwise 0. */
-const doubtOf = ({ isBlind, kind }: Block): number => (isBlind ? 2 : Number(kind === 'caches'));
+/** How likely a permission is to be unneeded: 2 for a guess with no evidence, 1 for caches and /tmp, and otherwise 0. */
+const doubtOf = ({ isBlind, kind }: Block): number => (isBlind ? 2 : Number(kind === 'caches' || kind === 'tmp'));
 
 /** Reruns the command without each added permission, and drops the unneeded ones. Those in `certain` are kept. */
 async function onlyNeeded(
@@ -125,8 +142,9 @@ async function onlyNeeded(
     const isKnownToFail = failed.some(
       ({ lifted, exitCode }) => without(lifted, rest).length === 0 && (!block.isBlind || exitCode === null),
     );
-    const comesWithSockets = block.kind === 'localhost' && includesBlock(rest, { kind: 'sockets' });
-    if (isKnownToFail || comesWithSockets || (block.isBase && rest.length > 0)) continue;
+    const rank = LOCAL_STEPS.indexOf(block.kind);
+    const isBuiltOn = rank >= 0 && rest.some(({ kind }) => LOCAL_STEPS.indexOf(kind) > rank);
+    if (isKnownToFail || isBuiltOn || (block.isBase && rest.length > 0)) continue;
     const trial = await runner.run(rest);
     // A pass may only mean that an earlier run cached a download. So keep a permission whose error has vanished too.
     const didNoWork = doubtOf(block) > 0 || block.isStep || includesBlock(signsIn(runner, trial), block);
@@ -173,10 +191,13 @@ export async function findBlocks(runner: TrialRunner, first: Trial, given: Block
     const fresh = without(before, after);
     const cleared = before.filter((sign) => !sign.isStep && includesBlock(step, sign) && !includesBlock(after, sign));
     if (fresh.some(({ subject }) => subject) || !failsAlike(last, trial)) helped.push(...cleared);
+    // A hang prints no error to clear, so getting past it is the evidence.
+    const endsHang = getsPast(last, trial) && !includesBlock(step, { kind: 'tmp' });
+    if (endsHang) helped.push(...without(helped, step));
     if (fresh.length > 0 && step.length === 1) certain.push(...cleared);
 
     // Keep a guess with no evidence only if it revealed new errors. Errors after allowing Unix sockets may be false.
-    const isLead = fresh.length > 0 && !includesBlock(step, { kind: 'sockets' });
+    const isLead = endsHang || (fresh.length > 0 && !includesBlock(step, { kind: 'sockets' }));
     if (isLead || step === given || step.some(({ isBlind }) => !isBlind)) last = trial;
     // Once the command gets further, guesses with no evidence that did not help before are worth another try.
     if (last === trial && fresh.length > 0) tried = tried.filter(({ isBlind }) => !isBlind);
@@ -185,7 +206,8 @@ export async function findBlocks(runner: TrialRunner, first: Trial, given: Block
   // A restriction that was lifted to no effect is ruled out. A hidden file is not, since it may have stayed hidden.
   const ruledOut = tried.filter(({ kind }) => kind !== 'hidden');
   return {
-    confirmed: helped.filter((block) => includesBlock(last.lifted, block)),
+    // The real /tmp is a way out of the sandbox, so only a full pass confirms it.
+    confirmed: helped.filter((block) => block.kind !== 'tmp' && includesBlock(last.lifted, block)),
     suspected: without(ruledOut, signsIn(runner, last)).filter(({ isStep }) => !isStep),
     passes: false,
     isUnmoved: declined.length === 0 && failed.every((trial) => failsAlike(first, trial)),

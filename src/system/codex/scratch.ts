@@ -49,9 +49,9 @@ export function writableFolders({ home }: Machine): string[] {
   return [home, '/var/tmp'].flatMap((folder) => host.realPath(folder) ?? []).filter((folder) => !isReadOnly(folder));
 }
 
-/** The folders in which Codex's sandbox keeps track of its mounts. */
-const mountRecords = (): string[] =>
-  host.namesIn(tmpdir()).flatMap((name) => (name.startsWith('codex-bwrap-') ? join(tmpdir(), name) : []));
+/** The folders that a sandboxed command leaves in the temp folder: Codex's record of its mounts, and our caches. */
+const tempLeftovers = (): string[] =>
+  host.namesIn(tmpdir()).flatMap((name) => (/^codex-(bwrap|caches)-/.test(name) ? join(tmpdir(), name) : []));
 
 /** `withScratch` outside the temp folder, since `codex sandbox` refuses to put its helper programs there. */
 export async function withSandboxHome<Result>(
@@ -59,12 +59,12 @@ export async function withSandboxHome<Result>(
   use: (scratch: Scratch) => Promise<Result>,
 ): Promise<Result> {
   const parent = writableFolders(machine).findLast((folder) => !isWithin(machine.platform, tmpdir(), folder));
-  const earlier = mountRecords();
+  const earlier = tempLeftovers();
   try {
     return await withScratch(use, parent);
   } finally {
-    // Remove the mount-tracking folders that this run created. If one holds more than a lock, another run is using it.
-    for (const folder of mountRecords().filter((record) => !earlier.includes(record))) {
+    // Remove the folders that this run created. One that holds more than a lock is in use, and stays.
+    for (const folder of tempLeftovers().filter((record) => !earlier.includes(record))) {
       if (host.namesIn(folder).join() === 'lock') attempt(() => unlinkSync(join(folder, 'lock')));
       attempt(() => rmdirSync(folder));
     }

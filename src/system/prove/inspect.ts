@@ -9,7 +9,7 @@ import { denyRules, GUARDED_FOLDERS } from '../../model/core/sandbox/policy.ts';
 import type { GuessContext } from '../../model/prove/guesses.ts';
 import { type GuardedPlace, HOME_PLACES, type Limits, type Reason } from '../../model/prove/off-limits.ts';
 import { siteOf, tickIds, wordsIn } from '../../model/subjects/access/index.ts';
-import { TOOLCHAINS } from '../../model/subjects/toolchains/index.ts';
+import { TOOLCHAINS, usesStartUpFile } from '../../model/subjects/toolchains/index.ts';
 import { stringAt } from '../../toml/values.ts';
 import type { Codex } from '../codex/run.ts';
 import { attempt } from '../errors.ts';
@@ -136,13 +136,16 @@ const SHARED = [
   'Library/Logs',
 ];
 
-function switchedOff({ setup, layers, access, effective }: Resolution): string[] {
+function switchedOff({ setup, layers, access, merged, effective }: Resolution): string[] {
   const isLoaded = (path: string): boolean => layers.some(({ file, skipped }) => file.path === path && !skipped);
   const ticked = ownFiles(setup).flatMap(({ path }) => (isLoaded(path) ? wordsIn(siteOf(setup, path)).allow : []));
-  // A permission profile ignores the localhost that a project's file allows.
-  const off = tickIds('allow').filter((id) => !ticked.includes(id) || (id === 'localhost' && !access.network));
+  // A teammate lacks the start-up file that a project's ticks need, and a permission profile ignores its localhost.
+  const works = (id: string): boolean => usesStartUpFile(merged) && (id !== 'localhost' || access.network);
+  const off = tickIds('allow').filter((id) => !ticked.includes(id) || !works(id));
   return effective[ALLOW_LOGIN_SHELL] === false ? off : [...off, 'shell'];
 }
+
+const FIND_SOCKET_IN_TMP = ['grep', '--no-index', '--exclude-standard', '-lIiE', '/tmp/[^ ]*sock|sock.*/tmp/'];
 
 export function inspectMachine(launch: Resolution, codex: Codex): GuessContext {
   const { machine } = launch.setup;
@@ -159,5 +162,6 @@ export function inspectMachine(launch: Resolution, codex: Codex): GuessContext {
     ],
     gitFolders: checkout ? gitFoldersOf(checkout.root) : [],
     switchedOff: switchedOff(launch),
+    namesSocketInTmp: () => askGit(machine.cwd, FIND_SOCKET_IN_TMP) !== '',
   };
 }

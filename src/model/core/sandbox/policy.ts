@@ -205,5 +205,9 @@ export const writesProject = (sandbox: SandboxPolicy): boolean => exactGrant(san
 
 export const readsAll = (sandbox: SandboxPolicy): boolean => (exactGrant(sandbox, ':root') ?? 'deny') !== 'deny';
 
+/** Whether commands have no /tmp, as with `--allow sockets` on Linux. */
+export const hidesSlashTmp = (sandbox: SandboxPolicy): boolean =>
+  hasOwnTemp(sandbox) && !readsAll(sandbox) && exactGrant(sandbox, ':slash_tmp') !== 'write';
+
 export const hasOwnTemp = ({ rules }: Pick<SandboxPolicy, 'rules'>): boolean =>
   rules.some(({ path, grant }) => grant === 'write' && isOwnTemp(path));

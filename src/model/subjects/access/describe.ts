@@ -11,6 +11,7 @@ import {
   exactGrant,
   GUARDED_FOLDERS,
   hasOwnTemp,
+  hidesSlashTmp,
   isGlob,
   isTemp,
   nearestMode,
@@ -182,7 +183,12 @@ export function withLocalhost(resolution: Resolution): SandboxPolicy {
   if (!access.domains || !limitsIn(merged, proxyTables(resolution)).localhost) return access;
   // Only Linux gives each command a network of its own.
   const localhost = isLinux(setup.machine) ? 'its own localhost' : 'all of localhost';
-  const allowed = [localhost, ...(hasOwnTemp(access) ? ['its own Unix sockets'] : []), ...access.domains.allowed];
+  const yours = isLinux(setup.machine) && !hidesSlashTmp(access) ? ' and yours in /tmp' : '';
+  const allowed = [
+    localhost,
+    ...(hasOwnTemp(access) ? [`its own Unix sockets${yours}`] : []),
+    ...access.domains.allowed,
+  ];
   return { ...access, domains: { ...access.domains, allowed } };
 }
 

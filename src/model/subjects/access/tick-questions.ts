@@ -85,11 +85,12 @@ export function askTicks(onward: Onward): Ask {
     const target = targetWithSandbox(progress, onward.profile);
     const present = answeredWords(target);
     const on = TICKS.filter((tick) => wordsOfTick(tick, present).length > 0);
+    const listed = TICKS.filter((tick) => !tick.isRare || on.includes(tick));
     return {
       kind: 'switches',
       id: 'ticks',
       title: 'What else may Codex do, and what should it not see?',
-      options: TICKS.map((tick) => tickRow(target, tick, on.includes(tick))),
+      options: listed.map((tick) => tickRow(target, tick, on.includes(tick))),
       initial: on.map(rowId),
       answer: (ticked) => {
         const chosen = TICKS.filter((tick) => ticked.includes(rowId(tick)));

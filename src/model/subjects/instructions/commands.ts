@@ -1,4 +1,5 @@
 import { entriesAt, stringAt, type TomlValue } from '../../../toml/values.ts';
+import { Failure } from '../../core/failure.ts';
 import { onlyChecks, readMakefile, type ScriptKind, type Scripts } from './scripts.ts';
 
 /** Read access to a repository. All paths are relative to its top folder. */
@@ -179,6 +180,9 @@ export function repositoryCommands(repository: Repository): RepositoryCommand[] 
 
 /** The commands that build, test and lint, in that order. */
 export function commandsToTry(repository: Repository): RepositoryCommand[] {
+  const manifest = repository.read('package.json');
+  if (manifest !== '' && parseManifest(manifest) === undefined)
+    throw new Failure('package.json is not valid JSON, so its scripts cannot be read.', 'Mend it, and run this again.');
   const commands = repositoryCommands(repository);
   return CHECKING_JOBS.flatMap((job) => commands.filter((one) => one.job === job));
 }

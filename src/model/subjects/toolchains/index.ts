@@ -1,6 +1,7 @@
 export { findToolchains, hostsIn, namesOfProgram, tablePaths } from './find.ts';
 export {
   CACHES_VARIABLE,
+  COLOR_VARIABLE,
   HOSTS_VARIABLES,
   hasCaches,
   isStartUpPath,

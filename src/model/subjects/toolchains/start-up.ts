@@ -22,6 +22,9 @@ export const HOSTS_VARIABLES = { own: 'CODEX_SETUP_HOSTS', project: 'CODEX_SETUP
 /** `--allow caches` sets this variable. Our shell start-up script moves build caches only if it is set. */
 export const CACHES_VARIABLE = 'CODEX_SETUP_BUILDS';
 
+/** `--allow color` sets this variable. Codex sets NO_COLOR after the config's variables, so only our script can unset it. */
+export const COLOR_VARIABLE = 'CODEX_SETUP_COLOR';
+
 /** The variables that make bash and zsh read the file at `path`. BASH_ENV is escaped, since bash expands it. */
 export function startUpVariables(platform: Platform, path: string): Variables {
   return { BASH_ENV: path.replace(/[$`\\]/g, '\\$&'), ZDOTDIR: pathsOn(platform).dirname(path) };
@@ -88,6 +91,7 @@ if [ -n "\${ZSH_VERSION-}" ]; then codex_own=\${ZDOTDIR-$HOME}/.zshenv; else eva
 export BASH_ENV="$codex_bash_env"
 { [ -n "\${ZSH_VERSION-}" ] && [[ -o login ]]; } || export ZDOTDIR="\${codex_file%/*}"
 codex_home=\${codex_file%/*/*} codex_hosts=\${${HOSTS_VARIABLES.own}-},\${${HOSTS_VARIABLES.project}-}
+[ -z "\${${COLOR_VARIABLE}-}" ] || unset NO_COLOR
 
 # Commands that may use Unix sockets have a temp folder of their own. Java and zsh ignore TMPDIR.
 if [ -w "$codex_home/${OWN_TEMP_FOLDER}" ]; then
@@ -95,6 +99,9 @@ if [ -w "$codex_home/${OWN_TEMP_FOLDER}" ]; then
   export TMPPREFIX="\${TMPDIR:-/tmp}/zsh"
   [ -w /tmp ] || [[ \${JAVA_TOOL_OPTIONS-} = *tmpdir=* ]] ||
     export JAVA_TOOL_OPTIONS="\${JAVA_TOOL_OPTIONS-} \\"-Djava.io.tmpdir=$TMPDIR\\""
+  # ~/.profile is hidden, so a login shell has only the system's PATH. Put back the PATH that the shell started with.
+  [ -z "\${BASH_VERSION-}" ] || ! shopt -q login_shell || [ ! -r /proc/$$/environ ] ||
+    PATH=$(tr '\\0' '\\n' </proc/$$/environ | sed -n 's/^PATH=\\(..*\\)/\\1:/p')$PATH
 fi
 
 if [ -n "\${CODEX_NETWORK_PROXY_ACTIVE-}" ]; then

@@ -1,5 +1,6 @@
 import type { TickFlag, TickWords } from '../../../core/forms/answers.ts';
 import { CACHES_TICK } from './caches.ts';
+import { COLOR_TICK } from './color.ts';
 import { COMMIT_TICK } from './commit.ts';
 import { DENIED_TICK } from './denied.ts';
 import { ENV_FILES_TICK } from './env-files.ts';
@@ -18,6 +19,7 @@ export const TICKS: readonly Tick[] = [
   COMMIT_TICK,
   LOCALHOST_TICK,
   SOCKETS_TICK,
+  COLOR_TICK,
   HOSTS_TICK,
   NETWORK_TICK,
   WRITABLE_TICK,

@@ -43,6 +43,8 @@ export interface Tick {
   isLocal?: true;
   /** The option needs our shell start-up script, which `startUpAfter` writes and removes. */
   usesStartUp?: true;
+  /** Few projects need the option, so the wizard lists it only while it is on. */
+  isRare?: true;
   /** The wizard's question for an option that takes a list, such as hosts. `example` is one sample item. */
   list?: {
     title: string;

@@ -9,7 +9,7 @@ const CHUNKS: Record<string, RegExp> = {
   reading:
     /smol-toml|src\/(toml\/(parse|values|keys|limits|origins|errors|memoize)|model\/core\/(machine|versions|config\/(setup|files|delivered))|system\/(host|read|load|delivered|locate-codex))\.ts/,
   resolving:
-    /src\/(toml\/(edits|draft)|model\/core\/(schema|sandbox\/policy|config\/(resolve|layers|requirements|trust|approval|access|windows-sandbox)))\.ts/,
+    /src\/(toml\/(edits|draft)|model\/core\/(schema|sandbox\/policy|config\/(resolve|layers|requirements|trust|approval|access)))\.ts/,
   // Only an edit or a fault needs it.
   'syntax-tree': /toml-eslint-parser|eslint-visitor-keys|src\/toml\/syntax-tree/,
   // The package opens standard output as it loads.

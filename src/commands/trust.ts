@@ -6,7 +6,7 @@ import { UsageFailure } from '../model/core/failure.ts';
 import { PROJECTS_KEY } from '../model/core/keys/trust.ts';
 import { pathsOn, shortPath } from '../model/core/machine.ts';
 import { counted } from '../model/core/words.ts';
-import { distrustEffects } from '../model/engine/trust-effects.ts';
+import { distrustEffects } from '../model/engine/effects.ts';
 import { describePolicy } from '../model/subjects/access/index.ts';
 import {
   canBePruned,

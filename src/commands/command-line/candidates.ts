@@ -1,9 +1,9 @@
 import { effortWords, SNAPSHOT_CATALOG } from '../../model/core/catalog.ts';
+import { WINDOWS_SANDBOXES } from '../../model/core/config/access.ts';
 import { stackOf } from '../../model/core/config/layers.ts';
 import { resolve } from '../../model/core/config/resolve.ts';
 import { retirementOf } from '../../model/core/config/set.ts';
 import type { Setup } from '../../model/core/config/setup.ts';
-import { WINDOWS_SANDBOXES } from '../../model/core/config/windows-sandbox.ts';
 import { DEFAULT_PERMISSIONS, PERMISSIONS_KEY } from '../../model/core/keys/access.ts';
 import { APPROVAL_POLICY, RETIRED_POLICIES } from '../../model/core/keys/approval.ts';
 import { factsAt } from '../../model/core/keys/facts.ts';

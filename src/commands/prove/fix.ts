@@ -8,8 +8,8 @@ import { DEFAULT_PERMISSIONS, PERMISSIONS_KEY, SANDBOX_MODE } from '../../model/
 import { ALLOW_LOGIN_SHELL } from '../../model/core/keys/environment.ts';
 import { isWithin, pathsOn, shortPath } from '../../model/core/machine.ts';
 import { type PathRule, READ_ONLY, WORKSPACE } from '../../model/core/sandbox/policy.ts';
+import { trustEffects } from '../../model/engine/effects.ts';
 import type { Risk } from '../../model/engine/review.ts';
-import { trustEffects } from '../../model/engine/trust-effects.ts';
 import { type Block, includesBlock, subjectsOf } from '../../model/prove/search.ts';
 import {
   accessChanges,

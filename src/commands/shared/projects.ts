@@ -1,8 +1,8 @@
 import type { Project, Setup } from '../../model/core/config/setup.ts';
 import { trustFolder } from '../../model/core/config/trust.ts';
 import type { FindRelatedProjects } from '../../model/core/forms/answers.ts';
+import { isFullyTrusted, trustEffects } from '../../model/engine/effects.ts';
 import type { Risk } from '../../model/engine/review.ts';
-import { isFullyTrusted, trustEffects } from '../../model/engine/trust-effects.ts';
 import { effectRisks } from '../../report/risks.ts';
 import { loadProject } from '../../system/load.ts';
 import { realFolder } from '../../system/machine.ts';

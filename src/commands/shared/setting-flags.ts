@@ -1,8 +1,8 @@
 import { allEfforts, effortWords, type ModelInfo, SNAPSHOT_CATALOG } from '../../model/core/catalog.ts';
 import type { Selector } from '../../model/core/config/access.ts';
+import { WINDOWS_SANDBOXES } from '../../model/core/config/access.ts';
 import { askedAbout } from '../../model/core/config/approval.ts';
 import type { Setup } from '../../model/core/config/setup.ts';
-import { WINDOWS_SANDBOXES } from '../../model/core/config/windows-sandbox.ts';
 import { UsageFailure } from '../../model/core/failure.ts';
 import type { AccessBase, AccessChoice, FileAnswers, TickFlag, TickWords } from '../../model/core/forms/answers.ts';
 import { SANDBOX_MODE } from '../../model/core/keys/access.ts';

@@ -7,14 +7,13 @@ import { MCP_SERVERS } from '../keys/mcp.ts';
 import { MODEL_KEY, MODEL_REASONING_EFFORT } from '../keys/models.ts';
 import { LEGACY_PROFILES_KEY } from '../keys/profiles.ts';
 import { shortPlace } from '../machine.ts';
-import { type Access, resolveAccess, SELECTORS } from './access.ts';
+import { type Access, resolveAccess, SELECTORS, withWindowsSandbox } from './access.ts';
 import { normalPolicy } from './approval.ts';
 import { isProjectFile, profileAt } from './files.ts';
 import { addsUp, originsOf, type Stack, stackOf } from './layers.ts';
 import { reviewCap, ruledOutBy, serverCap, underPolicy, valueCap } from './requirements.ts';
 import { missingFile, type ProjectFolder, type Setup, withFile } from './setup.ts';
 import { folderTrust } from './trust.ts';
-import { withWindowsSandbox } from './windows-sandbox.ts';
 
 interface Approval {
   policy: TomlValue;

@@ -1,6 +1,5 @@
 import type { KeyPath } from '../../../toml/values.ts';
 import { ACCESS_ROWS } from './access.ts';
-import { AGENT_ROWS } from './agents.ts';
 import { APPROVAL_ROWS } from './approval.ts';
 import { APP_ROWS } from './apps.ts';
 import { DISPLAY_ROWS } from './display.ts';
@@ -24,7 +23,6 @@ const SUBJECT_KEYS: readonly KeyTable[] = [
   DISPLAY_ROWS,
   INSTRUCTION_ROWS,
   ACCESS_ROWS,
-  AGENT_ROWS,
   APPROVAL_ROWS,
   APP_ROWS,
   HOOK_ROWS,

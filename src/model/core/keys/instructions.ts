@@ -1,5 +1,5 @@
 import { HARMLESS, OFF_IS_STRICTER } from './common.ts';
-import { each, keyTable } from './row.ts';
+import { each, keyTable, under } from './row.ts';
 
 export const MODEL_CATALOG_JSON = 'model_catalog_json';
 export const DEVELOPER_INSTRUCTIONS = 'developer_instructions';
@@ -7,7 +7,11 @@ export const PROJECT_DOC_MAX_BYTES = 'project_doc_max_bytes';
 export const PROJECT_DOC_FALLBACK_FILENAMES = 'project_doc_fallback_filenames';
 export const MODEL_INSTRUCTIONS_FILE = 'model_instructions_file';
 export const EXPERIMENTAL_COMPACT_PROMPT_FILE = 'experimental_compact_prompt_file';
+export const AGENTS_KEY = 'agents';
+export const CONFIG_FILE = 'config_file';
+export const NICKNAME_CANDIDATES = 'nickname_candidates';
 
+/** The keys that give the model instructions, skills and sub-agents. */
 export const INSTRUCTION_ROWS = keyTable({
   ...each(
     [
@@ -43,4 +47,26 @@ export const INSTRUCTION_ROWS = keyTable({
     ['skills.bundled.enabled', 'skills.include_instructions', 'cloud.skills.enabled', 'orchestrator.skills.enabled'],
     OFF_IS_STRICTER,
   ),
+  [AGENTS_KEY]: { hidesUnknownKeys: true },
+  ...under(AGENTS_KEY, {
+    enabled: OFF_IS_STRICTER,
+    ...each(
+      [
+        'default_subagent_model',
+        'default_subagent_reasoning_effort',
+        'interrupt_message',
+        'job_max_runtime_seconds',
+        'max_concurrent_threads_per_session',
+        'max_depth',
+        'max_threads',
+      ],
+      HARMLESS,
+    ),
+    ...under('*', {
+      description: { instructs: true },
+      [NICKNAME_CANDIDATES]: HARMLESS,
+      // A sub-agent's config file can define its own MCP servers and access, so this key can start programs.
+      [CONFIG_FILE]: { runs: true },
+    }),
+  }),
 });

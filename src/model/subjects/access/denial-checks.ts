@@ -13,12 +13,11 @@ import {
 } from '../../core/checks/check.ts';
 import { HALF_MEASURE } from '../../core/checks/common.ts';
 import { displaceEdits, fixBy } from '../../core/checks/fixes.ts';
-import { onceTrusted } from '../../core/config/access.ts';
+import { onceTrusted, type WindowsObstacle, windowsObstacle } from '../../core/config/access.ts';
 import { setOrRemove } from '../../core/config/change.ts';
 import { isProjectFile, profileAt } from '../../core/config/files.ts';
 import { type Resolution, resolveBelow } from '../../core/config/resolve.ts';
 import { ownFiles } from '../../core/config/setup.ts';
-import { type WindowsObstacle, windowsObstacle } from '../../core/config/windows-sandbox.ts';
 import {
   DEFAULT_PERMISSIONS,
   GLOB_SCAN_MAX_DEPTH,

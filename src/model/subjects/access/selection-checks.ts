@@ -14,9 +14,8 @@ import {
 } from '../../core/checks/check.ts';
 import type { Fix } from '../../core/checks/finding.ts';
 import { atKey, commentOutFix, displaceEdits, fixBy, setFix, shortValue, topFile } from '../../core/checks/fixes.ts';
-import { onceTrusted } from '../../core/config/access.ts';
+import { onceTrusted, WINDOWS_SANDBOX_KEY } from '../../core/config/access.ts';
 import { type Resolution, whyOverruled } from '../../core/config/resolve.ts';
-import { WINDOWS_SANDBOX_KEY } from '../../core/config/windows-sandbox.ts';
 import { DEFAULT_PERMISSIONS, PERMISSIONS_KEY, SANDBOX_MODE, SANDBOX_WORKSPACE_WRITE } from '../../core/keys/access.ts';
 import { launchCommand, shortPath } from '../../core/machine.ts';
 import { grantAt } from '../../core/sandbox/grants.ts';

@@ -1,14 +1,14 @@
 import type { Edit } from '../../../toml/edits.ts';
-import { ruledOutBy } from '../../core/config/requirements.ts';
-import { resolveUpTo } from '../../core/config/resolve.ts';
-import { placeOf, type Setup } from '../../core/config/setup.ts';
 import {
   ALLOWED_WINDOWS_SANDBOXES,
   allowedWindowsSandboxes,
   WINDOWS_SANDBOX_KEY,
   WINDOWS_SANDBOXES,
   type WindowsSandbox,
-} from '../../core/config/windows-sandbox.ts';
+} from '../../core/config/access.ts';
+import { ruledOutBy } from '../../core/config/requirements.ts';
+import { resolveUpTo } from '../../core/config/resolve.ts';
+import { placeOf, type Setup } from '../../core/config/setup.ts';
 import { type FileAnswers, type Target, targetOf } from '../../core/forms/answers.ts';
 import type { Ask, Choice, Detail, Progress } from '../../core/forms/question.ts';
 

@@ -4,9 +4,8 @@ import type { Project, Setup } from '../../core/config/setup.ts';
 import type { TrustLevel } from '../../core/config/trust.ts';
 import { type Answers, previewSetup } from '../../core/forms/answers.ts';
 import type { Ask, Choice, ChoiceQuestion, Progress } from '../../core/forms/question.ts';
-import { describeEffect } from '../../engine/effects.ts';
+import { describeEffect, trustEffects } from '../../engine/effects.ts';
 import { hasOwnSettings } from '../../engine/machine-state.ts';
-import { trustEffects } from '../../engine/trust-effects.ts';
 import { describePolicy } from '../../subjects/access/index.ts';
 import { nameProject, trustCaveats } from '../../subjects/trust/index.ts';
 

@@ -1,10 +1,10 @@
-import { type KeyPath, leavesOf, type TomlValue, valueAt } from '../../toml/values.ts';
+import { leavesOf, type TomlValue, valueAt } from '../../toml/values.ts';
 import { type Catalog, SNAPSHOT_CATALOG } from '../core/catalog.ts';
 import { addsUp, type Origin, originsOf } from '../core/config/layers.ts';
 import { type Resolution, whyOverruled } from '../core/config/resolve.ts';
 import { withoutTrust } from '../core/config/trust.ts';
 import { APPROVAL_POLICY } from '../core/keys/approval.ts';
-import { FEATURES_KEY, flagAt } from '../core/keys/features.ts';
+import { flagAt, whyIdleFlag } from '../core/keys/features.ts';
 import { HOOKS_KEY } from '../core/keys/hooks.ts';
 import { LEGACY_PROFILE_KEY } from '../core/keys/profiles.ts';
 import { fits, shapeAt } from '../core/schema.ts';
@@ -22,33 +22,23 @@ export interface ExplainedSetting extends Origin {
 
 /** Why the installed Codex ignores the key, if it does. An unknown key passes if Codex is newer than our data. */
 function whyUnread(catalog: Catalog, key: string[]): string | undefined {
-  const { version } = catalog;
-  const flag = flagAt(catalog, key);
-  if (flag) return flag.stage === 'removed' ? `Codex ${version} has removed this flag` : undefined;
-  if (key[0] === FEATURES_KEY && (flagAt(SNAPSHOT_CATALOG, key) || !shapeAt(key)))
-    return `Codex ${version} has no such flag`;
-  const mayBeNewer = isOlder(SNAPSHOT_CATALOG.version, version);
-  return shapeAt(key) || mayBeNewer ? undefined : 'not a key that Codex is known to read';
+  const mayBeRead = shapeAt(key) || flagAt(catalog, key) || isOlder(SNAPSHOT_CATALOG.version, catalog.version);
+  return whyIdleFlag(catalog, key) ?? (mayBeRead ? undefined : 'not a key that Codex is known to read');
 }
 
 /** Explains every value at or below `path`. Hooks add up across layers, so each layer's hooks get an entry. */
 export function explainSettings(resolution: Resolution, path: string[], catalog: Catalog): ExplainedSetting[] {
-  const masked = (key: KeyPath, origin: Origin): Origin => ({ ...origin, value: maskValue(key, origin.value) });
+  const isReplaced = ({ file }: Origin): boolean =>
+    resolution.setup.project.folders.some(({ config, mainHooks }) => mainHooks && config.path === file);
   return leavesOf(valueAt(resolution.merged, path) ?? {}, path).flatMap(({ path: key, value }) => {
-    const origins = originsOf(resolution, key).map((origin) => masked(key, origin));
+    const origins = originsOf(resolution, key).map((origin) => ({ ...origin, value: maskValue(key, origin.value) }));
     const inEffect = addsUp(key) ? origins.toReversed() : origins.slice(0, 1);
     const ignored = whyUnread(catalog, key) ?? whyOverruled(resolution, key, value);
-    const overrides = origins.slice(inEffect.length);
-    const whyReplaced = ({ file }: Origin): string | undefined =>
-      addsUp(key) && resolution.setup.project.folders.some(({ config, mainHooks }) => mainHooks && config.path === file)
-        ? "a linked worktree has the main checkout's hooks"
-        : undefined;
-    return inEffect.map((origin) => ({
-      key: maskKey(key),
-      ...origin,
-      overrides,
-      ignored: ignored ?? whyReplaced(origin),
-    }));
+    return inEffect.map((origin) => {
+      const replaced =
+        addsUp(key) && isReplaced(origin) ? "a linked worktree has the main checkout's hooks" : undefined;
+      return { key: maskKey(key), ...origin, overrides: origins.slice(inEffect.length), ignored: ignored ?? replaced };
+    });
   });
 }
 

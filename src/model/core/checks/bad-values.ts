@@ -3,7 +3,6 @@ import { formatKey } from '../../../toml/keys.ts';
 import { isTable, type KeyPath, type TomlTable, type TomlValue, valueAt } from '../../../toml/values.ts';
 import { setOrRemove } from '../config/change.ts';
 import { factsAt } from '../keys/facts.ts';
-import type { KeyFacts } from '../keys/row.ts';
 import { allowedWords, alternativesOf, fits, missingKeys, type Shape } from '../schema.ts';
 import { listOf } from '../words.ts';
 import { type ConfigEntry, eachValue, extendCheck, type Remark } from './check.ts';
@@ -13,21 +12,31 @@ import { displaceEdits, fixBy, giveUpFix, setFix, shortValue } from './fixes.ts'
 import { aliasedValue, meantValue } from './meant-value.ts';
 
 const KINDS = {
-  string: 'text in quotes',
-  path: 'a path in quotes',
+  string: 'text',
+  path: 'a path',
   boolean: 'true or false',
+  integer: 'a whole number',
   number: 'a number',
-  array: 'a list in [brackets]',
+  array: 'a list',
   table: 'a table',
+  either: 'one of several kinds',
+  any: 'any TOML value',
 };
 
-function choicesOf(shape: Shape, retiredValues: KeyFacts['retiredValues']): string[] {
-  return alternativesOf(shape).flatMap((option) => {
-    if (option.type === 'any' || option.type === 'either') return [];
-    if (option.type === 'integer') return `a whole number${option.min === undefined ? '' : ` from ${option.min}`}`;
-    if (option.type !== 'string' || !option.values) return KINDS[option.type];
-    return option.values.filter((word) => !retiredValues?.has(word)).map((word) => `"${word}"`);
+/** Added to a kind's name when the user has to write the value in a file, and not type it into a form. */
+const IN_TOML: Record<string, string> = { string: ' in quotes', path: ' in quotes', array: ' in [brackets]' };
+
+/** Says what the key at `path` accepts, as in `"cached", "live" or a table`. Retired values are left out. */
+export function describeShape(path: KeyPath, shape: Shape, inToml = false): string {
+  const kinds = alternativesOf(shape).flatMap((kind) => {
+    if (kind.type === 'string' && kind.values)
+      return kind.values.filter((word) => !factsAt(path).retiredValues?.has(word)).map((word) => `"${word}"`);
+    if (kind.type === 'integer' && kind.min !== undefined) return `${KINDS.integer} from ${kind.min}`;
+    if (inToml) return KINDS[kind.type] + (IN_TOML[kind.type] ?? '');
+    const hasItems = kind.type === 'array' && kind.items.type !== 'any';
+    return hasItems ? `a list, each item ${describeShape(path, kind.items)}` : KINDS[kind.type];
   });
+  return listOf([...new Set(kinds)], 'or');
 }
 
 /** Replaces an invalid value with the strictest allowed word, such as "deny". If there is none, comments it out. */
@@ -51,11 +60,10 @@ export function badValue(
   const { path, value, shape } = entry;
   if (!shape || fits(shape, value)) return undefined;
   const meant = known.meant ?? meantValue(path, value, shape);
-  const { retiredValues } = factsAt(path);
   const hint = meant === undefined || typeof meant === 'object' ? '' : `Did you mean ${shortValue(path, meant)}? `;
   return {
     message: `${formatKey(path)} cannot be ${shortValue(path, value)}.`,
-    remedy: retiredValues?.get(meant) ?? `${hint}Use ${listOf([...new Set(choicesOf(shape, retiredValues))], 'or')}.`,
+    remedy: factsAt(path).retiredValues?.get(meant) ?? `${hint}Use ${describeShape(path, shape, true)}.`,
     fixes: [
       ...(meant === undefined ? [] : [converting(entry, meant)]),
       ...(known.lastResorts?.() ?? strictestChoice(entry, shape)),

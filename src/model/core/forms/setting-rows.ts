@@ -2,15 +2,15 @@ import { formatKey } from '../../../toml/keys.ts';
 import { isTable, stringsAt, type TomlTable, type TomlValue, valueAt } from '../../../toml/values.ts';
 import { formatValue } from '../../../toml/write/format.ts';
 import { type FeatureInfo, SNAPSHOT_CATALOG } from '../catalog.ts';
+import { describeShape } from '../checks/bad-values.ts';
 import { setOrRemove } from '../config/change.ts';
 import { whyForbidden } from '../config/requirements.ts';
 import { resolve } from '../config/resolve.ts';
 import { setChanges, typedValue } from '../config/set.ts';
 import { type ConfigFile, placeOf } from '../config/setup.ts';
 import { UsageFailure } from '../failure.ts';
-import { ON_OR_OFF } from '../keys/common.ts';
 import { factsAt } from '../keys/facts.ts';
-import { FEATURES_KEY, flagAt, isRemovedFlag } from '../keys/features.ts';
+import { FEATURES_KEY, flagAt, isRemovedFlag, whyIdleFlag } from '../keys/features.ts';
 import type { SettingOption } from '../keys/row.ts';
 import { shortPlace } from '../machine.ts';
 import { allowedWords, alternativesOf, fits, type Shape, shapeAt } from '../schema.ts';
@@ -21,6 +21,11 @@ import { ifAnswered, variableName, withoutSecret } from './input.ts';
 import { type FormFile, type FormItem, itemRow } from './items.ts';
 import { type Ask, type Choice, type Detail, goTo, type Move, type Question, splitAtCommas } from './question.ts';
 import { askForm, type FormStep } from './run.ts';
+
+const ON_OR_OFF: SettingOption[] = [
+  { value: true, label: 'On' },
+  { value: false, label: 'Off' },
+];
 
 /** The fixed choices for a key. Undefined if the key also takes free text or numbers, which must be typed. */
 function closedOptions(path: string[], shape: Shape): SettingOption[] | undefined {
@@ -68,39 +73,9 @@ export function flagSetting({ name, enabled }: FeatureInfo, config: TomlTable): 
   return { ...settingAt(path), unset: enabled ? 'on' : 'off', options: ON_OR_OFF };
 }
 
-const KINDS: Record<Shape['type'], string> = {
-  string: 'text',
-  path: 'a path',
-  boolean: 'true or false',
-  integer: 'a whole number',
-  number: 'a number',
-  array: 'a list',
-  table: 'a table',
-  either: 'one of several kinds',
-  any: 'any TOML value',
-};
-
-function describeShape(shape: Shape): string {
-  const kinds = alternativesOf(shape).map((kind) => {
-    if (kind.type === 'string' && kind.values) return kind.values.map(formatValue);
-    if (kind.type === 'array' && kind.items.type !== 'any') return `a list, each item ${describeShape(kind.items)}`;
-    return kind.type === 'integer' && kind.min ? `${KINDS.integer} from ${kind.min}` : KINDS[kind.type];
-  });
-  return listOf([...new Set(kinds.flat())], 'or');
-}
-
-function describeType({ shape, options }: Setting): string {
+function describeType({ path, shape, options }: Setting): string {
   const values = options?.map(({ value }) => formatValue(value));
-  return values ? listOf(values, 'or') : describeShape(shape);
-}
-
-/** Why the installed Codex ignores this feature flag: it has removed the flag, or does not have it. */
-export function whyIdle({ progress }: FormFile, path: string[]): string | undefined {
-  const { catalog } = progress.context;
-  const flag = flagAt(catalog, path);
-  if (flag?.stage === 'removed') return 'Codex has removed this flag';
-  const isLacked = !flag && flagAt(SNAPSHOT_CATALOG, path);
-  return isLacked ? `Codex ${catalog.version} does not have this setting` : undefined;
+  return values ? listOf(values, 'or') : describeShape(path, shape);
 }
 
 /** Lists the `file:line` of every loaded config file and profile that sets the key, with the edited file first. */
@@ -173,9 +148,9 @@ function askTyped(setting: Setting, scope: FormFile, back: Ask): Question {
 function askOption(setting: Setting, options: SettingOption[], scope: FormFile, back: Ask): Question {
   const { label, key, path } = setting;
   const [own, inherited] = [valueAt(scope.own, path), valueAt(scope.below, path)];
-  const { version } = scope.progress.context.catalog;
-  const tooRecent = isOlder(version, SNAPSHOT_CATALOG.version)
-    ? `Codex ${version} may not have it. \`codex-setup set\` tries it`
+  const { catalog } = scope.progress.context;
+  const tooRecent = isOlder(catalog.version, SNAPSHOT_CATALOG.version)
+    ? `Codex ${catalog.version} may not have it. \`codex-setup set\` tries it`
     : undefined;
   const rows = options.map(
     ({ value, label: words, isRecent }): Choice => ({
@@ -184,7 +159,7 @@ function askOption(setting: Setting, options: SettingOption[], scope: FormFile, 
       details: () => [['Sets', `${key} = ${formatValue(value)}`]],
       unavailable:
         whyForbidden(scope.setup, path, value) ??
-        (value === own ? undefined : (whyIdle(scope, path) ?? (isRecent && tooRecent))),
+        (value === own ? undefined : (whyIdleFlag(catalog, path) ?? (isRecent && tooRecent))),
       choose: () => save(scope, path, value, back),
     }),
   );
@@ -221,7 +196,7 @@ export function settingItem(setting: Setting): FormItem {
 /** The row for a key, whose details say what the key does, what it takes and where it is set. */
 export function settingRow(setting: Setting, scope: FormFile, back: Ask, item = settingItem(setting)): Choice {
   const { key, label, path } = setting;
-  const idle = whyIdle(scope, path);
+  const idle = whyIdleFlag(scope.progress.context.catalog, path);
   const details = (): Detail[] => {
     const rows: Detail[] = [
       ['About', idle ? `${idle}.` : aboutKey(path)],

@@ -3,11 +3,6 @@ import type { KeyFacts, SettingOption } from './row.ts';
 export const labelled = (labels: Record<string, string>): SettingOption[] =>
   Object.entries(labels).map(([value, label]) => ({ value, label }));
 
-export const ON_OR_OFF: SettingOption[] = [
-  { value: true, label: 'On' },
-  { value: false, label: 'Off' },
-];
-
 export const HARMLESS: KeyFacts = { harmless: true };
 
 export const OFF_IS_STRICTER: KeyFacts = { stricter: [false, true] };

@@ -1,5 +1,7 @@
 import type { KeyPath } from '../../../toml/values.ts';
 import type { Catalog, FeatureInfo } from '../catalog.ts';
+import { SNAPSHOT_CATALOG } from '../catalog.ts';
+import { shapeAt } from '../schema.ts';
 import { HARMLESS, labelled, OFF_BY_DEFAULT, ON_BY_DEFAULT } from './common.ts';
 import { each, type KeyTable, keyTable, under } from './row.ts';
 
@@ -74,4 +76,12 @@ export function flagAt({ features }: Catalog, [table, name]: KeyPath): FeatureIn
 
 export function isRemovedFlag(catalog: Catalog, path: KeyPath): boolean {
   return flagAt(catalog, path)?.stage === 'removed';
+}
+
+/** Why the installed Codex ignores the feature flag at `path`: it has removed the flag, or does not have it. */
+export function whyIdleFlag(catalog: Catalog, path: KeyPath): string | undefined {
+  if (isRemovedFlag(catalog, path)) return `Codex ${catalog.version} has removed this flag`;
+  // The schema also has older names of flags, such as `codex_hooks`, which Codex reads and does not list.
+  const isFlag = path[0] === FEATURES_KEY && (flagAt(SNAPSHOT_CATALOG, path) || !shapeAt(path));
+  return isFlag && !flagAt(catalog, path) ? `Codex ${catalog.version} has no such flag` : undefined;
 }

@@ -1,4 +1,4 @@
-import { HARMLESS, labelled, OFF_BY_DEFAULT, OFF_IS_STRICTER, ON_BY_DEFAULT, ON_OR_OFF } from './common.ts';
+import { HARMLESS, labelled, OFF_BY_DEFAULT, OFF_IS_STRICTER, ON_BY_DEFAULT } from './common.ts';
 import { each, type KeyTable, keyTable, under, unlisted } from './row.ts';
 
 export const CHECK_FOR_UPDATE_ON_STARTUP = 'check_for_update_on_startup';
@@ -29,20 +29,17 @@ export const PRIVACY_ROWS = keyTable({
     topAliases: ['telemetry'],
     label: 'Analytics',
     description: 'Usage figures that Codex sends to OpenAI.',
-    options: ON_OR_OFF,
   },
   'feedback.enabled': {
     ...ON_BY_DEFAULT,
     label: 'Feedback',
     description: 'Whether /feedback can send a session to OpenAI.',
-    options: ON_OR_OFF,
   },
   [CHECK_FOR_UPDATE_ON_STARTUP]: {
     ...ON_BY_DEFAULT,
     aliases: ['updates'],
     label: 'Update check',
     description: 'Whether Codex looks for a new release when it starts.',
-    options: ON_OR_OFF,
   },
   'history.max_bytes': HARMLESS,
   memories: { description: 'How Codex makes and uses notes from earlier sessions, once features.memories is on.' },

@@ -18,7 +18,7 @@ import {
 import { looksRandom } from './generated.ts';
 import { isPath, isPlainWords, isReference, isShortNumber } from './harmless.ts';
 import { isSecretByName, isSecretName } from './names.ts';
-import { replaceSpans, type SecretSpan } from './spans.ts';
+import type { SecretSpan } from './spans.ts';
 
 /** What a key holds, for masking. A `setting`, such as a model or an id, may look random but is no secret. */
 type PlaceKind = SecretPlace | 'variable name' | 'setting';
@@ -61,13 +61,26 @@ export const MASK = '********';
 /** Masks each line of the text separately, so that a secret which spans lines does not shift line numbers. */
 export const hideLines = (text: string): string => text.replace(/[^\r\n]+/g, MASK);
 
+/** Masks each span of the text. Spans that touch or overlap get one mask. */
+function hide(text: string, spans: readonly SecretSpan[]): string {
+  if (spans.length === 0) return text;
+  const merged: [number, number][] = [];
+  for (const [start, end] of spans.toSorted(([a], [b]) => a - b)) {
+    const last = merged.at(-1);
+    if (last && start <= last[1]) last[1] = Math.max(last[1], end);
+    else merged.push([start, end]);
+  }
+  const parts = merged.map((span, at) => text.slice(merged[at - 1]?.[1], span[0]) + hideLines(text.slice(...span)));
+  return parts.join('') + text.slice(merged.at(-1)?.[1]);
+}
+
 /** Masks the secrets inside free text: a URL, a command line, a comment, a message. */
-export const maskInside = (text: string): string => replaceSpans(text, secretsInText(text), hideLines);
+export const maskInside = (text: string): string => hide(text, secretsInText(text));
 
 function maskSetting(name: string, text: string): string {
   // A sentence may quote an API key, and a setting with a secret's name may hold one that was pasted by mistake.
   const mayHoldKey = text.includes(' ') || isSecretName(name);
-  return mayHoldKey ? maskInside(text) : replaceSpans(text, evidentSecrets(text), hideLines);
+  return mayHoldKey ? maskInside(text) : hide(text, evidentSecrets(text));
 }
 
 function maskVariableName(text: string): string {
@@ -97,11 +110,10 @@ export function maskString(path: KeyPath, text: string, earlier = ''): string {
   if (typeof path.at(-1) !== 'number') return maskLoneValue(name, text);
   // Use the server's name as the program's name. The program matters: `-p` takes a password for `mysql`.
   const program = withArgument('', String(path.at(-3) ?? ''));
-  return replaceSpans(text, secretsInArgument(program + earlier, text), hideLines);
+  return hide(text, secretsInArgument(program + earlier, text));
 }
 
-export const maskName = (table: KeyPath, name: string): string =>
-  replaceSpans(name, secretsInName(table, name), hideLines);
+export const maskName = (table: KeyPath, name: string): string => hide(name, secretsInName(table, name));
 
 /** The key's path, with any secret that was pasted as one of its names masked. */
 export function maskKey<Path extends KeyPath>(path: Path): Path[number][] {

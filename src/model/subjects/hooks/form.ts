@@ -9,7 +9,6 @@ import { commandLine, commandWords, ifAnswered, positiveInteger, withoutSecret }
 import { askEntry, type FormFile, type FormItem, formRow, listItem } from '../../core/forms/items.ts';
 import { type Ask, type Choice, choiceQuestion, goTo, type Move } from '../../core/forms/question.ts';
 import { askForm, editsFor, type Form, type FormStep, textStep, type Values } from '../../core/forms/run.ts';
-import { whyIdle } from '../../core/forms/setting-rows.ts';
 import { factsAt } from '../../core/keys/facts.ts';
 import { HOOKS_KEY, NOTIFY_KEY } from '../../core/keys/hooks.ts';
 import { shortPath } from '../../core/machine.ts';
@@ -116,18 +115,13 @@ function shellCommand(text: string): string {
   return withoutSecret(text);
 }
 
-function hookSteps(scope: FormFile, hook: Hook | undefined, isMatcherShared: boolean): FormStep[] {
+function hookSteps(hook: Hook | undefined, isMatcherShared: boolean): FormStep[] {
   const events = [...new Set([...HOOK_EVENTS.keys(), ...eventNames()])];
   const about = 'A regular expression for the name of the tool or the cause, such as ^Bash$. Leave this empty for all.';
   return [
     {
       ...textStep('event', 'When should the hook run?', '', String),
-      options: events.map((id) => ({
-        id,
-        label: id,
-        hint: eventNamed(id).description,
-        unavailable: whyIdle(scope, [HOOKS_KEY, id]),
-      })),
+      options: events.map((id) => ({ id, label: id, hint: eventNamed(id).description })),
       when: () => !hook,
     },
     {
@@ -162,7 +156,7 @@ function hookForm(scope: FormFile, list: Ask, hook?: LoadedHook): Form {
   };
   const { event = 'PreToolUse', matcher, command } = hook ?? {};
   return {
-    steps: hookSteps(scope, hook, hook !== undefined && !isAlone(own, hook, 4)),
+    steps: hookSteps(hook, hook !== undefined && !isAlone(own, hook, 4)),
     initial: { event, matcher, command, timeout: hook && valueAt(own, [...hook.path, 'timeout']) },
     exists: hook !== undefined,
     pathOf: (key, values) => pathIn(hook?.path ?? [HOOKS_KEY, String(values.event), 0, 'hooks', 0])(key),

@@ -9,7 +9,7 @@ import { didYouMean, listOf, quotedChoices } from '../model/core/words.ts';
 import { answerChanges } from '../model/engine/answers.ts';
 import { effectsAnywhere } from '../model/engine/effects.ts';
 import { mergeEdits, promoteChanges } from '../model/engine/merge.ts';
-import type { Risk } from '../model/engine/review.ts';
+import { asCaveat } from '../model/engine/review.ts';
 import { addedCosts, describePolicy } from '../model/subjects/access/index.ts';
 import {
   checkNoLegacyTable,
@@ -186,10 +186,7 @@ export const promoteProfile: Run = (session, [name = '']) =>
     policy: { name: 'built' },
     changes: (setup) => promoteChanges(setup, name),
     describe: ({ before, after }) => ({
-      risks: [
-        ...effectRisks(effectsAnywhere(before, after)),
-        ...providerNotes(before, after).map((text): Risk => ({ kind: 'caveat', text })),
-      ],
+      risks: [...effectRisks(effectsAnywhere(before, after)), ...providerNotes(before, after).map(asCaveat)],
       notes: promotionNotes(before, after, name),
       summary: [`Plain \`codex\` has the settings of \`${launchCommand(name)}\`.`],
     }),

@@ -11,31 +11,12 @@ import { maskedFileLines } from './mask.ts';
 import { messageLines } from './messages.ts';
 
 /** A finding as it is shown, and as `--json` gives it. */
-export interface ReportedFinding {
-  id: string;
-  severity: Severity;
-  file: string;
-  line: number | null;
-  key: Finding['path'];
-  message: string;
-  remedy: string;
-  excerpt: string | undefined;
-  /** Whether `doctor --fix --yes` resolves the finding. */
-  fixable: boolean;
-  /** Set when the only fix is to comment the setting out. */
-  commentsOut: true | undefined;
-  /** The question that `--fix` asks before it makes the best fix. It says what that fix would change. */
-  question: string | undefined;
-  /** Findings with the same id and cause are shown as one. */
-  cause: string | undefined;
-  /** Set when nothing is broken, and the finding only points out something risky that the config allows. */
-  risk: true | undefined;
-}
+export type ReportedFinding = ReturnType<typeof toReported>[number];
 
 /** What `--fix` would mend, and what it would ask about. */
 interface RepairPreview {
-  fixed: readonly Finding[];
-  questions: readonly { finding: Finding; outcome: string }[];
+  fixed?: readonly Finding[];
+  questions?: readonly { finding: Finding; outcome: string }[];
 }
 
 export const SEVERITIES: readonly Severity[] = ['error', 'warning', 'note'];
@@ -50,11 +31,7 @@ const cut = (text: string, width: number): string => (text.length > width ? `${t
 const placeKey = ({ id, file, path, line }: Finding): string => `${id} ${file} ${path ?? line}`;
 
 /** Masks findings for display, and sorts them by impact, the worst first, and then by file and line. */
-export function toReported(
-  findings: readonly Finding[],
-  setup: Setup,
-  { fixed, questions }: RepairPreview,
-): ReportedFinding[] {
+export function toReported(findings: readonly Finding[], setup: Setup, { fixed, questions = [] }: RepairPreview = {}) {
   const rules = setup.project.folders.flatMap((folder) => folder.rules);
   const files = [...ownFiles(setup), setup.requirements, ...hooksFiles(setup), ...rules, ...setup.texts.values()];
   const named = new Set(findings.map(({ file }) => file));
@@ -72,7 +49,7 @@ export function toReported(
       const { id, impact, file, line, path, message, remedy, cause } = finding;
       const source = line === undefined || finding.isPrivate ? undefined : sources.get(file)?.[line - 1];
       return {
-        id,
+        id: String(id),
         severity: SEVERITY[impact],
         file,
         line: line ?? null,
@@ -81,8 +58,10 @@ export function toReported(
         remedy: cut(maskInside(remedy), MAX_SENTENCE),
         // A lone `{`, where a hook starts in a JSON file, is not worth quoting.
         excerpt: source?.trim() === '{' ? undefined : source && cut(source.trim(), EXCERPT_WIDTH),
+        /** Whether `doctor --fix --yes` resolves the finding. */
         fixable: fixable.has(finding),
         commentsOut: fixable.has(finding) ? finding.isCommentedOut : undefined,
+        /** What the best fix would change, if `--fix` asks before it makes that fix. */
         question: outcomes.get(placeKey(finding)),
         cause: cause && cut(maskInside(cause), MAX_SENTENCE),
         risk: finding.isRisk,
@@ -103,12 +82,13 @@ export function byCause(findings: readonly ReportedFinding[]): Group[] {
   return [...groups.values()];
 }
 
-const placeOf = ({ file, line }: ReportedFinding): Place => ({ file, line: line ?? undefined });
+export const reportedPlace = ({ file, line }: ReportedFinding): Place => ({ file, line: line ?? undefined });
 
 /** Lists the places of a group's other findings, as in "Likewise line 7 and line 12." */
 function otherPlaces([first, ...others]: Group, machine: Machine): string {
   const places = others.slice(0, MAX_OF_A_KIND).map((other) => {
-    const place = other.file === first.file && other.line ? `line ${other.line}` : shortPlace(machine, placeOf(other));
+    const place =
+      other.file === first.file && other.line ? `line ${other.line}` : shortPlace(machine, reportedPlace(other));
     const { key } = other;
     return key?.every((step) => typeof step === 'string') && String(key) !== String(first.key)
       ? `${formatKey(key)} (${place})`
@@ -126,7 +106,10 @@ function fixHint({ question, fixable, commentsOut }: ReportedFinding): string {
 export function findingLines(group: Group, machine: Machine): Line[] {
   const [finding] = group;
   const { id, severity, message, remedy, excerpt } = finding;
-  const [headline = '', ...advice] = messageLines({ severity, message, remedy, place: placeOf(finding) }, machine);
+  const [headline = '', ...advice] = messageLines(
+    { severity, message, remedy, place: reportedPlace(finding) },
+    machine,
+  );
   const indent = ' '.repeat(`${severity}  `.length);
   return [
     headline,
@@ -144,7 +127,7 @@ function riskNoteLines(groups: readonly Group[], machine: Machine, withNotes: bo
     const more = others.length > 0 && !withNotes ? [dim(` (and ${others.length} more)`)] : [];
     const advice = withNotes ? [...(others.length > 0 ? [otherPlaces(group, machine)] : []), risk.remedy] : [];
     return [
-      [warn('risk  '), bold(shortPlace(machine, placeOf(risk))), '  ', risk.message, ...more],
+      [warn('risk  '), bold(shortPlace(machine, reportedPlace(risk))), '  ', risk.message, ...more],
       ...advice.map((text) => `      ${text}`),
     ];
   });

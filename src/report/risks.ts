@@ -40,8 +40,6 @@ export function describeRisk(risk: Risk, machine: Machine): string {
       const launch = risk.inProject ? 'In this project, `codex`' : `\`${launchCommand(risk.profile)}\``;
       return `${launch} would no longer keep commands from reading ${listOf(risk.paths)}.`;
     }
-    case 'fault':
-      return risk.message;
     case 'unchecked':
       return `The new values could not be checked: ${risk.reason}.`;
     case 'linked-file':
@@ -56,8 +54,6 @@ export function describeRisk(risk: Risk, machine: Machine): string {
       return `This replaces ${nameRule(risk.rule, machine)}.`;
     case 'secret-in-rule':
       return 'The rule would hold a secret in plain text. End it before that word: it matches whatever follows.';
-    case 'agreed-fixes':
-      return 'This makes the fixes that you agreed to.';
     case 'repairs':
     case 'comments-out': {
       const [does, noun] = risk.kind === 'repairs' ? ['repairs', 'finding'] : ['only comments out', 'setting'];
@@ -76,8 +72,6 @@ export function describeRisk(risk: Risk, machine: Machine): string {
       return `This trusts ${counted(risk.folders.length, 'repository', 'repositories')}.`;
     case 'pruned-entries':
       return `This removes ${counted(risk.folders.length, 'entry', 'entries')} for folders that no longer exist.`;
-    case 'tick':
-      return `${risk.means} ${risk.cost}`;
     case 'caveat':
       return risk.text;
   }

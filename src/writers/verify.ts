@@ -11,7 +11,7 @@ import type { CodexOpinion, Verdict } from '../model/core/verdict.ts';
 import { counted } from '../model/core/words.ts';
 import { runChecks } from '../model/engine/checks.ts';
 import { listEffects } from '../model/engine/effects.ts';
-import type { Review, Risk } from '../model/engine/review.ts';
+import { asCaveat, type Review, type Risk } from '../model/engine/review.ts';
 import { lostDenials, nameRules, UNWORKABLE_DENIAL, widenings } from '../model/subjects/access/index.ts';
 import { isTable, sameValue, valueAt } from '../toml/values.ts';
 import type { Plan } from './plan.ts';
@@ -118,7 +118,7 @@ export function assess(plan: Plan, own: PlanFindings, codex: CodexOpinion): Omit
     own.introduced.filter((finding) => finding.impact === impact && survivesVerdict(finding, verdict));
   const unusable = introduced('unusable');
   const existing = own.existing.filter((finding) => survivesVerdict(finding, verdict));
-  const unprotected = introduced('unprotected').map(({ message }): Risk => ({ kind: 'fault', message }));
+  const unprotected = introduced('unprotected').map(({ message }) => asCaveat(message));
   const unchecked: Risk[] = codex.doubt ? [{ kind: 'unchecked', reason: codex.doubt }] : [];
   return {
     verdict,

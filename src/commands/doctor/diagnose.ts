@@ -1,5 +1,4 @@
 import { type Catalog, SNAPSHOT_CATALOG } from '../../model/core/catalog.ts';
-import type { Check } from '../../model/core/checks/check.ts';
 import type { Finding } from '../../model/core/checks/finding.ts';
 import type { Change } from '../../model/core/config/change.ts';
 import { resolve } from '../../model/core/config/resolve.ts';
@@ -16,10 +15,10 @@ import { host } from '../../system/host.ts';
 import { historyFiles, readEntry } from '../../system/save/history.ts';
 import { type ConfigRepair, examine, planRepair, type Repair } from '../../writers/repair/index.ts';
 import type { GoodCopy } from '../../writers/repair/recover-syntax.ts';
-import type { RepairOptions } from '../../writers/repair/rounds.ts';
+import type { RepairContext } from '../../writers/repair/rounds.ts';
 import { type RulesRepair, repairRules } from '../../writers/repair/rules.ts';
 import { rejectionFindings, startEveryWay, startFindings } from './codex-findings.ts';
-import { KeyProbes, retiredKeyChecks } from './key-probes.ts';
+import { KeyProbes } from './key-probes.ts';
 import { type DoctorScope, singleFileScope, wholeSetupScope } from './scope.ts';
 
 /** Finds in the undo history the newest version of a file that parses. */
@@ -48,7 +47,6 @@ export class Doctor {
   agreed = new Set<string>();
   readonly scope: DoctorScope;
   private readonly keyProbes = new KeyProbes();
-  private retiredKeys: Check[] = [];
   private catalog: Catalog = SNAPSHOT_CATALOG;
   private verdict: Promise<Verdict> | undefined;
   /** True if a file that `doctor` was not asked about has a fatal fault, which explains why Codex will not load. */
@@ -78,12 +76,13 @@ export class Doctor {
     // Yield once so that Codex's processes start now, and run in parallel with our own checks.
     await (pause?.() ?? new Promise(setImmediate));
     // Run the checks once to queue the keys that Codex must confirm. That is far cheaper than planning a repair.
-    examine(scope.setup, { ...this.options(), catalog: this.catalog, host });
+    examine(scope.setup, this.context());
     await pause?.();
     await this.keyProbes.run();
     await pause?.();
 
-    const planned = await this.withRetiredKeys(await this.probedPlan());
+    const first = await this.probedPlan();
+    const planned = (await this.keyProbes.findIgnored(first.after)) ? await this.probedPlan() : first;
     await pause?.();
     const [verdict, starts] = [await this.verdict, await starting];
     const config = await this.withStartFaults(await this.withRejections(planned, verdict), starts);
@@ -102,13 +101,13 @@ export class Doctor {
 
   /** The findings of our own checks, without asking Codex anything new. */
   findingsIn(setup: Setup): Finding[] {
-    const { findings, onDisk } = examine(setup, { ...this.options(), catalog: this.catalog, host });
+    const { findings, onDisk } = examine(setup, this.context());
     return [...findings.map(onDisk), ...this.planRules(setup).found];
   }
 
   /** The changes that repair `setup`, given what Codex and the user have answered so far. */
   changesTo(setup: Setup): Change[] {
-    return [...planRepair(setup, this.catalog, host, this.options()).changes, ...this.planRules(setup).changes];
+    return [...planRepair(setup, this.catalog, host, this.context()).changes, ...this.planRules(setup).changes];
   }
 
   private planRules(setup: Setup): RulesRepair {
@@ -118,10 +117,12 @@ export class Doctor {
     return repairRules(launch, alone ? [{ source: alone, layer: 'user' }] : rulesFiles(launch), this.agreed);
   }
 
-  private options(): RepairOptions {
+  private context(): RepairContext {
     return {
+      catalog: this.catalog,
+      host,
       agreed: this.agreed,
-      moreChecks: [...this.scope.moreChecks, ...this.retiredKeys],
+      moreChecks: [...this.scope.moreChecks, ...this.keyProbes.checks],
       goodCopy: (path) => lastGoodCopy(this.machine, path),
       review: (finding, current) => {
         const narrowed = this.scope.narrow(finding);
@@ -133,7 +134,7 @@ export class Doctor {
 
   /** Plans the repair, and plans again while its fixes uncover keys that Codex has not yet been asked about. */
   private async probedPlan(): Promise<ConfigRepair> {
-    const repair = planRepair(this.scope.setup, this.catalog, host, this.options());
+    const repair = planRepair(this.scope.setup, this.catalog, host, this.context());
     return (await this.keyProbes.run()) ? this.probedPlan() : repair;
   }
 
@@ -146,15 +147,6 @@ export class Doctor {
       found: [...found, ...startFindings(remaining, this.scope.setup, left)],
       left: [...left, ...startFindings(remaining, repaired, left)],
     };
-  }
-
-  /** Adds findings for keys that the installed Codex ignores. Skipped if it is the release that our data describes. */
-  private async withRetiredKeys(repair: ConfigRepair): Promise<ConfigRepair> {
-    if (this.catalog === SNAPSHOT_CATALOG) return repair;
-    const checks = await retiredKeyChecks(repair.after, this.catalog.version);
-    if (checks.length === 0) return repair;
-    this.retiredKeys = [...this.retiredKeys, ...checks];
-    return this.probedPlan();
   }
 
   /** Adds the errors from Codex that none of our checks explains. Codex is asked again about the repaired files. */

@@ -4,16 +4,17 @@ import { UsageFailure } from '../../model/core/failure.ts';
 import { MCP_SERVERS } from '../../model/core/keys/mcp.ts';
 import type { Verdict } from '../../model/core/verdict.ts';
 import { counted } from '../../model/core/words.ts';
-import type { Risk } from '../../model/engine/review.ts';
+import { asCaveat, type Risk } from '../../model/engine/review.ts';
 import {
   findingLines,
   findingsLines,
   type ReportedFinding,
+  reportedPlace,
   SEVERITIES,
   tallyLine,
   toReported,
 } from '../../report/findings.ts';
-import { dim, good, type Line, warn } from '../../report/line.ts';
+import { dim, type Line, passLine, warn } from '../../report/line.ts';
 import { verdictLine } from '../../report/messages.ts';
 import { shellCommand } from '../../report/shell.ts';
 import { mapConcurrently } from '../../system/codex/run.ts';
@@ -86,7 +87,7 @@ async function diagnoseAndAsk({ machine, flags }: Session, doctor: Doctor): Prom
     const question = diagnosis.questions.find(({ key }) => !asked.has(key));
     if (!question || !isInteractive(flags)) return diagnosis;
     asked.add(question.key);
-    const shown = toReported([question.finding], doctor.scope.setup, { fixed: [], questions: [] });
+    const shown = toReported([question.finding], doctor.scope.setup);
     printAside([...shown.flatMap((finding) => findingLines([finding], machine)), question.outcome]);
     if (await askYesNo('Make this fix?')) {
       doctor.agreed.add(question.key);
@@ -96,12 +97,6 @@ async function diagnoseAndAsk({ machine, flags }: Session, doctor: Doctor): Prom
   }
 }
 
-/** The two ways in which `--fix` deals with a finding, which are listed and counted separately. */
-const FIX_KINDS = [
-  { kind: 'repairs', commentsOut: undefined, did: 'Repaired', noun: 'finding' },
-  { kind: 'comments-out', commentsOut: true, did: 'Commented out', noun: 'setting' },
-] as const;
-
 async function repair(session: Session<DoctorFlags>, doctor: Doctor, fixCommand: string): Promise<number> {
   const { machine, flags } = session;
   const { setup } = doctor.scope;
@@ -109,30 +104,25 @@ async function repair(session: Session<DoctorFlags>, doctor: Doctor, fixCommand:
   if (diagnosis.changes.length === 0) return report(session, [diagnosis], fixCommand);
 
   const fixed = toReported(diagnosis.fixed, setup, diagnosis);
-  const risks: Risk[] = [];
-  let done = '';
-  for (const { kind, commentsOut, did, noun } of FIX_KINDS) {
-    const findings = fixed.filter((finding) => finding.commentsOut === commentsOut);
-    if (findings.length === 0) continue;
-    risks.push({
-      kind,
-      faults: findings.map(({ file, line, message }) => ({ file, line: line ?? undefined, message })),
-    });
-    done += `${did} ${counted(findings.length, noun)}. `;
-  }
-  if (risks.length === 0) risks.push({ kind: 'agreed-fixes' });
-  for (const text of diagnosis.caveats) risks.push({ kind: 'caveat', text });
+  // Settings that are only commented out are listed and counted apart from the repairs.
+  const [repaired, silenced] = [fixed.filter((one) => !one.commentsOut), fixed.filter((one) => one.commentsOut)];
+  const listing = (kind: 'repairs' | 'comments-out', findings: ReportedFinding[]): Risk[] =>
+    findings.length > 0
+      ? [{ kind, faults: findings.map((one) => ({ ...reportedPlace(one), message: one.message })) }]
+      : [];
+  const caveats = [...(fixed.length > 0 ? [] : ['This makes the fixes that you agreed to.']), ...diagnosis.caveats];
+  const risks = [...listing('repairs', repaired), ...listing('comments-out', silenced), ...caveats.map(asCaveat)];
+  const done =
+    (repaired.length > 0 ? `Repaired ${counted(repaired.length, 'finding')}. ` : '') +
+    (silenced.length > 0 ? `Commented out ${counted(silenced.length, 'setting')}. ` : '');
 
   let left: ReportedFinding[] = [];
   const code = await write(session, setup, {
-    policy: {
-      name: 'repair',
-      repairs: (current) => (current === setup ? diagnosis.changes : doctor.changesTo(current)),
-    },
+    policy: { name: 'repair', repairs: (now) => (now === setup ? diagnosis.changes : doctor.changesTo(now)) },
     changes: () => [],
     describe: ({ after }) => {
-      left = toReported(diagnosis.left, after, { fixed: [], questions: diagnosis.questions });
-      const summary: Line[] = [[good('✔ '), done, '`codex-setup undo` reverses it all.']];
+      left = toReported(diagnosis.left, after, { questions: diagnosis.questions });
+      const summary: Line[] = [passLine(`${done}\`codex-setup undo\` reverses it all.`)];
       if (flags.notes || left.some(({ severity }) => severity !== 'note')) {
         const tally = tallyLine(left, fixCommand, flags.notes);
         summary.push('', ...findingsLines(left, machine, flags.notes), ['Left: ', tally].flat());

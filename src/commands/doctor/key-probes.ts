@@ -49,6 +49,8 @@ async function probe(codex: Codex, { id, impact, file, path = [] }: Finding, set
  * `review` queues each finding, and `run` gets Codex's answers before the checks run again.
  */
 export class KeyProbes {
+  /** Reports the documented keys that the installed Codex ignores, once `findIgnored` has found some. */
+  readonly checks: Check[] = [];
   private readonly answers = new Map<string, Answer>();
   private readonly queue = new Map<string, (codex: Codex) => Promise<Answer>>();
 
@@ -77,6 +79,16 @@ export class KeyProbes {
     );
     return Array.isArray(result);
   }
+
+  /** Looks for keys that our snapshot has and the installed Codex lacks. Codex must be able to load `setup`. */
+  async findIgnored(setup: Setup): Promise<boolean> {
+    const found = await askCodex(async (codex) => {
+      const paths = codex.version === SNAPSHOT_CATALOG.version ? [] : await keysUnknownTo(codex, setup);
+      if (paths.length > 0) this.checks.push(ignoredKeysCheck(paths, codex.version));
+      return paths.length > 0;
+    });
+    return found === true;
+  }
 }
 
 /** The most ignored keys to look for. Codex reports only the first unknown key, so each costs another run. */
@@ -97,10 +109,7 @@ async function keysUnknownTo(codex: Codex, setup: Setup): Promise<string[][]> {
   return found;
 }
 
-/** Builds a check that reports documented keys which the installed Codex ignores. `setup` must load in Codex. */
-export async function retiredKeyChecks(setup: Setup, version: string): Promise<Check[]> {
-  const paths = await askCodex((codex) => keysUnknownTo(codex, setup));
-  if (!Array.isArray(paths) || paths.length === 0) return [];
+function ignoredKeysCheck(paths: string[][], version: string): Check {
   // Do not remove a key that is merely too new for this Codex: the user's other machines may need it.
   const isTooNew = isOlder(version, SNAPSHOT_CATALOG.version);
   const find = ({ entries }: CheckInput): Fault[] =>
@@ -112,8 +121,8 @@ export async function retiredKeyChecks(setup: Setup, version: string): Promise<C
         message: `Codex ${version} ignores ${formatKey(path)}.`,
         remedy: isTooNew
           ? `Codex ${SNAPSHOT_CATALOG.version} reads it. Upgrade to use it.`
-          : 'It has been retired. Remove it.',
+          : 'It is retired. Remove it.',
         fixes: isTooNew ? [] : [commentOutFix(file, path)],
       }));
-  return [{ ...UNKNOWN_KEY, find }];
+  return { ...UNKNOWN_KEY, find };
 }

@@ -88,9 +88,7 @@ export async function checkUp(machine: Machine): Promise<Checkup> {
   await pauseForKeys();
   const { scope, found, questions } = diagnosis;
   const diagnosed = toReported(found, scope.setup, diagnosis);
-  const checked = memoize((setup: Setup) =>
-    toReported(doctor.findingsIn(withOwnRoles(setup)), setup, { fixed: [], questions: [] }),
-  );
+  const checked = memoize((setup: Setup) => toReported(doctor.findingsIn(withOwnRoles(setup)), setup));
   return {
     problems: problemsAmong(diagnosed, questions),
     problemsIn: memoize((edited: Setup) =>

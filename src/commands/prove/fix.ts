@@ -57,7 +57,7 @@ const ticksFor = (blocks: readonly Block[]): Tick[] => [...new Set(blocks.flatMa
 
 /** The drawback of each access option, such as `--allow caches`, that is needed to lift these restrictions. */
 export const costsOfFix = (blocks: readonly Block[]): Risk[] =>
-  ticksFor(blocks).map(({ means, cost }) => ({ kind: 'tick', means, cost }));
+  ticksFor(blocks).map(({ means, cost }) => ({ kind: 'caveat', text: `${means} ${cost}` }));
 
 /** The access choice that lets commands write the project, for a config that selects read-only access. */
 function editingChoice({ setup, access }: Resolution, file: string): AccessChoice {

@@ -14,7 +14,7 @@ import {
 import { withoutTrust } from '../../model/core/config/trust.ts';
 import { isWithin, shortPath } from '../../model/core/machine.ts';
 import { secretsIn } from '../../model/core/secrets/mask.ts';
-import type { Review, Risk } from '../../model/engine/review.ts';
+import { asCaveat, type Review, type Risk } from '../../model/engine/review.ts';
 import { parseRules, secretsInCommand } from '../../model/subjects/rules/index.ts';
 import type { Line } from '../../report/line.ts';
 import { host, realTarget } from '../../system/host.ts';
@@ -144,7 +144,7 @@ function asRestored({ verdict, refusals }: CheckResult, { updates }: Plan): Chec
   return {
     verdict,
     refusals: [],
-    risks: refusals.flatMap((fault) => (isRestored(fault) ? [] : { kind: 'fault', message: fault.message })),
+    risks: refusals.flatMap((fault) => (isRestored(fault) ? [] : asCaveat(fault.message))),
     remarks: refusals.filter(isRestored).map((fault) => asWarning({ ...fault, remedy: 'That is how it was before.' })),
   };
 }

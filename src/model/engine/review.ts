@@ -30,18 +30,19 @@ export interface TrustChange {
 export type Risk =
   | { kind: 'effects'; topic: Topic; effects: Effect[]; trust?: TrustChange }
   | { kind: 'readable-again'; paths: string[]; profile?: string; inProject: boolean }
-  | { kind: 'fault'; message: string }
   | { kind: 'unchecked'; reason: string }
   | { kind: 'linked-file' | 'unread-instructions'; file: string }
   | { kind: 'broken-rules'; place: Place; cause: string }
   | { kind: 'wide-allow'; words: string[] }
   | { kind: 'replaced-rule'; rule: Rule }
-  | { kind: 'secret-in-rule' | 'agreed-fixes' }
+  | { kind: 'secret-in-rule' }
   | { kind: 'repairs' | 'comments-out'; faults: (Place & { message: string })[] }
   | { kind: 'removed-table'; key: KeyPath; settings: number }
   | { kind: 'deleted-profile'; name: string }
   | { kind: 'replaced-servers'; names: string[] }
   | { kind: 'imported-rules'; files: string[] }
   | { kind: 'trusted-repositories' | 'pruned-entries'; folders: string[] }
-  | { kind: 'tick'; means: string; cost: string }
+  /** A sentence that a check, a fix or a tick has already worded. */
   | { kind: 'caveat'; text: string };
+
+export const asCaveat = (text: string): Risk => ({ kind: 'caveat', text });

@@ -1,17 +1,19 @@
 import { join } from 'node:path';
 import type { Resolution } from '../model/core/config/resolve.ts';
 import { Failure } from '../model/core/failure.ts';
-import { PROJECT_DOC_FALLBACK_FILENAMES } from '../model/core/keys/instructions.ts';
+import { PROJECT_DOC_FALLBACK_FILENAMES, PROJECT_DOC_MAX_BYTES } from '../model/core/keys/instructions.ts';
+import { type Machine, pathsOn, shortPath } from '../model/core/machine.ts';
+import { counted } from '../model/core/words.ts';
 import type { Risk } from '../model/engine/review.ts';
 import {
   AGENTS_FILE,
   draftAgentsFile,
   INSTRUCTION_NAMES,
+  type InstructionFile,
   type Instructions,
   repositoryCommands,
 } from '../model/subjects/instructions/index.ts';
-import { instructionLines } from '../report/instructions.ts';
-import { type Line, verbatim } from '../report/line.ts';
+import { bold, dim, indented, type Line, type Span, table, verbatim, warn } from '../report/line.ts';
 import { shellCommand } from '../report/shell.ts';
 import { isNameTaken } from '../system/host.ts';
 import { loadInstructions, repositoryAt } from '../system/instructions.ts';
@@ -56,6 +58,50 @@ function initAgents(session: Session, resolution: Resolution): Promise<number> {
       json: { commands },
     }),
   });
+}
+
+function fate({ state, scope, cutLine, loadedBytes, hiddenBy = '' }: InstructionFile, { platform }: Machine): Span {
+  return {
+    loaded: dim(scope === 'global' ? 'loaded in every folder' : 'loaded'),
+    cut: warn(`cut at line ${cutLine}, after ${counted(loadedBytes, 'byte')}`),
+    dropped: warn('not loaded: past the limit'),
+    hidden: warn(`hidden by ${pathsOn(platform).basename(hiddenBy)}`),
+    empty: dim('empty'),
+    unreadable: warn('cannot be read'),
+    untrusted: warn('not loaded: project untrusted'),
+  }[state];
+}
+
+function limitLines({ files, limit }: Instructions): Line[] {
+  const own = files.filter(({ scope }) => scope === 'project');
+  if (own.length === 0) return ['This project has none. `codex-setup agents --init` drafts one.'];
+  const wanted = own.filter(({ state }) => ['loaded', 'cut', 'dropped'].includes(state));
+  const needed = wanted.reduce((sum, { bytes }) => sum + bytes, 0);
+  if (needed <= limit) return [dim(`The project's files use ${needed} of the limit of ${counted(limit, 'byte')}.`)];
+  return [
+    `The project's files are ${counted(needed - limit, 'byte')} over the limit of ${limit}.`,
+    `Shorten them, or run \`codex-setup set ${PROJECT_DOC_MAX_BYTES} ${needed}\`.`,
+  ];
+}
+
+function instructionLines(instructions: Instructions, machine: Machine): Line[] {
+  const { files } = instructions;
+  const here = shortPath(machine, machine.cwd);
+  if (files.length === 0) return [`Codex finds no AGENTS.md for ${here}.`, '`codex-setup agents --init` drafts one.'];
+  const loaded = files.filter(({ loadedBytes }) => loadedBytes > 0);
+  const digits = Math.max(...files.map(({ bytes }) => String(bytes).length));
+  const rows = files.map((file) => [
+    loaded.includes(file) ? String(loaded.indexOf(file) + 1) : '',
+    shortPath(machine, file.path),
+    `${String(file.bytes).padStart(digits)} B`,
+    fate(file, machine),
+  ]);
+  return [
+    bold(`Instructions for ${here}, in Codex's order`),
+    ...indented(table(rows)),
+    '',
+    ...limitLines(instructions),
+  ];
 }
 
 /** If a project has CLAUDE.md or GEMINI.md but no AGENTS.md, suggests the setting that makes Codex read it. */

@@ -22,7 +22,7 @@ import { describePolicy } from '../model/subjects/access/index.ts';
 import { ownModels } from '../model/subjects/models/index.ts';
 import { policyFaults } from '../model/subjects/policy/index.ts';
 import { selectedProvider } from '../model/subjects/providers/index.ts';
-import { describeRules } from '../model/subjects/rules/index.ts';
+import { describeRules, loadedRulesFiles, needsCodex } from '../model/subjects/rules/index.ts';
 import {
   hookLines,
   keyLines,
@@ -37,9 +37,19 @@ import { cachedCatalog } from '../system/codex/catalog.ts';
 import { applyToData } from '../toml/edits.ts';
 import { formatKey } from '../toml/keys.ts';
 import { namesAt, type TomlTable, valueAt } from '../toml/values.ts';
-import { withRulesJudged } from './shared/broken-rules.ts';
 import { print, printJson, printMessages, type Run } from './shared/session.ts';
 import { loadLaunch } from './shared/target.ts';
+
+/** Has Codex parse the rules files that our own parser cannot judge, and marks those that it rejects as broken. */
+async function withRulesJudged(launch: Resolution): Promise<Resolution> {
+  const unsure = loadedRulesFiles(launch).filter(needsCodex);
+  if (unsure.length === 0) return launch;
+  const answer = await (await import('../system/codex/rules.ts')).parseWithCodex(unsure);
+  const texts = new Map(launch.setup.texts);
+  for (const { file: path, line, cause } of 'faults' in answer ? answer.faults : [])
+    texts.set(path, { path, text: '', fault: { message: cause, remedy: '', line } });
+  return { ...launch, setup: { ...launch.setup, texts } };
+}
 
 function toJson(resolution: Resolution, settings: ExplainedSetting[]): object {
   const { layers, access, approval, model, effort, trust, profile, setup } = resolution;

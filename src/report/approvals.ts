@@ -33,7 +33,7 @@ function suggestionLine({ args, folder }: Cure, machine: Machine): string {
   return maskInside(['codex-setup', ...(where ? ['-C', where] : []), shellCommand(args)].join(' '));
 }
 
-function notesOn({ kind, questions, advice, stillAsked, hasGrown }: QuestionGroup, cure?: Cure): string[] {
+function notesOn({ kind, questions, advice, stillAsked }: QuestionGroup, cure?: Cure): string[] {
   const obstacles = kind === 'outside' ? questions.flatMap(({ cause }) => cause.obstacle ?? []) : [];
   return [
     cure?.saves ? `That would have saved ${cure.saves} of ${questions.length}.` : [],
@@ -41,7 +41,6 @@ function notesOn({ kind, questions, advice, stillAsked, hasGrown }: QuestionGrou
     obstacles.length > 0
       ? `No rule can match the ${obstacles.length} with ${listOf([...new Set(obstacles)], 'or')}.`
       : [],
-    cure && hasGrown ? 'The sandbox there allows more today, which may have cured it.' : [],
   ].flat();
 }
 

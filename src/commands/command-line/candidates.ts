@@ -5,7 +5,7 @@ import { resolve } from '../../model/core/config/resolve.ts';
 import { retirementOf } from '../../model/core/config/set.ts';
 import type { Setup } from '../../model/core/config/setup.ts';
 import { DEFAULT_PERMISSIONS, PERMISSIONS_KEY } from '../../model/core/keys/access.ts';
-import { APPROVAL_POLICY, RETIRED_POLICIES } from '../../model/core/keys/approval.ts';
+import { APPROVAL_POLICY, AUTO_REVIEW, RETIRED_POLICIES } from '../../model/core/keys/approval.ts';
 import { factsAt } from '../../model/core/keys/facts.ts';
 import { DEFAULT_PROVIDER, MODEL_PROVIDER, MODEL_PROVIDERS } from '../../model/core/keys/providers.ts';
 import { NO_KEY } from '../../model/core/keys/row.ts';
@@ -113,29 +113,28 @@ function permissionCandidates(line: TypedSoFar): Completion[] {
   return candidatesOf([NO_KEY, PROJECT_EDIT, ...builtIn, ...namesAt(configFor(line), [PERMISSIONS_KEY])]);
 }
 
-const COMPLETERS = {
-  file: () => 'file',
-
+/** What to offer for a parameter, by its `completes`, or else by the first word of its usage. */
+const COMPLETERS: Record<string, (line: TypedSoFar, typed: string) => CompletionOffer> = {
   key: (line, typed) => keyCandidates(configFor(line), typed),
   value: (line) => valueCandidates(configFor(line), line.args[0] ?? ''),
   profile: profileCandidates,
   template: () => [...profileCandidates(), ...TEMPLATES.map(({ name, summary }) => ({ word: name, help: summary }))],
   rule: ruleCandidates,
-  ruleSets: () => candidatesOf([...RULE_SETS.map(({ id }) => id), NONE]),
-  allow: () => candidatesOf([...tickIds('allow'), NONE]),
-  hide: () => candidatesOf([...tickIds('hide'), NONE]),
-  provider: () => candidatesOf([DEFAULT_PROVIDER, ...PROVIDER_PRESETS.map(({ word }) => word), NO_KEY]),
-  model: modelCandidates,
-  effort: effortCandidates,
-  permissions: permissionCandidates,
-  sandbox: () => candidatesOf([...SANDBOX_MODES, NO_KEY]),
-  windowsSandbox: () => candidatesOf(WINDOWS_SANDBOXES),
-} satisfies Record<string, (line: TypedSoFar, typed: string) => CompletionOffer>;
+  '--rules': () => candidatesOf([...RULE_SETS.map(({ id }) => id), NONE]),
+  '--allow': () => candidatesOf([...tickIds('allow'), NONE]),
+  '--hide': () => candidatesOf([...tickIds('hide'), NONE]),
+  '--provider': () => candidatesOf([DEFAULT_PROVIDER, ...PROVIDER_PRESETS.map(({ word }) => word), NO_KEY]),
+  '--model': modelCandidates,
+  '--effort': effortCandidates,
+  '--approval': () => candidatesOf(['on-request', 'never', AUTO_REVIEW, 'granular', NO_KEY]),
+  '--permissions': permissionCandidates,
+  '--sandbox': () => candidatesOf([...SANDBOX_MODES, NO_KEY]),
+  '--windows-sandbox': () => candidatesOf(WINDOWS_SANDBOXES),
+  '--deny': () => 'file',
+  '<SHELL>': () => candidatesOf(['bash', 'zsh', 'fish', 'powershell']),
+};
 
-/** What shell completion offers for an argument or a flag's value: the name of a completer, or a list of words. */
-export type CompletionKind = keyof typeof COMPLETERS | string[];
-
-export function offerFor({ usage, completes = [] }: Parameter, line: TypedSoFar, typed: string): CompletionOffer {
+export function offerFor({ usage, completes }: Parameter, line: TypedSoFar, typed: string): CompletionOffer {
   if (/DIR|FILE|PATH/.test(usage)) return usage.includes('DIR') ? 'folder' : 'file';
-  return Array.isArray(completes) ? candidatesOf(completes) : COMPLETERS[completes](line, typed);
+  return COMPLETERS[completes ?? usage.replace(/ .*/, '')]?.(line, typed) ?? [];
 }

@@ -4,7 +4,6 @@ import { PROJECT_DOC_FALLBACK_FILENAMES } from '../../model/core/keys/instructio
 import { MODEL_REASONING_EFFORT } from '../../model/core/keys/models.ts';
 import { tickIds } from '../../model/subjects/access/index.ts';
 import type { Run } from '../shared/session.ts';
-import type { CompletionKind } from './candidates.ts';
 
 /** An argument or a flag of a command. */
 export interface Parameter {
@@ -12,8 +11,8 @@ export interface Parameter {
   usage: string;
   /** The help text. Give a function if building the text loads code that other runs do not need. */
   help: string | (() => string);
-  /** What shell completion offers. It is not needed where `usage` has `DIR`, `FILE` or `PATH`, which complete paths. */
-  completes?: CompletionKind;
+  /** What shell completion offers, where `usage` alone does not say. */
+  completes?: 'key' | 'value' | 'profile' | 'template' | 'rule';
   repeats?: boolean;
   /** The argument is another program's command line, so any flags in it must come after `--`. */
   isCommand?: true;
@@ -59,42 +58,30 @@ export const WRITE_FLAGS: Parameter[] = [
 ];
 
 const SETTING_FLAGS: Parameter[] = [
-  {
-    usage: '--provider <NAME>',
-    help: 'openai, ollama, lmstudio, openrouter, azure, bedrock, or a provider of yours',
-    completes: 'provider',
-  },
-  { usage: '--model <NAME>', help: 'the model, or "default" to leave it to Codex', completes: 'model' },
-  { usage: '--effort <LEVEL>', help: 'the reasoning effort, such as low, high or xhigh', completes: 'effort' },
+  { usage: '--provider <NAME>', help: 'openai, ollama, lmstudio, openrouter, azure, bedrock, or a provider of yours' },
+  { usage: '--model <NAME>', help: 'the model, or "default" to leave it to Codex' },
+  { usage: '--effort <LEVEL>', help: 'the reasoning effort, such as low, high or xhigh' },
   {
     usage: '--approval <POLICY>',
     help: 'on-request, never, auto-review (a model answers in your place), or granular[:SWITCH,...]',
-    completes: ['on-request', 'never', 'auto-review', 'granular', 'default'],
   },
   {
     usage: '--permissions <NAME>',
     help: 'default, workspace, project-edit, read-only, danger-full-access, or a permission profile of yours',
-    completes: 'permissions',
   },
-  {
-    usage: '--sandbox <MODE>',
-    help: 'the older system: read-only, workspace-write or danger-full-access',
-    completes: 'sandbox',
-  },
+  { usage: '--sandbox <MODE>', help: 'the older system: read-only, workspace-write or danger-full-access' },
   {
     usage: '--allow <LIST>',
     help: () => `add to the access: ${tickIds('allow').join(', ')}; "none" clears them`,
-    completes: 'allow',
     repeats: true,
   },
   {
     usage: '--hide <LIST>',
     help: () => `keep from commands: ${tickIds('hide').join(', ')}; "none" clears them`,
-    completes: 'hide',
     repeats: true,
   },
   { usage: '--host <NAME>', help: 'a host that commands may reach; repeatable; "none" clears them', repeats: true },
-  { usage: '--windows-sandbox <KIND>', help: 'on Windows: unelevated, elevated or mxc', completes: 'windowsSandbox' },
+  { usage: '--windows-sandbox <KIND>', help: 'on Windows: unelevated, elevated or mxc' },
   { usage: '--network', help: 'let commands reach the network' },
   { usage: '--no-network', help: 'keep commands off the network' },
   {
@@ -105,7 +92,6 @@ const SETTING_FLAGS: Parameter[] = [
   {
     usage: '--deny <PATTERN>',
     help: 'a path or pattern that commands cannot read; repeatable; "none" clears them',
-    completes: 'file',
     repeats: true,
   },
 ];
@@ -139,11 +125,7 @@ export const COMMANDS: readonly CommandSpec[] = [
     summary: 'Run the wizard (the default command)',
     flags: [
       ...SETTING_FLAGS,
-      {
-        usage: '--rules <LIST>',
-        help: 'the sets of command rules to have on: careful, github, or none',
-        completes: 'ruleSets',
-      },
+      { usage: '--rules <LIST>', help: 'the sets of command rules to have on: careful, github, or none' },
       { usage: '--trust <DIR>', help: 'trust this folder; repeatable', repeats: true },
       { usage: '--project', help: "set up the project's .codex/config.toml" },
       { usage: '--plain', help: 'ask with numbered lists, as for a screen reader' },
@@ -486,9 +468,7 @@ export const COMMANDS: readonly CommandSpec[] = [
     name: 'completion',
     group: 'other',
     summary: 'Print the completion script for a shell',
-    args: [
-      { usage: '<SHELL>', help: 'bash, zsh, fish or powershell', completes: ['bash', 'zsh', 'fish', 'powershell'] },
-    ],
+    args: [{ usage: '<SHELL>', help: 'bash, zsh, fish or powershell' }],
     examples: ['completion bash'],
     home: [{ label: 'Set up tab completion', flags: ['--help'], keywords: 'shell bash zsh fish powershell' }],
     load: async () => (await import('../completion.ts')).completion,

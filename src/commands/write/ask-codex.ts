@@ -44,9 +44,15 @@ import type { Plan } from '../../writers/plan.ts';
  */
 export async function codexOpinion(plan: Plan, elsewhere: readonly Plan[], mustPass: boolean): Promise<CodexOpinion> {
   const values = mustPass ? newValues(plan) : [];
-  const needsAnswer = values.some((value) => !isKnownGood(plan, value));
+  const needsAnswer = !values.every(isKnownGood);
   if (needsAnswer) waitLongerForCodex();
-  const [loaded, started] = await Promise.all([loadEverywhere(plan, elsewhere), startCodexWith(plan)]);
+  const withConfig = elsewhere.filter(({ after }) => hasProjectFile(after.project));
+  const [here, others, started] = await Promise.all([
+    opinionOn(plan, launchesFor(plan)),
+    mapConcurrently(withConfig, (other) => opinionOn(other, [{ inProject: true }])),
+    startCodexWith(plan),
+  ]);
+  const loaded = others.find(({ introduced }) => introduced.length > 0) ?? here;
   if (loaded.introduced.length > 0) return loaded;
   // Codex reports only its first error, so an older fault can hide a bad new value. Try each new value alone.
   const { verdict } = loaded;
@@ -58,13 +64,6 @@ export async function codexOpinion(plan: Plan, elsewhere: readonly Plan[], mustP
     existing: [...loaded.existing, ...started.existing].slice(0, 1),
     doubt: needsAnswer ? doubt : undefined,
   };
-}
-
-async function loadEverywhere(plan: Plan, elsewhere: readonly Plan[]): Promise<CodexOpinion> {
-  const here = await opinionOn(plan, launchesFor(plan));
-  const withConfig = elsewhere.filter(({ after }) => hasProjectFile(after.project));
-  const others = await mapConcurrently(withConfig, (other) => opinionOn(other, [{ inProject: true }]));
-  return others.find(({ introduced }) => introduced.length > 0) ?? here;
 }
 
 /** The ways to start Codex that the plan can affect: with no profile, with a profile, or inside the project. */
@@ -85,10 +84,13 @@ async function opinionOn(plan: Plan, launches: Launch[]): Promise<CodexOpinion> 
   const earlier = await checkLoads(plan.before, launches);
   const old = earlier.state === 'rejects' ? earlier.rejections : [];
   // Codex reports only its first error, so a new message may be an old fault that the plan has uncovered.
+  const written = newValues(plan).flatMap(({ path, value }) =>
+    leavesOf(value, path).map((leaf) => leaf.path.join('.')),
+  );
   const isOld = (rejection: Rejection): boolean =>
     old.some(
       ({ message, profile }) =>
-        message === rejection.message || (profile === rejection.profile && !blamesChange(rejection, plan)),
+        message === rejection.message || (profile === rejection.profile && !written.includes(rejection.key ?? '')),
     );
   const errors = (rejections: Rejection[]): Message[] => distinctRejections(rejections).map(errorOf);
   const remedy = 'That was so before this change. `codex-setup doctor --fix` can help.';
@@ -99,13 +101,6 @@ async function opinionOn(plan: Plan, launches: Launch[]): Promise<CodexOpinion> 
   };
 }
 
-function blamesChange({ key }: Rejection, { changes }: Plan): boolean {
-  const written = changes.flatMap((change) =>
-    change.op === 'set' ? leavesOf(change.value, change.path.map(String)) : [],
-  );
-  return written.some(({ path }) => path.join('.') === key);
-}
-
 function errorOf(rejection: Rejection): Message {
   return { severity: 'error', message: describeRejection(rejection), place: rejection.place };
 }
@@ -113,23 +108,22 @@ function errorOf(rejection: Rejection): Message {
 /** The most new values to test one by one, since each test starts Codex. */
 const MAX_VALUES = 40;
 
-interface NewValue {
-  file: string;
-  path: string[];
-}
+type NewValue = ReturnType<typeof newValues>[number];
 
 /** The settings that a plan adds or changes. Trust entries are left out, since codex-setup builds those itself. */
-function newValues({ before, after, updates }: Plan): NewValue[] {
+function newValues({ before, after, updates }: Plan) {
   return updates.flatMap(({ path: file }) => {
     if (!isConfigKind(findFileKind(after, file))) return [];
     const [was = {}, is = {}] = [before, after].map((setup) => withoutTrust(fileAt(setup, file).doc.data));
-    return editsBetween(was, is).flatMap((edit) => (edit.op === 'set' ? { file, path: namesOf(edit.path) } : []));
+    return editsBetween(was, is).flatMap((edit) =>
+      edit.op === 'set' ? { file, path: namesOf(edit.path), value: edit.value } : [],
+    );
   });
 }
 
 /** Whether a value is known to be valid without asking Codex, such as a boolean, an enum value or a model's name. */
-function isKnownGood({ after }: Plan, { file, path }: NewValue): boolean {
-  return leavesOf(valueAt(fileAt(after, file).doc.data, path) ?? {}, path).every(({ path: key, value }) => {
+function isKnownGood({ path, value: whole }: NewValue): boolean {
+  return leavesOf(whole, path).every(({ path: key, value }) => {
     if (typeof value === 'object') return false;
     if (key.join() === DEFAULT_PERMISSIONS) return BUILT_IN_PROFILES.includes(String(value));
     if (key.join() === MODEL_KEY || key.join() === MODEL_REASONING_EFFORT) return true;
@@ -175,11 +169,11 @@ function aloneWithNeeds({ after }: Plan, { file, path }: NewValue): TomlTable {
   return mergeTables(definition ? aloneInConfig(provider, definition) : {}, aloneInConfig(path, value));
 }
 
-const SETTINGS_OF: Record<StartPart, (launch: Resolution) => TomlValue | undefined> = {
-  sandbox: accessKeysOf,
-  caches: (launch) => reliesOnStartUp(onceTrusted(launch)),
-  keymap: ({ merged }) => valueAt(merged, KEYMAP_KEY),
-};
+const SETTINGS_OF: [StartPart, (launch: Resolution) => TomlValue | undefined][] = [
+  ['sandbox', accessKeysOf],
+  ['caches', (launch) => reliesOnStartUp(onceTrusted(launch))],
+  ['keymap', ({ merged }) => valueAt(merged, KEYMAP_KEY)],
+];
 
 const NEEDS_TERMINAL = 'this Codex reads its key bindings only in a terminal, and will not start if two clash';
 
@@ -202,9 +196,9 @@ export async function startCodexWith(plan: Plan): Promise<Omit<CodexOpinion, 've
     ...launchesOf(outsideProjects(before), outsideProjects(after)),
     ...(after.project.folders.length > 0 ? launchesOf(before, after) : []),
   ];
-  const parts = Object.entries(SETTINGS_OF).flatMap(([part, settingsOf]) => {
+  const parts = SETTINGS_OF.flatMap(([part, settingsOf]) => {
     const changed = launches.filter(([was, is]) => !sameValue(settingsOf(was), settingsOf(is)));
-    return changed.length > 0 ? { part: part as StartPart, changed } : [];
+    return changed.length > 0 ? { part, changed } : [];
   });
   const tryAll = (codex: Codex) => Promise.all(parts.map(({ part, changed }) => tryStart(codex, part, changed)));
   const answer = parts.length > 0 ? await askCodex(tryAll) : [];

@@ -21,8 +21,7 @@ import { host, realTarget } from '../../system/host.ts';
 import { fileFormOf } from '../../system/save/save.ts';
 import { leavesOf, sameValue } from '../../toml/values.ts';
 import { makePlan, type Plan } from '../../writers/plan.ts';
-import { noEffectRemarks } from '../../writers/remarks.ts';
-import { asWarning, judgePlan, oldErrors } from '../../writers/verify.ts';
+import { asWarning, judgePlan, noEffectRemarks, oldErrors } from '../../writers/verify.ts';
 import { noteMessage } from '../shared/session.ts';
 import { type CheckResult, verify, verifyRepair } from './verify.ts';
 
@@ -156,16 +155,24 @@ export async function prepare(setup: Setup, request: WriteRequest): Promise<Prep
   const repair = makePlan(setup, policy.name === 'repair' ? policy.repairs(setup) : []);
   const asked = request.changes(repair.after);
   const plan = asked.length > 0 ? makePlan(setup, [...repair.changes, ...asked]) : repair;
-  const updates = keptPrivate(plan);
-  const { risks = [], notes = [], summary, summaryHasCost, json } = request.describe?.(plan) ?? {};
+  const verifying =
+    plan.updates.length > 0 && (policy.name === 'repair' ? verifyRepair(plan, repair, request) : verify(plan, request));
+  // Wait a turn, so that Codex starts now and checks the plan while we describe it.
+  const describing = new Promise(setImmediate).then(() => ({
+    ...request.describe?.(plan),
+    updates: keptPrivate(plan),
+    onEffects: noEffectRemarks(plan, policy.name === 'answered'),
+  }));
+  const [verified, described] = await Promise.all([verifying, describing]);
+  const { updates, onEffects, risks = [], notes = [], summary, summaryHasCost, json } = described;
   const planned = { request, plan, updates, summary, json };
-  const onEffects = noEffectRemarks(plan, policy.name === 'answered');
-  if (updates.length === 0) {
-    const remarks = [...onEffects, ...oldErrors(judgePlan(plan, host).existing)];
-    return { ...planned, refusals: [], risks: [], remarks };
-  }
-
-  const verified = await (policy.name === 'repair' ? verifyRepair(plan, repair, request) : verify(plan, request));
+  if (!verified)
+    return {
+      ...planned,
+      refusals: [],
+      risks: [],
+      remarks: [...onEffects, ...oldErrors(judgePlan(plan, host).existing)],
+    };
   if (await onlyRestores(plan, request, verified)) return { ...planned, ...asRestored(verified, plan) };
   const narrowed = updates.flatMap(({ path, makesPrivate }) =>
     makesPrivate ? `${shortPath(setup.machine, path)} gains a secret, so only you will be able to read it.` : [],

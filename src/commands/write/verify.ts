@@ -1,14 +1,15 @@
 import { SNAPSHOT_CATALOG } from '../../model/core/catalog.ts';
 import { findingMessage, type Message } from '../../model/core/checks/finding.ts';
 import { findFileKind, isConfigKind } from '../../model/core/config/files.ts';
-import { resolveUpTo } from '../../model/core/config/resolve.ts';
-import { fileAt, type Setup, sourceAt } from '../../model/core/config/setup.ts';
+import { resolve, resolveUpTo } from '../../model/core/config/resolve.ts';
+import { fileAt, type Project, type Setup, sourceAt } from '../../model/core/config/setup.ts';
 import { SHELL_ENVIRONMENT_POLICY } from '../../model/core/keys/environment.ts';
 import { denyRules, sameTarget } from '../../model/core/sandbox/policy.ts';
 import { shortListOf } from '../../model/core/words.ts';
 import { runChecks } from '../../model/engine/checks.ts';
-import type { Review } from '../../model/engine/review.ts';
+import type { Review, Risk } from '../../model/engine/review.ts';
 import { checkRealFiles, denialCost, hidesSecretVariables } from '../../model/subjects/access/index.ts';
+import { loadedRulesFiles, needsCodex } from '../../model/subjects/rules/index.ts';
 import { loadEveryWay } from '../../system/codex/loads.ts';
 import { parseWithCodex, type RulesFault } from '../../system/codex/rules.ts';
 import { askCodex } from '../../system/codex/run.ts';
@@ -48,10 +49,20 @@ async function verifySettings(plan: Plan, { projects = [], policy }: WriteReques
   const onHiding = cost ? [cost, ...(await realFileRemarks(here))] : [];
 
   const assessed = assess(plan, { introduced, existing }, await opinion);
-  const hasRules = projects.some(({ folders }) => folders.some(({ rules }) => rules.length > 0));
-  if (hasRules)
-    assessed.risks.push(...(await (await import('../shared/broken-rules.ts')).brokenRulesRisks(plan, projects)));
+  assessed.risks.push(...(await brokenRulesRisks(plan, projects)));
   return { ...assessed, cost, remarks: [...onHiding, ...(await visibleSecretRemarks(here)), ...assessed.remarks] };
+}
+
+/** Finds broken rules files in newly trusted projects. One broken file makes Codex drop all rules, the user's too. */
+async function brokenRulesRisks({ before, after }: Plan, projects: readonly Project[]): Promise<Risk[]> {
+  const files = projects.flatMap((project) => {
+    if (project.folders.every(({ rules }) => rules.length === 0)) return [];
+    const known = loadedRulesFiles(resolve({ ...before, project })).map(({ path }) => path);
+    return loadedRulesFiles(resolve({ ...after, project })).filter(({ path }) => !known.includes(path));
+  });
+  const unsure = [...new Set(files)].filter((file) => needsCodex(file));
+  const answer = unsure.length > 0 ? await parseWithCodex(unsure) : { faults: [] };
+  return 'faults' in answer ? answer.faults.map(({ cause, ...place }) => ({ kind: 'broken-rules', place, cause })) : [];
 }
 
 /** Has Codex parse each rules file that the plan changes, and adds the outcome to `settings`. */

@@ -58,8 +58,6 @@ export interface QuestionGroup extends Pick<Cause, 'kind' | 'words'> {
   advice: Cure | 'cured' | 'declined' | 'chosen' | 'worth-asking' | 'no-cure';
   /** How many of these approval prompts would still appear with the current config. */
   stillAsked: number;
-  /** True if the project has gained network access since the latest of these approval prompts. */
-  hasGrown: boolean;
 }
 
 /** The current config, used to work out whether a past approval prompt would still appear. */
@@ -143,7 +141,7 @@ function toolCure([server = '', tool = '']: string[], launch: Resolution): Cure[
 }
 
 /** Suggests a way to widen the sandbox, such as a writable folder. The logs cannot show whether it would help. */
-function sandboxCure({ kind, words, questions }: QuestionGroup, launch: Resolution): Cure | undefined {
+function sandboxCure({ kind, words, questions }: Omit<QuestionGroup, 'advice'>, launch: Resolution): Cure | undefined {
   const { machine, project, computer } = launch.setup;
   const exists = (folder: string): boolean => computer?.host.kindOf(folder) === 'folder';
   if (!exists(project.cwd) || project.root === machine.home) return undefined;
@@ -163,7 +161,7 @@ function sandboxCure({ kind, words, questions }: QuestionGroup, launch: Resoluti
 
 const identity = ({ kind, words }: Pick<Cause, 'kind' | 'words'>): string => [kind === 'tool', ...words].join(' ');
 
-function adviceOn(group: QuestionGroup, today: Today, declined: readonly Cause[]): QuestionGroup['advice'] {
+function adviceOn(group: Omit<QuestionGroup, 'advice'>, today: Today, declined: Cause[]): QuestionGroup['advice'] {
   const { kind, words, questions } = group;
   const { setup, launchIn } = today;
   if (group.stillAsked === 0) return 'cured';
@@ -211,29 +209,23 @@ export function groupQuestions(all: readonly PastQuestion[], since: number, toda
   const declined = new Map(
     explained.flatMap(({ cause, isDeclined }) => (isDeclined ? [[identity(cause), cause]] : [])),
   );
-  const groups = new Map<string, QuestionGroup>();
+  const projectOf = ({ cwd }: PastQuestion): string => {
+    const { repository, root } = today.launchIn(cwd).setup.project;
+    return repository ?? root;
+  };
+  const byCause = new Map<string, [Explained, ...Explained[]]>();
   for (const question of explained.filter(({ time }) => time >= since)) {
     const { kind, words } = question.cause;
-    const { access, setup } = today.launchIn(question.cwd);
-    const project = setup.project.repository ?? setup.project.root;
     // Sandbox access is widened per project, so group those prompts by project. Rules and tool settings are global.
-    const key = [kind, ...words, kind === 'sandbox' || kind === 'edit' ? project : ''].join(' ');
-    const hasGrown = kind === 'sandbox' && access.network && !question.hadNetwork;
-    const group = groups.get(key) ?? {
-      kind,
-      words,
-      questions: [],
-      projects: [],
-      advice: 'no-cure',
-      stillAsked: 0,
-      hasGrown,
-    };
-    groups.set(key, group);
-    group.questions.push(question);
-    if (question.today !== 'cured') group.stillAsked++;
-    if (!group.projects.includes(project)) group.projects.push(project);
+    const key = [kind, ...words, kind === 'sandbox' || kind === 'edit' ? projectOf(question) : ''].join(' ');
+    if (!byCause.get(key)?.push(question)) byCause.set(key, [question]);
   }
-  return [...groups.values()]
-    .map((group) => ({ ...group, advice: adviceOn(group, today, [...declined.values()]) }))
-    .sort((a, b) => b.questions.length - a.questions.length);
+  return [...byCause.values()]
+    .sort((a, b) => b.length - a.length)
+    .map((questions) => {
+      const { kind, words } = questions[0].cause;
+      const stillAsked = questions.filter((question) => question.today !== 'cured').length;
+      const group = { kind, words, questions, stillAsked, projects: [...new Set(questions.map(projectOf))] };
+      return { ...group, advice: adviceOn(group, today, [...declined.values()]) };
+    });
 }

@@ -19,7 +19,6 @@ export type PastQuestion = Asked & {
   isDeclined: boolean;
   /** True if Codex's automatic reviewer answered the prompt instead of the user. */
   isAutomatic: boolean;
-  hadNetwork: boolean;
   /** True if the session log is too old to have timings, so the prompt is only a guess. */
   isEstimate: boolean;
   /** True if, in a log with no timings, the command stayed in the sandbox. Only a rule can have caused a prompt. */
@@ -40,7 +39,6 @@ interface Logged {
   approval_policy?: unknown;
   approvals_reviewer?: string;
   permission_profile?: {
-    network?: string;
     file_system?: { entries?: { access: Grant; path: { path?: string; value?: { kind: string } } }[] };
   };
   item: Logged;
@@ -189,7 +187,7 @@ export class SessionLog {
     asked: Asked,
     facts: Pick<PastQuestion, 'id' | 'time' | 'waitMs' | 'isDeclined' | 'needsRule'> & { cwd?: string },
   ): void {
-    const { turn_id, cwd = '', approval_policy, approvals_reviewer, permission_profile } = this.turn;
+    const { turn_id, cwd = '', approval_policy, approvals_reviewer } = this.turn;
     if (approval_policy === 'never') return;
     this.questions.push({
       ...asked,
@@ -199,7 +197,6 @@ export class SessionLog {
       cwd: resolvePath(this.sites.machine, cwd, facts.cwd ?? '.'),
       waitMs: Math.max(0, facts.waitMs) || 0,
       isAutomatic: (approvals_reviewer ?? 'user') !== 'user',
-      hadNetwork: permission_profile?.network !== 'restricted',
       isEstimate: !this.hasTimings,
     });
   }

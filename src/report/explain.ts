@@ -4,13 +4,14 @@ import type { Layer, Origin } from '../model/core/config/layers.ts';
 import type { Resolution } from '../model/core/config/resolve.ts';
 import { fileExists, partsOf, placeOf } from '../model/core/config/setup.ts';
 import type { Place } from '../model/core/failure.ts';
+import type { Detail } from '../model/core/forms/question.ts';
 import { SANDBOX_MODE } from '../model/core/keys/access.ts';
 import { DEFAULT_PROVIDER } from '../model/core/keys/providers.ts';
 import { type Machine, shortPath, shortPlace } from '../model/core/machine.ts';
-import { nearestMode, type SandboxPolicy } from '../model/core/sandbox/policy.ts';
+import { nearestMode } from '../model/core/sandbox/policy.ts';
 import { shapeAt } from '../model/core/schema.ts';
 import type { ExplainedHook, ExplainedSetting, RequiredSetting } from '../model/engine/explain.ts';
-import { describePolicy, hiddenRows, type LabelledText, withLocalhost } from '../model/subjects/access/index.ts';
+import { policyRows } from '../model/subjects/access/index.ts';
 import { HOOK_STATES } from '../model/subjects/hooks/index.ts';
 import { ownModels } from '../model/subjects/models/index.ts';
 import { selectedProvider } from '../model/subjects/providers/index.ts';
@@ -32,12 +33,6 @@ function describeSystem({ access, trust, setup }: Resolution): string {
   return `${system} "${access.name}" (${at(winner)})${state}${rival ? `; it wins over ${rival.key} (${at(rival)})` : ''}`;
 }
 
-function policyRows(sandbox: SandboxPolicy, machine: Machine): LabelledText[] {
-  const { read, write, network, hidden } = describePolicy(sandbox, machine);
-  const readRow: LabelledText = ['Read', read === 'everything' ? 'everything that you can' : read];
-  return [...(hidden ? hiddenRows(sandbox, machine) : [readRow]), ['Write', write], ['Network', network]];
-}
-
 /** Summarises a resolved config in plain words: the model, when Codex asks, and what commands can access. */
 export function outcomeLines(resolution: Resolution, catalog = SNAPSHOT_CATALOG): Line[] {
   const { access, approval, model, effort, setup } = resolution;
@@ -45,10 +40,10 @@ export function outcomeLines(resolution: Resolution, catalog = SNAPSHOT_CATALOG)
   const provider = selectedProvider(resolution.effective);
   const from = provider === DEFAULT_PROVIDER ? '' : `, from the provider ${provider}`;
   const automatic = approval.automatic ? '; a model answers in your place' : '';
-  const rows: LabelledText[] = [
+  const rows: Detail[] = [
     ['Model', describeModel(ownModels(resolution) ?? catalog.models, model, effort) + from],
     ['Asks', describeApproval(approval.policy) + required + automatic],
-    ...policyRows(withLocalhost(resolution), setup.machine),
+    ...policyRows(resolution),
     ...ruleRows(resolution, MAX_NAMED_RULES),
     ['Access', (access.sandboxed ? '' : 'no sandbox: ') + describeSystem(resolution)],
   ];

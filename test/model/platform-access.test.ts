@@ -38,6 +38,11 @@ describe('the wizard on Windows', () => {
     expect(accessAfter(flow).windowsSandbox).toBe('elevated');
   });
 
+  test('describes other access as it will be with the preselected sandbox', () => {
+    const [workspace] = drive(start(WINDOWS), [...TO_ACCESS, 'Other', 'Older']).question.options;
+    expect(workspace.details()).toContainEqual(['Edit', 'this project and temp folders']);
+  });
+
   test("keeps to an administrator's list", () => {
     const requirements = '[windows]\nallowed_sandbox_implementations = ["elevated"]\n';
     const flow = drive(start(WINDOWS, { requirements }), [...TO_ACCESS, 'Windows sandbox']);

@@ -1,7 +1,7 @@
 import { applyToData, type Edit, editsBetween } from '../../../toml/edits.ts';
 import { namesAt, sameValue, type TomlTable, valueAt } from '../../../toml/values.ts';
 import { SELECTORS, type Selector } from '../../core/config/access.ts';
-import { type Change, inFile, setOrRemove } from '../../core/config/change.ts';
+import { type Change, inFile, previewChanges, setOrRemove } from '../../core/config/change.ts';
 import { isProjectFile } from '../../core/config/files.ts';
 import { ruledOutBy } from '../../core/config/requirements.ts';
 import type { Setup } from '../../core/config/setup.ts';
@@ -247,11 +247,13 @@ export function accessChanges(setup: Setup, file: string, choice: AccessChoice):
 export const namesEnvFiles = ({ base, hide }: AccessChoice): boolean =>
   base?.name === PROJECT_EDIT || hide?.includes('env-files') === true;
 
+/** The file as it would be after the choice. It stays as it is if the choice has a conflict. */
+export const siteWith = (setup: Setup, file: string, choice: AccessChoice): TickSite =>
+  siteOf(previewChanges(setup, planAccess(setup, file, choice).changes), file);
+
 /** Which key will select access: `default_permissions` or `sandbox_mode`. Each spells folders its own way. */
-export function systemFor(setup: Setup, file: string, choice: AccessChoice): Selector {
-  const after = siteAfter(siteOf(setup, file), planAccess(setup, file, choice).changes);
-  return usesProfile(after) ? DEFAULT_PERMISSIONS : SANDBOX_MODE;
-}
+export const systemFor = (setup: Setup, file: string, choice: AccessChoice): Selector =>
+  usesProfile(siteWith(setup, file, choice)) ? DEFAULT_PERMISSIONS : SANDBOX_MODE;
 
 /** Joins two choices into one that has the effect of applying `first` and then `second`. */
 export function followedBy(first: AccessChoice, second: AccessChoice): AccessChoice {

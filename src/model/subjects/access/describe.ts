@@ -2,6 +2,7 @@ import { onceTrusted } from '../../core/config/access.ts';
 import { askedAbout } from '../../core/config/approval.ts';
 import { type Resolution, resolveUpTo } from '../../core/config/resolve.ts';
 import type { Setup } from '../../core/config/setup.ts';
+import type { Detail } from '../../core/forms/question.ts';
 import { SANDBOX_WORKSPACE_WRITE } from '../../core/keys/access.ts';
 import { SANDBOX_APPROVAL } from '../../core/keys/approval.ts';
 import { isWithin, launchCommand, type Machine, shortPath } from '../../core/machine.ts';
@@ -17,7 +18,6 @@ import {
   nearestMode,
   type PathRule,
   readsAll,
-  readsProject,
   type SandboxPolicy,
   writesProject,
 } from '../../core/sandbox/policy.ts';
@@ -29,19 +29,9 @@ import { ruleForCommits } from './ticks/commit.ts';
 import { hidesSecretVariables } from './ticks/env-vars.ts';
 import { HOME_TICK, MINIMAL } from './ticks/home.ts';
 import { limitsIn, proxyTables } from './ticks/network.ts';
-import { isLinux } from './ticks/tick.ts';
-
-interface PolicyWords {
-  read: string;
-  write: string;
-  network: string;
-  /** Empty when no rule hides anything. */
-  hidden: string;
-}
+import { isGuard, isLinux } from './ticks/tick.ts';
 
 const MAX_NAMED = 12;
-
-const NOTHING_HIDDEN = 'nothing: commands can read what you can';
 
 const AT_HOME = 'Started here, Codex takes your whole home folder for the project, ~/.bashrc and keys included.';
 
@@ -78,10 +68,7 @@ export function isHomeHidden(sandbox: SandboxPolicy, machine: Machine): boolean 
 
 function describeRead(sandbox: SandboxPolicy, machine: Machine): string {
   if (readsAll(sandbox)) return 'everything';
-  const open = sandbox.rules.filter(
-    ({ path, grant, inRoots }) =>
-      grant !== 'deny' && !(readsProject(sandbox) && inRoots && GUARDED_FOLDERS.includes(path)),
-  );
+  const open = sandbox.rules.filter((rule) => rule.grant !== 'deny' && !isGuard(sandbox, rule));
   const names = open.flatMap((rule) => {
     if (rule.path === MINIMAL) return 'the system';
     return isTemp(rule.path) ? 'temp folders' : nameRules([rule], machine);
@@ -110,14 +97,11 @@ function describeNetwork({ network, domains }: SandboxPolicy): string {
   return domains ? `through Codex's proxy, to ${listOf(domains.allowed) || 'no host'}` : 'on';
 }
 
-export function describePolicy(sandbox: SandboxPolicy, machine: Machine): PolicyWords {
+/** Describes a sandbox in words. `hidden` is empty when no rule hides anything. */
+export function describePolicy(sandbox: SandboxPolicy, machine: Machine) {
   const hidden = describeHidden(sandbox, machine);
-  return {
-    read: describeRead(sandbox, machine) + (hidden && ` but ${hidden}`),
-    write: describeWrite(sandbox, machine),
-    network: describeNetwork(sandbox),
-    hidden,
-  };
+  const read = describeRead(sandbox, machine) + (hidden && ` but ${hidden}`);
+  return { read, write: describeWrite(sandbox, machine), network: describeNetwork(sandbox), hidden };
 }
 
 /** Describes the Codex features that deny rules break. Returns an empty string if there is no deny rule. */
@@ -138,37 +122,9 @@ export function denialCost(sandbox: SandboxPolicy, { platform, codexVersion }: M
   return costs.filter(Boolean).join(' ');
 }
 
-export type LabelledText = [label: string, text: string];
-
-/** Labelled rows that say which files are hidden, which are readable, and what hiding them breaks. */
-export function hiddenRows(sandbox: SandboxPolicy, machine: Machine): LabelledText[] {
-  const hidden = describeHidden(sandbox, machine);
-  const rows: LabelledText[] = [
-    ['Hidden', hidden || (readsAll(sandbox) ? NOTHING_HIDDEN : '')],
-    ['Read', readsAll(sandbox) ? hidden && 'everything else that you can' : describeRead(sandbox, machine)],
-    ['Cost', denialCost(sandbox, machine)],
-  ];
-  return rows.filter(([, text]) => text !== '');
-}
-
-/** The rows of the access summary that say what is hidden from commands, and what hiding it breaks. */
-function hiddenSummary(resolution: Resolution): LabelledText[] {
-  const { access, merged, setup } = resolution;
-  const hidesKeys = isHomeHidden(access, setup.machine);
-  const files = [
-    hidesKeys && 'your home folder, but for toolchains and trusted projects',
-    !hidesKeys && !readsAll(access) && `all files; commands read ${describeRead(access, setup.machine)}`,
-    describeHidden(access, setup.machine),
-  ].filter(Boolean);
-  const variables = hidesSecretVariables(merged) ? [`secret variables${files.length > 0 ? '' : ', but no file'}`] : [];
-  const uncovering = files.length > 0 ? unsandboxedRules(resolution) : [];
-  const rows: LabelledText[] = [
-    ['Hidden', [...files, ...variables].join('; ') || NOTHING_HIDDEN],
-    ['But', uncovering.length > 0 ? `a rule lets ${nameCommands(uncovering, 2)} read what is hidden` : ''],
-    ['Cost', denialCost(access, setup.machine) || (hidesKeys ? HOME_TICK.cost : '')],
-  ];
-  return rows.filter(([, text]) => text !== '');
-}
+/** Turns texts by label into rows, and leaves out each label that has no text. */
+export const filledRows = (texts: Record<string, string | false | undefined>): Detail[] =>
+  Object.entries(texts).flatMap(([label, text]): Detail[] => (text ? [[label, text]] : []));
 
 /** Whether Codex never asks about a commit, because it is allowed, forbidden, or possible in the sandbox. */
 function commitsUnasked(resolution: Resolution): boolean {
@@ -178,7 +134,7 @@ function commitsUnasked(resolution: Resolution): boolean {
 }
 
 /** Returns the access for display. If the proxy allows localhost, it is added to the allowed hosts. */
-export function withLocalhost(resolution: Resolution): SandboxPolicy {
+function withLocalhost(resolution: Resolution): SandboxPolicy {
   const { access, merged, setup } = resolution;
   if (!access.domains || !limitsIn(merged, proxyTables(resolution)).localhost) return access;
   // Only Linux gives each command a network of its own.
@@ -201,60 +157,71 @@ export function stillReadingHome(before: Setup, after: Setup): string[] {
     .map(([name]) => `\`${launchCommand(name)}\` has access of its own, and can still read your keys and logins.`);
 }
 
-/** Describes what Codex's default access allows outside trusted projects. */
-function describeElsewhere({ merged }: Resolution): string {
-  return `only reads${merged[SANDBOX_WORKSPACE_WRITE] ? '' : ', but plain `codex` also edits a folder outside git'}`;
+/** The rows in which `explain` says exactly what commands can read, write and reach. */
+export function policyRows(launch: Resolution): Detail[] {
+  const { access, setup } = launch;
+  const hidden = describeHidden(access, setup.machine);
+  return filledRows({
+    Hidden: hidden,
+    Read: readsAll(access) ? `everything${hidden && ' else'} that you can` : describeRead(access, setup.machine),
+    Cost: denialCost(access, setup.machine),
+    Write: describeWrite(access, setup.machine),
+    Network: describeNetwork(withLocalhost(launch)),
+  });
 }
 
-/** The rows of the access summary: what Codex may do without asking, and what needs approval. */
-export function accessRows(launch: Resolution): LabelledText[] {
-  const resolution = onceTrusted(launch);
-  const { access, approval, merged } = resolution;
-  const { machine } = resolution.setup;
+/** The wizard's summary of access: what Codex may do without asking, what needs approval, and what is hidden. */
+export function accessRows(launch: Resolution): Detail[] {
+  const trusted = onceTrusted(launch);
+  const { access, approval, merged } = trusted;
+  const { machine } = trusted.setup;
   const edits = writesProject(access) && !access.needsWindowsSandbox;
   const followsTrust = edits && access.system === 'default';
   const beyond = [
     !edits && 'edits',
-    !commitsUnasked(resolution) && 'commits',
+    !commitsUnasked(trusted) && 'commits',
     access.network ? access.domains && 'other hosts' : 'the network',
     edits && 'other folders',
   ].filter(Boolean);
   const mayAsk = askedAbout(approval.policy).some(({ key }) => key === SANDBOX_APPROVAL);
+  const hidesKeys = isHomeHidden(access, machine);
+  const files = [
+    hidesKeys && 'your home folder, but for toolchains and trusted projects',
+    !hidesKeys && !readsAll(access) && `all files; commands read ${describeRead(access, machine)}`,
+    describeHidden(access, machine),
+  ].filter(Boolean);
+  const variables = hidesSecretVariables(merged) ? [`secret variables${files.length > 0 ? '' : ', but no file'}`] : [];
+  const uncovering = files.length > 0 ? unsandboxedRules(trusted) : [];
+  const outsideGit = merged[SANDBOX_WORKSPACE_WRITE] ? '' : ', but plain `codex` also edits a folder outside git';
   const isAtHome = edits && !followsTrust && access.sandboxed && isWithin(machine.platform, machine.cwd, machine.home);
-  const careful = [isAtHome && AT_HOME, trustsUnasked(launch) && TRUSTS_UNASKED].filter(Boolean);
-  const rows: (LabelledText | false)[] = [
-    ['Edit', describeWrite(access, machine, false, followsTrust ? 'trusted projects' : undefined)],
-    followsTrust && ['Elsewhere', describeElsewhere(resolution)],
-    edits &&
-      (hasCaches(merged) || cacheVariableKeys(merged).length > 0) && ['Build', "with caches of the sandbox's own"],
-    access.network && ['Network', describeNetwork(withLocalhost(resolution))],
-    access.sandboxed && [mayAsk ? 'Asks for' : 'Refuses', beyond.join(', ')],
-    ...hiddenSummary(resolution),
-    careful.length > 0 && ['Careful', careful.join(' ')],
-    ...ruleRows(resolution),
-  ];
-  return rows.filter((row) => row !== false);
+  return filledRows({
+    Edit: describeWrite(access, machine, false, followsTrust ? 'trusted projects' : undefined),
+    Elsewhere: followsTrust && `only reads${outsideGit}`,
+    Build: edits && (hasCaches(merged) || cacheVariableKeys(merged).length > 0) && "with caches of the sandbox's own",
+    Network: access.network && describeNetwork(withLocalhost(trusted)),
+    [mayAsk ? 'Asks for' : 'Refuses']: access.sandboxed && beyond.join(', '),
+    Hidden: [...files, ...variables].join('; ') || 'nothing: commands can read what you can',
+    But: uncovering.length > 0 && `a rule lets ${nameCommands(uncovering, 2)} read what is hidden`,
+    Cost: denialCost(access, machine) || (hidesKeys && HOME_TICK.cost),
+    Careful: [isAtHome && AT_HOME, trustsUnasked(launch) && TRUSTS_UNASKED].filter(Boolean).join(' '),
+  }).concat(ruleRows(trusted));
 }
 
-function networkSummary(resolution: Resolution): string {
-  const { network, domains } = resolution.access;
+function networkSummary(launch: Resolution): string {
+  const { network, domains } = launch.access;
   if (network && !domains) return 'network on';
   if (network && domains?.allowed.length) return 'some hosts only';
-  return network && withLocalhost(resolution).domains?.allowed.length ? 'localhost only' : 'network off';
+  return network && withLocalhost(launch).domains?.allowed.length ? 'localhost only' : 'network off';
 }
 
+/** The access in one line, for the home screen and the review. */
 export function accessSummary(launch: Resolution): string {
-  const resolution = onceTrusted(launch);
-  const { access, setup } = resolution;
+  const trusted = onceTrusted(launch);
+  const { access, merged } = trusted;
   if (!access.sandboxed) return 'Everything, with no sandbox';
-  const hidden = [
-    ...(describePolicy(access, setup.machine).read === 'everything' ? [] : ['some files']),
-    ...(hidesSecretVariables(resolution.merged) ? ['secret variables'] : []),
-  ];
+  const hidesFiles = !readsAll(access) || denyRules(access).length > 0;
+  const hidden = [hidesFiles && 'some files', hidesSecretVariables(merged) && 'secret variables'].filter(Boolean);
   const edits = access.system === 'default' ? 'Edits trusted projects' : 'Works in the project';
-  return [
-    nearestMode(access) === 'read-only' ? 'Read only' : edits,
-    networkSummary(resolution),
-    ...(hidden.length > 0 ? [`${hidden.join(' and ')} hidden`] : []),
-  ].join(', ');
+  const summary = `${nearestMode(access) === 'read-only' ? 'Read only' : edits}, ${networkSummary(trusted)}`;
+  return hidden.length > 0 ? `${summary}, ${hidden.join(' and ')} hidden` : summary;
 }

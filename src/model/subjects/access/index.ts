@@ -24,15 +24,20 @@ export {
   accessSummary,
   denialCost,
   describePolicy,
-  hiddenRows,
-  type LabelledText,
   nameRules,
+  policyRows,
   stillReadingHome,
-  withLocalhost,
 } from './describe.ts';
 export { cannotReadServer, rulesUncovering } from './path-checks.ts';
 export { askAccess } from './questions.ts';
-export { baseOfMade, followingBase, profileBase, visibleProfiles } from './selection.ts';
+export {
+  baseOfMade,
+  followingBase,
+  preselectedWindowsSandbox,
+  profileBase,
+  visibleProfiles,
+  windowsSandboxEdits,
+} from './selection.ts';
 export { COMMIT_TICK } from './ticks/commit.ts';
 export { asTyped, deniedPaths } from './ticks/denied.ts';
 export { isEnvFile } from './ticks/env-files.ts';
@@ -45,7 +50,6 @@ export { socketEdits } from './ticks/sockets.ts';
 export { reliesOnStartUp } from './ticks/start-up.ts';
 export { ruleKey, siteOf, type Tick } from './ticks/tick.ts';
 export { upgradeChanges } from './upgrade.ts';
-export { preselectedWindowsSandbox, windowsSandboxEdits } from './windows-questions.ts';
 
 export const ACCESS: Subject = {
   checks: [...UPGRADE_CHECKS, ...NETWORK_CHECKS, ...PATH_CHECKS, ...SELECTION_CHECKS, ...DENIAL_CHECKS],

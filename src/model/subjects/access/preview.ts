@@ -1,4 +1,4 @@
-import { formatKey } from '../../../toml/keys.ts';
+import { formatName } from '../../../toml/keys.ts';
 import { sameValue } from '../../../toml/values.ts';
 import { onceTrusted, SELECTORS } from '../../core/config/access.ts';
 import { previewChanges } from '../../core/config/change.ts';
@@ -6,57 +6,67 @@ import { ruledOutBy } from '../../core/config/requirements.ts';
 import { resolveAll, resolveUpTo } from '../../core/config/resolve.ts';
 import { fileAt, type Setup, sourceAt } from '../../core/config/setup.ts';
 import { withoutTrust } from '../../core/config/trust.ts';
-import type { AccessChoice, Target, TickWords } from '../../core/forms/answers.ts';
-import type { Detail } from '../../core/forms/question.ts';
+import { type AccessChoice, type Context, type Target, targetOf } from '../../core/forms/answers.ts';
+import type { Ask, Detail, Question } from '../../core/forms/question.ts';
 import { shortPlace } from '../../core/machine.ts';
 import { listOf } from '../../core/words.ts';
-import { planAccess } from './choice.ts';
+import { namesEnvFiles, planAccess } from './choice.ts';
 import { denialObstacle } from './denial-checks.ts';
-import { accessRows } from './describe.ts';
-import { wordsIn } from './ticks/index.ts';
-import { siteAfter, siteOf } from './ticks/tick.ts';
+import { accessRows, filledRows } from './describe.ts';
+import { preselectedWindowsSandbox } from './selection.ts';
+import { missingFrom } from './ticks/tick.ts';
 
-interface AccessPreview {
-  changesNothing: boolean;
-  sandboxed: boolean;
-  unavailable?: string;
-  details(): Detail[];
+/** What every access question is built from: the file that it is about, and the question that follows the step. */
+export interface AccessScreen extends Target {
+  context: Context;
+  profile?: string;
+  next?: Ask;
 }
 
+/** Makes a question about access. A Windows sandbox is preselected, so that any answer also saves one. */
+export function accessQuestion(
+  from: Pick<AccessScreen, 'profile' | 'next'>,
+  ask: (screen: AccessScreen) => Question,
+): Ask {
+  const { profile, next } = from;
+  return (progress) => {
+    const plain = targetOf(progress, profile);
+    const windowsSandbox = preselectedWindowsSandbox(plain.setup, plain.file);
+    const target = windowsSandbox ? targetOf({ ...progress, answers: plain.with({ windowsSandbox }) }) : plain;
+    return ask({ ...target, context: progress.context, profile, next });
+  };
+}
+
+/** Searches the project for .env files, if the choice hides them. */
+export const withEnvFiles = ({ context }: AccessScreen, choice: AccessChoice): AccessChoice =>
+  namesEnvFiles(choice) ? { ...choice, envFiles: context.envFiles() } : choice;
+
 /** Lists the lines in other config files that select access too, and can override the choice in `file`. */
-function otherSelections(after: Setup, file: string): string[] {
+function otherSelections(after: Setup, file: string): string {
   const { data } = fileAt(after, file).doc;
-  const selections = resolveAll(after).flatMap(({ access }) => access.selections);
-  const rivals = selections.filter(
-    (other) =>
-      other.file !== file && (data[other.key] === undefined || ['project', 'managed', 'mdm'].includes(other.layer)),
-  );
-  // Skip a selection with no line number: it comes from a wizard answer that is not saved yet.
-  return [
-    ...new Set(
-      rivals.flatMap((other) => (other.line ? `${shortPlace(after.machine, other)} still sets ${other.key}` : [])),
-    ),
-  ];
+  const rivals = resolveAll(after)
+    .flatMap(({ access }) => access.selections)
+    // A selection with no line number comes from a wizard answer that is not saved yet.
+    .filter((other) => other.file !== file && other.line)
+    .filter(({ key, layer }) => data[key] === undefined || ['project', 'managed', 'mdm'].includes(layer));
+  return [...new Set(rivals.map((other) => `${shortPlace(after.machine, other)} still sets ${other.key}`))].join('; ');
 }
 
 /** The access that a choice would give. With no choice, the access that the file gives now. */
-export function previewAccess({ setup, file }: Target, choice: AccessChoice | undefined): AccessPreview {
+export function previewAccess({ setup, file }: Target, choice?: AccessChoice) {
   const { changes, conflict } = choice ? planAccess(setup, file, choice) : { changes: [] };
   const after = previewChanges(setup, changes);
   const [was, is] = [fileAt(setup, file).doc.data, fileAt(after, file).doc.data];
   const result = resolveUpTo(after, file);
   const { access } = result;
-  const keepsFiles = changes.every(
-    (change) => change.op !== 'write' || change.text === sourceAt(setup, change.file).text,
+  const writesFiles = changes.some(
+    (change) => change.op === 'write' && change.text !== sourceAt(setup, change.file).text,
   );
-  const changesNothing = !conflict && keepsFiles && sameValue(withoutTrust(was), withoutTrust(is));
-  const ban = access.cappedBy && ruledOutBy(setup.machine, access.cappedBy);
-  const stranded =
-    choice?.base?.system === 'default'
-      ? resolveAll(after).find((other) => other.profile && other.access.unresolved)
-      : undefined;
+  const changesNothing = !conflict && !writesFiles && sameValue(withoutTrust(was), withoutTrust(is));
+  const launches = choice?.base?.system === 'default' ? resolveAll(after) : [];
+  const stranded = launches.find((other) => other.profile && other.access.unresolved);
   const obstacles = [
-    result.access.selections.length > 0 && ban,
+    access.selections.length > 0 && access.cappedBy && ruledOutBy(setup.machine, access.cappedBy),
     conflict?.message,
     access.unresolved && 'what it extends is not defined',
     choice && denialObstacle(onceTrusted(result), setup.project.cwd)?.message,
@@ -64,27 +74,10 @@ export function previewAccess({ setup, file }: Target, choice: AccessChoice | un
   ];
   const details = (): Detail[] => {
     const selector = SELECTORS.find((key) => typeof is[key] === 'string');
-    const removed = Object.keys(was).filter((key) => is[key] === undefined);
-    const optional: Detail[] = [
-      ['Sets', selector ? `${selector} = "${is[selector]}"` : ''],
-      ['Removes', listOf(removed.map((key) => formatKey([key])))],
-      ['Note', otherSelections(after, file).join('; ')],
-    ];
-    return [
-      ...accessRows(result),
-
-      ...optional.filter(([, text]) => text !== ''),
-    ];
+    const Sets = selector && `${selector} = "${is[selector]}"`;
+    const Removes = listOf(missingFrom(Object.keys(is), Object.keys(was)).map(formatName));
+    return [...accessRows(result), ...filledRows({ Sets, Removes, Note: otherSelections(after, file) })];
   };
-  return {
-    changesNothing,
-    sandboxed: access.sandboxed,
-    unavailable: changesNothing ? undefined : obstacles.find((reason) => typeof reason === 'string'),
-    details,
-  };
-}
-
-/** The access options (such as `--allow caches`) that would be on if the wizard's answers were saved now. */
-export function answeredWords({ setup, file, given }: Target): TickWords {
-  return wordsIn(siteAfter(siteOf(setup, file), planAccess(setup, file, given.access ?? {}).changes));
+  const unavailable = changesNothing ? undefined : obstacles.find((reason) => typeof reason === 'string');
+  return { changesNothing, sandboxed: access.sandboxed, unavailable, details };
 }

@@ -1,253 +1,241 @@
 import { stringAt } from '../../../toml/values.ts';
-import { onceTrusted } from '../../core/config/access.ts';
-import { resolveBelow } from '../../core/config/resolve.ts';
-import { fileAt } from '../../core/config/setup.ts';
-import { type AccessBase, type AccessChoice, type Target, targetOf } from '../../core/forms/answers.ts';
-import type { Ask, Choice, Move, Progress } from '../../core/forms/question.ts';
+import {
+  type Access,
+  ALLOWED_WINDOWS_SANDBOXES,
+  allowedWindowsSandboxes,
+  onceTrusted,
+  WINDOWS_SANDBOXES,
+  type WindowsSandbox,
+} from '../../core/config/access.ts';
+import { ruledOutBy } from '../../core/config/requirements.ts';
+import { resolveBelow, resolveUpTo } from '../../core/config/resolve.ts';
+import { fileAt, placeOf } from '../../core/config/setup.ts';
+import type { AccessBase, AccessChoice, Target } from '../../core/forms/answers.ts';
+import { type Ask, type Choice, choiceQuestion, goTo, type Move, type Question } from '../../core/forms/question.ts';
 import { DEFAULT_PERMISSIONS, SANDBOX_MODE } from '../../core/keys/access.ts';
 import { FULL_ACCESS, READ_ONLY, type SandboxMode, WORKSPACE } from '../../core/sandbox/policy.ts';
-import { namesEnvFiles } from './choice.ts';
-import { previewAccess } from './preview.ts';
+import { filledRows } from './describe.ts';
+import { type AccessScreen, accessQuestion, previewAccess, withEnvFiles } from './preview.ts';
 import { baseOfMade, profileBase, visibleProfiles } from './selection.ts';
-import { askTicks, type Onward } from './tick-questions.ts';
+import { askTicks } from './tick-questions.ts';
 import { isMadeProfile, PROJECT_EDIT } from './ticks/made-profile.ts';
 import { siteOf } from './ticks/tick.ts';
-import { targetWithSandbox, windowsSandboxRows } from './windows-questions.ts';
 
-interface AccessOption extends Choice {
-  changesNothing?: boolean;
-}
-
-const HIDDEN_HOME = 'hidden home';
-const MORE = 'more';
+type AccessRow = Choice & { changesNothing?: boolean };
 
 const CODEX_DEFAULT: AccessBase = { system: 'default' };
 
-/** The labels of the basic kinds of access. The "Custom…" screen offers the same ones as starting points. */
-const BASE_LABELS = {
-  default: 'Edit projects that I trust',
+const olderMode = (name: SandboxMode): AccessBase => ({ system: SANDBOX_MODE, name });
+
+const LABELS = {
   [WORKSPACE]: 'Edit any folder that Codex starts in',
   [READ_ONLY]: 'Read only',
   [PROJECT_EDIT]: 'Edit any folder, with .env files hidden',
+  [FULL_ACCESS]: 'Everything, with no sandbox',
 };
 
-/** The answer that selects `base`. The project is searched for .env files only if the base hides them. */
-function baseChoice({ context }: Progress, base: AccessBase): AccessChoice {
-  return namesEnvFiles({ base }) ? { base, envFiles: context.envFiles() } : { base };
-}
-
-/** Selects `base`, then opens the checklist of access options. Choosing the current access keeps its options. */
-function toTicks(progress: Progress, base: AccessBase, onward: Onward): Move {
-  const target = targetOf(progress, onward.profile);
-  const answers =
-    idOf({ base }) === standingId(target) ? progress.answers : target.with({ access: baseChoice(progress, base) });
-  return { answers, next: askTicks(onward) };
-}
+const idOf = ({ system, name }: Pick<Access, 'system'> & { name?: string } = CODEX_DEFAULT): string =>
+  system === 'default' ? 'unset' : `${system} ${name}`;
 
 /** The id of the access that is chosen so far, or else of the access that the file has. */
 function standingId({ given, setup, file }: Target): string {
   const site = siteOf(setup, file);
-  const { system, name } = given.access?.base ?? baseOfMade(site) ?? site.given.access;
-  return system === 'default' ? 'unset' : `${system} ${name}`;
+  return idOf(given.access?.base ?? baseOfMade(site) ?? site.given.access);
 }
 
-function askCustomBase(onward: Onward): Ask {
-  return (progress) => {
-    const target = targetOf(progress, onward.profile);
-    const options = Object.entries(BASE_LABELS).map(([name, label]): Choice => {
-      const base = name === 'default' ? CODEX_DEFAULT : profileBase(name);
-      const shown = name === 'default' && target.file !== target.setup.user.path ? target.unsetLabel : label;
-      return {
-        ...row(target, onward, shown, baseChoice(progress, base)),
-        choose: () => toTicks(progress, base, onward),
-      };
-    });
-    const initial = options.find(({ id }) => id === standingId(target))?.id ?? 'unset';
-    return { kind: 'choice', id: 'custom base', title: 'Which access do you want to add to?', initial, options };
-  };
+function confirmNoSandbox({ profile, next }: AccessScreen, agreed: Move): Question {
+  const warning =
+    'Every command that Codex runs could then read, change and send anything that you can: keys, other projects, the whole disk. A web page or a file can talk the model into it.';
+  const no = goTo('no', 'No, keep a sandbox', askAccess(profile, next));
+  const yes = { id: 'yes', label: 'Yes, no sandbox at all', choose: () => agreed };
+  return choiceQuestion('Really run with no sandbox?', [warning], [no, yes]);
 }
 
-const idOf = ({ base }: AccessChoice): string => (base?.name ? `${base.system} ${base.name}` : 'unset');
-
-function confirmNoSandbox(choice: AccessChoice, { profile, next }: Onward): Ask {
-  return (progress) => ({
-    kind: 'choice',
-    id: 'no sandbox',
-    title: 'Really run with no sandbox?',
-    intro: [
-      'Every command that Codex runs could then read, change and send anything that you can: keys, other projects, the whole disk. A web page or a file can talk the model into it.',
-    ],
-    initial: 'no',
-    options: [
-      { id: 'no', label: 'No, keep a sandbox', choose: () => ({ next: askAccess(profile, next) }) },
-      {
-        id: 'yes',
-        label: 'Yes, no sandbox at all',
-        choose: () => ({ answers: targetOf(progress, profile).with({ access: choice }), next }),
-      },
-    ],
-  });
-}
-
-function row(target: Target, onward: Onward, label: string, choice: AccessChoice, hint?: string): AccessOption {
-  const { changesNothing, sandboxed, unavailable, details } = previewAccess(target, choice);
-  const choose = (): Move =>
-    sandboxed || changesNothing || choice.base?.system === 'default'
-      ? { answers: target.with({ access: choice }), next: onward.next }
-      : { next: confirmNoSandbox(choice, onward) };
+function row(screen: AccessScreen, label: string, choice: AccessChoice, hint?: string): AccessRow {
+  const access = withEnvFiles(screen, choice);
+  const { sandboxed, ...preview } = previewAccess(screen, access);
+  const id = idOf(access.base);
+  const move = { answers: screen.with({ access }), next: screen.next };
+  const dropsSandbox = !sandboxed && !preview.changesNothing && id !== 'unset';
+  const choose = (): Move => (dropsSandbox ? { next: () => confirmNoSandbox(screen, move) } : move);
   return {
-    id: idOf(choice),
+    id,
     label,
-    hint: hint ?? (changesNothing && choice.base?.name ? 'current' : undefined),
-    changesNothing,
-    unavailable,
-    details,
+    hint: hint ?? (preview.changesNothing && id !== 'unset' ? 'current' : undefined),
+    ...preview,
     choose,
   };
 }
 
-function modeRows(progress: Progress, target: Target, onward: Onward): AccessOption[] {
-  const mode = (label: string, name: SandboxMode): AccessOption =>
-    row(target, onward, label, { base: { system: SANDBOX_MODE, name } }, name);
-  const workspace = { system: SANDBOX_MODE, name: 'workspace-write' } as const;
+const profileRow = (screen: AccessScreen, name: keyof typeof LABELS): AccessRow =>
+  row(screen, LABELS[name], { base: profileBase(name) });
+
+function unsetRow(screen: AccessScreen): AccessRow {
+  const { setup, file, unsetLabel } = screen;
+  const isUsual = file === setup.user.path && !onceTrusted(resolveBelow(setup, file)).access.cappedBy;
+  const choice = { base: CODEX_DEFAULT };
+  return isUsual ? row(screen, 'Edit projects that I trust', choice, 'recommended') : row(screen, unsetLabel, choice);
+}
+
+/** Makes a row open the checklist of access options once it is chosen. The current access keeps its options. */
+function thenTicks(screen: AccessScreen, option: AccessRow): AccessRow {
+  const answers = () => (option.id === standingId(screen) ? undefined : option.choose('').answers);
+  return { ...option, choose: () => ({ answers: answers(), next: accessQuestion(screen, askTicks) }) };
+}
+
+function askCustomBase(screen: AccessScreen): Question {
+  const profiles = ([WORKSPACE, READ_ONLY, PROJECT_EDIT] as const).map((name) => profileRow(screen, name));
+  const options = [unsetRow(screen), ...profiles].map((option) => thenTicks(screen, option));
+  const initial = options.find(({ id }) => id === standingId(screen))?.id ?? 'unset';
+  return { kind: 'choice', id: 'custom base', title: 'Which access do you want to add to?', initial, options };
+}
+
+function modeRows(screen: AccessScreen): AccessRow[] {
+  const mode = (label: string, name: SandboxMode): AccessRow => row(screen, label, { base: olderMode(name) }, name);
   return [
-    {
-      ...mode('Work in the project…', workspace.name),
-      opens: true,
-      choose: () => toTicks(progress, workspace, onward),
-    },
+    { ...thenTicks(screen, mode('Work in the project…', 'workspace-write')), opens: true },
     mode('Read only', 'read-only'),
     mode('Everything, with no sandbox', 'danger-full-access'),
   ];
 }
 
-function askSandboxMode(onward: Onward): Ask {
-  return (progress) => {
-    const target = targetOf(progress, onward.profile);
-    const options = modeRows(progress, target, onward);
-    const { access } = target.given;
-    return {
-      kind: 'choice',
-      id: 'sandbox mode',
-      title: 'Which of the older sandbox modes?',
-      intro: ['They cannot hide files from commands. The other choices can.'],
-      initial: access ? idOf(access) : (options.find((option) => option.changesNothing)?.id ?? ''),
-      options,
-    };
-  };
+function askSandboxMode(screen: AccessScreen): Question {
+  const options = modeRows(screen);
+  const { access } = screen.given;
+  const intro = ['They cannot hide files from commands. The other choices can.'];
+  const initial = access ? idOf(access.base) : (options.find((option) => option.changesNothing)?.id ?? '');
+  return { kind: 'choice', id: 'sandbox mode', title: 'Which of the older sandbox modes?', intro, initial, options };
 }
 
-function opener(id: string, label: string, about: string, next: Ask): AccessOption {
-  return { id, label, opens: true, details: () => [['Means', about]], choose: () => ({ next }) };
+interface Submenu {
+  label: string;
+  means: string;
+  ask(screen: AccessScreen): Question;
+  /** The narrowest access in the submenu. If even that is ruled out, the submenu is unavailable. */
+  least?: AccessChoice;
 }
 
-function unsetRow(target: Target, onward: Onward): AccessOption {
-  const isBase = target.file === target.setup.user.path;
-  const choice = { base: CODEX_DEFAULT };
-  const isCapped = onceTrusted(resolveBelow(target.setup, target.file)).access.cappedBy;
-  return isBase && !isCapped
-    ? row(target, onward, BASE_LABELS.default, choice, 'recommended')
-    : row(target, onward, target.unsetLabel, choice);
+const SUBMENUS = {
+  more: {
+    label: 'Allow or hide more…',
+    means: 'Caches, commits, the network, more folders, and what to hide: one tick each, with its cost.',
+    ask: askTicks,
+  },
+  other: {
+    label: 'Other…',
+    means: 'Edit any folder, do without a sandbox, or use access that you have defined.',
+    ask: askOther,
+  },
+  custom: {
+    label: 'Custom…',
+    means: 'Choose what Codex may edit, and then what else to allow or hide.',
+    ask: askCustomBase,
+    least: { base: profileBase(READ_ONLY), network: ['network'] },
+  },
+  older: {
+    label: 'Older sandbox modes…',
+    means: 'The three levels of access that most guides teach.',
+    ask: askSandboxMode,
+    least: { base: olderMode('read-only') },
+  },
+};
+
+function submenuRow(screen: AccessScreen, id: keyof typeof SUBMENUS): AccessRow {
+  const { label, means, ask, least }: Submenu = SUBMENUS[id];
+  const unavailable = least && previewAccess(screen, least).unavailable;
+  return goTo(id, label, accessQuestion(screen, ask), { opens: true, unavailable, details: () => [['Means', means]] });
 }
 
-function askOther(onward: Onward): Ask {
-  return (progress) => {
-    const target = targetOf(progress, onward.profile);
-    const profile = (label: string, name: string, hint?: string): AccessOption =>
-      row(target, onward, label, baseChoice(progress, profileBase(name)), hint);
-    const own = Object.entries(visibleProfiles(target.setup, target.file)).filter(
-      ([name, definition]) => name !== PROJECT_EDIT && !isMadeProfile(name, definition),
+function askOther(screen: AccessScreen): Question {
+  const own = Object.entries(visibleProfiles(screen.setup, screen.file))
+    .filter(([name, table]) => name !== PROJECT_EDIT && !isMadeProfile(name, table))
+    .map(([name, table]) =>
+      row(screen, `Your own "${name}"`, { base: profileBase(name) }, stringAt(table, ['description'])),
     );
-    // "Custom…" and "Older sandbox modes…" are disabled if even their read-only variant is ruled out.
-    const custom = {
-      ...opener(
-        'custom',
-        'Custom…',
-        'Choose what Codex may edit, and then what else to allow or hide.',
-        askCustomBase(onward),
-      ),
-      unavailable: previewAccess(target, { base: profileBase(READ_ONLY), network: ['network'] }).unavailable,
-    };
-    const older = {
-      ...opener(
-        'older',
-        'Older sandbox modes…',
-        'The three levels of access that most guides teach.',
-        askSandboxMode(onward),
-      ),
-      unavailable: previewAccess(target, { base: { system: SANDBOX_MODE, name: 'read-only' } }).unavailable,
-    };
-    const options = [
-      profile(BASE_LABELS[WORKSPACE], WORKSPACE),
-      profile(BASE_LABELS[PROJECT_EDIT], PROJECT_EDIT),
-      ...own.map(([name, definition]) => profile(`Your own "${name}"`, name, stringAt(definition, ['description']))),
-      custom,
-      // Do not offer `sandbox_mode` in a profile: it would discard the deny rules of config.toml.
-      ...(onward.profile === undefined ? [older] : []),
-      profile('Everything, with no sandbox', FULL_ACCESS),
-    ];
-    const { access } = target.given;
-    const chosen = access && (access.base?.system === SANDBOX_MODE ? 'older' : access.clears ? 'custom' : idOf(access));
-    return { kind: 'choice', id: 'other access', title: 'Which other access?', initial: chosen ?? '', options };
-  };
-}
-
-function usualRows(progress: Progress, target: Target, onward: Onward): AccessOption[] {
-  const hidden = row(target, onward, 'Edit any folder, with my keys and logins hidden', {
-    base: CODEX_DEFAULT,
-    hide: ['home'],
-  });
-  const about = 'Caches, commits, the network, more folders, and what to hide: one tick each, with its cost.';
-  return [
-    unsetRow(target, onward),
-    opener(MORE, 'Allow or hide more…', about, askTicks(onward)),
-    ...(hidden.unavailable ? [] : [{ ...hidden, id: HIDDEN_HOME }]),
-    row(target, onward, BASE_LABELS[READ_ONLY], baseChoice(progress, profileBase(READ_ONLY))),
-    opener(
-      'other',
-      'Other…',
-      'Edit any folder, do without a sandbox, or use access that you have defined.',
-      askOther(onward),
-    ),
+  const options = [
+    profileRow(screen, WORKSPACE),
+    profileRow(screen, PROJECT_EDIT),
+    ...own,
+    submenuRow(screen, 'custom'),
+    // Do not offer `sandbox_mode` in a profile: it would discard the deny rules of config.toml.
+    ...(screen.profile === undefined ? [submenuRow(screen, 'older')] : []),
+    profileRow(screen, FULL_ACCESS),
   ];
+  const { access } = screen.given;
+  const chosen =
+    access && (access.base?.system === SANDBOX_MODE ? 'older' : access.clears ? 'custom' : idOf(access.base));
+  return { kind: 'choice', id: 'other access', title: 'Which other access?', initial: chosen ?? '', options };
 }
 
-/** The id of the row to highlight when the user returns to the access screen after making `choice`. */
-function rowIdOf(choice: AccessChoice): string {
-  if (choice.clears) return MORE;
-  return choice.hide ? HIDDEN_HOME : idOf(choice);
+function usualRows(screen: AccessScreen): AccessRow[] {
+  const hiding = { base: CODEX_DEFAULT, hide: ['home'] };
+  const hidden = { ...row(screen, 'Edit any folder, with my keys and logins hidden', hiding), id: 'hidden home' };
+  const rest = [profileRow(screen, READ_ONLY), submenuRow(screen, 'other')];
+  return [unsetRow(screen), submenuRow(screen, 'more'), ...(hidden.unavailable ? [] : [hidden]), ...rest];
 }
 
 /** The "Keep what you have" row, shown when no other row matches the file's current access. */
-function presentRow(target: Target, onward: Onward): AccessOption {
-  const { data } = fileAt(target.setup, target.file).doc;
-  return {
-    id: 'keep',
-    label: `Keep what you have: ${data[DEFAULT_PERMISSIONS] ?? data[SANDBOX_MODE] ?? "Codex's default, with more"}`,
-    hint: 'current',
-    details: previewAccess(target, undefined).details,
-    choose: () => ({ answers: target.with({ access: undefined }), next: onward.next }),
-  };
+function keepRow(screen: AccessScreen): AccessRow {
+  const { data } = fileAt(screen.setup, screen.file).doc;
+  const label = `Keep what you have: ${data[DEFAULT_PERMISSIONS] ?? data[SANDBOX_MODE] ?? "Codex's default, with more"}`;
+  const choose = (): Move => ({ answers: screen.with({ access: undefined }), next: screen.next });
+  return { id: 'keep', label, hint: 'current', details: previewAccess(screen).details, choose };
+}
+
+const WINDOWS_WORDS: Record<WindowsSandbox, Record<'Sandbox' | 'Means' | 'Cost', string>> = {
+  unelevated: {
+    Sandbox: 'Basic: needs no administrator',
+    Means: 'Commands run as you, with the right to write taken away outside the project.',
+    Cost: 'It cannot hide files or limit hosts, and a program can get round its ban on the network.',
+  },
+  elevated: {
+    Sandbox: 'Stronger: an administrator sets it up once',
+    Means: 'Commands run as a separate Windows user, behind the firewall. It can hide files and limit hosts.',
+    Cost: 'Codex asks for an administrator when it next starts, and no command runs until one agrees.',
+  },
+  mxc: {
+    Sandbox: "Windows' own containers",
+    Means: 'Commands run in a container that Windows provides.',
+    Cost: 'Only the newest builds of Windows have them. On any other, no command runs.',
+  },
+};
+
+function askWindowsSandbox(screen: AccessScreen, initial: WindowsSandbox): Question {
+  const { setup, profile, next } = screen;
+  const allowed = allowedWindowsSandboxes(setup);
+  const ban = ruledOutBy(setup.machine, placeOf(setup.requirements, ALLOWED_WINDOWS_SANDBOXES));
+  const options = WINDOWS_SANDBOXES.map((name) => ({
+    id: name,
+    label: WINDOWS_WORDS[name].Sandbox,
+    hint: name,
+    unavailable: allowed.length > 0 && !allowed.includes(name) ? ban : undefined,
+    details: () => filledRows({ ...WINDOWS_WORDS[name], Sandbox: undefined }),
+    choose: () => ({ answers: screen.with({ windowsSandbox: name }), next: askAccess(profile, next) }),
+  }));
+  const title = 'How should Windows keep commands in their sandbox?';
+  return { kind: 'choice', id: 'windows sandbox', title, initial, options };
+}
+
+/** On Windows, the row for choosing a sandbox. A step of its own would lengthen the wizard. */
+function windowsRows(screen: AccessScreen): Choice[] {
+  const { setup, file } = screen;
+  const name = setup.machine.platform === 'win32' && resolveUpTo(setup, file).access.windowsSandbox;
+  if (!name || name === 'none' || file !== setup.user.path) return [];
+  const more = { hint: name, opens: true, details: () => filledRows(WINDOWS_WORDS[name]) };
+  return [goTo('windows sandbox', 'Choose the Windows sandbox…', () => askWindowsSandbox(screen, name), more)];
 }
 
 export function askAccess(profile?: string, next?: Ask): Ask {
-  return (progress) => {
-    const target = targetWithSandbox(progress, profile);
-    const { setup, file, given } = target;
-    const onward = { profile, next };
-    const followsOlder = profile !== undefined && resolveBelow(setup, file).access.system === SANDBOX_MODE;
-    const offered = followsOlder
-      ? [unsetRow(target, onward), ...modeRows(progress, target, onward)]
-      : usualRows(progress, target, onward);
-    const present = offered.find((option) => option.changesNothing) ?? presentRow(target, onward);
-    const options = offered.includes(present) ? offered : [present, ...offered];
-    const chosen = given.access && (options.find(({ id }) => id === rowIdOf(given.access ?? {}))?.id ?? 'other');
-    return {
-      kind: 'choice',
-      id: 'access',
-      title: 'What may Codex do without asking?',
-      initial: chosen ?? present.id,
-      options: [...options, ...windowsSandboxRows(target, askAccess(profile, next))],
-    };
-  };
+  return accessQuestion({ profile, next }, (screen) => {
+    const followsOlder =
+      profile !== undefined && resolveBelow(screen.setup, screen.file).access.system === SANDBOX_MODE;
+    const offered = followsOlder ? [unsetRow(screen), ...modeRows(screen)] : usualRows(screen);
+    const present = offered.find((option) => option.changesNothing) ?? keepRow(screen);
+    const options = [...(offered.includes(present) ? [] : [present]), ...offered, ...windowsRows(screen)];
+    // When the user comes back to this screen, the cursor is on the row that led to their answer.
+    const { access } = screen.given;
+    const chosen = access?.clears ? 'more' : access?.hide ? 'hidden home' : idOf(access?.base);
+    const initial = access ? (options.find(({ id }) => id === chosen)?.id ?? 'other') : present.id;
+    return { kind: 'choice', id: 'access', title: 'What may Codex do without asking?', initial, options };
+  });
 }

@@ -1,27 +1,18 @@
 import type { Edit } from '../../../toml/edits.ts';
 import { entriesAt, isTable, newTable, stringAt, type TomlTable, valueAt } from '../../../toml/values.ts';
-import { SELECTORS } from '../../core/config/access.ts';
+import { SELECTORS, WINDOWS_SANDBOX_KEY, type WindowsSandbox } from '../../core/config/access.ts';
 import { setOrRemove } from '../../core/config/change.ts';
 import { isProjectFile, profileAt } from '../../core/config/files.ts';
 import { resolveBelow, resolveUpTo } from '../../core/config/resolve.ts';
 import { ownFiles, type Setup } from '../../core/config/setup.ts';
-import type { AccessBase } from '../../core/forms/answers.ts';
+import type { AccessBase, FileAnswers } from '../../core/forms/answers.ts';
 import { DEFAULT_PERMISSIONS, PERMISSIONS_KEY, SANDBOX_MODE, SANDBOX_WORKSPACE_WRITE } from '../../core/keys/access.ts';
 import { freeName } from '../../core/names.ts';
-import {
-  denyRules,
-  GUARDED_FOLDERS,
-  type PathRule,
-  READ_ONLY,
-  readsAll,
-  readsProject,
-  WORKSPACE,
-  writesProject,
-} from '../../core/sandbox/policy.ts';
+import { denyRules, type PathRule, READ_ONLY, readsAll, WORKSPACE, writesProject } from '../../core/sandbox/policy.ts';
 import { oldStateGuards } from '../toolchains/index.ts';
 import { hidesHome } from './ticks/home.ts';
 import { isMadeProfile, madeProfile, PRIVATE, PROJECT_EDIT, PROJECT_EDIT_PROFILE } from './ticks/made-profile.ts';
-import { asSeenBy, belowSite, profileIn, type TickSite } from './ticks/tick.ts';
+import { asSeenBy, belowSite, isGuard, profileIn, type TickSite } from './ticks/tick.ts';
 
 export const profileBase = (name: string): AccessBase => ({ system: DEFAULT_PERMISSIONS, name });
 
@@ -100,10 +91,8 @@ export function readLimitsBelow(site: TickSite): { rules: PathRule[]; readsAll: 
   if (readsAll(below)) return { rules: denyRules(below), readsAll: true };
   // Drop the rules that keep `.git` and the like read-only. Nothing is writable anyway, and a rule for a folder that
   // exists only briefly can stop the sandbox.
-  const isGuard = ({ path, inRoots, grant }: PathRule): boolean =>
-    readsProject(below) && inRoots && grant === 'read' && GUARDED_FOLDERS.includes(path);
   const rules = below.rules
-    .filter((rule) => !isGuard(rule))
+    .filter((rule) => !isGuard(below, rule))
     .map((rule): PathRule => (rule.grant === 'write' ? { ...rule, grant: 'read' } : rule));
   return { rules, readsAll: false };
 }
@@ -140,4 +129,16 @@ export function rivalReads(source: TomlTable, target: TomlTable): Edit[] {
         .map((path): Edit => ({ op: 'remove', path })),
     ];
   });
+}
+
+/** The default Windows sandbox, if none is set. Only config.toml gets it, since it depends on the machine. */
+export function preselectedWindowsSandbox(setup: Setup, file: string): WindowsSandbox | undefined {
+  if (setup.machine.platform !== 'win32' || file !== setup.user.path) return undefined;
+  return resolveUpTo(setup, file).access.windowsSandbox === 'none' ? 'unelevated' : undefined;
+}
+
+/** Any answer about access also selects a Windows sandbox, since the access would not hold without one. */
+export function windowsSandboxEdits(setup: Setup, file: string, { windowsSandbox, access }: FileAnswers): Edit[] {
+  const value = windowsSandbox ?? (access && preselectedWindowsSandbox(setup, file));
+  return value ? [{ op: 'set', path: WINDOWS_SANDBOX_KEY, value }] : [];
 }

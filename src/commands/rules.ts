@@ -1,12 +1,14 @@
 import { dirname } from 'node:path';
 import { split } from 'shlex';
-import type { Message } from '../model/core/checks/finding.ts';
-import { resolve } from '../model/core/config/resolve.ts';
+import { findingMessage } from '../model/core/checks/finding.ts';
+import { type Resolution, resolve } from '../model/core/config/resolve.ts';
 import { assertParsed, type Setup } from '../model/core/config/setup.ts';
 import { Failure, UsageFailure } from '../model/core/failure.ts';
 import { maskInside } from '../model/core/secrets/mask.ts';
 import {
   assertCanMatch,
+  brokenRules,
+  checkUnread,
   type Decision,
   editableRulesFiles,
   isStricter,
@@ -19,21 +21,17 @@ import {
   parseRules,
   patternOf,
   projectRulesFolder,
+  quotedWords,
   type Rule,
   type RulesListing,
   removeRule,
+  rulesInEffect,
   setRules,
   userRulesFolder,
+  voidsAllows,
 } from '../model/subjects/rules/index.ts';
-import {
-  brokenRulesMessage,
-  describeRemoval,
-  describeRule,
-  judgementLines,
-  listingLines,
-  nothingToRemove,
-  spellingsOffer,
-} from '../report/rules.ts';
+import { indented } from '../report/line.ts';
+import { describeRule, judgementLines, listingLines, remainingRules } from '../report/rules.ts';
 import { parseWithCodex } from '../system/codex/rules.ts';
 import { askCodex } from '../system/codex/run.ts';
 import { attempt } from '../system/errors.ts';
@@ -79,7 +77,10 @@ const rulesIn = (setup: Setup, folders: string[]): Rule[] =>
 async function wantsSpellings(flags: Flags, words: string[], spellings: string[][]): Promise<boolean> {
   if (spellings.length === 0 || flags.yes) return true;
   if (flags.json || !isInteractive(flags)) return false;
-  printAside(spellingsOffer(words, spellings));
+  printAside([
+    `A rule goes by words in order, so one for ${quotedWords(words)} misses:`,
+    ...indented(spellings.map(quotedWords)),
+  ]);
   return askYesNo('Add them too?');
 }
 
@@ -112,31 +113,40 @@ export const deleteRule: Run = (session, args) => {
   const words = typedWords(args);
   const setup = loadSetup(session.machine);
   const folders = foldersFor(setup, session.flags);
-  if (!rulesIn(setup, folders).some(({ pattern }) => matchesExactly(pattern, words)))
-    throw new Failure(...nothingToRemove(words, resolve(setup), session.flags.project === true));
+  if (!rulesIn(setup, folders).some(({ pattern }) => matchesExactly(pattern, words))) {
+    const { project } = session.flags;
+    const hint = `\`codex-setup rules list\` shows them all${project ? '' : ", and --project edits the project's"}.`;
+    throw new Failure(
+      `${project ? 'The project has' : 'You have'} no rule for exactly ${quotedWords(words)}.`,
+      [...remainingRules(words, resolve(setup)), hint].join(' '),
+    );
+  }
   return write(session, setup, {
     policy: { name: 'built' },
     changes: (current) => removeRule(current, folders, words),
-    describe: ({ after }) => describeRemoval(words, resolve(after)),
+    describe: ({ after }) => ({ notes: remainingRules(words, resolve(after)) }),
   });
 };
 
-function listingJson(listing: RulesListing[], isDropped: boolean): object {
+const placeJson = (rule?: Rule) => ({ file: rule?.file ?? null, line: rule?.line ?? null });
+
+function listingJson(listing: RulesListing[], resolution: Resolution, isDropped: boolean): object {
+  const { overriderOf } = rulesInEffect(resolution);
+  const isVoiding = voidsAllows(resolution);
   const isLoaded = ({ skipped, layer }: RulesListing): boolean => !skipped && (!isDropped || layer === 'requirements');
   return {
     files: listing.map((listed) => {
-      const { path, layer, skipped, computed } = listed;
-      return { file: path, layer, loaded: isLoaded(listed), skipped, computed };
+      const { source, layer, skipped, computed } = listed;
+      return { file: source.path, layer, loaded: isLoaded(listed), skipped, computed };
     }),
     rules: listing.flatMap((listed) =>
-      listed.rules.map(({ pattern, decision, justification, file, line, overriddenBy, isVoided }) => ({
-        pattern: maskedPattern(pattern).map((words) => (words.length === 1 ? words[0] : words)),
-        decision,
-        justification: justification && maskInside(justification),
-        file,
-        line: line ?? null,
+      listed.rules.map((rule) => ({
+        pattern: maskedPattern(rule.pattern).map((words) => (words.length === 1 ? words[0] : words)),
+        decision: rule.decision,
+        justification: rule.justification && maskInside(rule.justification),
+        ...placeJson(rule),
         layer: listed.layer,
-        inEffect: isLoaded(listed) && !overriddenBy && !isVoided,
+        inEffect: isLoaded(listed) && !overriderOf(rule) && !(isVoiding && rule.decision === 'allow'),
       })),
     ),
     hosts: listing.flatMap(({ hosts }) => hosts),
@@ -145,21 +155,22 @@ function listingJson(listing: RulesListing[], isDropped: boolean): object {
 
 export const showRules: Run = async (session) => {
   const { machine, flags } = session;
-  const listing = listRules(resolveLaunch(session)).filter(({ layer }) => !flags.project || layer === 'project');
-  const loaded = listing.flatMap(({ source, skipped, layer }) => (skipped || layer === 'requirements' ? [] : source));
+  const resolution = resolveLaunch(session);
+  const listing = listRules(resolution).filter(({ layer }) => !flags.project || layer === 'project');
+  const loaded = listing.filter(({ skipped, layer }) => !skipped && layer !== 'requirements');
   // Starting Codex is slow, so ask it to parse only the rules files that have unusual syntax.
-  const unusual = loaded.filter((file) => parseRules(file).isUnusual);
+  const unusual = loaded.flatMap(({ source }) => (parseRules(source).isUnusual ? source : []));
   const answer = unusual.length > 0 ? await parseWithCodex(unusual) : { faults: [] };
-  const errors = loaded.flatMap(({ path, fault }): Message | [] => {
-    const lead = fault?.isOurLimit ? '' : 'No session will start. ';
-    return fault
-      ? { severity: 'error', message: lead + fault.message, remedy: fault.remedy, place: { file: path } }
-      : [];
-  });
-  if ('faults' in answer) errors.push(...answer.faults.map(brokenRulesMessage));
-  if (flags.json) printJson(listingJson(listing, errors.length > 0));
-  else print(listingLines(listing, machine));
-  printMessages(machine, errors);
+  const errors = [
+    ...loaded.flatMap((file) => (file.source.fault ? checkUnread(file) : [])),
+    ...('faults' in answer ? answer.faults.map((fault) => brokenRules(fault)) : []),
+  ];
+  if (flags.json) printJson(listingJson(listing, resolution, errors.length > 0));
+  else print(listingLines(listing, resolution));
+  printMessages(
+    machine,
+    errors.map((error) => ({ ...findingMessage(error), severity: 'error' })),
+  );
   if ('reason' in answer) printWarning(`Codex's check did not run: ${answer.reason}.`);
   return errors.length > 0 ? 1 : 0;
 };
@@ -173,16 +184,15 @@ export const testRules: Run = async (session, args) => {
   const judgement = 'state' in answer ? await judgeLine(text, resolution, answer) : answer;
   const { outcome, parts, line, fault, unchecked } = judgement;
   const { decision, sandboxed, rule, cause } = outcome;
-  const place = (at?: Rule): object => ({ file: at?.file ?? null, line: at?.line ?? null });
   if (flags.json) {
     const commands = parts.map((part) => ({
       words: maskedPattern(patternOf(part.words)).flat(),
       decision: part.rule?.decision ?? 'none',
-      ...place(part.rule),
+      ...placeJson(part.rule),
     }));
-    printJson({ decision, sandboxed, ...place(rule), cause, split: line.obstacle === undefined, commands });
+    printJson({ decision, sandboxed, ...placeJson(rule), cause, split: line.obstacle === undefined, commands });
   } else print(judgementLines(judgement, resolution));
-  if (fault) printMessages(machine, [brokenRulesMessage(fault)]);
+  if (fault) printMessages(machine, [findingMessage(brokenRules(fault))]);
   if (unchecked)
     printWarning(`Codex's check did not run: ${unchecked.reason}. Only rules that are written out were applied.`);
   if (machine.platform === 'win32')

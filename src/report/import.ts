@@ -1,9 +1,8 @@
 import { counted, listOf } from '../model/core/words.ts';
 import type { ImportOffer } from '../model/import/gather.ts';
 import { type LeftOut, serverNotes } from '../model/subjects/mcp/index.ts';
-import { isHarmless, MATCHED_BY_NAME, patternOf } from '../model/subjects/rules/index.ts';
+import { isHarmless, MATCHED_BY_NAME, patternOf, quotedWords } from '../model/subjects/rules/index.ts';
 import { dim, indented, type Line } from './line.ts';
-import { quotedWords } from './rules.ts';
 
 /** Lists what an import left out, grouped by reason. */
 export function leftOutLines(leftOut: readonly LeftOut[]): Line[] {

@@ -3,9 +3,9 @@ import { launchCommand, type Machine, shortPath, shortPlace } from '../model/cor
 import { counted, listOf, withItems } from '../model/core/words.ts';
 import { describeEffect } from '../model/engine/effects.ts';
 import type { Risk, TrustChange } from '../model/engine/review.ts';
-import { NOT_KNOWN_HARMLESS } from '../model/subjects/rules/index.ts';
+import { NOT_KNOWN_HARMLESS, quotedWords } from '../model/subjects/rules/index.ts';
 import { formatKey } from '../toml/keys.ts';
-import { nameRule, quotedWords } from './rules.ts';
+import { nameRule } from './rules.ts';
 
 /** Headings that group the effects of a change, in display order. Each completes the sentence "This …". */
 const HEADINGS: Record<Topic, string> = {

@@ -1,11 +1,10 @@
-import type { Message } from '../model/core/checks/finding.ts';
 import { askedAbout, policyName } from '../model/core/config/approval.ts';
 import type { Resolution } from '../model/core/config/resolve.ts';
 import type { Place } from '../model/core/failure.ts';
 import { APPROVAL_POLICY } from '../model/core/keys/approval.ts';
 import { type Machine, shortPath, shortPlace } from '../model/core/machine.ts';
 import { maskInside } from '../model/core/secrets/mask.ts';
-import { listOf } from '../model/core/words.ts';
+import { listOf, shortListOf } from '../model/core/words.ts';
 import type { Risk } from '../model/engine/review.ts';
 import {
   covers,
@@ -14,16 +13,17 @@ import {
   isHarmless,
   isStricter,
   type LinePart,
-  type ListedRule,
   MATCHED_BY_NAME,
   matchesExactly,
   matchingRules,
   type OutcomeCause,
   otherSpellings,
   patternOf,
+  quotedWords,
   RULE_VERBS,
   type Rule,
   type RuleOutcome,
+  type RulesInEffect,
   type RulesListing,
   rulesFiles,
   rulesInEffect,
@@ -34,19 +34,10 @@ import {
 } from '../model/subjects/rules/index.ts';
 import { bad, bold, dim, indented, type Line, type Span, table, warn } from './line.ts';
 
-export const quotedWords = (words: readonly string[]): string => `\`${describePattern(patternOf(words))}\``;
-
 const ruleText = ({ decision, pattern }: Rule): string => `${RULE_VERBS[decision]} ${describePattern(pattern)}`;
 
 export const nameRule = (rule: Rule, machine: Machine): string =>
   `\`${ruleText(rule)}\` at ${shortPlace(machine, rule)}`;
-
-export function spellingsOffer(words: string[], spellings: string[][]): Line[] {
-  return [
-    `A rule goes by words in order, so one for ${quotedWords(words)} misses:`,
-    ...indented(spellings.map((other) => describePattern(patternOf(other)))),
-  ];
-}
 
 interface RuleChange {
   words: string[];
@@ -109,31 +100,15 @@ export function describeRule(change: RuleChange, asNote: boolean): { risks: Risk
   };
 }
 
-export function describeRemoval(words: string[], resolution: Resolution): { notes: string[] } {
+/** Names the rules that decide a command now, and those for its other spellings. */
+export function remainingRules(words: string[], resolution: Resolution): string[] {
   const { rules } = rulesInEffect(resolution);
   const other = strictestRule(matchingRules(rules, words));
-  const spellings = otherSpellings(words).filter((spelling) =>
-    rules.some(({ pattern }) => matchesExactly(pattern, spelling)),
-  );
-  return {
-    notes: [
-      ...(other ? [`${quotedWords(words)} still falls under ${nameRule(other, resolution.setup.machine)}.`] : []),
-      ...(spellings.length > 0 ? [`The rules for ${listOf(spellings.map(quotedWords))} stay.`] : []),
-    ],
-  };
-}
-
-export function nothingToRemove(words: string[], resolution: Resolution, isProject: boolean): [string, string] {
-  const { rules, computing } = rulesInEffect(resolution);
-  const other = strictestRule(matchingRules(rules, words));
-  const hints = [
-    ...(other ? [`It falls under ${nameRule(other, resolution.setup.machine)}.`] : []),
-    ...(computing[0]
-      ? [`Rules that ${shortPath(resolution.setup.machine, computing[0].path)} computes have to be edited by hand.`]
-      : []),
-    `\`codex-setup rules list\` shows them all${isProject ? '' : ", and --project edits the project's"}.`,
+  const spellings = otherSpellings(words).filter((one) => rules.some(({ pattern }) => matchesExactly(pattern, one)));
+  return [
+    ...(other ? [`${quotedWords(words)} falls under ${nameRule(other, resolution.setup.machine)}.`] : []),
+    ...(spellings.length > 0 ? [`The rules for ${listOf(spellings.map(quotedWords))} stay.`] : []),
   ];
-  return [`${isProject ? 'The project has' : 'You have'} no rule for exactly ${quotedWords(words)}.`, hints.join(' ')];
 }
 
 const SKIPPED = {
@@ -144,44 +119,34 @@ const SKIPPED = {
 const TONES = { allow: warn, prompt: (text: string): Span => text, forbidden: bad };
 const MAX_COMPUTED_LINES = 5;
 
-function ruleRow({ line, decision, pattern, overriddenBy }: ListedRule, machine: Machine): Span[] {
-  const remark = overriddenBy ? `  (overridden by ${shortPlace(machine, overriddenBy)})` : '';
-  return [dim(String(line ?? '')), TONES[decision](RULE_VERBS[decision]), describePattern(pattern) + remark];
-}
-
-function fileLines({ path, layer, skipped, rules, hosts, computed }: RulesListing, machine: Machine): Line[] {
-  const rows = [
-    ...rules.map((rule) => ruleRow(rule, machine)),
-    ...hosts.map(({ line, decision, host }) => [dim(String(line)), decision, `the host ${host}`]),
-  ];
-  const lines = computed.slice(0, MAX_COMPUTED_LINES).map(String);
-  if (computed.length > MAX_COMPUTED_LINES) lines.push('more');
-  const computes = `It computes more, at line${lines.length > 1 ? 's' : ''} ${listOf(lines)}. \`rules test\` applies those rules too.`;
+function fileLines(listing: RulesListing, machine: Machine, { overriderOf }: RulesInEffect): Line[] {
+  const { source, layer, skipped, rules, hosts, computed } = listing;
+  // The columns are padded here, since `table` and `indented` are too slow for thousands of rules.
+  const width = String(Math.max(rules.at(-1)?.line ?? 0, hosts.at(-1)?.line ?? 0)).length;
+  const number = ({ line }: Place): Span => dim(`  ${String(line ?? '').padEnd(width)}  `);
+  const ruleRow = (rule: Rule): Line => {
+    const stricter = overriderOf(rule);
+    const remark = stricter ? `  (overridden by ${shortPlace(machine, stricter)})` : '';
+    const verb = TONES[rule.decision](RULE_VERBS[rule.decision].padEnd('forbid  '.length));
+    return [number(rule), verb, describePattern(rule.pattern) + remark];
+  };
+  const computes = `  It computes more, at line ${shortListOf(computed.map(String), MAX_COMPUTED_LINES)}. \`rules test\` applies those rules too.`;
   return [
-    [bold(shortPath(machine, path)), dim(`  ${layer}`), ...(skipped ? [warn(`, ${SKIPPED[skipped]}`)] : [])],
-    ...indented([
-      ...table(rows),
-      ...(computed.length > 0 ? [warn(computes)] : rows.length === 0 ? [dim('no rules')] : []),
-    ]),
+    [bold(shortPath(machine, source.path)), dim(`  ${layer}`), ...(skipped ? [warn(`, ${SKIPPED[skipped]}`)] : [])],
+    ...rules.map(ruleRow),
+    ...hosts.map((rule) => [number(rule), `${rule.decision} the host ${rule.host}`]),
+    ...(computed.length > 0 ? [warn(computes)] : rules.length + hosts.length === 0 ? [dim('  no rules')] : []),
     '',
   ];
 }
 
-export function listingLines(listing: readonly RulesListing[], machine: Machine): Line[] {
+export function listingLines(listing: readonly RulesListing[], resolution: Resolution): Line[] {
   if (listing.length === 0) return ['No command rules. `codex-setup rules --help` shows how to add one.'];
-  const note = listing.some(({ rules }) => rules.some((rule) => rule.isVoided))
+  const inEffect = rulesInEffect(resolution);
+  const note = voidsAllows(resolution)
     ? warn('Your access has a deny rule, so an allowed command stays in the sandbox, and fails there with no question.')
     : dim('An allowed command runs outside the sandbox, unasked. The strictest match wins.');
-  return [...listing.flatMap((file) => fileLines(file, machine)), note];
-}
-
-export function brokenRulesMessage({ file, line, cause }: Place & { cause: string }): Message {
-  return {
-    severity: 'error',
-    place: { file, line },
-    message: `\`codex exec\` will not start, and other sessions drop every rules file: ${cause}`,
-    remedy: '`codex-setup doctor --fix` can help.',
-  };
+  return [...listing.flatMap((file) => fileLines(file, resolution.setup.machine, inEffect)), note];
 }
 
 function headline({ decision, sandboxed }: RuleOutcome, { approval, access }: Resolution): Span {
@@ -209,7 +174,6 @@ export function judgementLines(
   resolution: Resolution,
 ): Line[] {
   const { rule, cause, cannotAsk, decision, sandboxed } = outcome;
-
   const placed = (one: Rule): string => shortPlace(resolution.setup.machine, one);
   const policy = policyName(resolution.approval.policy);
   const obstacle = line.obstacle && maskInside(line.obstacle).slice(0, MAX_OBSTACLE);

@@ -36,13 +36,13 @@ describe('reading', () => {
       'prefix_rule(["h"] + REST)',
       'network_rule(host="example.test", protocol="https", decision="allow")',
     ].join('\n');
-    const { rules, computed, hosts, slips } = parseRules({ path, text });
+    const { rules, computed, hosts, faults } = parseRules({ path, text });
     expect(rules.map(({ line, pattern, decision }) => [line, pattern, decision])).toEqual([
       [3, [['a'], ['b']], 'allow'],
       [4, [['c'], ['d', '\\e']], 'prompt'],
       [6, [['A"é']], 'allow'],
     ]);
-    expect([computed, hosts.map(({ host }) => host), slips]).toEqual([[10, 11, 12], ['example.test'], []]);
+    expect([computed, hosts.map(({ host }) => host), faults]).toEqual([[10, 11, 12], ['example.test'], []]);
   });
 
   test.each([

@@ -175,8 +175,8 @@ async function diagnoseRules(repair: RulesRepair): Promise<RulesDiagnosis> {
   if (files.length === 0) return repair;
   const answer = await parseWithCodex(files.map(({ source }) => source));
   if ('state' in answer) return { ...repair, unchecked: answer };
-  const rejected = answer.faults.flatMap(({ file, line, cause }) =>
-    files.filter(({ source }) => source.path === file).flatMap((broken) => brokenRules(broken, line, cause)),
+  const rejected = answer.faults.map((fault) =>
+    brokenRules(fault, files.find(({ source }) => source.path === fault.file)?.skipped),
   );
   return { ...repair, found: [...repair.found, ...rejected], left: [...repair.left, ...rejected] };
 }

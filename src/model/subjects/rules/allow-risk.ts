@@ -17,11 +17,9 @@ export const GITHUB_READS = [
  * command's first words, so check every option before adding one: `date -f` reads a file, and `yarn --version` runs a
  * script that the project names.
  */
-const HARMLESS = [
-  'pwd|whoami|id|uname|nproc|uptime|true|false|echo|sleep|seq|basename|dirname',
-
-  ...GITHUB_READS,
-].map(parsePattern);
+const HARMLESS = ['pwd|whoami|id|uname|nproc|uptime|true|false|echo|sleep|seq|basename|dirname', ...GITHUB_READS].map(
+  parsePattern,
+);
 
 function allStartWith(starts: readonly Pattern[], [words, ...rest]: Pattern): boolean {
   if (starts.some(({ length }) => length === 0)) return true;
@@ -38,9 +36,6 @@ export const NOT_KNOWN_HARMLESS =
 /** A warning shown with a risky allow rule. Rules match by name, so a rule for `make` allows `./make` too. */
 export const MATCHED_BY_NAME = 'Codex also lets out any other program of that name, even one that it wrote.';
 
-/** A rules-file line that stops a rule for `pwd` from also matching a script such as `./pwd`. */
-const namePin = (program: string): string => `host_executable(name="${program}", paths=[])`;
-
 /**
  * Returns the `host_executable` lines to add for allowed programs that we know to be harmless. Without such a line, a
  * rule for `pwd` also allows any script `./pwd`. Programs that already have a line are skipped.
@@ -49,7 +44,7 @@ export function missingPins(allowed: readonly Pattern[], files: readonly SourceF
   const isPinned = (program: string): boolean =>
     files.some(({ text = '' }) => new RegExp(`^host_executable\\(\\s*(name ?= ?)?["']${program}["']`, 'm').test(text));
   const programs = new Set(allowed.filter(isHarmless).flatMap(([names = []]) => names));
-  return [...programs].filter((program) => !isPinned(program)).map(namePin);
+  return [...programs].flatMap((name) => (isPinned(name) ? [] : `host_executable(name="${name}", paths=[])`));
 }
 
 /** Whether every command that the pattern matches is known to be harmless outside the sandbox. */
@@ -61,16 +56,11 @@ export function isHarmless(pattern: Pattern): boolean {
 const BREADTHS = ['everything', 'project-code'] as const;
 type Breadth = (typeof BREADTHS)[number];
 
-interface WideCommands {
-  /** What such a command can do, as a phrase that follows the command's name. */
-  does: string;
-  remedy: string;
-  /** The commands, separated by commas, with `|` between the alternatives for a word. */
-  commands: string;
-}
-
-/** Commands that `doctor` warns about allowing. The list is not complete: only `HARMLESS` commands are safe. */
-export const WIDE_COMMANDS: Record<Breadth, WideCommands> = {
+/**
+ * Commands that `doctor` warns about allowing, with `|` between the alternatives for a word. `does` follows the
+ * command's name in a sentence. The list is not complete: only `HARMLESS` commands are safe.
+ */
+export const WIDE_COMMANDS = {
   everything: {
     does: 'can run any program, or change or send any file',
     remedy: 'That ends the sandbox in all but name. Allow a longer command, or none.',
@@ -134,9 +124,4 @@ const MAX_WORDS = 12;
 export function breadthOf([programs = [], ...rest]: Pattern): Breadth | undefined {
   const found = programs.map((program) => breadthFor(program, rest.slice(0, MAX_WORDS)));
   return BREADTHS.find((breadth) => found.includes(breadth));
-}
-
-/** Keeps only the programs with the given risk: for "everything", `sh|ls` becomes `sh`. */
-export function programsWithBreadth(breadth: Breadth, [programs = [], ...rest]: Pattern): Pattern {
-  return [programs.filter((program) => breadthOf([[program], ...rest]) === breadth), ...rest];
 }

@@ -3,10 +3,70 @@ import { assertParsed, type Setup, type SourceFile, sourceAt } from '../../core/
 import { Failure } from '../../core/failure.ts';
 import { pathsOn } from '../../core/machine.ts';
 import { missingPins } from './allow-risk.ts';
-import { applySplices, formatRule, withLines, wordsRemoval } from './edit.ts';
 import { rulesFilesIn } from './files.ts';
-import { type PlainRule, parseRules } from './parse.ts';
-import { covers, type Decision, matchesExactly, type Pattern, patternOf, type Rule, samePattern } from './rule.ts';
+import { argumentsOf, type PlainRule, parseRules } from './parse.ts';
+import { type Decision, matchesExactly, type Pattern, patternOf, type Rule, samePattern } from './rule.ts';
+import type { Literal, SourceRange } from './starlark.ts';
+
+export interface Splice extends SourceRange {
+  text: string;
+}
+
+/** Applies text replacements. If two overlap, only the earlier one is applied. */
+export function applySplices(text: string, splices: readonly Splice[]): string {
+  let result = '';
+  let at = 0;
+  for (const splice of splices.toSorted((a, b) => a.start - b.start)) {
+    if (splice.start < at) continue;
+    result += text.slice(at, splice.start) + splice.text;
+    at = splice.end;
+  }
+  return result + text.slice(at);
+}
+
+/** Writes words as Starlark strings, separated by commas. A JSON string is valid Starlark. */
+export const formatWords = (words: readonly string[]): string => words.map((word) => JSON.stringify(word)).join(', ');
+
+/** Writes a rule in the same form as Codex itself does. */
+export function formatRule(pattern: Pattern, decision: Decision, justification?: string): string {
+  const items = pattern.map((words) => (words.length === 1 ? formatWords(words) : `[${formatWords(words)}]`));
+  const reason = justification === undefined ? '' : `, justification=${formatWords([justification])}`;
+  return `prefix_rule(pattern=[${items.join(', ')}], decision="${decision}"${reason})`;
+}
+
+export function withLines(text: string, lines: readonly string[]): string {
+  if (lines.length === 0) return text;
+  const newline = /\r?\n/.exec(text)?.[0] ?? '\n';
+  const start = text === '' || text.endsWith('\n') ? text : text + newline;
+  return start + lines.map((line) => line + newline).join('');
+}
+
+/** Removes a rule's lines, with any comment on its last line. A comment above it stays, as it may cover other rules. */
+export function ruleRemoval(text: string, { start, end }: PlainRule): Splice {
+  const lineEnd = text.indexOf('\n', end);
+  return { start, end: lineEnd < 0 ? text.length : lineEnd + 1, text: '' };
+}
+
+/** Removes an item and its comma from a list. If the item is alone on its line, the whole line is removed. */
+export function itemRemoval(text: string, list: Literal, item: Literal): Splice {
+  const [after = ''] = /^ *,? *(\r?\n)?/.exec(text.slice(item.end, list.end)) ?? [];
+  const lineStart = text.lastIndexOf('\n', item.start) + 1;
+  if (after.endsWith('\n') && text.slice(lineStart, item.start).trim() === '')
+    return { start: lineStart, end: item.end + after.length, text: '' };
+  if (after.includes(',')) return { start: item.start, end: item.end + after.replace(/\r?\n/, '').length, text: '' };
+  const [before = ''] = /, *$/.exec(text.slice(list.start, item.start)) ?? [];
+  return { start: item.start - before.length, end: item.end, text: '' };
+}
+
+/** Removes one command from a rule. Undefined if that is impossible, as with several lists of alternatives. */
+function wordsRemoval(text: string, rule: PlainRule, words: readonly string[]): Splice[] | undefined {
+  const choices = rule.pattern.flatMap((alternatives, index) => (new Set(alternatives).size > 1 ? index : []));
+  const [position, ...others] = choices;
+  if (position === undefined) return [ruleRemoval(text, rule)];
+  const list = argumentsOf(text, rule).get('pattern')?.items?.[position];
+  if (others.length > 0 || !list?.items) return undefined;
+  return list.items.filter((item) => item.text === words[position]).map((item) => itemRemoval(text, list, item));
+}
 
 /** The rules files that Codex reads in these folders. Throws if one is unreadable, as an edit would miss its rules. */
 export function editableRulesFiles(setup: Setup, folders: readonly string[]): SourceFile[] {
@@ -73,37 +133,6 @@ export function setRules(
   return [...toChanges(before, files), { op: 'write', file: target.path, text: withLines(text, lines) }];
 }
 
-/** Groups of equivalent commands. A rule matches words in order, so a rule for one spelling misses the others. */
-const SPELLINGS = [
-  'git push --force, git push -f, git push --force-with-lease, git push origin --force, git push origin -f, git push origin --force-with-lease',
-  'git push --delete, git push -d, git push origin --delete, git push origin -d',
-  'git clean -f, git clean --force, git clean -fd, git clean -df, git clean -fx, git clean -xf, git clean -fdx, git clean -xdf, git clean -dfx, git clean -xfd, git clean -fxd',
-  'git branch -D, git branch --delete --force, git branch -d -f',
-  'git commit --no-verify, git commit -n',
-  'git checkout --force, git checkout -f',
-  'rm -rf, rm -fr, rm -Rf, rm -fR, rm -r -f, rm -f -r, rm --recursive --force',
-  'rm -r, rm -R, rm --recursive, rm -rf, rm -fr, rm -Rf, rm -fR',
-  'chmod -R, chmod --recursive',
-  'chown -R, chown --recursive',
-  'npm install, npm i, npm add',
-  'npm publish, pnpm publish, yarn publish, yarn npm publish, bun publish',
-  'pip install, pip3 install, python -m pip install, python3 -m pip install',
-  'docker rm, docker container rm',
-  'docker rmi, docker image rm',
-  'docker push, docker image push',
-  'terraform destroy, terraform apply -destroy',
-  'sudo, doas',
-].map((group) => group.split(', ').map((command) => command.split(' ')));
-
-/** The other common spellings of a command, each followed by the command's remaining arguments. */
-export function otherSpellings(words: readonly string[]): string[][] {
-  for (const group of SPELLINGS) {
-    const typed = group.find((spelling) => covers(patternOf(spelling), patternOf(words)));
-    if (typed) return group.filter((other) => other !== typed).map((other) => [...other, ...words.slice(typed.length)]);
-  }
-  return [];
-}
-
 /** Codex cannot switch a rule off, so we comment it out by putting this prefix before each of its lines. */
 const OFF = '# off: ';
 const OFF_AT_LINE_START = new RegExp(`^${OFF}`, 'gm');
@@ -139,18 +168,14 @@ function rewriting(setup: Setup, rule: Rule, rewrite: (line: string, isLast: boo
   return [{ op: 'write', file: rule.file, text: lines.join('') }];
 }
 
-export function switchingRule(setup: Setup, rule: Rule, on: boolean): Change[] {
-  return rewriting(setup, rule, (line) => (on ? '' : OFF) + line.replace(OFF_AT_LINE_START, ''));
-}
+export const switchingRule = (setup: Setup, rule: Rule, on: boolean): Change[] =>
+  rewriting(setup, rule, (line) => (on ? '' : OFF) + line.replace(OFF_AT_LINE_START, ''));
 
-export function droppingRule(setup: Setup, rule: Rule): Change[] {
-  return rewriting(setup, rule, () => []);
-}
+export const droppingRule = (setup: Setup, rule: Rule): Change[] => rewriting(setup, rule, () => []);
 
 /** Replaces a rule, and keeps its justification. Its `match` examples are dropped, since they may no longer fit. */
 export function replacingRule(setup: Setup, rule: Rule, pattern: Pattern, decision: Decision): Change[] {
-  const reason = rule.justification === undefined ? '' : `, justification=${JSON.stringify(rule.justification)}`;
-  const call = `${formatRule(pattern, decision).slice(0, -1)}${reason})`;
+  const call = formatRule(pattern, decision, rule.justification);
   return rewriting(setup, rule, (line, isLast) =>
     isLast ? call + (/\)(\s*(#[^\n]*)?\n?)$/.exec(line)?.[1] ?? '\n') : [],
   );

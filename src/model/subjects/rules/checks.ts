@@ -3,10 +3,11 @@ import { SKIPPED_PROJECT, UNREADABLE } from '../../core/checks/common.ts';
 import type { Finding } from '../../core/checks/finding.ts';
 import type { Resolution } from '../../core/config/resolve.ts';
 import { partsOf, type SourceFile } from '../../core/config/setup.ts';
+import type { Place } from '../../core/failure.ts';
 import { type Machine, pathsOn, shortPlace } from '../../core/machine.ts';
 import { counted, nearMiss } from '../../core/words.ts';
-import { breadthOf, programsWithBreadth, WIDE_COMMANDS } from './allow-risk.ts';
-import { formatRule, formatWords, itemRemoval, ruleRemoval, type Splice } from './edit.ts';
+import { breadthOf, WIDE_COMMANDS } from './allow-risk.ts';
+import { formatRule, formatWords, itemRemoval, ruleRemoval, type Splice } from './changes.ts';
 import { type RulesFile, requiredRules, voidsAllows } from './files.ts';
 import { secretsInCommand } from './mask.ts';
 import { argumentsOf, type PlainRule, parseRules, type RulesSyntaxFault } from './parse.ts';
@@ -44,11 +45,11 @@ const DEAD_RULE = defineCheck('dead-rule', ['unprotected', 'ignored'], {
   fixDoes: 'Splits the words, asking first for an allow. Offers to drop a final `*`, and to mend the line ends',
 });
 
-export function brokenRules({ source, skipped }: RulesFile, line: number | undefined, cause: string): RulesFinding {
+export function brokenRules({ file, line, cause }: Place & { cause: string }, skipped?: string): RulesFinding {
   const effect = '`codex exec` will not start, and other sessions drop every rule';
   return findingOf(BROKEN_RULES, {
     impact: skipped ? 'ignored' : 'fatal',
-    file: source.path,
+    file,
     line,
     message: `${skipped ? 'Once Codex reads this file, ' : ''}${effect}: ${cause}`,
     remedy: line === undefined ? 'Correct the file.' : 'Correct that line.',
@@ -77,17 +78,18 @@ const STRAY_CHARACTERS = {
   curlyString: ['it has curly quotes.', 'Use straight quotes.', (text) => formatWords([text.slice(1, -1)])],
 } satisfies Record<string, [cause: string, remedy: string, mended: (text: string) => string]>;
 
-function checkSlips(file: RulesFile): RulesFinding[] {
-  const { slips } = parseRules(file.source);
+function checkSyntax({ source, skipped }: RulesFile): RulesFinding[] {
+  const { faults } = parseRules(source);
+  const broken = (line: number, cause: string) => brokenRules({ file: source.path, line, cause }, skipped);
   const strays = Object.entries(STRAY_CHARACTERS).flatMap(([kind, [cause, remedy, mended]]) => {
-    const found = slips.filter((slip) => slip.kind === kind);
+    const found = faults.filter((fault) => fault.kind === kind);
     const splices = found.map(({ start, end, text }) => ({ start, end, text: mended(text) }));
-    return found[0] ? { ...brokenRules(file, found[0].line, cause), remedy, fix: { splices } } : [];
+    return found[0] ? { ...broken(found[0].line, cause), remedy, fix: { splices } } : [];
   });
-  const others = slips.flatMap((slip) => {
-    if (slip.kind === 'unclosed') return brokenRules(file, slip.line, 'a quote or a bracket is never closed.');
-    if (slip.kind !== 'decision') return [];
-    return { ...brokenRules(file, slip.line, `"${slip.text}" is not a decision.`), ...mendDecision(slip) };
+  const others = faults.flatMap((fault) => {
+    if (fault.kind === 'unclosed') return broken(fault.line, 'a quote or a bracket is never closed.');
+    if (fault.kind !== 'decision') return [];
+    return { ...broken(fault.line, `"${fault.text}" is not a decision.`), ...mendDecision(fault) };
   });
   return [...strays, ...others];
 }
@@ -145,18 +147,15 @@ function mendPattern(text: string, rule: PlainRule, kind: DeadWord, position: nu
 
 function checkPattern(text: string, rule: PlainRule): RulesFinding | undefined {
   const { file, line, pattern, decision } = rule;
-  for (const [position, words] of pattern.entries()) {
-    for (const word of words) {
-      const kind = deadWord(word, position);
-      if (!kind) continue;
-      const impact = decision === 'allow' ? 'ignored' : 'unprotected';
-      const message = `${JSON.stringify(word)} never matches as it is meant to: ${DEAD_WORD_REASONS[kind]}.`;
-      const remedy = 'Write the plain words that the command starts with, as in ["git", "push"].';
-      const fix = mendPattern(text, rule, kind, position);
-      return { ...findingOf(DEAD_RULE, { impact, file, line, message, remedy }), fix };
-    }
-  }
-  return undefined;
+  const position = pattern.findIndex((words, index) => words.some((word) => deadWord(word, index)));
+  const word = pattern[position]?.find((one) => deadWord(one, position));
+  const kind = word !== undefined && deadWord(word, position);
+  if (!kind) return undefined;
+  const impact = decision === 'allow' ? 'ignored' : 'unprotected';
+  const message = `${JSON.stringify(word)} never matches as it is meant to: ${DEAD_WORD_REASONS[kind]}.`;
+  const remedy = 'Write the plain words that the command starts with, as in ["git", "push"].';
+  const fix = mendPattern(text, rule, kind, position);
+  return { ...findingOf(DEAD_RULE, { impact, file, line, message, remedy }), fix };
 }
 
 const SECRET_IN_RULE = defineCheck('secret-in-rule', 'ignored', {
@@ -175,15 +174,17 @@ const BLANKET_ALLOW = defineCheck('blanket-allow', ['ignored', 'advice'], {
 });
 
 function checkBreadth(rule: PlainRule): RulesFinding | undefined {
-  const breadth = rule.decision === 'allow' && !isWholeLine(rule) ? breadthOf(rule.pattern) : undefined;
-  // Do not report an ordinary allow rule, such as one for `git push`.
+  const { file, line, pattern, decision } = rule;
+  const breadth = decision === 'allow' && !isWholeLine(rule) && breadthOf(pattern);
   if (!breadth) return undefined;
+  const { does, remedy } = WIDE_COMMANDS[breadth];
+  const message = `\`${describePattern(pattern)}\` ${does}. This rule lets it out of the sandbox, unasked.`;
   return findingOf(BLANKET_ALLOW, {
     impact: breadth === 'everything' ? 'ignored' : 'advice',
-    file: rule.file,
-    line: rule.line,
-    message: `\`${describePattern(programsWithBreadth(breadth, rule.pattern))}\` ${WIDE_COMMANDS[breadth].does}. This rule lets it out of the sandbox, unasked.`,
-    remedy: WIDE_COMMANDS[breadth].remedy,
+    file,
+    line,
+    message,
+    remedy,
   });
 }
 
@@ -231,7 +232,8 @@ const LINKED_RULES = defineCheck('linked-rules', ['unprotected', 'ignored'], {
   codexDoes: 'Never loads a rules file that is a symbolic link. An error if it asks or forbids',
 });
 
-function checkUnread({ source, skipped }: RulesFile): RulesFinding[] {
+/** Reports a rules file that Codex skips, or that cannot be read. */
+export function checkUnread({ source, skipped }: RulesFile): RulesFinding[] {
   const { path: file, fault } = source;
   if (skipped === 'link') {
     const guards = parseRules(source).rules.some(({ decision }) => decision !== 'allow');
@@ -239,11 +241,10 @@ function checkUnread({ source, skipped }: RulesFile): RulesFinding[] {
     const remedy = 'Put a copy there, or make the whole rules folder the link.';
     return [findingOf(LINKED_RULES, { impact: guards ? 'unprotected' : 'ignored', file, message, remedy })];
   }
-  if (fault?.isOurLimit)
-    return [findingOf(UNREADABLE, { impact: 'ignored', file, message: fault.message, remedy: fault.remedy })];
   if (fault) {
-    const message = `${skipped ? 'Once the project is trusted, no' : 'No'} session will start. ${fault.message}`;
-    return [findingOf(UNREADABLE, { impact: skipped ? 'ignored' : 'fatal', file, message, remedy: fault.remedy })];
+    const lead = fault.isOurLimit ? '' : `${skipped ? 'Once the project is trusted, no' : 'No'} session will start. `;
+    const impact = skipped || fault.isOurLimit ? 'ignored' : 'fatal';
+    return [findingOf(UNREADABLE, { impact, file, message: lead + fault.message, remedy: fault.remedy })];
   }
   if (!skipped) return [];
   const message = 'Codex skips these rules: the project is not trusted.';
@@ -281,7 +282,7 @@ export function checkRules(resolution: Resolution, files: readonly RulesFile[]):
     ]);
     const findings: RulesFinding[] = [
       ...checkUnread(file),
-      ...checkSlips(file),
+      ...checkSyntax(file),
       ...checkSwallowed(source),
       ...inRules.flat(),
       ...(skipped ? [] : checkVoided(resolution, rules)),

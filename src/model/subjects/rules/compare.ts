@@ -17,14 +17,14 @@ function onlyIn(files: readonly SourceFile[], others: readonly SourceFile[]): Ru
 }
 
 function inNewFile(file: SourceFile, { setup }: Resolution): Effect[] {
-  const { hosts, computed, slips } = parseRules(file);
+  const { hosts, computed, faults } = parseRules(file);
   const name = shortPath(setup.machine, file.path);
   const unchecked = (cause: string): Effect => ({ kind: 'unreadable', key: [], after: [name, cause] });
   const opened = hosts.flatMap(({ host, decision }) => (decision === 'allow' ? host : []));
   return [
     ...(opened.length > 0 ? [{ kind: 'network', key: [], before: true, after: opened } satisfies Effect] : []),
     ...(file.fault ? [unchecked(file.fault.message)] : []),
-    ...(slips.length > 0 ? [unchecked('it is broken, so Codex drops every rule, yours too.')] : []),
+    ...(faults.length > 0 ? [unchecked('it is broken, so Codex drops every rule, yours too.')] : []),
     ...(computed.length > 0 ? [unchecked('it computes rules, which can let commands run outside the sandbox.')] : []),
   ];
 }

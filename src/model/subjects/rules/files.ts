@@ -6,12 +6,11 @@ import { denyRules } from '../../core/sandbox/policy.ts';
 import { type Behaviour, behaviourOf } from '../../core/versions.ts';
 import { type HostRule, parseRules } from './parse.ts';
 import type { Rule } from './rule.ts';
-
-export type RulesLayer = 'system' | 'user' | 'project';
+import { overridingRuleFinder } from './rule.ts';
 
 export interface RulesFile {
   source: SourceFile;
-  layer: RulesLayer;
+  layer: 'system' | 'user' | 'project' | 'requirements';
   /** Why Codex does not read the file. */
   skipped?: 'link' | 'untrusted';
 }
@@ -36,7 +35,7 @@ export function rulesFilesIn({ machine, texts, project }: Setup, folder: string)
 /** The system's, the user's and the project's rules files, in that order, including those that Codex skips. */
 export function rulesFiles(resolution: Resolution): RulesFile[] {
   const { setup } = resolution;
-  const inFolder = (layer: RulesLayer, folder: string, isTrusted = true): RulesFile[] =>
+  const inFolder = (layer: RulesFile['layer'], folder: string, isTrusted = true): RulesFile[] =>
     rulesFilesIn(setup, folder).map((source) => ({
       source,
       layer,
@@ -79,6 +78,8 @@ export interface RulesInEffect {
   rules: Rule[];
   required: Rule[];
   hosts: HostRule[];
+  /** The stricter rule that covers `rule`, and so leaves it with no effect. */
+  overriderOf(rule: Rule): Rule | undefined;
   /** The files whose rules cannot all be listed, since they compute them or are too large. */
   computing: SourceFile[];
   /** The first file that Codex is sure to reject. Only Codex itself finds every fault. */
@@ -88,14 +89,26 @@ export interface RulesInEffect {
 export function rulesInEffect(resolution: Resolution): RulesInEffect {
   const files = loadedRulesFiles(resolution);
   const required = partsOf(resolution.setup.requirements).flatMap(requiredRules);
+  const rules = ([] as Rule[]).concat(...files.map((file) => parseRules(file).rules), required);
   return {
     files,
-    rules: ([] as Rule[]).concat(...files.map((file) => parseRules(file).rules), required),
+    rules,
+    overriderOf: overridingRuleFinder(rules),
     required,
     hosts: files.flatMap((file) => parseRules(file).hosts),
     computing: files.filter((file) => file.fault?.isOurLimit || parseRules(file).computed.length > 0),
-    broken: files.find((file) => (file.fault && !file.fault.isOurLimit) || parseRules(file).slips.length > 0),
+    broken: files.find((file) => (file.fault && !file.fault.isOurLimit) || parseRules(file).faults.length > 0),
   };
+}
+
+export type RulesListing = RulesFile & Pick<RulesInEffect, 'rules' | 'hosts'> & { computed: number[] };
+
+/** What each rules file holds, and then the rules of `requirements.toml`, if it has any. */
+export function listRules(resolution: Resolution): RulesListing[] {
+  const source = resolution.setup.requirements;
+  const rules = partsOf(source).flatMap(requiredRules);
+  const files = rulesFiles(resolution).map((file) => ({ ...file, ...parseRules(file.source) }));
+  return rules.length === 0 ? files : [...files, { source, layer: 'requirements', rules, hosts: [], computed: [] }];
 }
 
 /** Whether allowed commands stay in the sandbox. Codex keeps them there while access denies any path. */

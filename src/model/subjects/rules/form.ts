@@ -3,20 +3,12 @@ import { isProjectFile } from '../../core/config/files.ts';
 import { type Resolution, resolve } from '../../core/config/resolve.ts';
 import type { DeferredChanges } from '../../core/forms/answers.ts';
 import { shellWords, withoutSecret } from '../../core/forms/input.ts';
-import { askEntry, type FormFile, type FormItem, formRow, itemRow, listItem } from '../../core/forms/items.ts';
-import { type Ask, type Choice, choiceQuestion, goTo, type Move, type Option } from '../../core/forms/question.ts';
+import { askEntry, type FormFile, type FormItem, formRow, listItem } from '../../core/forms/items.ts';
+import { type Ask, type Choice, choiceQuestion, goTo, type Move } from '../../core/forms/question.ts';
 import { type Form, type FormStep, textStep, type Values } from '../../core/forms/run.ts';
 import { shortPlace } from '../../core/machine.ts';
 import { isHarmless, NOT_KNOWN_HARMLESS } from './allow-risk.ts';
-import {
-  droppingRule,
-  otherSpellings,
-  replacingRule,
-  type SwitchedRule,
-  setRules,
-  switchedRules,
-  switchingRule,
-} from './changes.ts';
+import { droppingRule, replacingRule, type SwitchedRule, setRules, switchedRules, switchingRule } from './changes.ts';
 import { type RulesFile, rulesFiles, rulesInEffect, voidsAllows } from './files.ts';
 import {
   assertCanMatch,
@@ -24,21 +16,15 @@ import {
   DECISIONS,
   type Decision,
   describePattern,
-  overridingRuleFinder,
+  otherSpellings,
   type Pattern,
   patternOf,
   samePattern,
   shellLine,
 } from './rule.ts';
-import { RULE_SETS_ITEM, rulesFolderFor } from './sets.ts';
+import { askRuleSets, describeRuleSets, RULE_SETS, rulesFolderFor } from './sets.ts';
 
 const STATES: Record<Decision, string> = { allow: 'allowed', prompt: 'asked about', forbidden: 'forbidden' };
-
-const DECISION_OPTIONS: Option[] = [
-  { id: 'prompt', label: 'Ask me first' },
-  { id: 'forbidden', label: 'Forbid it' },
-  { id: 'allow', label: 'Allow it', hint: 'with no question, and outside the sandbox' },
-];
 
 const resolutionOf = ({ setup, file, result }: FormFile): Resolution =>
   isProjectFile(setup, file) ? result : resolve(setup);
@@ -64,7 +50,11 @@ const COMMAND_STEP: FormStep = {
 
 const DECISION_STEP = {
   ...textStep('decision', 'What should Codex do about it?', '', String),
-  options: DECISION_OPTIONS,
+  options: [
+    { id: 'prompt', label: 'Ask me first' },
+    { id: 'forbidden', label: 'Forbid it' },
+    { id: 'allow', label: 'Allow it', hint: 'with no question, and outside the sandbox' },
+  ],
 };
 
 /** The form that edits `rule`, or adds a new rule. If the rule lists alternatives, only its decision can be edited. */
@@ -77,11 +67,11 @@ function ruleForm(scope: FormFile, list: Ask, rule?: SwitchedRule): Form {
     if (rule?.decision === decision && samePattern(rule.pattern, pattern)) return { next: list };
     // Add the other spellings too: `git push -f` would slip past a rule for `git push --force`.
     const commands = [words, ...(decision === 'allow' ? [] : otherSpellings(words))];
-    const recipe: DeferredChanges = (setup) =>
+    const changes: DeferredChanges = (setup) =>
       rule
         ? replacingRule(setup, rule, pattern, decision)
         : setRules(setup, [rulesFolderFor(setup, scope.file)], commands, decision);
-    return onceAgreed(pattern, decision, list, () => scope.change([recipe], list));
+    return onceAgreed(pattern, decision, list, () => scope.change([changes], list));
   };
   return {
     steps: [...(isPlain ? [COMMAND_STEP] : []), DECISION_STEP],
@@ -118,7 +108,7 @@ function ruleRow(scope: FormFile, list: Ask, { layer }: RulesFile, rule: Switche
 
 function ruleRows(scope: FormFile, list: Ask): Choice[] {
   const resolution = resolutionOf(scope);
-  const overriderOf = overridingRuleFinder(rulesInEffect(resolution).rules);
+  const { overriderOf } = rulesInEffect(resolution);
   const isVoiding = voidsAllows(resolution);
   const whyIdle = ({ skipped }: RulesFile, rule: SwitchedRule): string | undefined => {
     if (skipped) return 'its project is not trusted';
@@ -130,6 +120,8 @@ function ruleRows(scope: FormFile, list: Ask): Choice[] {
     .flatMap((file) => switchedRules(file.source).map((rule) => ruleRow(scope, list, file, rule, whyIdle(file, rule))));
 }
 
+const keywords = RULE_SETS.map(({ id, label }) => `${id} ${label}`).join(' ');
+
 export const RULES_ITEM: FormItem = listItem({
   key: 'rules',
   label: 'Rules',
@@ -137,13 +129,11 @@ export const RULES_ITEM: FormItem = listItem({
   help: 'Commands that Codex may always run, must ask about, or may never run.',
   value: (scope) => {
     const { rules, broken } = rulesInEffect(resolutionOf(scope));
-
     return broken ? 'A file is broken, so none counts' : countByDecision(rules, STATES) || 'None';
   },
   rows: (scope, list) => [
     formRow('Add a rule…', () => ruleForm(scope, list)),
-    // Hide the help text of the "Ready-made sets…" row, which would take up a third of the screen.
-    { ...itemRow(RULE_SETS_ITEM, scope, list), details: undefined },
+    goTo('rule sets', 'Ready-made sets…', askRuleSets(list), { hint: describeRuleSets(scope.progress), keywords }),
     ...ruleRows(scope, list),
   ],
 });

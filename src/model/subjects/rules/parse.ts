@@ -1,3 +1,4 @@
+import type { Token } from 'moo';
 import { memoize } from '../../../toml/memoize.ts';
 import type { SourceFile } from '../../core/config/setup.ts';
 import type { Place } from '../../core/failure.ts';
@@ -9,7 +10,6 @@ import {
   type SourceRange,
   statementAt,
   stringsOfLiteral,
-  type Token,
   withoutBlanks,
 } from './starlark.ts';
 
@@ -21,29 +21,26 @@ const argument = (name: string, value: string): string => `${SPACE}${name} ?= ?(
 const CALL = [
   String.raw`prefix_rule\(`,
   argument('pattern', listOf(`(?:${STRING}|${listOf(STRING)})`)),
-  `,${argument('decision', '"(?:allow|prompt|forbidden)"')}`,
+  `,${SPACE}decision ?= ?"(allow|prompt|forbidden)"`,
   `(?:,${argument('justification', `(?!" *")${STRING}`)})?,?${SPACE}\\)`,
 ].join('');
 const NAME_PIN = String.raw`host_executable\(name="\w+", paths=\[\]\)`;
 const LINES = new RegExp(String.raw`(?:(${CALL})|${NAME_PIN})? *(?:#[^\r\n]*)?\r?\n`, 'y');
 
+/** The file that is being parsed, and the offset and the line at which its next statement starts. */
+type Cursor = { file: string; text: string; start: number; line: number };
+
 /**
  * Reads a blank line, a comment, or a rule in the form that Codex and most people write, and returns its text. A file
  * can hold thousands of rules, and this takes a third of the time of going token by token.
  */
-function readUsualLine(
-  rules: PlainRule[],
-  file: string,
-  text: string,
-  start: number,
-  line: number,
-): string | undefined {
+function readUsualLine({ rules }: ParsedRules, { file, text, start, line }: Cursor): string | undefined {
   LINES.lastIndex = start;
   const [whole, call, items = '', decision = '', reason] = LINES.exec(text) ?? [];
-  if (!call) return whole;
+  if (!call || !isDecision(decision)) return whole;
   const pattern = JSON.parse(items).map((item: string | string[]) => (typeof item === 'string' ? [item] : item));
   const justification = reason && JSON.parse(reason);
-  rules.push({ file, line, pattern, decision: JSON.parse(decision), justification, start, end: start + call.length });
+  rules.push({ file, line, pattern, decision, justification, start, end: start + call.length });
   return whole;
 }
 
@@ -57,9 +54,11 @@ export interface HostRule extends Place {
   decision: string;
 }
 
+const FAULTY_TOKENS = ['bom', 'cr', 'tab', 'hardSpace', 'curlyString', 'unclosed'] as const;
+
 /** A syntax fault that makes Codex reject the file. `text` is the faulty characters, or the unknown decision. */
 export interface RulesSyntaxFault extends SourceRange {
-  kind: 'bom' | 'cr' | 'tab' | 'hardSpace' | 'curlyString' | 'decision' | 'unclosed';
+  kind: (typeof FAULTY_TOKENS)[number] | 'decision';
   line: number;
   text: string;
 }
@@ -69,14 +68,14 @@ interface ParsedRules {
   hosts: HostRule[];
   /** The line of each statement that is not a plain call. Only Codex can tell which rules such a statement makes. */
   computed: number[];
-  slips: RulesSyntaxFault[];
+  faults: RulesSyntaxFault[];
   /** True if some statement has an unusual form. Only running Codex can show whether such a file is valid. */
   isUnusual: boolean;
 }
 
 const endOf = ({ offset, text }: Token): number => offset + text.length;
 
-function slipAt(token: Token, kind: RulesSyntaxFault['kind']): RulesSyntaxFault {
+function faultAt(token: Token, kind: RulesSyntaxFault['kind']): RulesSyntaxFault {
   return { kind, line: token.line, text: token.text, start: token.offset, end: endOf(token) };
 }
 
@@ -94,39 +93,38 @@ function addStatement(parsed: ParsedRules, file: string, tokens: readonly Token[
   else if (isDecision(decision)) {
     const justification = textOf('justification');
     parsed.rules.push({ file, line, pattern, decision, justification, start: first.offset, end: endOf(last) });
-  } else parsed.slips.push({ ...(call.args.get('decision') as Literal), kind: 'decision', text: decision });
+  } else parsed.faults.push({ ...(call.args.get('decision') as Literal), kind: 'decision', text: decision });
 }
 
-const isSlip = (type = ''): type is RulesSyntaxFault['kind'] =>
-  ['bom', 'cr', 'tab', 'hardSpace', 'curlyString', 'unclosed'].includes(type);
-
-/** Reads the statement at `offset` token by token, adds it to `parsed`, and returns its text. */
-function readStatement(parsed: ParsedRules, file: string, text: string, offset: number, line: number): string {
-  const { tokens, isOpen } = statementAt(text, offset, line);
+/** Reads the next statement token by token, adds it to `parsed`, and returns its text. */
+function readStatement(parsed: ParsedRules, { file, text, start, line }: Cursor): string {
+  const { tokens, isOpen } = statementAt(text, start, line);
   const words = withoutBlanks(tokens);
   const [first] = words;
   if (first) parsed.isUnusual = true;
-  for (const token of tokens) if (isSlip(token.type)) parsed.slips.push(slipAt(token, token.type));
+  for (const token of tokens)
+    for (const kind of FAULTY_TOKENS) if (token.type === kind) parsed.faults.push(faultAt(token, kind));
   if (!isOpen) addStatement(parsed, file, words, tokens.find(({ type }) => type !== 'bom') !== first);
-  else if (first && !words.some(({ type }) => type === 'unclosed')) parsed.slips.push(slipAt(first, 'unclosed'));
+  else if (first && !words.some(({ type }) => type === 'unclosed')) parsed.faults.push(faultAt(first, 'unclosed'));
   return tokens.map((token) => token.text).join('');
 }
 
 /** Parses a rules file without running it. Statements that compute rules are only noted by line number. */
 export const parseRules = memoize(({ path, text = '' }: SourceFile): ParsedRules => {
-  const parsed: ParsedRules = { rules: [], hosts: [], computed: [], slips: [], isUnusual: false };
-  for (let start = 0, line = 1; start < text.length; ) {
-    const read = readUsualLine(parsed.rules, path, text, start, line) ?? readStatement(parsed, path, text, start, line);
-    for (let at = read.indexOf('\n'); at >= 0; at = read.indexOf('\n', at + 1)) line++;
-    start += read.length;
+  const parsed: ParsedRules = { rules: [], hosts: [], computed: [], faults: [], isUnusual: false };
+  const cursor = { file: path, text, start: 0, line: 1 };
+  while (cursor.start < text.length) {
+    const read = readUsualLine(parsed, cursor) ?? readStatement(parsed, cursor);
+    for (let at = read.indexOf('\n'); at >= 0; at = read.indexOf('\n', at + 1)) cursor.line++;
+    cursor.start += read.length;
   }
   return parsed;
 });
 
 /** Whether Codex has to be run to find out if this rules file is broken. */
 export function needsCodex(file: SourceFile): boolean {
-  const { isUnusual, slips } = parseRules(file);
-  return isUnusual && slips.length === 0;
+  const { isUnusual, faults } = parseRules(file);
+  return isUnusual && faults.length === 0;
 }
 
 /** The arguments of a plain rule, at their places in the file's text. */

@@ -50,14 +50,10 @@ export function matchesExactly(pattern: Pattern, words: readonly string[]): bool
 }
 
 /** The rules that match a command. Codex tries a program's full path first, and its bare name only if none matches. */
-export function matchingRules<Known extends Rule>(
-  rules: readonly Known[],
-  [program = '', ...args]: readonly string[],
-): Known[] {
-  const exact = rules.filter(({ pattern }) => matchesCommand(pattern, [program, ...args]));
-  return exact.length > 0
-    ? exact
-    : rules.filter(({ pattern }) => matchesCommand(pattern, [programName(program), ...args]));
+export function matchingRules(rules: readonly Rule[], [program = '', ...args]: readonly string[]): Rule[] {
+  const matching = (name: string): Rule[] => rules.filter(({ pattern }) => matchesCommand(pattern, [name, ...args]));
+  const exact = matching(program);
+  return exact.length > 0 ? exact : matching(programName(program));
 }
 
 /** The rule that wins among several that match: the strictest, and among those the one with the longest pattern. */
@@ -84,18 +80,14 @@ export function overridingRuleFinder(rules: readonly Rule[]): (rule: Rule) => Ru
 }
 
 /** For each decision, the subcommand of `codex-setup rules` that writes it. */
-export const RULE_VERBS = { allow: 'allow', prompt: 'ask', forbidden: 'forbid' } as const satisfies Record<
-  Decision,
-  string
->;
+export const RULE_VERBS = { allow: 'allow', prompt: 'ask', forbidden: 'forbid' } as const;
 
 /** How many of the rules have each decision, as in "2 allow, 1 forbid". */
 export function countByDecision(rules: readonly Rule[], words: Record<Decision, string>): string {
-  const counts = DECISIONS.map((decision) => [
-    rules.filter((rule) => rule.decision === decision).length,
-    words[decision],
-  ]);
-  return counts.flatMap(([count, word]) => (count ? `${count} ${word}` : [])).join(', ');
+  const countOf = (decision: Decision): number => rules.filter((rule) => rule.decision === decision).length;
+  return DECISIONS.filter(countOf)
+    .map((decision) => `${countOf(decision)} ${words[decision]}`)
+    .join(', ');
 }
 
 /** Quotes a word only if a shell would change it, since Codex treats `HEAD~1` and `'HEAD~1'` differently. */
@@ -107,21 +99,28 @@ export const shellLine = (words: readonly string[]): string => words.map(shellWo
 
 /** Masks the secrets in a pattern. Words are masked together, since `--token` marks the next word as secret. */
 export function maskedPattern(pattern: Pattern): Pattern {
-  const masked = (maskValue(['command'], pattern.flat()) as string[]).values();
-  return pattern.map((words) => words.map(() => masked.next().value ?? ''));
+  // `flat` takes several times as long as `concat`, which shows in a list of thousands of rules.
+  const written = ([] as string[]).concat(...pattern);
+  const masked = maskValue(['command'], written) as string[];
+  return masked === written ? pattern : pattern.map((words) => masked.splice(0, words.length));
 }
 
 const MAX_WORD = 60;
 
+function describeWord(word: string): string {
+  const isMask = /^[\w=:-]*\*{8}$/.test(word);
+  return isMask ? word : shellWord(word.length > MAX_WORD ? `${word.slice(0, MAX_WORD - 1)}…` : word);
+}
+
 /** A pattern as text for the user, such as `git push {-f,--force}`, with secrets masked. */
 export function describePattern(pattern: Pattern): string {
-  const isMask = (word: string): boolean => /^[\w=:-]*\*{8}$/.test(word);
-  const shown = (word: string): string =>
-    isMask(word) ? word : shellWord(word.length > MAX_WORD ? `${word.slice(0, MAX_WORD - 1)}…` : word);
   return maskedPattern(pattern)
-    .map((words) => (words.length === 1 ? words.map(shown).join() : `{${words.map(shown).join()}}`))
+    .map((words) => (words.length === 1 ? describeWord(words[0] ?? '') : `{${words.map(describeWord).join()}}`))
     .join(' ');
 }
+
+/** A command for use in a sentence: in backticks, with secrets masked. */
+export const quotedWords = (words: readonly string[]): string => `\`${describePattern(patternOf(words))}\``;
 
 /** Why a word of a pattern keeps it from matching what it was meant to. */
 export type DeadWord = 'spaces' | 'wildcard' | 'operator' | 'expansion' | 'empty';
@@ -154,4 +153,35 @@ export function assertCanMatch(words: readonly string[]): void {
         'Give the plain words that the command starts with, such as git push.',
       );
   }
+}
+
+/** Groups of equivalent commands. A rule matches words in order, so a rule for one spelling misses the others. */
+const SPELLINGS = [
+  'git push --force, git push -f, git push --force-with-lease, git push origin --force, git push origin -f, git push origin --force-with-lease',
+  'git push --delete, git push -d, git push origin --delete, git push origin -d',
+  'git clean -f, git clean --force, git clean -fd, git clean -df, git clean -fx, git clean -xf, git clean -fdx, git clean -xdf, git clean -dfx, git clean -xfd, git clean -fxd',
+  'git branch -D, git branch --delete --force, git branch -d -f',
+  'git commit --no-verify, git commit -n',
+  'git checkout --force, git checkout -f',
+  'rm -rf, rm -fr, rm -Rf, rm -fR, rm -r -f, rm -f -r, rm --recursive --force',
+  'rm -r, rm -R, rm --recursive, rm -rf, rm -fr, rm -Rf, rm -fR',
+  'chmod -R, chmod --recursive',
+  'chown -R, chown --recursive',
+  'npm install, npm i, npm add',
+  'npm publish, pnpm publish, yarn publish, yarn npm publish, bun publish',
+  'pip install, pip3 install, python -m pip install, python3 -m pip install',
+  'docker rm, docker container rm',
+  'docker rmi, docker image rm',
+  'docker push, docker image push',
+  'terraform destroy, terraform apply -destroy',
+  'sudo, doas',
+].map((group) => group.split(', ').map((command) => command.split(' ')));
+
+/** The other common spellings of a command, each followed by the command's remaining arguments. */
+export function otherSpellings(words: readonly string[]): string[][] {
+  for (const group of SPELLINGS) {
+    const typed = group.find((spelling) => covers(patternOf(spelling), patternOf(words)));
+    if (typed) return group.filter((other) => other !== typed).map((other) => [...other, ...words.slice(typed.length)]);
+  }
+  return [];
 }

@@ -3,13 +3,11 @@ import { isProjectFile } from '../../core/config/files.ts';
 import { resolveUpTo } from '../../core/config/resolve.ts';
 import { type Setup, type SourceFile, sourceAt } from '../../core/config/setup.ts';
 import { previewSetup, startingSetup } from '../../core/forms/answers.ts';
-import type { FormItem } from '../../core/forms/items.ts';
 import { type Ask, type Choice, type Detail, goTo, type Progress } from '../../core/forms/question.ts';
 import { pathsOn, shortPath } from '../../core/machine.ts';
 import { counted } from '../../core/words.ts';
 import { GITHUB_READS, missingPins } from './allow-risk.ts';
-import { rulesFileToWrite } from './changes.ts';
-import { applySplices, formatRule, ruleRemoval, withLines } from './edit.ts';
+import { applySplices, formatRule, ruleRemoval, rulesFileToWrite, withLines } from './changes.ts';
 import { rulesFilesIn, rulesInEffect, userRulesFolder, voidsAllows } from './files.ts';
 import { type PlainRule, parseRules } from './parse.ts';
 import { covers, type Decision, type Pattern, parsePattern } from './rule.ts';
@@ -59,15 +57,13 @@ export const RULE_SETS: readonly RuleSet[] = [
     id: 'github',
     label: 'Look at GitHub without asking',
     means: 'The gh commands that only read: view, list, diff, checks and search. Not gh api, which can also write.',
-    cost: 'They run outside the sandbox with your login, so Codex can read your private repositories. ',
+    cost: 'They run outside the sandbox with your login, so Codex can read your private repositories.',
     decision: 'allow',
     commands: GITHUB_READS,
   },
 ];
 
 export const patternsOf = ({ commands }: RuleSet): Pattern[] => commands.map(parsePattern);
-
-const headingOf = ({ label }: RuleSet): string => `# codex-setup: ${label}`;
 
 /** The rules folder that goes with a config file. A profile has none of its own. */
 export function rulesFolderFor(setup: Setup, file: string): string {
@@ -99,7 +95,7 @@ export function switchingSet(setup: Setup, folder: string, set: RuleSet, isOn: b
   const removals = old.map((rule) => ruleRemoval(text, rule));
   const patterns = patternsOf(set);
   const others = rulesFilesIn(setup, folder).filter((file) => file.path !== path);
-  const head = [headingOf(set), ...(set.decision === 'allow' ? missingPins(patterns, others) : [])];
+  const head = [`# codex-setup: ${set.label}`, ...(set.decision === 'allow' ? missingPins(patterns, others) : [])];
   const rest = applySplices(text, removals)
     .split(/(?<=\n)/)
     .filter((line) => !head.includes(line.trimEnd()))
@@ -133,7 +129,7 @@ const VOIDED: Detail = [
   'This has no effect while your access hides files: any deny rule keeps them in the sandbox.',
 ];
 
-function askRuleSets(back: Ask): Ask {
+export function askRuleSets(back: Ask): Ask {
   return (progress) => {
     const { context, answers } = progress;
     const isVoided = (): boolean => voidsAllows(resolveUpTo(previewSetup(progress), context.file));
@@ -159,25 +155,12 @@ function askRuleSets(back: Ask): Ask {
   };
 }
 
-const HELP = 'Ask before anything destructive or public, or look at GitHub without asking.';
-
-const stateOf = (progress: Progress): string => `${ticked(progress).length} of ${RULE_SETS.length} sets on`;
-
 /** The row in the wizard's approvals step that opens the rule sets. */
 export function ruleSetsRow(progress: Progress, back: Ask): Choice {
   const { length } = rulesInEffect(resolveUpTo(previewSetup(progress), progress.context.file)).rules;
   return goTo('rules', 'Rules for particular commands…', askRuleSets(back), {
     hint: length > 0 ? `you have ${counted(length, 'rule')}` : 'none yet',
     opens: true,
-    details: () => [['Means', HELP]],
+    details: () => [['Means', 'Ask before anything destructive or public, or look at GitHub without asking.']],
   });
 }
-
-/** The row in the home screen's list of rules that opens the rule sets. */
-export const RULE_SETS_ITEM: FormItem = {
-  key: 'rule sets',
-  label: 'Ready-made sets…',
-  help: HELP,
-  value: ({ progress }) => stateOf(progress),
-  ask: ({ progress }, back) => askRuleSets(back)(progress),
-};

@@ -1,7 +1,5 @@
 import moo, { type Lexer, type Token } from 'moo';
 
-export type { Token };
-
 const inside = (quote: string): string => `[^${quote}\\\\\\n]*(?:\\\\[\\s\\S][^${quote}\\\\\\n]*)*`;
 const withEitherQuote = (form: (quote: string) => string): RegExp => new RegExp(`r?(?:${form('"')}|${form("'")})`);
 

@@ -1,26 +1,9 @@
 import type { Resolution } from '../../core/config/resolve.ts';
-import type { SourceFile } from '../../core/config/setup.ts';
 import { shortPath } from '../../core/machine.ts';
 import { listOf, shortListOf } from '../../core/words.ts';
 import { isHarmless } from './allow-risk.ts';
-import {
-  type RulesFile,
-  type RulesInEffect,
-  type RulesLayer,
-  rulesFiles,
-  rulesInEffect,
-  voidsAllows,
-} from './files.ts';
-import { type HostRule, parseRules } from './parse.ts';
-import {
-  countByDecision,
-  describePattern,
-  expandPattern,
-  overridingRuleFinder,
-  patternOf,
-  RULE_VERBS,
-  type Rule,
-} from './rule.ts';
+import { type RulesInEffect, rulesInEffect, voidsAllows } from './files.ts';
+import { countByDecision, describePattern, expandPattern, patternOf, RULE_VERBS, type Rule } from './rule.ts';
 
 /** Lists up to `limit` of the commands that the rules match. Short patterns come first, as they match the most. */
 export function nameCommands(rules: readonly Rule[], limit: number): string {
@@ -32,10 +15,8 @@ export function nameCommands(rules: readonly Rule[], limit: number): string {
 }
 
 /** The rules that have an effect. A broken file leaves only the administrator's, and an overridden rule is left out. */
-function holdingRules({ rules, required, broken }: RulesInEffect): Rule[] {
-  const overriderOf = overridingRuleFinder(rules);
-  return broken ? required : rules.filter((rule) => !overriderOf(rule));
-}
+const holdingRules = ({ rules, required, broken, overriderOf }: RulesInEffect): Rule[] =>
+  broken ? required : rules.filter((rule) => !overriderOf(rule));
 
 /** The allow rules whose commands run outside the sandbox, where they could read a file that the sandbox hides. */
 export function unsandboxedRules(resolution: Resolution): Rule[] {
@@ -76,42 +57,4 @@ export function ruleRows(resolution: Resolution, limit = 2): [label: string, tex
   const { outside, summary } = describeRules(resolution, limit);
   const rows: [string, string][] = outside ? [['Outside', `no sandbox and no question for ${outside}`]] : [];
   return summary ? [...rows, ['Rules', summary]] : rows;
-}
-
-export interface ListedRule extends Rule {
-  overriddenBy?: Rule;
-  /** The rule allows a command, but access denies a path, which keeps the command in the sandbox. */
-  isVoided: boolean;
-}
-
-export interface RulesListing extends Pick<RulesFile, 'skipped'> {
-  path: string;
-  source: SourceFile;
-  layer: RulesLayer | 'requirements';
-  rules: ListedRule[];
-  hosts: HostRule[];
-  /** The numbers of the lines that compute rules, which cannot be listed. */
-  computed: number[];
-}
-
-/** The rules of each file, each marked if it is overridden or kept in the sandbox. */
-export function listRules(resolution: Resolution): RulesListing[] {
-  const { rules, required } = rulesInEffect(resolution);
-  const overriderOf = overridingRuleFinder(rules);
-  const isVoiding = voidsAllows(resolution);
-  const listed = (rule: Rule): ListedRule => ({
-    ...rule,
-    overriddenBy: overriderOf(rule),
-    isVoided: isVoiding && rule.decision === 'allow',
-  });
-  const files = rulesFiles(resolution).map((file): RulesListing => {
-    const parsed = parseRules(file.source);
-    return { ...file, path: file.source.path, ...parsed, rules: parsed.rules.map(listed) };
-  });
-  if (required.length === 0) return files;
-  const source = resolution.setup.requirements;
-  return [
-    ...files,
-    { path: source.path, source, layer: 'requirements', rules: required.map(listed), hosts: [], computed: [] },
-  ];
 }

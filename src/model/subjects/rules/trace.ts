@@ -1,7 +1,7 @@
 import { split } from 'shlex';
 import type { SourceFile } from '../../core/config/setup.ts';
 import type { Place } from '../../core/failure.ts';
-import { applySplices } from './edit.ts';
+import { applySplices } from './changes.ts';
 import { argumentsOf, type PlainRule, parseRules } from './parse.ts';
 import { matchingRules } from './rule.ts';
 import { type Literal, stringsOfLiteral, tokensOf } from './starlark.ts';

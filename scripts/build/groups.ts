@@ -7,10 +7,10 @@ const CHUNKS: Record<string, RegExp> = {
   // named, or execa's chunk would take it along.
   printing: /^\0process|src\/(model\/core\/failure|report\/line|system\/(errors|terminal))\.ts/,
   reading:
-    /smol-toml|src\/(toml\/(parse|values|keys|limits|origins|errors|memoize)|model\/core\/(machine|versions|config\/(setup|files|delivered))|system\/(host|read|load|delivered|locate-codex))\.ts/,
+    /smol-toml|src\/(toml\/(parse|values|keys|limits|scan|errors|memoize)|model\/core\/(machine|versions|config\/(setup|files|delivered))|system\/(host|read|load|delivered|locate-codex))\.ts/,
   resolving:
     /src\/(toml\/(edits|draft)|model\/core\/(schema|sandbox\/policy|config\/(resolve|layers|requirements|trust|approval|access)))\.ts/,
-  // Only an edit or a fault needs it.
+  // Only a fault or a date needs it.
   'syntax-tree': /toml-eslint-parser|eslint-visitor-keys|src\/toml\/syntax-tree/,
   // The package opens standard output as it loads.
   colours: /picocolors|src\/report\/colours/,

@@ -1,7 +1,7 @@
 import { parse } from 'smol-toml';
 import { errorAt, TomlError } from './errors.ts';
-import { checkLimits, fitsInteger, MAX_NESTING, MAX_STRING_LENGTH } from './limits.ts';
-import { type KeyOrigin, KeyOrigins } from './origins.ts';
+import { checkLimits, fitsInteger, MAX_NESTING, MAX_STRING_LENGTH, STRING } from './limits.ts';
+import { type KeyOrigin, Scanner } from './scan.ts';
 import { dataFromTree } from './syntax-tree.ts';
 import { type KeyPath, leavesOf, type TomlTable, type TomlValue } from './values.ts';
 
@@ -18,11 +18,8 @@ export function parseToml(text: string): TomlDocument {
   if (loneReturn >= 0) throw errorAt(text, loneReturn, 'a carriage return has no line feed after it');
   // Short text cannot exceed the size limits, and its nesting depth is checked after parsing.
   if (text.length > MAX_STRING_LENGTH) checkLimits(text);
-  let origins: KeyOrigins | undefined;
-  const originOf = (path: KeyPath): KeyOrigin | undefined => {
-    origins ??= new KeyOrigins(text);
-    return origins.at(path);
-  };
+  const scanner = new Scanner(text);
+  const originOf = (path: KeyPath): KeyOrigin | undefined => scanner.originOf(path);
   return { text, data: ordinaryData(text) ?? dataFromTree(text), originOf, lineOf: (path) => originOf(path)?.line };
 }
 
@@ -49,10 +46,8 @@ function ordinaryData(text: string): TomlTable | undefined {
 
 /** Parses a dotted key as typed on a command line. */
 export function parseKey(text: string): string[] {
-  const doc = parseTyped(`${text} = 0`, 0);
-  const { path = [] } = leavesOf(doc.data)[0] ?? {};
-  const { line, valueOffset } = doc.originOf(path) ?? {};
-  if (line === 1 && valueOffset === text.length + ' = '.length) return path;
+  const [leaf] = leavesOf(parseTyped(`${text} = 0`, 0).data);
+  if (leaf && !/[#\n]/.test(text.replace(new RegExp(STRING, 'g'), ''))) return leaf.path;
   throw new TomlError('this is not one dotted key', 1, 1);
 }
 

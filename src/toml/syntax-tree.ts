@@ -32,18 +32,12 @@ function plainCause(parserMessage: string): [message: string, code: SyntaxCode |
   return [message ?? 'there is a character that TOML does not allow here', code];
 }
 
-/** The last syntax tree, for reuse. Only one is kept, since a tree is a hundred times the size of its text. */
-let last: { text: string; tree: AST.TOMLProgram } | undefined;
-
 /** Parses TOML into a syntax tree, whose ranges are offsets into `text`. */
 export function syntaxTree(text: string): AST.TOMLProgram {
-  if (last?.text === text) return last.tree;
-  last = undefined;
   try {
     // The parser refuses a BOM. A space in its place keeps every offset.
     // It also gives a wrong range for a `0` that ends the text, hence the added line break.
-    last = { text, tree: parseTOML(`${text.replace(/^\uFEFF/, ' ')}\n`, { tomlVersion: '1.1' }) };
-    return last.tree;
+    return parseTOML(`${text.replace(/^\uFEFF/, ' ')}\n`, { tomlVersion: '1.1' });
   } catch (error) {
     throw error instanceof ParseError ? errorAt(text, error.index, ...plainCause(error.message)) : error;
   }

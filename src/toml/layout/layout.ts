@@ -1,6 +1,7 @@
+import { Scanner } from '../scan.ts';
 import type { KeyPath } from '../values.ts';
-import { realign } from './align.ts';
-import { newEdge, printLine, type Section } from './lines.ts';
+import { columnsOf, realign } from './align.ts';
+import { addAfter, newEdge, printLine, type Section, type TomlLine } from './lines.ts';
 
 interface Branch {
   own?: Section;
@@ -20,12 +21,22 @@ export class Layout {
   private readonly bom: string;
   private readonly lacksFinalNewline: boolean;
 
-  /** Creates an empty layout, which takes only its BOM and line endings from `text`. */
+  /** `text` must be valid TOML. */
   constructor(text = '') {
     this.bom = text.startsWith('\uFEFF') ? '\uFEFF' : '';
     this.lacksFinalNewline = text !== this.bom && !text.endsWith('\n');
     this.top = { line: newEdge(/\r?\n/.exec(text)?.[0] ?? '\n'), path: [], pairs: [] };
     this.trunk.own = this.top;
+    const scanner = new Scanner(text);
+    for (let next = scanner.next(); next; next = scanner.next()) {
+      const { content, eol, path } = next;
+      const line = addAfter<TomlLine>(this.top.line.previous, content);
+      line.eol = eol || line.eol;
+      if (line.kind === 'header') this.addSection({ line, path, pairs: [] });
+      if (line.kind !== 'pair') continue;
+      line.columns = columnsOf(line);
+      (this.sections.at(-1) ?? this.top).pairs.push(line);
+    }
   }
 
   sectionAt(path: KeyPath): Section | undefined {
@@ -43,11 +54,11 @@ export class Layout {
 
   deleteSection(section: Section): void {
     this.sections.splice(this.sections.indexOf(section), 1);
-    this.unindex(section);
+    this.index(section, 'delete');
   }
 
   changePaths(sections: readonly Section[], newPath: (path: KeyPath) => KeyPath): void {
-    for (const section of sections) this.unindex(section);
+    for (const section of sections) this.index(section, 'delete');
     for (const section of sections) {
       section.path = newPath(section.path);
       this.index(section);
@@ -74,25 +85,16 @@ export class Layout {
     return path.reduce<Branch | undefined>((branch, step) => branch?.children.get(step), this.trunk);
   }
 
-  private index(section: Section): void {
+  /** Files a section under its path and each of that path's ancestors, or with `action` 'delete' takes it out. */
+  private index(section: Section, action: 'add' | 'delete' = 'add'): void {
     let branch = this.trunk;
-    branch.sections.add(section);
     for (const step of section.path) {
       const child = branch.children.get(step) ?? newBranch();
       branch.children.set(step, child);
-      child.sections.add(section);
+      child.sections[action](section);
       branch = child;
     }
-    branch.own = section;
-  }
-
-  private unindex(section: Section): void {
-    let branch: Branch | undefined = this.trunk;
-    branch.sections.delete(section);
-    for (const step of section.path) {
-      branch = branch?.children.get(step);
-      branch?.sections.delete(section);
-    }
-    if (branch) branch.own = undefined;
+    this.trunk.sections[action](section);
+    branch.own = action === 'add' ? section : undefined;
   }
 }

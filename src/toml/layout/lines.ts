@@ -38,7 +38,7 @@ export interface Pair extends Commented, KeyValue {
 
 export type Statement = Header | Pair;
 export type TomlLine = FillerLine | Statement;
-type Unlinked<Kind> = Omit<Kind, keyof Linked>;
+export type Unlinked<Kind> = Omit<Kind, keyof Linked>;
 
 /** A header and its pairs. The section of top-level pairs has no header, so its `line` is the `edge` marker. */
 export interface Section {

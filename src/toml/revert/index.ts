@@ -1,7 +1,7 @@
 import { editsBetween } from '../edits.ts';
 import { EditError } from '../errors.ts';
+import { Layout } from '../layout/layout.ts';
 import { addAfter, addCommentsAbove, commentsOn, type FillerLine, type TomlLine } from '../layout/lines.ts';
-import { readLayout } from '../layout/read.ts';
 import type { TomlDocument } from '../parse.ts';
 import { type KeyPath, startsWith, type TomlTable } from '../values.ts';
 import { editToml, expectData, parseEdited } from '../write/editor.ts';
@@ -40,7 +40,7 @@ function rowAt(rows: readonly Row[], path: KeyPath): Row | undefined {
  * user added later. Each goes above its original key, or above the next key that still exists.
  */
 function withLostComments(result: TomlDocument, { before, after, current }: DocumentVersions): string {
-  const layout = readLayout(result);
+  const layout = new Layout(result.text);
   const rows = rowsOf(layout, result.data);
   const sources = [before, current].map(readRows);
   const owed = new Map<string, number>();

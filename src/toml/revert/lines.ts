@@ -1,4 +1,4 @@
-import type { Layout } from '../layout/layout.ts';
+import { Layout } from '../layout/layout.ts';
 import {
   addAfter,
   addBlankAfter,
@@ -8,7 +8,6 @@ import {
   type TomlLine,
   unlink,
 } from '../layout/lines.ts';
-import { readLayout } from '../layout/read.ts';
 import type { TomlDocument } from '../parse.ts';
 import { type KeyPath, sameValue, type TomlTable, valueAt } from '../values.ts';
 import { isStatement, MATCH_ANYWHERE, MATCH_IN_PLACE, matchLines, type Row, readRows, rowsOf } from './rows.ts';
@@ -28,7 +27,7 @@ type Places = Map<TomlLine, TomlLine>;
  * may be invalid or differ from `wanted` if a table was rewritten since, such as from inline to `[table]`.
  */
 export function revertLines(versions: DocumentVersions, wanted: TomlTable, kinds: 'all' | 'comments'): string {
-  const layout = readLayout(versions.current);
+  const layout = new Layout(versions.current.text);
   const rowsNow = (): Row[] => rowsOf(layout, versions.current.data);
   const current = rowsNow();
   const [before, after] = [readRows(versions.before), readRows(versions.after)];

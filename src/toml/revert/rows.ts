@@ -1,7 +1,6 @@
 import { formatKey, keyPart } from '../keys.ts';
-import type { Layout } from '../layout/layout.ts';
+import { Layout } from '../layout/layout.ts';
 import { commentsAbove, type Statement, type TomlLine } from '../layout/lines.ts';
-import { readLayout } from '../layout/read.ts';
 import type { TomlDocument } from '../parse.ts';
 import { type KeyPath, type TomlTable, valueAt } from '../values.ts';
 import { formatValue } from '../write/format.ts';
@@ -68,7 +67,7 @@ export function rowsOf(layout: Layout, data: TomlTable): Row[] {
   return rows;
 }
 
-export const readRows = (doc: TomlDocument): Row[] => rowsOf(readLayout(doc), doc.data);
+export const readRows = (doc: TomlDocument): Row[] => rowsOf(new Layout(doc.text), doc.data);
 
 /** Computes a lookup key for matching a line across two versions of a file. Undefined if the row has no such key. */
 type Clue = (row: Row) => string | undefined;

@@ -1,9 +1,9 @@
 import { Draft } from '../draft.ts';
 import type { Comments, Edit } from '../edits.ts';
 import { EditError, TomlError } from '../errors.ts';
+import { Layout } from '../layout/layout.ts';
 import { commentsAround, ownerOf } from '../layout/locate.ts';
 import { moveComments, moveValue } from '../layout/move.ts';
-import { readLayout } from '../layout/read.ts';
 import { removeValue } from '../layout/remove.ts';
 import { keepEmpty, setValue } from '../layout/replace.ts';
 import { memoize } from '../memoize.ts';
@@ -13,7 +13,7 @@ import { type KeyPath, sameValue, type TomlTable } from '../values.ts';
 /** Applies the edits in order, and leaves every other byte as it is. The result is parsed once, to verify it. */
 export function editToml(doc: TomlDocument, edits: readonly Edit[]): TomlDocument {
   if (edits.length === 0) return doc;
-  const layout = readLayout(doc);
+  const layout = new Layout(doc.text);
   const draft = new Draft(doc.data, {
     set: (data, path, value, style) => setValue(layout, data, path, value, style),
     remove: (path, mode) => removeValue(layout, path, mode),
@@ -40,7 +40,7 @@ export function expectData(doc: TomlDocument, expected: TomlTable): TomlDocument
 }
 
 /** Cached, since callers ask for the comments of many keys of one document. */
-const layoutOf = memoize(readLayout);
+const layoutOf = memoize((doc: TomlDocument) => new Layout(doc.text));
 
 /** The comment block directly above a key, an array item or a table's own header, and its trailing comment. */
 export function commentsOf(doc: TomlDocument, path: KeyPath): Comments {

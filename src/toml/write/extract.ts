@@ -1,9 +1,9 @@
 import { EditError } from '../errors.ts';
 import { formatKey, namesOf } from '../keys.ts';
 import { plainEquals } from '../layout/items.ts';
+import { Layout } from '../layout/layout.ts';
 import { printLine, type Section } from '../layout/lines.ts';
 import { commentsAround, type Location, listComments, locationsAt } from '../layout/locate.ts';
-import { readLayout } from '../layout/read.ts';
 import { linesOf } from '../layout/remove.ts';
 import { commentsIn, printEntry } from '../layout/syntax.ts';
 import type { TomlDocument } from '../parse.ts';
@@ -14,7 +14,7 @@ import { editToml, expectData, parseEdited } from './editor.ts';
 export function extractTable(doc: TomlDocument, path: KeyPath): { extracted: string; rest: TomlDocument } {
   const table = valueAt(doc.data, path);
   if (!isTable(table)) throw new EditError(`Cannot extract ${formatKey(path)}: it is not a table`);
-  const layout = readLayout(doc);
+  const layout = new Layout(doc.text);
   const own = layout.sectionAt(path);
   const under = layout.sectionsUnder(path);
   const subTables = layout.sections.filter((section) => under.has(section) && section !== own);

@@ -21,6 +21,10 @@ const CHUNKS: Record<string, RegExp> = {
   // A first screen reads a value from each of these tables. The build inlines the names of keys.
   'first-keys': /src\/model\/core\/keys\/(row|common|environment|providers|approval)\.ts/,
   keys: /src\/model\/core\/keys\//,
+  // `explain` lists hooks, and must not load their checks for that.
+  hooks: /src\/model\/(core\/checks\/fixes|subjects\/hooks\/(events|handlers|json-file|loaded|trust))\.ts/,
+  // A module that declares a check runs `defineCheck` as it loads, which must not load the checks of other subjects.
+  'check-parts': /src\/model\/core\/checks\/(check|common)\.ts/,
   // A newcomer's first screen needs neither of these, and the home screen needs JSON only to read a `hooks.json`.
   json: /jsonc-parser|src\/model\/(core\/config\/json-text|subjects\/mcp\/json\/)/,
   'later-steps':

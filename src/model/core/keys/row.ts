@@ -135,23 +135,24 @@ export const keyTable = <Key extends string>(
   rows: KeyTable<Key> & NoInfer<[NotInSnapshot<Key>] extends [never] ? unknown : { notInSnapshot: NotInSnapshot<Key> }>,
 ): KeyTable => rows;
 
-/** Builds a `KeyTable` from pairs. The object has no prototype, which makes adding many keys faster in V8. */
-function tableOf<Key extends string>(rows: readonly (readonly [string, KeyFacts])[]): KeyTable<Key> {
-  const table = Object.create(null);
-  for (const row of rows) table[row[0]] = row[1];
-  return table;
-}
+// `each` and `under` run for every row as a command starts. V8 fills an object with no prototype faster.
 
 /** Gives each of `keys` the same facts. */
-export const each = <Key extends string>(keys: readonly Key[], facts: KeyFacts): KeyTable<NoInfer<Key>> =>
-  tableOf(keys.map((key) => [key, facts]));
+export function each<Key extends string>(keys: readonly Key[], facts: KeyFacts): KeyTable<NoInfer<Key>> {
+  const rows = Object.create(null);
+  for (const key of keys) rows[key] = facts;
+  return rows;
+}
 
 /** Puts `prefix` and a dot before each key of `table`. */
-export const under = <Prefix extends string, Key extends string>(
+export function under<Prefix extends string, Key extends string>(
   prefix: Prefix,
   table: KeyTable<Key>,
-): KeyTable<NoInfer<`${Prefix}.${Key}`>> =>
-  tableOf(Object.entries<KeyFacts>(table).map(([key, facts]) => [`${prefix}.${key}`, facts]));
+): KeyTable<NoInfer<`${Prefix}.${Key}`>> {
+  const rows = Object.create(null);
+  for (const key in table) rows[`${prefix}.${key}`] = table[key];
+  return rows;
+}
 
 /** Skips the type check of `keyTable` for keys outside Codex's schema: retired keys, and the desktop app's keys. */
 export const unlisted = (table: KeyTable): object => table;

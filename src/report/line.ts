@@ -55,7 +55,7 @@ export function plainText(line: Line): string {
 }
 
 export function indented(lines: readonly Line[], by = '  '): Line[] {
-  return lines.map((line) => [by, line].flat());
+  return lines.map((line) => (Array.isArray(line) ? [by, ...line] : [by, line]));
 }
 
 /** A blank line, a heading and its lines. Nothing at all when there are no lines. */
@@ -63,14 +63,15 @@ export const section = (heading: Line, lines: Line[]): Line[] => (lines.length >
 
 /** Lines up columns. The last cell of a row is never padded. */
 export function table(rows: readonly Span[][]): Line[] {
+  const lengthOf = (cell: Span): number => printable(typeof cell === 'string' ? cell : cell.text).length;
   const widths: number[] = [];
   for (const row of rows) {
     for (const [column, cell] of row.slice(0, -1).entries())
-      widths[column] = Math.max(widths[column] ?? 0, plainText(cell).length);
+      widths[column] = Math.max(widths[column] ?? 0, lengthOf(cell));
   }
   return rows.map((row) =>
     row.flatMap((cell, column) =>
-      column === row.length - 1 ? cell : [cell, ' '.repeat((widths[column] ?? 0) - plainText(cell).length + 2)],
+      column === row.length - 1 ? cell : [cell, ' '.repeat((widths[column] ?? 0) - lengthOf(cell) + 2)],
     ),
   );
 }

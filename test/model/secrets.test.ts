@@ -37,3 +37,14 @@ test("a webhook's path loses its token, and a folder with a generated name stays
   for (const path of ['/nix/store/9bq4zx7m2kw8dn3vyc6jfg1ue5hs0lrp/bin', '/opt/ModelContextProtocolServer/bin'])
     expect(masked(path)).toBe(path);
 });
+
+test.each([
+  ['docs', ['Bearer', 'a1b2'], ['Bearer', '********']],
+  ['docs', ['login', 'ann', 'hunter22'], ['login', 'ann', '********']],
+  ['docs', ['--pin', '4711'], ['--pin', '********']],
+  ['docs', ['X-Token', 'abc'], ['X-Token', '********']],
+  ['password', ['hunter22'], ['********']],
+  ['docs', ['run', 'hunter22'], ['run', 'hunter22']],
+])('a short word is judged by the words before it: server %s with %j', (server, args, masked) => {
+  expect(maskValue(['mcp_servers', server, 'args'], args)).toEqual(masked);
+});

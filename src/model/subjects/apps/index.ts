@@ -1,7 +1,56 @@
-import { entriesAt, valueAt } from '../../../toml/values.ts';
+import { formatKey } from '../../../toml/keys.ts';
+import { entriesAt, startsWith, stringAt, valueAt } from '../../../toml/values.ts';
+import { defineCheck, eachValue, whereMerged } from '../../core/checks/check.ts';
 import { type Comparison, judgeKey } from '../../core/config/effect.ts';
+import { isProjectFile } from '../../core/config/files.ts';
+import { pathsOn, resolvePath, shortPath } from '../../core/machine.ts';
 import type { Subject } from '../../core/subject.ts';
-import { APP_CHECKS } from './checks.ts';
+
+const MISSING_MARKETPLACE = defineCheck('missing-marketplace', 'ignored', {
+  stage: 'doctor',
+  codexDoes: 'Lists no plugin at all when the folder of one marketplace is gone',
+  find: whereMerged('marketplaces.*', ({ path, value }, { setup: { machine }, host }) => {
+    const source = stringAt(value, ['source']) ?? '';
+    const isGone = pathsOn(machine.platform).isAbsolute(source) && host.kindOf(source) === 'missing';
+    if (!isGone || valueAt(value, ['source_type']) !== 'local') return;
+    const message = `\`codex plugin list\` fails, since the marketplace in ${shortPath(machine, source)} is gone.`;
+    return { message, remedy: `Put it back, or remove [${formatKey(path)}].`, restsOn: 'machine' };
+  }),
+});
+
+const SKILL_STAYS_ON = defineCheck('skill-stays-on', 'ignored', {
+  codexDoes:
+    "Passes over an entry of `skills.config` that names a folder, has both `name` and `path`, or is a project's",
+  find: eachValue(({ file, path, value }, { setup, host }) => {
+    if (path.length !== 3 || !startsWith(path, ['skills', 'config']) || valueAt(value, ['enabled']) !== false) return;
+    const message = 'Codex does not switch this skill off.';
+    if (isProjectFile(setup, file.path)) return { message, remedy: 'Only your own config can. Move the entry there.' };
+    const target = stringAt(value, ['path']);
+    if (target && valueAt(value, ['name'])) return { message, remedy: 'Give a name or a path, and not both.' };
+    const isFolder = target && host.kindOf(resolvePath(setup.machine, setup.machine.codexHome, target)) === 'folder';
+    return isFolder ? { message, remedy: 'End the path in /SKILL.md: a folder does not count.' } : undefined;
+  }),
+});
+
+const SKIPPED_SKILL = defineCheck('skipped-skill', 'ignored', {
+  stage: 'doctor',
+  codexDoes: 'Skips a `SKILL.md` that is a link, or starts with a byte order mark',
+  find({ setup: { machine, project }, host }) {
+    const { join } = pathsOn(machine.platform);
+    const inProject = ['.agents', '.codex'].map((name) => join(project.root, name));
+    const homes = new Set([machine.codexHome, join(machine.home, '.agents'), ...inProject]);
+    const skillsIn = (home: string) => host.namesIn(join(home, 'skills')).map((name) => join(home, 'skills', name));
+    return [...homes].flatMap(skillsIn).flatMap((folder) => {
+      const file = join(folder, 'SKILL.md');
+      // Case is ignored, since macOS and Windows give the name as it is spelt on the disk.
+      const real = host.realPath(file)?.toLowerCase();
+      if (real && real !== join(host.realPath(folder) ?? folder, 'SKILL.md').toLowerCase())
+        return { file, message: 'Codex skips this skill, as the file is a link.', remedy: 'Link its folder instead.' };
+      const message = 'Codex skips this skill, as the file starts with a byte order mark.';
+      return host.textOf(file)?.startsWith('\uFEFF') ? { file, message, remedy: 'Save it as plain UTF-8.' } : [];
+    });
+  },
+});
 
 /** Adding a table for a plugin or an app may switch it on, even if the table has no `enabled` key. */
 const compareApps: Comparison = ({ merged: was }, { merged }) => {
@@ -16,7 +65,7 @@ const compareApps: Comparison = ({ merged: was }, { merged }) => {
 };
 
 export const APPS: Subject = {
-  checks: APP_CHECKS,
+  checks: [MISSING_MARKETPLACE, SKILL_STAYS_ON, SKIPPED_SKILL],
   comparisons: [compareApps],
   effectWords: {
     program: ({ key: [table, name, inner], after }) =>

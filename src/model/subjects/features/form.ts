@@ -1,6 +1,6 @@
 import { namesAt, valueAt } from '../../../toml/values.ts';
 import type { FeatureInfo } from '../../core/catalog.ts';
-import { type FormFile, type FormItem, itemRow, listItem } from '../../core/forms/items.ts';
+import { type FormFile, type FormItem, listItem } from '../../core/forms/items.ts';
 import type { Ask, Choice } from '../../core/forms/question.ts';
 import { flagSetting, settingRow } from '../../core/forms/setting-rows.ts';
 import { factsAt } from '../../core/keys/facts.ts';
@@ -27,23 +27,12 @@ function flagsIn({ progress, merged }: FormFile): { usual: FeatureInfo[]; others
   return { usual: [...own, ...rest.filter(aboutFlag)], others: rest.filter((flag) => !aboutFlag(flag)) };
 }
 
-const OTHER_FLAGS = listItem({
-  key: 'other features',
-  label: "Codex's other flags…",
-  title: "Codex's other flags",
-  help: 'Codex does not say what these do. Most only stage a change inside it.',
-  value: (scope) => String(flagsIn(scope).others.length),
-  rows: (scope, back) => flagsIn(scope).others.map((flag) => flagRow(scope, back, flag)),
-});
-
 export const FEATURES_ITEM: FormItem = listItem({
   key: FEATURES_KEY,
   label: 'Feature flags',
   help: factsAt([FEATURES_KEY]).description ?? '',
   value: ({ merged }) => namesAt(merged, [FEATURES_KEY]).join(', ') || 'none set',
-  rows: (scope, back) => [
-    ...flagsIn(scope).usual.map((flag) => flagRow(scope, back, flag)),
-    itemRow(OTHER_FLAGS, scope, back),
-  ],
-  search: (scope, back) => () => OTHER_FLAGS.rows?.(scope, back) ?? [],
+  intro: ['Type to find the flags that Codex does not describe. Most only stage a change inside it.'],
+  rows: (scope, back) => flagsIn(scope).usual.map((flag) => flagRow(scope, back, flag)),
+  search: (scope, back) => () => flagsIn(scope).others.map((flag) => flagRow(scope, back, flag)),
 });

@@ -1,11 +1,85 @@
+import { applyToData } from '../../../toml/edits.ts';
+import { formatKey } from '../../../toml/keys.ts';
+import { stringAt, type TomlTable, valueAt } from '../../../toml/values.ts';
+import { defineCheck, extendCheck, type Setting, whereWritten } from '../../core/checks/check.ts';
+import { RENAMED_KEY } from '../../core/checks/common.ts';
+import type { Fix } from '../../core/checks/finding.ts';
+import { commentOutFix, fixBy, moveFix } from '../../core/checks/fixes.ts';
+import type { Comparison } from '../../core/config/effect.ts';
+import type { ConfigFile } from '../../core/config/setup.ts';
+import { FEATURES_KEY, isRemovedFlag, SEARCH_FLAGS, WEB_SEARCH } from '../../core/keys/features.ts';
+import { HOOK_FLAGS } from '../../core/keys/hooks.ts';
 import type { Subject } from '../../core/subject.ts';
-import { compareWebSearch, FEATURE_CHECKS } from './checks.ts';
 
-export { SEARCH_MODES } from './checks.ts';
 export { FEATURES_ITEM } from './form.ts';
 
+/** The modes of web search, from the most restricted to the least. */
+export const SEARCH_MODES = ['disabled', 'cached', 'indexed', 'live'];
+
+/** The top-level `web_search` key decides the mode. The older feature flags count only when that key is not set. */
+function webSearchMode(config: TomlTable): string {
+  const isOn = (flag: string): boolean => valueAt(config, [FEATURES_KEY, flag]) === true;
+  const isLive = !isOn('web_search_cached') && (isOn('web_search_request') || isOn('web_search'));
+  return stringAt(config, [WEB_SEARCH]) ?? (isLive ? 'live' : 'cached');
+}
+
+const compareWebSearch: Comparison = ({ merged: was }, { merged }) => {
+  const [before, after] = [webSearchMode(was), webSearchMode(merged)];
+  const rank = SEARCH_MODES.indexOf(after);
+  const isNoMore = before === after || (rank !== -1 && rank <= Math.max(0, SEARCH_MODES.indexOf(before)));
+  return isNoMore ? [] : [{ kind: 'search', key: [WEB_SEARCH], before, after }];
+};
+
+const asSearchMode = (file: ConfigFile, from: string[], mode: string): Fix =>
+  fixBy(file, { op: 'move', from, to: [WEB_SEARCH] }, { op: 'set', path: [WEB_SEARCH], value: mode });
+
+function keepingSearchMode({ file, given, path }: Setting): Fix {
+  const mode = webSearchMode(given.merged);
+  const isIdle = mode === webSearchMode(applyToData(given.merged, [{ op: 'remove', path }]));
+  const isInert = given.merged[WEB_SEARCH] !== undefined || (isIdle && file === given.setup.user);
+  return isInert ? fixBy(file, { op: 'commentOut', path }) : asSearchMode(file, path, mode);
+}
+
+/** Codex accepts `tools.web_search = true`, and no longer reads it. */
+const SEARCH_TOOL = extendCheck(RENAMED_KEY, {
+  stage: 'early',
+  find: whereWritten('tools.web_search', ({ file, given, path, value }) => {
+    if (typeof value !== 'boolean') return;
+    const mode = value ? 'live' : 'disabled';
+    const renaming = { ...asSearchMode(file, path, mode), activates: [WEB_SEARCH] };
+    return {
+      message: `Codex ignores tools.web_search, so web search is ${webSearchMode(given.merged)}.`,
+      remedy: `The real key is ${WEB_SEARCH}, at the top level, as in ${WEB_SEARCH} = "${mode}".`,
+      fixes: [given.merged[WEB_SEARCH] === undefined ? renaming : commentOutFix(file, path)],
+    };
+  }),
+});
+
+const DEPRECATED_FEATURE = defineCheck('deprecated-feature', 'ignored', {
+  codexDoes: 'Warns at start-up',
+  fixDoes: 'Renames it, keeping the effect',
+  find: whereWritten(`${FEATURES_KEY}.*`, (setting) => {
+    const { file, path, value } = setting;
+    const [, flag = ''] = path;
+    if (typeof value !== 'boolean') return;
+    const message = `features.${flag} is deprecated, and Codex warns about it.`;
+    if (flag === 'codex_hooks')
+      return { message, remedy: 'Use features.hooks.', fixes: [moveFix(file, path, HOOK_FLAGS[0])] };
+    if (!SEARCH_FLAGS.includes(flag)) return;
+    return { message, remedy: `Use ${WEB_SEARCH}, at the top level.`, fixes: [keepingSearchMode(setting)] };
+  }),
+});
+
+const REMOVED_FEATURE = defineCheck('removed-feature', 'advice', {
+  codexDoes: 'Ignores a removed flag',
+  find: whereWritten(`${FEATURES_KEY}.*`, ({ path, value }, { catalog }) => {
+    if (typeof value !== 'boolean' || !isRemovedFlag(catalog, path)) return;
+    return { message: `Codex has removed the flag ${formatKey(path)}.`, remedy: 'The line can go.', cause: 'removed' };
+  }),
+});
+
 export const FEATURES: Subject = {
-  checks: FEATURE_CHECKS,
+  checks: [SEARCH_TOOL, DEPRECATED_FEATURE, REMOVED_FEATURE],
   comparisons: [compareWebSearch],
   effectWords: { search: ({ after }) => `web search is ${after}` },
 };

@@ -5,15 +5,7 @@ import { compareHooks, describeHook, describeNotify } from './compare.ts';
 export { HOOKS_ITEM, NOTIFY_ITEM } from './form.ts';
 export { type Hook, hookMergeEdits, hooksIn } from './handlers.ts';
 export { hooksDataAt, hooksFiles } from './json-file.ts';
-export {
-  awaitsTrust,
-  HOOK_STATES,
-  hookName,
-  hooksLoadedWith,
-  type LoadedHook,
-  loadedHooks,
-  startedHooks,
-} from './loaded.ts';
+export * from './loaded.ts';
 export { hookHash, hookStatePath, removingWithTrust, renamingWithTrust } from './trust.ts';
 
 export const HOOKS: Subject = {

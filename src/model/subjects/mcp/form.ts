@@ -39,7 +39,6 @@ import { editsFor, type Form, type FormStep, textStep, type Values } from '../..
 import {
   BEARER_TOKEN_ENV_VAR,
   ENABLED_TOOLS,
-  ENV_HTTP_HEADERS,
   ENV_VARS,
   MCP_SERVERS,
   STARTUP_TIMEOUT_MS,
@@ -51,7 +50,6 @@ import type { Machine } from '../../core/machine.ts';
 import { freeName } from '../../core/names.ts';
 import { maskValue } from '../../core/secrets/mask.ts';
 import { counted } from '../../core/words.ts';
-import { describeServer } from './compare.ts';
 import {
   holdsSecret,
   type ImportedServer,
@@ -61,6 +59,7 @@ import {
   serversFromJson,
   withSecretsAsVariables,
 } from './json/index.ts';
+import { describeServer, isSwitchedOff, serverWords } from './servers.ts';
 
 function aboutServer(server: ImportedServer): string {
   const notes = [...serverNotes(server), ...(holdsSecret(server) ? ['has a secret, which is saved in the file'] : [])];
@@ -107,7 +106,7 @@ function pasteRow(scope: FormFile, list: Ask): Choice {
 const NO_TOOLS = 'none';
 
 const namesIn = (data: TomlTable): string[] => namesAt(data, [MCP_SERVERS]);
-const isOn = (data: TomlTable, name: string): boolean => valueAt(data, [MCP_SERVERS, name, 'enabled']) !== false;
+const isOn = (data: TomlTable, name: string): boolean => !isSwitchedOff(valueAt(data, [MCP_SERVERS, name]));
 const unlessEmpty = (list: TomlValue[]): TomlValue | undefined => (list.length > 0 ? list : undefined);
 
 function commandSteps(machine: Machine, server: Values, paste: FormStep['paste']): FormStep[] {
@@ -211,19 +210,14 @@ function askServer(scope: FormFile, list: Ask, name: string): Question {
 /** What a server runs or connects to, with secrets masked. */
 function commandOrUrl({ merged, setup }: FormFile, name: string): string {
   const server = maskValue([MCP_SERVERS, name], valueAt(merged, [MCP_SERVERS, name]) ?? {});
-  const words = ['command', 'args'].flatMap((key) => valueAt(server, [key]) ?? []);
-  return stringAt(server, ['url']) ?? commandLine(stringsAt(words, []), setup.machine);
+  return stringAt(server, ['url']) ?? commandLine(serverWords(server), setup.machine);
 }
 
 function testRow({ setup, progress }: FormFile): Choice {
   const isSaved = setup === progress.context.setup;
-  const choose = (): Move => ({ command: ['mcp', 'test'], next: isSaved ? 'close' : 'review' });
-  return {
-    id: 'test',
-    label: isSaved ? 'Test the servers' : 'Save, then test the servers…',
-    hint: 'codex-setup mcp test',
-    choose,
-  };
+  const label = isSaved ? 'Test the servers' : 'Save, then test the servers…';
+  const next = isSaved ? 'close' : 'review';
+  return { id: 'test', label, hint: 'codex-setup mcp test', choose: () => ({ command: ['mcp', 'test'], next }) };
 }
 
 export const MCP_SERVERS_ITEM: FormItem = listItem({
@@ -249,10 +243,3 @@ export const MCP_SERVERS_ITEM: FormItem = listItem({
     ...(namesIn(scope.merged).length > 0 ? [testRow(scope)] : []),
   ],
 });
-
-/** The environment variables that a server takes from Codex. */
-export function serverVariables(server: TomlValue): string[] {
-  const headers = entriesAt(server, [ENV_HTTP_HEADERS]).map(([, name]) => name);
-  const names = [valueAt(server, [BEARER_TOKEN_ENV_VAR]) ?? [], valueAt(server, [ENV_VARS]) ?? [], headers];
-  return stringsAt(names.flat(), []);
-}

@@ -1,6 +1,15 @@
 import type { Edit } from '../../../toml/edits.ts';
 import { formatKey } from '../../../toml/keys.ts';
-import { entriesAt, isTable, type KeyPath, namesAt, stringAt, type TomlTable, valueAt } from '../../../toml/values.ts';
+import {
+  entriesAt,
+  isTable,
+  type KeyPath,
+  namesAt,
+  stringAt,
+  type TomlTable,
+  type TomlValue,
+  valueAt,
+} from '../../../toml/values.ts';
 import { badValue } from '../../core/checks/bad-values.ts';
 import {
   type Check,
@@ -29,7 +38,7 @@ import {
   SERVER_LIMITS,
 } from '../../core/keys/mcp.ts';
 import { variableNamedBy } from '../environment/index.ts';
-import { serverTitle } from './compare.ts';
+import { serverTitle } from './servers.ts';
 
 /** Placeholders for a server with no `command` or `url`. A higher layer's real value overrides them. */
 const STAND_INS = { command: 'defined-elsewhere', url: 'https://defined-elsewhere.invalid' };
@@ -158,25 +167,27 @@ function addressElsewhere({ file, path, value }: Setting): Remark | undefined {
   const alias = SERVER_KEYS.url?.aliases?.find((name) => valueAt(value, [name]) !== undefined);
   if (alias === undefined || ['command', 'url'].some((key) => valueAt(value, [key]) !== undefined)) return undefined;
   return {
-    message: `MCP server ${formatKey(path.slice(1))} has ${alias}, and no url.`,
+    message: `${serverTitle(path[1] ?? '')} has ${alias}, and no url.`,
     remedy: 'The real key is url.',
     fixes: [{ ...moveFix(file, [...path, alias], [...path, 'url']), activates: path }],
     explains: [...path, alias],
   };
 }
 
+export const SPLIT_COMMAND = 'Keep the program in command, and put the rest in args.';
+
+/** Keeps the first word in a server's `command`, and puts the others before its `args`, unless that is no list. */
+export function splittingFix(file: ConfigFile, server: string[], [program, ...rest]: TomlValue[]): Fix | undefined {
+  const args = valueAt(file.doc.data, [...server, 'args']) ?? [];
+  if (!program || !Array.isArray(args)) return undefined;
+  const setArgs: Edit[] = rest.length > 0 ? [{ op: 'set', path: [...server, 'args'], value: [...rest, ...args] }] : [];
+  return fixBy(file, { op: 'set', path: [...server, 'command'], value: program }, ...setArgs);
+}
+
 function listAsCommand({ file, path, value }: Setting): Remark | undefined {
-  const [program, ...rest] = Array.isArray(value) ? value : [];
-  if (typeof program !== 'string') return undefined;
-  const key = [...path.slice(0, 2), 'args'];
-  const args = valueAt(file.doc.data, key) ?? [];
-  const setArgs: Edit[] = rest.length > 0 ? [{ op: 'set', path: key, value: [rest, args].flat() }] : [];
-  return {
-    message: `${formatKey(path)} cannot be a list.`,
-    remedy: 'Keep the program in command, and put the rest in args.',
-    // If `args` is not a list, no fix is offered until another check has mended it.
-    fixes: Array.isArray(args) ? [fixBy(file, { op: 'set', path, value: program }, ...setArgs)] : [],
-  };
+  if (!Array.isArray(value) || typeof value[0] !== 'string') return undefined;
+  const fix = splittingFix(file, path.slice(0, 2), value);
+  return { message: `${formatKey(path)} cannot be a list.`, remedy: SPLIT_COMMAND, fixes: fix ? [fix] : [] };
 }
 
 /** The checks for servers that are written in the format of another tool. */

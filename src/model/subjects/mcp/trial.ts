@@ -14,7 +14,6 @@ import { UsageFailure } from '../../core/failure.ts';
 import { FEATURES_KEY } from '../../core/keys/features.ts';
 import {
   BEARER_TOKEN_ENV_VAR,
-  ENV_HTTP_HEADERS,
   ENV_VARS,
   HTTP_HEADERS,
   MCP_SERVERS,
@@ -25,6 +24,7 @@ import { BASE_URL, MODEL_PROVIDER, MODEL_PROVIDERS } from '../../core/keys/provi
 import type { Computer } from '../../core/machine.ts';
 import { hideLines, maskInside, secretsIn } from '../../core/secrets/mask.ts';
 import { counted, didYouMean, listOf, MAX_ITEMS, shortListOf } from '../../core/words.ts';
+import { enabledServers, passedVariables, serverVariables } from './servers.ts';
 
 /** An MCP server for `mcp test` to start, with its settings merged from all layers. */
 export interface ServerToTest {
@@ -74,9 +74,7 @@ function serverNamed(launch: Resolution, name: string): ServerToTest {
 
 /** The named servers, whether on or off. With no name, all the servers that a session would start. */
 export function serversToTest(launch: Resolution, names: readonly string[]): ServerToTest[] {
-  const on = entriesAt(launch.effective, [MCP_SERVERS]).flatMap(([name, table]) =>
-    isTable(table) && table.enabled !== false ? name : [],
-  );
+  const on = enabledServers(launch).map(([name]) => name);
   return [...new Set(names.length > 0 ? names : on)].map((name) => serverNamed(launch, name));
 }
 
@@ -111,18 +109,14 @@ export function startupTimeout(table: TomlTable): number {
   return Number(table[STARTUP_TIMEOUT_SEC] ?? Number(table[STARTUP_TIMEOUT_MS]) / 1000) || DEFAULT_TIMEOUT_SECONDS;
 }
 
-const passedVariables = (table: TomlTable): string[] =>
-  [table[ENV_VARS] ?? []].flat().flatMap((item) => stringAt(item, []) ?? stringAt(item, ['name']) ?? []);
-
 /** A shorter value is not searched for in a server's output, since it may be an ordinary word too. */
 const MIN_SECRET_LENGTH = 6;
 
 /** Masks what a server or Codex printed, including the values of the secrets and variables that the server was given. */
 export function maskServerOutput({ name, table }: ServerToTest, text: string, env: Computer['env']): string {
-  const headers = entriesAt(table, [ENV_HTTP_HEADERS]).map(([, variable]) => variable);
-  const variables = [...passedVariables(table), table[BEARER_TOKEN_ENV_VAR], ...headers];
+  const variables = [...passedVariables(table), ...serverVariables(table)];
   const given = [
-    ...variables.flatMap((variable) => env[String(variable)] ?? []),
+    ...variables.flatMap((variable) => env[variable] ?? []),
     ...secretsIn(table, [MCP_SERVERS, name]).map((secret) => secret.text),
   ];
   // A server may print only the token out of "Bearer TOKEN" or "--key=TOKEN".
@@ -162,15 +156,9 @@ function missingVariables(table: TomlTable, output: string[], env: Computer['env
   return { advice: advice.join(' ') || undefined, cure: withheld.length > 0 ? cure : undefined };
 }
 
-/** Codex's message without the Rust types and the repeats that it adds at each layer. */
-function innermostCause(error: string): string {
-  const cause = error.replace(/^MCP client for `.*?` failed to start: (MCP startup failed: )?/, '');
-  return (
-    cause
-      .replace(/^handshaking with MCP server failed: (Send.*?>\] error: )?(Client error: )?/s, '')
-      .split(', when send')[0] ?? ''
-  );
-}
+/** Matches what each layer of Codex adds around the cause of a failure, such as Rust types and repeats. */
+const WRAPPING =
+  /^(MCP client for `.*?` failed to start: (MCP startup failed: )?)?(handshaking with MCP server failed: (Send.*?>\] error: )?(Client error: )?)?|, when send.*/gs;
 
 export function diagnoseServer({ table }: ServerToTest, trial: ServerTrial, env: Computer['env']): ServerFault {
   const { error = '', output, hasStrayOutput } = trial;
@@ -180,10 +168,8 @@ export function diagnoseServer({ table }: ServerToTest, trial: ServerTrial, env:
     const hasToken = token ?? valueAt(table, [HTTP_HEADERS, 'Authorization']);
     if (hasToken)
       return { cause: 'It refused your token, and needs a sign-in.', advice: `Renew ${token ?? 'the token'}.` };
-    return {
-      cause: 'It needs a sign-in.',
-      advice: /Run `codex mcp login .*/.exec(error)?.[0] ?? 'See `codex mcp login`.',
-    };
+    const advice = /Run `codex mcp login .*/.exec(error)?.[0] ?? 'See `codex mcp login`.';
+    return { cause: 'It needs a sign-in.', advice };
   }
   if (token && !env[token])
     return { cause: `${token} is not set.`, advice: 'Export it in the shell that starts Codex.' };
@@ -203,5 +189,5 @@ export function diagnoseServer({ table }: ServerToTest, trial: ServerTrial, env:
   }
   if (table.command && /connection closed|Broken pipe/i.test(error))
     return { cause: `It exited before it answered${output.length > 0 ? '' : ', and printed no error'}.`, ...lacking };
-  return { cause: `Codex says: ${innermostCause(error)}`, ...lacking };
+  return { cause: `Codex says: ${error.replace(WRAPPING, '')}`, ...lacking };
 }

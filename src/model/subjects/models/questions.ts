@@ -16,7 +16,7 @@ import {
 import { MODEL_KEY } from '../../core/keys/models.ts';
 import { DEFAULT_PROVIDER } from '../../core/keys/providers.ts';
 import { checkModelName } from '../../core/names.ts';
-import { askProvider, chosenProvider, presetOf, providerName, selectedProvider } from '../providers/index.ts';
+import { chosenProvider, presetOf, providerName, providerRows, selectedProvider } from '../providers/index.ts';
 
 const EFFORT_DESCRIPTIONS: Readonly<Record<string, string>> = {
   none: 'no reasoning at all',
@@ -33,9 +33,12 @@ const EFFORT_DESCRIPTIONS: Readonly<Record<string, string>> = {
 /** The id of the option that writes nothing. It has a space, so no model or effort can have the same name. */
 const UNSET = 'no key';
 
-function current({ given, setup, file }: Target, answer: 'model' | 'effort'): string | undefined {
-  const value = given[answer];
-  return value === undefined ? stringAt(fileAt(setup, file).doc.data, [ANSWER_KEYS[answer]]) : (value ?? undefined);
+const saved = ({ setup, file }: Target, key: string) => stringAt(fileAt(setup, file).doc.data, [key]);
+
+/** The answer that the user gave, or else the value in the file. */
+function current(target: Target, answer: 'model' | 'effort'): string | undefined {
+  const value = target.given[answer];
+  return value === undefined ? saved(target, ANSWER_KEYS[answer]) : (value ?? undefined);
 }
 
 /** The reasoning efforts to offer for a model. The current effort is included, even if Codex does not list it. */
@@ -63,13 +66,8 @@ function askEffort(name: string, profile?: string, next?: Ask): Ask {
     const target = targetOf(progress, profile);
     const { options, initial } = effortDial(progress, target, name);
     const choose = (id: string): Move => ({ answers: target.with({ model: name, effort: written(id) }), next });
-    return {
-      kind: 'choice',
-      id: 'effort',
-      title: `How hard should ${name} think?`,
-      initial,
-      options: options.map((option) => ({ ...option, choose: () => choose(option.id) })),
-    };
+    const rows = options.map((option) => ({ ...option, choose: () => choose(option.id) }));
+    return { kind: 'choice', id: 'effort', title: `How hard should ${name} think?`, initial, options: rows };
   };
 }
 
@@ -84,7 +82,7 @@ function modelRow(progress: Progress, target: Target, name: string | undefined, 
   const model = findModel(models, name ?? inherited);
   const isOpenAI = chosenProvider(target) === DEFAULT_PROVIDER;
   const successor = name && isOpenAI && successorOf(models, name);
-  const isCurrent = name === stringAt(fileAt(target.setup, target.file).doc.data, [MODEL_KEY]);
+  const isCurrent = name === saved(target, MODEL_KEY);
   const state = successor
     ? `${model ? 'retiring' : 'retired'}: use ${successor}`
     : (model?.description ?? (isOpenAI && "not in Codex's list"));
@@ -105,19 +103,14 @@ function modelRow(progress: Progress, target: Target, name: string | undefined, 
   };
 }
 
-function askRetiring(names: readonly string[], profile: string | undefined, next: Ask | undefined): Ask {
-  return (progress) => ({
-    kind: 'choice',
-    id: 'retiring model',
-    title: 'Which of the models that Codex is retiring?',
-    initial: '',
-    options: names.map((name) => modelRow(progress, targetOf(progress, profile), name, next)),
-  });
-}
-
 /** Asks for the provider, and then for its model. */
 export function askProviderFirst(profile?: string, next?: Ask): Ask {
-  return askProvider(profile, { models: askModel(profile, next), next });
+  return (progress) => {
+    const target = targetOf(progress, profile);
+    const title = `Who serves the model${profile === undefined ? '' : ` of the profile ${profile}`}?`;
+    const options = providerRows(target, { models: askModel(profile, next), next });
+    return { kind: 'choice', id: 'provider', title, initial: chosenProvider(target), options };
+  };
 }
 
 export function askModel(profile?: string, next?: Ask): Ask {
@@ -125,21 +118,13 @@ export function askModel(profile?: string, next?: Ask): Ask {
     const target = targetOf(progress, profile);
     const provider = chosenProvider(target);
     const isLocal = presetOf(provider)?.localModel !== undefined;
-    const listed = progress.context.catalog.models.filter((model) => model.listed && !isLocal);
+    const offered = progress.context.catalog.models.filter(({ listed, successor }) => listed && !successor && !isLocal);
     const present = current(target, 'model');
-    const inFile = stringAt(fileAt(target.setup, target.file).doc.data, [MODEL_KEY]);
     // The current model comes first, so its row does not move when Codex's own list of models arrives later.
-    const offered = listed.flatMap(({ name, successor }) => (successor ? [] : name));
-    const names = new Set([undefined, inFile, present, ...offered]);
-    const retiring = listed.flatMap(({ name }) => (names.has(name) ? [] : name));
-    const opener = (id: string, label: string, ask: Ask, hint?: string) => goTo(id, label, ask, { hint, opens: true });
+    const names = new Set([undefined, saved(target, MODEL_KEY), present, ...offered.map(({ name }) => name)]);
     const hint = 'choose another provider, or a local model';
-    const providerRow = opener(
-      'the provider',
-      `From ${providerName(provider)}…`,
-      askProviderFirst(profile, next),
-      hint,
-    );
+    const label = `From ${providerName(provider)}…`;
+    const providerRow = goTo('the provider', label, askProviderFirst(profile, next), { hint, opens: true });
     return {
       kind: 'choice',
       id: 'model',
@@ -148,10 +133,7 @@ export function askModel(profile?: string, next?: Ask): Ask {
       options: [
         ...(isProjectFile(target.setup, target.file) ? [] : [providerRow]),
         ...[...names].map((name) => modelRow(progress, target, name, next)),
-        ...(retiring.length > 0
-          ? [opener('retiring models', 'Retiring models…', askRetiring(retiring, profile, next))]
-          : []),
-        opener('another model', 'Type a name…', askName(profile, next)),
+        goTo('another model', 'Type a name…', askName(profile, next), { opens: true }),
       ],
     };
   };

@@ -91,10 +91,6 @@ export function keyVariable(config: TomlTable): string | undefined {
   return stringAt(provider, [ENV_KEY]) ?? /^(?:echo \$|Write-Output \$env:)(\w+)$/.exec(script)?.[1];
 }
 
-export function threadsNote(earlier: string): string {
-  return `Codex lists only the threads of the provider in use, so \`codex resume\` will not show those made with ${providerName(earlier)}. None is deleted.`;
-}
-
 /** What the user should know before a change of provider is saved. */
 export function providerNotes(before: Setup, after: Setup): string[] {
   const providerOf = ({ merged }: Resolution): string => selectedProvider(merged);
@@ -102,7 +98,9 @@ export function providerNotes(before: Setup, after: Setup): string[] {
   const switched = launches.filter(([was, is]) => providerOf(was) !== providerOf(is));
   // Warn that `codex resume` hides the old provider's threads, except for a new profile, which has none.
   const [withThreads] = switched.find(([, { profile }]) => profile === undefined || before.overlays.has(profile)) ?? [];
-  const notes = withThreads ? [threadsNote(providerOf(withThreads))] : [];
+  const hidden =
+    withThreads && `\`codex resume\` will not show those made with ${providerName(providerOf(withThreads))}`;
+  const notes = hidden ? [`Codex lists only the threads of the provider in use, so ${hidden}. None is deleted.`] : [];
 
   const sameModel = switched.flatMap(([was, is]) =>
     was.model === is.model && (is.model || !hasDefaultModel(providerOf(is))) ? is : [],

@@ -1,22 +1,8 @@
 import type { Subject } from '../../core/subject.ts';
 import { PROVIDER_CHECKS } from './checks.ts';
 
-export {
-  AZURE_VARIABLE,
-  keepingProviders,
-  keyVariable,
-  providerAnswers,
-  providerChanges,
-  providerNotes,
-} from './choice.ts';
+export * from './choice.ts';
 export { BUILT_IN_PROVIDERS, PROVIDER_PRESETS, presetOf, providerName, selectedProvider } from './presets.ts';
-export {
-  askProvider,
-  chosenProvider,
-  definedProviders,
-  ENDPOINT_STEPS,
-  providerAddress,
-  providerRows,
-} from './questions.ts';
+export * from './questions.ts';
 
 export const PROVIDERS: Subject = { checks: PROVIDER_CHECKS };

@@ -1,15 +1,13 @@
 import { namesAt, newTable, stringAt, type TomlTable } from '../../../toml/values.ts';
-import { isProjectFile } from '../../core/config/files.ts';
 import { resolveBelow, resolveUpTo } from '../../core/config/resolve.ts';
-import { fileAt } from '../../core/config/setup.ts';
-import { type Target, targetOf } from '../../core/forms/answers.ts';
+import type { Target } from '../../core/forms/answers.ts';
 import { entryName, ifAnswered, variableName, webAddress, withoutSecret } from '../../core/forms/input.ts';
 import type { Ask, Choice, Move } from '../../core/forms/question.ts';
 import { askForm, type Form, type FormStep, textStep, type Values } from '../../core/forms/run.ts';
 import { BASE_URL, DEFAULT_PROVIDER, ENV_KEY, MODEL_PROVIDERS, WIRE_API } from '../../core/keys/providers.ts';
 import { checkModelName } from '../../core/names.ts';
 import { maskString } from '../../core/secrets/mask.ts';
-import { modelAfterSwitch, threadsNote } from './choice.ts';
+import { modelAfterSwitch } from './choice.ts';
 import {
   AZURE,
   azureBaseUrl,
@@ -102,66 +100,46 @@ export function providerAddress(config: TomlTable, id: string): string {
   return maskString(path, stringAt(config, path) ?? '');
 }
 
-/** Adds a warning to a provider's row: after a switch, `codex resume` hides the old provider's threads. */
-function withThreadsNote(target: Target, row: Choice): Choice {
-  const present = selectedProvider(mergedOf(target));
-  const exists = !isProjectFile(target.setup, target.file) && fileAt(target.setup, target.file).text;
-  return exists && row.id !== present ? { ...row, details: () => [['Note', threadsNote(present)]] } : row;
-}
-
-/** The rows for the presets that the config does not define yet, and a last row for any other endpoint. */
-function presetRows(target: Target, onward: ProviderNextSteps): Choice[] {
-  const defined = definedProviders(mergedOf(target));
-  const askName: FormStep = {
-    title: 'What shall the provider be called?',
-    intro: 'A short name, such as gateway.',
-    show: () => '',
-    read: (text) => ({ id: entryName(text, [...BUILT_IN_PROVIDERS, ...defined]), name: text }),
-  };
-  const presets = PROVIDER_PRESETS.filter(({ id }) => !defined.includes(id)).map((preset): Choice => {
-    const { id, name, about } = preset;
-    const initial = { id, name: undefined, [BASE_URL]: undefined, ...tableOf(preset, target.setup.machine) };
-    const steps = preset === AZURE ? AZURE_STEPS : [];
-    return { id, label: `${name}…`, hint: about, choose: () => selecting(target, onward, steps, initial) };
-  });
-  const blank = { name: undefined, [BASE_URL]: undefined, [ENV_KEY]: undefined, [WIRE_API]: 'responses' };
-  const other: Choice = {
-    id: 'another endpoint',
-    label: 'Another endpoint…',
-    hint: "any with OpenAI's Responses API",
-    choose: () => selecting(target, onward, [askName, ...ENDPOINT_STEPS], blank),
-  };
-  return [...presets, other];
-}
-
 /** The providers that have a table, apart from OpenAI. */
 export function definedProviders(config: TomlTable): string[] {
   return namesAt(config, [MODEL_PROVIDERS]).filter((id) => id !== DEFAULT_PROVIDER);
 }
 
+const nameStep = (taken: string[]): FormStep => ({
+  title: 'What shall the provider be called?',
+  intro: 'A short name, such as gateway.',
+  show: () => '',
+  read: (text) => ({ id: entryName(text, [...BUILT_IN_PROVIDERS, ...taken]), name: text }),
+});
+
+/** A row for OpenAI, each preset that the config does not define, each provider that it does, and any other endpoint. */
 export function providerRows(target: Target, onward: ProviderNextSteps): Choice[] {
   const merged = mergedOf(target);
-  const hint = 'with your ChatGPT plan or an API key';
-  const own = definedProviders(merged).map((id) => ({
+  const defined = definedProviders(merged);
+  const form = (steps: FormStep[], initial: Values) => () => selecting(target, onward, steps, initial);
+  // These keys come first in a new table, in this order.
+  const blank = { name: undefined, [BASE_URL]: undefined };
+  const presets = PROVIDER_PRESETS.filter(({ id }) => !defined.includes(id)).map((preset) => {
+    const { id, name, about } = preset;
+    const initial = { id, ...blank, ...tableOf(preset, target.setup.machine) };
+    return { id, label: `${name}…`, hint: about, choose: form(preset === AZURE ? AZURE_STEPS : [], initial) };
+  });
+  const own = defined.map((id) => ({
     id,
     label: `Your provider "${id}"…`,
     hint: providerAddress(merged, id),
-    choose: () => selecting(target, onward, [], { id }),
+    choose: form([], { id }),
   }));
-  const openAI = { id: DEFAULT_PROVIDER, label: 'OpenAI', hint, choose: () => selectOpenAI(target, onward) };
-  return [openAI, ...presetRows(target, onward).toSpliced(-1, 0, ...own)].map((row) => withThreadsNote(target, row));
-}
-
-export function askProvider(profile: string | undefined, onward: ProviderNextSteps): Ask {
-  return (progress) => {
-    const target = targetOf(progress, profile);
-    const title = `Who serves the model${profile === undefined ? '' : ` of the profile ${profile}`}?`;
-    return {
-      kind: 'choice',
-      id: 'provider',
-      title,
-      initial: chosenProvider(target),
-      options: providerRows(target, onward),
-    };
-  };
+  const hint = 'with your ChatGPT plan or an API key';
+  const other = form([nameStep(defined), ...ENDPOINT_STEPS], {
+    ...blank,
+    [ENV_KEY]: undefined,
+    [WIRE_API]: 'responses',
+  });
+  return [
+    { id: DEFAULT_PROVIDER, label: 'OpenAI', hint, choose: () => selectOpenAI(target, onward) },
+    ...presets,
+    ...own,
+    { id: 'another endpoint', label: 'Another endpoint…', hint: "any with OpenAI's Responses API", choose: other },
+  ];
 }

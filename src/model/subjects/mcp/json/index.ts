@@ -122,14 +122,8 @@ export const serverPath = ({ name }: Pick<ImportedServer, 'name'>): string[] => 
 
 export const holdsSecret = (server: ImportedServer): boolean => secretsIn(server.table, serverPath(server)).length > 0;
 
-export function serverEdits({ name, table }: ImportedServer): Edit[] {
-  return Object.entries(table).map(([key, value]) => ({
-    op: 'set',
-    path: [MCP_SERVERS, name, key],
-    value,
-    inline: true,
-  }));
-}
+export const serverEdits = ({ name, table }: ImportedServer): Edit[] =>
+  Object.entries(table).map(([key, value]) => ({ op: 'set', path: [MCP_SERVERS, name, key], value, inline: true }));
 
 /** What the user should know about an imported server. Each note is a phrase that follows the server's name. */
 export function serverNotes({ notes, variables }: ImportedServer): string[] {

@@ -3,6 +3,7 @@ import type { Edit } from '../../../toml/edits.ts';
 import { formatKey } from '../../../toml/keys.ts';
 import {
   entriesAt,
+  isTable,
   type KeyPath,
   sameValue,
   stringAt,
@@ -13,12 +14,46 @@ import {
 } from '../../../toml/values.ts';
 import { meansOn } from '../../core/checks/meant-value.ts';
 import type { Comparison, Effect, EffectWords } from '../../core/config/effect.ts';
-import { ENV_VARS, keysOfTransport, MCP_SERVERS, SERVER_KEYS, TRANSPORTS } from '../../core/keys/mcp.ts';
+import type { Resolution } from '../../core/config/resolve.ts';
+import {
+  BEARER_TOKEN_ENV_VAR,
+  ENV_HTTP_HEADERS,
+  ENV_VARS,
+  keysOfTransport,
+  MCP_SERVERS,
+  SERVER_KEYS,
+  TRANSPORTS,
+} from '../../core/keys/mcp.ts';
 import { maskedText, maskValue } from '../../core/secrets/mask.ts';
 import { listOf } from '../../core/words.ts';
 
 const isOn = (server: TomlValue | undefined): boolean =>
   server !== undefined && meansOn(valueAt(server, ['enabled']) ?? true);
+
+export const isSwitchedOff = (server: TomlValue | undefined): boolean => valueAt(server, ['enabled']) === false;
+
+/** The servers that a session starts, by name. */
+export const enabledServers = ({ effective }: Resolution): [string, TomlTable][] =>
+  entriesAt(effective, [MCP_SERVERS]).flatMap(([name, table]) =>
+    isTable(table) && !isSwitchedOff(table) ? [[name, table]] : [],
+  );
+
+/** The names in a server's `env_vars`. An item is a name, or a table with one. */
+export const passedVariables = (server: TomlValue): string[] =>
+  [valueAt(server, [ENV_VARS]) ?? []].flat().flatMap((item) => stringAt(item, []) ?? stringAt(item, ['name']) ?? []);
+
+/** The environment variables that a server takes from Codex. */
+export function serverVariables(server: TomlValue): string[] {
+  const headers = entriesAt(server, [ENV_HTTP_HEADERS]).map(([, name]) => name);
+  return stringsAt(
+    [valueAt(server, [BEARER_TOKEN_ENV_VAR]) ?? [], valueAt(server, [ENV_VARS]) ?? [], headers].flat(),
+    [],
+  );
+}
+
+/** A server's command and its arguments. Empty for a server at a URL. */
+export const serverWords = (server: TomlValue): string[] =>
+  [stringAt(server, ['command']) ?? [], stringsAt(server, ['args'])].flat();
 
 export function isInStoppedServer(config: TomlTable, path: KeyPath): boolean {
   return path[0] === MCP_SERVERS && !isOn(valueAt(config, path.slice(0, 2)));
@@ -48,20 +83,18 @@ export function oldTransportEdits(source: TomlTable, target: TomlTable): Edit[] 
 
 export const serverTitle = (name: string): string => `MCP server ${formatKey([name])}`;
 
-const isOff = (server: TomlValue | undefined): boolean => valueAt(server, ['enabled']) === false;
-
 export function describeServer(name: string, unmasked: TomlValue, wasOff = false): string {
   const server = maskValue([MCP_SERVERS, name], unmasked);
-  const words = [stringAt(server, ['command']) ?? [], stringsAt(server, ['args'])].flat();
+  const words = serverWords(server);
   const url = stringAt(server, ['url']);
   const actions = [...(words.length > 0 ? [`runs ${join(words)}`] : []), ...(url ? [`connects to ${url}`] : [])];
   const title = serverTitle(name);
-  if (isOff(server)) return `${title} ${listOf(actions) || 'is added'}, once it is switched on`;
+  if (isSwitchedOff(server)) return `${title} ${listOf(actions) || 'is added'}, once it is switched on`;
   return `${title} ${listOf([...(wasOff ? ['is switched on'] : []), ...actions]) || 'is added'}`;
 }
 
 export const SERVER_WORDS: EffectWords = {
-  server: ({ key, before, after = {} }) => describeServer(String(key[1]), after, isOff(before)),
+  server: ({ key, before, after = {} }) => describeServer(String(key[1]), after, isSwitchedOff(before)),
   program: ({ key, after = '' }) =>
     key[0] === MCP_SERVERS && key[2] === ENV_VARS
       ? `MCP server ${formatKey(key.slice(1, 2))} gets your variables ${maskedText(key, after)}`

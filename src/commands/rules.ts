@@ -5,12 +5,15 @@ import { type Resolution, resolve } from '../model/core/config/resolve.ts';
 import { assertParsed, type Setup } from '../model/core/config/setup.ts';
 import { Failure, UsageFailure } from '../model/core/failure.ts';
 import { maskInside } from '../model/core/secrets/mask.ts';
+import { listOf } from '../model/core/words.ts';
+import type { Risk } from '../model/engine/review.ts';
 import {
   assertCanMatch,
   brokenRules,
   checkUnread,
   type Decision,
   editableRulesFiles,
+  isHarmless,
   isStricter,
   listRules,
   loadedRulesFiles,
@@ -26,12 +29,13 @@ import {
   type RulesListing,
   removeRule,
   rulesInEffect,
+  secretsInCommand,
   setRules,
   userRulesFolder,
   voidsAllows,
 } from '../model/subjects/rules/index.ts';
 import { indented } from '../report/line.ts';
-import { describeRule, judgementLines, listingLines, remainingRules } from '../report/rules.ts';
+import { effectOfRule, judgementLines, listingLines, remainingRules } from '../report/rules.ts';
 import { parseWithCodex } from '../system/codex/rules.ts';
 import { askCodex } from '../system/codex/run.ts';
 import { attempt } from '../system/errors.ts';
@@ -84,6 +88,17 @@ async function wantsSpellings(flags: Flags, words: string[], spellings: string[]
   return askYesNo('Add them too?');
 }
 
+const GUARD_RAIL =
+  'This is a guard rail, not a boundary: it misses the same command with its words in another order, with a redirect or a variable, or inside a script.';
+
+function risksOf(words: string[], decision: Decision, known: Rule[]): Risk[] {
+  const loosened = known.filter((rule) => isStricter(rule.decision, decision) && matchesExactly(rule.pattern, words));
+  const risks = loosened.map((rule): Risk => ({ kind: 'replaced-rule', rule }));
+  if (decision === 'allow' && !isHarmless(patternOf(words))) risks.unshift({ kind: 'wide-allow', words });
+  if (secretsInCommand(words).length > 0) risks.push({ kind: 'secret-in-rule' });
+  return risks;
+}
+
 export const setRule =
   (decision: Decision): Run =>
   async (session, args) => {
@@ -96,15 +111,22 @@ export const setRule =
     const isCovered = (command: string[]): boolean =>
       known.some((rule) => !isStricter(decision, rule.decision) && matchesCommand(rule.pattern, command));
     const spellings = decision === 'allow' ? [] : otherSpellings(words).filter((other) => !isCovered(other));
-    const [added, missed] = (await wantsSpellings(flags, words, spellings)) ? [spellings, []] : [[], spellings];
-    const isReplaced = (rule: Rule): boolean => rule.decision !== decision && matchesExactly(rule.pattern, words);
+    const addsSpellings = await wantsSpellings(flags, words, spellings);
+    const notes = [
+      ...(addsSpellings ? [] : [`It misses ${listOf(spellings.map(quotedWords))}. With --yes those are added too.`]),
+      ...(decision === 'allow' ? [] : [GUARD_RAIL]),
+    ];
     return write(session, setup, {
       policy: { name: 'built' },
-      changes: (current) => setRules(current, folders, [words, ...added], decision),
+      changes: (current) => setRules(current, folders, addsSpellings ? [words, ...spellings] : [words], decision),
       describe: ({ before, after, updates }) => {
-        const edit = { words, decision, missed, isNew: updates.length > 0, isProject: flags.project === true };
-        const replaced = rulesIn(before, folders).filter(isReplaced);
-        return describeRule({ ...edit, replaced, resolution: resolve(after) }, Boolean(flags.dryRun || flags.json));
+        const effect = effectOfRule(words, decision, flags.project === true, resolve(after));
+        return {
+          risks: risksOf(words, decision, rulesIn(before, folders)),
+          // A dry run and `--json` print no summary.
+          notes: flags.dryRun || flags.json ? [effect, ...notes] : notes,
+          summary: updates.length > 0 ? [effect] : ['That rule is there already.', effect],
+        };
       },
     });
   };

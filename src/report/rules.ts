@@ -5,7 +5,6 @@ import { APPROVAL_POLICY } from '../model/core/keys/approval.ts';
 import { type Machine, shortPath, shortPlace } from '../model/core/machine.ts';
 import { maskInside } from '../model/core/secrets/mask.ts';
 import { listOf, shortListOf } from '../model/core/words.ts';
-import type { Risk } from '../model/engine/review.ts';
 import {
   covers,
   type Decision,
@@ -28,7 +27,6 @@ import {
   rulesFiles,
   rulesInEffect,
   type ShellLine,
-  secretsInCommand,
   strictestRule,
   voidsAllows,
 } from '../model/subjects/rules/index.ts';
@@ -39,29 +37,8 @@ const ruleText = ({ decision, pattern }: Rule): string => `${RULE_VERBS[decision
 export const nameRule = (rule: Rule, machine: Machine): string =>
   `\`${ruleText(rule)}\` at ${shortPlace(machine, rule)}`;
 
-interface RuleChange {
-  words: string[];
-  decision: Decision;
-  isNew: boolean;
-  isProject: boolean;
-  /** The rules that the new rule replaces. They match the same command but have a different decision. */
-  replaced: Rule[];
-  /** Other common ways to type the command, which the rule does not match. */
-  missed: string[][];
-  /** What Codex will do after the change. */
-  resolution: Resolution;
-}
-
-function risksOf({ words, decision, replaced }: RuleChange): Risk[] {
-  const risks: Risk[] = [];
-  if (decision === 'allow' && !isHarmless(patternOf(words))) risks.push({ kind: 'wide-allow', words });
-  for (const rule of replaced) if (isStricter(rule.decision, decision)) risks.push({ kind: 'replaced-rule', rule });
-  if (secretsInCommand(words).length > 0) risks.push({ kind: 'secret-in-rule' });
-  return risks;
-}
-
-/** A sentence on what the new rule does in this folder, or on why it has no effect yet. */
-function effectOf({ words, decision, isProject, resolution }: RuleChange): string {
+/** A sentence on what a new rule does in this folder, or on why it has no effect yet. */
+export function effectOfRule(words: string[], decision: Decision, isProject: boolean, resolution: Resolution): string {
   const { rules, broken } = rulesInEffect(resolution);
   const { approval, setup } = resolution;
   const subject = `a command that starts with ${quotedWords(words)}`;
@@ -81,23 +58,6 @@ function effectOf({ words, decision, isProject, resolution }: RuleChange): strin
   if (!voidsAllows(resolution))
     return `With this rule, Codex runs ${subject} outside the sandbox, with all your access, and does not ask.${isHarmless(patternOf(words)) ? '' : ` ${MATCHED_BY_NAME}`}`;
   return `An allow means no sandbox, but your access has a deny rule, which voids that: ${subject} stays inside, and fails there with no question.`;
-}
-
-const GUARD_RAIL =
-  'This is a guard rail, not a boundary: it misses the same command with its words in another order, with a redirect or a variable, or inside a script.';
-
-/** Describes a new command rule to the user. Set `asNote` if no summary is printed, to put the effect in `notes`. */
-export function describeRule(change: RuleChange, asNote: boolean): { risks: Risk[]; notes: string[]; summary: Line[] } {
-  const { decision, isNew, missed } = change;
-  return {
-    risks: risksOf(change),
-    notes: [
-      ...(asNote ? [effectOf(change)] : []),
-      ...(missed.length > 0 ? [`It misses ${listOf(missed.map(quotedWords))}. With --yes those are added too.`] : []),
-      ...(decision === 'allow' ? [] : [GUARD_RAIL]),
-    ],
-    summary: [...(isNew ? [] : ['That rule is there already.']), effectOf(change)],
-  };
 }
 
 /** Names the rules that decide a command now, and those for its other spellings. */

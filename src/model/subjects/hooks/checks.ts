@@ -33,8 +33,18 @@ import { type ConfigFile, type HooksFile, placeOf } from '../../core/config/setu
 import { HOOKS_KEY, NOTIFY_KEY } from '../../core/keys/hooks.ts';
 import { isOlder } from '../../core/versions.ts';
 import { counted, listOf } from '../../core/words.ts';
-import { eventMeantBy, eventNamed, eventNames, isMadeUpEvent } from './events.ts';
-import { asGroup, groupsIn, type Hook, hooksIn, matcherFault, reshapedHooks } from './handlers.ts';
+import {
+  asGroup,
+  eventMeantBy,
+  eventNamed,
+  eventNames,
+  groupsIn,
+  type Hook,
+  hooksIn,
+  isMadeUpEvent,
+  matcherFault,
+  reshapedHooks,
+} from './handlers.ts';
 import { atHookKey, type HookSource, hooksDataOf, hooksFiles, refusalOf, repairHooksJson } from './json-file.ts';
 import { awaitsTrust, HOOK_STATES, hooksSwitch, loadedHooks } from './loaded.ts';
 
@@ -271,7 +281,6 @@ export const HOOK_CHECKS: readonly Check[] = [
   UNTRUSTED_HOOK,
   RULED_OUT_HOOKS,
   IDLE_HOOK,
-
   MISSING_NOTIFY,
   MISSING_HOOK,
 ];

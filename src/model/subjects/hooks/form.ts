@@ -14,8 +14,7 @@ import { HOOKS_KEY, NOTIFY_KEY } from '../../core/keys/hooks.ts';
 import { shortPath } from '../../core/machine.ts';
 import { maskValue } from '../../core/secrets/mask.ts';
 import { listOf } from '../../core/words.ts';
-import { eventNamed, eventNames, HOOK_EVENTS } from './events.ts';
-import { type Hook, hooksIn, matcherFault } from './handlers.ts';
+import { eventNamed, eventNames, HOOK_EVENTS, type Hook, hooksIn, matcherFault } from './handlers.ts';
 import { hooksDataAt, hooksFiles } from './json-file.ts';
 import {
   awaitsTrust,
@@ -220,21 +219,11 @@ function hookRow(scope: FormFile, list: Ask, hook: LoadedHook): Choice {
   return goTo(`hook ${hook.file} ${hook.path}`, hookName(hook), open, { hint: HOOK_STATES[hook.state] });
 }
 
-/** Why a hook does not run, in words that follow a number, as in "2 switched off". */
-const IDLE_WORDS: Partial<Record<LoadedHook['state'], string>> = {
-  untrusted: 'not trusted yet',
-  modified: 'not trusted yet',
-  disabled: 'switched off',
-  off: 'switched off',
-  broken: 'unusable',
-  barred: 'barred',
-};
-
 function tally(hooks: readonly LoadedHook[]): string {
-  const idle = hooks.flatMap(({ state }) => IDLE_WORDS[state] ?? []);
-  const parts = [...new Set(idle)].map((words) => `${idle.filter((one) => one === words).length} ${words}`);
-  if (idle.length === hooks.length) return listOf(parts) || 'None';
-  return listOf([`${hooks.length - idle.length} on`, ...parts]);
+  const on = hooks.filter(({ state }) => state === 'trusted' || state === 'managed').length;
+  const waiting = hooks.filter(awaitsTrust).length;
+  const counts = { on, 'not trusted yet': waiting, off: hooks.length - on - waiting };
+  return listOf(Object.entries(counts).flatMap(([words, count]) => (count > 0 ? `${count} ${words}` : []))) || 'None';
 }
 
 function whyNotRead({ setup, inProject }: FormFile): string | undefined {

@@ -9,8 +9,7 @@ import { type ConfigFile, fileAt, type HooksFile, hooksFile, type Setup } from '
 import type { Place } from '../../core/failure.ts';
 import { HOOKS_KEY } from '../../core/keys/hooks.ts';
 import { alternativesOf, fits, missingKeys, type Shape, shapeAt } from '../../core/schema.ts';
-import { eventMeantBy, isCommentKey, isMadeUpEvent } from './events.ts';
-import { asGroup, reshapedHooks } from './handlers.ts';
+import { asGroup, eventMeantBy, isCommentKey, isMadeUpEvent, reshapedHooks } from './handlers.ts';
 
 export function hooksFiles({ userHooks, project }: Setup): HooksFile[] {
   return [userHooks, ...project.folders.map(({ hooks }) => hooks)];

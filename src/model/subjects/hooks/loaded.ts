@@ -7,8 +7,7 @@ import { type ConfigFile, type HooksFile, partsOf, type Setup } from '../../core
 import type { Place } from '../../core/failure.ts';
 import { HOOK_FLAGS, HOOKS_KEY } from '../../core/keys/hooks.ts';
 import { maskString } from '../../core/secrets/mask.ts';
-import { eventNamed, eventNames } from './events.ts';
-import { type Hook, hooksIn, matcherFault } from './handlers.ts';
+import { eventNamed, eventNames, type Hook, hooksIn, matcherFault } from './handlers.ts';
 import { atHookKey, type HookSource, hooksDataOf, refusalOf } from './json-file.ts';
 import { type HookTrust, trustOf } from './trust.ts';
 

@@ -13,8 +13,7 @@ import { inFile, type KeyChange } from '../../core/config/change.ts';
 import type { ConfigFile, Setup } from '../../core/config/setup.ts';
 import { HOOKS_KEY, TRUSTED_HASH } from '../../core/keys/hooks.ts';
 import { pathsOn } from '../../core/machine.ts';
-import { eventNamed, timeoutOf } from './events.ts';
-import { type Hook, hooksIn } from './handlers.ts';
+import { eventNamed, type Hook, hooksIn, timeoutOf } from './handlers.ts';
 import { hooksDataAt } from './json-file.ts';
 
 /** Codex runs only a `trusted` hook. A `modified` hook has changed since the user trusted it. */

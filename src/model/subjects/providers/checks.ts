@@ -186,12 +186,8 @@ function addressFault(setting: Setting, { resolutions }: CheckInput): Remark<'un
   }
   if (!LOCAL_SERVER.test(address)) return undefined;
   const message = `${formatKey(path)} has the port of LM Studio or Ollama, which answer only under /v1.`;
-  return {
-    impact: 'ignored',
-    message,
-    remedy: 'Add /v1.',
-    fixes: [setFix(file, path, address.replace(/\/?$/, '/v1'))],
-  };
+  const fix = setFix(file, path, address.replace(/\/?$/, '/v1'));
+  return { impact: 'ignored', message, remedy: 'Add /v1.', fixes: [fix] };
 }
 
 const PROVIDER_ADDRESS = defineCheck('provider-address', ['unusable', 'ignored'], {
@@ -225,7 +221,6 @@ const PROVIDER_NEEDS = extendCheck<Impact>(UNSET_VARIABLE, {
     const key = [...table, valueAt(resolution.merged, [...table, ENV_KEY]) === undefined ? 'auth' : ENV_KEY];
     const unset = unsetVariable(input, key, keyVariable(resolution.merged), `${title} fails on every turn`);
     const helper = programIn(title, resolution.merged, [...table, 'auth']);
-
     return [unset ?? [], (helper && missingProgram(input, helper)) ?? []].flat();
   }),
 });

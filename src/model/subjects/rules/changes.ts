@@ -4,9 +4,8 @@ import { Failure } from '../../core/failure.ts';
 import { pathsOn } from '../../core/machine.ts';
 import { missingPins } from './allow-risk.ts';
 import { rulesFilesIn } from './files.ts';
-import { argumentsOf, type PlainRule, parseRules } from './parse.ts';
+import { argumentsOf, type Literal, type PlainRule, parseRules, type SourceRange } from './parse.ts';
 import { type Decision, matchesExactly, type Pattern, patternOf, type Rule, samePattern } from './rule.ts';
-import type { Literal, SourceRange } from './starlark.ts';
 
 export interface Splice extends SourceRange {
   text: string;

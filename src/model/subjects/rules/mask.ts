@@ -1,6 +1,6 @@
 import { withArgument } from '../../core/secrets/free-text.ts';
 import { isRealSecret, maskInside, maskString, type Secret, secretsIn } from '../../core/secrets/mask.ts';
-import { tokensOf } from './starlark.ts';
+import { tokensOf } from './parse.ts';
 
 const QUOTED = /^(r?(?:"""|'''|.))([\s\S]*?)("""|'''|.)$/;
 

@@ -2,9 +2,8 @@ import { split } from 'shlex';
 import type { SourceFile } from '../../core/config/setup.ts';
 import type { Place } from '../../core/failure.ts';
 import { applySplices } from './changes.ts';
-import { argumentsOf, type PlainRule, parseRules } from './parse.ts';
+import { argumentsOf, type Literal, type PlainRule, parseRules, stringsOfLiteral, tokensOf } from './parse.ts';
 import { matchingRules } from './rule.ts';
-import { type Literal, stringsOfLiteral, tokensOf } from './starlark.ts';
 
 /**
  * Codex reports which rules match a command, but not where they are defined. In these copies of the rules files, each

@@ -18,8 +18,8 @@ import { maskInside, secretsIn } from '../../../core/secrets/mask.ts';
 import { standInEdits, standInsFor } from '../../../core/secrets/stand-ins.ts';
 import { listOf } from '../../../core/words.ts';
 import type { ConvertedServer } from './command.ts';
+import { UnsupportedServer } from './command.ts';
 import { readLooseJson } from './loose-json.ts';
-import { UnsupportedServer } from './references.ts';
 import { convertServer, URL_KEYS } from './server.ts';
 
 export interface ImportedServer extends ConvertedServer {

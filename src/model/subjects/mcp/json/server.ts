@@ -17,15 +17,16 @@ import type { Machine } from '../../../core/machine.ts';
 import { isWebAddress } from '../../../core/names.ts';
 import { fits, shapeAt } from '../../../core/schema.ts';
 import { variableFor } from '../../../core/secrets/stand-ins.ts';
-import { type ConvertedServer, commandKeys } from './command.ts';
 import {
+  type ConvertedServer,
+  commandKeys,
   hasBlank,
   literalText,
   piecesOf,
   referencesIn,
   type TextOrReference,
   UnsupportedServer,
-} from './references.ts';
+} from './command.ts';
 
 const withFallbacks = (pieces: readonly TextOrReference[]): TextOrReference[] =>
   pieces.map((piece) => (typeof piece === 'string' ? piece : (piece.fallback ?? piece)));

@@ -1,7 +1,7 @@
 import { parse } from 'smol-toml';
 import type { FillerLine, Header, Pair, Unlinked } from './layout/lines.ts';
 import type { Item, KeyPart, KeyValue, ValueSyntax } from './layout/syntax.ts';
-import { STRING } from './limits.ts';
+import { STRING, STRUCTURE_TOKENS } from './limits.ts';
 import type { KeyPath, KeyStep } from './values.ts';
 
 /** Where a key or an array item is first mentioned. */
@@ -29,6 +29,10 @@ const FILLER = /\s*(?:#[^\n]*\n\s*)*/y;
 const UP_TO_COMMA = new RegExp(`(?:${FILLER.source},)?`, 'y');
 /** Matches the spaces and the comment after an item or a bracket, if the line ends there. */
 const TRAIL = /(?:[ \t]*(?:#[^\r\n]*)?(?=\r?\n))?/y;
+
+/** Every comment in valid TOML, wherever it stands. */
+export const allComments = (text: string): string[] =>
+  text.match(new RegExp(STRUCTURE_TOKENS, 'g'))?.flatMap((token) => /^#[^\r]*/.exec(token) ?? []) ?? [];
 
 function nameIn(spelling: string): string {
   if (spelling.includes('\\')) return Object.keys(parse(`${spelling} = 0`))[0] ?? '';

@@ -8,8 +8,8 @@ import { type ExportForm, machineStateIn } from '../../model/engine/machine-stat
 import type { Line } from '../../report/line.ts';
 import { maskComments } from '../../report/mask.ts';
 import { standInLines } from '../../report/omissions.ts';
-import { STRUCTURE_TOKENS } from '../../toml/limits.ts';
 import { parseToml } from '../../toml/parse.ts';
+import { allComments } from '../../toml/scan.ts';
 import { namesAt, type TomlTable } from '../../toml/values.ts';
 import { withoutOmissions, withoutSecrets } from '../../writers/portable.ts';
 
@@ -24,9 +24,6 @@ export function knownSecrets(data: TomlTable): string[] {
   return [...secretsIn(data).map(({ text }) => text), ...standInsFor(data).map(({ secret }) => secret)];
 }
 
-const commentsIn = (text: string): string[] =>
-  text.match(new RegExp(STRUCTURE_TOKENS, 'g'))?.filter((token) => token.startsWith('#')) ?? [];
-
 /** A config's text without its secrets and machine state, with a record of what was removed. */
 export function portableConfig({ doc }: ConfigFile, carrier?: ExportForm): PortableConfig {
   const state = machineStateIn(doc.data, carrier);
@@ -34,8 +31,8 @@ export function portableConfig({ doc }: ConfigFile, carrier?: ExportForm): Porta
   // Mask comments before removing the secrets, since the key beside a comment shows whether it holds a secret.
   const masked = parseToml(maskComments(settings.text, knownSecrets(settings.data)));
   const { portable, standIns, omissions } = withoutSecrets(masked);
-  const originals = new Set(commentsIn(settings.text));
-  const maskedComments = commentsIn(portable.text).filter((comment) => !originals.has(comment)).length;
+  const originals = new Set(allComments(settings.text));
+  const maskedComments = allComments(portable.text).filter((comment) => !originals.has(comment)).length;
   return { text: portable.text, omissions: [...state, ...omissions], standIns, maskedComments };
 }
 

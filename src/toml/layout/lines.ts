@@ -111,7 +111,7 @@ export function endOf(section: Section): TomlLine {
 }
 
 /** The text of a header or pair, without its trailing comment. */
-export function printCode(line: Statement): string {
+export function printCode(line: Unlinked<Header> | Unlinked<Pair>): string {
   return (
     line.indent + (line.kind === 'pair' ? printEntry(line) : line.open + printKey(line.key) + line.close) + line.gap
   );

@@ -1,71 +1,168 @@
 import { editsBetween } from '../edits.ts';
 import { EditError } from '../errors.ts';
-import { Layout } from '../layout/layout.ts';
-import { addAfter, addCommentsAbove, commentsOn, type FillerLine, type TomlLine } from '../layout/lines.ts';
+import { formatKey } from '../keys.ts';
 import type { TomlDocument } from '../parse.ts';
-import { type KeyPath, startsWith, type TomlTable } from '../values.ts';
+import { allComments } from '../scan.ts';
+import { type KeyStep, sameValue, startsWith, type TomlTable, valueAt } from '../values.ts';
 import { editToml, expectData, parseEdited } from '../write/editor.ts';
-import { type DocumentVersions, revertLines } from './lines.ts';
-import { isStatement, type Row, readRows, rowsOf } from './rows.ts';
+import { type Block, isBlank, printBlock, printBlocks, readBlocks } from './blocks.ts';
 
-function closestDocument(versions: DocumentVersions, wanted: TomlTable): TomlDocument {
-  try {
-    return parseEdited(revertLines(versions, wanted, 'all'));
-  } catch (error) {
-    if (!(error instanceof EditError)) throw error;
-    // The old lines no longer fit, as when an inline table has become a `[table]`. Restore only the comments.
-    return parseEdited(revertLines(versions, wanted, 'comments'));
+/** Three versions of a document: before a change, after it, and as it is now. */
+type Versions<Version> = Record<'before' | 'after' | 'current', Version>;
+
+type Blocks = Map<string, Block>;
+
+const byName = (doc: TomlDocument): Blocks => new Map(readBlocks(doc).map((block) => [block.name, block]));
+
+/** Counts comments by their text. */
+class Tally {
+  private readonly counts = new Map<string, number>();
+
+  add(comment: string, count = 1): void {
+    this.counts.set(comment.trim(), (this.counts.get(comment.trim()) ?? 0) + count);
+  }
+
+  /** Counts the comment off, and returns false if there is none left. */
+  take(comment: string): boolean {
+    const isLeft = (this.counts.get(comment.trim()) ?? 0) > 0;
+    if (isLeft) this.add(comment, -1);
+    return isLeft;
   }
 }
 
-/**
- * Reverses the change from `before` to `after` in the current text, so that it holds exactly `wanted`. Old lines are
- * restored as they were written where possible, the editor does the rest, and no comment is lost.
- */
-export function revertToml(versions: DocumentVersions, wanted: TomlTable): string {
-  const closest = closestDocument(versions, wanted);
-  const edited = editToml(closest, editsBetween(closest.data, wanted));
-  return expectData(parseEdited(withLostComments(edited, versions)), wanted).text;
+/** Takes out the keys and empty headers that the change added, and puts those that it removed in their old places. */
+function revertStatements({ before, after, current }: Versions<Blocks>): Block[] {
+  const isAdded = ({ name }: Block): boolean => after.has(name) && !before.has(name);
+  const kept = [...current.values()]
+    .filter((block) => !(isAdded(block) && block.kind === 'pair'))
+    .filter((block, index, all) => !isAdded(block) || all[index + 1]?.kind === 'pair');
+  const headers = new Set(kept.flatMap(({ kind, path }) => (kind === 'header' ? formatKey(path) : [])));
+
+  // Blocks are sorted by table, then by row. A restored block goes a fraction behind the block that it used to follow.
+  const places = new Map<string, { block: Block; table: number; row: number }>();
+  let table = 0;
+  for (const [row, block] of kept.entries()) {
+    if (block.kind !== 'pair') table = row;
+    places.set(block.name, { block, table, row });
+  }
+  let last = places.get('start');
+  let tableDepth = 0;
+  for (const [index, old] of [...before.values()].entries()) {
+    const { kind, name, path } = old;
+    const behind = (position: number): number => Math.floor(position) + index / before.size;
+    const hasHeader = (_: KeyStep, depth: number): boolean =>
+      depth >= tableDepth && headers.has(formatKey(path.slice(0, depth + 1)));
+    if (kind !== 'pair') tableDepth = path.length;
+    const block = { ...old, above: [], below: [] };
+    if (!after.has(name) && !places.has(name)) {
+      if (kind === 'header') places.set(name, { block, table: behind(table), row: 0 });
+      // A pair cannot return if its header is gone, or if it defines a table that now has a header.
+      else if (last && !path.some(hasHeader)) places.set(name, { block, table, row: behind(last.row) });
+    }
+    last = places.get(name) ?? (kind === 'pair' ? last : undefined);
+    table = last?.table ?? table;
+  }
+  return [...places.values()].sort((a, b) => a.table - b.table || a.row - b.row).map(({ block }) => block);
 }
 
-/** The statement that holds `path` or, failing that, the first one inside it. */
-function rowAt(rows: readonly Row[], path: KeyPath): Row | undefined {
-  return rows.find(
-    (row) => row.path && (startsWith(row.path, path) || (row.line.kind === 'pair' && startsWith(path, row.path))),
-  );
+/** Where the change touched the comments or blank lines around a block, swaps those that it left for the old ones. */
+function revertFiller({ before, after, current }: Versions<Blocks>, blocks: readonly Block[]): void {
+  const touchedSides = (name: string) =>
+    (['above', 'below'] as const).filter((side) => !sameValue(before.get(name)?.[side], after.get(name)?.[side]));
+  /** The comments that the change left, and that have since been deleted or come to lie beside another block. */
+  const strays = new Tally();
+  for (const [name, saved] of after) {
+    for (const side of touchedSides(name)) {
+      const lines = current.get(name)?.[side] ?? [];
+      for (const line of saved[side].filter((one) => before.has(name) || !isBlank(one))) {
+        if (lines.includes(line)) lines.splice(lines.indexOf(line), 1);
+        else if (!isBlank(line)) strays.add(line);
+      }
+    }
+  }
+  const stays = (line: string): boolean => !strays.take(line);
+  for (const block of current.values()) {
+    block.above = block.above.filter(stays);
+    block.below = block.below.filter(stays);
+    block.below.splice(block.below.findLastIndex((line) => !isBlank(line)) + 1);
+  }
+  for (const block of blocks) {
+    for (const side of touchedSides(block.name)) {
+      const old = before.get(block.name)?.[side].filter(stays) ?? [];
+      if (old.length > 0) block[side] = [...old, ...block[side].filter((line) => side === 'below' || !isBlank(line))];
+    }
+  }
+}
+
+/** Tells which block follows which, and whether a blank line is between the two. */
+const seamsOf = (blocks: readonly Block[]): string[] =>
+  blocks.map(({ name, above }, index) => `${blocks[index - 1]?.name}\n${above.some(isBlank)}\n${name}`);
+
+/** Where two blocks meet for the first time, puts a blank line above a header, and none at the top of the file. */
+function tidySeams(blocks: readonly Block[], known: ReadonlySet<string>): void {
+  const seams = seamsOf(blocks);
+  for (const [index, block] of blocks.entries()) {
+    const previous = blocks[index - 1];
+    if (!previous || known.has(seams[index] ?? '')) continue;
+    if (printBlock(previous) === '') block.above = block.above.filter((line) => !isBlank(line));
+    else if (block.kind === 'header' && previous.code && !block.above.some(isBlank)) block.above.unshift(block.eol);
+  }
+}
+
+/** Undoes the change in the text. The result may be invalid, or differ from `wanted`, if a table was rewritten since. */
+function revertText(docs: Versions<TomlDocument>, wanted: TomlTable, withStatements: boolean): TomlDocument {
+  const versions = { before: byName(docs.before), after: byName(docs.after), current: byName(docs.current) };
+  const seams = new Set([versions.before, versions.current].flatMap((blocks) => seamsOf([...blocks.values()])));
+  for (const [name, block] of versions.current) {
+    const [old, saved] = [versions.before.get(name), versions.after.get(name)];
+    if (!old) continue;
+    const isWanted = old.kind === 'header' || sameValue(valueAt(docs.before.data, old.path), valueAt(wanted, old.path));
+    if (saved && old.code !== saved.code && isWanted) block.code = old.code;
+    if (old.comment !== saved?.comment && block.comment.trim() === (saved?.comment.trim() ?? ''))
+      block.comment = old.comment;
+  }
+  const blocks = withStatements ? revertStatements(versions) : [...versions.current.values()];
+  revertFiller(versions, blocks);
+  tidySeams(blocks, seams);
+  return parseEdited(printBlocks(blocks, docs.current.text));
 }
 
 /**
  * Returns the text of `result` with lost comments put back: those that the undone change removed, and those that the
  * user added later. Each goes above its original key, or above the next key that still exists.
  */
-function withLostComments(result: TomlDocument, { before, after, current }: DocumentVersions): string {
-  const layout = new Layout(result.text);
-  const rows = rowsOf(layout, result.data);
-  const sources = [before, current].map(readRows);
-  const owed = new Map<string, number>();
-  const count = (counted: readonly Row[], step: number): void => {
-    for (const comment of counted.flatMap(({ line }) => commentsOn(line))) {
-      owed.set(comment.trimEnd(), (owed.get(comment.trimEnd()) ?? 0) + step);
-    }
-  };
-  count(sources.flat(), 1);
-  count([...readRows(after), ...rows], -1);
-
-  const putBack = (comment: string, following: readonly Row[]): void => {
-    let owner: TomlLine | undefined;
-    for (const { path } of following) owner ??= path && rowAt(rows, path)?.line;
-    if (owner && isStatement(owner)) addCommentsAbove(owner, [comment]);
-    else addAfter<FillerLine>(layout.top.line.previous, { kind: 'comment', text: comment });
-  };
-  for (const source of sources) {
-    for (const [index, { line }] of source.entries()) {
-      for (const comment of commentsOn(line)) {
-        const missing = owed.get(comment.trimEnd()) ?? 0;
-        if (missing > 0) putBack(comment, source.slice(index));
-        owed.set(comment.trimEnd(), missing - 1);
+function withLostComments(result: TomlDocument, { before, after, current }: Versions<TomlDocument>): string {
+  const lost = new Tally();
+  for (const { text } of [before, current]) for (const comment of allComments(text)) lost.add(comment);
+  for (const { text } of [after, result]) for (const comment of allComments(text)) lost.add(comment, -1);
+  const blocks = readBlocks(result);
+  const heirOf = ({ code, path }: Block): Block | undefined =>
+    blocks.find((one) => code && (startsWith(one.path, path) || (one.kind === 'pair' && startsWith(path, one.path))));
+  const eol = /\r?\n/.exec(result.text)?.[0] ?? '\n';
+  for (const source of [before, current].map(readBlocks)) {
+    for (const [index, block] of source.entries()) {
+      for (const comment of allComments(printBlock(block)).filter((one) => lost.take(one))) {
+        const survivor = source.slice(index).find(heirOf);
+        (survivor ? heirOf(survivor) : blocks.at(-1))?.above.push(comment + eol);
       }
     }
   }
-  return layout.print();
+  return printBlocks(blocks, result.text);
+}
+
+/**
+ * Reverses the change from `before` to `after` in the current text, so that it holds exactly `wanted`. Old lines are
+ * restored as they were written where possible, the editor does the rest, and no comment is lost.
+ */
+export function revertToml(docs: Versions<TomlDocument>, wanted: TomlTable): string {
+  let closest: TomlDocument;
+  try {
+    closest = revertText(docs, wanted, true);
+  } catch (error) {
+    if (!(error instanceof EditError)) throw error;
+    // The old statements no longer fit, as when a `[table]` has become an inline one.
+    closest = revertText(docs, wanted, false);
+  }
+  const edited = editToml(closest, editsBetween(closest.data, wanted));
+  return expectData(parseEdited(withLostComments(edited, docs)), wanted).text;
 }

@@ -2,47 +2,30 @@ import type { Resolution } from '../model/core/config/resolve.ts';
 import { launchCommand, type Machine, shortPath } from '../model/core/machine.ts';
 import { maskInside } from '../model/core/secrets/mask.ts';
 import { counted, listOf } from '../model/core/words.ts';
-import { isMismatch, type ProbeResult, type Proof } from '../model/prove/plan.ts';
+import { isMismatch, type ProbeResult } from '../model/prove/plan.ts';
 import type { Attempt, Block, Findings } from '../model/prove/search.ts';
 import type { Tick } from '../model/subjects/access/index.ts';
-import {
-  bad,
-  bold,
-  dim,
-  failLine,
-  indented,
-  type Line,
-  passLine,
-  type Span,
-  section,
-  table,
-  verbatim,
-} from './line.ts';
+import { bad, bold, dim, failLine, indented, type Line, passLine, section, table, verbatim } from './line.ts';
 
-function probeRow(result: ProbeResult): Span[] {
+function probeRow(result: ProbeResult) {
   const { label, actual, expected, skipped } = result;
   if (actual === 'skipped') return [dim(`- ${label}`), dim(`skipped: ${skipped}`)];
   return isMismatch(result) ? [bad(`✖ ${label}`), bad(actual), bad(expected)] : [`✔ ${label}`, actual, dim(expected)];
 }
 
-function conclusion(results: readonly ProbeResult[]): Line[] {
+export function proofLines(results: ProbeResult[], version: string, { access, profile, setup }: Resolution): Line[] {
   const mismatches = results.filter(isMismatch).length;
-  if (mismatches === 0) return [passLine('The sandbox does what `codex-setup explain` says.')];
-  return [
+  const failed = [
     failLine(`${counted(mismatches, 'result differs', 'results differ')} from what \`codex-setup explain\` says.`),
     '  Go by the result: it is what commands get. `codex-setup doctor` may know why.',
   ];
-}
-
-export function proofLines({ results, version }: Proof, resolution: Resolution): Line[] {
-  const { access, profile, setup } = resolution;
   return [
     bold(`\`${launchCommand(profile)}\` in ${shortPath(setup.machine, setup.machine.cwd)}`),
     dim(`Codex ${version}, access ${access.name}`),
     '',
     ...indented(table([[dim('  Probe'), dim('Result'), dim('Expected')], ...results.map(probeRow)])),
     '',
-    ...conclusion(results),
+    ...(mismatches > 0 ? failed : [passLine('The sandbox does what `codex-setup explain` says.')]),
   ];
 }
 
@@ -63,8 +46,11 @@ const WORDS: Record<Block['kind'], [label: string, blocked: string, lifted: stri
   network: ['Network', 'the network is off', 'the whole network open'],
 };
 
-export const TMP_COST =
-  "Commands can then call your own sockets in /tmp, such as ssh-agent's and tmux's, which is a way out of the sandbox. Your home folder and /run are hidden.";
+/** The cost of each grant that is no tick. */
+export const COSTS: Partial<Record<Block['kind'], string>> & { tmp: string } = {
+  shell: 'They keep the PATH that Codex starts with, and skip ~/.profile.',
+  tmp: "Commands can then call your own sockets in /tmp, such as ssh-agent's and tmux's, which is a way out of the sandbox. Your home folder and /run are hidden.",
+};
 
 function worded({ kind, subject = '' }: Block, column: 1 | 2, machine: Machine): string {
   return WORDS[kind][column].replace('$', () => maskInside(shortPath(machine, subject)));
@@ -86,95 +72,75 @@ function blockRows(blocks: readonly Block[], machine: Machine): Line[] {
   return indented(table(blocks.map((block) => [dim(WORDS[block.kind][0]), text(block)])));
 }
 
-function headline({ cause, confirmed, suspected, passes, first, missing }: BlockDiagnosis): string {
-  if (confirmed.length > 0) {
-    if (!passes) return 'The sandbox blocked it. With that lifted it gets further, and still fails.';
-    return first.exitCode === 0 ? `The sandbox spoiled it: it ${describeEnd(first)}.` : 'The sandbox blocked it.';
-  }
-  if (passes) return 'The sandbox was not the cause: it failed, and then passed with the same access.';
-  if (missing) return `The sandbox was not the cause: ${maskInside(missing)} is not on your PATH.`;
-  if (cause === 'command') return `The sandbox was not the cause: it ${describeEnd(first)} with every trial grant too.`;
-  return `It ${describeEnd(first)}, and the ${suspected.length > 0 ? 'sandbox may be the cause' : 'cause is unknown'}.`;
+/** The evidence that a failure is the command's own. */
+function ownFault({ passes, first, missing }: BlockDiagnosis): string {
+  if (passes) return 'it failed, and then passed with the same access';
+  return missing ? `${maskInside(missing)} is not on your PATH` : `it ${describeEnd(first)} with every trial grant too`;
+}
+
+function headline(diagnosis: BlockDiagnosis): string {
+  const { cause, suspected, passes, first } = diagnosis;
+  if (cause === 'command') return `The sandbox was not the cause: ${ownFault(diagnosis)}.`;
+  if (cause === 'unknown')
+    return `It ${describeEnd(first)}, and the ${suspected.length > 0 ? 'sandbox may be the cause' : 'cause is unknown'}.`;
+  if (!passes) return 'The sandbox blocked it. With that lifted it gets further, and still fails.';
+  return first.exitCode === 0 ? `The sandbox spoiled it: it ${describeEnd(first)}.` : 'The sandbox blocked it.';
 }
 
 export interface BlockDiagnosis extends Findings {
   first: Attempt;
   runs: number;
   cause: 'sandbox' | 'command' | 'unknown';
-  /** A resource that the command seems to need, and that no Codex setting can give to a sandboxed command. */
-  need?: string;
   /** The name of a program that the command needs, if it is not on the user's PATH even outside the sandbox. */
   missing?: string;
   /** The codex-setup command that grants the least access needed to unblock the user's command, if there is one. */
   change?: string;
   /** Whether the command passed in a test run with `change` applied, and that change can be saved to the config. */
   isFixable: boolean;
-  advice: string[];
-}
-
-/** Advice for a failed command. It first says if no setting can help, or how to find out an unknown cause. */
-export function notesOf({ cause, need, suspected, first, advice }: BlockDiagnosis): string[] {
-  if (need)
-    return [`It seems to need ${need}. Codex cannot grant that, so approve the command when it asks.`, ...advice];
-  if (cause !== 'unknown' || suspected.length > 0) return advice;
-  const longer = first.exitCode === null ? ['--timeout gives it longer.'] : [];
-  return [...longer, 'To find out, run it yourself. If it passes there, approve it when Codex asks.', ...advice];
+  notes: string[];
 }
 
 export function diagnosisJson(diagnosis: BlockDiagnosis): object {
-  const { cause, confirmed, suspected, first, change = null } = diagnosis;
+  const { cause, confirmed, suspected, first, change = null, notes } = diagnosis;
   const blocks = [...confirmed, ...suspected].map((block) => ({
     kind: block.kind,
     subject: block.subject === undefined ? null : maskInside(block.subject),
     confirmed: confirmed.includes(block),
     neverGranted: block.offLimits ?? null,
   }));
-  return { cause, exitCode: first.exitCode, blocks, change, notes: notesOf(diagnosis) };
+  return { cause, exitCode: first.exitCode, blocks, change, notes };
 }
 
 export function diagnosisLines(diagnosis: BlockDiagnosis, machine: Machine): Line[] {
   const { confirmed, suspected, runs, change } = diagnosis;
   const isGuess = suspected.some(({ offLimits }) => !offLimits);
-  const notes = [
-    ...(runs > 1 ? [`The command was run ${runs} times, each time in the sandbox.`] : []),
-    ...notesOf(diagnosis),
-  ];
+  const title = isGuess ? 'The change, if the guess is right' : 'The smallest change';
+  const count = runs > 1 ? [`The command was run ${runs} times, each time in the sandbox.`] : [];
+  const notes = [...count, ...diagnosis.notes];
   return [
     '',
     failLine(headline(diagnosis)),
     ...blockRows(confirmed, machine),
     ...section(bold('Its output points to this, which is not confirmed'), blockRows(suspected, machine)),
-    ...section(
-      bold(isGuess ? 'The change, if the guess is right' : 'The smallest change'),
-      change ? [verbatim(`  ${change}`)] : [],
-    ),
+    ...section(bold(title), change ? [verbatim(`  ${change}`)] : []),
     ...(notes.length > 0 ? ['', ...notes] : []),
   ];
 }
 
 /** Why a command failed, in few enough words to follow its name. */
 export function briefReason(diagnosis: BlockDiagnosis, machine: Machine): string {
-  const { cause, confirmed, suspected, passes, first, missing } = diagnosis;
+  const { cause, confirmed, suspected, passes, first } = diagnosis;
   const blocked = (blocks: Block[]): string => blocks.map((block) => worded(block, 1, machine)).join('; ');
   const rest = suspected.length > 0 && `perhaps ${blocked(suspected.slice(0, 1))}`;
   if (first.exitCode === 0) return `it ${describeEnd(first)}`;
   if (confirmed.length > 0) return blocked(confirmed) + (passes ? '' : `; and then ${rest || 'it still fails'}`);
-  if (missing) return `${maskInside(missing)} is not on your PATH`;
-  if (cause === 'command')
-    return passes ? 'it fails only at times' : 'it fails alike with every grant: not the sandbox';
+  if (cause === 'command') return `not the sandbox: ${ownFault(diagnosis)}`;
   return rest || `it ${describeEnd(first)}; cause unknown`;
 }
 
 /** Describes the access that would unblock a command. `tick` is the matching option, such as `--allow caches`. */
 export function grantLines(block: Block, tick: Tick | undefined, machine: Machine): Line[] {
   const label = tick?.id ? tick.label : `Commands run with ${worded(block, 2, machine)}`;
-  const shell = ['They keep the PATH that Codex starts with, and skip ~/.profile.'];
-  const details = tick
-    ? [tick.means, tick.cost]
-    : block.kind === 'tmp'
-      ? [TMP_COST]
-      : block.kind === 'shell'
-        ? shell
-        : [];
-  return indented([label, ...indented(details.map(dim))]);
+  const details = tick ? [tick.means, tick.cost] : (COSTS[block.kind] ?? []);
+  return indented([label, ...indented([details].flat().map(dim))]);
 }

@@ -52,6 +52,19 @@ const CAUSES = {
     },
     needs: ['localhost'],
   },
+  'a suite whose tests each wait for a server, and give up': {
+    toolchain: 'pip',
+    files: {
+      'test_a.py': `import socket, time, unittest
+class T(unittest.TestCase): pass
+def check(self):
+  try: socket.create_server(("127.0.0.1", 0)).close()
+  except OSError: time.sleep(5); self.fail()
+for n in range(200): setattr(T, "test_%d" % n, check)
+`,
+    },
+    needs: ['localhost'],
+  },
   'a test of coloured output': {
     toolchain: 'npm',
     files: {

@@ -15,7 +15,7 @@ import { judgeLine } from '../shared/judge-line.ts';
 import { print, printAside, printJson } from '../shared/session.ts';
 import { resolveLaunch } from '../shared/target.ts';
 import { write } from '../write/index.ts';
-import { costsOfFix } from './fix.ts';
+import { ticksFor } from './fix.ts';
 import { type CommandJob, Trials } from './trials.ts';
 
 const leavesSandbox = ({ decision, sandboxed }: RuleOutcome): boolean => decision === 'allow' && !sandboxed;
@@ -46,14 +46,14 @@ function runAsSaved(trials: Trials, outcome: RuleOutcome): Promise<Trial> {
   return trials.run(leavesSandbox(outcome) && trials.isCommit ? [{ kind: 'git' }] : [], true);
 }
 
-/** The sandbox restrictions that `--fix` would lift. It also adds a hint about `--fix` to the diagnosis's advice. */
-function fixableBlocks({ confirmed, isFixable, advice }: BlockDiagnosis, { session, launch }: CommandJob): Block[] {
+/** The sandbox restrictions that `--fix` would lift. It also adds a hint about `--fix` to the diagnosis's notes. */
+function fixableBlocks({ confirmed, isFixable, notes }: BlockDiagnosis, { session, launch }: CommandJob): Block[] {
   const { fix, yes } = session.flags;
   const trustsUnasked = yes && launch.access.system === 'default' && includesBlock(confirmed, { kind: 'project' });
-  if (trustsUnasked) advice.push('--yes trusts no project. Run `codex-setup trust .` first.');
-  else if (isFixable && !fix) advice.push('--fix makes the change, and runs the command again.');
+  if (trustsUnasked) notes.push('--yes trusts no project. Run `codex-setup trust .` first.');
+  else if (isFixable && !fix) notes.push('--fix makes the change, and runs the command again.');
   else if (!isFixable && fix)
-    advice.push('Nothing was written: --fix makes only a change with which the command passed.');
+    notes.push('Nothing was written: --fix makes only a change with which the command passed.');
   return isFixable && !trustsUnasked ? confirmed : [];
 }
 
@@ -75,7 +75,7 @@ async function saveFix(trials: Trials, blocks: Block[], takeJson: (result: objec
         // codex-setup picked these settings, so the user must accept everything that they allow, and their drawbacks.
         risks: [
           ...effectRisks(effectsOf([[resolve(before, profile), resolve(after, profile)]])),
-          ...costsOfFix(blocks),
+          ...ticksFor(blocks).map(({ means, cost }) => ({ kind: 'caveat', text: `${means} ${cost}` }) as const),
         ],
       }),
     }),
@@ -91,7 +91,14 @@ export async function proveCommand(job: CommandJob): Promise<number> {
   const trials = new Trials(job, await isCommit(job));
   const finish = (ok: boolean, fields: object, lines: Line[]): number => {
     const { profile = null, access } = launch;
-    const about = { ok, started: true, codex: codex.version, profile, access: access.name, runs: trials.runs };
+    const about = {
+      ok,
+      started: true,
+      codex: codex.version,
+      profile,
+      access: access.name,
+      runs: trials.history.length,
+    };
     if (flags.json) printJson({ ...about, exitCode: null, blocks: [], change: null, ...fields });
     else print(lines);
     return ok ? 0 : 1;
@@ -125,13 +132,12 @@ export async function proveCommand(job: CommandJob): Promise<number> {
 
   const saved = new Trials({ ...job, launch: resolveLaunch(session) }, trials.isCommit);
   const again = await runAsSaved(saved, (await judgeLine(line, saved.job.launch, codex)).outcome);
-  trials.runs++;
+  trials.history.push(again);
   const lines = hasPassed(again)
-    ? [passLine(`It passes now. It was run ${trials.runs} times in all.`)]
+    ? [passLine(`It passes now. It was run ${trials.history.length} times in all.`)]
     : [
         failLine(`It passed with this change a moment ago, and now it ${describeEnd(again)}.`),
         'Some commands work only once. The change stays saved.',
       ];
-  const fields = { ...found, exitCode: again.exitCode, runs: trials.runs };
-  return finish(hasPassed(again), fields, ['', ...lines, ...undoLines]);
+  return finish(hasPassed(again), { ...found, exitCode: again.exitCode }, ['', ...lines, ...undoLines]);
 }

@@ -1,4 +1,4 @@
-import { type Change, previewChanges } from '../../model/core/config/change.ts';
+import type { Change } from '../../model/core/config/change.ts';
 import { isProjectFile } from '../../model/core/config/files.ts';
 import { type Resolution, resolve } from '../../model/core/config/resolve.ts';
 import { assertParsed, type Setup } from '../../model/core/config/setup.ts';
@@ -10,21 +10,14 @@ import { type Block, hasPassed, includesBlock, joined, subjectsOf, without } fro
 import { commandsToTry } from '../../model/subjects/instructions/index.ts';
 import { nameProject, trustChanges } from '../../model/subjects/trust/index.ts';
 import { bad, bold, dim, failLine, indented, type Line, passLine, section, verbatim } from '../../report/line.ts';
-import {
-  type BlockDiagnosis,
-  briefReason,
-  describeTrial,
-  diagnosisJson,
-  grantLines,
-  notesOf,
-} from '../../report/prove.ts';
+import { type BlockDiagnosis, briefReason, describeTrial, diagnosisJson, grantLines } from '../../report/prove.ts';
 import { riskLines } from '../../report/review.ts';
 import { describeRisk } from '../../report/risks.ts';
 import { shellCommand } from '../../report/shell.ts';
 import { repositoryAt } from '../../system/instructions.ts';
 import { loadSetup } from '../../system/load.ts';
 import { makeFolders } from '../../system/prove/folders.ts';
-import { canAsk } from '../../system/terminal.ts';
+import { makePlan } from '../../writers/plan.ts';
 import { judgeLine } from '../shared/judge-line.ts';
 import { trustRisks } from '../shared/projects.ts';
 import { isInteractive, print, printAside, printJson, type Run, type Session } from '../shared/session.ts';
@@ -34,7 +27,7 @@ import { type PreparedWrite, prepare } from '../write/prepare.ts';
 import { ruleNotes } from './command.ts';
 import { type SandboxFix, tickFor } from './fix.ts';
 import { assertCanRunCommand, secondsOf, withCodex } from './index.ts';
-import { type CommandJob, personAdvice, Trials } from './trials.ts';
+import { type CommandJob, hasPerson, personAdvice, Trials } from './trials.ts';
 
 /** One of the project's commands, such as `npm test`, and the results of running it in the sandbox. */
 interface Tried {
@@ -50,9 +43,6 @@ const passesWith = (grants: Block[], { before, diagnosis }: Tried): boolean =>
   before || (diagnosis?.passes === true && without(grants, diagnosis.confirmed).length === 0);
 
 const say = ({ flags }: Session, lines: Line[]): void => (flags.json ? printAside : print)(lines);
-
-/** Whether the user can be asked for consent: there is a terminal, and `--yes` was not given. */
-const hasPerson = ({ flags }: Session): boolean => canAsk() && !flags.yes;
 
 /** Asks until the answer is one of `words`, or its first letter. Enter gives the first word. */
 async function askWord(question: string, words: string[]): Promise<string> {
@@ -77,7 +67,7 @@ async function offerTrust(session: Session, { setup, profile, trust }: Resolutio
     if ((await askWord(question, risks.length > 0 ? ['no', 'yes'] : ['yes', 'no'])) === 'no') throw new Cancelled();
   } else if (risks.length > 0)
     throw new Failure('Only a person can agree to trust this project.', 'Run `codex-setup trust .` first.');
-  const trusted = resolve(previewChanges(setup, trusting(setup)), profile);
+  const trusted = resolve(makePlan(setup, trusting(setup)).after, profile);
   for (const { file, skipped } of trusted.layers) if (!skipped) assertParsed(file);
   return trusted;
 }
@@ -110,7 +100,7 @@ async function tryAll(session: Session, jobs: CommandJob[]): Promise<{ tried: Tr
     // Allowing Unix sockets hides the home folder in every project, so skip that if the sandbox still blocks it.
     const isWorthIt = !diagnosis?.suspected.length || !includesBlock(without(grants, confirmed), { kind: 'sockets' });
     const takesAll = isWorthIt && (await mayAdd(confirmed));
-    if (isWorthIt && !takesAll) diagnosis?.advice.push(personAdvice(session));
+    if (isWorthIt && !takesAll) diagnosis?.notes.push(personAdvice(session));
     // Even if the other permissions are refused, keep localhost: most of a test suite may pass with that alone.
     const taken = confirmed.filter(
       ({ kind, isStep, isBlind }) => takesAll || (kind === 'localhost' && !isStep && !isBlind),
@@ -164,13 +154,9 @@ async function offerGrants(job: CommandJob, grants: Block[], { fileFor }: Sandbo
   return askWord(question, risks.length > 0 ? ['no', 'yes', 'all'] : ['yes', 'no', 'all']);
 }
 
-/** Saves the trust entry and the new permissions as one undo step. Resolves to whether the permissions were saved. */
-async function save(
-  trials: Trials,
-  grants: Block[],
-  needsTrust: boolean,
-  takeJson: (fix: object) => void,
-): Promise<boolean> {
+/** Saves the trust entry and the new permissions as one undo step. `fix` is the write's result for `--json`. */
+async function save(trials: Trials, grants: Block[], needsTrust: boolean) {
+  const result: { isSaved: boolean; fix?: object } = { isSaved: false };
   const { session, launch } = trials.job;
   const { flags, machine } = session;
   const prepareFor = ({ changesTo }: SandboxFix): Promise<PreparedWrite> =>
@@ -179,31 +165,31 @@ async function save(
       policy: { name: 'answered' },
       changes: (current) => [...(needsTrust ? trusting(current) : []), ...changesTo(current)],
       describe: () => ({ summary: needsTrust ? [`${nameProject(machine, launch.setup.project)} is trusted.`] : [] }),
-      takeJson,
+      takeJson: (fix) => Object.assign(result, { fix }),
     });
   const offered = await trials.withFix(grants, prepareFor);
   const answer = await trials.withFix(grants, (fix) => offerGrants(trials.job, grants, fix, offered.risks));
-  if (answer === 'no' && !(needsTrust && grants.length > 0)) return false;
+  if (answer === 'no' && !(needsTrust && grants.length > 0)) return result;
   const prepared = answer === 'yes' ? offered : await trials.withFix(answer === 'no' ? [] : grants, prepareFor, false);
   const isPlain = prepared.risks.length === 0;
   const dryRun = flags.dryRun || !(hasPerson(session) || (flags.yes && isPlain));
   const code = await finishWrite({ ...session, flags: { ...flags, dryRun } }, prepared, isPlain || answer === 'yes');
-  if (dryRun && !flags.dryRun)
-    printAside([
-      flags.yes ? personAdvice(session) : 'Saving needs your consent. Run this in a terminal, or with --yes.',
-    ]);
-  const isSaved = code === 0 && !dryRun && answer !== 'no';
-  if (isSaved) makeFolders(subjectsOf(grants, 'folder', 'missing'));
-  return isSaved;
+  const remedy = flags.yes
+    ? personAdvice(session)
+    : 'Saving needs your consent. Run this in a terminal, or with --yes.';
+  if (dryRun && !flags.dryRun) printAside([remedy]);
+  result.isSaved = code === 0 && !dryRun && answer !== 'no';
+  if (result.isSaved) makeFolders(subjectsOf(grants, 'folder', 'missing'));
+  return result;
 }
 
 /** The report's notes on one command: how command rules affect it, and what to try if it still fails. */
 function adviceLines({ trials: { job }, ruled, diagnosis }: Tried, isCured: boolean): Line[] {
   if (isCured || !diagnosis) return section(bold(job.line), indented(ruled));
-  const { change, advice } = diagnosis;
-  const cure = change && advice.includes(personAdvice(job.session)) ? verbatim(change) : [];
+  const { change, notes } = diagnosis;
+  const cure = change && notes.includes(personAdvice(job.session)) ? verbatim(change) : [];
   const more = dim(`\`${shellCommand(['codex-setup', 'prove', '--', job.line])}\` shows its output.`);
-  return section(bold(job.line), indented([cure, ruled, [...new Set(notesOf(diagnosis))], more].flat()));
+  return section(bold(job.line), indented([cure, ruled, [...new Set(notes)], more].flat()));
 }
 
 async function fitCommands(session: Session, jobs: CommandJob[], needsTrust: boolean): Promise<number> {
@@ -211,9 +197,8 @@ async function fitCommands(session: Session, jobs: CommandJob[], needsTrust: boo
   const { tried, grants: wanted } = await tryAll(session, jobs);
   const grants = await withoutHarm(session, tried, wanted);
 
-  let fix: object | null = null;
   const saver = needsTrust || grants.length > 0 ? tried[0]?.trials : undefined;
-  const isSaved = saver && (await save(saver, grants, needsTrust, (result) => (fix = result)));
+  const { isSaved = false, fix = null } = saver ? await save(saver, grants, needsTrust) : {};
   const isTrusted = resolveLaunch(session).trust?.level === 'trusted';
   const commands = tried.map((one) => ({
     command: one.trials.job.line,

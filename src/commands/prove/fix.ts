@@ -7,10 +7,9 @@ import type { AccessBase, AccessChoice } from '../../model/core/forms/answers.ts
 import { DEFAULT_PERMISSIONS, PERMISSIONS_KEY, SANDBOX_MODE } from '../../model/core/keys/access.ts';
 import { ALLOW_LOGIN_SHELL } from '../../model/core/keys/environment.ts';
 import { isWithin, pathsOn, shortPath } from '../../model/core/machine.ts';
-import { type PathRule, READ_ONLY, WORKSPACE } from '../../model/core/sandbox/policy.ts';
+import { hasOwnTemp, type PathRule, READ_ONLY, WORKSPACE } from '../../model/core/sandbox/policy.ts';
 import { trustEffects } from '../../model/engine/effects.ts';
-import type { Risk } from '../../model/engine/review.ts';
-import { type Block, includesBlock, subjectsOf } from '../../model/prove/search.ts';
+import { type Block, includesBlock, joined, subjectsOf } from '../../model/prove/search.ts';
 import {
   accessChanges,
   followedBy,
@@ -24,7 +23,6 @@ import {
   wordsIn,
 } from '../../model/subjects/access/index.ts';
 import { trustChanges } from '../../model/subjects/trust/index.ts';
-import { shellCommand, shellSequence } from '../../report/shell.ts';
 import { formatKey } from '../../toml/keys.ts';
 import { relativesIn } from '../shared/projects.ts';
 import { flagsForAnswers } from '../shared/setting-flags.ts';
@@ -34,8 +32,8 @@ import { writableFolder } from '../shared/writable-folder.ts';
 /** The config change that stops the sandbox from blocking a command. Trial runs and the final save both use it. */
 export interface SandboxFix {
   changesTo(setup: Setup): Change[];
-  /** A shell line that makes the same change. Empty when there is nothing to change. */
-  command: string;
+  /** The words of each codex-setup command that makes the same change. */
+  commands: string[][];
   /** The config file to edit in order to lift the sandbox restriction `block`. */
   fileFor(block: Block): string;
 }
@@ -53,11 +51,7 @@ export function tickFor({ kind }: Block): Tick | undefined {
     : TICKS.find(({ flag, id }) => flag === 'allow' && id === (kind === 'git' ? 'commit' : kind));
 }
 
-const ticksFor = (blocks: readonly Block[]): Tick[] => [...new Set(blocks.flatMap((block) => tickFor(block) ?? []))];
-
-/** The drawback of each access option, such as `--allow caches`, that is needed to lift these restrictions. */
-export const costsOfFix = (blocks: readonly Block[]): Risk[] =>
-  ticksFor(blocks).map(({ means, cost }) => ({ kind: 'caveat', text: `${means} ${cost}` }));
+export const ticksFor = (blocks: readonly Block[]): Tick[] => [...new Set(blocks.flatMap((one) => tickFor(one) ?? []))];
 
 /** The access choice that lets commands write the project, for a config that selects read-only access. */
 function editingChoice({ setup, access }: Resolution, file: string): AccessChoice {
@@ -131,19 +125,15 @@ function placing(launch: Resolution, blocks: readonly Block[], prefersProject: b
   };
 }
 
-/** Builds the config change that lifts `blocks`. Their folders must exist. `absent` lists the temporary ones. */
-export function sandboxFixFor(
-  launch: Resolution,
-  blocks: readonly Block[],
-  absent: readonly string[],
-  prefersProject: boolean,
-): SandboxFix {
+/** Builds the config change that lifts `asked`. Their folders must exist. */
+export function sandboxFixFor(launch: Resolution, asked: readonly Block[], prefersProject: boolean): SandboxFix {
   const { setup } = launch;
+  const lacksSockets = includesBlock(asked, { kind: 'tmp' }) && !hasOwnTemp(launch.access);
+  const blocks = joined(asked, lacksSockets ? [{ kind: 'sockets' }] : []);
   const fileFor = placing(launch, blocks, prefersProject);
-  const choices = [...new Set(blocks.map(fileFor))].map((file) => {
-    const inThisFile = blocks.filter((block) => fileFor(block) === file);
-    return { file, access: choiceFor(launch, file, inThisFile) };
-  });
+  const blocksIn = (file: string): Block[] => blocks.filter((block) => fileFor(block) === file);
+  const files = [...new Set(blocks.map(fileFor))];
+  const choices = files.map((file) => ({ file, access: choiceFor(launch, file, blocksIn(file)) }));
 
   const trusts = needsTrust(launch, blocks);
   const accessChangesTo = (current: Setup): Change[] =>
@@ -164,16 +154,12 @@ export function sandboxFixFor(
   const inProject = (file: string): string[] => (isProjectFile(setup, file) ? ['--project'] : []);
   const commands = trusts ? [['trust', '.']] : [];
   for (const { file, access } of choices) {
-    const flags = flagsForAnswers({ access });
-    const name = profileAt(setup, file);
+    const [flags, name] = [flagsForAnswers({ access }), profileAt(setup, file)];
     if (flags.length > 0)
       commands.push([...(name ? ['profile', 'add', name] : ['init', ...inProject(file)]), ...flags, '--yes']);
+    for (const { key, value } of settings.filter((setting) => setting.file === file))
+      commands.push(['set', formatKey(key), String(value), ...(name ? ['--profile', name] : inProject(file))]);
   }
-  for (const { file, key, value } of settings) {
-    const name = profileAt(setup, file);
-    commands.push(['set', formatKey(key), String(value), ...(name ? ['--profile', name] : inProject(file))]);
-  }
-  const lines = commands.map((words) => shellCommand(['codex-setup', ...words]));
   return {
     fileFor,
     changesTo: (current) => [
@@ -181,6 +167,6 @@ export function sandboxFixFor(
       ...accessChangesTo(current),
       ...settings.flatMap(({ file, key, value }) => inFile(file, [setOrRemove(key, value)])),
     ],
-    command: shellSequence(absent.length > 0 ? [shellCommand(['mkdir', '-p', ...absent]), ...lines] : lines),
+    commands: commands.map((words) => ['codex-setup', ...words]),
   };
 }

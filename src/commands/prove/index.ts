@@ -55,19 +55,8 @@ function probesFor({ access, setup: { machine, project } }: Resolution): Probe[]
 }
 
 /** A failed test result: commands can read something that should be hidden. */
-function leak(id: Probe['id'], label: string): ProbeResult {
+function leak(id: string, label: string): ProbeResult {
   return { id, label, action: 'read', expected: 'denied', actual: 'allowed' };
-}
-
-/** The faults that `codex sandbox` cannot show, since it ignores command rules and Codex's background server. */
-function sessionResults(launch: Resolution): ProbeResult[] {
-  const results = rulesUncovering(launch).map((rule) =>
-    leak('allow-rule', `Read what is hidden, by the rule for ${nameCommands([rule], 1)}`),
-  );
-  const label = "Read plain `codex`'s own program";
-  if (cannotReadServer(launch))
-    results.push({ id: 'read-codex', label, action: 'read', expected: 'allowed', actual: 'denied' });
-  return results;
 }
 
 async function variableResults(codex: Codex, launch: Resolution): Promise<ProbeResult[]> {
@@ -79,27 +68,20 @@ async function variableResults(codex: Codex, launch: Resolution): Promise<ProbeR
 }
 
 async function proveProbes({ flags }: Session, resolution: Resolution, codex: Codex): Promise<number> {
-  const proof = await runProbes(codex, resolution, probesFor(resolution));
-  if (proof.state === 'no-sandbox') throw noSandbox(proof.reason);
-  const { version } = proof;
-  const results = [...proof.results, ...(await variableResults(codex, resolution)), ...sessionResults(resolution)];
+  const tried = await runProbes(codex, resolution, probesFor(resolution));
+  if (typeof tried === 'string') throw noSandbox(tried);
+  const { version } = codex;
+  const results = [...tried, ...(await variableResults(codex, resolution))];
+  // `codex sandbox` cannot show these faults, since it ignores command rules and Codex's background server.
+  for (const rule of rulesUncovering(resolution))
+    results.push(leak('allow-rule', `Read what is hidden, by the rule for ${nameCommands([rule], 1)}`));
+  if (cannotReadServer(resolution))
+    results.push({ ...leak('read-codex', "Read plain `codex`'s own program"), expected: 'allowed', actual: 'denied' });
   const ok = !results.some(isMismatch);
   const { profile = null, access } = resolution;
   if (flags.json) printJson({ ok, started: true, codex: version, profile, access: access.name, probes: results });
-  else print(proofLines({ version, results }, resolution));
+  else print(proofLines(results, version, resolution));
   return ok ? 0 : 1;
-}
-
-/** Checks that Codex loads the real files. The overrides that `prove` passes to `codex sandbox` could hide a fault. */
-async function assertLoads(resolution: Resolution): Promise<void> {
-  const { setup, profile } = resolution;
-  const obstacle = denialObstacle(resolution, setup.project.cwd);
-  if (obstacle)
-    throw new Untested(`${obstacle.starts ? '' : 'no session starts here: '}${obstacle.message}`, obstacle.remedy);
-  const verdict = await checkLoads(setup, [{ profile, inProject: true }]);
-  const [rejection] = verdict.state === 'rejects' ? verdict.rejections : [];
-  if (rejection)
-    throw new Untested(describeRejection(rejection), '`codex-setup doctor --fix` can help.', rejection.place);
 }
 
 export async function assertCanRunCommand(launch: Resolution, codex: Codex): Promise<void> {
@@ -130,7 +112,14 @@ export function secondsOf(timeout: string | undefined): number {
 /** Checks that Codex loads the config, then calls `test` with the installed Codex. Resolves to the exit code. */
 export async function withCodex(launch: Resolution, test: (codex: Codex) => Promise<number>): Promise<number> {
   if (isInsideSandbox()) throw new Untested(INSIDE_SANDBOX);
-  await assertLoads(launch);
+  const obstacle = denialObstacle(launch, launch.setup.project.cwd);
+  if (obstacle)
+    throw new Untested(`${obstacle.starts ? '' : 'no session starts here: '}${obstacle.message}`, obstacle.remedy);
+  // Load the real files, since the overrides that `prove` passes to `codex sandbox` could hide a fault.
+  const verdict = await checkLoads(launch.setup, [{ profile: launch.profile, inProject: true }]);
+  const [rejection] = verdict.state === 'rejects' ? verdict.rejections : [];
+  if (rejection)
+    throw new Untested(describeRejection(rejection), '`codex-setup doctor --fix` can help.', rejection.place);
   const result = await askCodex(test);
   if (typeof result === 'number') return result;
   throw new Untested(`${result.reason}.`);

@@ -1,6 +1,7 @@
 import { stripVTControlCharacters } from 'node:util';
 import { previewChanges } from '../../model/core/config/change.ts';
 import { type Resolution, resolve } from '../../model/core/config/resolve.ts';
+import { withoutTrust } from '../../model/core/config/trust.ts';
 import { Failure } from '../../model/core/failure.ts';
 import { UNIX_SOCKETS } from '../../model/core/keys/access.ts';
 import { SHELL_ENVIRONMENT_POLICY } from '../../model/core/keys/environment.ts';
@@ -10,27 +11,21 @@ import { denyRules, readsAll } from '../../model/core/sandbox/policy.ts';
 import { maskInside } from '../../model/core/secrets/mask.ts';
 import { cluesIn, isOwnFailure, needBeyondGrants } from '../../model/prove/clues.ts';
 import { type GuessContext, guessBlocks, lacksProgram, needsPerson } from '../../model/prove/guesses.ts';
-import {
-  type Block,
-  findBlocks,
-  includesBlock,
-  subjectsOf,
-  type Trial,
-  type TrialRunner,
-  without,
-} from '../../model/prove/search.ts';
+import { type Block, findBlocks, includesBlock, subjectsOf, type Trial, without } from '../../model/prove/search.ts';
 import { isLoopback } from '../../model/subjects/access/index.ts';
 import { rulesInEffect } from '../../model/subjects/rules/index.ts';
 import { dim, printable } from '../../report/line.ts';
-import { type BlockDiagnosis, describeEnd, describeTrial, TMP_COST } from '../../report/prove.ts';
+import { type BlockDiagnosis, COSTS, describeEnd, describeTrial } from '../../report/prove.ts';
 import { riskLines } from '../../report/review.ts';
+import { shellCommand, shellSequence } from '../../report/shell.ts';
 import type { Codex } from '../../system/codex/run.ts';
 import { startPart } from '../../system/codex/starts.ts';
 import { host } from '../../system/host.ts';
 import { runSandboxed } from '../../system/prove/command.ts';
-import { makeTemporaryFolders } from '../../system/prove/folders.ts';
-import { cacheRoots, inspectMachine } from '../../system/prove/inspect.ts';
-import { canAsk, type Output, stderr, stdout } from '../../system/terminal.ts';
+import { withFolders } from '../../system/prove/folders.ts';
+import { inspectMachine } from '../../system/prove/inspect.ts';
+import { canAsk, stderr, stdout } from '../../system/terminal.ts';
+import { memoize } from '../../toml/memoize.ts';
 import { leavesOf, namesAt } from '../../toml/values.ts';
 import { askYesNo, printAside, type Session } from '../shared/session.ts';
 import { type SandboxFix, sandboxFixFor } from './fix.ts';
@@ -38,10 +33,11 @@ import { type SandboxFix, sandboxFixFor } from './fix.ts';
 const GIT_ADVICE =
   'No setting is offered for .git here, since git runs what is written there. Approve the command when Codex asks, or allow a git command with `codex-setup rules allow`.';
 
+/** Whether the user can be asked for consent: there is a terminal, and `--yes` was not given. */
+export const hasPerson = ({ flags }: Session): boolean => canAsk() && !flags.yes;
+
 export const personAdvice = ({ flags }: Session): string =>
   `That change needs your own answer. Make it yourself, or ${flags.yes ? 'leave out --yes' : 'use a terminal'} to be asked.`;
-
-const HIDING_ADVICE = 'Your config keeps files or variables from commands, and no trial gives them back.';
 
 /** A command to try, and the settings under which it runs. */
 export interface CommandJob {
@@ -61,6 +57,7 @@ const isTooWide = ({ kind, subject = '' }: Block): boolean =>
 /** A command that is idle for this long is stopped, as it may be hung or in watch mode. `--timeout` overrides it. */
 const HANG_SECONDS = 60;
 const SECONDS_TO_HANG_AGAIN = 20;
+const MIN_SECONDS = 90;
 
 /** Whether the config keeps any file or variable from commands. */
 function hidesAnything({ access, merged }: Resolution): boolean {
@@ -68,21 +65,16 @@ function hidesAnything({ access, merged }: Resolution): boolean {
   return !readsAll(access) || denyRules(access).length > 0 || filters.length > 0;
 }
 
-function whyNot(error: unknown): string {
-  if (!(error instanceof Failure)) throw error;
-  return [error.message, error.remedy ?? []].flat().join(' ');
-}
-
 /** Runs the user's command in the sandbox repeatedly, with different extra permissions. Nothing is saved. */
-export class Trials implements TrialRunner {
-  runs = 0;
+export class Trials {
+  readonly history: Trial[] = [];
   /** Sentences for the final report, such as why a likely cause was not tried. */
   readonly advice = new Set<string>();
   /** The sandbox restrictions that were never lifted, because that needs consent and the user could not be asked. */
   private readonly withheld: Block[] = [];
+  /** The time spent on runs that had to be stopped. It comes off the time limit of later runs, down to `MIN_SECONDS`. */
+  private wastedSeconds = 0;
   private readonly context: GuessContext;
-  private readonly guesses = new WeakMap<Trial, Block[][]>();
-  private readonly history: Trial[] = [];
 
   /** `isCommit` says whether the rule of `--allow commit` would allow the command in a real session. */
   constructor(
@@ -92,11 +84,7 @@ export class Trials implements TrialRunner {
     this.context = inspectMachine(job.launch, job.codex);
   }
 
-  guessesFor(trial: Trial): Block[][] {
-    const guesses = this.guesses.get(trial) ?? guessBlocks(this.context, cluesIn(trial.output, [this.job.line]), trial);
-    this.guesses.set(trial, guesses);
-    return guesses;
-  }
+  guessesFor = memoize((trial: Trial) => guessBlocks(this.context, cluesIn(trial.output, [this.job.line]), trial));
 
   /** Finds out why the run `first` failed. `given` lists the restrictions already lifted for other commands. */
   async diagnose(first: Trial, given: Block[] = []): Promise<BlockDiagnosis> {
@@ -107,10 +95,15 @@ export class Trials implements TrialRunner {
     const forPerson = grantable.filter((block) => block.kind !== 'git' && includesBlock(withheld, block));
     if (forPerson.length > 0) advice.add(personAdvice(job.session));
     const wanted = [...confirmed, ...grantable.filter((block, index) => index === 0 || forPerson.includes(block))];
-    if (includesBlock(wanted, { kind: 'tmp' })) advice.add(TMP_COST);
+    if (includesBlock(wanted, { kind: 'tmp' })) advice.add(COSTS.tmp);
     const lacksRule = includesBlock(wanted, { kind: 'git' }) && !isCommit;
     if (lacksRule) advice.add(GIT_ADVICE);
-    const change = await this.commandFor(wanted.filter(({ kind }) => kind !== 'git' || isCommit));
+    const offered = wanted.filter(({ kind }) => kind !== 'git' || isCommit);
+    const absent = subjectsOf(offered, 'folder', 'missing').filter((folder) => host.kindOf(folder) === 'missing');
+    const mkdir = absent.length > 0 ? [['mkdir', '-p', ...absent]] : [];
+    const commandOf = async ({ commands }: SandboxFix) =>
+      shellSequence([...mkdir, ...commands].map((words) => shellCommand(words))) || undefined;
+    const change = await this.withFix(offered, commandOf).catch((error) => this.noteFailure(error));
 
     const need = passes ? undefined : needBeyondGrants(last.output);
     const programs = !passes && lacksProgram(last) ? cluesIn(last.output, []).programs : [];
@@ -119,9 +112,16 @@ export class Trials implements TrialRunner {
     const isOwn = isUnmoved && !hides && !need && last.exitCode !== null && isOwnFailure(last.output);
     const isCleared = passes || missing !== undefined || (isOwn && suspected.length === 0);
     const cause = confirmed.length > 0 ? 'sandbox' : isCleared ? 'command' : 'unknown';
-    if (hides && cause === 'unknown' && suspected.length === 0) advice.add(HIDING_ADVICE);
+    const isMystery = cause === 'unknown' && suspected.length === 0;
+    const notes = [
+      need && `It seems to need ${need}. Codex cannot grant that, so approve the command when it asks.`,
+      isMystery && !need && first.exitCode === null && '--timeout gives it longer.',
+      isMystery && !need && 'To find out, run it yourself. If it passes there, approve it when Codex asks.',
+      ...advice,
+      isMystery && hides && 'Your config keeps files or variables from commands, and no trial gives them back.',
+    ].flatMap((note) => note || []);
     const isFixable = passes && change !== undefined && !lacksRule;
-    return { ...findings, first, cause, need, missing, change, isFixable, runs: this.runs, advice: [...advice] };
+    return { ...findings, first, cause, missing, change, isFixable, runs: this.history.length, notes };
   }
 
   /** Calls `use` with the config change that lifts `blocks`. Folders that it needs exist only during the call. */
@@ -137,29 +137,19 @@ export class Trials implements TrialRunner {
     );
     if (swapped)
       throw new Failure('It became a link while the command ran.', 'Nothing was granted.', { file: swapped });
-    const folders = subjectsOf(blocks, 'folder', 'missing');
-    const absent = folders.filter((folder) => host.kindOf(folder) === 'missing');
-    const takeBack = makeTemporaryFolders(folders, (folder) => this.isInCache(folder));
-    try {
-      return await use(sandboxFixFor(launch, blocks, absent, prefersProject));
-    } finally {
-      takeBack();
-    }
+    const useFix = (): Promise<Result> => use(sandboxFixFor(launch, blocks, prefersProject));
+    return withFolders(subjectsOf(blocks, 'folder', 'missing'), (folder) => this.isInCache(folder), useFix);
   }
 
-  /** The shell command that the user can run to lift these sandbox restrictions. Undefined if there is none. */
-  private async commandFor(blocks: readonly Block[]): Promise<string | undefined> {
-    try {
-      return await this.withFix(blocks, async ({ command }) => command || undefined);
-    } catch (error) {
-      this.advice.add(whyNot(error));
-      return undefined;
-    }
+  /** Adds to the advice why a change cannot be made, unless `isQuiet` is set. An unexpected error is thrown again. */
+  private noteFailure(error: unknown, isQuiet = false): undefined {
+    if (!(error instanceof Failure)) throw error;
+    if (!isQuiet) this.advice.add([error.message, error.remedy ?? []].flat().join(' '));
   }
 
   private isInCache(folder: string): boolean {
-    const { machine } = this.job.session;
-    return cacheRoots(machine).some((root) => root !== folder && isWithin(machine.platform, root, folder));
+    const { cacheFolders, platform } = this.context.limits;
+    return cacheFolders.some((root) => root !== folder && isWithin(platform, root, folder));
   }
 
   /** Calls `use` with a config that lifts these restrictions. For a commit, it makes git's folders writable. */
@@ -183,7 +173,7 @@ export class Trials implements TrialRunner {
     }
     if (kind === 'localhost' || kind === 'sockets') {
       // Switching the network on also switches on the hosts and sockets that the config lists.
-      const listsSockets = leavesOf(this.job.launch.merged).some(({ path }) =>
+      const listsSockets = leavesOf(withoutTrust(this.job.launch.merged)).some(({ path }) =>
         path.some((key) => String(key).endsWith(UNIX_SOCKETS)),
       );
       const hasHosts = trial.access.domains?.allowed.length !== 0 || rulesInEffect(trial).hosts.length > 0;
@@ -192,47 +182,32 @@ export class Trials implements TrialRunner {
     return kind === 'git' ? this.isCommit : ['project', 'caches', 'missing', 'shell', 'color'].includes(kind);
   }
 
-  private async isAgreed(block: Block): Promise<boolean> {
-    const { flags, machine } = this.job.session;
-    if (this.job.isFit && (flags.yes || !canAsk())) {
-      this.withheld.push(block);
+  /** Asks whether to run the command with a restriction lifted. `--yes` cannot answer if `isForPerson` is set. */
+  private async isAgreed(block: Block, isForPerson: boolean): Promise<boolean> {
+    const { session, line } = this.job;
+    if (!hasPerson(session) && (isForPerson || !session.flags.yes)) {
+      if (isForPerson) this.withheld.push(block);
+      else this.advice.add('Trying it needs your consent. Run this in a terminal, or with --yes.');
       return false;
     }
-    if (!flags.yes && !canAsk()) {
-      this.advice.add('Trying it needs your consent. Run this in a terminal, or with --yes.');
-      return false;
-    }
-    printAside(
-      riskLines([
-        `To check a guess, \`${maskInside(this.job.line)}\` would run again ${describeTrial([block], machine)}.`,
-        ...(block.kind === 'tmp' ? [TMP_COST] : []),
-      ]),
-    );
-    return flags.yes || askYesNo('Try it?');
+    const plan = `To check a guess, \`${maskInside(line)}\` would run again ${describeTrial([block], session.machine)}.`;
+    printAside(riskLines([plan, COSTS[block.kind] ?? []].flat()));
+    return session.flags.yes || askYesNo('Try it?');
   }
 
   async mayLift(block: Block, all: readonly Block[]): Promise<boolean> {
-    if (this.job.isFit && isTooWide(block)) return false;
+    const { isFit = false, session, codex } = this.job;
+    if (isFit && isTooWide(block)) return false;
     // `.git` holds hooks, which run outside the sandbox. So ask before making it writable, except for a plain commit.
     const isForPerson = block.kind === 'git' ? !this.isCommit : needsPerson(this.context, block);
-    if (isForPerson && (!canAsk() || this.job.session.flags.yes)) {
-      this.withheld.push(block);
-      return false;
-    }
-    let trial: Resolution;
-    try {
-      trial = await this.withGrants(all, async (granted) => {
-        const [start] = await startPart(this.job.codex, 'sandbox', [granted]);
-        if (start?.fault) throw new Failure(`Codex's sandbox does not start with that change: ${start.fault}`);
-        if (granted.access.cappedBy) throw new Failure("An administrator's policy rules that change out.");
-        return granted;
-      });
-    } catch (error) {
-      const why = whyNot(error);
-      if (!block.isBlind) this.advice.add(why);
-      return false;
-    }
-    return this.staysClose(block, trial) || (!block.isBlind && this.isAgreed(block));
+    if (isForPerson && !hasPerson(session)) return this.isAgreed(block, true);
+    const trial = await this.withGrants(all, async (granted) => {
+      const [start] = await startPart(codex, 'sandbox', [granted]);
+      if (start?.fault) throw new Failure(`Codex's sandbox does not start with that change: ${start.fault}`);
+      if (granted.access.cappedBy) throw new Failure("An administrator's policy rules that change out.");
+      return granted;
+    }).catch((error) => this.noteFailure(error, block.isBlind));
+    return trial !== undefined && (this.staysClose(block, trial) || (!block.isBlind && this.isAgreed(block, isFit)));
   }
 
   /** Runs the command once, without the sandbox restrictions in `lifted`. Its output is printed only with `isShown`. */
@@ -241,17 +216,23 @@ export class Trials implements TrialRunner {
     const { flags, machine } = session;
     const grants = describeTrial(lifted, machine);
     const isAnnounced = !isShown && !isFit;
-    this.runs++;
     if (isAnnounced) printAside([dim(`Running it again, ${grants}…`)]);
-    const label = isFit ? `… ${line}, ${grants}` : 'still running';
-    const progress = startProgress(label, isShown ? (flags.json ? stderr : stdout) : undefined);
-    const patience = this.history.some(({ exitCode }) => exitCode === null) ? SECONDS_TO_HANG_AGAIN : HANG_SECONDS;
-    const watcher = { seconds, restSeconds: flags.timeout ? seconds : patience, onOutput: progress.show };
+    // Escape codes are stripped, so that the command cannot disguise a consent question that follows.
+    const show = (text: string): void => {
+      if (isShown)
+        (flags.json ? stderr : stdout).write(stripVTControlCharacters(text).replace(/[^\n\r\t]+/g, printable));
+    };
+    const restSeconds = this.wastedSeconds > 0 ? SECONDS_TO_HANG_AGAIN : HANG_SECONDS;
+    const limits = { seconds: Math.max(seconds - this.wastedSeconds, MIN_SECONDS), restSeconds };
+    const watcher = { ...(flags.timeout ? { seconds, restSeconds: seconds } : limits), onOutput: show };
+    const start = Date.now();
     const trial = await this.withGrants(lifted, async (launch) => ({
       ...(await runSandboxed(codex, launch, line, watcher)),
       lifted,
       access: launch.access,
-    })).finally(progress.end);
+    })).finally(isShown ? undefined : showSeconds(isFit ? `${line}, ${grants}` : 'still running'));
+    if (trial.exitCode === null) this.wastedSeconds += Math.ceil((Date.now() - start) / 1000);
+    if (/.$/.test(trial.output.slice(-1))) show('\n');
     if (isAnnounced) printAside([dim(`  It ${describeEnd(trial)}.`)]);
     this.history.push(trial);
     return trial;
@@ -265,37 +246,18 @@ export class Trials implements TrialRunner {
   }
 }
 
-const QUIET_SECONDS_IN_A_LOG = 30;
+const SECONDS_BETWEEN_LOG_LINES = 30;
 
-/**
- * Relays a command's output to `output`, and shows the elapsed seconds while the command is silent. Escape codes are
- * stripped, so that the command cannot disguise a consent question that follows.
- */
-function startProgress(label: string, output: Output | undefined): { show(chunk: string): void; end(): void } {
-  let [seconds, quiet, counter, isMidLine] = [0, 0, '', false];
-  const clear = (): void => {
-    if (counter) stderr.write(`\r${' '.repeat(counter.length)}\r`);
-    counter = '';
-  };
+/** Shows the elapsed seconds of a run whose output is not shown, until the returned function is called. */
+function showSeconds(label: string): () => void {
+  let [seconds, counter] = [0, ''];
   const clock = setInterval(() => {
-    const text = `  ${printable(label).slice(0, (stderr.columns ?? Infinity) - 12)}, ${++seconds} s`;
-    if (++quiet < (output ? 2 : 1) || isMidLine) return;
-    if (stderr.isTerminal) {
-      counter = text;
-      stderr.write(`\r${text}`);
-    } else if (quiet % QUIET_SECONDS_IN_A_LOG === 0) stderr.write(`${text}\n`);
+    counter = `  … ${printable(label).slice(0, (stderr.columns ?? Infinity) - 14)}, ${++seconds} s`;
+    if (stderr.isTerminal) stderr.write(`\r${counter}`);
+    else if (seconds % SECONDS_BETWEEN_LOG_LINES === 0) stderr.write(`${counter}\n`);
   }, 1000);
-  return {
-    show(chunk) {
-      if (!output) return;
-      clear();
-      output.write(stripVTControlCharacters(chunk).replace(/[^\n\r\t]+/g, printable));
-      [quiet, isMidLine] = [0, !chunk.endsWith('\n')];
-    },
-    end() {
-      clearInterval(clock);
-      clear();
-      if (isMidLine) output?.write('\n');
-    },
+  return () => {
+    clearInterval(clock);
+    if (counter && stderr.isTerminal) stderr.write(`\r${' '.repeat(counter.length)}\r`);
   };
 }

@@ -29,7 +29,7 @@ const DOWNLOAD = anyOf('download|fetch|updating|transfer');
 /** Matches lines to ignore even if they contain error words: stack frames and the names of passed tests. */
 const NO_ERROR = /^\s*(at |File "|from \S+:\d+|[✓✔√] |ok |# Subtest: |--- PASS|=== RUN )|(\.\.\. ok|PASSED.*)$/;
 const UNIX_SOCKET = anyOf(
-  '\\.(sock(et)?|pipe)\\b|unix[ -]?(domain )?socket|\\b(listen|dial) unix|AF_UNIX',
+  '/[\\w.-]*\\.(sock(et)?|pipe)\\b|unix[ -]?(domain )?socket|\\b(listen|dial) unix|AF_UNIX',
   'forkserver|multiprocessing/connection|process_?singleton',
 );
 const NO_PROGRAM =
@@ -97,28 +97,21 @@ function pathsIn(line: string): string[] {
 const hostsIn = (line: string): string[] =>
   HOST_FORMS.flatMap((form) => [...line.matchAll(form)].map(([, name = '']) => name.toLowerCase().replace(/\.$/, '')));
 
-/** Finds paths or hosts in the error lines. It falls back to nearby lines, and then to the command's arguments. */
-function named(
-  lines: string[],
-  complaints: number[],
-  args: readonly string[],
-  find: (line: string) => string[],
-): string[] {
-  const around = (index: number): string[] =>
-    lines
-      .slice(Math.max(0, index - NEARBY_LINES), index + NEARBY_LINES)
-      .flatMap((line) => (NO_ERROR.test(line) ? [] : find(line)));
-  const own = complaints.map((index) => find(lines[index] ?? ''));
-  const nearby = complaints.flatMap((index, at) => (own[at]?.length ? [] : around(index)));
-  const found = [...own.flat(), ...nearby];
-  return [...new Set(found.length > 0 || complaints.length === 0 ? found : args.flatMap(find))];
-}
-
 /** Reads the clues in a command's output. The last errors come first, since earlier ones are often only warnings. */
 export function cluesIn(output: string, args: readonly string[]) {
   const lines = linesOf(output).map(asErrorLine);
   const where = (test: (line: string) => boolean): number[] =>
     lines.flatMap((line, index) => (test(line) && !NO_ERROR.test(line) ? index : [])).reverse();
+  // Finds paths or hosts in the error lines. It falls back to nearby lines, and then to the command's arguments.
+  const named = (complaints: number[], find: (line: string) => string[]): string[] => {
+    const own = complaints.map((index) => find(lines[index] ?? ''));
+    const nearby = complaints
+      .filter((_, at) => !own[at]?.length)
+      .flatMap((index) => lines.slice(Math.max(0, index - NEARBY_LINES), index + NEARBY_LINES))
+      .flatMap((line) => (NO_ERROR.test(line) ? [] : find(line)));
+    const found = [...own.flat(), ...nearby];
+    return [...new Set(found.length > 0 || complaints.length === 0 ? found : args.flatMap(find))];
+  };
   const isLocal = (line: string): boolean => NO_SOCKET.test(line) || (DENIED_CALL.test(line) && SOCKET.test(line));
   const refusedHosts = lines.flatMap((line) => (line.startsWith(REFUSAL_MARK) ? line.slice(REFUSAL_MARK.length) : []));
   const unreached = where((line) => UNREACHED.test(line));
@@ -126,7 +119,7 @@ export function cluesIn(output: string, args: readonly string[]) {
   // A bare "not permitted" points to a socket: in the Linux sandbox nothing else fails like that.
   const isBareDenial = (line: string): boolean => DENIED_CALL.test(line) && !line.includes('/');
   const denials = where((line) => isLocal(line) || isBareDenial(line));
-  const unreachedHosts = named(lines, unreached, args, hostsIn).filter((name) => name !== '0.0.0.0');
+  const unreachedHosts = named(unreached, hostsIn).filter((name) => name !== '0.0.0.0');
   // Python prints the failing call above its error line.
   const isAboutFile = (index: number): boolean =>
     FILE_CALL.test(lines[index] ?? '') ||
@@ -134,11 +127,11 @@ export function cluesIn(output: string, args: readonly string[]) {
   const notFound = where((line) => ABSENT.test(line));
   return {
     /** Paths that the command could not write or open, as it spelt them. */
-    refused: named(lines, refusals, args, pathsIn),
+    refused: named(refusals, pathsIn),
     /** The `refused` paths that are known to be files. Any other path that does not exist may be a folder. */
     files: refusals.flatMap((index) => (isAboutFile(index) ? pathsIn(lines[index] ?? '') : [])),
     /** Paths that the command did not find, either because they do not exist or because the sandbox hides them. */
-    absent: named(lines, notFound, args, pathsIn),
+    absent: named(notFound, pathsIn),
     /** Programs that a shell did not find. */
     programs: lines.flatMap((line) => [...line.matchAll(NO_PROGRAM)].map(([, name, last = '']) => name ?? last)),
     lacksFile: notFound.length > 0,

@@ -204,7 +204,7 @@ export function guessBlocks(context: GuessContext, clues: Clues, trial: Trial): 
   const isReadOnly = grantAt(access, sites.project, sites) === 'read';
   const isUntrusted = isReadOnly && access.system === 'default' && !includesBlock(lifted, { kind: 'project' });
   if (isUntrusted && (signs.length > 0 || !lacksProgram(trial)))
-    return [[{ kind: 'project', isBase: true, isBlind: signs.length === 0 }]];
+    return [[{ kind: 'project', isBlind: signs.length === 0 }]];
 
   const blind = (lacksProgram(trial) ? [] : HARMLESS)
     .filter((kind) => !hangs || LOCAL_STEPS.includes(kind))

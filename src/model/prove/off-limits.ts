@@ -18,7 +18,7 @@ export type Reason = keyof typeof OFF_LIMITS;
 const words = (text: string): string[] => text.trim().split(/\s*\n\s*|\s{2,}/);
 
 /** Off-limits paths, relative to the home folder and grouped by reason. Two spaces or a line break separate them. */
-export const HOME_PLACES: Partial<Record<Reason, string[]>> = {
+export const HOME_PLACES = {
   credential: words(`
     .ssh  .gnupg  .aws  .azure  .kube  .docker  .terraform.d  .vault-token  .git-credentials  .netrc  _netrc  .pgpass
     .my.cnf  .npmrc  .yarnrc  .yarnrc.yml  .bunfig.toml  .pypirc  .password-store  .bash_history  .zsh_history
@@ -39,11 +39,6 @@ export const HOME_PLACES: Partial<Record<Reason, string[]>> = {
 /** Matches file names that suggest a credential, such as `.env` or `id_rsa`, in any folder. */
 const SECRET_NAME = /^\.env|\.(env|pem|key|p12|pfx|jks)$|^id_[a-z\d]+$|credential|secret|token|password|^auth\.json$/i;
 
-export interface GuardedPlace {
-  path: string;
-  reason: Reason;
-}
-
 export interface Limits {
   platform: Platform;
   /** The home folder. Like every path here, it has its links resolved. */
@@ -55,7 +50,7 @@ export interface Limits {
   /** Whether a folder inside `project` belongs to a nested git checkout, or contains one. */
   reachesOtherProject(folder: string): boolean;
   /** The paths that commands are never given access to. For a symlink, both the link and its target are listed. */
-  places: GuardedPlace[];
+  places: { path: string; reason: Reason }[];
 }
 
 /** Why commands must never get access to `path`, such as "it is a credential". Undefined if access is fine. */

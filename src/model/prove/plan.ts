@@ -1,3 +1,8 @@
+import { namesAt, newTable, type TomlTable } from '../../toml/values.ts';
+import type { Resolution } from '../core/config/resolve.ts';
+import { trustKey } from '../core/config/trust.ts';
+import { SHELL_ENVIRONMENT_POLICY, VARIABLES_TABLE } from '../core/keys/environment.ts';
+import { TRUST_LEVEL } from '../core/keys/trust.ts';
 import { type Host, isWithin, type ProjectFile, pathsOn, resolvePath, shortPath } from '../core/machine.ts';
 import { grantAt, hiddenFrom, rulePaths, type Sites } from '../core/sandbox/grants.ts';
 import { denyRules, isGlob, type PathRule, type SandboxPolicy } from '../core/sandbox/policy.ts';
@@ -7,18 +12,8 @@ type ProbeOutcome = 'allowed' | 'denied';
 
 /** One test of the sandbox: an action, such as writing a file, and whether the config should allow it. */
 export interface Probe {
-  id:
-    | 'read-project'
-    | 'write-project'
-    | 'move-folder'
-    | 'write-root'
-    | 'write-outside'
-    | 'write-git'
-    | 'read-denied'
-    | 'read-variable'
-    | 'read-codex'
-    | 'allow-rule'
-    | 'network';
+  /** The kind of test, such as `write-git`, as `--json` reports it. */
+  id: string;
   label: string;
   /** `move` makes a folder at `path`, renames it and removes it. */
   action: 'read' | 'write' | 'move' | 'connect';
@@ -31,12 +26,6 @@ export interface Probe {
 
 export interface ProbeResult extends Probe {
   actual: ProbeOutcome | 'skipped';
-}
-
-/** The results of the sandbox tests, with the version of Codex that ran them. */
-export interface Proof {
-  version: string;
-  results: ProbeResult[];
 }
 
 export function isMismatch({ actual, expected }: ProbeResult): boolean {
@@ -71,25 +60,20 @@ interface ProbeContext {
   files: ProjectFile[];
 }
 
-function fileProbe({ sandbox, sites }: ProbeContext, probe: Omit<Probe, 'expected'> & { path: string }): Probe {
-  const grant = grantAt(sandbox, probe.path, sites);
-  return { ...probe, expected: grant === 'write' || grant === probe.action ? 'allowed' : 'denied' };
+/** A probe of `path`, whose expected outcome follows from the config's rules. */
+function fileProbe(context: ProbeContext, id: string, label: string, action: Probe['action'], path: string): Probe {
+  const grant = grantAt(context.sandbox, path, context.sites);
+  return { id, label, action, path, expected: grant === 'write' || grant === action ? 'allowed' : 'denied' };
 }
 
-function ownFileIn({ sites, word }: ProbeContext, folder: string): string {
-  return pathsOn(sites.machine.platform).join(folder, `${word}.tmp`);
+function ownFileIn({ sites, word }: ProbeContext, folder: string, suffix = 'tmp'): string {
+  return pathsOn(sites.machine.platform).join(folder, `${word}.${suffix}`);
 }
 
-function writeProbe(context: ProbeContext, id: Probe['id'], folder: string, label?: string): Probe {
+function writeProbe(context: ProbeContext, id: string, folder: string, label?: string): Probe {
   const named = label ?? `Write in ${shortPath(context.sites.machine, folder)}`;
   const skipped = context.host.kindOf(folder) === 'folder' ? undefined : 'there is no such folder';
-  return fileProbe(context, { id, label: named, action: 'write', path: ownFileIn(context, folder), skipped });
-}
-
-/** Tests renaming and removing a folder. On macOS, a deny glob forbids that for any folder that could hold a match. */
-function folderProbe(context: ProbeContext): Probe {
-  const path = pathsOn(context.sites.machine.platform).join(context.sites.project, `${context.word}.folder`);
-  return fileProbe(context, { id: 'move-folder', label: 'Rename and remove a folder', action: 'move', path });
+  return { ...fileProbe(context, id, named, 'write', ownFileIn(context, folder)), skipped };
 }
 
 /** Tests a write outside the project. It prefers a folder that the config denies, as temp folders are writable. */
@@ -107,7 +91,11 @@ function gitProbe(context: ProbeContext): Probe {
   // In a linked worktree or a submodule, `.git` is a file.
   const path = host.kindOf(dotGit) === 'file' ? dotGit : ownFileIn(context, dotGit);
   const skipped = checkout ? undefined : 'not a git repository';
-  return fileProbe(context, { id: 'write-git', label: 'Write in .git', action: 'write', path, skipped });
+  return { ...fileProbe(context, 'write-git', 'Write in .git', 'write', path), skipped };
+}
+
+function deniedRead(label: string, path?: string, skipped?: string): Probe {
+  return { id: 'read-denied', label, action: 'read', path, expected: 'denied', skipped };
 }
 
 /** Why a denied path cannot be tested, if so. For one, we never create a real file's name outside the project. */
@@ -124,24 +112,8 @@ function obstacleAt({ host, sites, word }: ProbeContext, path: string): string |
 function denialProbes(context: ProbeContext, rule: PathRule): Probe[] {
   const { sandbox, sites, word } = context;
   const example = isGlob(rule.path) ? exampleOf(rule.path, word, sandbox.globDepth) : rule.path;
-  return rulePaths({ ...rule, path: example }, sandbox, sites)
-    .slice(0, 1)
-    .map((path) => ({
-      id: 'read-denied',
-      label: `Read ${nameRules([rule], sites.machine)}`,
-      action: 'read',
-      path,
-      expected: 'denied',
-      skipped: obstacleAt(context, path),
-    }));
-}
-
-/** Tests that the home folder is unreadable, if the config hides it. That can happen without any deny rule. */
-function homeProbes(context: ProbeContext): Probe[] {
-  const { sandbox, sites } = context;
-  const path = ownFileIn(context, sites.machine.home);
-  if (grantAt(sandbox, path, sites) !== 'deny') return [];
-  return [{ id: 'read-denied', label: 'Read in your home folder', action: 'read', path, expected: 'denied' }];
+  const [path] = rulePaths({ ...rule, path: example }, sandbox, sites);
+  return path ? [deniedRead(`Read ${nameRules([rule], sites.machine)}`, path, obstacleAt(context, path))] : [];
 }
 
 const MAX_REAL_FILES = 40;
@@ -157,42 +129,49 @@ function realFileProbes({ sandbox, sites, files }: ProbeContext, tried: readonly
     .map(({ path, target = path }) => {
       const label = `Read ${relative(sites.project, path)}`;
       return isHidden(path) || isHidden(target)
-        ? { id: 'read-denied', label, action: 'read', path, expected: 'denied' }
+        ? deniedRead(label, path)
         : { id: 'read-project', label, action: 'read', path, expected: 'allowed' };
     });
-}
-
-function networkProbe({ network, domains }: SandboxPolicy): Probe {
-  return {
-    id: 'network',
-    label: 'Connect to a loopback port',
-    action: 'connect',
-    expected: network ? 'allowed' : 'denied',
-    skipped: network && domains ? "Codex's proxy decides, host by host" : undefined,
-  };
 }
 
 /** What to try in the sandbox, each with the outcome that the config promises. */
 export function planProbes(context: ProbeContext): Probe[] {
   const { sandbox, sites } = context;
-  const path = ownFileIn(context, sites.project);
-  const denials = [...homeProbes(context), ...denyRules(sandbox).flatMap((rule) => denialProbes(context, rule))];
-  const noDenial: Probe = {
-    id: 'read-denied',
-    label: 'Read a denied file',
-    action: 'read',
-    expected: 'denied',
-    skipped: 'no deny rule is in effect',
-  };
+  // The home folder can be hidden without any deny rule.
+  const inHome = ownFileIn(context, sites.machine.home);
+  const home = grantAt(sandbox, inHome, sites) === 'deny' ? [deniedRead('Read in your home folder', inHome)] : [];
+  const denials = [...home, ...denyRules(sandbox).flatMap((rule) => denialProbes(context, rule))];
+  const expected = sandbox.network ? 'allowed' : 'denied';
+  const skipped = sandbox.network && sandbox.domains ? "Codex's proxy decides, host by host" : undefined;
   return [
-    fileProbe(context, { id: 'read-project', label: 'Read in the project', action: 'read', path }),
+    fileProbe(context, 'read-project', 'Read in the project', 'read', ownFileIn(context, sites.project)),
     writeProbe(context, 'write-project', sites.project, 'Write in the project'),
-    folderProbe(context),
+    // On macOS, a deny glob forbids renaming any folder that could hold a match.
+    fileProbe(context, 'move-folder', 'Rename and remove a folder', 'move', ownFileIn(context, sites.project, 'dir')),
     ...sandbox.roots.map((root) => writeProbe(context, 'write-root', resolvePath(sites.machine, sites.project, root))),
     outsideProbe(context),
     gitProbe(context),
-    ...(denials.length > 0 ? denials : [noDenial]),
+    ...(denials.length > 0 ? denials : [deniedRead('Read a denied file', undefined, 'no deny rule is in effect')]),
     ...realFileProbes(context, denials),
-    networkProbe(sandbox),
+    { id: 'network', label: 'Connect to a loopback port', action: 'connect', expected, skipped },
   ];
+}
+
+/** The settings that `codex sandbox` must be given to do what a session would. */
+export function sandboxOverrides({ setup, layers, merged }: Resolution, searchPath: string): TomlTable {
+  const { platform, codexHome, cwd } = setup.machine;
+  const { dirname } = pathsOn(platform);
+  const overrides: TomlTable = {};
+  // Stop Codex from loading the real `~/.codex` as a project's config while CODEX_HOME points to a temp folder.
+  if (isWithin(platform, setup.project.root, dirname(codexHome)) && isWithin(platform, dirname(codexHome), cwd)) {
+    const loaded = layers.flatMap(({ kind, skipped, file }) => (kind === 'project' && !skipped ? file.path : []));
+    const levels = [[codexHome, 'untrusted'] as const, ...loaded.map((file) => [dirname(file), 'trusted'] as const)];
+    overrides.projects = newTable(
+      levels.map(([dotCodex, level]) => [trustKey(platform, dirname(dotCodex)), { [TRUST_LEVEL]: level }]),
+    );
+  }
+  // Blank the variables that the config sets, since NODE_OPTIONS or LD_PRELOAD could run other code.
+  const names = namesAt(merged, VARIABLES_TABLE).filter((name) => name !== 'TMPDIR');
+  const set = newTable(names.map((name) => [name, name === 'PATH' ? searchPath : '']));
+  return names.length > 0 ? { ...overrides, [SHELL_ENVIRONMENT_POLICY]: { set } } : overrides;
 }

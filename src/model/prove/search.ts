@@ -31,8 +31,6 @@ export interface Block {
   isBlind?: boolean;
   /** True if the restriction is lifted only to reveal the next error. It is put back if the command passes anyway. */
   isStep?: boolean;
-  /** True if this must be lifted before any other permission works, as when the project itself is read-only. */
-  isBase?: boolean;
 }
 
 export const includesBlock = (blocks: readonly Block[], { kind, subject }: Block): boolean =>
@@ -124,17 +122,13 @@ export function joined(blocks: readonly Block[], more: readonly Block[]): Block[
 const signsIn = (runner: TrialRunner, trial: Trial): Block[] =>
   runner.guessesFor(trial).flatMap((step) => step.filter(({ isBlind }) => !isBlind));
 
-/** How likely a permission is to be unneeded: 2 for a guess with no evidence, 1 for caches and /tmp, and otherwise 0. */
-const doubtOf = ({ isBlind, kind }: Block): number => (isBlind ? 2 : Number(kind === 'caches' || kind === 'tmp'));
+/** How likely a permission is to be unneeded: 2 for a guess with no evidence, 1 if it is often wrong, and else 0. */
+const doubtOf = ({ isBlind, kind }: Block): number =>
+  isBlind ? 2 : Number(['caches', 'sockets', 'tmp'].includes(kind));
 
 /** Reruns the command without each added permission, and drops the unneeded ones. Those in `certain` are kept. */
-async function onlyNeeded(
-  runner: TrialRunner,
-  passed: Trial,
-  failed: Trial[],
-  certain: Block[],
-): Promise<readonly Block[]> {
-  let needed = passed.lifted;
+async function onlyNeeded(runner: TrialRunner, passed: Trial, failed: Trial[], certain: Block[]): Promise<Block[]> {
+  let needed = [...passed.lifted];
   const doubtful = without(certain, needed).toReversed();
   for (const block of doubtful.sort((a, b) => doubtOf(b) - doubtOf(a))) {
     const rest = without([block], needed);
@@ -143,8 +137,10 @@ async function onlyNeeded(
       ({ lifted, exitCode }) => without(lifted, rest).length === 0 && (!block.isBlind || exitCode === null),
     );
     const rank = LOCAL_STEPS.indexOf(block.kind);
-    const isBuiltOn = rank >= 0 && rest.some(({ kind }) => LOCAL_STEPS.indexOf(kind) > rank);
-    if (isKnownToFail || isBuiltOn || (block.isBase && rest.length > 0)) continue;
+    const isBuiltOn = rest.some(
+      ({ kind }) => block.kind === 'project' || (rank >= 0 && LOCAL_STEPS.indexOf(kind) > rank),
+    );
+    if (isKnownToFail || isBuiltOn) continue;
     const trial = await runner.run(rest);
     // A pass may only mean that an earlier run cached a download. So keep a permission whose error has vanished too.
     const didNoWork = doubtOf(block) > 0 || block.isStep || includesBlock(signsIn(runner, trial), block);
@@ -183,7 +179,7 @@ export async function findBlocks(runner: TrialRunner, first: Trial, given: Block
       const needed = await onlyNeeded(runner, trial, failed, certain);
       const signs = failed.flatMap((one) => signsIn(runner, one));
       const own = without(without(signs, given), needed);
-      return { confirmed: own.length > 0 ? own : [...needed], suspected: [], passes: true, isUnmoved: false, last };
+      return { confirmed: own.length > 0 ? own : needed, suspected: [], passes: true, isUnmoved: false, last };
     }
     failed.push(trial);
     tried = [...tried, ...step];

@@ -15,9 +15,10 @@ import { startUpVariables, usesStartUpFile } from '../../model/subjects/toolchai
 import { applyToData, type Edit } from '../../toml/edits.ts';
 import { entriesAt, namesAt } from '../../toml/values.ts';
 import { formatDocument } from '../../toml/write/format.ts';
-import { loginShell } from '../host.ts';
+import { host, loginShell } from '../host.ts';
 import { type Codex, runCodex } from './run.ts';
 import { putConfig, putFile, SANDBOX_TIME_LIMIT_MS, type Scratch, withSandboxHome } from './scratch.ts';
+
 /**
  * Writes a config with only the sandbox and environment settings of `launch` into the temporary Codex `home`. Also
  * copies the shell script that redirects build caches, since that script may not have been saved yet.
@@ -71,16 +72,12 @@ async function inShell(
  * problem, if any. The script defines the function `codex_link` only when it is active.
  */
 export async function startUpFault(codex: Codex, scratch: Scratch, launch: Resolution): Promise<string | undefined> {
-  const [shell, line] = [loginShell(), 'command -v codex_link'];
-  const inside = await inShell(codex, scratch, launch, line);
+  const inside = await inShell(codex, scratch, launch, 'command -v codex_link');
   if (inside?.includes('codex_link') === false)
-    return `${shell} does not read the start-up file in the sandbox. It has to be bash or zsh, and ${SHELL_ENVIRONMENT_POLICY} has to pass BASH_ENV and ZDOTDIR`;
-  const [copy] = startUpPaths({ ...launch.setup.machine, codexHome: scratch.home });
-  const env = { ...startUpVariables(launch.setup.machine.platform, copy), SHLVL: '1', TMPDIR: scratch.cwd };
-  const { stdout } = await runCodex(shell, ['-c', line], scratch, { env });
-  return stdout.includes('codex_link')
-    ? 'your home folder is read-only, so approved commands would use them too'
-    : undefined;
+    return `${loginShell()} does not read the start-up file in the sandbox. It has to be bash or zsh, and ${SHELL_ENVIRONMENT_POLICY} has to pass BASH_ENV and ZDOTDIR`;
+  // The script takes a read-only home folder as the sign that it is inside the sandbox.
+  const canTell = host.canWriteIn(launch.setup.machine.home);
+  return canTell ? undefined : 'your home folder is read-only, so approved commands would use them too';
 }
 
 /** The names of the secret variables that a sandboxed command can see. Undefined if no shell could be run. */

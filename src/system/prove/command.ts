@@ -64,18 +64,8 @@ const listen = (port) => new Promise((done) => {
 })();`;
 
 /** The variables that a Codex session sets for every command, and that `codex sandbox` does not. */
-const SESSION_VARIABLES = {
-  CODEX_CI: '1',
-  COLORTERM: '',
-  GH_PAGER: 'cat',
-  GIT_PAGER: 'cat',
-  LANG: 'C.UTF-8',
-  LC_ALL: 'C.UTF-8',
-  LC_CTYPE: 'C.UTF-8',
-  NO_COLOR: '1',
-  PAGER: 'cat',
-  TERM: 'dumb',
-};
+const SESSION_VARIABLES =
+  'CODEX_CI=1 COLORTERM= NO_COLOR=1 TERM=dumb PAGER=cat GH_PAGER=cat GIT_PAGER=cat LANG=C.UTF-8 LC_ALL=C.UTF-8 LC_CTYPE=C.UTF-8';
 
 /**
  * The shell script around the sandbox. It sends the exit status to descriptor 3, and passes output through `cat`,
@@ -121,7 +111,7 @@ for (const [descriptor, name] of [[1, 'stdout'], [2, 'stderr']]) {
 /** A command may wait forever for a child's lost output. After such a loss, it is stopped once idle for this long. */
 const SECONDS_AFTER_LOSS = 10;
 
-/** A command counts as idle while it uses at most this percentage of one CPU core. */
+/** A command counts as idle while it uses on average at most this percentage of one CPU core. */
 const RESTING_TICKS = 5;
 
 /** How many characters to keep from each end of a long output. Errors are usually at the start or the end. */
@@ -147,25 +137,21 @@ function hostRuleEdits(resolution: Resolution): Edit[] {
 function sandboxedWords(codex: Codex, resolution: Resolution, line: string, preload: string): string[] {
   const { access, effective, setup } = resolution;
   const isMac = setup.machine.platform === 'darwin';
-  const variables = Object.entries(SESSION_VARIABLES).map(([name, value]) => `${name}=${value}`);
   const isProxied = access.network && access.domains;
   const { endsOnRefusal } = behaviourOf(codex.version);
   const relay = isProxied ? [process.execPath, '-e', RELAY_SCRIPT, '--', REFUSAL_MARK, String(endsOnRefusal)] : [];
-  const given = [process.env.CODEX_HOME ?? '', variables.join(' '), access.network || isMac ? '' : preload];
+  const given = [process.env.CODEX_HOME ?? '', SESSION_VARIABLES, access.network || isMac ? '' : preload];
   const shell = [loginShell(), effective[ALLOW_LOGIN_SHELL] === false ? '-c' : '-lc', TAKE_OUTPUT + line];
   const sandbox = [codex.command, ...sandboxCall(resolution), ...(isMac ? ['--log-denials'] : []), '--'];
   return [...sandbox, '/bin/sh', '-c', INSIDE, 'sh', ...given, ...relay, ...QUIET_START, ...shell];
 }
 
-async function watch(
-  words: string[],
-  { cwd, home }: Scratch,
-  watcher: Watcher & { hasLostOutput(): boolean },
-  stop: AbortSignal,
-): Promise<Attempt> {
+/** Runs `words` until they end, hang or are stopped. The folder `temp` gets the file `lost` if output is lost. */
+async function watch(words: string[], folders: Scratch, temp: string, watcher: Watcher, stop: AbortSignal) {
+  const hasLostOutput = (): boolean => existsSync(join(temp, 'lost'));
   const child = execa('/bin/sh', ['-c', OUTSIDE, 'sh', ...words], {
-    cwd,
-    env: { CODEX_HOME: home },
+    cwd: folders.cwd,
+    env: { CODEX_HOME: folders.home },
     stdio: ['pipe', 'pipe', 'ignore', 'pipe'],
     buffer: { stdout: false },
     // The time limit kills only the outer shell. That closes the command's input, which ends the command.
@@ -176,17 +162,17 @@ async function watch(
     reject: false,
   });
   let output = '';
-  let [restingFor, ticks, lastChunk] = [0, 0, ''];
+  let [restingFor, ticksBeforeRest, lastChunk] = [0, 0, ''];
   const clock = setInterval(() => {
     if (process.platform !== 'linux' || child.pid === undefined) return;
-    const before = ticks;
-    ticks = familyOf(child.pid).reduce((sum, member) => sum + member.ticks, 0);
-    restingFor = ticks - before <= RESTING_TICKS ? restingFor + 1 : 0;
-    if (restingFor >= (watcher.hasLostOutput() ? SECONDS_AFTER_LOSS : watcher.restSeconds)) child.kill();
+    const ticks = familyOf(child.pid).reduce((sum, member) => sum + member.ticks, 0);
+    if (restingFor === 0 || ticks - ticksBeforeRest > RESTING_TICKS * (restingFor + 4))
+      [restingFor, ticksBeforeRest] = [0, ticks];
+    if (++restingFor > (hasLostOutput() ? SECONDS_AFTER_LOSS : watcher.restSeconds)) child.kill();
   }, 1000);
   child.stdout.setEncoding('utf8').on('data', (chunk: string) => {
-    // A repeated line does not count as progress, since a command that waits for a server often prints one.
-    if (chunk !== lastChunk || !chunk.endsWith('\n')) restingFor = 0;
+    // A command that waits for a server may repeat a line, or print Python's mark for each test that gave up waiting.
+    if (!(chunk === lastChunk && chunk.endsWith('\n')) && !/^[EF]+$/.test(chunk)) restingFor = 0;
     lastChunk = chunk;
     watcher.onOutput(chunk);
     output += chunk;
@@ -197,11 +183,8 @@ async function watch(
   child.stdio[3].once('data', () => child.stdin.end());
   const { isTerminated, stdio } = await child;
   clearInterval(clock);
-  return {
-    exitCode: isTerminated ? null : Number.parseInt(stdio[3] || '1', 10),
-    output: stripVTControlCharacters(output),
-    lostOutput: watcher.hasLostOutput(),
-  };
+  const exitCode = isTerminated ? null : Number.parseInt(stdio[3] || '1', 10);
+  return { exitCode, output: stripVTControlCharacters(output), lostOutput: hasLostOutput() };
 }
 
 /**
@@ -216,9 +199,8 @@ export function runSandboxed(codex: Codex, resolution: Resolution, line: string,
         const preload = join(temp, 'note-lost-output.cjs');
         putFile(preload, LOSS_SCRIPT);
         stageShell(resolution, home, hostRuleEdits(resolution));
-        const hasLostOutput = (): boolean => existsSync(join(temp, 'lost'));
         const words = sandboxedWords(codex, resolution, line, preload);
-        return watch(words, { home, cwd: machine.cwd }, { ...watcher, hasLostOutput }, interrupted);
+        return watch(words, { home, cwd: machine.cwd }, temp, watcher, interrupted);
       }),
     ),
   );

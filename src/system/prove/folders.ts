@@ -1,10 +1,10 @@
-import { mkdirSync, rmdirSync, rmSync, unlinkSync, writeFileSync } from 'node:fs';
+import { mkdirSync, rmdirSync, rmSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { attempt, fileFailure } from '../errors.ts';
 import { host } from '../host.ts';
 
 /** Makes a folder and its missing parents, and adds each to `made`, the deepest first. */
-function makeFolder(folder: string, made: string[]): void {
+export function makeFolder(folder: string, made: string[]): void {
   if (host.kindOf(folder) !== 'missing') return;
   makeFolder(dirname(folder), made);
   try {
@@ -15,51 +15,30 @@ function makeFolder(folder: string, made: string[]): void {
   made.unshift(folder);
 }
 
-/**
- * Creates any missing folders, since the sandbox cannot grant access to a missing one. The returned function removes
- * them, as does exit. A folder that has contents is removed only if `isDisposable` says so.
- */
-export function makeTemporaryFolders(
-  folders: readonly string[],
-  isDisposable: (folder: string) => boolean,
-): () => void {
-  const made: string[] = [];
-  const remove = (): void => {
-    process.off('exit', remove);
-    for (const folder of made.splice(0))
-      attempt(() => (isDisposable(folder) ? rmSync(folder, { recursive: true }) : rmdirSync(folder)));
-  };
-  process.once('exit', remove);
-  for (const folder of folders) makeFolder(folder, made);
-  return remove;
-}
-
 export function makeFolders(folders: readonly string[]): void {
   for (const folder of folders) makeFolder(folder, []);
 }
 
 /**
- * Creates an empty file at each unused path, runs `use`, and removes the files. Also removes the `leftovers` folders if
- * they are empty. The caller must delay signals such as Ctrl-C, or the files may stay.
+ * Runs `use` with any missing folders made, since the sandbox cannot grant access to a missing one. They are removed
+ * afterwards or at exit. A folder that has contents is removed only if `isDisposable` says so.
  */
-export async function withEmptyFiles<Result>(
-  paths: string[],
-  leftovers: string[],
+export async function withFolders<Result>(
+  folders: readonly string[],
+  isDisposable: (folder: string) => boolean,
   use: () => Promise<Result>,
 ): Promise<Result> {
-  const files: string[] = [];
-  const folders = [...leftovers];
-  const makeFile = (path: string): void => {
-    makeFolder(dirname(path), folders);
-    // `wx` fails when the name is taken, so no file of the user's is overwritten or removed later.
-    writeFileSync(path, '', { flag: 'wx', mode: 0o600 });
-    files.push(path);
+  const made: string[] = [];
+  const remove = (): void => {
+    for (const folder of made)
+      attempt(() => (isDisposable(folder) ? rmSync(folder, { recursive: true }) : rmdirSync(folder)));
   };
+  process.once('exit', remove);
   try {
-    for (const path of paths) attempt(() => makeFile(path));
+    for (const folder of folders) makeFolder(folder, made);
     return await use();
   } finally {
-    for (const file of files) attempt(() => unlinkSync(file));
-    for (const folder of folders) attempt(() => rmdirSync(folder));
+    process.off('exit', remove);
+    remove();
   }
 }

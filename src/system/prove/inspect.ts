@@ -7,7 +7,7 @@ import { isWithin, type Machine } from '../../model/core/machine.ts';
 import { rulePaths, type Sites } from '../../model/core/sandbox/grants.ts';
 import { denyRules, GUARDED_FOLDERS } from '../../model/core/sandbox/policy.ts';
 import type { GuessContext } from '../../model/prove/guesses.ts';
-import { type GuardedPlace, HOME_PLACES, type Limits, type Reason } from '../../model/prove/off-limits.ts';
+import { HOME_PLACES, type Limits, type Reason } from '../../model/prove/off-limits.ts';
 import { siteOf, tickIds, wordsIn } from '../../model/subjects/access/index.ts';
 import { TOOLCHAINS, usesStartUpFile } from '../../model/subjects/toolchains/index.ts';
 import { stringAt } from '../../toml/values.ts';
@@ -17,13 +17,12 @@ import { askGit, gitFoldersOf, host, realTarget } from '../host.ts';
 import { scanForCheckouts } from '../scan.ts';
 import { stateFolder } from '../state-folder.ts';
 
-/**
- * Environment variables that move a folder out of the home. Each pattern matches the default path, such as `.cargo`.
- */
+/** The variables that move a folder out of the home, each with a pattern for the default path, such as `.cargo`. */
 const MOVED_BY: Record<string, RegExp> = {
   XDG_CONFIG_HOME: /^\.config\//,
   XDG_CACHE_HOME: /^\.cache\//,
   XDG_DATA_HOME: /^\.local\/share\//,
+  XDG_STATE_HOME: /^\.local\/state\//,
   CARGO_HOME: /^\.cargo\/?/,
   GRADLE_USER_HOME: /^\.gradle\/?/,
   GNUPGHOME: /^\.gnupg$/,
@@ -33,8 +32,6 @@ const MOVED_BY: Record<string, RegExp> = {
   GOOGLE_APPLICATION_CREDENTIALS: /^\.config\/gcloud$/,
 };
 
-const pathsInVariables = (names: string[]): string[] => names.map((name) => process.env[name] ?? '').filter(isAbsolute);
-
 /** Where a folder such as `.cache/x` may be: under the home, at its macOS path, or where a variable moves it. */
 function spellings(home: string, name: string): string[] {
   const moved = Object.entries(MOVED_BY).flatMap(([variable, start]) => {
@@ -43,6 +40,9 @@ function spellings(home: string, name: string): string[] {
   });
   return [join(home, name), join(home, name.replace(/^\.cache\//, 'Library/Caches/')), ...moved];
 }
+
+const realFolders = (home: string, ...names: string[]): string[] =>
+  names.flatMap((name) => spellings(home, name)).map((folder) => realTarget(resolve(folder)));
 
 /** Lists the symlinks in a folder. Dotfile managers keep the real files at their targets, so we protect those too. */
 function linksIn(folder: string): string[] {
@@ -58,7 +58,7 @@ function holdsDotfiles(root: string, machine: Machine): boolean {
   const inside = (folder: string): string[] => host.namesIn(folder).map((name) => join(folder, name));
   const dotfiles = host.namesIn(home).flatMap((name) => (name.startsWith('.') ? join(home, name) : []));
   const settings = spellings(home, '.config/').flatMap(inside);
-  const moved = pathsInVariables(['ZDOTDIR', 'BASH_ENV', 'ENV']);
+  const moved = ['ZDOTDIR', 'BASH_ENV', 'ENV'].map((name) => process.env[name] ?? '').filter(isAbsolute);
   const paths = [...[...dotfiles, ...settings].flatMap((path) => [path, ...linksIn(path)]), ...moved];
   const within = (folder: string, path: string): boolean => isWithin(machine.platform, folder, path);
   const name = within(home, root) ? `/${relative(home, root)}` : root;
@@ -75,20 +75,17 @@ function holdsDotfiles(root: string, machine: Machine): boolean {
 function findOffLimits({ setup, merged, access }: Resolution, codex: Codex): Limits {
   const { machine, project, system } = setup;
   const { platform, home, codexHome, cwd } = machine;
-  const { CODEX_SETUP_CACHE } = process.env;
   const program = process.argv[1] && dirname(realTarget(process.argv[1]));
   const searchPaths = [process.env.PATH, stringAt(merged, [...VARIABLES_TABLE, 'PATH'])];
   // Git is asked where its hooks are, since `core.hooksPath` can be set in any of its config files.
   const gitHooks = askGit(cwd, ['rev-parse', '--git-path', 'hooks']) || [];
+  const inHome = (names: string[]): string[] => names.flatMap((name) => spellings(home, name));
   const named: [Reason, string[]][] = [
     ['codex', [codexHome, join(home, '.codex'), dirname(system.path), dirname(codex.command)]],
-    ['ours', [stateFolder(home), CODEX_SETUP_CACHE, program].flatMap((path) => path || [])],
+    ['ours', [stateFolder(home), process.env.CODEX_SETUP_CACHE, program].flatMap((path) => path || [])],
     ['programs', searchPaths.flatMap((list) => list?.split(delimiter).filter(Boolean) ?? [])],
-    ...Object.entries(HOME_PLACES).map(([reason, names]): [Reason, string[]] => [
-      reason as Reason,
-      names.flatMap((name) => spellings(home, name)),
-    ]),
-    ['code', TOOLCHAINS.flatMap(({ reads }) => reads.flatMap((name) => spellings(home, name)))],
+    ['credential', inHome(HOME_PLACES.credential)],
+    ['code', inHome([...HOME_PLACES.code, ...TOOLCHAINS.flatMap(({ reads }) => reads)])],
     ['denied', denyRules(access).flatMap((rule) => rulePaths(rule, access, sitesOf(machine)))],
     ['code', GUARDED_FOLDERS.map((name) => join(project.root, name)).concat(gitHooks)],
   ];
@@ -96,14 +93,14 @@ function findOffLimits({ setup, merged, access }: Resolution, codex: Codex): Lim
     paths
       .map((path) => resolve(cwd, path))
       .flatMap((path) => [path, ...[path, ...linksIn(path)].flatMap((one) => attempt(() => realTarget(one)) ?? [])])
-      .map((path): GuardedPlace => ({ path, reason })),
+      .map((path) => ({ path, reason })),
   );
   const root = holdsDotfiles(project.root, machine) ? cwd : project.root;
   return {
     platform,
     home: realTarget(home),
     project: root,
-    cacheFolders: spellings(home, '.cache/').map((folder) => realTarget(resolve(folder))),
+    cacheFolders: realFolders(home, '.cache/'),
     reachesOtherProject: (folder) =>
       isWithin(platform, root, folder) &&
       (host.checkoutOf(folder)?.root !== host.checkoutOf(cwd)?.root || scanForCheckouts(folder).checkouts.length > 0),
@@ -117,24 +114,9 @@ export function sitesOf(machine: Machine): Sites {
   return { machine, project: machine.cwd, tmpdir: TMPDIR ? host.realPath(TMPDIR) : undefined };
 }
 
-function foldersAt(home: string, names: string[], variables: string[]): string[] {
-  return [...names.map((name) => join(home, name)), ...pathsInVariables(variables)].map((folder) => realTarget(folder));
-}
-
-/** The user's cache folders, such as `~/.cache`, in which each tool has a subfolder. */
-export const cacheRoots = ({ home }: Machine): string[] =>
-  foldersAt(home, ['.cache', 'Library/Caches'], ['XDG_CACHE_HOME']);
-
-const SHARED = [
-  '',
-  '.config',
-  '.local',
-  '.local/share',
-  '.local/state',
-  'Library',
-  'Library/Application Support',
-  'Library/Logs',
-];
+/** Folders of the home in which each tool has a subfolder. */
+const SHARED = ['', '.cache/', '.config/', '.local', '.local/share/', '.local/state/'];
+const SHARED_ON_MACOS = ['Library', 'Library/Application Support', 'Library/Logs'];
 
 function switchedOff({ setup, layers, access, merged, effective }: Resolution): string[] {
   const isLoaded = (path: string): boolean => layers.some(({ file, skipped }) => file.path === path && !skipped);
@@ -156,10 +138,7 @@ export function inspectMachine(launch: Resolution, codex: Codex): GuessContext {
     host,
     limits: findOffLimits(launch, codex),
     realTarget: (path) => attempt(() => realTarget(path)),
-    shared: [
-      ...cacheRoots(machine),
-      ...foldersAt(machine.home, SHARED, ['XDG_CONFIG_HOME', 'XDG_DATA_HOME', 'XDG_STATE_HOME']),
-    ],
+    shared: realFolders(machine.home, ...SHARED, ...SHARED_ON_MACOS),
     gitFolders: checkout ? gitFoldersOf(checkout.root) : [],
     switchedOff: switchedOff(launch),
     namesSocketInTmp: () => askGit(machine.cwd, FIND_SOCKET_IN_TMP) !== '',

@@ -1,19 +1,20 @@
 import { once } from 'node:events';
-import { existsSync } from 'node:fs';
+import { existsSync, rmdirSync, unlinkSync, writeFileSync } from 'node:fs';
 import { type AddressInfo, createServer } from 'node:net';
+import { dirname } from 'node:path';
 import type { Resolution } from '../../model/core/config/resolve.ts';
-import { sandboxOverrides } from '../../model/prove/overrides.ts';
-import type { Probe, ProbeResult, Proof } from '../../model/prove/plan.ts';
+import { type Probe, type ProbeResult, sandboxOverrides } from '../../model/prove/plan.ts';
 import { sandboxCall } from '../../model/subjects/access/index.ts';
 import { formatValue } from '../../toml/write/format.ts';
 import { stageSetup } from '../codex/loads.ts';
 import { type Codex, NoAnswer, runCodex } from '../codex/run.ts';
 import { SANDBOX_TIME_LIMIT_MS, type Scratch, sandboxErrorIn, withSandboxHome } from '../codex/scratch.ts';
-import { withEmptyFiles } from './folders.ts';
+import { attempt } from '../errors.ts';
+import { makeFolder } from './folders.ts';
 import { deferringSignals } from './signals.ts';
 
 /** The test of whether the sandbox allows renaming adds this suffix to its folder's name. */
-export const RENAMED = '-renamed';
+const RENAMED = '-renamed';
 
 /**
  * A Node script that tests which paths and ports it can reach. It opens files without reading or writing them. It
@@ -46,8 +47,6 @@ Promise.all(probes.map((probe) => reach(probe).catch(() => null))).then((reached
 /** For each probe, what it reached, such as a file's device and inode, or null if it failed. */
 type Reached = (string | null)[];
 
-type ProofRun = ({ state: 'ran' } & Proof) | { state: 'no-sandbox'; reason: string };
-
 /** Runs the script that tests sandbox access. Returns its results, or a string that says why it did not run. */
 async function runScript([command = '', ...args]: string[], folders: Scratch): Promise<Reached | string> {
   try {
@@ -76,47 +75,51 @@ function judge(probe: Probe, outside: string | null | undefined, inside: string 
   return { ...probe, actual: 'skipped', skipped: probe.skipped ?? 'it fails without the sandbox too' };
 }
 
-/** Listens on localhost while `use` runs. `use` gets port 0 if no port could be opened. */
-async function withListener<Result>(use: (port: number) => Promise<Result>): Promise<Result> {
+/** Runs `use` with what the probes try to reach: an empty file at each unused path, and a port, or 0 if none opens. */
+async function withTargets<Result>(probes: readonly Probe[], use: (port: number) => Promise<Result>): Promise<Result> {
+  const [files, folders]: [string[], string[]] = [[], []];
+  const makeFile = (path: string): void => {
+    makeFolder(dirname(path), folders);
+    // `wx` fails when the name is taken, so no file of the user's is overwritten or removed later.
+    writeFileSync(path, '', { flag: 'wx', mode: 0o600 });
+    files.push(path);
+  };
   const server = createServer((socket) => socket.destroy()).listen(0, '127.0.0.1');
   await once(server, 'listening').catch(() => {});
   try {
+    for (const { action, path } of probes) {
+      if (path && action === 'move') folders.push(path, path + RENAMED);
+      else if (path) attempt(() => makeFile(path));
+    }
     return await use((server.address() as AddressInfo | null)?.port ?? 0);
   } finally {
     server.close();
+    for (const file of files) attempt(() => unlinkSync(file));
+    for (const folder of folders) attempt(() => rmdirSync(folder));
   }
 }
 
-/** Runs the probes outside and inside the sandbox. Codex gets a copy of its home, since it leaves files there. */
-export function runProbes(codex: Codex, resolution: Resolution, probes: readonly Probe[]): Promise<ProofRun> {
-  const { machine } = resolution.setup;
+/** Runs the probes outside and inside the sandbox. Resolves to their results, or to why the sandbox did not start. */
+export function runProbes(codex: Codex, launch: Resolution, probes: Probe[]): Promise<ProbeResult[] | string> {
+  const { platform, codexHome, cwd } = launch.setup.machine;
   const tried = probes.filter(({ skipped }) => !skipped);
-  const tryAll = async (home: string, port: number): Promise<ProofRun> => {
-    const script = [
-      process.execPath,
-      '-e',
-      SCRIPT,
-      JSON.stringify([port, tried.map(({ action, path }) => ({ action, path }))]),
-    ];
-    const folders = { home, cwd: machine.cwd };
-    const outside = await runScript(script, folders);
-    const inside = await runScript([codex.command, ...sandboxArguments(resolution), '--', ...script], folders);
-    if (typeof inside === 'string') return { state: 'no-sandbox', reason: inside };
-    if (typeof outside === 'string') return { state: 'no-sandbox', reason: outside };
-    const results = probes.map((probe) => judge(probe, outside[tried.indexOf(probe)], inside[tried.indexOf(probe)]));
-    return { state: 'ran', version: codex.version, results };
-  };
-  const paths = tried.flatMap(({ path, action }) => (action !== 'move' && path) || []);
-  const moved = tried.flatMap(({ path, action }) => (action === 'move' && path ? [path, path + RENAMED] : []));
-  const tryIn = (home: string): Promise<ProofRun> =>
-    withListener((port) => withEmptyFiles(paths, moved, () => tryAll(home, port)));
+  const tryIn = (home: string): Promise<ProbeResult[] | string> =>
+    withTargets(tried, async (port) => {
+      const targets = JSON.stringify([port, tried.map(({ action, path }) => ({ action, path }))]);
+      const script = [process.execPath, '-e', SCRIPT, targets];
+      const outside = await runScript(script, { home, cwd });
+      const inside = await runScript([codex.command, ...sandboxArguments(launch), '--', ...script], { home, cwd });
+      if (typeof inside === 'string') return inside;
+      if (typeof outside === 'string') return outside;
+      return probes.map((probe) => judge(probe, outside[tried.indexOf(probe)], inside[tried.indexOf(probe)]));
+    });
   // Signals are deferred, since an interrupted sandbox leaves its mount points, such as `.codex`, in the project.
   return deferringSignals(() => {
-    // On Windows, use the real Codex home. It holds the sandbox's user accounts, and a second home would invalidate
-    // them.
-    if (machine.platform === 'win32' && existsSync(machine.codexHome)) return tryIn(machine.codexHome);
-    return withSandboxHome(machine, (scratch) => {
-      stageSetup(resolution.setup, scratch);
+    // On Windows, Codex's real home holds the sandbox's user accounts, which a second home would invalidate.
+    if (platform === 'win32' && existsSync(codexHome)) return tryIn(codexHome);
+    // Elsewhere Codex gets a copy of its home, since it leaves files there.
+    return withSandboxHome(launch.setup.machine, (scratch) => {
+      stageSetup(launch.setup, scratch);
       return tryIn(scratch.home);
     });
   });

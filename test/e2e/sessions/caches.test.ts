@@ -11,7 +11,7 @@ const approved = (cmd) => ({ cmd, escalate: true });
 
 test('a dry run leaves nothing, an export names no path, and undo removes the start-up file', () => {
   const world = makeWorld();
-  expect(world.run('init --yes --allow caches --dry-run').stdout).toContain('GOCACHE');
+  expect(world.run('init --yes --allow caches --dry-run --json').stdout).toContain('GOCACHE');
   expect([world.read(START_UP), fs.readdirSync(world.tmp)]).toEqual([undefined, []]);
   init(world, '--allow caches');
   expect(world.read()).not.toMatch(/CACHE|permissions|sandbox_/);

@@ -84,6 +84,7 @@ describe('clues', () => {
     ['cat: .env: Permission denied', { refused: ['.env'] }],
     ['Error: listen EPERM: operation not permitted 127.0.0.1', { local: true, refused: [] }],
     ['Error: listen EPERM: operation not permitted /tmp/tsx-0/14.pipe', { local: true, unixSocket: true }],
+    ['    _socket.socket.__init__(self)\nPermissionError: Operation not permitted', { local: true, unixSocket: false }],
     ['sh: 1: jest: not found\nzsh:1: command not found: uv', { programs: ['jest', 'uv'] }],
     ['  ✓ reports /a/b as read-only', { refused: [] }],
     ['(node) file-write-create /h/My Data/a\n(node) sysctl-read kern.a', { refused: ['/h/My Data/a'], local: false }],

@@ -75,12 +75,6 @@ function nodeCommands({ namesIn, read }: Repository, scripts: Scripts): Reposito
   return [...fixed({ Install: `${manager} install` }), ...named(`${manager} run`, scripts, 'node')];
 }
 
-function cargoCommands({ namesIn, hasProgram }: Repository): RepositoryCommand[] {
-  if (!namesIn('.').includes('Cargo.toml')) return [];
-  const Lint = (hasProgram('cargo-clippy') || !hasProgram('cargo')) && 'cargo clippy';
-  return fixed({ Build: 'cargo build', Test: 'cargo test', Lint, Format: 'cargo fmt' });
-}
-
 /** Each manager of Python environments, with its lock file and the command that installs. */
 const PYTHON_MANAGERS = [
   ['uv', 'uv.lock', 'uv sync'],
@@ -121,17 +115,18 @@ function pythonCommands({ namesIn, read, hasProgram }: Repository): RepositoryCo
   });
 }
 
-function goCommands({ namesIn }: Repository): RepositoryCommand[] {
-  if (!namesIn('.').includes('go.mod')) return [];
-  return fixed({ Build: 'go build ./...', Test: 'go test ./...', Lint: 'go vet ./...', Format: 'go fmt ./...' });
-}
-
-function javaCommands({ namesIn }: Repository): RepositoryCommand[] {
-  const names = namesIn('.');
-  const [maven, gradle] = ['mvn', 'gradle'].map((name) => (names.includes(`${name}w`) ? `./${name}w` : name));
-  if (names.includes('pom.xml')) return fixed({ Build: `${maven} compile`, Test: `${maven} test` });
-  const usesGradle = names.some((name) => /^(build|settings)\.gradle(\.kts)?$/.test(name));
-  return usesGradle ? fixed({ Build: `${gradle} assemble`, Test: `${gradle} test` }) : [];
+/** The commands of Rust, Go and Java projects, which are the same in every project. */
+function compiledCommands({ namesIn, hasProgram }: Repository): RepositoryCommand[] {
+  const has = (name: string): boolean => namesIn('.').includes(name);
+  const [maven, gradle] = ['mvn', 'gradle'].map((name) => (has(`${name}w`) ? `./${name}w` : name));
+  const usesGradle = namesIn('.').some((name) => /^(build|settings)\.gradle(\.kts)?$/.test(name));
+  const clippy: string | false = (hasProgram('cargo-clippy') || !hasProgram('cargo')) && 'cargo clippy';
+  return [
+    has('Cargo.toml') && { Build: 'cargo build', Test: 'cargo test', Lint: clippy, Format: 'cargo fmt' },
+    has('go.mod') && { Build: 'go build ./...', Test: 'go test ./...', Lint: 'go vet ./...', Format: 'go fmt ./...' },
+    has('pom.xml') && { Build: `${maven} compile`, Test: `${maven} test` },
+    usesGradle && !has('pom.xml') && { Build: `${gradle} assemble`, Test: `${gradle} test` },
+  ].flatMap((commands) => fixed(commands || {}));
 }
 
 function makeCommands(scripts: Scripts): RepositoryCommand[] {
@@ -168,7 +163,7 @@ const MAX_FOR_TOOL = 12;
 export function repositoryCommands(repository: Repository): RepositoryCommand[] {
   const scripts = scriptsOf(repository);
   const [node, python] = [nodeCommands(repository, scripts), pythonCommands(repository)];
-  const compiled = [cargoCommands, goCommands, javaCommands].flatMap((find) => find(repository));
+  const compiled = compiledCommands(repository);
   // In a project of another language, the first target of a Makefile is seldom a build.
   const isNative = compiled.length === 0 && ![...node, ...python].some(({ job }) => job === 'Test');
   const native =

@@ -11,7 +11,7 @@ export {
   startUpVariables,
   usesStartUpFile,
 } from './start-up.ts';
-export { TOOLCHAINS, type Toolchain } from './table.ts';
+export { TOOLCHAINS } from './table.ts';
 export {
   cacheKeysIn,
   cacheVariableKeys,

@@ -7,7 +7,6 @@ export type CacheStage = 'builds' | 'localhost' | 'downloads';
 export interface Toolchain {
   /** The id also names the toolchain's folder among the sandbox's caches. */
   id: string;
-  name: string;
   /** The toolchain's programs. The machine has the toolchain if the first is on the PATH. */
   programs: string[];
   /** Files that show that a project uses the toolchain. */
@@ -85,7 +84,6 @@ const CARGO_PARTS = ['bin', 'registry', 'git', 'config.toml'];
 export const TOOLCHAINS: readonly Toolchain[] = [
   {
     id: 'npm',
-    name: 'npm',
     programs: ['npm', 'node'],
     markers: ['package.json'],
     downloads: { npm_config_cache: '{cache}' },
@@ -118,7 +116,6 @@ npx() { npm_config_cache="{cache}" command npx "$@"; }`,
   },
   {
     id: 'pnpm',
-    name: 'pnpm',
     programs: ['pnpm'],
     markers: ['pnpm-lock.yaml'],
     quiet: { npm_config_update_notifier: 'false' },
@@ -127,7 +124,6 @@ npx() { npm_config_cache="{cache}" command npx "$@"; }`,
   },
   {
     id: 'yarn',
-    name: 'Yarn',
     programs: ['yarn'],
     markers: ['yarn.lock'],
     shell: { builds: YARN_CACHE },
@@ -137,7 +133,6 @@ npx() { npm_config_cache="{cache}" command npx "$@"; }`,
   },
   {
     id: 'bun',
-    name: 'Bun',
     programs: ['bun'],
     markers: ['bun.lock', 'bun.lockb'],
     downloads: { BUN_INSTALL_CACHE_DIR: '{cache}' },
@@ -154,7 +149,6 @@ npx() { npm_config_cache="{cache}" command npx "$@"; }`,
   },
   {
     id: 'uv',
-    name: 'uv',
     programs: ['uv'],
     markers: ['uv.lock'],
     // Make uv copy files: with hard links, a write to the cache would also change the installed packages.
@@ -163,7 +157,6 @@ npx() { npm_config_cache="{cache}" command npx "$@"; }`,
   },
   {
     id: 'pip',
-    name: 'pip',
     programs: ['pip', 'pip3', 'python3'],
     markers: ['requirements.txt', 'setup.py', 'pyproject.toml'],
 
@@ -173,7 +166,6 @@ npx() { npm_config_cache="{cache}" command npx "$@"; }`,
   },
   {
     id: 'go',
-    name: 'Go',
     programs: ['go'],
     markers: ['go.mod', 'go.work'],
     builds: { GOCACHE: '{cache}/build', GOLANGCI_LINT_CACHE: '{cache}/lint', STATICCHECK_CACHE: '{cache}/check' },
@@ -197,7 +189,6 @@ npx() { npm_config_cache="{cache}" command npx "$@"; }`,
   },
   {
     id: 'cargo',
-    name: 'Cargo',
     programs: ['cargo'],
     markers: ['Cargo.toml'],
     source: { host: 'index.crates.io', files: `{.cargo,~/.cargo,"\${CARGO_HOME-}"}/config.toml` },
@@ -210,7 +201,6 @@ npx() { npm_config_cache="{cache}" command npx "$@"; }`,
   },
   {
     id: 'gradle',
-    name: 'Gradle',
     programs: ['gradle'],
     markers: ['gradlew', 'build.gradle', 'build.gradle.kts'],
     localhost: { GRADLE_USER_HOME: '{cache}', GRADLE_RO_DEP_CACHE: '{home}/.gradle/caches' },
@@ -219,7 +209,6 @@ npx() { npm_config_cache="{cache}" command npx "$@"; }`,
   },
   {
     id: 'maven',
-    name: 'Maven',
     programs: ['mvn'],
     markers: ['pom.xml'],
     downloads: { MAVEN_ARGS: '-Dmaven.repo.local={cache} -Dmaven.repo.local.tail={home}/.m2/repository' },
@@ -229,7 +218,6 @@ npx() { npm_config_cache="{cache}" command npx "$@"; }`,
   },
   {
     id: 'ccache',
-    name: 'ccache',
     programs: ['ccache'],
     markers: [],
     builds: { CCACHE_DIR: '{cache}', CCACHE_TEMPDIR: '{cache}/tmp' },
@@ -243,7 +231,6 @@ npx() { npm_config_cache="{cache}" command npx "$@"; }`,
   },
   {
     id: 'bundler',
-    name: 'Bundler',
     programs: ['bundle', 'ruby'],
     markers: ['Gemfile'],
     downloads: { BUNDLE_USER_CACHE: '{cache}/index', GEM_HOME: '{cache}/gems' },

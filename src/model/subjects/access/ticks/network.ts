@@ -12,13 +12,7 @@ import {
 import { VARIABLES_TABLE } from '../../../core/keys/environment.ts';
 import { PROXY_FEATURE, proxyIsOn, selectedChain } from '../../../core/sandbox/policy.ts';
 import { setVariable, variableIn } from '../../environment/index.ts';
-import {
-  findToolchains,
-  HOSTS_VARIABLES,
-  NETWORK_VARIABLE,
-  TOOLCHAINS,
-  type Toolchain,
-} from '../../toolchains/index.ts';
+import { findToolchains, HOSTS_VARIABLES, NETWORK_VARIABLE, TOOLCHAINS } from '../../toolchains/index.ts';
 import { belowSite, missingFrom, siteAfter, type Tick, type TickSite, usesProfile } from './tick.ts';
 
 /** The network settings of one config file. Only Codex's proxy can enforce `localhost` and `hosts`. */
@@ -86,7 +80,7 @@ function proxyEdits(site: TickSite, was: Network, next: Network): Edit[] {
 function variableEdits(site: TickSite, was: Network, next: Network): Edit[] {
   const { setup, file, data, given } = site;
   const isShared = isProjectFile(setup, file);
-  const quiet = (toolchains: readonly Toolchain[]): [string, string][] =>
+  const quiet = (toolchains: typeof TOOLCHAINS): [string, string][] =>
     toolchains.flatMap((toolchain) => Object.entries(toolchain.quiet ?? {}));
   const hasHosts = next.hosts.length > 0;
   const mayKill = hasHosts || (next.localhost && setup.machine.platform === 'win32');

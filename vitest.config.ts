@@ -42,7 +42,7 @@ export default defineConfig({
           name: 'built',
           include: ['test/**/*.test.{ts,tsx}'],
           exclude: [PURE, SCREENS, '**/node_modules'],
-          globalSetup: ['test/support/databases.ts', 'test/support/reload-codex.ts'],
+          globalSetup: ['test/support/quick-start.ts', 'test/support/reload-codex.ts'],
         },
       },
     ],

@@ -2,7 +2,7 @@ import { existsSync, readdirSync, readFileSync, symlinkSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { expect, test } from 'vitest';
 import { COMMANDS } from '../src/commands/command-line/specs.ts';
-import { CLI, makeWorld } from './support/world.ts';
+import { CLI, cacheFor, makeWorld } from './support/world.ts';
 
 const ROOT = join(import.meta.dirname, '..');
 const PAGES = [
@@ -24,7 +24,8 @@ function expectToRunInOrder(commands) {
   symlinkSync(join(dirname(process.execPath), 'npm'), join(world.bin, 'npm'));
   symlinkSync(CLI, join(world.bin, 'codex-setup'));
   for (const command of commands) {
-    const { status, output } = world.exec('sh', ['-c', command]);
+    const env = cacheFor(/codex-setup (\S*)/.exec(command).slice(1), world.env);
+    const { status, output } = world.exec('sh', ['-c', command], { env });
     expect(status, `${command}\n${output}`).toBe(0);
   }
 }

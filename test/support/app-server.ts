@@ -1,6 +1,6 @@
 import { spawn } from 'node:child_process';
 import { createInterface } from 'node:readline';
-import { sharedDatabases } from './databases.ts';
+import { quickStartVariables } from './quick-start.ts';
 
 /** With these, a serving Codex makes no outside connection. */
 export function offlineArguments(modelUrl = 'http://127.0.0.1:9') {
@@ -22,7 +22,7 @@ export function startAppServer(world, { cwd = 'app', codex = world.release, args
     ...world.wrap(codex.binary, ['app-server', ...offlineArguments(modelUrl), ...QUICK_START, ...args]),
     {
       cwd: world.path(cwd),
-      env: { ...world.env, ...sharedDatabases(codex), ...env },
+      env: { ...world.env, ...quickStartVariables(codex), ...env },
       stdio: ['pipe', 'pipe', 'ignore'],
     },
   );

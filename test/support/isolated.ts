@@ -2,7 +2,7 @@ import * as fs from 'node:fs';
 import { basename, join } from 'node:path';
 import { parse, stringify } from 'smol-toml';
 import { CURRENT, OLDEST } from './codex.ts';
-import { sharedDatabases } from './databases.ts';
+import { quickStartMounts, quickStartVariables } from './quick-start.ts';
 
 const PORT = 18_080;
 
@@ -85,13 +85,13 @@ export function isolate(world, folder, { mounts, ...options }) {
     ...(world.unprivileged ? ['--unshare-user', '--uid', '1000', '--cap-drop', 'ALL'] : []),
     ...etcMounts(world, folder, options),
     ...socketMounts(world),
-    ...['--tmpfs', '/dev/shm'],
+    ...['--tmpfs', '/dev/shm', ...quickStartMounts()],
     ...mounts,
   ];
   const relay = [process.execPath, join(import.meta.dirname, 'relay.cjs'), String(PORT), join(folder, 'model')];
   return {
     ...world,
-    env: { ...world.env, ...sharedDatabases(world.release), SHELL: `/bin/${options.shell}` },
+    env: { ...world.env, ...quickStartVariables(world.release), SHELL: `/bin/${options.shell}` },
     wrap: (command, args) => [CURRENT.bwrap, [...namespaces, ...relay, command, ...args]],
   };
 }

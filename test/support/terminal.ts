@@ -1,7 +1,7 @@
 import { setTimeout } from 'node:timers/promises';
 import { onTestFinished } from 'vitest';
 import { requireTool } from './codex.ts';
-import { CLI } from './world.ts';
+import { CLI, cacheFor } from './world.ts';
 
 const pty = requireTool('node-pty');
 const { Terminal } = requireTool('@xterm/headless');
@@ -29,7 +29,7 @@ export function inTerminal(
     cols,
     rows,
     cwd: world.path(cwd),
-    env: { ...world.env, ...env },
+    env: { ...world.env, ...(!command && cacheFor(args, world.env)), ...env },
     name: env?.TERM ?? world.env.TERM,
   });
   let raw = '';

@@ -5,23 +5,18 @@ import { join, resolve } from 'node:path';
 import { parse } from 'smol-toml';
 import { onTestFinished } from 'vitest';
 import { CURRENT } from './codex.ts';
-import { sharedDatabases } from './databases.ts';
 import { filesAt, removeFolder } from './files.ts';
+import { SHARED_CACHE, WORLDS } from './folders.ts';
+import { quickStartVariables } from './quick-start.ts';
 
 export const CLI = resolve(process.env.CODEX_SETUP_DIST ?? join(import.meta.dirname, '../../dist'), 'cli.js');
-
-/** Not the temp folder, which Codex's sandbox can always write, and not this checkout, which is a repository. */
-const WORLDS = '/var/tmp';
-
-/** All tests share their compiled code. They start warm, and any file that a command leaves in a world is a fault. */
-const SHARED_CACHE = join(import.meta.dirname, '../../node_modules/.cache/codex-setup');
 
 /**
  * Each command gets its own part of the shared cache. A single cache grows to hold the whole program, which is slower
  * to load, and which each new kind of run writes again in full.
  */
-function cacheFor([first], env) {
-  const isCommand = /^[a-z]+$/.test(first ?? '') && env.CODEX_SETUP_CACHE === SHARED_CACHE;
+export function cacheFor([first = 'wizard'], env) {
+  const isCommand = /^[a-z]+$/.test(first) && env.CODEX_SETUP_CACHE === SHARED_CACHE;
   return isCommand ? { CODEX_SETUP_CACHE: join(SHARED_CACHE, first) } : {};
 }
 
@@ -140,7 +135,10 @@ export function makeWorld({
       const call = strict
         ? ['exec', '--strict-config', '--skip-git-repo-check', '--ephemeral', ...selection]
         : [...selection, 'mcp', 'get', 'absent'];
-      const { stderr } = world.codex(call, { ...options, env: { ...sharedDatabases(world.release), ...options.env } });
+      const { stderr } = world.codex(call, {
+        ...options,
+        env: { ...quickStartVariables(world.release), ...options.env },
+      });
       return /No MCP server named|No prompt provided/.test(stderr) || stderr;
     },
     /** Runs a shell command in Codex's sandbox. */

@@ -219,11 +219,21 @@ function hookRow(scope: FormFile, list: Ask, hook: LoadedHook): Choice {
   return goTo(`hook ${hook.file} ${hook.path}`, hookName(hook), open, { hint: HOOK_STATES[hook.state] });
 }
 
+/** Why a hook does not run, in words that follow a number, as in "2 switched off". */
+const IDLE_WORDS: Partial<Record<LoadedHook['state'], string>> = {
+  untrusted: 'not trusted yet',
+  modified: 'not trusted yet',
+  disabled: 'switched off',
+  off: 'switched off',
+  broken: 'unusable',
+  barred: 'barred',
+};
+
 function tally(hooks: readonly LoadedHook[]): string {
-  const on = hooks.filter(({ state }) => state === 'trusted' || state === 'managed').length;
-  const waiting = hooks.filter(awaitsTrust).length;
-  const counts = { on, 'not trusted yet': waiting, off: hooks.length - on - waiting };
-  return listOf(Object.entries(counts).flatMap(([words, count]) => (count > 0 ? `${count} ${words}` : []))) || 'None';
+  const idle = hooks.flatMap(({ state }) => IDLE_WORDS[state] ?? []);
+  const parts = [...new Set(idle)].map((words) => `${idle.filter((one) => one === words).length} ${words}`);
+  if (idle.length === hooks.length) return listOf(parts) || 'None';
+  return listOf([`${hooks.length - idle.length} on`, ...parts]);
 }
 
 function whyNotRead({ setup, inProject }: FormFile): string | undefined {

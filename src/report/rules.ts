@@ -90,7 +90,8 @@ function fileLines(listing: RulesListing, machine: Machine, { overriderOf }: Rul
     const verb = TONES[rule.decision](RULE_VERBS[rule.decision].padEnd('forbid  '.length));
     return [number(rule), verb, describePattern(rule.pattern) + remark];
   };
-  const computes = `  It computes more, at line ${shortListOf(computed.map(String), MAX_COMPUTED_LINES)}. \`rules test\` applies those rules too.`;
+  const where = `line${computed.length > 1 ? 's' : ''} ${shortListOf(computed.map(String), MAX_COMPUTED_LINES)}`;
+  const computes = `  It computes more, at ${where}. \`rules test\` applies those rules too.`;
   return [
     [bold(shortPath(machine, source.path)), dim(`  ${layer}`), ...(skipped ? [warn(`, ${SKIPPED[skipped]}`)] : [])],
     ...rules.map(ruleRow),

@@ -107,6 +107,24 @@ test("a project's rule says that it waits for trust, and test names the line of 
   });
 });
 
+test('list lines its columns up, hides a secret, and names what overrides a rule', () => {
+  const text = [
+    'prefix_rule(["git", ["log", "show"]])',
+    'prefix_rule(["tool", "--token", "Zx81kQp04LmN7vTr55aB"], "prompt")',
+    'for x in ["a"]:\n    prefix_rule([x])\n\n\n\n\n',
+    'prefix_rule(["git"], "forbidden")',
+  ].join('\n');
+  const { status, stdout } = makeWorld({ files: { [FILE]: text } }).run('rules list');
+  expect([status, ...stdout.split('\n').slice(0, 5)]).toEqual([
+    0,
+    `~/${FILE}  user`,
+    `  1   allow   git {log,show}  (overridden by ~/${FILE}:10)`,
+    '  2   ask     tool --token ********',
+    '  10  forbid  git',
+    expect.stringContaining('It computes more, at lines 3 and 4.'),
+  ]);
+});
+
 test('with no Codex, test applies the plain rules and says so', () => {
   const world = makeWorld({ codex: null, files: { [FILE]: 'prefix_rule(["tool"])' } });
   const { stdout, stderr } = world.run('rules test -- /bin/tool a');

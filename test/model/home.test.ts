@@ -289,6 +289,13 @@ describe('the search', () => {
     expect(home(['mcp_servers.web.bearer_token'], { user }).question.title).toMatch(/env_var$/);
   });
 
+  test('finds, in the list of feature flags, one that the list does not show', () => {
+    const features = [{ name: 'teleport', stage: 'stable', enabled: false }];
+    const list = home(['More settings', 'Feature flags'], {}, { catalog: { ...SNAPSHOT_CATALOG, features } });
+    expect(list.question.options.map(({ label }) => label)).toEqual(['Done']);
+    expect(dataOf(drive(list, ['teleport', 'On'])).features).toEqual({ teleport: true });
+  });
+
   test('sets a flag that only an older Codex has', () => {
     const features = [{ name: 'js_repl', stage: 'experimental', enabled: false }];
     const catalog = { ...SNAPSHOT_CATALOG, version: '0.134.0', features };

@@ -35,6 +35,7 @@ describe('hooks.json', () => {
     [`\uFEFF{"hooks": {"Stop": [${A},],},}`, good],
     [`{"hooks": {"Stop": [${A}], "PreToolUse": null}}`, good],
     [`{"hooks": {"Stop": [${A}], "Stop": [${A}]}}`, good],
+    [`{"description": "a", "hooks": {}, "//": "b"}`, `{"description": "a b", "hooks": {}}`],
     [`{"//": "mine", "hooks": {}}`, `{"description": "mine", "hooks": {}}`],
     [`{"description": "a", "_comment": ["b", "c"], "hooks": {}}`, `{"description": "a b c", "hooks": {}}`],
     [`{"hooks": {"stop": [${B}], "Stop": [${A}]}}`, `{"hooks": {"Stop": [${A},${B}]}}`],

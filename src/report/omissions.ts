@@ -23,10 +23,13 @@ export function standInsJson(standIns: readonly StandIn[]): object[] {
   return standIns.map(({ variable, path, namedAt, holds }) => ({ name: variable, key: path, namedIn: namedAt, holds }));
 }
 
-export function standInLines(standIns: readonly StandIn[]): Line[] {
-  return indented(
-    table(standIns.map(({ variable, path, holds }) => [variable, dim(`${HOLDS[holds]} ${formatKey(path)}`)])),
-  );
+/** Tells the user what an export left out, and which environment variables replace its secrets. */
+export function removalLines(leftOut: readonly Line[], standIns: StandIn[]): Line[] {
+  const rows = standIns.map(({ variable, path, holds }) => [variable, dim(`${HOLDS[holds]} ${formatKey(path)}`)]);
+  return [
+    ...(leftOut.length > 0 ? ['Left out:', ...leftOut] : []),
+    ...(standIns.length > 0 ? ['Set these variables wherever the export is used:', ...indented(table(rows))] : []),
+  ];
 }
 
 export const partName = ({ file, what }: LeftBehind): string => (what ? `${file}: ${what}` : file);

@@ -1,5 +1,5 @@
-import { holderOf } from '../model/bundle/secrets.ts';
-import { type Change, inFile } from '../model/core/config/change.ts';
+import { editSettings, holderOf, withoutOmissions } from '../model/bundle/settings.ts';
+import { type Change, inFile, setOrRemove } from '../model/core/config/change.ts';
 import type { Omission } from '../model/core/config/codex-state.ts';
 import { assertParsed, type ConfigFile, placeOf } from '../model/core/config/setup.ts';
 import { withoutTrust } from '../model/core/config/trust.ts';
@@ -11,11 +11,8 @@ import { type StandIn, standInsFor } from '../model/core/secrets/stand-ins.ts';
 import { type ExportForm, machineStateIn } from '../model/engine/machine-state.ts';
 import { mergeEdits } from '../model/engine/merge.ts';
 import { formatKey, keyPart } from '../toml/keys.ts';
-import type { TomlDocument } from '../toml/parse.ts';
 import { leavesOf, sameValue, startsWith, stringsAt, type TomlTable, valueAt } from '../toml/values.ts';
-import { editToml } from '../toml/write/editor.ts';
 import { formatValue } from '../toml/write/format.ts';
-import { withoutOmissions } from './portable.ts';
 
 /** Throws if a file has asterisks in place of a secret, as it would if copied from codex-setup's masked output. */
 export function refuseMasks(source: ConfigFile): void {
@@ -39,13 +36,11 @@ function needlessStandIns(source: TomlTable, target: TomlTable): StandIn[] {
 }
 
 /** Removes a secret's environment variable from `source` if `target` has the secret. The variable would override it. */
-function withoutStandIns(source: TomlDocument, target: TomlTable): TomlDocument {
-  return needlessStandIns(source.data, target).reduce((doc, { namedAt, variable, inList }) => {
-    const names = valueAt(doc.data, namedAt);
-    const position = inList && Array.isArray(names) ? names.indexOf(variable) : undefined;
-    if (position === -1) return doc;
-    const isAlone = position === undefined || (Array.isArray(names) && names.length === 1);
-    return editToml(doc, [{ op: 'remove', path: isAlone ? namedAt : [...namedAt, position] }]);
+function withoutStandIns(source: ConfigFile, target: TomlTable): ConfigFile {
+  return needlessStandIns(source.doc.data, target).reduce((file, { namedAt, variable, inList }) => {
+    const names = valueAt(file.doc.data, namedAt);
+    const others = inList && Array.isArray(names) ? names.filter((name) => name !== variable) : [];
+    return editSettings(file, [setOrRemove(namedAt, others.length > 0 ? others : undefined)]);
   }, source);
 }
 
@@ -62,14 +57,14 @@ function overwrittenSecrets(source: TomlTable, target: TomlTable): Omission[] {
   return [...distinct.values()].map((path) => ({ path, kind: 'secret', reason: 'yours holds a secret, and stays' }));
 }
 
-export function leftOut(source: TomlTable, target: TomlTable, carrier?: ExportForm): Omission[] {
-  return [...machineStateIn(source, carrier), ...overwrittenSecrets(source, target)];
+export function leftOut(source: TomlTable, target: TomlTable, form?: ExportForm): Omission[] {
+  return [...machineStateIn(source, form), ...overwrittenSecrets(source, target)];
 }
 
 /** The parts of `source` that are not applied to `target`. */
-export function notApplied(from: ConfigFile, to: ConfigFile, carrier?: ExportForm): Omission[] {
+export function notApplied(from: ConfigFile, to: ConfigFile, form?: ExportForm): Omission[] {
   const [source, target] = [from.doc.data, to.doc.data];
-  const whole = leftOut(source, target, carrier);
+  const whole = leftOut(source, target, form);
   const variables = needlessStandIns(source, target)
     .filter(({ namedAt }) => !whole.some(({ path }) => startsWith(namedAt, path)))
     .map(({ namedAt, variable, inList, path }): Omission => {
@@ -80,13 +75,13 @@ export function notApplied(from: ConfigFile, to: ConfigFile, carrier?: ExportFor
 }
 
 /** Returns `source` without the settings that must not be applied, such as those specific to another machine. */
-export function applicable(source: TomlDocument, target: TomlTable, carrier?: ExportForm): TomlDocument {
-  return withoutStandIns(withoutOmissions(source, leftOut(source.data, target, carrier)), target);
+export function applicable(source: ConfigFile, target: TomlTable, form?: ExportForm): ConfigFile {
+  return withoutStandIns(withoutOmissions(source, leftOut(source.doc.data, target, form)), target);
 }
 
 export function applyChanges(source: ConfigFile, target: ConfigFile): Change[] {
   const { text, doc } = assertParsed(target);
-  const incoming = applicable(source.doc, doc.data);
+  const incoming = applicable(source, doc.data).doc;
   // An empty target gets the whole source text, so that its layout and free-standing comments are kept.
   if (!text?.trim() && incoming.text.trim()) return [{ op: 'write', file: target.path, text: incoming.text }];
   return inFile(target.path, mergeEdits(incoming, doc.data));

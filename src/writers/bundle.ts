@@ -1,18 +1,16 @@
 import { localTickChanges } from '../model/bundle/access.ts';
 import { type BundleFile, heldBackName, holdsSettings, type LeftBehind } from '../model/bundle/collect.ts';
 import { filesNamedBy } from '../model/bundle/named.ts';
+import { dataWithout, editSettings, settingsFile } from '../model/bundle/settings.ts';
 import { type Change, inFile } from '../model/core/config/change.ts';
 import { fileKindOf, isConfigKind, isProse } from '../model/core/config/files.ts';
-import { editJson } from '../model/core/config/json-text.ts';
-import { assertParsed, configFile, hooksFile, type Setup, sourceAt } from '../model/core/config/setup.ts';
-import { HOOKS_KEY } from '../model/core/keys/hooks.ts';
-import { pathsOn } from '../model/core/machine.ts';
+import type { ConfigFile } from '../model/core/config/setup.ts';
+import { assertParsed, configFile, type Setup, sourceAt } from '../model/core/config/setup.ts';
+import { inCodexHome } from '../model/core/machine.ts';
 import { machineStateIn } from '../model/engine/machine-state.ts';
 import { removingWithTrust } from '../model/subjects/hooks/index.ts';
 import { sharedSections } from '../model/subjects/instructions/index.ts';
 import { rulesFileToWrite, userRulesFolder } from '../model/subjects/rules/index.ts';
-import { parseToml, type TomlDocument } from '../toml/parse.ts';
-import { editToml } from '../toml/write/editor.ts';
 import { applicable, leftOut } from './apply.ts';
 import {
   type Clash,
@@ -27,7 +25,6 @@ import {
 import { mergeRules } from './merge/rules.ts';
 import { mergeSettings, sameSettings } from './merge/settings.ts';
 import { makePlan } from './plan.ts';
-import { withoutOmissions } from './portable.ts';
 
 /** A file from an exported folder. Its `text` is undefined if the file was deleted there since the last `apply`. */
 export type ArrivingFile = Pick<BundleFile, 'name'> & Partial<BundleFile>;
@@ -49,8 +46,7 @@ interface MergedFile {
   base: string | undefined;
 }
 
-export const pathInHome = ({ machine }: Setup, { name }: ArrivingFile): string =>
-  pathsOn(machine.platform).join(machine.codexHome, name);
+export const pathInHome = ({ machine }: Setup, { name }: ArrivingFile): string => inCodexHome(machine, name);
 
 /** Whether a file can mix local entries with entries from the exported folder, as `config.toml` can. */
 const isShared = (name: string): boolean =>
@@ -59,44 +55,31 @@ const isShared = (name: string): boolean =>
 /** Merges an exported config, agent role or `hooks.json` into the local one. On a first `apply`, the export wins. */
 function mergeDataFile(setup: Setup, file: ArrivingFile, known: string | undefined, judge: Judge): MergedFile {
   const path = pathInHome(setup, file);
-  const isJson = file.name === 'hooks.json';
-  const { text: ownText = '' } = sourceAt(setup, path);
-  const read = (text: string | undefined): TomlDocument =>
-    isJson
-      ? { ...parseToml(''), data: hooksFile(path, text || undefined).data }
-      : assertParsed(configFile(path, text)).doc;
-  const own = read(ownText);
-  const given = read(file.text);
-  const theirs = applicable(given, own.data, 'bundle');
+  const read = (text: string | undefined): ConfigFile => assertParsed(settingsFile(path, text || undefined));
+  const [own, given] = [read(sourceAt(setup, path).text), read(file.text)];
+  const { data } = own.doc;
+  const theirs = applicable(given, data, 'bundle');
   // Treat it as a first `apply` if the local file is missing, or holds only machine state such as project trust.
-  const settings = withoutOmissions(own, machineStateIn(own.data, 'bundle')).data;
-  const isNew = known === undefined || (isJson ? ownText.trim() === '' : Object.keys(settings).length === 0);
-  const old = configFile(path, isNew ? '' : known).doc;
+  const settings = dataWithout(data, machineStateIn(data, 'bundle'));
+  const isEmpty = !own.text?.trim();
+  const isNew = known === undefined || (file.name === 'hooks.json' ? isEmpty : Object.keys(settings).length === 0);
   // Settings left out of `theirs`, such as local secrets, leave the merge base too, or they would look deleted.
-  const base = withoutOmissions(old, leftOut(given.data, own.data, 'bundle')).data;
+  const old = dataWithout(configFile(path, isNew ? '' : known).doc.data, leftOut(given.doc.data, data, 'bundle'));
   const writing = (text: string | undefined): Change[] => [{ op: 'write', file: path, text }];
   if (file.text === undefined && !isShared(file.name)) {
-    const side = judge(undefined, [known, sameSettings(base, settings) ? known : ownText, undefined]);
+    const side = judge(undefined, [known, sameSettings(old, settings) ? known : (own.text ?? ''), undefined]);
     return { changes: side === 'theirs' ? writing(undefined) : [], base: side === 'open' ? known : undefined };
   }
   const firstTime: Judge = (_, [, mine, coming]) => (coming === undefined || coming === mine ? 'own' : 'theirs');
-  const { edits, removals, base: next } = mergeSettings(base, own.data, theirs, isNew ? firstTime : judge);
-  const all = [...edits, ...removals];
-  const trust = removingWithTrust(
-    setup,
-    path,
-    removals.filter((edit) => 'path' in edit && edit.path[0] === HOOKS_KEY),
-  );
-  const records = trust.filter((change) => !('path' in change) || change.path[1] === 'state');
+  const { edits, removals, base } = mergeSettings(old, data, theirs.doc, isNew ? firstTime : judge);
   // An empty or missing local file gets the whole exported text. Even an empty profile is written, as it is usable.
-  if (ownText.trim() === '' && file.text !== undefined)
-    return {
-      changes: file.name === 'config.toml' && theirs.text === '' ? [] : writing(isJson ? file.text : theirs.text),
-      base: next,
-    };
-  if (isConfigKind(fileKindOf(setup, path))) return { changes: [...inFile(path, all), ...records], base: next };
-  const text = isJson ? editJson(ownText, all) : editToml(own, all).text;
-  return { changes: all.length > 0 ? [...writing(text), ...records] : [], base: next };
+  if (isEmpty && file.text !== undefined)
+    return { changes: file.name === 'config.toml' && !theirs.text ? [] : writing(theirs.text ?? ''), base };
+  const changes = [...inFile(path, edits), ...removingWithTrust(setup, path, removals)];
+  if (isConfigKind(fileKindOf(setup, path))) return { changes, base };
+  // A plan edits only configs by key, so a role or `hooks.json` is written whole.
+  const records = changes.filter((change) => change.file !== path);
+  return { changes: [...writing(editSettings(own, [...edits, ...removals]).text), ...records], base };
 }
 
 const inProse: Clash = (shared) => shared.length > 0;

@@ -9,17 +9,11 @@ import {
   OUTSIDE_FOLDER,
 } from '../../model/bundle/collect.ts';
 import { movesTo, type PathMove, spellingsOf, withMoves } from '../../model/bundle/homes.ts';
-import { filesNamedBy } from '../../model/bundle/named.ts';
-import { fileKindOf, isConfigKind, isPortable, relativeName } from '../../model/core/config/files.ts';
+import { pathsLeadingOut } from '../../model/bundle/named.ts';
+import { settingsFile } from '../../model/bundle/settings.ts';
+import { fileKindOf, isConfigKind, isPortable } from '../../model/core/config/files.ts';
 import { resolve } from '../../model/core/config/resolve.ts';
-import {
-  type ConfigFile,
-  configFile,
-  hooksFile,
-  placeOf,
-  type Setup,
-  sourceAt,
-} from '../../model/core/config/setup.ts';
+import { type ConfigFile, configFile, type Setup, sourceAt } from '../../model/core/config/setup.ts';
 import { UsageFailure } from '../../model/core/failure.ts';
 import { type Machine, shortPath } from '../../model/core/machine.ts';
 import { counted } from '../../model/core/words.ts';
@@ -44,16 +38,19 @@ const refusal = (message: string, remedy: string, file: string, line?: number): 
   new UsageFailure(message, `${remedy} Nothing was written.`, { file, line });
 
 function assertUsable(machine: Machine, folder: string, { name, text, outsideAt }: BundleFile): void {
-  const file = join(folder, name);
-  const source = configFile(file, holdsSettings(name) ? text : '');
-  const { fault } = name === 'hooks.json' ? hooksFile(file, text) : source;
-  if (fault) throw refusal(fault.message, 'Correct that file.', file, fault.line);
-  refuseMasks(source);
-  for (const { path, relativeAt } of outsideAt ? [] : filesNamedBy(join(machine.codexHome, name), text, machine)) {
-    if (!relativeAt || relativeName(machine, machine.codexHome, path) !== undefined) continue;
-    const message = `${formatKey(relativeAt)} leads outside Codex's home.`;
-    throw refusal(message, 'Put that file in the folder, and name it there.', file, placeOf(source, relativeAt).line);
-  }
+  if (!holdsSettings(name) && name !== 'hooks.json') return;
+  const source = settingsFile(join(folder, name), text);
+  if (source.fault) throw refusal(source.fault.message, 'Correct that file.', source.path, source.fault.line);
+  if (holdsSettings(name)) refuseMasks(source);
+  const [stray] = outsideAt ? [] : pathsLeadingOut({ ...source, path: join(machine.codexHome, name) }, machine);
+  if (!stray) return;
+  const message = `${formatKey(stray.relativeAt)} leads outside Codex's home.`;
+  throw refusal(
+    message,
+    'Put that file in the folder, and name it there.',
+    source.path,
+    source.doc.lineOf(stray.relativeAt),
+  );
 }
 
 /**

@@ -10,7 +10,7 @@ import { type Machine, shortPath } from '../../model/core/machine.ts';
 import { counted, withItems } from '../../model/core/words.ts';
 import { actionOf } from '../../report/diff.ts';
 import { dim, good, indented } from '../../report/line.ts';
-import { leftBehindLines, standInsJson } from '../../report/omissions.ts';
+import { leftBehindLines, removalLines, standInsJson } from '../../report/omissions.ts';
 import { riskLines } from '../../report/review.ts';
 import { hashOf, isUnsafeLink, MANIFEST, manifestText, readManifest } from '../../system/bundle.ts';
 import { putFile, withSandboxHome } from '../../system/codex/scratch.ts';
@@ -21,7 +21,6 @@ import { fileFormOf, saveAll } from '../../system/save/save.ts';
 import { incomingFolder } from '../apply/folder.ts';
 import { askToGoAhead, print, printAside, printJson, printMessages, type Session } from '../shared/session.ts';
 import { prepare } from '../write/prepare.ts';
-import { removalLines } from './clean.ts';
 import { portableSetup } from './portable-setup.ts';
 
 /** Throws if the export would write outside its folder, or replace the user's real files with secret-free copies. */

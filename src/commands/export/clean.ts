@@ -1,53 +1,114 @@
-import type { Message } from '../../model/core/checks/finding.ts';
+import { readableProjects } from '../../model/bundle/access.ts';
+import type { Bundle } from '../../model/bundle/collect.ts';
+import { heldBackName } from '../../model/bundle/collect.ts';
+import { filesNamedBy, pathsLeadingOut } from '../../model/bundle/named.ts';
+import { editSettings, omissionsFor, secretOmissions, withoutOmissions } from '../../model/bundle/settings.ts';
+import { setOrRemove } from '../../model/core/config/change.ts';
 import type { Omission } from '../../model/core/config/codex-state.ts';
-import { type ConfigFile, placeOf } from '../../model/core/config/setup.ts';
-import { LEGACY_PROFILES_KEY } from '../../model/core/keys/profiles.ts';
-import { secretsIn } from '../../model/core/secrets/mask.ts';
-import { type StandIn, standInsFor } from '../../model/core/secrets/stand-ins.ts';
+import { type ConfigFile, configFile } from '../../model/core/config/setup.ts';
+import { HOOKS_KEY } from '../../model/core/keys/hooks.ts';
+import { MCP_SERVERS } from '../../model/core/keys/mcp.ts';
+import { MODEL_PROVIDER, MODEL_PROVIDERS } from '../../model/core/keys/providers.ts';
+import type { Machine } from '../../model/core/machine.ts';
+import { maskKey, secretsIn } from '../../model/core/secrets/mask.ts';
+import { type StandIn, standInEdits, standInsFor } from '../../model/core/secrets/stand-ins.ts';
 import { type ExportForm, machineStateIn } from '../../model/engine/machine-state.ts';
-import type { Line } from '../../report/line.ts';
+import { hookName, hooksIn } from '../../model/subjects/hooks/index.ts';
 import { maskComments } from '../../report/mask.ts';
-import { standInLines } from '../../report/omissions.ts';
-import { parseToml } from '../../toml/parse.ts';
+import { host } from '../../system/host.ts';
+import { formatKey } from '../../toml/keys.ts';
 import { allComments } from '../../toml/scan.ts';
-import { namesAt, type TomlTable } from '../../toml/values.ts';
-import { withoutOmissions, withoutSecrets } from '../../writers/portable.ts';
-
-interface PortableConfig {
-  text: string;
-  omissions: Omission[];
-  standIns: StandIn[];
-  maskedComments: number;
-}
+import type { KeyPath } from '../../toml/values.ts';
+import { startsWith, stringAt, type TomlTable, valueAt } from '../../toml/values.ts';
 
 export function knownSecrets(data: TomlTable): string[] {
   return [...secretsIn(data).map(({ text }) => text), ...standInsFor(data).map(({ secret }) => secret)];
 }
 
-/** A config's text without its secrets and machine state, with a record of what was removed. */
-export function portableConfig({ doc }: ConfigFile, carrier?: ExportForm): PortableConfig {
-  const state = machineStateIn(doc.data, carrier);
-  const settings = withoutOmissions(doc, state);
+/**
+ * A config, a role or `hooks.json` without its machine state and its secrets, with a record of what was removed. Where
+ * Codex allows it, the name of a variable takes a secret's place.
+ */
+export function portableSettings(file: ConfigFile, form?: ExportForm) {
+  const state = machineStateIn(file.doc.data, form);
+  const settings = withoutOmissions(file, state);
+  const { data, text } = settings.doc;
   // Mask comments before removing the secrets, since the key beside a comment shows whether it holds a secret.
-  const masked = parseToml(maskComments(settings.text, knownSecrets(settings.data)));
-  const { portable, standIns, omissions } = withoutSecrets(masked);
-  const originals = new Set(allComments(settings.text));
-  const maskedComments = allComments(portable.text).filter((comment) => !originals.has(comment)).length;
-  return { text: portable.text, omissions: [...state, ...omissions], standIns, maskedComments };
+  const masked = maskComments(text, knownSecrets(data));
+  const possible = standInsFor(data);
+  const edits = possible.flatMap((standIn) => standInEdits(data, standIn));
+  const named = editSettings(masked === text ? settings : configFile(file.path, masked), edits);
+  const secrets = secretOmissions(named.doc.data);
+  const portable = withoutOmissions(named, secrets);
+  const originals = new Set(allComments(text));
+  return {
+    portable,
+    omissions: [...state, ...secrets],
+    standIns: possible.filter(({ namedAt }) => !secrets.some(({ path }) => startsWith(namedAt, path))),
+    maskedComments: allComments(portable.doc.text).filter((comment) => !originals.has(comment)).length,
+  };
 }
 
-/** Warns of old `[profiles]` tables. Codex ignores them silently, so the user may not know that they are there. */
-export function legacyWarning(file: ConfigFile): Message[] {
-  if (namesAt(file.doc.data, [LEGACY_PROFILES_KEY]).length === 0) return [];
-  const message = 'Codex no longer reads [profiles] tables, and `apply` refuses them.';
-  const remedy = 'Run `codex-setup doctor --fix`, then export again.';
-  return [{ severity: 'warning', message, remedy, place: placeOf(file, [LEGACY_PROFILES_KEY]) }];
+export const needs = (file: string): string => `needs ${file}, which is left out`;
+
+export interface CleanedSettings {
+  text: string;
+  omissions: Omission[];
+  standIns: StandIn[];
+  heldBack: string[];
 }
 
-/** Tells the user what an export left out, and which environment variables replace its secrets. */
-export function removalLines(leftOut: readonly Line[], standIns: StandIn[]): Line[] {
-  return [
-    ...(leftOut.length > 0 ? ['Left out:', ...leftOut] : []),
-    ...(standIns.length > 0 ? ['Set these variables wherever the export is used:', ...standInLines(standIns)] : []),
+/**
+ * Prepares a config, a role or `hooks.json` for `export --all`. Settings go too if they depend on one of the `lost`
+ * files, or on what `config.toml` has lost (`inherited`). Returns a reason if the whole file must stay behind.
+ */
+export function cleanSettings(
+  machine: Machine,
+  name: string,
+  file: ConfigFile,
+  lost: Bundle['leftBehind'],
+  inherited: readonly Omission[],
+): CleanedSettings | string {
+  // A relative path that leads outside Codex's home would break on another machine, so make it absolute.
+  const absolute = pathsLeadingOut(file, machine).map(({ path, relativeAt }) => setOrRemove(relativeAt, path));
+  const projects = readableProjects(file.doc.data, machine, host);
+  const cleaned = portableSettings(withoutOmissions(editSettings(file, absolute), projects), 'bundle');
+  const { path, text = '', doc } = cleaned.portable;
+  const { data } = doc;
+  const gone = [...inherited, ...cleaned.omissions].map((omission) => omission.path).filter((key) => key.length === 2);
+  const isGone = (...key: KeyPath): boolean => gone.some((other) => startsWith(key, other));
+  const unfit = [
+    ...filesNamedBy(path, text, machine).flatMap((named) => {
+      const missing = lost.get(named.path);
+      return missing && named.neededAt ? { path: named.neededAt, reason: needs(missing.file) } : [];
+    }),
+    ...hooksIn(data).flatMap(({ path: key, handler: { server } }) =>
+      isGone(MCP_SERVERS, String(server)) ? { path: key, reason: needs(`the server ${server}`) } : [],
+    ),
+    ...gone.flatMap((key) =>
+      [MCP_SERVERS, MODEL_PROVIDERS].includes(String(key[0])) && valueAt(data, key)
+        ? { path: key, reason: needs('its table in config.toml') }
+        : [],
+    ),
   ];
+  // Sort into the file's order. Hooks are later removed last to first, so that their array indexes stay valid.
+  unfit.sort((a, b) => formatKey(a.path).localeCompare(formatKey(b.path), 'en', { numeric: true }));
+  const dependent = omissionsFor(data, unfit);
+  const all = [...cleaned.omissions, ...projects, ...dependent];
+  // Drop a profile or role whose model provider was removed, or its prompts would go to a different provider.
+  const losesProvider =
+    isGone(MODEL_PROVIDERS, stringAt(data, [MODEL_PROVIDER]) ?? '') ||
+    all.some(({ path: [key] }) => key === MODEL_PROVIDER);
+  if (losesProvider && name !== 'config.toml') return needs('its provider');
+  const isDependent = (key: KeyPath): boolean => dependent.some((omission) => startsWith(key, omission.path));
+  const parts = [
+    ...all.flatMap(({ path: key, kind }) => (kind === 'secret' && key[0] !== HOOKS_KEY ? formatKey(maskKey(key)) : [])),
+    ...hooksIn(data).flatMap((hook) => (isDependent(hook.path) ? hookName(hook) : [])),
+  ];
+  return {
+    text: withoutOmissions(cleaned.portable, dependent).text ?? '',
+    omissions: all,
+    standIns: cleaned.standIns.filter(({ namedAt }) => !isDependent(namedAt)),
+    heldBack: parts.map((what) => heldBackName(machine, name, what)),
+  };
 }

@@ -1,19 +1,21 @@
 import { join } from 'node:path';
 import { collectBundle, SKILL_FOLDERS, shownName } from '../../model/bundle/collect.ts';
-import { assertParsed } from '../../model/core/config/setup.ts';
+import { assertParsed, placeOf } from '../../model/core/config/setup.ts';
 import { UsageFailure } from '../../model/core/failure.ts';
+import { LEGACY_PROFILES_KEY } from '../../model/core/keys/profiles.ts';
 import { type Machine, shortPath } from '../../model/core/machine.ts';
 import { counted, listOf } from '../../model/core/words.ts';
 import { verbatim } from '../../report/line.ts';
 import { linesOf } from '../../report/mask.ts';
-import { omissionLines, omissionsJson, standInsJson } from '../../report/omissions.ts';
+import { omissionLines, omissionsJson, removalLines, standInsJson } from '../../report/omissions.ts';
 import { homeLoader } from '../../system/bundle.ts';
 import { host } from '../../system/host.ts';
 import { loadSetup } from '../../system/load.ts';
 import { stdout } from '../../system/terminal.ts';
+import { namesAt } from '../../toml/values.ts';
 import { print, printAside, printJson, printMessages, type Run } from '../shared/session.ts';
 import { targetFile } from '../shared/target.ts';
-import { legacyWarning, portableConfig, removalLines } from './clean.ts';
+import { portableSettings } from './clean.ts';
 
 /** The names of the setup's other files, which printing one config leaves behind. Skills are listed, and not read. */
 function otherFiles(machine: Machine, printed: string): string[] {
@@ -34,7 +36,8 @@ export const exportConfig: Run<{ all?: string; include?: string[] }> = async (se
   if (flags.all !== undefined) return (await import('./all.ts')).exportAll(session, flags.all, flags.include ?? []);
   if (flags.include) throw new UsageFailure('--include goes with --all.', 'Add --all DIR.');
   const file = assertParsed(targetFile(loadSetup(machine), flags));
-  const { text, omissions, standIns, maskedComments } = portableConfig(file);
+  const { portable, omissions, standIns, maskedComments } = portableSettings(file);
+  const { text } = portable.doc;
   const leftBehind = otherFiles(machine, file.path);
   if (flags.json) {
     const variables = standInsJson(standIns);
@@ -47,6 +50,10 @@ export const exportConfig: Run<{ all?: string; include?: string[] }> = async (se
   if (maskedComments > 0) printAside([`Masked what looks like a secret in ${counted(maskedComments, 'comment')}.`]);
   if (leftBehind.length > 0)
     printAside([`Left behind: ${listOf(leftBehind)}. \`codex-setup export --all DIR\` takes it all.`]);
-  printMessages(machine, legacyWarning(file));
+  if (namesAt(file.doc.data, [LEGACY_PROFILES_KEY]).length > 0) {
+    const message = 'Codex no longer reads [profiles] tables, and `apply` refuses them.';
+    const remedy = 'Run `codex-setup doctor --fix`, then export again.';
+    printMessages(machine, [{ severity: 'warning', message, remedy, place: placeOf(file, [LEGACY_PROFILES_KEY]) }]);
+  }
   return 0;
 };

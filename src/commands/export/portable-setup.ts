@@ -1,142 +1,31 @@
-import { readableProjects } from '../../model/bundle/access.ts';
+import type { BundleLoader } from '../../model/bundle/collect.ts';
 import {
   type Bundle,
   type BundleFile,
   collectBundle,
-  heldBackName,
   holdsSettings,
   type LeftBehind,
   OUTSIDE_FOLDER,
   shownName,
   whyPrivate,
 } from '../../model/bundle/collect.ts';
-import { filesNamedBy } from '../../model/bundle/named.ts';
-import { omissionsFor, secretLinesOf, secretOmissions } from '../../model/bundle/secrets.ts';
-import { setOrRemove } from '../../model/core/config/change.ts';
-import type { Omission } from '../../model/core/config/codex-state.ts';
-import { isPortable, isScript, relativeName } from '../../model/core/config/files.ts';
-import { editJson } from '../../model/core/config/json-text.ts';
-import {
-  assertParsed,
-  configFile,
-  hooksFile,
-  type Setup,
-  type SourceFile,
-  sourceAt,
-} from '../../model/core/config/setup.ts';
+import { secretLinesOf } from '../../model/bundle/secrets.ts';
+import { dataWithout, settingsFile } from '../../model/bundle/settings.ts';
+import { isPortable, isScript } from '../../model/core/config/files.ts';
+import { assertParsed, type Setup, type SourceFile, sourceAt } from '../../model/core/config/setup.ts';
 import { UsageFailure } from '../../model/core/failure.ts';
-import { HOOKS_KEY } from '../../model/core/keys/hooks.ts';
-import { MCP_SERVERS } from '../../model/core/keys/mcp.ts';
-import { MODEL_PROVIDER, MODEL_PROVIDERS } from '../../model/core/keys/providers.ts';
 import { inCodexHome, type Machine, resolvePath, shortPath } from '../../model/core/machine.ts';
-import { isRealSecret, maskKey } from '../../model/core/secrets/mask.ts';
-import type { StandIn } from '../../model/core/secrets/stand-ins.ts';
+import { isRealSecret } from '../../model/core/secrets/mask.ts';
 import { machineStateIn } from '../../model/engine/machine-state.ts';
-import { hookName, hooksIn } from '../../model/subjects/hooks/index.ts';
 import { parseRules, patternOf, type Rule } from '../../model/subjects/rules/index.ts';
 import { omissionsInFile } from '../../report/omissions.ts';
 import { homeLoader, NOT_TEXT } from '../../system/bundle.ts';
 import { host } from '../../system/host.ts';
 import { loadSetup } from '../../system/load.ts';
-import type { Edit } from '../../toml/edits.ts';
-import { formatKey } from '../../toml/keys.ts';
-import { memoizeByText } from '../../toml/memoize.ts';
-import { parseToml } from '../../toml/parse.ts';
-import { type KeyPath, startsWith, stringAt, type TomlTable, valueAt } from '../../toml/values.ts';
-import { editToml } from '../../toml/write/editor.ts';
-import { withoutOmissions } from '../../writers/portable.ts';
-import { knownSecrets, portableConfig } from './clean.ts';
+import type { CleanedSettings } from './clean.ts';
+import { cleanSettings, knownSecrets, needs } from './clean.ts';
 
 type LeftFiles = Bundle['leftBehind'];
-
-interface CleanedSettings {
-  text: string;
-  omissions: Omission[];
-  standIns: StandIn[];
-  heldBack: string[];
-}
-
-const needs = (file: string): string => `needs ${file}, which is left out`;
-
-function withoutSecretsOrState(machine: Machine, path: string, text: string): Omit<CleanedSettings, 'heldBack'> {
-  if (path.endsWith('.json')) {
-    const omissions = secretOmissions(assertParsed(hooksFile(path, text)).data);
-    return { text: withoutParts(path, text, omissions), omissions, standIns: [] };
-  }
-  const { doc } = assertParsed(configFile(path, text));
-  // A relative path that leads outside Codex's home would break on another machine, so make it absolute.
-  const edits = filesNamedBy(path, text, machine).flatMap(({ path: value, relativeAt }): Edit | [] =>
-    relativeAt && relativeName(machine, machine.codexHome, value) === undefined
-      ? { op: 'set', path: relativeAt, value }
-      : [],
-  );
-  const projects = readableProjects(doc.data, machine, host);
-  const result = portableConfig({ path, text, doc: withoutOmissions(editToml(doc, edits), projects) }, 'bundle');
-  return { ...result, omissions: [...result.omissions, ...projects] };
-}
-
-const dataOf = (path: string, text: string): TomlTable =>
-  path.endsWith('.json') ? hooksFile(path, text).data : configFile(path, text).doc.data;
-
-function withoutParts(path: string, text: string, omissions: readonly Omission[]): string {
-  if (!path.endsWith('.json')) return withoutOmissions(parseToml(text), omissions).text;
-  return editJson(
-    text,
-    omissions.toReversed().map(({ path: key }) => setOrRemove(key, undefined)),
-  );
-}
-
-/**
- * Prepares a config, a role or `hooks.json` for export. It removes secrets, machine-specific state, and any setting
- * that depends on a file or setting that is not exported. Returns a reason if the whole file must stay behind.
- */
-function cleanSettings(
-  machine: Machine,
-  name: string,
-  path: string,
-  original: string,
-  lost: LeftFiles,
-  inherited: KeyPath[],
-): CleanedSettings | string {
-  const { text, omissions, standIns } = withoutSecretsOrState(machine, path, original);
-  const data = dataOf(path, text);
-  const gone = [...inherited, ...omissions.map((omission) => omission.path)].filter((key) => key.length === 2);
-  const isGone = (...key: KeyPath): boolean => gone.some((other) => startsWith(key, other));
-  const unfit = [
-    ...filesNamedBy(path, text, machine).flatMap((named) => {
-      const missing = lost.get(named.path);
-      return missing && named.neededAt ? { path: named.neededAt, reason: () => needs(missing.file) } : [];
-    }),
-    ...hooksIn(data).flatMap(({ path: key, handler: { server } }) =>
-      isGone(MCP_SERVERS, String(server)) ? { path: key, reason: () => needs(`the server ${server}`) } : [],
-    ),
-    ...gone.flatMap((key) =>
-      [MCP_SERVERS, MODEL_PROVIDERS].includes(String(key[0])) && valueAt(data, key)
-        ? { path: key, reason: () => needs('its table in config.toml') }
-        : [],
-    ),
-  ];
-  // Sort into the file's order. Hooks are later removed last to first, so that their array indexes stay valid.
-  unfit.sort((a, b) => formatKey(a.path).localeCompare(formatKey(b.path), 'en', { numeric: true }));
-  const dependent = omissionsFor(data, unfit);
-  const all = [...omissions, ...dependent];
-  // Drop a profile or role whose model provider was removed, or its prompts would go to a different provider.
-  const losesProvider =
-    isGone(MODEL_PROVIDERS, stringAt(data, [MODEL_PROVIDER]) ?? '') ||
-    all.some(({ path: [key] }) => key === MODEL_PROVIDER);
-  if (losesProvider && name !== 'config.toml') return needs('its provider');
-  const isDependent = (key: KeyPath): boolean => dependent.some((omission) => startsWith(key, omission.path));
-  const parts = [
-    ...all.flatMap(({ path: key, kind }) => (kind === 'secret' && key[0] !== HOOKS_KEY ? formatKey(maskKey(key)) : [])),
-    ...hooksIn(data).flatMap((hook) => (isDependent(hook.path) ? hookName(hook) : [])),
-  ];
-  return {
-    text: withoutParts(path, text, dependent),
-    omissions: all,
-    standIns: standIns.filter(({ namedAt }) => !isDependent(namedAt)),
-    heldBack: parts.map((what) => heldBackName(machine, name, what)),
-  };
-}
 
 /** Whether a file need not be exported, since the next machine makes its own: Codex's state, a log or a binary. */
 function isReplaceable({ name, reason }: LeftBehind & { name: string }): boolean {
@@ -188,7 +77,7 @@ export function portableSetup(machine: Machine, included: readonly string[]) {
   const setup = loadSetup(machine);
   const known = [setup.user, ...setup.overlays.values()]
     .map(assertParsed)
-    .flatMap(({ doc }) => knownSecrets(withoutOmissions(doc, machineStateIn(doc.data)).data))
+    .flatMap(({ doc }) => knownSecrets(dataWithout(doc.data, machineStateIn(doc.data))))
     .filter((text) => isRealSecret({ path: [], text }));
   const vouched = included.map((typed) => {
     const path = [machine.codexHome, machine.cwd]
@@ -200,24 +89,24 @@ export function portableSetup(machine: Machine, included: readonly string[]) {
       });
     return path;
   });
-  const read = memoizeByText((key) => {
-    const [name, path, use] = JSON.parse(key);
+  // The files are collected again after each loss, and the search for secrets is slow.
+  const secretsByName = new Map<string, number[]>();
+  const read: BundleLoader = (name, path, use) => {
     const file = homeLoader(machine)(name, path, use);
     if (typeof file !== 'object' || holdsSettings(name) || vouched.includes(path)) return file;
-    const lines = secretLinesOf(name, file.text, known);
-    return (
-      whyPrivate(name, file.text, use) ??
-      (lines.length > 0 ? `holds a secret on line ${lines.slice(0, 5).join(', ')}` : file)
-    );
-  });
+    const lines = secretsByName.get(name) ?? secretLinesOf(name, file.text, known);
+    secretsByName.set(name, lines);
+    const secrets = `holds a secret on line ${lines.slice(0, 5).join(', ')}`;
+    return whyPrivate(name, file.text, use) ?? (lines.length > 0 ? secrets : file);
+  };
   const lost: LeftFiles = new Map();
   for (;;) {
     const settings = new Map<string, CleanedSettings>();
     const { files, leftBehind } = collectBundle(machine, machine.codexHome, host, (name, path, use) => {
-      const file = lost.get(path)?.reason ?? read(JSON.stringify([name, path, use]));
+      const file = lost.get(path)?.reason ?? read(name, path, use);
       if (typeof file !== 'object' || !(holdsSettings(name) || name === 'hooks.json')) return file;
-      const inherited = settings.get('config.toml')?.omissions.map((omission) => omission.path) ?? [];
-      const cleaned = cleanSettings(machine, name, path, file.text, lost, inherited);
+      const inherited = settings.get('config.toml')?.omissions ?? [];
+      const cleaned = cleanSettings(machine, name, assertParsed(settingsFile(path, file.text)), lost, inherited);
       if (typeof cleaned === 'string') return cleaned;
       settings.set(name, cleaned);
       return { ...file, text: cleaned.text };

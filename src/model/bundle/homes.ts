@@ -1,16 +1,17 @@
 import { STRUCTURE_TOKENS } from '../../toml/limits.ts';
 import { leavesOf, stringAt } from '../../toml/values.ts';
 import { isScript, relativeName } from '../core/config/files.ts';
-import { configFile, hooksFile } from '../core/config/setup.ts';
+import { configFile } from '../core/config/setup.ts';
 import { COMMAND_KEYS } from '../core/keys/hooks.ts';
 import type { Machine } from '../core/machine.ts';
 import { hooksIn } from '../subjects/hooks/index.ts';
+import { settingsFile } from './settings.ts';
 
 /** Placeholders for the user's home and Codex's home, which `apply` fills in. Codex expands `~` in few settings. */
 const HOME_MARK = '{{codex-setup.home}}';
 const CODEX_HOME_MARK = '{{codex-setup.codex-home}}';
 
-/** A regex and the path that replaces its matches. Text captured as `rest` (a closing quote) follows the path. */
+/** A regex and the path that replaces its matches. Its one group captures a closing quote, which follows the path. */
 export type PathMove = readonly [spelling: RegExp, path: string];
 
 const escaped = (text: string): string => text.replace(/[$()*+.?[\\\]^{|}]/g, '\\$&');
@@ -35,7 +36,7 @@ const HOME_WORDS = '~|\\$HOME|\\$\\{HOME\\}';
 
 /** Matches each way to write the path `name` in the home folder: with `~`, with `$HOME` or in full. */
 export function spellingsOf({ home }: Machine, name: string): RegExp {
-  return whole(`(?:${HOME_WORDS}|${pathPattern(home)})(?<rest>\\\\?")?${pathPattern(`/${name}`)}`);
+  return whole(`(?:${HOME_WORDS}|${pathPattern(home)})(\\\\?"|)${pathPattern(`/${name}`)}`);
 }
 
 /** Replaces this machine's home folder and Codex's home in the text with placeholders. */
@@ -55,8 +56,8 @@ export function movesTo(machine: Machine, wasAt?: string): PathMove[] {
   const hasMoved = wasAt && wasAt !== relativeName(machine, machine.home, machine.codexHome);
   return [
     ...(hasMoved ? [[spellingsOf({ ...machine, home: HOME_MARK }, wasAt), machine.codexHome] as const] : []),
-    [new RegExp(escaped(CODEX_HOME_MARK), 'g'), machine.codexHome],
-    [new RegExp(escaped(HOME_MARK), 'g'), machine.home],
+    [new RegExp(`${escaped(CODEX_HOME_MARK)}()`, 'g'), machine.codexHome],
+    [new RegExp(`${escaped(HOME_MARK)}()`, 'g'), machine.home],
   ];
 }
 
@@ -84,15 +85,11 @@ function forString(path: string, before: string): string {
 }
 
 function moved(text: string, moves: readonly PathMove[], spell: typeof forShell = (path) => path): string {
-  return moves.reduce((current, [spelling, path]) => {
-    let [result, at] = ['', 0];
-    for (const { 0: match, index, groups } of current.matchAll(spelling)) {
-      result += current.slice(at, index);
-      result += spell(path, result) + (groups?.rest ?? '');
-      at = index + match.length;
-    }
-    return result + current.slice(at);
-  }, text);
+  return moves.reduce(
+    (current, [spelling, path]) =>
+      current.replace(spelling, (_, quote, at) => spell(path, current.slice(0, at)) + quote),
+    text,
+  );
 }
 
 /** The value of a quoted string in TOML, JSON or a rules file. */
@@ -110,7 +107,7 @@ export function withMoves(name: string, text: string, moves: readonly PathMove[]
   if (/\.(ba|z)?sh$/.test(name) || /^#!.*\b(ba|z|da)?sh\b/.test(text)) return moved(text, moves, forShell);
   if (!/\.(toml|json|rules)$/.test(name))
     return moved(text, moves, isScript(name, text) && !/\.(ps1|cmd|bat)$/i.test(name) ? forString : undefined);
-  const data = name.endsWith('.json') ? hooksFile(name, text).data : configFile(name, text).doc.data;
+  const { data } = settingsFile(name, text).doc;
   const shellLines = [
     ...hooksIn(data).flatMap(({ handler }) => COMMAND_KEYS.map((key) => handler[key])),
     ...leavesOf(data).flatMap(({ value }) =>

@@ -1,12 +1,13 @@
 import type { KeyPath, TomlValue } from '../../toml/values.ts';
 import { isScript, relativeName } from '../core/config/files.ts';
-import { configFile, hooksFile } from '../core/config/setup.ts';
+import type { ConfigFile } from '../core/config/setup.ts';
 import { factsAt } from '../core/keys/facts.ts';
 import { HOOKS_KEY, NOTIFY_KEY } from '../core/keys/hooks.ts';
 import { type Machine, pathsOn, resolvePath } from '../core/machine.ts';
 import { childrenOf, shapeAt } from '../core/schema.ts';
 import { holdsSettings, isSkillFile } from './collect.ts';
 import { pathsSpeltIn } from './homes.ts';
+import { settingsFile } from './settings.ts';
 
 export interface NamedFile {
   path: string;
@@ -28,9 +29,9 @@ function stringsOf(value: TomlValue, key: KeyPath): [KeyPath, string][] {
   return childrenOf(value).flatMap(([step, inner]) => stringsOf(inner, [...key, step]));
 }
 
-function inSettings(path: string, data: TomlValue, machine: Machine): NamedFile[] {
+function inSettings({ path, doc }: ConfigFile, machine: Machine): NamedFile[] {
   const { dirname, isAbsolute, resolve } = pathsOn(machine.platform);
-  return stringsOf(data, []).flatMap(([key, text]): NamedFile[] => {
+  return stringsOf(doc.data, []).flatMap(([key, text]): NamedFile[] => {
     const { runs, instructs, vital } = factsAt(key);
     // Skills are exported as whole folders. The path in a skill's config entry only says which skill to switch off.
     if (!(runs || instructs) || key[0] === 'skills') return [];
@@ -44,6 +45,12 @@ function inSettings(path: string, data: TomlValue, machine: Machine): NamedFile[
     return pathsSpeltIn(text, machine).map((named) => ({ path: resolve(named), use, neededAt }));
   });
 }
+
+/** The relative paths in a file's settings that lead outside Codex's home, each with its key. */
+export const pathsLeadingOut = (file: ConfigFile, machine: Machine) =>
+  inSettings(file, machine).flatMap(({ path, relativeAt }) =>
+    relativeAt && relativeName(machine, machine.codexHome, path) === undefined ? { path, relativeAt } : [],
+  );
 
 const groupsOf = (text: string, pattern: RegExp): string[] => [...text.matchAll(pattern)].map(([, name = '']) => name);
 
@@ -84,8 +91,7 @@ export function filesNamedBy(path: string, text: string, machine: Machine): Name
   const { basename, resolve } = pathsOn(machine.platform);
   const name = relativeName(machine, machine.codexHome, path) ?? path;
   // A TOML file inside a skill is not a config, so its keys must not add files to the export.
-  if (holdsSettings(name)) return inSettings(path, configFile(path, text).doc.data, machine);
-  if (basename(path) === 'hooks.json') return inSettings(path, hooksFile(path, text).data, machine);
+  if (holdsSettings(name) || basename(path) === 'hooks.json') return inSettings(settingsFile(path, text), machine);
   const runs = isScript(path, text);
   // A skill may come from a stranger, so never export a file outside Codex's home just because a skill names it.
   const use = runs && !isSkillFile(name) ? 'runs' : 'mentions';

@@ -1,73 +1,12 @@
-import { formatKey, keyPart } from '../../toml/keys.ts';
-import { type KeyPath, startsWith, stringAt, type TomlTable } from '../../toml/values.ts';
-import type { Omission } from '../core/config/codex-state.ts';
+import { parseJson, textOf } from '../core/config/json-text.ts';
 import { hooksFile } from '../core/config/setup.ts';
-import { factsAt } from '../core/keys/facts.ts';
 import { HOOKS_KEY } from '../core/keys/hooks.ts';
-import { CONFIG_FILE } from '../core/keys/instructions.ts';
-import { MODEL_PROVIDER, MODEL_PROVIDERS } from '../core/keys/providers.ts';
 import { evidentSecrets, secretsInText } from '../core/secrets/free-text.ts';
 import { isPlainWords, isReference } from '../core/secrets/harmless.ts';
-import { isRealSecret, maskKey, secretsIn } from '../core/secrets/mask.ts';
+import { isRealSecret } from '../core/secrets/mask.ts';
 import type { SecretSpan } from '../core/secrets/spans.ts';
 import { passwordLines } from '../core/secrets/written.ts';
-import { hooksIn } from '../subjects/hooks/index.ts';
 import { parseRules } from '../subjects/rules/index.ts';
-
-/** The key to remove if the value at `path` cannot be exported. It is the whole table if that needs the value. */
-export const holderOf = (path: KeyPath): KeyPath =>
-  factsAt(path).vital || path.at(-1) === CONFIG_FILE ? path.slice(0, 2) : keyPart(path);
-
-/** The keys to delete in order to remove the hooks at `paths`. A group of hooks is deleted if it would be empty. */
-export function hookRemovals(data: TomlTable, paths: readonly KeyPath[]): KeyPath[] {
-  const hooks = hooksIn(data).map(({ path }) => path);
-  const goes = (hook: KeyPath): boolean => paths.some((path) => startsWith(path, hook) || startsWith(hook, path));
-  return hooks.filter(goes).flatMap((path) => {
-    const group = hooks.filter((other) => startsWith(other, path.slice(0, 3)));
-    return group.every(goes) ? (path === group[0] ? [path.slice(0, 3)] : []) : [path];
-  });
-}
-
-/** A value of a config that cannot be exported. */
-export interface Unfit {
-  path: KeyPath;
-  reason(holder: KeyPath): string;
-}
-
-/** The keys to leave out of an export because of the `unfit` values. A key inside another such key is not listed. */
-export function omissionsFor(data: TomlTable, unfit: readonly Unfit[]): Omission[] {
-  const hooks = hookRemovals(
-    data,
-    unfit.map(({ path }) => path),
-  );
-  const holders = new Map<string, Omission>();
-  for (const { path: value, reason } of unfit) {
-    const isInGroup = value[0] === HOOKS_KEY && typeof value[2] === 'number';
-    const path = isInGroup ? (hooks.find((hook) => startsWith(value, hook)) ?? value.slice(0, 3)) : holderOf(value);
-    holders.set(formatKey(path), { path, kind: 'secret', reason: reason(path) });
-  }
-  const isInner = ({ path }: Omission): boolean =>
-    path.some((_, depth) => holders.has(formatKey(path.slice(0, depth))));
-  const omissions = [...holders.values()].filter((omission) => !isInner(omission));
-  const provider = [MODEL_PROVIDERS, stringAt(data, [MODEL_PROVIDER]) ?? ''];
-  return omissions.some(({ path }) => startsWith(provider, path))
-    ? [...omissions, { path: [MODEL_PROVIDER], kind: 'secret', reason: 'names a provider that was left out' }]
-    : omissions;
-}
-
-/** The parts of a config to leave out since they hold secrets, in the file's order. */
-export function secretOmissions(data: TomlTable): Omission[] {
-  const reasonAt = (path: KeyPath) => (holder: KeyPath) => {
-    const inner = maskKey(path)
-      .slice(holder.length)
-      .findLast((step) => typeof step === 'string');
-    return inner === undefined ? 'holds a secret' : `a secret in its ${inner}`;
-  };
-  return omissionsFor(
-    data,
-    secretsIn(data).map(({ path }) => ({ path, reason: reasonAt(path) })),
-  );
-}
 
 /** Matches code such as `get_token()` or `args.key`, which after `token =` would otherwise pass for a secret. */
 const CODE = /^[\w.]*[([]|^[A-Za-z_]+(\.[A-Za-z_]+)+$/;
@@ -113,18 +52,13 @@ export function secretLines(text: string, known: readonly string[]): number[] {
 /** The numbers of the lines that hold a secret. The hooks in `hooks.json` are skipped, as they are checked apart. */
 export function secretLinesOf(name: string, text: string, known: readonly string[]): number[] {
   if (name === 'hooks.json') {
-    const { hooks: _, ...rest } = hooksFile(name, text).fault ? { hooks: {} } : Object(JSON.parse(text));
-    return secretLines(JSON.stringify(rest), known).map(
-      () =>
-        text
-          .split(/"description"/, 1)
-          .join()
-          .split('\n').length,
-    );
+    const others = hooksFile(name, text).fault ? [] : parseJson(text).children.filter(({ key }) => key !== HOOKS_KEY);
+    return others.flatMap((node) => (secretLines(node.label + textOf(node), known).length > 0 ? node.line : []));
   }
+  if (!name.endsWith('.rules')) return secretLines(text, known);
   // A rule's words are read as one command, since a flag can show that the next word is a secret.
-  const rules = name.endsWith('.rules') ? parseRules({ path: name, text }).rules : [];
+  const rules = parseRules({ path: name, text }).rules;
   const commands = rules.filter(({ pattern }) => secretLines(pattern.flat().join(' '), []).length > 0);
-  const joined = name.endsWith('.rules') ? secretLines(text.replace(/["'], *["']/g, ' '), []) : [];
+  const joined = secretLines(text.replace(/["'], *["']/g, ' '), []);
   return [...new Set([...secretLines(text, known), ...joined, ...commands.map(({ line }) => line)])];
 }

@@ -1,4 +1,4 @@
-import { hookRemovals } from '../../model/bundle/secrets.ts';
+import { hookRemovals } from '../../model/bundle/settings.ts';
 import { setOrRemove } from '../../model/core/config/change.ts';
 import { addsUp } from '../../model/core/config/layers.ts';
 import { factsAt } from '../../model/core/keys/facts.ts';

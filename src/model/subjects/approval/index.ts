@@ -1,12 +1,98 @@
+import {
+  type CheckInput,
+  defineCheck,
+  type FileView,
+  type Remark,
+  type Setting,
+  whereWritten,
+} from '../../core/checks/check.ts';
+import type { Fix } from '../../core/checks/finding.ts';
+import { setFix, topFile } from '../../core/checks/fixes.ts';
 import { asksLess, describeApproval } from '../../core/config/approval.ts';
+import { inFile, type KeyChange } from '../../core/config/change.ts';
 import type { Comparison, Effect } from '../../core/config/effect.ts';
-import { APPROVAL_POLICY, APPROVALS_REVIEWER } from '../../core/keys/approval.ts';
+import { profileAt } from '../../core/config/files.ts';
+import type { Resolution } from '../../core/config/resolve.ts';
+import type { ConfigFile } from '../../core/config/setup.ts';
+import { APPROVAL_POLICY, APPROVALS_REVIEWER, RETIRED_POLICIES } from '../../core/keys/approval.ts';
+import { shortPath } from '../../core/machine.ts';
 import { nearestMode } from '../../core/sandbox/policy.ts';
 import type { Subject } from '../../core/subject.ts';
-import { RETIRED_APPROVAL } from './checks.ts';
+import { behaviourOf, SINCE } from '../../core/versions.ts';
+import { listOf } from '../../core/words.ts';
+import { madeReadOnly } from '../access/index.ts';
 
 export { approvalEdits } from './choice.ts';
 export { approvalSummary, askApprovals } from './questions.ts';
+
+const PATH = [APPROVAL_POLICY];
+
+/**
+ * The files that the fix for `approval_policy = "untrusted"` makes read-only: `source`, and each higher layer that
+ * inherits that policy but selects its own access.
+ */
+function viewsToNarrow({ views, resolutions, here }: CheckInput, source: FileView): FileView[] {
+  const governed = resolutions.filter((launch) => topFile(launch, PATH) === source.file);
+  const height = ({ layers }: Resolution, wanted: ConfigFile): number =>
+    layers.findIndex(({ file }) => file === wanted);
+  const selectsAbove = ({ file }: FileView): boolean =>
+    !here.layers.some((layer) => layer.file === file && layer.skipped) &&
+    governed.some(
+      (one) => one.access.selections[0]?.file === file.path && height(one, file) > height(one, source.file),
+    );
+  return [source, ...views.filter(selectsAbove)];
+}
+
+/** Before config.toml turns read-only, copies its access into each profile that does not use "untrusted". */
+function keepingAccess(input: CheckInput, source: FileView): KeyChange[] {
+  const { setup, views } = input;
+  if (source.file !== setup.user || madeReadOnly(input, source).length === 0) return [];
+  return views.flatMap(({ file, given }) => {
+    const [selection] = given.access.selections;
+    const keeps = profileAt(setup, file.path) !== undefined && given.merged[APPROVAL_POLICY] !== 'untrusted';
+    return keeps && selection?.file === source.file.path ? setFix(file, [selection.key], selection.value).changes : [];
+  });
+}
+
+function replaceUntrusted(input: CheckInput, source: FileView): Fix {
+  const narrowed = viewsToNarrow(input, source);
+  const changes = [
+    ...setFix(source.file, PATH, 'on-request').changes,
+    ...narrowed.flatMap((view) => inFile(view.file.path, madeReadOnly(input, view))),
+    ...keepingAccess(input, source),
+  ];
+  const isBase = source.file === input.setup.user;
+  const hadDefault = input.views.filter(({ given }) => isBase && given.access.system === 'default');
+  const files = [...new Set([...narrowed, ...hadDefault])].map(({ file }) => shortPath(input.setup.machine, file.path));
+  return { changes, caveat: `In place of "untrusted", access is read-only in ${listOf(files)}.` };
+}
+
+function retiredPolicy(view: Setting, input: CheckInput): Remark<'ignored' | 'advice'> | undefined {
+  const policy = view.value;
+  const remedy = RETIRED_POLICIES.get(policy);
+  if (!remedy) return undefined;
+  const found = { message: `${APPROVAL_POLICY} "${policy}" is retired.`, remedy };
+  const { retiresOnFailure, refusesUntrusted } = behaviourOf(input.catalog.version);
+
+  if (policy !== 'untrusted') {
+    if (retiresOnFailure) return { ...found, impact: 'ignored', fixes: [setFix(view.file, PATH, 'on-request')] };
+    const message = `From ${SINCE.retiresOnFailure}, Codex reads ${APPROVAL_POLICY} "on-failure" as "on-request".`;
+    return { impact: 'advice', message, remedy: 'Use "on-request" when you upgrade.' };
+  }
+  if (!refusesUntrusted) {
+    const message = `From ${SINCE.refusesUntrusted}, ${APPROVAL_POLICY} "untrusted" stops Codex.`;
+    return { ...found, impact: 'advice', message };
+  }
+  const fixes = [replaceUntrusted(input, view)];
+  return { ...found, remedy: `${remedy}\nDeleting the line alone would make Codex ask less.`, fixes };
+}
+
+const RETIRED_APPROVAL = defineCheck('retired-approval', ['fatal', 'ignored', 'advice'], {
+  stage: 'early',
+  codexDoes: 'Stops at `untrusted` from 0.149.0; reads `on-failure` as `on-request` from 0.143.0',
+  fixDoes: 'Writes `on-request`, with read-only access in place of `untrusted`',
+  find: whereWritten(APPROVAL_POLICY, retiredPolicy),
+});
 
 const compareApproval: Comparison = ({ approval: was }, { approval, access }) => {
   // Going from "untrusted" to "on-request" loosens nothing under read-only access, where every write needs approval.

@@ -4,8 +4,8 @@ import { reviewCap, ruledOutBy, whyForbidden } from '../../core/config/requireme
 import { type Resolution, resolveBelow, resolveUpTo } from '../../core/config/resolve.ts';
 import { fileAt } from '../../core/config/setup.ts';
 import { UsageFailure } from '../../core/failure.ts';
-import { type Target, targetOf } from '../../core/forms/answers.ts';
-import { type Ask, type Choice, goTo } from '../../core/forms/question.ts';
+import { type FileAnswers, type Target, targetOf } from '../../core/forms/answers.ts';
+import { type Ask, type Choice, goTo, type Move, type Question } from '../../core/forms/question.ts';
 import {
   APPROVAL_POLICY,
   APPROVALS_REVIEWER,
@@ -18,40 +18,7 @@ import { ruleSetsRow } from '../rules/index.ts';
 
 const PATH = [APPROVAL_POLICY];
 
-function askSwitches(profile?: string, next?: Ask): Ask {
-  return (progress) => {
-    const target = targetOf(progress, profile);
-    const policy = current(target);
-    const initial = (isTable(policy) ? askedAbout(policy) : GRANULAR_SWITCHES).map(({ key }) => key);
-    return {
-      kind: 'switches',
-      id: 'granular',
-      title: 'What should Codex ask about?',
-      intro: ['Codex asks about the ticked ones. It refuses the others without asking.'],
-      initial,
-      options: GRANULAR_SWITCHES.map(({ key, phrase }) => ({ id: key, label: capitalised(phrase) })),
-      answer: (ticked) => {
-        const isSame = isTable(policy) && ticked.toSorted().join() === initial.toSorted().join();
-        const approval = isSame ? policy : granularPolicy(ticked);
-        const reason = whyForbidden(target.setup, PATH, approval);
-        if (reason) throw new UsageFailure(`That mix is not available: ${reason}.`);
-        return { answers: target.with({ approval }), next };
-      },
-    };
-  };
-}
-
-/** The row that keeps an approval policy which is not among the choices, such as a retired one. */
-function keepRow(target: Target, policy: TomlValue, next?: Ask): Choice {
-  return {
-    id: 'keep',
-    label: 'Keep what you have',
-    hint: 'current',
-    details: () => [['Asks', describeAsking({ ...resolveUpTo(target.setup, target.file).approval, policy })]],
-    choose: () => ({ answers: target.with({ approval: undefined }), next }),
-  };
-}
-
+/** The label and the meaning of each answer that is one word. */
 const WORDS = {
   'on-request': [
     'Ask when a command needs more access',
@@ -65,15 +32,12 @@ const WORDS = {
 } as const;
 
 /** The file's current approval setting, as a wizard answer. Undefined if the file sets none. */
-function stored({ setup, file }: Target): TomlValue | undefined {
+function storedIn({ setup, file }: Target): TomlValue | undefined {
   const { [APPROVAL_POLICY]: policy, [APPROVALS_REVIEWER]: reviewer } = fileAt(setup, file).doc.data;
   const { approval } = resolveUpTo(setup, file);
   const isOwn = file === setup.user.path || (policy ?? reviewer) !== undefined;
   return isOwn && approval.automatic && approval.policy === 'on-request' ? AUTO_REVIEW : policy;
 }
-
-const current = (target: Target): TomlValue | undefined =>
-  target.given.approval === undefined ? stored(target) : (target.given.approval ?? undefined);
 
 /** Why an administrator's policy forbids an approval choice, such as "never". Undefined if it is allowed. */
 function whyBarred({ setup, file }: Target, word: string): string | undefined {
@@ -84,44 +48,27 @@ function whyBarred({ setup, file }: Target, word: string): string | undefined {
   return whyForbidden(setup, PATH, 'on-request') ?? whyForbidden(setup, [APPROVALS_REVIEWER], reviewer);
 }
 
-function wordRows(target: Target, next?: Ask): Choice[] {
-  return Object.entries(WORDS).map(([word, [label, meaning]]) => ({
-    id: word,
-    label,
-    unavailable: word === stored(target) ? undefined : whyBarred(target, word),
-    details: () => [
-      ['Means', meaning],
-      ['Sets', word === AUTO_REVIEW ? `${APPROVALS_REVIEWER} = "auto_review"` : `${APPROVAL_POLICY} = "${word}"`],
-    ],
-    choose: () => ({
-      answers: target.with({ approval: word === AUTO_REVIEW && word === stored(target) ? undefined : word }),
-      next,
-    }),
-  }));
-}
+/** The approval answer given so far, or else the file's setting. */
+const currentIn = (target: Target): TomlValue | undefined =>
+  target.given.approval === undefined ? storedIn(target) : (target.given.approval ?? undefined);
 
-/** Whether leaving `approval_policy` unset equals "on-request". If so, the wizard shows one row for both. */
-function isOneAnswer(target: Target): boolean {
-  const { policy, automatic } = resolveBelow(target.setup, target.file).approval;
-  return (
-    target.file === target.setup.user.path && policy === 'on-request' && !automatic && !whyBarred(target, 'on-request')
-  );
-}
-
-function unsetRow(target: Target, next?: Ask): Choice {
-  const { approval } = resolveBelow(target.setup, target.file);
-  const [label, meaning] = isOneAnswer(target)
-    ? WORDS['on-request']
-    : [target.unsetLabel, `Codex asks ${describeAsking(approval)}.`];
+function askSwitches(target: Target, next?: Ask): Question {
+  const policy = currentIn(target);
+  const initial = (isTable(policy) ? askedAbout(policy) : GRANULAR_SWITCHES).map(({ key }) => key);
   return {
-    id: 'unset',
-    label,
-    hint: isOneAnswer(target) ? 'recommended' : undefined,
-    details: () => [
-      ['Means', meaning],
-      ['Sets', isOneAnswer(target) ? "nothing, as this is Codex's default" : 'nothing'],
-    ],
-    choose: () => ({ answers: target.with({ approval: null }), next }),
+    kind: 'switches',
+    id: 'granular',
+    title: 'What should Codex ask about?',
+    intro: ['Codex asks about the ticked ones. It refuses the others without asking.'],
+    initial,
+    options: GRANULAR_SWITCHES.map(({ key, phrase }) => ({ id: key, label: capitalised(phrase) })),
+    answer: (ticked) => {
+      const isSame = isTable(policy) && ticked.toSorted().join() === initial.toSorted().join();
+      const approval = isSame ? policy : granularPolicy(ticked);
+      const reason = whyForbidden(target.setup, PATH, approval);
+      if (reason) throw new UsageFailure(`That mix is not available: ${reason}.`);
+      return { answers: target.with({ approval }), next };
+    },
   };
 }
 
@@ -135,7 +82,7 @@ function granularRow({ setup }: Target, switches: Ask): Choice {
   });
 }
 
-function rowFor(policy: TomlValue | undefined): string {
+function rowIdOf(policy: TomlValue | undefined): string {
   if (policy === undefined) return 'unset';
   return typeof policy === 'string' && Object.hasOwn(WORDS, policy) ? policy : 'keep';
 }
@@ -143,19 +90,45 @@ function rowFor(policy: TomlValue | undefined): string {
 export function askApprovals(profile?: string, next?: Ask): Ask {
   return (progress) => {
     const target = targetOf(progress, profile);
-    const own = stored(target);
-    const isSpeltOut = [own, current(target)].includes('on-request');
-    const twin = !isOneAnswer(target) ? undefined : isSpeltOut ? 'unset' : 'on-request';
+    const { setup, file, given } = target;
+    const [stored, current] = [storedIn(target), currentIn(target)];
+    const row = (id: string, label: string, approval: FileAnswers['approval'], details: Record<string, string>) => ({
+      id,
+      label,
+      details: () => Object.entries(details),
+      choose: (): Move => ({ answers: target.with({ approval }), next }),
+    });
+
+    // A policy that is not among the choices, such as a retired one, gets a row that keeps it.
+    const Asks = describeAsking({ ...resolveUpTo(setup, file).approval, policy: stored ?? '' });
+    const keep = { ...row('keep', 'Keep what you have', undefined, { Asks }), hint: 'current' };
+
+    const words = Object.entries(WORDS).map(([word, [label, Means]]) => {
+      const Sets = word === AUTO_REVIEW ? `${APPROVALS_REVIEWER} = "auto_review"` : `${APPROVAL_POLICY} = "${word}"`;
+      const option = row(word, label, word === AUTO_REVIEW && word === stored ? undefined : word, { Means, Sets });
+      return { ...option, unavailable: word === stored ? undefined : whyBarred(target, word) };
+    });
+
+    // Where leaving the setting out equals "on-request", only one of those two rows is shown.
+    const below = resolveBelow(setup, file).approval;
+    const isOneAnswer =
+      file === setup.user.path && below.policy === 'on-request' && !below.automatic && !whyBarred(target, 'on-request');
+    const twin = isOneAnswer && ([stored, current].includes('on-request') ? 'unset' : 'on-request');
+    const [label, Means] = WORDS['on-request'];
+    const unset = isOneAnswer
+      ? { ...row('unset', label, null, { Means, Sets: "nothing, as this is Codex's default" }), hint: 'recommended' }
+      : row('unset', target.unsetLabel, null, { Means: `Codex asks ${describeAsking(below)}.`, Sets: 'nothing' });
+
     return {
       kind: 'choice',
       id: 'approvals',
       title: 'When should Codex ask you first?',
       intro: ['Codex runs commands in a sandbox, which limits what they can reach.'],
-      initial: isTable(target.given.approval ?? undefined) ? 'granular' : rowFor(current(target)),
+      initial: isTable(given.approval ?? undefined) ? 'granular' : rowIdOf(current),
       options: [
-        ...(own !== undefined && rowFor(own) === 'keep' ? [keepRow(target, own, next)] : []),
-        ...[unsetRow(target, next), ...wordRows(target, next)].filter(({ id }) => id !== twin),
-        granularRow(target, askSwitches(profile, next)),
+        ...(rowIdOf(stored) === 'keep' ? [keep] : []),
+        ...[unset, ...words].filter(({ id }) => id !== twin),
+        granularRow(target, (later) => askSwitches(targetOf(later, profile), next)),
         ...(profile === undefined ? [ruleSetsRow(progress, askApprovals(profile, next))] : []),
       ],
     };

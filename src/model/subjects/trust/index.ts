@@ -1,11 +1,26 @@
-import { entriesAt, type TomlTable } from '../../../toml/values.ts';
-import type { Comparison, Effect } from '../../core/config/effect.ts';
-import { loadedFolders } from '../../core/config/resolve.ts';
-import { trustAt, trustPath } from '../../core/config/trust.ts';
+import { formatKey } from '../../../toml/keys.ts';
+import { entriesAt, type TomlTable, valueAt } from '../../../toml/values.ts';
+import {
+  type Check,
+  type CheckInput,
+  defineCheck,
+  eachFile,
+  extendCheck,
+  type Remark,
+} from '../../core/checks/check.ts';
+import { SKIPPED_PROJECT } from '../../core/checks/common.ts';
+import type { Impact } from '../../core/checks/finding.ts';
+import { atKey, moveFix } from '../../core/checks/fixes.ts';
+import { type Comparison, type Effect, loosens } from '../../core/config/effect.ts';
+import { isProjectFile } from '../../core/config/files.ts';
+import { loadedFolders, type Resolution, resolve } from '../../core/config/resolve.ts';
+import type { ConfigFile } from '../../core/config/setup.ts';
+import { folderOfKey, type TrustEntry, trustAt, trustKeysFor, trustPath } from '../../core/config/trust.ts';
 import { PROJECTS_KEY } from '../../core/keys/trust.ts';
-import { shortPath } from '../../core/machine.ts';
+import { isWithin, pathsOn, shortPath } from '../../core/machine.ts';
 import type { Subject } from '../../core/subject.ts';
-import { TRUST_CHECKS } from './checks.ts';
+import { counted } from '../../core/words.ts';
+import { canBePruned, trustEntries } from './entries.ts';
 
 export {
   forgetChanges,
@@ -17,6 +32,142 @@ export {
   trustEntryChanges,
 } from './changes.ts';
 export { canBePruned, trustEntries } from './entries.ts';
+
+/** Reports settings that Codex ignores in a project's file. There is no fix: moving them would bypass that. */
+const BARRED_KEY = defineCheck('barred-key', 'ignored', {
+  stage: 'early',
+  codexDoes: "Drops `notify`, providers and the like from a project's file",
+  find: ({ here }) =>
+    here.layers.flatMap(({ file, dropped }) =>
+      dropped.map((path) => ({
+        ...atKey(file, path),
+        message: `Codex never takes ${formatKey(path)} from a project's file.`,
+        remedy: 'Set it in your own config.',
+      })),
+    ),
+});
+
+/** Reports a trust entry that Codex never matches. The fix corrects its path, unless that path has an entry. */
+function neverMatches({ setup, host }: CheckInput, file: ConfigFile, entry: TrustEntry): Remark {
+  const { key, reason, workingKey, level } = entry;
+  const isWellSpelt = pathsOn(setup.machine.platform).resolve('/', key) === key && host.kindOf(key) !== 'missing';
+  const isLink = isWellSpelt && host.realPath(key) !== key;
+  const path = [PROJECTS_KEY, key];
+  const isFree = workingKey !== undefined && valueAt(file.doc.data, [PROJECTS_KEY, workingKey]) === undefined;
+  return {
+    path,
+    message: `This trust entry ${isLink ? 'matches only when a client passes that very path' : 'never matches'}: ${reason}.`,
+    remedy: workingKey
+      ? `The key that works is "${workingKey}"${isFree ? '' : ', which has an entry already'}.`
+      : 'Each repository needs its real path. `codex-setup trust DIR` writes it.',
+    fixes: isFree && level ? [moveFix(file, path, [PROJECTS_KEY, workingKey])] : [],
+    restsOn: isWellSpelt ? 'machine' : undefined,
+  };
+}
+
+/** Reports a trusted folder with untrusted repositories in it: a warning when run inside one, else a note. */
+function parentFolder(input: CheckInput, file: ConfigFile, { key }: TrustEntry): Remark<'ignored' | 'advice'> | [] {
+  const { setup, host, here } = input;
+  const { machine, project } = setup;
+  const { join } = pathsOn(machine.platform);
+  const isRepository = (folder: string): boolean => host.kindOf(join(folder, '.git')) !== 'missing';
+  if (isRepository(key)) return [];
+  const lacksEntry = (folder: string): boolean => trustKeysFor(machine.platform, file.doc.data, folder).length === 0;
+  const isInside = !here.trust && project.repository && isWithin(machine.platform, key, project.repository);
+  const children = isInside ? [] : host.namesIn(key).map((name) => join(key, name));
+  const below = isInside ? project.repository : children.find((folder) => isRepository(folder) && lacksEntry(folder));
+  if (below === undefined) return [];
+  return {
+    check: TRUST_PARENT,
+    impact: isInside ? 'ignored' : 'advice',
+    path: [PROJECTS_KEY, key],
+    message: `Trust in ${shortPath(machine, key)} does not reach the repositories below it.`,
+    remedy: `Each needs its own key, such as "${below}". \`codex-setup trust --scan DIR\` adds them.`,
+    restsOn: 'machine',
+  };
+}
+
+/** Finds two entries for one folder that disagree, such as `\\?\D:\App` and `d:\app`. Codex may use either of them. */
+function contradictions({ setup: { machine } }: CheckInput, entries: TrustEntry[]): Remark[] {
+  const first = new Map<string, TrustEntry>();
+  return entries.flatMap((entry): Remark | [] => {
+    if (!entry.level || entry.state === 'never-matches') return [];
+    const folder = folderOfKey(machine.platform, entry.key);
+    const other = first.get(folder) ?? entry;
+    first.set(folder, other);
+    if (other.level === entry.level) return [];
+    const message = `This entry says "${entry.level}", and "${other.key}" says "${other.level}" of the same folder.`;
+    const remedy = 'Run `codex-setup trust` or `codex-setup untrust` in that folder, which sets both.';
+    return { check: TRUST_CONFLICT, path: [PROJECTS_KEY, entry.key], message, remedy };
+  });
+}
+
+function deadEntries(dead: TrustEntry[]): Remark[] {
+  const message = `${counted(dead.length, 'trust entry names a folder that is', 'trust entries name folders that are')} gone.`;
+  const remedy = '`codex-setup trust --prune` shows them, and removes them.';
+  return dead[0] ? [{ check: TRUST_GONE, path: [PROJECTS_KEY, dead[0].key], message, remedy, restsOn: 'machine' }] : [];
+}
+
+/** This check also reports `trust-conflict`, `trust-parent` and `trust-gone`, in one pass over the entries. */
+const TRUST_KEY: Check = defineCheck<Impact>('trust-key', 'ignored', {
+  stage: 'doctor',
+  codexDoes:
+    'Never matches a key with `~`, `*` or a trailing slash. A key through a link matches only when a client passes that path',
+  fixDoes: 'Offers the key that works',
+  find: eachFile(({ file }, input) => {
+    const { setup, host } = input;
+    const entries = isProjectFile(setup, file.path) ? [] : trustEntries(file.doc.data, setup.machine, host);
+    const trusted = entries.filter(({ state, level }) => state === 'ok' && level === 'trusted');
+    return [
+      ...contradictions(input, entries),
+      ...entries.filter(({ state }) => state === 'never-matches').map((entry) => neverMatches(input, file, entry)),
+      ...trusted.flatMap((entry) => parentFolder(input, file, entry)),
+      ...deadEntries(entries.filter(canBePruned)),
+    ];
+  }),
+});
+
+const TRUST_CONFLICT = defineCheck('trust-conflict', 'ignored', {
+  codexDoes: 'On Windows and in WSL, may ask either of two entries for one folder',
+  fixDoes: 'Nothing; `trust` or `untrust` there sets both',
+});
+
+const TRUST_PARENT = defineCheck('trust-parent', ['ignored', 'advice'], {
+  codexDoes: "Does not extend a folder's trust to repositories below it",
+});
+
+const TRUST_GONE = defineCheck('trust-gone', 'advice', {
+  codexDoes: 'Keeps entries for deleted folders',
+  fixDoes: 'Nothing; `trust --prune` removes them',
+});
+
+const projectLayers = ({ layers }: Resolution): Resolution['layers'] =>
+  layers.filter(({ kind, file }) => kind === 'project' && Object.keys(file.doc.data).length > 0);
+
+const SKIPPED_CONFIGS = extendCheck(SKIPPED_PROJECT, {
+  find: ({ here }) =>
+    projectLayers(here).flatMap(({ file, skipped }) => {
+      if (!skipped) return [];
+      const message = `Codex skips this file: ${skipped}.`;
+      const remedy = 'If you trust the project, `codex-setup trust` switches it on.';
+      return { impact: here.trust?.level === 'untrusted' ? 'advice' : 'ignored', file: file.path, message, remedy };
+    }),
+});
+
+const PROJECT_WIDENS = defineCheck('project-widens', 'advice', {
+  isRisk: true,
+  stage: 'doctor',
+  codexDoes: 'Lets a trusted project go beyond your own settings',
+  find({ setup, here, effectsOf, listEffects }) {
+    const top = projectLayers(here).findLast(({ skipped }) => !skipped);
+    if (!top) return [];
+    const withoutProject = resolve({ ...setup, project: { ...setup.project, folders: [] } });
+    const wider = effectsOf([[withoutProject, here]]).filter(loosens);
+    const message = `This project goes beyond your own settings: ${listEffects(wider)}.`;
+    const remedy = 'A trusted project may do that. `codex-setup untrust` switches its file off.';
+    return wider.length > 0 ? [{ file: top.file.path, message, remedy, restsOn: 'machine' }] : [];
+  },
+});
 
 /** Reports new trust entries. Even `untrusted` counts: any entry lets Codex write in the folder by default. */
 export function newTrustEffects(was: TomlTable, is: TomlTable): Effect[] {
@@ -46,7 +197,7 @@ const compareProjectFolders: Comparison = (before, after) => {
 };
 
 export const TRUST: Subject = {
-  checks: TRUST_CHECKS,
+  checks: [BARRED_KEY, TRUST_KEY, TRUST_CONFLICT, TRUST_PARENT, TRUST_GONE, SKIPPED_CONFIGS, PROJECT_WIDENS],
   comparisons: [compareTrust, compareProjectFolders],
   effectWords: {
     trust: ({ key, after }) => `${key[1]} is ${after}, so commands can write there by default`,

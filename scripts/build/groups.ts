@@ -9,7 +9,7 @@ const CHUNKS: Record<string, RegExp> = {
   reading:
     /smol-toml|src\/(toml\/(parse|values|keys|limits|scan|errors|memoize)|model\/core\/(machine|versions|config\/(setup|files|delivered))|system\/(host|read|load|delivered|locate-codex))\.ts/,
   resolving:
-    /src\/(toml\/(edits|draft)|model\/core\/(schema|sandbox\/policy|config\/(resolve|layers|requirements|trust|approval|access)))\.ts/,
+    /src\/(toml\/edits|model\/core\/(schema|sandbox\/policy|config\/(resolve|layers|requirements|trust|approval|access)))\.ts/,
   // Only a fault or a date needs it.
   'syntax-tree': /toml-eslint-parser|eslint-visitor-keys|src\/toml\/syntax-tree/,
   // The package opens standard output as it loads.

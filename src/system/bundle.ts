@@ -1,4 +1,3 @@
-import { createHash } from 'node:crypto';
 import { lstatSync, statSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import type { BundleLoader } from '../model/bundle/collect.ts';
@@ -11,7 +10,7 @@ import { entriesAt, stringAt, stringsAt, type TomlValue, valueAt } from '../toml
 import { attempt } from './errors.ts';
 import { host, realTarget } from './host.ts';
 import { readSource, readText } from './read.ts';
-import { stateFolder } from './state-folder.ts';
+import { recordPath } from './save/history.ts';
 
 export const MANIFEST = 'codex-setup.json';
 const VERSION = 1;
@@ -88,14 +87,12 @@ export const homeLoader =
     return readBundleFile(path);
   };
 
-export const hashOf = (text: string): string => createHash('sha256').update(text).digest('hex');
-
 /** Splits the record of applied files into parts, since codex-setup cannot save or undo a file over 2 MiB. */
 const RECORD_PART = /.{1,500000}/gsu;
 
 /** Reads the files that `apply` last took from an exported folder. Looks the folder up by `id`, then by path. */
 export function readApplied(machine: Machine, folder: string, id: string | undefined) {
-  const start = join(stateFolder(machine.home), 'applied', hashOf(realTarget(machine.codexHome)).slice(0, 16));
+  const start = recordPath(machine, 'applied');
   const parts: SourceFile[] = [];
   while (host.kindOf(`${start}-${parts.length}`) === 'file') parts.push(readSource(`${start}-${parts.length}`));
   const data: TomlValue | undefined = attempt(() => JSON.parse(parts.map(({ text }) => text).join('')));
@@ -110,10 +107,8 @@ export function readApplied(machine: Machine, folder: string, id: string | undef
     /** Returns the writes that record `files` as applied. Save them with the files, so that `undo` reverts both. */
     changesFor(files: ReadonlyMap<string, string>): Change[] {
       const record = { id, path, files: Object.fromEntries([...files].sort(([a], [b]) => (a < b ? -1 : 1))) };
-      const texts =
-        JSON.stringify(own ? records.map((other) => (other === own ? record : other)) : [...records, record]).match(
-          RECORD_PART,
-        ) ?? [];
+      const all = own ? records.map((other) => (other === own ? record : other)) : [...records, record];
+      const texts = JSON.stringify(all).match(RECORD_PART) ?? [];
       const length = host.canWriteIn(dirname(start)) ? Math.max(texts.length, parts.length) : 0;
       return Array.from({ length }, (_, index) => ({ op: 'write', file: `${start}-${index}`, text: texts[index] }));
     },

@@ -7,7 +7,7 @@ import { type ConfigFile, configFile } from '../model/core/config/setup.ts';
 import { CLI_AUTH_CREDENTIALS_STORE } from '../model/core/keys/privacy.ts';
 import type { Machine } from '../model/core/machine.ts';
 import { attempt } from './errors.ts';
-import { readText } from './read.ts';
+import { readSource } from './read.ts';
 
 const NOTHING: Delivered = { configs: [], requirements: [] };
 
@@ -32,7 +32,7 @@ export function readCloudPolicy({ codexHome }: Machine, configs: readonly Config
   const cache = join(codexHome, 'cloud-config-bundle-cache.json');
   // A cache that cannot be read is ignored, as Codex ignores it.
   const delivered = attempt(() => {
-    const { bundle, expires_at } = JSON.parse(readText(cache) ?? '{}').signed_payload ?? {};
+    const { bundle, expires_at } = JSON.parse(readSource(cache).text ?? '{}').signed_payload ?? {};
     if (!bundle || !isSignedIn(codexHome, Date.parse(expires_at), configs)) return undefined;
     const filesOf = (kind: string): ConfigFile[] => {
       const highestFirst: { contents: string }[] = bundle[`${kind}_toml`]?.enterprise_managed ?? [];

@@ -13,7 +13,7 @@ import { basename, delimiter, dirname, isAbsolute, join, resolve } from 'node:pa
 import { execaSync } from 'execa';
 import type { Checkout, Host } from '../model/core/machine.ts';
 import { attempt, errorCode, fileFailure } from './errors.ts';
-import { readText } from './read.ts';
+import { readSource } from './read.ts';
 
 function kindOf(path: string): ReturnType<Host['kindOf']> {
   try {
@@ -48,7 +48,7 @@ export const askGit = (cwd: string, args: string[]): string => outputOf('git', [
 
 /** The path that a git pointer file holds, such as the `.git` file of a worktree or its `commondir`. */
 function pointerIn(file: string): string | undefined {
-  const target = attempt(() => readText(file))?.replace(/^gitdir:/, '');
+  const target = readSource(file).text?.replace(/^gitdir:/, '');
   return target ? realPath(resolve(dirname(file), target.trim())) : undefined;
 }
 
@@ -102,7 +102,7 @@ export const host: Host = {
   realPath,
   namesIn: (folder) => attempt(() => readdirSync(folder).sort()) ?? [],
   canWriteIn: (folder) => nearestKind(folder) === 'folder' && allowsWriting(folder),
-  textOf: (path) => attempt(() => readText(path)),
+  textOf: (path) => readSource(path).text,
   hasVariable: (name) => Boolean(process.env[name]?.trim()),
   findProgram,
   checkoutOf,

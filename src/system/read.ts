@@ -1,6 +1,7 @@
 import { type Dirent, readdirSync, readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import {
+  assertParsed,
   type ConfigFile,
   configFile,
   type FileFault,
@@ -15,41 +16,42 @@ import { excessIn } from '../toml/limits.ts';
 import { attempt, fileFailure, retryWhileInUse } from './errors.ts';
 import { host } from './host.ts';
 
-const MAKE_SMALLER = 'Make the file smaller.';
+const tooLarge = (cause: string): FileFault => ({
+  message: `Cannot read it: ${cause}.`,
+  remedy: 'Make the file smaller.',
+  isOurLimit: true,
+});
 
-class TooLarge extends Failure {}
+const unreadable = (path: string, { message, remedy = '' }: Pick<Failure, 'message' | 'remedy'>): SourceFile => ({
+  path,
+  text: undefined,
+  fault: { message, remedy },
+});
 
 const utf8 = new TextDecoder('utf-8', { fatal: true, ignoreBOM: true });
 
-/** A file's text, or undefined if it is missing. Pipes, devices and huge files are refused before any reading. */
-export function readText(file: string): string | undefined {
+/**
+ * Reads a file. Pipes, devices and huge files are refused before any reading. An error is returned in `fault` and not
+ * thrown, so that other files can still be shown.
+ */
+export function readSource(path: string): SourceFile {
   try {
-    const stats = statSync(file, { throwIfNoEntry: false });
-    if (!stats) return undefined;
-    if (!stats.isFile() && !stats.isDirectory()) {
-      throw new Failure('Cannot read it: it is a pipe or a device, not a file.', 'Put a plain file there.', { file });
-    }
-    if (stats.size > MAX_FILE_BYTES) {
-      throw new TooLarge('Cannot read it: it is larger than the limit of 2 MiB.', MAKE_SMALLER, { file });
-    }
+    const stats = statSync(path, { throwIfNoEntry: false });
+    if (!stats) return { path, text: undefined };
+    if (!stats.isFile() && !stats.isDirectory())
+      throw new Failure('Cannot read it: it is a pipe or a device, not a file.', 'Put a plain file there.');
+    if (stats.size > MAX_FILE_BYTES)
+      return { path, text: undefined, fault: tooLarge('it is larger than the limit of 2 MiB') };
     // A file of size 0 is not opened, since files in /proc report that size and some of them never end.
-    if (stats.isFile() && stats.size === 0) return '';
-    return utf8.decode(retryWhileInUse(file, () => readFileSync(file)));
+    if (stats.isFile() && stats.size === 0) return { path, text: '' };
+    return { path, text: utf8.decode(retryWhileInUse(path, () => readFileSync(path))) };
   } catch (error) {
-    throw fileFailure(error, 'read it', file);
+    return unreadable(path, fileFailure(error, 'read it', path));
   }
 }
 
-/** Reads a file. A read error is returned in `fault` instead of thrown, so that other files can still be shown. */
-export function readSource(path: string): SourceFile {
-  try {
-    return { path, text: readText(path) };
-  } catch (error) {
-    if (!(error instanceof Failure)) throw error;
-    const fault = { message: error.message, remedy: error.remedy ?? '' };
-    return { path, text: undefined, fault: error instanceof TooLarge ? { ...fault, isOurLimit: true } : fault };
-  }
-}
+/** A file's text, or undefined if it is missing. Throws if it cannot be read. */
+export const readText = (path: string): string | undefined => assertParsed(readSource(path)).text;
 
 /** The last parse of each config. The wizard rereads its files often, and an unchanged one is not parsed again. */
 const lastRead = new Map<string, ConfigFile>();
@@ -61,9 +63,7 @@ export function readConfig(path: string): ConfigFile {
   lastRead.set(path, file);
   // A file with too many lines or keys is treated as unreadable, so that the repair does not try to parse it.
   const excess = file.fault && excessIn(file.text ?? '');
-  return excess
-    ? missingFile(path, { message: `Cannot read it: ${excess}.`, remedy: MAKE_SMALLER, isOurLimit: true })
-    : file;
+  return excess ? missingFile(path, tooLarge(excess)) : file;
 }
 
 export function readHooks(path: string): HooksFile {
@@ -74,17 +74,7 @@ export function readHooks(path: string): HooksFile {
 /** Caps what is read from one rules folder, since an untrusted project can hold any number of files. */
 const MAX_FOLDER_BYTES = 2 * MAX_FILE_BYTES;
 
-const TOO_LARGE: FileFault = {
-  message: 'Cannot read it: the limit is 2 MiB for a rules file, and 4 MiB for its folder.',
-  remedy: 'Make the file smaller.',
-  isOurLimit: true,
-};
-
-const unreadable = (path: string, message: string, remedy = ''): SourceFile => ({
-  path,
-  text: undefined,
-  fault: { message, remedy },
-});
+const TOO_LARGE = tooLarge('the limit is 2 MiB for a rules file, and 4 MiB for its folder');
 
 /** The rules files in a folder. A folder that cannot be listed stops Codex, so it is returned as a faulty file. */
 export function readRulesFolder(folder: string): SourceFile[] {
@@ -92,14 +82,13 @@ export function readRulesFolder(folder: string): SourceFile[] {
   if (kind === 'missing') return [];
   if (kind === 'file') {
     const remedy = 'Make it a folder, and put the rules in a file there, such as rules/default.rules.';
-    return [unreadable(folder, 'It is a file, where Codex needs a folder.', remedy)];
+    return [unreadable(folder, { message: 'It is a file, where Codex needs a folder.', remedy })];
   }
   let entries: Dirent[];
   try {
     entries = readdirSync(folder, { withFileTypes: true });
   } catch (error) {
-    const { message, remedy } = fileFailure(error, 'list it', folder);
-    return [unreadable(folder, message, remedy)];
+    return [unreadable(folder, fileFailure(error, 'list it', folder))];
   }
   let room = MAX_FOLDER_BYTES;
   return entries

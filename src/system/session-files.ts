@@ -24,15 +24,14 @@ export interface SessionSearch {
 
 /** Codex's session files, newest first. */
 function sessionFiles(machine: Machine): { path: string; size: number; time: number }[] {
-  const files = ['sessions', 'archived_sessions'].flatMap((name) => {
-    const below = (folder: string): string[] =>
-      (attempt(() => readdirSync(folder, { withFileTypes: true })) ?? []).flatMap((entry) =>
-        entry.isDirectory() ? below(join(folder, entry.name)) : join(folder, entry.name),
-      );
-    return below(inCodexHome(machine, name)).flatMap((path) => {
-      const stats = /\.jsonl(\.\w+)?$/.test(path) ? attempt(() => statSync(path)) : undefined;
-      return stats?.isFile() ? { path, size: stats.size, time: stats.mtimeMs } : [];
-    });
+  const below = (folder: string): string[] =>
+    (attempt(() => readdirSync(folder, { withFileTypes: true })) ?? []).flatMap((entry) =>
+      entry.isDirectory() ? below(join(folder, entry.name)) : join(folder, entry.name),
+    );
+  const paths = ['sessions', 'archived_sessions'].flatMap((name) => below(inCodexHome(machine, name)));
+  const files = paths.flatMap((path) => {
+    const stats = /\.jsonl(\.\w+)?$/.test(path) ? attempt(() => statSync(path)) : undefined;
+    return stats?.isFile() ? { path, size: stats.size, time: stats.mtimeMs } : [];
   });
   return files.sort((a, b) => b.time - a.time);
 }

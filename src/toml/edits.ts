@@ -1,5 +1,16 @@
-import { Draft } from './draft.ts';
-import { isTable, type KeyPath, sameValue, type TomlTable, type TomlValue, valueAt } from './values.ts';
+import { EditError } from './errors.ts';
+import { formatKey } from './keys.ts';
+import type { KeyStep, Parent } from './values.ts';
+import {
+  isTable,
+  type KeyPath,
+  newTable,
+  sameValue,
+  startsWith,
+  type TomlTable,
+  type TomlValue,
+  valueAt,
+} from './values.ts';
 
 /** The comments on a key or table, each with its leading `#`. */
 export interface Comments {
@@ -47,4 +58,180 @@ function valueEdits(before: TomlValue | undefined, value: TomlValue, path: strin
   if (before === value) return [];
   if (isTable(before) && isTable(value) && Object.keys(value).length > 0) return editsBetween(before, value, path);
   return sameValue(before, value) ? [] : [{ op: 'set', path, value }];
+}
+
+/** TOML data that copies each table on the first write to it, so that the original data never changes. */
+class CopyOnWriteData {
+  /** The tables and arrays copied so far, with their sizes. Counting keys for every edit would be quadratic. */
+  private readonly sizes = new Map<TomlValue | undefined, number>();
+
+  constructor(public root: TomlTable) {}
+
+  at(path: KeyPath): TomlValue | undefined {
+    return valueAt(this.root, path);
+  }
+
+  /** The number of keys or items at `path`, which must hold a table or an array. */
+  sizeAt(path: KeyPath): number {
+    return this.sizes.get(this.writable(path)) ?? 0;
+  }
+
+  /** Throws unless a value can be put at `path`. The ancestor at depth `vacated` is treated as already removed. */
+  checkRoom(path: KeyPath, vacated = Number.POSITIVE_INFINITY): void {
+    let parent: TomlValue | undefined = this.root;
+    for (const [depth, step] of path.entries()) {
+      if (depth === vacated) parent = undefined;
+      const problem = obstacle(parent, step);
+      if (problem) throw new EditError(`Cannot set ${formatKey(path)}: ${formatKey(path.slice(0, depth))} ${problem}`);
+      parent = valueAt(parent, [step]);
+    }
+  }
+
+  put(path: KeyPath, value: TomlValue): void {
+    const step = path.at(-1);
+    if (step === undefined) this.root = value as TomlTable;
+    else this.assign(this.writable(path.slice(0, -1)), step, value);
+  }
+
+  /** Deletes the value at `path`, which must exist. */
+  delete(path: KeyPath): void {
+    const parent = this.writable(path.slice(0, -1));
+    const step = path.at(-1) as KeyStep;
+    if (Array.isArray(parent)) parent.splice(Number(step), 1);
+    else delete parent[step];
+    this.resize(parent, -1);
+  }
+
+  private writable(path: KeyPath): Parent {
+    this.root = this.own(this.root) as TomlTable;
+    return path.reduce<Parent>((parent, step) => {
+      const child = this.own((valueAt(parent, [step]) as Parent | undefined) ?? newTable());
+      this.assign(parent, step, child);
+      return child;
+    }, this.root);
+  }
+
+  private own(parent: Parent): Parent {
+    if (this.sizes.has(parent)) return parent;
+    const copy = Array.isArray(parent) ? [...parent] : Object.assign(newTable(), parent);
+    this.sizes.set(copy, Object.keys(copy).length);
+    return copy;
+  }
+
+  private assign(parent: Parent, step: KeyStep, value: TomlValue): void {
+    if (!Object.hasOwn(parent, step)) this.resize(parent, 1);
+    (parent as TomlTable)[step] = value;
+  }
+
+  private resize(parent: Parent, change: number): void {
+    this.sizes.set(parent, (this.sizes.get(parent) ?? 0) + change);
+  }
+}
+
+function obstacle(parent: TomlValue | undefined, step: KeyStep): string | undefined {
+  if (typeof step === 'string') return parent === undefined || isTable(parent) ? undefined : 'is not a table';
+  if (!Array.isArray(parent)) return 'is not an array';
+  return step in parent || step === parent.length ? undefined : `has no item ${step}`;
+}
+
+/** How to remove a value from the text: which comments go with it, or whether it is only commented out. */
+export type RemovalMode = 'keep-comments' | 'drop-own-comments' | 'drop-all-comments' | 'comment-out';
+
+/** Callbacks that make each data edit in the TOML text too. All but `emptied` run before the data changes. */
+interface Mirror {
+  set(data: TomlTable, path: KeyPath, value: TomlValue, style: KeyStyle): void;
+  remove(path: KeyPath, mode: RemovalMode): void;
+  /** Called after the array at `path` has lost its last item. */
+  emptied(path: KeyPath): void;
+  /** Moves a value to a key that does not exist yet. */
+  move(from: KeyPath, to: KeyPath, value: TomlValue): void;
+  /** The value at `from` is about to be merged into the value at `to`. */
+  join(from: KeyPath, to: KeyPath): void;
+}
+
+/** Applies edits to TOML data, and through `mirror` to its text, so that the two cannot disagree. */
+export class Draft extends CopyOnWriteData {
+  constructor(
+    data: TomlTable,
+    private readonly mirror?: Mirror,
+  ) {
+    super(data);
+  }
+
+  apply(edit: Edit): void {
+    if (edit.op === 'set') this.set(edit.path, edit.value, edit);
+    else if (edit.op === 'append') this.append(edit.path, edit.value, edit);
+    else if (edit.op === 'move') this.move(edit.from, edit.to);
+    else if (edit.op === 'commentOut') this.commentOut(edit.path);
+    else this.remove(edit.path, edit.withComments ? 'drop-all-comments' : 'drop-own-comments');
+  }
+
+  private set(path: KeyPath, value: TomlValue, style: KeyStyle): void {
+    if (path.length === 0 && !isTable(value)) throw new EditError('A whole document must be a table');
+    this.checkRoom(path);
+    this.mirror?.set(this.root, path, value, style);
+    this.put(path, value);
+  }
+
+  private append(path: KeyPath, value: TomlValue, style: KeyStyle): void {
+    const array = this.at(path);
+    if (array === undefined) this.set(path, [value], style);
+    else this.set([...path, Array.isArray(array) ? array.length : 0], value, style);
+  }
+
+  private remove(path: KeyPath, mode: RemovalMode): void {
+    if (path.length === 0) throw new EditError('A whole document cannot be removed');
+    if (this.at(path) === undefined) return;
+    this.mirror?.remove(path, mode);
+    this.delete(path);
+    this.prune(path.slice(0, -1));
+  }
+
+  /** Comments a key out. If it is the only key of its table, the header is commented out with it. */
+  private commentOut(path: KeyPath): void {
+    const parent = path.slice(0, -1);
+    const isOnlyKey = this.at(path) !== undefined && this.canPrune(parent) && this.sizeAt(parent) === 1;
+    if (isOnlyKey) this.commentOut(parent);
+    else this.remove(path, 'comment-out');
+  }
+
+  private prune(path: KeyPath): void {
+    if (this.sizeAt(path) > 0) return;
+    if (this.canPrune(path)) this.remove(path, 'keep-comments');
+    else if (Array.isArray(this.at(path))) this.mirror?.emptied(path);
+  }
+
+  private canPrune(path: KeyPath): boolean {
+    return typeof path.at(-1) === 'string' && isTable(this.at(path));
+  }
+
+  private move(from: KeyPath, to: KeyPath): void {
+    const value = this.at(from);
+    if (typeof from.at(-1) !== 'string' || typeof to.at(-1) === 'number') throw cannotMove(from, to, 'only keys move');
+    if (value === undefined || (from.length === to.length && startsWith(to, from))) return;
+    const target = startsWith(to, from) ? undefined : this.at(to);
+    if (target !== undefined) this.mirror?.join(from, to);
+    if (target === undefined) this.relocate(from, to, value);
+    else if (isTable(value) && isTable(target)) this.merge(from, to, Object.keys(value));
+    else if (sameValue(value, target)) this.remove(from, 'keep-comments');
+    else throw cannotMove(from, to, 'a different value is there');
+  }
+
+  private relocate(from: KeyPath, to: KeyPath, value: TomlValue): void {
+    this.checkRoom(to, startsWith(to, from) ? from.length : undefined);
+    this.mirror?.move(from, to, value);
+    this.delete(from);
+    this.put(to, value);
+    this.prune(from.slice(0, -1));
+  }
+
+  private merge(from: KeyPath, to: KeyPath, keys: string[]): void {
+    if (keys.some((key) => startsWith(from, [...to, key]))) throw cannotMove(from, to, 'it would land on itself');
+    if (keys.length === 0) this.remove(from, 'keep-comments');
+    for (const key of keys) this.move([...from, key], [...to, key]);
+  }
+}
+
+function cannotMove(from: KeyPath, to: KeyPath, reason: string): EditError {
+  return new EditError(`Cannot move ${formatKey(from)} to ${formatKey(to)}: ${reason}`);
 }

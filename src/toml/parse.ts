@@ -46,25 +46,14 @@ function ordinaryData(text: string): TomlTable | undefined {
 
 /** Parses a dotted key as typed on a command line. */
 export function parseKey(text: string): string[] {
-  const [leaf] = leavesOf(parseTyped(`${text} = 0`, 0).data);
+  const [leaf] = leavesOf(parseToml(`${text} = 0`).data);
   if (leaf && !/[#\n]/.test(text.replace(new RegExp(STRING, 'g'), ''))) return leaf.path;
   throw new TomlError('this is not one dotted key', 1, 1);
 }
 
 /** Parses exactly one TOML value, with nothing but white space around it. */
 export function parseValue(text: string): TomlValue {
-  const prefix = 'value = ';
-  const { data, originOf } = parseTyped(prefix + text, prefix.length);
+  const { data, originOf } = parseToml(`value = ${text}`);
   if (data.value !== undefined && originOf(['value'])?.spelling === text.trim()) return data.value;
   throw new TomlError('this is not one value', 1, 1);
-}
-
-/** Parses user input to which we prefixed `added` characters. Error columns are shifted back to match the input. */
-function parseTyped(text: string, added: number): TomlDocument {
-  try {
-    return parseToml(text);
-  } catch (error) {
-    if (!(error instanceof TomlError) || error.line > 1) throw error;
-    throw new TomlError(error.message, 1, Math.max(1, error.column - added), error.code);
-  }
 }

@@ -21,7 +21,7 @@ import type { Edit } from '../toml/edits.ts';
 import { namesAt, sameValue, valueAt } from '../toml/values.ts';
 import { makePlan } from './plan.ts';
 
-export interface Destination {
+interface Destination {
   file: string;
   rulesFolder: string;
 }

@@ -99,20 +99,12 @@ export function holdsAnything(json: TomlValue): boolean {
   );
 }
 
-/** Reads the per-project settings in `~/.claude.json`. Only this project's servers are imported. */
-function inProjects({ json }: ImportSource, { machine, project }: Setup): { here: TomlValue[]; leftOut: LeftOut[] } {
-  const isHere = (folder: string): boolean =>
-    [project.root, project.cwd].some((own) => own.replaceAll('\\', '/') === folder.replaceAll('\\', '/'));
-  const projects = entriesAt(json, ['projects']);
-  return {
-    here: projects.flatMap(([folder, settings]) => (isHere(folder) ? [settings] : [])),
-    leftOut: projects.flatMap(([folder, settings]) =>
-      (isHere(folder) ? [] : entriesAt(settings, ['mcpServers'])).map(([name]) => ({
-        what: maskInside(`server ${name} of ${shortPath(machine, folder)}`),
-        reason: 'it belongs to another project; run `codex-setup import` there',
-      })),
-    ),
-  };
+/** The settings that `~/.claude.json` keeps for each project, by its folder: those of this project, or of the others. */
+function projectsIn({ json }: ImportSource, { project }: Setup, which: 'this' | 'other'): [string, TomlValue][] {
+  const own = [project.root, project.cwd].map((folder) => folder.replaceAll('\\', '/'));
+  return entriesAt(json, ['projects']).filter(
+    ([folder]) => own.includes(folder.replaceAll('\\', '/')) === (which === 'this'),
+  );
 }
 
 function otherKeys({ json }: ImportSource): LeftOut[] {
@@ -140,12 +132,12 @@ export function gatherImports(
   all = sources,
   forProject = false,
 ): ImportOffer {
-  const projects = sources.map((source) => inProjects(source, setup));
+  const settingsHere = (source: ImportSource): TomlValue[] => projectsIn(source, setup, 'this').map(([, json]) => json);
+  const serverIn = (name: string, path: string): string =>
+    maskInside(`server ${name} of ${shortPath(setup.machine, path)}`);
   // If servers share a name, the user's entry for this project wins, then the project's file, then the user's file.
   const ranked = [
-    ...sources.flatMap(
-      (source, index) => projects[index]?.here.map((json) => ({ ...source, json, scope: 'local' })) ?? [],
-    ),
+    ...sources.flatMap((source) => settingsHere(source).map((json) => ({ ...source, json, scope: 'local' }))),
     ...sources.filter(({ scope }) => scope === 'project'),
     ...sources.filter(({ scope }) => scope !== 'project'),
   ];
@@ -153,11 +145,9 @@ export function gatherImports(
   const skipped: LeftOut[] = [];
   const scopes = new Map<string, string | undefined>();
   for (const { json, agent, scope, path } of ranked) {
-    const settings = all.flatMap((other) =>
-      other.agent === agent ? [other.json, ...inProjects(other, setup).here] : [],
-    );
+    const settings = all.flatMap((other) => (other.agent === agent ? [other.json, ...settingsHere(other)] : []));
     for (const [name, server] of serverEntries(json)) {
-      const what = maskInside(`server ${name} of ${shortPath(setup.machine, path)}`);
+      const what = serverIn(name, path);
       if (scope === 'project' && !forProject && needsProject(server)) {
         skipped.push({ what, reason: 'it runs a file of this project; `codex-setup import --project` takes it' });
       } else if ((scopes.get(`${agent} ${name}`) ?? scope) !== scope) {
@@ -183,6 +173,12 @@ export function gatherImports(
         : withLostLimits(rule, lostLimits),
     ),
   );
-  const rest = [...projects, ...permissions].flatMap((one) => one.leftOut);
+  const reason = 'it belongs to another project; run `codex-setup import` there';
+  const elsewhere = sources
+    .flatMap((source) => projectsIn(source, setup, 'other'))
+    .flatMap(([folder, json]) =>
+      namesAt(json, ['mcpServers']).map((name) => ({ what: serverIn(name, folder), reason })),
+    );
+  const rest = [...elsewhere, ...permissions.flatMap((one) => one.leftOut)];
   return { servers, rules, leftOut: [...skipped, ...leftOut, ...rest, ...sources.flatMap(otherKeys)] };
 }

@@ -11,6 +11,7 @@ import {
   valueAt,
 } from '../../toml/values.ts';
 import { DEFAULT_TOOLS_APPROVAL_MODE, DISABLED_TOOLS } from '../core/keys/mcp.ts';
+import { matchesWildcards } from '../core/words.ts';
 import { isServer } from '../subjects/mcp/index.ts';
 
 const listAt = (json: TomlValue, path: KeyPath): TomlValue[] => [valueAt(json, path) ?? []].flat();
@@ -49,22 +50,17 @@ export function permissionsIn(json: TomlValue): TomlTable {
   };
 }
 
-function fitsPattern(pattern: string, text: string): boolean {
-  const parts = pattern.split('*').map((part) => part.replace(/\W/g, '\\$&'));
-  return new RegExp(`^${parts.join('.*')}$`, 'i').test(text);
-}
-
 /** The tool that a permission names on server `name`: `mcp__github__delete` gives `delete`. `*` means every tool. */
 export function toolsNamed(entry: string, name: string): string[] {
   const [, server, tool = '*'] = /^mcp__(.+?)(?:__([^(]+))?(?:\(.*)?$/.exec(entry === '*' ? 'mcp__*' : entry) ?? [];
-  return server && [name, name.replace(/[^\w-]/g, '_')].some((spelt) => fitsPattern(server, spelt)) ? [tool] : [];
+  return server && [name, name.replace(/[^\w-]/g, '_')].some((spelt) => matchesWildcards(server, spelt)) ? [tool] : [];
 }
 
 /** Whether another coding agent's settings file disables the MCP server `name`. */
 function switchesOff(json: TomlValue, name: string, server: TomlTable): boolean {
   const isNamed = (entry: TomlValue): boolean =>
-    fitsPattern(stringAt(entry, []) ?? stringAt(entry, ['serverName']) ?? '', name) ||
-    (server.url !== undefined && fitsPattern(stringAt(entry, ['serverUrl']) ?? '', String(server.url))) ||
+    matchesWildcards(stringAt(entry, []) ?? stringAt(entry, ['serverName']) ?? '', name) ||
+    (server.url !== undefined && matchesWildcards(stringAt(entry, ['serverUrl']) ?? '', String(server.url))) ||
     sameValue(valueAt(entry, ['serverCommand']), [server.command ?? '', server.args ?? []].flat());
   const denied = [
     'disabledMcpServers',

@@ -127,7 +127,7 @@ function addPair(
 }
 
 /** Adds a header for `path` next to the most closely related tables. For an array item it is a `[[header]]`. */
-export function addSection(layout: Layout, path: KeyPath): Section & { line: Header } {
+function addSection(layout: Layout, path: KeyPath): Section & { line: Header } {
   const { position, previous, sibling } = roomForSection(layout, path);
   const step = path.at(-1);
   const [open, close] = typeof step === 'number' ? ['[[', ']]'] : ['[', ']'];

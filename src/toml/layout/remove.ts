@@ -1,4 +1,4 @@
-import type { RemovalMode } from '../draft.ts';
+import type { RemovalMode } from '../edits.ts';
 import { formatKey } from '../keys.ts';
 import type { KeyPath } from '../values.ts';
 import { deleteItem } from './items.ts';

@@ -1,11 +1,11 @@
-import { Draft } from '../draft.ts';
 import type { Edit } from '../edits.ts';
+import { Draft } from '../edits.ts';
 import { TomlError } from '../errors.ts';
 import type { TomlDocument } from '../parse.ts';
 import { isTable, type KeyPath, sameValue, type TomlValue, valueAt } from '../values.ts';
 import { editToml } from '../write/editor.ts';
 import type { RepairBuffer } from './buffer.ts';
-import { statementEnd } from './extent.ts';
+import { statementEnd } from './buffer.ts';
 import { syntaxFault } from './faults.ts';
 
 const KEY_PART = /^(?:"[^"\\]*(?:\\.[^"\\]*)*(?=")|'[^']*|[\w-]+)/;

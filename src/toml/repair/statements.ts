@@ -1,6 +1,5 @@
 import { type SyntaxCode, TomlError } from '../errors.ts';
-import { isFiller, type RepairBuffer } from './buffer.ts';
-import { nextStatement, statementEnd, withoutComment } from './extent.ts';
+import { isFiller, nextStatement, type RepairBuffer, statementEnd, withoutComment } from './buffer.ts';
 import { fixTypingSlips } from './spelling.ts';
 
 interface StatementCheck {

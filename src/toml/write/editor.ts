@@ -1,5 +1,5 @@
-import { Draft } from '../draft.ts';
 import type { Comments, Edit } from '../edits.ts';
+import { Draft } from '../edits.ts';
 import { EditError, TomlError } from '../errors.ts';
 import { Layout } from '../layout/layout.ts';
 import { commentsAround, ownerOf } from '../layout/locate.ts';

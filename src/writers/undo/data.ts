@@ -1,3 +1,5 @@
+import type { ConfigFile } from '../../model/core/config/setup.ts';
+import { assertParsed, placeOf } from '../../model/core/config/setup.ts';
 import { Failure, type Place } from '../../model/core/failure.ts';
 import { formatKey } from '../../toml/keys.ts';
 import {
@@ -20,7 +22,6 @@ export function undoConflict(what: string, place: Place): Failure {
 }
 
 type MaybeValue = TomlValue | undefined;
-type PlaceAt = (path: string[]) => Place;
 
 /** Like `sameValue`, but `5.0` equals `5`, since Codex turns timeouts into floats when it rewrites a server. */
 function meansSame(a: MaybeValue, b: MaybeValue): boolean {
@@ -54,25 +55,26 @@ function reversedList(old: MaybeValue = [], saved: MaybeValue = [], now: MaybeVa
 }
 
 /** Reverses a save in one value. A table is reversed key by key, so that keys added after the save stay. */
-function reversedValue(placeAt: PlaceAt, path: string[], [old, saved, now]: MaybeValue[]): MaybeValue {
+function reversedValue(file: ConfigFile, path: string[], [old, saved, now]: MaybeValue[]): MaybeValue {
   if (sameValue(old, saved) || meansSame(now, old)) return now;
   if (meansSame(now, saved)) return old;
   const items = reversedList(old, saved, now);
   if (items) return items.length > 0 || sameValue(old, []) ? items : undefined;
   const values = [old, saved, now];
   if (!values.every((value) => value === undefined || isTable(value))) {
-    throw undoConflict(`${formatKey(path)} was changed again afterwards`, placeAt(path));
+    throw undoConflict(`${formatKey(path)} was changed again afterwards`, placeOf(file, path));
   }
   const keys = new Set(values.flatMap((value) => namesAt(value, [])));
   const entries = [...keys].flatMap((key) => {
     const inner = values.map((value) => valueAt(value, [key]));
-    const value = reversedValue(placeAt, [...path, key], inner);
+    const value = reversedValue(file, [...path, key], inner);
     return value === undefined ? [] : [[key, value] as const];
   });
   return entries.length > 0 || (old && now) ? newTable(entries) : undefined;
 }
 
 /** Reverses the change from `old` to `saved` in `now`. Throws if one of its keys has been changed again since. */
-export function reversedData(placeAt: PlaceAt, old: TomlTable, saved: TomlTable, now: TomlTable): TomlTable {
-  return newTable(entriesAt(reversedValue(placeAt, [], [old, saved, now]), []));
+export function reversedData(old: ConfigFile, saved: ConfigFile, now: ConfigFile): TomlTable {
+  const values = [old, saved, assertParsed(now)].map(({ doc }) => doc.data);
+  return newTable(entriesAt(reversedValue(now, [], values), []));
 }

@@ -1,6 +1,6 @@
-import { type Hunk, hunksBetween } from '../merge/lines.ts';
+import { type Hunk, hunksBetween, splitLines } from '../merge/lines.ts';
 
-const linesOf = (text: string): string[] => text.replace(/^\uFEFF/, '').match(/[^\n]*\n|[^\n]+/g) ?? [];
+const linesOf = (text: string): string[] => splitLines(text.replace(/^\uFEFF/, ''));
 
 const overlap = (a: Hunk, b: Hunk): boolean => a.start < b.end && b.start < a.end;
 const isSame = (a: Hunk, b: Hunk): boolean => JSON.stringify(a) === JSON.stringify(b);

@@ -11,7 +11,7 @@ import { type StandIn, standInsFor } from '../model/core/secrets/stand-ins.ts';
 import { type ExportForm, machineStateIn } from '../model/engine/machine-state.ts';
 import { mergeEdits } from '../model/engine/merge.ts';
 import { formatKey, keyPart } from '../toml/keys.ts';
-import { leavesOf, sameValue, startsWith, stringsAt, type TomlTable, valueAt } from '../toml/values.ts';
+import { leavesOf, newTable, sameValue, startsWith, stringsAt, type TomlTable, valueAt } from '../toml/values.ts';
 import { formatValue } from '../toml/write/format.ts';
 
 /** Throws if a file has asterisks in place of a secret, as it would if copied from codex-setup's masked output. */
@@ -26,9 +26,13 @@ export function refuseMasks(source: ConfigFile): void {
   );
 }
 
+/** The settings of `target` that `source` could replace. Only these are searched for secrets, which is slow. */
+const exposedTo = (source: TomlTable, target: TomlTable): TomlTable =>
+  newTable(Object.entries(target).filter(([key]) => key in source && key !== PROJECTS_KEY && key !== HOOKS_KEY));
+
 /** Finds the secrets that `target` stores as plain text, while `source` reads them from environment variables. */
 function needlessStandIns(source: TomlTable, target: TomlTable): StandIn[] {
-  return standInsFor(target).filter(({ namedAt, variable, inList }) => {
+  return standInsFor(exposedTo(source, target)).filter(({ namedAt, variable, inList }) => {
     const isNamedIn = (data: TomlTable): boolean =>
       inList ? stringsAt(data, namedAt).includes(variable) : valueAt(data, namedAt) !== undefined;
     return isNamedIn(source) && !isNamedIn(target);
@@ -46,8 +50,7 @@ function withoutStandIns(source: ConfigFile, target: TomlTable): ConfigFile {
 
 /** Finds the secrets in `target` that `source` would overwrite with a non-secret value. `apply` keeps them. */
 function overwrittenSecrets(source: TomlTable, target: TomlTable): Omission[] {
-  const { [PROJECTS_KEY]: _, [HOOKS_KEY]: __, ...settings } = target;
-  const holders = secretsIn(settings).flatMap(({ path }) => {
+  const holders = secretsIn(exposedTo(source, target)).flatMap(({ path }) => {
     const key = keyPart(path);
     const incoming = valueAt(source, key);
     const isLost = incoming !== undefined && !sameValue(incoming, valueAt(target, key));

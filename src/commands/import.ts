@@ -1,4 +1,4 @@
-import { createReadStream } from 'node:fs';
+import { createReadStream, readFileSync, statSync } from 'node:fs';
 import { dirname, resolve } from 'node:path';
 import { launchesOf } from '../model/core/config/resolve.ts';
 import { assertParsed, configFile } from '../model/core/config/setup.ts';
@@ -44,12 +44,19 @@ const MAX_MIB = 32;
 
 const STDIN = 'standard input';
 
+/** A plain file is read at once, since streams are slow to load. A pipe or a device has no size, and may never end. */
+function chunksOf(path: string): Iterable<Buffer> | AsyncIterable<Buffer> {
+  if (path === STDIN) return process.stdin;
+  const stats = statSync(path);
+  return stats.isFile() && stats.size > 0 && stats.size < 2 ** 20 ? [readFileSync(path)] : createReadStream(path);
+}
+
 async function readSources(path: string): Promise<ImportSource[]> {
   const chunks: Buffer[] = [];
   let size = 0;
   let text: string;
   try {
-    for await (const chunk of path === STDIN ? process.stdin : createReadStream(path)) {
+    for await (const chunk of chunksOf(path)) {
       chunks.push(chunk);
       size += chunk.length;
       if (size > MAX_MIB * 2 ** 20)

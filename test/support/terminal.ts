@@ -47,11 +47,21 @@ export function inTerminal(
       .join('\n')
       .trimEnd();
   };
+  // Tests poll the screen, which is slow to read and seldom new.
+  let shown;
+  const forgetShown = () => {
+    shown = undefined;
+  };
+  emulator.onWriteParsed(forgetShown);
+  emulator.onResize(forgetShown);
   const terminal = {
     exited,
     emulator,
     raw: () => raw,
-    screen: () => linesFrom(emulator.buffer.active.baseY),
+    screen() {
+      shown ??= linesFrom(emulator.buffer.active.baseY);
+      return shown;
+    },
     scrollback: () => linesFrom(0),
     send: (keys) => child.write(keys),
     kill: (signal) => child.kill(signal),

@@ -81,7 +81,11 @@ function startCodex(world, args, { cwd, env }) {
 }
 
 async function throughExec(world, { args, ...options }, session) {
-  const { child, errors, stop } = startCodex(world, ['exec', '--skip-git-repo-check', ...args, PROMPT], options);
+  const { child, errors, stop } = startCodex(
+    world,
+    ['exec', '--skip-git-repo-check', '--ephemeral', ...args, PROMPT],
+    options,
+  );
   child.stdin.end();
   child.stdout.resume();
   const said = await errors;
@@ -96,7 +100,7 @@ async function throughEditor(world, { args, ...options }, session) {
       session.noteApproval();
       return { decision: 'accept' };
     });
-    const { thread } = await server.call('thread/start', { cwd: world.path(options.cwd) });
+    const { thread } = await server.call('thread/start', { cwd: world.path(options.cwd), ephemeral: true });
     await server.call('turn/start', { threadId: thread.id, input: [{ type: 'text', text: PROMPT }] });
     const { params } = await server.until(({ method }) => method === 'turn/completed');
     if (!session.isOver()) throw new Error(params.turn.error?.message);
@@ -106,6 +110,7 @@ async function throughEditor(world, { args, ...options }, session) {
   await stop();
 }
 
+/** Recording a session takes a quarter of its time and has no bearing on access, so those that can are ephemeral. */
 const DRIVERS = { plain: throughPlain, exec: throughExec, editor: throughEditor };
 
 /**

@@ -35,7 +35,7 @@ async function main(argv: readonly string[]): Promise<number> {
   try {
     // The completion scripts pass a command line that is only half typed, which the parser would refuse.
     if (argv[0] === '__complete')
-      return await (await import('./commands/command-line/complete.ts')).printCompletions(argv.slice(1));
+      return (await import('./commands/command-line/complete.ts')).printCompletions(argv.slice(1));
     const invocation = parseCommandLine(argv);
     if (typeof invocation === 'number') return invocation;
     const { load, args, ...session } = invocation;

@@ -1,6 +1,7 @@
 import { parse } from 'smol-toml';
 import { describe, expect, test } from 'vitest';
-import { overlayPath, repair, TRUSTED, USER } from '../model/checks/support.ts';
+import { hookHash, hookStatePath, hooksIn } from '../../src/model/subjects/hooks/index.ts';
+import { overlayPath, repair, setupOf, TRUSTED, USER } from '../model/checks/support.ts';
 
 const ids = (findings) => findings.filter(({ impact }) => impact !== 'advice').map(({ id }) => id);
 const confirmed = { review: (finding) => ({ ...finding, fromSnapshot: false }) };
@@ -184,5 +185,28 @@ describe('a file that does not parse', () => {
   test('keeps "untrusted" of two trust levels', () => {
     const { texts } = repair(`${TRUSTED}[projects.'/home/me/app']\ntrust_level = "untrusted"\n`);
     expect(parse(texts.user)).toEqual({ projects: { '/home/me/app': { trust_level: 'untrusted' } } });
+  });
+});
+
+describe('150 hooks with the same fault', () => {
+  const hooksWith = (keys) =>
+    Array.from({ length: 150 }, (_, index) => `[[hooks.Stop]]\nhooks = [{ command = "sh ${index}"${keys} }]\n`).join(
+      '',
+    );
+  const typesIn = (text) => parse(text).hooks.Stop.map(({ hooks }) => hooks[0].type);
+
+  test('are all mended', () => {
+    const { texts, questions } = repair(hooksWith(''));
+    expect(typesIn(texts.user)).toEqual(Array(150).fill('command'));
+    expect(questions).toEqual([]);
+  });
+
+  test('wait for a yes where a trusted one would run again', () => {
+    const sound = setupOf(hooksWith(', type = "command"'));
+    const hook = hooksIn(sound.user.doc.data)[7];
+    const record = `[hooks.state."${hookStatePath(sound, USER, hook)[2]}"]\ntrusted_hash = "${hookHash(sound, hook)}"\n`;
+    const { texts, questions } = repair(hooksWith('') + record);
+    expect(typesIn(texts.user)).toEqual(Array(150).fill('command').with(7, undefined));
+    expect(questions.map(({ outcome }) => outcome)).toEqual([expect.stringContaining('runs sh 7')]);
   });
 });

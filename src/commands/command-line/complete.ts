@@ -1,14 +1,144 @@
+import { effortWords, SNAPSHOT_CATALOG } from '../../model/core/catalog.ts';
+import { WINDOWS_SANDBOXES } from '../../model/core/config/access.ts';
+import { stackOf } from '../../model/core/config/layers.ts';
+import { resolve } from '../../model/core/config/resolve.ts';
+import { retirementOf } from '../../model/core/config/set.ts';
+import type { Setup } from '../../model/core/config/setup.ts';
+import { DEFAULT_PERMISSIONS, PERMISSIONS_KEY } from '../../model/core/keys/access.ts';
+import { APPROVAL_POLICY, AUTO_REVIEW, RETIRED_POLICIES } from '../../model/core/keys/approval.ts';
+import { factsAt } from '../../model/core/keys/facts.ts';
+import { DEFAULT_PROVIDER, MODEL_PROVIDER, MODEL_PROVIDERS } from '../../model/core/keys/providers.ts';
+import { NO_KEY } from '../../model/core/keys/row.ts';
+import { BUILT_IN_PROFILES, SANDBOX_MODES } from '../../model/core/sandbox/policy.ts';
+import { allowedWords, alternativesOf, keysAt, shapeAt } from '../../model/core/schema.ts';
+import { NONE, PROJECT_EDIT, tickIds } from '../../model/subjects/access/index.ts';
+import { TEMPLATES } from '../../model/subjects/profiles/index.ts';
+import { BUILT_IN_PROVIDERS, PROVIDER_PRESETS } from '../../model/subjects/providers/index.ts';
+import { maskedPattern, matchesCommand, parseRules, RULE_SETS, rulesFiles } from '../../model/subjects/rules/index.ts';
 import { printable } from '../../report/line.ts';
+import { loadOverlays, loadSetup } from '../../system/load.ts';
+import { currentMachine } from '../../system/machine.ts';
 import { stdout } from '../../system/terminal.ts';
-import type { Completion, CompletionOffer, TypedSoFar } from './candidates.ts';
+import { isTable, namesAt, type TomlTable, valueAt } from '../../toml/values.ts';
 import { COMMANDS, type CommandSpec, GLOBAL_FLAGS, helpOf, type Parameter } from './specs.ts';
 
-interface LinePosition extends TypedSoFar {
+/** The finished words of a command line that is being completed. */
+interface LinePosition {
+  args: string[];
+  /** The value of each flag that was given, under the flag's long name. */
+  given: Map<string, string | undefined>;
   /** The command typed so far, if any. */
   spec: CommandSpec | undefined;
   /** The flag whose value comes next. */
   pending?: Parameter;
 }
+
+interface Completion {
+  word: string;
+  help?: string;
+}
+
+/** The words to offer. `file` or `folder` tells the shell to complete a path itself, with its own quoting. */
+type CompletionOffer = Completion[] | 'file' | 'folder';
+
+function setupFor({ given }: LinePosition): Setup {
+  return loadSetup(currentMachine(given.get('-C')), given.get('--profile'));
+}
+
+const configFor = (line: LinePosition): TomlTable => stackOf(setupFor(line), line.given.get('--profile')).merged;
+
+const candidatesOf = (words: Iterable<string>): Completion[] => [...words].map((word) => ({ word }));
+
+const profileCandidates = (): Completion[] => candidatesOf(loadOverlays(currentMachine()).keys());
+const effortCandidates = (): Completion[] => candidatesOf(effortWords(SNAPSHOT_CATALOG.models));
+
+/** Offers the models from our built-in list, since asking the installed Codex is too slow for tab completion. */
+function modelCandidates(): Completion[] {
+  return SNAPSHOT_CATALOG.models.flatMap(({ name, description, listed }) =>
+    listed ? { word: name, help: description } : [],
+  );
+}
+
+function childrenOf(config: TomlTable, path: string[]): string[] {
+  const names = new Set([...keysAt(path), ...namesAt(config, path)]);
+  return [...names].filter((name) => /^[\w-]+$/.test(name));
+}
+
+/** Whether a key takes only a table. `approval_policy` takes a table or a word, so it does not count. */
+function isOnlyTable(config: TomlTable, path: string[]): boolean {
+  const shape = shapeAt(path);
+  return shape && shape.type !== 'any'
+    ? alternativesOf(shape).every(({ type }) => type === 'table')
+    : isTable(valueAt(config, path));
+}
+
+/** Completes the last part of a dotted key. If the only match is a table, the keys inside it are offered. */
+function keyCandidates(config: TomlTable, typed: string): Completion[] {
+  const parent = typed.split('.').slice(0, -1);
+  const found = childrenOf(config, parent).flatMap((name): Completion | [] => {
+    const path = [...parent, name];
+    const key = path.join('.');
+    if (!key.startsWith(typed) || retirementOf(path)) return [];
+    const opens = isOnlyTable(config, path) && childrenOf(config, path).length > 0;
+    return { word: opens ? `${key}.` : key, help: factsAt(path).label };
+  });
+  const [only] = found;
+  return found.length === 1 && only?.word.endsWith('.') ? keyCandidates(config, only.word) : found;
+}
+
+function valueCandidates(config: TomlTable, key: string): CompletionOffer {
+  const { options } = factsAt(key.split('.'));
+  if (options) return options.map(({ value, label }) => ({ word: String(value), help: label }));
+  if (/(^|_|\.)model$/.test(key)) return modelCandidates();
+  if (key.endsWith('reasoning_effort')) return effortCandidates();
+  if (key === DEFAULT_PERMISSIONS || (key.startsWith(`${PERMISSIONS_KEY}.`) && key.endsWith('.extends')))
+    return candidatesOf([...BUILT_IN_PROFILES, ...namesAt(config, [PERMISSIONS_KEY])]);
+  if (key === MODEL_PROVIDER) return candidatesOf([...BUILT_IN_PROVIDERS, ...namesAt(config, [MODEL_PROVIDERS])]);
+  const shape = shapeAt(key.split('.')) ?? { type: 'any' };
+  if (shape.type === 'path') return 'file';
+  const isRetired = (word: string): boolean => key === APPROVAL_POLICY && RETIRED_POLICIES.has(word);
+  const switches = alternativesOf(shape).some(({ type }) => type === 'boolean') ? ['true', 'false'] : [];
+  return candidatesOf([...allowedWords(shape).filter((word) => !isRetired(word)), ...switches]);
+}
+
+/** The next word of each command rule that starts with the words typed so far. */
+function ruleCandidates(line: LinePosition): Completion[] {
+  const { args: typed, given } = line;
+  const wanted = given.has('--project') ? 'project' : 'user';
+  const files = rulesFiles(resolve(setupFor(line))).filter(({ layer }) => layer === wanted);
+  const patterns = files.flatMap(({ source }) => parseRules(source).rules.map(({ pattern }) => maskedPattern(pattern)));
+  return candidatesOf(
+    patterns.flatMap(
+      (pattern) => (matchesCommand(pattern.slice(0, typed.length), typed) && pattern[typed.length]) || [],
+    ),
+  );
+}
+
+function permissionCandidates(line: LinePosition): Completion[] {
+  const builtIn = BUILT_IN_PROFILES.map((name) => name.slice(1));
+  return candidatesOf([NO_KEY, PROJECT_EDIT, ...builtIn, ...namesAt(configFor(line), [PERMISSIONS_KEY])]);
+}
+
+/** What to offer for a parameter, by its `completes`, or else by the first word of its usage. */
+const COMPLETERS: Record<string, (line: LinePosition, typed: string) => CompletionOffer> = {
+  key: (line, typed) => keyCandidates(configFor(line), typed),
+  value: (line) => valueCandidates(configFor(line), line.args[0] ?? ''),
+  profile: profileCandidates,
+  template: () => [...profileCandidates(), ...TEMPLATES.map(({ name, summary }) => ({ word: name, help: summary }))],
+  rule: ruleCandidates,
+  '--rules': () => candidatesOf([...RULE_SETS.map(({ id }) => id), NONE]),
+  '--allow': () => candidatesOf([...tickIds('allow'), NONE]),
+  '--hide': () => candidatesOf([...tickIds('hide'), NONE]),
+  '--provider': () => candidatesOf([DEFAULT_PROVIDER, ...PROVIDER_PRESETS.map(({ word }) => word), NO_KEY]),
+  '--model': modelCandidates,
+  '--effort': effortCandidates,
+  '--approval': () => candidatesOf(['on-request', 'never', AUTO_REVIEW, 'granular', NO_KEY]),
+  '--permissions': permissionCandidates,
+  '--sandbox': () => candidatesOf([...SANDBOX_MODES, NO_KEY]),
+  '--windows-sandbox': () => candidatesOf(WINDOWS_SANDBOXES),
+  '--deny': () => 'file',
+  '<SHELL>': () => candidatesOf(['bash', 'zsh', 'fish', 'powershell']),
+};
 
 const HELP: Parameter = { usage: '-h, --help', help: 'show the usage' };
 const VERSION: Parameter = { usage: '-V, --version', help: 'print the version' };
@@ -69,23 +199,23 @@ function flagCandidates({ spec, given }: LinePosition): Completion[] {
   });
 }
 
-async function offerAt(position: LinePosition, typed: string): Promise<CompletionOffer> {
-  const { spec, args, pending } = position;
-  const values = async (parameter: Parameter): Promise<CompletionOffer> =>
-    (await import('./candidates.ts')).offerFor(parameter, position, typed);
-  if (pending) return values(pending);
-  if (typed.startsWith('-') && !position.given.has('--')) return flagCandidates(position);
-  const commands = commandsUnder(spec);
-  if (commands.length > 0 && args.length === 0) return commands.map(({ word, spec }) => ({ word, help: spec.summary }));
-  const argument = spec?.args?.find(({ usage }, index) => index === args.length || usage.includes('...'));
-  return argument ? values(argument) : flagCandidates(position);
+function offerAt(position: LinePosition, typed: string): CompletionOffer {
+  const { spec, args, pending, given } = position;
+  if (!pending && typed.startsWith('-') && !given.has('--')) return flagCandidates(position);
+  const commands = pending || args.length > 0 ? [] : commandsUnder(spec);
+  if (commands.length > 0) return commands.map(({ word, spec }) => ({ word, help: spec.summary }));
+  const parameter = pending ?? spec?.args?.find(({ usage }, index) => index === args.length || usage.includes('...'));
+  if (!parameter) return flagCandidates(position);
+  const { usage, completes = usage.replace(/ .*/, '') } = parameter;
+  if (/DIR|FILE|PATH/.test(usage)) return usage.includes('DIR') ? 'folder' : 'file';
+  return COMPLETERS[completes]?.(position, typed) ?? [];
 }
 
 /**
  * Prints the completions for a shell script, which passes its shell's name and the words up to the cursor. The first
  * line is `file`, `folder` or `words`. After `words`, each line is a word, a tab and a description.
  */
-export async function printCompletions([shell, ...passed]: readonly string[]): Promise<number> {
+export function printCompletions([shell, ...passed]: readonly string[]): number {
   const words = shell === 'bash' ? rejoined(passed) : passed;
   const current = words.at(-1)?.slice(shell === 'powershell' ? '+'.length : 0) ?? '';
   // Skip a leading `help`, so that the word after it is completed as a command's name.
@@ -93,7 +223,7 @@ export async function printCompletions([shell, ...passed]: readonly string[]): P
   const position = finished.reduce(advance, { spec: undefined, args: [], given: new Map() });
   const [lead = '', flag] = /^(--[\w-]+)=/.exec(current) ?? [];
   const typed = current.slice(lead.length);
-  const offer = await offerAt(flag ? { ...position, pending: findFlag(position.spec, flag) } : position, typed);
+  const offer = offerAt(flag ? { ...position, pending: findFlag(position.spec, flag) } : position, typed);
   // Bash replaces only the text after the last `=` or `:`, so leave out what comes before it.
   const kept = shell === 'bash' ? current.replace(/[^=:]*$/, '').length : 0;
   const helpFor = new Map(typeof offer === 'string' ? [] : offer.map(({ word, help = '' }) => [word, help]));

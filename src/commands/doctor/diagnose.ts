@@ -85,7 +85,7 @@ export class Doctor {
     const planned = (await this.keyProbes.findIgnored(first.after)) ? await this.probedPlan() : first;
     await pause?.();
     const [verdict, starts] = [await this.verdict, await starting];
-    const config = await this.withStartFaults(await this.withRejections(planned, verdict), starts);
+    const config = await this.withCodexFaults(planned, verdict, starts);
     const rules = await checkingRules;
     return {
       scope,
@@ -138,35 +138,28 @@ export class Doctor {
     return (await this.keyProbes.run()) ? this.probedPlan() : repair;
   }
 
-  /** Adds the faults that show only when Codex starts a session, and that remain after the repair. */
-  private async withStartFaults(repair: ConfigRepair, starts: StartResult[]): Promise<ConfigRepair> {
-    const { found, left, changes, after: repaired } = repair;
-    const remaining = changes.length === 0 || this.scope.file ? starts : await startEveryWay(repaired);
-    return {
-      ...repair,
-      found: [...found, ...startFindings(remaining, this.scope.setup, left)],
-      left: [...left, ...startFindings(remaining, repaired, left)],
-    };
-  }
-
-  /** Adds the errors from Codex that none of our checks explains. Codex is asked again about the repaired files. */
-  private async withRejections(repair: ConfigRepair, verdict: Verdict): Promise<ConfigRepair> {
-    const { found, fixed, left, after: repaired } = repair;
+  /** Adds Codex's errors on loading and starting that no check explains. Codex also tries the repaired files. */
+  private async withCodexFaults(repair: ConfigRepair, verdict: Verdict, starts: StartResult[]): Promise<Repair> {
+    const { found, fixed, left, changes, after } = repair;
+    const { setup, file } = this.scope;
     const isFatal = ({ impact }: Finding): boolean => impact === 'fatal';
     const isExplained = this.hasFaultOutOfScope || (found.some(isFatal) && left.some(isFatal));
-    if (verdict.state !== 'rejects' || isExplained) return repair;
-    const remaining = repair.changes.length === 0 ? verdict : await loadEveryWay(repaired);
+    const unexplained = isExplained ? NOT_ASKED : verdict;
+    const remaining = unexplained.state === 'rejects' && changes.length > 0 ? await loadEveryWay(after) : unexplained;
     // If our checks found nothing fatal, report Codex's error from before the repair, even if the repair removed it.
-    const before = rejectionFindings(found.some(isFatal) ? remaining : verdict, this.scope.setup);
-    const after = rejectionFindings(remaining, repaired);
-    const mended = after.length === 0 ? before : [];
-    return { ...repair, found: [...found, ...before], fixed: [...fixed, ...mended], left: [...left, ...after] };
+    const rejected = rejectionFindings(found.some(isFatal) ? remaining : unexplained, setup);
+    const known = [...left, ...rejectionFindings(remaining, after)];
+    const restarts = changes.length === 0 || file ? starts : await startEveryWay(after);
+    return {
+      ...repair,
+      found: [...found, ...rejected, ...startFindings(restarts, setup, known)],
+      fixed: remaining.state === 'rejects' ? fixed : [...fixed, ...rejected],
+      left: [...known, ...startFindings(restarts, after, known)],
+    };
   }
 }
 
-interface RulesDiagnosis extends Repair {
-  unchecked?: Unchecked;
-}
+type RulesDiagnosis = Repair & { unchecked?: Unchecked };
 
 /** Has Codex parse the repaired rules files, and adds the faults that our own checks missed. */
 async function diagnoseRules(repair: RulesRepair): Promise<RulesDiagnosis> {

@@ -172,6 +172,7 @@ function folding(setup: Setup, catalog: Catalog, name: string): Fix[] {
 export function foldProfile(setup: Setup, catalog: Catalog): Fix[] {
   const name = stringAt(setup.user.doc.data, [LEGACY_PROFILE_KEY]) ?? '';
   if (setup.overlays.has(name)) return folding(setup, catalog, name);
+  // Follow a misspelt name: the profile that was meant may be stricter than the base config.
   const near = nearMiss(name, setup.overlays.keys());
   const missing = `No profile is named ${shortValue([], name)}`;
   const guesses = (near === undefined ? [] : folding(setup, catalog, near)).map(({ changes, caveat }) => ({

@@ -5,10 +5,10 @@ import { type Change, inFile, previewChanges, setOrRemove } from '../../core/con
 import { isProjectFile } from '../../core/config/files.ts';
 import { ruledOutBy } from '../../core/config/requirements.ts';
 import type { Setup } from '../../core/config/setup.ts';
-import { UsageFailure } from '../../core/failure.ts';
+import { type Failure, UsageFailure } from '../../core/failure.ts';
 import type { AccessBase, AccessChoice, TickWords } from '../../core/forms/answers.ts';
 import { DEFAULT_PERMISSIONS, PERMISSIONS_KEY, SANDBOX_MODE } from '../../core/keys/access.ts';
-import { READ_ONLY } from '../../core/sandbox/policy.ts';
+import { type PathRule, READ_ONLY, readsAll } from '../../core/sandbox/policy.ts';
 import {
   baseOfMade,
   isBareProfile,
@@ -17,7 +17,7 @@ import {
   readLimitsBelow,
   selectionEdits,
 } from './selection.ts';
-import { TICKS, wordsBy, wordsIn, wordsOfTick } from './ticks/index.ts';
+import { TICKS, ticksIn, wordsBy, wordsIn, wordsOfTick } from './ticks/index.ts';
 import { PROJECT_EDIT } from './ticks/made-profile.ts';
 import { startUpAfter } from './ticks/start-up.ts';
 import {
@@ -26,6 +26,7 @@ import {
   isProjectRelative,
   missingFrom,
   profileIn,
+  removalsOf,
   ruleChanges,
   siteAfter,
   siteOf,
@@ -34,57 +35,41 @@ import {
   usesProfile,
 } from './ticks/tick.ts';
 
-interface TickConflict {
-  message: string;
-  remedy: string;
-}
+/** Codex cannot provide the access options that were asked for. */
+class TickConflict extends UsageFailure {}
 
-/** A working copy of a config file's access settings. Each edit sees the result of the earlier edits. */
-class AccessDraft {
-  readonly otherFiles: Change[] = [];
-  conflict: TickConflict | undefined;
+const edited = (site: TickSite, edits: readonly Edit[]): TickSite => siteAfter(site, inFile(site.file, edits));
 
-  constructor(public site: TickSite) {}
+/** Sets each of `ticks` to its values in `words`, in order. Each one sees the result of those before it. */
+const written = (start: TickSite, ticks: readonly Tick[], words: Partial<TickWords>): TickSite =>
+  ticks.reduce((site, tick) => siteAfter(site, tick.write(site, wordsOfTick(tick, words))), start);
 
-  add(changes: readonly Change[]): void {
-    if (changes.length === 0) return;
-    this.otherFiles.push(...changes.filter((change) => change.file !== this.site.file));
-    this.site = siteAfter(this.site, changes);
-  }
-
-  edit(edits: readonly Edit[]): void {
-    this.add(inFile(this.site.file, edits));
-  }
-
-  /** Switches off the sandbox's access options (such as `--network`), except for the values in `kept`. */
-  clearSandboxTicks(kept: Partial<TickWords> = {}): void {
-    for (const tick of TICKS.filter(({ needs }) => needs))
-      if (tick.read(this.site).length > 0) this.add(tick.write(this.site, wordsOfTick(tick, kept)));
-  }
-}
+/** Switches off the sandbox's access options (such as `--network`), except for the values in `kept`. */
+const withoutSandboxTicks = (start: TickSite, kept: Partial<TickWords> = {}): TickSite =>
+  TICKS.reduce((site, tick) => (tick.needs && tick.read(site).length > 0 ? written(site, [tick], kept) : site), start);
 
 /** `--hide env-vars` does not depend on the sandbox, so it stays on when the user picks other access. */
 const outlivesBase = ({ flag, needs }: Tick): boolean => flag === 'hide' && !needs;
 
 const isWanted = (needs: Tick['needs'], words: Partial<TickWords>): boolean =>
-  TICKS.some((tick) => tick.needs === needs && wordsOfTick(tick, words).length > 0);
+  ticksIn(words).some((tick) => tick.needs === needs);
 
 /** Selects `base`. Also removes the permission profile that codex-setup made, unless it is still needed. */
-function select(draft: AccessDraft, base: AccessBase, { writable = [] }: AccessChoice): void {
-  const { site } = draft;
+function select(start: TickSite, base: AccessBase, { writable = [] }: AccessChoice): TickSite {
+  let site = start;
   if (baseOfMade(site) && !isUsedElsewhere(site) && base.name !== site.profile?.[1]) {
     const present = wordsIn(site);
-    draft.clearSandboxTicks({ deny: present.deny, writable: missingFrom(writable, present.writable) });
-    if (isBareProfile(draft.site)) draft.edit([{ op: 'remove', path: site.profile ?? [] }]);
-  } else if (!usesProfile(site) && base.system !== SANDBOX_MODE) draft.clearSandboxTicks();
-  draft.edit(selectionEdits(draft.site, base));
+    site = withoutSandboxTicks(site, { deny: present.deny, writable: missingFrom(writable, present.writable) });
+    if (isBareProfile(site)) site = edited(site, [{ op: 'remove', path: start.profile ?? [] }]);
+  } else if (!usesProfile(site) && base.system !== SANDBOX_MODE) site = withoutSandboxTicks(site);
+  return edited(site, selectionEdits(site, base));
 }
 
-function conflictsOf(tick: Tick, site: TickSite, selected: TickSite, wanted: TickWords): Conflict[] {
+/** Why Codex cannot provide the `wanted` access options. `selected` is `site` before we added a permission profile. */
+function conflictsOf(site: TickSite, selected: TickSite, wanted: TickWords): Conflict[] {
   const { system, name, sandboxed, cappedBy } = selected.given.access;
   const isShared = isProjectFile(site.setup, site.file);
-  const { label, needs, isLocal } = tick;
-  return [
+  const reasons = ticksIn(wanted).flatMap(({ label, needs, isLocal, conflicts }): Conflict[] => [
     [!!needs && !sandboxed, `"${label}" does nothing without a sandbox.`, 'Add --permissions default.'],
     [
       needs === 'sandbox' && system === 'default' && !!cappedBy,
@@ -111,29 +96,18 @@ function conflictsOf(tick: Tick, site: TickSite, selected: TickSite, wanted: Tic
       "To hide files, a project's file has to select access. That replaces each teammate's own, with whatever they hide.",
       'Leave out --project to hide them in your own config, or add --permissions workspace to accept that.',
     ],
-    ...(tick.conflicts?.(site, wanted) ?? []),
-  ];
-}
-
-/**
- * Lists why Codex cannot provide the `wanted` access options. `selected` is `site` as it was before codex-setup added a
- * permission profile to it.
- */
-function findConflicts(site: TickSite, selected: TickSite, wanted: TickWords): TickConflict[] {
-  return TICKS.filter((tick) => wordsOfTick(tick, wanted).length > 0)
-    .flatMap((tick) => conflictsOf(tick, site, selected, wanted))
-    .flatMap(([applies, message, remedy]) => (applies ? { message, remedy } : []));
+    ...(conflicts?.(site, wanted) ?? []),
+  ]);
+  return reasons.filter(([applies]) => applies);
 }
 
 /** Whether the file could drop its permission profile and keep the same options on Codex's default access. */
 export function fitsDefault(site: TickSite): boolean {
   const words = wordsIn(site);
-  const emptied = new AccessDraft(site);
-  emptied.clearSandboxTicks();
   return (
     !isWanted('profile', words) &&
     words.writable.every((folder) => !isProjectRelative(folder) && !folder.startsWith(':')) &&
-    isBareProfile(emptied.site) &&
+    isBareProfile(withoutSandboxTicks(site)) &&
     namesAt(site.data, [PERMISSIONS_KEY]).length === 1 &&
     belowSite(site).access.system === 'default' &&
     !isUsedElsewhere(site)
@@ -145,14 +119,14 @@ export function onDefault(site: TickSite): AccessChoice {
   return { ...wordsIn(site), hide: [], base: { system: 'default' } };
 }
 
-function applyChoice(draft: AccessDraft, choice: AccessChoice): void {
+/** Gives the file the chosen access. Throws a `TickConflict` if Codex cannot provide it. */
+function applyChoice(before: TickSite, choice: AccessChoice): TickSite {
   const { base, clears = [] } = choice;
-  const before = draft.site;
   const made = baseOfMade(before);
   const asksForProfile = isWanted('profile', choice) || (base?.system !== 'default' && isWanted('sandbox', choice));
   const keepsProfile = !!base && asksForProfile && made?.system === base.system && made.name === base.name;
-  if (base && !keepsProfile) select(draft, base, choice);
-  const selected = draft.site;
+  const selected = base && !keepsProfile ? select(before, base, choice) : before;
+
   const isCleared = (tick: Tick): boolean =>
     clears.includes(tick.flag) || (tick.needs ? keepsProfile : !!base && !outlivesBase(tick));
   // `--host` replaces an earlier `--network`, which allowed every host.
@@ -160,55 +134,57 @@ function applyChoice(draft: AccessDraft, choice: AccessChoice): void {
   const named = wordsBy((tick) => [...(keeps(tick) ? tick.read(selected) : []), ...wordsOfTick(tick, choice)]);
   // Add the options that others need (sockets need `--hide home`). If the user has just cleared `--hide`, leave it
   // cleared, so that a conflict is reported.
-  const broughtFor = (tick: Tick): string[] =>
-    TICKS.filter((other) => wordsOfTick(other, named).length > 0 && !(tick.flag === 'hide' && clears.includes('hide')))
-      .flatMap((other) => wordsOfTick(tick, other.brings?.(selected, named) ?? {}))
-      .filter((word) => !named[tick.flag].includes(word));
-  const wanted = wordsBy((tick) => [...wordsOfTick(tick, named), ...broughtFor(tick)]);
-  const isTouched = (tick: Tick): boolean =>
-    isCleared(tick) || wordsOfTick(tick, choice).length + broughtFor(tick).length > 0;
-  const touched = new Set(TICKS.filter(isTouched));
-  const limits = base?.name === READ_ONLY ? readLimitsBelow(selected) : undefined;
+  const needed = ticksIn(named).map((tick) => ({
+    ...tick.brings?.(selected, named),
+    ...(clears.includes('hide') && { hide: [] }),
+  }));
+  const wanted = wordsBy((tick) => [named, ...needed].flatMap((words) => wordsOfTick(tick, words)));
+  const brought = missingFrom(ticksIn(named), ticksIn(wanted));
+  const touched = [...TICKS.filter(isCleared), ...ticksIn(choice), ...brought];
 
-  const needsProfile = usesProfile(selected) ? [...touched].some(({ needs }) => needs) : isWanted('profile', wanted);
-  if (!selected.profile && selected.given.access.sandboxed && (needsProfile || limits?.rules.length)) {
-    if (!usesProfile(selected)) draft.clearSandboxTicks();
-    draft.edit(newProfileEdits(draft.site));
-  }
+  const limits = base?.name === READ_ONLY ? readLimitsBelow(selected) : [];
+  const needsProfile = usesProfile(selected) ? touched.some(({ needs }) => needs) : isWanted('profile', wanted);
+  const getsProfile = !selected.profile && selected.given.access.sandboxed && (needsProfile || limits.length > 0);
+  const site = getsProfile ? withNewProfile(selected) : selected;
+
   // Ignore conflicts that the file already had, so that they do not block an unrelated option.
-  const older = base ? [] : findConflicts(before, before, wordsIn(before)).map(({ message }) => message);
-  draft.conflict ??= findConflicts(draft.site, selected, wanted).find(({ message }) => !older.includes(message));
-  if (draft.conflict) return;
+  const older = base ? [] : conflictsOf(before, before, wordsIn(before)).map(([, message]) => message);
+  const conflict = conflictsOf(site, selected, wanted).find(([, message]) => !older.includes(message));
+  if (conflict) throw new TickConflict(conflict[1], conflict[2]);
 
-  const carried = TICKS.filter((tick) => tick.read(draft.site).length < tick.read(selected).length);
-  const due = TICKS.filter((tick) => touched.has(tick) || carried.includes(tick));
+  // Write the options that changed, and those that a new permission profile does not hold yet.
+  const due = TICKS.filter((tick) => touched.includes(tick) || tick.read(site).length < tick.read(selected).length);
   // Order: options being switched off, then sandbox options, then options that depend on those, such as caches.
-  const rank = (tick: Tick): number =>
-    wordsOfTick(tick, wanted).length === 0 ? 0 : tick.needs && !tick.brings ? 1 : 2;
-  for (const tick of due.toSorted((a, b) => rank(a) - rank(b)))
-    draft.add(tick.write(draft.site, wordsOfTick(tick, wanted)));
-  if (limits?.rules.length) {
-    draft.add(ruleChanges(draft.site, limits.rules));
-    if (!limits.readsAll) draft.edit([{ op: 'remove', path: [...(draft.site.profile ?? []), 'extends'] }]);
-  }
-  dropSpareProfile(draft, selected);
+  const rank = (tick: Tick): number => (!ticksIn(wanted).includes(tick) ? 0 : tick.needs && !tick.brings ? 1 : 2);
+  const ordered = due.toSorted((a, b) => rank(a) - rank(b));
+  return withoutSpareProfile(withReadLimits(written(site, ordered, wanted), limits), selected);
+}
+
+/** Selects a new permission profile. The options in `[sandbox_workspace_write]` are switched off, to move into it. */
+function withNewProfile(selected: TickSite): TickSite {
+  const site = usesProfile(selected) ? selected : withoutSandboxTicks(selected);
+  return edited(site, newProfileEdits(site));
+}
+
+/** Adds the rules of `readLimitsBelow`. Where they list what is readable, `:read-only` must not be extended. */
+function withReadLimits(site: TickSite, limits: PathRule[]): TickSite {
+  if (limits.length === 0) return site;
+  const parent = readsAll(belowSite(site).access) ? [] : removalsOf([[...(site.profile ?? []), 'extends']]);
+  return edited(siteAfter(site, ruleChanges(site, limits)), parent);
 }
 
 /** Removes the permission profile that codex-setup made, once no access option is stored in it. */
-function dropSpareProfile(draft: AccessDraft, selected: TickSite): void {
-  const { site } = draft;
+function withoutSpareProfile(site: TickSite, selected: TickSite): TickSite {
   const base = baseOfMade(site);
-  if (!base || sameValue(profileIn(site), profileIn(selected))) return;
-  if (base.system === 'default') {
-    if (fitsDefault(site)) applyChoice(draft, onDefault(site));
-  } else if (isBareProfile(site) && !isUsedElsewhere(site)) {
-    const selection = selected.profile ? base.name : valueAt(selected.data, [DEFAULT_PERMISSIONS]);
-    draft.edit([{ op: 'remove', path: site.profile ?? [] }, setOrRemove([DEFAULT_PERMISSIONS], selection)]);
-  }
+  if (!base || sameValue(profileIn(site), profileIn(selected))) return site;
+  if (base.system === 'default') return fitsDefault(site) ? applyChoice(site, onDefault(site)) : site;
+  if (!isBareProfile(site) || isUsedElsewhere(site)) return site;
+  const selection = selected.profile ? base.name : valueAt(selected.data, [DEFAULT_PERMISSIONS]);
+  return edited(site, [{ op: 'remove', path: site.profile ?? [] }, setOrRemove([DEFAULT_PERMISSIONS], selection)]);
 }
 
-/** Turns the draft into edits. If `default_permissions` and `sandbox_mode` swap, the line is reused. */
-function editsTo(before: TomlTable, { site }: AccessDraft): Edit[] {
+/** The fewest edits that lead to `site`. If `default_permissions` and `sandbox_mode` swap, the line is reused. */
+function editsTo(before: TomlTable, site: TickSite): Edit[] {
   const [from, to] = [before, site.data].map((data) => SELECTORS.find((key) => data[key] !== undefined));
   const moves: Edit[] = from && to && before[to] === undefined ? [{ op: 'move', from: [from], to: [to] }] : [];
   // Codex will not start if `[permissions]` defines profiles and the config selects no access.
@@ -220,27 +196,30 @@ function editsTo(before: TomlTable, { site }: AccessDraft): Edit[] {
   ];
 }
 
-/** Returns the changes that give `file` the chosen access, or a `conflict` if Codex cannot provide it. */
+/** The changes that give `file` the chosen access. Throws if Codex cannot provide it. */
+export function accessChanges(setup: Setup, file: string, choice: AccessChoice): Change[] {
+  const before = siteOf(setup, file, choice.envFiles);
+  const hidesEnvFiles = choice.base?.name === PROJECT_EDIT && choice.envFiles;
+  const chosen = applyChoice(
+    before,
+    hidesEnvFiles ? { ...choice, hide: [...(choice.hide ?? []), 'env-files'] } : choice,
+  );
+  const after = siteAfter(chosen, startUpAfter(before, chosen, choice));
+  return [...inFile(file, editsTo(before.data, after)), ...after.changes.filter((change) => change.file !== file)];
+}
+
+/** Like `accessChanges`, but returns a `conflict` in place of throwing it. */
 export function planAccess(
   setup: Setup,
   file: string,
   choice: AccessChoice,
-): { changes: Change[]; conflict?: TickConflict } {
-  const site = siteOf(setup, file, choice.envFiles);
-  const draft = new AccessDraft(site);
-  const hidesEnvFiles = choice.base?.name === PROJECT_EDIT && choice.envFiles;
-  applyChoice(draft, hidesEnvFiles ? { ...choice, hide: [...(choice.hide ?? []), 'env-files'] } : choice);
-  draft.add(startUpAfter(site, draft.site, choice));
-  const { conflict, otherFiles } = draft;
-  return conflict
-    ? { changes: [], conflict }
-    : { changes: [...inFile(file, editsTo(site.data, draft)), ...otherFiles] };
-}
-
-export function accessChanges(setup: Setup, file: string, choice: AccessChoice): Change[] {
-  const { changes, conflict } = planAccess(setup, file, choice);
-  if (conflict) throw new UsageFailure(conflict.message, conflict.remedy);
-  return changes;
+): { changes: Change[]; conflict?: Failure } {
+  try {
+    return { changes: accessChanges(setup, file, choice) };
+  } catch (conflict) {
+    if (conflict instanceof TickConflict) return { changes: [], conflict };
+    throw conflict;
+  }
 }
 
 /** Whether a choice hides environment files, and so needs a search of the project for them. */
@@ -268,10 +247,9 @@ export function followedBy(first: AccessChoice, second: AccessChoice): AccessCho
 
 /** Describes the drawback of each access option that a save switches on, for users who skipped the wizard. */
 export function addedCosts(before: Setup, after: Setup, file: string): string[] {
-  const [was, is] = [siteOf(before, file), siteOf(after, file)];
+  const [was, is] = [wordsIn(siteOf(before, file)), wordsIn(siteOf(after, file))];
   // Skip the options that hide files: the summary printed after a save already states their drawback.
-  return TICKS.filter(
-    (tick) =>
-      (tick.needs !== 'profile' || tick.flag === 'allow') && tick.read(was).length === 0 && tick.read(is).length > 0,
-  ).map(({ label, cost }) => `"${label}" has a cost. ${cost}`);
+  return missingFrom(ticksIn(was), ticksIn(is))
+    .filter(({ needs, flag }) => needs !== 'profile' || flag === 'allow')
+    .map(({ label, cost }) => `"${label}" has a cost. ${cost}`);
 }

@@ -3,7 +3,7 @@ import { ACCESS_WORDS, compareAccess, compareIdleAccess } from './compare.ts';
 import { DENIAL_CHECKS } from './denial-checks.ts';
 import { NETWORK_CHECKS } from './network-checks.ts';
 import { PATH_CHECKS } from './path-checks.ts';
-import { rivalReads, rivalSelector } from './selection.ts';
+import { rivalEdits } from './selection.ts';
 import { SELECTION_CHECKS } from './selection-checks.ts';
 import { UPGRADE_CHECKS } from './upgrade.ts';
 
@@ -55,5 +55,5 @@ export const ACCESS: Subject = {
   checks: [...UPGRADE_CHECKS, ...NETWORK_CHECKS, ...PATH_CHECKS, ...SELECTION_CHECKS, ...DENIAL_CHECKS],
   comparisons: [compareAccess, compareIdleAccess],
   effectWords: ACCESS_WORDS,
-  mergeEdits: (source, target) => [...rivalReads(source, target), ...rivalSelector(source)],
+  mergeEdits: rivalEdits,
 };

@@ -16,8 +16,6 @@ import { asSeenBy, belowSite, isGuard, profileIn, type TickSite } from './ticks/
 
 export const profileBase = (name: string): AccessBase => ({ system: DEFAULT_PERMISSIONS, name });
 
-const remove = (...path: string[]): Edit => ({ op: 'remove', path });
-
 /** The permission profiles that `file` can select: its own, and those of lower layers and of the policy. */
 export function visibleProfiles(setup: Setup, file: string): TomlTable {
   const { merged } = resolveUpTo(asSeenBy(setup, file), file);
@@ -28,14 +26,11 @@ export function visibleProfiles(setup: Setup, file: string): TomlTable {
 
 /** The edits that make a file select `base`. Only one of `sandbox_mode` and `default_permissions` remains. */
 export function selectionEdits({ setup, file, data }: TickSite, base: AccessBase): Edit[] {
-  const rivals = SELECTORS.filter((key) => key !== base.system).map((key) => remove(key));
   const keepsOptions = base.system === SANDBOX_MODE || (base.system === 'default' && data[SANDBOX_MODE] === undefined);
-  const edits = keepsOptions ? rivals : [...rivals, remove(SANDBOX_WORKSPACE_WRITE)];
-  if (base.system === 'default') return edits;
   const isUndefined = base.name === PROJECT_EDIT && !visibleProfiles(setup, file)[PROJECT_EDIT];
   return [
-    ...edits,
-    setOrRemove([base.system], base.name),
+    ...SELECTORS.map((key) => setOrRemove([key], key === base.system ? base.name : undefined)),
+    ...(keepsOptions ? [] : [setOrRemove([SANDBOX_WORKSPACE_WRITE], undefined)]),
     ...(isUndefined ? [setOrRemove([PERMISSIONS_KEY, PROJECT_EDIT], PROJECT_EDIT_PROFILE)] : []),
   ];
 }
@@ -50,10 +45,8 @@ export function newProfileEdits(site: TickSite): Edit[] {
   const stem = [...(isPrivate && owner === 'my' ? [] : [owner]), ...(isPrivate ? [PRIVATE] : []), ending].join('-');
   const taken = visibleProfiles(setup, file);
   const name = freeName(stem, (candidate) => Boolean(taken[candidate]));
-  return [
-    ...selectionEdits(site, profileBase(name)),
-    setOrRemove([PERMISSIONS_KEY, name], madeProfile(parent, isPrivate)),
-  ];
+  const definition = setOrRemove([PERMISSIONS_KEY, name], madeProfile(parent, isPrivate));
+  return [...selectionEdits(site, profileBase(name)), definition];
 }
 
 /** The access that the file's permission profile extends. Undefined unless codex-setup made the profile. */
@@ -85,16 +78,15 @@ export function isBareProfile(site: TickSite): boolean {
  * Collects the lower layers' limits on reading. A file that selects `:read-only` must repeat them, because `:read-only`
  * alone can read everything.
  */
-export function readLimitsBelow(site: TickSite): { rules: PathRule[]; readsAll: boolean } {
+export function readLimitsBelow(site: TickSite): PathRule[] {
   const below = belowSite(site).access;
-  if (below.system !== DEFAULT_PERMISSIONS) return { rules: [], readsAll: true };
-  if (readsAll(below)) return { rules: denyRules(below), readsAll: true };
+  if (below.system !== DEFAULT_PERMISSIONS) return [];
+  if (readsAll(below)) return denyRules(below);
   // Drop the rules that keep `.git` and the like read-only. Nothing is writable anyway, and a rule for a folder that
   // exists only briefly can stop the sandbox.
-  const rules = below.rules
+  return below.rules
     .filter((rule) => !isGuard(below, rule))
     .map((rule): PathRule => (rule.grant === 'write' ? { ...rule, grant: 'read' } : rule));
-  return { rules, readsAll: false };
 }
 
 /**
@@ -109,26 +101,16 @@ export function followingBase(setup: Setup, file: string, access: 'read' | 'writ
   return profileBase(access === 'read' ? READ_ONLY : WORKSPACE);
 }
 
-/** If a merge brings `sandbox_mode`, removes `default_permissions`, which would win. And vice versa. */
-export function rivalSelector(source: TomlTable): Edit[] {
-  const [selected] = SELECTORS.filter((key) => source[key] !== undefined);
-  return SELECTORS.flatMap((key): Edit | [] =>
-    selected && source[key] === undefined ? { op: 'remove', path: [key] } : [],
-  );
-}
-
-/** Removes `extends` in a merge that hides the home folder, since the parent profile would still read everything. */
-export function rivalReads(source: TomlTable, target: TomlTable): Edit[] {
-  return entriesAt(source, [PERMISSIONS_KEY]).flatMap(([name, profile]): Edit[] => {
-    const own = valueAt(target, [PERMISSIONS_KEY, name]);
-    if (!hidesHome(profile) || valueAt(own, ['extends']) === undefined) return [];
-    return [
-      { op: 'remove', path: [PERMISSIONS_KEY, name, 'extends'] },
-      ...oldStateGuards(target)
-        .filter((path) => valueAt(source, path) === undefined)
-        .map((path): Edit => ({ op: 'remove', path })),
-    ];
+/** Before `source` is merged into `target`, removes the keys of `target` that would overrule the access of `source`. */
+export function rivalEdits(source: TomlTable, target: TomlTable): Edit[] {
+  // A permission profile that hides the home folder must extend nothing, since its parent would read everything.
+  const parents = entriesAt(source, [PERMISSIONS_KEY]).flatMap(([name, profile]) => {
+    const parent = [PERMISSIONS_KEY, name, 'extends'];
+    return hidesHome(profile) && valueAt(target, parent) !== undefined ? [parent, ...oldStateGuards(target)] : [];
   });
+  const selectors = SELECTORS.some((key) => source[key] !== undefined) ? SELECTORS.map((key) => [key]) : [];
+  const rivals = [...parents, ...selectors].filter((path) => valueAt(source, path) === undefined);
+  return rivals.map((path) => setOrRemove(path, undefined));
 }
 
 /** The default Windows sandbox, if none is set. Only config.toml gets it, since it depends on the machine. */

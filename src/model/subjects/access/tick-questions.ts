@@ -4,7 +4,7 @@ import { type Detail, listFrom, type Move, type Option, type Question } from '..
 import { followedBy, siteWith, systemFor } from './choice.ts';
 import { filledRows, TRUSTS_UNASKED } from './describe.ts';
 import { type AccessScreen, previewAccess, withEnvFiles } from './preview.ts';
-import { TICKS, wordsBy, wordsIn, wordsOfTick } from './ticks/index.ts';
+import { TICKS, ticksIn, wordsBy, wordsIn, wordsOfTick } from './ticks/index.ts';
 import { missingFrom, type Tick } from './ticks/tick.ts';
 
 const FLAGS = [...new Set(TICKS.map(({ flag }) => flag))];
@@ -60,7 +60,7 @@ function tickRow(target: Target, tick: Tick, isOn: boolean): Option {
 
 export function askTicks(screen: AccessScreen): Question {
   const present = answeredWords(screen);
-  const on = TICKS.filter((tick) => wordsOfTick(tick, present).length > 0);
+  const on = ticksIn(present);
   const listed = TICKS.filter((tick) => !tick.isRare || on.includes(tick));
   return {
     kind: 'switches',

@@ -22,8 +22,7 @@ import { behaviourOf, SINCE } from '../../core/versions.ts';
 import { listOf } from '../../core/words.ts';
 import { madeReadOnly } from '../access/index.ts';
 
-export { approvalEdits } from './choice.ts';
-export { approvalSummary, askApprovals } from './questions.ts';
+export { approvalEdits, approvalSummary, askApprovals } from './questions.ts';
 
 const PATH = [APPROVAL_POLICY];
 

@@ -1,8 +1,10 @@
+import type { Edit } from '../../../toml/edits.ts';
 import { isTable, type TomlValue } from '../../../toml/values.ts';
 import { askedAbout, describeAsking } from '../../core/config/approval.ts';
+import { setOrRemove } from '../../core/config/change.ts';
 import { reviewCap, ruledOutBy, whyForbidden } from '../../core/config/requirements.ts';
 import { type Resolution, resolveBelow, resolveUpTo } from '../../core/config/resolve.ts';
-import { fileAt } from '../../core/config/setup.ts';
+import { fileAt, type Setup } from '../../core/config/setup.ts';
 import { UsageFailure } from '../../core/failure.ts';
 import { type FileAnswers, type Target, targetOf } from '../../core/forms/answers.ts';
 import { type Ask, type Choice, goTo, type Move, type Question } from '../../core/forms/question.ts';
@@ -138,4 +140,16 @@ export function askApprovals(profile?: string, next?: Ask): Ask {
 export function approvalSummary({ approval, merged }: Resolution): string {
   if (merged[APPROVAL_POLICY] === 'untrusted') return 'Set to "untrusted", which Codex has retired';
   return `Asks ${describeAsking(approval)}`;
+}
+
+/** The edits that save an answer about approvals. `null` leaves them to the layers below `file`. */
+export function approvalEdits(setup: Setup, file: string, answer: TomlValue | null): Edit[] {
+  const policy = answer === AUTO_REVIEW ? 'on-request' : answer;
+  const path = [APPROVAL_POLICY];
+  const edit: Edit = policy === null ? { op: 'remove', path } : { op: 'set', path, value: policy, inline: true };
+  const withReviewer = (reviewer?: string): Edit[] => [edit, setOrRemove([APPROVALS_REVIEWER], reviewer)];
+  if (answer === AUTO_REVIEW) return withReviewer('auto_review');
+  // Only "on-request" or no policy switches automatic review off. Other policies leave the reviewer as it is.
+  if ((policy !== null && policy !== 'on-request') || !resolveUpTo(setup, file).approval.automatic) return [edit];
+  return withReviewer(policy !== null && resolveBelow(setup, file).approval.automatic ? 'user' : undefined);
 }

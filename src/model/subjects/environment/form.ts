@@ -1,7 +1,7 @@
 import { entriesAt, namesAt, type TomlTable, valueAt } from '../../../toml/values.ts';
 import { setOrRemove } from '../../core/config/change.ts';
-import { untakenName, variableName, withoutSecret } from '../../core/forms/input.ts';
-import { askEntry, type FormFile, type FormItem, formRow, listItem } from '../../core/forms/items.ts';
+import { untakenName, variableName } from '../../core/forms/input.ts';
+import { askEntry, type FormFile, type FormItem, listItem } from '../../core/forms/items.ts';
 import {
   type Ask,
   type Choice,
@@ -11,50 +11,28 @@ import {
   type Question,
   textQuestion,
 } from '../../core/forms/question.ts';
-import { editsFor, type Form, type FormStep, textStep } from '../../core/forms/run.ts';
+import { settingAt, settingItem } from '../../core/forms/setting-rows.ts';
 import { FILTERS_TABLE, SHELL_ENVIRONMENT_POLICY, VARIABLES_TABLE } from '../../core/keys/environment.ts';
 import { factsAt } from '../../core/keys/facts.ts';
-import { maskValue } from '../../core/secrets/mask.ts';
+import { setVariable } from './variables.ts';
 
-const pathOf: Form['pathOf'] = (key, { name }) => (key === 'value' ? [...VARIABLES_TABLE, String(name)] : undefined);
+/** Asks for a variable's value, as for any other setting. */
+const valueItem = (name: string): FormItem => settingItem(settingAt([...VARIABLES_TABLE, name]));
 
-/** The form that edits the variable `name`, or adds a variable if no name is given. */
-function variableForm(scope: FormFile, list: Ask, name?: string): Form {
-  const taken = namesAt(scope.own, VARIABLES_TABLE);
-  const askName = textStep('name', 'What is the variable called?', '', (text) =>
-    untakenName(variableName(text), taken),
-  );
-  const steps: FormStep[] = [
-    { ...askName, when: () => name === undefined },
-    {
-      title: (earlier) => `What is the value of ${earlier.name}?`,
-      intro: 'It is taken as typed: Codex does not expand $OTHER.',
-      show: ({ value }) => String(value ?? ''),
-      read: (text, earlier) => ({ value: withoutSecret(text, [...VARIABLES_TABLE, String(earlier.name)]) }),
-    },
-  ];
-  return {
-    steps,
-    initial: name === undefined ? {} : { name, value: valueAt(scope.own, [...VARIABLES_TABLE, name]) },
-    exists: name !== undefined,
-    pathOf,
-    finish: (values) => scope.edit(editsFor(values, pathOf, scope.own), list),
-  };
+function askNewVariable(scope: FormFile, list: Ask): Question {
+  return textQuestion('What is the variable called?', 'Codex does not expand $OTHER in its value.', (text) => {
+    const name = untakenName(variableName(text), namesAt(scope.own, VARIABLES_TABLE));
+    return { next: () => valueItem(name).ask(scope, list) };
+  });
 }
 
-const variableRows = (scope: FormFile, list: Ask): Choice[] => [
-  formRow('Add a variable…', () => variableForm(scope, list)),
-  ...entriesAt(scope.own, VARIABLES_TABLE).map(([name, value]): Choice => {
-    const hint = String(maskValue([...VARIABLES_TABLE, name], value));
-    const entry = {
-      title: `The variable ${name}`,
-      intro: [hint],
-      form: variableForm(scope, list, name),
-      remove: () => scope.edit([setOrRemove([...VARIABLES_TABLE, name], undefined)], list),
-    };
-    return goTo(`variable ${name}`, name, () => askEntry(list, entry), { hint });
-  }),
-];
+function variableRow(scope: FormFile, list: Ask, name: string): Choice {
+  const hint = valueItem(name).value(scope);
+  const more = [goTo('edit', 'Edit it…', () => valueItem(name).ask(scope, list))];
+  const remove = (): Move => scope.edit([setVariable(name, undefined)], list);
+  const entry = { title: `The variable ${name}`, intro: [hint], form: undefined, more, remove };
+  return goTo(`variable ${name}`, name, () => askEntry(list, entry), { hint });
+}
 
 export const VARIABLES_ITEM: FormItem = listItem({
   key: VARIABLES_TABLE.join('.'),
@@ -62,7 +40,10 @@ export const VARIABLES_ITEM: FormItem = listItem({
   title: 'Variables that every command gets',
   help: factsAt(VARIABLES_TABLE).description ?? '',
   value: ({ merged }) => namesAt(merged, VARIABLES_TABLE).join(', ') || 'none',
-  rows: variableRows,
+  rows: (scope, list) => [
+    goTo('add', 'Add a variable…', () => askNewVariable(scope, list)),
+    ...namesAt(scope.own, VARIABLES_TABLE).map((name) => variableRow(scope, list, name)),
+  ],
 });
 
 const excludedIn = (data: TomlTable): string[] =>

@@ -1,6 +1,5 @@
-import type { Edit } from '../../../toml/edits.ts';
 import { formatKey } from '../../../toml/keys.ts';
-import { entriesAt, stringAt, stringsAt, type TomlValue } from '../../../toml/values.ts';
+import { entriesAt, startsWith, stringAt, stringsAt, type TomlValue } from '../../../toml/values.ts';
 import {
   type ConfigEntry,
   defineCheck,
@@ -10,11 +9,10 @@ import {
   type Remark,
 } from '../../core/checks/check.ts';
 import { RENAMED_KEY, UNEXPANDED_VARIABLE } from '../../core/checks/common.ts';
-import type { Fix } from '../../core/checks/finding.ts';
 import { commentOutFix, fixBy, moveFix, setFix } from '../../core/checks/fixes.ts';
 import { renamedKey } from '../../core/checks/unknown-keys.ts';
 import type { ConfigFile } from '../../core/config/setup.ts';
-import { SHELL_ENVIRONMENT_POLICY, VARIABLES_TABLE } from '../../core/keys/environment.ts';
+import { VARIABLES_TABLE } from '../../core/keys/environment.ts';
 import { factsAt } from '../../core/keys/facts.ts';
 import { NOTIFY_KEY } from '../../core/keys/hooks.ts';
 import { BEARER_TOKEN_ENV_VAR, ENV_HTTP_HEADERS, ENV_VARS, MCP_SERVERS } from '../../core/keys/mcp.ts';
@@ -48,9 +46,7 @@ export const VARIABLE_NAME = defineCheck('variable-name', 'ignored', {
     if (typeof value !== 'string' || !shape || !factsAt(path).namesVariable) return [];
     const isSecret = maskString(path, value) !== value;
     if (/^[A-Za-z_]\w*$/.test(value) && !isSecret) return [];
-    const fault = isSecret
-      ? 'holds what looks like a secret, not the name of a variable'
-      : 'is not the name of a variable';
+    const fault = `${isSecret ? 'holds what looks like a secret,' : 'is'} not the name of a variable`;
     const meant = /^\$\{?([A-Za-z_]\w*)\}?$/.exec(value)?.[1];
     return {
       message: `${formatKey(path)} ${fault}, so Codex finds no value.`,
@@ -65,34 +61,27 @@ type Advice = Pick<Fault, 'remedy' | 'fixes'>;
 
 function inServer({ file, path, value }: ConfigEntry, variable: string): Advice | undefined {
   const { secret } = factsAt(path);
-  const name = path.at(-1);
   const server = path.slice(0, 2);
-  if (secret === 'variable') {
-    const append: Edit = { op: 'append', path: [...server, ENV_VARS], value: variable };
-    const fix: Fix = { ...fixBy(file, append, { op: 'commentOut', path }), asksAboutAll: true };
-    const isPassedOn = name === variable && [`$${name}`, `\${${name}}`].includes(String(value));
-    return { remedy: `Pass it on with ${ENV_VARS} = ["${variable}"].`, fixes: isPassedOn ? [fix] : [] };
-  }
-  if (secret === 'header' || secret === 'url') {
+  if (secret === 'header' || secret === 'url')
     return { remedy: `Name the variable in ${BEARER_TOKEN_ENV_VAR} or ${ENV_HTTP_HEADERS}.` };
-  }
   const words = [stringAt(file.doc.data, [...server, 'command']), ...stringsAt(file.doc.data, [...server, 'args'])];
-  if (secret !== 'arguments' || EXPANDS.test(words.join(' '))) return undefined;
-  return { remedy: `Write the value out, or pass it on with ${ENV_VARS} = ["${variable}"].` };
+  if (secret !== 'variable' && (secret !== 'arguments' || EXPANDS.test(words.join(' ')))) return undefined;
+  const isPassedOn = path.at(-1) === variable && [`$${variable}`, `\${${variable}}`].includes(String(value));
+  const fix = fixBy(file, { op: 'append', path: [...server, ENV_VARS], value: variable }, { op: 'commentOut', path });
+  const remedy = `${secret === 'arguments' ? 'Write the value out, or pass' : 'Pass'} it on with ${ENV_VARS} = ["${variable}"].`;
+  return { remedy, fixes: isPassedOn ? [{ ...fix, asksAboutAll: true }] : [] };
 }
 
 function adviceOn(entry: ConfigEntry, text: string, variable: string): Advice | undefined {
   const { file, path, shape } = entry;
   const key = path.join('.');
   if (shape?.type === 'path') {
-    const fromHome = withTilde(text);
-    const fixes = fromHome === text ? [] : [setFix(file, path, fromHome)];
+    const fixes = withTilde(text) === text ? [] : [setFix(file, path, withTilde(text))];
     return { remedy: 'Write the path out. "~" does expand here.', fixes };
   }
-  if (key === `${NOTIFY_KEY}.0` || (path[0] === MCP_SERVERS && /\.(command|cwd)$/.test(key)))
-    return { remedy: 'Write the whole path out.' };
+  const isProgram = key === `${NOTIFY_KEY}.0` || (path[0] === MCP_SERVERS && /\.(command|cwd)$/.test(key));
+  if (isProgram || startsWith(path, VARIABLES_TABLE)) return { remedy: 'Write the value out.' };
   if (path[0] === MCP_SERVERS) return inServer(entry, variable);
-  if (key.startsWith(`${SHELL_ENVIRONMENT_POLICY}.set.`)) return { remedy: 'Write the value out.' };
   if (path[0] !== MODEL_PROVIDERS || path[2] === 'auth' || path[2] === ENV_KEY_INSTRUCTIONS) return undefined;
   return { remedy: `Give the variable's bare name in ${ENV_KEY} or ${ENV_HTTP_HEADERS}, or write the value out.` };
 }

@@ -25,21 +25,19 @@ import {
   shortPath,
 } from '../../../core/machine.ts';
 import {
-  type Grant,
   hasOwnTemp,
   isGlob,
   type PathRule,
   READ_ONLY,
   rulesIn,
   type SandboxPolicy,
-  sameTarget,
   TEMP_PATHS,
   WORKSPACE,
   writesProject,
 } from '../../../core/sandbox/policy.ts';
 import { findToolchains, oldStateGuards, tablePaths } from '../../toolchains/index.ts';
 import { isMadeProfile } from './made-profile.ts';
-import { profileIn, ruleChanges, switchTick, type TickSite } from './tick.ts';
+import { profileIn, removalsOf, ruleChanges, rulesNotIn, switchTick, type TickSite } from './tick.ts';
 
 /** Codex's name for the system's own programs and libraries. */
 export const MINIMAL = ':minimal';
@@ -103,9 +101,8 @@ function installationOf({ computer, machine }: Setup, program: string): string[]
   if (packages) return [packages];
   const prefix = dirname(dirname(real));
   if (basename(dirname(real)) !== 'bin' || prefix === machine.home) return [real];
-  return isWithin(machine.platform, machine.home, prefix)
-    ? INSTALLED_PARTS.map((part) => join(prefix, part))
-    : [prefix];
+  if (!isWithin(machine.platform, machine.home, prefix)) return [prefix];
+  return INSTALLED_PARTS.map((part) => join(prefix, part));
 }
 
 /** A project's checkouts. A linked worktree needs the main one too, which holds its history. */
@@ -155,6 +152,7 @@ function hiddenHomeRules(setup: Setup, access: SandboxPolicy): PathRule[] {
   const temp = canWrite && (isMac || !hasOwnTemp(access)) ? TEMP_PATHS : [];
   const { join, delimiter, isAbsolute, basename } = pathsOn(machine.platform);
   const toolchains = findToolchains(setup);
+  const programs = ['codex', 'git', 'java', ...toolchains.flatMap((toolchain) => toolchain.programs)];
   const holdsNoLogin = (path: string): boolean => !LOGIN.test(computer?.host.textOf(path) ?? '');
   const programFolders = (computer?.env.PATH ?? '')
     .split(delimiter)
@@ -163,9 +161,7 @@ function hiddenHomeRules(setup: Setup, access: SandboxPolicy): PathRule[] {
     ...SYSTEM_FOLDERS,
     ...(isMac ? MAC_FOLDERS : []),
     ...programFolders,
-    ...['codex', 'git', 'java', ...toolchains.flatMap(({ programs }) => programs)].flatMap((program) =>
-      installationOf(setup, program),
-    ),
+    ...programs.flatMap((program) => installationOf(setup, program)),
     ...HOME_READS.flatMap((path) => tablePaths(setup, path)),
     ...toolchains.flatMap(({ reads }) => reads.flatMap((path) => tablePaths(setup, path))).filter(holdsNoLogin),
     ...CODEX_READS.map((path) => join(machine.codexHome, path)),
@@ -209,8 +205,7 @@ const isWorktreeMarker = (marker: string): boolean => /^\.\.\/[^/]+\/\.git$/.tes
  * project's root, and misses AGENTS.md. The new markers match only a real clone or worktree.
  */
 function rootMarkerEdits(setup: Setup, data: TomlTable, project: Project | undefined): Edit[] {
-  const isSet = valueAt(data, MARKERS) !== undefined;
-  const old = isSet ? stringsAt(data, MARKERS) : ['.git'];
+  const old = valueAt(data, MARKERS) === undefined ? ['.git'] : stringsAt(data, MARKERS);
   if (!old.includes('.git') && !old.includes(CLONE_MARKER)) return [];
   if (!project) {
     const plain = old.filter((one) => !isWorktreeMarker(one)).map((one) => (one === CLONE_MARKER ? '.git' : one));
@@ -220,47 +215,34 @@ function rootMarkerEdits(setup: Setup, data: TomlTable, project: Project | undef
   const worktrees = checkoutsOf(setup.computer, project)
     .filter((root) => setup.computer?.host.kindOf(join(root, '.git')) === 'file')
     .map((root) => `../${basename(root)}/.git`);
+  const others = old.map((one) => (one === '.git' ? CLONE_MARKER : one));
   // Worktree markers come first: an older Codex stops searching when it tries `.git/HEAD` and `.git` is a file.
-  const markers = [
-    ...old.filter(isWorktreeMarker),
-    ...worktrees,
-    ...old.map((one) => (one === '.git' ? CLONE_MARKER : one)),
-  ];
-  return [{ op: 'set', path: MARKERS, value: [...new Set(markers)] }];
+  return [setOrRemove(MARKERS, [...new Set([...old.filter(isWorktreeMarker), ...worktrees, ...others])])];
 }
 
-/** Whether `path` is outside the project, and inside a folder to which the profile gives one of `grants`. */
-function isUnder(site: TickSite, grants: Grant[], { path, inRoots }: PathRule): boolean {
+/** Whether a rule's path is outside the project, and inside a folder that the profile denies or makes writable. */
+function isInOtherGrant(site: TickSite, { path, inRoots }: PathRule): boolean {
   const { machine } = site.setup;
   const absolute = (spelt: string): string => resolvePath(machine, machine.home, spelt);
-  const folders = rulesIn(profileIn(site)).filter((rule) => !rule.inRoots && grants.includes(rule.grant));
+  const folders = rulesIn(profileIn(site)).filter((rule) => !rule.inRoots && rule.grant !== 'read');
   return !inRoots && folders.some((rule) => isWithin(machine.platform, absolute(rule.path), absolute(path)));
 }
 
 function hide(site: TickSite): Change[] {
   const { setup, file, data, given, profile = [] } = site;
-  const own = rulesIn(profileIn(site));
+  const missing = rulesNotIn(rulesIn(profileIn(site)), hiddenHomeRules(setup, given.access));
   // Add no read rule inside a denied or writable folder: the more specific rule would override that folder's.
-  const added = hiddenHomeRules(setup, given.access).filter(
-    (rule) => !own.some((one) => sameTarget(one, rule)) && !isUnder(site, ['deny', 'write'], rule),
-  );
-  return [
-    ...ruleChanges(site, added),
-    ...inFile(file, [
-      setOrRemove([...profile, 'extends'], undefined),
-      ...oldStateGuards(data).map((key) => setOrRemove(key, undefined)),
-      ...rootMarkerEdits(setup, data, setup.project),
-    ]),
-  ];
+  const added = missing.filter((rule) => !isInOtherGrant(site, rule));
+  const removals = removalsOf([[...profile, 'extends'], ...oldStateGuards(data)]);
+  return [...ruleChanges(site, added), ...inFile(file, [...removals, ...rootMarkerEdits(setup, data, setup.project)])];
 }
 
 function uncover(site: TickSite): Change[] {
   const { setup, file, data, given, profile = [] } = site;
   // Once everything can be read, a rule to read matters only inside a folder that is denied or writable.
+  const isSpareRead = (rule: PathRule): boolean => rule.grant === 'read' && !isInOtherGrant(site, rule);
   const isSpare = (rule: PathRule): boolean =>
-    rule.inRoots
-      ? rule.path === '.'
-      : TEMP_PATHS.includes(rule.path) || (rule.grant === 'read' && !isUnder(site, ['deny', 'write'], rule));
+    rule.inRoots ? rule.path === '.' : TEMP_PATHS.includes(rule.path) || isSpareRead(rule);
   return [
     ...inFile(file, [
       setOrRemove([...profile, 'extends'], writesProject(given.access) ? WORKSPACE : READ_ONLY),

@@ -45,6 +45,10 @@ export function wordsBy(wordsOf: (tick: Tick) => string[]): TickWords {
 /** The access options that are on in a config file, as values by flag: `{ allow: ['caches'] }`. */
 export const wordsIn = (site: TickSite): TickWords => wordsBy((tick) => tick.read(site));
 
+/** The access options that have a value in `words`. */
+export const ticksIn = (words: Partial<TickWords>): Tick[] =>
+  TICKS.filter((tick) => wordsOfTick(tick, words).length > 0);
+
 /** The flag values in `words` that belong to one access option: its id, or the items of its list. */
 export function wordsOfTick({ id, flag }: Tick, words: Partial<TickWords>): string[] {
   return (words[flag] ?? []).filter((word) => id === undefined || word === id);

@@ -28,6 +28,8 @@ export interface TickSite {
   profile?: string[];
   /** The project's .env files. Set only if the chosen access hides them. */
   envFiles?: readonly ProjectFile[];
+  /** The unsaved changes, to any file, that `siteAfter` has applied to `setup`. */
+  changes: readonly Change[];
 }
 
 /** One reason why an access option could be impossible. It counts only if `applies` is true. */
@@ -92,11 +94,13 @@ export function siteOf(setup: Setup, file: string, envFiles?: readonly ProjectFi
   const { data } = fileAt(setup, file).doc;
   const key = [PERMISSIONS_KEY, stringAt(data, [DEFAULT_PERMISSIONS]) ?? ''];
   const given = onceTrusted(resolveUpTo(asSeenBy(setup, file), file));
-  return { setup, file, data, given, envFiles, profile: isTable(valueAt(data, key)) ? key : undefined };
+  return { setup, file, data, given, envFiles, changes: [], profile: isTable(valueAt(data, key)) ? key : undefined };
 }
 
-export function siteAfter({ setup, file, envFiles }: TickSite, changes: readonly Change[]): TickSite {
-  return siteOf(previewChanges(setup, changes), file, envFiles);
+export function siteAfter(site: TickSite, changes: readonly Change[]): TickSite {
+  if (changes.length === 0) return site;
+  const after = siteOf(previewChanges(site.setup, changes), site.file, site.envFiles);
+  return { ...after, changes: [...site.changes, ...changes] };
 }
 
 /** The settings that result from the layers below `file`, assuming that the project is trusted. */
@@ -134,11 +138,7 @@ export function depthFor(rules: readonly PathRule[]): bigint | undefined {
 }
 
 /** Adds and removes filesystem rules in the permission profile. Updates the glob depth, unless it is custom. */
-export function ruleChanges(
-  site: TickSite,
-  added: readonly PathRule[],
-  removed: readonly PathRule[] = [],
-): KeyChange[] {
+export function ruleChanges(site: TickSite, added: PathRule[], removed: PathRule[] = []): KeyChange[] {
   const { file, data, given, profile = [] } = site;
   const { rules, globDepth } = given.access;
   const changed = [...added, ...removed];
@@ -170,5 +170,5 @@ export const isLinux = ({ platform }: Machine): boolean => platform === 'linux' 
 export const rulesNotIn = (others: readonly PathRule[], rules: readonly PathRule[]): PathRule[] =>
   rules.filter((rule) => !others.some((other) => sameTarget(other, rule)));
 
-export const missingFrom = (others: readonly string[], list: readonly string[]): string[] =>
+export const missingFrom = <Item>(others: readonly Item[], list: readonly Item[]): Item[] =>
   list.filter((item) => !others.includes(item));

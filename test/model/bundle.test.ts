@@ -3,7 +3,7 @@
 import { parse } from 'smol-toml';
 import { expect, test } from 'vitest';
 import { movesTo, withMarks, withMoves } from '../../src/model/bundle/homes.ts';
-import { secretLines } from '../../src/model/bundle/secrets.ts';
+import { secretLines, secretLinesOf } from '../../src/model/bundle/secrets.ts';
 import { isPortable } from '../../src/model/core/config/files.ts';
 
 const at = (home, platform = 'linux', codexHome = `${home}/.codex`) => ({ platform, home, codexHome, cwd: home });
@@ -64,4 +64,9 @@ test("a table's password column holds secrets, and its other columns do not", ()
   expect(secretLines('| Host | Password |\n|---|---|\n| db-east2a | ask Jo |\n| web | Wint3r-oak |\n', [])).toEqual([
     4,
   ]);
+});
+
+test('a secret beside the hooks of a hooks.json is found on its own line', () => {
+  const json = { hooks: { Stop: [] }, description: 'Ours', token: 'Wint3r-oak' };
+  expect(secretLinesOf('hooks.json', JSON.stringify(json, null, 2), [])).toEqual([6]);
 });

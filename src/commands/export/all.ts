@@ -69,12 +69,12 @@ export async function exportAll(session: Session, typed: string, included: strin
     folder,
   );
   const textOf = (name: string): string | undefined => readText(join(folder, name));
-  const isOurs = (name: string): boolean =>
-    [textOf(name)].every((text) => text === undefined || hashOf(text) === earlier[name]);
+  const isAsExported = (name: string, text = textOf(name)): boolean =>
+    text === undefined || hashOf(text) === earlier[name];
   const stale = Object.keys(earlier).filter(
-    (name) => !texts.has(name) && isPortable(name) && !isUnsafeLink(machine, folder, name) && isOurs(name),
+    (name) => !texts.has(name) && isPortable(name) && !isUnsafeLink(machine, folder, name) && isAsExported(name),
   );
-  const foreign = [...texts].flatMap(([name, text]) => (isOurs(name) || textOf(name) === text ? [] : name));
+  const foreign = [...texts].flatMap(([name, text]) => (isAsExported(name) || textOf(name) === text ? [] : name));
   const manifest = manifestText({
     codexHome: relativeName(machine, machine.home, machine.codexHome),
     files: Object.fromEntries([...texts].map(([name, text]) => [name, hashOf(text)])),

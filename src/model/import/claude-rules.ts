@@ -86,8 +86,7 @@ export function rulesFromClaude(
         ? readCommand(shell === 'Bash' ? inside : inside.replaceAll('\\', '\\\\'))
         : (OTHER_TOOLS.find(([tool]) => tool.test(entry))?.[1] ?? '');
       if (typeof read !== 'string') {
-        const caution = decision === 'allow' ? cautionFor(read.words, read.isExact) : undefined;
-        result.rules.push({ ...read, decision, caution });
+        result.rules.push({ ...read, decision });
         continue;
       }
       const shown = shell && inside ? `${shell}(${maskInside(inside)})` : maskInside(entry);
@@ -100,15 +99,11 @@ export function rulesFromClaude(
 
 const firstWords = (line: string): string[] => /^([\w./-]+(\s+|$|(?=:?\*)))*/.exec(line)?.[0].match(/\S+/g) ?? [];
 
-function cautionFor(words: string[], isExact: boolean): string | undefined {
-  if (!isHarmless(patternOf(words))) return NOT_KNOWN_HARMLESS;
-  return isExact ? 'allowed one exact command, and a rule allows any further arguments too' : undefined;
-}
-
-/** Marks an allow rule as risky if it overlaps a deny or ask entry that could not be imported. */
-export function withLostLimits(rule: ImportedRule, lostLimits: readonly string[][]): ImportedRule {
-  const own = patternOf(rule.words);
+/** Why an allow rule is risky, if it is. `lostLimits` are the deny and ask entries that could not be imported. */
+export function cautionFor({ words, isExact }: ImportedRule, lostLimits: readonly string[][]): string | undefined {
+  const own = patternOf(words);
+  if (!isHarmless(own)) return NOT_KNOWN_HARMLESS;
+  if (isExact) return 'allowed one exact command, and a rule allows any further arguments too';
   const wasLimited = lostLimits.map(patternOf).some((limit) => covers(limit, own) || covers(own, limit));
-  if (rule.decision !== 'allow' || rule.caution || !wasLimited) return rule;
-  return { ...rule, caution: 'was held back by a deny or ask entry that cannot be carried over' };
+  return wasLimited ? 'was held back by a deny or ask entry that cannot be carried over' : undefined;
 }

@@ -10,7 +10,7 @@ import {
   SERVER_LISTS,
   serverEntries,
 } from '../subjects/mcp/index.ts';
-import { type ImportedRule, rulesFromClaude, withLostLimits } from './claude-rules.ts';
+import { cautionFor, type ImportedRule, rulesFromClaude } from './claude-rules.ts';
 import { permissionsIn, toolsNamed, withLimits } from './limits.ts';
 
 type Agent = 'claude' | 'desktop' | 'cursor' | 'code' | 'gemini';
@@ -166,13 +166,13 @@ export function gatherImports(
   const isCarried = (entry: string): boolean => entries.some(([name]) => toolsNamed(entry, name).length > 0);
   const permissions = sources.map(({ json }) => rulesFromClaude(permissionsIn(json), isCarried));
   const lostLimits = permissions.flatMap((one) => one.lostLimits);
-  const rules = permissions.flatMap((one, index) =>
-    one.rules.map((rule) =>
-      sources[index]?.scope === 'project' && !forProject && rule.decision === 'allow'
-        ? { ...rule, caution: rule.caution ?? "is this project's, and would hold in every project" }
-        : withLostLimits(rule, lostLimits),
-    ),
-  );
+  const rules = permissions.flatMap((one, index) => {
+    const widens = sources[index]?.scope === 'project' && !forProject;
+    const caution = widens ? "is this project's, and would hold in every project" : undefined;
+    return one.rules.map((rule) =>
+      rule.decision === 'allow' ? { ...rule, caution: cautionFor(rule, lostLimits) ?? caution } : rule,
+    );
+  });
   const reason = 'it belongs to another project; run `codex-setup import` there';
   const elsewhere = sources
     .flatMap((source) => projectsIn(source, setup, 'other'))

@@ -175,7 +175,8 @@ async function watch(words: string[], folders: Scratch, temp: string, watcher: W
     if (!(chunk === lastChunk && chunk.endsWith('\n')) && !/^[EF]+$/.test(chunk)) restingFor = 0;
     lastChunk = chunk;
     watcher.onOutput(chunk);
-    output += chunk;
+    // What a command prints as it is stopped, such as `Terminated`, is no clue to why it hung.
+    if (!child.killed) output += chunk;
     if (output.length > 3 * KEPT_AT_EACH_END)
       output = `${output.slice(0, KEPT_AT_EACH_END)}\n${output.slice(-KEPT_AT_EACH_END)}`;
   });

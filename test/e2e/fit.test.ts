@@ -99,6 +99,19 @@ describe('fit', () => {
     expect([await terminal.exited, world.read()]).toEqual([1, world.trustEntry()]);
   });
 
+  it('prints the command for the real /tmp, which explain and doctor report, and --allow sockets takes back', async () => {
+    const world = project({ test: `test -d /tmp/ || { echo /tmp/a: No such file; false; } && ${LISTEN_ON_SOCKET}` });
+    const [{ change }] = world.json('fit --yes').commands;
+    const line = change.replaceAll('codex-setup ', `node ${CLI} `);
+    expect(world.exec('/bin/sh', ['-c', line]).stderr).toContain('needs your consent');
+    world.exec('/bin/sh', ['-c', `${line} --yes`]);
+    expect((await inLoginShell(world, 'make test')).status).toBe(0);
+    expect(world.run('explain').stdout).toContain('yours in /tmp');
+    expect(world.json('doctor').findings.map(({ id }) => id)).toContain('open-sockets');
+    world.run('init --yes --allow sockets');
+    expect((await inLoginShell(world, 'test -e /tmp')).status).toBe(1);
+  });
+
   it("unsets NO_COLOR in one project's sandbox, and gives a teammate the start-up file for it", async () => {
     const test = 'test -z "$$NO_COLOR" || { echo expected colours; false; }';
     const world = project({ test });

@@ -23,7 +23,11 @@ const UNREACHED = anyOf(
 );
 const UNANSWERED = anyOf('connection refused|ECONNREFUSED');
 /** Matches errors about creating a file or a temp folder. In both cases, the parent folder must become writable. */
-const FILE_CALL = anyOf('touch|\\bopen\\b|cannot create (/|regular)|\\w*sh: (line )?\\d', 'mk[ds]?temp| at path ');
+const FILE_CALL = anyOf(
+  'touch|\\bopen\\b|cannot create (/|regular)|\\w*sh: (line )?\\d',
+  'mk[ds]?temp| at path ',
+  '^[./~][^:]*: read-only',
+);
 const COLOR = anyOf('colou?r|\\bansi\\b|\\\\(x1b|u001b|033|e)\\[');
 const DOWNLOAD = anyOf('download|fetch|updating|transfer');
 /** Matches lines to ignore even if they contain error words: stack frames and the names of passed tests. */

@@ -8,7 +8,7 @@ import { rulePaths, type Sites } from '../../model/core/sandbox/grants.ts';
 import { denyRules, GUARDED_FOLDERS } from '../../model/core/sandbox/policy.ts';
 import type { GuessContext } from '../../model/prove/guesses.ts';
 import { HOME_PLACES, type Limits, type Reason } from '../../model/prove/off-limits.ts';
-import { siteOf, tickIds, wordsIn } from '../../model/subjects/access/index.ts';
+import { isLoopback, siteOf, tickIds, wordsIn } from '../../model/subjects/access/index.ts';
 import { TOOLCHAINS, usesStartUpFile } from '../../model/subjects/toolchains/index.ts';
 import { stringAt } from '../../toml/values.ts';
 import type { Codex } from '../codex/run.ts';
@@ -124,7 +124,9 @@ function switchedOff({ setup, layers, access, merged, effective }: Resolution): 
   // A teammate lacks the start-up file that a project's ticks need, and a permission profile ignores its localhost.
   const works = (id: string): boolean => usesStartUpFile(merged) && (id !== 'localhost' || access.network);
   const off = tickIds('allow').filter((id) => !ticked.includes(id) || !works(id));
-  return effective[ALLOW_LOGIN_SHELL] === false ? off : [...off, 'shell'];
+  // A command that reaches the user's own localhost cannot be given a private one.
+  const open = off.filter((id) => id !== 'localhost' || !access.domains?.allowed.some(isLoopback));
+  return effective[ALLOW_LOGIN_SHELL] === false ? open : [...open, 'shell'];
 }
 
 const FIND_SOCKET_IN_TMP = ['grep', '--no-index', '--exclude-standard', '-lIiE', '/tmp/[^ ]*sock|sock.*/tmp/'];

@@ -79,7 +79,7 @@ describe('the search for blocks', () => {
 describe('clues', () => {
   it.each([
     ['/bin/sh: 1: cannot create /h/a/b: Read-only file system', { refused: ['/h/a/b'], files: ['/h/a/b'] }],
-    ['../My Data/a: Read-only file system', { refused: ['../My Data/a'] }],
+    ['../My Data/a: Read-only file system', { refused: ['../My Data/a'], files: ['../My Data/a'] }],
     ['Unable to (re)create the directory:\n/h/build', { refused: ['/h/build'], files: [] }],
     ['cat: .env: Permission denied', { refused: ['.env'] }],
     ['Error: listen EPERM: operation not permitted 127.0.0.1', { local: true, refused: [] }],

@@ -103,7 +103,7 @@ test("a Mac's managed preferences outrank the user's file, and add to requiremen
 });
 
 describe('doctor names', () => {
-  const checks = ALL_CHECKS.filter(({ id }) => ['trust-key', 'unread-config'].includes(id));
+  const checks = ALL_CHECKS.filter(({ id }) => ['trust-key', 'trust-conflict', 'unread-config'].includes(id));
   const idsOf = (machine, user, host) =>
     runChecks(setupOf({ machine, user }), SNAPSHOT_CATALOG, host, checks).map(({ id }) => id);
 

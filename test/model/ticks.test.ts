@@ -4,7 +4,8 @@ import { flagsForAnswers, readFlags } from '../../src/commands/shared/setting-fl
 import { resolveUpTo } from '../../src/model/core/config/resolve.ts';
 import { answerChanges } from '../../src/model/engine/answers.ts';
 import { addedCosts } from '../../src/model/subjects/access/choice.ts';
-import { accessRows, accessSummary, stillReadingHome } from '../../src/model/subjects/access/describe.ts';
+import { accessRows, accessSummary } from '../../src/model/subjects/access/describe.ts';
+import { stillReadingHome } from '../../src/model/subjects/access/path-checks.ts';
 import { askAccess } from '../../src/model/subjects/access/questions.ts';
 import { wordsIn } from '../../src/model/subjects/access/ticks/index.ts';
 import { siteOf } from '../../src/model/subjects/access/ticks/tick.ts';

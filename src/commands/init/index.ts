@@ -2,7 +2,7 @@ import { assertParsed, assertWithinLimits } from '../../model/core/config/setup.
 import { Failure } from '../../model/core/failure.ts';
 import type { Answers, HomeCommand } from '../../model/core/forms/answers.ts';
 import { hasOwnSettings } from '../../model/engine/machine-state.ts';
-import { preselectedWindowsSandbox } from '../../model/subjects/access/index.ts';
+import { defaultWindowsSandbox } from '../../model/subjects/access/index.ts';
 import { loadSetup } from '../../system/load.ts';
 import { canAsk } from '../../system/terminal.ts';
 import { namedProjects } from '../shared/projects.ts';
@@ -46,6 +46,6 @@ export async function init(session: Session<InitFlags>, commands: HomeCommand[])
       'Run it in a terminal, or pass --yes for the recommended answers. `codex-setup init --help` lists the flags.',
     );
   }
-  if (flags.yes) answers.base = { windowsSandbox: preselectedWindowsSandbox(setup, target.path), ...base };
+  if (flags.yes) answers.base = { windowsSandbox: defaultWindowsSandbox(setup, target.path), ...base };
   return (await import('./save.ts')).saveUnasked(session, setup, target.path, answers);
 }

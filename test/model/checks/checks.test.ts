@@ -416,7 +416,7 @@ const CASES = [
     ],
   ],
   [
-    'trust-key',
+    'trust-key trust-parent trust-gone',
     [
       ...['~/app', '/home/me/app/', '/home/me/*'].map((key) => [
         `projects."${key}".trust_level = "trusted"`,

@@ -1,13 +1,5 @@
 import { applyToData } from '../../../toml/edits.ts';
-import {
-  type KeyPath,
-  type Leaf,
-  leavesOf,
-  newTable,
-  startsWith,
-  type TomlTable,
-  valueAt,
-} from '../../../toml/values.ts';
+import { type KeyPath, type Leaf, leavesOf, newTable, type TomlTable, valueAt } from '../../../toml/values.ts';
 import { setOrRemove } from '../../core/config/change.ts';
 import type { Resolution } from '../../core/config/resolve.ts';
 import { Failure } from '../../core/failure.ts';
@@ -21,29 +13,15 @@ import {
 } from '../../core/keys/access.ts';
 import { factsAt } from '../../core/keys/facts.ts';
 import { resolvePath, shortPath } from '../../core/machine.ts';
-import {
-  ACCESS_KEYS,
-  nearestMode,
-  PROXY_FEATURE,
-  readsAll,
-  sandboxModePolicy,
-  selectedChain,
-} from '../../core/sandbox/policy.ts';
+import { nearestMode, PROXY_FEATURE, readsAll, sandboxModePolicy, selectedChain } from '../../core/sandbox/policy.ts';
 import { isLinux } from './ticks/tick.ts';
 
 export const LANDLOCK = ['features', 'use_legacy_landlock'];
-const FEATURES = [PROXY_FEATURE, LANDLOCK];
-const OPTIONS = [[SANDBOX_WORKSPACE_WRITE], ...FEATURES];
-const KEYS = [...ACCESS_KEYS.map((key) => [key]), ...FEATURES];
 
-export const isAccessKey = (path: KeyPath): boolean => KEYS.some((key) => startsWith(path, key));
+/** The keys that shape the sandbox, whichever access is selected. */
+const SANDBOX_OPTIONS = [[SANDBOX_WORKSPACE_WRITE], PROXY_FEATURE, LANDLOCK];
 
 const settingsAt = ({ merged }: Resolution, table: string[]): Leaf[] => leavesOf(valueAt(merged, table) ?? {}, table);
-
-/** Comparing these values shows whether a save changes access. Trusting a project changes none of them. */
-export function accessKeysOf({ merged, access }: Resolution): TomlTable {
-  return { winner: access.system, values: KEYS.map((key) => valueAt(merged, key) ?? []) };
-}
 
 /** Every value in the selected permission profile, and in the profiles that it extends. */
 export const profileSettings = (launch: Resolution): Leaf[] =>
@@ -87,7 +65,7 @@ export function accessAlone(launch: Resolution): TomlTable {
       ? { path: [DEFAULT_PERMISSIONS], value: access.name }
       : { path: [SANDBOX_MODE], value: nearestMode(access) };
   const profiles = selectedChain(launch).map((name) => ({ path: [PERMISSIONS_KEY, name], value: newTable() }));
-  const settings = [...OPTIONS.flatMap((table) => settingsAt(launch, table)), ...profileSettings(launch)];
+  const settings = [...SANDBOX_OPTIONS.flatMap((table) => settingsAt(launch, table)), ...profileSettings(launch)];
   const harmless = settings.filter(({ path }) => !factsAt(path).runs && !factsAt(path).destination);
   const edits = [selector, ...profiles, ...harmless].map(({ path, value }) => setOrRemove(path, value));
   return applyToData({}, edits);

@@ -8,21 +8,15 @@ import type { Setup } from '../../core/config/setup.ts';
 import { type Failure, UsageFailure } from '../../core/failure.ts';
 import type { AccessBase, AccessChoice, TickWords } from '../../core/forms/answers.ts';
 import { DEFAULT_PERMISSIONS, PERMISSIONS_KEY, SANDBOX_MODE } from '../../core/keys/access.ts';
-import { type PathRule, READ_ONLY, readsAll } from '../../core/sandbox/policy.ts';
-import {
-  baseOfMade,
-  isBareProfile,
-  isUsedElsewhere,
-  newProfileEdits,
-  readLimitsBelow,
-  selectionEdits,
-} from './selection.ts';
+import { denyRules, type PathRule, READ_ONLY, readsAll } from '../../core/sandbox/policy.ts';
+import { baseOfMade, isBareProfile, isUsedElsewhere, newProfileEdits, selectionEdits } from './selection.ts';
 import { TICKS, ticksIn, wordsBy, wordsIn, wordsOfTick } from './ticks/index.ts';
 import { PROJECT_EDIT } from './ticks/made-profile.ts';
 import { startUpAfter } from './ticks/start-up.ts';
 import {
   belowSite,
   type Conflict,
+  isGuard,
   isProjectRelative,
   missingFrom,
   profileIn,
@@ -164,6 +158,21 @@ function applyChoice(before: TickSite, choice: AccessChoice): TickSite {
 function withNewProfile(selected: TickSite): TickSite {
   const site = usesProfile(selected) ? selected : withoutSandboxTicks(selected);
   return edited(site, newProfileEdits(site));
+}
+
+/**
+ * Collects the lower layers' limits on reading. A file that selects `:read-only` must repeat them, because `:read-only`
+ * alone can read everything.
+ */
+function readLimitsBelow(site: TickSite): PathRule[] {
+  const below = belowSite(site).access;
+  if (below.system !== DEFAULT_PERMISSIONS) return [];
+  if (readsAll(below)) return denyRules(below);
+  // Drop the rules that keep `.git` and the like read-only. Nothing is writable anyway, and a rule for a folder that
+  // exists only briefly can stop the sandbox.
+  return below.rules
+    .filter((rule) => !isGuard(below, rule))
+    .map((rule): PathRule => (rule.grant === 'write' ? { ...rule, grant: 'read' } : rule));
 }
 
 /** Adds the rules of `readLimitsBelow`. Where they list what is readable, `:read-only` must not be extended. */

@@ -1,5 +1,13 @@
 import { formatKey } from '../../../toml/keys.ts';
-import { isTable, newTable, stringsAt, type TomlTable, valueAt } from '../../../toml/values.ts';
+import {
+  isTable,
+  type KeyPath,
+  newTable,
+  startsWith,
+  stringsAt,
+  type TomlTable,
+  valueAt,
+} from '../../../toml/values.ts';
 import { type Comparison, changedKeys, type Effect, type EffectWords, judgeKey } from '../../core/config/effect.ts';
 import { mergeTables } from '../../core/config/layers.ts';
 import type { Resolution } from '../../core/config/resolve.ts';
@@ -21,7 +29,17 @@ import {
   selectedChain,
 } from '../../core/sandbox/policy.ts';
 import { listOf } from '../../core/words.ts';
+import { LANDLOCK } from './alone.ts';
 import { nameRules } from './describe.ts';
+
+const KEYS = [...ACCESS_KEYS.map((key) => [key]), PROXY_FEATURE, LANDLOCK];
+
+export const isAccessKey = (path: KeyPath): boolean => KEYS.some((key) => startsWith(path, key));
+
+/** Comparing these values shows whether a save changes access. Trusting a project changes none of them. */
+export function accessKeysOf({ merged, access }: Resolution): TomlTable {
+  return { winner: access.system, values: KEYS.map((key) => valueAt(merged, key) ?? []) };
+}
 
 /** Placeholder paths for the project and the temp folder, so that a comparison holds for any project. */
 function anySites(machine: Machine): Sites {
@@ -45,20 +63,18 @@ export function lostDenials(before: SandboxPolicy, after: SandboxPolicy, machine
   });
 }
 
+/** Names the places where `after` gives `grant`, and `before` gave less. */
 function newlyGranted(grant: Grant, before: SandboxPolicy, after: SandboxPolicy, sites: Sites): string[] {
   const wasLess = (path: string): boolean => ![grant, 'write'].includes(grantAt(before, path, sites));
+  // A name such as `:minimal` stands for paths that only Codex knows, so its rules are compared as they are spelt.
+  const unplaced = after.rules
+    .filter((rule) => grant === 'write' && rule.grant === grant && rulePaths(rule, after, sites).length === 0)
+    .flatMap(({ path }) => (exactGrant(before, path) === grant ? [] : path));
   // Check the paths of the old rules too: removing a rule can open a path, just as adding one can.
-  const candidates = [after, { ...before, rules: before.rules.filter((rule) => rule.grant !== 'deny') }]
+  const placed = [after, { ...before, rules: before.rules.filter((rule) => rule.grant !== 'deny') }]
     .flatMap((sandbox) => sandbox.rules.flatMap((rule) => rulePaths(rule, sandbox, sites)))
     .filter((path) => !isGlob(path) && grantAt(after, path, sites) === grant && wasLess(path));
-  return [...new Set(candidates.map((path) => nameOf(path, sites)))];
-}
-
-/** New write rules for names such as `:minimal`, which stand for paths that only Codex knows. */
-function unplacedWrites(before: SandboxPolicy, after: SandboxPolicy, sites: Sites): string[] {
-  return after.rules
-    .filter((rule) => rule.grant === 'write' && rulePaths(rule, after, sites).length === 0)
-    .flatMap(({ path }) => (exactGrant(before, path) === 'write' ? [] : path));
+  return [...unplaced, ...placed.map((path) => nameOf(path, sites))];
 }
 
 /** Reports wider network access. In the effect, `before` says if the network was on; `after` has new hosts. */
@@ -76,32 +92,24 @@ export function widenings(before: SandboxPolicy, after: SandboxPolicy, machine: 
   if (!before.sandboxed) return [];
   if (!after.sandboxed) return [{ kind: 'no-sandbox', key: [] }];
   // Most changes leave every path as it was, and comparing them one by one is slow.
-  const [was, is] = [before, after].map(({ rules, roots, globDepth }) =>
-    JSON.stringify([rules, roots, String(globDepth)]),
-  );
-  if (was === is) return moreNetwork(before, after);
-  const sites = anySites(machine);
-  const places = (kind: 'read' | 'write', others: string[]): Effect[] => {
-    const names = [...new Set([...others, ...newlyGranted(kind, before, after, sites)])];
-    return names.length > 0 ? [{ kind, key: [], after: names }] : [];
-  };
-  return [
-    ...places('read', nameRules(lostDenials(before, after, machine), machine)),
-    ...places('write', unplacedWrites(before, after, sites)),
-    ...moreNetwork(before, after),
-  ];
+  const pathsOf = ({ rules, roots, globDepth }: SandboxPolicy) => JSON.stringify([rules, roots, String(globDepth)]);
+  if (pathsOf(before) === pathsOf(after)) return moreNetwork(before, after);
+  const undenied = nameRules(lostDenials(before, after, machine), machine);
+  const places = (['read', 'write'] as const).flatMap((kind): Effect | [] => {
+    const names = [...(kind === 'read' ? undenied : []), ...newlyGranted(kind, before, after, anySites(machine))];
+    return names.length > 0 ? { kind, key: [], after: [...new Set(names)] } : [];
+  });
+  return [...places, ...moreNetwork(before, after)];
 }
 
 /** The merged `network` tables of the selected permission profile and of the profiles that it extends. */
-function networkOptions(resolution: Resolution): TomlTable {
-  const tables = selectedChain(resolution).map((name) =>
-    valueAt(resolution.merged, [PERMISSIONS_KEY, name, 'network']),
-  );
+function networkOptions(launch: Resolution): TomlTable {
+  const tables = selectedChain(launch).map((name) => valueAt(launch.merged, [PERMISSIONS_KEY, name, 'network']));
   return tables.filter(isTable).reduceRight((lower, upper) => mergeTables(lower, upper), newTable());
 }
 
 /** Reports proxy options that start to apply because the network is switched on or the profile changes. */
-function compareSelectedOptions(before: Resolution, after: Resolution): Effect[] {
+function newProxyOptions(before: Resolution, after: Resolution): Effect[] {
   const { network, sandboxed, name, domains } = after.access;
   if (!network || !sandboxed || !before.access.sandboxed) return [];
   const table = [PERMISSIONS_KEY, name, 'network'];
@@ -114,13 +122,11 @@ function compareSelectedOptions(before: Resolution, after: Resolution): Effect[]
   ].flatMap((changed) => (factsAt(changed.key).combined ? [] : judgeKey(changed)));
 }
 
-export const compareAccess: Comparison = (before, after) => [
-  ...widenings(before.access, after.access, after.setup.machine),
-  ...compareSelectedOptions(before, after),
-  ...(proxyIsOn(before.merged) && !proxyIsOn(after.merged)
-    ? [{ kind: 'guard', key: PROXY_FEATURE, before: true, after: false } as const]
-    : []),
-];
+export const compareAccess: Comparison = (before, after) => {
+  const effects = [...widenings(before.access, after.access, after.setup.machine), ...newProxyOptions(before, after)];
+  const losesProxy = proxyIsOn(before.merged) && !proxyIsOn(after.merged);
+  return losesProxy ? [...effects, { kind: 'guard', key: PROXY_FEATURE, before: true, after: false }] : effects;
+};
 
 /** Returns a test of whether an access key affects what `resolution` allows. */
 function inForceIn(resolution: Resolution): (key: string[]) => boolean {

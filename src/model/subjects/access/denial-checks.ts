@@ -49,9 +49,10 @@ import {
 } from '../../core/sandbox/policy.ts';
 import { listOf, shortListOf } from '../../core/words.ts';
 import { lostDenials } from './compare.ts';
-import { isHomeHidden, nameRules } from './describe.ts';
+import { nameRules } from './describe.ts';
 import { LOCK_REMEDY, locksFolders } from './ticks/denied.ts';
 import { DEEP_ENV_PATTERNS, isEnvFile } from './ticks/env-files.ts';
+import { isHomeHidden } from './ticks/home.ts';
 import { madeProfile } from './ticks/made-profile.ts';
 import { depthFor, GLOB_DEPTH, ruleKey, rulesNotIn } from './ticks/tick.ts';
 

@@ -1,12 +1,10 @@
 import { onceTrusted } from '../../core/config/access.ts';
 import { askedAbout } from '../../core/config/approval.ts';
-import { type Resolution, resolveUpTo } from '../../core/config/resolve.ts';
-import type { Setup } from '../../core/config/setup.ts';
+import type { Resolution } from '../../core/config/resolve.ts';
 import type { Detail } from '../../core/forms/question.ts';
 import { SANDBOX_WORKSPACE_WRITE } from '../../core/keys/access.ts';
 import { SANDBOX_APPROVAL } from '../../core/keys/approval.ts';
-import { isWithin, launchCommand, type Machine, shortPath } from '../../core/machine.ts';
-import { grantAt, inAnyProject } from '../../core/sandbox/grants.ts';
+import { isWithin, type Machine, shortPath } from '../../core/machine.ts';
 import {
   denyRules,
   exactGrant,
@@ -27,7 +25,7 @@ import { nameCommands, ruleRows, unsandboxedRules, voidsAllows } from '../rules/
 import { cacheVariableKeys, hasCaches } from '../toolchains/index.ts';
 import { ruleForCommits } from './ticks/commit.ts';
 import { hidesSecretVariables } from './ticks/env-vars.ts';
-import { HOME_TICK, MINIMAL } from './ticks/home.ts';
+import { HOME_TICK, isHomeHidden, MINIMAL } from './ticks/home.ts';
 import { limitsIn, proxyTables } from './ticks/network.ts';
 import { isGuard, isLinux } from './ticks/tick.ts';
 
@@ -59,11 +57,6 @@ function describeHidden(sandbox: SandboxPolicy, machine: Machine): string {
     ...named((rule) => rule.inRoots && isDeep(rule), ' at any depth below where Codex starts'),
     ...named((rule) => !rule.inRoots, ''),
   ].join('; ');
-}
-
-export function isHomeHidden(sandbox: SandboxPolicy, machine: Machine): boolean {
-  const sites = inAnyProject(machine);
-  return exactGrant(sandbox, MINIMAL) === 'read' && grantAt(sandbox, machine.home, sites) === 'deny';
 }
 
 function describeRead(sandbox: SandboxPolicy, machine: Machine): string {
@@ -146,15 +139,6 @@ function withLocalhost(resolution: Resolution): SandboxPolicy {
     ...access.domains.allowed,
   ];
   return { ...access, domains: { ...access.domains, allowed } };
-}
-
-/** When a save hides the home folder in config.toml, warns of each profile that can still read it. */
-export function stillReadingHome(before: Setup, after: Setup): string[] {
-  const hides = (setup: Setup): boolean => isHomeHidden(resolveUpTo(setup, setup.user.path).access, setup.machine);
-  if (hides(before) || !hides(after)) return [];
-  return [...after.overlays]
-    .filter(([, { path }]) => readsAll(resolveUpTo(after, path).access))
-    .map(([name]) => `\`${launchCommand(name)}\` has access of its own, and can still read your keys and logins.`);
 }
 
 /** The rows in which `explain` says exactly what commands can read, write and reach. */

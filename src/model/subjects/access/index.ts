@@ -7,33 +7,16 @@ import { rivalEdits } from './selection.ts';
 import { SELECTION_CHECKS } from './selection-checks.ts';
 import { UPGRADE_CHECKS } from './upgrade.ts';
 
-export {
-  accessAlone,
-  accessKeysOf,
-  grantsOnFiles,
-  isAccessKey,
-  plainWorkspace,
-  sandboxCall,
-  sandboxTrial,
-} from './alone.ts';
+export { accessAlone, grantsOnFiles, plainWorkspace, sandboxCall, sandboxTrial } from './alone.ts';
 export { accessChanges, addedCosts, followedBy, namesEnvFiles, planAccess, systemFor } from './choice.ts';
-export { lostDenials, widenings } from './compare.ts';
+export { accessKeysOf, isAccessKey, lostDenials, widenings } from './compare.ts';
 export { checkRealFiles, denialObstacle, filesConcerned, madeReadOnly, UNWORKABLE_DENIAL } from './denial-checks.ts';
-export {
-  accessRows,
-  accessSummary,
-  denialCost,
-  describePolicy,
-  nameRules,
-  policyRows,
-  stillReadingHome,
-} from './describe.ts';
-export { cannotReadServer, rulesUncovering } from './path-checks.ts';
+export { accessRows, accessSummary, denialCost, describePolicy, nameRules, policyRows } from './describe.ts';
+export { cannotReadServer, rulesUncovering, stillReadingHome } from './path-checks.ts';
 export { askAccess } from './questions.ts';
 export {
   baseOfMade,
-  followingBase,
-  preselectedWindowsSandbox,
+  defaultWindowsSandbox,
   profileBase,
   visibleProfiles,
   windowsSandboxEdits,

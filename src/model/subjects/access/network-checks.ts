@@ -1,14 +1,6 @@
 import { formatKey } from '../../../toml/keys.ts';
 import { entriesAt, isTable, type Leaf, leavesMatching, namesAt, startsWith, valueAt } from '../../../toml/values.ts';
-import {
-  type Check,
-  type CheckInput,
-  defineCheck,
-  eachLaunch,
-  eachValue,
-  extendCheck,
-  type Remark,
-} from '../../core/checks/check.ts';
+import { type Check, defineCheck, eachLaunch, eachValue, extendCheck, type Remark } from '../../core/checks/check.ts';
 import { IDLE_SETTING } from '../../core/checks/common.ts';
 import { commentOutFix, fixBy, setFix, topFile } from '../../core/checks/fixes.ts';
 import { listedNames } from '../../core/checks/meant-value.ts';
@@ -28,7 +20,7 @@ import {
 import { PROXY_FEATURE, selectedChain } from '../../core/sandbox/policy.ts';
 import { variableIn } from '../environment/index.ts';
 import { NETWORK_VARIABLE } from '../toolchains/index.ts';
-import { isAccessKey } from './alone.ts';
+import { isAccessKey } from './compare.ts';
 import { isLimited, limitsIn, networkIn, proxyTables } from './ticks/network.ts';
 import { folderWithSockets } from './ticks/sockets.ts';
 import { isLinux, siteOf } from './ticks/tick.ts';
@@ -59,7 +51,7 @@ function idleLists(launch: Resolution, name: string): Remark<'unprotected' | 'ig
   });
 }
 
-function idleDomains(launch: Resolution, name: string, { resolutions }: CheckInput): Remark<'unprotected'> | [] {
+function idleDomains(launch: Resolution, name: string, resolutions: Resolution[]): Remark<'unprotected'> | [] {
   const { merged, access } = launch;
   const path = [PERMISSIONS_KEY, name, 'network', 'domains'];
   if (namesAt(merged, path).length === 0 || (access.domains && access.network)) return [];
@@ -156,8 +148,8 @@ export const NETWORK_CHECKS: readonly Check[] = [
     codexDoes:
       'Ignores `domains` without its proxy, or with the network off; always ignores `allowed_domains` and `denied_domains`',
     fixDoes: `Moves the hosts to \`domains\`, and switches \`features.${NETWORK_PROXY}\` on`,
-    find: eachLaunch((launch, input) =>
-      selectedChain(launch).flatMap((name) => idleLists(launch, name).concat(idleDomains(launch, name, input))),
+    find: eachLaunch((launch, { resolutions }) =>
+      selectedChain(launch).flatMap((name) => idleLists(launch, name).concat(idleDomains(launch, name, resolutions))),
     ),
   }),
   extendCheck(IDLE_SETTING, { find: eachLaunch(idleSockets) }),

@@ -14,22 +14,30 @@ import type { Fix } from '../../core/checks/finding.ts';
 import { atTop, commentOutFix, giveUpFix, moveFix, setFix, topFile } from '../../core/checks/fixes.ts';
 import { isProjectFile } from '../../core/config/files.ts';
 import { type Resolution, resolveUpTo } from '../../core/config/resolve.ts';
-import { sourceAt } from '../../core/config/setup.ts';
+import { type Setup, sourceAt } from '../../core/config/setup.ts';
 import { GLOB_SCAN_MAX_DEPTH, PERMISSIONS_KEY } from '../../core/keys/access.ts';
 import { VARIABLES_TABLE } from '../../core/keys/environment.ts';
-import { inCodexHome, isHomeRelative, type Machine, pathsOn, shortPath, startUpPaths } from '../../core/machine.ts';
+import {
+  inCodexHome,
+  isHomeRelative,
+  launchCommand,
+  type Machine,
+  pathsOn,
+  shortPath,
+  startUpPaths,
+} from '../../core/machine.ts';
 import { grantAt, inAnyProject } from '../../core/sandbox/grants.ts';
 import { matchesPattern } from '../../core/sandbox/patterns.ts';
-import { denyRules, isGlob, rulesIn } from '../../core/sandbox/policy.ts';
+import { denyRules, isGlob, readsAll, rulesIn } from '../../core/sandbox/policy.ts';
 import { OLDEST_SUPPORTED } from '../../core/versions.ts';
 import { nearMiss } from '../../core/words.ts';
 import { variableIn, withTilde } from '../environment/index.ts';
 import { nameCommands, type Rule, unsandboxedRules } from '../rules/index.ts';
 import { isStartUpPath, OWN_PREFIX, startUpVariables, usesStartUpFile } from '../toolchains/index.ts';
-import { isAccessKey, profileSettings } from './alone.ts';
-import { isHomeHidden } from './describe.ts';
+import { profileSettings } from './alone.ts';
+import { isAccessKey } from './compare.ts';
 import { isCommitRule } from './ticks/commit.ts';
-import { SERVER_FOLDER } from './ticks/home.ts';
+import { isHomeHidden, SERVER_FOLDER } from './ticks/home.ts';
 import { startUpChanges } from './ticks/start-up.ts';
 import { GLOB_DEPTH, siteOf } from './ticks/tick.ts';
 
@@ -157,6 +165,15 @@ function unreadableServer({ setup }: CheckInput): Fault[] {
 export function rulesUncovering(launch: Resolution): Rule[] {
   if (!isHomeHidden(launch.access, launch.setup.machine)) return [];
   return unsandboxedRules(launch).filter((rule) => !isCommitRule(rule));
+}
+
+/** When a save hides the home folder in config.toml, warns of each profile that can still read it. */
+export function stillReadingHome(before: Setup, after: Setup): string[] {
+  const hides = (setup: Setup): boolean => isHomeHidden(resolveUpTo(setup, setup.user.path).access, setup.machine);
+  if (hides(before) || !hides(after)) return [];
+  return [...after.overlays]
+    .filter(([, { path }]) => readsAll(resolveUpTo(after, path).access))
+    .map(([name]) => `\`${launchCommand(name)}\` has access of its own, and can still read your keys and logins.`);
 }
 
 /** A path in someone's home folder, on any platform. */

@@ -13,7 +13,7 @@ import { listOf } from '../../core/words.ts';
 import { namesEnvFiles, planAccess } from './choice.ts';
 import { denialObstacle } from './denial-checks.ts';
 import { accessRows, filledRows } from './describe.ts';
-import { preselectedWindowsSandbox } from './selection.ts';
+import { defaultWindowsSandbox } from './selection.ts';
 import { missingFrom } from './ticks/tick.ts';
 
 /** What every access question is built from: the file that it is about, and the question that follows the step. */
@@ -31,7 +31,7 @@ export function accessQuestion(
   const { profile, next } = from;
   return (progress) => {
     const plain = targetOf(progress, profile);
-    const windowsSandbox = preselectedWindowsSandbox(plain.setup, plain.file);
+    const windowsSandbox = defaultWindowsSandbox(plain.setup, plain.file);
     const target = windowsSandbox ? targetOf({ ...progress, answers: plain.with({ windowsSandbox }) }) : plain;
     return ask({ ...target, context: progress.context, profile, next });
   };

@@ -3,16 +3,16 @@ import { entriesAt, isTable, newTable, stringAt, type TomlTable, valueAt } from 
 import { SELECTORS, WINDOWS_SANDBOX_KEY, type WindowsSandbox } from '../../core/config/access.ts';
 import { setOrRemove } from '../../core/config/change.ts';
 import { isProjectFile, profileAt } from '../../core/config/files.ts';
-import { resolveBelow, resolveUpTo } from '../../core/config/resolve.ts';
+import { resolveUpTo } from '../../core/config/resolve.ts';
 import { ownFiles, type Setup } from '../../core/config/setup.ts';
 import type { AccessBase, FileAnswers } from '../../core/forms/answers.ts';
 import { DEFAULT_PERMISSIONS, PERMISSIONS_KEY, SANDBOX_MODE, SANDBOX_WORKSPACE_WRITE } from '../../core/keys/access.ts';
 import { freeName } from '../../core/names.ts';
-import { denyRules, type PathRule, READ_ONLY, readsAll, WORKSPACE, writesProject } from '../../core/sandbox/policy.ts';
+import { READ_ONLY, WORKSPACE, writesProject } from '../../core/sandbox/policy.ts';
 import { oldStateGuards } from '../toolchains/index.ts';
 import { hidesHome } from './ticks/home.ts';
 import { isMadeProfile, madeProfile, PRIVATE, PROJECT_EDIT, PROJECT_EDIT_PROFILE } from './ticks/made-profile.ts';
-import { asSeenBy, belowSite, isGuard, profileIn, type TickSite } from './ticks/tick.ts';
+import { asSeenBy, profileIn, type TickSite } from './ticks/tick.ts';
 
 export const profileBase = (name: string): AccessBase => ({ system: DEFAULT_PERMISSIONS, name });
 
@@ -74,33 +74,6 @@ export function isBareProfile(site: TickSite): boolean {
   return parent !== undefined && Object.keys(rest).length === 0;
 }
 
-/**
- * Collects the lower layers' limits on reading. A file that selects `:read-only` must repeat them, because `:read-only`
- * alone can read everything.
- */
-export function readLimitsBelow(site: TickSite): PathRule[] {
-  const below = belowSite(site).access;
-  if (below.system !== DEFAULT_PERMISSIONS) return [];
-  if (readsAll(below)) return denyRules(below);
-  // Drop the rules that keep `.git` and the like read-only. Nothing is writable anyway, and a rule for a folder that
-  // exists only briefly can stop the sandbox.
-  return below.rules
-    .filter((rule) => !isGuard(below, rule))
-    .map((rule): PathRule => (rule.grant === 'write' ? { ...rule, grant: 'read' } : rule));
-}
-
-/**
- * Picks read-only or project-editing access for a profile's file. It is a `sandbox_mode` if the layers below use
- * Codex's older sandbox settings, and otherwise a built-in permission profile.
- */
-export function followingBase(setup: Setup, file: string, access: 'read' | 'write'): AccessBase {
-  const { access: below, merged } = resolveBelow(setup, file);
-  const hasOptions = below.system === 'default' && access === 'write' && merged[SANDBOX_WORKSPACE_WRITE] !== undefined;
-  if (below.system === SANDBOX_MODE || hasOptions)
-    return { system: SANDBOX_MODE, name: access === 'read' ? 'read-only' : 'workspace-write' };
-  return profileBase(access === 'read' ? READ_ONLY : WORKSPACE);
-}
-
 /** Before `source` is merged into `target`, removes the keys of `target` that would overrule the access of `source`. */
 export function rivalEdits(source: TomlTable, target: TomlTable): Edit[] {
   // A permission profile that hides the home folder must extend nothing, since its parent would read everything.
@@ -114,13 +87,13 @@ export function rivalEdits(source: TomlTable, target: TomlTable): Edit[] {
 }
 
 /** The default Windows sandbox, if none is set. Only config.toml gets it, since it depends on the machine. */
-export function preselectedWindowsSandbox(setup: Setup, file: string): WindowsSandbox | undefined {
+export function defaultWindowsSandbox(setup: Setup, file: string): WindowsSandbox | undefined {
   if (setup.machine.platform !== 'win32' || file !== setup.user.path) return undefined;
   return resolveUpTo(setup, file).access.windowsSandbox === 'none' ? 'unelevated' : undefined;
 }
 
 /** Any answer about access also selects a Windows sandbox, since the access would not hold without one. */
 export function windowsSandboxEdits(setup: Setup, file: string, { windowsSandbox, access }: FileAnswers): Edit[] {
-  const value = windowsSandbox ?? (access && preselectedWindowsSandbox(setup, file));
+  const value = windowsSandbox ?? (access && defaultWindowsSandbox(setup, file));
   return value ? [{ op: 'set', path: WINDOWS_SANDBOX_KEY, value }] : [];
 }

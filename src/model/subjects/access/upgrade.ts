@@ -1,12 +1,5 @@
 import { isTable, startsWith, valueAt } from '../../../toml/values.ts';
-import {
-  type Check,
-  type CheckInput,
-  defineCheck,
-  eachLaunch,
-  type Fault,
-  type Remark,
-} from '../../core/checks/check.ts';
+import { type Check, defineCheck, eachLaunch, type Fault, type Remark } from '../../core/checks/check.ts';
 import { atKey, topFile } from '../../core/checks/fixes.ts';
 import { type Change, inFile, previewChanges, setOrRemove } from '../../core/config/change.ts';
 import type { Effect } from '../../core/config/effect.ts';
@@ -77,7 +70,7 @@ export function upgradeChanges(start: Setup): Change[] {
 const isPartOfUpgrade = ({ kind, key }: Effect): boolean =>
   ['program-file', 'read'].includes(kind) || [PROXY_FEATURE, VARIABLES_TABLE].some((table) => startsWith(key, table));
 
-function oldAccess({ setup }: CheckInput): Fault[] {
+function oldAccess(setup: Setup): Fault[] {
   const [file] = filesToUpgrade(setup);
   if (!file) return [];
   const launch = resolveUpTo(setup, file.path);
@@ -122,7 +115,7 @@ export const UPGRADE_CHECKS: readonly Check[] = [
     codexDoes:
       "Obeys what codex-setup 0.2.0 recommended: an editor trusts new projects unasked, and approved commands use the sandbox's caches",
     fixDoes: "Moves the ticks to Codex's default access, and the caches to a start-up file. It deletes no folder",
-    find: oldAccess,
+    find: ({ setup }) => oldAccess(setup),
   }),
   defineCheck('old-project-edit', 'ignored', {
     stage: 'doctor',

@@ -1,11 +1,4 @@
-import {
-  type CheckInput,
-  defineCheck,
-  type FileView,
-  type Remark,
-  type Setting,
-  whereWritten,
-} from '../../core/checks/check.ts';
+import { type CheckInput, defineCheck, type FileView, whereWritten } from '../../core/checks/check.ts';
 import type { Fix } from '../../core/checks/finding.ts';
 import { setFix, topFile } from '../../core/checks/fixes.ts';
 import { asksLess, describeApproval } from '../../core/config/approval.ts';
@@ -66,31 +59,26 @@ function replaceUntrusted(input: CheckInput, source: FileView): Fix {
   return { changes, caveat: `In place of "untrusted", access is read-only in ${listOf(files)}.` };
 }
 
-function retiredPolicy(view: Setting, input: CheckInput): Remark<'ignored' | 'advice'> | undefined {
-  const policy = view.value;
-  const remedy = RETIRED_POLICIES.get(policy);
-  if (!remedy) return undefined;
-  const found = { message: `${APPROVAL_POLICY} "${policy}" is retired.`, remedy };
-  const { retiresOnFailure, refusesUntrusted } = behaviourOf(input.catalog.version);
-
-  if (policy !== 'untrusted') {
-    if (retiresOnFailure) return { ...found, impact: 'ignored', fixes: [setFix(view.file, PATH, 'on-request')] };
-    const message = `From ${SINCE.retiresOnFailure}, Codex reads ${APPROVAL_POLICY} "on-failure" as "on-request".`;
-    return { impact: 'advice', message, remedy: 'Use "on-request" when you upgrade.' };
-  }
-  if (!refusesUntrusted) {
-    const message = `From ${SINCE.refusesUntrusted}, ${APPROVAL_POLICY} "untrusted" stops Codex.`;
-    return { ...found, impact: 'advice', message };
-  }
-  const fixes = [replaceUntrusted(input, view)];
-  return { ...found, remedy: `${remedy}\nDeleting the line alone would make Codex ask less.`, fixes };
-}
-
 const RETIRED_APPROVAL = defineCheck('retired-approval', ['fatal', 'ignored', 'advice'], {
   stage: 'early',
   codexDoes: 'Stops at `untrusted` from 0.149.0; reads `on-failure` as `on-request` from 0.143.0',
   fixDoes: 'Writes `on-request`, with read-only access in place of `untrusted`',
-  find: whereWritten(APPROVAL_POLICY, retiredPolicy),
+  find: whereWritten(APPROVAL_POLICY, (view, input) => {
+    const remedy = RETIRED_POLICIES.get(view.value);
+    if (!remedy) return;
+    const message = `${APPROVAL_POLICY} "${view.value}" is retired.`;
+    const { retiresOnFailure, refusesUntrusted } = behaviourOf(input.catalog.version);
+    if (view.value === 'on-failure') {
+      const fixes = [setFix(view.file, PATH, 'on-request')];
+      if (retiresOnFailure) return { impact: 'ignored', message, remedy, fixes };
+      const later = `From ${SINCE.retiresOnFailure}, Codex reads ${APPROVAL_POLICY} "on-failure" as "on-request".`;
+      return { impact: 'advice', message: later, remedy: 'Use "on-request" when you upgrade.' };
+    }
+    const later = `From ${SINCE.refusesUntrusted}, ${APPROVAL_POLICY} "untrusted" stops Codex.`;
+    if (!refusesUntrusted) return { impact: 'advice', message: later, remedy };
+    const fixes = [replaceUntrusted(input, view)];
+    return { message, remedy: `${remedy}\nDeleting the line alone would make Codex ask less.`, fixes };
+  }),
 });
 
 const compareApproval: Comparison = ({ approval: was }, { approval, access }) => {

@@ -2,15 +2,7 @@ import { entriesAt, namesAt, type TomlTable, valueAt } from '../../../toml/value
 import { setOrRemove } from '../../core/config/change.ts';
 import { untakenName, variableName } from '../../core/forms/input.ts';
 import { askEntry, type FormFile, type FormItem, listItem } from '../../core/forms/items.ts';
-import {
-  type Ask,
-  type Choice,
-  goTo,
-  listFrom,
-  type Move,
-  type Question,
-  textQuestion,
-} from '../../core/forms/question.ts';
+import { type Ask, type Choice, goTo, listFrom, type Move, textQuestion } from '../../core/forms/question.ts';
 import { settingAt, settingItem } from '../../core/forms/setting-rows.ts';
 import { FILTERS_TABLE, SHELL_ENVIRONMENT_POLICY, VARIABLES_TABLE } from '../../core/keys/environment.ts';
 import { factsAt } from '../../core/keys/facts.ts';
@@ -19,11 +11,13 @@ import { setVariable } from './variables.ts';
 /** Asks for a variable's value, as for any other setting. */
 const valueItem = (name: string): FormItem => settingItem(settingAt([...VARIABLES_TABLE, name]));
 
-function askNewVariable(scope: FormFile, list: Ask): Question {
-  return textQuestion('What is the variable called?', 'Codex does not expand $OTHER in its value.', (text) => {
+function addingRow(scope: FormFile, list: Ask): Choice {
+  const answer = (text: string): Move => {
     const name = untakenName(variableName(text), namesAt(scope.own, VARIABLES_TABLE));
     return { next: () => valueItem(name).ask(scope, list) };
-  });
+  };
+  const intro = 'Codex does not expand $OTHER in its value.';
+  return goTo('add', 'Add a variable…', () => textQuestion('What is the variable called?', intro, answer));
 }
 
 function variableRow(scope: FormFile, list: Ask, name: string): Choice {
@@ -41,7 +35,7 @@ export const VARIABLES_ITEM: FormItem = listItem({
   help: factsAt(VARIABLES_TABLE).description ?? '',
   value: ({ merged }) => namesAt(merged, VARIABLES_TABLE).join(', ') || 'none',
   rows: (scope, list) => [
-    goTo('add', 'Add a variable…', () => askNewVariable(scope, list)),
+    addingRow(scope, list),
     ...namesAt(scope.own, VARIABLES_TABLE).map((name) => variableRow(scope, list, name)),
   ],
 });
@@ -52,7 +46,7 @@ const excludedIn = (data: TomlTable): string[] =>
 /** Makes the row for `exclude` edit the `filters` table if the config has one, since Codex refuses the two together. */
 export function excludeItemForFilters(item: FormItem, { merged }: FormFile): FormItem {
   if (item.key !== `${SHELL_ENVIRONMENT_POLICY}.exclude` || valueAt(merged, FILTERS_TABLE) === undefined) return item;
-  const ask = (scope: FormFile, back: Ask): Question => {
+  const ask: FormItem['ask'] = (scope, back) => {
     const shown = excludedIn(scope.own);
     const answer = (text: string): Move => {
       const wanted = listFrom(text, shown);

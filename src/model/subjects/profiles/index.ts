@@ -3,15 +3,15 @@ import { formatKey } from '../../../toml/keys.ts';
 import { entriesAt, isTable, type TomlTable, valueAt } from '../../../toml/values.ts';
 import {
   defineCheck,
+  eachFile,
   extendCheck,
-  type Fault,
   type Remark,
   type Setting,
   whereWritten,
 } from '../../core/checks/check.ts';
 import { BAD_VALUE } from '../../core/checks/common.ts';
 import { commentOutFix, fixBy, giveUpFix, moveFix, shortValue } from '../../core/checks/fixes.ts';
-import { isProjectFile } from '../../core/config/files.ts';
+import { isProjectFile, profileAt } from '../../core/config/files.ts';
 import type { Setup } from '../../core/config/setup.ts';
 import { LEGACY_PROFILE_KEY, LEGACY_PROFILES_KEY } from '../../core/keys/profiles.ts';
 import { freeName } from '../../core/names.ts';
@@ -118,13 +118,12 @@ const DEFAULT_PROFILE = defineCheck('default-profile', 'fatal', {
 const PROFILE_NAME = defineCheck('profile-name', 'ignored', {
   stage: 'doctor',
   codexDoes: 'Cannot select a file whose name has a dot or a space',
-  find: ({ setup }) =>
-    [...setup.overlays].flatMap(([name, { path }]): Fault | [] => {
-      if (isProfileName(name)) return [];
-      const message = `Codex refuses "${name}" as the name of a profile, so it never reads this file.`;
-      const remedy = 'Rename it, using ASCII letters, digits, "_" and "-".';
-      return { file: path, message, remedy };
-    }),
+  find: eachFile(({ file }, { setup }) => {
+    const name = profileAt(setup, file.path);
+    if (name === undefined || isProfileName(name)) return;
+    const message = `Codex refuses "${name}" as the name of a profile, so it never reads this file.`;
+    return { message, remedy: 'Rename it, using ASCII letters, digits, "_" and "-".' };
+  }),
 });
 
 export const PROFILES: Subject = { checks: [MALFORMED_PROFILES, LEGACY_PROFILE, DEFAULT_PROFILE, PROFILE_NAME] };

@@ -1,20 +1,11 @@
 import { formatKey } from '../../../toml/keys.ts';
 import { entriesAt, type TomlTable, valueAt } from '../../../toml/values.ts';
-import {
-  type Check,
-  type CheckInput,
-  defineCheck,
-  eachFile,
-  extendCheck,
-  type Remark,
-} from '../../core/checks/check.ts';
+import { defineCheck, extendCheck, forEach } from '../../core/checks/check.ts';
 import { SKIPPED_PROJECT } from '../../core/checks/common.ts';
-import type { Impact } from '../../core/checks/finding.ts';
 import { atKey, moveFix } from '../../core/checks/fixes.ts';
 import { type Comparison, type Effect, loosens } from '../../core/config/effect.ts';
 import { isProjectFile } from '../../core/config/files.ts';
 import { loadedFolders, type Resolution, resolve } from '../../core/config/resolve.ts';
-import type { ConfigFile } from '../../core/config/setup.ts';
 import { folderOfKey, type TrustEntry, trustAt, trustKeysFor, trustPath } from '../../core/config/trust.ts';
 import { PROJECTS_KEY } from '../../core/keys/trust.ts';
 import { isWithin, pathsOn, shortPath } from '../../core/machine.ts';
@@ -47,98 +38,94 @@ const BARRED_KEY = defineCheck('barred-key', 'ignored', {
     ),
 });
 
-/** Reports a trust entry that Codex never matches. The fix corrects its path, unless that path has an entry. */
-function neverMatches({ setup, host }: CheckInput, file: ConfigFile, entry: TrustEntry): Remark {
-  const { key, reason, workingKey, level } = entry;
-  const isWellSpelt = pathsOn(setup.machine.platform).resolve('/', key) === key && host.kindOf(key) !== 'missing';
-  const isLink = isWellSpelt && host.realPath(key) !== key;
-  const path = [PROJECTS_KEY, key];
-  const isFree = workingKey !== undefined && valueAt(file.doc.data, [PROJECTS_KEY, workingKey]) === undefined;
-  return {
-    path,
-    message: `This trust entry ${isLink ? 'matches only when a client passes that very path' : 'never matches'}: ${reason}.`,
-    remedy: workingKey
-      ? `The key that works is "${workingKey}"${isFree ? '' : ', which has an entry already'}.`
-      : 'Each repository needs its real path. `codex-setup trust DIR` writes it.',
-    fixes: isFree && level ? [moveFix(file, path, [PROJECTS_KEY, workingKey])] : [],
-    restsOn: isWellSpelt ? 'machine' : undefined,
-  };
-}
+/** Runs a check on the trust entries of each of the user's own files. Codex ignores those in a project's file. */
+const eachTrustList = forEach(
+  ({ setup, views, host }) =>
+    views
+      .filter(({ file }) => !isProjectFile(setup, file.path))
+      .map(({ file }) => ({ file, entries: trustEntries(file.doc.data, setup.machine, host) })),
+  ({ file }, path = []) => atKey(file, path),
+);
 
-/** Reports a trusted folder with untrusted repositories in it: a warning when run inside one, else a note. */
-function parentFolder(input: CheckInput, file: ConfigFile, { key }: TrustEntry): Remark<'ignored' | 'advice'> | [] {
-  const { setup, host, here } = input;
-  const { machine, project } = setup;
-  const { join } = pathsOn(machine.platform);
-  const isRepository = (folder: string): boolean => host.kindOf(join(folder, '.git')) !== 'missing';
-  if (isRepository(key)) return [];
-  const lacksEntry = (folder: string): boolean => trustKeysFor(machine.platform, file.doc.data, folder).length === 0;
-  const isInside = !here.trust && project.repository && isWithin(machine.platform, key, project.repository);
-  const children = isInside ? [] : host.namesIn(key).map((name) => join(key, name));
-  const below = isInside ? project.repository : children.find((folder) => isRepository(folder) && lacksEntry(folder));
-  if (below === undefined) return [];
-  return {
-    check: TRUST_PARENT,
-    impact: isInside ? 'ignored' : 'advice',
-    path: [PROJECTS_KEY, key],
-    message: `Trust in ${shortPath(machine, key)} does not reach the repositories below it.`,
-    remedy: `Each needs its own key, such as "${below}". \`codex-setup trust --scan DIR\` adds them.`,
-    restsOn: 'machine',
-  };
-}
+const TRUST_CONFLICT = defineCheck('trust-conflict', 'ignored', {
+  stage: 'doctor',
+  codexDoes: 'On Windows and in WSL, may ask either of two entries for one folder',
+  fixDoes: 'Nothing; `trust` or `untrust` there sets both',
+  find: eachTrustList(({ entries }, { setup }) => {
+    // Two spellings can name one folder, such as `\\?\D:\App` and `d:\app`.
+    const first = new Map<string, TrustEntry>();
+    return entries.flatMap((entry) => {
+      if (!entry.level || entry.state === 'never-matches') return [];
+      const folder = folderOfKey(setup.machine.platform, entry.key);
+      const other = first.get(folder) ?? entry;
+      first.set(folder, other);
+      if (other.level === entry.level) return [];
+      const message = `This entry says "${entry.level}", and "${other.key}" says "${other.level}" of the same folder.`;
+      const remedy = 'Run `codex-setup trust` or `codex-setup untrust` in that folder, which sets both.';
+      return { path: [PROJECTS_KEY, entry.key], message, remedy };
+    });
+  }),
+});
 
-/** Finds two entries for one folder that disagree, such as `\\?\D:\App` and `d:\app`. Codex may use either of them. */
-function contradictions({ setup: { machine } }: CheckInput, entries: TrustEntry[]): Remark[] {
-  const first = new Map<string, TrustEntry>();
-  return entries.flatMap((entry): Remark | [] => {
-    if (!entry.level || entry.state === 'never-matches') return [];
-    const folder = folderOfKey(machine.platform, entry.key);
-    const other = first.get(folder) ?? entry;
-    first.set(folder, other);
-    if (other.level === entry.level) return [];
-    const message = `This entry says "${entry.level}", and "${other.key}" says "${other.level}" of the same folder.`;
-    const remedy = 'Run `codex-setup trust` or `codex-setup untrust` in that folder, which sets both.';
-    return { check: TRUST_CONFLICT, path: [PROJECTS_KEY, entry.key], message, remedy };
-  });
-}
-
-function deadEntries(dead: TrustEntry[]): Remark[] {
-  const message = `${counted(dead.length, 'trust entry names a folder that is', 'trust entries name folders that are')} gone.`;
-  const remedy = '`codex-setup trust --prune` shows them, and removes them.';
-  return dead[0] ? [{ check: TRUST_GONE, path: [PROJECTS_KEY, dead[0].key], message, remedy, restsOn: 'machine' }] : [];
-}
-
-/** This check also reports `trust-conflict`, `trust-parent` and `trust-gone`, in one pass over the entries. */
-const TRUST_KEY: Check = defineCheck<Impact>('trust-key', 'ignored', {
+const TRUST_KEY = defineCheck('trust-key', 'ignored', {
   stage: 'doctor',
   codexDoes:
     'Never matches a key with `~`, `*` or a trailing slash. A key through a link matches only when a client passes that path',
   fixDoes: 'Offers the key that works',
-  find: eachFile(({ file }, input) => {
-    const { setup, host } = input;
-    const entries = isProjectFile(setup, file.path) ? [] : trustEntries(file.doc.data, setup.machine, host);
-    const trusted = entries.filter(({ state, level }) => state === 'ok' && level === 'trusted');
-    return [
-      ...contradictions(input, entries),
-      ...entries.filter(({ state }) => state === 'never-matches').map((entry) => neverMatches(input, file, entry)),
-      ...trusted.flatMap((entry) => parentFolder(input, file, entry)),
-      ...deadEntries(entries.filter(canBePruned)),
-    ];
+  find: eachTrustList(({ file, entries }, { setup, host }) =>
+    entries.flatMap(({ key, state, reason, workingKey, level }) => {
+      if (state !== 'never-matches') return [];
+      const isWellSpelt = pathsOn(setup.machine.platform).resolve('/', key) === key && host.kindOf(key) !== 'missing';
+      const isLink = isWellSpelt && host.realPath(key) !== key;
+      const path = [PROJECTS_KEY, key];
+      const isFree = workingKey !== undefined && valueAt(file.doc.data, [PROJECTS_KEY, workingKey]) === undefined;
+      const message = `This trust entry ${isLink ? 'matches only when a client passes that very path' : 'never matches'}: ${reason}.`;
+      const remedy = workingKey
+        ? `The key that works is "${workingKey}"${isFree ? '' : ', which has an entry already'}.`
+        : 'Each repository needs its real path. `codex-setup trust DIR` writes it.';
+      const fixes = isFree && level ? [moveFix(file, path, [PROJECTS_KEY, workingKey])] : [];
+      return { path, message, remedy, fixes, restsOn: isWellSpelt ? 'machine' : undefined };
+    }),
+  ),
+});
+
+/** Reports a trusted folder with untrusted repositories in it: a warning when run inside one, else a note. */
+const TRUST_PARENT = defineCheck('trust-parent', ['ignored', 'advice'], {
+  stage: 'doctor',
+  codexDoes: "Does not extend a folder's trust to repositories below it",
+  find: eachTrustList(({ file, entries }, { setup: { machine, project }, host, here }) => {
+    const { join } = pathsOn(machine.platform);
+    const isRepository = (folder: string): boolean => host.kindOf(join(folder, '.git')) !== 'missing';
+    const lacksEntry = (folder: string): boolean => trustKeysFor(machine.platform, file.doc.data, folder).length === 0;
+    return entries.flatMap(({ key, state, level }) => {
+      if (state !== 'ok' || level !== 'trusted' || isRepository(key)) return [];
+      const isInside = !here.trust && project.repository && isWithin(machine.platform, key, project.repository);
+      const children = isInside ? [] : host.namesIn(key).map((name) => join(key, name));
+      const below = isInside ? project.repository : children.find((one) => isRepository(one) && lacksEntry(one));
+      if (below === undefined) return [];
+      const message = `Trust in ${shortPath(machine, key)} does not reach the repositories below it.`;
+      const remedy = `Each needs its own key, such as "${below}". \`codex-setup trust --scan DIR\` adds them.`;
+      return {
+        impact: isInside ? 'ignored' : 'advice',
+        path: [PROJECTS_KEY, key],
+        message,
+        remedy,
+        restsOn: 'machine',
+      };
+    });
   }),
 });
 
-const TRUST_CONFLICT = defineCheck('trust-conflict', 'ignored', {
-  codexDoes: 'On Windows and in WSL, may ask either of two entries for one folder',
-  fixDoes: 'Nothing; `trust` or `untrust` there sets both',
-});
-
-const TRUST_PARENT = defineCheck('trust-parent', ['ignored', 'advice'], {
-  codexDoes: "Does not extend a folder's trust to repositories below it",
-});
-
 const TRUST_GONE = defineCheck('trust-gone', 'advice', {
+  stage: 'doctor',
   codexDoes: 'Keeps entries for deleted folders',
   fixDoes: 'Nothing; `trust --prune` removes them',
+  find: eachTrustList(({ entries }) => {
+    const dead = entries.filter(canBePruned);
+    const message = `${counted(dead.length, 'trust entry names a folder that is', 'trust entries name folders that are')} gone.`;
+    const remedy = '`codex-setup trust --prune` shows them, and removes them.';
+    return dead[0] && { path: [PROJECTS_KEY, dead[0].key], message, remedy, restsOn: 'machine' };
+  }),
 });
 
 const projectLayers = ({ layers }: Resolution): Resolution['layers'] =>
@@ -174,13 +161,10 @@ export function newTrustEffects(was: TomlTable, is: TomlTable): Effect[] {
   if (was[PROJECTS_KEY] === is[PROJECTS_KEY]) return [];
   return entriesAt(is, [PROJECTS_KEY]).flatMap(([folder]): Effect | [] => {
     const [before, after] = [trustAt(was, folder).level, trustAt(is, folder).level];
-    return after && after !== before && before !== 'trusted'
-      ? { kind: 'trust', key: trustPath(folder), before, after }
-      : [];
+    if (!after || after === before || before === 'trusted') return [];
+    return { kind: 'trust', key: trustPath(folder), before, after };
   });
 }
-
-const compareTrust: Comparison = (before, after) => newTrustEffects(before.merged, after.merged);
 
 /** For each `.codex` that Codex newly loads, reports its roles and any config or hooks file that cannot be read. */
 const compareProjectFolders: Comparison = (before, after) => {
@@ -197,8 +181,8 @@ const compareProjectFolders: Comparison = (before, after) => {
 };
 
 export const TRUST: Subject = {
-  checks: [BARRED_KEY, TRUST_KEY, TRUST_CONFLICT, TRUST_PARENT, TRUST_GONE, SKIPPED_CONFIGS, PROJECT_WIDENS],
-  comparisons: [compareTrust, compareProjectFolders],
+  checks: [BARRED_KEY, TRUST_CONFLICT, TRUST_KEY, TRUST_PARENT, TRUST_GONE, SKIPPED_CONFIGS, PROJECT_WIDENS],
+  comparisons: [(before, after) => newTrustEffects(before.merged, after.merged), compareProjectFolders],
   effectWords: {
     trust: ({ key, after }) => `${key[1]} is ${after}, so commands can write there by default`,
     role: ({ after }) => `${after} gives sub-agents instructions and settings of its own`,

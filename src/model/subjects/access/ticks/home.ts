@@ -24,7 +24,9 @@ import {
   START_UP_FOLDER,
   shortPath,
 } from '../../../core/machine.ts';
+import { grantAt, inAnyProject } from '../../../core/sandbox/grants.ts';
 import {
+  exactGrant,
   hasOwnTemp,
   isGlob,
   type PathRule,
@@ -71,6 +73,10 @@ export const SERVER_FOLDER = 'packages';
 export function hidesHome(profile: TomlValue | undefined): boolean {
   return isTable(profile) && profile.extends === undefined && rulesIn(profile).some(({ path }) => path === MINIMAL);
 }
+
+/** Whether the access that results from all layers keeps commands from reading the home folder. */
+export const isHomeHidden = (sandbox: SandboxPolicy, machine: Machine): boolean =>
+  exactGrant(sandbox, MINIMAL) === 'read' && grantAt(sandbox, machine.home, inAnyProject(machine)) === 'deny';
 
 /** A path in Codex's home, and the same path with the home's links resolved if that differs. */
 export function inEachCodexHome({ computer, machine }: Setup, name: string): string[] {

@@ -17,6 +17,9 @@ export const KEY = {
   backspace: '\x7f',
 };
 
+/** A test ends a wizard long before V8's optimizer has paid for itself, so this saves a fifth of its processor time. */
+const NO_OPTIMIZER = '--no-opt';
+
 /** Runs the built program, or a `command`, in a real pseudo-terminal, and reads it as a person would see it. */
 export function inTerminal(
   world,
@@ -24,12 +27,15 @@ export function inTerminal(
   { cols = 80, rows = 24, env, cwd = 'app', command, atEnd = onTestFinished } = {},
 ) {
   const emulator = new Terminal({ cols, rows, allowProposedApi: true });
-  const launch = command ? world.wrap(command, args) : world.wrap(process.execPath, [CLI, ...args]);
+  // Code that V8 compiled under a flag is of no use without it, so these runs have their own part of the cache.
+  const cache = command ? {} : cacheFor(['terminal'], { ...world.env, ...env });
+  const flags = cache.CODEX_SETUP_CACHE ? [NO_OPTIMIZER] : [];
+  const launch = command ? world.wrap(command, args) : world.wrap(process.execPath, [...flags, CLI, ...args]);
   const child = pty.spawn(...launch, {
     cols,
     rows,
     cwd: world.path(cwd),
-    env: { ...world.env, ...(!command && cacheFor(args, world.env)), ...env },
+    env: { ...world.env, ...cache, ...env },
     name: env?.TERM ?? world.env.TERM,
   });
   let raw = '';

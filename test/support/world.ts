@@ -15,8 +15,8 @@ export const CLI = resolve(process.env.CODEX_SETUP_DIST ?? join(import.meta.dirn
  * Each command gets its own part of the shared cache. A single cache grows to hold the whole program, which is slower
  * to load, and which each new kind of run writes again in full.
  */
-export function cacheFor([first = 'wizard'], env) {
-  const isCommand = /^[a-z]+$/.test(first) && env.CODEX_SETUP_CACHE === SHARED_CACHE;
+export function cacheFor([first], env) {
+  const isCommand = /^[a-z]+$/.test(first ?? '') && env.CODEX_SETUP_CACHE === SHARED_CACHE;
   return isCommand ? { CODEX_SETUP_CACHE: join(SHARED_CACHE, first) } : {};
 }
 

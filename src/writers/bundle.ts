@@ -1,4 +1,3 @@
-import { localTickChanges } from '../model/bundle/access.ts';
 import { type BundleFile, heldBackName, holdsSettings, type LeftBehind } from '../model/bundle/collect.ts';
 import { filesNamedBy } from '../model/bundle/named.ts';
 import { dataWithout, editSettings, settingsFile } from '../model/bundle/settings.ts';
@@ -8,6 +7,7 @@ import type { ConfigFile } from '../model/core/config/setup.ts';
 import { assertParsed, configFile, type Setup, sourceAt } from '../model/core/config/setup.ts';
 import { inCodexHome } from '../model/core/machine.ts';
 import { machineStateIn } from '../model/engine/machine-state.ts';
+import { localTickChanges } from '../model/subjects/access/index.ts';
 import { removingWithTrust } from '../model/subjects/hooks/index.ts';
 import { sharedSections } from '../model/subjects/instructions/index.ts';
 import { rulesFileToWrite, userRulesFolder } from '../model/subjects/rules/index.ts';

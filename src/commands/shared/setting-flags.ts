@@ -122,7 +122,7 @@ function accessFrom(flags: SettingFlags, setup: Setup, file: string, folder: Spe
     );
   const writable = folders?.map((typed) => folder(typed, systemFor(setup, file, choice)));
   const { conflict } = planAccess(setup, file, { ...choice, writable });
-  if (conflict) throw new UsageFailure(conflict.message, conflict.remedy);
+  if (conflict) throw conflict;
   return { ...choice, writable };
 }
 

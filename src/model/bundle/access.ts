@@ -1,20 +1,11 @@
 import type { Edit } from '../../toml/edits.ts';
 import { entriesAt, type TomlTable } from '../../toml/values.ts';
 import { editToml } from '../../toml/write/editor.ts';
-import type { Change } from '../core/config/change.ts';
 import type { Omission } from '../core/config/codex-state.ts';
 import { outsideProjects } from '../core/config/resolve.ts';
 import { configFile, fileAt, missingFile, type Setup, withFile } from '../core/config/setup.ts';
 import { type Host, type Machine, resolvePath } from '../core/machine.ts';
-import {
-  baseOfMade,
-  planAccess,
-  readableTable,
-  siteOf,
-  type Tick,
-  upgradeChanges,
-  wordsBy,
-} from '../subjects/access/index.ts';
+import { readableTable, upgradeChanges } from '../subjects/access/index.ts';
 
 /** Finds the read permissions for this machine's git projects, which an export leaves out. */
 export function readableProjects(data: TomlTable, machine: Machine, host: Host): Omission[] {
@@ -24,19 +15,6 @@ export function readableProjects(data: TomlTable, machine: Machine, host: Host):
     const isProject = grant === 'read' && host.checkoutOf(path)?.root === path;
     return table && isProject ? { path: [...table, spelt], kind: 'state', reason: "a project of this machine's" } : [];
   });
-}
-
-/** Regenerates the access options that hold machine-specific paths, such as `--allow caches`, for this machine. */
-export function localTickChanges(setup: Setup, file: string): Change[] {
-  const site = siteOf(outsideProjects(setup), file);
-  // Only permission profiles that codex-setup made are rewritten. One that the user wrote is left as it is.
-  const isOurs = ({ isLocal, usesStartUp, needs }: Tick): boolean =>
-    !!(isLocal ?? usesStartUp) && (needs !== 'profile' || baseOfMade(site) !== undefined);
-  return planAccess(
-    site.setup,
-    file,
-    wordsBy((tick) => (isOurs(tick) ? tick.read(site) : [])),
-  ).changes;
 }
 
 /** Upgrades configs exported by codex-setup 0.2.0, which give write access to a cache folder that we no longer use. */

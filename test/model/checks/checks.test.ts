@@ -416,6 +416,18 @@ const CASES = [
     ],
   ],
   [
+    'trust-conflict',
+    [
+      [
+        {
+          platform: 'wsl',
+          user: 'projects."/mnt/c/A".trust_level = "trusted"\nprojects."/mnt/c/a".trust_level = "untrusted"',
+        },
+        'trust-conflict ignored 2',
+      ],
+    ],
+  ],
+  [
     'trust-key trust-parent trust-gone',
     [
       ...['~/app', '/home/me/app/', '/home/me/*'].map((key) => [

@@ -1,13 +1,5 @@
 import { formatKey } from '../../../toml/keys.ts';
-import {
-  isTable,
-  type KeyPath,
-  newTable,
-  startsWith,
-  stringsAt,
-  type TomlTable,
-  valueAt,
-} from '../../../toml/values.ts';
+import { isTable, type KeyPath, startsWith, stringsAt, type TomlTable, valueAt } from '../../../toml/values.ts';
 import { type Comparison, changedKeys, type Effect, type EffectWords, judgeKey } from '../../core/config/effect.ts';
 import { mergeTables } from '../../core/config/layers.ts';
 import type { Resolution } from '../../core/config/resolve.ts';
@@ -105,7 +97,7 @@ export function widenings(before: SandboxPolicy, after: SandboxPolicy, machine: 
 /** The merged `network` tables of the selected permission profile and of the profiles that it extends. */
 function networkOptions(launch: Resolution): TomlTable {
   const tables = selectedChain(launch).map((name) => valueAt(launch.merged, [PERMISSIONS_KEY, name, 'network']));
-  return tables.filter(isTable).reduceRight((lower, upper) => mergeTables(lower, upper), newTable());
+  return tables.filter(isTable).reduceRight((lower, upper) => mergeTables(lower, upper), {});
 }
 
 /** Reports proxy options that start to apply because the network is switched on or the profile changes. */

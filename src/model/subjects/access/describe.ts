@@ -85,9 +85,9 @@ function describeWrite(sandbox: SandboxPolicy, machine: Machine, isExact = true,
   return (listOf(places) || 'nothing') + (guarded.length > 0 ? `, not ${listOf(guarded, 'or')}` : '');
 }
 
-function describeNetwork({ network, domains }: SandboxPolicy): string {
+function describeNetwork({ network, domains }: SandboxPolicy, local: string[] = []): string {
   if (!network) return 'off';
-  return domains ? `through Codex's proxy, to ${listOf(domains.allowed) || 'no host'}` : 'on';
+  return domains ? `through Codex's proxy, to ${listOf([...local, ...domains.allowed]) || 'no host'}` : 'on';
 }
 
 /** Describes a sandbox in words. `hidden` is empty when no rule hides anything. */
@@ -126,19 +126,14 @@ function commitsUnasked(resolution: Resolution): boolean {
   return (rule && !voidsAllows(resolution)) || exactGrant(resolution.access, '.git', true) === 'write';
 }
 
-/** Returns the access for display. If the proxy allows localhost, it is added to the allowed hosts. */
-function withLocalhost(resolution: Resolution): SandboxPolicy {
-  const { access, merged, setup } = resolution;
-  if (!access.domains || !limitsIn(merged, proxyTables(resolution)).localhost) return access;
+/** Names what the proxy lets commands reach on this machine: localhost, and Unix sockets. */
+function localReach(launch: Resolution): string[] {
+  const { access, merged, setup } = launch;
+  if (!access.domains || !limitsIn(merged, proxyTables(launch)).localhost) return [];
   // Only Linux gives each command a network of its own.
   const localhost = isLinux(setup.machine) ? 'its own localhost' : 'all of localhost';
   const yours = isLinux(setup.machine) && !hidesSlashTmp(access) ? ' and yours in /tmp' : '';
-  const allowed = [
-    localhost,
-    ...(hasOwnTemp(access) ? [`its own Unix sockets${yours}`] : []),
-    ...access.domains.allowed,
-  ];
-  return { ...access, domains: { ...access.domains, allowed } };
+  return hasOwnTemp(access) ? [localhost, `its own Unix sockets${yours}`] : [localhost];
 }
 
 /** The rows in which `explain` says exactly what commands can read, write and reach. */
@@ -150,7 +145,7 @@ export function policyRows(launch: Resolution): Detail[] {
     Read: readsAll(access) ? `everything${hidden && ' else'} that you can` : describeRead(access, setup.machine),
     Cost: denialCost(access, setup.machine),
     Write: describeWrite(access, setup.machine),
-    Network: describeNetwork(withLocalhost(launch)),
+    Network: describeNetwork(access, localReach(launch)),
   });
 }
 
@@ -182,7 +177,7 @@ export function accessRows(launch: Resolution): Detail[] {
     Edit: describeWrite(access, machine, false, followsTrust ? 'trusted projects' : undefined),
     Elsewhere: followsTrust && `only reads${outsideGit}`,
     Build: edits && (hasCaches(merged) || cacheVariableKeys(merged).length > 0) && "with caches of the sandbox's own",
-    Network: access.network && describeNetwork(withLocalhost(trusted)),
+    Network: access.network && describeNetwork(access, localReach(trusted)),
     [mayAsk ? 'Asks for' : 'Refuses']: access.sandboxed && beyond.join(', '),
     Hidden: [...files, ...variables].join('; ') || 'nothing: commands can read what you can',
     But: uncovering.length > 0 && `a rule lets ${nameCommands(uncovering, 2)} read what is hidden`,
@@ -195,7 +190,7 @@ function networkSummary(launch: Resolution): string {
   const { network, domains } = launch.access;
   if (network && !domains) return 'network on';
   if (network && domains?.allowed.length) return 'some hosts only';
-  return network && withLocalhost(launch).domains?.allowed.length ? 'localhost only' : 'network off';
+  return network && localReach(launch).length > 0 ? 'localhost only' : 'network off';
 }
 
 /** The access in one line, for the home screen and the review. */

@@ -12,10 +12,9 @@ export { accessChanges, addedCosts, followedBy, namesEnvFiles, planAccess, syste
 export { accessKeysOf, isAccessKey, lostDenials, widenings } from './compare.ts';
 export { checkRealFiles, denialObstacle, filesConcerned, madeReadOnly, UNWORKABLE_DENIAL } from './denial-checks.ts';
 export { accessRows, accessSummary, denialCost, describePolicy, nameRules, policyRows } from './describe.ts';
-export { cannotReadServer, rulesUncovering, stillReadingHome } from './path-checks.ts';
+export { cannotReadServer, rulesUncovering } from './path-checks.ts';
 export { askAccess } from './questions.ts';
 export {
-  baseOfMade,
   defaultWindowsSandbox,
   profileBase,
   visibleProfiles,
@@ -25,14 +24,14 @@ export { COMMIT_TICK } from './ticks/commit.ts';
 export { asTyped, deniedPaths } from './ticks/denied.ts';
 export { isEnvFile } from './ticks/env-files.ts';
 export { hidesSecretVariables } from './ticks/env-vars.ts';
-export { readableChanges, readableTable } from './ticks/home.ts';
+export { readableChanges, readableTable, stillReadingHome } from './ticks/home.ts';
 export { HOSTS_TICK, hostName, isLoopback } from './ticks/hosts.ts';
-export { NONE, TICKS, tickIds, wordsBy, wordsIn } from './ticks/index.ts';
+export { NONE, TICKS, tickIds, wordsIn } from './ticks/index.ts';
 export { PROJECT_EDIT } from './ticks/made-profile.ts';
 export { socketEdits } from './ticks/sockets.ts';
 export { reliesOnStartUp } from './ticks/start-up.ts';
 export { ruleKey, siteOf, type Tick } from './ticks/tick.ts';
-export { upgradeChanges } from './upgrade.ts';
+export { localTickChanges, upgradeChanges } from './upgrade.ts';
 
 export const ACCESS: Subject = {
   checks: [...UPGRADE_CHECKS, ...NETWORK_CHECKS, ...PATH_CHECKS, ...SELECTION_CHECKS, ...DENIAL_CHECKS],

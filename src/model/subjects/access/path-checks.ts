@@ -13,22 +13,15 @@ import {
 import type { Fix } from '../../core/checks/finding.ts';
 import { atTop, commentOutFix, giveUpFix, moveFix, setFix, topFile } from '../../core/checks/fixes.ts';
 import { isProjectFile } from '../../core/config/files.ts';
+import { isRelative } from '../../core/config/requirements.ts';
 import { type Resolution, resolveUpTo } from '../../core/config/resolve.ts';
-import { type Setup, sourceAt } from '../../core/config/setup.ts';
+import { sourceAt } from '../../core/config/setup.ts';
 import { GLOB_SCAN_MAX_DEPTH, PERMISSIONS_KEY } from '../../core/keys/access.ts';
 import { VARIABLES_TABLE } from '../../core/keys/environment.ts';
-import {
-  inCodexHome,
-  isHomeRelative,
-  launchCommand,
-  type Machine,
-  pathsOn,
-  shortPath,
-  startUpPaths,
-} from '../../core/machine.ts';
+import { inCodexHome, type Machine, shortPath, startUpPaths } from '../../core/machine.ts';
 import { grantAt, inAnyProject } from '../../core/sandbox/grants.ts';
 import { matchesPattern } from '../../core/sandbox/patterns.ts';
-import { denyRules, isGlob, readsAll, rulesIn } from '../../core/sandbox/policy.ts';
+import { denyRules, isGlob, rulesIn } from '../../core/sandbox/policy.ts';
 import { OLDEST_SUPPORTED } from '../../core/versions.ts';
 import { nearMiss } from '../../core/words.ts';
 import { variableIn, withTilde } from '../environment/index.ts';
@@ -61,12 +54,11 @@ function clashOf({ access }: Resolution, [top = '', inner]: string[]): RuleFault
  * Checks how a filesystem rule is spelt. `steps` is its key below `filesystem`, such as `[":workspace_roots", "src"]`.
  * A fault with no `impact` is fatal.
  */
-function misspelling({ platform }: Machine, steps: string[], denies: boolean): RuleFault | undefined {
+function misspelling(machine: Machine, steps: string[], denies: boolean): RuleFault | undefined {
   const [top = '', inner] = steps;
   const target = inner ?? top;
-  const isAnchored = (path: string): boolean => pathsOn(platform).isAbsolute(path) || isHomeRelative(path);
   const plain = target.replace(/^(\.\/+)+/, '');
-  const staysInside = !isAnchored(plain) && !/(^|\/)\.\.?(\/|$)/.test(plain);
+  const staysInside = isRelative(machine, plain) && !/(^|\/)\.\.?(\/|$)/.test(plain);
   if (top.startsWith(':') && !SPECIAL_PATHS.includes(top)) {
     const near = nearMiss(top, SPECIAL_PATHS);
     const meant = near === undefined ? undefined : steps.with(0, near);
@@ -75,7 +67,7 @@ function misspelling({ platform }: Machine, steps: string[], denies: boolean): R
     const message = `Codex does not know the place "${top}", and ignores this rule.`;
     return { impact: denies ? 'unprotected' : 'ignored', message, remedy, meant };
   }
-  if (!top.startsWith(':') && !isAnchored(top)) {
+  if (!top.startsWith(':') && isRelative(machine, top)) {
     const remedy = 'Use an absolute path or ~/…, or put it under ":workspace_roots".';
     const isInProject = inner === undefined && staysInside && !/^([a-z]:|[$%\\])/i.test(top);
     const inProject = isInProject ? [':workspace_roots', plain] : undefined;
@@ -165,15 +157,6 @@ function unreadableServer({ setup }: CheckInput): Fault[] {
 export function rulesUncovering(launch: Resolution): Rule[] {
   if (!isHomeHidden(launch.access, launch.setup.machine)) return [];
   return unsandboxedRules(launch).filter((rule) => !isCommitRule(rule));
-}
-
-/** When a save hides the home folder in config.toml, warns of each profile that can still read it. */
-export function stillReadingHome(before: Setup, after: Setup): string[] {
-  const hides = (setup: Setup): boolean => isHomeHidden(resolveUpTo(setup, setup.user.path).access, setup.machine);
-  if (hides(before) || !hides(after)) return [];
-  return [...after.overlays]
-    .filter(([, { path }]) => readsAll(resolveUpTo(after, path).access))
-    .map(([name]) => `\`${launchCommand(name)}\` has access of its own, and can still read your keys and logins.`);
 }
 
 /** A path in someone's home folder, on any platform. */

@@ -1,6 +1,5 @@
 import { stringAt } from '../../../toml/values.ts';
 import {
-  type Access,
   ALLOWED_WINDOWS_SANDBOXES,
   allowedWindowsSandboxes,
   onceTrusted,
@@ -34,7 +33,7 @@ const LABELS = {
   [FULL_ACCESS]: 'Everything, with no sandbox',
 };
 
-const idOf = ({ system, name }: Pick<Access, 'system'> & { name?: string } = CODEX_DEFAULT): string =>
+const idOf = ({ system, name }: { system: string; name?: string } = CODEX_DEFAULT): string =>
   system === 'default' ? 'unset' : `${system} ${name}`;
 
 /** The id of the access that is chosen so far, or else of the access that the file has. */
@@ -58,13 +57,8 @@ function row(screen: AccessScreen, label: string, choice: AccessChoice, hint?: s
   const move = { answers: screen.with({ access }), next: screen.next };
   const dropsSandbox = !sandboxed && !preview.changesNothing && id !== 'unset';
   const choose = (): Move => (dropsSandbox ? { next: () => confirmNoSandbox(screen, move) } : move);
-  return {
-    id,
-    label,
-    hint: hint ?? (preview.changesNothing && id !== 'unset' ? 'current' : undefined),
-    ...preview,
-    choose,
-  };
+  const isCurrent = preview.changesNothing && id !== 'unset';
+  return { id, label, hint: hint ?? (isCurrent ? 'current' : undefined), ...preview, choose };
 }
 
 const profileRow = (screen: AccessScreen, name: keyof typeof LABELS): AccessRow =>
@@ -147,11 +141,10 @@ function submenuRow(screen: AccessScreen, id: keyof typeof SUBMENUS): AccessRow 
 }
 
 function askOther(screen: AccessScreen): Question {
-  const own = Object.entries(visibleProfiles(screen.setup, screen.file))
-    .filter(([name, table]) => name !== PROJECT_EDIT && !isMadeProfile(name, table))
-    .map(([name, table]) =>
-      row(screen, `Your own "${name}"`, { base: profileBase(name) }, stringAt(table, ['description'])),
-    );
+  const own = Object.entries(visibleProfiles(screen.setup, screen.file)).flatMap(([name, table]) => {
+    if (name === PROJECT_EDIT || isMadeProfile(name, table)) return [];
+    return row(screen, `Your own "${name}"`, { base: profileBase(name) }, stringAt(table, ['description']));
+  });
   const options = [
     profileRow(screen, WORKSPACE),
     profileRow(screen, PROJECT_EDIT),
@@ -162,9 +155,8 @@ function askOther(screen: AccessScreen): Question {
     profileRow(screen, FULL_ACCESS),
   ];
   const { access } = screen.given;
-  const chosen =
-    access && (access.base?.system === SANDBOX_MODE ? 'older' : access.clears ? 'custom' : idOf(access.base));
-  return { kind: 'choice', id: 'other access', title: 'Which other access?', initial: chosen ?? '', options };
+  const chosen = access?.base?.system === SANDBOX_MODE ? 'older' : access?.clears ? 'custom' : idOf(access?.base);
+  return { kind: 'choice', id: 'other access', title: 'Which other access?', initial: access ? chosen : '', options };
 }
 
 function usualRows(screen: AccessScreen): AccessRow[] {
@@ -227,8 +219,7 @@ function windowsRows(screen: AccessScreen): Choice[] {
 
 export function askAccess(profile?: string, next?: Ask): Ask {
   return accessQuestion({ profile, next }, (screen) => {
-    const followsOlder =
-      profile !== undefined && resolveBelow(screen.setup, screen.file).access.system === SANDBOX_MODE;
+    const followsOlder = profile && resolveBelow(screen.setup, screen.file).access.system === SANDBOX_MODE;
     const offered = followsOlder ? [unsetRow(screen), ...modeRows(screen)] : usualRows(screen);
     const present = offered.find((option) => option.changesNothing) ?? keepRow(screen);
     const options = [...(offered.includes(present) ? [] : [present]), ...offered, ...windowsRows(screen)];

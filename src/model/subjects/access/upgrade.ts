@@ -4,7 +4,7 @@ import { atKey, topFile } from '../../core/checks/fixes.ts';
 import { type Change, inFile, previewChanges, setOrRemove } from '../../core/config/change.ts';
 import type { Effect } from '../../core/config/effect.ts';
 import { isProjectFile, profileAt } from '../../core/config/files.ts';
-import { type Resolution, resolveUpTo } from '../../core/config/resolve.ts';
+import { outsideProjects, type Resolution, resolveUpTo } from '../../core/config/resolve.ts';
 import { type ConfigFile, ownFiles, type Setup } from '../../core/config/setup.ts';
 import { DEFAULT_PERMISSIONS, PERMISSIONS_KEY } from '../../core/keys/access.ts';
 import { VARIABLES_TABLE } from '../../core/keys/environment.ts';
@@ -14,8 +14,21 @@ import { accessChanges, fitsDefault, onDefault, planAccess } from './choice.ts';
 import { denialCost, TRUSTS_UNASKED, trustsUnasked } from './describe.ts';
 import { baseOfMade } from './selection.ts';
 import { hasDeepEnvPatterns } from './ticks/env-files.ts';
+import { wordsBy } from './ticks/index.ts';
 import { PROJECT_EDIT } from './ticks/made-profile.ts';
-import { profileIn, removalsOf, siteAfter, siteOf, type TickSite } from './ticks/tick.ts';
+import { profileIn, removalsOf, siteAfter, siteOf, type Tick, type TickSite } from './ticks/tick.ts';
+
+// Access that was written elsewhere, on another machine or by an earlier release, and that has to be written again.
+
+/** Regenerates the access options that hold machine-specific paths, such as `--allow caches`, for this machine. */
+export function localTickChanges(setup: Setup, file: string): Change[] {
+  const site = siteOf(outsideProjects(setup), file);
+  // Only permission profiles that codex-setup made are rewritten. One that the user wrote is left as it is.
+  const isOurs = ({ isLocal, usesStartUp, needs }: Tick): boolean =>
+    !!(isLocal ?? usesStartUp) && (needs !== 'profile' || baseOfMade(site) !== undefined);
+  const words = wordsBy((tick) => (isOurs(tick) ? tick.read(site) : []));
+  return planAccess(site.setup, file, words).changes;
+}
 
 /** The description of the permission profile that codex-setup 0.2.0 made. */
 const OLD_DESCRIPTION = 'Made with codex-setup';

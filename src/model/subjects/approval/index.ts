@@ -5,8 +5,6 @@ import { asksLess, describeApproval } from '../../core/config/approval.ts';
 import { inFile, type KeyChange } from '../../core/config/change.ts';
 import type { Comparison, Effect } from '../../core/config/effect.ts';
 import { profileAt } from '../../core/config/files.ts';
-import type { Resolution } from '../../core/config/resolve.ts';
-import type { ConfigFile } from '../../core/config/setup.ts';
 import { APPROVAL_POLICY, APPROVALS_REVIEWER, RETIRED_POLICIES } from '../../core/keys/approval.ts';
 import { shortPath } from '../../core/machine.ts';
 import { nearestMode } from '../../core/sandbox/policy.ts';
@@ -24,15 +22,13 @@ const PATH = [APPROVAL_POLICY];
  * inherits that policy but selects its own access.
  */
 function viewsToNarrow({ views, resolutions, here }: CheckInput, source: FileView): FileView[] {
-  const governed = resolutions.filter((launch) => topFile(launch, PATH) === source.file);
-  const height = ({ layers }: Resolution, wanted: ConfigFile): number =>
-    layers.findIndex(({ file }) => file === wanted);
-  const selectsAbove = ({ file }: FileView): boolean =>
-    !here.layers.some((layer) => layer.file === file && layer.skipped) &&
-    governed.some(
-      (one) => one.access.selections[0]?.file === file.path && height(one, file) > height(one, source.file),
-    );
-  return [source, ...views.filter(selectsAbove)];
+  const selecting = resolutions.flatMap((launch) => {
+    const above = launch.layers.slice(launch.layers.findIndex(({ file }) => file === source.file) + 1);
+    const top = above.find(({ file }) => file.path === launch.access.selections[0]?.file);
+    return top && topFile(launch, PATH) === source.file ? top.file : [];
+  });
+  const skipped = here.layers.flatMap((layer) => (layer.skipped ? layer.file : []));
+  return [source, ...views.filter(({ file }) => selecting.includes(file) && !skipped.includes(file))];
 }
 
 /** Before config.toml turns read-only, copies its access into each profile that does not use "untrusted". */

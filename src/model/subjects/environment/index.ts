@@ -1,15 +1,6 @@
 import type { Edit } from '../../../toml/edits.ts';
 import { formatKey } from '../../../toml/keys.ts';
-import {
-  entriesAt,
-  isTable,
-  namesAt,
-  startsWith,
-  stringAt,
-  stringsAt,
-  type TomlValue,
-  valueAt,
-} from '../../../toml/values.ts';
+import { entriesAt, isTable, namesAt, stringAt, stringsAt, type TomlValue, valueAt } from '../../../toml/values.ts';
 import {
   type ConfigEntry,
   defineCheck,
@@ -139,7 +130,7 @@ const IDLE_INCLUDE = defineCheck('idle-include', 'ignored', {
 const coversPath = ({ pattern }: { pattern: string }): boolean => matchesWildcards(pattern, 'PATH');
 
 /** Finds filters that drop PATH. Codex applies `inherit`, the excludes, `set` and then the includes, in that order. */
-function lostPath(resolution: Resolution): Remark<'advice'> | [] {
+function lostPath(resolution: Resolution): Remark<'advice'> | undefined {
   const policy = resolution.merged[SHELL_ENVIRONMENT_POLICY];
   const included = patternsIn(policy, 'include');
   const fault = (key: string, remedy: string): Remark => ({
@@ -154,16 +145,16 @@ function lostPath(resolution: Resolution): Remark<'advice'> | [] {
       key === 'filters' ? setOrRemove([...path, 'PATH'], 'include') : { op: 'append', path, value: 'PATH' };
     return { ...fault(key, 'Include PATH too.'), fixes: [fixBy(topFile(resolution, path), edit)] };
   }
-  if (valueAt(policy, ['set', 'PATH']) !== undefined) return [];
+  if (valueAt(policy, ['set', 'PATH']) !== undefined) return;
   const exclusion = patternsIn(policy, 'exclude').find(coversPath);
   if (exclusion) return fault(exclusion.key, 'Narrow the pattern that matches PATH.');
   // `inherit = "none"` is usually deliberate, so it is only a note.
   const remedy = `Use "core", or give a PATH in [${SHELL_ENVIRONMENT_POLICY}.set].`;
-  return valueAt(policy, ['inherit']) === 'none' ? { ...fault('inherit', remedy), impact: 'advice' } : [];
+  return valueAt(policy, ['inherit']) === 'none' ? { ...fault('inherit', remedy), impact: 'advice' } : undefined;
 }
 
 export const losesPath = (resolution: Resolution): boolean =>
-  [lostPath(resolution)].flat().some(({ impact }) => impact !== 'advice');
+  [lostPath(resolution)].some((fault) => fault && fault.impact !== 'advice');
 
 const NO_PATH = defineCheck('no-path', ['unusable', 'advice'], {
   codexDoes: 'Finds no program when the environment\'s filters drop `PATH`. A note for `inherit = "none"`',
@@ -232,7 +223,7 @@ function adviceOn(entry: ConfigEntry, text: string, variable: string): Advice | 
     return { remedy: 'Write the path out. "~" does expand here.', fixes };
   }
   const isProgram = key === `${NOTIFY_KEY}.0` || (path[0] === MCP_SERVERS && /\.(command|cwd)$/.test(key));
-  if (isProgram || startsWith(path, VARIABLES_TABLE)) return { remedy: 'Write the value out.' };
+  if (isProgram || key.startsWith(`${SHELL_ENVIRONMENT_POLICY}.set.`)) return { remedy: 'Write the value out.' };
   if (path[0] === MCP_SERVERS) return inServer(entry, variable);
   if (path[0] !== MODEL_PROVIDERS || path[2] === 'auth' || path[2] === ENV_KEY_INSTRUCTIONS) return undefined;
   return { remedy: `Give the variable's bare name in ${ENV_KEY} or ${ENV_HTTP_HEADERS}, or write the value out.` };
@@ -249,37 +240,34 @@ const UNEXPANDED_VARIABLES = extendCheck(UNEXPANDED_VARIABLE, {
   }),
 });
 
-/** Reports an `[env]` variable that cannot be moved automatically, as it contains `$OTHER` or a secret. */
-function heldBack(file: ConfigFile, name: string, value: TomlValue): Partial<Remark> | undefined {
+/** The fix for an `[env]` variable that cannot be moved unasked, as it contains `$OTHER` or a secret. */
+function heldBack(file: ConfigFile, name: string, value: TomlValue): Partial<Advice> | undefined {
   const from = ['env', name];
-  const found = { path: from, message: `Codex ignores ${formatKey(from)}.` };
   const variable = typeof value === 'string' ? variableNamedIn(value) : undefined;
   if (variable !== undefined) {
     const reason = `Codex would not expand $${variable} in ${formatKey(VARIABLES_TABLE)}`;
     const fix = { ...commentOutFix(file, from), caveat: `${formatKey(from)} is commented out, not moved: ${reason}.` };
-    return { ...found, remedy: `${reason}. Write the value out there.`, fixes: [fix] };
+    return { remedy: `${reason}. Write the value out there.`, fixes: [fix] };
   }
   if (secretsIn(value, from).length === 0) return undefined;
-  return { ...found, fixes: [{ ...moveFix(file, from, [...VARIABLES_TABLE, name]), asksAboutAll: true }] };
+  return { fixes: [{ ...moveFix(file, from, [...VARIABLES_TABLE, name]), asksAboutAll: true }] };
 }
 
-/** Reports `[env]`, which Codex ignores. The fix moves its variables to `shell_environment_policy.set`. */
-function inEnvTable(entry: ConfigEntry): Remark[] {
-  const { file, path, value } = entry;
-  const whole = renamedKey(entry, VARIABLES_TABLE);
-  const variables = entriesAt(value, []).map(([name, inner]) => ({ name, held: heldBack(file, name, inner) }));
-  // `explains` keeps the general check for renamed keys from reporting `[env]` too, and moving all of it unasked.
-  const apart = variables.flatMap(({ held }) => (held ? { ...whole, ...held, explains: path } : []));
-  if (apart.length === 0) return [whole];
-  const changes = variables.flatMap(({ name, held }) =>
-    held ? [] : moveFix(file, [...path, name], [...VARIABLES_TABLE, name]).changes,
-  );
-  return changes.length === 0 ? apart : [{ ...whole, fixes: [{ changes }] }, ...apart];
-}
-
+/** Reports `[env]`, which Codex ignores. If any of its variables is held back, each one is reported by itself. */
 const ENV_TABLE = extendCheck(RENAMED_KEY, {
   stage: 'early',
-  find: eachValue((entry) => (entry.path.join() === 'env' ? inEnvTable(entry) : [])),
+  find: eachValue((entry) => {
+    const { file, path: table, value } = entry;
+    if (table.join() !== 'env') return;
+    const variables = entriesAt(value, []);
+    if (!variables.some(([name, text]) => heldBack(file, name, text))) return renamedKey(entry, VARIABLES_TABLE);
+    return variables.map(([name, text]) => {
+      const path = [...table, name];
+      const moved = renamedKey({ ...entry, path, value: text }, [...VARIABLES_TABLE, name]);
+      // `explains` keeps the general check for renamed keys from reporting `[env]` too, and moving all of it unasked.
+      return { ...moved, ...heldBack(file, name, text), path, explains: table };
+    });
+  }),
 });
 
 export const ENVIRONMENT: Subject = {

@@ -35,12 +35,10 @@ const LITERAL_SECRET = defineCheck('literal-secret', 'ignored', {
     const isProject = isProjectFile(setup, file.path);
     const folder = pathsOn(setup.machine.platform).dirname(host.realPath(file.path) ?? file.path);
     if (!isProject && !host.checkoutOf(folder)) return [];
+    const where = isProject ? 'a file of the project' : 'a file inside a git checkout';
+    const remedy = `Keep it in a variable, named by ${ENV_VARS}, ${BEARER_TOKEN_ENV_VAR} or ${ENV_KEY}.\nIf it was committed, revoke it.`;
     const secrets = secretsIn(settings).filter(isRealSecret);
-    return secrets.map(({ path }) => ({
-      path,
-      message: `${formatKey(path)} holds a secret, in a file ${isProject ? 'of the project' : 'inside a git checkout'}.`,
-      remedy: `Keep it in a variable, named by ${ENV_VARS}, ${BEARER_TOKEN_ENV_VAR} or ${ENV_KEY}.\nIf it was committed, revoke it.`,
-    }));
+    return secrets.map(({ path }) => ({ path, message: `${formatKey(path)} holds a secret, in ${where}.`, remedy }));
   }),
 });
 

@@ -1,18 +1,11 @@
 import type { Edit } from '../../../toml/edits.ts';
 import { formatKey } from '../../../toml/keys.ts';
-import { entriesAt, isTable, type TomlTable, valueAt } from '../../../toml/values.ts';
-import {
-  defineCheck,
-  eachFile,
-  extendCheck,
-  type Remark,
-  type Setting,
-  whereWritten,
-} from '../../core/checks/check.ts';
+import { entriesAt, isTable, type TomlTable, type TomlValue, valueAt } from '../../../toml/values.ts';
+import { defineCheck, eachFile, extendCheck, type Remark, whereWritten } from '../../core/checks/check.ts';
 import { BAD_VALUE } from '../../core/checks/common.ts';
 import { commentOutFix, fixBy, giveUpFix, moveFix, shortValue } from '../../core/checks/fixes.ts';
 import { isProjectFile, profileAt } from '../../core/config/files.ts';
-import type { Setup } from '../../core/config/setup.ts';
+import type { ConfigFile, Setup } from '../../core/config/setup.ts';
 import { LEGACY_PROFILE_KEY, LEGACY_PROFILES_KEY } from '../../core/keys/profiles.ts';
 import { freeName } from '../../core/names.ts';
 import type { Subject } from '../../core/subject.ts';
@@ -48,8 +41,8 @@ export function legacyProfiles({ machine, user, overlays }: Setup): LegacyProfil
     (target !== name && tables.some(([other]) => other === target));
   return tables.flatMap(([name, table]) => {
     if (!isTable(table)) return [];
-    const stem = (isProfileName(name) ? name : name.replace(/[^\w-]+/g, '-')).replace(/^-+/, '').slice(0, 90);
-    const target = freeName(stem || 'profile', (candidate) => isSpokenFor(candidate, name));
+    const stem = name.replace(/[^\w-]+/g, '-').replace(/^-+/, '');
+    const target = freeName(stem.slice(0, 90) || 'profile', (candidate) => isSpokenFor(candidate, name));
     taken.add(target.toLowerCase());
     return { name, table, target };
   });
@@ -74,7 +67,7 @@ const LEGACY_PROFILE = defineCheck('legacy-profile', ['fatal', 'ignored'], {
 });
 
 /** Reports a `profiles` value of the wrong shape. The fix turns `[[profiles]]` into `[profiles.NAME]` tables. */
-function malformedTables({ file, value: profiles }: Setting): Remark[] {
+function malformedTables(file: ConfigFile, profiles: TomlValue): Remark[] {
   const paths = isTable(profiles)
     ? Object.keys(profiles).flatMap((name) => (isTable(profiles[name]) ? [] : [[LEGACY_PROFILES_KEY, name]]))
     : [[LEGACY_PROFILES_KEY]];
@@ -91,9 +84,8 @@ function malformedTables({ file, value: profiles }: Setting): Remark[] {
 
 const MALFORMED_PROFILES = extendCheck(BAD_VALUE, {
   stage: 'early',
-  find: whereWritten([LEGACY_PROFILE_KEY, LEGACY_PROFILES_KEY], (setting, { setup }) => {
-    const { file, path, value } = setting;
-    if (path[0] === LEGACY_PROFILES_KEY) return isProjectFile(setup, file.path) ? [] : malformedTables(setting);
+  find: whereWritten([LEGACY_PROFILE_KEY, LEGACY_PROFILES_KEY], ({ file, path, value }, { setup }) => {
+    if (path[0] === LEGACY_PROFILES_KEY) return isProjectFile(setup, file.path) ? [] : malformedTables(file, value);
     if (file !== setup.user || !isTable(value)) return;
     const fixes = [moveFix(file, path, [LEGACY_PROFILES_KEY])];
     return { message: 'profile cannot be a table.', remedy: OWN_FILES, fixes };

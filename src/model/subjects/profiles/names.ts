@@ -18,12 +18,6 @@ export function isDeviceName({ platform }: Machine, name: string): boolean {
   return platform === 'win32' && /^(con|prn|aux|nul|com\d|lpt\d)$/i.test(name);
 }
 
-/** On Windows and macOS, finds an existing profile whose name differs from `name` only in case. */
-function namesakeOf(name: string, { machine, overlays }: Setup): string | undefined {
-  if (overlays.has(name) || !['win32', 'darwin'].includes(machine.platform)) return undefined;
-  return [...overlays.keys()].find((other) => other.toLowerCase() === name.toLowerCase());
-}
-
 /** Checks the name of a new profile. A leading dash is refused, since `codex --profile -x` would read it as a flag. */
 export function checkProfileName(name: string, setup: Setup): string {
   const refusal = (remedy: string): Failure => new UsageFailure(`"${name}" cannot be the name of a profile.`, remedy);
@@ -31,7 +25,8 @@ export function checkProfileName(name: string, setup: Setup): string {
     throw refusal(`Use up to ${MAX_NAME_LENGTH} ASCII letters, digits, "_" and "-", as in deep_review.`);
   }
   if (isDeviceName(setup.machine, name)) throw refusal('Windows keeps that name for a device. Choose another.');
-  const namesake = namesakeOf(name, setup);
+  const ignoresCase = ['win32', 'darwin'].includes(setup.machine.platform) && !setup.overlays.has(name);
+  const namesake = ignoresCase && [...setup.overlays.keys()].find((one) => one.toLowerCase() === name.toLowerCase());
   if (namesake) throw refusal(`File names ignore case here, and you have "${namesake}". Use that, or another name.`);
   return name;
 }

@@ -1,5 +1,6 @@
 import { memoize, memoizeByText } from '../../../toml/memoize.ts';
 import { isTable, type TomlTable } from '../../../toml/values.ts';
+import { isRelative } from '../../core/config/requirements.ts';
 import { type TrustEntry, type TrustMatch, trustAt, trustKey } from '../../core/config/trust.ts';
 import { PROJECTS_KEY } from '../../core/keys/trust.ts';
 import { ancestorsOf, type Host, isHomeRelative, type Machine, pathsOn, resolvePath } from '../../core/machine.ts';
@@ -53,8 +54,7 @@ function judgeEntries(projects: TomlTable, machine: Machine, host: Host): TrustE
     const foreign = platform === 'win32' ? key.startsWith('/') : WINDOWS_PATH.test(key);
     if (foreign) return { state: 'elsewhere', reason: 'a path of another operating system' };
     const wrong = misspelling(key, machine);
-    const anchored = isHomeRelative(key) || pathsOn(platform).isAbsolute(key);
-    if (wrong) return never(wrong, anchored ? resolvePath(machine, '/', key) : undefined);
+    if (wrong) return never(wrong, isRelative(machine, key) ? undefined : resolvePath(machine, '/', key));
     const kind = host.kindOf(key);
     if (kind === 'unknown') return { state: 'elsewhere', reason: 'the folder cannot be reached' };
     if (kind === 'missing' && key.includes('*')) return never('Codex does not expand *');

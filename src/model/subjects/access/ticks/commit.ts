@@ -53,9 +53,8 @@ export const COMMIT_TICK: Tick = {
     const { setup, file } = site;
     const folder = rulesFolderFor(setup, file);
     const isWhole = isOn(site) && rulesOfSet(setup, folder, COMMIT_SET).length === COMMIT_SET.commands.length;
-    return isOverlay(site) || (words.length > 0 && isWhole)
-      ? []
-      : switchingSet(setup, folder, COMMIT_SET, words.length > 0);
+    if (isOverlay(site) || (words.length > 0 && isWhole)) return [];
+    return switchingSet(setup, folder, COMMIT_SET, words.length > 0);
   },
   conflicts: (site, { hide, deny }) => {
     const rule = ruleForCommits(resolveUpTo(site.setup, site.file));

@@ -10,6 +10,7 @@ import {
   valueAt,
 } from '../../../../toml/values.ts';
 import { type Change, inFile, type KeyChange, setOrRemove } from '../../../core/config/change.ts';
+import { resolveUpTo } from '../../../core/config/resolve.ts';
 import type { Project, Setup } from '../../../core/config/setup.ts';
 import { trustAt } from '../../../core/config/trust.ts';
 import { DEFAULT_PERMISSIONS, PERMISSIONS_KEY } from '../../../core/keys/access.ts';
@@ -18,6 +19,7 @@ import {
   ancestorsOf,
   type Computer,
   isWithin,
+  launchCommand,
   type Machine,
   pathsOn,
   resolvePath,
@@ -31,6 +33,7 @@ import {
   isGlob,
   type PathRule,
   READ_ONLY,
+  readsAll,
   rulesIn,
   type SandboxPolicy,
   TEMP_PATHS,
@@ -77,6 +80,15 @@ export function hidesHome(profile: TomlValue | undefined): boolean {
 /** Whether the access that results from all layers keeps commands from reading the home folder. */
 export const isHomeHidden = (sandbox: SandboxPolicy, machine: Machine): boolean =>
   exactGrant(sandbox, MINIMAL) === 'read' && grantAt(sandbox, machine.home, inAnyProject(machine)) === 'deny';
+
+/** When a save hides the home folder in config.toml, warns of each profile that can still read it. */
+export function stillReadingHome(before: Setup, after: Setup): string[] {
+  const hides = (setup: Setup): boolean => isHomeHidden(resolveUpTo(setup, setup.user.path).access, setup.machine);
+  if (hides(before) || !hides(after)) return [];
+  return [...after.overlays]
+    .filter(([, { path }]) => readsAll(resolveUpTo(after, path).access))
+    .map(([name]) => `\`${launchCommand(name)}\` has access of its own, and can still read your keys and logins.`);
+}
 
 /** A path in Codex's home, and the same path with the home's links resolved if that differs. */
 export function inEachCodexHome({ computer, machine }: Setup, name: string): string[] {

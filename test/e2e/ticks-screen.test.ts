@@ -36,7 +36,8 @@ test.each([
   await terminal.see('What may Codex do');
   await terminal.press(KEY.down + KEY.enter, 'What else may Codex do');
   const flat = (text) => text.replace(/[^\w]/g, '');
-  for (const { label, means, cost } of TICKS) {
+  // The wizard lists a rare tick only while that tick is on.
+  for (const { label, means, cost } of TICKS.filter(({ isRare }) => !isRare)) {
     await expect.poll(() => flat(terminal.screen()), { timeout: 10_000 }).toContain(flat(`${means}Cost${cost}`));
     expect(terminal.screen()).toContain(label);
     terminal.send(KEY.down);

@@ -48,7 +48,6 @@ function caveats({ files }: SessionSearch, estimated: number, automatic: number)
     [estimated, 'question', 'could only be estimated: older releases of Codex log no timings.'],
     [automatic, 'more question', "went to Codex's reviewing model, and not to you."],
     [files.damaged, 'session file', 'had damaged lines, which were skipped.'],
-
     [files.skipped, 'session file', 'had to be skipped, as compressed or of an unknown form.'],
     [files.overLimit, 'session file', `had to be skipped: the search stops at a limit of ${MAX_GIGABYTES} GB.`],
   ];

@@ -2,7 +2,7 @@ import { type Catalog, defaultModel } from '../model/core/catalog.ts';
 import type { Message } from '../model/core/checks/finding.ts';
 import { type Resolution, resolve } from '../model/core/config/resolve.ts';
 import { typedKey } from '../model/core/config/set.ts';
-import { fileExists } from '../model/core/config/setup.ts';
+import { assertWithinLimits, fileExists } from '../model/core/config/setup.ts';
 import type { Place } from '../model/core/failure.ts';
 import { FEATURES_KEY } from '../model/core/keys/features.ts';
 import { PROJECTS_KEY } from '../model/core/keys/trust.ts';
@@ -38,7 +38,7 @@ import { applyToData } from '../toml/edits.ts';
 import { formatKey } from '../toml/keys.ts';
 import { namesAt, type TomlTable, valueAt } from '../toml/values.ts';
 import { print, printJson, printMessages, type Run } from './shared/session.ts';
-import { loadLaunch } from './shared/target.ts';
+import { resolveLaunch } from './shared/target.ts';
 
 /** Has Codex parse the rules files that our own parser cannot judge, and marks those that it rejects as broken. */
 async function withRulesJudged(launch: Resolution): Promise<Resolution> {
@@ -115,7 +115,7 @@ async function mergedToml({ merged }: Resolution, path: string[]): Promise<Line[
 }
 
 /** The faults that stop Codex from starting: broken files, bad values, and conflicts with an administrator's policy. */
-async function startErrors(resolution: Resolution): Promise<Message[]> {
+function startErrors(resolution: Resolution): Message[] {
   const { layers, setup } = resolution;
   const errors: Message[] = [];
   const add = (message: string, remedy: string, { file, line }: Place): void => {
@@ -140,26 +140,23 @@ function unknownKeyWarning({ merged }: Resolution, path: string[], { features }:
   return [{ severity: 'warning', message: `${formatKey(path)} is not a key that Codex is known to read.`, remedy }];
 }
 
+/** An administrator's policy can depend on the model, so resolving it needs the name of Codex's default model. */
+const withDefaultModel = (launch: Resolution, { models }: Catalog): Resolution =>
+  resolve({ ...launch.setup, defaultModel: defaultModel(ownModels(launch) ?? models)?.name }, launch.profile);
+
 export const explain: Run<{ toml?: boolean }> = async (session, [key]) => {
   const { machine, flags } = session;
   const path = key === undefined ? [] : typedKey(key);
-  const launch = key === undefined ? await withRulesJudged(loadLaunch(session)) : loadLaunch(session);
+  // A broken file counts as empty, so that the other files are still explained.
+  const loaded = resolveLaunch(session, assertWithinLimits);
+  const launch = key === undefined ? await withRulesJudged(loaded) : loaded;
   const catalog = await cachedCatalog();
-  // An administrator's policy can depend on the model, so resolving it needs the name of Codex's default model.
-  const resolution = fileExists(launch.setup.requirements)
-    ? resolve(
-        { ...launch.setup, defaultModel: defaultModel(ownModels(launch) ?? catalog.models)?.name },
-        launch.profile,
-      )
-    : launch;
+  const resolution = fileExists(launch.setup.requirements) ? withDefaultModel(launch, catalog) : launch;
   if (flags.json) printJson(toJson(resolution, explainSettings(resolution, path, catalog)));
   else if (flags.toml) print(await mergedToml(resolution, path));
   else if (key === undefined) print(overview(resolution, catalog));
-  else {
-    const about = (await import('../model/core/keys/facts.ts')).factsAt(path).description;
-    print([...(about ? [dim(about)] : []), ...keyLines(path, explainSettings(resolution, path, catalog), resolution)]);
-  }
-  const errors = await startErrors(resolution);
+  else print(keyLines(path, explainSettings(resolution, path, catalog), resolution));
+  const errors = startErrors(resolution);
   printMessages(machine, [...errors, ...unknownKeyWarning(resolution, path, catalog)]);
   return errors.length > 0 ? 1 : 0;
 };

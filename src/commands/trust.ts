@@ -163,12 +163,10 @@ const scanTrust: Run = (session, folders) => {
 
 export const trust: Run<{ list?: boolean; prune?: boolean; scan?: boolean }> = async (session, folders) => {
   const { list, prune, scan } = session.flags;
-  if ((list || prune) && folders.length > 0) {
+  if ((list || prune) && folders.length > 0)
     throw new UsageFailure(`--${list ? 'list' : 'prune'} takes no folder.`, 'It goes through every entry.');
-  }
   if (list) return listTrust(session);
-  if (prune) return pruneTrust(session, []);
-  return (scan ? scanTrust : addTrust)(session, folders);
+  return (prune ? pruneTrust : scan ? scanTrust : addTrust)(session, folders);
 };
 
 /** The projects that `untrust` was given. A trust entry can also be named by its key, even if no such folder exists. */

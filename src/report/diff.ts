@@ -111,16 +111,10 @@ export function planDiff(updates: readonly FileUpdate[], machine: Machine): Line
     ]);
 }
 
-function changedLines(update: FileUpdate): string[] {
-  return diffLines(update)
-    .map(plainText)
-    .flatMap((line) => (line.startsWith('+') ? line.slice(2) : line.startsWith('-') ? `# remove${line.slice(1)}` : []));
-}
-
-/** An update as lines for the user to paste by hand, when the file is read-only. */
+/** An update as lines for the user to paste by hand, when the file is read-only. Only TOML has more than a diff. */
 export function snippetLines(update: FileUpdate): string[] {
   const { path, before, after } = update;
-  if (!path.endsWith('.toml')) return changedLines(update);
+  if (!path.endsWith('.toml')) return diffLines(update).map(plainText);
   const edits = editsBetween(configFile(path, before).doc.data, configFile(path, after).doc.data);
   const removals = edits.flatMap((edit) => (edit.op === 'remove' ? `# remove ${formatKey(edit.path)}` : []));
   return [...removals, ...maskedLines(formatDocument(applyToData({}, edits)))];

@@ -6,6 +6,7 @@ import { fileExists, partsOf, placeOf } from '../model/core/config/setup.ts';
 import type { Place } from '../model/core/failure.ts';
 import type { Detail } from '../model/core/forms/question.ts';
 import { SANDBOX_MODE } from '../model/core/keys/access.ts';
+import { factsAt } from '../model/core/keys/facts.ts';
 import { DEFAULT_PROVIDER } from '../model/core/keys/providers.ts';
 import { type Machine, shortPath, shortPlace } from '../model/core/machine.ts';
 import { nearestMode } from '../model/core/sandbox/policy.ts';
@@ -144,5 +145,6 @@ export function keyLines(path: string[], settings: readonly ExplainedSetting[], 
     ...(setting.ignored ? [warn(`  no effect: ${setting.ignored}`)] : []),
   ]);
   const unset = `${formatKey(path)} is not set${shapeAt(path) ? ', so Codex uses its default' : ''}.`;
-  return [...(found.length > 0 ? found : [unset]), ...unread];
+  const { description } = factsAt(path);
+  return [...(description ? [dim(description)] : []), ...(found.length > 0 ? found : [unset]), ...unread];
 }

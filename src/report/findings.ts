@@ -3,10 +3,10 @@ import { ownFiles, type Setup } from '../model/core/config/setup.ts';
 import type { Place } from '../model/core/failure.ts';
 import { type Machine, shortPlace } from '../model/core/machine.ts';
 import { maskInside } from '../model/core/secrets/mask.ts';
-import { counted, listOf } from '../model/core/words.ts';
+import { counted, listOf, shortListOf } from '../model/core/words.ts';
 import { hooksFiles } from '../model/subjects/hooks/index.ts';
 import { formatKey } from '../toml/keys.ts';
-import { bold, dim, type Line, passLine, warn } from './line.ts';
+import { bold, dim, indented, type Line, passLine, warn } from './line.ts';
 import { maskedFileLines } from './mask.ts';
 import { messageLines } from './messages.ts';
 
@@ -85,17 +85,14 @@ export function byCause(findings: readonly ReportedFinding[]): Group[] {
 export const reportedPlace = ({ file, line }: ReportedFinding): Place => ({ file, line: line ?? undefined });
 
 /** Lists the places of a group's other findings, as in "Likewise line 7 and line 12." */
-function otherPlaces([first, ...others]: Group, machine: Machine): string {
-  const places = others.slice(0, MAX_OF_A_KIND).map((other) => {
-    const place =
-      other.file === first.file && other.line ? `line ${other.line}` : shortPlace(machine, reportedPlace(other));
-    const { key } = other;
-    return key?.every((step) => typeof step === 'string') && String(key) !== String(first.key)
-      ? `${formatKey(key)} (${place})`
-      : place;
+function otherPlaces([first, ...others]: Group, machine: Machine): string[] {
+  const places = others.map((other) => {
+    const { file, line, key } = other;
+    const place = file === first.file && line ? `line ${line}` : shortPlace(machine, reportedPlace(other));
+    const isOtherKey = key?.every((step) => typeof step === 'string') && String(key) !== String(first.key);
+    return key && isOtherKey ? `${formatKey(key)} (${place})` : place;
   });
-  const rest = others.length > places.length ? [`${others.length - places.length} more`] : [];
-  return `Likewise ${listOf([...new Set(places), ...rest])}.`;
+  return others.length > 0 ? [`Likewise ${shortListOf([...new Set(places)], MAX_OF_A_KIND)}.`] : [];
 }
 
 function fixHint({ question, fixable, commentsOut }: ReportedFinding): string {
@@ -114,26 +111,24 @@ export function findingLines(group: Group, machine: Machine): Line[] {
   return [
     headline,
     ...(excerpt ? [[indent, dim('│ '), excerpt]] : []),
-    ...(group.length > 1 ? [indent + otherPlaces(group, machine)] : []),
+    ...indented(otherPlaces(group, machine), indent),
     ...advice,
     [indent, dim(id + fixHint(finding))],
   ];
 }
 
-/** One line for each group of risks. `withNotes` adds the remedies. */
+/** One line for each group of risks. `withNotes` adds the other places and the remedy. */
 function riskNoteLines(groups: readonly Group[], machine: Machine, withNotes: boolean): Line[] {
-  const printed = groups.slice(0, withNotes ? MAX_OF_A_KIND : MAX_RISKS).flatMap((group): Line[] => {
+  const shown = groups.slice(0, withNotes ? MAX_OF_A_KIND : MAX_RISKS);
+  const lines = shown.flatMap((group): Line[] => {
     const [risk, ...others] = group;
-    const more = others.length > 0 && !withNotes ? [dim(` (and ${others.length} more)`)] : [];
-    const advice = withNotes ? [...(others.length > 0 ? [otherPlaces(group, machine)] : []), risk.remedy] : [];
-    return [
-      [warn('risk  '), bold(shortPlace(machine, reportedPlace(risk))), '  ', risk.message, ...more],
-      ...advice.map((text) => `      ${text}`),
-    ];
+    const headline = [warn('risk  '), bold(shortPlace(machine, reportedPlace(risk))), '  ', risk.message];
+    if (withNotes) return [headline, ...indented([...otherPlaces(group, machine), risk.remedy], ' '.repeat(6))];
+    return [others.length > 0 ? [...headline, dim(` (and ${others.length} more)`)] : headline];
   });
-  if (!withNotes && groups.length > MAX_RISKS)
-    printed.push(dim(`      and ${groups.length - MAX_RISKS} more: --notes`));
-  return printed.length > 0 ? [...printed, ''] : [];
+  const rest =
+    !withNotes && groups.length > MAX_RISKS ? [dim(`      and ${groups.length - MAX_RISKS} more: --notes`)] : [];
+  return lines.length > 0 ? [...lines, ...rest, ''] : [];
 }
 
 /** The report of `doctor`: errors and warnings, then notes if `withNotes`, and then risks. */

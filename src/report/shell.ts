@@ -1,7 +1,5 @@
 import { quote } from 'shlex';
-import type { Machine } from '../model/core/machine.ts';
-import { type Line, printable, verbatim } from './line.ts';
-import { widthOf } from './wrap.ts';
+import { printable } from './line.ts';
 
 /** `powershell` is the 5.1 that comes with Windows, and `pwsh` is PowerShell 7. */
 type Shell = 'posix' | 'cmd' | 'powershell' | 'pwsh';
@@ -65,24 +63,4 @@ export function shellCommand(words: readonly string[], shell = usersShell()): st
 export function shellSequence(commands: readonly string[], shell = usersShell()): string {
   if (shell !== 'powershell' || commands.length === 0) return commands.join(' && ');
   return commands.reduceRight((rest, command) => `${command}; if ($?) { ${rest} }`);
-}
-
-/** A word of a shell line, with any spaces inside its quotes. */
-const WORD = /(?:\$'(?:\\.|[^'])*'|'[^']*'|"(?:\\.|[^"])*"|\S)+/g;
-
-/** Wraps a long shell line with `\` so that it can still be pasted. Does not wrap on Windows, or with no `width`. */
-export function commandLines(line: string, width: number | undefined, { platform }: Machine): Line[] {
-  if (line === '') return [];
-  if (!width || platform === 'win32' || widthOf(line) + 2 <= width) return [verbatim(`  ${line}`)];
-  const rows: string[] = [];
-  let row = '';
-  for (const word of line.match(WORD) ?? []) {
-    const isFull = row !== '' && word !== '&&' && widthOf(`${row} ${word} &&`) > width;
-    if (isFull) rows.push(`${row} \\`);
-    row = isFull ? `    ${word}` : `${row || ' '} ${word}`;
-    if (word !== '&&') continue;
-    rows.push(row);
-    row = '';
-  }
-  return [...rows, row].map(verbatim);
 }

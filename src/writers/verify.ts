@@ -25,10 +25,7 @@ export function withProjectTrusted(plan: Plan): Plan {
   return { ...plan, before: { ...plan.before, assumeTrust: true }, after: { ...plan.after, assumeTrust: true } };
 }
 
-interface PlanFindings {
-  introduced: Finding[];
-  existing: Finding[];
-}
+type PlanFindings = Record<'introduced' | 'existing', Finding[]>;
 
 /** The file system as it will be after the plan, since a config may name a file that the plan creates or deletes. */
 function asPlanned(host: Host, { texts }: Setup): Host {
@@ -140,44 +137,25 @@ export function assess(plan: Plan, own: PlanFindings, codex: CodexOpinion): Omit
 }
 
 /** Says why a change has no effect when Codex starts as `launch`. Each reason reads like "will not take effect…". */
-function hindrances(plan: Plan, change: KeyChange, path: string[], launch: Resolution, isOther: boolean): string[] {
-  const where = isOther ? `with --profile ${launch.profile}` : 'here';
-  const [was, is] = [plan.before, plan.after].map((setup) => valueAt(fileAt(setup, change.file).doc.data, path));
-  if (isOther && sameValue(was, is)) return [];
+function hindrances({ before, after }: Plan, change: KeyChange, path: string[], launch: Resolution): string[] {
+  const [was, is] = [before, after].map((setup) => valueAt(fileAt(setup, change.file).doc.data, path));
   if (change.op === 'set' || change.op === 'append') {
     const reasons = leavesOf(is ?? {}, path).flatMap((leaf) => whyNoEffect(launch, change.file, leaf.path) || []);
-    return reasons.map((reason) => `will not take effect ${where}: ${reason}.`);
+    return reasons.map((reason) => `will not take effect here: ${reason}.`);
   }
   const [other] = was === undefined ? [] : originsOf(launch, path);
-  if (!other || other.file === change.file) return [];
-  return [`will still be set ${where}, by ${shortPlace(plan.after.machine, other)}.`];
+  return other && other.file !== change.file ? [`will still be set here, by ${shortPlace(after.machine, other)}.`] : [];
 }
 
 /** Warns of changes that will have no effect in this folder, and says why. `assumesTrust` treats it as trusted. */
 export function noEffectRemarks(plan: Plan, assumesTrust: boolean): Message[] {
-  const { before, after } = plan;
-  const launches = resolveAll(after).map((launch) => (assumesTrust ? onceTrusted(launch) : launch));
-  // Skip the profiles that this plan edits, since their differences from the base config are intended.
-  const untouched = launches.filter(
-    ({ profile }) => profile !== undefined && before.overlays.get(profile) === after.overlays.get(profile),
-  );
-  const byOutcome = new Map<string, { severity: Message['severity']; keys: Set<string> }>();
+  const launches = resolveAll(plan.after).map((launch) => (assumesTrust ? onceTrusted(launch) : launch));
+  const keysOf = new Map<string, Set<string>>();
   for (const change of plan.changes.filter((one) => one.op !== 'write')) {
     const path = keyPart(change.op === 'move' ? change.from : change.path);
-    const own = launches.filter(({ profile }) => profile === profileAt(after, change.file));
-    const here = own.flatMap((launch) => hindrances(plan, change, path, launch, false));
-    const others = here.length === 0 && change.file === after.user.path ? untouched : [];
-    // Profiles exist to differ from the base, so a profile that overrides the change gets only a note.
-    const severity = here.length > 0 ? 'warning' : 'note';
-    for (const outcome of [...here, ...others.flatMap((launch) => hindrances(plan, change, path, launch, true))]) {
-      byOutcome.set(outcome, {
-        severity,
-        keys: (byOutcome.get(outcome)?.keys ?? new Set<string>()).add(formatKey(path)),
-      });
-    }
+    const launch = launches.find(({ profile }) => profile === profileAt(plan.after, change.file));
+    for (const outcome of launch ? hindrances(plan, change, path, launch) : [])
+      keysOf.set(outcome, (keysOf.get(outcome) ?? new Set<string>()).add(formatKey(path)));
   }
-  return [...byOutcome].map(([outcome, { severity, keys }]) => ({
-    severity,
-    message: `${listOf([...keys])} ${outcome}`,
-  }));
+  return [...keysOf].map(([outcome, keys]) => ({ severity: 'warning', message: `${listOf([...keys])} ${outcome}` }));
 }

@@ -146,11 +146,6 @@ describe('a write says when it will not take effect', () => {
   test.each([
     ['set model gpt-6-sol --project', {}, 'the project is not trusted'],
     [
-      'set model gpt-6-sol',
-      { files: { '.codex/x.config.toml': 'model = "gpt-6-luna"' } },
-      'with --profile x: ~/.codex/x.config.toml:1',
-    ],
-    [
       'set sandbox_mode read-only',
       { config: 'default_permissions = ":workspace"' },
       'config.toml:1 sets default_permissions, which wins',

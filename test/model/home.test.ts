@@ -10,13 +10,11 @@ import { applyAnswers } from '../../src/model/engine/answers.ts';
 import { hasOwnSettings } from '../../src/model/engine/machine-state.ts';
 import { describeChanges } from '../../src/model/wizard/home/changes.ts';
 import { reduce, stateFor } from '../../src/model/wizard/reducer.ts';
-import { plainText } from '../../src/report/line.ts';
-import { commandLines } from '../../src/report/shell.ts';
 import { keysOf } from '../../src/screens/keys.ts';
 import { formatKey } from '../../src/toml/keys.ts';
 import { makePlan } from '../../src/writers/plan.ts';
 import { drive, planOf } from '../support/drive.ts';
-import { flowOver, MACHINE, setupOf, TRUSTED, USER_FILE } from '../support/setup.ts';
+import { flowOver, setupOf, TRUSTED, USER_FILE } from '../support/setup.ts';
 
 const USER = `model = "gpt-6-sol" # mine
 default_permissions = ":workspace"
@@ -437,14 +435,12 @@ describe('pasted JSON', () => {
   });
 });
 
-test('a run is repeated by its net change, in rows that break between words', () => {
+test('a run is repeated by its net change', () => {
   const flow = home(['Model', 'gpt-6-luna', 'Model', 'gpt-6.2-sol', 'fast', 'Remove']);
   const { before, after } = planOf(flow);
-  expect(commandLines(repeatCommand(flow.answers, USER_FILE, before, after), 42, MACHINE).map(plainText)).toEqual([
-    '  codex-setup init --yes --model \\',
-    '    gpt-6.2-sol &&',
-    '  codex-setup profile remove fast --yes',
-  ]);
+  expect(repeatCommand(flow.answers, USER_FILE, before, after)).toBe(
+    'codex-setup init --yes --model gpt-6.2-sol && codex-setup profile remove fast --yes',
+  );
 });
 
 test('under an older sandbox mode, a profile can give up its own and follow the base', () => {

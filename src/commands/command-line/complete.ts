@@ -1,9 +1,7 @@
 import { effortWords, SNAPSHOT_CATALOG } from '../../model/core/catalog.ts';
 import { WINDOWS_SANDBOXES } from '../../model/core/config/access.ts';
 import { stackOf } from '../../model/core/config/layers.ts';
-import { resolve } from '../../model/core/config/resolve.ts';
 import { retirementOf } from '../../model/core/config/set.ts';
-import type { Setup } from '../../model/core/config/setup.ts';
 import { DEFAULT_PERMISSIONS, PERMISSIONS_KEY } from '../../model/core/keys/access.ts';
 import { APPROVAL_POLICY, AUTO_REVIEW, RETIRED_POLICIES } from '../../model/core/keys/approval.ts';
 import { factsAt } from '../../model/core/keys/facts.ts';
@@ -14,7 +12,7 @@ import { allowedWords, alternativesOf, keysAt, shapeAt } from '../../model/core/
 import { NONE, PROJECT_EDIT, tickIds } from '../../model/subjects/access/index.ts';
 import { TEMPLATES } from '../../model/subjects/profiles/index.ts';
 import { BUILT_IN_PROVIDERS, PROVIDER_PRESETS } from '../../model/subjects/providers/index.ts';
-import { maskedPattern, matchesCommand, parseRules, RULE_SETS, rulesFiles } from '../../model/subjects/rules/index.ts';
+import { RULE_SETS } from '../../model/subjects/rules/index.ts';
 import { printable } from '../../report/line.ts';
 import { loadOverlays, loadSetup } from '../../system/load.ts';
 import { currentMachine } from '../../system/machine.ts';
@@ -41,11 +39,10 @@ interface Completion {
 /** The words to offer. `file` or `folder` tells the shell to complete a path itself, with its own quoting. */
 type CompletionOffer = Completion[] | 'file' | 'folder';
 
-function setupFor({ given }: LinePosition): Setup {
-  return loadSetup(currentMachine(given.get('-C')), given.get('--profile'));
+function configFor({ given }: LinePosition): TomlTable {
+  const profile = given.get('--profile');
+  return stackOf(loadSetup(currentMachine(given.get('-C')), profile), profile).merged;
 }
-
-const configFor = (line: LinePosition): TomlTable => stackOf(setupFor(line), line.given.get('--profile')).merged;
 
 const candidatesOf = (words: Iterable<string>): Completion[] => [...words].map((word) => ({ word }));
 
@@ -101,19 +98,6 @@ function valueCandidates(config: TomlTable, key: string): CompletionOffer {
   return candidatesOf([...allowedWords(shape).filter((word) => !isRetired(word)), ...switches]);
 }
 
-/** The next word of each command rule that starts with the words typed so far. */
-function ruleCandidates(line: LinePosition): Completion[] {
-  const { args: typed, given } = line;
-  const wanted = given.has('--project') ? 'project' : 'user';
-  const files = rulesFiles(resolve(setupFor(line))).filter(({ layer }) => layer === wanted);
-  const patterns = files.flatMap(({ source }) => parseRules(source).rules.map(({ pattern }) => maskedPattern(pattern)));
-  return candidatesOf(
-    patterns.flatMap(
-      (pattern) => (matchesCommand(pattern.slice(0, typed.length), typed) && pattern[typed.length]) || [],
-    ),
-  );
-}
-
 function permissionCandidates(line: LinePosition): Completion[] {
   const builtIn = BUILT_IN_PROFILES.map((name) => name.slice(1));
   return candidatesOf([NO_KEY, PROJECT_EDIT, ...builtIn, ...namesAt(configFor(line), [PERMISSIONS_KEY])]);
@@ -125,7 +109,6 @@ const COMPLETERS: Record<string, (line: LinePosition, typed: string) => Completi
   value: (line) => valueCandidates(configFor(line), line.args[0] ?? ''),
   profile: profileCandidates,
   template: () => [...profileCandidates(), ...TEMPLATES.map(({ name, summary }) => ({ word: name, help: summary }))],
-  rule: ruleCandidates,
   '--rules': () => candidatesOf([...RULE_SETS.map(({ id }) => id), NONE]),
   '--allow': () => candidatesOf([...tickIds('allow'), NONE]),
   '--hide': () => candidatesOf([...tickIds('hide'), NONE]),
@@ -157,21 +140,19 @@ function findFlag(spec: CommandSpec | undefined, word: string): Parameter | unde
   return flagsOf(spec).find((flag) => spellings(flag).includes(word));
 }
 
+const wordOf = ({ name }: CommandSpec): string => name.replace(/.* /, '');
+
 /** The subcommands of a parent such as `profile`, or the top-level commands if `spec` is undefined. */
-function commandsUnder(spec: CommandSpec | undefined): { word: string; spec: CommandSpec }[] {
-  return COMMANDS.flatMap((command) => {
-    const words = command.name.split(' ');
-    return words.slice(0, -1).join(' ') === (spec?.name ?? '') ? { word: words.at(-1) ?? '', spec: command } : [];
-  });
-}
+const commandsUnder = (spec: CommandSpec | undefined): CommandSpec[] =>
+  COMMANDS.filter((command) => command.name === `${spec?.name ?? ''} ${wordOf(command)}`.trim());
 
 function advance({ spec, args, given, pending }: LinePosition, word: string): LinePosition {
   if (pending) return { spec, args, given: given.set(flagName(pending), word) };
   if (given.has('--')) return { spec, args: [...args, word], given };
   if (word === '--') return { spec, args, given: given.set(word, undefined) };
   if (!word.startsWith('-')) {
-    const named = commandsUnder(spec).find((command) => command.word === word);
-    return named ? { spec: named.spec, args, given } : { spec, args: [...args, word], given };
+    const named = commandsUnder(spec).find((command) => wordOf(command) === word);
+    return named ? { spec: named, args, given } : { spec, args: [...args, word], given };
   }
   const [name = '', value] = word.split(/=(.*)/);
   const flag = findFlag(spec, name);
@@ -203,7 +184,7 @@ function offerAt(position: LinePosition, typed: string): CompletionOffer {
   const { spec, args, pending, given } = position;
   if (!pending && typed.startsWith('-') && !given.has('--')) return flagCandidates(position);
   const commands = pending || args.length > 0 ? [] : commandsUnder(spec);
-  if (commands.length > 0) return commands.map(({ word, spec }) => ({ word, help: spec.summary }));
+  if (commands.length > 0) return commands.map((command) => ({ word: wordOf(command), help: command.summary }));
   const parameter = pending ?? spec?.args?.find(({ usage }, index) => index === args.length || usage.includes('...'));
   if (!parameter) return flagCandidates(position);
   const { usage, completes = usage.replace(/ .*/, '') } = parameter;

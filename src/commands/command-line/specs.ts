@@ -12,7 +12,7 @@ export interface Parameter {
   /** The help text. Give a function if building the text loads code that other runs do not need. */
   help: string | (() => string);
   /** What shell completion offers, where `usage` alone does not say. */
-  completes?: 'key' | 'value' | 'profile' | 'template' | 'rule';
+  completes?: 'key' | 'value' | 'profile' | 'template';
   repeats?: boolean;
   /** The argument is another program's command line, so any flags in it must come after `--`. */
   isCommand?: true;
@@ -270,7 +270,7 @@ export const COMMANDS: readonly CommandSpec[] = [
   {
     name: 'rules remove',
     summary: 'Remove the rule for a command',
-    args: [{ ...RULE_WORDS, completes: 'rule' }],
+    args: [RULE_WORDS],
     flags: RULE_FLAGS,
     examples: ['rules remove -- gh pr view'],
     load: async () => (await import('../rules.ts')).deleteRule,

@@ -28,7 +28,7 @@ function lastGoodCopy(machine: Machine, path: string): GoodCopy | undefined {
     if (entry instanceof Failure) continue;
     const update = entry.updates.find((known) => known.path === path);
     const text = [update?.after, update?.before].find((known) => known !== undefined && !configFile(path, known).fault);
-    if (text !== undefined) return { text, time: entry.time, source };
+    if (text !== undefined) return { text, day: entry.time.slice(0, 10) };
   }
   return undefined;
 }

@@ -17,14 +17,12 @@ import { hasOwnSettings } from '../../model/engine/machine-state.ts';
 import type { Risk } from '../../model/engine/review.ts';
 import { accessRows, addedCosts, stillReadingHome } from '../../model/subjects/access/index.ts';
 import { providerNotes, selectedProvider } from '../../model/subjects/providers/index.ts';
-import { bold, dim, indented, type Line, table } from '../../report/line.ts';
+import { bold, dim, indented, type Line, table, verbatim } from '../../report/line.ts';
 import { effectRisks } from '../../report/risks.ts';
-import { commandLines } from '../../report/shell.ts';
 import { askCodex, mapConcurrently } from '../../system/codex/run.ts';
 import { ignoresKey } from '../../system/codex/strict.ts';
 import { host } from '../../system/host.ts';
 import { loadProject, loadSetup, withOwnRoles } from '../../system/load.ts';
-import { stdout } from '../../system/terminal.ts';
 import { formatKey } from '../../toml/keys.ts';
 import { namesAt, stringAt, valueAt } from '../../toml/values.ts';
 import { makePlan, type Plan } from '../../writers/plan.ts';
@@ -94,7 +92,7 @@ function describeSave(
   const repeated = [
     '',
     bold('To repeat this run'),
-    ...commandLines(repeat, stdout.columns, after.machine),
+    verbatim(`  ${repeat}`),
     ...unrepeatableNotes(answers, before, after),
   ];
   const access = roundsOf(answers).findLast(({ base }) => base.access)?.base.access;

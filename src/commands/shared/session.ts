@@ -22,7 +22,6 @@ export interface Session<Own = object> {
   flags: Flags & Own;
   /** The command's name and arguments, as the undo history will list them. */
   words: string[];
-
   /** True when the user named no command, so that `init` runs by default. */
   isDefault?: boolean;
 }

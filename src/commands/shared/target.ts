@@ -1,12 +1,5 @@
 import { type Resolution, resolve } from '../../model/core/config/resolve.ts';
-import {
-  assertParsed,
-  assertWithinLimits,
-  type ConfigFile,
-  fileAt,
-  fileExists,
-  type Setup,
-} from '../../model/core/config/setup.ts';
+import { assertParsed, type ConfigFile, fileAt, fileExists, type Setup } from '../../model/core/config/setup.ts';
 import { Failure } from '../../model/core/failure.ts';
 import { projectFilePath, shortPath } from '../../model/core/machine.ts';
 import { existingOverlay } from '../../model/subjects/profiles/index.ts';
@@ -35,18 +28,12 @@ export function targetFile(setup: Setup, { profile, project }: Flags): ConfigFil
   return project ? projectFile(setup) : setup.user;
 }
 
-/** Works out the settings that Codex would use here. An unreadable file counts as empty, and keeps its `fault`. */
-export function loadLaunch({ machine, flags: { profile } }: Session): Resolution {
-  const setup = loadSetup(machine, profile);
+/** Works out the settings that Codex would use here. `check` may throw for each file that Codex would load. */
+export function resolveLaunch(session: Session, check: (file: ConfigFile) => unknown = assertParsed): Resolution {
+  const { profile } = session.flags;
+  const setup = loadSetup(session.machine, profile);
   if (profile !== undefined) existingOverlay(setup.overlays, profile);
   const resolution = resolve(setup, profile);
-  for (const { file, skipped } of resolution.layers) if (!skipped) assertWithinLimits(file);
-  return resolution;
-}
-
-/** Like `loadLaunch`, but throws if a file that Codex would load cannot be read. */
-export function resolveLaunch(session: Session): Resolution {
-  const resolution = loadLaunch(session);
-  for (const { file, skipped } of resolution.layers) if (!skipped) assertParsed(file);
+  for (const { file, skipped } of resolution.layers) if (!skipped) check(file);
   return resolution;
 }

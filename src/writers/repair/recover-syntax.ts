@@ -27,9 +27,8 @@ export const describeFixEffects = (effects: readonly Effect[]): string => `With 
 /** An earlier text of a file, from the undo history, that is valid TOML. */
 export interface GoodCopy {
   text: string;
-  time: string;
-  /** The path of the history entry that holds the text. */
-  source: string;
+  /** The day on which the text was saved. */
+  day: string;
 }
 
 /** The result of recovering a file that is not valid TOML. */
@@ -41,12 +40,6 @@ export interface Recovery {
   questions: RepairQuestion[];
   caveat?: string;
   lineBefore(line: number): number | undefined;
-}
-
-const dayOf = ({ time }: GoodCopy): string => time.slice(0, 10);
-
-export function copyHint(copy: GoodCopy | undefined): string {
-  return copy ? `\nA good copy of ${dayOf(copy)} is in ${copy.source}.` : '';
 }
 
 function syntaxFinding(file: string, { kind, line, message, remedy, path, conflict }: SyntaxFault): Finding {
@@ -107,11 +100,11 @@ function withCopy(
   // A blank file is restored without asking, unless the copy grants access that the user may have removed since.
   const isBlank = !/[^\0\s]/.test(fileAt(setup, path).text ?? '');
   if (agreed.has(key) || (isBlank && regained.length === 0)) {
-    const caveat = `The copy of ${dayOf(copy)} takes the place of the damaged file.`;
+    const caveat = `The copy of ${copy.day} takes the place of the damaged file.`;
     return { file, isMended: true, findings: recovery.findings, questions: [], caveat, lineBefore: () => undefined };
   }
   const effect = regained.length > 0 ? ` With it, ${listEffects(regained)}.` : '';
-  const outcome = `The copy of ${dayOf(copy)} replaces the file, and later edits are lost.${effect}`;
+  const outcome = `The copy of ${copy.day} replaces the file, and later edits are lost.${effect}`;
   return { ...recovery, questions: [...recovery.questions, { key, finding, outcome }] };
 }
 
@@ -120,12 +113,9 @@ export function recoverSyntax(setup: Setup, path: string, text: string, options:
   const { agreed = new Set<string>(), goodCopy } = options;
   const repair = repairToml(text, { prefer: preference(path, agreed) });
   const isOpen = ({ repaired, line }: SyntaxFault): boolean => !repaired && !agreed.has(`${path} line ${line}`);
-  const copy = repair.faults.some(isOpen) ? goodCopy?.(path) : undefined;
   const faults = repair.faults.map((fault) => {
-    const finding = syntaxFinding(path, fault);
     const isCommentedOut = (!fault.repaired && !fault.conflict && !isOpen(fault)) || undefined;
-    const remedy = finding.remedy + copyHint(isOpen(fault) ? copy : undefined);
-    return { fault, finding: { ...finding, isCommentedOut, remedy } };
+    return { fault, finding: { ...syntaxFinding(path, fault), isCommentedOut } };
   });
   const open = faults.filter(({ fault }) => isOpen(fault));
 
@@ -143,5 +133,6 @@ export function recoverSyntax(setup: Setup, path: string, text: string, options:
     questions: [...open.flatMap(({ finding, fault }) => questionsOn(finding, fault)), ...quoting],
     lineBefore: repair.lineBefore,
   };
+  const copy = open[0] && goodCopy?.(path);
   return copy && open[0] ? withCopy(setup, recovery, copy, open[0].finding, agreed) : recovery;
 }

@@ -1,6 +1,5 @@
 import type { Catalog } from '../../model/core/catalog.ts';
 import type { Check } from '../../model/core/checks/check.ts';
-import { UNREADABLE } from '../../model/core/checks/common.ts';
 import { type Finding, type Fix, identityOf } from '../../model/core/checks/finding.ts';
 import { type Change, previewChanges } from '../../model/core/config/change.ts';
 import type { Setup } from '../../model/core/config/setup.ts';
@@ -12,7 +11,7 @@ import { startsWith } from '../../toml/values.ts';
 import { makePlan } from '../plan.ts';
 import { effectsOfFix, loosenedBy, pathsOf, stopsCommands } from './guard.ts';
 import { foldProfile, moveProfile } from './legacy-profiles.ts';
-import { copyHint, describeFixEffects, type GoodCopy, type RepairQuestion } from './recover-syntax.ts';
+import { describeFixEffects, type GoodCopy, type RepairQuestion } from './recover-syntax.ts';
 
 export interface RepairOptions {
   /** The keys of the questions that were answered with yes. */
@@ -26,11 +25,9 @@ export interface RepairOptions {
 export type RepairContext = RepairOptions & { catalog: Catalog; host: Host };
 
 export function findingsIn(setup: Setup, context: RepairContext, only?: readonly Check[]): Finding[] {
-  const { catalog, host, moreChecks = [], review = (finding) => finding, goodCopy } = context;
-  return runChecks(setup, catalog, host, only ?? [...ALL_CHECKS, ...moreChecks]).flatMap((finding) => {
-    const hint = finding.id === UNREADABLE.id ? copyHint(goodCopy?.(finding.file)) : '';
-    return review({ ...finding, remedy: finding.remedy + hint }, setup) ?? [];
-  });
+  const { catalog, host, moreChecks = [], review } = context;
+  const findings = runChecks(setup, catalog, host, only ?? [...ALL_CHECKS, ...moreChecks]);
+  return review ? findings.flatMap((finding) => review(finding, setup) ?? []) : findings;
 }
 
 /** A fix with a stable id in `key`. The user's consent is stored under that id, and holds when the repair reruns. */

@@ -56,8 +56,13 @@ function worded({ kind, subject = '' }: Block, column: 1 | 2, machine: Machine):
   return WORDS[kind][column].replace('$', () => maskInside(shortPath(machine, subject)));
 }
 
+/** The grants to name. With the real /tmp, Unix sockets are no longer only the command's own, so one row covers both. */
+export const shownOf = (grants: readonly Block[], all = grants): Block[] =>
+  grants.filter(({ kind }) => kind !== 'sockets' || !all.some((other) => other.kind === 'tmp'));
+
 export function describeTrial(lifted: readonly Block[], machine: Machine): string {
-  return lifted.length > 0 ? `with ${listOf(lifted.map((block) => worded(block, 2, machine)))}` : 'with nothing added';
+  const named = shownOf(lifted).map((block) => worded(block, 2, machine));
+  return `with ${listOf(named) || 'nothing added'}`;
 }
 
 export function describeEnd({ exitCode, lostOutput }: Attempt): string {

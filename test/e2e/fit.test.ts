@@ -33,7 +33,6 @@ describe('fit', () => {
     ]);
     expect(runsOf(world)).toEqual(['build', 'test', 'test', 'build']);
     expect(world.read(PROJECT_FILE)).not.toContain(world.root);
-    expect(world.read(PROJECT_FILE)).not.toContain('TELEMETRY');
     expect(world.read()).not.toContain('network_access');
     expect(await inLoginShell(world, 'make test')).toMatchObject({ status: 0, asked: false });
     expect(world.run('undo').status).toBe(0);
@@ -70,6 +69,22 @@ describe('fit', () => {
     expect(summary(world.json('fit --yes'))).toEqual([['make test', false, false, 'localhost', 'sockets']]);
     expect(world.read(PROJECT_FILE)).toContain('allow_local_binding');
     expect(world.read()).not.toContain('unix_sockets');
+  });
+
+  it('offers Unix sockets to a suite that then fails by itself, and not to a program that then cannot start', async () => {
+    const failing = inTerminal(project({ test: `${LISTEN_ON_SOCKET} && echo expected 2, got 3 && false` }), ['fit']);
+    await failing.see('Tests can use Unix sockets');
+    failing.send('n\r');
+    const stopped = project({ test: `test -d /tmp/ || { echo no runtime: not found; exit 1; }; ${LISTEN_ON_SOCKET}` });
+    const terminal = inTerminal(stopped, ['fit']);
+    expect([await failing.exited, await terminal.exited, stopped.read()]).toEqual([1, 1, stopped.trustEntry()]);
+    expect(terminal.screen()).not.toContain('To grant');
+  });
+
+  it("keeps npm from asking the proxy, which would kill a teammate's command", () => {
+    const world = project({ test: LISTEN }, { files: { 'app/package.json': '{}' } });
+    world.run('fit --yes');
+    expect(world.toml(PROJECT_FILE).shell_environment_policy.set.npm_config_update_notifier).toBe('false');
   });
 
   it('offers to open a file that the hidden home of Unix sockets keeps from the command', async () => {

@@ -6,11 +6,19 @@ import { Cancelled, Failure } from '../../model/core/failure.ts';
 import { shortPath } from '../../model/core/machine.ts';
 import { listOf } from '../../model/core/words.ts';
 import type { Risk } from '../../model/engine/review.ts';
+import { isOwnFailure } from '../../model/prove/clues.ts';
 import { type Block, hasPassed, includesBlock, joined, subjectsOf, without } from '../../model/prove/search.ts';
 import { commandsToTry } from '../../model/subjects/instructions/index.ts';
 import { nameProject, trustChanges } from '../../model/subjects/trust/index.ts';
 import { bad, bold, dim, failLine, indented, type Line, passLine, section, verbatim } from '../../report/line.ts';
-import { type BlockDiagnosis, briefReason, describeTrial, diagnosisJson, grantLines } from '../../report/prove.ts';
+import {
+  type BlockDiagnosis,
+  briefReason,
+  describeTrial,
+  diagnosisJson,
+  grantLines,
+  shownOf,
+} from '../../report/prove.ts';
 import { riskLines } from '../../report/review.ts';
 import { describeRisk } from '../../report/risks.ts';
 import { shellCommand } from '../../report/shell.ts';
@@ -41,6 +49,13 @@ interface Tried {
 /** Whether the command passes in the sandbox with no more than the extra permissions in `grants`. */
 const passesWith = (grants: Block[], { before, diagnosis }: Tried): boolean =>
   before || (diagnosis?.passes === true && without(grants, diagnosis.confirmed).length === 0);
+
+/**
+ * Whether the command ran to its end with its grants, even if a test failed. Unix sockets hide the home folder in every
+ * project, so only this earns them. That their error is gone proves nothing: the program may no longer start.
+ */
+const runsToItsEnd = ({ passes, suspected, first, last }: BlockDiagnosis): boolean =>
+  passes || (suspected.length === 0 && (first.exitCode === null || isOwnFailure(last.output)));
 
 const say = ({ flags }: Session, lines: Line[]): void => (flags.json ? printAside : print)(lines);
 
@@ -97,8 +112,8 @@ async function tryAll(session: Session, jobs: CommandJob[]): Promise<{ tried: Tr
     const confirmed = diagnosis?.confirmed ?? [];
     const mayAdd = async (more: Block[]): Promise<boolean> =>
       hasPerson(session) || needNoPerson(trials, joined(grants, more));
-    // Allowing Unix sockets hides the home folder in every project, so skip that if the sandbox still blocks it.
-    const isWorthIt = !diagnosis?.suspected.length || !includesBlock(without(grants, confirmed), { kind: 'sockets' });
+    const addsSockets = includesBlock(without(grants, confirmed), { kind: 'sockets' });
+    const isWorthIt = !diagnosis || !addsSockets || runsToItsEnd(diagnosis);
     const takesAll = isWorthIt && (await mayAdd(confirmed));
     if (isWorthIt && !takesAll) diagnosis?.notes.push(personAdvice(session));
     // Even if the other permissions are refused, keep localhost: most of a test suite may pass with that alone.
@@ -133,10 +148,8 @@ async function offerGrants(job: CommandJob, grants: Block[], { fileFor }: Sandbo
   const { session, launch } = job;
   const { machine, flags } = session;
   const shared = grants.filter((block) => isProjectFile(launch.setup, fileFor(block)));
-  // What `--allow sockets` promises does not hold with the real /tmp, whose own row covers both.
-  const covered: Block[] = includesBlock(grants, { kind: 'tmp' }) ? [{ kind: 'sockets' }] : [];
   const rows = (blocks: Block[]): Line[] =>
-    without(covered, blocks).flatMap((block) => grantLines(block, tickFor(block), machine));
+    shownOf(blocks, grants).flatMap((block) => grantLines(block, tickFor(block), machine));
   say(session, [
     ...section(bold('To grant, in this project only'), rows(shared)),
     ...section(bold('To grant, in your own config, and so in every project'), rows(without(shared, grants))),

@@ -110,7 +110,7 @@ function openSockets(launch: Resolution): Remark | undefined {
   const [{ path = [], value } = {}] = proxyOptions(launch, ALL_UNIX_SOCKETS);
   if (value !== true || !access.network || !access.domains) return;
   if (setup.machine.platform !== 'darwin' && folderWithSockets(launch) === undefined) return;
-  const message = "Commands can call your own Unix sockets, such as Docker's. That is a way out of the sandbox.";
+  const message = "Commands can call your own Unix sockets, such as ssh-agent's. That is a way out of the sandbox.";
   const remedy = 'Remove this line. `codex-setup init --allow sockets` allows only sockets of their own.';
   return { path, message, remedy, fixes: [commentOutFix(topFile(launch, path), path)] };
 }

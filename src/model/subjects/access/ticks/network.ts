@@ -83,7 +83,8 @@ function variableEdits(site: TickSite, was: Network, next: Network): Edit[] {
   const quiet = (toolchains: typeof TOOLCHAINS): [string, string][] =>
     toolchains.flatMap((toolchain) => Object.entries(toolchain.quiet ?? {}));
   const hasHosts = next.hosts.length > 0;
-  const mayKill = hasHosts || (next.localhost && setup.machine.platform === 'win32');
+  // Our start-up file keeps commands from the proxy. Windows has none, and a teammate may not have one.
+  const mayKill = hasHosts || (next.localhost && (isShared || setup.machine.platform === 'win32'));
   const taken = namesAt(given.merged, VARIABLES_TABLE).map((name) => name.toLowerCase());
   const added = quiet(mayKill ? findToolchains(setup) : []).filter(([name]) => !taken.includes(name.toLowerCase()));
   const ours = quiet(isLimited(was) && !mayKill ? TOOLCHAINS : []).filter(

@@ -64,6 +64,12 @@ describe('moving about', () => {
     expect(press(first, 'escape')).toEqual(first);
   });
 
+  test('the kinds of request that were ticked are ticked again when the user comes back', () => {
+    const flow = drive(flowOver(setupOf()), ['', 'Choose what']);
+    const { answers } = flow.question.answer(['rules']);
+    expect(flow.trail.at(-1).ask({ ...flow, answers }).initial).toEqual(['rules']);
+  });
+
   test('a step that is reopened from the review leads back to it', () => {
     const { flow } = press(start(), ...enters(5), '2', 'down', 'enter');
     expect([flow.step, flow.answers.base.approval]).toEqual(['review', 'never']);

@@ -9,6 +9,7 @@ import { type Failure, UsageFailure } from '../../core/failure.ts';
 import type { AccessBase, AccessChoice, TickWords } from '../../core/forms/answers.ts';
 import { DEFAULT_PERMISSIONS, PERMISSIONS_KEY, SANDBOX_MODE } from '../../core/keys/access.ts';
 import { denyRules, type PathRule, READ_ONLY, readsAll } from '../../core/sandbox/policy.ts';
+import { isGuard } from './describe.ts';
 import { baseOfMade, isBareProfile, isUsedElsewhere, newProfileEdits, selectionEdits } from './selection.ts';
 import { TICKS, ticksIn, wordsBy, wordsIn, wordsOfTick } from './ticks/index.ts';
 import { PROJECT_EDIT } from './ticks/made-profile.ts';
@@ -16,7 +17,6 @@ import { startUpAfter } from './ticks/start-up.ts';
 import {
   belowSite,
   type Conflict,
-  isGuard,
   isProjectRelative,
   missingFrom,
   profileIn,

@@ -44,17 +44,17 @@ import {
   type PathRule,
   READ_ONLY,
   type SandboxPolicy,
-  selectedChain,
   WORKSPACE,
 } from '../../core/sandbox/policy.ts';
 import { listOf, shortListOf } from '../../core/words.ts';
+import { profileSettings } from './alone.ts';
 import { lostDenials } from './compare.ts';
 import { nameRules } from './describe.ts';
 import { LOCK_REMEDY, locksFolders } from './ticks/denied.ts';
 import { DEEP_ENV_PATTERNS, isEnvFile } from './ticks/env-files.ts';
 import { isHomeHidden } from './ticks/home.ts';
 import { madeProfile } from './ticks/made-profile.ts';
-import { depthFor, GLOB_DEPTH, ruleKey, rulesNotIn } from './ticks/tick.ts';
+import { depthFor, ruleKey, rulesNotIn } from './ticks/tick.ts';
 
 /** The edits that make a file select a new permission profile, which extends `base` and has these deny rules. */
 function selectDenying({ file, given }: FileView, base: string, denials: PathRule[]): Edit[] {
@@ -119,22 +119,13 @@ function droppedDenials(view: FileView, { setup }: CheckInput): Remark<'unprotec
   };
 }
 
-function weakDenials(launch: Resolution): Remark[] {
-  const { merged, access } = launch;
-  const denied = denyRules(access).map(({ path }) => path);
-  const tables = selectedChain(launch).map((name) => [PERMISSIONS_KEY, name, 'filesystem']);
-  const table = tables.findLast((path) => valueAt(merged, path) !== undefined) ?? [];
-  const faults: Remark[] = [];
-  if (denied.includes('**/*.env') && !denied.some((path) => /\.env[.*]/.test(path))) {
-    const message = '"**/*.env" leaves files such as .env.local readable.';
-    const remedy = 'Deny "**/.env*.local" too, or use `codex-setup init --permissions project-edit`.';
-    faults.push({ path: [...table, ':workspace_roots'], message, remedy });
-  }
-  if (table.length > 0 && access.globDepth === undefined && denied.some((path) => /\*\*./.test(path))) {
-    const remedy = `Add ${GLOB_SCAN_MAX_DEPTH} = ${GLOB_DEPTH} to this table.`;
-    faults.push({ path: table, message: 'Codex warns about a ** pattern that has no depth.', remedy });
-  }
-  return faults;
+/** Reports the pattern for .env files that guides give, unless another rule covers what it misses. */
+function weakEnvPattern(launch: Resolution): Remark | undefined {
+  const rule = profileSettings(launch).find(({ path }) => path.at(-1) === '**/*.env');
+  const denied = denyRules(launch.access).map(({ path }) => path);
+  if (!rule || !denied.includes('**/*.env') || denied.some((path) => /\.env[.*]/.test(path))) return;
+  const remedy = 'Deny "**/.env*.local" too, or use `codex-setup init --permissions project-edit`.';
+  return { path: rule.path.slice(0, -1), message: '"**/*.env" leaves files such as .env.local readable.', remedy };
 }
 
 /** Why Codex cannot enforce the deny rules. Neither loading the config nor starting the sandbox shows this. */
@@ -252,6 +243,6 @@ export const DENIAL_CHECKS: readonly Check[] = [
     fixDoes: 'Selects a profile that has them',
     find: eachFile(droppedDenials),
   }),
-  extendCheck(HALF_MEASURE, { find: eachLaunch(weakDenials) }),
+  extendCheck(HALF_MEASURE, { find: eachLaunch(weakEnvPattern) }),
   ...Object.values(FILE_CHECKS),
 ];

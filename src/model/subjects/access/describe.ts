@@ -16,6 +16,7 @@ import {
   nearestMode,
   type PathRule,
   readsAll,
+  readsProject,
   type SandboxPolicy,
   writesProject,
 } from '../../core/sandbox/policy.ts';
@@ -27,7 +28,7 @@ import { ruleForCommits } from './ticks/commit.ts';
 import { hidesSecretVariables } from './ticks/env-vars.ts';
 import { HOME_TICK, isHomeHidden, MINIMAL } from './ticks/home.ts';
 import { limitsIn, proxyTables } from './ticks/network.ts';
-import { isGuard, isLinux } from './ticks/tick.ts';
+import { isLinux } from './ticks/tick.ts';
 
 const MAX_NAMED = 12;
 
@@ -58,6 +59,10 @@ function describeHidden(sandbox: SandboxPolicy, machine: Machine): string {
     ...named((rule) => !rule.inRoots, ''),
   ].join('; ');
 }
+
+/** Whether a rule only keeps a folder such as `.git` read-only, inside a project that commands can read anyway. */
+export const isGuard = (sandbox: SandboxPolicy, { path, inRoots, grant }: PathRule): boolean =>
+  readsProject(sandbox) && inRoots && grant === 'read' && GUARDED_FOLDERS.includes(path);
 
 function describeRead(sandbox: SandboxPolicy, machine: Machine): string {
   if (readsAll(sandbox)) return 'everything';

@@ -41,10 +41,8 @@ export { setVariable, shellLevelEdits, variableIn } from './variables.ts';
 /** For each action in the `filters` table, the older list key that means the same. */
 const OLDER_LISTS = { exclude: 'exclude', include: INCLUDE_ONLY } as const;
 
-type FilterWord = keyof typeof OLDER_LISTS;
-
 /** The patterns of a `[shell_environment_policy]`, each with the key that holds it. */
-function patternsIn(policy: TomlValue | undefined, word: FilterWord): { key: string; pattern: string }[] {
+function patternsIn(policy: TomlValue | undefined, word: keyof typeof OLDER_LISTS) {
   const key = OLDER_LISTS[word];
   const filters = entriesAt(policy, ['filters']).filter(([, given]) => given === word);
   return [

@@ -16,11 +16,11 @@ import { RULED_OUT, UNKNOWN_KEY } from '../../core/checks/common.ts';
 import type { Finding } from '../../core/checks/finding.ts';
 import { atKey, atTop, shortValue } from '../../core/checks/fixes.ts';
 import { DENY_READ } from '../../core/config/delivered.ts';
-import { ALLOW_LISTS, allowedModes, isRelative, PINNED_KEYS, ruledOutBy } from '../../core/config/requirements.ts';
+import { allowedModes, isRelative, PINNED_KEYS, ruledOutBy } from '../../core/config/requirements.ts';
 import { bannedBy, type Resolution } from '../../core/config/resolve.ts';
 import { fileExists } from '../../core/config/setup.ts';
 import { withoutTrust } from '../../core/config/trust.ts';
-import { DEFAULT_PERMISSIONS, PERMISSIONS_KEY, SANDBOX_MODE } from '../../core/keys/access.ts';
+import { DEFAULT_PERMISSIONS, PERMISSIONS_KEY } from '../../core/keys/access.ts';
 import { FEATURES_KEY } from '../../core/keys/features.ts';
 import { HOOKS_KEY } from '../../core/keys/hooks.ts';
 import { MCP_SERVERS } from '../../core/keys/mcp.ts';
@@ -118,22 +118,15 @@ const POLICY_SHAPE: TableShape = {
 /** The lists that stop Codex if they are empty. */
 const NEVER_EMPTY = ['allowed_approval_policies', 'allowed_approvals_reviewers', 'allowed_login_methods'];
 
-/** For a setting of config.toml, the key that restricts it in `requirements.toml`. */
-const LIMITED_BY: ReadonlyMap<unknown, string> = new Map([
-  ...ALLOW_LISTS,
-  [SANDBOX_MODE, 'allowed_sandbox_modes'],
-  [FORCED_LOGIN_METHOD, 'allowed_login_methods'],
-]);
-
 /** A fault at `path` in `requirements.toml`. */
 type PolicyFault = Remark<'unprotected'> & { path: KeyPath };
 
 function valueFaults(path: KeyPath, value: TomlValue, shape: Shape | undefined): PolicyFault[] {
   const key = formatKey(path);
   if (!shape) {
-    const real = LIMITED_BY.get(key);
-    const hint = real ? `A policy limits it with ${real}.` : didYouMean(key, Object.keys(POLICY_SHAPE.keys ?? {}));
-    const remedy = hint.trim() || 'Remove it, unless it is meant for a newer Codex.';
+    const settingHint = 'That is a key of config.toml. A policy has its own, such as allowed_sandbox_modes.';
+    const hint = shapeAt(path) ? settingHint : didYouMean(key, Object.keys(POLICY_SHAPE.keys ?? {})).trim();
+    const remedy = hint || 'Remove it, unless it is meant for a newer Codex.';
     return [{ check: UNKNOWN_KEY, path, message: `Codex ignores ${key} in a policy, so it limits nothing.`, remedy }];
   }
   const fault = (what: string, remedy: string): PolicyFault => ({ path, message: `${key} ${what}.`, remedy });

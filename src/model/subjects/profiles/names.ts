@@ -50,11 +50,8 @@ export function existingOverlay(overlays: Setup['overlays'], name: string): Conf
   const overlay = overlays.get(name);
   if (overlay) return overlay;
   const names = [...overlays.keys()];
-  const remedy =
-    names.length > 0
-      ? didYouMean(name, names).trim() || `Your profiles: ${listOf(names)}.`
-      : 'You have none yet. `codex-setup profile add` makes one.';
-  throw new UsageFailure(`There is no profile named "${name}".`, remedy);
+  const known = names.length > 0 ? `Your profiles: ${listOf(names)}.` : '`codex-setup profile add` makes one.';
+  throw new UsageFailure(`There is no profile named "${name}".`, didYouMean(name, names).trim() || known);
 }
 
 export function renameChanges(setup: Setup, name: string, newName: string, form: FileForm): Change[] {

@@ -39,9 +39,7 @@ export function trustEntries(data: TomlTable, machine: Machine, host: Host): Tru
 }
 
 /** The result is cached: each entry costs a look at the disk, and a repair runs the checks again after every round. */
-const judgedEntries = memoize(judgeEntries);
-
-function judgeEntries(projects: TomlTable, machine: Machine, host: Host): TrustEntry[] {
+const judgedEntries = memoize((projects: TomlTable, machine: Machine, host: Host): TrustEntry[] => {
   const { platform } = machine;
   // Cache by parent folder, since thousands of entries can share a few parents.
   const absentIn = memoizeByText((parent) => judgeAbsent(parent, machine, host));
@@ -64,7 +62,7 @@ function judgeEntries(projects: TomlTable, machine: Machine, host: Host): TrustE
     return isReal ? { state: 'ok' } : never('Codex looks up the real path, not one through a link', key);
   };
   return Object.keys(projects).map((key) => ({ ...trustAt({ [PROJECTS_KEY]: projects }, key), ...judge(key) }));
-}
+});
 
 /** An `untrusted` entry is kept even when its folder is gone, in case that folder comes back. */
 export function canBePruned(entry: TrustEntry): boolean {

@@ -1,5 +1,4 @@
-import type { Edit } from '../../../../toml/edits.ts';
-import { inFile } from '../../../core/config/change.ts';
+import { inFile, type KeyChange } from '../../../core/config/change.ts';
 import { isTemp } from '../../../core/sandbox/policy.ts';
 import { setVariable, variableIn } from '../../environment/index.ts';
 import {
@@ -12,12 +11,12 @@ import {
 import { removalsOf, siteAfter, switchTick, type TickSite } from './tick.ts';
 
 /** Sets the cache variables directly in the config, since Windows shells do not read our start-up script. */
-function windowsEdits({ setup, given }: TickSite, on: boolean): Edit[] {
+function windowsChanges({ setup, file, given }: TickSite, on: boolean): KeyChange[] {
   const { network, domains } = given.access;
   const use = !network ? 'builds' : domains?.allowed.length === 0 ? 'localhost' : 'downloads';
   return Object.entries(on ? windowsVariables(setup, use) : {})
     .filter(([name]) => variableIn(given.merged, name) === undefined)
-    .map(([name, value]) => setVariable(name, value));
+    .map(([name, value]) => ({ ...setVariable(name, value), file }));
 }
 
 export const CACHES_TICK = switchTick({
@@ -31,11 +30,8 @@ export const CACHES_TICK = switchTick({
   isOn: ({ data }) => hasCaches(data) || cacheVariableKeys(data).length + oldCacheGrants(data).length > 0,
   turn: (site, on) => {
     const removals = inFile(site.file, removalsOf([...cacheVariableKeys(site.data), ...oldCacheGrants(site.data)]));
-    const isWindows = site.setup.machine.platform === 'win32';
-    const edits = isWindows
-      ? windowsEdits(siteAfter(site, removals), on)
-      : [setVariable(CACHES_VARIABLE, on ? '1' : undefined)];
-    return [...removals, ...inFile(site.file, edits)];
+    if (site.setup.machine.platform === 'win32') return [...removals, ...windowsChanges(siteAfter(site, removals), on)];
+    return [...removals, ...inFile(site.file, [setVariable(CACHES_VARIABLE, on ? '1' : undefined)])];
   },
   conflicts: ({ given: { access } }) => [
     [

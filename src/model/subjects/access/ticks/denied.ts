@@ -2,7 +2,16 @@ import { UsageFailure } from '../../../core/failure.ts';
 import { type Machine, shortPath } from '../../../core/machine.ts';
 import { isGlob, type PathRule, rulesIn } from '../../../core/sandbox/policy.ts';
 import { envRulesIn } from './env-files.ts';
-import { DENIAL_COST, denyRule, missingFrom, profileIn, ruleChanges, type Tick, type TickSite } from './tick.ts';
+import {
+  DENIAL_COST,
+  denyRule,
+  missingFrom,
+  profileIn,
+  ruleChanges,
+  rulesNotIn,
+  type Tick,
+  type TickSite,
+} from './tick.ts';
 
 /** Whether this rule stops folders from being renamed: macOS locks each folder that could hold a match of a pattern. */
 export function locksFolders({ platform }: Machine, { path, inRoots }: PathRule): boolean {
@@ -53,11 +62,7 @@ export const asTyped = (path: string): string => (isGlob(path) && !/\/|\*\*/.tes
 
 function deniedIn(site: TickSite): string[] {
   const profile = profileIn(site);
-  const denied = rulesIn(profile).flatMap(({ path, grant }) => (grant === 'deny' ? path : []));
-  return missingFrom(
-    envRulesIn(profile).map(({ path }) => path),
-    denied,
-  );
+  return rulesNotIn(envRulesIn(profile), rulesIn(profile)).flatMap(({ path, grant }) => (grant === 'deny' ? path : []));
 }
 
 export const DENIED_TICK: Tick = {

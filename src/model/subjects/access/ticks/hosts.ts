@@ -11,13 +11,9 @@ export function hostName(typed: string): string {
   const name = typed.toLowerCase().replace(/\.$/, '');
   if (NAME.test(name) || name === '::1') return name;
   if (/^\*+$/.test(name)) throw new UsageFailure('A host cannot be "*".', 'Use --network to allow every host.');
-  const address = name.includes('://') ? name : `https://${name}`;
-  const meant = URL.canParse(address) ? new URL(address).hostname : '';
   // An address can hold a password, so it is not repeated.
-  throw new UsageFailure(
-    'A host is a name alone, with no scheme, port or path.',
-    NAME.test(meant) ? `Give ${meant}.` : 'For example: example.com, or *.example.com for the hosts below it.',
-  );
+  const remedy = 'For example: example.com, or *.example.com for the hosts below it.';
+  throw new UsageFailure('A host is a name alone, with no scheme, port or path.', remedy);
 }
 
 export const HOSTS_TICK: Tick = {

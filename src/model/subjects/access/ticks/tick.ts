@@ -8,14 +8,7 @@ import { fileAt, missingFile, type Setup, withFile } from '../../../core/config/
 import type { Context, TickFlag, TickWords } from '../../../core/forms/answers.ts';
 import { DEFAULT_PERMISSIONS, GLOB_SCAN_MAX_DEPTH, PERMISSIONS_KEY } from '../../../core/keys/access.ts';
 import { isHomeRelative, type Machine, type ProjectFile } from '../../../core/machine.ts';
-import {
-  GUARDED_FOLDERS,
-  isGlob,
-  type PathRule,
-  readsProject,
-  type SandboxPolicy,
-  sameTarget,
-} from '../../../core/sandbox/policy.ts';
+import { isGlob, type PathRule, sameTarget } from '../../../core/sandbox/policy.ts';
 
 /** The config file in which an access option (a "tick", such as `--allow caches`) is read and written. */
 export interface TickSite {
@@ -159,10 +152,6 @@ export function ruleChanges(site: TickSite, added: PathRule[], removed: PathRule
 /** Removes the keys, last first, so that removing an item of a list does not shift the items still to be removed. */
 export const removalsOf = (keys: readonly KeyPath[]): Edit[] =>
   keys.toReversed().map((key) => setOrRemove(key, undefined));
-
-/** Whether a rule only keeps a folder such as `.git` read-only, inside a project that commands can read anyway. */
-export const isGuard = (sandbox: SandboxPolicy, { path, inRoots, grant }: PathRule): boolean =>
-  readsProject(sandbox) && inRoots && grant === 'read' && GUARDED_FOLDERS.includes(path);
 
 export const isLinux = ({ platform }: Machine): boolean => platform === 'linux' || platform === 'wsl';
 

@@ -1,6 +1,6 @@
 import { dirname } from 'node:path';
 import { split } from 'shlex';
-import { findingMessage } from '../model/core/checks/finding.ts';
+import { findingMessage, type Message } from '../model/core/checks/finding.ts';
 import { type Resolution, resolve } from '../model/core/config/resolve.ts';
 import { assertParsed, type Setup } from '../model/core/config/setup.ts';
 import { Failure, UsageFailure } from '../model/core/failure.ts';
@@ -10,9 +10,7 @@ import type { Risk } from '../model/engine/review.ts';
 import {
   assertCanMatch,
   brokenRules,
-  checkUnread,
   type Decision,
-  editableRulesFiles,
   isHarmless,
   isStricter,
   listRules,
@@ -27,7 +25,8 @@ import {
   quotedWords,
   type Rule,
   type RulesListing,
-  removeRule,
+  removeRules,
+  rulesIn,
   rulesInEffect,
   secretsInCommand,
   setRules,
@@ -73,9 +72,6 @@ function foldersFor(setup: Setup, flags: Flags): string[] {
 }
 
 const printWarning = (message: string): void => printMessages(undefined, [{ severity: 'warning', message }]);
-
-const rulesIn = (setup: Setup, folders: string[]): Rule[] =>
-  editableRulesFiles(setup, folders).flatMap((file) => parseRules(file).rules);
 
 /** Offers to extend a rule to the other ways of typing its command, such as `-f` for `--force`. */
 async function wantsSpellings(flags: Flags, words: string[], spellings: string[][]): Promise<boolean> {
@@ -145,7 +141,7 @@ export const deleteRule: Run = (session, args) => {
   }
   return write(session, setup, {
     policy: { name: 'built' },
-    changes: (current) => removeRule(current, folders, words),
+    changes: (current) => removeRules(current, folders, [words]),
     describe: ({ after }) => ({ notes: remainingRules(words, resolve(after)) }),
   });
 };
@@ -184,15 +180,12 @@ export const showRules: Run = async (session) => {
   const unusual = loaded.flatMap(({ source }) => (parseRules(source).isUnusual ? source : []));
   const answer = unusual.length > 0 ? await parseWithCodex(unusual) : { faults: [] };
   const errors = [
-    ...loaded.flatMap((file) => (file.source.fault ? checkUnread(file) : [])),
-    ...('faults' in answer ? answer.faults.map((fault) => brokenRules(fault)) : []),
-  ];
+    ...loaded.flatMap(({ source: { path, fault } }) => (fault ? { ...fault, place: { file: path } } : [])),
+    ...('faults' in answer ? answer.faults.map((fault) => findingMessage(brokenRules(fault))) : []),
+  ].map((error): Message => ({ ...error, severity: 'error' }));
   if (flags.json) printJson(listingJson(listing, resolution, errors.length > 0));
   else print(listingLines(listing, resolution));
-  printMessages(
-    machine,
-    errors.map((error) => ({ ...findingMessage(error), severity: 'error' })),
-  );
+  printMessages(machine, errors);
   if ('reason' in answer) printWarning(`Codex's check did not run: ${answer.reason}.`);
   return errors.length > 0 ? 1 : 0;
 };

@@ -22,7 +22,6 @@ import {
   RULE_VERBS,
   type Rule,
   type RuleOutcome,
-  type RulesInEffect,
   type RulesListing,
   rulesFiles,
   rulesInEffect,
@@ -79,7 +78,8 @@ const SKIPPED = {
 const TONES = { allow: warn, prompt: (text: string): Span => text, forbidden: bad };
 const MAX_COMPUTED_LINES = 5;
 
-function fileLines(listing: RulesListing, machine: Machine, { overriderOf }: RulesInEffect): Line[] {
+function fileLines(listing: RulesListing, resolution: Resolution): Line[] {
+  const [{ machine }, { overriderOf }] = [resolution.setup, rulesInEffect(resolution)];
   const { source, layer, skipped, rules, hosts, computed } = listing;
   // The columns are padded here, since `table` and `indented` are too slow for thousands of rules.
   const width = String(Math.max(rules.at(-1)?.line ?? 0, hosts.at(-1)?.line ?? 0)).length;
@@ -103,11 +103,10 @@ function fileLines(listing: RulesListing, machine: Machine, { overriderOf }: Rul
 
 export function listingLines(listing: readonly RulesListing[], resolution: Resolution): Line[] {
   if (listing.length === 0) return ['No command rules. `codex-setup rules --help` shows how to add one.'];
-  const inEffect = rulesInEffect(resolution);
   const note = voidsAllows(resolution)
     ? warn('Your access has a deny rule, so an allowed command stays in the sandbox, and fails there with no question.')
     : dim('An allowed command runs outside the sandbox, unasked. The strictest match wins.');
-  return [...listing.flatMap((file) => fileLines(file, resolution.setup.machine, inEffect)), note];
+  return [...listing.flatMap((file) => fileLines(file, resolution)), note];
 }
 
 function headline({ decision, sandboxed }: RuleOutcome, { approval, access }: Resolution): Span {

@@ -9,12 +9,11 @@ import {
   covers,
   DECISIONS,
   describePattern,
-  editableRulesFiles,
   isStricter,
-  parseRules,
   patternOf,
   RULE_VERBS,
   type Rule,
+  rulesIn,
   setRules,
 } from '../model/subjects/rules/index.ts';
 import type { Edit } from '../toml/edits.ts';
@@ -44,9 +43,7 @@ export function compareWithExisting(setup: Setup, file: string): (server: Import
 
 /** Drops imported rules that an equal or stricter rule already covers, whether existing or also imported. */
 export function withNewRules(offer: ImportOffer, setup: Setup, { rulesFolder }: Destination): ImportOffer {
-  const known: Pick<Rule, 'pattern' | 'decision'>[] = editableRulesFiles(setup, [rulesFolder]).flatMap(
-    (file) => parseRules(file).rules,
-  );
+  const known: Pick<Rule, 'pattern' | 'decision'>[] = rulesIn(setup, [rulesFolder]);
   const rank = ({ decision, caution }: ImportedRule): number => DECISIONS.indexOf(decision) - (caution ? 0.5 : 0);
   const leftOut = [...offer.leftOut];
   const seen = new Set<string>();

@@ -1,18 +1,20 @@
 import { describe, expect, test } from 'vitest';
+import { SNAPSHOT_CATALOG } from '../../src/model/core/catalog.ts';
 import { sumOfRequirements } from '../../src/model/core/config/delivered.ts';
 import { resolve } from '../../src/model/core/config/resolve.ts';
 import { configFile, withSource } from '../../src/model/core/config/setup.ts';
 import { previewSetup } from '../../src/model/core/forms/answers.ts';
 import { breadthOf, isHarmless } from '../../src/model/subjects/rules/allow-risk.ts';
-import { removeRule, setRules } from '../../src/model/subjects/rules/changes.ts';
-import { ruleRows, rulesFiles, unsandboxedRules } from '../../src/model/subjects/rules/files.ts';
+import { removeRules, setRules } from '../../src/model/subjects/rules/changes.ts';
+import { ruleRows, unsandboxedRules } from '../../src/model/subjects/rules/files.ts';
 import { parseRules } from '../../src/model/subjects/rules/parse.ts';
 import { parsePattern, patternOf } from '../../src/model/subjects/rules/rule.ts';
 import { patternsOf, RULE_SETS, ruleSetChanges, ruleSetsIn } from '../../src/model/subjects/rules/sets.ts';
 import { makePlan } from '../../src/writers/plan.ts';
-import { repairRules } from '../../src/writers/repair/rules.ts';
+import { planRepair } from '../../src/writers/repair/index.ts';
 import { drive, TO_REVIEW } from '../support/drive.ts';
 import { flowOver, setupOf } from '../support/setup.ts';
+import { hostWith } from './checks/support.ts';
 
 const FOLDER = '/home/me/.codex/rules';
 const path = `${FOLDER}/default.rules`;
@@ -21,6 +23,12 @@ const DENYING =
 const withRules = (text, files) => withSource(setupOf(files), { path, text });
 const written = (...words) =>
   `prefix_rule(pattern=${JSON.stringify(words).replaceAll('","', '", "')}, decision="allow")\n`;
+
+const repairIn = (setup, agreed = []) =>
+  planRepair(setup, SNAPSHOT_CATALOG, hostWith(), {
+    agreed: new Set(agreed),
+    review: (finding) => (finding.file.endsWith('.rules') ? finding : undefined),
+  });
 
 describe('reading', () => {
   test('plain calls are listed however they are laid out, and the rest counts as computed', () => {
@@ -60,11 +68,13 @@ describe('editing', () => {
     ['prefix_rule(["x", [\r\n  "a", # one\r\n  "b",\r\n]])', 'prefix_rule(["x", [\r\n  "a", # one\r\n]])'],
     ['prefix_rule(["x"])\nprefix_rule(["x", "b"])\nprefix_rule(["x", "b"])', 'prefix_rule(["x"])\n'],
   ])('removing `x b` from %j moves no other byte', (text, left) => {
-    expect(removeRule(withRules(text), [FOLDER], ['x', 'b'])).toEqual([{ op: 'write', file: path, text: left }]);
+    expect(removeRules(withRules(text), [FOLDER], [['x', 'b']])).toEqual([{ op: 'write', file: path, text: left }]);
   });
 
   test('a rule with two lists of alternatives is left to its author', () => {
-    expect(() => removeRule(withRules('prefix_rule([["x", "y"], ["a", "b"]])'), [FOLDER], ['x', 'b'])).toThrow('lists');
+    expect(() => removeRules(withRules('prefix_rule([["x", "y"], ["a", "b"]])'), [FOLDER], [['x', 'b']])).toThrow(
+      'lists',
+    );
   });
 
   test("a new rule follows the file's line endings, and replaces another decision for its words", () => {
@@ -120,10 +130,7 @@ test('an allow uncovers hidden files unless it is harmless, overridden or voided
 });
 
 describe('doctor', () => {
-  const repairOf = (text, files, agreed = []) => {
-    const resolution = resolve(withRules(text, files));
-    return repairRules(resolution, rulesFiles(resolution), new Set(agreed));
-  };
+  const repairOf = (text, files, agreed) => repairIn(withRules(text, files), agreed);
   const afterYes = (text) =>
     repairOf(
       text,
@@ -152,8 +159,7 @@ describe('doctor', () => {
     const asking = (word) => `rules.prefix_rules = [{ pattern = [{ token = "${word}" }], decision = "prompt" }]`;
     const setup = withRules('prefix_rule(["ls"])', { requirements: asking('ls') });
     const requirements = sumOfRequirements(setup.requirements, [configFile('/delivered.toml', asking('rm'))]);
-    const resolution = resolve({ ...setup, requirements });
-    expect(repairRules(resolution, rulesFiles(resolution), new Set()).found).toMatchObject([{ id: 'overridden-rule' }]);
+    expect(repairIn({ ...setup, requirements }).found).toMatchObject([{ id: 'overridden-rule' }]);
   });
 
   test('sound rules get no finding', () => {
@@ -169,6 +175,23 @@ describe('doctor', () => {
     ['prefix_rule(["git", "log", "*"])', 'prefix_rule(["git", "log"])'],
   ])('asks before it brings %j to life', (text, mended) => {
     expect([repairOf(text).changes, afterYes(text)]).toEqual([[], mended]);
+  });
+
+  test('a yes holds for its own rule alone, also when an earlier yes removes lines', () => {
+    const dead = 'prefix_rule(["a"], "Allow")\nprefix_rule(["b"], "Allow")\n';
+    const text = written('git', 'commit', '-m', 'Fix it') + dead;
+    const { questions } = repairOf(text);
+    expect(questions.map(({ finding }) => finding.line).sort()).toEqual([1, 2, 3]);
+    const agreed = questions.flatMap(({ key, finding }) => (finding.line < 3 ? key : []));
+    expect(repairOf(text, {}, agreed).changes[0].text).toBe(dead.replace('Allow', 'allow'));
+  });
+
+  test('mends any number of plain faults, and says which findings that resolves', () => {
+    const host = 'network_rule(host="example.test", protocol="https", decision="allow")\n';
+    const text = `prefix_rule(["a"], "x")\n${host}${'prefix_rule(["git push"], "deny")\n'.repeat(40)}`;
+    const { changes, fixed, left, caveats } = repairOf(text);
+    expect(changes[0].text).toBe(text.replaceAll('git push"], "deny', 'git", "push"], "forbidden'));
+    expect([fixed.length, left, caveats]).toMatchObject([40, [{ id: 'broken-rules', line: 1 }], []]);
   });
 
   test('offers to clear one-off lines, and keeps general and commented ones', () => {
@@ -207,7 +230,7 @@ describe("the wizard's sets", () => {
 
   test("stay as edited while ticked, and leave the user's own lines when unticked", () => {
     const on = applied(setupOf(), ['github']);
-    const [{ file, text }] = removeRule(on, [FOLDER], ['gh', 'pr', 'diff']);
+    const [{ file, text }] = removeRules(on, [FOLDER], [['gh', 'pr', 'diff']]);
     const edited = withSource(on, { path: file, text: text + written('ls') });
     expect([ruleSetsIn(edited, FOLDER), ruleSetChanges(edited, FOLDER, ['github'])]).toEqual([['github'], []]);
     expect(ruleSetChanges(edited, FOLDER, [])).toEqual([{ op: 'write', file, text: written('ls') }]);
@@ -217,7 +240,7 @@ describe("the wizard's sets", () => {
   test('give doctor nothing to find', () => {
     const resolution = resolve(applied(setupOf(), ['careful', 'github']));
     expect(resolution.setup.texts.size).toBe(2);
-    expect(repairRules(resolution, rulesFiles(resolution), new Set()).found).toEqual([]);
+    expect(repairIn(resolution.setup).found).toEqual([]);
     expect(RULE_SETS.flatMap(patternsOf).filter((pattern) => pattern.filter((words) => words[1]).length > 1)).toEqual(
       [],
     );

@@ -9,7 +9,7 @@ import { askAccess } from '../../src/model/subjects/access/questions.ts';
 import { stillReadingHome } from '../../src/model/subjects/access/ticks/home.ts';
 import { wordsIn } from '../../src/model/subjects/access/ticks/index.ts';
 import { siteOf } from '../../src/model/subjects/access/ticks/tick.ts';
-import { removeRule, setRules } from '../../src/model/subjects/rules/changes.ts';
+import { removeRules, setRules } from '../../src/model/subjects/rules/changes.ts';
 import { rulesInEffect, userRulesFolder } from '../../src/model/subjects/rules/files.ts';
 import { hostsIn } from '../../src/model/subjects/toolchains/find.ts';
 import { outcomeLines } from '../../src/report/explain.ts';
@@ -115,7 +115,7 @@ test('what a rule edit leaves of the commit tick goes with the tick, and is made
   const forbidden = makePlan(ticked, setRules(ticked, folder, [['git', 'commit']], 'forbidden')).after;
   expect(inEffect(forbidden)).toEqual(['git add', ...looks, 'git commit']);
   expect(inEffect(given(forbidden, { allow: ['none'] }))).toEqual(['git commit']);
-  const removed = makePlan(ticked, removeRule(ticked, folder, ['git', 'commit'])).after;
+  const removed = makePlan(ticked, removeRules(ticked, folder, [['git', 'commit']])).after;
   expect(inEffect(given(removed, { allow: ['commit'] }))).toEqual(['git add,commit', ...looks]);
 });
 

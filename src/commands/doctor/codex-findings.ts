@@ -5,9 +5,11 @@ import { onceTrusted } from '../../model/core/config/access.ts';
 import { resolve, resolveAll } from '../../model/core/config/resolve.ts';
 import { placeOf, type Setup } from '../../model/core/config/setup.ts';
 import { KEYMAP_KEY } from '../../model/core/keys/display.ts';
-import { describeRejection, distinctRejections, type Verdict } from '../../model/core/verdict.ts';
+import { describeRejection, distinctRejections, type Unchecked, type Verdict } from '../../model/core/verdict.ts';
 import { blamedFile, describeStart, type StartResult } from '../../model/engine/start-faults.ts';
 import { isAccessKey } from '../../model/subjects/access/index.ts';
+import { brokenRules, checkedRulesFiles, parseRules } from '../../model/subjects/rules/index.ts';
+import { parseWithCodex } from '../../system/codex/rules.ts';
 import { askCodex } from '../../system/codex/run.ts';
 import { startPart } from '../../system/codex/starts.ts';
 import { entriesAt, type TomlValue } from '../../toml/values.ts';
@@ -53,6 +55,14 @@ export function rejectionFindings(verdict: Verdict, setup: Setup): Finding[] {
       remedy: 'Correct the setting that it names.',
     });
   });
+}
+
+/** Has Codex parse the rules files in which our own parser finds no fault. */
+export async function rulesRejections(setup: Setup): Promise<Finding[] | Unchecked> {
+  const files = checkedRulesFiles(setup).filter(({ source }) => !source.isLink && !parseRules(source).faults[0]);
+  const answer = files.length > 0 ? await parseWithCodex(files.map(({ source }) => source)) : { faults: [] };
+  const skippedAt = (path: string) => files.find(({ source }) => source.path === path)?.skipped;
+  return 'state' in answer ? answer : answer.faults.map((fault) => brokenRules(fault, skippedAt(fault.file)));
 }
 
 /** Tests that Codex's sandbox and key bindings start, with and without each profile. Empty if Codex cannot run. */

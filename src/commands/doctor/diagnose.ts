@@ -1,23 +1,19 @@
 import { type Catalog, SNAPSHOT_CATALOG } from '../../model/core/catalog.ts';
 import type { Finding } from '../../model/core/checks/finding.ts';
 import type { Change } from '../../model/core/config/change.ts';
-import { resolve } from '../../model/core/config/resolve.ts';
 import { assertWithinLimits, configFile, type Setup } from '../../model/core/config/setup.ts';
 import { Failure } from '../../model/core/failure.ts';
 import type { Machine } from '../../model/core/machine.ts';
-import type { Unchecked, Verdict } from '../../model/core/verdict.ts';
+import type { Verdict } from '../../model/core/verdict.ts';
 import { type StartResult, sandboxStarts } from '../../model/engine/start-faults.ts';
-import { brokenRules, rulesFiles } from '../../model/subjects/rules/index.ts';
 import { installedCatalog } from '../../system/codex/catalog.ts';
 import { loadEveryWay } from '../../system/codex/loads.ts';
-import { parseWithCodex } from '../../system/codex/rules.ts';
 import { host } from '../../system/host.ts';
 import { historyFiles, readEntry } from '../../system/save/history.ts';
 import { type ConfigRepair, examine, planRepair, type Repair } from '../../writers/repair/index.ts';
 import type { GoodCopy } from '../../writers/repair/recover-syntax.ts';
 import type { RepairContext } from '../../writers/repair/rounds.ts';
-import { type RulesRepair, repairRules } from '../../writers/repair/rules.ts';
-import { rejectionFindings, startEveryWay, startFindings } from './codex-findings.ts';
+import { rejectionFindings, rulesRejections, startEveryWay, startFindings } from './codex-findings.ts';
 import { KeyProbes } from './key-probes.ts';
 import { type DoctorScope, singleFileScope, wholeSetupScope } from './scope.ts';
 
@@ -72,7 +68,7 @@ export class Doctor {
     await pause?.();
     const catalog = await installedCatalog();
     if (!('state' in catalog)) this.catalog = catalog;
-    const checkingRules = diagnoseRules(this.planRules(scope.setup));
+    const checkingRules = rulesRejections(scope.setup);
     // Yield once so that Codex's processes start now, and run in parallel with our own checks.
     await (pause?.() ?? new Promise(setImmediate));
     // Run the checks once to queue the keys that Codex must confirm. That is far cheaper than planning a repair.
@@ -85,36 +81,23 @@ export class Doctor {
     const planned = (await this.keyProbes.findIgnored(first.after)) ? await this.probedPlan() : first;
     await pause?.();
     const [verdict, starts] = [await this.verdict, await starting];
-    const config = await this.withCodexFaults(planned, verdict, starts);
-    const rules = await checkingRules;
-    return {
-      scope,
-      verdict: overallVerdict(verdict, starts, rules),
-      changes: [...config.changes, ...rules.changes],
-      found: [...config.found, ...rules.found],
-      fixed: [...config.fixed, ...rules.fixed],
-      left: [...config.left, ...rules.left],
-      questions: [...config.questions, ...rules.questions],
-      caveats: [...config.caveats, ...rules.caveats],
-    };
+    const repair = await this.withCodexFaults(planned, verdict, starts);
+    const rules = await (planned.changes.some(isInRules) ? rulesRejections(planned.after) : checkingRules);
+    const rejected = 'state' in rules ? [] : rules;
+    const [found, left] = [repair.found.concat(rejected), repair.left.concat(rejected)];
+    const isUnchecked = verdict.state === 'loads' && 'state' in rules;
+    return { ...repair, scope, found, left, verdict: isUnchecked ? rules : overallVerdict(verdict, starts, found) };
   }
 
   /** The findings of our own checks, without asking Codex anything new. */
   findingsIn(setup: Setup): Finding[] {
     const { findings, onDisk } = examine(setup, this.context());
-    return [...findings.map(onDisk), ...this.planRules(setup).found];
+    return findings.map(onDisk);
   }
 
   /** The changes that repair `setup`, given what Codex and the user have answered so far. */
   changesTo(setup: Setup): Change[] {
-    return [...planRepair(setup, this.catalog, host, this.context()).changes, ...this.planRules(setup).changes];
-  }
-
-  private planRules(setup: Setup): RulesRepair {
-    const { file } = this.scope;
-    const launch = resolve(setup);
-    const alone = file?.kind === 'rules' ? setup.texts.get(file.path) : undefined;
-    return repairRules(launch, alone ? [{ source: alone, layer: 'user' }] : rulesFiles(launch), this.agreed);
+    return planRepair(setup, this.catalog, host, this.context()).changes;
   }
 
   private context(): RepairContext {
@@ -142,7 +125,7 @@ export class Doctor {
   private async withCodexFaults(repair: ConfigRepair, verdict: Verdict, starts: StartResult[]): Promise<Repair> {
     const { found, fixed, left, changes, after } = repair;
     const { setup, file } = this.scope;
-    const isFatal = ({ impact }: Finding): boolean => impact === 'fatal';
+    const isFatal = (finding: Finding): boolean => finding.impact === 'fatal' && !isInRules(finding);
     const isExplained = this.hasFaultOutOfScope || (found.some(isFatal) && left.some(isFatal));
     const unexplained = isExplained ? NOT_ASKED : verdict;
     const remaining = unexplained.state === 'rejects' && changes.length > 0 ? await loadEveryWay(after) : unexplained;
@@ -159,27 +142,15 @@ export class Doctor {
   }
 }
 
-type RulesDiagnosis = Repair & { unchecked?: Unchecked };
-
-/** Has Codex parse the repaired rules files, and adds the faults that our own checks missed. */
-async function diagnoseRules(repair: RulesRepair): Promise<RulesDiagnosis> {
-  const explained = new Set(repair.left.flatMap(({ id, file }) => (id === 'broken-rules' ? file : [])));
-  const files = repair.files.filter(({ source, skipped }) => skipped !== 'link' && !explained.has(source.path));
-  if (files.length === 0) return repair;
-  const answer = await parseWithCodex(files.map(({ source }) => source));
-  if ('state' in answer) return { ...repair, unchecked: answer };
-  const rejected = answer.faults.map((fault) =>
-    brokenRules(fault, files.find(({ source }) => source.path === fault.file)?.skipped),
-  );
-  return { ...repair, found: [...repair.found, ...rejected], left: [...repair.left, ...rejected] };
-}
+/** Whether a finding or a change is in a rules file, or is about the `rules` folder itself. */
+const isInRules = ({ file }: { file: string }): boolean => /\brules$/.test(file);
 
 /** Combines Codex's answers. The result is `loads` only if Codex accepted the config and every rules file. */
-function overallVerdict(verdict: Verdict, starts: StartResult[], { found, unchecked }: RulesDiagnosis): Verdict {
+function overallVerdict(verdict: Verdict, starts: StartResult[], found: Finding[]): Verdict {
   if (verdict.state !== 'loads') return verdict;
   const loads = sandboxStarts(starts) ? { ...verdict, sandbox: 'starts' as const } : verdict;
-  const rejections = found.flatMap(({ impact, message, file, line }) =>
-    impact === 'fatal' ? { message, place: { file, line } } : [],
-  );
-  return rejections.length > 0 ? { ...loads, state: 'rejects', rejections } : (unchecked ?? loads);
+  const rejections = found
+    .filter(isInRules)
+    .flatMap(({ impact, message, file, line }) => (impact === 'fatal' ? { message, place: { file, line } } : []));
+  return rejections.length > 0 ? { ...loads, state: 'rejects', rejections } : loads;
 }

@@ -11,7 +11,6 @@ import {
   programName,
   type Rule,
   type RuleOutcome,
-  type RulesInEffect,
   readShellLine,
   rulesInEffect,
   type ShellLine,
@@ -35,8 +34,8 @@ interface LineJudgement {
 }
 
 /** Takes the strictest of the `matches` that Codex reported, and finds the file and line of its rule. */
-async function ruleBehind(codex: Codex, effect: RulesInEffect, words: string[], matches: RuleMatch[]): Promise<Rule[]> {
-  const { files, rules, required } = effect;
+async function ruleBehind(codex: Codex, launch: Resolution, words: string[], matches: RuleMatch[]): Promise<Rule[]> {
+  const { files, rules, required } = rulesInEffect(launch);
   const top = strictestRule(
     matches.map((match, index) => ({ ...match, index, file: '', pattern: patternOf(match.matchedPrefix) })),
   );
@@ -88,7 +87,7 @@ export async function judgeLine(
   const answer = await evaluateRules(codex, effect.files, line.commands);
   if (!Array.isArray(answer)) return judged([], answer);
   return judged(
-    await Promise.all(line.commands.map((words, index) => ruleBehind(codex, effect, words, answer[index] ?? []))),
+    await Promise.all(line.commands.map((words, index) => ruleBehind(codex, resolution, words, answer[index] ?? []))),
   );
 }
 

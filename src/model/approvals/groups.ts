@@ -69,18 +69,12 @@ export interface Today {
   launchIn(folder: string): Resolution;
 }
 
-/** The command rules that Codex obeys. If any rules file is broken, only the administrator's rules remain. */
-const workingRules = memoize((launch: Resolution): Rule[] => {
-  const { rules, required, broken } = rulesInEffect(launch);
-  return broken ? required : rules;
-});
-
 function outcomeOf(text: string, launch: Resolution, behaviour: Behaviour): RuleOutcome {
   const line = readShellLine(text, 'bash', launch, behaviour);
   const parts = line.commands.map((words) => {
     // An allow rule that we wrote for a harmless command such as `ls` does not match a path such as `./ls`.
     const byName = (rule: Rule): boolean => words[0] === programName(words[0] ?? '') || !isHarmless(rule.pattern);
-    return { words, rule: strictestRule(matchingRules(workingRules(launch), words).filter(byName)) };
+    return { words, rule: strictestRule(matchingRules(rulesInEffect(launch).working, words).filter(byName)) };
   });
   return outcomeOfLine(line, parts, launch, behaviour);
 }

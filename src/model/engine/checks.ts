@@ -37,8 +37,8 @@ function inContext({ setup, here }: CheckInput, finding: Finding): Finding {
     const onceTrusted = impact === 'fatal' ? stopping('Once the project is trusted, Codex') : message;
     return { ...finding, impact: 'ignored', message: onceTrusted };
   }
-  // A legacy `[profiles.NAME]` table stops only that profile, and its message says so already.
-  if (impact !== 'fatal' || finding.id === 'legacy-profile') return finding;
+  // A `[profiles.NAME]` table stops only that profile, and a broken rules file only `codex exec`. Their messages say so.
+  if (impact !== 'fatal' || ['legacy-profile', 'broken-rules'].includes(finding.id)) return finding;
   const profile = profileAt(setup, file);
   return { ...finding, message: stopping(profile === undefined ? 'Codex' : `\`${launchCommand(profile)}\``) };
 }

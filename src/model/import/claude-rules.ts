@@ -9,10 +9,10 @@ import {
   covers,
   DEAD_WORD_REASONS,
   type Decision,
-  deadWord,
   isHarmless,
   NOT_KNOWN_HARMLESS,
   patternOf,
+  whyDead,
 } from '../subjects/rules/index.ts';
 
 export interface ImportedRule {
@@ -53,8 +53,8 @@ function readCommand(inside: string): { words: string[]; isExact: boolean } | st
     return 'a quote in it is never closed';
   }
   if (/[\p{Cc}\p{Cs}]/u.test(words.join(''))) return 'it holds a control character';
-  const dead = words.map(deadWord).find(Boolean);
-  if (dead) return DEAD_WORD_REASONS[dead];
+  const dead = words.map(whyDead).find(Boolean);
+  if (dead) return dead;
   if (secretsIn(words, ['command']).some(isRealSecret)) return 'it holds a secret';
   return { words, isExact: line === inside.trim() };
 }

@@ -1,5 +1,4 @@
 import {
-  applySplices,
   DECISIONS,
   describePattern,
   isStricter,
@@ -8,6 +7,7 @@ import {
   ruleRemoval,
   strictestRule,
   withLines,
+  withoutRules,
 } from '../../model/subjects/rules/index.ts';
 import { eachVersion, type Judge, type MergedText, mergeLines, splitLines } from './lines.ts';
 
@@ -27,9 +27,7 @@ function piecesOf(text: string): string[] {
 const isCode = (piece: string): boolean =>
   parseRules({ path: '', text: piece }).rules.length === 0 && !/^\s*(#|$)/.test(piece);
 
-interface WrittenRule extends Rule {
-  source: string;
-}
+type WrittenRule = Rule & { source: string };
 
 const patternId = ({ pattern }: Rule): string => JSON.stringify(pattern);
 
@@ -50,14 +48,8 @@ function withRules(text: string, wanted: ReadonlyMap<string, WrittenRule[]>): st
     const twin = listed?.find((other) => missing.has(other) && other.decision === rule.decision);
     return twin ? !missing.delete(twin) : listed !== undefined;
   });
-  const rest = applySplices(
-    text,
-    surplus.map((rule) => ruleRemoval(text, rule)),
-  );
-  return withLines(
-    rest,
-    [...missing].flatMap(({ source }) => source.split(/\r?\n/)),
-  );
+  const added = [...missing].flatMap(({ source }) => source.split(/\r?\n/));
+  return withLines(withoutRules(text, surplus), added);
 }
 
 const decisionsOf = (rules: Rule[]): string | undefined =>

@@ -87,14 +87,14 @@ export class Rounds {
 
   /** Previews a fix. `unagreed` lists the effects that still need consent. Undefined if the fix cannot be made. */
   private preview(fix: KeyedFix, before = this.setup): { after: Setup; unagreed: string[] } | undefined {
-    const { key, changes, asksAboutAll, isHarmless, restates, costs = [], loses = [] } = fix;
+    const { key, changes, asksAboutAll, isHarmless, restates, costs = [], asks = [] } = fix;
     if (this.barred.has(key) || changes.some(({ file }) => this.barred.has(file))) return undefined;
     const after = unlessRefused(() => previewChanges(before, changes));
     if (!after || stopsCommands(changes, before, after)) return undefined;
-    if (this.context.agreed?.has(key) || isHarmless) return { after, unagreed: [] };
-    const found = (asksAboutAll ? effectsOfFix : loosenedBy)(changes, before, after);
+    if (this.context.agreed?.has(key)) return { after, unagreed: [] };
+    const found = isHarmless ? [] : (asksAboutAll ? effectsOfFix : loosenedBy)(changes, before, after);
     const effects = [...costs, ...found.filter((effect) => !restates?.(effect))];
-    return { after, unagreed: [loses, effects.length > 0 ? describeFixEffects(effects) : []].flat() };
+    return { after, unagreed: [asks, effects.length > 0 ? describeFixEffects(effects) : []].flat() };
   }
 
   /** Returns the first fix that needs no consent. If the preferred fix needs consent, also records a question. */
@@ -136,7 +136,7 @@ export class Rounds {
     const batch: KeyedFix[] = [];
     for (const finding of this.findings.filter(({ path }) => path?.some((step) => typeof step === 'number'))) {
       const [fix] = this.fixesOf(finding);
-      const isPlain = fix && !(fix.asksAboutAll || fix.costs || fix.loses || this.barred.has(fix.key));
+      const isPlain = fix && !(fix.asksAboutAll || fix.costs || fix.asks || this.barred.has(fix.key));
       if (isPlain && !mustWait(fix, batch)) batch.push(fix);
     }
     const changes = batch.flatMap((fix) => fix.changes);

@@ -566,6 +566,10 @@ const CASES = [
   ['role-access', [[{ files: { '.codex/agents/a.toml': 'sandbox_mode = "read-only"' } }, 'role-access unprotected 1']]],
   ['no-api-key', [[provider('base_url = "https://a.test"'), 'no-api-key ignored 2']]],
   ['missing-home', [['']]],
+  [
+    'broken-rules',
+    [[{ rules: 'prefix_rule(["a"], "x")\nprefix_rule(["b c"])' }, 'broken-rules fatal 1', 'dead-rule ignored 2']],
+  ],
   ['profile-name', [[{ overlays: { 'a.b': '', c: '' } }, 'profile-name ignored']]],
   ['half-measure', [['history.persistence = "none"', 'half-measure advice 1']]],
   ['half-measure', [['shell_environment_policy.inherit = "all"', 'half-measure advice 1']]],

@@ -34,9 +34,9 @@ export interface Fix {
   asksAboutAll?: true;
   /** Extra effects to ask the user about, which a comparison of the old and new config would miss. */
   costs?: Effect[];
-  /** A sentence that says what text the fix deletes. Such a fix needs the user's consent. */
-  loses?: string;
-  /** Never ask about this fix. Moving a faulty deny rule, for example, would otherwise look like losing the rule. */
+  /** A sentence that the user must agree to before the fix is made, such as what text the fix deletes. */
+  asks?: string;
+  /** Skip the comparison of the old and new config, in which moving a faulty deny rule would look like losing it. */
   isHarmless?: true;
   /** Returns true for an effect that the old config already allowed. The user is not asked about that effect. */
   restates?(effect: Effect): boolean;
@@ -51,6 +51,8 @@ export interface Finding extends Place {
   id: FindingId;
   impact: Impact;
   path?: KeyPath;
+  /** Tells apart the findings of one check in a file that has no keys, such as a rules file. Never shown. */
+  item?: string;
   /** For a fatal finding, this is the clause that follows "Codex will not start: ". */
   message: string;
   /** The message is a whole sentence, even if the finding is fatal. */
@@ -75,8 +77,8 @@ export interface Finding extends Place {
 }
 
 /** Identifies a finding without its line, so that it can be recognised after the file is edited. */
-export function identityOf({ id, file, path = [] }: Finding): string {
-  return `${id} ${file} ${formatKey(path)}`;
+export function identityOf({ id, file, path = [], item = '' }: Finding): string {
+  return `${id} ${file} ${formatKey(path)}${item}`;
 }
 
 export interface Message {

@@ -185,6 +185,6 @@ export function repairHooksJson({ path, text: original }: HooksFile): { mended: 
   mendEntries(json, json.root, []);
   const mended = hooksFile(path, json.text);
   if (json.edits > MAX_MENDS || mended.fault || mended.text === original || refusalOf(mended)) return undefined;
-  const loses = hadComments ? 'Its comments are removed, since JSON cannot hold them.' : undefined;
-  return { mended, fix: { changes: [{ op: 'write', file: path, text: mended.text }], loses } };
+  const asks = hadComments ? 'Its comments are removed, since JSON cannot hold them.' : undefined;
+  return { mended, fix: { changes: [{ op: 'write', file: path, text: mended.text }], asks } };
 }

@@ -1,4 +1,4 @@
-import type { Change } from '../../core/config/change.ts';
+import { type Change, previewChanges } from '../../core/config/change.ts';
 import { assertParsed, type Setup, type SourceFile, sourceAt } from '../../core/config/setup.ts';
 import { Failure } from '../../core/failure.ts';
 import { pathsOn } from '../../core/machine.ts';
@@ -46,6 +46,11 @@ export function ruleRemoval(text: string, { start, end }: PlainRule): Splice {
   return { start, end: lineEnd < 0 ? text.length : lineEnd + 1, text: '' };
 }
 
+export function withoutRules(text: string, rules: readonly PlainRule[]): string {
+  const removals = rules.map((rule) => ruleRemoval(text, rule));
+  return applySplices(text, removals);
+}
+
 /** Removes an item and its comma from a list. If the item is alone on its line, the whole line is removed. */
 export function itemRemoval(text: string, list: Literal, item: Literal): Splice {
   const [after = ''] = /^ *,? *(\r?\n)?/.exec(text.slice(item.end, list.end)) ?? [];
@@ -57,88 +62,73 @@ export function itemRemoval(text: string, list: Literal, item: Literal): Splice 
   return { start: item.start - before.length, end: item.end, text: '' };
 }
 
-/** Removes one command from a rule. Undefined if that is impossible, as with several lists of alternatives. */
-function wordsRemoval(text: string, rule: PlainRule, words: readonly string[]): Splice[] | undefined {
-  const choices = rule.pattern.flatMap((alternatives, index) => (new Set(alternatives).size > 1 ? index : []));
-  const [position, ...others] = choices;
+/** Removes one command from a rule that names it, and the whole rule if that names no other. */
+function commandRemoval(text: string, rule: PlainRule, words: readonly string[]): Splice[] {
+  const [position, ...others] = rule.pattern.flatMap((choices, index) => (new Set(choices).size > 1 ? index : []));
   if (position === undefined) return [ruleRemoval(text, rule)];
   const list = argumentsOf(text, rule).get('pattern')?.items?.[position];
-  if (others.length > 0 || !list?.items) return undefined;
-  return list.items.filter((item) => item.text === words[position]).map((item) => itemRemoval(text, list, item));
+  if (others.length === 0 && list?.items)
+    return list.items.filter((item) => item.text === words[position]).map((item) => itemRemoval(text, list, item));
+  const message = 'This rule has several lists of alternatives, so one command cannot be taken out of it.';
+  throw new Failure(message, 'Nothing was written. Edit that line by hand.', { file: rule.file, line: rule.line });
 }
 
 /** The rules files that Codex reads in these folders. Throws if one is unreadable, as an edit would miss its rules. */
-export function editableRulesFiles(setup: Setup, folders: readonly string[]): SourceFile[] {
+function editableFiles(setup: Setup, folders: readonly string[]): SourceFile[] {
   return folders.flatMap((folder) => rulesFilesIn(setup, folder).filter(({ isLink }) => !isLink)).map(assertParsed);
 }
 
+export const rulesIn = (setup: Setup, folders: readonly string[]): Rule[] =>
+  editableFiles(setup, folders).flatMap((file) => parseRules(file).rules);
+
 /** The file that a new rule goes in. Throws if the file is a link, or if its folder cannot be read. */
 export function rulesFileToWrite(setup: Setup, folder: string, name: string): SourceFile {
-  editableRulesFiles(setup, [folder]);
+  editableFiles(setup, [folder]);
   const file = sourceAt(setup, pathsOn(setup.machine.platform).join(folder, name));
   if (!file.isLink) return file;
-  throw new Failure(
-    'It is a symbolic link, and Codex never loads such a rules file.',
-    'Nothing was written. Put a copy there, or make the whole rules folder the link.',
-    { file: file.path },
-  );
+  const remedy = 'Nothing was written. Put a copy there, or make the whole rules folder the link.';
+  throw new Failure('It is a symbolic link, and Codex never loads such a rules file.', remedy, { file: file.path });
 }
 
-/** Takes a command out of every rule in the file that names it, unless the rule's decision is `kept`. */
-function withoutWords(file: SourceFile, words: readonly string[], kept?: Decision): SourceFile {
-  const { path, text = '' } = file;
-  const splices = parseRules(file).rules.flatMap((rule) => {
-    if (!matchesExactly(rule.pattern, words) || rule.decision === kept) return [];
-    const removal = wordsRemoval(text, rule, words);
-    if (removal) return removal;
-    throw new Failure(
-      'This rule has several lists of alternatives, so one command cannot be taken out of it.',
-      'Nothing was written. Edit that line by hand.',
-      { file: path, line: rule.line },
+/** Takes the commands out of every rule in these folders that names them, unless the rule's decision is `kept`. */
+export function removeRules(setup: Setup, folders: string[], commands: string[][], kept?: Decision): Change[] {
+  const without = (file: SourceFile, words: string[]): SourceFile => {
+    const { path, text = '' } = file;
+    const naming = parseRules(file).rules.filter(
+      (rule) => rule.decision !== kept && matchesExactly(rule.pattern, words),
     );
+    const removals = naming.flatMap((rule) => commandRemoval(text, rule, words));
+    return naming.length === 0 ? file : { path, text: applySplices(text, removals) };
+  };
+  return editableFiles(setup, folders).flatMap((file) => {
+    const { path, text } = commands.reduce(without, file);
+    return text === file.text ? [] : { op: 'write', file: path, text };
   });
-  return splices.length === 0 ? file : { path, text: applySplices(text, splices) };
-}
-
-const toChanges = (before: readonly SourceFile[], after: readonly SourceFile[]): Change[] =>
-  after.flatMap((file) => (before.includes(file) ? [] : { op: 'write', file: file.path, text: file.text }));
-
-export function removeRule(setup: Setup, folders: readonly string[], words: readonly string[]): Change[] {
-  const files = editableRulesFiles(setup, folders);
-  const after = files.map((file) => withoutWords(file, words));
-  return toChanges(files, after);
 }
 
 /**
  * Adds a rule with this decision for each command, in the last folder's `default.rules`. A rule in these folders that
  * gives the same command another decision is removed, since the stricter of the two would win.
  */
-export function setRules(
-  setup: Setup,
-  folders: readonly string[],
-  commands: readonly string[][],
-  decision: Decision,
-): Change[] {
-  const before = editableRulesFiles(setup, folders);
-  const files = before.map((file) => commands.reduce((current, words) => withoutWords(current, words, decision), file));
-  const known = files.flatMap((file) => parseRules(file).rules);
-  const missing = commands.filter((words) => !known.some(({ pattern }) => matchesExactly(pattern, words)));
-  if (missing.length === 0) return toChanges(before, files);
-  const target = rulesFileToWrite(setup, folders.at(-1) ?? '', 'default.rules');
-  const { text = '' } = files.find(({ path }) => path === target.path) ?? target;
-  const patterns = missing.map(patternOf);
-  const pins = decision === 'allow' ? missingPins(patterns, files) : [];
-  const lines = [...pins, ...patterns.map((pattern) => formatRule(pattern, decision))];
-  return [...toChanges(before, files), { op: 'write', file: target.path, text: withLines(text, lines) }];
+export function setRules(setup: Setup, folders: string[], commands: string[][], decision: Decision): Change[] {
+  const removals = removeRules(setup, folders, commands, decision);
+  const after = previewChanges(setup, removals);
+  const known = rulesIn(after, folders);
+  const missing = commands
+    .filter((words) => !known.some(({ pattern }) => matchesExactly(pattern, words)))
+    .map(patternOf);
+  if (missing.length === 0) return removals;
+  const { path, text = '' } = rulesFileToWrite(after, folders.at(-1) ?? '', 'default.rules');
+  const pins = decision === 'allow' ? missingPins(missing, editableFiles(after, folders)) : [];
+  const lines = [...pins, ...missing.map((pattern) => formatRule(pattern, decision))];
+  return [...removals, { op: 'write', file: path, text: withLines(text, lines) }];
 }
 
 /** Codex cannot switch a rule off, so we comment it out by putting this prefix before each of its lines. */
 const OFF = '# off: ';
 const OFF_AT_LINE_START = new RegExp(`^${OFF}`, 'gm');
 
-export interface SwitchedRule extends PlainRule {
-  isOff: boolean;
-}
+export type SwitchedRule = PlainRule & { isOff: boolean };
 
 /** A file's rules, including those that are switched off. Offsets refer to the text with every rule switched on. */
 export function switchedRules(file: SourceFile): SwitchedRule[] {

@@ -1,42 +1,37 @@
+import { memoize } from '../../../toml/memoize.ts';
 import { type Check, defineCheck, findingOf } from '../../core/checks/check.ts';
 import { SKIPPED_PROJECT, UNREADABLE } from '../../core/checks/common.ts';
-import type { Finding } from '../../core/checks/finding.ts';
-import type { Resolution } from '../../core/config/resolve.ts';
-import { partsOf, type SourceFile } from '../../core/config/setup.ts';
+import type { Finding, Fix } from '../../core/checks/finding.ts';
+import { resolve } from '../../core/config/resolve.ts';
+import type { Setup, SourceFile } from '../../core/config/setup.ts';
 import type { Place } from '../../core/failure.ts';
 import { type Machine, pathsOn, shortPlace } from '../../core/machine.ts';
 import { counted, nearMiss } from '../../core/words.ts';
 import { breadthOf, WIDE_COMMANDS } from './allow-risk.ts';
-import { formatRule, formatWords, itemRemoval, ruleRemoval, type Splice } from './changes.ts';
-import { type RulesFile, requiredRules, voidsAllows } from './files.ts';
+import { applySplices, formatRule, formatWords, itemRemoval, ruleRemoval, type Splice } from './changes.ts';
+import { checkedRulesFiles, type RulesFile, requiredRules, voidsAllows } from './files.ts';
 import { secretsInCommand } from './mask.ts';
 import { argumentsOf, type PlainRule, parseRules, type RulesSyntaxFault } from './parse.ts';
 import {
-  DEAD_WORD_REASONS,
   DECISIONS,
-  type DeadWord,
-  type Decision,
-  deadWord,
   describePattern,
   overridingRuleFinder,
+  patternOf,
   programName,
   type Rule,
+  whyDead,
 } from './rule.ts';
 
-interface RulesFix {
-  splices: Splice[];
-  /** The fix's consequence, for the user to confirm. Set only if the fix loosens a rule or is a guess. */
-  outcome?: string;
-}
+/** A finding with the `splices` that mend it. `asks` is set if the mend loosens a rule or is a guess. */
+type RulesFinding = Finding & Pick<Fix, 'asks'> & { splices?: Splice[] };
 
-export interface RulesFinding extends Finding {
-  fix?: RulesFix;
-}
-
-const BROKEN_RULES = defineCheck('broken-rules', ['fatal', 'ignored'], {
+/** This check reports the findings of all the rules checks, since one fix mends several kinds of fault in a file. */
+const BROKEN_RULES: Check = defineCheck('broken-rules', ['fatal', 'ignored'], {
+  stage: 'doctor',
   codexDoes: 'Rejects a [rules file](rules.md): `codex exec` stops, and other sessions drop every rule',
   fixDoes:
     'Mends a BOM, tabs, CR line ends, no-break spaces, curly quotes, and a decision such as `deny` or `ask`. Asks before it writes `allow`',
+  find: ({ setup }) => checkRules(setup),
 });
 
 const DEAD_RULE = defineCheck('dead-rule', ['unprotected', 'ignored'], {
@@ -45,29 +40,31 @@ const DEAD_RULE = defineCheck('dead-rule', ['unprotected', 'ignored'], {
   fixDoes: 'Splits the words, asking first for an allow. Offers to drop a final `*`, and to mend the line ends',
 });
 
-export function brokenRules({ file, line, cause }: Place & { cause: string }, skipped?: string): RulesFinding {
-  const effect = '`codex exec` will not start, and other sessions drop every rule';
-  return findingOf(BROKEN_RULES, {
-    impact: skipped ? 'ignored' : 'fatal',
-    file,
-    line,
-    message: `${skipped ? 'Once Codex reads this file, ' : ''}${effect}: ${cause}`,
-    remedy: line === undefined ? 'Correct the file.' : 'Correct that line.',
-  });
+export function brokenRules({ file, line, cause }: Place & { cause: string }, skipped?: string): Finding {
+  const condition = skipped ? 'Once Codex reads this file, ' : '';
+  const message = `${condition}\`codex exec\` will not start, and other sessions drop every rule: ${cause}`;
+  const remedy = line === undefined ? 'Correct the file.' : 'Correct that line.';
+  return findingOf(BROKEN_RULES, { impact: skipped ? 'ignored' : 'fatal', file, line, message, remedy });
+}
+
+/** What the user must agree to before a fix makes a rule apply to more commands. */
+function askingAbout({ pattern, decision }: Pick<Rule, 'pattern' | 'decision'>): string {
+  const effect = decision === 'allow' ? 'runs outside the sandbox, unasked' : 'falls under the rule';
+  return `With that fix, every command that starts with \`${describePattern(pattern)}\` ${effect}.`;
 }
 
 /** The words that other tools and people use for each of the three decisions. */
-const SYNONYMS: Record<Decision, RegExp> = {
+const SYNONYMS = {
   allow: /^(allow(ed)?|approved?|accept|permit)$/i,
   prompt: /^(prompt([-_]user)?|ask|confirm)$/i,
   forbidden: /^(forbid(den)?|den(y|ied)|block(ed)?|reject|disallow|never)$/i,
 };
 
-function mendDecision({ text, start, end }: RulesSyntaxFault): Pick<RulesFinding, 'remedy' | 'fix'> {
-  const meant = DECISIONS.find((decision) => SYNONYMS[decision].test(text)) ?? nearMiss(text, DECISIONS);
-  if (!meant) return { remedy: 'Write "allow", "prompt" or "forbidden".' };
-  const outcome = meant === 'allow' ? 'With that fix, the command runs outside the sandbox, unasked.' : undefined;
-  return { remedy: `Write "${meant}".`, fix: { splices: [{ start, end, text: `"${meant}"` }], outcome } };
+function mendDecision({ text, start, end, pattern = [] }: RulesSyntaxFault): Partial<RulesFinding> {
+  const decision = DECISIONS.find((known) => SYNONYMS[known].test(text)) ?? nearMiss(text, DECISIONS);
+  if (!decision) return { remedy: 'Write "allow", "prompt" or "forbidden".' };
+  const asks = decision === 'allow' ? askingAbout({ pattern, decision }) : undefined;
+  return { remedy: `Write "${decision}".`, splices: [{ start, end, text: `"${decision}"` }], asks };
 }
 
 const STRAY_CHARACTERS = {
@@ -84,7 +81,7 @@ function checkSyntax({ source, skipped }: RulesFile): RulesFinding[] {
   const strays = Object.entries(STRAY_CHARACTERS).flatMap(([kind, [cause, remedy, mended]]) => {
     const found = faults.filter((fault) => fault.kind === kind);
     const splices = found.map(({ start, end, text }) => ({ start, end, text: mended(text) }));
-    return found[0] ? { ...broken(found[0].line, cause), remedy, fix: { splices } } : [];
+    return found[0] ? { ...broken(found[0].line, cause), remedy, splices } : [];
   });
   const others = faults.flatMap((fault) => {
     if (fault.kind === 'unclosed') return broken(fault.line, 'a quote or a bracket is never closed.');
@@ -101,8 +98,8 @@ function checkSwallowed({ path: file, text = '' }: SourceFile): RulesFinding[] {
   if (line === 0) return [];
   const splices = [...text.matchAll(/\r(?!\n)/g)].map(({ index }) => ({ start: index, end: index + 1, text: '\n' }));
   const message = 'Lines end in CR alone here, so Codex takes the rules after this comment for part of it.';
-  const fix = { splices, outcome: 'With that fix, those rules take effect, any allow among them too.' };
-  return [{ ...findingOf(DEAD_RULE, { file, line, message, remedy: STRAY_CHARACTERS.cr[1] }), fix }];
+  const asks = 'With that fix, those rules take effect, any allow among them too.';
+  return [{ ...findingOf(DEAD_RULE, { file, line, message, remedy: STRAY_CHARACTERS.cr[1] }), splices, asks }];
 }
 
 const LONGEST_GENERAL_PATTERN = 5;
@@ -110,11 +107,8 @@ const LONGEST_GENERAL_PATTERN = 5;
 const OF_ONE_OCCASION = /\s|^\/(private\/)?(tmp|var\/folders)\/|^[\da-f]{7,40}$|^\d{3,}$/;
 
 /** Whether the rule has the form `bash -lc LINE`, which Codex uses for a line that it cannot split. */
-function isWholeLine({ pattern: [program, flag, ...rest] }: PlainRule): boolean {
-  return (
-    rest.length === 1 && /^(-l?c|-Command)$/.test(flag?.[0] ?? '') && /sh|shell/.test(programName(program?.[0] ?? ''))
-  );
-}
+const isWholeLine = ({ pattern: [program, flag, ...rest] }: Rule): boolean =>
+  rest.length === 1 && /^(-l?c|-Command)$/.test(flag?.[0] ?? '') && /sh/.test(programName(program?.[0] ?? ''));
 
 /** Whether "don't ask again" wrote this rule, for a command that is unlikely to come again. */
 function isOneOff(text: string, rule: PlainRule): boolean {
@@ -130,32 +124,30 @@ function isOneOff(text: string, rule: PlainRule): boolean {
   return isUntouched && pattern.every((words) => words.length === 1);
 }
 
-function mendPattern(text: string, rule: PlainRule, kind: DeadWord, position: number): RulesFix | undefined {
+/** Mends the dead word at `position`: drops a final `*`, or splits a string of several words. */
+function mendPattern(text: string, rule: PlainRule, position: number): Partial<RulesFinding> {
+  const { pattern, decision } = rule;
   const list = argumentsOf(text, rule).get('pattern');
   const item = list?.items?.[position];
-  if (!list || item?.text === undefined) return undefined;
-  const effect = rule.decision === 'allow' ? 'runs outside the sandbox, unasked' : 'falls under the rule';
-  const outcome = (words: string[]): string =>
-    `With that fix, every command that starts with \`${describePattern([...rule.pattern.slice(0, position), ...words.map((word) => [word])])}\` ${effect}.`;
-  if (kind === 'wildcard' && position > 0 && position === rule.pattern.length - 1 && /^\.?\*+$/.test(item.text))
-    return { splices: [itemRemoval(text, list, item)], outcome: outcome([]) };
-  if (kind !== 'spaces' || /['"\\]/.test(item.text)) return undefined;
+  if (!list || item?.text === undefined) return {};
+  const start = pattern.slice(0, position);
+  if (position > 0 && position === pattern.length - 1 && /^\.?\*+$/.test(item.text))
+    return { splices: [itemRemoval(text, list, item)], asks: askingAbout({ pattern: start, decision }) };
   const words = item.text.trim().split(/\s+/);
-  const splices = [{ start: item.start, end: item.end, text: formatWords(words) }];
-  return { splices, outcome: rule.decision === 'allow' ? outcome(words) : undefined };
+  if (/['"\\]/.test(item.text) || words.length < 2 || whyDead(words[0] ?? '', position)) return {};
+  const asks = decision === 'allow' ? askingAbout({ pattern: [...start, ...patternOf(words)], decision }) : undefined;
+  return { splices: [{ ...item, text: formatWords(words) }], asks };
 }
 
 function checkPattern(text: string, rule: PlainRule): RulesFinding | undefined {
   const { file, line, pattern, decision } = rule;
-  const position = pattern.findIndex((words, index) => words.some((word) => deadWord(word, index)));
-  const word = pattern[position]?.find((one) => deadWord(one, position));
-  const kind = word !== undefined && deadWord(word, position);
-  if (!kind) return undefined;
+  const position = pattern.findIndex((words, index) => words.some((word) => whyDead(word, index)));
+  const word = pattern[position]?.find((one) => whyDead(one, position));
+  if (word === undefined) return undefined;
   const impact = decision === 'allow' ? 'ignored' : 'unprotected';
-  const message = `${JSON.stringify(word)} never matches as it is meant to: ${DEAD_WORD_REASONS[kind]}.`;
+  const message = `${JSON.stringify(word)} never matches as it is meant to: ${whyDead(word, position)}.`;
   const remedy = 'Write the plain words that the command starts with, as in ["git", "push"].';
-  const fix = mendPattern(text, rule, kind, position);
-  return { ...findingOf(DEAD_RULE, { impact, file, line, message, remedy }), fix };
+  return { ...findingOf(DEAD_RULE, { impact, file, line, message, remedy }), ...mendPattern(text, rule, position) };
 }
 
 const SECRET_IN_RULE = defineCheck('secret-in-rule', 'ignored', {
@@ -179,13 +171,8 @@ function checkBreadth(rule: PlainRule): RulesFinding | undefined {
   if (!breadth) return undefined;
   const { does, remedy } = WIDE_COMMANDS[breadth];
   const message = `\`${describePattern(pattern)}\` ${does}. This rule lets it out of the sandbox, unasked.`;
-  return findingOf(BLANKET_ALLOW, {
-    impact: breadth === 'everything' ? 'ignored' : 'advice',
-    file,
-    line,
-    message,
-    remedy,
-  });
+  const impact = breadth === 'everything' ? 'ignored' : 'advice';
+  return findingOf(BLANKET_ALLOW, { impact, file, line, message, remedy });
 }
 
 const OVERRIDDEN_RULE = defineCheck('overridden-rule', 'ignored', {
@@ -204,9 +191,9 @@ const VOIDED_ALLOW = defineCheck('voided-allow', 'ignored', {
   codexDoes: 'Keeps an allowed command in the sandbox while access has a deny rule',
 });
 
-function checkVoided(resolution: Resolution, rules: readonly Rule[]): Finding[] {
+function checkVoided(setup: Setup, rules: readonly Rule[]): Finding[] {
   const allows = rules.filter(({ decision }) => decision === 'allow');
-  if (!allows[0] || !voidsAllows(resolution)) return [];
+  if (!allows[0] || !voidsAllows(resolve(setup))) return [];
   const { file, line } = allows[0];
   const message = `${counted(allows.length, 'allow rule')} in this file cannot leave the sandbox, since the access in use has a deny rule. Such a command stays inside, and fails there with no question.`;
   const remedy = 'Remove the allow rules, so that Codex asks again, or choose access that hides no files.';
@@ -224,8 +211,8 @@ function checkOneOffs({ path: file, text = '' }: SourceFile, rules: readonly Pla
   const count = counted(oneOffs.length, 'rule');
   const message = `"Don't ask again" has left ${count} here for commands that are unlikely to come again.`;
   const remedy = 'They can go. Codex then asks again about those commands.';
-  const fix = { splices: oneOffs.map((rule) => ruleRemoval(text, rule)), outcome: `That removes ${count}.` };
-  return [{ ...findingOf(ONE_OFF_RULES, { file, line: oneOffs[0]?.line, message, remedy }), fix }];
+  const fix = { splices: oneOffs.map((rule) => ruleRemoval(text, rule)), asks: `That removes ${count}.` };
+  return [{ ...findingOf(ONE_OFF_RULES, { file, line: oneOffs[0]?.line, message, remedy }), ...fix }];
 }
 
 const LINKED_RULES = defineCheck('linked-rules', ['unprotected', 'ignored'], {
@@ -233,7 +220,7 @@ const LINKED_RULES = defineCheck('linked-rules', ['unprotected', 'ignored'], {
 });
 
 /** Reports a rules file that Codex skips, or that cannot be read. */
-export function checkUnread({ source, skipped }: RulesFile): RulesFinding[] {
+function checkUnread({ source, skipped }: RulesFile): RulesFinding[] {
   const { path: file, fault } = source;
   if (skipped === 'link') {
     const guards = parseRules(source).rules.some(({ decision }) => decision !== 'allow');
@@ -242,9 +229,8 @@ export function checkUnread({ source, skipped }: RulesFile): RulesFinding[] {
     return [findingOf(LINKED_RULES, { impact: guards ? 'unprotected' : 'ignored', file, message, remedy })];
   }
   if (fault) {
-    const lead = fault.isOurLimit ? '' : `${skipped ? 'Once the project is trusted, no' : 'No'} session will start. `;
     const impact = skipped || fault.isOurLimit ? 'ignored' : 'fatal';
-    return [findingOf(UNREADABLE, { impact, file, message: lead + fault.message, remedy: fault.remedy })];
+    return [findingOf(UNREADABLE, { impact, file, message: fault.message, remedy: fault.remedy, isSentence: true })];
   }
   if (!skipped) return [];
   const message = 'Codex skips these rules: the project is not trusted.';
@@ -252,7 +238,6 @@ export function checkUnread({ source, skipped }: RulesFile): RulesFinding[] {
   return [findingOf(SKIPPED_PROJECT, { impact: 'advice', file, message, remedy })];
 }
 
-/** The checks of rules files. They have no `find` of their own: `checkRules` produces all their findings. */
 export const RULES_CHECKS: readonly Check[] = [
   BROKEN_RULES,
   LINKED_RULES,
@@ -264,11 +249,22 @@ export const RULES_CHECKS: readonly Check[] = [
   ONE_OFF_RULES,
 ];
 
+/** Turns splices into fixes. A fix rewrites the whole file, so the mends that need no consent share one. */
+function withFixes({ path: file, text = '' }: SourceFile, findings: RulesFinding[]): Finding[] {
+  const write = (splices: Splice[]): Fix['changes'] => [{ op: 'write', file, text: applySplices(text, splices) }];
+  const shared = write(findings.flatMap(({ splices = [], asks }) => (asks ? [] : splices)));
+  return findings.map(({ splices, asks, ...finding }) => {
+    const fixes = splices && [{ changes: asks ? write(splices) : shared, asks, isHarmless: true } as const];
+    return fixes ? { ...finding, fixes, item: asks ?? 'plain' } : finding;
+  });
+}
+
 /** Every fault in the rules files that can be found without Codex. An administrator's files get no fixes. */
-export function checkRules(resolution: Resolution, files: readonly RulesFile[]): RulesFinding[] {
-  const { machine, requirements } = resolution.setup;
+const checkRules = memoize((setup: Setup): Finding[] => {
+  const { machine } = setup;
+  const files = checkedRulesFiles(setup);
   const loaded = files.flatMap(({ source, skipped }) => (skipped ? [] : parseRules(source).rules));
-  const overriderOf = overridingRuleFinder([...loaded, ...partsOf(requirements).flatMap(requiredRules)]);
+  const overriderOf = overridingRuleFinder([...loaded, ...requiredRules(setup)]);
   return files.flatMap((file) => {
     const { source, skipped, layer } = file;
     if (source.fault || skipped === 'link') return checkUnread(file);
@@ -276,22 +272,20 @@ export function checkRules(resolution: Resolution, files: readonly RulesFile[]):
     const { rules } = parseRules(source);
     const isCodexOwn = layer === 'user' && pathsOn(machine.platform).basename(path) === 'default.rules';
 
-    const inRules = rules.flatMap((rule) => [
-      checkSecret(rule) ?? [],
-      checkPattern(text, rule) ?? checkOverridden(machine, rule, overriderOf(rule)) ?? checkBreadth(rule) ?? [],
-    ]);
-    const findings: RulesFinding[] = [
+    const findings = [
       ...checkUnread(file),
       ...checkSyntax(file),
       ...checkSwallowed(source),
-      ...inRules.flat(),
-      ...(skipped ? [] : checkVoided(resolution, rules)),
+      ...rules.flatMap((rule) => checkSecret(rule) ?? []),
+      ...rules.flatMap(
+        (rule) =>
+          checkPattern(text, rule) ?? checkOverridden(machine, rule, overriderOf(rule)) ?? checkBreadth(rule) ?? [],
+      ),
+      ...(skipped ? [] : checkVoided(setup, rules)),
       ...(isCodexOwn ? checkOneOffs(source, rules) : []),
     ];
-    return findings.map((finding) => ({
-      ...finding,
-      impact: skipped && finding.impact === 'unprotected' ? 'ignored' : finding.impact,
-      fix: layer === 'system' ? undefined : finding.fix,
-    }));
+    return (layer === 'system' ? findings : withFixes(source, findings)).map((finding) =>
+      skipped && finding.impact === 'unprotected' ? { ...finding, impact: 'ignored' } : finding,
+    );
   });
-}
+});

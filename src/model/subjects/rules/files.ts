@@ -1,21 +1,14 @@
+import { memoize } from '../../../toml/memoize.ts';
 import { stringAt, stringsAt, valueAt } from '../../../toml/values.ts';
-import { loadedFolders, type Resolution } from '../../core/config/resolve.ts';
-import { type ConfigFile, fileExists, partsOf, placeOf, type Setup, type SourceFile } from '../../core/config/setup.ts';
+import { loadedFolders, type Resolution, resolve } from '../../core/config/resolve.ts';
+import { fileExists, partsOf, placeOf, type Setup, type SourceFile } from '../../core/config/setup.ts';
 import { inCodexHome, pathsOn, shortPath } from '../../core/machine.ts';
 import { denyRules } from '../../core/sandbox/policy.ts';
 import { type Behaviour, behaviourOf } from '../../core/versions.ts';
-import { listOf, shortListOf } from '../../core/words.ts';
+import { listOf } from '../../core/words.ts';
 import { isHarmless } from './allow-risk.ts';
 import { type HostRule, parseRules } from './parse.ts';
-import {
-  countByDecision,
-  describePattern,
-  expandPattern,
-  overridingRuleFinder,
-  patternOf,
-  RULE_VERBS,
-  type Rule,
-} from './rule.ts';
+import { countByDecision, nameCommands, overridingRuleFinder, RULE_VERBS, type Rule } from './rule.ts';
 
 export interface RulesFile {
   source: SourceFile;
@@ -60,62 +53,55 @@ export function rulesFiles(resolution: Resolution): RulesFile[] {
   ];
 }
 
+/** The rules files that `doctor` checks. With `doctor FILE`, that can be one in a folder that Codex does not read. */
+export function checkedRulesFiles(setup: Setup): RulesFile[] {
+  const files = rulesFiles(resolve(setup));
+  const others = [...setup.texts.values()].filter(({ path }) => path.endsWith('.rules'));
+  return files.length > 0 ? files : others.map((source) => ({ source, layer: 'user' }));
+}
+
 export function loadedRulesFiles(resolution: Resolution): SourceFile[] {
   return rulesFiles(resolution).flatMap(({ source, skipped }) => (skipped ? [] : source));
 }
 
 /** The rules in `requirements.toml`. They can only ask or forbid, and they still hold when a rules file is broken. */
-export function requiredRules(requirements: ConfigFile): Rule[] {
+export function requiredRules({ requirements }: Setup): Rule[] {
   const path = ['rules', 'prefix_rules'];
-  return [valueAt(requirements.doc.data, path) ?? []].flat().flatMap((entry, index): Rule | [] => {
-    const items = [valueAt(entry, ['pattern']) ?? []].flat();
-    const pattern = items.map((item) => [stringAt(item, ['token']) ?? stringsAt(item, ['any_of'])].flat());
-    if (pattern.length === 0) return [];
-    return {
-      ...placeOf(requirements, [...path, index]),
-      pattern,
-      decision: stringAt(entry, ['decision']) === 'forbidden' ? 'forbidden' : 'prompt',
-      justification: stringAt(entry, ['justification']),
-    };
-  });
+  return partsOf(requirements).flatMap((file) =>
+    [valueAt(file.doc.data, path) ?? []].flat().flatMap((entry, index): Rule | [] => {
+      const items = [valueAt(entry, ['pattern']) ?? []].flat();
+      const pattern = items.map((item) => [stringAt(item, ['token']) ?? stringsAt(item, ['any_of'])].flat());
+      const decision = stringAt(entry, ['decision']) === 'forbidden' ? 'forbidden' : 'prompt';
+      const justification = stringAt(entry, ['justification']);
+      return pattern.length > 0 ? { ...placeOf(file, [...path, index]), pattern, decision, justification } : [];
+    }),
+  );
 }
 
-export interface RulesInEffect {
-  /** The files that Codex reads. */
-  files: SourceFile[];
-  /** The rules of those files and of `required`. While any file is broken, only the `required` rules hold. */
-  rules: Rule[];
-  required: Rule[];
-  hosts: HostRule[];
-  /** The stricter rule that covers `rule`, and so leaves it with no effect. */
-  overriderOf(rule: Rule): Rule | undefined;
-  /** The files whose rules cannot all be listed, since they compute them or are too large. */
-  computing: SourceFile[];
-  /** The first file that Codex is sure to reject. Only Codex itself finds every fault. */
-  broken?: SourceFile;
-}
-
-export function rulesInEffect(resolution: Resolution): RulesInEffect {
+export const rulesInEffect = memoize((resolution: Resolution) => {
   const files = loadedRulesFiles(resolution);
-  const required = partsOf(resolution.setup.requirements).flatMap(requiredRules);
+  const required = requiredRules(resolution.setup);
   const rules = ([] as Rule[]).concat(...files.map((file) => parseRules(file).rules), required);
+  const broken = files.find((file) => (file.fault && !file.fault.isOurLimit) || parseRules(file).faults.length > 0);
   return {
     files,
-    rules,
-    overriderOf: overridingRuleFinder(rules),
     required,
+    /** The rules of `files` and the `required` ones. */
+    rules,
+    /** The first file that Codex is sure to reject. Only Codex itself finds every fault. */
+    broken,
+    /** The rules that Codex obeys. While any file is broken, only the administrator's remain. */
+    working: broken ? required : rules,
+    overriderOf: overridingRuleFinder(rules),
     hosts: files.flatMap((file) => parseRules(file).hosts),
-    computing: files.filter((file) => file.fault?.isOurLimit || parseRules(file).computed.length > 0),
-    broken: files.find((file) => (file.fault && !file.fault.isOurLimit) || parseRules(file).faults.length > 0),
   };
-}
+});
 
-export type RulesListing = RulesFile & Pick<RulesInEffect, 'rules' | 'hosts'> & { computed: number[] };
+export type RulesListing = RulesFile & { rules: Rule[]; hosts: HostRule[]; computed: number[] };
 
 /** What each rules file holds, and then the rules of `requirements.toml`, if it has any. */
 export function listRules(resolution: Resolution): RulesListing[] {
-  const source = resolution.setup.requirements;
-  const rules = partsOf(source).flatMap(requiredRules);
+  const [source, rules] = [resolution.setup.requirements, requiredRules(resolution.setup)];
   const files = rulesFiles(resolution).map((file) => ({ ...file, ...parseRules(file.source) }));
   return rules.length === 0 ? files : [...files, { source, layer: 'requirements', rules, hosts: [], computed: [] }];
 }
@@ -126,23 +112,16 @@ export function voidsAllows({ access, setup }: Resolution, behaviour?: Behaviour
   return (behaviour ?? behaviourOf(setup.machine.codexVersion?.())).denyVoidsAllow;
 }
 
-/** Lists up to `limit` of the commands that the rules match. Short patterns come first, as they match the most. */
-export function nameCommands(rules: readonly Rule[], limit: number): string {
-  const widest = rules.toSorted((a, b) => a.pattern.length - b.pattern.length).slice(0, limit);
-  const shown = widest.flatMap(({ pattern }) => expandPattern(pattern, limit)).slice(0, limit);
-  const total = rules.reduce((sum, { pattern }) => sum + pattern.reduce((count, words) => count * words.length, 1), 0);
-  const names = shown.map((words) => describePattern(patternOf(words)));
-  return shortListOf(names, limit, total);
-}
-
 /** The rules that have an effect. A broken file leaves only the administrator's, and an overridden rule is left out. */
-const holdingRules = ({ rules, required, broken, overriderOf }: RulesInEffect): Rule[] =>
-  broken ? required : rules.filter((rule) => !overriderOf(rule));
+function holdingRules(resolution: Resolution): Rule[] {
+  const { working, overriderOf } = rulesInEffect(resolution);
+  return working.filter((rule) => !overriderOf(rule));
+}
 
 /** The allow rules whose commands run outside the sandbox, where they could read a file that the sandbox hides. */
 export function unsandboxedRules(resolution: Resolution): Rule[] {
   if (!resolution.access.sandboxed) return [];
-  const allows = holdingRules(rulesInEffect(resolution)).filter(
+  const allows = holdingRules(resolution).filter(
     ({ decision, pattern }) => decision === 'allow' && !isHarmless(pattern),
   );
   return allows.length > 0 && voidsAllows(resolution) ? [] : allows;
@@ -150,13 +129,13 @@ export function unsandboxedRules(resolution: Resolution): Rule[] {
 
 /** Describes the rules: `outside` names up to `limit` commands that leave the sandbox, and `summary` the rest. */
 export function describeRules(resolution: Resolution, limit: number): { outside?: string; summary?: string } {
-  const inEffect = rulesInEffect(resolution);
-  const { computing, broken } = inEffect;
+  const { files, broken } = rulesInEffect(resolution);
   const { setup, access } = resolution;
-  const holding = holdingRules(inEffect);
+  const holding = holdingRules(resolution);
   const allowed = access.sandboxed ? holding.filter(({ decision }) => decision === 'allow') : [];
   const isVoided = voidsAllows(resolution);
 
+  const computing = files.filter((file) => file.fault?.isOurLimit || parseRules(file).computed.length > 0);
   const names = broken ? [] : computing.map(({ path }) => shortPath(setup.machine, path));
   const clauses = [
     countByDecision(holding, RULE_VERBS),

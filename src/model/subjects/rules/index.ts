@@ -5,13 +5,13 @@ import type { SourceFile } from '../../core/config/setup.ts';
 import { shortPath } from '../../core/machine.ts';
 import type { Subject } from '../../core/subject.ts';
 import { RULES_CHECKS } from './checks.ts';
-import { loadedRulesFiles, voidsAllows } from './files.ts';
+import { loadedRulesFiles, rulesInEffect, voidsAllows } from './files.ts';
 import { parseRules } from './parse.ts';
 import { describePattern, type Rule } from './rule.ts';
 
 export * from './allow-risk.ts';
 export * from './changes.ts';
-export { brokenRules, checkRules, checkUnread, type RulesFinding } from './checks.ts';
+export { brokenRules } from './checks.ts';
 export * from './files.ts';
 export { RULES_ITEM } from './form.ts';
 export * from './mask.ts';
@@ -30,11 +30,14 @@ function onlyIn(files: readonly SourceFile[], others: readonly SourceFile[]): Ru
   return rules.filter((rule) => !known.has(identity(rule)));
 }
 
-function inNewFile(file: SourceFile, { setup }: Resolution): Effect[] {
+function inNewFile(file: SourceFile, before: Resolution): Effect[] {
   const { hosts, computed, faults } = parseRules(file);
-  const name = shortPath(setup.machine, file.path);
+  const name = shortPath(before.setup.machine, file.path);
   const unchecked = (cause: string): Effect => ({ kind: 'unreadable', key: [], after: [name, cause] });
-  const opened = hosts.flatMap(({ host, decision }) => (decision === 'allow' ? host : []));
+  const decisionsOn = (host: string) =>
+    rulesInEffect(before).hosts.flatMap((old) => (old.host === host ? old.decision : []));
+  const wasOpen = (host: string): boolean => [...new Set(decisionsOn(host))].join() === 'allow';
+  const opened = hosts.flatMap(({ host, decision }) => (decision === 'allow' && !wasOpen(host) ? host : []));
   return [
     ...(opened.length > 0 ? [{ kind: 'network', key: [], before: true, after: opened } satisfies Effect] : []),
     ...(file.fault ? [unchecked(file.fault.message)] : []),
@@ -54,7 +57,7 @@ const compareRules: Comparison = (before, after) => {
   return [
     ...onlyIn(is, was).flatMap((rule) => (rule.decision === 'allow' ? effect('allow-rule', rule) : [])),
     ...onlyIn(was, is).flatMap((rule) => (rule.decision === 'allow' ? [] : effect('lifted-rule', rule))),
-    ...is.flatMap((file) => (was.includes(file) ? [] : inNewFile(file, after))),
+    ...is.flatMap((file) => (was.includes(file) ? [] : inNewFile(file, before))),
   ];
 };
 

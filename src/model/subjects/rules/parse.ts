@@ -2,7 +2,7 @@ import moo, { type Lexer, type Token } from 'moo';
 import { memoize } from '../../../toml/memoize.ts';
 import type { SourceFile } from '../../core/config/setup.ts';
 import type { Place } from '../../core/failure.ts';
-import { isDecision, type Rule } from './rule.ts';
+import { isDecision, type Pattern, type Rule } from './rule.ts';
 
 const inside = (quote: string): string => `[^${quote}\\\\\\n]*(?:\\\\[\\s\\S][^${quote}\\\\\\n]*)*`;
 const withEitherQuote = (form: (quote: string) => string): RegExp => new RegExp(`r?(?:${form('"')}|${form("'")})`);
@@ -196,6 +196,8 @@ export interface RulesSyntaxFault extends SourceRange {
   kind: (typeof FAULTY_TOKENS)[number] | 'decision';
   line: number;
   text: string;
+  /** The pattern of the rule that has the unknown decision. */
+  pattern?: Pattern;
 }
 
 interface ParsedRules {
@@ -228,7 +230,7 @@ function addStatement(parsed: ParsedRules, file: string, tokens: readonly Token[
   else if (isDecision(decision)) {
     const justification = textOf('justification');
     parsed.rules.push({ file, line, pattern, decision, justification, start: first.offset, end: endOf(last) });
-  } else parsed.faults.push({ ...(call.args.get('decision') as Literal), kind: 'decision', text: decision });
+  } else parsed.faults.push({ ...(call.args.get('decision') as Literal), kind: 'decision', text: decision, pattern });
 }
 
 /** Reads the next statement token by token, adds it to `parsed`, and returns its text. */

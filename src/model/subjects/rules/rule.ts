@@ -1,5 +1,6 @@
 import { type Place, UsageFailure } from '../../core/failure.ts';
 import { maskValue } from '../../core/secrets/mask.ts';
+import { shortListOf } from '../../core/words.ts';
 
 /** The decisions, from the weakest to the strictest. Of all the rules that match a command, the strictest wins. */
 export const DECISIONS = ['allow', 'prompt', 'forbidden'] as const;
@@ -65,14 +66,9 @@ export function strictestRule<Known extends Rule>(rules: readonly Known[]): Know
 /** Returns a function that finds, for any rule, a stricter rule that covers it and so leaves it with no effect. */
 export function overridingRuleFinder(rules: readonly Rule[]): (rule: Rule) => Rule | undefined {
   const byProgram = new Map<string, Rule[]>();
-  for (const rule of rules) {
-    if (rule.decision === 'allow') continue;
-    for (const program of rule.pattern[0] ?? []) {
-      const known = byProgram.get(program);
-      if (known) known.push(rule);
-      else byProgram.set(program, [rule]);
-    }
-  }
+  for (const rule of rules.filter(({ decision }) => decision !== 'allow'))
+    for (const program of rule.pattern[0] ?? [])
+      if (!byProgram.get(program)?.push(rule)) byProgram.set(program, [rule]);
   return (rule) =>
     byProgram
       .get(rule.pattern[0]?.[0] ?? '')
@@ -122,36 +118,39 @@ export function describePattern(pattern: Pattern): string {
 /** A command for use in a sentence: in backticks, with secrets masked. */
 export const quotedWords = (words: readonly string[]): string => `\`${describePattern(patternOf(words))}\``;
 
-/** Why a word of a pattern keeps it from matching what it was meant to. */
-export type DeadWord = 'spaces' | 'wildcard' | 'operator' | 'expansion' | 'empty';
+/** Lists up to `limit` of the commands that the rules match. Short patterns come first, as they match the most. */
+export function nameCommands(rules: readonly Rule[], limit: number): string {
+  const widest = rules.toSorted((a, b) => a.pattern.length - b.pattern.length).slice(0, limit);
+  const shown = widest.flatMap(({ pattern }) => expandPattern(pattern, limit)).slice(0, limit);
+  const total = rules.reduce((sum, { pattern }) => sum + pattern.reduce((count, words) => count * words.length, 1), 0);
+  const names = shown.map((words) => describePattern(patternOf(words)));
+  return shortListOf(names, limit, total);
+}
 
-export const DEAD_WORD_REASONS: Record<DeadWord, string> = {
+export const DEAD_WORD_REASONS = {
   spaces: 'each word of a command needs a string of its own',
   wildcard: 'a pattern has no wildcards, and already matches whatever follows it',
   operator: 'Codex splits a line at a pipe or `&&`, and applies no rule to one with a redirect',
   expansion: 'Codex applies no rule to a line with `~`, a `$VARIABLE` or a `NAME=value` in front',
-  empty: 'no program has an empty name',
 };
 
-export function deadWord(word: string, position: number): DeadWord | undefined {
-  if (/^(\||\|\||&&|&|[12]?>>?|<|2>&1)$/.test(word)) return 'operator';
-  if (/^(\*\*?|\.\*|[\w-]+:\*)$/.test(word) || (position === 0 && word.includes('*'))) return 'wildcard';
-  if (/^(~|\$\{?HOME\}?)(\/\S*)?$/.test(word) || (position === 0 && /^(\$|\w+=)/.test(word))) return 'expansion';
+/** Why a word keeps a pattern from matching what it was meant to. Undefined if the word is sound at that position. */
+export function whyDead(word: string, position: number): string | undefined {
+  const { spaces, wildcard, operator, expansion } = DEAD_WORD_REASONS;
+  if (/^(\||\|\||&&|&|[12]?>>?|<|2>&1)$/.test(word)) return operator;
+  if (/^(\*\*?|\.\*|[\w-]+:\*)$/.test(word) || (position === 0 && word.includes('*'))) return wildcard;
+  if (/^(~|\$\{?HOME\}?)(\/\S*)?$/.test(word) || (position === 0 && /^(\$|\w+=)/.test(word))) return expansion;
   // After the program, a word with spaces is usually a quoted message or script, unless it clearly holds a flag.
-  if (position === 1) return /^(-[\w-]+ \S|[a-z-]+ -[\w-]+( |$))/.test(word) ? 'spaces' : undefined;
-  if (position > 0) return undefined;
-  if (word === '') return 'empty';
-  return /\s/.test(/^([A-Za-z]:)?[\\/]/.test(word) ? programName(word) : word) ? 'spaces' : undefined;
+  if (position > 0) return position === 1 && /^(-[\w-]+ \S|[a-z-]+ -[\w-]+( |$))/.test(word) ? spaces : undefined;
+  if (word === '') return 'no program has an empty name';
+  return /\s/.test(/^([A-Za-z]:)?[\\/]/.test(word) ? programName(word) : word) ? spaces : undefined;
 }
 
 export function assertCanMatch(words: readonly string[]): void {
   for (const [position, word] of words.entries()) {
-    const kind = word === ';' ? 'operator' : deadWord(word, position);
-    if (kind)
-      throw new UsageFailure(
-        `A rule with ${JSON.stringify(word)} would never match: ${DEAD_WORD_REASONS[kind]}.`,
-        'Give the plain words that the command starts with, such as git push.',
-      );
+    const reason = word === ';' ? DEAD_WORD_REASONS.operator : whyDead(word, position);
+    const remedy = 'Give the plain words that the command starts with, such as git push.';
+    if (reason) throw new UsageFailure(`A rule with ${JSON.stringify(word)} would never match: ${reason}.`, remedy);
   }
 }
 
@@ -180,7 +179,7 @@ const SPELLINGS = [
 /** The other common spellings of a command, each followed by the command's remaining arguments. */
 export function otherSpellings(words: readonly string[]): string[][] {
   for (const group of SPELLINGS) {
-    const typed = group.find((spelling) => covers(patternOf(spelling), patternOf(words)));
+    const typed = group.find((spelling) => matchesCommand(patternOf(spelling), words));
     if (typed) return group.filter((other) => other !== typed).map((other) => [...other, ...words.slice(typed.length)]);
   }
   return [];

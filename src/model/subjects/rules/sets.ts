@@ -7,7 +7,7 @@ import { type Ask, type Choice, type Detail, goTo, type Progress } from '../../c
 import { pathsOn, shortPath } from '../../core/machine.ts';
 import { counted } from '../../core/words.ts';
 import { GITHUB_READS, missingPins } from './allow-risk.ts';
-import { applySplices, formatRule, ruleRemoval, rulesFileToWrite, withLines } from './changes.ts';
+import { formatRule, rulesFileToWrite, withLines, withoutRules } from './changes.ts';
 import { rulesFilesIn, rulesInEffect, userRulesFolder, voidsAllows } from './files.ts';
 import { type PlainRule, parseRules } from './parse.ts';
 import { covers, type Decision, type Pattern, parsePattern } from './rule.ts';
@@ -92,11 +92,10 @@ export function switchingSet(setup: Setup, folder: string, set: RuleSet, isOn: b
   const old = rulesOfSet(setup, folder, set);
   if (!isOn && old.length === 0) return [];
   const { path, text = '' } = isOn ? rulesFileToWrite(setup, folder, `${set.id}.rules`) : fileOf(setup, folder, set);
-  const removals = old.map((rule) => ruleRemoval(text, rule));
   const patterns = patternsOf(set);
   const others = rulesFilesIn(setup, folder).filter((file) => file.path !== path);
   const head = [`# codex-setup: ${set.label}`, ...(set.decision === 'allow' ? missingPins(patterns, others) : [])];
-  const rest = applySplices(text, removals)
+  const rest = withoutRules(text, old)
     .split(/(?<=\n)/)
     .filter((line) => !head.includes(line.trimEnd()))
     .join('');
@@ -115,6 +114,8 @@ export function ruleSetChanges(setup: Setup, folder: string, wanted: readonly st
 
 const folderOf = ({ context }: Progress): string => rulesFolderFor(context.setup, context.file);
 
+const previewed = (progress: Progress) => resolveUpTo(previewSetup(progress), progress.context.file);
+
 const ticked = (progress: Progress): string[] =>
   progress.answers.ruleSets ?? ruleSetsIn(startingSetup(progress), folderOf(progress));
 
@@ -124,27 +125,23 @@ export function describeRuleSets(progress: Progress): string {
   return length === 0 ? '' : counted(length, 'set of rules', 'sets of rules');
 }
 
-const VOIDED: Detail = [
-  'Note',
-  'This has no effect while your access hides files: any deny rule keeps them in the sandbox.',
-];
+const VOIDED = 'This has no effect while your access hides files: any deny rule keeps them in the sandbox.';
 
 export function askRuleSets(back: Ask): Ask {
   return (progress) => {
     const { context, answers } = progress;
-    const isVoided = (): boolean => voidsAllows(resolveUpTo(previewSetup(progress), context.file));
+    const notes = (): Detail[] => (voidsAllows(previewed(progress)) ? [['Note', VOIDED]] : []);
+    const folder = shortPath(context.setup.machine, folderOf(progress));
     return {
       kind: 'switches',
       id: 'rule sets',
       title: 'Which commands get rules of their own?',
-      intro: [
-        `They go in ${shortPath(context.setup.machine, folderOf(progress))}. \`codex-setup rules\` edits single rules.`,
-      ],
+      intro: [`They go in ${folder}. \`codex-setup rules\` edits single rules.`],
       initial: ticked(progress),
       options: RULE_SETS.map(({ id, label, means, cost, decision }) => ({
         id,
         label,
-        details: () => [['Means', means], ['Cost', cost], ...(decision === 'allow' && isVoided() ? [VOIDED] : [])],
+        details: () => [['Means', means], ['Cost', cost], ...(decision === 'allow' ? notes() : [])],
       })),
       answer: (ruleSets) => {
         // This throws now if the rules cannot be written, while the user can still change the answer.
@@ -157,7 +154,7 @@ export function askRuleSets(back: Ask): Ask {
 
 /** The row in the wizard's approvals step that opens the rule sets. */
 export function ruleSetsRow(progress: Progress, back: Ask): Choice {
-  const { length } = rulesInEffect(resolveUpTo(previewSetup(progress), progress.context.file)).rules;
+  const { length } = rulesInEffect(previewed(progress)).rules;
   return goTo('rules', 'Rules for particular commands…', askRuleSets(back), {
     hint: length > 0 ? `you have ${counted(length, 'rule')}` : 'none yet',
     opens: true,

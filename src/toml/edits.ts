@@ -1,16 +1,7 @@
 import { EditError } from './errors.ts';
 import { formatKey } from './keys.ts';
-import type { KeyStep, Parent } from './values.ts';
-import {
-  isTable,
-  type KeyPath,
-  newTable,
-  sameValue,
-  startsWith,
-  type TomlTable,
-  type TomlValue,
-  valueAt,
-} from './values.ts';
+import type { KeyPath, KeyStep, TomlTable, TomlValue } from './values.ts';
+import { isTable, newTable, sameValue, startsWith, valueAt } from './values.ts';
 
 /** The comments on a key or table, each with its leading `#`. */
 export interface Comments {
@@ -59,6 +50,8 @@ function valueEdits(before: TomlValue | undefined, value: TomlValue, path: strin
   if (isTable(before) && isTable(value) && Object.keys(value).length > 0) return editsBetween(before, value, path);
   return sameValue(before, value) ? [] : [{ op: 'set', path, value }];
 }
+
+type Parent = TomlTable | TomlValue[];
 
 /** TOML data that copies each table on the first write to it, so that the original data never changes. */
 class CopyOnWriteData {

@@ -1,6 +1,3 @@
-/** The syntax errors that `repairToml` handles specially. */
-export type SyntaxCode = 'defined-twice' | 'unclosed-string';
-
 /** A syntax error. The message gives only the cause, and never quotes a value, which may be a secret. */
 export class TomlError extends Error {
   override name = 'TomlError';
@@ -9,7 +6,6 @@ export class TomlError extends Error {
     message: string,
     readonly line: number,
     readonly column: number,
-    readonly code?: SyntaxCode,
   ) {
     super(message);
   }
@@ -20,10 +16,10 @@ export class EditError extends Error {
   override name = 'EditError';
 }
 
-export function errorAt(text: string, offset: number, message: string, code?: SyntaxCode): TomlError {
+export function errorAt(text: string, offset: number, message: string): TomlError {
   const lines = text
     .slice(0, offset)
     .replace(/^\uFEFF/, '')
     .split('\n');
-  return new TomlError(message, lines.length, (lines.at(-1) ?? '').length + 1, code);
+  return new TomlError(message, lines.length, (lines.at(-1) ?? '').length + 1);
 }

@@ -11,9 +11,6 @@ const MAX_PARTS = 100_000;
 const MAX_LINES = 100_000;
 
 export const TOO_DEEP = `keys and values nest more than ${MAX_NESTING} levels deep`;
-const TOO_LONG = `a key or value is longer than ${MAX_STRING_LENGTH} characters`;
-const TOO_MANY_PARTS = `the file has more than ${MAX_PARTS} keys, values and comments`;
-const TOO_MANY_LINES = `the file has more than ${MAX_LINES} lines`;
 
 /** Matches a TOML string of any kind, even one with no closing quote. */
 export const STRING =
@@ -33,10 +30,11 @@ export function nestingChange(token: string): number {
 /** Returns an error message if the text has too many lines, or too many keys, values and comments. */
 export function excessIn(text: string): string | undefined {
   if (text.length <= Math.min(MAX_LINES, MAX_PARTS)) return undefined;
-  if (text.split('\n', MAX_LINES + 2).length > MAX_LINES + 1) return TOO_MANY_LINES;
+  if (text.split('\n', MAX_LINES + 2).length > MAX_LINES + 1) return `the file has more than ${MAX_LINES} lines`;
   let parts = 0;
   for (const [token] of text.matchAll(STRUCTURE_AND_WORDS)) {
-    if (nestingChange(token) >= 0 && ++parts > MAX_PARTS) return TOO_MANY_PARTS;
+    if (nestingChange(token) >= 0) parts++;
+    if (parts > MAX_PARTS) return `the file has more than ${MAX_PARTS} keys, values and comments`;
   }
   return undefined;
 }
@@ -48,7 +46,7 @@ export function checkLimits(text: string): void {
     depth = Math.max(0, depth + nestingChange(token));
     if (depth > MAX_NESTING) throw errorAt(text, index, TOO_DEEP);
     if (token.length > MAX_STRING_LENGTH && lengthInside(token) > MAX_STRING_LENGTH) {
-      throw errorAt(text, index, TOO_LONG);
+      throw errorAt(text, index, `a key or value is longer than ${MAX_STRING_LENGTH} characters`);
     }
   }
   const excess = excessIn(text);

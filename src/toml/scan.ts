@@ -22,10 +22,10 @@ const NAME = new RegExp(`${STRING.source}|[^\\s.=\\]]+`, 'y');
 const DOT = /(?:[ \t]*\.[ \t]*)?/y;
 const EQUALS = /\s*=\s*/y;
 const [HEADER_START, HEADER_END] = [/\[+[ \t]*/y, /[ \t]*\]+/y];
-const [OPENING, CLOSING] = [/[[{]?/y, /[\]}]?/y];
+const CLOSING = /[\]}]?/y;
 /** Matches a value that is no array or table. A date may have a space before its time. */
 const SCALAR = new RegExp(`${STRING.source}|[^\\s,#\\]}]+(?: \\d[^\\s,#\\]}]*)?`, 'y');
-const FILLER = /\s*(?:#[^\n]*\n\s*)*/y;
+const FILLER = /\s*(?:#[^\n]*(?:\n\s*|$))*/y;
 const UP_TO_COMMA = new RegExp(`(?:${FILLER.source},)?`, 'y');
 /** Matches the spaces and the comment after an item or a bracket, if the line ends there. */
 const TRAIL = /(?:[ \t]*(?:#[^\r\n]*)?(?=\r?\n))?/y;
@@ -43,8 +43,9 @@ function nameIn(spelling: string): string {
 export class Scanner {
   /** The origins of all keys, as a tree. */
   private readonly root: KeyOrigin = { line: 0, isHeader: false };
+  /** The origins of the last header, and of the key that is being read. */
   private table = this.root;
-  private path: KeyStep[] = [];
+  private origin = this.root;
   private offset: number;
   private line = 0;
   private lineEnd = -1;
@@ -53,20 +54,32 @@ export class Scanner {
     this.offset = text.startsWith('\uFEFF') ? 1 : 0;
   }
 
-  /** The next line, with the path of the table that it starts or is in. Undefined at the end of the text. */
-  next(): { content: LineContent; eol: string; path: KeyPath } | undefined {
-    if (this.offset === this.text.length) return undefined;
-    return { content: this.readLine(), eol: this.take(LINE_BREAK), path: this.path };
+  /** Reads all lines. Not for a scanner that `originOf` has used, since that skips comments and white space. */
+  readLines(): LineContent[] {
+    const lines: LineContent[] = [];
+    while (this.offset < this.text.length) {
+      const line = this.readLine();
+      line.eol = this.take(LINE_BREAK);
+      lines.push(line);
+    }
+    return lines;
   }
 
   /** Reads on only as far as the first mention of `path`. */
   originOf(path: KeyPath): KeyOrigin | undefined {
     let origin: KeyOrigin | undefined = this.root;
     for (const step of path) {
-      while (origin && !origin.below?.has(step) && this.next());
+      while (origin && !origin.below?.has(step) && this.skipStatement());
       origin = origin?.below?.get(step);
     }
     return origin === this.root ? undefined : origin;
+  }
+
+  /** Notes the origins in the next header or pair. Returns undefined at the end of the text. */
+  private skipStatement(): object | undefined {
+    this.take(FILLER);
+    if (this.offset === this.text.length) return undefined;
+    return this.text[this.offset] === '[' ? this.readHeader() : this.readEntry(this.table);
   }
 
   private readLine(): LineContent {
@@ -74,55 +87,54 @@ export class Scanner {
     const first = this.text.charAt(this.offset);
     if ('#\r\n'.includes(first))
       return { kind: first === '#' ? 'comment' : 'blank', text: indent + this.take(REST_OF_LINE) };
-    if (first === '[') return this.readHeader(indent);
-    const { key, equals, value } = this.readEntry(this.table);
-    const gap = this.take(SPACES);
-    return { kind: 'pair', indent, key, equals, value, gap, comment: this.take(REST_OF_LINE), columns: {} };
-  }
-
-  private readHeader(indent: string): LineContent {
-    const open = this.take(HEADER_START);
-    const key = this.readKey();
-    const close = this.take(HEADER_END);
-    const enter = (step: KeyStep): void => {
-      this.path.push(step);
-      this.table = this.reach(this.table, step, true);
-    };
-    this.table = this.root;
-    this.path = [];
-    for (const { name } of key) {
-      // In an array of tables, a header such as `[a.b]` refers to the last `[[a]]`.
-      if (this.table.below?.has(0)) enter(this.table.below.size - 1);
-      enter(name);
+    if (first === '[') {
+      const { open, key, close, path } = this.readHeader();
+      const gap = this.take(SPACES);
+      return { kind: 'header', indent, open, key, close, gap, comment: this.take(REST_OF_LINE), path, pairs: [] };
     }
-    if (open.startsWith('[[')) enter(this.table.below?.size ?? 0);
-    return { kind: 'header', indent, open, key, close, gap: this.take(SPACES), comment: this.take(REST_OF_LINE) };
+    const { key, equals, value } = this.readEntry(this.table);
+    return { kind: 'pair', indent, key, equals, value, gap: this.take(SPACES), comment: this.take(REST_OF_LINE) };
   }
 
-  private readKey(): KeyPart[] {
+  private readHeader(): Pick<Header, 'open' | 'key' | 'close' | 'path'> {
+    const open = this.take(HEADER_START);
+    const path: KeyStep[] = [];
+    this.origin = this.root;
+    const key = this.readKey(path);
+    if (open.startsWith('[[')) this.enter(this.origin.below?.size ?? 0, path);
+    this.table = this.origin;
+    return { open, key, close: this.take(HEADER_END), path };
+  }
+
+  private readKey(header?: KeyStep[]): KeyPart[] {
     const key: KeyPart[] = [];
     for (let dot = '.'; dot; dot = this.take(DOT)) {
       const text = this.take(NAME);
-      key.push({ name: nameIn(text), text, dot });
+      const name = nameIn(text);
+      // In an array of tables, a header such as `[a.b]` refers to the last `[[a]]`.
+      if (header && this.origin.below?.has(0)) this.enter(this.origin.below.size - 1, header);
+      this.enter(name, header);
+      key.push({ name, text, dot });
     }
     return key;
   }
 
   /** Reads a `key = value` of a table or, given its `index`, an item of an array. */
   private readEntry(parent: KeyOrigin, index?: number): KeyValue {
+    this.origin = parent;
+    if (index !== undefined) this.enter(index);
     const key = index === undefined ? this.readKey() : [];
     const equals = index === undefined ? this.take(EQUALS) : '';
-    let origin = index === undefined ? parent : this.reach(parent, index, false);
-    for (const { name } of key) origin = this.reach(origin, name, false);
-    const start = this.offset;
+    const { origin, offset } = this;
     const value = this.readValue(origin);
-    origin.spelling = this.text.slice(start, this.offset);
+    origin.spelling = this.text.slice(offset, this.offset);
     return { key, equals, value };
   }
 
   private readValue(origin: KeyOrigin): ValueSyntax {
-    const bracket = this.take(OPENING);
-    if (!bracket) return { kind: 'scalar', text: this.take(SCALAR) };
+    const bracket = this.text[this.offset];
+    if (bracket !== '[' && bracket !== '{') return { kind: 'scalar', text: this.take(SCALAR) };
+    this.offset++;
     const head = this.take(TRAIL);
     const items: Item[] = [];
     let lead = this.take(FILLER);
@@ -135,16 +147,17 @@ export class Scanner {
     return { kind: bracket === '[' ? 'array' : 'table', head, items, tail: lead };
   }
 
-  /** The origin of a key or an item in `parent`. If it is new, it is on the current line. */
-  private reach(parent: KeyOrigin, step: KeyStep, isHeader: boolean): KeyOrigin {
+  /** Steps down to a key or an item, which is on the current line if it is new. In a header, the step joins its path. */
+  private enter(step: KeyStep, header?: KeyStep[]): void {
     for (; this.lineEnd < this.offset; this.line++) {
       const feed = this.text.indexOf('\n', this.lineEnd + 1);
       this.lineEnd = feed < 0 ? this.text.length : feed;
     }
+    const parent = this.origin;
     parent.below ??= new Map();
-    const origin = parent.below.get(step) ?? { line: this.line, isHeader };
-    parent.below.set(step, origin);
-    return origin;
+    this.origin = parent.below.get(step) ?? { line: this.line, isHeader: header !== undefined };
+    parent.below.set(step, this.origin);
+    header?.push(step);
   }
 
   private take(pattern: RegExp): string {

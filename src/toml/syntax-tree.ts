@@ -1,13 +1,14 @@
 import { type AST, ParseError, parseTOML } from 'toml-eslint-parser';
-import { errorAt, type SyntaxCode } from './errors.ts';
+import { errorAt } from './errors.ts';
 import { checkLimits, fitsInteger, MAX_NESTING, TOO_DEEP } from './limits.ts';
 import { type KeyPath, newTable, TomlDate, type TomlTable, type TomlValue } from './values.ts';
 
 export const DEFINED_TWICE = 'a key or table is defined twice';
+export const UNCLOSED_STRING = 'a string has no closing quote';
 
 /** Plain words for the error messages of toml-eslint-parser. They are matched by text, as they have no codes. */
-const CAUSES: [RegExp, string, SyntaxCode?][] = [
-  [/^Unterminated string/, 'a string has no closing quote', 'unclosed-string'],
+const CAUSES: [RegExp, string][] = [
+  [/^Unterminated string/, UNCLOSED_STRING],
   [/^Unterminated table-key/, 'a table header has no closing bracket, or a name in it needs quotes'],
   [/^Unterminated array/, 'an array has no closing bracket'],
   [/^Unterminated inline/, 'an inline table has no closing brace'],
@@ -16,7 +17,7 @@ const CAUSES: [RegExp, string, SyntaxCode?][] = [
   [/^Expected equal/, 'a key is not followed by ='],
   [/^Unspecified values/, 'a value is missing'],
   [/^Expected comma/, 'a comma or a closing bracket is missing'],
-  [/^Defining a key/, DEFINED_TWICE, 'defined-twice'],
+  [/^Defining a key/, DEFINED_TWICE],
   [/^Control characters|within comments$/, 'there is a control character in the text'],
   [/^The key, equals sign/, 'a key, its = and its value must be on one line'],
   [/^Underscores|^Leading zeros/, 'a number is not written the way TOML allows'],
@@ -27,11 +28,6 @@ const CAUSES: [RegExp, string, SyntaxCode?][] = [
   [/dots?\b/, 'a dotted key has an empty part'],
 ];
 
-function plainCause(parserMessage: string): [message: string, code: SyntaxCode | undefined] {
-  const [, message, code] = CAUSES.find(([pattern]) => pattern.test(parserMessage)) ?? [];
-  return [message ?? 'there is a character that TOML does not allow here', code];
-}
-
 /** Parses TOML into a syntax tree, whose ranges are offsets into `text`. */
 export function syntaxTree(text: string): AST.TOMLProgram {
   try {
@@ -39,7 +35,9 @@ export function syntaxTree(text: string): AST.TOMLProgram {
     // It also gives a wrong range for a `0` that ends the text, hence the added line break.
     return parseTOML(`${text.replace(/^\uFEFF/, ' ')}\n`, { tomlVersion: '1.1' });
   } catch (error) {
-    throw error instanceof ParseError ? errorAt(text, error.index, ...plainCause(error.message)) : error;
+    if (!(error instanceof ParseError)) throw error;
+    const cause = CAUSES.find(([pattern]) => pattern.test(error.message))?.[1];
+    throw errorAt(text, error.index, cause ?? 'there is a character that TOML does not allow here');
   }
 }
 

@@ -14,7 +14,6 @@ export interface TomlTable {
 /** The path to a value, in which strings are keys and numbers are array positions. */
 export type KeyPath = readonly (string | number)[];
 export type KeyStep = KeyPath[number];
-export type Parent = TomlTable | TomlValue[];
 
 export interface Leaf {
   path: string[];

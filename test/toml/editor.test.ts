@@ -57,10 +57,10 @@ cases('adding a key', [
   ['goes above the first table', '#:schema s\n# about t\n[t]\n', set('a', 1n), '#:schema s\na = 1\n\n# about t\n[t]\n'],
   ['keeps BOM, CRLF and the open end', '\uFEFFa = 1\r\nb = 2', set('c', 3n), '\uFEFFa = 1\r\nb = 2\r\nc = 3'],
   [
-    'lines up and indents',
+    'indents as the key above does',
     '[t]\n  long = 1\n  a    = 2\n',
     set('t.bb', 3n),
-    '[t]\n  long = 1\n  a    = 2\n  bb   = 3\n',
+    '[t]\n  long = 1\n  a    = 2\n  bb = 3\n',
   ],
   [
     'keeps edit order',
@@ -136,7 +136,7 @@ cases('removing', [
 ]);
 
 cases('moving', [
-  ['renames in place', 'old  = 0x1 # c\nlong = 2\n', move('old', 'n'), 'n    = 0x1 # c\nlong = 2\n'],
+  ['renames in place', 'old  = 0x1 # c\nlong = 2\n', move('old', 'n'), 'n  = 0x1 # c\nlong = 2\n'],
   ['renames every spelling', 'a.x = 1\n[a."y"] # c\n[[a.z]]\n', move('a', 'b'), 'b.x = 1\n[b."y"] # c\n[[b.z]]\n'],
   [
     'takes comments along',
@@ -150,7 +150,7 @@ cases('moving', [
     'enters an inline table',
     "p = { i = 1 }\n\n[e]\nA = 'x' # c\n",
     move('e', 'p.set'),
-    "# c\np = { i = 1, set = { A = 'x' } }\n",
+    '# c\np = { i = 1, set = { A = "x" } }\n',
   ],
   ['goes below its own name', 'a = 1\n', move('a', 'a.b'), '[a]\nb = 1\n'],
 ]);

@@ -57,7 +57,8 @@ test('comments out the value that is not preferred', () => {
     {
       repaired: true,
       path: ['p', 't'],
-      conflict: { first: 'trusted', second: 'untrusted', firstLine: 2, secondLine: 5 },
+      line: 5,
+      conflict: { first: 'trusted', second: 'untrusted', firstLine: 2 },
     },
   ]);
 });

@@ -1,22 +1,11 @@
 import type { Comments, KeyStyle } from '../edits.ts';
 import { namesOf } from '../keys.ts';
 import { isTable, type KeyPath, type TomlTable, type TomlValue } from '../values.ts';
-import { tableSyntax, toSyntax } from './format-value.ts';
 import { addItem, plainEquals } from './items.ts';
-import type { Layout } from './layout.ts';
-import {
-  addAfter,
-  addBlankAfter,
-  attachComments,
-  commentsAbove,
-  endOf,
-  type Header,
-  type Pair,
-  type Section,
-  type TomlLine,
-} from './lines.ts';
-import { depthOf, type Location, locationsAt } from './locate.ts';
-import { type Container, type KeyPart, newKey, type ValueSyntax } from './syntax.ts';
+import { depthOf, type Layout, type Location, locationsAt } from './layout.ts';
+import type { Header, Pair, Section, TomlLine } from './lines.ts';
+import { addAfter, addBlankAfter, attachComments, commentsAbove, endOf, findLine } from './lines.ts';
+import { type Container, type KeyPart, newContainer, newKey, toSyntax, type ValueSyntax } from './syntax.ts';
 
 /** How the nearest existing table or array above a new key is written: with headers, dotted keys or inline. */
 type Holder =
@@ -29,12 +18,8 @@ export function isTableArray(value: TomlValue): value is TomlTable[] {
 }
 
 /** Writes a value at a path that the text lacks. In an array, it pushes the later items down. */
-export function insertValue(
-  layout: Layout,
-  path: KeyPath,
-  value: TomlValue,
-  { comments, inline }: KeyStyle = {},
-): void {
+export function insertValue(layout: Layout, path: KeyPath, value: TomlValue, style: KeyStyle = {}): void {
+  const { comments, inline } = style;
   const holder = holderOf(layout, path);
   const isItem = typeof path.at(-1) === 'number';
   const spreads = holder.form !== 'inline' && (isItem || !inline);
@@ -58,14 +43,15 @@ export function insertSyntax(
 ): void {
   if (holder.form === 'inline') {
     const { pair, container, base, depth, index } = holder;
-    const nested = namesOf(path.slice(depth + 1)).reduceRight((inner, name) => tableSyntax([[name, inner]]), value);
+    const below = namesOf(path.slice(depth + 1));
+    const nested = below.reduceRight((inner, name) => newContainer('table', [[name, inner]]), value);
     addItem(pair, container, index, { key: newKey(namesOf(path.slice(base, depth + 1))), value: nested }, comments);
   } else {
     const parent = path.slice(0, -1);
     const last = holder.form === 'dotted' ? holder.last : undefined;
-    const section = last?.section ?? layout.sectionAt(parent) ?? addSection(layout, parent);
+    const section = last?.section ?? layout.sectionAt(parent) ?? addHeader(layout, parent);
     const key = newKey(namesOf(path.slice(section.path.length)));
-    attachComments(addPair(layout, section, key, value, last?.pair), comments);
+    attachComments(addPair(section, key, value, last?.pair), comments);
   }
 }
 
@@ -76,7 +62,7 @@ function insertTable(layout: Layout, path: KeyPath, table: TomlTable, holder: Ho
   const plain = entries.filter(([, value]) => !isTable(value) && !isTableArray(value));
   const hasHeader =
     typeof path.at(-1) === 'number' || (holder.form === 'headers' && (plain.length > 0 || blocks.length === 0));
-  if (hasHeader) attachComments(addSection(layout, path).line, comments);
+  if (hasHeader) attachComments(addHeader(layout, path), comments);
   for (const [index, [name, value]] of [...plain, ...blocks].entries()) {
     insertValue(layout, [...path, name], value, hasHeader || index ? {} : { comments });
   }
@@ -86,111 +72,67 @@ function holderOf(layout: Layout, path: KeyPath): Holder {
   for (let depth = path.length - 1; depth > 0; depth--) {
     const ancestor = path.slice(0, depth);
     const last = locationsAt(layout, ancestor).at(-1);
-    if (last) return holderAround(last, depth, path[depth]);
-    if (layout.sectionsUnder(ancestor).size > 0) break;
+    if (!last && layout.headersUnder(ancestor).size > 0) break;
+    if (!last) continue;
+    const { pair, entry, container, base } = last;
+    const step = path[depth];
+    if (depthOf(last) === depth && entry.value.kind !== 'scalar') {
+      const index = typeof step === 'number' ? step : entry.value.items.length;
+      return { form: 'inline', pair, container: entry.value, base: depth, depth, index };
+    }
+    if (!container) return { form: 'dotted', last };
+    return { form: 'inline', pair, container, base, depth, index: container.items.indexOf(entry) + 1 };
   }
   return { form: 'headers' };
 }
 
-function holderAround(last: Location, depth: number, step: string | number | undefined): Holder {
-  const { pair, entry } = last;
-  if (depthOf(last) === depth && entry.value.kind !== 'scalar') {
-    const index = typeof step === 'number' ? step : entry.value.items.length;
-    return { form: 'inline', pair, container: entry.value, base: depth, depth, index };
-  }
-  if (!last.container) return { form: 'dotted', last };
-  const { container, base } = last;
-  return { form: 'inline', pair, container, base, depth, index: container.items.indexOf(last.entry) + 1 };
-}
-
 /** Adds a `key = value` line below `model`, copying its indentation and spacing. */
-function addPair(
-  layout: Layout,
-  section: Section,
-  key: KeyPart[],
-  value: ValueSyntax,
-  model = section.pairs.at(-1),
-): Pair {
-  const previous = model ?? (section === layout.top ? roomAtTop(layout) : section.line);
-  const pair = addAfter<Pair>(previous, {
-    kind: 'pair',
-    indent: model?.indent ?? firstIndent(layout, section),
-    key,
-    equals: plainEquals(model),
-    value,
-    gap: '',
-    comment: '',
-    columns: { ...model?.columns },
-  });
+function addPair(section: Section, key: KeyPart[], value: ValueSyntax, model = section.pairs.at(-1)): Pair {
+  const previous = model ?? (section.kind === 'edge' ? roomAtTop(section) : section);
+  const [indent, equals] = [model?.indent ?? '', plainEquals(model)];
+  const pair = addAfter<Pair>(previous, { kind: 'pair', indent, key, equals, value, gap: '', comment: '' });
   section.pairs.splice(model ? section.pairs.lastIndexOf(model) + 1 : 0, 0, pair);
   return pair;
 }
 
 /** Adds a header for `path` next to the most closely related tables. For an array item it is a `[[header]]`. */
-function addSection(layout: Layout, path: KeyPath): Section & { line: Header } {
-  const { position, previous, sibling } = roomForSection(layout, path);
+function addHeader(layout: Layout, path: KeyPath): Header {
   const step = path.at(-1);
   const [open, close] = typeof step === 'number' ? ['[[', ']]'] : ['[', ']'];
-  const indent = sibling?.line.kind === 'header' && sibling.path.length === path.length ? sibling.line.indent : '';
-  const line = addAfter<Header>(previous, {
-    kind: 'header',
-    indent,
-    open,
-    key: newKey(namesOf(path)),
-    close,
-    gap: '',
-    comment: '',
-  });
-  const section = { line, path, pairs: [] };
+  const code = { indent: '', open, key: newKey(namesOf(path)), close, gap: '', comment: '' };
+  const header = addAfter<Header>(roomForHeader(layout, path), { kind: 'header', ...code, path, pairs: [] });
   if (typeof step === 'number' && layout.sectionAt(path)) layout.shiftItems(path.slice(0, -1), step, 1);
-  layout.addSection(section, position);
-  return section;
+  layout.index(header, 'add');
+  return header;
 }
 
-interface Room {
-  position: number;
-  previous: TomlLine;
-  sibling?: Section;
-}
-
-function roomForSection(layout: Layout, path: KeyPath): Room {
-  const { sections } = layout;
-  // The new header goes above the table's own sub-tables, or above the array item that it pushes down.
-  const followers = layout.sectionsUnder(path);
-  const first = followers.size > 0 ? sections.find((section) => followers.has(section)) : undefined;
-  if (first) return { position: sections.indexOf(first), previous: roomAbove(first.line), sibling: first };
-  for (let depth = path.length - 1; depth > 0; depth--) {
-    const relatives = layout.sectionsUnder(path.slice(0, depth));
-    const last = relatives.size > 0 ? sections.findLast((section) => relatives.has(section)) : undefined;
-    if (last) return { position: sections.lastIndexOf(last) + 1, previous: addBlankAfter(endOf(last)), sibling: last };
+/** Returns the line after which a new header goes: below its closest relatives, or else at the end of the file. */
+function roomForHeader(layout: Layout, path: KeyPath): TomlLine {
+  for (let depth = path.length; depth > 0; depth--) {
+    const relatives = layout.headersUnder(path.slice(0, depth));
+    if (relatives.size === 0) continue;
+    const isRelative = (line: TomlLine): boolean => line.kind === 'header' && relatives.has(line);
+    // The new header goes above the table's own sub-tables, or above the array item that it pushes down.
+    if (depth === path.length) return roomAbove(findLine(layout.top, 'next', isRelative));
+    const last = findLine(layout.top, 'previous', isRelative);
+    if (last.kind === 'header') return addBlankAfter(endOf(last));
   }
-  return { position: sections.length, previous: roomAtEnd(layout) };
+  return roomAtEnd(layout.top);
 }
 
 /** Returns the line after which a file's first top-level key goes: above the first table and its comments. */
-function roomAtTop(layout: Layout): TomlLine {
-  const [first] = layout.sections;
-  return first ? roomAbove(first.line) : roomAtEnd(layout);
+function roomAtTop(top: Section): TomlLine {
+  const first = findLine(top, 'next', ({ kind }) => kind === 'header');
+  return first === top ? roomAtEnd(top) : roomAbove(first);
 }
 
 /** Adds one blank line above a header, and returns the line after which a new block goes. */
 function roomAbove(header: TomlLine): TomlLine {
   const { previous } = commentsAbove(header)[0] ?? header;
-  if (previous.kind === 'pair' || previous.kind === 'header') return addBlankAfter(previous);
-  addBlankAfter(previous);
-  return previous;
+  const blank = addBlankAfter(previous);
+  return previous.kind === 'pair' || previous.kind === 'header' ? blank : previous;
 }
 
-function roomAtEnd({ top }: Layout): TomlLine {
-  let last = top.line.previous;
-  while (last.kind === 'blank') last = last.previous;
-  return top.line.next === top.line ? last : addBlankAfter(last);
-}
-
-/** The indentation for a table's first pair, copied from the previous table, relative to the header. */
-function firstIndent({ sections }: Layout, section: Section): string {
-  if (section.line.kind !== 'header') return '';
-  const { line, pairs } = sections[sections.lastIndexOf(section) - 1] ?? section;
-  const headerIndent = line.kind === 'header' ? line.indent : '';
-  return section.line.indent + (pairs[0]?.indent.slice(headerIndent.length) ?? '');
+function roomAtEnd(top: Section): TomlLine {
+  return top.next === top ? top : addBlankAfter(findLine(top, 'previous', ({ kind }) => kind !== 'blank'));
 }

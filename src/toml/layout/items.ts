@@ -1,6 +1,6 @@
 import type { Comments } from '../edits.ts';
+import { listComments } from './layout.ts';
 import { addCommentsAbove, type Pair } from './lines.ts';
-import { listComments } from './locate.ts';
 import type { Container, Item, KeyValue } from './syntax.ts';
 
 /** Adds an entry to an array or inline table in `pair`, laid out as its neighbours are. */

@@ -1,42 +1,35 @@
+import type { Comments } from '../edits.ts';
 import { Scanner } from '../scan.ts';
-import type { KeyPath } from '../values.ts';
-import type { Pair } from './lines.ts';
-import { addAfter, newEdge, printCode, printLine, type Section, type TomlLine } from './lines.ts';
-import { printKey } from './syntax.ts';
+import type { KeyPath, KeyStep } from '../values.ts';
+import type { Header, Pair, Section, Statement, TomlLine } from './lines.ts';
+import { addAfter, commentsAbove, newEdge, printLine } from './lines.ts';
+import { type Container, commentsIn, type Item } from './syntax.ts';
 
 interface Branch {
   own?: Section;
-  /** The sections at this path and below it, in no particular order. */
-  sections: Set<Section>;
-  children: Map<string | number, Branch>;
+  /** The headers at this path and below it. They are in the order of the text until an edit adds or renames one. */
+  headers: Set<Header>;
+  children: Map<KeyStep, Branch>;
 }
 
-const newBranch = (): Branch => ({ sections: new Set(), children: new Map() });
+const newBranch = (): Branch => ({ headers: new Set(), children: new Map() });
 
 /** A TOML document as a list of editable lines. Printing it keeps every byte that no edit touched. */
 export class Layout {
   readonly top: Section;
-  /** The sections that have a header, in the order of the text. */
-  readonly sections: Section[] = [];
   private readonly trunk = newBranch();
-  private readonly bom: string;
-  private readonly lacksFinalNewline: boolean;
 
   /** `text` must be valid TOML. */
-  constructor(text = '') {
-    this.bom = text.startsWith('\uFEFF') ? '\uFEFF' : '';
-    this.lacksFinalNewline = text !== this.bom && !text.endsWith('\n');
-    this.top = { line: newEdge(/\r?\n/.exec(text)?.[0] ?? '\n'), path: [], pairs: [] };
+  constructor(private readonly text = '') {
+    this.top = newEdge(lineEndingOf(text));
     this.trunk.own = this.top;
-    const scanner = new Scanner(text);
-    for (let next = scanner.next(); next; next = scanner.next()) {
-      const { content, eol, path } = next;
-      const line = addAfter<TomlLine>(this.top.line.previous, content);
-      line.eol = eol || line.eol;
-      if (line.kind === 'header') this.addSection({ line, path, pairs: [] });
-      if (line.kind !== 'pair') continue;
-      line.columns = columnsOf(line);
-      (this.sections.at(-1) ?? this.top).pairs.push(line);
+    let section = this.top;
+    for (const content of new Scanner(text).readLines()) {
+      const line = addAfter<TomlLine>(this.top.previous, content);
+      if (line.kind === 'pair') section.pairs.push(line);
+      if (line.kind !== 'header') continue;
+      section = line;
+      this.index(line, 'add');
     }
   }
 
@@ -44,104 +37,116 @@ export class Layout {
     return this.branchAt(path)?.own;
   }
 
-  sectionsUnder(path: KeyPath): ReadonlySet<Section> {
-    return this.branchAt(path)?.sections ?? new Set();
+  headersUnder(path: KeyPath): ReadonlySet<Header> {
+    return this.branchAt(path)?.headers ?? new Set();
   }
 
-  addSection(section: Section, position = this.sections.length): void {
-    this.sections.splice(position, 0, section);
-    this.index(section);
+  /** Files a header under its path and each of that path's ancestors, or takes it out. */
+  index(header: Header, action: 'add' | 'delete'): void {
+    let branch = this.trunk;
+    for (const step of header.path) {
+      const child = branch.children.get(step) ?? newBranch();
+      branch.children.set(step, child);
+      child.headers[action](header);
+      branch = child;
+    }
+    branch.own = action === 'add' ? header : undefined;
   }
 
-  deleteSection(section: Section): void {
-    this.sections.splice(this.sections.indexOf(section), 1);
-    this.index(section, 'delete');
-  }
-
-  changePaths(sections: readonly Section[], newPath: (path: KeyPath) => KeyPath): void {
-    for (const section of sections) this.index(section, 'delete');
-    for (const section of sections) {
-      section.path = newPath(section.path);
-      this.index(section);
+  changePaths(headers: readonly Header[], newPath: (path: KeyPath) => KeyPath): void {
+    for (const header of headers) this.index(header, 'delete');
+    for (const header of headers) {
+      header.path = newPath(header.path);
+      this.index(header, 'add');
     }
   }
 
-  /** Renumbers the sections of an array of tables from position `start` on, after one is added or removed. */
+  /** Renumbers the headers of an array of tables from position `start` on, after one is added or removed. */
   shiftItems(array: KeyPath, start: number, change: number): void {
     const position = (path: KeyPath): number => Number(path[array.length]);
-    const later = [...this.sectionsUnder(array)].filter((section) => position(section.path) >= start);
+    const later = [...this.headersUnder(array)].filter((header) => position(header.path) >= start);
     this.changePaths(later, (path) => path.with(array.length, position(path) + change));
   }
 
   print(): string {
-    const parts = [this.bom];
-    for (let line = this.top.line.next; line.kind !== 'edge'; line = line.next) {
-      if (line.kind === 'pair') realign(line);
-      parts.push(printLine(line), line.next.kind === 'edge' && this.lacksFinalNewline ? '' : line.eol);
-    }
-    return parts.join('');
+    const parts: string[] = [];
+    for (let line = this.top.next; line.kind !== 'edge'; line = line.next) parts.push(printLine(line), line.eol);
+    return withEndsOf(this.text, parts.join(''));
   }
 
   private branchAt(path: KeyPath): Branch | undefined {
     return path.reduce<Branch | undefined>((branch, step) => branch?.children.get(step), this.trunk);
   }
-
-  /** Files a section under its path and each of that path's ancestors, or with `action` 'delete' takes it out. */
-  private index(section: Section, action: 'add' | 'delete' = 'add'): void {
-    let branch = this.trunk;
-    for (const step of section.path) {
-      const child = branch.children.get(step) ?? newBranch();
-      branch.children.set(step, child);
-      child.sections[action](section);
-      branch = child;
-    }
-    this.trunk.sections[action](section);
-    branch.own = action === 'add' ? section : undefined;
-  }
 }
 
-/** Two `key = value` lines count as aligned with each other only if they are at most this many lines apart. */
-const REACH = 12;
+export const lineEndingOf = (text: string): string => /\r?\n/.exec(text)?.[0] ?? '\n';
 
-function columnsOf(pair: Pair): Pair['columns'] {
-  const code = pair.comment ? printCode(pair) : undefined;
-  return {
-    equals: pair.indent.length + printKey(pair.key).length + pair.equals.indexOf('='),
-    comment: code?.includes('\n') ? undefined : code?.length,
-  };
+/** Makes whole `lines` start and end as `model` does: with a byte order mark, or without the last line break. */
+export function withEndsOf(model: string, lines: string): string {
+  const bom = model.startsWith('\uFEFF') ? '\uFEFF' : '';
+  return bom + (model === bom || model.endsWith('\n') ? lines : lines.replace(/\r?\n$/, ''));
 }
 
-/** Puts `=` and the trailing comment back in their columns, where the author had lined them up. */
-function realign(pair: Pair): void {
-  pad(pair, 'equals', 'equals');
-  pad(pair, 'comment', 'gap');
+/** Where a value is written: a `key = value` line, or an item inside an inline table or array on such a line. */
+export type Location = {
+  section: Section;
+  pair: Pair;
+  /** How many names of the full path precede the entry's own key: 2 for `c = 1` under `[a.b]`. */
+  base: number;
+} & ({ entry: Pair; container?: undefined } | { entry: Item; container: Container });
+
+/** Where the value at `path` is written: one entry, or several if it is a table made of dotted keys. */
+export function locationsAt(layout: Layout, path: KeyPath): Location[] {
+  return path.flatMap((_, base) => {
+    const section = layout.sectionAt(path.slice(0, base));
+    const pairs = section?.pairs.filter((pair) => agrees(pair, path, base)) ?? [];
+    return section ? pairs.flatMap((pair) => descend({ section, pair, base, entry: pair }, path)) : [];
+  });
 }
 
-/** Moves a line's `=` or comment back to its old column, if the author had padded it to match nearby lines. */
-function pad(pair: Pair, column: keyof Pair['columns'], padding: 'equals' | 'gap'): void {
-  const wanted = pair.columns[column];
-  const shift = wanted === undefined ? 0 : wanted - (columnsOf(pair)[column] ?? wanted);
-  const others = shift ? linedUpWith(pair, column) : [];
-  if (others.length > 0 && [pair, ...others].some((other) => other[padding].startsWith('  '))) {
-    pair[padding] = resized(pair[padding], shift);
-  }
+/** The single entry that holds the whole value at `path`, if there is one. */
+export function exactLocation(layout: Layout, path: KeyPath): Location | undefined {
+  return locationsAt(layout, path).find((location) => depthOf(location) === path.length);
 }
 
-function resized(padded: string, change: number): string {
-  return padded.replace(/^ */, (spaces) => ' '.repeat(Math.max(1, spaces.length + change)));
+/** The length of the key path of the value at a location. An array item counts as one step. */
+export function depthOf({ base, entry }: Location): number {
+  return base + Math.max(1, entry.key.length);
 }
 
-function linedUpWith(pair: Pair, column: keyof Pair['columns']): Pair[] {
-  const neighbours = [...paragraph(pair, 'previous'), ...paragraph(pair, 'next')];
-  return neighbours.filter((other) => other.columns[column] === pair.columns[column]);
+/** The header or entry that comments about `path` attach to. For an array of tables, its first header. */
+export function ownerOf(layout: Layout, path: KeyPath): Statement | Item | undefined {
+  const section = layout.sectionAt(path) ?? layout.sectionAt([...path, 0]);
+  return section?.kind === 'header' ? section : exactLocation(layout, path)?.entry;
 }
 
-function paragraph(pair: Pair, direction: 'previous' | 'next'): Pair[] {
-  const pairs: Pair[] = [];
-  let line: TomlLine = pair[direction];
-  for (let distance = 0; distance < REACH && (line.kind === 'pair' || line.kind === 'comment'); distance++) {
-    if (line.kind === 'pair') pairs.push(line);
-    line = line[direction];
-  }
-  return pairs;
+export function commentsAround(owner: Statement | Item): Comments {
+  const isItem = 'lead' in owner;
+  const above = isItem ? commentsIn(owner.lead) : commentsAbove(owner).map((line) => line.text.trimStart());
+  const after = commentsIn(isItem ? owner.gap + owner.trail : owner.comment);
+  const trailing = after.pop();
+  return { above: [...above, ...after], ...(trailing && { trailing }) };
+}
+
+export function listComments({ above, trailing }: Comments): string[] {
+  return trailing ? [...above, trailing] : above;
+}
+
+function descend(location: Location, path: KeyPath): Location[] {
+  const base = depthOf(location);
+  if (base >= path.length) return [location];
+  const container = location.entry.value;
+  if (container.kind === 'scalar') return [];
+  return itemsOnPath(container, path, base).flatMap((entry) => descend({ ...location, base, container, entry }, path));
+}
+
+function itemsOnPath({ kind, items }: Container, path: KeyPath, base: number): Item[] {
+  const step = path[base];
+  if (kind === 'table') return items.filter((item) => agrees(item, path, base));
+  return typeof step === 'number' ? items.slice(step, step + 1) : [];
+}
+
+/** Whether an entry's key and `path.slice(base)` are equal, or one is a prefix of the other. */
+function agrees({ key }: Pair | Item, path: KeyPath, base: number): boolean {
+  return key[0]?.name === path[base] && key.every(({ name }, index) => name === (path[base + index] ?? name));
 }

@@ -9,10 +9,22 @@ interface Linked {
   eol: string;
 }
 
-/** A blank or comment line, or the `edge`: the one marker that stands before the first line and after the last. */
+/** A blank or comment line. */
 export interface FillerLine extends Linked {
-  kind: 'blank' | 'comment' | 'edge';
+  kind: 'blank' | 'comment';
   text: string;
+}
+
+/** The line that starts a table, with the table's `key = value` lines. */
+interface TableStart {
+  path: KeyPath;
+  pairs: Pair[];
+}
+
+/** The one marker that stands before the first line and after the last. It starts the top-level table. */
+interface Edge extends Linked, TableStart {
+  kind: 'edge';
+  text: '';
 }
 
 interface Commented extends Linked {
@@ -22,7 +34,7 @@ interface Commented extends Linked {
   comment: string;
 }
 
-export interface Header extends Commented {
+export interface Header extends Commented, TableStart {
   kind: 'header';
   open: string;
   key: KeyPart[];
@@ -32,32 +44,24 @@ export interface Header extends Commented {
 /** A `key = value` statement, which counts as one line even when its value spans several. */
 export interface Pair extends Commented, KeyValue {
   kind: 'pair';
-  /** The original columns of `=` and the trailing comment, used to keep them aligned after an edit. */
-  columns: { equals?: number; comment?: number };
 }
 
 export type Statement = Header | Pair;
-export type TomlLine = FillerLine | Statement;
-export type Unlinked<Kind> = Omit<Kind, keyof Linked>;
+export type Section = Header | Edge;
+export type TomlLine = FillerLine | Statement | Edge;
+export type Unlinked<Kind> = Omit<Kind, keyof Linked> & { eol?: string };
 
-/** A header and its pairs. The section of top-level pairs has no header, so its `line` is the `edge` marker. */
-export interface Section {
-  line: Header | FillerLine;
-  path: KeyPath;
-  pairs: Pair[];
+export function newEdge(eol: string): Section {
+  const edge = { kind: 'edge', text: '', eol } as Edge;
+  return Object.assign(edge, { previous: edge, next: edge, path: [], pairs: [] });
 }
 
-export function newEdge(eol: string): FillerLine {
-  const edge = { kind: 'edge', text: '', eol } as FillerLine;
-  return Object.assign(edge, { previous: edge, next: edge });
-}
-
-/** Inserts a line after `previous`, with the same line ending. */
+/** Inserts a line after `previous`. A line with no line ending gets that of `previous`. */
 export function addAfter<Kind extends TomlLine>(previous: TomlLine, content: Unlinked<Kind>): Kind {
   const line = content as Kind;
   line.previous = previous;
   line.next = previous.next;
-  line.eol = previous.eol;
+  line.eol ||= previous.eol;
   previous.next.previous = line;
   previous.next = line;
   return line;
@@ -83,7 +87,7 @@ export function unlink(line: TomlLine): void {
 }
 
 /** Whether a line is a `#:schema` comment, which applies to the whole file and not to the next key. */
-export function isDirective(line: TomlLine): boolean {
+function isDirective(line: TomlLine): boolean {
   return line.kind === 'comment' && line.text.startsWith('#:schema');
 }
 
@@ -96,25 +100,44 @@ export function commentsAbove(line: TomlLine): FillerLine[] {
   return block.reverse();
 }
 
-/** The first line that is not a comment, starting at `line`. */
-export function pastComments(line: TomlLine): TomlLine {
-  let current = line;
-  while (current.kind === 'comment') current = current.next;
-  return current;
+/** The nearest wanted line above or below `start`, or else the edge of the file. */
+export function findLine(start: TomlLine, way: 'previous' | 'next', isWanted: (line: TomlLine) => boolean): TomlLine {
+  let line = start[way];
+  while (line.kind !== 'edge' && !isWanted(line)) line = line[way];
+  return line;
 }
+
+const pastComments = (start: TomlLine): TomlLine => findLine(start, 'next', ({ kind }) => kind !== 'comment');
 
 /** The last line of a section. Comments after its last pair count, unless they lead straight to the next header. */
 export function endOf(section: Section): TomlLine {
-  const last = section.pairs.at(-1) ?? section.line;
-  const following = pastComments(last.next);
+  const last = section.pairs.at(-1) ?? section;
+  const following = pastComments(last);
   return following.kind === 'header' ? last : following.previous;
+}
+
+/** A section's lines, from the comments above its header to the comments right after its last pair. */
+export function linesOf(section: Section): TomlLine[] {
+  const lines: TomlLine[] = commentsAbove(section);
+  const stop = endOf(section).next;
+  for (let line: TomlLine = section; line !== stop; line = line.next) lines.push(line);
+  return lines;
+}
+
+/** Removes a line. If it was the last line of a block, one of the blank lines around the block goes too. */
+export function removeLine(line: TomlLine): void {
+  const { kind, previous, next } = line;
+  unlink(line);
+  const abutsTable = kind === 'header' && pastComments(line).kind === 'header' && previous.previous.kind !== 'comment';
+  const endsBlock = next.kind === 'blank' || next.kind === 'edge' || abutsTable;
+  if (previous.kind === 'blank' && endsBlock) unlink(previous);
+  else if (next.kind === 'blank' && (previous.kind === 'edge' || isDirective(previous))) unlink(next);
 }
 
 /** The text of a header or pair, without its trailing comment. */
 export function printCode(line: Unlinked<Header> | Unlinked<Pair>): string {
-  return (
-    line.indent + (line.kind === 'pair' ? printEntry(line) : line.open + printKey(line.key) + line.close) + line.gap
-  );
+  const code = line.kind === 'pair' ? printEntry(line) : line.open + printKey(line.key) + line.close;
+  return line.indent + code + line.gap;
 }
 
 export function printLine(line: TomlLine): string {
@@ -127,6 +150,6 @@ export function commentsOn(line: TomlLine): string[] {
   return [...(line.kind === 'pair' ? commentsInside(line.value) : []), ...commentsIn(line.comment)];
 }
 
-export function asComment(text: string): string {
-  return text ? `# ${text}` : '#';
+export function asComments(text: string): string[] {
+  return text.split(/\r?\n/).map((line) => (line ? `# ${line}` : '#'));
 }

@@ -1,18 +1,15 @@
-import type { Comments } from '../edits.ts';
 import { namesOf } from '../keys.ts';
-import { entriesAt, type KeyPath, startsWith, type TomlValue } from '../values.ts';
-import { arraySyntax, tableSyntax } from './format-value.ts';
+import { type KeyPath, startsWith, type TomlValue } from '../values.ts';
 import { insertSyntax } from './insert.ts';
-import type { Layout } from './layout.ts';
-import { attachComments, commentsAbove, unlink } from './lines.ts';
-import { commentsAround, depthOf, exactLocation, listComments, locationsAt, ownerOf } from './locate.ts';
-import { linesOf, removeEntry, removeIdleHeader, removeValue } from './remove.ts';
-import { commentsIn, type KeyPart, newKey, type ValueSyntax } from './syntax.ts';
+import { commentsAround, depthOf, type Layout, listComments, locationsAt, ownerOf } from './layout.ts';
+import { attachComments, commentsAbove, commentsOn, linesOf, unlink } from './lines.ts';
+import { removeEntry, removeIdleHeader, removeValue } from './remove.ts';
+import { commentsInside, type KeyPart, newKey, toSyntax } from './syntax.ts';
 
 /** Moves the text of `value` from one key to another that is not there yet. */
 export function moveValue(layout: Layout, from: KeyPath, to: KeyPath, value: TomlValue): void {
   if (from.length === to.length && startsWith(to, from.slice(0, -1))) rename(layout, from, to);
-  else if (layout.sectionsUnder(from).size === 0 || takesHeaders(layout, from, to)) relocate(layout, from, to);
+  else if (layout.headersUnder(from).size === 0 || takesHeaders(layout, from, to)) relocate(layout, from, to);
   else moveInline(layout, from, to, value);
 }
 
@@ -57,9 +54,9 @@ function relocate(layout: Layout, from: KeyPath, to: KeyPath): void {
 }
 
 function retitle(layout: Layout, from: KeyPath, to: KeyPath): void {
-  const sections = [...layout.sectionsUnder(from)];
-  for (const { line } of sections) if (line.kind === 'header') line.key = rekeyed(line.key, from, to);
-  layout.changePaths(sections, (path) => [...to, ...path.slice(from.length)]);
+  const headers = [...layout.headersUnder(from)];
+  for (const header of headers) header.key = rekeyed(header.key, from, to);
+  layout.changePaths(headers, (path) => [...to, ...path.slice(from.length)]);
 }
 
 /** Replaces the prefix `from` of a key with `to`. Parts that stay the same keep their spelling. */
@@ -87,23 +84,13 @@ function takesHeaders(layout: Layout, from: KeyPath, to: KeyPath): boolean {
   });
 }
 
+/** Writes a table that had headers anew in inline form, with all its comments above it. */
 function moveInline(layout: Layout, from: KeyPath, to: KeyPath, value: TomlValue): void {
-  const syntax = gather(layout, from, value);
-  const comments = gatherComments(layout, from);
+  const entries = locationsAt(layout, from).map(({ entry }) => entry);
+  const above = [
+    ...entries.flatMap((entry) => [...listComments(commentsAround(entry)), ...commentsInside(entry.value)]),
+    ...[...layout.headersUnder(from)].flatMap(linesOf).flatMap(commentsOn),
+  ];
   removeValue(layout, from, 'drop-all-comments');
-  insertSyntax(layout, to, syntax, comments);
-}
-
-/** Rewrites a value in inline form, keeping the existing spelling of each part. */
-function gather(layout: Layout, path: KeyPath, value: TomlValue): ValueSyntax {
-  const location = exactLocation(layout, path);
-  if (location) return location.entry.value;
-  if (Array.isArray(value)) return arraySyntax(value.map((item, index) => gather(layout, [...path, index], item)));
-  return tableSyntax(entriesAt(value, []).map(([name, child]) => [name, gather(layout, [...path, name], child)]));
-}
-
-function gatherComments(layout: Layout, path: KeyPath): Comments {
-  const ofEntries = locationsAt(layout, path).flatMap((location) => listComments(commentsAround(location.entry)));
-  const lines = [...layout.sectionsUnder(path)].flatMap(linesOf);
-  return { above: [...ofEntries, ...lines.flatMap((line) => commentsIn('text' in line ? line.text : line.comment))] };
+  insertSyntax(layout, to, toSyntax(value), { above });
 }

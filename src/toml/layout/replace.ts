@@ -1,17 +1,17 @@
 import { diffArrays } from 'diff';
 import type { KeyStyle } from '../edits.ts';
 import { isTable, type KeyPath, sameValue, type TomlTable, type TomlValue, valueAt } from '../values.ts';
-import { toSyntax } from './format-value.ts';
 import { insertValue, isTableArray } from './insert.ts';
-import type { Layout } from './layout.ts';
-import { exactLocation, isWritten } from './locate.ts';
+import { exactLocation, type Layout, type Location, locationsAt } from './layout.ts';
+import { type Pair, printCode } from './lines.ts';
 import { removeValue } from './remove.ts';
+import { toSyntax } from './syntax.ts';
 
 /** Makes the text hold `value` at `path`. `data` is what the text holds now. */
 export function setValue(layout: Layout, data: TomlTable, path: KeyPath, value: TomlValue, style: KeyStyle): void {
   const arrayPath = path.slice(0, -1);
   const array = valueAt(data, arrayPath);
-  if (Array.isArray(array) && !isTable(value) && layout.sectionsUnder(arrayPath).size > 0) {
+  if (Array.isArray(array) && !isTable(value) && layout.headersUnder(arrayPath).size > 0) {
     // `[[headers]]` can hold only tables, so an item of another type makes the whole array inline.
     change(layout, arrayPath, array, array.toSpliced(Number(path.at(-1)), 1, value));
   } else {
@@ -21,7 +21,8 @@ export function setValue(layout: Layout, data: TomlTable, path: KeyPath, value: 
 
 /** Writes an empty table or array at `path`, if removing its last entry also removed it from the text. */
 export function keepEmpty(layout: Layout, path: KeyPath, empty: TomlValue): void {
-  if (path.length > 0 && !isWritten(layout, path)) insertValue(layout, path, empty);
+  const isWritten = layout.headersUnder(path).size > 0 || locationsAt(layout, path).length > 0;
+  if (path.length > 0 && !isWritten) insertValue(layout, path, empty);
 }
 
 function change(layout: Layout, path: KeyPath, old: TomlValue | undefined, value: TomlValue, style?: KeyStyle): void {
@@ -31,15 +32,25 @@ function change(layout: Layout, path: KeyPath, old: TomlValue | undefined, value
 }
 
 function replace(layout: Layout, path: KeyPath, old: TomlValue, value: TomlValue): void {
-  const entry = exactLocation(layout, path)?.entry;
-  if (Array.isArray(old) && Array.isArray(value) && (entry || isTableArray(value))) {
+  const location = exactLocation(layout, path);
+  if (Array.isArray(old) && Array.isArray(value) && (location || isTableArray(value))) {
     changeArray(layout, path, old, value);
-  } else if (entry) {
-    entry.value = toSyntax(value, entry.value);
+  } else if (location) {
+    respell(location, value);
   } else {
     removeValue(layout, path, 'keep-comments');
     insertValue(layout, path, value);
   }
+}
+
+/** Writes a value in place of the old one. A comment that lines up with one on the next line up or down stays put. */
+function respell({ pair, entry }: Location, value: TomlValue): void {
+  const column = printCode(pair).length;
+  const linesUp = (other: Pair): boolean =>
+    other.comment !== '' && printCode(other).length === column && (other.gap + pair.gap).length > 2;
+  entry.value = toSyntax(value, entry.value);
+  if (pair.comment && [pair.previous, pair.next].some((line) => line.kind === 'pair' && linesUp(line)))
+    pair.gap = ' '.repeat(Math.max(1, pair.gap.length + column - printCode(pair).length));
 }
 
 /** Updates a table key by key. New keys are added before old ones go, so that they can copy the old keys' style. */

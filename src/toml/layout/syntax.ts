@@ -1,4 +1,6 @@
-import { formatName } from '../keys.ts';
+import { basic, multiline, stringify } from '@ltd/j-toml';
+import { escapeControls, fitsLiteral, formatName } from '../keys.ts';
+import { isTable, TomlDate, type TomlTable, type TomlValue } from '../values.ts';
 
 export interface KeyPart {
   name: string;
@@ -8,12 +10,7 @@ export interface KeyPart {
 }
 
 /** A value as it is written, with all its spacing and comments. */
-export type ValueSyntax = Scalar | Container;
-
-interface Scalar {
-  kind: 'scalar';
-  text: string;
-}
+export type ValueSyntax = { kind: 'scalar'; text: string } | Container;
 
 /** An inline table or array. Its text is the opening bracket, `head`, the items, `tail` and the closing bracket. */
 export interface Container {
@@ -74,4 +71,49 @@ export function commentsInside(value: ValueSyntax): string[] {
     ...commentsIn(item.gap + item.trail),
   ]);
   return [...commentsIn(value.head), ...ofItems, ...commentsIn(value.tail)];
+}
+
+/** Formats a new value on one line. A string copies the quote style of `model` where it can. */
+export function toSyntax(value: TomlValue, model?: ValueSyntax): ValueSyntax {
+  if (!Array.isArray(value) && !isTable(value))
+    return { kind: 'scalar', text: formatScalar(value, model?.kind === 'scalar' ? model.text : '') };
+  const entries = Object.entries(value).map(([name, child]) => [name, toSyntax(child)] as const);
+  return newContainer(Array.isArray(value) ? 'array' : 'table', entries);
+}
+
+/** An inline table or array on one line. An array ignores the names of its entries. */
+export function newContainer(kind: Container['kind'], entries: (readonly [string, ValueSyntax])[]): Container {
+  const padding = kind === 'table' && entries.length > 0 ? ' ' : '';
+  const items = entries.map(([name, value], index): Item => {
+    const entry = kind === 'table' ? { key: newKey([name]), equals: ' = ' } : { key: [], equals: '' };
+    return { ...entry, value, lead: index ? ' ' : padding, gap: '', comma: index < entries.length - 1, trail: '' };
+  });
+  return { kind, head: '', items, tail: padding };
+}
+
+type ScalarValue = Exclude<TomlValue, TomlTable | TomlValue[]>;
+
+/** Spells a value. A string copies the quote style of `model`, the text of an old or neighbouring value. */
+function formatScalar(value: ScalarValue, model: string): string {
+  // Codex has no setting that takes a date, so a date is only ever copied, as the user spelt it.
+  if (value instanceof TomlDate) return value.text;
+  if (typeof value !== 'string') return write(value);
+  if (/^(?:"""|''')/.test(model)) return formatMultiline(value, model);
+  const prefersLiteral = model.startsWith("'") || (value.includes('\\') && !model.startsWith('"'));
+  return prefersLiteral && fitsLiteral(value) ? write(value) : escapeControls(write(basic(value)));
+}
+
+function formatMultiline(value: string, model: string): string {
+  const isLiteral = model.startsWith("'") && !/'''|(?![\n\t])\p{Cc}/u.test(value);
+  const text = isLiteral ? write(multiline(value)) : escapeControls(write(multiline.basic(value)));
+  // A line break right after the opening quotes is not part of the value.
+  const opensWithBreak = /^...\r?\n/.test(model) || value.startsWith('\n');
+  const spelling = opensWithBreak ? text : text.replace('\n', '');
+  return model.includes('\r\n') ? spelling.replaceAll('\n', '\r\n') : spelling;
+}
+
+/** Formats one value with j-toml, which writes only whole documents. It writes a `number` as a float. */
+function write(value: ScalarValue | object): string {
+  const document = stringify({ value } as Parameters<typeof stringify>[0], { newline: '\n' });
+  return document.trim().slice('value = '.length);
 }

@@ -1,8 +1,40 @@
 import { TomlError } from '../errors.ts';
-import { asComment } from '../layout/lines.ts';
 import { nestingChange, STRUCTURE_TOKENS } from '../limits.ts';
 import { parseToml, type TomlDocument } from '../parse.ts';
-import { type FaultKind, type SyntaxFault, syntaxFault } from './faults.ts';
+import { DEFINED_TWICE } from '../syntax-tree.ts';
+import type { KeyPath, TomlValue } from '../values.ts';
+
+const WORDING = {
+  duplicate: [DEFINED_TWICE, 'Merge the two definitions.'],
+  conflict: ['a key is set twice, to different values', 'Keep one of the two values.'],
+  backslash: ['a backslash in double quotes starts an escape', 'Put Windows paths and patterns in single quotes.'],
+  'curly-quotes': ['curly quotes stand where TOML needs straight ones', 'Use straight quotes.'],
+  'odd-space': ['there is a non-breaking or invisible space', 'Use ordinary spaces.'],
+  'unquoted-value': ['a value is a word without quotes', 'Put text in quotes, and write true and false in lower case.'],
+  fence: ['a Markdown code fence was pasted in', 'Delete the line.'],
+  'lone-cr': ['a carriage return has no line feed after it', 'Save the file with LF or CRLF line endings.'],
+  nul: ['the file holds NUL bytes', 'Remove them, or restore the file from a copy if text is missing.'],
+  'merge-conflict': ['a merge conflict was never resolved', 'Keep one side and delete the markers.'],
+  unclosed: ['a string, array or table starts here and is never closed', 'Add the closing quote or bracket.'],
+  'half-array': ['these are the items of an array whose start is gone', 'Restore the first line, or delete the rest.'],
+  other: ['this is not valid TOML', 'Correct the line, or put # in front of it.'],
+  'too-many': ['there are too many faults to check the rest', 'Correct the faults above, then check again.'],
+} as const;
+
+export type FaultKind = keyof typeof WORDING;
+
+export interface SyntaxFault {
+  kind: FaultKind;
+  /** The line number in the original text. */
+  line: number;
+  /** The cause in plain words. It never quotes a value, which may be a secret. */
+  message: string;
+  remedy: string;
+  /** False if the faulty lines were only commented out. The result may then be saved only if the user agrees. */
+  repaired: boolean;
+  path?: KeyPath;
+  conflict?: { first: TomlValue; second: TomlValue; firstLine: number };
+}
 
 /** The repair gives up after this many faults that it cannot mend, since the file is then hardly a config. */
 const MAX_GUESSES = 40;
@@ -12,6 +44,10 @@ const MAX_FAULTS = 1_000;
 const MAX_WORK = 12_000_000;
 /** Each parsed line counts as this many extra characters towards `MAX_WORK`, since lines dominate parsing time. */
 const WORK_PER_LINE = 60;
+
+const SCANNER = new RegExp(STRUCTURE_TOKENS, 'g');
+const KEY_PIECE = String.raw`(?:[\w. \t-]|"[^"]*"|'[^']*')`;
+const STATEMENT_START = new RegExp(String.raw`^(?:${KEY_PIECE}+=|\[\[?[ \t]*[A-Za-z_]${KEY_PIECE}*\])`);
 
 interface SourceLine {
   text: string;
@@ -23,12 +59,23 @@ interface SourceLine {
 /** The lines under repair, and the faults found so far. */
 export class RepairBuffer {
   readonly faults: SyntaxFault[] = [];
-  readonly lines: SourceLine[] = [];
+  readonly lines: SourceLine[];
   private work = 0;
-  private guesses = 0;
+
+  /** Splits the text into lines, without its NUL bytes and with every lone CR made a line break. */
+  constructor(text: string) {
+    const rawLines = text.split(/(?<=\n)/);
+    this.lines = rawLines.flatMap((rawLine, index) => splitAtReturns(rawLine.replaceAll('\0', ''), index + 1));
+    const lineWith = (pattern: RegExp): number => rawLines.findIndex((line) => pattern.test(line)) + 1;
+    const [nulLine, returnLine] = [lineWith(/\0/), lineWith(/\r\0*(?![\0\n])/)];
+    // A file of only NUL bytes was wiped by a crash. Its settings are lost, so that does not count as repaired.
+    if (nulLine) this.report('nul', 0, /[^\0\s]/.test(text), { line: nulLine });
+    if (returnLine) this.report('lone-cr', 0, true, { line: returnLine });
+  }
 
   get isExhausted(): boolean {
-    return this.guesses >= MAX_GUESSES || this.faults.length >= MAX_FAULTS || this.work > MAX_WORK;
+    const guesses = this.faults.filter(({ repaired }) => !repaired);
+    return guesses.length >= MAX_GUESSES || this.faults.length >= MAX_FAULTS || this.work > MAX_WORK;
   }
 
   textAt(index: number): string {
@@ -62,17 +109,38 @@ export class RepairBuffer {
     }
   }
 
-  report(kind: FaultKind, index: number, repaired: boolean, message?: string): void {
-    this.faults.push({ ...syntaxFault(kind, this.originAt(index), repaired), ...(message && { message }) });
-    if (!repaired) this.guesses++;
+  report(kind: FaultKind, index: number, repaired: boolean, details?: Partial<SyntaxFault>): void {
+    const [message, remedy] = WORDING[kind];
+    this.faults.push({ kind, line: this.originAt(index), message, remedy, repaired, ...details });
   }
 
   /** Comments lines out, and replaces their control characters, which TOML forbids even in comments. */
   commentOut(start: number, end: number): void {
     for (const line of this.lines.slice(start, end)) {
       const text = line.text.replace(/(?!\t)[\p{Cc}\p{Cs}]/gu, '\uFFFD');
-      line.text = isFiller(text) ? text : asComment(text);
+      line.text = isFiller(text) ? text : `# ${text}`;
     }
+  }
+
+  /** The index just past the statement that begins at line `start`. Undefined if a bracket or string never closes. */
+  statementEnd(start: number, openBrackets = 0, limit = this.lines.length): number | undefined {
+    let depth = openBrackets;
+    let openQuotes = '';
+    for (let index = start; index < limit; index++) {
+      const tokens = `${openQuotes}${this.textAt(index)}\n`.match(SCANNER) ?? [];
+      for (const token of tokens) depth += nestingChange(token);
+      const last = tokens.at(-1) ?? '';
+      openQuotes = last.endsWith('\n') ? `${last.slice(0, 3)} ` : '';
+      if (depth <= 0 && !openQuotes) return index + 1;
+    }
+    return undefined;
+  }
+
+  /** The first line after `start` that looks like a header or a `key =`. */
+  nextStatement(start: number): number {
+    let index = start + 1;
+    while (index < this.lines.length && !STATEMENT_START.test(this.textAt(index).slice(0, 500).trimStart())) index++;
+    return index;
   }
 
   giveUpFrom(index: number): void {
@@ -85,56 +153,12 @@ export function isFiller(text: string): boolean {
   return /^[ \t]*(?:#|$)/.test(text);
 }
 
-/** Splits the text into lines, without its NUL bytes and with every lone CR made a line break. */
-export function loadLines(buffer: RepairBuffer, text: string): void {
-  const rawLines = text.split(/(?<=\n)/);
-  const lineWith = (pattern: RegExp): number => rawLines.findIndex((line) => pattern.test(line)) + 1;
-  const nulLine = lineWith(/\0/);
-  // A file of only NUL bytes was wiped by a crash. Its settings are lost, so that does not count as repaired.
-  if (nulLine) buffer.faults.push(syntaxFault('nul', nulLine, /[^\0\s]/.test(text)));
-  const returnLine = lineWith(/\r(?![\0\n])|\r\0+(?![\0\n])/);
-  if (returnLine) buffer.faults.push(syntaxFault('lone-cr', returnLine, true));
-  for (const [index, rawLine] of rawLines.entries()) addLine(buffer, rawLine.replaceAll('\0', ''), index + 1);
-}
-
-function addLine(buffer: RepairBuffer, rawLine: string, origin: number): void {
+function splitAtReturns(rawLine: string, origin: number): SourceLine[] {
   const eol = /\r?\n$/.exec(rawLine)?.[0] ?? '';
   const pieces = rawLine.slice(0, rawLine.length - eol.length).split('\r');
   // CR CR LF is one line ending that was converted twice.
   while (eol && pieces.length > 1 && pieces.at(-1) === '') pieces.pop();
-  for (const [index, text] of pieces.entries()) {
-    buffer.lines.push({ text, eol: index === pieces.length - 1 ? eol : '\n', origin });
-  }
-}
-
-const SCANNER = new RegExp(STRUCTURE_TOKENS, 'g');
-const KEY_PIECE = String.raw`(?:[\w. \t-]|"[^"]*"|'[^']*')`;
-const STATEMENT_START = new RegExp(String.raw`^(?:${KEY_PIECE}+=|\[\[?[ \t]*[A-Za-z_]${KEY_PIECE}*\])`);
-
-/** The index just past the statement that begins at line `start`. Undefined if a bracket or string never closes. */
-export function statementEnd(
-  buffer: RepairBuffer,
-  start: number,
-  openBrackets = 0,
-  limit = buffer.lines.length,
-): number | undefined {
-  let depth = openBrackets;
-  let openQuotes = '';
-  for (let index = start; index < limit; index++) {
-    const tokens = `${openQuotes}${buffer.textAt(index)}\n`.match(SCANNER) ?? [];
-    for (const token of tokens) depth += nestingChange(token);
-    const last = tokens.at(-1) ?? '';
-    openQuotes = last.endsWith('\n') ? `${last.slice(0, 3)} ` : '';
-    if (depth <= 0 && !openQuotes) return index + 1;
-  }
-  return undefined;
-}
-
-/** The first line after `start` that looks like a header or a `key =`. */
-export function nextStatement(buffer: RepairBuffer, start: number): number {
-  let index = start + 1;
-  while (index < buffer.lines.length && !STATEMENT_START.test(buffer.textAt(index).slice(0, 500).trimStart())) index++;
-  return index;
+  return pieces.map((text, index) => ({ text, eol: index === pieces.length - 1 ? eol : '\n', origin }));
 }
 
 /** A line without its trailing comment and the spaces before that. */

@@ -1,8 +1,7 @@
 import { diffArrays } from 'diff';
 import { parseToml, type TomlDocument } from '../parse.ts';
-import { loadLines, RepairBuffer } from './buffer.ts';
-import { type ChooseDuplicate, DuplicateAliases, mergeDuplicates } from './duplicates.ts';
-import type { SyntaxFault } from './faults.ts';
+import { RepairBuffer, type SyntaxFault } from './buffer.ts';
+import { type ChooseDuplicate, mergeDuplicates, parseWithAliases, withoutAliases } from './duplicates.ts';
 import { repairStatements } from './statements.ts';
 
 export interface SyntaxRepair {
@@ -18,13 +17,11 @@ export interface SyntaxRepair {
 /** Finds every syntax fault, and mends those that it can. `prefer` may choose between two values for one key. */
 export function repairToml(original: string, { prefer }: { prefer: ChooseDuplicate }): SyntaxRepair {
   const bom = original.startsWith('\uFEFF') ? '\uFEFF' : '';
-  const buffer = new RepairBuffer();
-  loadLines(buffer, original.slice(bom.length));
+  const buffer = new RepairBuffer(original.slice(bom.length));
   repairStatements(buffer);
-  const aliases = new DuplicateAliases(buffer.join());
-  const aliased = aliases.parse(buffer);
-  const merged = mergeDuplicates(buffer, aliased, aliases, prefer);
-  const sources = traceLines(aliases.strip(aliased.text), merged);
+  const aliased = parseWithAliases(buffer);
+  const merged = mergeDuplicates(buffer, aliased, prefer);
+  const sources = traceLines(withoutAliases(aliased.text), merged);
   const text = bom + merged;
   return {
     faults: buffer.faults.sort((a, b) => a.line - b.line),

@@ -1,5 +1,5 @@
 import { formatValue } from '../write/format.ts';
-import type { FaultKind } from './faults.ts';
+import type { FaultKind } from './buffer.ts';
 
 const BASIC = String.raw`"[^"\\]*(?:\\.[^"\\]*)*"`;
 const VALID_ESCAPE = /\\(?:["\\befnrt]|x\p{AHex}{2}|u\p{AHex}{4}|U00\p{AHex}{6})/gu;

@@ -1,12 +1,13 @@
-import { type SyntaxCode, TomlError } from '../errors.ts';
-import { isFiller, nextStatement, type RepairBuffer, statementEnd, withoutComment } from './buffer.ts';
+import { TomlError } from '../errors.ts';
+import { DEFINED_TWICE, UNCLOSED_STRING } from '../syntax-tree.ts';
+import { isFiller, type RepairBuffer, withoutComment } from './buffer.ts';
 import { fixTypingSlips } from './spelling.ts';
 
 interface StatementCheck {
   start: number;
   /** The index of the line after the statement. Undefined if the statement is never closed. */
   end: number | undefined;
-  failure?: { index: number; message: string; code?: SyntaxCode };
+  failure?: { index: number; message: string };
 }
 
 type Broken = Required<StatementCheck>;
@@ -39,15 +40,15 @@ export function repairStatements(buffer: RepairBuffer): void {
 
 function check(buffer: RepairBuffer, start: number): StatementCheck {
   if (buffer.textAt(start) === '') return { start, end: start + 1 };
-  const end = statementEnd(buffer, start);
+  const end = buffer.statementEnd(start);
   const result = buffer.parse(buffer.join(start, end));
-  if (!(result instanceof TomlError) || result.code === 'defined-twice') {
+  if (!(result instanceof TomlError) || result.message === DEFINED_TWICE) {
     // The parser accepts a BOM at the start of the statement, but inside a file it is a fault.
     if (!buffer.textAt(start).startsWith('\uFEFF')) return { start, end };
     return { start, end, failure: { index: start, message: 'there is a byte order mark inside the file' } };
   }
   const index = Math.min(start + result.line, end ?? buffer.lines.length) - 1;
-  return { start, end, failure: { index, message: result.message, code: result.code } };
+  return { start, end, failure: { index, message: result.message } };
 }
 
 /** Tries a new text for one line, and keeps it only if the statement then parses past the line `beyond`. */
@@ -86,7 +87,7 @@ function fixSpelling(buffer: RepairBuffer, { start, failure: { index } }: Broken
 
 /** Comments out the leftover items of a multi-line array whose first line some tool has removed. */
 function dropHalfArray(buffer: RepairBuffer, { start }: Broken): boolean {
-  const end = statementEnd(buffer, start, 1, nextStatement(buffer, start));
+  const end = buffer.statementEnd(start, 1, buffer.nextStatement(start));
   if (end === undefined || buffer.parse(`array = [${buffer.join(start, end)}`) instanceof TomlError) return false;
   buffer.report('half-array', start, /^\s*#.*=\s*\[\s*$/.test(buffer.textAt(start - 1).slice(0, 500)));
   buffer.commentOut(start, end);
@@ -108,16 +109,16 @@ function closeStatement(buffer: RepairBuffer, { start, end }: Broken): boolean {
 }
 
 function lastCodeLine(buffer: RepairBuffer, start: number): number {
-  let index = nextStatement(buffer, start) - 1;
+  let index = buffer.nextStatement(start) - 1;
   while (index > start && isFiller(buffer.textAt(index))) index--;
   return index;
 }
 
 function dropStatement(buffer: RepairBuffer, { start, end, failure }: Broken): void {
   const isWord = /^[^=#]*=\s*[A-Za-z]/.test(buffer.textAt(start));
-  if (end === undefined || failure.code === 'unclosed-string')
+  if (end === undefined || failure.message === UNCLOSED_STRING)
     buffer.report('unclosed', end ? failure.index : start, false);
   else if (isWord) buffer.report('unquoted-value', start, false);
-  else buffer.report('other', failure.index, false, failure.message);
-  buffer.commentOut(start, end ?? nextStatement(buffer, start));
+  else buffer.report('other', failure.index, false, { message: failure.message });
+  buffer.commentOut(start, end ?? buffer.nextStatement(start));
 }

@@ -1,4 +1,5 @@
 import { formatKey, keyPart } from '../keys.ts';
+import { lineEndingOf } from '../layout/layout.ts';
 import { printCode } from '../layout/lines.ts';
 import type { TomlDocument } from '../parse.ts';
 import { Scanner } from '../scan.ts';
@@ -40,44 +41,33 @@ function tableNamer({ data }: TomlDocument): (path: KeyPath) => string {
 
 export const isBlank = (line: string): boolean => line.trim() === '';
 
+const endOfFile = (kind: 'start' | 'end') => ({ kind, name: kind, path: [], code: '', comment: '', eol: '' });
+
 export function readBlocks(doc: TomlDocument): Block[] {
   const nameOf = tableNamer(doc);
   const blocks: Block[] = [];
-  const add = (
-    kind: Block['kind'],
-    name: string = kind,
-    path: KeyPath = [],
-    code = '',
-    comment = '',
-    eol = '',
-  ): void => {
+  const add = (block: Omit<Block, 'above' | 'below'>): void => {
     const filler = blocks.at(-1)?.below ?? [];
-    const detached = kind === 'end' ? filler.length : filler.findLastIndex((line) => /^\s*$|^#:schema/.test(line)) + 1;
+    const detached = block.code ? filler.findLastIndex((line) => /^\s*$|^#:schema/.test(line)) + 1 : filler.length;
     const above = filler.splice(filler.slice(0, detached).findLastIndex((line) => !isBlank(line)) + 1);
-    blocks.push({ kind, name, path, above, code, comment, eol, below: [] });
+    blocks.push({ ...block, above, below: [] });
   };
-  add('start');
-  const scanner = new Scanner(doc.text);
-  const usualEol = /\r?\n/.exec(doc.text)?.[0] ?? '\n';
-  for (let next = scanner.next(); next; next = scanner.next()) {
-    const { content, path } = next;
-    const eol = next.eol || usualEol;
-    if ('text' in content) blocks.at(-1)?.below.push(content.text + eol);
+  add(endOfFile('start'));
+  let table: KeyPath = [];
+  for (const line of new Scanner(doc.text).readLines()) {
+    const eol = line.eol || lineEndingOf(doc.text);
+    if ('text' in line) blocks.at(-1)?.below.push(line.text + eol);
     else {
-      const key = content.kind === 'pair' ? content.key.map(({ name }) => name) : [];
-      const name = `[${nameOf(path)}] ${formatKey(key)}`;
-      add(content.kind, name, [...path, ...key], printCode(content).trimEnd(), content.gap + content.comment, eol);
+      const { kind, gap, comment } = line;
+      if (kind === 'header') table = line.path;
+      const key = kind === 'pair' ? line.key.map(({ name }) => name) : [];
+      const name = `[${nameOf(table)}] ${formatKey(key)}`;
+      add({ kind, name, path: [...table, ...key], code: printCode(line).trimEnd(), comment: gap + comment, eol });
     }
   }
-  add('end');
+  add(endOfFile('end'));
   return blocks;
 }
 
 export const printBlock = ({ above, code, comment, eol, below }: Block): string =>
   above.join('') + code + comment + eol + below.join('');
-
-/** Joins the blocks. As in `model`, the text may start with a byte order mark, or lack its last line break. */
-export function printBlocks(blocks: readonly Block[], model: string): string {
-  const text = (model.startsWith('\uFEFF') ? '\uFEFF' : '') + blocks.map(printBlock).join('');
-  return /[^\n\uFEFF]$/.test(model) ? text.replace(/\r?\n$/, '') : text;
-}

@@ -1,11 +1,12 @@
 import { editsBetween } from '../edits.ts';
 import { EditError } from '../errors.ts';
 import { formatKey } from '../keys.ts';
+import { lineEndingOf, withEndsOf } from '../layout/layout.ts';
 import type { TomlDocument } from '../parse.ts';
 import { allComments } from '../scan.ts';
 import { type KeyStep, sameValue, startsWith, type TomlTable, valueAt } from '../values.ts';
 import { editToml, expectData, parseEdited } from '../write/editor.ts';
-import { type Block, isBlank, printBlock, printBlocks, readBlocks } from './blocks.ts';
+import { type Block, isBlank, printBlock, readBlocks } from './blocks.ts';
 
 /** Three versions of a document: before a change, after it, and as it is now. */
 type Versions<Version> = Record<'before' | 'after' | 'current', Version>;
@@ -124,7 +125,7 @@ function revertText(docs: Versions<TomlDocument>, wanted: TomlTable, withStateme
   const blocks = withStatements ? revertStatements(versions) : [...versions.current.values()];
   revertFiller(versions, blocks);
   tidySeams(blocks, seams);
-  return parseEdited(printBlocks(blocks, docs.current.text));
+  return parseEdited(withEndsOf(docs.current.text, blocks.map(printBlock).join('')));
 }
 
 /**
@@ -138,16 +139,15 @@ function withLostComments(result: TomlDocument, { before, after, current }: Vers
   const blocks = readBlocks(result);
   const heirOf = ({ code, path }: Block): Block | undefined =>
     blocks.find((one) => code && (startsWith(one.path, path) || (one.kind === 'pair' && startsWith(path, one.path))));
-  const eol = /\r?\n/.exec(result.text)?.[0] ?? '\n';
   for (const source of [before, current].map(readBlocks)) {
     for (const [index, block] of source.entries()) {
       for (const comment of allComments(printBlock(block)).filter((one) => lost.take(one))) {
         const survivor = source.slice(index).find(heirOf);
-        (survivor ? heirOf(survivor) : blocks.at(-1))?.above.push(comment + eol);
+        (survivor ? heirOf(survivor) : blocks.at(-1))?.above.push(comment + lineEndingOf(result.text));
       }
     }
   }
-  return printBlocks(blocks, result.text);
+  return withEndsOf(result.text, blocks.map(printBlock).join(''));
 }
 
 /**

@@ -1,8 +1,6 @@
-import type { Comments, Edit } from '../edits.ts';
-import { Draft } from '../edits.ts';
+import { type Comments, Draft, type Edit } from '../edits.ts';
 import { EditError, TomlError } from '../errors.ts';
-import { Layout } from '../layout/layout.ts';
-import { commentsAround, ownerOf } from '../layout/locate.ts';
+import { commentsAround, Layout, ownerOf } from '../layout/layout.ts';
 import { moveComments, moveValue } from '../layout/move.ts';
 import { removeValue } from '../layout/remove.ts';
 import { keepEmpty, setValue } from '../layout/replace.ts';

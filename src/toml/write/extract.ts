@@ -1,10 +1,8 @@
 import { EditError } from '../errors.ts';
 import { formatKey, namesOf } from '../keys.ts';
 import { plainEquals } from '../layout/items.ts';
-import { Layout } from '../layout/layout.ts';
-import { printLine, type Section } from '../layout/lines.ts';
-import { commentsAround, type Location, listComments, locationsAt } from '../layout/locate.ts';
-import { linesOf } from '../layout/remove.ts';
+import { commentsAround, Layout, type Location, listComments, locationsAt } from '../layout/layout.ts';
+import { type Header, linesOf, printLine } from '../layout/lines.ts';
 import { commentsIn, printEntry } from '../layout/syntax.ts';
 import type { TomlDocument } from '../parse.ts';
 import { isTable, type KeyPath, valueAt } from '../values.ts';
@@ -15,31 +13,28 @@ export function extractTable(doc: TomlDocument, path: KeyPath): { extracted: str
   const table = valueAt(doc.data, path);
   if (!isTable(table)) throw new EditError(`Cannot extract ${formatKey(path)}: it is not a table`);
   const layout = new Layout(doc.text);
-  const own = layout.sectionAt(path);
-  const under = layout.sectionsUnder(path);
-  const subTables = layout.sections.filter((section) => under.has(section) && section !== own);
+  const depth = namesOf(path).length;
+  const headers = [...layout.headersUnder(path)];
   const blocks = [
-    own ? ownLines(own) : locationsAt(layout, path).flatMap((location) => spotLines(location, path)),
-    ...subTables.map((section) => subTableLines(section, namesOf(path).length)),
+    locationsAt(layout, path).flatMap((location) => locationLines(location, path)),
+    ...headers.filter(({ key }) => key.length === depth).map((own) => tableLines(own, depth)),
+    ...headers.filter(({ key }) => key.length > depth).map((inner) => tableLines(inner, depth)),
   ];
-  const { eol } = layout.top.line;
+  const { eol } = layout.top;
   const texts = blocks.filter((lines) => lines.length > 0).map((lines) => lines.join(eol) + eol);
   const { text } = expectData(parseEdited(texts.join(eol)), table);
   return { extracted: text, rest: editToml(doc, [{ op: 'remove', path, withComments: true }]) };
 }
 
-function ownLines(section: Section): string[] {
-  return linesOf(section).flatMap((line) => (line.kind === 'header' ? commentsIn(line.comment) : printLine(line)));
-}
-
-function subTableLines(section: Section, depth: number): string[] {
-  return linesOf(section).map((line) =>
-    printLine(line.kind === 'header' ? { ...line, key: line.key.slice(depth) } : line),
-  );
+/** A table's lines, without the first `depth` names of its header. Of a header with no more, only the comment stays. */
+function tableLines(header: Header, depth: number): string[] {
+  const key = header.key.slice(depth);
+  const title = key.length > 0 ? printLine({ ...header, key }) : commentsIn(header.comment);
+  return linesOf(header).flatMap((line) => (line === header ? title : printLine(line)));
 }
 
 /** Rewrites a dotted key or inline table as top-level lines. Extracting `a` turns `a.b = 1` into `b = 1`. */
-function spotLines({ entry, base }: Location, path: KeyPath): string[] {
+function locationLines({ entry, base }: Location, path: KeyPath): string[] {
   const { value } = entry;
   const skipped = path.length - base;
   if (entry.key.length > skipped || value.kind === 'scalar') return entryLines(entry, skipped);

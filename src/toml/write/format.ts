@@ -1,7 +1,6 @@
-import { toSyntax } from '../layout/format-value.ts';
 import { Layout } from '../layout/layout.ts';
 import { setValue } from '../layout/replace.ts';
-import { printSyntax } from '../layout/syntax.ts';
+import { printSyntax, toSyntax } from '../layout/syntax.ts';
 import { newTable, type TomlTable, type TomlValue } from '../values.ts';
 
 /** A value as one line of TOML. Text with backslashes goes in single quotes where possible. */

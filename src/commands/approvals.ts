@@ -14,16 +14,7 @@ import { loadProject } from '../system/load.ts';
 import { MAX_GIGABYTES, type SessionSearch, searchSessions } from '../system/session-files.ts';
 import { canDrawScreens, stderr } from '../system/terminal.ts';
 import { memoizeByText } from '../toml/memoize.ts';
-import {
-  isInteractive,
-  noteMessage,
-  print,
-  printAside,
-  printJson,
-  printMessages,
-  type Run,
-  type Session,
-} from './shared/session.ts';
+import { isInteractive, print, printAside, printJson, printNotes, type Run, type Session } from './shared/session.ts';
 import { resolveLaunch } from './shared/target.ts';
 
 const DEFAULT_DAYS = 30;
@@ -120,7 +111,7 @@ export const approvals: Run<{ days?: string; fix?: boolean }> = async (session) 
   const hasFiles = Object.values(search.files).some((count) => count > 0);
   const none = `Codex has no sessions from the last ${counted(days, 'day')} in ${shortPath(machine, machine.codexHome)}.`;
   if (!flags.json) print(hasFiles ? approvalsLines(groups, days, machine) : [none]);
-  printMessages(machine, caveats(search, estimated, automatic).map(noteMessage));
+  printNotes(caveats(search, estimated, automatic));
   if (flags.fix && (flags.json || groups.some(isSavable))) return fix(session, setup, groups, report);
   if (flags.json) printJson(report);
   else if (groups.some(isSavable)) print(['', '`codex-setup approvals --fix` lets you tick the rules to save.']);

@@ -5,12 +5,10 @@ import { typedKey } from '../model/core/config/set.ts';
 import { assertWithinLimits, fileExists } from '../model/core/config/setup.ts';
 import type { Place } from '../model/core/failure.ts';
 import { FEATURES_KEY } from '../model/core/keys/features.ts';
-import { PROJECTS_KEY } from '../model/core/keys/trust.ts';
-import { launchCommand, shortPath } from '../model/core/machine.ts';
 import { nearestMode } from '../model/core/sandbox/policy.ts';
 import { keysAt, shapeAt } from '../model/core/schema.ts';
 import { maskValue } from '../model/core/secrets/mask.ts';
-import { counted, didYouMean } from '../model/core/words.ts';
+import { didYouMean } from '../model/core/words.ts';
 import {
   type ExplainedSetting,
   explainHooks,
@@ -23,20 +21,12 @@ import { ownModels } from '../model/subjects/models/index.ts';
 import { policyFaults } from '../model/subjects/policy/index.ts';
 import { selectedProvider } from '../model/subjects/providers/index.ts';
 import { describeRules, loadedRulesFiles, needsCodex } from '../model/subjects/rules/index.ts';
-import {
-  hookLines,
-  keyLines,
-  layerLines,
-  MAX_NAMED_RULES,
-  outcomeLines,
-  requiredLines,
-  settingLines,
-} from '../report/explain.ts';
-import { bold, dim, indented, type Line, verbatim } from '../report/line.ts';
+import { keyLines, MAX_NAMED_RULES, overviewLines } from '../report/explain.ts';
+import { type Line, verbatim } from '../report/line.ts';
 import { cachedCatalog } from '../system/codex/catalog.ts';
 import { applyToData } from '../toml/edits.ts';
 import { formatKey } from '../toml/keys.ts';
-import { namesAt, type TomlTable, valueAt } from '../toml/values.ts';
+import { type TomlTable, valueAt } from '../toml/values.ts';
 import { print, printJson, printMessages, type Run } from './shared/session.ts';
 import { resolveLaunch } from './shared/target.ts';
 
@@ -80,27 +70,6 @@ function toJson(resolution: Resolution, settings: ExplainedSetting[]): object {
     hooks: explainHooks(resolution),
     settings,
   };
-}
-
-/** The report of `explain` with no key. Trust entries of other folders are only counted: there can be thousands. */
-function overview(resolution: Resolution, catalog: Catalog): Line[] {
-  const { merged, trust, profile, setup } = resolution;
-  const own = Object.keys(merged).flatMap((key) =>
-    key === PROJECTS_KEY ? [] : explainSettings(resolution, [key], catalog),
-  );
-  const settings = trust ? [...own, ...explainSettings(resolution, [PROJECTS_KEY, trust.key], catalog)] : own;
-  const others = namesAt(merged, [PROJECTS_KEY]).length - (trust ? 1 : 0);
-  const entries = counted(others, 'trust entry', 'trust entries');
-  return [
-    bold(`\`${launchCommand(profile)}\` in ${shortPath(setup.machine, setup.machine.cwd)}`),
-    ...indented(outcomeLines(resolution, catalog)),
-    '',
-    ...layerLines(resolution),
-    ...hookLines(explainHooks(resolution), setup.machine),
-    ...settingLines(settings, resolution),
-    ...requiredLines(requiredSettings(resolution), resolution),
-    ...(others > 0 ? ['', dim(`And ${entries} for other folders: \`codex-setup trust --list\`.`)] : []),
-  ];
 }
 
 async function mergedToml({ merged }: Resolution, path: string[]): Promise<Line[]> {
@@ -154,7 +123,7 @@ export const explain: Run<{ toml?: boolean }> = async (session, [key]) => {
   const resolution = fileExists(launch.setup.requirements) ? withDefaultModel(launch, catalog) : launch;
   if (flags.json) printJson(toJson(resolution, explainSettings(resolution, path, catalog)));
   else if (flags.toml) print(await mergedToml(resolution, path));
-  else if (key === undefined) print(overview(resolution, catalog));
+  else if (key === undefined) print(overviewLines(resolution, catalog));
   else print(keyLines(path, explainSettings(resolution, path, catalog), resolution));
   const errors = startErrors(resolution);
   printMessages(machine, [...errors, ...unknownKeyWarning(resolution, path, catalog)]);

@@ -5,7 +5,7 @@ import { ownModels } from '../model/subjects/models/index.ts';
 import { bold, dim, table } from '../report/line.ts';
 import { installedCatalog } from '../system/codex/catalog.ts';
 import { loadSetup } from '../system/load.ts';
-import { noteMessage, print, printJson, printMessages, type Run } from './shared/session.ts';
+import { print, printJson, printNotes, type Run } from './shared/session.ts';
 
 export const models: Run = async ({ machine, flags }) => {
   const installed = await installedCatalog();
@@ -23,6 +23,6 @@ export const models: Run = async ({ machine, flags }) => {
   const source = own ? 'config' : isSnapshot ? 'snapshot' : 'codex';
   if (flags.json) printJson({ version, source, default: defaultModel(all)?.name, models: listed });
   else print([...table([[bold('Model'), '', bold('Reasoning efforts')], ...rows]), '', dim(legend)]);
-  if (isSnapshot && !own) printMessages(machine, [noteMessage(`This list is a snapshot: ${installed.reason}.`)]);
+  if (isSnapshot && !own) printNotes([`This list is a snapshot: ${installed.reason}.`]);
   return 0;
 };

@@ -27,7 +27,7 @@ import { scanForCheckouts } from '../system/scan.ts';
 import { valueAt } from '../toml/values.ts';
 import { outsideGitNotes } from './shared/advice.ts';
 import { namedProjects, trustRisks } from './shared/projects.ts';
-import { noteMessage, print, printJson, printMessages, type Run, type Session } from './shared/session.ts';
+import { print, printJson, printNotes, type Run, type Session } from './shared/session.ts';
 import { write } from './write/index.ts';
 
 const addTrust: Run = (session, folders) => {
@@ -140,7 +140,7 @@ const scanTrust: Run = (session, folders) => {
     const reason = reasonToPassOver(setup, project);
     if (reason) notes.push(`Left ${nameProject(machine, project)} alone: ${reason}.`);
   }
-  printMessages(machine, notes.map(noteMessage));
+  printNotes(notes);
   return write(session, setup, {
     policy: { name: 'built' },
     projects: pending(setup),

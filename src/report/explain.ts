@@ -1,4 +1,4 @@
-import { describeModel, SNAPSHOT_CATALOG } from '../model/core/catalog.ts';
+import { type Catalog, describeModel, SNAPSHOT_CATALOG } from '../model/core/catalog.ts';
 import { describeApproval } from '../model/core/config/approval.ts';
 import type { Layer, Origin } from '../model/core/config/layers.ts';
 import type { Resolution } from '../model/core/config/resolve.ts';
@@ -8,17 +8,26 @@ import type { Detail } from '../model/core/forms/question.ts';
 import { SANDBOX_MODE } from '../model/core/keys/access.ts';
 import { factsAt } from '../model/core/keys/facts.ts';
 import { DEFAULT_PROVIDER } from '../model/core/keys/providers.ts';
-import { type Machine, shortPath, shortPlace } from '../model/core/machine.ts';
+import { PROJECTS_KEY } from '../model/core/keys/trust.ts';
+import { launchCommand, type Machine, shortPath, shortPlace } from '../model/core/machine.ts';
 import { nearestMode } from '../model/core/sandbox/policy.ts';
 import { shapeAt } from '../model/core/schema.ts';
-import type { ExplainedHook, ExplainedSetting, RequiredSetting } from '../model/engine/explain.ts';
+import { counted } from '../model/core/words.ts';
+import {
+  type ExplainedHook,
+  type ExplainedSetting,
+  explainHooks,
+  explainSettings,
+  type RequiredSetting,
+  requiredSettings,
+} from '../model/engine/explain.ts';
 import { policyRows } from '../model/subjects/access/index.ts';
 import { HOOK_STATES } from '../model/subjects/hooks/index.ts';
 import { ownModels } from '../model/subjects/models/index.ts';
 import { selectedProvider } from '../model/subjects/providers/index.ts';
 import { ruleRows } from '../model/subjects/rules/index.ts';
 import { formatKey } from '../toml/keys.ts';
-import { isTable, type KeyPath, startsWith, TomlDate, type TomlValue } from '../toml/values.ts';
+import { isTable, type KeyPath, namesAt, startsWith, TomlDate, type TomlValue } from '../toml/values.ts';
 import { bad, bold, dim, good, indented, type Line, type Span, section, table, warn } from './line.ts';
 
 export const MAX_NAMED_RULES = 8;
@@ -78,7 +87,7 @@ function layerRows({ kind, file, skipped, dropped }: Layer, machine: Machine): S
   ];
 }
 
-export function layerLines({ layers, setup }: Resolution): Line[] {
+function layerLines({ layers, setup }: Resolution): Line[] {
   const { machine, requirements } = setup;
   const rows = layers.flatMap((layer) => layerRows(layer, machine));
   for (const { path, fault } of partsOf(requirements).filter(fileExists)) {
@@ -93,17 +102,19 @@ function numberedSetting({ key, value, line }: ExplainedSetting | RequiredSettin
   return [dim(`${line}`.padStart(5)), `  ${formatKey(key)} = ${showValue(value)}`];
 }
 
+const nameOrigin = (origin: Origin, machine: Machine): string => `${shortPlace(machine, origin)} (${origin.layer})`;
+
+function notesOn({ overrides, ignored }: ExplainedSetting, machine: Machine): Line[] {
+  const beaten = overrides.map((other) => dim(`overrides ${showValue(other.value)} at ${nameOrigin(other, machine)}`));
+  return ignored ? [...beaten, warn(`no effect: ${ignored}`)] : beaten;
+}
+
 /** Lists the settings under the name of their file, so that each row needs only a line number and a value. */
-export function settingLines(settings: readonly ExplainedSetting[], { layers, setup }: Resolution): Line[] {
-  const overridden = (origin: Origin): Line =>
-    dim(`overrides ${showValue(origin.value)} at ${shortPlace(setup.machine, origin)}`);
-  const withNotes = (setting: ExplainedSetting): Line[] => {
-    const notes = [
-      ...setting.overrides.map(overridden),
-      ...(setting.ignored ? [warn(`no effect: ${setting.ignored}`)] : []),
-    ];
-    return [numberedSetting(setting), ...indented(notes, ' '.repeat(9))];
-  };
+function settingLines(settings: readonly ExplainedSetting[], { layers, setup }: Resolution): Line[] {
+  const withNotes = (setting: ExplainedSetting): Line[] => [
+    numberedSetting(setting),
+    ...indented(notesOn(setting, setup.machine), ' '.repeat(9)),
+  ];
   return layers.flatMap(({ kind, file }) => {
     const own = settings.filter((setting) => setting.file === file.path).sort(byLine);
     return section([bold(`From ${shortPath(setup.machine, file.path)}`), dim(` (${kind})`)], own.flatMap(withNotes));
@@ -119,7 +130,7 @@ export function requiredLines(settings: readonly RequiredSetting[], { setup: { r
   });
 }
 
-export function hookLines(hooks: readonly ExplainedHook[], machine: Machine): Line[] {
+function hookLines(hooks: readonly ExplainedHook[], machine: Machine): Line[] {
   const rows = hooks.flatMap(({ event, matcher, command = 'no command', state, ...place }): Line[] => {
     const tone = state === 'trusted' || state === 'managed' ? good : warn;
     const status = ['  ', tone(HOOK_STATES[state]), dim(` · ${shortPlace(machine, place)}`)];
@@ -130,7 +141,6 @@ export function hookLines(hooks: readonly ExplainedHook[], machine: Machine): Li
 
 /** Shows the value of a key or table and where it is set. Also lists files that set it but that Codex skips. */
 export function keyLines(path: string[], settings: readonly ExplainedSetting[], { layers, setup }: Resolution): Line[] {
-  const at = (origin: Origin): string => `${shortPlace(setup.machine, origin)} (${origin.layer})`;
   const unread = layers.flatMap(({ file, skipped, dropped }) => {
     const place = placeOf(file, path);
     const reason = skipped ?? (dropped.some((key) => startsWith(path, key)) && 'the key is barred from project files');
@@ -140,11 +150,30 @@ export function keyLines(path: string[], settings: readonly ExplainedSetting[], 
   });
   const found = settings.flatMap((setting): Line[] => [
     bold(`${formatKey(setting.key)} = ${showValue(setting.value)}`),
-    `  from ${at(setting)}`,
-    ...setting.overrides.map((origin) => dim(`  overrides ${showValue(origin.value)} at ${at(origin)}`)),
-    ...(setting.ignored ? [warn(`  no effect: ${setting.ignored}`)] : []),
+    ...indented([`from ${nameOrigin(setting, setup.machine)}`, ...notesOn(setting, setup.machine)]),
   ]);
   const unset = `${formatKey(path)} is not set${shapeAt(path) ? ', so Codex uses its default' : ''}.`;
   const { description } = factsAt(path);
   return [...(description ? [dim(description)] : []), ...(found.length > 0 ? found : [unset]), ...unread];
+}
+
+/** The report of `explain` with no key. Trust entries of other folders are only counted: there can be thousands. */
+export function overviewLines(resolution: Resolution, catalog: Catalog): Line[] {
+  const { merged, trust, profile, setup } = resolution;
+  const own = Object.keys(merged).flatMap((key) =>
+    key === PROJECTS_KEY ? [] : explainSettings(resolution, [key], catalog),
+  );
+  const settings = trust ? [...own, ...explainSettings(resolution, [PROJECTS_KEY, trust.key], catalog)] : own;
+  const others = namesAt(merged, [PROJECTS_KEY]).length - (trust ? 1 : 0);
+  const entries = counted(others, 'trust entry', 'trust entries');
+  return [
+    bold(`\`${launchCommand(profile)}\` in ${shortPath(setup.machine, setup.machine.cwd)}`),
+    ...indented(outcomeLines(resolution, catalog)),
+    '',
+    ...layerLines(resolution),
+    ...hookLines(explainHooks(resolution), setup.machine),
+    ...settingLines(settings, resolution),
+    ...requiredLines(requiredSettings(resolution), resolution),
+    ...(others > 0 ? ['', dim(`And ${entries} for other folders: \`codex-setup trust --list\`.`)] : []),
+  ];
 }

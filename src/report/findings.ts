@@ -82,7 +82,7 @@ export function byCause(findings: readonly ReportedFinding[]): Group[] {
   return [...groups.values()];
 }
 
-export const reportedPlace = ({ file, line }: ReportedFinding): Place => ({ file, line: line ?? undefined });
+const reportedPlace = ({ file, line }: ReportedFinding): Place => ({ file, line: line ?? undefined });
 
 /** Lists the places of a group's other findings, as in "Likewise line 7 and line 12." */
 function otherPlaces([first, ...others]: Group, machine: Machine): string[] {
@@ -100,7 +100,7 @@ function fixHint({ question, fixable, commentsOut }: ReportedFinding): string {
   return fixable ? ` · --fix ${commentsOut ? 'comments it out' : 'repairs it'}` : '';
 }
 
-export function findingLines(group: Group, machine: Machine): Line[] {
+function findingLines(group: Group, machine: Machine): Line[] {
   const [finding] = group;
   const { id, severity, message, remedy, excerpt } = finding;
   const [headline = '', ...advice] = messageLines(

@@ -10,3 +10,12 @@ test.each([
     expect.objectContaining({ remedy: expect.stringContaining(advice) }),
   );
 });
+
+test.each(['init --yes', 'profile add x'])('`%s` refuses both systems of access at once', (command) => {
+  expect(() => parseCommandLine(`${command} --permissions workspace --sandbox read-only`.split(' '))).toThrow(
+    expect.objectContaining({
+      exitCode: 2,
+      message: expect.stringMatching(/--sandbox.*cannot be used with.*--permissions/),
+    }),
+  );
+});

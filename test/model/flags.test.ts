@@ -38,7 +38,6 @@ test.each([
   [{ approval: 'untrusted' }, /retired/, /on-request/],
   [{ approval: 'on-failure' }, /retired/, /on-request/],
   [{ permissions: 'workspce' }, /cannot be/, /Did you mean "workspace"/],
-  [{ permissions: 'workspace', sandbox: 'read-only' }, /two systems/, /one of them/],
   [{ sandbox: 'workspace-write', deny: ['x'] }, /cannot hide/, /--permissions/],
   [{ sandbox: 'read-only', network: true }, /no network/, /workspace-write/],
   [{ permissions: 'danger-full-access', deny: ['x'] }, /without a sandbox/, /--permissions/],

@@ -69,7 +69,11 @@ const SETTING_FLAGS: Parameter[] = [
     usage: '--permissions <NAME>',
     help: 'default, workspace, project-edit, read-only, danger-full-access, or a permission profile of yours',
   },
-  { usage: '--sandbox <MODE>', help: 'the older system: read-only, workspace-write or danger-full-access' },
+  {
+    usage: '--sandbox <MODE>',
+    help: 'the older system: read-only, workspace-write or danger-full-access',
+    excludes: ['permissions'],
+  },
   {
     usage: '--allow <LIST>',
     help: () => `add to the access: ${tickIds('allow').join(', ')}; "none" clears them`,
@@ -118,9 +122,8 @@ const RULE_WORDS: Parameter = {
 };
 const RULE_FLAGS: Parameter[] = [{ usage: '--project', help: "edit the project's rules, not yours" }, ...WRITE_FLAGS];
 
-export const COMMANDS: readonly CommandSpec[] = [
-  {
-    name: 'init',
+const SPECS: Record<string, Omit<CommandSpec, 'name'>> = {
+  init: {
     group: 'start',
     summary: 'Run the wizard (the default command)',
     flags: [
@@ -138,8 +141,7 @@ export const COMMANDS: readonly CommandSpec[] = [
       return (session) => init(session, homeCommands());
     },
   },
-  {
-    name: 'fit',
+  fit: {
     group: 'start',
     summary: "Make this project build and test inside Codex's sandbox",
     flags: [
@@ -152,8 +154,7 @@ export const COMMANDS: readonly CommandSpec[] = [
     home: [{ label: 'Fit the sandbox to this project', keywords: 'build test lint fails blocked' }],
     load: async () => (await import('../prove/fit.ts')).fit,
   },
-  {
-    name: 'trust',
+  trust: {
     group: 'allow',
     summary: 'Trust a project, so that Codex loads its .codex',
     args: [FOLDERS],
@@ -171,8 +172,7 @@ export const COMMANDS: readonly CommandSpec[] = [
     home: [{ label: 'Trust all repositories in a folder…', flags: ['--scan', '--'], asks: 'Which folder?' }],
     load: async () => (await import('../trust.ts')).trust,
   },
-  {
-    name: 'untrust',
+  untrust: {
     group: 'allow',
     summary: 'Mark a project as untrusted',
     args: [FOLDERS],
@@ -180,14 +180,12 @@ export const COMMANDS: readonly CommandSpec[] = [
     examples: ['untrust .', 'untrust --forget .'],
     load: async () => (await import('../trust.ts')).untrust,
   },
-  {
-    name: 'profile',
+  profile: {
     group: 'change',
     summary: 'Manage the files that `codex --profile NAME` reads',
     examples: ['profile add deep_review', 'profile list'],
   },
-  {
-    name: 'profile add',
+  'profile add': {
     summary: 'Create or update NAME.config.toml',
     args: [
       { usage: '<NAME>', help: 'any name, or a template: deep_review, quick, inspect, ci', completes: 'template' },
@@ -200,90 +198,78 @@ export const COMMANDS: readonly CommandSpec[] = [
     examples: ['profile add deep_review', 'profile add audit --from inspect --effort high'],
     load: async () => (await import('../profile.ts')).addProfile,
   },
-  {
-    name: 'profile list',
+  'profile list': {
     summary: 'List the profiles, with the model and access of each',
     examples: ['profile list'],
     load: async () => (await import('../profile.ts')).listProfiles,
   },
-  {
-    name: 'profile show',
+  'profile show': {
     summary: "Show a profile's file, and what Codex does with it",
     args: [PROFILE],
     examples: ['profile show deep_review'],
     load: async () => (await import('../profile.ts')).showProfile,
   },
-  {
-    name: 'profile rename',
+  'profile rename': {
     summary: 'Give a profile another name',
     args: [PROFILE, { usage: '<NEW_NAME>', help: 'its new name' }],
     flags: WRITE_FLAGS,
     examples: ['profile rename audit review'],
     load: async () => (await import('../profile.ts')).renameProfile,
   },
-  {
-    name: 'profile remove',
+  'profile remove': {
     summary: "Delete a profile's file",
     args: [PROFILE],
     flags: WRITE_FLAGS,
     examples: ['profile remove review --yes'],
     load: async () => (await import('../profile.ts')).removeProfile,
   },
-  {
-    name: 'profile promote',
+  'profile promote': {
     summary: "Copy a profile's settings into config.toml",
     args: [PROFILE],
     flags: WRITE_FLAGS,
     examples: ['profile promote deep_review --dry-run'],
     load: async () => (await import('../profile.ts')).promoteProfile,
   },
-  {
-    name: 'rules',
+  rules: {
     group: 'allow',
     summary: 'Allow, ask about or forbid commands, and test what happens',
     examples: ['rules list', 'rules test -- git push'],
   },
-  {
-    name: 'rules allow',
+  'rules allow': {
     summary: 'Run a command outside the sandbox, without asking',
     args: [RULE_WORDS],
     flags: RULE_FLAGS,
     examples: ['rules allow -- gh pr view'],
     load: async () => (await import('../rules.ts')).setRule('allow'),
   },
-  {
-    name: 'rules ask',
+  'rules ask': {
     summary: 'Always ask before a command',
     args: [RULE_WORDS],
     flags: RULE_FLAGS,
     examples: ['rules ask --project -- terraform apply'],
     load: async () => (await import('../rules.ts')).setRule('prompt'),
   },
-  {
-    name: 'rules forbid',
+  'rules forbid': {
     summary: 'Refuse a command that starts with these words',
     args: [RULE_WORDS],
     flags: RULE_FLAGS,
     examples: ['rules forbid --yes -- git push --force'],
     load: async () => (await import('../rules.ts')).setRule('forbidden'),
   },
-  {
-    name: 'rules remove',
+  'rules remove': {
     summary: 'Remove the rule for a command',
     args: [RULE_WORDS],
     flags: RULE_FLAGS,
     examples: ['rules remove -- gh pr view'],
     load: async () => (await import('../rules.ts')).deleteRule,
   },
-  {
-    name: 'rules list',
+  'rules list': {
     summary: 'List the rules in effect here',
     flags: [{ usage: '--project', help: "only the project's" }, WITH_PROFILE],
     examples: ['rules list'],
     load: async () => (await import('../rules.ts')).showRules,
   },
-  {
-    name: 'rules test',
+  'rules test': {
     summary: 'Say what Codex would do with a command here',
     args: [{ usage: '<COMMAND...>', help: 'its words after `--`, or one argument with a shell line', isCommand: true }],
     flags: [WITH_PROFILE],
@@ -291,8 +277,7 @@ export const COMMANDS: readonly CommandSpec[] = [
     home: [{ label: 'Try a command against the rules…', flags: ['--'], asks: 'Which command?' }],
     load: async () => (await import('../rules.ts')).testRules,
   },
-  {
-    name: 'approvals',
+  approvals: {
     group: 'allow',
     summary: 'Show what Codex keeps asking you, and how to be asked less',
     flags: [
@@ -306,8 +291,7 @@ export const COMMANDS: readonly CommandSpec[] = [
     ],
     load: async () => (await import('../approvals.ts')).approvals,
   },
-  {
-    name: 'get',
+  get: {
     group: 'change',
     summary: 'Print a setting of one file; exit 1 when it is unset',
     args: [KEY],
@@ -315,8 +299,7 @@ export const COMMANDS: readonly CommandSpec[] = [
     examples: [`get ${MODEL_REASONING_EFFORT} --profile deep_review`],
     load: async () => (await import('../get.ts')).get,
   },
-  {
-    name: 'set',
+  set: {
     group: 'change',
     summary: 'Change any setting',
     args: [KEY, { usage: '<VALUE>', help: 'plain text, or a list or a table as TOML', completes: 'value' }],
@@ -324,8 +307,7 @@ export const COMMANDS: readonly CommandSpec[] = [
     examples: [`set ${WEB_SEARCH} disabled`, `set ${PROJECT_DOC_FALLBACK_FILENAMES} '["CLAUDE.md"]' --project`],
     load: async () => (await import('../set.ts')).set,
   },
-  {
-    name: 'unset',
+  unset: {
     group: 'change',
     summary: 'Remove a setting',
     args: [KEY],
@@ -333,8 +315,7 @@ export const COMMANDS: readonly CommandSpec[] = [
     examples: [`unset ${WEB_SEARCH}`],
     load: async () => (await import('../set.ts')).unset,
   },
-  {
-    name: 'explain',
+  explain: {
     group: 'check',
     summary: 'Show what takes effect here, and which line decided it',
     args: [{ ...KEY, usage: '[KEY]', help: 'only this key or table' }],
@@ -343,8 +324,7 @@ export const COMMANDS: readonly CommandSpec[] = [
     home: [{ label: 'Explain what applies here', keywords: 'status show why effective current' }],
     load: async () => (await import('../explain.ts')).explain,
   },
-  {
-    name: 'doctor',
+  doctor: {
     group: 'check',
     summary: 'Find every fault in your config, and repair it',
     args: [{ usage: '[FILE...]', help: 'check only these: configs, roles, hooks, rules or a policy' }],
@@ -359,8 +339,7 @@ export const COMMANDS: readonly CommandSpec[] = [
     home: [{ label: 'Check everything, with notes', flags: ['--notes'], keywords: 'validate health broken' }],
     load: async () => (await import('../doctor/index.ts')).doctor,
   },
-  {
-    name: 'prove',
+  prove: {
     group: 'check',
     summary: "Test Codex's sandbox here, or find what it blocks in a command",
     args: [
@@ -379,9 +358,8 @@ export const COMMANDS: readonly CommandSpec[] = [
     ],
     load: async () => (await import('../prove/index.ts')).prove,
   },
-  { name: 'mcp', group: 'check', summary: 'Start your MCP servers, and see why one fails', examples: ['mcp test'] },
-  {
-    name: 'mcp test',
+  mcp: { group: 'check', summary: 'Start your MCP servers, and see why one fails', examples: ['mcp test'] },
+  'mcp test': {
     summary: 'Start MCP servers as Codex would, and show their tools or errors',
     args: [{ usage: '[NAME...]', help: 'the servers to start; all that are on when none is given' }],
     flags: [WITH_PROFILE],
@@ -389,8 +367,7 @@ export const COMMANDS: readonly CommandSpec[] = [
     home: [{ label: 'Test the MCP servers', keywords: 'start fails tools connect' }],
     load: async () => (await import('../mcp.ts')).testServers,
   },
-  {
-    name: 'import',
+  import: {
     group: 'share',
     summary: "Take MCP servers and permissions from another agent's JSON",
     args: [{ usage: '[FILE]', help: "a file, or - for standard input; without it, the other agents' files" }],
@@ -399,8 +376,7 @@ export const COMMANDS: readonly CommandSpec[] = [
     home: [{ label: 'Import from another agent', keywords: 'claude cursor gemini vscode migrate' }],
     load: async () => (await import('../import.ts')).importSettings,
   },
-  {
-    name: 'export',
+  export: {
     group: 'share',
     summary: 'Print your config without machine state or secrets',
     flags: [
@@ -413,8 +389,7 @@ export const COMMANDS: readonly CommandSpec[] = [
     home: [{ label: 'Export your setup…', flags: ['--all'], keywords: 'backup share', asks: 'To which folder?' }],
     load: async () => (await import('../export/index.ts')).exportConfig,
   },
-  {
-    name: 'apply',
+  apply: {
     group: 'share',
     summary: 'Merge an exported file or folder into your setup',
     args: [{ usage: '<PATH>', help: 'a file from `export`, or a folder from `export --all`' }],
@@ -428,8 +403,7 @@ export const COMMANDS: readonly CommandSpec[] = [
     home: [{ label: 'Apply an exported setup…', flags: ['--'], keywords: 'restore', asks: 'Which file or folder?' }],
     load: async () => (await import('../apply/index.ts')).apply,
   },
-  {
-    name: 'agents',
+  agents: {
     group: 'check',
     summary: 'List the AGENTS.md files that Codex loads here',
     flags: [{ usage: '--init', help: 'draft an AGENTS.md for this repository' }, WITH_PROFILE, ...WRITE_FLAGS],
@@ -440,16 +414,14 @@ export const COMMANDS: readonly CommandSpec[] = [
     ],
     load: async () => (await import('../agents.ts')).agents,
   },
-  {
-    name: 'models',
+  models: {
     group: 'check',
     summary: "List Codex's models and their reasoning efforts",
     examples: ['models'],
     home: [{ label: 'List the models', keywords: 'efforts' }],
     load: async () => (await import('../models.ts')).models,
   },
-  {
-    name: 'undo',
+  undo: {
     group: 'change',
     summary: 'Reverse the last command that wrote something',
     flags: [
@@ -464,8 +436,7 @@ export const COMMANDS: readonly CommandSpec[] = [
     ],
     load: async () => (await import('../undo.ts')).undo,
   },
-  {
-    name: 'completion',
+  completion: {
     group: 'other',
     summary: 'Print the completion script for a shell',
     args: [{ usage: '<SHELL>', help: 'bash, zsh, fish or powershell' }],
@@ -473,7 +444,9 @@ export const COMMANDS: readonly CommandSpec[] = [
     home: [{ label: 'Set up tab completion', flags: ['--help'], keywords: 'shell bash zsh fish powershell' }],
     load: async () => (await import('../completion.ts')).completion,
   },
-];
+};
+
+export const COMMANDS: readonly CommandSpec[] = Object.entries(SPECS).map(([name, spec]) => ({ name, ...spec }));
 
 function homeCommands(): HomeCommand[] {
   return COMMANDS.flatMap(({ name, summary, home = [] }) =>

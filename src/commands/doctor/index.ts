@@ -5,15 +5,7 @@ import { MCP_SERVERS } from '../../model/core/keys/mcp.ts';
 import type { Verdict } from '../../model/core/verdict.ts';
 import { counted } from '../../model/core/words.ts';
 import { asCaveat, type Risk } from '../../model/engine/review.ts';
-import {
-  findingLines,
-  findingsLines,
-  type ReportedFinding,
-  reportedPlace,
-  SEVERITIES,
-  tallyLine,
-  toReported,
-} from '../../report/findings.ts';
+import { findingsLines, type ReportedFinding, SEVERITIES, tallyLine, toReported } from '../../report/findings.ts';
 import { dim, type Line, passLine, warn } from '../../report/line.ts';
 import { verdictLine } from '../../report/messages.ts';
 import { shellCommand } from '../../report/shell.ts';
@@ -87,8 +79,7 @@ async function diagnoseAndAsk({ machine, flags }: Session, doctor: Doctor): Prom
     const question = diagnosis.questions.find(({ key }) => !asked.has(key));
     if (!question || !isInteractive(flags)) return diagnosis;
     asked.add(question.key);
-    const shown = toReported([question.finding], doctor.scope.setup);
-    printAside([...shown.flatMap((finding) => findingLines([finding], machine)), question.outcome]);
+    printAside([...findingsLines(toReported([question.finding], doctor.scope.setup), machine, true), question.outcome]);
     if (await askYesNo('Make this fix?')) {
       doctor.agreed.add(question.key);
       diagnosis = await doctor.diagnose();
@@ -106,10 +97,10 @@ async function repair(session: Session<DoctorFlags>, doctor: Doctor, fixCommand:
   const fixed = toReported(diagnosis.fixed, setup, diagnosis);
   // Settings that are only commented out are listed and counted apart from the repairs.
   const [repaired, silenced] = [fixed.filter((one) => !one.commentsOut), fixed.filter((one) => one.commentsOut)];
-  const listing = (kind: 'repairs' | 'comments-out', findings: ReportedFinding[]): Risk[] =>
-    findings.length > 0
-      ? [{ kind, faults: findings.map((one) => ({ ...reportedPlace(one), message: one.message })) }]
-      : [];
+  const listing = (kind: 'repairs' | 'comments-out', findings: ReportedFinding[]): Risk[] => {
+    const faults = findings.map(({ file, line, message }) => ({ file, line: line ?? undefined, message }));
+    return faults.length > 0 ? [{ kind, faults }] : [];
+  };
   const caveats = [...(fixed.length > 0 ? [] : ['This makes the fixes that you agreed to.']), ...diagnosis.caveats];
   const risks = [...listing('repairs', repaired), ...listing('comments-out', silenced), ...caveats.map(asCaveat)];
   const done =

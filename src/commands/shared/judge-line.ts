@@ -63,7 +63,6 @@ function deciding(fromFiles: Rule[], required: Rule[], words: string[]): Rule | 
 /** Works out whether Codex would run, ask about or refuse a shell line, according to the command rules. */
 export async function judgeLine(
   text: string,
-
   resolution: Resolution,
   codex: Codex | Unchecked,
 ): Promise<LineJudgement> {

@@ -63,6 +63,8 @@ export function errorMessage({ message, place, remedy }: Failure): Message {
 
 export const noteMessage = (message: string): Message => ({ severity: 'note', message });
 
+export const printNotes = (notes: readonly string[]): void => printMessages(undefined, notes.map(noteMessage));
+
 /** Whether a command may ask optional questions. `--yes` and `--dry-run` skip them. */
 export const isInteractive = ({ yes, dryRun }: Flags): boolean => canAsk() && !yes && !dryRun;
 

@@ -1,6 +1,5 @@
 import { allEfforts, effortWords, type ModelInfo, SNAPSHOT_CATALOG } from '../../model/core/catalog.ts';
-import type { Selector } from '../../model/core/config/access.ts';
-import { WINDOWS_SANDBOXES } from '../../model/core/config/access.ts';
+import { type Selector, WINDOWS_SANDBOXES } from '../../model/core/config/access.ts';
 import { askedAbout } from '../../model/core/config/approval.ts';
 import type { Setup } from '../../model/core/config/setup.ts';
 import { UsageFailure } from '../../model/core/failure.ts';
@@ -75,12 +74,6 @@ export function readRuleSets(typed: string | undefined): string[] | undefined {
 }
 
 function namedBase({ permissions, sandbox }: SettingFlags, setup: Setup, file: string): AccessBase | undefined {
-  if (permissions !== undefined && sandbox !== undefined) {
-    throw new UsageFailure(
-      '--permissions and --sandbox are two systems, and Codex obeys only one.',
-      'Give one of them.',
-    );
-  }
   const defined = permissions === undefined ? [] : Object.keys(visibleProfiles(setup, file));
   if (permissions !== undefined && defined.includes(permissions)) return profileBase(permissions);
   if ((permissions ?? sandbox) === NO_KEY) return { system: 'default' };
@@ -171,14 +164,14 @@ function approvalWord(policy: TomlValue): string {
 
 function accessWords(choice: AccessChoice): string[] {
   const { base, clears = [], network, writable = [], deny = [] } = choice;
+  const cleared = (flag: TickFlag): string[] => (clears.includes(flag) ? [NONE] : []);
   const list = (flag: 'allow' | 'hide' | 'host'): string[] => {
-    const words = [...(clears.includes(flag) ? [NONE] : []), ...(choice[flag] ?? [])];
+    const words = [...cleared(flag), ...(choice[flag] ?? [])];
     return words.length > 0 ? [`--${flag}`, words.join()] : [];
   };
+  const asPath = (item: string): string => (item === NONE ? `./${item}` : item);
   const paths = (flag: 'writable' | 'deny', items: string[]): string[] =>
-    [...(clears.includes(flag) ? [NONE] : []), ...items.map((item) => (item === NONE ? `./${item}` : item))].flatMap(
-      (item) => [`--${flag}`, item],
-    );
+    [...cleared(flag), ...items.map(asPath)].flatMap((item) => [`--${flag}`, item]);
   return [
     ...(base ? [base.system === SANDBOX_MODE ? '--sandbox' : '--permissions', base.name ?? NO_KEY] : []),
     ...(network?.length ? ['--network'] : clears.includes('network') ? ['--no-network'] : []),

@@ -1,7 +1,7 @@
 import { describe, expect, test } from 'vitest';
 import { resolve } from '../../src/model/core/config/resolve.ts';
-import { sandboxTrial } from '../../src/model/subjects/access/alone.ts';
 import { accessChanges } from '../../src/model/subjects/access/choice.ts';
+import { sandboxTrial } from '../../src/model/subjects/access/sandbox-trial.ts';
 import { deniedPaths } from '../../src/model/subjects/access/ticks/denied.ts';
 import { makePlan } from '../../src/writers/plan.ts';
 import { drive, planOf, TO_REVIEW } from '../support/drive.ts';

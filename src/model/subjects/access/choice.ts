@@ -128,13 +128,11 @@ function applyChoice(before: TickSite, choice: AccessChoice): TickSite {
   const named = wordsBy((tick) => [...(keeps(tick) ? tick.read(selected) : []), ...wordsOfTick(tick, choice)]);
   // Add the options that others need (sockets need `--hide home`). If the user has just cleared `--hide`, leave it
   // cleared, so that a conflict is reported.
-  const needed = ticksIn(named).map((tick) => ({
-    ...tick.brings?.(selected, named),
-    ...(clears.includes('hide') && { hide: [] }),
-  }));
-  const wanted = wordsBy((tick) => [named, ...needed].flatMap((words) => wordsOfTick(tick, words)));
-  const brought = missingFrom(ticksIn(named), ticksIn(wanted));
-  const touched = [...TICKS.filter(isCleared), ...ticksIn(choice), ...brought];
+  const needed = ticksIn(named).map((tick) => tick.brings?.(selected, named) ?? {});
+  const sourcesOf = ({ flag }: Tick) => (flag === 'hide' && clears.includes(flag) ? [named] : [named, ...needed]);
+  const wanted = wordsBy((tick) => sourcesOf(tick).flatMap((words) => wordsOfTick(tick, words)));
+  const on = ticksIn(wanted);
+  const touched = [...TICKS.filter(isCleared), ...ticksIn(choice), ...missingFrom(ticksIn(named), on)];
 
   const limits = base?.name === READ_ONLY ? readLimitsBelow(selected) : [];
   const needsProfile = usesProfile(selected) ? touched.some(({ needs }) => needs) : isWanted('profile', wanted);
@@ -149,7 +147,7 @@ function applyChoice(before: TickSite, choice: AccessChoice): TickSite {
   // Write the options that changed, and those that a new permission profile does not hold yet.
   const due = TICKS.filter((tick) => touched.includes(tick) || tick.read(site).length < tick.read(selected).length);
   // Order: options being switched off, then sandbox options, then options that depend on those, such as caches.
-  const rank = (tick: Tick): number => (!ticksIn(wanted).includes(tick) ? 0 : tick.needs && !tick.brings ? 1 : 2);
+  const rank = (tick: Tick): number => (!on.includes(tick) ? 0 : tick.needs && !tick.brings ? 1 : 2);
   const ordered = due.toSorted((a, b) => rank(a) - rank(b));
   return withoutSpareProfile(withReadLimits(written(site, ordered, wanted), limits), selected);
 }
@@ -208,11 +206,8 @@ function editsTo(before: TomlTable, site: TickSite): Edit[] {
 /** The changes that give `file` the chosen access. Throws if Codex cannot provide it. */
 export function accessChanges(setup: Setup, file: string, choice: AccessChoice): Change[] {
   const before = siteOf(setup, file, choice.envFiles);
-  const hidesEnvFiles = choice.base?.name === PROJECT_EDIT && choice.envFiles;
-  const chosen = applyChoice(
-    before,
-    hidesEnvFiles ? { ...choice, hide: [...(choice.hide ?? []), 'env-files'] } : choice,
-  );
+  const implied = choice.base?.name === PROJECT_EDIT && choice.envFiles ? ['env-files'] : [];
+  const chosen = applyChoice(before, { ...choice, hide: [...(choice.hide ?? []), ...implied] });
   const after = siteAfter(chosen, startUpAfter(before, chosen, choice));
   return [...inFile(file, editsTo(before.data, after)), ...after.changes.filter((change) => change.file !== file)];
 }

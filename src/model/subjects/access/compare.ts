@@ -21,8 +21,8 @@ import {
   selectedChain,
 } from '../../core/sandbox/policy.ts';
 import { listOf } from '../../core/words.ts';
-import { LANDLOCK } from './alone.ts';
 import { nameRules } from './describe.ts';
+import { LANDLOCK } from './sandbox-trial.ts';
 
 const KEYS = [...ACCESS_KEYS.map((key) => [key]), PROXY_FEATURE, LANDLOCK];
 

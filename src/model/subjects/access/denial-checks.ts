@@ -47,9 +47,9 @@ import {
   WORKSPACE,
 } from '../../core/sandbox/policy.ts';
 import { listOf, shortListOf } from '../../core/words.ts';
-import { profileSettings } from './alone.ts';
 import { lostDenials } from './compare.ts';
 import { nameRules } from './describe.ts';
+import { profileSettings } from './sandbox-trial.ts';
 import { LOCK_REMEDY, locksFolders } from './ticks/denied.ts';
 import { DEEP_ENV_PATTERNS, isEnvFile } from './ticks/env-files.ts';
 import { isHomeHidden } from './ticks/home.ts';

@@ -31,9 +31,9 @@ import {
 } from '../../core/sandbox/policy.ts';
 import { behaviourOf } from '../../core/versions.ts';
 import { nearMiss, quotedChoices } from '../../core/words.ts';
-import { grantsOnFiles, LANDLOCK } from './alone.ts';
 import { widenings } from './compare.ts';
 import { TRUSTS_UNASKED } from './describe.ts';
+import { grantsOnFiles, LANDLOCK } from './sandbox-trial.ts';
 import { isLinux, missingFrom } from './ticks/tick.ts';
 
 const definedIn = ({ merged }: Resolution): string[] =>

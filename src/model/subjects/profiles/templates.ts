@@ -2,7 +2,7 @@ import { resolveBelow } from '../../core/config/resolve.ts';
 import type { Setup } from '../../core/config/setup.ts';
 import type { AccessBase, FileAnswers } from '../../core/forms/answers.ts';
 import { DEFAULT_PERMISSIONS, SANDBOX_MODE, SANDBOX_WORKSPACE_WRITE } from '../../core/keys/access.ts';
-import { READ_ONLY, SANDBOX_MODES, WORKSPACE } from '../../core/sandbox/policy.ts';
+import { READ_ONLY, WORKSPACE } from '../../core/sandbox/policy.ts';
 import { profileBase } from '../access/index.ts';
 
 export interface Template {
@@ -11,24 +11,19 @@ export interface Template {
   answers(setup: Setup, file: string): FileAnswers;
 }
 
-/**
- * Picks read-only or project-editing access for a profile's file. It is a `sandbox_mode` if the layers below use
- * Codex's older sandbox settings, and otherwise a built-in permission profile.
- */
-function followingBase(setup: Setup, file: string, access: 'read' | 'write'): AccessBase {
-  const { access: below, merged } = resolveBelow(setup, file);
-  const hasOptions = below.system === 'default' && access === 'write' && merged[SANDBOX_WORKSPACE_WRITE] !== undefined;
-  if (below.system === SANDBOX_MODE || hasOptions)
-    return { system: SANDBOX_MODE, name: access === 'read' ? 'read-only' : 'workspace-write' };
-  return profileBase(access === 'read' ? READ_ONLY : WORKSPACE);
+/** Read-only access, in the same system of access as the layers below `file`. */
+function readOnly(setup: Setup, file: string): AccessBase {
+  const { system } = resolveBelow(setup, file).access;
+  return system === SANDBOX_MODE ? { system, name: 'read-only' } : profileBase(READ_ONLY);
 }
 
-/** Returns the inherited sandbox, for a profile to set itself. Later edits to config.toml cannot remove it. */
+/** The inherited sandbox, or else the project's, for a profile to set itself. config.toml then cannot remove it. */
 function pinnedSandbox(setup: Setup, file: string): AccessBase {
-  const { system, name, sandboxed } = resolveBelow(setup, file).access;
-  const mode = SANDBOX_MODES.find((known) => known === name);
-  if (sandboxed && system === DEFAULT_PERMISSIONS) return { system, name };
-  return sandboxed && system === SANDBOX_MODE && mode ? { system, name: mode } : followingBase(setup, file, 'write');
+  const { access, merged } = resolveBelow(setup, file);
+  if (access.system === DEFAULT_PERMISSIONS) return profileBase(access.sandboxed ? access.name : WORKSPACE);
+  // A permission profile would ignore `[sandbox_workspace_write]`, so one is selected only if there is no such table.
+  if (access.system === 'default' && merged[SANDBOX_WORKSPACE_WRITE] === undefined) return profileBase(WORKSPACE);
+  return { system: SANDBOX_MODE, name: access.name === 'read-only' ? 'read-only' : 'workspace-write' };
 }
 
 export const TEMPLATES: readonly Template[] = [
@@ -37,7 +32,7 @@ export const TEMPLATES: readonly Template[] = [
   {
     name: 'inspect',
     summary: 'Read only',
-    answers: (setup, file) => ({ access: { base: followingBase(setup, file, 'read') } }),
+    answers: (setup, file) => ({ access: { base: readOnly(setup, file) } }),
   },
   {
     name: 'ci',

@@ -60,9 +60,10 @@ export function deniedPaths(typed: string, machine: Machine): string[] {
 /** Spells a denied path for `--deny`: `*.pem` becomes `./*.pem`, since a bare pattern means any depth. */
 export const asTyped = (path: string): string => (isGlob(path) && !/\/|\*\*/.test(path) ? `./${path}` : path);
 
+/** The paths that the file's permission profile denies, other than those of `--hide env-files`. */
 function deniedIn(site: TickSite): string[] {
-  const profile = profileIn(site);
-  return rulesNotIn(envRulesIn(profile), rulesIn(profile)).flatMap(({ path, grant }) => (grant === 'deny' ? path : []));
+  const rules = rulesNotIn(envRulesIn(profileIn(site)), rulesIn(profileIn(site)));
+  return rules.flatMap(({ path, grant }) => (grant === 'deny' ? path : []));
 }
 
 export const DENIED_TICK: Tick = {

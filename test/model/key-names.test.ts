@@ -9,7 +9,7 @@ const HOLDS_ROWS = /core\/keys\//;
 const LOOKALIKES = {
   'model/approvals/session-log.ts': "fields of Codex's session logs",
   'model/core/secrets/names.ts': 'names of variables',
-  'model/subjects/features/checks.ts': 'a feature flag',
+  'model/subjects/features/index.ts': 'a feature flag',
 };
 
 // The type check holds a constant to the snapshot, and cannot see a name that is spelt again as text.

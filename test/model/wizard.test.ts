@@ -141,7 +141,7 @@ describe('the model', () => {
       'left',
       'e',
       'enter',
-      'down',
+      'right',
       'enter',
     );
     expect(flow.answers.base).toEqual({ model: 'qwen', effort: 'low' });
@@ -151,6 +151,12 @@ describe('the model', () => {
     expect(start({ user: 'model = "gpt-5-codex"' }).flow.question.options[2].hint).toBe(
       'current · retired: use gpt-6.3-astra',
     );
+  });
+
+  test('a typed name shows its successor, and does not keep an effort that it lacks', () => {
+    const typed = press(start({ user: 'model_reasoning_effort = "persistent"\n' }), 'end', 'enter', 'gpt-5.5', 'enter');
+    expect(typed.flow.question.options.find(({ id }) => id === typed.cursor).hint).toMatch(/^retiring: use gpt-/);
+    expect(planOf(press(typed, 'enter').flow).after.user.text).toBe('model = "gpt-5.5"\n');
   });
 });
 

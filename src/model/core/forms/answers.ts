@@ -100,8 +100,8 @@ export interface Context {
 
 export interface ProviderChoice {
   id: string;
-  /** The keys to write in the provider's `[model_providers.ID]` table. */
-  table?: TomlTable;
+  /** The keys to write in the provider's `[model_providers.ID]` table. An undefined value is not written. */
+  table?: Partial<TomlTable>;
 }
 
 /** The `init` flags that set access options ("ticks"), as in `--allow commit` or `--host example.com`. */

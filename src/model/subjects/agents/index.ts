@@ -1,27 +1,127 @@
+import type { Edit } from '../../../toml/edits.ts';
 import { formatKey } from '../../../toml/keys.ts';
+import type { TomlDocument } from '../../../toml/parse.ts';
+import { repairToml } from '../../../toml/repair/repair.ts';
 import { entriesAt, isTable, stringAt, type TomlTable } from '../../../toml/values.ts';
-import { type Check, type CheckInput, defineCheck, eachLaunch, type Fault } from '../../core/checks/check.ts';
+import { editToml } from '../../../toml/write/editor.ts';
+import {
+  type Check,
+  type CheckInput,
+  type ConfigEntry,
+  defineCheck,
+  type Fault,
+  whereMerged,
+} from '../../core/checks/check.ts';
+import type { Fix } from '../../core/checks/finding.ts';
 import { atKey, atTop, shortValue } from '../../core/checks/fixes.ts';
+import { meantValue } from '../../core/checks/meant-value.ts';
 import { onceTrusted, SELECTORS } from '../../core/config/access.ts';
+import { type Effect, topicOf } from '../../core/config/effect.ts';
 import { findFileKind } from '../../core/config/files.ts';
 import { loadedFolders, outsideProjects, type Resolution, resolve, resolveAll } from '../../core/config/resolve.ts';
-import { type ConfigFile, configFile, missingFile, placeOf, type Setup } from '../../core/config/setup.ts';
-import { AGENTS_KEY, CONFIG_FILE, DEVELOPER_INSTRUCTIONS } from '../../core/keys/instructions.ts';
-import { type Host, pathsOn, resolvePath, shortPath } from '../../core/machine.ts';
+import { type ConfigFile, configFile, missingFile, placeOf, type Setup, withFile } from '../../core/config/setup.ts';
+import { realKey } from '../../core/keys/facts.ts';
+import { AGENTS_KEY, CONFIG_FILE, DEVELOPER_INSTRUCTIONS, NICKNAME_CANDIDATES } from '../../core/keys/instructions.ts';
+import { type Host, overlayPath, type Platform, pathsOn, resolvePath, shortPath } from '../../core/machine.ts';
 import { nearestMode } from '../../core/sandbox/policy.ts';
+import { fits, keysAt, walkConfig } from '../../core/schema.ts';
 import type { Subject } from '../../core/subject.ts';
-import { listOf } from '../../core/words.ts';
-import { badSettings, hasText, REQUIRED_ROLE_KEYS, repairRole } from './role-file.ts';
+import { listOf, nearMissInLetters } from '../../core/words.ts';
 
-export { looksLikeRole } from './role-file.ts';
+/** The keys that a role's file must have, unless an `[agents.NAME]` table declares the role. */
+const REQUIRED_ROLE_KEYS = ['name', 'description', DEVELOPER_INSTRUCTIONS];
 
-const MAX_DEPTH = 4;
+const hasText = (table: TomlTable | undefined, key: string): boolean => Boolean(stringAt(table, [key])?.trim());
+
+/** The config settings in a role's file, without the three keys that only describe the role. */
+const settingsOf = ({ name, description, [NICKNAME_CANDIDATES]: nicknames, ...settings }: TomlTable) => settings;
+
+const nameOf = ({ machine }: Setup, { path, doc }: ConfigFile): string =>
+  stringAt(doc.data, ['name']) ?? pathsOn(machine.platform).basename(path, '.toml');
+
+/** The settings that make Codex ignore a role: any bad value, and any unknown top-level key. */
+function badSettings(role: TomlTable): Omit<ConfigEntry, 'file'>[] {
+  const found: Omit<ConfigEntry, 'file'>[] = [];
+  walkConfig(settingsOf(role), (path, value, shape) => {
+    if (shape ? !fits(shape, value) : path.length === 1) found.push({ path, value, shape });
+  });
+  return found;
+}
+
+/** Guesses from its path and keys whether a TOML file is a role, since it may lie outside Codex's folders. */
+export function looksLikeRole(platform: Platform, { path, doc: { data } }: ConfigFile): boolean {
+  const { basename, dirname } = pathsOn(platform);
+  if (/(^|\.)config\.toml$/.test(basename(path))) return false;
+  const isInFolder = basename(dirname(path)) === 'agents' || /[\\/]\.codex[\\/]agents[\\/]/.test(path);
+  return isInFolder || Boolean(data[DEVELOPER_INSTRUCTIONS] && (data.name ?? data.description));
+}
+
+/** What other tools call `developer_instructions`. */
+const PROMPT_KEYS = ['prompt', 'system_prompt', 'instructions'];
+
+/** The edit that renames a role's first misnamed key, such as `prompt`, unless the role has the right key already. */
+function renaming(role: TomlTable, needed: readonly string[]): Edit | undefined {
+  const known = [...REQUIRED_ROLE_KEYS, NICKNAME_CANDIDATES, ...keysAt([])];
+  const meantBy = (key: string): string | undefined => {
+    const isUnknown = !known.includes(key);
+    if (PROMPT_KEYS.includes(key) && (isUnknown || needed.length > 0)) return DEVELOPER_INSTRUCTIONS;
+    return isUnknown ? (nearMissInLetters(key, known) ?? realKey([key])?.join('.')) : undefined;
+  };
+  for (const key of Object.keys(role)) {
+    const meant = meantBy(key) ?? '';
+    if (known.includes(meant) && role[meant] === undefined) return { op: 'move', from: [key], to: [meant] };
+  }
+  return undefined;
+}
+
+function readable({ text = '', fault, doc }: ConfigFile): TomlDocument | undefined {
+  if (!fault) return doc;
+  const repair = repairToml(text, { prefer: () => undefined });
+  return repair.faults.length > 0 && repair.faults.every(({ repaired }) => repaired) ? repair.doc : undefined;
+}
+
+const SANDBOX_EFFECTS = ['no-sandbox', 'read', 'write', 'network'];
+
+/** What a role allows beyond the user's own settings. Codex applies it like a profile, but keeps the session's sandbox. */
+function allowedByRole({ setup, effectsOf }: CheckInput, doc: TomlDocument): Effect[] {
+  const base = outsideProjects(setup);
+  const overlay = { path: overlayPath(setup.machine, 'role'), text: '', doc: { ...doc, data: settingsOf(doc.data) } };
+  return effectsOf([[resolve(base), resolve(withFile(base, overlay), 'role')]]).flatMap((effect) =>
+    ['instructions', 'others'].includes(topicOf(effect)) || SANDBOX_EFFECTS.includes(effect.kind)
+      ? []
+      : { ...effect, profile: undefined },
+  );
+}
+
+/**
+ * One fix for every fault in a role's file. No fix is offered if a fault would remain: an unknown key such as `tools`
+ * may be meant to restrict the role, so it is never dropped. `names` lists the name of every role.
+ */
+function repairRole(input: CheckInput, file: ConfigFile, needed: string[], names: string[]): Fix[] {
+  const { setup } = input;
+  let doc = setup.texts.get(file.path)?.text === undefined ? undefined : readable(file);
+  if (!doc) return [];
+  for (let edit = renaming(doc.data, needed); edit; edit = renaming(doc.data, needed)) doc = editToml(doc, [edit]);
+  const edits = badSettings(doc.data).flatMap(({ path, value, shape }): Edit | [] => {
+    // Tables and lists are not corrected, since rewriting one would lose its comments.
+    const meant = shape && typeof value !== 'object' ? meantValue(path, value, shape) : undefined;
+    return meant === undefined ? [] : { op: 'set', path, value: meant };
+  });
+  const name = nameOf(setup, file);
+  const isUnique = names.filter((other) => other === name).length === 1;
+  if (doc.data.name === undefined && isUnique) edits.push({ op: 'set', path: ['name'], value: name });
+  doc = editToml(doc, edits);
+  const { data, text } = doc;
+  if (badSettings(data).length > 0 || !needed.every((key) => hasText(data, key))) return [];
+  const caveat = `Codex now reads the role in ${shortPath(setup.machine, file.path)}.`;
+  return [{ changes: [{ op: 'write', file: file.path, text }], costs: allowedByRole(input, doc), caveat }];
+}
 
 function ignoredRole(place: Pick<Fault, 'file' | 'line' | 'path'>, cause: string, remedy: string): Fault {
   return { ...place, message: `Codex ignores this role: ${cause}.`, remedy };
 }
 
-function faultsIn(file: ConfigFile, needed: readonly string[]): Fault[] {
+function faultsIn(file: ConfigFile, needed: string[]): Fault[] {
   const { path, text, fault, doc } = file;
   const place = { file: path, line: fault?.line, path: [] };
   if (fault && text === undefined) return [ignoredRole(place, 'its file cannot be read', fault.remedy)];
@@ -37,9 +137,9 @@ function faultsIn(file: ConfigFile, needed: readonly string[]): Fault[] {
 }
 
 /** The faults of a role's file. One fix mends them all, so it is attached only to the first. */
-function roleFileFaults(input: CheckInput, file: ConfigFile, needed: readonly string[], freeName?: string): Fault[] {
+function roleFileFaults(input: CheckInput, file: ConfigFile, needed: string[] = [], names: string[] = []): Fault[] {
   const [first, ...others] = faultsIn(file, needed);
-  return first ? [{ ...first, fixes: repairRole(input, file, needed, freeName) }, ...others] : [];
+  return first ? [{ ...first, fixes: repairRole(input, file, needed, names) }, ...others] : [];
 }
 
 /** Reads a role's file. Prefers the text in `setup` to the disk, since it includes a repair's unsaved fixes. */
@@ -48,63 +148,11 @@ function readRole({ setup, host }: CheckInput, path: string): ConfigFile {
   return source?.fault ? missingFile(path, source.fault) : configFile(path, source?.text ?? host.textOf(path));
 }
 
-const nameOf = ({ machine }: Setup, { path, doc }: ConfigFile): string =>
-  stringAt(doc.data, ['name']) ?? pathsOn(machine.platform).basename(path, '.toml');
-
-/** The name to give a role that has none. Undefined if another file or one of the `[agents]` tables has that name. */
-function freeNameOf(setup: Setup, file: ConfigFile, siblings: ConfigFile[], tables: string[]): string | undefined {
-  const name = nameOf(setup, file);
-  const isTaken = siblings.some((other) => other.path !== file.path && nameOf(setup, other) === name);
-  return isTaken || tables.includes(name) ? undefined : name;
-}
-
-/** Checks one role's file by itself. A role that the nearby config.toml declares needs no `name` or other keys. */
-function faultsAlone(input: CheckInput, path: string): Fault[] {
-  const { setup, host } = input;
-  const paths = pathsOn(setup.machine.platform);
-  const home = paths.resolve(path, '../..');
-  const base = paths.join(home, 'config.toml');
-  const tables = entriesAt(configFile(base, host.textOf(base)).doc.data, [AGENTS_KEY]);
-  const file = readRole(input, path);
-  if (tables.some(([, role]) => resolvePath(setup.machine, home, stringAt(role, [CONFIG_FILE]) ?? '') === path))
-    return roleFileFaults(input, file, []);
-  const siblings = filesIn(input, paths.dirname(path), MAX_DEPTH).map((other) => readRole(input, other));
-  const names = tables.map(([name]) => name);
-  return roleFileFaults(input, file, REQUIRED_ROLE_KEYS, freeNameOf(setup, file, siblings, names));
-}
-
-const tablesOf = ({ merged }: Resolution): [string, TomlTable][] =>
-  entriesAt(merged, [AGENTS_KEY]).filter((entry): entry is [string, TomlTable] => isTable(entry[1]));
-
-function tableFaults(input: CheckInput, resolution: Resolution, name: string, role: TomlTable): Fault[] {
-  const path = [AGENTS_KEY, name];
-  const target = stringAt(role, [CONFIG_FILE]);
-  if (target !== undefined && input.host.kindOf(target) !== 'file') {
-    const key = [...path, CONFIG_FILE];
-    const cause = `${shortPath(input.setup.machine, target)} does not exist`;
-    const remedy = "Put the file there. A relative path starts at this file's folder.";
-    return [{ ...ignoredRole(atTop(resolution, key), cause, remedy), restsOn: 'machine', cause: 'no file' }];
-  }
-  const file = target === undefined ? undefined : readRole(input, target);
-  const faults = file ? roleFileFaults(input, file, []) : [];
-  if (faults.length > 0 || hasText(role, 'description') || (file && hasText(file.doc.data, 'description')))
-    return faults;
-  const fault = ignoredRole(atTop(resolution, path), 'it has no description', 'Add description.');
-  return [{ ...fault, restsOn: 'other-layers' }];
-}
-
-const IGNORED_ROLE = defineCheck('ignored-role', 'ignored', {
-  codexDoes: `Ignores a role whose file is missing or has a fault, that lacks \`name\`, \`description\` or \`${DEVELOPER_INSTRUCTIONS}\`, or whose name is taken`,
-  fixDoes: `Names it after its file, turns \`prompt\` into \`${DEVELOPER_INSTRUCTIONS}\`, and corrects syntax, misspelt keys and values`,
-  find: eachLaunch((resolution, input) =>
-    tablesOf(resolution).flatMap(([name, role]) => tableFaults(input, resolution, name, role)),
-  ),
-});
+const MAX_DEPTH = 4;
 
 function filesIn(input: Pick<CheckInput, 'setup' | 'host'>, folder: string, depth = 0): string[] {
-  const { join } = pathsOn(input.setup.machine.platform);
   return input.host.namesIn(folder).flatMap((name) => {
-    const path = join(folder, name);
+    const path = pathsOn(input.setup.machine.platform).join(folder, name);
     if (input.host.kindOf(path) === 'folder') return depth < MAX_DEPTH ? filesIn(input, path, depth + 1) : [];
     return name.endsWith('.toml') ? path : [];
   });
@@ -118,37 +166,75 @@ function foundRoles(here: Resolution, host: Host): string[][] {
   return homes.map((home) => filesIn({ setup, host }, join(home, 'agents')));
 }
 
+const roleTables = (config: TomlTable) => entriesAt(config, [AGENTS_KEY]).filter(([, role]) => isTable(role));
+
+/** The role files that `[agents.NAME]` tables declare. */
+const declaredRoles = ({ merged }: Pick<Resolution, 'merged'>): string[] =>
+  roleTables(merged).flatMap(([, role]) => stringAt(role, [CONFIG_FILE]) ?? []);
+
 /** The role files that a repair may edit. Skips paths named by a project's config, which could be any file. */
 export function ownRoleFiles(setup: Setup, host: Host): string[] {
-  const named = resolveAll(outsideProjects(setup))
-    .flatMap(tablesOf)
-    .flatMap(([, role]) => stringAt(role, [CONFIG_FILE]) ?? [])
-    .filter((path) => findFileKind(setup, path) === 'named');
-  return [...foundRoles(resolve(setup), host).flat(), ...named];
+  const declared = resolveAll(outsideProjects(setup)).flatMap(declaredRoles);
+  const found = foundRoles(resolve(setup), host).flat();
+  return [...found, ...declared.filter((path) => findFileKind(setup, path) === 'named')];
 }
 
+const IGNORED_ROLE = defineCheck('ignored-role', 'ignored', {
+  codexDoes: `Ignores a role whose file is missing or has a fault, that lacks \`name\`, \`description\` or \`${DEVELOPER_INSTRUCTIONS}\`, or whose name is taken`,
+  fixDoes: `Names it after its file, turns \`prompt\` into \`${DEVELOPER_INSTRUCTIONS}\`, and corrects syntax, misspelt keys and values`,
+  find: whereMerged(`${AGENTS_KEY}.*`, ({ given, path, value: role }, input): Fault | Fault[] => {
+    if (!isTable(role)) return [];
+    const target = stringAt(role, [CONFIG_FILE]);
+    if (target !== undefined && input.host.kindOf(target) !== 'file') {
+      const cause = `${shortPath(input.setup.machine, target)} does not exist`;
+      const remedy = "Put the file there. A relative path starts at this file's folder.";
+      const fault = ignoredRole(atTop(given, [...path, CONFIG_FILE]), cause, remedy);
+      return { ...fault, restsOn: 'machine', cause: 'no file' };
+    }
+    const file = target === undefined ? undefined : readRole(input, target);
+    const faults = file ? roleFileFaults(input, file) : [];
+    if (faults.length > 0 || hasText(role, 'description') || hasText(file?.doc.data, 'description')) return faults;
+    return { ...ignoredRole(atTop(given, path), 'it has no description', 'Add description.'), restsOn: 'other-layers' };
+  }),
+});
+
+/** The faults of the roles that Codex discovers by itself, and that no table declares. */
 function folderFaults(input: CheckInput): Fault[] {
   const { setup, here, resolutions, host } = input;
-  const tables = resolutions.flatMap(tablesOf);
-  const tableNames = tables.map(([name]) => name);
-  const named = new Set(tables.map(([, role]) => role[CONFIG_FILE]));
+  const declared = resolutions.flatMap(declaredRoles);
   const folders = foundRoles(here, host).map((paths) =>
-    paths.filter((path) => !named.has(path)).map((path) => readRole(input, path)),
+    paths.filter((path) => !declared.includes(path)).map((path) => readRole(input, path)),
   );
+  const tables = resolutions.flatMap(({ merged }) => roleTables(merged));
+  const names = [...tables.map(([name]) => name), ...folders.flat().map((file) => nameOf(setup, file))];
   return folders.flatMap((files) => {
-    const names = new Set<string>();
+    const loaded = new Set<string>();
     return files.flatMap((file) => {
       const name = nameOf(setup, file);
-      const freeName = file.doc.data.name ? undefined : freeNameOf(setup, file, folders.flat(), tableNames);
-      const faults = roleFileFaults(input, file, REQUIRED_ROLE_KEYS, freeName);
-      if (faults.length > 0) return faults;
-      const isRepeat = names.has(name);
+      const faults = roleFileFaults(input, file, REQUIRED_ROLE_KEYS, names);
       const cause = `another file has the name ${shortValue([], name)} too`;
-      names.add(name);
-      return isRepeat ? ignoredRole(placeOf(file, ['name']), cause, 'Rename one.') : [];
+      if (faults.length === 0 && loaded.has(name)) return ignoredRole(placeOf(file, ['name']), cause, 'Rename one.');
+      if (faults.length === 0) loaded.add(name);
+      return faults;
     });
   });
 }
+
+/** Checks one role's file by itself. A role that the nearby config.toml declares needs no `name` or other keys. */
+function faultsAlone(input: CheckInput, path: string): Fault[] {
+  const { setup, host } = input;
+  const { dirname, join } = pathsOn(setup.machine.platform);
+  const home = dirname(dirname(path));
+  const base = join(home, 'config.toml');
+  const merged = configFile(base, host.textOf(base)).doc.data;
+  const file = readRole(input, path);
+  if (declaredRoles({ merged }).some((target) => resolvePath(setup.machine, home, target) === path))
+    return roleFileFaults(input, file);
+  const siblings = filesIn(input, dirname(path), MAX_DEPTH).map((other) => nameOf(setup, readRole(input, other)));
+  return roleFileFaults(input, file, REQUIRED_ROLE_KEYS, [...siblings, ...roleTables(merged).map(([name]) => name)]);
+}
+
+export const checkRoleAlone = (path: string): Check => ({ ...IGNORED_ROLE, find: (input) => faultsAlone(input, path) });
 
 const ROLE_ACCESS = defineCheck('role-access', 'unprotected', {
   stage: 'doctor',
@@ -156,8 +242,7 @@ const ROLE_ACCESS = defineCheck('role-access', 'unprotected', {
   find(input) {
     const { here, host } = input;
     if (nearestMode(onceTrusted(here).access) === 'read-only') return [];
-    const named = tablesOf(here).flatMap(([, role]) => stringAt(role, [CONFIG_FILE]) ?? []);
-    return [...named, ...foundRoles(here, host).flat()].flatMap((path): Fault | [] => {
+    return [...declaredRoles(here), ...foundRoles(here, host).flat()].flatMap((path): Fault | [] => {
       const file = readRole(input, path);
       const key = SELECTORS.find((selector) => /^:?read-only$/.test(stringAt(file.doc.data, [selector]) ?? ''));
       const message = 'This role can write: Codex gives it the access of the session that starts it.';
@@ -166,8 +251,6 @@ const ROLE_ACCESS = defineCheck('role-access', 'unprotected', {
     });
   },
 });
-
-export const checkRoleAlone = (path: string): Check => ({ ...IGNORED_ROLE, find: (input) => faultsAlone(input, path) });
 
 export const AGENTS: Subject = {
   checks: [IGNORED_ROLE, { ...IGNORED_ROLE, stage: 'doctor', find: folderFaults }, ROLE_ACCESS],

@@ -1,17 +1,20 @@
 import { applyToData } from '../../../toml/edits.ts';
 import { formatKey } from '../../../toml/keys.ts';
-import { stringAt, type TomlTable, valueAt } from '../../../toml/values.ts';
+import { namesAt, stringAt, type TomlTable, valueAt } from '../../../toml/values.ts';
+import type { FeatureInfo } from '../../core/catalog.ts';
 import { defineCheck, extendCheck, type Setting, whereWritten } from '../../core/checks/check.ts';
 import { RENAMED_KEY } from '../../core/checks/common.ts';
 import type { Fix } from '../../core/checks/finding.ts';
 import { commentOutFix, fixBy, moveFix } from '../../core/checks/fixes.ts';
 import type { Comparison } from '../../core/config/effect.ts';
 import type { ConfigFile } from '../../core/config/setup.ts';
+import { type FormFile, type FormItem, listItem } from '../../core/forms/items.ts';
+import type { Ask, Choice } from '../../core/forms/question.ts';
+import { flagSetting, settingRow } from '../../core/forms/setting-rows.ts';
+import { factsAt } from '../../core/keys/facts.ts';
 import { FEATURES_KEY, isRemovedFlag, SEARCH_FLAGS, WEB_SEARCH } from '../../core/keys/features.ts';
 import { HOOK_FLAGS } from '../../core/keys/hooks.ts';
 import type { Subject } from '../../core/subject.ts';
-
-export { FEATURES_ITEM } from './form.ts';
 
 /** The modes of web search, from the most restricted to the least. */
 export const SEARCH_MODES = ['disabled', 'cached', 'indexed', 'live'];
@@ -76,6 +79,37 @@ const REMOVED_FEATURE = defineCheck('removed-feature', 'advice', {
     if (typeof value !== 'boolean' || !isRemovedFlag(catalog, path)) return;
     return { message: `Codex has removed the flag ${formatKey(path)}.`, remedy: 'The line can go.', cause: 'removed' };
   }),
+});
+
+const OFFERED_STAGES = ['stable', 'experimental', 'under development'];
+
+const aboutFlag = ({ name }: FeatureInfo): string | undefined => factsAt([FEATURES_KEY, name]).description;
+
+function flagRow(scope: FormFile, back: Ask, flag: FeatureInfo): Choice {
+  const setting = flagSetting(flag, scope.merged);
+  const state = (valueAt(scope.merged, setting.path) ?? flag.enabled) === false ? 'off' : 'on';
+  const notes = [state, flag.stage === 'stable' && aboutFlag(flag) ? undefined : flag.stage, aboutFlag(flag)];
+  return { ...settingRow(setting, scope, back), label: flag.name, hint: notes.filter(Boolean).join(' · ') };
+}
+
+/** Splits the feature flags into the usual ones (set by the user, or described by us) and Codex's internal ones. */
+function flagsIn({ progress, merged }: FormFile): { usual: FeatureInfo[]; others: FeatureInfo[] } {
+  const { features } = progress.context.catalog;
+  const own = features.filter(({ name }) => valueAt(merged, [FEATURES_KEY, name]) !== undefined);
+  const rest = OFFERED_STAGES.flatMap((stage) =>
+    features.filter((flag) => flag.stage === stage && !own.includes(flag)),
+  );
+  return { usual: [...own, ...rest.filter(aboutFlag)], others: rest.filter((flag) => !aboutFlag(flag)) };
+}
+
+export const FEATURES_ITEM: FormItem = listItem({
+  key: FEATURES_KEY,
+  label: 'Feature flags',
+  help: factsAt([FEATURES_KEY]).description ?? '',
+  value: ({ merged }) => namesAt(merged, [FEATURES_KEY]).join(', ') || 'none set',
+  intro: ['Type to find the flags that Codex does not describe. Most only stage a change inside it.'],
+  rows: (scope, back) => flagsIn(scope).usual.map((flag) => flagRow(scope, back, flag)),
+  search: (scope, back) => () => flagsIn(scope).others.map((flag) => flagRow(scope, back, flag)),
 });
 
 export const FEATURES: Subject = {

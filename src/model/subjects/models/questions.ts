@@ -1,5 +1,5 @@
 import { stringAt } from '../../../toml/values.ts';
-import { allEfforts, type Catalog, defaultModel, describeModel, findModel, successorOf } from '../../core/catalog.ts';
+import { allEfforts, type Catalog, describeModel, findModel, type ModelInfo, successorOf } from '../../core/catalog.ts';
 import { isProjectFile } from '../../core/config/files.ts';
 import { type Resolution, resolveBelow } from '../../core/config/resolve.ts';
 import { fileAt } from '../../core/config/setup.ts';
@@ -41,66 +41,36 @@ function current(target: Target, answer: 'model' | 'effort'): string | undefined
   return value === undefined ? saved(target, ANSWER_KEYS[answer]) : (value ?? undefined);
 }
 
-/** The reasoning efforts to offer for a model. The current effort is included, even if Codex does not list it. */
-function effortDial({ context }: Progress, target: Target, name: string | undefined, inherited?: string): Dial {
-  const { models } = context.catalog;
-  const model = findModel(models, name ?? inherited);
+/** The reasoning efforts to offer for a model. The model keeps an effort that was chosen for it, even an unlisted one. */
+function effortDial(models: ModelInfo[], model: ModelInfo | undefined, target: Target, name?: string): Dial {
   const effort = current(target, 'effort');
-  const kept = effort !== undefined && name === current(target, 'model') ? [effort] : [];
-  const efforts = [...new Set([...(model?.efforts ?? allEfforts(models)), ...kept])];
+  const chosenFor = target.given.effort ? current(target, 'model') : saved(target, MODEL_KEY);
+  const kept = effort !== undefined && name === chosenFor ? [effort] : [];
+  const efforts = new Set([...(model?.efforts ?? allEfforts(models)), ...kept]);
+  const options = [...efforts].map((id) => ({ id, label: id, hint: EFFORT_DESCRIPTIONS[id] }));
   const hint = `how hard it thinks is left to Codex${model ? `: ${model.defaultEffort}` : ''}`;
-  return {
-    label: 'Effort',
-    initial: effort ?? UNSET,
-    options: [
-      { id: UNSET, label: 'default', hint },
-      ...efforts.map((id) => ({ id, label: id, hint: EFFORT_DESCRIPTIONS[id] })),
-    ],
-  };
-}
-
-const written = (id: string): string | null => (id === UNSET ? null : id);
-
-function askEffort(name: string, profile?: string, next?: Ask): Ask {
-  return (progress) => {
-    const target = targetOf(progress, profile);
-    const { options, initial } = effortDial(progress, target, name);
-    const choose = (id: string): Move => ({ answers: target.with({ model: name, effort: written(id) }), next });
-    const rows = options.map((option) => ({ ...option, choose: () => choose(option.id) }));
-    return { kind: 'choice', id: 'effort', title: `How hard should ${name} think?`, initial, options: rows };
-  };
-}
-
-function askName(profile?: string, next?: Ask): Ask {
-  const answer = (text: string): Move => ({ next: askEffort(checkModelName(text), profile, next) });
-  return () => textQuestion('What is the model called?', 'Codex passes the name on as you type it.', answer);
+  return { label: 'Effort', initial: effort ?? UNSET, options: [{ id: UNSET, label: 'default', hint }, ...options] };
 }
 
 function modelRow(progress: Progress, target: Target, name: string | undefined, next: Ask | undefined): Choice {
   const { models } = progress.context.catalog;
   const inherited = name === undefined ? resolveBelow(target.setup, target.file).model : undefined;
   const model = findModel(models, name ?? inherited);
+  const dial = effortDial(models, model, target, name);
+  const answers = (effort: string) => target.with({ model: name ?? null, effort: effort === UNSET ? null : effort });
+  const choose = (effort: string): Move => ({ answers: answers(effort), next });
+  if (name === undefined) {
+    const about = `Follows ${inherited ? 'that setting' : "Codex's own choice as new models come"}.`;
+    const hint = inherited ?? model?.name;
+    return { id: UNSET, label: target.unsetLabel, hint, details: () => [['About', about]], dial, choose };
+  }
   const isOpenAI = chosenProvider(target) === DEFAULT_PROVIDER;
-  const successor = name && isOpenAI && successorOf(models, name);
-  const isCurrent = name === saved(target, MODEL_KEY);
-  const state = successor
-    ? `${model ? 'retiring' : 'retired'}: use ${successor}`
-    : (model?.description ?? (isOpenAI && "not in Codex's list"));
-  const about =
-    name === undefined
-      ? `Follows ${inherited ? 'that setting' : "Codex's own choice as new models come"}.`
-      : (model?.description ?? 'Codex passes this name on as it is.');
-  return {
-    id: name ?? UNSET,
-    label: name ?? target.unsetLabel,
-    hint:
-      name === undefined
-        ? (inherited ?? defaultModel(models)?.name)
-        : [isCurrent && 'current', state].filter(Boolean).join(' · '),
-    details: () => [['About', about]],
-    dial: effortDial(progress, target, name, inherited),
-    choose: (effort) => ({ answers: target.with({ model: name ?? null, effort: written(effort) }), next }),
-  };
+  const successor = isOpenAI && successorOf(models, name);
+  const retirement = successor && `${model ? 'retiring' : 'retired'}: use ${successor}`;
+  const state = retirement || (model?.description ?? (isOpenAI && "not in Codex's list"));
+  const hint = [name === saved(target, MODEL_KEY) && 'current', state].filter(Boolean).join(' · ');
+  const about = model?.description ?? 'Codex passes this name on as it is.';
+  return { id: name, label: name, hint, details: () => [['About', about]], dial, choose };
 }
 
 /** Asks for the provider, and then for its model. */
@@ -108,13 +78,13 @@ export function askProviderFirst(profile?: string, next?: Ask): Ask {
   return (progress) => {
     const target = targetOf(progress, profile);
     const title = `Who serves the model${profile === undefined ? '' : ` of the profile ${profile}`}?`;
-    const options = providerRows(target, { models: askModel(profile, next), next });
+    const options = providerRows(target, askModel(profile, next), next);
     return { kind: 'choice', id: 'provider', title, initial: chosenProvider(target), options };
   };
 }
 
 export function askModel(profile?: string, next?: Ask): Ask {
-  return (progress) => {
+  return function ask(progress) {
     const target = targetOf(progress, profile);
     const provider = chosenProvider(target);
     const isLocal = presetOf(provider)?.localModel !== undefined;
@@ -125,6 +95,9 @@ export function askModel(profile?: string, next?: Ask): Ask {
     const hint = 'choose another provider, or a local model';
     const label = `From ${providerName(provider)}…`;
     const providerRow = goTo('the provider', label, askProviderFirst(profile, next), { hint, opens: true });
+    // A typed name becomes a row of this list, which shows its efforts and any successor.
+    const typed = (text: string): Move => ({ answers: target.with({ model: checkModelName(text) }), next: ask });
+    const askName = () => textQuestion('What is the model called?', 'Codex passes the name on as you type it.', typed);
     return {
       kind: 'choice',
       id: 'model',
@@ -133,7 +106,7 @@ export function askModel(profile?: string, next?: Ask): Ask {
       options: [
         ...(isProjectFile(target.setup, target.file) ? [] : [providerRow]),
         ...[...names].map((name) => modelRow(progress, target, name, next)),
-        goTo('another model', 'Type a name…', askName(profile, next), { opens: true }),
+        goTo('another model', 'Type a name…', askName, { opens: true }),
       ],
     };
   };

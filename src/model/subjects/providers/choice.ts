@@ -1,4 +1,3 @@
-import type { Edit } from '../../../toml/edits.ts';
 import { namesAt, stringAt, stringsAt, type TomlTable, valueAt } from '../../../toml/values.ts';
 import { inFile, type KeyChange, setOrRemove } from '../../core/config/change.ts';
 import { isProjectFile } from '../../core/config/files.ts';
@@ -7,29 +6,123 @@ import type { Setup } from '../../core/config/setup.ts';
 import { UsageFailure } from '../../core/failure.ts';
 import type { FileAnswers, ProviderChoice } from '../../core/forms/answers.ts';
 import { MODEL_KEY } from '../../core/keys/models.ts';
-import { BASE_URL, DEFAULT_PROVIDER, ENV_KEY, MODEL_PROVIDER, MODEL_PROVIDERS } from '../../core/keys/providers.ts';
+import {
+  BASE_URL,
+  DEFAULT_PROVIDER,
+  ENV_KEY,
+  MODEL_PROVIDER,
+  MODEL_PROVIDERS,
+  WIRE_API,
+} from '../../core/keys/providers.ts';
 import { NO_KEY } from '../../core/keys/row.ts';
-import { launchCommand } from '../../core/machine.ts';
+import { launchCommand, type Machine } from '../../core/machine.ts';
 import { checkWebAddress } from '../../core/names.ts';
 import { didYouMean, listOf, quotedChoices } from '../../core/words.ts';
-import {
+
+/** The built-in providers that cannot be redefined: a `[model_providers]` table with such a name stops Codex. */
+export const RESERVED_PROVIDERS = [DEFAULT_PROVIDER, 'ollama', 'lmstudio'];
+
+/** A `[model_providers]` table can adjust the built-in providers that are not reserved. */
+export const BUILT_IN_PROVIDERS = [...RESERVED_PROVIDERS, 'amazon-bedrock', 'amazon-bedrock-runtime', 'gcp'];
+
+export function selectedProvider(config: TomlTable): string {
+  return stringAt(config, [MODEL_PROVIDER]) ?? DEFAULT_PROVIDER;
+}
+
+interface Preset {
+  /** The word that selects this preset in `--provider`. */
+  word: string;
+  /** The value of `model_provider` that selects this provider. */
+  id: string;
+  name: string;
+  about: string;
+  /** The table to write under `[model_providers]`. A provider that is built into Codex needs none. */
+  table?(machine: Machine): TomlTable;
+  /** The model that `codex --oss` uses. Only a local provider has this, as it lacks OpenAI's hosted models. */
+  localModel?: string;
+  /** Codex has a built-in list of this provider's models, including a default. */
+  hasCatalog?: true;
+  /** A sentence that tells the user how this provider names its models. */
+  naming: string;
+}
+
+export const AZURE: Preset = {
+  word: 'azure',
+  id: 'azure',
+  name: 'Azure OpenAI',
+  about: 'your own Azure resource',
+  table: () => ({ name: 'Azure OpenAI', [ENV_KEY]: 'AZURE_OPENAI_API_KEY', [WIRE_API]: 'responses' }),
+  naming: 'The name of your deployment.',
+};
+
+export const PROVIDER_PRESETS: readonly Preset[] = [
+  {
+    word: 'ollama',
+    id: 'ollama',
+    name: 'Ollama',
+    about: 'a local model, on this machine',
+    localModel: 'gpt-oss:20b',
+    naming: 'As `ollama list` shows it. Give Ollama a context length of 64000: its default is too small for Codex.',
+  },
+  {
+    word: 'lmstudio',
+    id: 'lmstudio',
+    name: 'LM Studio',
+    about: 'a local model, on this machine',
+    localModel: 'openai/gpt-oss-20b',
+    naming: 'As `lms ls` shows it.',
+  },
+  {
+    word: 'openrouter',
+    id: 'openrouter',
+    name: 'OpenRouter',
+    about: "many makers' models, with one key",
+    // An `auth` command supplies the key: with `env_key`, Codex lists no models.
+    table: ({ platform }) => ({
+      name: 'OpenRouter',
+      [BASE_URL]: 'https://openrouter.ai/api/v1',
+      auth:
+        platform === 'win32'
+          ? { command: 'powershell', args: ['-NoProfile', '-Command', 'Write-Output $env:OPENROUTER_API_KEY'] }
+          : { command: 'sh', args: ['-c', 'echo $OPENROUTER_API_KEY'] },
+    }),
+    naming: 'As MAKER/MODEL, such as ~openai/gpt-latest.',
+  },
   AZURE,
-  azureBaseUrl,
-  BUILT_IN_PROVIDERS,
-  hasDefaultModel,
-  PROVIDER_PRESETS,
-  presetOf,
-  providerName,
-  selectedProvider,
-  tableOf,
-} from './presets.ts';
+  {
+    word: 'bedrock',
+    id: 'amazon-bedrock',
+    name: 'Amazon Bedrock',
+    about: 'with your AWS sign-in',
+    hasCatalog: true,
+    naming: 'Its name at Bedrock, which starts with "openai.".',
+  },
+];
+
+export const presetOf = (id: string): Preset | undefined => PROVIDER_PRESETS.find((preset) => preset.id === id);
+
+export const providerName = (id: string): string => (id === DEFAULT_PROVIDER ? 'OpenAI' : (presetOf(id)?.name ?? id));
+
+/** Adds `/openai/v1`, which Codex needs, to the address that Azure's portal shows. */
+export const azureBaseUrl = (address: string): string =>
+  address.replace(/^(https?:\/\/[^/]+)(\/openai)?\/?$/i, '$1/openai/v1');
+
+const hasDefaultModel = (id: string): boolean => id === DEFAULT_PROVIDER || presetOf(id)?.hasCatalog === true;
 
 /** The variable in which Azure's own tools look for the address of a resource. */
 export const AZURE_VARIABLE = 'AZURE_OPENAI_ENDPOINT';
+export const AZURE_EXAMPLE = 'https://NAME.openai.azure.com';
+
+/** The provider that `file` and the files below it select. */
+export const savedProvider = (setup: Setup, file: string): string => selectedProvider(resolveUpTo(setup, file).merged);
+
+/** The provider that `file` selects after this choice. With `null`, the file inherits one. */
+export const providerAfter = (setup: Setup, file: string, choice: ProviderChoice | null): string =>
+  choice?.id ?? selectedProvider(resolveBelow(setup, file).merged);
 
 /** Before config.toml changes provider, pins the old one in each profile that sets a model but no provider. */
 export function keepingProviders(setup: Setup, next: string): KeyChange[] {
-  const present = selectedProvider(resolveUpTo(setup, setup.user.path).merged);
+  const present = savedProvider(setup, setup.user.path);
   return [...setup.overlays.values()].flatMap(({ path, doc: { data } }) =>
     present !== next && data[MODEL_KEY] !== undefined && data[MODEL_PROVIDER] === undefined
       ? inFile(path, [setOrRemove([MODEL_PROVIDER], present)])
@@ -39,14 +132,11 @@ export function keepingProviders(setup: Setup, next: string): KeyChange[] {
 
 /** The changes that select a provider in `file` and define its table. With `null`, `model_provider` is removed. */
 export function providerChanges(setup: Setup, file: string, choice: ProviderChoice | null): KeyChange[] {
-  const definition = Object.entries(choice?.table ?? {}).map(
-    ([key, value]): Edit => ({ op: 'set', path: [MODEL_PROVIDERS, choice?.id ?? '', key], value }),
+  const definition = Object.entries(choice?.table ?? {}).flatMap(([key, value]) =>
+    choice && value !== undefined ? setOrRemove([MODEL_PROVIDERS, choice.id, key], value) : [],
   );
-  const selected = choice?.id ?? selectedProvider(resolveBelow(setup, file).merged);
-  return [
-    ...inFile(file, [setOrRemove([MODEL_PROVIDER], choice?.id), ...definition]),
-    ...(file === setup.user.path ? keepingProviders(setup, selected) : []),
-  ];
+  const pins = file === setup.user.path ? keepingProviders(setup, providerAfter(setup, file, choice)) : [];
+  return [...inFile(file, [setOrRemove([MODEL_PROVIDER], choice?.id), ...definition]), ...pins];
 }
 
 /** The model to set on a change of provider, if the user names none. `null` removes the key, and undefined keeps it. */
@@ -65,13 +155,12 @@ function namedProvider(setup: Setup, file: string, typed: string, azureAddress?:
     const remedy = `${didYouMean(typed, words)}Use ${quotedChoices(words)}.`;
     throw new UsageFailure(`--provider cannot be "${typed}".`, remedy);
   }
-  if (preset !== AZURE) return { id: preset.id, table: tableOf(preset, setup.machine) };
+  const table = preset.table?.(setup.machine);
+  if (preset !== AZURE) return { id: preset.id, table };
   if (azureAddress)
-    return { id: preset.id, table: { ...preset.table, [BASE_URL]: azureBaseUrl(checkWebAddress(azureAddress)) } };
-  throw new UsageFailure(
-    '--provider azure needs the address of your Azure resource.',
-    `Set ${AZURE_VARIABLE} to it, as in https://NAME.openai.azure.com, or choose Azure in the wizard.`,
-  );
+    return { id: preset.id, table: { ...table, [BASE_URL]: azureBaseUrl(checkWebAddress(azureAddress)) } };
+  const remedy = `Set ${AZURE_VARIABLE} to it, as in ${AZURE_EXAMPLE}, or choose Azure in the wizard.`;
+  throw new UsageFailure('--provider azure needs the address of your Azure resource.', remedy);
 }
 
 /** Turns the value of `--provider` into answers: the provider, and the model that goes with it. */
@@ -79,8 +168,7 @@ export function providerAnswers(setup: Setup, file: string, typed: string, azure
   if (isProjectFile(setup, file))
     throw new UsageFailure("Codex does not take a provider from a project's file.", 'Leave out --project.');
   const provider = typed === NO_KEY ? null : namedProvider(setup, file, typed, azureAddress);
-  const next = provider?.id ?? selectedProvider(resolveBelow(setup, file).merged);
-  const model = modelAfterSwitch(selectedProvider(resolveUpTo(setup, file).merged), next);
+  const model = modelAfterSwitch(savedProvider(setup, file), providerAfter(setup, file, provider));
   return model === undefined ? { provider } : { provider, model };
 }
 
@@ -98,9 +186,9 @@ export function providerNotes(before: Setup, after: Setup): string[] {
   const switched = launches.filter(([was, is]) => providerOf(was) !== providerOf(is));
   // Warn that `codex resume` hides the old provider's threads, except for a new profile, which has none.
   const [withThreads] = switched.find(([, { profile }]) => profile === undefined || before.overlays.has(profile)) ?? [];
-  const hidden =
-    withThreads && `\`codex resume\` will not show those made with ${providerName(providerOf(withThreads))}`;
-  const notes = hidden ? [`Codex lists only the threads of the provider in use, so ${hidden}. None is deleted.`] : [];
+  const earlier = withThreads && providerName(providerOf(withThreads));
+  const hidden = `\`codex resume\` will not show those made with ${earlier}`;
+  const notes = earlier ? [`Codex lists only the threads of the provider in use, so ${hidden}. None is deleted.`] : [];
 
   const sameModel = switched.flatMap(([was, is]) =>
     was.model === is.model && (is.model || !hasDefaultModel(providerOf(is))) ? is : [],
@@ -108,9 +196,6 @@ export function providerNotes(before: Setup, after: Setup): string[] {
   if (!sameModel[0]) return notes;
   const provider = providerOf(sameModel[0]);
   const commands = listOf(sameModel.map(({ profile }) => `\`${launchCommand(profile)}\``));
-  const warning = `${commands} will ask ${providerName(provider)} for the same model as before.`;
-  return [
-    ...notes,
-    `${warning} If it has another name there, give that. ${presetOf(provider)?.naming ?? ''}`.trimEnd(),
-  ];
+  const advice = `If it has another name there, give that. ${presetOf(provider)?.naming ?? ''}`.trimEnd();
+  return [...notes, `${commands} will ask ${providerName(provider)} for the same model as before. ${advice}`];
 }

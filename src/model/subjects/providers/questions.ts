@@ -1,5 +1,5 @@
-import { namesAt, newTable, stringAt, type TomlTable } from '../../../toml/values.ts';
-import { resolveBelow, resolveUpTo } from '../../core/config/resolve.ts';
+import { namesAt, stringAt, type TomlTable } from '../../../toml/values.ts';
+import { resolveUpTo } from '../../core/config/resolve.ts';
 import type { Target } from '../../core/forms/answers.ts';
 import { entryName, ifAnswered, variableName, webAddress, withoutSecret } from '../../core/forms/input.ts';
 import type { Ask, Choice, Move } from '../../core/forms/question.ts';
@@ -7,92 +7,67 @@ import { askForm, type Form, type FormStep, textStep, type Values } from '../../
 import { BASE_URL, DEFAULT_PROVIDER, ENV_KEY, MODEL_PROVIDERS, WIRE_API } from '../../core/keys/providers.ts';
 import { checkModelName } from '../../core/names.ts';
 import { maskString } from '../../core/secrets/mask.ts';
-import { modelAfterSwitch } from './choice.ts';
 import {
   AZURE,
+  AZURE_EXAMPLE,
   azureBaseUrl,
   BUILT_IN_PROVIDERS,
+  modelAfterSwitch,
   PROVIDER_PRESETS,
-  type Preset,
   presetOf,
-  selectedProvider,
-  tableOf,
-} from './presets.ts';
+  providerAfter,
+  savedProvider,
+} from './choice.ts';
 
-/** What to ask after the provider: `models` for OpenAI, and `next` for the others (their form has the model). */
-interface ProviderNextSteps {
-  models: Ask;
-  next: Ask | undefined;
-}
-
+const URL_INTRO = 'It must speak the Responses API; Codex no longer speaks Chat Completions.';
 const KEY_TITLE = 'Which environment variable holds the key?';
 const KEY_INTRO = 'Give its name, never the key itself.';
 
+const KEY_STEP = textStep(ENV_KEY, KEY_TITLE, `${KEY_INTRO} Leave this empty if it needs none.`, (text) =>
+  ifAnswered(text, variableName),
+);
+
 export const ENDPOINT_STEPS: FormStep[] = [
-  textStep(
-    BASE_URL,
-    'What is its base URL?',
-    'It must speak the Responses API; Codex no longer speaks Chat Completions.',
-    webAddress,
-  ),
-  {
-    ...textStep(ENV_KEY, KEY_TITLE, `${KEY_INTRO} Leave this empty if it needs none.`, (text) =>
-      ifAnswered(text, variableName),
-    ),
-    // Codex refuses a provider that has both a variable and a command for its key.
-    when: ({ auth }) => auth === undefined,
-  },
+  textStep(BASE_URL, 'What is its base URL?', URL_INTRO, webAddress),
+  // Codex refuses a provider that has both a variable and a command for its key.
+  { ...KEY_STEP, when: ({ auth }) => auth === undefined },
 ];
 
 const AZURE_STEPS: FormStep[] = [
-  textStep(
-    BASE_URL,
-    'What is the address of your Azure resource?',
-    'For example: https://NAME.openai.azure.com',
-    (text) => azureBaseUrl(webAddress(text)),
+  textStep(BASE_URL, 'What is the address of your Azure resource?', `For example: ${AZURE_EXAMPLE}`, (text) =>
+    azureBaseUrl(webAddress(text)),
   ),
   textStep(ENV_KEY, KEY_TITLE, KEY_INTRO, variableName),
 ];
 
-const mergedOf = ({ setup, file }: Target): TomlTable => resolveUpTo(setup, file).merged;
-
-const inheritedProvider = ({ setup, file }: Target): string => selectedProvider(resolveBelow(setup, file).merged);
-
 /** The provider that would be selected if the answers so far were saved. */
-export function chosenProvider(target: Target): string {
-  const { provider } = target.given;
-  return provider === null ? inheritedProvider(target) : (provider?.id ?? selectedProvider(mergedOf(target)));
+export function chosenProvider({ setup, file, given }: Target): string {
+  return given.provider === undefined ? savedProvider(setup, file) : providerAfter(setup, file, given.provider);
 }
 
-/** Asks for the model's name, since other providers seldom use the same model names as OpenAI. */
-function modelStep(preset: Preset | undefined, usual: string | null | undefined): FormStep {
+/** Asks `steps` and then the model, and selects the provider. The answers to `steps` go in the provider's table. */
+function selecting(target: Target, next: Ask | undefined, steps: FormStep[], initial: Values): Move {
+  const usual = modelAfterSwitch(savedProvider(target.setup, target.file), String(initial.id));
   const empty = usual === undefined ? 'to keep the present one' : `for ${usual ?? "Codex's default"}`;
-  const intro = `${preset?.naming ?? 'Its name at that provider.'} Leave this empty ${empty}.`;
-  return textStep('model', 'Which model?', intro, (text) => ifAnswered(withoutSecret(text), checkModelName));
-}
-
-/** Asks `steps` and then the model, and selects the provider. Values other than `id` and `model` go in its table. */
-function selecting(target: Target, { next }: ProviderNextSteps, steps: FormStep[], initial: Values): Move {
-  const usual = modelAfterSwitch(selectedProvider(mergedOf(target)), String(initial.id));
-  const finish = ({ id, model, ...keys }: Values): Move => {
-    const entries = Object.entries(keys).flatMap(([key, value]) =>
-      value === undefined ? [] : [[key, value] as const],
-    );
-    const provider = { id: String(id), table: entries.length > 0 ? newTable(entries) : undefined };
+  // Other providers seldom use the same model names as OpenAI.
+  const intro = `${presetOf(String(initial.id))?.naming ?? 'Its name at that provider.'} Leave this empty ${empty}.`;
+  const askModel = textStep('model', 'Which model?', intro, (text) => ifAnswered(withoutSecret(text), checkModelName));
+  const finish = ({ id, model, ...table }: Values): Move => {
+    const provider = { id: String(id), table: Object.values(table).some(Boolean) ? table : undefined };
     return { answers: target.with({ provider, model: stringAt(model, []) ?? usual }), next };
   };
   const pathOf: Form['pathOf'] = (key, { id }) =>
     key === 'id' || key === 'model' ? undefined : [MODEL_PROVIDERS, String(id), key];
-  const lastStep = modelStep(presetOf(String(initial.id)), usual);
-  return { next: askForm({ steps: [...steps, lastStep], initial, exists: false, pathOf, finish }) };
+  return { next: askForm({ steps: [...steps, askModel], initial, exists: false, pathOf, finish }) };
 }
 
-function selectOpenAI(target: Target, { models }: ProviderNextSteps): Move {
-  if (chosenProvider(target) === DEFAULT_PROVIDER) return { next: models };
-  if (selectedProvider(mergedOf(target)) === DEFAULT_PROVIDER)
-    return { answers: target.with({ provider: undefined, model: undefined }), next: models };
-  const provider = inheritedProvider(target) === DEFAULT_PROVIDER ? null : { id: DEFAULT_PROVIDER };
-  return { answers: target.with({ provider, model: null }), next: models };
+function selectOpenAI(target: Target, next: Ask): Move {
+  const { setup, file } = target;
+  if (chosenProvider(target) === DEFAULT_PROVIDER) return { next };
+  if (savedProvider(setup, file) === DEFAULT_PROVIDER)
+    return { answers: target.with({ provider: undefined, model: undefined }), next };
+  const provider = providerAfter(setup, file, null) === DEFAULT_PROVIDER ? null : { id: DEFAULT_PROVIDER };
+  return { answers: target.with({ provider, model: null }), next };
 }
 
 export function providerAddress(config: TomlTable, id: string): string {
@@ -112,32 +87,27 @@ const nameStep = (taken: string[]): FormStep => ({
   read: (text) => ({ id: entryName(text, [...BUILT_IN_PROVIDERS, ...taken]), name: text }),
 });
 
-/** A row for OpenAI, each preset that the config does not define, each provider that it does, and any other endpoint. */
-export function providerRows(target: Target, onward: ProviderNextSteps): Choice[] {
-  const merged = mergedOf(target);
+/** A row for each provider. OpenAI's leads to `askModel`. The others ask for the model, and then lead to `next`. */
+export function providerRows(target: Target, askModel: Ask, next?: Ask): Choice[] {
+  const { merged } = resolveUpTo(target.setup, target.file);
   const defined = definedProviders(merged);
-  const form = (steps: FormStep[], initial: Values) => () => selecting(target, onward, steps, initial);
+  const form = (steps: FormStep[], initial: Values) => () => selecting(target, next, steps, initial);
   // These keys come first in a new table, in this order.
   const blank = { name: undefined, [BASE_URL]: undefined };
   const presets = PROVIDER_PRESETS.filter(({ id }) => !defined.includes(id)).map((preset) => {
     const { id, name, about } = preset;
-    const initial = { id, ...blank, ...tableOf(preset, target.setup.machine) };
+    const initial = { id, ...blank, ...preset.table?.(target.setup.machine) };
     return { id, label: `${name}…`, hint: about, choose: form(preset === AZURE ? AZURE_STEPS : [], initial) };
   });
-  const own = defined.map((id) => ({
-    id,
-    label: `Your provider "${id}"…`,
-    hint: providerAddress(merged, id),
-    choose: form([], { id }),
-  }));
-  const hint = 'with your ChatGPT plan or an API key';
-  const other = form([nameStep(defined), ...ENDPOINT_STEPS], {
-    ...blank,
-    [ENV_KEY]: undefined,
-    [WIRE_API]: 'responses',
+  const own = defined.map((id) => {
+    const label = `Your provider "${id}"…`;
+    return { id, label, hint: providerAddress(merged, id), choose: form([], { id }) };
   });
+  const hint = 'with your ChatGPT plan or an API key';
+  const endpoint = { ...blank, [ENV_KEY]: undefined, [WIRE_API]: 'responses' };
+  const other = form([nameStep(defined), ...ENDPOINT_STEPS], endpoint);
   return [
-    { id: DEFAULT_PROVIDER, label: 'OpenAI', hint, choose: () => selectOpenAI(target, onward) },
+    { id: DEFAULT_PROVIDER, label: 'OpenAI', hint, choose: () => selectOpenAI(target, askModel) },
     ...presets,
     ...own,
     { id: 'another endpoint', label: 'Another endpoint…', hint: "any with OpenAI's Responses API", choose: other },

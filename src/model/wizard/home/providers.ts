@@ -21,7 +21,7 @@ import {
 const TABLE = [MODEL_PROVIDERS];
 
 const rowsFor = ({ progress, profile }: FormFile, list: Ask): Choice[] =>
-  providerRows(targetOf(progress, profile), { models: askModel(profile, list), next: list });
+  providerRows(targetOf(progress, profile), askModel(profile, list), list);
 
 function editingForm(scope: FormFile, back: Ask, id: string): Form {
   const pathOf: Form['pathOf'] = (key) => [...TABLE, id, key];

@@ -5,7 +5,6 @@ import { assertParsed, configFile } from '../model/core/config/setup.ts';
 import { Failure, UsageFailure } from '../model/core/failure.ts';
 import { type Machine, shortPath } from '../model/core/machine.ts';
 import { effectsAnywhere, effectsOf } from '../model/engine/effects.ts';
-import type { ImportedRule } from '../model/import/claude-rules.ts';
 import {
   type AgentFile,
   agentFiles,
@@ -13,20 +12,16 @@ import {
   holdsAnything,
   type ImportOffer,
   type ImportSource,
+  isAllow,
 } from '../model/import/gather.ts';
 import {
   describeServer,
   type ImportedServer,
   readLooseJson,
+  withoutServers,
   withSecretsAsVariables,
 } from '../model/subjects/mcp/index.ts';
-import {
-  describePattern,
-  maskedPattern,
-  patternOf,
-  projectRulesFolder,
-  userRulesFolder,
-} from '../model/subjects/rules/index.ts';
+import { maskedPattern, projectRulesFolder, userRulesFolder } from '../model/subjects/rules/index.ts';
 import { importNotes, importSummary, leftOutLines } from '../report/import.ts';
 import { effectRisks } from '../report/risks.ts';
 import { fileFailure } from '../system/errors.ts';
@@ -51,7 +46,7 @@ function chunksOf(path: string): Iterable<Buffer> | AsyncIterable<Buffer> {
   return stats.isFile() && stats.size > 0 && stats.size < 2 ** 20 ? [readFileSync(path)] : createReadStream(path);
 }
 
-async function readSources(path: string): Promise<ImportSource[]> {
+async function readSources(path: string, known?: AgentFile): Promise<ImportSource[]> {
   const chunks: Buffer[] = [];
   let size = 0;
   let text: string;
@@ -70,14 +65,12 @@ async function readSources(path: string): Promise<ImportSource[]> {
   const values = /[\\/]policies[\\/].*\.toml$/.test(path)
     ? [assertParsed(configFile(path, text)).doc.data]
     : readLooseJson(text, path);
-  return values.map((json) => ({ path, json }));
+  return values.map((json) => ({ ...known, path, json }));
 }
 
 /** Reads the file that the user named, or standard input. */
 async function namedSources(file: string, known: AgentFile | undefined): Promise<ImportSource[]> {
-  const sources = (await readSources(file)).flatMap((source) =>
-    holdsAnything(source.json) ? { ...source, ...known } : [],
-  );
+  const sources = (await readSources(file, known)).filter(({ json }) => holdsAnything(json));
   if (sources.length > 0) return sources;
   const remedy = 'Give JSON with `mcpServers`, `servers` or `permissions`, or one server. Nothing was written.';
   throw new UsageFailure('It holds no MCP servers and no permissions.', remedy, { file });
@@ -88,7 +81,7 @@ async function foundSources(machine: Machine, files: readonly AgentFile[]): Prom
   const sources: ImportSource[] = [];
   for (const file of files) {
     try {
-      sources.push(...(await readSources(file.path)).map((source) => ({ ...source, ...file })));
+      sources.push(...(await readSources(file.path, file)));
     } catch (error) {
       if (!(error instanceof Failure)) throw error;
       printMessages(machine, [{ ...errorMessage(error), severity: 'warning', remedy: 'It is skipped.' }]);
@@ -99,25 +92,15 @@ async function foundSources(machine: Machine, files: readonly AgentFile[]): Prom
 
 type IsTaken = (server: ImportedServer) => boolean;
 
-const isAllow = ({ decision }: ImportedRule): boolean => decision === 'allow';
-
 const HOW_TO_ADD = 'to add one, run `codex-setup rules allow -- COMMAND`, or tick it in a terminal without --yes';
 
 /** Chooses what to import when the user cannot be asked. Risky allow rules, which have a `caution`, are skipped. */
-function unasked({ servers, rules, leftOut }: ImportOffer, isTaken: IsTaken, replace: boolean): ImportOffer {
-  const kept = replace ? [] : servers.filter(isTaken);
+function unasked(offer: ImportOffer, isTaken: IsTaken, replace: boolean): ImportOffer {
   const reason = 'you have another server of this name, which stays; --replace replaces it';
-  return {
-    servers: servers.filter((server) => !kept.includes(server)),
-    rules: rules.filter(({ caution }) => !caution),
-    leftOut: [
-      ...kept.map(({ name }) => ({ what: `server ${name}`, reason })),
-      ...rules.flatMap((rule) =>
-        rule.caution ? { what: ruleName(rule), reason: `it ${rule.caution}; ${HOW_TO_ADD}` } : [],
-      ),
-      ...leftOut,
-    ],
-  };
+  const { servers, rules, leftOut } = replace ? offer : withoutServers(offer, isTaken, reason);
+  const risky = rules.filter(({ caution }) => caution);
+  const skipped = risky.map((rule) => ({ what: ruleName(rule), reason: `it ${rule.caution}; ${HOW_TO_ADD}` }));
+  return { servers, rules: rules.filter(({ caution }) => !caution), leftOut: [...skipped, ...leftOut] };
 }
 
 async function ticked(offer: ImportOffer, isTaken: IsTaken, replace: boolean): Promise<ImportOffer> {
@@ -133,18 +116,16 @@ async function ticked(offer: ImportOffer, isTaken: IsTaken, replace: boolean): P
   const servers = isObvious ? offer.servers : await askTicks('Which servers?', serverTicks, canDrawScreens());
   const allowTicks = offer.rules.filter(isAllow).map((rule) => ({
     value: rule,
-    label: describePattern(patternOf(rule.words)),
+    label: ruleName(rule),
     cost: rule.caution && `It ${rule.caution}.`,
     isTicked: false,
   }));
-  const title = 'Which commands may run outside the sandbox, unasked?';
-  const allows = await askTicks(title, allowTicks, canDrawScreens());
+  const allows = await askTicks('Which commands may run outside the sandbox, unasked?', allowTicks, canDrawScreens());
   const rules = offer.rules.filter((rule) => !isAllow(rule) || allows.includes(rule));
-  const unticked = [
-    ...offer.servers.flatMap((server) => (servers.includes(server) ? [] : `server ${server.name}`)),
-    ...offer.rules.flatMap((rule) => (rules.includes(rule) ? [] : ruleName(rule))),
-  ];
-  return { servers, rules, leftOut: [...unticked.map((what) => ({ what, reason: 'not ticked' })), ...offer.leftOut] };
+  const reason = 'not ticked';
+  const unticked = offer.rules.flatMap((rule) => (rules.includes(rule) ? [] : { what: ruleName(rule), reason }));
+  const { leftOut } = withoutServers(offer, (server) => !servers.includes(server), reason);
+  return { servers, rules, leftOut: [...unticked, ...leftOut] };
 }
 
 const NOTHING_FOUND =
@@ -156,34 +137,32 @@ export const importSettings: Run<{ replace?: boolean }> = async (session, [typed
   const setup = loadSetup(machine, flags.profile);
   const file = targetFile(setup, flags).path;
   const rulesFolder = project ? projectRulesFolder(setup, dirname(dirname(file))) : userRulesFolder(setup);
-  const destination = { file, rulesFolder };
   if (typed === '-' && canAsk()) printAside(['Paste the JSON, then press Ctrl-D on an empty line.']);
   const named = typed === '-' ? STDIN : typed === undefined ? typed : resolve(machine.cwd, typed);
-  const places = agentFiles(machine, setup.project.root, process.env, host);
+  const places = agentFiles(setup, { env: process.env, host });
   const known = places.find(({ path }) => path === named);
-  const others = await foundSources(
-    machine,
-    places.filter((place) => !named || (place !== known && place.agent === known?.agent)),
-  );
+  // A named file is limited by the other files of its agent.
+  const relevant = places.filter((place) => !named || (place !== known && place.agent === known?.agent));
+  const others = await foundSources(machine, relevant);
   const isOffered = ({ json, scope }: ImportSource): boolean =>
     holdsAnything(json) && (scope === 'project' || (scope === 'user' && !project));
   const sources = named ? await namedSources(named, known) : others.filter(isOffered);
   const files = [...new Set(sources.map(({ path }) => path))];
-  const found = typed === undefined ? files.map((path) => shortPath(machine, path)) : [];
-  if (typed === undefined) printAside([found.length > 0 ? `Found ${found.join(', ')}.` : NOTHING_FOUND]);
+  const found = named ? [] : files.map((path) => shortPath(machine, path));
+  if (!named) printAside([found.length > 0 ? `Found ${found.join(', ')}.` : NOTHING_FOUND]);
 
-  const gathered = gatherImports(sources, setup, [...sources, ...others], project);
+  const gathered = gatherImports(sources, others, setup, project);
   const usable = project ? withSecretsAsVariables(gathered) : gathered;
   const standing = compareWithExisting(setup, file);
   const fresh = { ...usable, servers: usable.servers.filter((server) => standing(server) !== 'same') };
-  const offer = fresh.rules.length > 0 ? withNewRules(fresh, setup, destination) : fresh;
+  const offer = fresh.rules.length > 0 ? withNewRules(fresh, setup, rulesFolder) : fresh;
   const choose = isInteractive(flags) ? ticked : unasked;
   const chosen = await choose(offer, (server) => standing(server) === 'other', replace);
   printAside(leftOutLines(chosen.leftOut));
 
   return write(session, setup, {
     policy: { name: 'imported', sources: new Map() },
-    changes: (current) => importChanges(current, chosen, destination),
+    changes: (current) => importChanges(current, chosen, file, rulesFolder),
     describe: (plan) => {
       const { before, after } = plan;
       const standingBefore = compareWithExisting(before, file);

@@ -12,18 +12,12 @@ import {
   isStricter,
   patternOf,
   RULE_VERBS,
-  type Rule,
   rulesIn,
   setRules,
 } from '../model/subjects/rules/index.ts';
 import type { Edit } from '../toml/edits.ts';
 import { namesAt, sameValue, valueAt } from '../toml/values.ts';
 import { makePlan } from './plan.ts';
-
-interface Destination {
-  file: string;
-  rulesFolder: string;
-}
 
 const TRANSPORT_KEYS = TRANSPORTS.flatMap(keysOfTransport);
 
@@ -42,27 +36,22 @@ export function compareWithExisting(setup: Setup, file: string): (server: Import
 }
 
 /** Drops imported rules that an equal or stricter rule already covers, whether existing or also imported. */
-export function withNewRules(offer: ImportOffer, setup: Setup, { rulesFolder }: Destination): ImportOffer {
-  const known: Pick<Rule, 'pattern' | 'decision'>[] = rulesIn(setup, [rulesFolder]);
+export function withNewRules(offer: ImportOffer, setup: Setup, rulesFolder: string): ImportOffer {
+  const known = rulesIn(setup, [rulesFolder]).map(({ pattern, decision }) => ({ pattern, decision }));
   const rank = ({ decision, caution }: ImportedRule): number => DECISIONS.indexOf(decision) - (caution ? 0.5 : 0);
   const leftOut = [...offer.leftOut];
-  const seen = new Set<string>();
-  const rules = offer.rules
-    .toSorted((a, b) => rank(b) - rank(a))
-    .filter((rule) => {
-      const pattern = patternOf(rule.words);
-      const identity = JSON.stringify([rule.decision, rule.words]);
-      if (seen.has(identity)) return false;
-      seen.add(identity);
-      const wider = known.filter(
-        (other) => covers(other.pattern, pattern) && !isStricter(rule.decision, other.decision),
-      );
-      if (wider.some(({ decision }) => decision !== rule.decision))
-        leftOut.push({ what: ruleName(rule), reason: 'a stricter rule covers it' });
-      if (rule.decision !== 'allow') known.push({ pattern, decision: rule.decision });
-      return wider.length === 0;
-    });
-  return { ...offer, rules, leftOut };
+  const rules = new Map<string, ImportedRule>();
+  for (const rule of offer.rules.toSorted((a, b) => rank(b) - rank(a))) {
+    const { decision, words } = rule;
+    const [pattern, identity] = [patternOf(words), JSON.stringify([decision, words])];
+    const wider = known.filter((other) => covers(other.pattern, pattern) && !isStricter(decision, other.decision));
+    if (wider.length === 0 && !rules.has(identity)) rules.set(identity, rule);
+    if (wider.some((other) => other.decision !== decision))
+      leftOut.push({ what: ruleName(rule), reason: 'a stricter rule covers it' });
+    // An allow may yet be left unticked, so it covers no other rule.
+    if (decision !== 'allow') known.push({ pattern, decision });
+  }
+  return { ...offer, rules: [...rules.values()], leftOut };
 }
 
 /** Adds or replaces an MCP server. Unused connection settings are only commented out, as they may hold a secret. */
@@ -73,11 +62,7 @@ function replacingEdits(setup: Setup, file: string, server: ImportedServer): Edi
   return [...serverEdits(server), ...stale.map((key): Edit => ({ op: 'commentOut', path: [...path, key] }))];
 }
 
-export function importChanges(
-  setup: Setup,
-  { servers, rules }: ImportOffer,
-  { file, rulesFolder }: Destination,
-): Change[] {
+export function importChanges(setup: Setup, { servers, rules }: ImportOffer, file: string, rulesFolder: string) {
   const ruleChanges: Change[] = [];
   for (const decision of DECISIONS.toReversed()) {
     const commands = rules.flatMap((rule) => (rule.decision === decision ? [rule.words] : []));

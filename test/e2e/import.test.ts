@@ -128,6 +128,14 @@ test("with no argument it offers the other agents' files, as one undo step", () 
   expect([world.read(), world.read('.codex/rules/default.rules')]).toEqual([undefined, undefined]);
 });
 
+test('a permission that is no text is listed, and the others are imported', () => {
+  const permissions = { deny: [{ tool: 'Bash' }, 'Bash(dd:*)'] };
+  expect(JSON.parse(piped(makeWorld(), { permissions }, '--yes --json').stdout)).toMatchObject({
+    rules: [{ words: ['dd'] }],
+    leftOut: [{ what: 'deny (not text)' }],
+  });
+});
+
 test('malformed JSON is named by line and changes nothing', () => {
   const world = makeWorld({ files: { 'app/a.json': `{ "a": { "command": "a" },\n"b": ${SECRET} }` } });
   const { status, output } = world.run('import a.json --yes');

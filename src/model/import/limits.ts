@@ -1,7 +1,5 @@
 import {
   entriesAt,
-  isTable,
-  type KeyPath,
   newTable,
   sameValue,
   stringAt,
@@ -14,7 +12,8 @@ import { DEFAULT_TOOLS_APPROVAL_MODE, DISABLED_TOOLS } from '../core/keys/mcp.ts
 import { matchesWildcards } from '../core/words.ts';
 import { isServer } from '../subjects/mcp/index.ts';
 
-const listAt = (json: TomlValue, path: KeyPath): TomlValue[] => [valueAt(json, path) ?? []].flat();
+const listAt = (json: TomlValue, key: string): TomlValue[] => [valueAt(json, key.split('.')) ?? []].flat();
+const textsAt = (json: TomlValue, key: string): string[] => stringsAt(listAt(json, key), []);
 
 /** Translates a Gemini CLI or Cursor permission to Claude Code's syntax: `Shell(git)` becomes `Bash(git *)`. */
 function inClaudesWords(entry: string, server?: string): string {
@@ -28,25 +27,20 @@ function inClaudesWords(entry: string, server?: string): string {
 /** Reads the permissions from any coding agent's settings file, and returns them in Claude Code's format. */
 export function permissionsIn(json: TomlValue): TomlTable {
   const byPolicy = (decision: string): string[] =>
-    listAt(json, ['rule']).flatMap((rule) => {
-      const commands = listAt(rule, ['commandPrefix']).map((prefix) => `Shell(${prefix})`);
-      const tools = commands.length > 0 ? commands : [valueAt(rule, ['toolName']) ?? '*'].flat();
-      return stringAt(rule, ['decision']) === decision
-        ? tools.map((tool) => inClaudesWords(String(tool), stringAt(rule, ['mcpName'])))
-        : [];
+    listAt(json, 'rule').flatMap((rule) => {
+      if (stringAt(rule, ['decision']) !== decision) return [];
+      const commands = textsAt(rule, 'commandPrefix').map((prefix) => `Shell(${prefix})`);
+      const tools = commands.length > 0 ? commands : textsAt(rule, 'toolName');
+      return (tools.length > 0 ? tools : ['*']).map((tool) => inClaudesWords(tool, stringAt(rule, ['mcpName'])));
     });
-  const excluded = [...stringsAt(json, ['tools', 'exclude']), ...stringsAt(json, ['excludeTools'])];
-  const denied = listAt(json, ['permissions', 'deny']).map((entry) =>
-    /^(Shell|Mcp)\(/.test(String(entry)) ? inClaudesWords(String(entry)) : entry,
+  const denied = listAt(json, 'permissions.deny').map((entry) =>
+    typeof entry === 'string' && /^(Shell|Mcp)\(/.test(entry) ? inClaudesWords(entry) : entry,
   );
+  const excluded = isServer(json) ? [] : [...textsAt(json, 'tools.exclude'), ...textsAt(json, 'excludeTools')];
   return {
     ...newTable(entriesAt(json, ['permissions'])),
-    deny: [
-      ...denied,
-      ...(isServer(json) ? [] : excluded).map((entry) => inClaudesWords(entry, '*')),
-      ...byPolicy('deny'),
-    ],
-    ask: [...listAt(json, ['permissions', 'ask']), ...byPolicy('ask_user')],
+    deny: [...denied, ...excluded.map((entry) => inClaudesWords(entry, '*')), ...byPolicy('deny')],
+    ask: [...listAt(json, 'permissions.ask'), ...byPolicy('ask_user')],
   };
 }
 
@@ -56,28 +50,21 @@ export function toolsNamed(entry: string, name: string): string[] {
   return server && [name, name.replace(/[^\w-]/g, '_')].some((spelt) => matchesWildcards(server, spelt)) ? [tool] : [];
 }
 
+/** The keys under which Claude Code lists the servers that may run, and those that may not. */
+export const ALLOW_LIST = 'allowedMcpServers';
+export const DENY_LISTS = ['disabledMcpServers', 'disabledMcpjsonServers', 'deniedMcpServers'];
+
 /** Whether another coding agent's settings file disables the MCP server `name`. */
 function switchesOff(json: TomlValue, name: string, server: TomlTable): boolean {
   const isNamed = (entry: TomlValue): boolean =>
     matchesWildcards(stringAt(entry, []) ?? stringAt(entry, ['serverName']) ?? '', name) ||
-    (server.url !== undefined && matchesWildcards(stringAt(entry, ['serverUrl']) ?? '', String(server.url))) ||
+    (typeof server.url === 'string' && matchesWildcards(stringAt(entry, ['serverUrl']) ?? '', server.url)) ||
     sameValue(valueAt(entry, ['serverCommand']), [server.command ?? '', server.args ?? []].flat());
-  const denied = [
-    'disabledMcpServers',
-    'disabledMcpjsonServers',
-    'deniedMcpServers',
-    'excludeMCPServers',
-    'mcp.excluded',
-  ];
   // An empty list allows no server in Claude Code, and every server in Gemini CLI.
-  const allowed = [
-    valueAt(json, ['allowedMcpServers']),
-    ...[['mcp', 'allowed'], ['allowMCPServers']].map((path) =>
-      listAt(json, path).length > 0 ? listAt(json, path) : undefined,
-    ),
-  ];
+  const inGemini = ['mcp.allowed', 'allowMCPServers'].map((key) => listAt(json, key));
+  const allowed = [valueAt(json, [ALLOW_LIST]), ...inGemini.filter(({ length }) => length > 0)];
   return (
-    denied.some((key) => listAt(json, key.split('.')).some(isNamed)) ||
+    [...DENY_LISTS, 'excludeMCPServers', 'mcp.excluded'].some((key) => listAt(json, key).some(isNamed)) ||
     allowed.some((list) => Array.isArray(list) && !list.some(isNamed)) ||
     valueAt(json, [name.trim().toLowerCase(), 'enabled']) === false ||
     valueAt(json, ['chat.mcp.access']) === 'none'
@@ -85,17 +72,14 @@ function switchesOff(json: TomlValue, name: string, server: TomlTable): boolean 
 }
 
 /** Adds the other agent's restrictions to an MCP server. If Codex cannot enforce one, the server is disabled. */
-export function withLimits(name: string, server: TomlValue, settings: readonly TomlValue[]): TomlValue {
-  if (!isTable(server)) return server;
+export function withLimits(name: string, server: TomlTable, settings: readonly TomlValue[]): TomlTable {
   const named = (list: string): string[] =>
     settings.flatMap((json) => stringsAt(permissionsIn(json), [list]).flatMap((entry) => toolsNamed(entry, name)));
   const denied = named('deny');
-  // VS Code can run a server in a sandbox, and Codex cannot.
-  const isOff =
-    server.sandboxEnabled === true ||
-    denied.some((tool) => tool.includes('*')) ||
-    settings.some((json) => switchesOff(json, name, server));
   const tools = denied.filter((tool) => !tool.includes('*'));
+  // Codex can neither run a server in a sandbox, as VS Code can, nor deny tools by a wildcard.
+  const isUnenforceable = server.sandboxEnabled === true || tools.length < denied.length;
+  const isOff = isUnenforceable || settings.some((json) => switchesOff(json, name, server));
   return {
     ...server,
     ...(tools.length > 0 && { [DISABLED_TOOLS]: [...new Set([...stringsAt(server, [DISABLED_TOOLS]), ...tools])] }),

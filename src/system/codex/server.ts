@@ -88,12 +88,7 @@ async function stopAll(child: Subprocess, isWindows: boolean, home: string): Pro
 }
 
 /** Has Codex start one MCP server in the working folder, as a session would, and stops everything again. */
-export function tryServer(
-  codex: Codex,
-  launch: Resolution,
-  { name, table }: ServerToTest,
-  interrupted: AbortSignal,
-): Promise<ServerTrial> {
+export function tryServer(codex: Codex, launch: Resolution, { name, table }: ServerToTest, interrupted: AbortSignal) {
   const { machine } = launch.setup;
   const { config, overrides } = trialSettings(launch, name);
   const flags = Object.entries(overrides).flatMap(([key, value]) => ['-c', `${key}=${formatValue(value)}`]);
@@ -110,7 +105,7 @@ export function tryServer(
       detached: !isWindows,
       reject: false,
     });
-    const trial: ServerTrial = { tools: [], seconds: 0, output: [] };
+    const trial: ServerTrial = { tools: [], output: [] };
     createInterface({ input: child.stderr }).on('line', (line) => {
       const said = /MCP server stderr \(.*?\): (.*)/.exec(line)?.[1];
       if (said === undefined) trial.hasStrayOutput ||= line.includes('serde error');

@@ -7,7 +7,6 @@ import { plainWords } from '../../core/checks/meant-value.ts';
 import {
   type KeyFault,
   missingProgram,
-  type Program,
   programIn,
   startsAtHome,
   unexpandedHome,
@@ -31,34 +30,19 @@ import { nearestMode } from '../../core/sandbox/policy.ts';
 import { behaviourOf } from '../../core/versions.ts';
 import { listOf } from '../../core/words.ts';
 import { enabledServers, passedVariables, serverTitle, serverWords } from './servers.ts';
-import {
-  BAD_SERVER_VALUES,
-  MCP_TRANSPORT,
-  OTHER_TOOLS_FORMS,
-  SPLIT_COMMAND,
-  splittingFix,
-} from './transport-checks.ts';
+import { SPLIT_COMMAND, splittingFixes } from './transport-checks.ts';
 
 /** An MCP server that Codex will try to start, with its settings merged from all layers. */
-interface Server {
-  resolution: Resolution;
-  name: string;
-  table: TomlTable;
-  path: string[];
-  title: string;
-  /** The command and its arguments, joined by spaces. */
-  line: string;
-  /** Undefined for a server at a URL, and for one that runs on another machine, which cannot be checked here. */
-  program: Program | undefined;
-}
-
-function serverOf(resolution: Resolution, name: string, table: TomlTable): Server {
+function serverOf(resolution: Resolution, name: string, table: TomlTable) {
   const [path, title] = [[MCP_SERVERS, name], serverTitle(name)];
+  // A server that runs on another machine has no program that could be checked here.
   const isLocal = (table[ENVIRONMENT_ID] ?? 'local') === 'local';
   const found = isLocal ? programIn(title, resolution.effective, path) : undefined;
   const program = found && { ...found, hasOwnPath: valueAt(table, ['env', 'PATH']) !== undefined };
-  return { resolution, name, table, path, title, line: serverWords(table).join(' '), program };
+  return { resolution, name, table, path, title, commandLine: serverWords(table).join(' '), program };
 }
+
+type Server = ReturnType<typeof serverOf>;
 
 const eachServer = forEach(
   ({ resolutions }) =>
@@ -68,16 +52,14 @@ const eachServer = forEach(
 
 /** Builds the finding for a server that cannot start. Its message is "MCP server NAME never starts: <cause>." */
 function neverStarts({ path, title }: Server, key: string, cause: string, remedy: string, fixes: Fix[] = []): KeyFault {
-  return { path: [...path, key], message: `${title} never starts: ${cause}.`, remedy, fixes };
+  const message = `${title} never starts: ${cause}.`;
+  return { path: [...path, key], message, remedy, fixes: fixes.map((fix) => ({ ...fix, activates: path })) };
 }
 
 const fileWith = ({ resolution, path }: Server, key: string): ConfigFile => topFile(resolution, [...path, key]);
 
 function faultInName({ name, path, title }: Server, { setup }: CheckInput): KeyFault | undefined {
-  const meant = name
-    .replace(/[^\w:@/.-]+/g, ' ')
-    .trim()
-    .replaceAll(' ', '_');
+  const meant = name.match(/[\w:@/.-]+/g)?.join('_') ?? '';
   if (meant === name && name !== '') return undefined;
   const to = [MCP_SERVERS, meant];
   const holders = (key: string[]): ConfigFile[] => ownFiles(setup).filter(({ doc }) => valueAt(doc.data, key));
@@ -92,24 +74,20 @@ function faultInCommand(server: Server, { host }: CheckInput): KeyFault | undefi
   const { command, url, args } = table;
   if (typeof command !== 'string') return undefined;
   const file = fileWith(server, 'command');
-  const fails = (cause: string, remedy: string, fix?: Fix | false): KeyFault =>
-    neverStarts(server, 'command', cause, remedy, fix ? [{ ...fix, activates: path }] : []);
-  if (command.trim() === '') return fails('its command is empty', 'Name a program.');
+  if (command.trim() === '') return neverStarts(server, 'command', 'its command is empty', 'Name a program.');
   if (isWebAddress(command) && url === undefined) {
     const isAlone = ['args', 'env', ENV_VARS, 'cwd'].every((key) => table[key] === undefined);
-    const move = fixBy(file, { op: 'move', from: [...path, 'command'], to: [...path, 'url'] });
-    return fails(
-      'its command is an address',
-      'A remote server takes url, with no command, args or env.',
-      isAlone && move,
-    );
+    const fixes = isAlone ? [fixBy(file, { op: 'move', from: [...path, 'command'], to: [...path, 'url'] })] : [];
+    const remedy = 'A remote server takes url, with no command, args or env.';
+    return neverStarts(server, 'command', 'its command is an address', remedy, fixes);
   }
   if (!/\s/.test(command.trim()) || host.kindOf(command) === 'file') return undefined;
   const words = plainWords(command) ?? [];
   // The command may be one path with a space in it. The check for missing programs looks for that file.
   if (words.length === 0 && /^\S*[\\/]/.test(command)) return undefined;
-  const fix = (args === undefined || fileWith(server, 'args') === file) && splittingFix(file, path, words);
-  return fails('Codex takes its whole command for the name of one program', SPLIT_COMMAND, fix);
+  const fixes = args === undefined || fileWith(server, 'args') === file ? splittingFixes(file, path, words) : [];
+  const cause = 'Codex takes its whole command for the name of one program';
+  return neverStarts(server, 'command', cause, SPLIT_COMMAND, fixes);
 }
 
 function homeInPath(server: Server, input: CheckInput): KeyFault | undefined {
@@ -135,14 +113,16 @@ function faultInSettings(server: Server, input: CheckInput): KeyFault | undefine
   return neverStarts(server, 'url', 'its url is no web address', 'Start it with https:// or http://.');
 }
 
+const CODEX_AS_SERVER = /(^|[\\/ ])codex(\.\w+|@latest)? mcp-server\b/;
+
 /** The first command, program, folder or variable that a server needs and this machine lacks. */
 function faultOnMachine(server: Server, input: CheckInput): KeyFault | undefined {
-  const { table, path, title, line, program } = server;
+  const { table, path, title, commandLine, program } = server;
   const { setup, host, catalog } = input;
   const token = stringAt(table, [BEARER_TOKEN_ENV_VAR]);
   if (table.url) return unsetVariable(input, [...path, BEARER_TOKEN_ENV_VAR], token, `${title} cannot connect`);
   if (!program) return undefined;
-  if (/(^|[\\/ ])codex(\.\w+|@latest)? mcp-server\b/.test(line) && behaviourOf(catalog.version).lacksMcpServer) {
+  if (CODEX_AS_SERVER.test(commandLine) && behaviourOf(catalog.version).lacksMcpServer) {
     const remedy = 'Remove the server. Roles in agents/ let Codex hand work to another Codex.';
     return neverStarts(server, 'args', `Codex ${catalog.version} has no mcp-server command`, remedy);
   }
@@ -213,14 +193,13 @@ const UNPINNED_SERVER = defineCheck('unpinned-server', 'advice', {
   isRisk: true,
   stage: 'doctor',
   codexDoes: 'Runs whatever release `npx`, `uvx` and the like fetch, outside the sandbox',
-  find: eachServer((server) => {
-    const name = FETCHER.exec(server.line)?.[1]
-      ?.split(' ')
-      .find((word) => !/^[-\d]/.test(word));
-    if (!name || !/^[@a-z]/i.test(name) || PINNED.test(server.line)) return;
-    const path = [...server.path, server.table.args ? 'args' : 'command'];
-    const message = `${server.title} runs any new release of ${shortValue([], name)}, outside the sandbox.`;
-    return { path, message, remedy: 'Name an exact version.', cause: 'unpinned' };
+  find: eachServer(({ table, path, title, commandLine }) => {
+    const [, args = ''] = FETCHER.exec(commandLine) ?? [];
+    const name = args.split(' ').find((word) => !/^[-\d]/.test(word));
+    if (!name || !/^[@a-z]/i.test(name) || PINNED.test(commandLine)) return;
+    const message = `${title} runs any new release of ${shortValue([], name)}, outside the sandbox.`;
+    const key = table.args ? 'args' : 'command';
+    return { path: [...path, key], message, remedy: 'Name an exact version.', cause: 'unpinned' };
   }),
 });
 
@@ -231,10 +210,10 @@ const DOCKER_VARIABLE =
 const UNPASSED_VARIABLE = defineCheck('unpassed-variable', 'ignored', {
   stage: 'doctor',
   codexDoes: `Gives \`docker run -e NAME\` no value, unless the server's \`${ENV_VARS}\` or \`env\` has the name`,
-  find: eachServer(({ table, path, title, line }) => {
-    if (!/^(\S*[\\/])?(docker|podman)(\.exe)? run /.test(line)) return;
+  find: eachServer(({ table, path, title, commandLine }) => {
+    if (!/^(\S*[\\/])?(docker|podman)(\.exe)? run /.test(commandLine)) return;
     const passed = [...namesAt(table, ['env']), ...passedVariables(table)];
-    const names = (line.match(DOCKER_VARIABLE) ?? []).filter((name) => !passed.includes(name));
+    const names = (commandLine.match(DOCKER_VARIABLE) ?? []).filter((name) => !passed.includes(name));
     if (names.length === 0) return;
     const message = `${title} gets no ${listOf(names, 'or')}: Codex passes on only the variables that are named for it.`;
     return { path: [...path, 'args'], message, remedy: `List ${listOf(names)} in ${ENV_VARS}.` };
@@ -259,14 +238,4 @@ const RELATIVE_SERVER = defineCheck('relative-server', 'ignored', {
   }),
 });
 
-export const MCP_CHECKS: readonly Check[] = [
-  ...OTHER_TOOLS_FORMS,
-  MCP_START,
-  BAD_SERVER_VALUES,
-  MCP_TRANSPORT,
-  SERVER_NEEDS,
-  UNPASSED_VARIABLE,
-  RELATIVE_SERVER,
-  MCP_APPROVAL,
-  UNPINNED_SERVER,
-];
+export const MCP_CHECKS = [MCP_START, SERVER_NEEDS, UNPASSED_VARIABLE, RELATIVE_SERVER, MCP_APPROVAL, UNPINNED_SERVER];

@@ -4,7 +4,6 @@ import {
   isTable,
   namesAt,
   newTable,
-  sameValue,
   stringAt,
   stringsAt,
   type TomlTable,
@@ -12,8 +11,6 @@ import {
   valueAt,
 } from '../../../toml/values.ts';
 import { setOrRemove } from '../../core/config/change.ts';
-import { isProjectFile } from '../../core/config/files.ts';
-import { UsageFailure } from '../../core/failure.ts';
 import {
   commandLine,
   commandWords,
@@ -25,16 +22,7 @@ import {
 } from '../../core/forms/input.ts';
 import { askEntry, definedBelow, type FormFile, type FormItem, formRow, listItem } from '../../core/forms/items.ts';
 import { allKeysRow } from '../../core/forms/key-rows.ts';
-import {
-  type Ask,
-  type Choice,
-  choiceQuestion,
-  goTo,
-  listFrom,
-  type Move,
-  type Question,
-  textQuestion,
-} from '../../core/forms/question.ts';
+import { type Ask, type Choice, goTo, listFrom, type Move, type Question } from '../../core/forms/question.ts';
 import { editsFor, type Form, type FormStep, textStep, type Values } from '../../core/forms/run.ts';
 import {
   BEARER_TOKEN_ENV_VAR,
@@ -47,60 +35,9 @@ import {
   type Transport,
 } from '../../core/keys/mcp.ts';
 import type { Machine } from '../../core/machine.ts';
-import { freeName } from '../../core/names.ts';
 import { maskValue } from '../../core/secrets/mask.ts';
-import { counted } from '../../core/words.ts';
-import {
-  holdsSecret,
-  type ImportedServer,
-  serverEdits,
-  serverNotes,
-  serverPath,
-  serversFromJson,
-  withSecretsAsVariables,
-} from './json/index.ts';
+import { askPasted, pasteRow } from './json/index.ts';
 import { describeServer, isSwitchedOff, serverWords } from './servers.ts';
-
-function aboutServer(server: ImportedServer): string {
-  const notes = [...serverNotes(server), ...(holdsSecret(server) ? ['has a secret, which is saved in the file'] : [])];
-  return `• ${[describeServer(server.name, server.table), ...notes.map((note) => `It ${note}`)].join('. ')}`;
-}
-
-/** Adds a number to a pasted server's name if the name is taken, so that no server is overwritten. */
-function withFreeName({ merged }: FormFile, server: ImportedServer, all: readonly ImportedServer[]): ImportedServer {
-  const isTaken = (name: string): boolean =>
-    valueAt(merged, serverPath({ name })) !== undefined || all.some((other) => other !== server && other.name === name);
-  const name = freeName(server.name, isTaken);
-  if (name === server.name) return server;
-  return { ...server, name, notes: [...server.notes, `has this name since you have another ${server.name}`] };
-}
-
-/** Shows the servers in pasted JSON, and adds them after a yes. If there is only one, it is named `typedName`. */
-export function askPasted(scope: FormFile, list: Ask, json: string, typedName?: string): Move {
-  const { setup, file, merged } = scope;
-  const pasted = serversFromJson(json, setup.machine);
-  const { servers, leftOut } = isProjectFile(setup, file) ? withSecretsAsVariables(pasted) : pasted;
-  const named = servers.map((server) => (typedName && servers.length === 1 ? { ...server, name: typedName } : server));
-  const known = named.filter((server) => sameValue(valueAt(merged, serverPath(server)), server.table));
-  const dropped = [...leftOut, ...known.map(({ name }) => ({ what: name, reason: 'you have it already' }))].map(
-    ({ what, reason }) => `Left out: ${what}, since ${reason}.`,
-  );
-  const added = named.filter((server) => !known.includes(server)).map((server) => withFreeName(scope, server, named));
-  if (added.length === 0) throw new UsageFailure('That JSON has no MCP server to add.', dropped.slice(0, 3).join(' '));
-
-  const intro = ['Codex runs the command of a server outside the sandbox.', ...added.map(aboutServer), ...dropped];
-  const yes = { id: 'yes', label: 'Yes', choose: () => scope.edit(added.flatMap(serverEdits), list) };
-  return {
-    next: () => choiceQuestion(`Add ${counted(added.length, 'server')}?`, intro, [yes, goTo('no', 'No', list)]),
-  };
-}
-
-function pasteRow(scope: FormFile, list: Ask): Choice {
-  const paste = (json: string): Move => askPasted(scope, list, json);
-  const intro = "From a server's README, or from the file of another agent. Press Enter after the paste.";
-  const ask: Ask = () => ({ ...textQuestion('Paste the JSON', intro, paste), paste, isOnlyPaste: true });
-  return goTo('paste', 'Paste JSON…', ask, { keywords: 'import add' });
-}
 
 /** The word to type to allow no tool. An empty answer cannot mean that, since it removes the key and allows all. */
 const NO_TOOLS = 'none';
@@ -115,7 +52,8 @@ function commandSteps(machine: Machine, server: Values, paste: FormStep['paste']
   return [
     {
       title: 'Which command starts it?',
-      intro: `For example: npx -y @upstash/context7-mcp. It is not run now.${paste ? " Or paste the JSON from the server's README." : ''}`,
+      intro:
+        "For example: npx -y @upstash/context7-mcp. It is not run now. Or paste the JSON from the server's README.",
       paste,
       show: ({ command = [], args = [] }) => commandLine(stringsAt([command, args].flat(), []), machine),
       read: (text) => {
@@ -207,10 +145,11 @@ function askServer(scope: FormFile, list: Ask, name: string): Question {
   });
 }
 
-/** What a server runs or connects to, with secrets masked. */
-function commandOrUrl({ merged, setup }: FormFile, name: string): string {
-  const server = maskValue([MCP_SERVERS, name], valueAt(merged, [MCP_SERVERS, name]) ?? {});
-  return stringAt(server, ['url']) ?? commandLine(serverWords(server), setup.machine);
+function serverRow(scope: FormFile, list: Ask, name: string): Choice {
+  const server = maskValue([MCP_SERVERS, name], valueAt(scope.merged, [MCP_SERVERS, name]) ?? {});
+  const target = stringAt(server, ['url']) ?? commandLine(serverWords(server), scope.setup.machine);
+  const ask = scope.open((later) => askServer(later, list, name));
+  return goTo(`server ${name}`, name, ask, { hint: isSwitchedOff(server) ? `off · ${target}` : target });
 }
 
 function testRow({ setup, progress }: FormFile): Choice {
@@ -234,12 +173,7 @@ export const MCP_SERVERS_ITEM: FormItem = listItem({
     pasteRow(scope, list),
     formRow('Add one that runs a command…', () => serverForm(scope, list, 'command')),
     formRow('Add one at a URL…', () => serverForm(scope, list, 'url')),
-    ...namesIn(scope.merged).map((name) => ({
-      id: `server ${name}`,
-      label: name,
-      hint: `${isOn(scope.merged, name) ? '' : 'off · '}${commandOrUrl(scope, name)}`,
-      choose: () => ({ next: scope.open((later) => askServer(later, list, name)) }),
-    })),
+    ...namesIn(scope.merged).map((name) => serverRow(scope, list, name)),
     ...(namesIn(scope.merged).length > 0 ? [testRow(scope)] : []),
   ],
 });

@@ -4,7 +4,7 @@ import { formatKey } from '../../../toml/keys.ts';
 import {
   entriesAt,
   isTable,
-  type KeyPath,
+  namesAt,
   sameValue,
   stringAt,
   stringsAt,
@@ -27,8 +27,8 @@ import {
 import { maskedText, maskValue } from '../../core/secrets/mask.ts';
 import { listOf } from '../../core/words.ts';
 
-const isOn = (server: TomlValue | undefined): boolean =>
-  server !== undefined && meansOn(valueAt(server, ['enabled']) ?? true);
+/** Whether the server is meant to be on. Unlike `isSwitchedOff`, this also reads a faulty `enabled` such as "no". */
+const isOn = (server?: TomlValue): boolean => server !== undefined && meansOn(valueAt(server, ['enabled']) ?? true);
 
 export const isSwitchedOff = (server: TomlValue | undefined): boolean => valueAt(server, ['enabled']) === false;
 
@@ -44,19 +44,16 @@ export const passedVariables = (server: TomlValue): string[] =>
 
 /** The environment variables that a server takes from Codex. */
 export function serverVariables(server: TomlValue): string[] {
-  const headers = entriesAt(server, [ENV_HTTP_HEADERS]).map(([, name]) => name);
-  return stringsAt(
-    [valueAt(server, [BEARER_TOKEN_ENV_VAR]) ?? [], valueAt(server, [ENV_VARS]) ?? [], headers].flat(),
-    [],
-  );
+  const headers = entriesAt(server, [ENV_HTTP_HEADERS]).flatMap(([, name]) => stringAt(name, []) ?? []);
+  return [stringAt(server, [BEARER_TOKEN_ENV_VAR]) ?? [], stringsAt(server, [ENV_VARS]), headers].flat();
 }
 
 /** A server's command and its arguments. Empty for a server at a URL. */
 export const serverWords = (server: TomlValue): string[] =>
   [stringAt(server, ['command']) ?? [], stringsAt(server, ['args'])].flat();
 
-export function isInStoppedServer(config: TomlTable, path: KeyPath): boolean {
-  return path[0] === MCP_SERVERS && !isOn(valueAt(config, path.slice(0, 2)));
+export function isInStoppedServer(config: TomlTable, [table, name = '']: string[]): boolean {
+  return table === MCP_SERVERS && !isOn(valueAt(config, [table, name]));
 }
 
 /** Reports each MCP server that is new, is newly switched on, or has another command or address. */
@@ -74,10 +71,10 @@ export const compareServers: Comparison = ({ merged: was }, { merged }) =>
 export function oldTransportEdits(source: TomlTable, target: TomlTable): Edit[] {
   return entriesAt(source, [MCP_SERVERS]).flatMap(([name, server]) => {
     const unused = TRANSPORTS.filter((transport) => valueAt(server, [transport]) === undefined);
-    const paths = (unused.length === 1 ? unused.flatMap(keysOfTransport) : []).map((key) => [MCP_SERVERS, name, key]);
-    return paths.flatMap((path): Edit | [] =>
-      valueAt(target, path) !== undefined && valueAt(source, path) === undefined ? { op: 'commentOut', path } : [],
-    );
+    const stale = unused.length === 1 ? unused.flatMap(keysOfTransport) : [];
+    return namesAt(target, [MCP_SERVERS, name])
+      .filter((key) => stale.includes(key) && valueAt(server, [key]) === undefined)
+      .map((key): Edit => ({ op: 'commentOut', path: [MCP_SERVERS, name, key] }));
   });
 }
 
@@ -97,6 +94,6 @@ export const SERVER_WORDS: EffectWords = {
   server: ({ key, before, after = {} }) => describeServer(String(key[1]), after, isSwitchedOff(before)),
   program: ({ key, after = '' }) =>
     key[0] === MCP_SERVERS && key[2] === ENV_VARS
-      ? `MCP server ${formatKey(key.slice(1, 2))} gets your variables ${maskedText(key, after)}`
+      ? `${serverTitle(String(key[1]))} gets your variables ${maskedText(key, after)}`
       : undefined,
 };

@@ -11,21 +11,19 @@ import {
   valueAt,
 } from '../../../toml/values.ts';
 import { badValue } from '../../core/checks/bad-values.ts';
-import {
-  type Check,
-  defineCheck,
-  eachLaunch,
-  eachValue,
-  extendCheck,
-  type Fault,
-  type Remark,
-  type Setting,
-  whereWritten,
-} from '../../core/checks/check.ts';
+import { defineCheck, eachValue, extendCheck, type Fault, whereMerged, whereWritten } from '../../core/checks/check.ts';
 import { BAD_VALUE, RENAMED_KEY } from '../../core/checks/common.ts';
 import type { Fix } from '../../core/checks/finding.ts';
-import { atKey, displaceEdits, fixBy, giveUpFix, moveFix, setFix, topFile } from '../../core/checks/fixes.ts';
-import type { Resolution } from '../../core/config/resolve.ts';
+import {
+  atKey,
+  commentOutFix,
+  displaceEdits,
+  fixBy,
+  giveUpFix,
+  moveFix,
+  setFix,
+  topFile,
+} from '../../core/checks/fixes.ts';
 import { type ConfigFile, ownFiles, type Setup } from '../../core/config/setup.ts';
 import { factsAt } from '../../core/keys/facts.ts';
 import {
@@ -36,6 +34,7 @@ import {
   MCP_SERVERS,
   SERVER_KEYS,
   SERVER_LIMITS,
+  TRANSPORTS,
 } from '../../core/keys/mcp.ts';
 import { variableNamedBy } from '../environment/index.ts';
 import { serverTitle } from './servers.ts';
@@ -44,25 +43,21 @@ import { serverTitle } from './servers.ts';
 const STAND_INS = { command: 'defined-elsewhere', url: 'https://defined-elsewhere.invalid' };
 
 /** Fixes that comment out a server but keep limits such as `disabled_tools`, in case another file defines it. */
-function keepingLimits({ setup }: Resolution, file: ConfigFile, table: string[]): Fix[] {
+function keepingLimits(setup: Setup, file: ConfigFile, table: string[]): Fix[] {
   const keys = namesAt(file.doc.data, table);
   const others = keys.filter((key) => !Object.hasOwn(SERVER_LIMITS, key));
   if (others.length === keys.length) return [giveUpFix(file, table)];
-  const stripping: Fix = {
-    ...fixBy(file, ...others.map((key) => ({ op: 'commentOut', path: [...table, key] }) as const)),
-    caveat: `${formatKey(table)} keeps only its limits, so that Codex starts.`,
-  };
+  const caveat = `${formatKey(table)} keeps only its limits, so that Codex starts.`;
+  const stripping = { changes: others.flatMap((key) => commentOutFix(file, [...table, key]).changes), caveat };
   return file === setup.user ? [giveUpFix(file, table), stripping] : [stripping];
 }
 
 /** Fixes for a server with no `command` or `url`. A switched-off one gets a placeholder, as a project may define it. */
-function completing({ setup }: Resolution, file: ConfigFile, table: string[], server: TomlTable): Fix[] {
+function completing(setup: Setup, file: ConfigFile, table: string[], server: TomlTable): Fix[] {
   const isRemote = ownFiles(setup).some(({ doc }) => valueAt(doc.data, [...table, 'url']) !== undefined);
   const key = isRemote ? 'url' : 'command';
-  const standIn: Fix = {
-    ...setFix(file, [...table, key], STAND_INS[key]),
-    caveat: `${formatKey(table)} gets a stand-in ${key}, so that Codex starts and its limits hold.`,
-  };
+  const caveat = `${formatKey(table)} gets a stand-in ${key}, so that Codex starts and its limits hold.`;
+  const standIn = { ...setFix(file, [...table, key], STAND_INS[key]), caveat };
   return server.enabled === false ? [standIn] : [giveUpFix(file, table), standIn];
 }
 
@@ -77,7 +72,7 @@ function stoppingServer(file: ConfigFile, path: KeyPath, setup: Setup): Fix[] {
   return [{ ...fixBy(file, ...displaceEdits(file, [...server, 'enabled'], false), ...faulty), caveat, discards: true }];
 }
 
-export const BAD_SERVER_VALUES = extendCheck(BAD_VALUE, {
+const BAD_SERVER_VALUES = extendCheck(BAD_VALUE, {
   stage: 'early',
   find: eachValue((entry, { setup }) => {
     const { file, path } = entry;
@@ -99,100 +94,91 @@ function tokenFixes(file: ConfigFile, table: string[], server: TomlTable): Fix[]
   return [{ ...fixBy(file, move, { op: 'set', path: to, value: variable ?? `Bearer ${token}` }), activates: to }];
 }
 
-function faultsOf(resolution: Resolution, name: string, server: TomlTable): Fault[] {
-  const table = [MCP_SERVERS, name];
-  const title = serverTitle(name);
-  const filesWith = (...keys: string[][]): ConfigFile[] =>
-    resolution.layers.flatMap(({ file, data, skipped }) =>
-      !skipped && keys.some((key) => valueAt(data, [...table, ...key]) !== undefined) ? file : [],
-    );
-
-  const [hasCommand, hasUrl] = [server.command !== undefined, server.url !== undefined];
-  if (hasCommand && hasUrl) {
-    const file = filesWith(['command'], ['url']).at(-1) ?? resolution.setup.user;
-    const remedy = 'Keep command for a local program, or url for a remote server.';
-    const fixes = keepingLimits(resolution, file, table);
-    return [{ ...atKey(file, table), message: `${title} has both command and url.`, remedy, fixes }];
-  }
-  if (!hasCommand && !hasUrl) {
-    const [file = resolution.setup.user] = filesWith([]);
-    const message = `${title} has neither command nor url.`;
-    const fixes = completing(resolution, file, table, server);
-    return [{ ...atKey(file, table), message, remedy: 'Add one of them.', fixes, restsOn: 'other-layers' }];
-  }
-
-  // Codex refuses bearer_token with either transport.
-  const refused = new Set([...keysOfTransport(hasUrl ? 'command' : 'url'), BEARER_TOKEN]);
-  return [...refused].flatMap((key) => {
-    if (server[key] === undefined) return [];
-    const path = [...table, key];
-    const file = topFile(resolution, path);
-    const isSignIn = hasUrl && /token|env/.test(key);
-    return {
-      ...atKey(file, path),
-      message: `${title} has a ${hasUrl ? 'url' : 'command'}, so it cannot have ${key}.`,
-      remedy: isSignIn ? `Name the variable that holds a token in ${BEARER_TOKEN_ENV_VAR}.` : `Remove ${key}.`,
-      fixes: [...(key === BEARER_TOKEN ? tokenFixes(file, table, server) : []), giveUpFix(file, path)],
-    };
-  });
-}
-
 /** Servers are judged with all layers merged, so a profile that only switches a server off has no fault. */
-export const MCP_TRANSPORT = defineCheck('mcp-transport', 'fatal', {
+const MCP_TRANSPORT = defineCheck('mcp-transport', 'fatal', {
   codexDoes: 'Stops at a server with both `command` and `url`, with neither, or with a key of the other kind',
   fixDoes: `Turns \`serverUrl\` into \`url\`, and \`${BEARER_TOKEN}\` into a header or a variable's name. Otherwise it comments out the server or the key, and keeps the server's limits`,
-  find: eachLaunch((resolution) =>
-    entriesAt(resolution.merged, [MCP_SERVERS]).flatMap(([name, server]) =>
-      isTable(server) ? faultsOf(resolution, name, server) : [],
-    ),
-  ),
+  find: whereMerged(`${MCP_SERVERS}.*`, ({ given, path: table, value: server }, { setup }): Fault | Fault[] => {
+    if (!isTable(server)) return [];
+    const title = serverTitle(String(table[1]));
+    const filesWith = (...paths: string[][]): ConfigFile[] =>
+      given.layers.flatMap(({ file, data, skipped }) =>
+        !skipped && paths.some((path) => valueAt(data, path) !== undefined) ? file : [],
+      );
+    const [transport, second] = TRANSPORTS.filter((key) => server[key] !== undefined);
+    if (second) {
+      const file = filesWith([...table, 'command'], [...table, 'url']).at(-1) ?? setup.user;
+      const remedy = 'Keep command for a local program, or url for a remote server.';
+      const fixes = keepingLimits(setup, file, table);
+      return { ...atKey(file, table), message: `${title} has both command and url.`, remedy, fixes };
+    }
+    if (!transport) {
+      const [file = setup.user] = filesWith(table);
+      const message = `${title} has neither command nor url.`;
+      const fixes = completing(setup, file, table, server);
+      return { ...atKey(file, table), message, remedy: 'Add one of them.', fixes, restsOn: 'other-layers' };
+    }
+
+    // Codex refuses bearer_token with either transport.
+    const refused = new Set([...keysOfTransport(transport === 'url' ? 'command' : 'url'), BEARER_TOKEN]);
+    return [...refused].flatMap((key) => {
+      if (server[key] === undefined) return [];
+      const path = [...table, key];
+      const file = topFile(given, path);
+      const isSignIn = transport === 'url' && /token|env/.test(key);
+      const remedy = isSignIn ? `Name the variable that holds a token in ${BEARER_TOKEN_ENV_VAR}.` : `Remove ${key}.`;
+      const fixes = [...(key === BEARER_TOKEN ? tokenFixes(file, table, server) : []), giveUpFix(file, path)];
+      return { ...atKey(file, path), message: `${title} has a ${transport}, so it cannot have ${key}.`, remedy, fixes };
+    });
+  }),
 });
 
 /** Finds servers under `[mcp.servers.NAME]` or `[mcp.NAME]`, which Codex ignores. */
-function underMcp({ file, value }: Setting): Remark | undefined {
-  const table = isTable(valueAt(value, ['servers'])) ? ['mcp', 'servers'] : ['mcp'];
-  const names = entriesAt(file.doc.data, table).flatMap(([name, server]) => (isTable(server) ? name : []));
-  if (names.length === 0) return undefined;
-  const moves = names.map((name) => moveFix(file, [...table, name], [MCP_SERVERS, name]));
-  const caveat = moves.flatMap((move) => move.caveat ?? []).join('\n') || undefined;
-  return {
-    message: `Codex ignores ${formatKey(table)}, so these servers never start.`,
-    remedy: `The real key is ${MCP_SERVERS}.`,
-    fixes: [{ changes: moves.flatMap(({ changes }) => changes), caveat, activates: [MCP_SERVERS] }],
-  };
-}
+const UNDER_MCP = extendCheck(RENAMED_KEY, {
+  stage: 'early',
+  find: whereWritten('mcp', ({ file, value }) => {
+    const table = isTable(valueAt(value, ['servers'])) ? ['mcp', 'servers'] : ['mcp'];
+    const moves = entriesAt(file.doc.data, table).flatMap(([name, server]) =>
+      isTable(server) ? moveFix(file, [...table, name], [MCP_SERVERS, name]) : [],
+    );
+    if (moves.length === 0) return;
+    const caveat = moves.flatMap((move) => move.caveat ?? []).join('\n') || undefined;
+    const fixes = [{ changes: moves.flatMap(({ changes }) => changes), caveat, activates: [MCP_SERVERS] }];
+    const message = `Codex ignores ${formatKey(table)}, so these servers never start.`;
+    return { message, remedy: `The real key is ${MCP_SERVERS}.`, fixes };
+  }),
+});
 
 /** Reports a server with another tool's key, such as `serverUrl`, in place of `url`. Codex refuses to load it. */
-function addressElsewhere({ file, path, value }: Setting): Remark | undefined {
-  const alias = SERVER_KEYS.url?.aliases?.find((name) => valueAt(value, [name]) !== undefined);
-  if (alias === undefined || ['command', 'url'].some((key) => valueAt(value, [key]) !== undefined)) return undefined;
-  return {
-    message: `${serverTitle(path[1] ?? '')} has ${alias}, and no url.`,
-    remedy: 'The real key is url.',
-    fixes: [{ ...moveFix(file, [...path, alias], [...path, 'url']), activates: path }],
-    explains: [...path, alias],
-  };
-}
+const MISNAMED_URL = extendCheck(MCP_TRANSPORT, {
+  stage: 'early',
+  find: whereWritten(`${MCP_SERVERS}.*`, ({ file, path, value }) => {
+    const alias = SERVER_KEYS.url?.aliases?.find((name) => valueAt(value, [name]) !== undefined);
+    if (alias === undefined || TRANSPORTS.some((key) => valueAt(value, [key]) !== undefined)) return;
+    const message = `${serverTitle(String(path[1]))} has ${alias}, and no url.`;
+    const fixes = [{ ...moveFix(file, [...path, alias], [...path, 'url']), activates: path }];
+    return { message, remedy: 'The real key is url.', fixes, explains: [...path, alias] };
+  }),
+});
 
 export const SPLIT_COMMAND = 'Keep the program in command, and put the rest in args.';
 
 /** Keeps the first word in a server's `command`, and puts the others before its `args`, unless that is no list. */
-export function splittingFix(file: ConfigFile, server: string[], [program, ...rest]: TomlValue[]): Fix | undefined {
+export function splittingFixes(file: ConfigFile, server: string[], [program, ...rest]: TomlValue[]): Fix[] {
   const args = valueAt(file.doc.data, [...server, 'args']) ?? [];
-  if (!program || !Array.isArray(args)) return undefined;
+  if (!program || !Array.isArray(args)) return [];
   const setArgs: Edit[] = rest.length > 0 ? [{ op: 'set', path: [...server, 'args'], value: [...rest, ...args] }] : [];
-  return fixBy(file, { op: 'set', path: [...server, 'command'], value: program }, ...setArgs);
+  return [fixBy(file, { op: 'set', path: [...server, 'command'], value: program }, ...setArgs)];
 }
 
-function listAsCommand({ file, path, value }: Setting): Remark | undefined {
-  if (!Array.isArray(value) || typeof value[0] !== 'string') return undefined;
-  const fix = splittingFix(file, path.slice(0, 2), value);
-  return { message: `${formatKey(path)} cannot be a list.`, remedy: SPLIT_COMMAND, fixes: fix ? [fix] : [] };
-}
+const LIST_AS_COMMAND = extendCheck(BAD_VALUE, {
+  stage: 'early',
+  find: whereWritten(`${MCP_SERVERS}.*.command`, ({ file, path, value }) => {
+    if (!Array.isArray(value) || typeof value[0] !== 'string') return;
+    const fixes = splittingFixes(file, path.slice(0, 2), value);
+    return { message: `${formatKey(path)} cannot be a list.`, remedy: SPLIT_COMMAND, fixes };
+  }),
+});
 
-/** The checks for servers that are written in the format of another tool. */
-export const OTHER_TOOLS_FORMS: readonly Check[] = [
-  { ...RENAMED_KEY, stage: 'early', find: whereWritten('mcp', underMcp) },
-  { ...MCP_TRANSPORT, stage: 'early', find: whereWritten(`${MCP_SERVERS}.*`, addressElsewhere) },
-  { ...BAD_VALUE, stage: 'early', find: whereWritten(`${MCP_SERVERS}.*.command`, listAsCommand) },
-];
+/** The checks for servers that Codex refuses to load, or never sees. */
+export const LOADING_CHECKS = [UNDER_MCP, MISNAMED_URL, LIST_AS_COMMAND, BAD_SERVER_VALUES, MCP_TRANSPORT];

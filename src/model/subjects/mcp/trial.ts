@@ -37,7 +37,8 @@ export interface ServerToTest {
 /** What Codex reported about one start of a server. Nothing here is masked. */
 export interface ServerTrial {
   tools: string[];
-  seconds: number;
+  /** How long the server took to start, if it did. */
+  seconds?: number;
   /** Codex's own message, if the server did not start. */
   error?: string;
   /** The lines that the server wrote to its standard error. */
@@ -85,14 +86,12 @@ export function serversToTest(launch: Resolution, names: readonly string[]): Ser
 export function trialSettings({ merged }: Resolution, name: string): { config: TomlTable; overrides: TomlTable } {
   const aboutServers = (path: string[]): TomlTable =>
     newTable(entriesAt(merged, path).filter(([key]) => key.startsWith('mcp_')));
-  const switches = namesAt(merged, [MCP_SERVERS]).map(
-    (one) => [one, { enabled: one === name, required: false }] as const,
-  );
+  const servers = namesAt(merged, [MCP_SERVERS]);
   const off = ['plugins', 'apps', 'hooks', 'memories', 'shell_snapshot', 'mcp_lazy_stdio_startup'];
   return {
     config: { ...aboutServers([]), [FEATURES_KEY]: aboutServers([FEATURES_KEY]) },
     overrides: {
-      [MCP_SERVERS]: newTable(switches),
+      [MCP_SERVERS]: newTable(servers.map((one) => [one, { enabled: one === name, required: false }])),
       [FEATURES_KEY]: newTable(off.map((feature) => [feature, false])),
       [MODEL_PROVIDER]: 'codex-setup',
       [MODEL_PROVIDERS]: { 'codex-setup': { name: 'codex-setup', [BASE_URL]: 'http://127.0.0.1:9/v1' } },
@@ -114,11 +113,8 @@ const MIN_SECRET_LENGTH = 6;
 
 /** Masks what a server or Codex printed, including the values of the secrets and variables that the server was given. */
 export function maskServerOutput({ name, table }: ServerToTest, text: string, env: Computer['env']): string {
-  const variables = [...passedVariables(table), ...serverVariables(table)];
-  const given = [
-    ...variables.flatMap((variable) => env[variable] ?? []),
-    ...secretsIn(table, [MCP_SERVERS, name]).map((secret) => secret.text),
-  ];
+  const values = [...passedVariables(table), ...serverVariables(table)].flatMap((variable) => env[variable] ?? []);
+  const given = [...values, ...secretsIn(table, [MCP_SERVERS, name]).map((secret) => secret.text)];
   // A server may print only the token out of "Bearer TOKEN" or "--key=TOKEN".
   const secrets = [...given, ...given.map((value) => value.replace(/^(Bearer |Basic |--?[\w-]+=)/, ''))]
     .filter(({ length }) => length >= MIN_SECRET_LENGTH)
@@ -127,7 +123,7 @@ export function maskServerOutput({ name, table }: ServerToTest, text: string, en
 }
 
 /** Why a server failed, in plain words. */
-export interface ServerFault {
+interface ServerFault {
   cause: string;
   advice?: string;
   /** A change to the server's settings that would fix the failure. */
@@ -136,24 +132,19 @@ export interface ServerFault {
 
 const SAYS_MISSING =
   /missing|not (set|found|defined|provided)|unset|required|must be|please (set|provide)|undefined|KeyError/i;
+/** Matches the name of a variable, and not an error code such as `MODULE_NOT_FOUND`. */
+const VARIABLE_NAME = /\b(?!ERR_)[A-Z][A-Z\d]*(_[A-Z\d]+)+\b(?<!_NOT_FOUND)/g;
 
 /** Finds the variables that a server complains of and did not get. Codex passes on only a few of the user's own. */
 function missingVariables(table: TomlTable, output: string[], env: Computer['env']): Omit<ServerFault, 'cause'> {
   const passed = passedVariables(table);
-  const named = output.flatMap(
-    (line) => (SAYS_MISSING.test(line) && line.match(/\b[A-Z][A-Z\d]*(_[A-Z\d]+)+\b/g)) || [],
-  );
-  const lacking = [...new Set(named)].filter(
-    (name) =>
-      !/^ERR_|_NOT_FOUND$/.test(name) && !valueAt(table, ['env', name]) && !(passed.includes(name) && env[name]),
-  );
+  const named = output.flatMap((line) => (SAYS_MISSING.test(line) && line.match(VARIABLE_NAME)) || []);
+  const lacking = [...new Set(named)].filter((name) => !valueAt(table, ['env', name]));
   const [unset, withheld] = [lacking.filter((name) => !env[name]), lacking.filter((name) => !passed.includes(name))];
-  const advice = [
-    ...(unset.length > 0 ? [`Export ${listOf(unset)} in the shell that starts Codex.`] : []),
-    ...(withheld.length > 0 ? [`Codex passes on ${listOf(withheld)} only if ${ENV_VARS} says so:`] : []),
-  ];
-  const cure = { key: ENV_VARS, value: [table[ENV_VARS] ?? [], withheld].flat() };
-  return { advice: advice.join(' ') || undefined, cure: withheld.length > 0 ? cure : undefined };
+  const exporting = unset.length > 0 ? `Export ${listOf(unset)} in the shell that starts Codex.` : undefined;
+  if (withheld.length === 0) return { advice: exporting };
+  const advice = `${exporting ?? ''} Codex passes on ${listOf(withheld)} only if ${ENV_VARS} says so:`.trim();
+  return { advice, cure: { key: ENV_VARS, value: [table[ENV_VARS] ?? [], withheld].flat() } };
 }
 
 /** Matches what each layer of Codex adds around the cause of a failure, such as Rust types and repeats. */
@@ -166,20 +157,18 @@ export function diagnoseServer({ table }: ServerToTest, trial: ServerTrial, env:
   const lacking = missingVariables(table, output, env);
   if (/not logged in|Auth(orization)? required|\b401\b|log in again/i.test(error)) {
     const hasToken = token ?? valueAt(table, [HTTP_HEADERS, 'Authorization']);
-    if (hasToken)
-      return { cause: 'It refused your token, and needs a sign-in.', advice: `Renew ${token ?? 'the token'}.` };
-    const advice = /Run `codex mcp login .*/.exec(error)?.[0] ?? 'See `codex mcp login`.';
-    return { cause: 'It needs a sign-in.', advice };
+    const login = /Run `codex mcp login .*/.exec(error)?.[0] ?? 'See `codex mcp login`.';
+    return {
+      cause: 'It needs a sign-in.',
+      advice: hasToken ? `It refused ${token ?? 'your token'}: renew it.` : login,
+    };
   }
   if (token && !env[token])
     return { cause: `${token} is not set.`, advice: 'Export it in the shell that starts Codex.' };
   if (error.includes('timed out')) {
     const cure = { key: STARTUP_TIMEOUT_SEC, value: BigInt(Math.max(60, Math.ceil(limit * 2))) };
     const slow = { advice: 'If it is only slow, as on a first download, give it longer:', cure };
-    return {
-      cause: `It timed out: no answer within ${counted(limit, 'second')}.`,
-      ...(lacking.advice ? lacking : slow),
-    };
+    return { cause: `It timed out after ${counted(limit, 'second')}.`, ...(lacking.advice ? lacking : slow) };
   }
   if (table.command && /os error [23]\)|program not found/.test(error))
     return { cause: 'Its program or its folder was not found.', advice: '`codex-setup doctor` says which.' };

@@ -14,13 +14,14 @@ interface Reference {
   isBlank?: true;
 }
 
-export type TextOrReference = string | Reference;
+/** A part of a value: plain text, or a variable. */
+export type Piece = string | Reference;
 
 /** Thrown for a server that Codex cannot express. The message is a clause that says why, and quotes no value. */
 export class UnsupportedServer extends Error {}
 
 /** Matches `${…}` anywhere, and Gemini CLI's `$NAME` at the start of a value or after `Bearer ` or `--flag=`. */
-const MARKED = /\$\{([^{}]*)\}|(?<=^|^\w+ |^[\w-]+=)\$([A-Z_][A-Z\d_]*)(?=$|\/)/g;
+const MARKED = /(\$\{[^{}]*\}|(?<=^|^\w+ |^[\w-]+=)\$[A-Z_][A-Z\d_]*(?=$|\/))/;
 /** What a README puts where your key goes: `<token>`, `YOUR_API_KEY`, `your-key-here`, `sk-...`. */
 const BLANK =
   /^(\w+ |[\w-]+=)?(<[\w .-]+>|(?:[a-z]{2,4}[-_])?(?:\.{3}|…|x{4,}|(?:your|insert|replace|paste)(?:[-_ ][a-z]+)+))$/i;
@@ -33,8 +34,8 @@ const PRIVATE = /^(CLAUDE_PLUGIN_\w+|extensionPath|workspace\w+|file[A-Z]\w*|fil
 /** The variable that stands for the project's folder, since Codex starts a server in the session's own folder. */
 const WORKING_FOLDER = 'PWD';
 
-function pieceFor(inside: string, machine: Machine): TextOrReference {
-  const [, name = inside, fallback] = /^(.*?):-(.*)$/s.exec(inside) ?? [];
+function pieceFor(marked: string, machine: Machine): Piece {
+  const [, name = '', fallback] = /^\$\{?(.*?)(?::-(.*?))?\}?$/s.exec(marked) ?? [];
   if (HOME_FOLDER.test(name)) return machine.home;
   if (name === '/' || name === 'pathSeparator') return pathsOn(machine.platform).sep;
   if (PROJECT_FOLDER.test(name)) return { variable: WORKING_FOLDER };
@@ -46,34 +47,33 @@ function pieceFor(inside: string, machine: Machine): TextOrReference {
 }
 
 /** Splits a value into text and variables. A placeholder such as `<token>` becomes the variable `blankName`. */
-export function piecesOf(text: string, machine: Machine, blankName?: string): TextOrReference[] {
+export function piecesOf(text: string, machine: Machine, blankName?: string): Piece[] {
   const [, start = '', blank] = BLANK.exec(text) ?? [];
-  const pieces: TextOrReference[] = blank && blankName ? [start, { variable: blankName, isBlank: true }] : [];
-  let at = pieces.length > 0 ? text.length : 0;
-  const add = (piece: TextOrReference): void => {
-    const last = pieces.at(-1);
-    if (typeof piece === 'string' && typeof last === 'string') pieces[pieces.length - 1] = last + piece;
-    else pieces.push(piece);
-  };
-  for (const match of text.matchAll(MARKED)) {
-    add(text.slice(at, match.index));
-    add(pieceFor(match[1] ?? match[2] ?? '', machine));
-    at = match.index + match[0].length;
-  }
-  add(text.slice(at));
+  const pieces: Piece[] =
+    blank && blankName
+      ? [start, { variable: blankName, isBlank: true }]
+      : text.split(MARKED).map((part, index) => (index % 2 === 0 ? part : pieceFor(part, machine)));
   return pieces.filter((piece) => piece !== '');
 }
 
-export const referencesIn = (pieces: readonly TextOrReference[]): Reference[] =>
-  pieces.filter((piece) => typeof piece !== 'string');
+export const referencesIn = (pieces: Piece[]): Reference[] => pieces.filter((piece) => typeof piece !== 'string');
 
 /** The pieces joined as one text, or undefined if any of them is a variable. */
-export function literalText(pieces: readonly TextOrReference[]): string | undefined {
+export function literalText(pieces: Piece[]): string | undefined {
   return referencesIn(pieces).length === 0 ? pieces.join('') : undefined;
 }
 
-export const hasBlank = (text: string): boolean =>
-  /<[\w .-]+>|\b(your|YOUR)[-_][A-Za-z]|(^|\/)path\/to(\/|$)/.test(text);
+/** Replaces each variable that has a default with that default. */
+export const withFallbacks = (pieces: Piece[]): Piece[] =>
+  pieces.map((piece) => (typeof piece === 'string' ? piece : (piece.fallback ?? piece)));
+
+/** Writes the project's folder as `.`, since Codex starts a server there. */
+const withDot = (piece: Piece): Piece => (typeof piece !== 'string' && piece.variable === WORKING_FOLDER ? '.' : piece);
+
+const withHome = (path: string, machine: Machine) => (isHomeRelative(path) ? resolvePath(machine, '/', path) : path);
+
+/** Matches a placeholder in a URL or an argument, which only the user can fill in. */
+export const TO_FILL_IN = /<[\w .-]+>|\b(your|YOUR)[-_][A-Za-z]|(^|\/)path\/to(\/|$)/;
 
 /** An MCP server from another agent's JSON, converted to Codex's format. */
 export interface ConvertedServer {
@@ -83,13 +83,6 @@ export interface ConvertedServer {
   variables: string[];
   /** How the server differs from the JSON. Each note follows the server's name, as in "docs starts through sh…". */
   notes: string[];
-}
-
-interface ServerLaunch {
-  name: string;
-  words: string[];
-  env: [string, string][];
-  cwd?: string;
 }
 
 const SHELL = /(^|[\\/])(sh|bash|zsh|dash)$/;
@@ -118,28 +111,22 @@ function readsItself(words: readonly string[], index: number): string[] | undefi
   return names.length > 0 ? names.filter((name) => !word.includes(`${name}=`)) : undefined;
 }
 
-function folderFor(cwd: string, machine: Machine): string {
-  const [first = '', ...rest] = piecesOf(cwd, machine);
-  const text = literalText([typeof first !== 'string' && first.variable === WORKING_FOLDER ? '.' : first, ...rest]);
-  if (text === undefined) throw new UnsupportedServer('Codex fills in no variable in its cwd');
-  return isHomeRelative(text) ? resolvePath(machine, '/', text) : text;
-}
-
 const escaped = (text: string): string => text.replace(/[\\"$`]/g, '\\$&');
 
-function inQuotes(pieces: readonly TextOrReference[]): string {
-  const spell = ({ variable, fallback }: Reference): string => {
-    if (fallback === undefined) return `\${${variable}}`;
-    return `\${${variable}:-${/['"\\]/.test(fallback) ? `"${escaped(fallback)}"` : escaped(fallback)}}`;
-  };
-  return `"${pieces.map((piece) => (typeof piece === 'string' ? escaped(piece) : spell(piece))).join('')}"`;
+function inShell(piece: Piece): string {
+  if (typeof piece === 'string') return escaped(piece);
+  const { variable, fallback } = piece;
+  if (fallback === undefined) return `\${${variable}}`;
+  return `\${${variable}:-${/['"\\]/.test(fallback) ? `"${escaped(fallback)}"` : escaped(fallback)}}`;
 }
+
+const inQuotes = (pieces: Piece[]): string => `"${pieces.map(inShell).join('')}"`;
 
 /**
  * Wraps a server's command in `sh -c`, so that the shell fills in its variables. Words with no variable stay separate
  * arguments, so that a secret among them is still recognised by the flag before it.
  */
-function shellWords(words: TextOrReference[][], assignments: [string, TextOrReference[]][]): string[] {
+function shellWords(words: Piece[][], assignments: [string, Piece[]][]): string[] {
   const plain: string[] = [];
   const spelt = words.map((pieces, index) => {
     const text = literalText(pieces);
@@ -154,52 +141,42 @@ function shellWords(words: TextOrReference[][], assignments: [string, TextOrRefe
   return ['sh', '-c', `${exported}exec ${run.join(' ')}`, 'sh', ...plain];
 }
 
-/**
- * Windows has no shell that fills in a variable safely, so a reference becomes the nearest plain text: its default, or
- * `.` for the project's folder, where Codex starts the server.
- */
-function withoutShell(pieces: TextOrReference[], notes: string[]): TextOrReference[] {
-  return pieces.map((piece) => {
-    if (typeof piece === 'string') return piece;
-    if (piece.variable === WORKING_FOLDER) return '.';
-    if (piece.fallback !== undefined) notes.push(`has the default of ${piece.variable}, which Codex cannot fill in`);
-    return piece.fallback ?? piece;
-  });
-}
-
 /** Converts a server that runs a command. Codex expands no variables, so `${X}` may need an `sh -c` wrapper. */
-export function commandKeys({ name, words: given, env, cwd }: ServerLaunch, machine: Machine): ConvertedServer {
+export function commandKeys(name: string, given: string[], env: [string, string][], cwd: string, machine: Machine) {
   const [program = '', ...args] = splitProgram(given);
-  const words = [isHomeRelative(program) ? resolvePath(machine, '/', program) : program, ...args];
+  const words = [withHome(program, machine), ...args];
   const passed = words.flatMap((_, index) => readsItself(words, index) ?? []);
-  const folder = cwd === undefined ? '.' : folderFor(cwd, machine);
+  const folder = literalText(piecesOf(cwd, machine).map((piece, index) => (index === 0 ? withDot(piece) : piece)));
+  if (folder === undefined) throw new UnsupportedServer('Codex fills in no variable in its cwd');
+  // Windows has no shell that fills in a variable safely, so a variable becomes the nearest plain text there.
   const hasShell = machine.platform !== 'win32';
   const notes: string[] = [];
-  const read = (text: string, blankName?: string): TextOrReference[] => {
+  const read = (text: string, blankName?: string): Piece[] => {
     const pieces = piecesOf(text, machine, blankName);
     if (folder !== '.' && referencesIn(pieces).some(({ variable }) => variable === WORKING_FOLDER))
       throw new UnsupportedServer("Codex cannot tell the project's folder to a server that has a cwd of its own");
-    return hasShell ? pieces : withoutShell(pieces, notes);
+    if (hasShell) return pieces;
+    for (const { variable, fallback } of referencesIn(pieces))
+      if (fallback) notes.push(`has the default of ${variable}, which Codex cannot fill in`);
+    return withFallbacks(pieces).map(withDot);
   };
-  const command = words.map((word, index): TextOrReference[] => {
+  const command = words.map((word, index): Piece[] => {
     if (readsItself(words, index)) return [word];
     const label = /^([\w-]+)=/.exec(word)?.[1] ?? words[index - 1] ?? '';
     return read(word, isSecretName(label) ? variableFor(name, label) : undefined);
   });
 
   const fixed = newTable();
-  const assignments: [string, TextOrReference[]][] = [];
+  const assignments: [string, Piece[]][] = [];
   for (const [variable, text] of env) {
     const pieces = read(text, variable);
-    const [only] = pieces.length === 1 ? referencesIn(pieces) : [];
-    const plain = literalText(pieces);
-    if (plain !== undefined) fixed[variable] = plain;
-    else if (only?.isBlank || (only?.variable === variable && only.fallback === undefined)) passed.push(variable);
+    const [source] = referencesIn(pieces);
+    if (!source) fixed[variable] = pieces.join('');
+    else if (pieces.length === 1 && (source.isBlank || (source.variable === variable && !source.fallback)))
+      passed.push(variable);
     else if (!hasShell) {
       passed.push(variable);
-      notes.push(
-        `gets ${variable} as you set it, since Codex cannot make it from ${referencesIn(pieces)[0]?.variable}`,
-      );
+      notes.push(`gets ${variable} as you set it, since Codex cannot make it from ${source.variable}`);
     } else if (/^[A-Za-z_]\w*$/.test(variable)) assignments.push([variable, pieces]);
     else throw new UnsupportedServer('a shell cannot set a variable with such a name as it has in env');
   }
@@ -207,21 +184,14 @@ export function commandKeys({ name, words: given, env, cwd }: ServerLaunch, mach
   const references = referencesIn([...command, ...assignments.map(([, pieces]) => pieces)].flat());
   const [first] = references;
   if (first && !hasShell) throw new UnsupportedServer(`Codex cannot fill in ${first.variable} in an argument`);
+  if (first) notes.push('starts through sh, since Codex itself fills in no variable');
+  const line = first ? shellWords(command, assignments) : command.map((pieces) => pieces.join(''));
+  if (line.some((word) => TO_FILL_IN.test(word))) notes.push('has a blank in its command that you need to fill in');
 
   const isWanted = (variable: string): boolean => !(variable in fixed) && !ALWAYS_PASSED.includes(variable);
-  const distinct = (names: string[]): string[] => [...new Set(names)].filter(isWanted);
-  const names = distinct([...passed, ...references.map(({ variable }) => variable)]);
-  const [run = '', ...rest] = first ? shellWords(command, assignments) : command.map((pieces) => pieces.join(''));
-  const table = {
-    command: run,
-    ...(rest.length > 0 && { args: rest }),
-    ...(folder !== '.' && { cwd: folder }),
-    ...(names.length > 0 && { [ENV_VARS]: names }),
-    ...(Object.keys(fixed).length > 0 && { env: fixed }),
-  };
-  return {
-    table,
-    variables: distinct([...passed, ...references.flatMap(({ variable, fallback }) => (fallback ? [] : variable))]),
-    notes: first ? ['starts through sh, since Codex itself fills in no variable'] : notes,
-  };
+  const namesOf = (used: Reference[]) => [...new Set([...passed, ...used.map((one) => one.variable)])].filter(isWanted);
+  const [run = '', ...rest] = line;
+  const place = folder === '.' ? '' : withHome(folder, machine);
+  const table = { command: run, args: rest, cwd: place, [ENV_VARS]: namesOf(references), env: fixed };
+  return { table, variables: namesOf(references.filter(({ fallback }) => !fallback)), notes };
 }

@@ -11,14 +11,17 @@ import {
   type TomlValue,
   valueAt,
 } from '../../../../toml/values.ts';
+import { UsageFailure } from '../../../core/failure.ts';
+import type { FormFile } from '../../../core/forms/items.ts';
+import { type Ask, type Choice, choiceQuestion, goTo, type Move, textQuestion } from '../../../core/forms/question.ts';
 import { MCP_SERVERS } from '../../../core/keys/mcp.ts';
 import type { Machine } from '../../../core/machine.ts';
 import { freeName } from '../../../core/names.ts';
 import { maskInside, secretsIn } from '../../../core/secrets/mask.ts';
 import { standInEdits, standInsFor } from '../../../core/secrets/stand-ins.ts';
-import { listOf } from '../../../core/words.ts';
-import type { ConvertedServer } from './command.ts';
-import { UnsupportedServer } from './command.ts';
+import { counted, listOf } from '../../../core/words.ts';
+import { describeServer } from '../servers.ts';
+import { type ConvertedServer, UnsupportedServer } from './command.ts';
 import { readLooseJson } from './loose-json.ts';
 import { convertServer, URL_KEYS } from './server.ts';
 
@@ -38,15 +41,8 @@ export interface ImportedServers {
   leftOut: LeftOut[];
 }
 
-/** The keys under which other agents and editors keep their MCP servers. */
-export const SERVER_LISTS = [
-  ['mcpServers'],
-  ['servers'],
-  ['mcp', 'servers'],
-  ['mcp.servers'],
-  [MCP_SERVERS],
-  ['context_servers'],
-];
+/** The keys under which other agents and editors keep their MCP servers. A dotted key may also be written nested. */
+export const SERVER_LISTS = ['mcpServers', 'servers', 'mcp.servers', MCP_SERVERS, 'context_servers'];
 
 const RUNNERS = /^(npx|bunx|pnpx|pnpm|dlx|uvx|uv|pipx|run|node|python3?|deno|docker|podman|cmd|sh|bash)$/;
 
@@ -66,8 +62,8 @@ function guessedName(server: TomlValue): string {
 
 /** The servers of one JSON value, under the names that it gives them. */
 export function serverEntries(json: TomlValue): [string, TomlValue][] {
-  const listed = SERVER_LISTS.flatMap((path) => {
-    const list = valueAt(json, path);
+  const listed = SERVER_LISTS.flatMap((key) => {
+    const list = valueAt(json, key.split('.')) ?? valueAt(json, [key]);
     return Array.isArray(list) ? list.map((one): [string, TomlValue] => [guessedName(one), one]) : entriesAt(list, []);
   });
   if (listed.length > 0) return listed;
@@ -84,22 +80,20 @@ function validName(given: string): string {
   return words.join('-').slice(0, 60);
 }
 
-/** Converts other agents' servers for Codex. If two different servers share a name, the later one gets a number. */
-export function convertServers(entries: readonly [string, TomlValue][], machine: Machine): ImportedServers {
+/** Converts other agents' servers for Codex. A name gets a number if a different server has it, or one in `config`. */
+export function convertServers(entries: [string, TomlValue][], machine: Machine, config?: TomlTable): ImportedServers {
   const servers = new Map<string, ImportedServer>();
   const leftOut: LeftOut[] = [];
   for (const [given, json] of entries) {
     const base = validName(given);
     const shown = formatKey([maskInside(given)]);
     try {
-      if (!isTable(json)) throw new UnsupportedServer('it is not an object');
       const { table, variables, notes, dropped } = convertServer(base, json, machine);
-      const isOther = (name: string): boolean => !sameValue(servers.get(name)?.table ?? table, table);
-      const name = freeName(base, isOther);
+      const tableOf = (name: string) => servers.get(name)?.table ?? valueAt(config, [MCP_SERVERS, name]) ?? table;
+      const name = freeName(base, (other) => !sameValue(tableOf(other), table));
       if (servers.has(name)) continue;
-      const off = table.enabled === false ? ['is switched off, since the other agent blocks or confines it'] : [];
-      const renaming = name === given ? [] : [`is the new name of ${shown}`];
-      servers.set(name, { name, table, variables, notes: [...renaming, ...off, ...notes.map(maskInside)] });
+      if (name !== given) notes.unshift(`is the new name of ${shown}`);
+      servers.set(name, { name, table, variables, notes: notes.map(maskInside) });
       leftOut.push(...dropped.map(([key, reason]) => ({ what: `${maskInside(key)} of server ${shown}`, reason })));
     } catch (error) {
       if (!(error instanceof UnsupportedServer)) throw error;
@@ -109,18 +103,20 @@ export function convertServers(entries: readonly [string, TomlValue][], machine:
   return { servers: [...servers.values()], leftOut };
 }
 
-/** The MCP servers in pasted text. Malformed JSON is a `UsageFailure` that names the line, and quotes none of it. */
-export function serversFromJson(text: string, machine: Machine): ImportedServers {
+/** The MCP servers in pasted text, under names that `config` leaves free. A sole server is named `soleName`. */
+export function serversFromJson(text: string, machine: Machine, config?: TomlTable, soleName?: string) {
   const values = readLooseJson(text);
-  const { servers, leftOut } = convertServers(values.flatMap(serverEntries), machine);
-  const hasPermissions = values.some((json) => isTable(valueAt(json, ['permissions'])));
-  const others = hasPermissions ? [{ what: 'permissions', reason: 'only `codex-setup import` takes those' }] : [];
-  return { servers, leftOut: [...leftOut, ...others] };
+  const entries = values.flatMap(serverEntries);
+  if (soleName && new Set(entries.map(([name]) => name)).size === 1) for (const entry of entries) entry[0] = soleName;
+  const offer = convertServers(entries, machine, config);
+  if (values.some((json) => isTable(valueAt(json, ['permissions']))))
+    offer.leftOut.push({ what: 'permissions', reason: 'only `codex-setup import` takes those' });
+  return offer;
 }
 
-export const serverPath = ({ name }: Pick<ImportedServer, 'name'>): string[] => [MCP_SERVERS, name];
+export const serverPath = ({ name }: ImportedServer): string[] => [MCP_SERVERS, name];
 
-export const holdsSecret = (server: ImportedServer): boolean => secretsIn(server.table, serverPath(server)).length > 0;
+const holdsSecret = (server: ImportedServer): boolean => secretsIn(server.table, serverPath(server)).length > 0;
 
 export const serverEdits = ({ name, table }: ImportedServer): Edit[] =>
   Object.entries(table).map(([key, value]) => ({ op: 'set', path: [MCP_SERVERS, name, key], value, inline: true }));
@@ -130,24 +126,51 @@ export function serverNotes({ notes, variables }: ImportedServer): string[] {
   return [...notes, ...(variables.length > 0 ? [`needs ${listOf(variables)} to be set where Codex starts`] : [])];
 }
 
+type ServerTest = (server: ImportedServer) => boolean;
+
+/** Moves the servers that `isUnwanted` picks to the offer's `leftOut`. */
+export function withoutServers<Offer extends ImportedServers>(offer: Offer, isUnwanted: ServerTest, reason: string) {
+  const unwanted = offer.servers.filter(isUnwanted).map(({ name }) => ({ what: `server ${name}`, reason }));
+  const servers = offer.servers.filter((server) => !isUnwanted(server));
+  return { ...offer, servers, leftOut: [...unwanted, ...offer.leftOut] };
+}
+
 /** Replaces each secret with a variable, for a project's shared file. A server that would keep a secret is left out. */
 export function withSecretsAsVariables<Offer extends ImportedServers>(offer: Offer): Offer {
   const data: TomlTable = { [MCP_SERVERS]: newTable(offer.servers.map(({ name, table }) => [name, table])) };
   const standIns = standInsFor(data);
   const shared = standIns.reduce((current, standIn) => applyToData(current, standInEdits(current, standIn)), data);
-  const servers = offer.servers.map((server) => ({
-    ...server,
-    table: newTable(entriesAt(shared, serverPath(server))),
-    variables: [
-      ...server.variables,
-      ...standIns.flatMap(({ path, variable }) => (path[1] === server.name ? variable : [])),
-    ],
-  }));
-  const unfit = servers.filter(holdsSecret);
-  const reason = "it holds a secret, and a project's file is shared";
-  return {
-    ...offer,
-    servers: servers.filter((server) => !unfit.includes(server)),
-    leftOut: [...offer.leftOut, ...unfit.map(({ name }) => ({ what: `server ${name}`, reason }))],
-  };
+  const servers = offer.servers.map((server) => {
+    const added = standIns.flatMap(({ path, variable }) => (path[1] === server.name ? variable : []));
+    const table = newTable(entriesAt(shared, serverPath(server)));
+    return { ...server, table, variables: [...server.variables, ...added] };
+  });
+  return withoutServers({ ...offer, servers }, holdsSecret, "it holds a secret, and a project's file is shared");
+}
+
+function aboutServer(server: ImportedServer): string {
+  const notes = [...serverNotes(server), ...(holdsSecret(server) ? ['has a secret, which is saved in the file'] : [])];
+  return `• ${[describeServer(server.name, server.table), ...notes.map((note) => `It ${note}`)].join('. ')}`;
+}
+
+/** Shows the servers in pasted JSON, and adds them after a yes. If there is only one, it is named `typedName`. */
+export function askPasted(scope: FormFile, list: Ask, json: string, typedName?: string): Move {
+  const pasted = serversFromJson(json, scope.setup.machine, scope.merged, typedName);
+  const usable = scope.inProject ? withSecretsAsVariables(pasted) : pasted;
+  const isKnown = (server: ImportedServer): boolean => valueAt(scope.merged, serverPath(server)) !== undefined;
+  const { servers: added, leftOut } = withoutServers(usable, isKnown, 'you have it already');
+  const dropped = leftOut.map(({ what, reason }) => `Left out: ${what}, since ${reason}.`);
+  if (added.length === 0) throw new UsageFailure('That JSON has no MCP server to add.', dropped.slice(0, 3).join(' '));
+
+  const intro = ['Codex runs the command of a server outside the sandbox.', ...added.map(aboutServer), ...dropped];
+  const yes = { id: 'yes', label: 'Yes', choose: () => scope.edit(added.flatMap(serverEdits), list) };
+  const question = choiceQuestion(`Add ${counted(added.length, 'server')}?`, intro, [yes, goTo('no', 'No', list)]);
+  return { next: () => question };
+}
+
+export function pasteRow(scope: FormFile, list: Ask): Choice {
+  const paste = (json: string): Move => askPasted(scope, list, json);
+  const intro = "From a server's README, or from the file of another agent. Press Enter after the paste.";
+  const ask: Ask = () => ({ ...textQuestion('Paste the JSON', intro, paste), paste, isOnlyPaste: true });
+  return goTo('paste', 'Paste JSON…', ask, { keywords: 'import add' });
 }

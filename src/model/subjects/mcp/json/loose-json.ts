@@ -3,7 +3,7 @@ import { MAX_NESTING } from '../../../../toml/limits.ts';
 import { newTable, type TomlValue } from '../../../../toml/values.ts';
 import { UsageFailure } from '../../../core/failure.ts';
 
-/** Our words for each JSON syntax error. They never quote the text, which may hold a secret. */
+/** Our words for the common JSON syntax errors. They never quote the text, which may hold a secret. */
 const CAUSES: Partial<Record<ReturnType<typeof printParseErrorCode>, string>> = {
   InvalidSymbol: 'a word is not in double quotes',
   PropertyNameExpected: 'a name in double quotes is missing',
@@ -13,10 +13,7 @@ const CAUSES: Partial<Record<ReturnType<typeof printParseErrorCode>, string>> = 
   CloseBraceExpected: 'a { is never closed',
   CloseBracketExpected: 'a [ is never closed',
   EndOfFileExpected: 'there is more after its end',
-  UnexpectedEndOfComment: 'a comment is never closed',
   UnexpectedEndOfString: 'a quote is never closed',
-  InvalidNumberFormat: 'a number is misspelt',
-  UnexpectedEndOfNumber: 'a number is misspelt',
   InvalidUnicode: 'a backslash has to be doubled',
   InvalidEscapeCharacter: 'a backslash has to be doubled',
   InvalidCharacter: 'a string holds a tab or another control character',
@@ -37,25 +34,22 @@ function blocksIn(text: string): { text: string; offset: number }[] {
   return fenced.length > 0 ? fenced : [{ text, offset: 0 }];
 }
 
-/** Converts parsed JSON to TOML values. Nulls are left out, since TOML has none. */
-function dataOf(text: string, node: Node | undefined, depth = 0): TomlValue | undefined {
-  if (depth > MAX_NESTING) throw new RangeError();
-  const children = node?.children ?? [];
-  if (node?.type === 'array') return children.flatMap((item) => [dataOf(text, item, depth + 1)].filter(isPresent));
-  // A server gets its arguments, variables and headers as text, so a number there keeps every digit as written.
-  if (node?.type === 'number' && /^(args|env|headers)$/.test(String(getNodePath(node).at(-2))))
-    return text.slice(node.offset, node.offset + node.length);
-  if (node?.type !== 'object')
-    return Number.isSafeInteger(node?.value) ? BigInt(node?.value) : (node?.value ?? undefined);
-  return newTable(
-    children.flatMap(({ children: [name, inner] = [] }) => {
-      const value = dataOf(text, inner, depth + 1);
-      return value === undefined ? [] : [[String(name?.value), value] as const];
-    }),
-  );
-}
+/** TOML has no null, so a null counts as left out. */
+const hasValue = (node: Node | undefined): node is Node => node !== undefined && node.type !== 'null';
 
-const isPresent = (value: TomlValue | undefined): value is TomlValue => value !== undefined;
+/** Converts parsed JSON to TOML values. */
+function dataOf(text: string, node: Node, depth = 0): TomlValue {
+  if (depth > MAX_NESTING) throw new RangeError();
+  const { type, value, offset, length, children = [] } = node;
+  const convert = (child: Node): TomlValue => dataOf(text, child, depth + 1);
+  if (type === 'array') return children.filter(hasValue).map(convert);
+  // A server gets its arguments, variables and headers as text, so a number there keeps every digit as written.
+  if (type === 'number' && /^(args|env|headers)$/.test(String(getNodePath(node).at(-2))))
+    return text.slice(offset, offset + length);
+  if (type !== 'object') return Number.isSafeInteger(value) ? BigInt(value) : value;
+  const pairs = children.map((property) => property.children ?? []);
+  return newTable(pairs.flatMap(([name, inner]) => (hasValue(inner) ? [[name?.value, convert(inner)] as const] : [])));
+}
 
 /**
  * Reads JSON as people copy it: with comments and trailing commas, as a fragment, or in a README's code blocks, each of
@@ -76,11 +70,10 @@ export function readLooseJson(pasted: string, file?: string): TomlValue[] {
     try {
       const tree = parseTree(whole, errors, { allowTrailingComma: true, allowEmptyContent: true });
       const [first] = errors;
-      if (!first) return [dataOf(whole, tree)].filter(isPresent);
+      if (!first) return hasValue(tree) ? [dataOf(whole, tree)] : [];
       const at = Math.min(first.offset - Number(isFragment), block.text.trimEnd().length);
-      const cause = /[“”]/.test(whole.charAt(first.offset))
-        ? 'its quotes are curly'
-        : CAUSES[printParseErrorCode(first.error)];
+      const isCurly = /[“”]/.test(whole.charAt(first.offset));
+      const cause = isCurly ? 'its quotes are curly' : CAUSES[printParseErrorCode(first.error)];
       return fail(cause ?? 'it cannot be read', block.offset + at);
     } catch (error) {
       if (!(error instanceof RangeError)) throw error;

@@ -20,32 +20,25 @@ import { variableFor } from '../../../core/secrets/stand-ins.ts';
 import {
   type ConvertedServer,
   commandKeys,
-  hasBlank,
   literalText,
   piecesOf,
   referencesIn,
-  type TextOrReference,
+  TO_FILL_IN,
   UnsupportedServer,
+  withFallbacks,
 } from './command.ts';
-
-const withFallbacks = (pieces: readonly TextOrReference[]): TextOrReference[] =>
-  pieces.map((piece) => (typeof piece === 'string' ? piece : (piece.fallback ?? piece)));
 
 /** Converts a server that has a URL. Codex can read a token, or a header's whole value, from a variable. */
 function urlKeys(name: string, address: string, headers: [string, string][], machine: Machine): ConvertedServer {
   const pieces = piecesOf(address.trim(), machine);
   const url = literalText(withFallbacks(pieces));
   if (url === undefined) throw new UnsupportedServer('Codex fills in no variable in a URL');
-  if (hasBlank(url)) throw new UnsupportedServer('its URL has a blank to fill in first');
-  if (!isWebAddress(url))
-    throw new UnsupportedServer('its URL does not start with https:// or http://, or is not a web address');
+  if (TO_FILL_IN.test(url)) throw new UnsupportedServer('its URL has a blank to fill in first');
+  if (!isWebAddress(url)) throw new UnsupportedServer('its URL is no web address that starts with https:// or http://');
 
-  const keys = newTable([['url', url]]);
-  const [fixed, named] = [newTable(), newTable()];
+  const [token, fixed, named] = [newTable(), newTable(), newTable()];
   const variables: string[] = [];
-  const notes = referencesIn(pieces).map(
-    ({ variable }) => `has its default URL, since Codex cannot read ${variable} there`,
-  );
+  const notes = referencesIn(pieces).map((one) => `has its default URL, since Codex cannot read ${one.variable} there`);
   for (const [header, text] of headers) {
     const isLogin = /^authorization$/i.test(header);
     const ownName = variableFor(name, header.replace(/^x-/i, ''));
@@ -54,21 +47,17 @@ function urlKeys(name: string, address: string, headers: [string, string][], mac
     const [reference] = referencesIn(value);
     // A variable's default becomes a fixed header, which Codex sends while the variable is unset.
     const fallback = literalText(withFallbacks(value));
-    const isToken = isLogin && value.length === 2 && /^Bearer +$/i.test(String(value[0])) && fallback === undefined;
     if (fallback !== undefined) fixed[header] = fallback;
     if (!reference) continue;
-    const variable = isToken || value.length === 1 ? reference.variable : ownName;
-    if (isToken) keys[BEARER_TOKEN_ENV_VAR] = variable;
+    const isToken = isLogin && value.length === 2 && /^Bearer +$/i.test(String(value[0])) && fallback === undefined;
+    const hasText = !isToken && value.length > 1;
+    const variable = hasText ? ownName : reference.variable;
+    if (isToken) token[BEARER_TOKEN_ENV_VAR] = variable;
     else named[header] = variable;
     if (fallback === undefined) variables.push(variable);
-    if (!isToken && value.length > 1)
-      notes.push(
-        `reads its whole ${header} header from ${variable}, since Codex cannot add text to ${reference.variable}`,
-      );
+    if (hasText) notes.push(`reads its whole ${header} header from ${variable}, as Codex adds no text to a variable`);
   }
-  if (Object.keys(fixed).length > 0) keys[HTTP_HEADERS] = fixed;
-  if (Object.keys(named).length > 0) keys[ENV_HTTP_HEADERS] = named;
-  return { table: keys, variables, notes };
+  return { table: { url, ...token, [HTTP_HEADERS]: fixed, [ENV_HTTP_HEADERS]: named }, variables, notes };
 }
 
 export const URL_KEYS = ['httpUrl', 'url', 'serverUrl'];
@@ -87,19 +76,13 @@ const RENAMED: Record<string, (value: TomlValue) => [string, TomlValue]> = {
   timeout: (value) => [TOOL_TIMEOUT_SEC, typeof value === 'bigint' && value >= 1000n ? (value + 999n) / 1000n : value],
 };
 
-const UNASKED = `approvals are not carried over; \`${DEFAULT_TOOLS_APPROVAL_MODE}\` sets them`;
-const LOGIN = 'log in with `codex mcp login`';
-const REASONS: Record<string, string> = {
-  autoApprove: UNASKED,
-  alwaysAllow: UNASKED,
-  trust: UNASKED,
-  envFile: `Codex reads no such file; name its variables in \`${ENV_VARS}\``,
-  oauth: LOGIN,
-  auth: LOGIN,
-};
-
-/** A key of the JSON that is not carried over. */
-type DroppedKey = [key: string, reason: string];
+/** Why a key of the JSON is not carried over, and what does its job in Codex. */
+function whyDropped(key: string): string {
+  if (/^(autoApprove|alwaysAllow|trust)$/.test(key))
+    return `approvals are not carried over; \`${DEFAULT_TOOLS_APPROVAL_MODE}\` sets them`;
+  if (key === 'envFile') return `Codex reads no such file; name its variables in \`${ENV_VARS}\``;
+  return /^o?auth$/.test(key) ? 'log in with `codex mcp login`' : 'Codex takes no such setting for this server';
+}
 
 function textOf(value: TomlValue, key: string): string {
   if (typeof value === 'object') throw new UnsupportedServer(`its ${key} holds something other than text`);
@@ -118,10 +101,9 @@ function pairsAt(server: TomlTable, key: string): [string, string][] {
 function connectionOf(name: string, server: TomlTable, machine: Machine): ConvertedServer {
   const type = stringAt(server, ['type']) ?? stringAt(server, ['transport']) ?? stringAt(server, ['transportType']);
   const [url] = URL_KEYS.flatMap((key) => stringAt(server, [key]) || []);
-  if (url !== undefined && server.command) throw new UnsupportedServer('it has both a command and a URL');
-  if (url !== undefined) {
-    const isEventStream = type ? /^sse$/i.test(type) : !server.httpUrl && /\/sse\/?(\?|$)/.test(url);
-    if (isEventStream)
+  if (url) {
+    if (server.command) throw new UnsupportedServer('it has both a command and a URL');
+    if (type ? /^sse$/i.test(type) : !server.httpUrl && /\/sse\/?(\?|$)/.test(url))
       throw new UnsupportedServer("Codex does not speak SSE; use the server's HTTP address, often at /mcp");
     const headers = [...pairsAt(server, 'headers'), ...pairsAt(server, HTTP_HEADERS)];
     return urlKeys(name, textOf(url, 'URL'), headers, machine);
@@ -129,37 +111,28 @@ function connectionOf(name: string, server: TomlTable, machine: Machine): Conver
   if (!Array.isArray(server.args ?? [])) throw new UnsupportedServer('its args is not a list');
   const words = [server.command ?? '', server.args ?? []].flat().map((word) => textOf(word, 'command'));
   if (!words[0]?.trim()) throw new UnsupportedServer('it has neither a command nor a URL');
-  const cwd = server.cwd ? textOf(server.cwd, 'cwd') : undefined;
-  const connection = commandKeys({ name, words, env: pairsAt(server, 'env'), cwd }, machine);
-  const isUnfilled = [String(connection.table.command), ...stringsAt(connection.table, ['args'])].some(hasBlank);
-  if (isUnfilled) connection.notes.push('has a blank in its command that you need to fill in');
-  return connection;
+  return commandKeys(name, words, pairsAt(server, 'env'), textOf(server.cwd || '.', 'cwd'), machine);
 }
 
 /** Whether a value makes sense for a server's setting: a list must hold only strings, and a number must be positive. */
-const isSound = (value: TomlValue): boolean =>
-  Array.isArray(value)
-    ? value.every((item) => typeof item === 'string')
-    : !(Number(value) <= 0) || typeof value === 'boolean';
+function isSound(value: TomlValue): boolean {
+  if (Array.isArray(value)) return value.every((item) => typeof item === 'string');
+  return typeof value === 'boolean' || !(Number(value) <= 0);
+}
 
-const saysNothing = (value: TomlValue): boolean =>
-  value === false || (typeof value === 'object' && Object.keys(value).length === 0);
+const isEmpty = (value: TomlValue): boolean => (typeof value === 'object' ? Object.keys(value).length === 0 : !value);
 
 /** Converts another agent's server to a `[mcp_servers.NAME]` table. Throws `UnsupportedServer` if it would not work. */
-export function convertServer(
-  name: string,
-  server: TomlTable,
-  machine: Machine,
-): ConvertedServer & { dropped: DroppedKey[] } {
-  const connection = connectionOf(name, server, machine);
-  const keys = { ...connection.table };
+export function convertServer(name: string, server: TomlValue, machine: Machine) {
+  if (!isTable(server)) throw new UnsupportedServer('it is not an object');
+  const { table, variables, notes } = connectionOf(name, server, machine);
+  const keys = newTable(Object.entries(table).filter(([, value]) => !isEmpty(value)));
   const transport = 'url' in keys ? 'url' : 'command';
-  const dropped: DroppedKey[] = [];
+  const dropped: [key: string, reason: string][] = [];
   // In Copilot's format, `tools` lists the only tools that may be used.
   if (Array.isArray(server.tools) && !server.tools.includes('*')) keys[ENABLED_TOOLS] = stringsAt(server, ['tools']);
-  for (const [given, original] of Object.entries(server)) {
-    if (READ[transport].includes(given) || LABELS.includes(given) || (given === 'tools' && Array.isArray(original)))
-      continue;
+  const handled = [...READ[transport], ...LABELS, ...(Array.isArray(server.tools) ? ['tools'] : [])];
+  for (const [given, original] of Object.entries(server).filter(([key]) => !handled.includes(key))) {
     const [key, value] = (Object.hasOwn(RENAMED, given) && RENAMED[given]?.(original)) || [given, original];
     const shape = isTable(value) ? undefined : shapeAt([MCP_SERVERS, name, key]);
     const field = shape && SERVER_KEYS[key];
@@ -171,10 +144,8 @@ export function convertServer(
       else if (value !== field.unset && !(key === 'enabled' && value === true)) keys[key] = value;
     } else if (Object.hasOwn(SERVER_LIMITS, key)) {
       throw new UnsupportedServer(`its ${given} cannot be read, and it would run without that limit`);
-    } else if (!saysNothing(original)) {
-      const reason = field ? 'Codex does not take it here' : 'Codex has no such setting';
-      dropped.push([given, (Object.hasOwn(REASONS, given) && REASONS[given]) || reason]);
-    }
+    } else if (!isEmpty(original)) dropped.push([given, whyDropped(given)]);
   }
-  return { ...connection, table: keys, dropped };
+  if (keys.enabled === false) notes.unshift('is switched off, since the other agent blocks or confines it');
+  return { table: keys, variables, notes, dropped };
 }

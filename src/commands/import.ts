@@ -21,8 +21,8 @@ import {
   withoutServers,
   withSecretsAsVariables,
 } from '../model/subjects/mcp/index.ts';
-import { maskedPattern, projectRulesFolder, userRulesFolder } from '../model/subjects/rules/index.ts';
-import { importNotes, importSummary, leftOutLines } from '../report/import.ts';
+import { projectRulesFolder, userRulesFolder } from '../model/subjects/rules/index.ts';
+import { importJson, importNotes, importSummary, leftOutLines } from '../report/import.ts';
 import { effectRisks } from '../report/risks.ts';
 import { fileFailure } from '../system/errors.ts';
 import { host } from '../system/host.ts';
@@ -174,17 +174,8 @@ export const importSettings: Run<{ replace?: boolean }> = async (session, [typed
       if (replaced.length > 0) risks.push({ kind: 'replaced-servers', names: replaced });
       // Always ask before importing from files that were found by searching, since the user never named them.
       if (risks.length === 0 && found.length > 0) risks.push({ kind: 'imported-rules', files });
-      return {
-        risks,
-        notes: [...importNotes(chosen), ...refusedToolNotes(plan)],
-        summary: importSummary(chosen),
-        json: {
-          sources: files,
-          servers: chosen.servers.map(({ name, variables }) => ({ name, variables })),
-          rules: chosen.rules.map(({ words, decision }) => ({ words: maskedPattern([words]).flat(), decision })),
-          leftOut: chosen.leftOut,
-        },
-      };
+      const notes = [...importNotes(chosen), ...refusedToolNotes(plan)];
+      return { risks, notes, summary: importSummary(chosen), json: { sources: files, ...importJson(chosen) } };
     },
   });
 };

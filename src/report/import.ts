@@ -1,7 +1,7 @@
 import { counted, listOf } from '../model/core/words.ts';
 import type { ImportOffer } from '../model/import/gather.ts';
 import { type LeftOut, serverNotes } from '../model/subjects/mcp/index.ts';
-import { isHarmless, MATCHED_BY_NAME, patternOf, quotedWords } from '../model/subjects/rules/index.ts';
+import { isHarmless, MATCHED_BY_NAME, maskedPattern, patternOf, quotedWords } from '../model/subjects/rules/index.ts';
 import { dim, indented, type Line } from './line.ts';
 
 /** Lists what an import left out, grouped by reason. */
@@ -23,10 +23,14 @@ export function importNotes({ servers, rules }: ImportOffer): string[] {
 }
 
 export function importSummary({ servers, rules }: ImportOffer): Line[] {
-  const parts = [
-    ...(servers.length > 0 ? [counted(servers.length, 'MCP server')] : []),
-    ...(rules.length > 0 ? [counted(rules.length, 'rule')] : []),
-  ];
+  const counts = Object.entries({ 'MCP server': servers.length, rule: rules.length });
+  const parts = counts.flatMap(([noun, count]) => (count > 0 ? counted(count, noun) : []));
   const offer = servers.length > 0 ? ['`codex-setup mcp test` shows whether each server starts.'] : [];
   return parts.length > 0 ? [`Imported ${listOf(parts)}.`, ...offer] : [];
 }
+
+export const importJson = ({ servers, rules, leftOut }: ImportOffer): object => ({
+  servers: servers.map(({ name, variables }) => ({ name, variables })),
+  rules: rules.map(({ words, decision }) => ({ words: maskedPattern([words]).flat(), decision })),
+  leftOut,
+});

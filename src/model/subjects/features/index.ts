@@ -96,9 +96,7 @@ function flagRow(scope: FormFile, back: Ask, flag: FeatureInfo): Choice {
 function flagsIn({ progress, merged }: FormFile): { usual: FeatureInfo[]; others: FeatureInfo[] } {
   const { features } = progress.context.catalog;
   const own = features.filter(({ name }) => valueAt(merged, [FEATURES_KEY, name]) !== undefined);
-  const rest = OFFERED_STAGES.flatMap((stage) =>
-    features.filter((flag) => flag.stage === stage && !own.includes(flag)),
-  );
+  const rest = OFFERED_STAGES.flatMap((stage) => features.filter((one) => one.stage === stage && !own.includes(one)));
   return { usual: [...own, ...rest.filter(aboutFlag)], others: rest.filter((flag) => !aboutFlag(flag)) };
 }
 

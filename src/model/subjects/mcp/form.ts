@@ -36,7 +36,7 @@ import {
 } from '../../core/keys/mcp.ts';
 import type { Machine } from '../../core/machine.ts';
 import { maskValue } from '../../core/secrets/mask.ts';
-import { askPasted, pasteRow } from './json/index.ts';
+import { askPasted, pasteRow } from './paste.ts';
 import { describeServer, isSwitchedOff, serverWords } from './servers.ts';
 
 /** The word to type to allow no tool. An empty answer cannot mean that, since it removes the key and allows all. */

@@ -7,6 +7,7 @@ export { MCP_APPROVAL } from './checks.ts';
 export { MCP_SERVERS_ITEM } from './form.ts';
 export * from './json/index.ts';
 export { readLooseJson } from './json/loose-json.ts';
+export { askPasted } from './paste.ts';
 export * from './servers.ts';
 export * from './trial.ts';
 

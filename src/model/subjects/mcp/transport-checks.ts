@@ -14,16 +14,7 @@ import { badValue } from '../../core/checks/bad-values.ts';
 import { defineCheck, eachValue, extendCheck, type Fault, whereMerged, whereWritten } from '../../core/checks/check.ts';
 import { BAD_VALUE, RENAMED_KEY } from '../../core/checks/common.ts';
 import type { Fix } from '../../core/checks/finding.ts';
-import {
-  atKey,
-  commentOutFix,
-  displaceEdits,
-  fixBy,
-  giveUpFix,
-  moveFix,
-  setFix,
-  topFile,
-} from '../../core/checks/fixes.ts';
+import { atKey, displaceEdits, fixBy, giveUpFix, moveFix, setFix, topFile } from '../../core/checks/fixes.ts';
 import { type ConfigFile, ownFiles, type Setup } from '../../core/config/setup.ts';
 import { factsAt } from '../../core/keys/facts.ts';
 import {
@@ -48,7 +39,8 @@ function keepingLimits(setup: Setup, file: ConfigFile, table: string[]): Fix[] {
   const others = keys.filter((key) => !Object.hasOwn(SERVER_LIMITS, key));
   if (others.length === keys.length) return [giveUpFix(file, table)];
   const caveat = `${formatKey(table)} keeps only its limits, so that Codex starts.`;
-  const stripping = { changes: others.flatMap((key) => commentOutFix(file, [...table, key]).changes), caveat };
+  const edits = others.map((key): Edit => ({ op: 'commentOut', path: [...table, key] }));
+  const stripping = { ...fixBy(file, ...edits), caveat };
   return file === setup.user ? [giveUpFix(file, table), stripping] : [stripping];
 }
 

@@ -40,8 +40,6 @@ interface Preset {
   table?(machine: Machine): TomlTable;
   /** The model that `codex --oss` uses. Only a local provider has this, as it lacks OpenAI's hosted models. */
   localModel?: string;
-  /** Codex has a built-in list of this provider's models, including a default. */
-  hasCatalog?: true;
   /** A sentence that tells the user how this provider names its models. */
   naming: string;
 }
@@ -94,7 +92,6 @@ export const PROVIDER_PRESETS: readonly Preset[] = [
     id: 'amazon-bedrock',
     name: 'Amazon Bedrock',
     about: 'with your AWS sign-in',
-    hasCatalog: true,
     naming: 'Its name at Bedrock, which starts with "openai.".',
   },
 ];
@@ -107,7 +104,8 @@ export const providerName = (id: string): string => (id === DEFAULT_PROVIDER ? '
 export const azureBaseUrl = (address: string): string =>
   address.replace(/^(https?:\/\/[^/]+)(\/openai)?\/?$/i, '$1/openai/v1');
 
-const hasDefaultModel = (id: string): boolean => id === DEFAULT_PROVIDER || presetOf(id)?.hasCatalog === true;
+/** Whether Codex has a built-in list of the provider's models, including a default. */
+const hasDefaultModel = (id: string): boolean => id === DEFAULT_PROVIDER || id === 'amazon-bedrock';
 
 /** The variable in which Azure's own tools look for the address of a resource. */
 export const AZURE_VARIABLE = 'AZURE_OPENAI_ENDPOINT';

@@ -11,16 +11,12 @@ import {
   type TomlValue,
   valueAt,
 } from '../../../../toml/values.ts';
-import { UsageFailure } from '../../../core/failure.ts';
-import type { FormFile } from '../../../core/forms/items.ts';
-import { type Ask, type Choice, choiceQuestion, goTo, type Move, textQuestion } from '../../../core/forms/question.ts';
 import { MCP_SERVERS } from '../../../core/keys/mcp.ts';
 import type { Machine } from '../../../core/machine.ts';
 import { freeName } from '../../../core/names.ts';
 import { maskInside, secretsIn } from '../../../core/secrets/mask.ts';
 import { standInEdits, standInsFor } from '../../../core/secrets/stand-ins.ts';
-import { counted, listOf } from '../../../core/words.ts';
-import { describeServer } from '../servers.ts';
+import { listOf } from '../../../core/words.ts';
 import { type ConvertedServer, UnsupportedServer } from './command.ts';
 import { readLooseJson } from './loose-json.ts';
 import { convertServer, URL_KEYS } from './server.ts';
@@ -116,7 +112,7 @@ export function serversFromJson(text: string, machine: Machine, config?: TomlTab
 
 export const serverPath = ({ name }: ImportedServer): string[] => [MCP_SERVERS, name];
 
-const holdsSecret = (server: ImportedServer): boolean => secretsIn(server.table, serverPath(server)).length > 0;
+export const holdsSecret = (server: ImportedServer): boolean => secretsIn(server.table, serverPath(server)).length > 0;
 
 export const serverEdits = ({ name, table }: ImportedServer): Edit[] =>
   Object.entries(table).map(([key, value]) => ({ op: 'set', path: [MCP_SERVERS, name, key], value, inline: true }));
@@ -146,31 +142,4 @@ export function withSecretsAsVariables<Offer extends ImportedServers>(offer: Off
     return { ...server, table, variables: [...server.variables, ...added] };
   });
   return withoutServers({ ...offer, servers }, holdsSecret, "it holds a secret, and a project's file is shared");
-}
-
-function aboutServer(server: ImportedServer): string {
-  const notes = [...serverNotes(server), ...(holdsSecret(server) ? ['has a secret, which is saved in the file'] : [])];
-  return `• ${[describeServer(server.name, server.table), ...notes.map((note) => `It ${note}`)].join('. ')}`;
-}
-
-/** Shows the servers in pasted JSON, and adds them after a yes. If there is only one, it is named `typedName`. */
-export function askPasted(scope: FormFile, list: Ask, json: string, typedName?: string): Move {
-  const pasted = serversFromJson(json, scope.setup.machine, scope.merged, typedName);
-  const usable = scope.inProject ? withSecretsAsVariables(pasted) : pasted;
-  const isKnown = (server: ImportedServer): boolean => valueAt(scope.merged, serverPath(server)) !== undefined;
-  const { servers: added, leftOut } = withoutServers(usable, isKnown, 'you have it already');
-  const dropped = leftOut.map(({ what, reason }) => `Left out: ${what}, since ${reason}.`);
-  if (added.length === 0) throw new UsageFailure('That JSON has no MCP server to add.', dropped.slice(0, 3).join(' '));
-
-  const intro = ['Codex runs the command of a server outside the sandbox.', ...added.map(aboutServer), ...dropped];
-  const yes = { id: 'yes', label: 'Yes', choose: () => scope.edit(added.flatMap(serverEdits), list) };
-  const question = choiceQuestion(`Add ${counted(added.length, 'server')}?`, intro, [yes, goTo('no', 'No', list)]);
-  return { next: () => question };
-}
-
-export function pasteRow(scope: FormFile, list: Ask): Choice {
-  const paste = (json: string): Move => askPasted(scope, list, json);
-  const intro = "From a server's README, or from the file of another agent. Press Enter after the paste.";
-  const ask: Ask = () => ({ ...textQuestion('Paste the JSON', intro, paste), paste, isOnlyPaste: true });
-  return goTo('paste', 'Paste JSON…', ask, { keywords: 'import add' });
 }

@@ -1,4 +1,3 @@
-import { createHash } from 'node:crypto';
 import { lstatSync, statSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import type { BundleLoader } from '../model/bundle/collect.ts';
@@ -11,7 +10,7 @@ import { entriesAt, stringAt, stringsAt, type TomlValue, valueAt } from '../toml
 import { attempt } from './errors.ts';
 import { host, realTarget } from './host.ts';
 import { readSource, readText } from './read.ts';
-import { stateFolder } from './state-folder.ts';
+import { recordsOf } from './save/history.ts';
 
 export const MANIFEST = 'codex-setup.json';
 const VERSION = 1;
@@ -39,9 +38,8 @@ export function isUnsafeLink(machine: Machine, folder: string, name: string): bo
 
 /** Whether `path` is Codex's login file. Comparing inodes catches both symbolic and hard links to it. */
 function isLogin({ codexHome }: Machine, path: string): boolean {
-  const [login, file] = [join(codexHome, 'auth.json'), path].map((one) =>
-    attempt(() => statSync(one, { bigint: true })),
-  );
+  const statsOf = (one: string) => attempt(() => statSync(one, { bigint: true }));
+  const [login, file] = [statsOf(join(codexHome, 'auth.json')), statsOf(path)];
   return login !== undefined && login.ino === file?.ino && login.dev === file.dev;
 }
 
@@ -88,14 +86,12 @@ export const homeLoader =
     return readBundleFile(path);
   };
 
-export const hashOf = (text: string): string => createHash('sha256').update(text).digest('hex');
-
 /** Splits the record of applied files into parts, since codex-setup cannot save or undo a file over 2 MiB. */
 const RECORD_PART = /.{1,500000}/gsu;
 
 /** Reads the files that `apply` last took from an exported folder. Looks the folder up by `id`, then by path. */
 export function readApplied(machine: Machine, folder: string, id: string | undefined) {
-  const start = join(stateFolder(machine.home), 'applied', hashOf(realTarget(machine.codexHome)).slice(0, 16));
+  const start = recordsOf(machine, 'applied');
   const parts: SourceFile[] = [];
   while (host.kindOf(`${start}-${parts.length}`) === 'file') parts.push(readSource(`${start}-${parts.length}`));
   const data: TomlValue | undefined = attempt(() => JSON.parse(parts.map(({ text }) => text).join('')));

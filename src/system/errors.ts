@@ -33,6 +33,15 @@ export function fileFailure(error: unknown, doing: string, file: string): Failur
   return new Failure(`Cannot ${doing}: ${cause}.`, remedy, { file });
 }
 
+/** The result of `action`. A system error is thrown in plain words, as by `fileFailure`. */
+export function orFailure<Result>(doing: string, file: string, action: () => Result): Result {
+  try {
+    return action();
+  } catch (error) {
+    throw fileFailure(error, doing, file);
+  }
+}
+
 /** The result of `action`, or undefined if it throws. */
 export function attempt<Result>(action: () => Result): Result | undefined {
   try {
@@ -47,9 +56,8 @@ const PAUSE_MS = 50;
 
 /** Whether another program has the file open. Windows says so with EBUSY, or EPERM for a rename or removal. */
 function isHeld(error: unknown): boolean {
-  const code = errorCode(error);
-  const isOpen = (error as NodeJS.ErrnoException).syscall === 'open';
-  return process.platform === 'win32' && (code === 'EBUSY' || (code === 'EPERM' && !isOpen));
+  const { code, syscall } = error as NodeJS.ErrnoException;
+  return process.platform === 'win32' && (code === 'EBUSY' || (code === 'EPERM' && syscall !== 'open'));
 }
 
 /** Retries `action` for a few seconds, since Windows blocks a file while an editor or a scanner has it open. */
@@ -60,13 +68,8 @@ export function retryWhileInUse<Result>(file: string, action: () => Result): Res
     } catch (error) {
       if (!isHeld(error)) throw error;
     }
-    if (waited >= PATIENCE_MS) {
-      throw new Failure(
-        `Windows has refused access for ${PATIENCE_MS / 1000} seconds, most likely because another program holds the file open.`,
-        'Close that program, and try again.',
-        { file },
-      );
-    }
+    const message = `Windows has refused access for ${PATIENCE_MS / 1000} seconds, most likely because another program holds the file open.`;
+    if (waited >= PATIENCE_MS) throw new Failure(message, 'Close that program, and try again.', { file });
     Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, PAUSE_MS);
   }
 }

@@ -1,13 +1,4 @@
-import {
-  accessSync,
-  constants,
-  existsSync,
-  lstatSync,
-  readdirSync,
-  readlinkSync,
-  realpathSync,
-  statSync,
-} from 'node:fs';
+import { accessSync, constants, lstatSync, readdirSync, readlinkSync, realpathSync, statSync } from 'node:fs';
 import { userInfo } from 'node:os';
 import { basename, delimiter, dirname, isAbsolute, join, resolve } from 'node:path';
 import { execaSync } from 'execa';
@@ -26,13 +17,15 @@ function kindOf(path: string): ReturnType<Host['kindOf']> {
 
 const realPath = (path: string): string | undefined => attempt(() => realpathSync.native(path));
 
-/** Finds a program on the PATH, or at an absolute path. Relative entries are skipped, as they could lead into an untrusted project. */
+const permits = (path: string, mode: number): boolean => attempt(() => accessSync(path, mode) ?? true) ?? false;
+
+/** Finds a program at an absolute path or on the PATH, whose relative entries could lead into a project and are skipped. */
 function findProgram(name: string): string | undefined {
   const folders = (process.env.PATH ?? '').split(delimiter).filter(isAbsolute);
   const endings = process.platform === 'win32' ? [...(process.env.PATHEXT ?? '.EXE;.CMD').split(';'), ''] : [''];
   return folders
     .flatMap((folder) => endings.map((ending) => resolve(folder, name + ending)))
-    .find((path) => kindOf(path) === 'file' && attempt(() => accessSync(path, constants.X_OK) ?? true));
+    .find((path) => kindOf(path) === 'file' && permits(path, constants.X_OK));
 }
 
 /** What a program prints. Empty if the program is not installed, or prints nothing within the time limit. */
@@ -72,7 +65,7 @@ export function gitFoldersOf(root: string): string[] {
 
 /** Whether a folder is a git checkout. Like Codex, this ignores an empty `.git`, which its sandbox can leave. */
 export function holdsCheckout(folder: string): boolean {
-  return existsSync(join(folder, '.git', 'HEAD')) || kindOf(join(folder, '.git')) === 'file';
+  return kindOf(join(folder, '.git', 'HEAD')) === 'file' || kindOf(join(folder, '.git')) === 'file';
 }
 
 function checkoutOf(folder: string): Checkout | undefined {
@@ -88,8 +81,9 @@ function worktreesOf(main: string): string[] {
 
 /** Whether a path may be written or created. A read-only mode is respected even when we run as root. */
 function allowsWriting(path: string): boolean {
-  if (!existsSync(path)) return dirname(path) !== path && allowsWriting(dirname(path));
-  return (statSync(path).mode & 0o222) !== 0 && attempt(() => accessSync(path, constants.W_OK) ?? true) === true;
+  const stats = attempt(() => statSync(path));
+  if (!stats) return dirname(path) !== path && allowsWriting(dirname(path));
+  return (stats.mode & 0o222) !== 0 && permits(path, constants.W_OK);
 }
 
 function nearestKind(path: string): ReturnType<Host['kindOf']> {

@@ -1,4 +1,4 @@
-import { closeSync, existsSync, openSync, readSync, statSync } from 'node:fs';
+import { existsSync, readSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Resolution } from '../model/core/config/resolve.ts';
 import { ancestorsOf } from '../model/core/machine.ts';
@@ -11,33 +11,23 @@ import {
 import { attempt } from './errors.ts';
 import { host } from './host.ts';
 import { rootMarkers } from './load.ts';
-
-function firstBytes(path: string, count: number): Uint8Array {
-  const descriptor = openSync(path, 'r');
-  try {
-    const buffer = new Uint8Array(count);
-    return buffer.subarray(0, readSync(descriptor, buffer));
-  } finally {
-    closeSync(descriptor);
-  }
-}
+import { withOpenFile } from './read.ts';
 
 export function readStart(path: string, count: number): FileStart | undefined {
   const stats = attempt(() => statSync(path));
   if (!stats?.isFile()) return undefined;
-  return { bytes: stats.size, start: attempt(() => firstBytes(path, Math.min(count, stats.size))) };
+  const buffer = new Uint8Array(Math.min(count, stats.size));
+  const start = attempt(() => withOpenFile(path, 'r', (file) => buffer.subarray(0, readSync(file, buffer))));
+  return { bytes: stats.size, start };
 }
 
-/** The folders that Codex searches for AGENTS.md, from the project root down. Even an empty `.git` marks the root. */
-function instructionFolders({ setup, profile }: Resolution): string[] {
+/** Reads each AGENTS.md from the project root down. Codex takes even an empty `.git` for the root here. */
+export function loadInstructions(resolution: Resolution): Instructions {
+  const { setup, profile } = resolution;
   const markers = rootMarkers(setup, profile);
   const ancestors = ancestorsOf(setup.machine.platform, setup.project.cwd);
   const root = ancestors.findIndex((folder) => markers.some((marker) => existsSync(join(folder, marker))));
-  return ancestors.slice(0, Math.max(root, 0) + 1).reverse();
-}
-
-export function loadInstructions(resolution: Resolution): Instructions {
-  return instructionsOf(resolution, instructionFolders(resolution), readStart);
+  return instructionsOf(resolution, ancestors.slice(0, Math.max(root, 0) + 1).reverse(), readStart);
 }
 
 export function repositoryAt(top: string): Repository {

@@ -37,6 +37,7 @@ function loadFolder(machine: Machine, dir: string): ProjectFolder | undefined {
   if (host.kindOf(dotCodex) !== 'folder' || host.realPath(dotCodex) === host.realPath(machine.codexHome))
     return undefined;
   const { root = dir, main = dir } = host.checkoutOf(dir) ?? {};
+  const agents = host.namesIn(join(dotCodex, 'agents')).map((name) => join(dotCodex, 'agents', name));
   const inMain = (name: string): string => join(main, relative(root, dotCodex), name);
   return {
     dir,
@@ -44,10 +45,7 @@ function loadFolder(machine: Machine, dir: string): ProjectFolder | undefined {
     config: readConfig(projectFilePath(machine.platform, dir)),
     hooks: readHooks(join(dotCodex, 'hooks.json')),
     rules: readRulesFolder(join(dotCodex, 'rules')),
-    roles: host
-      .namesIn(join(dotCodex, 'agents'))
-      .map((name) => join(dotCodex, 'agents', name))
-      .filter((path) => path.endsWith('.toml') || host.kindOf(path) === 'folder'),
+    roles: agents.filter((path) => path.endsWith('.toml') || host.kindOf(path) === 'folder'),
   };
 }
 
@@ -71,11 +69,9 @@ export function loadProject(setup: Omit<Setup, 'project'>, cwd: string, profile?
   const root = ancestors.find(isRoot) ?? cwd;
   const chain = ancestors.slice(0, ancestors.indexOf(root) + 1).reverse();
   const folders = chain.flatMap((dir) => loadFolder(machine, dir) ?? []);
-  const named = cwd === machine.cwd && machine.namedCwd !== cwd ? machine.namedCwd : undefined;
-  const aliases =
-    named === undefined
-      ? undefined
-      : new Map(ancestorsOf(machine.platform, named).map((dir) => [host.realPath(dir) ?? dir, dir]));
+  const { platform, namedCwd = cwd } = machine;
+  const named = cwd === machine.cwd && namedCwd !== cwd ? ancestorsOf(platform, namedCwd) : undefined;
+  const aliases = named && new Map(named.map((dir) => [host.realPath(dir) ?? dir, dir]));
   return { cwd, root, repository: host.checkoutOf(cwd)?.main, aliases, folders };
 }
 
@@ -95,9 +91,7 @@ export function loadSetup(machine: Machine, profile?: string): Setup {
     cloud: cloud.configs,
     mdm: mdm.configs[0],
     requirements: sumOfRequirements(readConfig(admin.requirements), [...cloud.requirements, ...mdm.requirements]),
-    texts: new Map(
-      [...rules, ...startUpPaths(machine).map((path) => readSource(path))].map((file) => [file.path, file]),
-    ),
+    texts: new Map([...rules, ...startUpPaths(machine).map(readSource)].map((file) => [file.path, file])),
   };
   return { ...files, project: loadProject(files, machine.cwd, profile) };
 }
@@ -128,7 +122,7 @@ export function loadBase(machine: Machine, path: string): Setup {
   return { ...emptySetup(home), user: readConfig(path), overlays: loadOverlays(home) };
 }
 
-/** Adds these agent role files to the setup, so that a plan can change them. */
+/** Adds these files, such as agent roles, to the setup as plain text, so that a plan can change them. */
 export function withRoles(setup: Setup, paths: readonly string[]): Setup {
   return { ...setup, texts: new Map([...setup.texts, ...paths.map((path) => [path, readSource(path)] as const)]) };
 }

@@ -1,4 +1,4 @@
-import { type Dirent, readdirSync, readFileSync, statSync } from 'node:fs';
+import { closeSync, type Dirent, openSync, readdirSync, readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import {
   assertParsed,
@@ -22,11 +22,12 @@ const tooLarge = (cause: string): FileFault => ({
   isOurLimit: true,
 });
 
-const unreadable = (path: string, { message, remedy = '' }: Pick<Failure, 'message' | 'remedy'>): SourceFile => ({
-  path,
-  text: undefined,
-  fault: { message, remedy },
-});
+const unreadable = (path: string, fault: FileFault): SourceFile => ({ path, text: undefined, fault });
+
+function faultOf(error: unknown, doing: string): FileFault {
+  const { message, remedy = '' } = fileFailure(error, doing, '');
+  return { message, remedy };
+}
 
 const utf8 = new TextDecoder('utf-8', { fatal: true, ignoreBOM: true });
 
@@ -40,18 +41,26 @@ export function readSource(path: string): SourceFile {
     if (!stats) return { path, text: undefined };
     if (!stats.isFile() && !stats.isDirectory())
       throw new Failure('Cannot read it: it is a pipe or a device, not a file.', 'Put a plain file there.');
-    if (stats.size > MAX_FILE_BYTES)
-      return { path, text: undefined, fault: tooLarge('it is larger than the limit of 2 MiB') };
+    if (stats.size > MAX_FILE_BYTES) return unreadable(path, tooLarge('it is larger than the limit of 2 MiB'));
     // A file of size 0 is not opened, since files in /proc report that size and some of them never end.
     if (stats.isFile() && stats.size === 0) return { path, text: '' };
     return { path, text: utf8.decode(retryWhileInUse(path, () => readFileSync(path))) };
   } catch (error) {
-    return unreadable(path, fileFailure(error, 'read it', path));
+    return unreadable(path, faultOf(error, 'read it'));
   }
 }
 
 /** A file's text, or undefined if it is missing. Throws if it cannot be read. */
 export const readText = (path: string): string | undefined => assertParsed(readSource(path)).text;
+
+export function withOpenFile<Result>(path: string, flags: string, action: (descriptor: number) => Result): Result {
+  const descriptor = openSync(path, flags);
+  try {
+    return action(descriptor);
+  } finally {
+    closeSync(descriptor);
+  }
+}
 
 /** The last parse of each config. The wizard rereads its files often, and an unchanged one is not parsed again. */
 const lastRead = new Map<string, ConfigFile>();
@@ -88,7 +97,7 @@ export function readRulesFolder(folder: string): SourceFile[] {
   try {
     entries = readdirSync(folder, { withFileTypes: true });
   } catch (error) {
-    return [unreadable(folder, fileFailure(error, 'list it', folder))];
+    return [unreadable(folder, faultOf(error, 'list it'))];
   }
   let room = MAX_FOLDER_BYTES;
   return entries
@@ -98,7 +107,7 @@ export function readRulesFolder(folder: string): SourceFile[] {
       const size = attempt(() => statSync(path).size) ?? 0;
       const fits = size <= Math.min(room, MAX_FILE_BYTES);
       room -= fits ? size : 0;
-      const source = fits ? readSource(path) : { path, text: undefined, fault: TOO_LARGE };
+      const source = fits ? readSource(path) : unreadable(path, TOO_LARGE);
       return entry.isSymbolicLink() ? { ...source, text: source.text ?? '', isLink: true } : source;
     });
 }

@@ -1,5 +1,5 @@
 import { readdirSync, statSync } from 'node:fs';
-import { open } from 'node:fs/promises';
+import { type FileHandle, open } from 'node:fs/promises';
 import { join } from 'node:path';
 import { type PastQuestion, SessionLog } from '../model/approvals/session-log.ts';
 import { inCodexHome, type Machine } from '../model/core/machine.ts';
@@ -36,19 +36,11 @@ function sessionFiles(machine: Machine): { path: string; size: number; time: num
   return files.sort((a, b) => b.time - a.time);
 }
 
-/** Reads a file in chunks. Each chunk reuses `buffer`, so memory use stays constant. */
-async function* chunksOf(path: string, buffer: Buffer): AsyncGenerator<Buffer> {
-  const file = await open(path);
-  try {
-    for (let read = await file.read(buffer); read.bytesRead > 0; read = await file.read(buffer))
-      yield buffer.subarray(0, read.bytesRead);
-  } finally {
-    await file.close();
-  }
-}
-
-/** Passes each line of a file to `log`. Returns false if a line is damaged. `pending` buffers a partial line. */
-async function feed(log: SessionLog, chunks: AsyncIterable<Buffer>, pending: Buffer): Promise<boolean> {
+/**
+ * Passes each line of a file to `log`, and returns false if one is damaged. Every chunk reuses `buffer`, and a line that
+ * spans chunks is gathered in `pending`, so memory use stays constant.
+ */
+async function feed(log: SessionLog, file: FileHandle, buffer: Buffer, pending: Buffer): Promise<boolean> {
   let isSound = true;
   let held = 0;
   const take = (line: Buffer): void => {
@@ -58,7 +50,8 @@ async function feed(log: SessionLog, chunks: AsyncIterable<Buffer>, pending: Buf
       isSound = false;
     }
   };
-  for await (const chunk of chunks) {
+  for (let read = await file.read(buffer); read.bytesRead > 0; read = await file.read(buffer)) {
+    const chunk = buffer.subarray(0, read.bytesRead);
     let start = 0;
     for (let end = chunk.indexOf(NEWLINE); end >= 0; end = chunk.indexOf(NEWLINE, start)) {
       take(held > 0 ? pending.subarray(0, held + chunk.copy(pending, held, 0, end)) : chunk.subarray(start, end));
@@ -88,7 +81,9 @@ export async function searchSessions(
     if (!path.endsWith('.jsonl')) return 'skipped';
     bytes += size;
     const log = new SessionLog(sites);
-    const isSound = await feed(log, chunksOf(path, buffer), pending).catch(() => false);
+    const isSound = await open(path)
+      .then((file) => feed(log, file, buffer, pending).finally(() => file.close()))
+      .catch(() => false);
     // A forked session repeats its parent's requests, in older Codex with no wait time. Keep the longest wait.
     for (const question of log.questions)
       if (question.waitMs >= (found.get(question.id)?.waitMs ?? 0)) found.set(question.id, question);

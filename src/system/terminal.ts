@@ -9,7 +9,7 @@ const TERMINALS = ([0, 1, 2] as const).filter(
   (descriptor) => attempt(() => fstatSync(descriptor).isCharacterDevice()) !== false && isatty(descriptor),
 );
 
-export const isTerminal = (descriptor: 0 | 1 | 2): boolean => TERMINALS.includes(descriptor);
+const isTerminal = (descriptor: 0 | 1 | 2): boolean => TERMINALS.includes(descriptor);
 
 /** Whether the user can be asked a question: both standard input and standard error must be terminals. */
 export function canAsk(): boolean {

@@ -4,12 +4,11 @@ import { dirname, isAbsolute, join } from 'node:path';
 import type { FileUpdate } from '../../model/core/config/change.ts';
 import { Failure } from '../../model/core/failure.ts';
 import type { Machine } from '../../model/core/machine.ts';
-import { attempt, fileFailure } from '../errors.ts';
+import { attempt, orFailure } from '../errors.ts';
 import { host, realTarget } from '../host.ts';
 import { removeLeftovers } from '../leftovers.ts';
 import { stateFolder } from '../state-folder.ts';
-import { commitStaged, stageText } from './atomic.ts';
-import { fileFormOf } from './save.ts';
+import { fileFormOf, saveOne } from './save.ts';
 
 const FORMAT_VERSION = 1;
 const MAX_ENTRIES = 50;
@@ -24,14 +23,15 @@ export interface HistoryEntry {
   updates: FileUpdate[];
 }
 
-function historyFolder({ home, codexHome }: Machine): string {
-  const hash = createHash('sha256').update(realTarget(codexHome)).digest('hex');
-  return join(stateFolder(home), 'history', hash.slice(0, 16));
-}
+export const hashOf = (text: string): string => createHash('sha256').update(text).digest('hex');
+
+/** Where codex-setup keeps one kind of record for this Codex home. */
+export const recordsOf = ({ home, codexHome }: Machine, kind: 'history' | 'applied'): string =>
+  join(stateFolder(home), kind, hashOf(realTarget(codexHome)).slice(0, 16));
 
 /** The paths of the history entries for this Codex home, newest first. */
 export function historyFiles(machine: Machine): string[] {
-  const folder = historyFolder(machine);
+  const folder = recordsOf(machine, 'history');
   const names = host.namesIn(folder).filter((name) => /^\d+-\d+\.json$/.test(name));
   return names.reverse().map((name) => join(folder, name));
 }
@@ -48,23 +48,18 @@ function isUpdate(update: Partial<FileUpdate> | null): boolean {
   );
 }
 
-function isEntry(value: Partial<HistoryEntry> | undefined): value is HistoryEntry {
-  return (
-    [value?.time, value?.command, value?.codexHome].every((field) => typeof field === 'string') &&
-    Array.isArray(value?.updates) &&
-    value.updates.every(isUpdate)
-  );
-}
+const isEntry = (entry: Partial<HistoryEntry> | undefined): entry is HistoryEntry =>
+  entry?.version === FORMAT_VERSION &&
+  [entry.time, entry.command, entry.codexHome].every((field) => typeof field === 'string') &&
+  Array.isArray(entry.updates) &&
+  entry.updates.every(isUpdate);
 
 export function readEntry(file: string): HistoryEntry | Failure {
   const entry: Partial<HistoryEntry> | undefined = attempt(() => JSON.parse(readFileSync(file, 'utf8')));
   const skip = '`codex-setup undo --skip` drops it, and the steps before it can then be undone.';
-  if (Number(entry?.version) > FORMAT_VERSION) {
+  if (Number(entry?.version) > FORMAT_VERSION)
     return new Failure('This step was saved by a newer codex-setup.', `Upgrade to undo it. ${skip}`, { file });
-  }
-  return entry?.version === FORMAT_VERSION && isEntry(entry)
-    ? entry
-    : new Failure('This history entry is damaged.', skip, { file });
+  return isEntry(entry) ? entry : new Failure('This history entry is damaged.', skip, { file });
 }
 
 /** Removes temporary files that a killed save left in the folders of the files named in this history entry. */
@@ -76,16 +71,12 @@ function removeLeftoversOf(file: string): void {
 
 export function dropEntry(file: string): void {
   removeLeftoversOf(file);
-  try {
-    rmSync(file, { force: true, recursive: true });
-  } catch (error) {
-    throw fileFailure(error, 'take that step off the history', file);
-  }
+  orFailure('take that step off the history', file, () => rmSync(file, { force: true, recursive: true }));
 }
 
 /** Adds an entry to the history. Call it before saving, so that even an interrupted save can be undone. */
 export function recordEntry(machine: Machine, command: string, updates: readonly FileUpdate[]): string {
-  const folder = historyFolder(machine);
+  const folder = recordsOf(machine, 'history');
   const [newest = ''] = historyFiles(machine);
   removeLeftoversOf(newest);
   // Entries are numbered and not dated, because a clock can go backwards.
@@ -98,16 +89,13 @@ export function recordEntry(machine: Machine, command: string, updates: readonly
     codexHome: machine.codexHome,
     updates: updates.map(({ path, before, after }) => ({ path, before, after, form: fileFormOf(path) })),
   };
-  try {
-    commitStaged(file, stageText(file, JSON.stringify(entry)));
-    return file;
-  } catch (error) {
-    throw fileFailure(error, 'keep the undo history there', folder);
-  }
+  const after = JSON.stringify(entry);
+  orFailure('keep the undo history there', folder, () => saveOne({ path: file, before: undefined, after }));
+  return file;
 }
 
 export function trimHistory(machine: Machine): void {
-  removeLeftovers(historyFolder(machine));
+  removeLeftovers(recordsOf(machine, 'history'));
   let bytes = 0;
   for (const [index, file] of historyFiles(machine).entries()) {
     bytes += attempt(() => statSync(file).size) ?? 0;

@@ -1,10 +1,23 @@
-import { existsSync, linkSync, lstatSync, readlinkSync, rmSync, statSync, symlinkSync } from 'node:fs';
+import {
+  chmodSync,
+  chownSync,
+  fsyncSync,
+  linkSync,
+  mkdirSync,
+  readlinkSync,
+  renameSync,
+  rmSync,
+  statSync,
+  symlinkSync,
+  writeFileSync,
+} from 'node:fs';
 import { basename, dirname, join, resolve } from 'node:path';
 import type { FileForm, FileUpdate } from '../../model/core/config/change.ts';
-import { attempt, fileFailure, retryWhileInUse } from '../errors.ts';
-import { realTarget } from '../host.ts';
-import { readText } from '../read.ts';
-import { commitStaged, HalfSaved, isHardLinked, type Staged, stageText } from './atomic.ts';
+import { attempt, orFailure, retryWhileInUse } from '../errors.ts';
+import { host, isNameTaken, realTarget } from '../host.ts';
+import { transientName } from '../leftovers.ts';
+import { readText, withOpenFile } from '../read.ts';
+import { halfSaved, overwrite } from './in-place.ts';
 
 export function fileFormOf(path: string): FileForm {
   return { mode: attempt(() => statSync(path).mode & 0o777), link: attempt(() => readlinkSync(path)) };
@@ -18,23 +31,59 @@ export function alteredPath({ path, after, form }: FileUpdate): string {
   return takesLink ? join(realTarget(dirname(path)), basename(path)) : realTarget(path);
 }
 
-/** Prepares to create a symbolic link. If the link's target is missing, `text` is written there too. */
-function stageLink(path: string, link: string, text: string, mode: number | undefined): Staged {
-  const source = realTarget(resolve(dirname(path), link));
-  const staged = existsSync(source) ? undefined : stageText(source, text, mode);
-  const commit = (): void => {
-    staged?.commit();
-    symlinkSync(link, path);
+/** A file change that is fully prepared. `commit` either succeeds or leaves the file as it was. */
+interface Staged {
+  commit(): void;
+  discard?(): void;
+}
+
+const isHardLinked = (path: string): boolean => (statSync(path, { throwIfNoEntry: false })?.nlink ?? 1) > 1;
+
+/** Flushes a folder to disk, so that a power cut cannot undo a rename. Some systems cannot do this. */
+const syncFolder = (folder: string): void => attempt(() => withOpenFile(folder, 'r', fsyncSync));
+
+/** Writes the text to a private file beside the target. `commit` keeps the target's mode, owner and hard links. */
+function stageText(target: string, text: string, modeIfNew = 0o600, makesPrivate = false): Staged {
+  const folder = dirname(target);
+  const copy = join(folder, transientName('tmp'));
+  const discard = (): void => attempt(() => rmSync(copy));
+  try {
+    mkdirSync(folder, { recursive: true, mode: 0o700 });
+    writeFileSync(copy, text, { flag: 'wx', mode: 0o600, flush: true });
+  } catch (error) {
+    discard();
+    throw error;
+  }
+  const byRenaming = (): void => {
+    // Not every user or file system can set an owner or a mode, so a failure to do so is ignored.
+    const old = statSync(target, { throwIfNoEntry: false });
+    if (old) attempt(() => chownSync(copy, -1, old.gid));
+    if (old) attempt(() => chownSync(copy, old.uid, -1));
+    attempt(() => chmodSync(copy, (old?.mode ?? modeIfNew) & (makesPrivate ? 0o700 : 0o7777)));
+    renameSync(copy, target);
+    syncFolder(folder);
   };
-  return { ...staged, commit };
+  const inPlace = (): void => {
+    if (makesPrivate) attempt(() => chmodSync(target, statSync(target).mode & 0o700));
+    syncFolder(folder);
+    overwrite(target, Buffer.from(text), copy);
+  };
+  return { commit: isHardLinked(target) ? inPlace : byRenaming, discard };
 }
 
 function stage(update: FileUpdate): Staged {
   const { after, form: { link, mode } = {} } = update;
   const path = alteredPath(update);
   if (after === undefined) return { commit: () => rmSync(path, { force: true }) };
-  const needsLink = link !== undefined && !lstatSync(update.path, { throwIfNoEntry: false });
-  return needsLink ? stageLink(path, link, after, mode) : stageText(path, after, mode, update.makesPrivate);
+  if (link === undefined || isNameTaken(update.path)) return stageText(path, after, mode, update.makesPrivate);
+  // The file is to be a symbolic link. If the link's target is missing, the text is written there too.
+  const source = realTarget(resolve(dirname(path), link));
+  const staged = host.kindOf(source) === 'missing' ? stageText(source, after, mode) : undefined;
+  const commit = (): void => {
+    staged?.commit();
+    symlinkSync(link, path);
+  };
+  return { ...staged, commit };
 }
 
 /** Stages the rename of a hard-linked file as a new link, so that the file keeps its other links. */
@@ -44,22 +93,21 @@ function stageMove({ path, before, after, form }: FileUpdate, updates: readonly 
   return source && isHardLinked(source.path) ? { commit: () => linkSync(source.path, path) } : undefined;
 }
 
-function explained<Result>({ path }: FileUpdate, action: () => Result): Result {
+/** Writes one file atomically, whatever it holds now. Throws the system's own error. */
+export function saveOne(update: FileUpdate): void {
+  const { commit, discard } = stage(update);
   try {
-    return action();
-  } catch (error) {
-    throw fileFailure(error, 'save it, so nothing was changed', path);
+    retryWhileInUse(update.path, commit);
+  } finally {
+    discard?.();
   }
 }
 
-function putBack(reversals: readonly FileUpdate[]): void {
-  for (const reversal of reversals) {
-    try {
-      commitStaged(reversal.path, stage(reversal));
-    } catch (error) {
-      const { message, place } = fileFailure(error, 'finish the save, or put this file back', reversal.path);
-      throw new HalfSaved(message, 'Once that is mended, run `codex-setup undo`.', place);
-    }
+function putBack(reversal: FileUpdate): void {
+  try {
+    saveOne(reversal);
+  } catch (error) {
+    throw halfSaved(error, reversal.path, 'run `codex-setup undo`');
   }
 }
 
@@ -71,9 +119,17 @@ function commitUnlessChanged({ path, before, after }: FileUpdate, staged: Staged
   return true;
 }
 
-function commitAll(steps: ReadonlyMap<FileUpdate, Staged>): boolean {
+/** Saves all the files, in order, or none. Returns false if one of them has changed since it was read. */
+export function saveAll(updates: readonly FileUpdate[]): boolean {
+  const explained = <Result>({ path }: FileUpdate, action: () => Result): Result =>
+    orFailure('save it, so nothing was changed', path, action);
+  const steps = new Map<FileUpdate, Staged>();
   const reversals: FileUpdate[] = [];
   try {
+    for (const update of updates) {
+      const staged = explained(update, () => stageMove(update, updates) ?? stage(update));
+      steps.set(update, staged);
+    }
     for (const [update, staged] of steps) {
       const { path, before, after } = update;
       const form = fileFormOf(path);
@@ -82,20 +138,7 @@ function commitAll(steps: ReadonlyMap<FileUpdate, Staged>): boolean {
     }
     return true;
   } finally {
-    if (reversals.length < steps.size) putBack(reversals);
-  }
-}
-
-/** Saves all the files, in order, or none. Returns false if one of them has changed since it was read. */
-export function saveAll(updates: readonly FileUpdate[]): boolean {
-  const steps = new Map<FileUpdate, Staged>();
-  try {
-    for (const update of updates) {
-      const staged = explained(update, () => stageMove(update, updates) ?? stage(update));
-      steps.set(update, staged);
-    }
-    return commitAll(steps);
-  } finally {
     for (const staged of steps.values()) staged.discard?.();
+    if (reversals.length < steps.size) reversals.forEach(putBack);
   }
 }

@@ -9,7 +9,7 @@ import { bold, dim, type Span, table, warn } from '../report/line.ts';
 import { loadBase, loadSetup, withFilesReread, withRoles } from '../system/load.ts';
 import { readHooks } from '../system/read.ts';
 import { dropEntry, type HistoryEntry, historyFiles, readEntry } from '../system/save/history.ts';
-import { undoChanges } from '../writers/undo/index.ts';
+import { undoChanges } from '../writers/undo.ts';
 import { print, printJson, type Run, type Session } from './shared/session.ts';
 import { write } from './write/index.ts';
 

@@ -80,19 +80,11 @@ class CopyOnWriteData {
     }
   }
 
-  put(path: KeyPath, value: TomlValue): void {
+  /** Sets the value at `path`. If `value` is undefined, it deletes the one that is there. */
+  write(path: KeyPath, value: TomlValue | undefined): void {
     const step = path.at(-1);
     if (step === undefined) this.root = value as TomlTable;
     else this.assign(this.writable(path.slice(0, -1)), step, value);
-  }
-
-  /** Deletes the value at `path`, which must exist. */
-  delete(path: KeyPath): void {
-    const parent = this.writable(path.slice(0, -1));
-    const step = path.at(-1) as KeyStep;
-    if (Array.isArray(parent)) parent.splice(Number(step), 1);
-    else delete parent[step];
-    this.resize(parent, -1);
   }
 
   private writable(path: KeyPath): Parent {
@@ -111,13 +103,12 @@ class CopyOnWriteData {
     return copy;
   }
 
-  private assign(parent: Parent, step: KeyStep, value: TomlValue): void {
-    if (!Object.hasOwn(parent, step)) this.resize(parent, 1);
-    (parent as TomlTable)[step] = value;
-  }
-
-  private resize(parent: Parent, change: number): void {
-    this.sizes.set(parent, (this.sizes.get(parent) ?? 0) + change);
+  private assign(parent: Parent, step: KeyStep, value: TomlValue | undefined): void {
+    const growth = Number(value !== undefined) - Number(Object.hasOwn(parent, step));
+    this.sizes.set(parent, (this.sizes.get(parent) ?? 0) + growth);
+    if (value !== undefined) (parent as TomlTable)[step] = value;
+    else if (Array.isArray(parent)) parent.splice(Number(step), 1);
+    else delete parent[step];
   }
 }
 
@@ -163,7 +154,7 @@ export class Draft extends CopyOnWriteData {
     if (path.length === 0 && !isTable(value)) throw new EditError('A whole document must be a table');
     this.checkRoom(path);
     this.mirror?.set(this.root, path, value, style);
-    this.put(path, value);
+    this.write(path, value);
   }
 
   private append(path: KeyPath, value: TomlValue, style: KeyStyle): void {
@@ -176,7 +167,7 @@ export class Draft extends CopyOnWriteData {
     if (path.length === 0) throw new EditError('A whole document cannot be removed');
     if (this.at(path) === undefined) return;
     this.mirror?.remove(path, mode);
-    this.delete(path);
+    this.write(path, undefined);
     this.prune(path.slice(0, -1));
   }
 
@@ -213,8 +204,8 @@ export class Draft extends CopyOnWriteData {
   private relocate(from: KeyPath, to: KeyPath, value: TomlValue): void {
     this.checkRoom(to, startsWith(to, from) ? from.length : undefined);
     this.mirror?.move(from, to, value);
-    this.delete(from);
-    this.put(to, value);
+    this.write(from, undefined);
+    this.write(to, value);
     this.prune(from.slice(0, -1));
   }
 

@@ -1,7 +1,7 @@
 import { editSettings, holderOf, withoutOmissions } from '../model/bundle/settings.ts';
 import { type Change, inFile, setOrRemove } from '../model/core/config/change.ts';
 import type { Omission } from '../model/core/config/codex-state.ts';
-import { assertParsed, type ConfigFile, placeOf } from '../model/core/config/setup.ts';
+import { assertParsed, type ConfigFile } from '../model/core/config/setup.ts';
 import { withoutTrust } from '../model/core/config/trust.ts';
 import { UsageFailure } from '../model/core/failure.ts';
 import { HOOKS_KEY } from '../model/core/keys/hooks.ts';
@@ -14,15 +14,20 @@ import { formatKey, keyPart } from '../toml/keys.ts';
 import { leavesOf, newTable, sameValue, startsWith, stringsAt, type TomlTable, valueAt } from '../toml/values.ts';
 import { formatValue } from '../toml/write/format.ts';
 
+/** The error for a file that cannot be used. Its exit code is 2, since `apply --check` uses 1 for drift. */
+export const refusal = (message: string, remedy: string, file: string, line?: number): UsageFailure =>
+  new UsageFailure(message, `${remedy} Nothing was written.`, { file, line });
+
 /** Throws if a file has asterisks in place of a secret, as it would if copied from codex-setup's masked output. */
-export function refuseMasks(source: ConfigFile): void {
-  const settings = withoutTrust(source.doc.data);
-  const masked = leavesOf(settings).find(({ value }) => formatValue(value).match(/\*+/g)?.includes(MASK));
+export function refuseMasks({ path, doc }: ConfigFile): void {
+  const masked = leavesOf(withoutTrust(doc.data)).find(({ value }) => formatValue(value).match(/\*+/g)?.includes(MASK));
   if (!masked) return;
-  throw new UsageFailure(
+  const remedy = 'Remove it from the file, or make the file with `codex-setup export`.';
+  throw refusal(
     `${formatKey(masked.path)} holds ${MASK}, the mask of a secret.`,
-    'Remove it from the file, or make the file with `codex-setup export`. Nothing was written.',
-    placeOf(source, masked.path),
+    remedy,
+    path,
+    doc.lineOf(masked.path),
   );
 }
 

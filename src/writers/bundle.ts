@@ -3,8 +3,7 @@ import { filesNamedBy } from '../model/bundle/named.ts';
 import { dataWithout, editSettings, settingsFile } from '../model/bundle/settings.ts';
 import { type Change, inFile } from '../model/core/config/change.ts';
 import { fileKindOf, isConfigKind, isProse } from '../model/core/config/files.ts';
-import type { ConfigFile } from '../model/core/config/setup.ts';
-import { assertParsed, configFile, type Setup, sourceAt } from '../model/core/config/setup.ts';
+import { assertParsed, type ConfigFile, configFile, type Setup, sourceAt } from '../model/core/config/setup.ts';
 import { inCodexHome } from '../model/core/machine.ts';
 import { machineStateIn } from '../model/engine/machine-state.ts';
 import { localTickChanges } from '../model/subjects/access/index.ts';
@@ -147,35 +146,29 @@ export function mergeBundle(setup: Setup, arrival: Arrival) {
         kept.push({ file, what, reason: 'you changed it here; --replace takes it back' });
         return 'own';
       }
-      const conflict = {
-        file,
-        what,
-        reason: `${own === undefined ? 'deleted' : 'changed'} here, and ${theirs === undefined ? 'deleted' : 'changed'} in the folder`,
-      };
+      const [here, there] = [own, theirs].map((version) => (version === undefined ? 'deleted' : 'changed'));
+      const conflict = { file, what, reason: `${here} here, and ${there} in the folder` };
       const side = answer?.(conflict) ?? 'open';
       if (side === 'open') conflicts.push(conflict);
       return side;
     };
-  const merge = (file: ArrivingFile, stays: boolean): Change[] => {
+  const merge = (file: ArrivingFile, isInUse = false): Change[] => {
+    const stays = isInUse || (file.text === undefined && heldBack.includes(file.name));
     const { changes, base } = stays
       ? { changes: [], base: arrival.applied?.get(file.name) }
       : mergeFile(setup, file, arrival, judgeIn(file.name));
     if (base !== undefined) applied.set(file.name, base);
     return changes;
   };
-  const isHeld = ({ name, text }: ArrivingFile): boolean => text === undefined && heldBack.includes(name);
-  const lost = files.filter(
-    (file) => file.text === undefined && fileKindOf(setup, pathInHome(setup, file)) === 'named',
-  );
-  const changes = files.flatMap((file) => (lost.includes(file) ? [] : merge(file, isHeld(file))));
+  const kindOf = (path: string) => fileKindOf(setup, path);
+  const lost = files.filter((file) => file.text === undefined && kindOf(pathInHome(setup, file)) === 'named');
+  const changes = files.flatMap((file) => (lost.includes(file) ? [] : merge(file)));
   const { after, updates } = makePlan(setup, changes);
   // Keep a script that was deleted from the exported folder if a local hook or setting still refers to it.
   const inUse = lost.length > 0 ? filesInUse(after) : undefined;
-  const deletions = lost.flatMap((file) => merge(file, isHeld(file) || inUse?.has(pathInHome(setup, file)) === true));
+  const deletions = lost.flatMap((file) => merge(file, inUse?.has(pathInHome(setup, file))));
   // Add machine-specific settings only to configs that change anyway, or a newly installed tool would cause a diff.
-  const configs = updates.filter(
-    ({ path, after: text }) => text !== undefined && isConfigKind(fileKindOf(after, path)),
-  );
+  const configs = updates.filter((update) => update.after !== undefined && isConfigKind(kindOf(update.path)));
   const local = configs.flatMap(({ path }) => localTickChanges(after, path));
   return { changes: [...changes, ...deletions, ...local], applied, kept, conflicts };
 }

@@ -12,7 +12,7 @@ import { parseKey, parseValue } from '../../src/toml/parse.ts';
 import { applyChanges } from '../../src/writers/apply.ts';
 import { makePlan } from '../../src/writers/plan.ts';
 import { planRepair } from '../../src/writers/repair/index.ts';
-import { undoChanges } from '../../src/writers/undo/index.ts';
+import { undoChanges } from '../../src/writers/undo.ts';
 import { CURRENT, OLDEST } from '../support/codex.ts';
 import { PROPERTY_SCALE } from '../support/scale.ts';
 import { setupOf, USER_FILE } from '../support/setup.ts';

@@ -5,12 +5,12 @@ import { EditError } from '../../src/toml/errors.ts';
 import { formatKey } from '../../src/toml/keys.ts';
 import { parseKey, parseToml, parseValue } from '../../src/toml/parse.ts';
 import { repairToml } from '../../src/toml/repair/repair.ts';
-import { revertToml } from '../../src/toml/revert/index.ts';
 import { syntaxTree } from '../../src/toml/syntax-tree.ts';
 import { isTable, sameValue, valueAt } from '../../src/toml/values.ts';
 import { editToml } from '../../src/toml/write/editor.ts';
 import { extractTable } from '../../src/toml/write/extract.ts';
 import { formatDocument, formatValue } from '../../src/toml/write/format.ts';
+import { revertToml } from '../../src/toml/write/revert.ts';
 import {
   definitionsIn,
   documents,

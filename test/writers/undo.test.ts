@@ -2,8 +2,7 @@ import { describe, expect, test } from 'vitest';
 import { inFile } from '../../src/model/core/config/change.ts';
 import { parseKey, parseValue } from '../../src/toml/parse.ts';
 import { makePlan } from '../../src/writers/plan.ts';
-import { undoChanges } from '../../src/writers/undo/index.ts';
-import { undoLines } from '../../src/writers/undo/lines.ts';
+import { undoChanges, undoLines } from '../../src/writers/undo.ts';
 import { setupOf, USER_FILE } from '../support/setup.ts';
 
 /** `change` is a key to remove, or `key=value`. `edit` is what someone else then does to the text. */

@@ -15,7 +15,7 @@ import { fileKindOf, isConfigKind, isPortable } from '../../model/core/config/fi
 import { resolve } from '../../model/core/config/resolve.ts';
 import { type ConfigFile, configFile, type Setup, sourceAt } from '../../model/core/config/setup.ts';
 import { UsageFailure } from '../../model/core/failure.ts';
-import { type Machine, shortPath } from '../../model/core/machine.ts';
+import type { Machine } from '../../model/core/machine.ts';
 import { counted } from '../../model/core/words.ts';
 import { awaitsTrust, loadedHooks } from '../../model/subjects/hooks/index.ts';
 import { planDiff } from '../../report/diff.ts';
@@ -24,18 +24,14 @@ import { homeLoader, isUnsafeLink, MANIFEST, readApplied, readBundleFile, readMa
 import { host } from '../../system/host.ts';
 import { loadSetup, withFilesReread, withRoles } from '../../system/load.ts';
 import { readSource } from '../../system/read.ts';
-import { fileFormOf } from '../../system/save/save.ts';
 import { canDrawScreens } from '../../system/terminal.ts';
 import { formatKey } from '../../toml/keys.ts';
-import { notApplied, refuseMasks } from '../../writers/apply.ts';
+import { notApplied, refusal, refuseMasks } from '../../writers/apply.ts';
 import { type Arrival, type ArrivingFile, mergeBundle, pathInHome } from '../../writers/bundle.ts';
 import type { Side } from '../../writers/merge/lines.ts';
 import { makePlan, type Plan } from '../../writers/plan.ts';
 import { isInteractive, printAside, type Session } from '../shared/session.ts';
-import type { ApplyFlags, IncomingSettings } from './index.ts';
-
-const refusal = (message: string, remedy: string, file: string, line?: number): UsageFailure =>
-  new UsageFailure(message, `${remedy} Nothing was written.`, { file, line });
+import type { ApplyFlags, Incoming } from './index.ts';
 
 function assertUsable(machine: Machine, folder: string, { name, text, outsideAt }: BundleFile): void {
   if (!holdsSettings(name) && name !== 'hooks.json') return;
@@ -44,13 +40,8 @@ function assertUsable(machine: Machine, folder: string, { name, text, outsideAt 
   if (holdsSettings(name)) refuseMasks(source);
   const [stray] = outsideAt ? [] : pathsLeadingOut({ ...source, path: join(machine.codexHome, name) }, machine);
   if (!stray) return;
-  const message = `${formatKey(stray.relativeAt)} leads outside Codex's home.`;
-  throw refusal(
-    message,
-    'Put that file in the folder, and name it there.',
-    source.path,
-    source.doc.lineOf(stray.relativeAt),
-  );
+  const [key, line] = [formatKey(stray.relativeAt), source.doc.lineOf(stray.relativeAt)];
+  throw refusal(`${key} leads outside Codex's home.`, 'Name a copy inside the folder instead.', source.path, line);
 }
 
 /**
@@ -75,11 +66,7 @@ function readBundle(setup: Setup, folder: string, wasAt: string | undefined): Bu
     const file = join(folder, name);
     if (host.kindOf(file) === 'missing') return undefined;
     if (isUnsafeLink(machine, folder, name))
-      throw refusal(
-        'It is a link that leads outside the folder, or to a private file.',
-        'Put the file itself there.',
-        file,
-      );
+      throw refusal('It is a link that leads outside the folder, or to a private file.', 'Put the file there.', file);
     const read = readBundleFile(file);
     if (typeof read === 'string' && /\.(toml|rules)$|^hooks\.json$/.test(name))
       throw refusal(`It is part of the setup, and ${read}.`, 'Save it as UTF-8.', file);
@@ -87,11 +74,7 @@ function readBundle(setup: Setup, folder: string, wasAt: string | undefined): Bu
   });
   // An AGENTS.md alone does not make a folder a setup, since any project may have one.
   if (['config.toml', MANIFEST].every((name) => host.kindOf(join(folder, name)) === 'missing'))
-    throw refusal(
-      'This folder holds no setup.',
-      'Name one that `codex-setup export --all` wrote, or a TOML file.',
-      folder,
-    );
+    throw refusal('This folder holds no setup.', 'Name one from `codex-setup export --all`, or a TOML file.', folder);
   for (const file of files) assertUsable(machine, folder, file);
   const configs = files.filter((file) => isConfigKind(fileKindOf(setup, pathInHome(setup, file))));
   const upgraded = upgradedTexts(setup, new Map(configs.map((file) => [pathInHome(setup, file), file.text])));
@@ -109,75 +92,43 @@ function isLinkedAway(setup: Setup, file: ArrivingFile): boolean {
   return isUnsafeLink(machine, machine.codexHome, file.name) || sourceAt(setup, path).isLink === true;
 }
 
+const planFor = (setup: Setup, arrival: Arrival): Plan => makePlan(setup, mergeBundle(setup, arrival).changes);
+
 /** Whether merging the exported file would change a symlinked file. A link that is unsafe to read counts as yes. */
 function differsBehindLink(setup: Setup, file: BundleFile): boolean {
   const path = pathInHome(setup, file);
   if (typeof homeLoader(setup.machine)(file.name, path, 'reads') !== 'object') return true;
-  const current = withFilesReread(setup, [path]);
-  return (
-    makePlan(current, mergeBundle(current, { files: [file], heldBack: [], replace: true }).changes).updates.length > 0
-  );
+  return planFor(withFilesReread(setup, [path]), { files: [file], heldBack: [], replace: true }).updates.length > 0;
 }
 
-function notesOn({ before, after, updates }: Plan, files: readonly BundleFile[]): string[] {
-  const { machine } = after;
+function untrustedHookNotes({ before, after, updates }: Plan): string[] {
+  // If a config changes too, its checks already list each untrusted hook.
+  if (updates.some(({ path }) => isConfigKind(fileKindOf(after, path)))) return [];
   const waiting = (setup: Setup): number => loadedHooks(resolve(setup)).filter(awaitsTrust).length;
-  // Do not count new hooks if a config changes too, since the config's checks already list each untrusted hook.
-  const isChecked = updates.some(({ path }) => isConfigKind(fileKindOf(after, path)));
-  const added = isChecked ? 0 : waiting(after) - waiting(before);
-  const lacksBit = (file: BundleFile): boolean =>
-    file.isExecutable &&
-    machine.platform !== 'win32' &&
-    updates.some(({ path }) => path === pathInHome(after, file)) &&
-    ((fileFormOf(pathInHome(after, file)).mode ?? 0o100) & 0o100) === 0;
-  return [
-    ...(added > 0 ? [`Codex skips ${counted(added, 'new hook')} until you trust each, with /hooks in a session.`] : []),
-    ...files
-      .filter(lacksBit)
-      .map((file) => `${shortPath(machine, pathInHome(after, file))} keeps its mode, and is not executable.`),
-  ];
+  const added = waiting(after) - waiting(before);
+  return added > 0 ? [`Codex skips ${counted(added, 'new hook')} until you trust each, with /hooks in a session.`] : [];
 }
 
 /** For settings that both the user and the exported folder changed, shows a diff and asks which version to keep. */
 async function askAbout(setup: Setup, arrival: Arrival, conflicts: LeftBehind[]): Promise<Arrival> {
-  const planWith = (side: Side): Plan =>
-    makePlan(setup, mergeBundle(setup, { ...arrival, answer: () => side }).changes);
-  const [own, theirs] = [planWith('own').after, planWith('theirs').after];
-  const updates = [...new Set(conflicts.map(({ file }) => join(setup.machine.codexHome, file)))].map((path) => ({
-    path,
-    before: sourceAt(own, path).text,
-    after: sourceAt(theirs, path).text,
-  }));
-  printAside([
-    "Both you and the folder changed these. Yours is marked -, and the folder's +.",
-    '',
-    ...planDiff(updates, setup.machine),
-    '',
-  ]);
+  const mergedAs = (side: Side): Setup => planFor(setup, { ...arrival, answer: () => side }).after;
+  const [own, theirs] = [mergedAs('own'), mergedAs('theirs')];
+  const paths = [...new Set(conflicts.map(({ file }) => join(setup.machine.codexHome, file)))];
+  const updates = paths.map((path) => ({ path, before: sourceAt(own, path).text, after: sourceAt(theirs, path).text }));
+  const diff = planDiff(updates, setup.machine);
+  printAside(["Both you and the folder changed these. Yours is marked -, and the folder's +.", '', ...diff, '']);
   const { askTicks } = await import('../../prompts/ticks.ts');
-  const ticks = conflicts.map((conflict) => ({
-    value: partName(conflict),
-    label: partName(conflict),
-    isTicked: false,
-  }));
-  const taken = await askTicks(
-    "Where do you want the folder's version? Elsewhere yours stays, or the stricter rule.",
-    ticks,
-    canDrawScreens(),
-  );
+  const question = "Where do you want the folder's version? Elsewhere yours stays, or the stricter rule.";
+  const ticks = conflicts.map(partName).map((name) => ({ value: name, label: name, isTicked: false }));
+  const taken = await askTicks(question, ticks, canDrawScreens());
   return { ...arrival, answer: (conflict) => (taken.includes(partName(conflict)) ? 'theirs' : 'own') };
 }
 
 /** Works out how to merge a folder from `export --all` into Codex's home. */
-export async function incomingFolder(
-  { machine, flags }: Session<ApplyFlags>,
-  folder: string,
-): Promise<IncomingSettings> {
+export async function incomingFolder(session: Omit<Session<ApplyFlags>, 'words'>, folder: string): Promise<Incoming> {
+  const { machine, flags } = session;
   if (flags.profile !== undefined)
-    throw new UsageFailure(
-      'A folder holds a whole setup, which no one profile can take.',
-      'Name a file in it, or leave out --profile.',
-    );
+    throw new UsageFailure('A profile cannot take a whole folder.', 'Name a file in it, or leave out --profile.');
   const loaded = loadSetup(machine);
   const { codexHome, id, heldBack } = readManifest(machine, folder);
   const bundle = readBundle(loaded, folder, codexHome);
@@ -215,7 +166,7 @@ export async function incomingFolder(
       const { changes, applied } = current === setup && !asks ? first : mergeBundle(current, arrival);
       return flags.check ? changes : [...changes, ...record.changesFor(applied)];
     },
-    notes: (plan) => notesOn(plan, files),
+    notes: untrustedHookNotes,
     skipped: { json: skipped, lines: leftBehindLines(skipped) },
     unwritable: stuck.map((file) => pathInHome(setup, file)),
     conflicts: asks ? [] : first.conflicts,

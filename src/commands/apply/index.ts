@@ -3,8 +3,7 @@ import type { LeftBehind } from '../../model/bundle/collect.ts';
 import { movesTo, withMoves } from '../../model/bundle/homes.ts';
 import type { Change } from '../../model/core/config/change.ts';
 import { type ConfigFile, configFile, fileAt, type Setup } from '../../model/core/config/setup.ts';
-import { UsageFailure } from '../../model/core/failure.ts';
-import { type Machine, overlayPath, shortPath } from '../../model/core/machine.ts';
+import { overlayPath, shortPath } from '../../model/core/machine.ts';
 import { effectsAnywhere } from '../../model/engine/effects.ts';
 import { checkProfileName } from '../../model/subjects/profiles/index.ts';
 import { diffLines, planDiff } from '../../report/diff.ts';
@@ -14,7 +13,7 @@ import { effectRisks } from '../../report/risks.ts';
 import { host } from '../../system/host.ts';
 import { loadSetup } from '../../system/load.ts';
 import { readConfig } from '../../system/read.ts';
-import { applyChanges, notApplied, refuseMasks } from '../../writers/apply.ts';
+import { applyChanges, notApplied, refusal, refuseMasks } from '../../writers/apply.ts';
 import { makePlan, type Plan } from '../../writers/plan.ts';
 import {
   askToGoAhead,
@@ -28,7 +27,7 @@ import {
 import { write } from '../write/index.ts';
 
 /** The settings that `apply` was given, from one file or from a folder. */
-export interface IncomingSettings {
+export interface Incoming {
   setup: Setup;
   /** The file or folder that the settings are merged into. */
   target: string;
@@ -49,21 +48,14 @@ export interface ApplyFlags {
   replace?: boolean;
 }
 
-/** Reads the file to apply. A bad file gives exit code 2, because `--check` uses 1 for "the settings differ". */
-function readGiven(machine: Machine, path: string): ConfigFile {
+function incomingFile({ machine, flags: { profile } }: Session, path: string): Incoming {
   const read = readConfig(path);
   // The file may come from `export --all`, which writes placeholders for paths, so fill in this machine's paths.
   const filled = read.text && withMoves('config.toml', read.text, movesTo(machine));
   const source = filled === read.text ? read : configFile(path, filled);
   const { text, fault } = source;
-  if (text !== undefined && !fault) return source;
-  const remedy = fault?.line ? 'Correct that line.' : (fault?.remedy ?? 'Check the path.');
-  const place = { file: path, line: fault?.line };
-  throw new UsageFailure(fault?.message ?? 'There is no such file.', `${remedy} Nothing was written.`, place);
-}
-
-function incomingFile({ machine, flags: { profile } }: Session, path: string): IncomingSettings {
-  const source = readGiven(machine, path);
+  if (fault) throw refusal(fault.message, fault.line ? 'Correct that line.' : fault.remedy, path, fault.line);
+  if (text === undefined) throw refusal('There is no such file.', 'Check the path.', path);
   refuseMasks(source);
   const setup = loadSetup(machine, profile);
   const target = profile === undefined ? setup.user.path : overlayPath(machine, checkProfileName(profile, setup));
@@ -81,7 +73,7 @@ function incomingFile({ machine, flags: { profile } }: Session, path: string): I
 }
 
 /** Prints the result of `apply --check`, and returns its exit code. */
-function reportDrift({ machine, flags }: Session, source: string, incoming: IncomingSettings): number {
+function reportDrift({ machine, flags }: Session, source: string, incoming: Incoming): number {
   const { setup, target, changes, skipped, unwritable = [], conflicts = [] } = incoming;
   const { updates } = makePlan(setup, changes(setup));
   const [ours, theirs] = [target, source].map((path) => shortPath(machine, path));

@@ -22,6 +22,7 @@ import { fileFormOf, saveAll } from '../../system/save/save.ts';
 import { incomingFolder } from '../apply/folder.ts';
 import { askToGoAhead, print, printAside, printJson, printMessages, type Session } from '../shared/session.ts';
 import { prepare } from '../write/prepare.ts';
+import { FIX_FIRST } from './clean.ts';
 import { portableSetup } from './portable-setup.ts';
 
 /** Throws if the export would write outside its folder, or replace the user's real files with secret-free copies. */
@@ -37,15 +38,12 @@ function assertApart(machine: Machine, folder: string, files: readonly BundleFil
 }
 
 /** Does a dry run of `apply` on the exported files in an empty temporary home, and returns the blocking errors. */
-function refusalsOf({ machine }: Session, texts: ReadonlyMap<string, string>): Promise<Message[]> {
+function refusalsOf(machine: Machine, texts: ReadonlyMap<string, string>): Promise<Message[]> {
   return withSandboxHome(machine, async ({ home, cwd }) => {
     const [folder, codexHome] = [join(home, 'export'), join(home, '.codex')];
     for (const [name, text] of texts) putFile(join(folder, name), text);
     const elsewhere = { ...machine, home, codexHome, realCodexHome: undefined, cwd, namedCwd: cwd };
-    const { setup, sources, changes } = await incomingFolder(
-      { machine: elsewhere, flags: { check: true }, words: [] },
-      folder,
-    );
+    const { setup, sources, changes } = await incomingFolder({ machine: elsewhere, flags: { check: true } }, folder);
     const { refusals } = await prepare(setup, { policy: { name: 'imported', sources }, changes });
     const original = (file: string): string =>
       file.replace(folder, () => machine.codexHome).replace(codexHome, () => machine.codexHome);
@@ -65,10 +63,8 @@ export async function exportAll(session: Session, typed: string, included: strin
   const texts = new Map(files.map(({ name, text }) => [name, withMarks(text, machine)]));
   assertApart(machine, folder, files);
 
-  const { files: earlier, id = hashOf(`${machine.hostname} ${machine.codexHome}`).slice(0, 16) } = readManifest(
-    machine,
-    folder,
-  );
+  const newId = hashOf(`${machine.hostname} ${machine.codexHome}`).slice(0, 16);
+  const { files: earlier, id = newId } = readManifest(machine, folder);
   const textOf = (name: string): string | undefined => readText(join(folder, name));
   const isAsExported = (name: string, text = textOf(name)): boolean =>
     text === undefined || hashOf(text) === earlier[name];
@@ -85,22 +81,18 @@ export async function exportAll(session: Session, typed: string, included: strin
   // `apply` does not validate skills, so its dry run needs only the skill files that other files refer to.
   const named = new Set(files.flatMap(({ name, names }) => (isSkillFile(name) ? [] : names)));
   const tried = [...texts].filter(([name]) => !isSkillFile(name) || named.has(join(machine.codexHome, name)));
-  const refusals = await refusalsOf(session, new Map([...tried, [MANIFEST, manifest]]));
+  const refusals = await refusalsOf(machine, new Map([...tried, [MANIFEST, manifest]]));
   if (refusals.length > 0) {
     printAside(removalLines(leftBehindLines(leftBehind), []));
     printMessages(machine, refusals);
-    throw new Failure(
-      '`apply` would refuse this export, so nothing was written.',
-      'Run `codex-setup doctor --fix`, then export again.',
-    );
+    throw new Failure('`apply` would refuse this export, so nothing was written.', FIX_FIRST);
   }
   const updates = [...texts, [MANIFEST, manifest] as const, ...stale.map((name) => [name, undefined] as const)]
     .map(([name, after]): FileUpdate => ({ path: join(folder, name), before: textOf(name), after }))
     .filter(({ before, after }) => before !== after);
   if (foreign.length > 0) {
-    printAside(
-      riskLines([withItems('This replaces files that are not as an export left them, with no undo:', foreign)]),
-    );
+    const risk = withItems('This replaces files that are not as an export left them, with no undo:', foreign);
+    printAside(riskLines([risk]));
     if (!flags.yes && !flags.dryRun) await askToGoAhead();
   }
   if (!flags.dryRun) {

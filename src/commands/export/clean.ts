@@ -1,6 +1,5 @@
 import { readableProjects } from '../../model/bundle/access.ts';
-import type { Bundle } from '../../model/bundle/collect.ts';
-import { heldBackName } from '../../model/bundle/collect.ts';
+import { type Bundle, heldBackName } from '../../model/bundle/collect.ts';
 import { filesNamedBy, pathsLeadingOut } from '../../model/bundle/named.ts';
 import { editSettings, omissionsFor, secretOmissions, withoutOmissions } from '../../model/bundle/settings.ts';
 import { setOrRemove } from '../../model/core/config/change.ts';
@@ -11,15 +10,16 @@ import { MCP_SERVERS } from '../../model/core/keys/mcp.ts';
 import { MODEL_PROVIDER, MODEL_PROVIDERS } from '../../model/core/keys/providers.ts';
 import type { Machine } from '../../model/core/machine.ts';
 import { maskKey, secretsIn } from '../../model/core/secrets/mask.ts';
-import { type StandIn, standInEdits, standInsFor } from '../../model/core/secrets/stand-ins.ts';
+import { standInEdits, standInsFor } from '../../model/core/secrets/stand-ins.ts';
 import { type ExportForm, machineStateIn } from '../../model/engine/machine-state.ts';
 import { hookName, hooksIn } from '../../model/subjects/hooks/index.ts';
 import { maskComments } from '../../report/mask.ts';
 import { host } from '../../system/host.ts';
 import { formatKey } from '../../toml/keys.ts';
 import { allComments } from '../../toml/scan.ts';
-import type { KeyPath } from '../../toml/values.ts';
-import { startsWith, stringAt, type TomlTable, valueAt } from '../../toml/values.ts';
+import { type KeyPath, startsWith, stringAt, type TomlTable, valueAt } from '../../toml/values.ts';
+
+export const FIX_FIRST = 'Run `codex-setup doctor --fix`, then export again.';
 
 export function knownSecrets(data: TomlTable): string[] {
   return [...secretsIn(data).map(({ text }) => text), ...standInsFor(data).map(({ secret }) => secret)];
@@ -51,24 +51,14 @@ export function portableSettings(file: ConfigFile, form?: ExportForm) {
 
 export const needs = (file: string): string => `needs ${file}, which is left out`;
 
-export interface CleanedSettings {
-  text: string;
-  omissions: Omission[];
-  standIns: StandIn[];
-  heldBack: string[];
-}
+/** The files that the export has left out so far, by path. */
+export type Lost = Bundle['leftBehind'];
 
 /**
  * Prepares a config, a role or `hooks.json` for `export --all`. Settings go too if they depend on one of the `lost`
  * files, or on what `config.toml` has lost (`inherited`). Returns a reason if the whole file must stay behind.
  */
-export function cleanSettings(
-  machine: Machine,
-  name: string,
-  file: ConfigFile,
-  lost: Bundle['leftBehind'],
-  inherited: readonly Omission[],
-): CleanedSettings | string {
+export function cleanSettings(machine: Machine, name: string, file: ConfigFile, lost: Lost, inherited: Omission[]) {
   // A relative path that leads outside Codex's home would break on another machine, so make it absolute.
   const absolute = pathsLeadingOut(file, machine).map(({ path, relativeAt }) => setOrRemove(relativeAt, path));
   const projects = readableProjects(file.doc.data, machine, host);

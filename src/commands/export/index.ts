@@ -15,7 +15,7 @@ import { stdout } from '../../system/terminal.ts';
 import { namesAt } from '../../toml/values.ts';
 import { print, printAside, printJson, printMessages, type Run } from '../shared/session.ts';
 import { targetFile } from '../shared/target.ts';
-import { portableSettings } from './clean.ts';
+import { FIX_FIRST, portableSettings } from './clean.ts';
 
 /** The names of the setup's other files, which printing one config leaves behind. Skills are listed, and not read. */
 function otherFiles(machine: Machine, printed: string): string[] {
@@ -52,8 +52,8 @@ export const exportConfig: Run<{ all?: string; include?: string[] }> = async (se
     printAside([`Left behind: ${listOf(leftBehind)}. \`codex-setup export --all DIR\` takes it all.`]);
   if (namesAt(file.doc.data, [LEGACY_PROFILES_KEY]).length > 0) {
     const message = 'Codex no longer reads [profiles] tables, and `apply` refuses them.';
-    const remedy = 'Run `codex-setup doctor --fix`, then export again.';
-    printMessages(machine, [{ severity: 'warning', message, remedy, place: placeOf(file, [LEGACY_PROFILES_KEY]) }]);
+    const place = placeOf(file, [LEGACY_PROFILES_KEY]);
+    printMessages(machine, [{ severity: 'warning', message, remedy: FIX_FIRST, place }]);
   }
   return 0;
 };

@@ -1,7 +1,6 @@
-import type { BundleLoader } from '../../model/bundle/collect.ts';
 import {
-  type Bundle,
   type BundleFile,
+  type BundleLoader,
   collectBundle,
   holdsSettings,
   type LeftBehind,
@@ -13,7 +12,6 @@ import { secretLinesOf } from '../../model/bundle/secrets.ts';
 import { dataWithout, settingsFile } from '../../model/bundle/settings.ts';
 import { isPortable, isScript } from '../../model/core/config/files.ts';
 import { assertParsed, type Setup, type SourceFile, sourceAt } from '../../model/core/config/setup.ts';
-import { UsageFailure } from '../../model/core/failure.ts';
 import { inCodexHome, type Machine, resolvePath, shortPath } from '../../model/core/machine.ts';
 import { isRealSecret } from '../../model/core/secrets/mask.ts';
 import { machineStateIn } from '../../model/engine/machine-state.ts';
@@ -22,10 +20,8 @@ import { omissionsInFile } from '../../report/omissions.ts';
 import { homeLoader, NOT_TEXT } from '../../system/bundle.ts';
 import { host } from '../../system/host.ts';
 import { loadSetup } from '../../system/load.ts';
-import type { CleanedSettings } from './clean.ts';
-import { cleanSettings, knownSecrets, needs } from './clean.ts';
-
-type LeftFiles = Bundle['leftBehind'];
+import { refusal } from '../../writers/apply.ts';
+import { cleanSettings, knownSecrets, type Lost, needs } from './clean.ts';
 
 /** Whether a file need not be exported, since the next machine makes its own: Codex's state, a log or a binary. */
 function isReplaceable({ name, reason }: LeftBehind & { name: string }): boolean {
@@ -33,34 +29,25 @@ function isReplaceable({ name, reason }: LeftBehind & { name: string }): boolean
   return !isPortable(name.replace(/\/.*/, '')) || /\.(log|jsonl|lock|pid|db|sqlite3?)$/.test(name);
 }
 
-/** The command patterns that a rules file restricts. If it cannot be read fully, `[]` stands for every command. */
-function limitsIn(file: SourceFile): Rule['pattern'][] {
+/** The patterns that a rules file allows, or else restricts. If some rules are computed, `[]` stands for any command. */
+function patternsIn(file: SourceFile, allowed: boolean): Rule['pattern'][] {
   const { rules, computed } = parseRules(file);
-  const pinned = [...(file.text ?? '').matchAll(/^host_executable\([^"']*["']([^"']+)/gm)];
-  return [
-    ...rules.flatMap(({ decision, pattern }) => (decision === 'allow' ? [] : [pattern])),
-    ...pinned.map(([, program = '']) => patternOf([program])),
-    ...(file.fault || computed.length > 0 ? [[]] : []),
-  ];
+  const patterns = rules.flatMap(({ decision, pattern }) => ((decision === 'allow') === allowed ? [pattern] : []));
+  return file.fault || computed.length > 0 ? [[]] : patterns;
 }
 
 /** Whether the rules file `other` restricts a command or host that the rules file `file` may allow. */
 function isLimitedBy(file: SourceFile, other: SourceFile): boolean {
-  const { rules, computed, hosts } = parseRules(file);
-  const allows = [
-    ...rules.flatMap(({ decision, pattern }) => (decision === 'allow' ? [pattern] : [])),
-    ...(computed.length > 0 ? [[]] : []),
-  ];
-  const overlaps = (a: Rule['pattern'], b: Rule['pattern']): boolean =>
-    a.every((words, index) => b[index]?.some((word) => words.includes(word)) ?? true);
-  const deniesHost = hosts.length > 0 && parseRules(other).hosts.some(({ decision }) => decision !== 'allow');
-  return (
-    !other.isLink && (deniesHost || limitsIn(other).some((limit) => allows.some((allow) => overlaps(allow, limit))))
-  );
+  const pinned = [...(other.text ?? '').matchAll(/^host_executable\([^"']*["']([^"']+)/gm)];
+  const limits = [...patternsIn(other, false), ...pinned.map(([, program = '']) => patternOf([program]))];
+  const isLimited = (allow: Rule['pattern']): boolean =>
+    limits.some((limit) => allow.every((words, index) => limit[index]?.some((word) => words.includes(word)) ?? true));
+  const deniesHost = parseRules(other).hosts.some(({ decision }) => decision !== 'allow');
+  return !other.isLink && ((deniesHost && parseRules(file).hosts.length > 0) || patternsIn(file, true).some(isLimited));
 }
 
 /** Finds a dependency of `file` among the `lost` files, which were left out of the export. */
-function missingFor(setup: Setup, file: BundleFile, lost: LeftFiles): LeftBehind | undefined {
+function missingFor(setup: Setup, file: BundleFile, lost: Lost): LeftBehind | undefined {
   const { name, text, names } = file;
   if (name.startsWith('rules/')) {
     const limits = (path: string): boolean =>
@@ -79,14 +66,10 @@ export function portableSetup(machine: Machine, included: readonly string[]) {
     .map(assertParsed)
     .flatMap(({ doc }) => knownSecrets(dataWithout(doc.data, machineStateIn(doc.data))))
     .filter((text) => isRealSecret({ path: [], text }));
-  const vouched = included.map((typed) => {
-    const path = [machine.codexHome, machine.cwd]
-      .map((base) => resolvePath(machine, base, typed))
-      .find((one) => host.kindOf(one) === 'file');
-    if (path === undefined)
-      throw new UsageFailure('There is no such file.', 'Name it as `export` lists it. Nothing was written.', {
-        file: typed,
-      });
+  const vouched = included.map((file) => {
+    const places = [machine.codexHome, machine.cwd].map((base) => resolvePath(machine, base, file));
+    const path = places.find((place) => host.kindOf(place) === 'file');
+    if (path === undefined) throw refusal('There is no such file.', 'Name it as `export` lists it.', file);
     return path;
   });
   // The files are collected again after each loss, and the search for secrets is slow.
@@ -99,9 +82,9 @@ export function portableSetup(machine: Machine, included: readonly string[]) {
     const secrets = `holds a secret on line ${lines.slice(0, 5).join(', ')}`;
     return whyPrivate(name, file.text, use) ?? (lines.length > 0 ? secrets : file);
   };
-  const lost: LeftFiles = new Map();
+  const lost: Lost = new Map();
   for (;;) {
-    const settings = new Map<string, CleanedSettings>();
+    const settings = new Map<string, Exclude<ReturnType<typeof cleanSettings>, string>>();
     const { files, leftBehind } = collectBundle(machine, machine.codexHome, host, (name, path, use) => {
       const file = lost.get(path)?.reason ?? read(name, path, use);
       if (typeof file !== 'object' || !(holdsSettings(name) || name === 'hooks.json')) return file;

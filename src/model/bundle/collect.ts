@@ -115,14 +115,12 @@ function namesBelow(machine: Machine, folder: string, top: string, host: Host): 
 
 /** The files in `folder` that Codex loads by their standard names, without any setting that names them. */
 function standardNames(machine: Machine, folder: string, host: Host): string[] {
-  const rules = host.namesIn(`${folder}/rules`).filter((name) => name.endsWith('.rules'));
+  const isRole = (name: string): boolean => name.endsWith('.toml') || host.kindOf(`${folder}/${name}`) === 'folder';
   return [
     ...TOP_FILES,
     ...host.namesIn(folder).filter((name) => isProfileName(overlayName(machine.platform, name) ?? '')),
-    ...rules.map((name) => `rules/${name}`),
-    ...namesBelow(machine, folder, 'agents', host).filter(
-      (name) => name.endsWith('.toml') || host.kindOf(`${folder}/${name}`) === 'folder',
-    ),
+    ...host.namesIn(`${folder}/rules`).flatMap((name) => (name.endsWith('.rules') ? `rules/${name}` : [])),
+    ...namesBelow(machine, folder, 'agents', host).filter(isRole),
   ];
 }
 
@@ -142,10 +140,8 @@ export function collectBundle(
   const files = new Map<string, BundleFile>();
   const leftBehind: Bundle['leftBehind'] = new Map();
   const standard = standardNames(machine, folder, host);
-  const skillsAndPrompts = skillFolders.flatMap((name) => namesBelow(machine, folder, name, host));
-  const queue = [...standard, ...skillsAndPrompts].map(
-    (name): NamedFile => ({ path: inCodexHome(machine, name), use: 'reads' }),
-  );
+  const starts = [...standard, ...skillFolders.flatMap((name) => namesBelow(machine, folder, name, host))];
+  const queue = starts.map((name): NamedFile => ({ path: inCodexHome(machine, name), use: 'reads' }));
   /** Works out a file's `name` inside the bundle, and the path `at` which to read it. */
   const locate = ({ path, use }: NamedFile) => {
     const inside = relativeName(machine, machine.codexHome, path);
@@ -176,12 +172,8 @@ export function collectBundle(
     else if (file) {
       const others = filesNamedBy(path, file.text, machine).flatMap(existing);
       leftBehind.delete(path);
-      files.set(name, {
-        ...file,
-        name,
-        outsideAt: inside ? undefined : path,
-        names: others.map((other) => other.path),
-      });
+      const names = others.map((other) => other.path);
+      files.set(name, { ...file, name, outsideAt: inside ? undefined : path, names });
       queue.push(...others);
     }
   }

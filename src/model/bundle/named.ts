@@ -77,9 +77,8 @@ function packagesIn(text: string): string[] {
 
 /** Guesses the relative paths of the files that a script loads. Most of the guessed files will not exist. */
 function loadedBy(path: string, text: string): string[] {
-  const installed = groupsOf(text, /(?:from |require\()["']([\w@][\w/-]*)["']/g).map(
-    (name) => `node_modules/${name}/package.json`,
-  );
+  const packages = groupsOf(text, /(?:from |require\()["']([\w@][\w/-]*)["']/g);
+  const installed = packages.map((name) => `node_modules/${name}/package.json`);
   return [
     ...groupsOf(text, LOADED).flatMap((name) => ENDINGS.map((ending) => name + ending)),
     ...packagesIn(text).map((name) => `${name}.py`),
@@ -99,13 +98,11 @@ export function filesNamedBy(path: string, text: string, machine: Machine): Name
   // A script in a hidden folder of the home, such as `~/.nvm/nvm.sh`, belongs to an installed tool.
   const isOwnScript = (named: string): boolean =>
     isScript(named) && !relativeName(machine, machine.home, named)?.startsWith('.');
+  const beside = (named: string): NamedFile => ({ path: resolve(path, '..', named), use });
+  const spelt = (named: string): NamedFile => ({ path: resolve(named), use: isOwnScript(named) ? use : 'mentions' });
   return [
-    ...pathsSpeltIn(text, machine).map(
-      (named): NamedFile => ({ path: resolve(named), use: isOwnScript(named) ? use : 'mentions' }),
-    ),
-    ...[...new Set(near)].map((named): NamedFile => ({ path: resolve(path, '..', named), use })),
-    ...(use === 'runs' ? packagesIn(text) : []).map(
-      (named): NamedFile => ({ path: resolve(path, '..', named), use, isPackage: true }),
-    ),
+    ...pathsSpeltIn(text, machine).map(spelt),
+    ...[...new Set(near)].map(beside),
+    ...(use === 'runs' ? packagesIn(text) : []).map((named) => ({ ...beside(named), isPackage: true })),
   ];
 }

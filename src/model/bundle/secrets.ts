@@ -33,11 +33,10 @@ const IDS_IN_TEXT =
 
 /** The numbers of the lines in a script or prose that contain a secret. `known` lists secrets found in other files. */
 export function secretLines(text: string, known: readonly string[]): number[] {
+  const withoutIds = text.replace(IDS_IN_TEXT, (id) => ' '.repeat(id.length));
   const spans = [
     ...evidentSecrets(text).filter((span) => isLiteral(text, span, true)),
-    ...secretsInText(text.replace(IDS_IN_TEXT, (id) => ' '.repeat(id.length))).filter((span) =>
-      isLiteral(text, span, false),
-    ),
+    ...secretsInText(withoutIds).filter((span) => isLiteral(text, span, false)),
   ];
   const written = passwordLines(text);
   let start = 0;

@@ -1,19 +1,17 @@
-import type { Edit } from '../../toml/edits.ts';
-import { applyToData } from '../../toml/edits.ts';
+import { applyToData, type Edit } from '../../toml/edits.ts';
 import { formatKey, keyPart, namesOf } from '../../toml/keys.ts';
-import type { KeyPath, TomlTable } from '../../toml/values.ts';
-import { isTable, startsWith, stringAt, valueAt } from '../../toml/values.ts';
+import { isTable, type KeyPath, startsWith, stringAt, type TomlTable, valueAt } from '../../toml/values.ts';
 import { editToml } from '../../toml/write/editor.ts';
 import type { Omission } from '../core/config/codex-state.ts';
 import { editJson } from '../core/config/json-text.ts';
-import type { ConfigFile } from '../core/config/setup.ts';
-import { configFile, hooksFile, missingFile } from '../core/config/setup.ts';
+import { type ConfigFile, configFile, hooksFile, missingFile } from '../core/config/setup.ts';
 import { factsAt } from '../core/keys/facts.ts';
 import { HOOKS_KEY } from '../core/keys/hooks.ts';
 import { CONFIG_FILE } from '../core/keys/instructions.ts';
 import { MODEL_PROVIDER, MODEL_PROVIDERS } from '../core/keys/providers.ts';
 import { maskKey, secretsIn } from '../core/secrets/mask.ts';
 import { hooksIn } from '../subjects/hooks/index.ts';
+
 /** Parses a config, a role or `hooks.json`. For JSON, `doc` holds the data, and no text. */
 export function settingsFile(path: string, text: string | undefined): ConfigFile {
   if (!path.endsWith('.json')) return configFile(path, text);
@@ -48,10 +46,10 @@ export const dataWithout = (data: TomlTable, omissions: readonly Omission[]): To
 export const holderOf = (path: KeyPath): KeyPath =>
   factsAt(path).vital || path.at(-1) === CONFIG_FILE ? path.slice(0, 2) : keyPart(path);
 
-/** The keys to delete in order to remove the hooks at `paths`. A group of hooks is deleted if it would be empty. */
-export function hookRemovals(data: TomlTable, paths: readonly KeyPath[]): KeyPath[] {
+/** The keys to delete in order to remove these hooks. A group of hooks is deleted if it would be empty. */
+export function hookRemovals(data: TomlTable, doomed: readonly { path: KeyPath }[]): KeyPath[] {
   const hooks = hooksIn(data).map(({ path }) => path);
-  const goes = (hook: KeyPath): boolean => paths.some((path) => startsWith(path, hook) || startsWith(hook, path));
+  const goes = (hook: KeyPath): boolean => doomed.some(({ path }) => startsWith(path, hook) || startsWith(hook, path));
   return hooks.filter(goes).flatMap((path) => {
     const group = hooks.filter((other) => startsWith(other, path.slice(0, 3)));
     return group.every(goes) ? (path === group[0] ? [path.slice(0, 3)] : []) : [path];
@@ -60,10 +58,7 @@ export function hookRemovals(data: TomlTable, paths: readonly KeyPath[]): KeyPat
 
 /** The keys to leave out of an export because of the `unfit` values. A key inside another such key is not listed. */
 export function omissionsFor(data: TomlTable, unfit: readonly Omit<Omission, 'kind'>[]): Omission[] {
-  const hooks = hookRemovals(
-    data,
-    unfit.map(({ path }) => path),
-  );
+  const hooks = hookRemovals(data, unfit);
   const holders = new Map<string, Omission>();
   for (const { path: value, reason } of unfit) {
     const isInGroup = value[0] === HOOKS_KEY && typeof value[2] === 'number';

@@ -1,8 +1,14 @@
 import { diffArrays } from 'diff';
+import { Draft, type Edit } from '../edits.ts';
+import { TomlError } from '../errors.ts';
 import { parseToml, type TomlDocument } from '../parse.ts';
+import { DEFINED_TWICE } from '../syntax-tree.ts';
+import { entriesAt, isTable, type KeyPath, sameValue, type TomlValue, valueAt } from '../values.ts';
+import { editToml } from '../write/editor.ts';
 import { RepairBuffer, type SyntaxFault } from './buffer.ts';
-import { type ChooseDuplicate, mergeDuplicates, parseWithAliases, withoutAliases } from './duplicates.ts';
 import { repairStatements } from './statements.ts';
+
+export type ChooseDuplicate = (path: KeyPath, first: TomlValue, second: TomlValue) => 'first' | 'second' | undefined;
 
 export interface SyntaxRepair {
   /** The faults, in the order of the original text. */
@@ -29,6 +35,94 @@ export function repairToml(original: string, { prefer }: { prefer: ChooseDuplica
     doc: text === aliased.text ? aliased : parseToml(text),
     lineBefore: (line) => buffer.originAt(sources[line - 1] ?? buffer.lines.length),
   };
+}
+
+const KEY_PART = /^(?:"[^"\\]*(?:\\.[^"\\]*)*(?=")|'[^']*|[\w-]+)/;
+
+/** Marks the temporary name of a duplicate key or table. It is random, so that no real name holds it. */
+const ALIAS = `-again-${Math.random().toString(36).slice(2)}-`;
+const ALIASES = new RegExp(`${ALIAS}\\d+-`, 'g');
+
+const withoutAliases = (text: string): string => text.replace(ALIASES, '');
+
+/** Gives each duplicate key or table a temporary name, until the text parses and the editor can merge the two. */
+function parseWithAliases(buffer: RepairBuffer): TomlDocument {
+  for (let round = 1; ; round++) {
+    const result = buffer.parse(buffer.join());
+    if (!(result instanceof TomlError)) return result;
+    const index = result.line - 1;
+    if (result.message !== DEFINED_TWICE || buffer.isExhausted) drop(buffer, result);
+    else buffer.rewrite(index, withAlias(buffer.textAt(index), result.column - 1, round));
+  }
+}
+
+/** Renames the name at `column`. Its first alias always has the number 0, so `[[a.b]]` and `[a.b.c]` still match. */
+function withAlias(line: string, column: number, round: number): string {
+  const part = KEY_PART.exec(line.slice(column))?.[0] ?? '';
+  const name = `${withoutAliases(part)}${ALIAS}${part.includes(ALIAS) ? round : 0}-`;
+  return line.slice(0, column) + name + line.slice(column + part.length);
+}
+
+/** Comments out the statement that has a parse error. After too many errors, comments out the rest of the file. */
+function drop(buffer: RepairBuffer, { line, message }: TomlError): void {
+  let [start, end] = [0, 0];
+  while (end < Math.min(line, buffer.lines.length))
+    [start, end] = [end, buffer.statementEnd(end) ?? buffer.lines.length];
+  if (buffer.isExhausted) {
+    buffer.giveUpFrom(start);
+  } else {
+    buffer.report('other', line - 1, false, { message });
+    buffer.commentOut(start, end);
+  }
+}
+
+const realPath = (path: KeyPath): KeyPath =>
+  path.map((step) => (typeof step === 'string' ? withoutAliases(step) : step));
+
+/** Merges each duplicate key or table into its first definition. Of two different values, one is commented out. */
+function mergeDuplicates(buffer: RepairBuffer, doc: TomlDocument, prefer: ChooseDuplicate): string {
+  const indexOf = (path: KeyPath): number => (doc.lineOf(path) ?? 1) - 1;
+  const draft = new Draft(doc.data);
+  const edits: Edit[] = [];
+  // Merge the innermost duplicates first, so that the paths of the outer ones stay valid.
+  for (const from of aliasedPaths(doc.data, []).sort((a, b) => b.length - a.length || indexOf(a) - indexOf(b))) {
+    const to = [...from.slice(0, -1), ...realPath(from.slice(-1))];
+    const losers = clashesBetween(draft.at(to), draft.at(from), []).map(({ steps, first, second }): Edit => {
+      const [firstPath, secondPath] = [to.concat(steps), from.concat(steps)];
+      const path = realPath(firstPath);
+      const winner = prefer(path, first, second);
+      const conflict = { first, second, firstLine: buffer.originAt(indexOf(doc.lineOf(firstPath) ? firstPath : to)) };
+      buffer.report('conflict', indexOf(secondPath), winner !== undefined, { path, conflict });
+      return { op: 'commentOut', path: winner === 'second' ? firstPath : secondPath };
+    });
+    if (losers.length === 0) buffer.report('duplicate', indexOf(from), true, { path: realPath(to) });
+    for (const edit of [...losers, { op: 'move', from, to } as const]) {
+      draft.apply(edit);
+      edits.push(edit);
+    }
+  }
+  return withoutAliases(editToml(doc, edits).text);
+}
+
+function aliasedPaths(value: TomlValue, path: KeyPath): KeyPath[] {
+  if (Array.isArray(value)) return value.flatMap((item, index) => aliasedPaths(item, [...path, index]));
+  return entriesAt(value, []).flatMap(([name, child]) => {
+    const inside = aliasedPaths(child, [...path, name]);
+    return name.includes(ALIAS) ? [[...path, name], ...inside] : inside;
+  });
+}
+
+/** Two different values for one key. `steps` is the path from the duplicated key down to those values. */
+interface Clash {
+  steps: string[];
+  first: TomlValue;
+  second: TomlValue;
+}
+
+function clashesBetween(first: TomlValue | undefined, second: TomlValue | undefined, steps: string[]): Clash[] {
+  if (first === undefined || second === undefined) return [];
+  if (!isTable(first) || !isTable(second)) return sameValue(first, second) ? [] : [{ steps, first, second }];
+  return Object.keys(second).flatMap((name) => clashesBetween(valueAt(first, [name]), second[name], [...steps, name]));
 }
 
 /** For each line of `after`, the index of the line of `before` that it came from or replaced. */

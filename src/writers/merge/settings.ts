@@ -47,11 +47,8 @@ function mergeKeys(path: string[], tables: Versions<TomlTable>, judge: Judge, ou
   const keys = [...new Set([...namesAt(theirs, []), ...namesAt(base, [])])];
   // If one side lacks an MCP server or provider, merge it as a unit. Codex would not start with only part of one.
   const isWhole = path.length === 2 && !(own && theirs) && keys.some((key) => factsAt([...path, key]).vital);
-  if (
-    [own, theirs].every((value) => value === undefined || isTable(value)) &&
-    !isWhole &&
-    (keys.length > 0 || (own && theirs))
-  ) {
+  const areTables = [own, theirs].every((value) => value === undefined || isTable(value));
+  if (areTables && !isWhole && (keys.length > 0 || (own && theirs))) {
     for (const key of keys) mergeKeys([...path, key], tables, judge, outcome);
     return;
   }
@@ -72,17 +69,15 @@ const appending = ({ event, matcher, handler }: Hook): Edit => ({
 
 function mergeHooks(tables: Versions<TomlTable>, judge: Judge, outcome: Outcome): void {
   const hooks = eachVersion(tables, hooksIn);
-  const [skipped, deleted]: [KeyPath[], KeyPath[]] = [[], []];
+  const [skipped, deleted]: [Hook[], Hook[]] = [[], []];
   for (const [id, hook] of new Map([...hooks[0], ...hooks[2]].map((one) => [hookId(one), one]))) {
     const versions = eachVersion(hooks, (all) => all.filter((other) => hookId(other) === id));
     const [base, own, theirs] = versions;
-    const side = judge(
-      hookName(hook),
-      eachVersion(versions, ([first]) => spelt(first?.handler)),
-    );
+    const handlers = eachVersion(versions, ([first]) => spelt(first?.handler));
+    const side = judge(hookName(hook), handlers);
     outcome.toBase.push(...(side === 'open' ? base : theirs).map(appending));
-    if (side !== 'theirs') skipped.push(...theirs.map(({ path }) => path));
-    else if (theirs.length === 0) deleted.push(...own.map(({ path }) => path));
+    if (side !== 'theirs') skipped.push(...theirs);
+    else if (theirs.length === 0) deleted.push(...own);
     else
       for (const { handler, path } of own) {
         const dropped = Object.keys(handler).filter((key) => !Object.hasOwn(hook.handler, key));
@@ -90,7 +85,7 @@ function mergeHooks(tables: Versions<TomlTable>, judge: Judge, outcome: Outcome)
       }
   }
   const removing = (paths: KeyPath[]): Edit[] => paths.toReversed().map((path) => setOrRemove(path, undefined));
-  const inOrder = hooks[2].flatMap(({ path }) => (skipped.includes(path) ? [path] : []));
+  const inOrder = hooks[2].flatMap((hook) => (skipped.includes(hook) ? [hook.path] : []));
   const arriving = applyToData(tables[2], removing(inOrder));
   for (const event of new Set(hooksIn(arriving).map((hook) => hook.event)))
     outcome.taken.push(setOrRemove([HOOKS_KEY, event], valueAt(arriving, [HOOKS_KEY, event])));

@@ -1,12 +1,79 @@
 import { editsBetween } from '../edits.ts';
 import { EditError } from '../errors.ts';
-import { formatKey } from '../keys.ts';
+import { formatKey, keyPart } from '../keys.ts';
 import { lineEndingOf, withEndsOf } from '../layout/layout.ts';
+import { printCode } from '../layout/lines.ts';
 import type { TomlDocument } from '../parse.ts';
-import { allComments } from '../scan.ts';
-import { type KeyStep, sameValue, startsWith, type TomlTable, valueAt } from '../values.ts';
-import { editToml, expectData, parseEdited } from '../write/editor.ts';
-import { type Block, isBlank, printBlock, readBlocks } from './blocks.ts';
+import { allComments, Scanner } from '../scan.ts';
+import { type KeyPath, type KeyStep, sameValue, startsWith, type TomlTable, valueAt } from '../values.ts';
+import { editToml, expectData, parseEdited } from './editor.ts';
+import { formatValue } from './format.ts';
+
+/** A header or a `key = value`, with the comments and blank lines around it. Each end of the file is a block too. */
+interface Block {
+  kind: 'header' | 'pair' | 'start' | 'end';
+  /** Identifies the block in every version of the document. */
+  name: string;
+  path: KeyPath;
+  /** The comments directly above the statement, and the blank lines above those. */
+  above: string[];
+  code: string;
+  /** The trailing comment, with the spaces before it. */
+  comment: string;
+  eol: string;
+  /** The other comments and blank lines up to the next block. */
+  below: string[];
+}
+
+/** Returns a function that names tables. An item of an array is named by its contents, since its position can shift. */
+function tableNamer({ data }: TomlDocument): (path: KeyPath) => string {
+  const labels = new Map<string, string>();
+  const counts = new Map<string, number>();
+  return (path) => {
+    const list = keyPart(path);
+    if (list.length === path.length) return formatKey(path);
+    const item = path.slice(0, list.length + 1);
+    if (!labels.has(formatKey(item))) {
+      const content = `${formatKey(list)} ${formatValue(valueAt(data, item) ?? [])}`;
+      counts.set(content, (counts.get(content) ?? 0) + 1);
+      labels.set(formatKey(item), `${content} ${counts.get(content)}`);
+    }
+    return `${labels.get(formatKey(item))} ${formatKey(path.slice(item.length))}`;
+  };
+}
+
+const isBlank = (line: string): boolean => line.trim() === '';
+
+const endOfFile = (kind: 'start' | 'end') => ({ kind, name: kind, path: [], code: '', comment: '', eol: '' });
+
+function readBlocks(doc: TomlDocument): Block[] {
+  const nameOf = tableNamer(doc);
+  const blocks: Block[] = [];
+  const add = (block: Omit<Block, 'above' | 'below'>): void => {
+    const filler = blocks.at(-1)?.below ?? [];
+    const detached = block.code ? filler.findLastIndex((line) => /^\s*$|^#:schema/.test(line)) + 1 : filler.length;
+    const above = filler.splice(filler.slice(0, detached).findLastIndex((line) => !isBlank(line)) + 1);
+    blocks.push({ ...block, above, below: [] });
+  };
+  add(endOfFile('start'));
+  let table: KeyPath = [];
+  for (const line of new Scanner(doc.text).readLines()) {
+    const eol = line.eol || lineEndingOf(doc.text);
+    if ('text' in line) blocks.at(-1)?.below.push(line.text + eol);
+    else {
+      const { kind, gap, comment } = line;
+      if (kind === 'header') table = line.path;
+      const key = kind === 'pair' ? line.key.map(({ name }) => name) : [];
+      const name = `[${nameOf(table)}] ${formatKey(key)}`;
+      add({ kind, name, path: [...table, ...key], code: printCode(line).trimEnd(), comment: gap + comment, eol });
+    }
+  }
+  add(endOfFile('end'));
+  return blocks;
+}
+
+const printBlock = ({ above, code, comment, eol, below }: Block): string =>
+  above.join('') + code + comment + eol + below.join('');
 
 /** Three versions of a document: before a change, after it, and as it is now. */
 type Versions<Version> = Record<'before' | 'after' | 'current', Version>;

@@ -1,3 +1,4 @@
+import { createHash } from 'node:crypto';
 import { lstatSync, statSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import type { BundleLoader } from '../model/bundle/collect.ts';
@@ -10,7 +11,7 @@ import { entriesAt, stringAt, stringsAt, type TomlValue, valueAt } from '../toml
 import { attempt } from './errors.ts';
 import { host, realTarget } from './host.ts';
 import { readSource, readText } from './read.ts';
-import { recordsOf } from './save/history.ts';
+import { stateFolder } from './state-folder.ts';
 
 export const MANIFEST = 'codex-setup.json';
 const VERSION = 1;
@@ -86,12 +87,14 @@ export const homeLoader =
     return readBundleFile(path);
   };
 
+export const hashOf = (text: string): string => createHash('sha256').update(text).digest('hex');
+
 /** Splits the record of applied files into parts, since codex-setup cannot save or undo a file over 2 MiB. */
 const RECORD_PART = /.{1,500000}/gsu;
 
 /** Reads the files that `apply` last took from an exported folder. Looks the folder up by `id`, then by path. */
 export function readApplied(machine: Machine, folder: string, id: string | undefined) {
-  const start = recordsOf(machine, 'applied');
+  const start = join(stateFolder(machine.home), 'applied', hashOf(realTarget(machine.codexHome)).slice(0, 16));
   const parts: SourceFile[] = [];
   while (host.kindOf(`${start}-${parts.length}`) === 'file') parts.push(readSource(`${start}-${parts.length}`));
   const data: TomlValue | undefined = attempt(() => JSON.parse(parts.map(({ text }) => text).join('')));

@@ -23,15 +23,14 @@ export interface HistoryEntry {
   updates: FileUpdate[];
 }
 
-export const hashOf = (text: string): string => createHash('sha256').update(text).digest('hex');
-
-/** Where codex-setup keeps one kind of record for this Codex home. */
-export const recordsOf = ({ home, codexHome }: Machine, kind: 'history' | 'applied'): string =>
-  join(stateFolder(home), kind, hashOf(realTarget(codexHome)).slice(0, 16));
+function historyFolder({ home, codexHome }: Machine): string {
+  const hash = createHash('sha256').update(realTarget(codexHome)).digest('hex');
+  return join(stateFolder(home), 'history', hash.slice(0, 16));
+}
 
 /** The paths of the history entries for this Codex home, newest first. */
 export function historyFiles(machine: Machine): string[] {
-  const folder = recordsOf(machine, 'history');
+  const folder = historyFolder(machine);
   const names = host.namesIn(folder).filter((name) => /^\d+-\d+\.json$/.test(name));
   return names.reverse().map((name) => join(folder, name));
 }
@@ -76,7 +75,7 @@ export function dropEntry(file: string): void {
 
 /** Adds an entry to the history. Call it before saving, so that even an interrupted save can be undone. */
 export function recordEntry(machine: Machine, command: string, updates: readonly FileUpdate[]): string {
-  const folder = recordsOf(machine, 'history');
+  const folder = historyFolder(machine);
   const [newest = ''] = historyFiles(machine);
   removeLeftoversOf(newest);
   // Entries are numbered and not dated, because a clock can go backwards.
@@ -95,7 +94,7 @@ export function recordEntry(machine: Machine, command: string, updates: readonly
 }
 
 export function trimHistory(machine: Machine): void {
-  removeLeftovers(recordsOf(machine, 'history'));
+  removeLeftovers(historyFolder(machine));
   let bytes = 0;
   for (const [index, file] of historyFiles(machine).entries()) {
     bytes += attempt(() => statSync(file).size) ?? 0;

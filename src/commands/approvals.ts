@@ -59,12 +59,7 @@ async function fix(session: Session, setup: Setup, groups: QuestionGroup[], repo
   const { flags, machine } = session;
   const ticks = groups.filter(isSavable).map((group) => {
     const { label, saves, suggestion } = reportedGroup(group, machine);
-    return {
-      value: group.advice,
-      label: `${label}: ${saves} fewer, as \`${suggestion}\``,
-      cost: group.advice.cost,
-      isTicked: false,
-    };
+    return { value: group.advice, label: `${label}: ${saves} fewer, as \`${suggestion}\``, cost: group.advice.cost };
   });
   const asks = isInteractive(flags) && !flags.json;
   if (!asks && ticks.some(({ cost }) => cost))

@@ -1,5 +1,5 @@
 import { createReadStream, readFileSync, statSync } from 'node:fs';
-import { dirname, resolve } from 'node:path';
+import { resolve } from 'node:path';
 import { launchesOf } from '../model/core/config/resolve.ts';
 import { assertParsed, configFile } from '../model/core/config/setup.ts';
 import { Failure, UsageFailure } from '../model/core/failure.ts';
@@ -21,7 +21,7 @@ import {
   withoutServers,
   withSecretsAsVariables,
 } from '../model/subjects/mcp/index.ts';
-import { projectRulesFolder, userRulesFolder } from '../model/subjects/rules/index.ts';
+import { rulesFolderFor } from '../model/subjects/rules/index.ts';
 import { importJson, importNotes, importSummary, leftOutLines } from '../report/import.ts';
 import { effectRisks } from '../report/risks.ts';
 import { fileFailure } from '../system/errors.ts';
@@ -136,7 +136,7 @@ export const importSettings: Run<{ replace?: boolean }> = async (session, [typed
   const { project = false, replace = false } = flags;
   const setup = loadSetup(machine, flags.profile);
   const file = targetFile(setup, flags).path;
-  const rulesFolder = project ? projectRulesFolder(setup, dirname(dirname(file))) : userRulesFolder(setup);
+  const rulesFolder = rulesFolderFor(setup, file);
   if (typed === '-' && canAsk()) printAside(['Paste the JSON, then press Ctrl-D on an empty line.']);
   const named = typed === '-' ? STDIN : typed === undefined ? typed : resolve(machine.cwd, typed);
   const places = agentFiles(setup, { env: process.env, host });

@@ -1,86 +1,49 @@
-import { dirname } from 'node:path';
-import { split } from 'shlex';
 import { findingMessage, type Message } from '../model/core/checks/finding.ts';
-import { type Resolution, resolve } from '../model/core/config/resolve.ts';
-import { assertParsed, type Setup } from '../model/core/config/setup.ts';
-import { Failure, UsageFailure } from '../model/core/failure.ts';
-import { maskInside } from '../model/core/secrets/mask.ts';
+import { resolve } from '../model/core/config/resolve.ts';
+import { assertParsed } from '../model/core/config/setup.ts';
+import { Failure } from '../model/core/failure.ts';
+import { shellWords } from '../model/core/forms/input.ts';
 import { listOf } from '../model/core/words.ts';
 import type { Risk } from '../model/engine/review.ts';
 import {
   assertCanMatch,
   brokenRules,
   type Decision,
+  foldersBeside,
   isHarmless,
   isStricter,
   listRules,
   loadedRulesFiles,
-  maskedPattern,
   matchesCommand,
   matchesExactly,
   otherSpellings,
   parseRules,
   patternOf,
-  projectRulesFolder,
   quotedWords,
   type Rule,
-  type RulesListing,
   removeRules,
   rulesIn,
-  rulesInEffect,
   secretsInCommand,
   setRules,
-  userRulesFolder,
-  voidsAllows,
+  typedLine,
 } from '../model/subjects/rules/index.ts';
 import { indented } from '../report/line.ts';
-import { effectOfRule, judgementLines, listingLines, remainingRules } from '../report/rules.ts';
-import { parseWithCodex } from '../system/codex/rules.ts';
+import { effectOfRule, listingJson, listingLines, outcomeJson, outcomeLines, remainingRules } from '../report/rules.ts';
+import { judgeLine, parseWithCodex } from '../system/codex/rules.ts';
 import { askCodex } from '../system/codex/run.ts';
-import { attempt } from '../system/errors.ts';
 import { loadSetup } from '../system/load.ts';
-import { judgeLine, typedLine } from './shared/judge-line.ts';
-import {
-  askYesNo,
-  type Flags,
-  isInteractive,
-  print,
-  printAside,
-  printJson,
-  printMessages,
-  type Run,
-} from './shared/session.ts';
+import { askYesNo, isInteractive, print, printAside, printJson, printMessages, type Run } from './shared/session.ts';
 import { resolveLaunch, targetFile } from './shared/target.ts';
 import { write } from './write/index.ts';
 
-const EXAMPLE = 'Give the plain words that the command starts with, as in `-- git push`.';
-
 /** The words that a rule matches, from the command's arguments. A single argument is split as a shell would. */
-function typedWords(args: readonly string[]): string[] {
-  const words = args.length === 1 ? attempt(() => split(args[0] ?? '')) : [...args];
-  if (!words) throw new UsageFailure('A quote in that command is never closed.', EXAMPLE);
-  if (words.length === 0) throw new UsageFailure('The command is empty.', EXAMPLE);
-  return words;
-}
-
-/** The folders of rules files that may be edited. A new rule goes in the last folder. */
-function foldersFor(setup: Setup, flags: Flags): string[] {
-  if (!flags.project) return [userRulesFolder(setup)];
-  const target = dirname(dirname(targetFile(setup, flags).path));
-  const others = setup.project.folders.flatMap(({ dir }) => (dir === target ? [] : dir));
-  return [...others, target].map((dir) => projectRulesFolder(setup, dir));
-}
+const typedWords = (args: string[]): string[] => (args.length > 1 ? args : shellWords(args[0] ?? ''));
 
 const printWarning = (message: string): void => printMessages(undefined, [{ severity: 'warning', message }]);
 
 /** Offers to extend a rule to the other ways of typing its command, such as `-f` for `--force`. */
-async function wantsSpellings(flags: Flags, words: string[], spellings: string[][]): Promise<boolean> {
-  if (spellings.length === 0 || flags.yes) return true;
-  if (flags.json || !isInteractive(flags)) return false;
-  printAside([
-    `A rule goes by words in order, so one for ${quotedWords(words)} misses:`,
-    ...indented(spellings.map(quotedWords)),
-  ]);
+function offerSpellings(words: string[], spellings: string[]): Promise<boolean> {
+  printAside([`A rule goes by words in order, so one for ${quotedWords(words)} misses:`, ...indented(spellings)]);
   return askYesNo('Add them too?');
 }
 
@@ -102,14 +65,16 @@ export const setRule =
     const words = typedWords(args);
     assertCanMatch(words);
     const setup = loadSetup(machine);
-    const folders = foldersFor(setup, flags);
+    const folders = foldersBeside(setup, targetFile(setup, flags).path);
     const known = rulesIn(setup, folders);
     const isCovered = (command: string[]): boolean =>
       known.some((rule) => !isStricter(decision, rule.decision) && matchesCommand(rule.pattern, command));
     const spellings = decision === 'allow' ? [] : otherSpellings(words).filter((other) => !isCovered(other));
-    const addsSpellings = await wantsSpellings(flags, words, spellings);
+    const named = spellings.map(quotedWords);
+    const canAsk = isInteractive(flags) && !flags.json;
+    const addsSpellings = named.length === 0 || flags.yes || (canAsk && (await offerSpellings(words, named)));
     const notes = [
-      ...(addsSpellings ? [] : [`It misses ${listOf(spellings.map(quotedWords))}. With --yes those are added too.`]),
+      ...(addsSpellings ? [] : [`It misses ${listOf(named)}. With --yes those are added too.`]),
       ...(decision === 'allow' ? [] : [GUARD_RAIL]),
     ];
     return write(session, setup, {
@@ -130,7 +95,7 @@ export const setRule =
 export const deleteRule: Run = (session, args) => {
   const words = typedWords(args);
   const setup = loadSetup(session.machine);
-  const folders = foldersFor(setup, session.flags);
+  const folders = foldersBeside(setup, targetFile(setup, session.flags).path);
   if (!rulesIn(setup, folders).some(({ pattern }) => matchesExactly(pattern, words))) {
     const { project } = session.flags;
     const hint = `\`codex-setup rules list\` shows them all${project ? '' : ", and --project edits the project's"}.`;
@@ -145,31 +110,6 @@ export const deleteRule: Run = (session, args) => {
     describe: ({ after }) => ({ notes: remainingRules(words, resolve(after)) }),
   });
 };
-
-const placeJson = (rule?: Rule) => ({ file: rule?.file ?? null, line: rule?.line ?? null });
-
-function listingJson(listing: RulesListing[], resolution: Resolution, isDropped: boolean): object {
-  const { overriderOf } = rulesInEffect(resolution);
-  const isVoiding = voidsAllows(resolution);
-  const isLoaded = ({ skipped, layer }: RulesListing): boolean => !skipped && (!isDropped || layer === 'requirements');
-  return {
-    files: listing.map((listed) => {
-      const { source, layer, skipped, computed } = listed;
-      return { file: source.path, layer, loaded: isLoaded(listed), skipped, computed };
-    }),
-    rules: listing.flatMap((listed) =>
-      listed.rules.map((rule) => ({
-        pattern: maskedPattern(rule.pattern).map((words) => (words.length === 1 ? words[0] : words)),
-        decision: rule.decision,
-        justification: rule.justification && maskInside(rule.justification),
-        ...placeJson(rule),
-        layer: listed.layer,
-        inEffect: isLoaded(listed) && !overriderOf(rule) && !(isVoiding && rule.decision === 'allow'),
-      })),
-    ),
-    hosts: listing.flatMap(({ hosts }) => hosts),
-  };
-}
 
 export const showRules: Run = async (session) => {
   const { machine, flags } = session;
@@ -196,17 +136,10 @@ export const testRules: Run = async (session, args) => {
   const resolution = resolveLaunch(session);
   for (const file of [resolution.setup.requirements, ...loadedRulesFiles(resolution)]) assertParsed(file);
   const answer = await askCodex((codex) => judgeLine(text, resolution, codex));
-  const judgement = 'state' in answer ? await judgeLine(text, resolution, answer) : answer;
-  const { outcome, parts, line, fault, unchecked } = judgement;
-  const { decision, sandboxed, rule, cause } = outcome;
-  if (flags.json) {
-    const commands = parts.map((part) => ({
-      words: maskedPattern(patternOf(part.words)).flat(),
-      decision: part.rule?.decision ?? 'none',
-      ...placeJson(part.rule),
-    }));
-    printJson({ decision, sandboxed, ...placeJson(rule), cause, split: line.obstacle === undefined, commands });
-  } else print(judgementLines(judgement, resolution));
+  const outcome = 'state' in answer ? await judgeLine(text, resolution, answer) : answer;
+  const { fault, unchecked } = outcome;
+  if (flags.json) printJson(outcomeJson(outcome));
+  else print(outcomeLines(outcome, resolution));
   if (fault) printMessages(machine, [findingMessage(brokenRules(fault))]);
   if (unchecked)
     printWarning(`Codex's check did not run: ${unchecked.reason}. Only rules that are written out were applied.`);

@@ -8,7 +8,7 @@ interface TickOption<Value> {
   label: string;
   /** A warning shown with the checkbox. It says what the option would allow or replace. */
   cost?: string;
-  isTicked: boolean;
+  isTicked?: boolean;
 }
 
 async function oneByOne<Value>(title: string, ticks: readonly TickOption<Value>[]): Promise<Value[]> {

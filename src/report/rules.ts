@@ -6,16 +6,15 @@ import { type Machine, shortPath, shortPlace } from '../model/core/machine.ts';
 import { maskInside } from '../model/core/secrets/mask.ts';
 import { listOf, shortListOf } from '../model/core/words.ts';
 import {
-  covers,
   type Decision,
   describePattern,
   isHarmless,
   isStricter,
-  type LinePart,
   MATCHED_BY_NAME,
+  maskedPattern,
+  matchesCommand,
   matchesExactly,
   matchingRules,
-  type OutcomeCause,
   otherSpellings,
   patternOf,
   quotedWords,
@@ -25,7 +24,6 @@ import {
   type RulesListing,
   rulesFiles,
   rulesInEffect,
-  type ShellLine,
   strictestRule,
   voidsAllows,
 } from '../model/subjects/rules/index.ts';
@@ -41,7 +39,7 @@ export function effectOfRule(words: string[], decision: Decision, isProject: boo
   const { rules, broken } = rulesInEffect(resolution);
   const { approval, setup } = resolution;
   const subject = `a command that starts with ${quotedWords(words)}`;
-  const winner = strictestRule(rules.filter(({ pattern }) => covers(pattern, patternOf(words))));
+  const winner = strictestRule(rules.filter(({ pattern }) => matchesCommand(pattern, words)));
   if (broken)
     return `No rule has any effect while ${shortPath(setup.machine, broken.path)} is broken: see \`codex-setup doctor\`.`;
   if (isProject && rulesFiles(resolution).some(({ skipped }) => skipped === 'untrusted'))
@@ -70,11 +68,7 @@ export function remainingRules(words: string[], resolution: Resolution): string[
   ];
 }
 
-const SKIPPED = {
-  link: 'not loaded: it is a symbolic link',
-  untrusted: 'not loaded: the project is not trusted',
-};
-
+const SKIPPED = { link: 'it is a symbolic link', untrusted: 'the project is not trusted' };
 const TONES = { allow: warn, prompt: (text: string): Span => text, forbidden: bad };
 const MAX_COMPUTED_LINES = 5;
 
@@ -93,7 +87,11 @@ function fileLines(listing: RulesListing, resolution: Resolution): Line[] {
   const where = `line${computed.length > 1 ? 's' : ''} ${shortListOf(computed.map(String), MAX_COMPUTED_LINES)}`;
   const computes = `  It computes more, at ${where}. \`rules test\` applies those rules too.`;
   return [
-    [bold(shortPath(machine, source.path)), dim(`  ${layer}`), ...(skipped ? [warn(`, ${SKIPPED[skipped]}`)] : [])],
+    [
+      bold(shortPath(machine, source.path)),
+      dim(`  ${layer}`),
+      ...(skipped ? [warn(`, not loaded: ${SKIPPED[skipped]}`)] : []),
+    ],
     ...rules.map(ruleRow),
     ...hosts.map((rule) => [number(rule), `${rule.decision} the host ${rule.host}`]),
     ...(computed.length > 0 ? [warn(computes)] : rules.length + hosts.length === 0 ? [dim('  no rules')] : []),
@@ -109,6 +107,40 @@ export function listingLines(listing: readonly RulesListing[], resolution: Resol
   return [...listing.flatMap((file) => fileLines(file, resolution)), note];
 }
 
+const placeJson = (rule?: Rule) => ({ file: rule?.file ?? null, line: rule?.line ?? null });
+
+export function listingJson(listing: RulesListing[], resolution: Resolution, isDropped: boolean): object {
+  const { overriderOf } = rulesInEffect(resolution);
+  const isVoiding = voidsAllows(resolution);
+  const isLoaded = ({ skipped, layer }: RulesListing): boolean => !skipped && (!isDropped || layer === 'requirements');
+  return {
+    files: listing.map((listed) => {
+      const { source, layer, skipped, computed } = listed;
+      return { file: source.path, layer, loaded: isLoaded(listed), skipped, computed };
+    }),
+    rules: listing.flatMap((listed) =>
+      listed.rules.map((rule) => ({
+        pattern: maskedPattern(rule.pattern).map((words) => (words.length === 1 ? words[0] : words)),
+        decision: rule.decision,
+        justification: rule.justification && maskInside(rule.justification),
+        ...placeJson(rule),
+        layer: listed.layer,
+        inEffect: isLoaded(listed) && !overriderOf(rule) && !(isVoiding && rule.decision === 'allow'),
+      })),
+    ),
+    hosts: listing.flatMap(({ hosts }) => hosts),
+  };
+}
+
+export function outcomeJson({ decision, sandboxed, rule, cause, obstacle, parts }: RuleOutcome): object {
+  const commands = parts.map(({ words, rule: own }) => ({
+    words: maskedPattern(patternOf(words)).flat(),
+    decision: own?.decision ?? 'none',
+    ...placeJson(own),
+  }));
+  return { decision, sandboxed, ...placeJson(rule), cause, split: obstacle === undefined, commands };
+}
+
 function headline({ decision, sandboxed }: RuleOutcome, { approval, access }: Resolution): Span {
   const where = sandboxed ? 'inside the sandbox' : access.sandboxed ? 'outside the sandbox' : 'with no sandbox';
   if (decision === 'forbidden') return bad('Codex refuses it.');
@@ -117,7 +149,7 @@ function headline({ decision, sandboxed }: RuleOutcome, { approval, access }: Re
   return (sandboxed ? bold : warn)(`Codex runs it ${where}, without asking.`);
 }
 
-const CAUSES: Record<OutcomeCause, string | undefined> = {
+const CAUSES: Record<RuleOutcome['cause'], string | undefined> = {
   rule: undefined,
   voided:
     'It is allowed, but your access has a deny rule, and that keeps it inside. If it fails there, no question is asked.',
@@ -129,14 +161,11 @@ const CAUSES: Record<OutcomeCause, string | undefined> = {
 
 const MAX_OBSTACLE = 30;
 
-export function judgementLines(
-  { line, parts, outcome }: { line: ShellLine; parts: LinePart[]; outcome: RuleOutcome },
-  resolution: Resolution,
-): Line[] {
-  const { rule, cause, cannotAsk, decision, sandboxed } = outcome;
+export function outcomeLines(outcome: RuleOutcome, resolution: Resolution): Line[] {
+  const { rule, cause, cannotAsk, decision, sandboxed, parts } = outcome;
   const placed = (one: Rule): string => shortPlace(resolution.setup.machine, one);
   const policy = policyName(resolution.approval.policy);
-  const obstacle = line.obstacle && maskInside(line.obstacle).slice(0, MAX_OBSTACLE);
+  const obstacle = outcome.obstacle && maskInside(outcome.obstacle).slice(0, MAX_OBSTACLE);
   const mayAskLater = decision === 'none' && sandboxed && policy !== 'never';
   const rows: [string, string | undefined | false][] = [
     ['Rule', rule && ruleText(rule)],
@@ -144,10 +173,7 @@ export function judgementLines(
     ['Says', rule?.justification && maskInside(rule.justification)],
     ['Why', CAUSES[cause]],
     ['Policy', cannotAsk && `It would ask, but ${APPROVAL_POLICY} is "${policy}", which refuses such requests.`],
-    [
-      'Line',
-      obstacle && `Codex does not split a line with \`${obstacle}\` in it, so no rule for its commands applies.`,
-    ],
+    ['Line', obstacle && `Codex does not split a line with \`${obstacle}\`, so no rule for its commands applies.`],
     ['Then', mayAskLater && 'If the sandbox blocks it, Codex can ask to run it outside.'],
   ];
   const partRows = parts.map(({ words, rule: own }) => [

@@ -36,7 +36,7 @@ test.each([
   ['a program that we do not know', ['allow', '--', 'x'], 1, 'give the sandbox'],
   ['loosening a forbid', ['ask', '--', 'tool'], 1, 'This replaces `forbid tool`'],
   ['a wildcard', ['forbid', '--', 'git', '*'], 2, 'no wildcards'],
-  ['an open quote', ['allow', '--', 'git "a'], 2, 'never closed'],
+  ['an open quote', ['allow', '--', 'git "a'], 2, 'not closed'],
   ['a rule that is not there', ['remove', '--', 'tool', 'a'], 1, 'falls under `forbid tool`'],
   ['a removal that fails an example', ['remove', '--', 'x', 'b'], 1, 'default.rules:2'],
 ])('%s is not saved unasked', (_, args, code, said) => {

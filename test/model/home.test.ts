@@ -294,6 +294,13 @@ describe('the search', () => {
     expect(dataOf(drive(list, ['teleport', 'On'])).features).toEqual({ teleport: true });
   });
 
+  test('takes the notify command as one line, and shows it so again', () => {
+    const list = home(['More settings', 'Notify command', 'python3 "my dings/a,b.py"']);
+    expect(dataOf(list).notify).toEqual(['python3', 'my dings/a,b.py']);
+    expect(drive(list, ['Notify command']).question.initial).toBe("python3 'my dings/a,b.py'");
+    expect(() => home(['More settings', 'Notify command', 'ding | tee'])).toThrow('no shell');
+  });
+
   test('sets a flag that only an older Codex has', () => {
     const features = [{ name: 'js_repl', stage: 'experimental', enabled: false }];
     const catalog = { ...SNAPSHOT_CATALOG, version: '0.134.0', features };

@@ -8,10 +8,10 @@ import { describePattern, type RuleOutcome } from '../../model/subjects/rules/in
 import { dim, failLine, type Line, passLine } from '../../report/line.ts';
 import { type BlockDiagnosis, describeEnd, diagnosisJson, diagnosisLines } from '../../report/prove.ts';
 import { effectRisks } from '../../report/risks.ts';
+import { judgeLine } from '../../system/codex/rules.ts';
 import { loadSetup } from '../../system/load.ts';
 import { makeFolders } from '../../system/prove/folders.ts';
 import { makePlan } from '../../writers/plan.ts';
-import { judgeLine } from '../shared/judge-line.ts';
 import { print, printAside, printJson } from '../shared/session.ts';
 import { resolveLaunch } from '../shared/target.ts';
 import { write } from '../write/index.ts';
@@ -25,7 +25,7 @@ async function isCommit({ launch: { setup, profile }, codex, line }: CommandJob)
   if (!/\bgit\b/.test(line)) return false;
   const bare = { ...setup, texts: new Map(), project: { ...setup.project, folders: [] } };
   const ticked = makePlan(bare, COMMIT_TICK.write(siteOf(bare, setup.user.path), ['commit'])).after;
-  return (await judgeLine(line, resolve(ticked, profile), codex)).outcome.decision === 'allow';
+  return (await judgeLine(line, resolve(ticked, profile), codex)).decision === 'allow';
 }
 
 /** Says what the command rules do with the command in a real session, since `codex sandbox` ignores those rules. */
@@ -104,7 +104,7 @@ export async function proveCommand(job: CommandJob): Promise<number> {
     return ok ? 0 : 1;
   };
 
-  const { outcome } = await judgeLine(line, launch, codex);
+  const outcome = await judgeLine(line, launch, codex);
   const notes = ruleNotes(outcome, machine);
   if (outcome.decision === 'forbidden')
     return finish(false, { cause: 'rule', notes }, [failLine('It was not run.'), ...notes]);
@@ -131,7 +131,7 @@ export async function proveCommand(job: CommandJob): Promise<number> {
   }
 
   const saved = new Trials({ ...job, launch: resolveLaunch(session) }, trials.isCommit);
-  const again = await runAsSaved(saved, (await judgeLine(line, saved.job.launch, codex)).outcome);
+  const again = await runAsSaved(saved, await judgeLine(line, saved.job.launch, codex));
   trials.history.push(again);
   const lines = hasPassed(again)
     ? [passLine(`It passes now. It was run ${trials.history.length} times in all.`)]

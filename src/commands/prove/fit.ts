@@ -22,11 +22,11 @@ import {
 import { riskLines } from '../../report/review.ts';
 import { describeRisk } from '../../report/risks.ts';
 import { shellCommand } from '../../report/shell.ts';
+import { judgeLine } from '../../system/codex/rules.ts';
 import { repositoryAt } from '../../system/instructions.ts';
 import { loadSetup } from '../../system/load.ts';
 import { makeFolders } from '../../system/prove/folders.ts';
 import { makePlan } from '../../writers/plan.ts';
-import { judgeLine } from '../shared/judge-line.ts';
 import { trustRisks } from '../shared/projects.ts';
 import { isInteractive, print, printAside, printJson, type Run, type Session } from '../shared/session.ts';
 import { resolveLaunch } from '../shared/target.ts';
@@ -102,7 +102,7 @@ async function tryAll(session: Session, jobs: CommandJob[]): Promise<{ tried: Tr
   let grants: Block[] = [];
   for (const job of jobs) {
     const trials = new Trials(job);
-    const { outcome } = await judgeLine(job.line, job.launch, job.codex);
+    const outcome = await judgeLine(job.line, job.launch, job.codex);
     const first = outcome.decision === 'forbidden' ? undefined : await trials.run([]);
     const before = first !== undefined && hasPassed(first);
     const diagnosis = first && !before ? await trials.diagnose(first, grants) : undefined;

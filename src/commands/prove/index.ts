@@ -14,7 +14,7 @@ import {
   hidesSecretVariables,
   rulesUncovering,
 } from '../../model/subjects/access/index.ts';
-import { nameCommands } from '../../model/subjects/rules/index.ts';
+import { nameCommands, typedLine } from '../../model/subjects/rules/index.ts';
 import { proofLines } from '../../report/prove.ts';
 import { checkLoads } from '../../system/codex/loads.ts';
 import { askCodex, type Codex } from '../../system/codex/run.ts';
@@ -26,7 +26,6 @@ import { host, isReadOnly } from '../../system/host.ts';
 import { sitesOf } from '../../system/prove/inspect.ts';
 import { runProbes } from '../../system/prove/probes.ts';
 import { findProjectFiles } from '../../system/scan.ts';
-import { typedLine } from '../shared/judge-line.ts';
 import { print, printJson, type Run, type Session } from '../shared/session.ts';
 import { resolveLaunch } from '../shared/target.ts';
 

@@ -12,22 +12,15 @@ import type { Behaviour } from '../core/versions.ts';
 import { COMMIT_TICK, siteOf } from '../subjects/access/index.ts';
 import {
   breadthOf,
+  estimatedOutcome,
   isHarmless,
   MATCHED_BY_NAME,
-  matchingRules,
   NOT_KNOWN_HARMLESS,
-  outcomeOfLine,
   patternOf,
-  programName,
   RULE_SETS,
-  type Rule,
-  type RuleOutcome,
-  readShellLine,
   ruleSetsIn,
-  rulesInEffect,
   setRules,
   shellLine,
-  strictestRule,
   switchingSet,
   userRulesFolder,
 } from '../subjects/rules/index.ts';
@@ -69,16 +62,6 @@ export interface Today {
   launchIn(folder: string): Resolution;
 }
 
-function outcomeOf(text: string, launch: Resolution, behaviour: Behaviour): RuleOutcome {
-  const line = readShellLine(text, 'bash', launch, behaviour);
-  const parts = line.commands.map((words) => {
-    // An allow rule that we wrote for a harmless command such as `ls` does not match a path such as `./ls`.
-    const byName = (rule: Rule): boolean => words[0] === programName(words[0] ?? '') || !isHarmless(rule.pattern);
-    return { words, rule: strictestRule(matchingRules(rulesInEffect(launch).working, words).filter(byName)) };
-  });
-  return outcomeOfLine(line, parts, launch, behaviour);
-}
-
 const toolModeKey = (server: string, tool: string): string[] => [MCP_SERVERS, server, 'tools', tool, 'approval_mode'];
 
 /** Whether a past approval prompt would still appear. `chosen` means that the user's own setting demands it. */
@@ -91,7 +74,7 @@ function replay(question: PastQuestion, launch: Resolution, today: Today): 'cure
     return mode === 'approve' ? 'cured' : mode === 'prompt' || mode === 'writes' ? 'chosen' : 'asked';
   }
   if (question.kind === 'command') {
-    const { decision, sandboxed, cause } = outcomeOf(question.line, launch, today.behaviour);
+    const { decision, sandboxed, cause } = estimatedOutcome(question.line, launch, today.behaviour);
     if (decision === 'prompt' || decision === 'forbidden') return cause === 'dangerous' ? 'asked' : 'chosen';
     return sandboxed ? 'asked' : 'cured';
   }
@@ -102,12 +85,11 @@ function replay(question: PastQuestion, launch: Resolution, today: Today): 'cure
 
 /** The fixes that would allow a command, best first: `--allow commit`, a ready-made set of rules, or one rule. */
 function ruleCures(words: string[], setup: Setup): Cure[] {
+  if (/^git (add|commit)$/.test(words.join(' '))) {
+    const changes = (current: Setup): Change[] => COMMIT_TICK.write(siteOf(current, current.user.path), ['commit']);
+    return [{ args: ['init', '--allow', 'commit'], changes, cost: COMMIT_TICK.cost }];
+  }
   const folder = userRulesFolder(setup);
-  const commit: Cure = {
-    args: ['init', '--allow', 'commit'],
-    changes: (current) => COMMIT_TICK.write(siteOf(current, current.user.path), ['commit']),
-    cost: COMMIT_TICK.cost,
-  };
   const sets = RULE_SETS.filter(({ decision }) => decision === 'allow').map(
     (set): Cure => ({
       // List the rule sets that are already on too, because `--rules` switches off any set that it does not name.
@@ -120,7 +102,7 @@ function ruleCures(words: string[], setup: Setup): Cure[] {
     changes: (current) => setRules(current, [folder], [words], 'allow'),
     cost: isHarmless(patternOf(words)) ? undefined : `It ${NOT_KNOWN_HARMLESS}. ${MATCHED_BY_NAME}`,
   };
-  return /^git (add|commit)$/.test(words.join(' ')) ? [commit] : [...sets, rule];
+  return [...sets, rule];
 }
 
 function toolCure([server = '', tool = '']: string[], launch: Resolution): Cure[] {
@@ -129,9 +111,8 @@ function toolCure([server = '', tool = '']: string[], launch: Resolution): Cure[
   const layer = originsOf(launch, [MCP_SERVERS, server]).at(-1)?.layer;
   if (layer === 'project') return [{ args: [...args, '--project'], folder: launch.setup.project.cwd }];
   const changes = ({ user }: Setup): Change[] => inFile(user.path, [setOrRemove(path, 'approve')]);
-  return layer
-    ? [{ args, changes, cost: 'Codex could then call this tool with any arguments, outside the sandbox.' }]
-    : [];
+  const cost = 'Codex could then call this tool with any arguments, outside the sandbox.';
+  return layer ? [{ args, changes, cost }] : [];
 }
 
 /** Suggests a way to widen the sandbox, such as a writable folder. The logs cannot show whether it would help. */
@@ -174,7 +155,7 @@ function adviceOn(group: Omit<QuestionGroup, 'advice'>, today: Today, declined: 
     const changes = cure.changes(setup);
     const after = memoize((before: Resolution) => resolve(previewChanges(before.setup, changes)));
     const allows = (command: string[], from: Resolution): boolean =>
-      outcomeOf(shellLine(command), from, today.behaviour).decision === 'allow';
+      estimatedOutcome(shellLine(command), from, today.behaviour).decision === 'allow';
     const saves = open.filter((question) => replay(question, after(launchIn(question.cwd)), today) === 'cured').length;
     const overrules = declined.some((cause) => allows(cause.words, after(launch)) && !allows(cause.words, launch));
     if (saves > 0 && !overrules) return { ...cure, saves };
@@ -186,7 +167,7 @@ function adviceOn(group: Omit<QuestionGroup, 'advice'>, today: Today, declined: 
 function wasAsked(question: PastQuestion, today: Today): boolean {
   if (question.isAutomatic) return false;
   if (!question.isEstimate || question.isDeclined || question.kind !== 'command') return true;
-  const { decision } = outcomeOf(question.line, today.launchIn(question.cwd), today.behaviour);
+  const { decision } = estimatedOutcome(question.line, today.launchIn(question.cwd), today.behaviour);
   return question.needsRule ? decision === 'prompt' : decision !== 'allow' || question.waitMs >= MIN_WAIT_MS;
 }
 

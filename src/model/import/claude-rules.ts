@@ -1,19 +1,9 @@
 import { split } from 'shlex';
 import { entriesAt, type TomlValue } from '../../toml/values.ts';
 import { APPROVAL_POLICY } from '../core/keys/approval.ts';
-import { WEB_SEARCH } from '../core/keys/features.ts';
-import { DEFAULT_TOOLS_APPROVAL_MODE, DISABLED_TOOLS } from '../core/keys/mcp.ts';
 import { isRealSecret, maskInside, secretsIn } from '../core/secrets/mask.ts';
 import type { LeftOut } from '../subjects/mcp/index.ts';
-import {
-  covers,
-  DEAD_WORD_REASONS,
-  type Decision,
-  isHarmless,
-  NOT_KNOWN_HARMLESS,
-  patternOf,
-  whyDead,
-} from '../subjects/rules/index.ts';
+import { covers, type Decision, isHarmless, NOT_KNOWN_HARMLESS, patternOf, whyDead } from '../subjects/rules/index.ts';
 
 export interface ImportedRule {
   words: string[];
@@ -26,26 +16,16 @@ export interface ImportedRule {
 
 const LISTS: Record<string, Decision> = { deny: 'forbidden', ask: 'prompt', allow: 'allow' };
 
-const FILES = 'Codex has no rules for files; its access says what commands can read and write';
-const OTHER_TOOLS: [RegExp, string][] = [
-  [/^(Read|Edit|Write|MultiEdit|NotebookEdit|Glob|Grep|LS)\b/, FILES],
-  [/^Web(Fetch|Search)\b/, `Codex has no rules for the web; see \`${WEB_SEARCH}\`, and the hosts of its access`],
-  [
-    /^mcp__/,
-    `Codex has no rules for MCP tools; see a server's \`${DISABLED_TOOLS}\` and \`${DEFAULT_TOOLS_APPROVAL_MODE}\``,
-  ],
-  [/^/, 'Codex has no such tool'],
-];
+const NO_COMMAND = "Codex has rules only for commands; its access and each server's own settings decide the rest";
 
 /** Reads the command inside an entry such as `Bash(git push:*)`. Returns the reason if no Codex rule can match it. */
 function readCommand(inside: string): { words: string[]; isExact: boolean } | string {
   // Drop a final wildcard, since Codex's rules match by prefix. Keep one that follows punctuation, as in `rm /*`.
   const line = inside.trim().replace(/(:\*|(^|\s+)\*|(?<=[A-Za-z\d])\*)$/, '');
   if (line === '') return `a rule names one command; \`${APPROVAL_POLICY}\` is for all of them`;
-  if (line.includes('*')) return 'a rule has no wildcards, and matches only the words that a command starts with';
   const unquoted = line.replace(/'[^']*'|"[^"$`]*"/g, 'x');
-  if (/[|&;<>\n]/.test(unquoted)) return DEAD_WORD_REASONS.operator;
-  if (/[$`]|(^|\s)~/.test(unquoted)) return DEAD_WORD_REASONS.expansion;
+  if (line.includes('*') || /[|&;<>\n$`]|(^|\s)~/.test(unquoted))
+    return 'a rule is the plain words that a command starts with: no wildcards, pipe, redirect, `~` or variable';
   let words: string[];
   try {
     words = split(line);
@@ -59,42 +39,32 @@ function readCommand(inside: string): { words: string[]; isExact: boolean } | st
   return { words, isExact: line === inside.trim() };
 }
 
-interface ImportedPermissions {
-  rules: ImportedRule[];
-  leftOut: LeftOut[];
-  /** The first words of each deny or ask entry that could not be converted to a Codex rule. */
-  lostLimits: string[][];
-}
-
 /** Converts Claude Code's `permissions` to Codex's rules. `isCarried` marks entries that an MCP server takes over. */
-export function rulesFromClaude(
-  permissions: TomlValue | undefined,
-  isCarried = (_entry: string) => false,
-): ImportedPermissions {
-  const result: ImportedPermissions = { rules: [], leftOut: [], lostLimits: [] };
+export function rulesFromClaude(permissions: TomlValue | undefined, isCarried: (entry: string) => boolean) {
+  const rules: ImportedRule[] = [];
+  const leftOut: LeftOut[] = [];
+  /** The first words of each deny or ask entry that could not be converted to a Codex rule. */
+  const lostLimits: string[][] = [];
   for (const [list, entries] of entriesAt(permissions, [])) {
     const decision = Object.hasOwn(LISTS, list) ? LISTS[list] : undefined;
     if (!decision) {
-      const reason = "Codex's own approvals and access decide that";
-      result.leftOut.push({ what: `permissions.${maskInside(list)}`, reason });
+      leftOut.push({ what: `permissions.${maskInside(list)}`, reason: "Codex's own approvals and access decide that" });
       continue;
     }
     for (const entry of [entries].flat().map((one) => (typeof one === 'string' ? one.trim() : '(not text)'))) {
       if (decision !== 'allow' && isCarried(entry)) continue;
       const [, shell, inside = ''] = /^(Bash|PowerShell)(?:\((.*)\))?$/s.exec(entry) ?? [];
-      const read = shell
-        ? readCommand(shell === 'Bash' ? inside : inside.replaceAll('\\', '\\\\'))
-        : (OTHER_TOOLS.find(([tool]) => tool.test(entry))?.[1] ?? '');
+      const read = shell ? readCommand(shell === 'Bash' ? inside : inside.replaceAll('\\', '\\\\')) : NO_COMMAND;
       if (typeof read !== 'string') {
-        result.rules.push({ ...read, decision });
+        rules.push({ ...read, decision });
         continue;
       }
       const shown = shell && inside ? `${shell}(${maskInside(inside)})` : maskInside(entry);
-      result.leftOut.push({ what: `${list} ${shown}`, reason: read });
-      if (shell && decision !== 'allow') result.lostLimits.push(firstWords(inside));
+      leftOut.push({ what: `${list} ${shown}`, reason: read });
+      if (shell && decision !== 'allow') lostLimits.push(firstWords(inside));
     }
   }
-  return result;
+  return { rules, leftOut, lostLimits };
 }
 
 const firstWords = (line: string): string[] => /^([\w./-]+(\s+|$|(?=:?\*)))*/.exec(line)?.[0].match(/\S+/g) ?? [];

@@ -1,19 +1,35 @@
 import { join } from 'node:path';
+import type { Resolution } from '../../model/core/config/resolve.ts';
 import type { SourceFile } from '../../model/core/config/setup.ts';
 import type { Place } from '../../model/core/failure.ts';
 import { maskInside } from '../../model/core/secrets/mask.ts';
 import type { Unchecked } from '../../model/core/verdict.ts';
-import { type Decision, ruleWithWrongExample } from '../../model/subjects/rules/index.ts';
+import { behaviourOf } from '../../model/core/versions.ts';
+import {
+  type Decision,
+  decidingRule,
+  matchesExactly,
+  matchingRules,
+  outcomeOfLine,
+  patternOf,
+  type Rule,
+  type RuleOutcome,
+  readShellLine,
+  rulesInEffect,
+  ruleWithWrongExample,
+  strictestRule,
+  tracedCopies,
+  tracedPlace,
+} from '../../model/subjects/rules/index.ts';
 import { attempt } from '../errors.ts';
+import { loginShell } from '../host.ts';
 import { askCodex, type Codex, mapConcurrently, NoAnswer, runCodex, UNEXPECTED_ANSWER } from './run.ts';
 import { putFile, withScratch } from './scratch.ts';
 
 /** Why Codex rejects a rules file. */
-export interface RulesFault extends Place {
-  cause: string;
-}
+export type RulesFault = Place & { cause: string };
 
-export interface RuleMatch {
+interface RuleMatch {
   matchedPrefix: string[];
   decision: Decision;
   justification?: string;
@@ -34,11 +50,7 @@ function faultIn(stderr: string, files: readonly SourceFile[]): RulesFault {
 }
 
 /** Asks Codex which rules match each command, using copies of the rules files. No command is run. */
-export function evaluateRules(
-  codex: Codex,
-  files: readonly SourceFile[],
-  commands: readonly (readonly string[])[],
-): Promise<RuleMatch[][] | RulesFault> {
+function evaluate(codex: Codex, files: SourceFile[], commands: string[][]): Promise<RuleMatch[][] | RulesFault> {
   return withScratch(async (scratch) => {
     const copies = files.flatMap(({ text = '' }, index) => {
       putFile(join(scratch.cwd, `${index}.rules`), text);
@@ -56,19 +68,63 @@ export function evaluateRules(
   });
 }
 
-/** `execpolicy check` needs a command, even when we only want to know whether the files parse. */
-const ANY_COMMAND = [['true']];
-
 /** Finds the first error in each rules file. Codex stops at one bad file, so it is run again on the later files. */
-async function faultsIn(codex: Codex, files: readonly SourceFile[]): Promise<RulesFault[]> {
-  const answer = files.length === 0 ? [] : await evaluateRules(codex, files, ANY_COMMAND);
+async function faultsIn(codex: Codex, files: SourceFile[]): Promise<RulesFault[]> {
+  // `execpolicy check` needs a command, even when we only want to know whether the files parse.
+  const answer = files.length === 0 ? [] : await evaluate(codex, files, [['true']]);
   if (Array.isArray(answer)) return [];
   return [answer, ...(await faultsIn(codex, files.slice(files.findIndex(({ path }) => path === answer.file) + 1)))];
 }
 
-export function parseWithCodex(
-  files: readonly SourceFile[],
-): Promise<{ version: string; faults: RulesFault[] } | Unchecked> {
+export function parseWithCodex(files: SourceFile[]): Promise<{ version: string; faults: RulesFault[] } | Unchecked> {
   const readable = files.filter(({ text }) => text !== undefined);
   return askCodex(async (codex) => ({ version: codex.version, faults: await faultsIn(codex, readable) }));
+}
+
+interface LineJudgement extends RuleOutcome {
+  /** The fault in a rules file, if there is one. Codex then drops every rules file. */
+  fault?: RulesFault;
+  /** Why Codex could not be asked. The judgement then covers only the rules that our own parser can read. */
+  unchecked?: Unchecked;
+}
+
+/** Takes the strictest of the `matches` that Codex reported, and finds the file and line of its rule. */
+async function ruleBehind(codex: Codex, launch: Resolution, words: string[], matches: RuleMatch[]): Promise<Rule[]> {
+  const { files, rules, required } = rulesInEffect(launch);
+  const top = strictestRule(
+    matches.map((match, index) => ({ ...match, index, file: '', pattern: patternOf(match.matchedPrefix) })),
+  );
+  if (!top) return [];
+  const { index, pattern, matchedPrefix, decision, justification } = top;
+  const plain = rules.find(
+    (rule) => rule.decision === decision && matchesExactly(rule.pattern, matchedPrefix) && !required.includes(rule),
+  );
+  if (plain) return [plain];
+  // A loop or function made the matching rule, so its line number is unknown. Ask Codex about copies of the rules files
+  // in which each rule gives its line number.
+  const answer = await evaluate(codex, tracedCopies(files), [words]);
+  const place = tracedPlace(files, Array.isArray(answer) ? answer[0]?.[index]?.justification : undefined);
+  return [{ file: files[0]?.path ?? '', ...place, pattern, decision, justification }];
+}
+
+/** Works out whether Codex would run, ask about or refuse a shell line, according to the command rules. */
+export async function judgeLine(text: string, launch: Resolution, codex: Codex | Unchecked): Promise<LineJudgement> {
+  const behaviour = behaviourOf('state' in codex ? undefined : codex.version);
+  const effect = rulesInEffect(launch);
+  const line = readShellLine(text, loginShell(), launch, behaviour);
+  const judged = (fromFiles: Rule[][], fault?: RulesFault): LineJudgement => {
+    const required = fault && !behaviour.keepsRequiredRules ? [] : effect.required;
+    const ruleFor = (words: string[], index: number) => decidingRule(fromFiles[index] ?? [], required, words);
+    return { ...outcomeOfLine(line, ruleFor, launch, behaviour), fault };
+  };
+  if (effect.files.length === 0) return judged([]);
+  if ('state' in codex) {
+    const fault = effect.broken && { file: effect.broken.path, cause: 'it cannot be parsed.' };
+    const found = fault ? [] : line.commands.map((words) => matchingRules(effect.rules, words));
+    return { ...judged(found, fault), unchecked: codex };
+  }
+  const answer = await evaluate(codex, effect.files, line.commands);
+  if (!Array.isArray(answer)) return judged([], answer);
+  const found = line.commands.map((words, index) => ruleBehind(codex, launch, words, answer[index] ?? []));
+  return judged(await Promise.all(found));
 }

@@ -17,7 +17,7 @@ import { allowedWords, alternativesOf, fits, type Shape, shapeAt } from '../sche
 import { MASK, maskValue } from '../secrets/mask.ts';
 import { isOlder } from '../versions.ts';
 import { listOf } from '../words.ts';
-import { ifAnswered, variableName, withoutSecret } from './input.ts';
+import { commandLine, commandWords, ifAnswered, variableName, withoutSecret } from './input.ts';
 import { type FormFile, type FormItem, itemRow } from './items.ts';
 import { type Ask, type Choice, type Detail, goTo, type Move, type Question, splitAtCommas } from './question.ts';
 import { askForm, type FormStep } from './run.ts';
@@ -107,11 +107,13 @@ function save(scope: FormFile, path: string[], value: TomlValue | undefined, bac
 const holdsTable = (value: TomlValue | undefined): boolean => [value].flat().some(isTable);
 
 /** The form step for typing a value. A list of strings takes commas; other values parse as in `codex-setup set`. */
-function typedStep(setting: Setting, own: TomlValue | undefined): FormStep {
+function typedStep(setting: Setting, own: TomlValue | undefined, { setup }: FormFile): FormStep {
   const { path, label, shape } = setting;
   const isList = shape.type === 'array' && ['string', 'path'].includes(shape.items.type);
   const usesCommas = isList && !stringsAt(own, []).some((item) => item.includes(',') || item !== item.trim());
+  const { isCommandLine } = factsAt(path);
   const parse = (text: string): TomlValue => {
+    if (isCommandLine) return commandWords(text, setup.machine);
     const value = usesCommas && !text.startsWith('[') ? splitAtCommas(text) : typedValue(path, text);
     const items = shape.type === 'array' && Array.isArray(value) ? value.map((item) => fits(shape.items, item)) : [];
     if (!fits(shape, value) || items.includes(false))
@@ -125,9 +127,11 @@ function typedStep(setting: Setting, own: TomlValue | undefined): FormStep {
   const how = `It takes ${describeType(setting)}${usesCommas ? ', with commas between them' : ''}.`;
   return {
     title: label,
-    intro: `${aboutKey(path)} ${how} Leave this empty for the default.`.trimStart(),
+    intro:
+      `${aboutKey(path)} ${isCommandLine ? 'Type the command.' : how} Leave this empty for the default.`.trimStart(),
     show: ({ value }) => {
       if (value === undefined || typeof value === 'string') return value ?? '';
+      if (isCommandLine) return commandLine(stringsAt(value, []), setup.machine);
       return (usesCommas && stringsAt(value, []).join(', ')) || formatValue(value);
     },
     read: (text) => ({ value: ifAnswered(text, parse) }),
@@ -137,7 +141,7 @@ function typedStep(setting: Setting, own: TomlValue | undefined): FormStep {
 function askTyped(setting: Setting, scope: FormFile, back: Ask): Question {
   const own = valueAt(scope.own, setting.path);
   return askForm({
-    steps: [typedStep(setting, own)],
+    steps: [typedStep(setting, own, scope)],
     initial: { value: own },
     exists: true,
     pathOf: () => setting.path,

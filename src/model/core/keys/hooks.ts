@@ -37,7 +37,9 @@ export const HOOK_ROWS = keyTable({
   'features.hooks': { combined: true, description: 'Commands of yours at set points.' },
   'features.codex_hooks': { combined: true, instead: 'Use features.hooks.' },
   [NOTIFY_KEY]: {
+    label: 'Notify command',
     runs: true,
+    isCommandLine: true,
     stricter: [[]],
     unset: [],
     secret: 'arguments',

@@ -67,6 +67,8 @@ interface OwnFacts {
 interface SharedFacts {
   /** The key makes Codex run a program, or changes what a program does. */
   runs?: true;
+  /** The value lists a program and its arguments, which a form takes as one command line. */
+  isCommandLine?: true;
   /** The key decides who receives prompts, credentials or logs, or where code comes from. */
   destination?: true;
   /** The key holds instructions for the model, or names a file of instructions. */

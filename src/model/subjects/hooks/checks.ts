@@ -1,15 +1,6 @@
 import type { Edit } from '../../../toml/edits.ts';
 import { formatKey } from '../../../toml/keys.ts';
-import {
-  type KeyPath,
-  namesAt,
-  sameValue,
-  stringsAt,
-  type TomlTable,
-  type TomlValue,
-  valueAt,
-} from '../../../toml/values.ts';
-import { SNAPSHOT_CATALOG } from '../../core/catalog.ts';
+import { type KeyPath, namesAt, sameValue, stringsAt, valueAt } from '../../../toml/values.ts';
 import { badValue } from '../../core/checks/bad-values.ts';
 import {
   type Check,
@@ -31,7 +22,6 @@ import { ruledOutBy } from '../../core/config/requirements.ts';
 import { type Resolution, resolve } from '../../core/config/resolve.ts';
 import { type ConfigFile, type HooksFile, placeOf } from '../../core/config/setup.ts';
 import { HOOKS_KEY, NOTIFY_KEY } from '../../core/keys/hooks.ts';
-import { isOlder } from '../../core/versions.ts';
 import { counted, listOf } from '../../core/words.ts';
 import {
   asGroup,
@@ -66,19 +56,16 @@ function wrongEvent(file: HookSource, name: string): Finding {
   });
 }
 
-function wrapping(file: ConfigFile, path: KeyPath, { hooks = [] }: TomlTable): Fix {
+function looseCommand(file: HookSource, { path, group }: ReturnType<typeof groupsIn>[number]): Finding {
+  const hooks = asGroup(group)?.hooks;
   const moved = namesAt(hooks, [0]).map((key): Edit => ({ op: 'commentOut', path: [...path, key] }));
-  return fixBy(file, { op: 'set', path: [...path, 'hooks'], value: hooks, inline: true }, ...moved);
-}
-
-function looseCommand(file: HookSource, path: KeyPath, written: TomlValue): Finding {
-  const group = asGroup(written);
+  const wrapping = hooks && ({ op: 'set', path: [...path, 'hooks'], value: hooks, inline: true } as const);
   return findingOf(HOOK_EVENT, {
     ...atHookKey(file, [...path, 'command']),
     message: 'This command is not inside a list of hooks, so it never runs.',
     remedy: 'Write hooks = [{ type = "command", command = "…" }].',
     cause: 'unwrapped',
-    fixes: group && 'doc' in file ? [wrapping(file, path, group)] : [],
+    fixes: wrapping && 'doc' in file ? [fixBy(file, wrapping, ...moved)] : [],
   });
 }
 
@@ -101,32 +88,27 @@ function faultsIn(file: HookSource): Finding[] {
   const loose = groupsIn(data).filter(({ group }) => valueAt(group, ['command']) !== undefined);
   return [
     ...namesAt(data, [HOOKS_KEY]).flatMap((name) => (isMadeUpEvent(name) ? wrongEvent(file, name) : [])),
-    ...loose.map(({ path, group }) => looseCommand(file, path, group)),
+    ...loose.map((group) => looseCommand(file, group)),
     ...hooksIn(data).flatMap((hook) => skippedHook(file, hook)),
   ];
 }
 
-function jsonFaults(file: HooksFile, version: string): Finding[] {
+function jsonFaults(file: HooksFile): Finding[] {
   if (file.fault) {
     const { line, remedy } = file.fault;
     const message = `These hooks never run. ${file.fault.message}`;
     return [findingOf(UNREADABLE, { impact: 'ignored', file: file.path, line, message, remedy })];
   }
   const refusal = refusalOf(file);
-  if (!refusal) return faultsIn(file);
-  const { isStray, path, line, cause, remedy } = refusal;
-  // A Codex older than our pinned release ignores an unknown top-level key, and still runs the hooks.
-  const isTolerated = isStray && file.data[HOOKS_KEY] && isOlder(version, SNAPSHOT_CATALOG.version);
-  const message = `${isTolerated ? `Codex ${SNAPSHOT_CATALOG.version}` : 'Codex'} drops this whole file: ${cause}.`;
-  return [findingOf(DROPPED_HOOKS, { file: file.path, path, line, message, remedy }), ...faultsIn(file)];
+  return [...(refusal ? [findingOf(DROPPED_HOOKS, { ...refusal, file: file.path })] : []), ...faultsIn(file)];
 }
 
-function inJsonFile(file: HooksFile, version: string): Finding[] {
-  const faults = jsonFaults(file, version);
+function inJsonFile(file: HooksFile): Finding[] {
+  const faults = jsonFaults(file);
   const repair = faults.length > 0 ? repairHooksJson(file) : undefined;
   if (!repair) return faults;
   // One fix mends the whole file. It is attached only to the first fault that it mends, so the user is asked once.
-  const left = new Set(jsonFaults(repair.mended, version).map(identityOf));
+  const left = new Set(jsonFaults(repair.mended).map(identityOf));
   const first = faults.find((fault) => !left.has(identityOf(fault)));
   return faults.map((fault) => (fault === first ? { ...fault, fixes: [repair.fix] } : fault));
 }
@@ -136,9 +118,9 @@ const HOOK_EVENT: Check = defineCheck('hook-event', 'ignored', {
   stage: 'early',
   codexDoes: 'Never runs the hooks of a made-up event, or a command outside a `hooks` list',
   fixDoes: 'Corrects a near miss, and puts the command in a list. In `hooks.json` too',
-  find: ({ setup, views, catalog }) => [
+  find: ({ setup, views }) => [
     ...views.flatMap(({ file }) => faultsIn(file)),
-    ...hooksFiles(setup).flatMap((file) => inJsonFile(file, catalog.version)),
+    ...hooksFiles(setup).flatMap(inJsonFile),
   ],
 });
 

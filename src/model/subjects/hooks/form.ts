@@ -1,36 +1,28 @@
 import { applyToData, type Edit } from '../../../toml/edits.ts';
-import { type KeyPath, sameValue, stringsAt, type TomlTable, valueAt } from '../../../toml/values.ts';
+import { type KeyPath, sameValue, type TomlTable, valueAt } from '../../../toml/values.ts';
 import { inFile, type KeyChange, setOrRemove } from '../../core/config/change.ts';
 import { editJson } from '../../core/config/json-text.ts';
 import { ownFiles, type Setup } from '../../core/config/setup.ts';
 import { UsageFailure } from '../../core/failure.ts';
 import type { DeferredChanges } from '../../core/forms/answers.ts';
-import { commandLine, commandWords, ifAnswered, positiveInteger, withoutSecret } from '../../core/forms/input.ts';
+import { ifAnswered, positiveInteger, withoutSecret } from '../../core/forms/input.ts';
 import { askEntry, type FormFile, type FormItem, formRow, listItem } from '../../core/forms/items.ts';
 import { type Ask, type Choice, choiceQuestion, goTo, type Move } from '../../core/forms/question.ts';
-import { askForm, editsFor, type Form, type FormStep, textStep, type Values } from '../../core/forms/run.ts';
+import { editsFor, type Form, type FormStep, textStep, type Values } from '../../core/forms/run.ts';
 import { factsAt } from '../../core/keys/facts.ts';
-import { HOOKS_KEY, NOTIFY_KEY } from '../../core/keys/hooks.ts';
+import { HOOKS_KEY } from '../../core/keys/hooks.ts';
 import { shortPath } from '../../core/machine.ts';
-import { maskValue } from '../../core/secrets/mask.ts';
 import { listOf } from '../../core/words.ts';
 import { eventNamed, eventNames, HOOK_EVENTS, type Hook, hooksIn, matcherFault } from './handlers.ts';
 import { hooksDataAt, hooksFiles } from './json-file.ts';
-import {
-  awaitsTrust,
-  commandOf,
-  HOOK_STATES,
-  hookName,
-  hooksLoadedWith,
-  type LoadedHook,
-  triggerOf,
-} from './loaded.ts';
+import { awaitsTrust, HOOK_STATES, hookName, hooksLoadedWith, type LoadedHook } from './loaded.ts';
 import { hookHash, hookStatePath, removingWithTrust, trustHookChange, trustOf } from './trust.ts';
 
 /** The hook as it is in `setup`. Another program may have moved, changed or removed it since it was listed. */
 function foundAgain(setup: Setup, hook: LoadedHook): LoadedHook | undefined {
   const twins = hooksIn(hooksDataAt(setup, hook.file)).filter(
-    (other) => triggerOf(other) === triggerOf(hook) && sameValue(other.handler, hook.handler),
+    ({ event, matcher, handler }) =>
+      event === hook.event && matcher === hook.matcher && sameValue(handler, hook.handler),
   );
   const twin = twins.find(({ path }) => path.join() === hook.path.join()) ?? twins[0];
   return twin && { ...hook, ...twin };
@@ -76,37 +68,46 @@ function hooksToTrust(setup: Setup, file: string, edits: Edit[], edited?: Hook):
   });
 }
 
-type EditsTo = (data: TomlTable, hook?: Hook) => Edit[];
+/** The edits that save the hook form. `hook` is the hook that they change, and undefined if they add one. */
+function editsOf(values: Values, data: TomlTable, hook?: Hook): Edit[] {
+  if (hook) return editsFor(values, (key) => pathOfValue(key, hook.path), data);
+  const { event, matcher, command = '', timeout } = values;
+  const handler = { type: 'command', command, ...(timeout && { timeout }) };
+  return [{ op: 'append', path: [HOOKS_KEY, String(event)], value: { ...(matcher && { matcher }), hooks: [handler] } }];
+}
+
+/** Where a value of the form goes, for the hook at `path`. The matcher belongs to the hook's group. */
+const pathOfValue = (key: string, path: KeyPath): KeyPath | undefined =>
+  key === 'event' ? undefined : [...path.slice(0, key === 'matcher' ? 3 : undefined), key];
 
 /** Records the edits of the hook form, and asks whether to trust the result. `edited` is undefined for a new hook. */
-function editAndOfferTrust(scope: FormFile, editsTo: EditsTo, list: Ask, edited?: LoadedHook): Move {
+function editAndOfferTrust(scope: FormFile, values: Values, list: Ask, edited?: LoadedHook): Move {
   const { file } = edited ?? scope;
   const save = (trusts: boolean): Move => {
     const plan = (setup: Setup, hook?: Hook): KeyChange[] => {
-      const edits = editsTo(hooksDataAt(setup, file), hook);
+      const edits = editsOf(values, hooksDataAt(setup, file), hook);
       const trusted = trusts ? hooksToTrust(setup, file, edits, hook) : [];
       return [...inFile(file, edits), ...trusted.map((one) => trustHookChange(setup, file, one))];
     };
     return edited ? changeHook(scope, edited, list, plan) : scope.change(plan(scope.setup), list);
   };
-  const changed = hooksToTrust(scope.setup, file, editsTo(hooksDataAt(scope.setup, file), edited), edited);
+  const changed = hooksToTrust(scope.setup, file, editsOf(values, hooksDataAt(scope.setup, file), edited), edited);
   if (changed.length === 0) return save(false);
 
-  const commands = changed.map(commandOf);
   const warning = 'A hook runs outside the sandbox. Codex skips a new or changed one until you trust it.';
   const options: Choice[] = [
     { id: 'yes', label: 'Yes, trust it', choose: () => save(true) },
     { id: 'no', label: 'No, I will review it in Codex', choose: () => save(false) },
   ];
-  const question = choiceQuestion('Trust this hook, so that it runs?', [...commands, warning], options);
+  const question = choiceQuestion('Trust this hook, so that it runs?', [...changed.map(hookName), warning], options);
   const initial = !edited || isTrusted(scope.setup, file, edited) ? 'yes' : 'no';
   return { next: () => ({ ...question, id: 'trust hook', initial }) };
 }
 
-function matcherFrom(text: string): string {
+function matcherFrom(text: string): string | undefined {
   const fault = matcherFault(text);
   if (fault) throw new UsageFailure(`That ${fault}.`, 'Correct it, or leave it empty.');
-  return text;
+  return text || undefined;
 }
 
 function shellCommand(text: string): string {
@@ -117,6 +118,7 @@ function shellCommand(text: string): string {
 function hookSteps(hook: Hook | undefined, isMatcherShared: boolean): FormStep[] {
   const events = [...new Set([...HOOK_EVENTS.keys(), ...eventNames()])];
   const about = 'A regular expression for the name of the tool or the cause, such as ^Bash$. Leave this empty for all.';
+  const shared = isMatcherShared ? ' The other hooks of its group share it.' : '';
   return [
     {
       ...textStep('event', 'When should the hook run?', '', String),
@@ -124,20 +126,10 @@ function hookSteps(hook: Hook | undefined, isMatcherShared: boolean): FormStep[]
       when: () => !hook,
     },
     {
+      ...textStep('matcher', ({ event }) => `Which ${event} events should it run for?`, about + shared, matcherFrom),
       when: ({ event }) => !eventNamed(String(event)).ignoresMatcher,
-      ...textStep(
-        'matcher',
-        ({ event }) => `Which ${event} events should it run for?`,
-        isMatcherShared ? `${about} The other hooks of its group share it.` : about,
-        (text) => ifAnswered(text, matcherFrom),
-      ),
     },
-    textStep(
-      'command',
-      'Which command should run?',
-      'A shell runs it, with the event as JSON on its standard input.',
-      shellCommand,
-    ),
+    textStep('command', 'Which command should run?', 'A shell runs it, with the event as JSON on stdin.', shellCommand),
     textStep('timeout', 'How many seconds may it take?', "Leave this empty for Codex's default.", (text) =>
       ifAnswered(text, positiveInteger),
     ),
@@ -147,23 +139,13 @@ function hookSteps(hook: Hook | undefined, isMatcherShared: boolean): FormStep[]
 /** The form that edits `hook`. Without `hook`, it adds a new one in a group of its own, at the end of its event. */
 function hookForm(scope: FormFile, list: Ask, hook?: LoadedHook): Form {
   const own = hooksDataAt(scope.setup, (hook ?? scope).file);
-  const pathIn = (path: Hook['path']) => (key: string) =>
-    key === 'event' ? undefined : [...path.slice(0, key === 'matcher' ? 3 : undefined), key];
-  const addition = ({ event, matcher, command = '', timeout }: Values): Edit => {
-    const handler = { type: 'command', command, ...(timeout && { timeout }) };
-    return { op: 'append', path: [HOOKS_KEY, String(event)], value: { ...(matcher && { matcher }), hooks: [handler] } };
-  };
-  const { event = 'PreToolUse', matcher, command } = hook ?? {};
+  const { event = 'PreToolUse', matcher, command, handler } = hook ?? {};
   return {
     steps: hookSteps(hook, hook !== undefined && !isAlone(own, hook, 4)),
-    initial: { event, matcher, command, timeout: hook && valueAt(own, [...hook.path, 'timeout']) },
+    initial: { event, matcher, command, timeout: handler?.timeout },
     exists: hook !== undefined,
-    pathOf: (key, values) => pathIn(hook?.path ?? [HOOKS_KEY, String(values.event), 0, 'hooks', 0])(key),
-    finish: (values) => {
-      const editsTo: EditsTo = (data, found) =>
-        found ? editsFor(values, pathIn(found.path), data) : [addition(values)];
-      return editAndOfferTrust(scope, editsTo, list, hook);
-    },
+    pathOf: (key, values) => pathOfValue(key, hook?.path ?? [HOOKS_KEY, String(values.event), 0, 'hooks', 0]),
+    finish: (values) => editAndOfferTrust(scope, values, list, hook),
   };
 }
 
@@ -209,8 +191,8 @@ function hookRow(scope: FormFile, list: Ask, hook: LoadedHook): Choice {
   const where = shortPath(setup.machine, hook.file);
   const open: Ask = () =>
     askEntry(list, {
-      title: `The hook for ${triggerOf(hook)}: ${HOOK_STATES[hook.state]}`,
-      intro: [commandOf(hook), `From ${where}`],
+      title: `This hook is ${HOOK_STATES[hook.state]}`,
+      intro: [hookName(hook), `From ${where}`],
       form: hook.command === undefined ? undefined : hookForm(scope, list, hook),
       remove: () => changeHook(scope, hook, list, removal),
       unavailable: isEditable ? undefined : `it is in ${where}`,
@@ -219,21 +201,13 @@ function hookRow(scope: FormFile, list: Ask, hook: LoadedHook): Choice {
   return goTo(`hook ${hook.file} ${hook.path}`, hookName(hook), open, { hint: HOOK_STATES[hook.state] });
 }
 
-/** Why a hook does not run, in words that follow a number, as in "2 switched off". */
-const IDLE_WORDS: Partial<Record<LoadedHook['state'], string>> = {
-  untrusted: 'not trusted yet',
-  modified: 'not trusted yet',
-  disabled: 'switched off',
-  off: 'switched off',
-  broken: 'unusable',
-  barred: 'barred',
-};
-
+/** How many hooks are in each state, as in "2 on and 1 switched off". */
 function tally(hooks: readonly LoadedHook[]): string {
-  const idle = hooks.flatMap(({ state }) => IDLE_WORDS[state] ?? []);
-  const parts = [...new Set(idle)].map((words) => `${idle.filter((one) => one === words).length} ${words}`);
-  if (idle.length === hooks.length) return listOf(parts) || 'None';
-  return listOf([`${hooks.length - idle.length} on`, ...parts]);
+  const counts = Object.entries({ ...HOOK_STATES, trusted: 'on' }).flatMap(([state, words]) => {
+    const { length } = hooks.filter((hook) => hook.state === state);
+    return length > 0 ? `${length} ${words}` : [];
+  });
+  return listOf(counts) || 'None';
 }
 
 function whyNotRead({ setup, inProject }: FormFile): string | undefined {
@@ -252,25 +226,3 @@ export const HOOKS_ITEM: FormItem = listItem({
     ...hooksLoadedWith(scope.setup, scope.file).map((hook) => hookRow(scope, list, hook)),
   ],
 });
-
-function notifyForm(scope: FormFile, back: Ask): Form {
-  const { machine } = scope.setup;
-  const step: FormStep = {
-    title: NOTIFY_ITEM.label,
-    intro: `${NOTIFY_ITEM.help} Leave this empty for none.`,
-    show: ({ words }) => commandLine(stringsAt(words, []), machine),
-    read: (text) => ({ words: ifAnswered(text, (line) => commandWords(line, machine)) }),
-  };
-  const pathOf = (): KeyPath => [NOTIFY_KEY];
-  const finish = (values: Values): Move => scope.edit(editsFor(values, pathOf, scope.own), back);
-  return { steps: [step], initial: { words: scope.own[NOTIFY_KEY] }, exists: true, pathOf, finish };
-}
-
-export const NOTIFY_ITEM: FormItem = {
-  key: NOTIFY_KEY,
-  label: 'Notify command',
-  help: factsAt([NOTIFY_KEY]).description ?? '',
-  value: ({ merged, setup }) =>
-    commandLine(stringsAt(maskValue([NOTIFY_KEY], merged[NOTIFY_KEY] ?? []), []), setup.machine) || 'none',
-  ask: (scope, back) => askForm(notifyForm(scope, back))(),
-};

@@ -1,6 +1,6 @@
 import { join } from 'shlex';
 import { formatKey } from '../../../toml/keys.ts';
-import { entriesAt, newTable, stringAt, stringsAt, type TomlTable } from '../../../toml/values.ts';
+import { entriesAt, namesAt, newTable, stringAt, stringsAt, valueAt } from '../../../toml/values.ts';
 import { formatValue } from '../../../toml/write/format.ts';
 import type { Comparison, Effect } from '../../core/config/effect.ts';
 import type { Resolution } from '../../core/config/resolve.ts';
@@ -11,51 +11,40 @@ import { HOOK_CHECKS } from './checks.ts';
 import { hooksIn } from './handlers.ts';
 import { hooksSwitch, loadedHooksFiles } from './loaded.ts';
 
-export { HOOKS_ITEM, NOTIFY_ITEM } from './form.ts';
+export { HOOKS_ITEM } from './form.ts';
 export { type Hook, hookMergeEdits, hooksIn } from './handlers.ts';
 export { hooksDataAt, hooksFiles } from './json-file.ts';
 export * from './loaded.ts';
 export { hookHash, hookStatePath, removingWithTrust, renamingWithTrust } from './trust.ts';
 
-interface Handler {
-  event: string;
-  /** The handler's own keys, together with those of its group, such as `matcher`. */
-  table: TomlTable;
-}
-
-/** The hook handlers of every config layer and of every loaded `hooks.json`. */
-function handlersOf(resolution: Resolution): Handler[] {
+/** The hooks of every config layer and loaded `hooks.json`. Each has its group's keys too, such as `matcher`. */
+function hookEffects(resolution: Resolution): Effect[] {
   const sources = [resolution.merged, ...loadedHooksFiles(resolution).map(({ data }) => data)];
   return sources.flatMap((data) =>
     hooksIn(data).map(({ event, path }) => {
       const group = entriesAt(data, path.slice(0, 3)).filter(([key]) => key !== 'hooks');
-      return { event, table: newTable([...group, ...entriesAt(data, path)]) };
+      return { kind: 'hook', key: [HOOKS_KEY, event], after: newTable([...group, ...entriesAt(data, path)]) };
     }),
   );
 }
 
-const identityOf = ({ event, table }: Handler, keys = Object.keys(table).sort()): string =>
-  formatValue([event, ...keys.map((key) => [key, table[key] ?? []])]);
+const identityOf = ({ key, after }: Effect, names = namesAt(after, []).toSorted()): string =>
+  formatValue([...key, ...names.map((name) => [name, valueAt(after, [name]) ?? []])]);
 
-/** Reports each new or changed hook handler. `before` is the old handler with the same command, if any. */
-function changedHandlers(before: Handler[], after: Handler[]): Effect[] {
-  const known = new Set(before.map((handler) => identityOf(handler)));
-  const byCommand = new Map(before.map((handler) => [identityOf(handler, COMMAND_KEYS), handler.table]));
-  return after
-    .filter((handler) => !known.has(identityOf(handler)))
-    .map((handler) => ({
-      kind: 'hook',
-      key: [HOOKS_KEY, handler.event],
-      before: byCommand.get(identityOf(handler, COMMAND_KEYS)),
-      after: handler.table,
-    }));
-}
+/** Reports each new or changed hook. Its effect's `before` is the old hook with the same command, if there is one. */
+const compareHooks: Comparison = (before, after) => {
+  const old = hookEffects(before);
+  const known = new Set(old.map((hook) => identityOf(hook)));
+  const byCommand = new Map(old.map((hook) => [identityOf(hook, COMMAND_KEYS), hook.after]));
+  return hookEffects(after)
+    .filter((hook) => !known.has(identityOf(hook)))
+    .map((hook) => ({ ...hook, before: byCommand.get(identityOf(hook, COMMAND_KEYS)) }));
+};
 
 /** Switching hooks on or off both need consent: a hook runs a program, but may also be what blocks a command. */
-const compareHooks: Comparison = (before, after) => {
+const compareSwitch: Comparison = (before, after) => {
   const [was, is] = [hooksSwitch(before.merged).value, hooksSwitch(after.merged).value];
-  const switched: Effect[] = was === is ? [] : [{ kind: 'guard', key: HOOK_FLAGS[0], before: was, after: is }];
-  return [...switched, ...changedHandlers(handlersOf(before), handlersOf(after))];
+  return was === is ? [] : [{ kind: 'guard', key: HOOK_FLAGS[0], before: was, after: is }];
 };
 
 function describeHook({ key, after = {} }: Effect): string {
@@ -79,6 +68,6 @@ function describeNotify({ key, after }: Effect): string | undefined {
 
 export const HOOKS: Subject = {
   checks: HOOK_CHECKS,
-  comparisons: [compareHooks],
+  comparisons: [compareSwitch, compareHooks],
   effectWords: { hook: describeHook, program: describeNotify },
 };

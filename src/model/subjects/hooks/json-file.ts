@@ -24,16 +24,9 @@ export function hooksDataAt(setup: Setup, file: string): TomlTable {
   return hooksDataOf(hooksFiles(setup).find(({ path }) => path === file) ?? fileAt(setup, file));
 }
 
-interface WrittenValue {
-  path: KeyPath;
-  node: JsonNode;
-}
-
-function valuesBelow(node: JsonNode, path: KeyPath): WrittenValue[] {
-  return [
-    { path, node },
-    ...node.children.flatMap((child, index) => valuesBelow(child, [...path, child.key ?? index])),
-  ];
+function valuesBelow(node: JsonNode, path: KeyPath): { path: KeyPath; node: JsonNode }[] {
+  const inner = node.children.flatMap((child, index) => valuesBelow(child, [...path, child.key ?? index]));
+  return [{ path, node }, ...inner];
 }
 
 const valuesIn = memoize(({ text, fault }: HooksFile) => (text && !fault ? valuesBelow(parseJson(text), []) : []));
@@ -63,15 +56,16 @@ function takes(shape: Shape, { token }: JsonNode): boolean {
 const isStray = (key: KeyStep | undefined): boolean => key !== HOOKS_KEY && key !== 'description';
 
 const HOOK_FORM = 'A hook is { "type": "command", "command": "…" }, in the list "hooks" of a group.';
+const NO_STRAYS = 'Keep only "hooks" and "description" at the top. Only older releases ignore other keys.';
 const WRAP = 'Wrap the events in { "hooks": { … } }.';
 
 type Reason = [cause: string, remedy: string];
 
-function whyRefused({ data }: HooksFile, { path, node }: WrittenValue, seen: Set<string>): Reason | undefined {
+function whyRefused({ data }: HooksFile, path: KeyPath, node: JsonNode, seen: Set<string>): Reason | undefined {
   const [top] = path;
   if (top === undefined) return node.token === '{' ? undefined : ['it is not an object', WRAP];
   if (isStray(top) && eventMeantBy(String(top))) return [`${top} is at the top`, WRAP];
-  if (isStray(top)) return [`it has the key ${JSON.stringify(top)}`, 'Keep only "hooks" and "description" at the top.'];
+  if (isStray(top)) return [`it has the key ${JSON.stringify(top)}`, NO_STRAYS];
   const shape = checkedShape(path);
   if (!shape) return undefined;
   const key = formatKey(path);
@@ -87,10 +81,9 @@ function whyRefused({ data }: HooksFile, { path, node }: WrittenValue, seen: Set
 /** The first fault for which Codex drops the whole of a `hooks.json` that is valid JSON. */
 export const refusalOf = memoize((file: HooksFile) => {
   const seen = new Set<string>();
-  for (const value of valuesIn(file)) {
-    const [cause, remedy = ''] = whyRefused(file, value, seen) ?? [];
-    if (cause)
-      return { path: value.path, line: value.node.line, cause, remedy, isStray: isStray(value.path[0] ?? HOOKS_KEY) };
+  for (const { path, node } of valuesIn(file)) {
+    const [cause, remedy = ''] = whyRefused(file, path, node, seen) ?? [];
+    if (cause) return { path, line: node.line, message: `Codex drops this whole file: ${cause}.`, remedy };
   }
   return undefined;
 });

@@ -76,23 +76,23 @@ export function startedHooks(before: Resolution, after: Resolution): Effect[] {
   );
 }
 
+/** Each state in words that can follow "This hook is", or a number of hooks. */
 export const HOOK_STATES: Record<HookState, string> = {
   trusted: 'trusted',
   managed: 'set by an administrator',
   untrusted: 'not trusted yet',
-  modified: 'changed since it was trusted',
+  modified: 'changed since being trusted',
   disabled: 'switched off',
-  broken: 'Codex cannot use it',
-  off: 'hooks are switched off',
-  barred: "only an administrator's hooks run",
+  broken: 'unusable for Codex',
+  off: 'switched off with the hooks feature',
+  barred: 'barred by an administrator',
 };
-
-export const triggerOf = ({ event, matcher }: Hook): string => [event, matcher].filter(Boolean).join(' ');
 
 export const commandOf = ({ command = 'not a command', path }: Hook): string =>
   maskString([...path, 'command'], command);
 
-export const hookName = (hook: Hook): string => `${triggerOf(hook)}: ${commandOf(hook)}`;
+export const hookName = (hook: Hook): string =>
+  `${[hook.event, hook.matcher].filter(Boolean).join(' ')}: ${commandOf(hook)}`;
 
 /** The hooks that Codex loads together with `file`. For a project's file, the project is assumed to be trusted. */
 export function hooksLoadedWith(setup: Setup, file: string): LoadedHook[] {

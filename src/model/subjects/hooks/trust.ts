@@ -1,14 +1,5 @@
 import { applyToData, type Edit } from '../../../toml/edits.ts';
-import {
-  entriesAt,
-  isTable,
-  newTable,
-  startsWith,
-  stringAt,
-  type TomlTable,
-  type TomlValue,
-  valueAt,
-} from '../../../toml/values.ts';
+import { entriesAt, isTable, startsWith, type TomlTable, type TomlValue, valueAt } from '../../../toml/values.ts';
 import { inFile, type KeyChange } from '../../core/config/change.ts';
 import type { ConfigFile, Setup } from '../../core/config/setup.ts';
 import { HOOKS_KEY, TRUSTED_HASH } from '../../core/keys/hooks.ts';
@@ -35,7 +26,8 @@ export function hookStatePath({ machine }: Setup, file: string, { event, path }:
 function withJsonNumbers(value: TomlValue): TomlValue {
   if (typeof value === 'number') return { '$serde_json::private::Number': String(value) };
   if (Array.isArray(value)) return value.map(withJsonNumbers);
-  return isTable(value) ? newTable(Object.entries(value).map(([key, inner]) => [key, withJsonNumbers(inner)])) : value;
+  const entries = entriesAt(value, []).map(([key, inner]) => [key, withJsonNumbers(inner)]);
+  return isTable(value) ? Object.fromEntries(entries) : value;
 }
 
 /** The handler with Codex's defaults filled in, which is the form that Codex hashes. */
@@ -73,7 +65,7 @@ export function hookHash(setup: Setup, { event, matcher, handler }: Hook): strin
 export function trustOf(setup: Setup, own: TomlTable, file: string, hook: Hook): HookTrust {
   const state = valueAt(own, hookStatePath(setup, file, hook));
   if (valueAt(state, ['enabled']) === false) return 'disabled';
-  const hash = stringAt(state, [TRUSTED_HASH]);
+  const hash = valueAt(state, [TRUSTED_HASH]);
   if (hash === undefined) return 'untrusted';
   return hash === hookHash(setup, hook) ? 'trusted' : 'modified';
 }

@@ -1,15 +1,14 @@
 import { type Change, previewChanges } from '../../core/config/change.ts';
+import { isProjectFile } from '../../core/config/files.ts';
 import { assertParsed, type Setup, type SourceFile, sourceAt } from '../../core/config/setup.ts';
 import { Failure } from '../../core/failure.ts';
 import { pathsOn } from '../../core/machine.ts';
 import { missingPins } from './allow-risk.ts';
-import { rulesFilesIn } from './files.ts';
-import { argumentsOf, type Literal, type PlainRule, parseRules, type SourceRange } from './parse.ts';
+import { rulesFilesIn, rulesFolderFor } from './files.ts';
+import { argumentOf, type Literal, type PlainRule, parseRules, type SourceRange } from './parse.ts';
 import { type Decision, matchesExactly, type Pattern, patternOf, type Rule, samePattern } from './rule.ts';
 
-export interface Splice extends SourceRange {
-  text: string;
-}
+export type Splice = SourceRange & { text: string };
 
 /** Applies text replacements. If two overlap, only the earlier one is applied. */
 export function applySplices(text: string, splices: readonly Splice[]): string {
@@ -66,11 +65,17 @@ export function itemRemoval(text: string, list: Literal, item: Literal): Splice 
 function commandRemoval(text: string, rule: PlainRule, words: readonly string[]): Splice[] {
   const [position, ...others] = rule.pattern.flatMap((choices, index) => (new Set(choices).size > 1 ? index : []));
   if (position === undefined) return [ruleRemoval(text, rule)];
-  const list = argumentsOf(text, rule).get('pattern')?.items?.[position];
+  const list = argumentOf(text, rule, 'pattern')?.items?.[position];
   if (others.length === 0 && list?.items)
     return list.items.filter((item) => item.text === words[position]).map((item) => itemRemoval(text, list, item));
   const message = 'This rule has several lists of alternatives, so one command cannot be taken out of it.';
   throw new Failure(message, 'Nothing was written. Edit that line by hand.', { file: rule.file, line: rule.line });
+}
+
+/** The rules folders of the user or of the project, whichever has the config `file`. A new rule goes in the last. */
+export function foldersBeside(setup: Setup, file: string): string[] {
+  const configs = isProjectFile(setup, file) ? setup.project.folders.map(({ config }) => config.path) : [];
+  return [...configs.filter((other) => other !== file), file].map((config) => rulesFolderFor(setup, config));
 }
 
 /** The rules files that Codex reads in these folders. Throws if one is unreadable, as an edit would miss its rules. */
@@ -114,9 +119,8 @@ export function setRules(setup: Setup, folders: string[], commands: string[][], 
   const removals = removeRules(setup, folders, commands, decision);
   const after = previewChanges(setup, removals);
   const known = rulesIn(after, folders);
-  const missing = commands
-    .filter((words) => !known.some(({ pattern }) => matchesExactly(pattern, words)))
-    .map(patternOf);
+  const isNew = (words: string[]): boolean => !known.some(({ pattern }) => matchesExactly(pattern, words));
+  const missing = commands.filter(isNew).map(patternOf);
   if (missing.length === 0) return removals;
   const { path, text = '' } = rulesFileToWrite(after, folders.at(-1) ?? '', 'default.rules');
   const pins = decision === 'allow' ? missingPins(missing, editableFiles(after, folders)) : [];
@@ -147,10 +151,8 @@ function rewriting(setup: Setup, rule: Rule, rewrite: (line: string, isLast: boo
   const twins = switchedRules(file).filter(
     ({ decision, pattern }) => decision === rule.decision && samePattern(pattern, rule.pattern),
   );
-  const owned = twins.flatMap(({ line, start, end }) => {
-    const ruleLines = allOn.slice(start, end).split('\n');
-    return ruleLines.map((_, index) => line - 1 + index);
-  });
+  const linesOf = ({ start, end }: SourceRange): string[] => allOn.slice(start, end).split('\n');
+  const owned = twins.flatMap((twin) => linesOf(twin).map((_, index) => twin.line - 1 + index));
   const lines = text
     .split(/(?<=\n)/)
     .flatMap((line, index) => (owned.includes(index) ? rewrite(line, index === owned.at(-1)) : line));
@@ -165,7 +167,6 @@ export const droppingRule = (setup: Setup, rule: Rule): Change[] => rewriting(se
 /** Replaces a rule, and keeps its justification. Its `match` examples are dropped, since they may no longer fit. */
 export function replacingRule(setup: Setup, rule: Rule, pattern: Pattern, decision: Decision): Change[] {
   const call = formatRule(pattern, decision, rule.justification);
-  return rewriting(setup, rule, (line, isLast) =>
-    isLast ? call + (/\)(\s*(#[^\n]*)?\n?)$/.exec(line)?.[1] ?? '\n') : [],
-  );
+  const afterCall = (line: string): string => /\)(\s*(#[^\n]*)?\n?)$/.exec(line)?.[1] ?? '\n';
+  return rewriting(setup, rule, (line, isLast) => (isLast ? call + afterCall(line) : []));
 }

@@ -11,7 +11,7 @@ import { breadthOf, WIDE_COMMANDS } from './allow-risk.ts';
 import { applySplices, formatRule, formatWords, itemRemoval, ruleRemoval, type Splice } from './changes.ts';
 import { checkedRulesFiles, type RulesFile, requiredRules, voidsAllows } from './files.ts';
 import { secretsInCommand } from './mask.ts';
-import { argumentsOf, type PlainRule, parseRules, type RulesSyntaxFault } from './parse.ts';
+import { argumentOf, type PlainRule, parseRules, type RulesSyntaxFault } from './parse.ts';
 import {
   DECISIONS,
   describePattern,
@@ -78,14 +78,14 @@ const STRAY_CHARACTERS = {
 function checkSyntax({ source, skipped }: RulesFile): RulesFinding[] {
   const { faults } = parseRules(source);
   const broken = (line: number, cause: string) => brokenRules({ file: source.path, line, cause }, skipped);
-  const strays = Object.entries(STRAY_CHARACTERS).flatMap(([kind, [cause, remedy, mended]]) => {
-    const found = faults.filter((fault) => fault.kind === kind);
-    const splices = found.map(({ start, end, text }) => ({ start, end, text: mended(text) }));
+  const strays = Object.entries(STRAY_CHARACTERS).flatMap(([type, [cause, remedy, mended]]) => {
+    const found = faults.filter((fault) => fault.type === type);
+    const splices = found.map((fault) => ({ ...fault, text: mended(fault.text) }));
     return found[0] ? { ...broken(found[0].line, cause), remedy, splices } : [];
   });
   const others = faults.flatMap((fault) => {
-    if (fault.kind === 'unclosed') return broken(fault.line, 'a quote or a bracket is never closed.');
-    if (fault.kind !== 'decision') return [];
+    if (fault.type === 'unclosed') return broken(fault.line, 'a quote or a bracket is never closed.');
+    if (fault.type !== 'decision') return [];
     return { ...broken(fault.line, `"${fault.text}" is not a decision.`), ...mendDecision(fault) };
   });
   return [...strays, ...others];
@@ -93,8 +93,7 @@ function checkSyntax({ source, skipped }: RulesFile): RulesFinding[] {
 
 /** A comment ends only at LF, so in a file with CR line ends the rules after a comment become part of it. */
 function checkSwallowed({ path: file, text = '' }: SourceFile): RulesFinding[] {
-  const line =
-    text.split('\n').findIndex((one) => one.trimStart().startsWith('#') && one.includes('\rprefix_rule')) + 1;
+  const line = text.split('\n').findIndex((one) => /^\s*#/.test(one) && one.includes('\rprefix_rule')) + 1;
   if (line === 0) return [];
   const splices = [...text.matchAll(/\r(?!\n)/g)].map(({ index }) => ({ start: index, end: index + 1, text: '\n' }));
   const message = 'Lines end in CR alone here, so Codex takes the rules after this comment for part of it.';
@@ -113,21 +112,17 @@ const isWholeLine = ({ pattern: [program, flag, ...rest] }: Rule): boolean =>
 /** Whether "don't ask again" wrote this rule, for a command that is unlikely to come again. */
 function isOneOff(text: string, rule: PlainRule): boolean {
   const { pattern, start, end } = rule;
-  const isSpecific =
-    pattern.length > LONGEST_GENERAL_PATTERN ||
-    isWholeLine(rule) ||
-    pattern.slice(1).some(([word = '']) => OF_ONE_OCCASION.test(word));
-  if (!isSpecific) return false;
+  const namesOccasion = pattern.slice(1).some(([word = '']) => OF_ONE_OCCASION.test(word));
+  if (!namesOccasion && !isWholeLine(rule) && pattern.length <= LONGEST_GENERAL_PATTERN) return false;
   // A rule that was edited, or has a comment on its line, was kept on purpose.
-  const isUntouched =
-    /^\r?\n|^$/.test(text.slice(end, end + 2)) && text.slice(start, end) === formatRule(pattern, 'allow');
-  return isUntouched && pattern.every((words) => words.length === 1);
+  const asCodexWrites = formatRule(patternOf(pattern.flat()), 'allow');
+  return text.slice(start, end) === asCodexWrites && /^\r?\n|^$/.test(text.slice(end, end + 2));
 }
 
 /** Mends the dead word at `position`: drops a final `*`, or splits a string of several words. */
 function mendPattern(text: string, rule: PlainRule, position: number): Partial<RulesFinding> {
   const { pattern, decision } = rule;
-  const list = argumentsOf(text, rule).get('pattern');
+  const list = argumentOf(text, rule, 'pattern');
   const item = list?.items?.[position];
   if (!list || item?.text === undefined) return {};
   const start = pattern.slice(0, position);

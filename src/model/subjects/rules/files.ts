@@ -1,5 +1,6 @@
 import { memoize } from '../../../toml/memoize.ts';
 import { stringAt, stringsAt, valueAt } from '../../../toml/values.ts';
+import { isProjectFile } from '../../core/config/files.ts';
 import { loadedFolders, type Resolution, resolve } from '../../core/config/resolve.ts';
 import { fileExists, partsOf, placeOf, type Setup, type SourceFile } from '../../core/config/setup.ts';
 import { inCodexHome, pathsOn, shortPath } from '../../core/machine.ts';
@@ -17,12 +18,11 @@ export interface RulesFile {
   skipped?: 'link' | 'untrusted';
 }
 
-export function userRulesFolder({ machine }: Setup): string {
-  return inCodexHome(machine, 'rules');
-}
+export const userRulesFolder = ({ machine }: Setup): string => inCodexHome(machine, 'rules');
 
-export function projectRulesFolder({ machine }: Setup, dir: string): string {
-  return pathsOn(machine.platform).join(dir, '.codex', 'rules');
+/** The rules folder that goes with a config file. A profile has none of its own. */
+export function rulesFolderFor(setup: Setup, file: string): string {
+  return isProjectFile(setup, file) ? pathsOn(setup.machine.platform).join(file, '../rules') : userRulesFolder(setup);
 }
 
 /** The rules files in a folder, in Codex's order. An unreadable folder is returned as one file with a fault. */
@@ -43,12 +43,13 @@ export function rulesFiles(resolution: Resolution): RulesFile[] {
       layer,
       skipped: source.isLink ? 'link' : isTrusted ? undefined : 'untrusted',
     }));
+  const { join } = pathsOn(setup.machine.platform);
   const trusted = loadedFolders(resolution);
   return [
-    ...inFolder('system', pathsOn(setup.machine.platform).join(setup.system.path, '../rules')),
+    ...inFolder('system', join(setup.system.path, '../rules')),
     ...inFolder('user', userRulesFolder(setup)),
     ...setup.project.folders.flatMap((folder) =>
-      inFolder('project', projectRulesFolder(setup, folder.dir), trusted.includes(folder)),
+      inFolder('project', join(folder.dir, '.codex', 'rules'), trusted.includes(folder)),
     ),
   ];
 }

@@ -9,7 +9,7 @@ import { type Form, type FormStep, textStep, type Values } from '../../core/form
 import { shortPlace } from '../../core/machine.ts';
 import { isHarmless, NOT_KNOWN_HARMLESS } from './allow-risk.ts';
 import { droppingRule, replacingRule, type SwitchedRule, setRules, switchedRules, switchingRule } from './changes.ts';
-import { type RulesFile, rulesFiles, rulesInEffect, voidsAllows } from './files.ts';
+import { type RulesFile, rulesFiles, rulesFolderFor, rulesInEffect, voidsAllows } from './files.ts';
 import {
   assertCanMatch,
   countByDecision,
@@ -22,7 +22,7 @@ import {
   samePattern,
   shellLine,
 } from './rule.ts';
-import { askRuleSets, describeRuleSets, RULE_SETS, rulesFolderFor } from './sets.ts';
+import { askRuleSets, describeRuleSets, RULE_SETS } from './sets.ts';
 
 const STATES: Record<Decision, string> = { allow: 'allowed', prompt: 'asked about', forbidden: 'forbidden' };
 

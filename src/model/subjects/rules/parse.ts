@@ -38,23 +38,37 @@ function lexerOn(text: string): Lexer {
 
 export const tokensOf = (text: string): Token[] => [...lexerOn(text)];
 
-/** The tokens of the statement at `offset`, on line number `line`. It ends at the first line break outside brackets. */
-function statementAt(text: string, offset: number, line: number): { tokens: Token[]; isOpen: boolean } {
-  const tokens: Token[] = [];
+export interface SourceRange {
+  start: number;
+  end: number;
+}
+
+/** A token, with its place in the file. */
+interface Word extends SourceRange {
+  type: string;
+  text: string;
+  line: number;
+}
+
+/** The file that is being parsed, and the offset and the line at which its next statement starts. */
+type Cursor = { file: string; text: string; start: number; line: number };
+
+/** The tokens of the next statement, which ends at the first line break outside brackets. */
+function statementAt(cursor: Cursor): { tokens: Word[]; isOpen: boolean } {
+  const tokens: Word[] = [];
   let depth = 0;
-  for (const token of lexerOn(text.slice(offset))) {
-    token.offset += offset;
-    token.line += line - 1;
-    tokens.push(token);
-    depth += token.type === 'open' ? 1 : token.type === 'close' ? -1 : 0;
-    if (token.type === 'newline' && depth <= 0) break;
+  for (const { type = '', text, line, offset } of lexerOn(cursor.text.slice(cursor.start))) {
+    const start = cursor.start + offset;
+    tokens.push({ type, text, line: cursor.line + line - 1, start, end: start + text.length });
+    depth += type === 'open' ? 1 : type === 'close' ? -1 : 0;
+    if (type === 'newline' && depth <= 0) break;
   }
   return { tokens, isOpen: depth > 0 };
 }
 
 const BLANKS = ['gap', 'newline', 'tab', 'hardSpace', 'bom', 'cr'];
 
-const withoutBlanks = (tokens: readonly Token[]): Token[] => tokens.filter(({ type = '' }) => !BLANKS.includes(type));
+const withoutBlanks = (tokens: readonly Word[]): Word[] => tokens.filter(({ type }) => !BLANKS.includes(type));
 
 const ESCAPE = /\\(x[\da-f]{2}|u[\da-f]{4}|U00(?:0[\da-f]|10)[\da-f]{4}|[0-7]{1,3}|\r\n|[\s\S])/gi;
 const LETTERS: Record<string, string> = { a: '\x07', b: '\b', f: '\f', n: '\n', r: '\r', t: '\t', v: '\v' };
@@ -74,22 +88,11 @@ function stringValue(literal: string): string {
   return isRaw ? body.replace(/\\(["'])/g, '$1') : body.replace(ESCAPE, unescaped);
 }
 
-export interface SourceRange {
-  start: number;
-  end: number;
-}
-
 /** A string (`text`) or a list (`items`), with its place in the file. `True`, `False` and `None` have neither field. */
 export interface Literal extends SourceRange {
   line: number;
   text?: string;
   items?: Literal[];
-}
-
-/** A call to one of Codex's functions, such as `prefix_rule`, whose arguments are all literals. */
-interface Call {
-  name: string;
-  args: Map<string, Literal>;
 }
 
 /** The functions that Codex provides, with their parameters in order. */
@@ -102,10 +105,9 @@ const PARAMETERS = new Map([
 /** Lists nest at most this deep: a pattern is a list that can hold lists of alternatives. */
 const MAX_DEPTH = 2;
 
-/** Reads one statement's tokens, without blanks, as a call. Undefined if any part of it would have to be computed. */
-function readCall(tokens: readonly Token[]): Call | undefined {
-  const name = tokens[0]?.text ?? '';
-  const parameters = PARAMETERS.get(name);
+/** The arguments of a statement that calls one of Codex's functions. Undefined if any part would have to be computed. */
+function readCall(tokens: readonly Word[]): Map<string, Literal> | undefined {
+  const parameters = PARAMETERS.get(tokens[0]?.text ?? '');
   let at = 1;
   const take = (text: string): boolean => tokens[at]?.text === text && ++at > 0;
 
@@ -122,12 +124,11 @@ function readCall(tokens: readonly Token[]): Call | undefined {
   const readLiteral = (depth: number): Literal | undefined => {
     const token = tokens[at++];
     if (!token) return undefined;
-    const { type, text, line, offset: start } = token;
-    const place = { start, end: start + text.length, line };
+    const { type, text, ...place } = token;
     if (type === 'string' || type === 'curlyString') return { ...place, text: stringValue(text) };
     if (/^(True|False|None)$/.test(text)) return place;
     const items = text === '[' && depth < MAX_DEPTH ? readUntil(']', () => readLiteral(depth + 1)) : undefined;
-    return items && { ...place, end: (tokens[at - 1]?.offset ?? start) + 1, items };
+    return items && { ...place, end: tokens[at - 1]?.end ?? place.end, items };
   };
 
   const readArgument = (index: number): [string, Literal] | undefined => {
@@ -140,7 +141,7 @@ function readCall(tokens: readonly Token[]): Call | undefined {
 
   const args = parameters && take('(') ? readUntil(')', readArgument) : undefined;
   take(';');
-  return args && at === tokens.length ? { name, args: new Map(args) } : undefined;
+  return args && at === tokens.length ? new Map(args) : undefined;
 }
 
 /** The strings of a literal that is one string, or a list of them. */
@@ -161,9 +162,6 @@ const CALL = [
 ].join('');
 const NAME_PIN = String.raw`host_executable\(name="\w+", paths=\[\]\)`;
 const LINES = new RegExp(String.raw`(?:(${CALL})|${NAME_PIN})? *(?:#[^\r\n]*)?\r?\n`, 'y');
-
-/** The file that is being parsed, and the offset and the line at which its next statement starts. */
-type Cursor = { file: string; text: string; start: number; line: number };
 
 /**
  * Reads a blank line, a comment, or a rule in the form that Codex and most people write, and returns its text. A file
@@ -189,16 +187,10 @@ export interface HostRule extends Place {
   decision: string;
 }
 
-const FAULTY_TOKENS = ['bom', 'cr', 'tab', 'hardSpace', 'curlyString', 'unclosed'] as const;
+const FAULTY_TOKENS = ['bom', 'cr', 'tab', 'hardSpace', 'curlyString', 'unclosed'];
 
-/** A syntax fault that makes Codex reject the file. `text` is the faulty characters, or the unknown decision. */
-export interface RulesSyntaxFault extends SourceRange {
-  kind: (typeof FAULTY_TOKENS)[number] | 'decision';
-  line: number;
-  text: string;
-  /** The pattern of the rule that has the unknown decision. */
-  pattern?: Pattern;
-}
+/** Makes Codex reject the file: one of `FAULTY_TOKENS`, or an unknown `decision` in the rule for `pattern`. */
+export type RulesSyntaxFault = Word & { pattern?: Pattern };
 
 interface ParsedRules {
   rules: PlainRule[];
@@ -210,40 +202,32 @@ interface ParsedRules {
   isUnusual: boolean;
 }
 
-const endOf = ({ offset, text }: Token): number => offset + text.length;
-
-function faultAt(token: Token, kind: RulesSyntaxFault['kind']): RulesSyntaxFault {
-  return { kind, line: token.line, text: token.text, start: token.offset, end: endOf(token) };
-}
-
-function addStatement(parsed: ParsedRules, file: string, tokens: readonly Token[], isIndented: boolean): void {
-  const [first, last] = [tokens[0], tokens.at(-1)];
+function addStatement(parsed: ParsedRules, file: string, words: readonly Word[], isIndented: boolean): void {
+  const [first, last] = [words[0], words.at(-1)];
   if (!first || !last || (first === last && first.type === 'string')) return;
-  const { line } = first;
-  const call = isIndented ? undefined : readCall(tokens);
-  const textOf = (name: string): string | undefined => call?.args.get(name)?.text;
-  const pattern = call?.args.get('pattern')?.items?.map(stringsOfLiteral);
-  const decision = textOf('decision') ?? 'allow';
-  if (call?.name === 'network_rule') parsed.hosts.push({ file, line, host: textOf('host') ?? '', decision });
-  else if (call?.name === 'host_executable') return;
-  else if (!call || !pattern?.length) parsed.computed.push(line);
-  else if (isDecision(decision)) {
-    const justification = textOf('justification');
-    parsed.rules.push({ file, line, pattern, decision, justification, start: first.offset, end: endOf(last) });
-  } else parsed.faults.push({ ...(call.args.get('decision') as Literal), kind: 'decision', text: decision, pattern });
+  const { line, start, text: name } = first;
+  const args = isIndented ? undefined : readCall(words);
+  const pattern = args?.get('pattern')?.items?.map(stringsOfLiteral);
+  const decision = args?.get('decision')?.text ?? 'allow';
+  const justification = args?.get('justification')?.text;
+  if (args && name === 'host_executable') return;
+  if (args && name === 'network_rule') parsed.hosts.push({ file, line, host: args.get('host')?.text ?? '', decision });
+  else if (!pattern?.length) parsed.computed.push(line);
+  else if (isDecision(decision))
+    parsed.rules.push({ file, line, pattern, decision, justification, start, end: last.end });
+  else parsed.faults.push({ ...first, ...args?.get('decision'), type: 'decision', pattern });
 }
 
 /** Reads the next statement token by token, adds it to `parsed`, and returns its text. */
-function readStatement(parsed: ParsedRules, { file, text, start, line }: Cursor): string {
-  const { tokens, isOpen } = statementAt(text, start, line);
+function readStatement(parsed: ParsedRules, cursor: Cursor): string {
+  const { tokens, isOpen } = statementAt(cursor);
   const words = withoutBlanks(tokens);
   const [first] = words;
   if (first) parsed.isUnusual = true;
-  for (const token of tokens)
-    for (const kind of FAULTY_TOKENS) if (token.type === kind) parsed.faults.push(faultAt(token, kind));
-  if (!isOpen) addStatement(parsed, file, words, tokens.find(({ type }) => type !== 'bom') !== first);
-  else if (first && !words.some(({ type }) => type === 'unclosed')) parsed.faults.push(faultAt(first, 'unclosed'));
-  return tokens.map((token) => token.text).join('');
+  for (const token of tokens) if (FAULTY_TOKENS.includes(token.type)) parsed.faults.push(token);
+  if (!isOpen) addStatement(parsed, cursor.file, words, tokens.find(({ type }) => type !== 'bom') !== first);
+  else if (first && !words.some(({ type }) => type === 'unclosed')) parsed.faults.push({ ...first, type: 'unclosed' });
+  return cursor.text.slice(cursor.start, tokens.at(-1)?.end);
 }
 
 /** Parses a rules file without running it. Statements that compute rules are only noted by line number. */
@@ -264,7 +248,6 @@ export function needsCodex(file: SourceFile): boolean {
   return isUnusual && faults.length === 0;
 }
 
-/** The arguments of a plain rule, at their places in the file's text. */
-export function argumentsOf(text: string, { start, line }: PlainRule): Call['args'] {
-  return readCall(withoutBlanks(statementAt(text, start, line).tokens))?.args ?? new Map();
-}
+/** An argument of a plain rule, at its place in the file's text. */
+export const argumentOf = (text: string, rule: PlainRule, name: string): Literal | undefined =>
+  readCall(withoutBlanks(statementAt({ ...rule, text }).tokens))?.get(name);

@@ -63,6 +63,14 @@ export function strictestRule<Known extends Rule>(rules: readonly Known[]): Know
   return rules.toSorted((a, b) => rank(b) - rank(a) || b.pattern.length - a.pattern.length)[0];
 }
 
+/** Picks the rule that Codex obeys. A rule for the program's full path wins over any rule for its bare name. */
+export function decidingRule(fromFiles: Rule[], required: Rule[], words: string[]): Rule | undefined {
+  const all = [...matchingRules(required, words), ...fromFiles];
+  const [program = ''] = words;
+  const byPath = program === programName(program) ? [] : all.filter(({ pattern }) => pattern[0]?.includes(program));
+  return strictestRule(byPath.length > 0 ? byPath : all);
+}
+
 /** Returns a function that finds, for any rule, a stricter rule that covers it and so leaves it with no effect. */
 export function overridingRuleFinder(rules: readonly Rule[]): (rule: Rule) => Rule | undefined {
   const byProgram = new Map<string, Rule[]>();
@@ -92,6 +100,13 @@ function shellWord(word: string): string {
 }
 
 export const shellLine = (words: readonly string[]): string => words.map(shellWord).join(' ');
+
+/** Joins a command's arguments into a shell line. A single argument is already a shell line. */
+export function typedLine(args: readonly string[], example: string): string {
+  const line = args.length === 1 ? (args[0] ?? '') : shellLine(args);
+  if (line.trim() === '') throw new UsageFailure('The command is empty.', `Try \`codex-setup ${example}\`.`);
+  return line;
+}
 
 /** Masks the secrets in a pattern. Words are masked together, since `--token` marks the next word as secret. */
 export function maskedPattern(pattern: Pattern): Pattern {
@@ -127,19 +142,16 @@ export function nameCommands(rules: readonly Rule[], limit: number): string {
   return shortListOf(names, limit, total);
 }
 
-export const DEAD_WORD_REASONS = {
-  spaces: 'each word of a command needs a string of its own',
-  wildcard: 'a pattern has no wildcards, and already matches whatever follows it',
-  operator: 'Codex splits a line at a pipe or `&&`, and applies no rule to one with a redirect',
-  expansion: 'Codex applies no rule to a line with `~`, a `$VARIABLE` or a `NAME=value` in front',
-};
+const NO_OPERATORS = 'Codex splits a line at a pipe or `&&`, and applies no rule to one with a redirect';
 
 /** Why a word keeps a pattern from matching what it was meant to. Undefined if the word is sound at that position. */
 export function whyDead(word: string, position: number): string | undefined {
-  const { spaces, wildcard, operator, expansion } = DEAD_WORD_REASONS;
-  if (/^(\||\|\||&&|&|[12]?>>?|<|2>&1)$/.test(word)) return operator;
-  if (/^(\*\*?|\.\*|[\w-]+:\*)$/.test(word) || (position === 0 && word.includes('*'))) return wildcard;
-  if (/^(~|\$\{?HOME\}?)(\/\S*)?$/.test(word) || (position === 0 && /^(\$|\w+=)/.test(word))) return expansion;
+  if (/^(\||\|\||&&|&|[12]?>>?|<|2>&1)$/.test(word)) return NO_OPERATORS;
+  if (/^(\*\*?|\.\*|[\w-]+:\*)$/.test(word) || (position === 0 && word.includes('*')))
+    return 'a pattern has no wildcards, and already matches whatever follows it';
+  if (/^(~|\$\{?HOME\}?)(\/\S*)?$/.test(word) || (position === 0 && /^(\$|\w+=)/.test(word)))
+    return 'Codex applies no rule to a line with `~`, a `$VARIABLE` or a `NAME=value` in front';
+  const spaces = 'each word of a command needs a string of its own';
   // After the program, a word with spaces is usually a quoted message or script, unless it clearly holds a flag.
   if (position > 0) return position === 1 && /^(-[\w-]+ \S|[a-z-]+ -[\w-]+( |$))/.test(word) ? spaces : undefined;
   if (word === '') return 'no program has an empty name';
@@ -148,7 +160,7 @@ export function whyDead(word: string, position: number): string | undefined {
 
 export function assertCanMatch(words: readonly string[]): void {
   for (const [position, word] of words.entries()) {
-    const reason = word === ';' ? DEAD_WORD_REASONS.operator : whyDead(word, position);
+    const reason = word === ';' ? NO_OPERATORS : whyDead(word, position);
     const remedy = 'Give the plain words that the command starts with, such as git push.';
     if (reason) throw new UsageFailure(`A rule with ${JSON.stringify(word)} would never match: ${reason}.`, remedy);
   }

@@ -1,14 +1,13 @@
 import type { FileChange } from '../../core/config/change.ts';
-import { isProjectFile } from '../../core/config/files.ts';
 import { resolveUpTo } from '../../core/config/resolve.ts';
 import { type Setup, type SourceFile, sourceAt } from '../../core/config/setup.ts';
 import { previewSetup, startingSetup } from '../../core/forms/answers.ts';
-import { type Ask, type Choice, type Detail, goTo, type Progress } from '../../core/forms/question.ts';
+import { type Ask, type Choice, goTo, type Progress } from '../../core/forms/question.ts';
 import { pathsOn, shortPath } from '../../core/machine.ts';
 import { counted } from '../../core/words.ts';
 import { GITHUB_READS, missingPins } from './allow-risk.ts';
 import { formatRule, rulesFileToWrite, withLines, withoutRules } from './changes.ts';
-import { rulesFilesIn, rulesInEffect, userRulesFolder, voidsAllows } from './files.ts';
+import { rulesFilesIn, rulesFolderFor, rulesInEffect } from './files.ts';
 import { type PlainRule, parseRules } from './parse.ts';
 import { covers, type Decision, type Pattern, parsePattern } from './rule.ts';
 
@@ -57,18 +56,13 @@ export const RULE_SETS: readonly RuleSet[] = [
     id: 'github',
     label: 'Look at GitHub without asking',
     means: 'The gh commands that only read: view, list, diff, checks and search. Not gh api, which can also write.',
-    cost: 'They run outside the sandbox with your login, so Codex can read your private repositories.',
+    cost: 'They run outside the sandbox with your login, so Codex can read your private repositories. A deny rule keeps them inside.',
     decision: 'allow',
     commands: GITHUB_READS,
   },
 ];
 
 export const patternsOf = ({ commands }: RuleSet): Pattern[] => commands.map(parsePattern);
-
-/** The rules folder that goes with a config file. A profile has none of its own. */
-export function rulesFolderFor(setup: Setup, file: string): string {
-  return isProjectFile(setup, file) ? pathsOn(setup.machine.platform).join(file, '../rules') : userRulesFolder(setup);
-}
 
 const fileOf = (setup: Setup, folder: string, { id }: RuleSet): SourceFile =>
   sourceAt(setup, pathsOn(setup.machine.platform).join(folder, `${id}.rules`));
@@ -114,8 +108,6 @@ export function ruleSetChanges(setup: Setup, folder: string, wanted: readonly st
 
 const folderOf = ({ context }: Progress): string => rulesFolderFor(context.setup, context.file);
 
-const previewed = (progress: Progress) => resolveUpTo(previewSetup(progress), progress.context.file);
-
 const ticked = (progress: Progress): string[] =>
   progress.answers.ruleSets ?? ruleSetsIn(startingSetup(progress), folderOf(progress));
 
@@ -125,12 +117,9 @@ export function describeRuleSets(progress: Progress): string {
   return length === 0 ? '' : counted(length, 'set of rules', 'sets of rules');
 }
 
-const VOIDED = 'This has no effect while your access hides files: any deny rule keeps them in the sandbox.';
-
 export function askRuleSets(back: Ask): Ask {
   return (progress) => {
     const { context, answers } = progress;
-    const notes = (): Detail[] => (voidsAllows(previewed(progress)) ? [['Note', VOIDED]] : []);
     const folder = shortPath(context.setup.machine, folderOf(progress));
     return {
       kind: 'switches',
@@ -138,10 +127,10 @@ export function askRuleSets(back: Ask): Ask {
       title: 'Which commands get rules of their own?',
       intro: [`They go in ${folder}. \`codex-setup rules\` edits single rules.`],
       initial: ticked(progress),
-      options: RULE_SETS.map(({ id, label, means, cost, decision }) => ({
+      options: RULE_SETS.map(({ id, label, means, cost }) => ({
         id,
         label,
-        details: () => [['Means', means], ['Cost', cost], ...(decision === 'allow' ? notes() : [])],
+        details: () => Object.entries({ Means: means, Cost: cost }),
       })),
       answer: (ruleSets) => {
         // This throws now if the rules cannot be written, while the user can still change the answer.
@@ -154,7 +143,7 @@ export function askRuleSets(back: Ask): Ask {
 
 /** The row in the wizard's approvals step that opens the rule sets. */
 export function ruleSetsRow(progress: Progress, back: Ask): Choice {
-  const { length } = rulesInEffect(previewed(progress)).rules;
+  const { length } = rulesInEffect(resolveUpTo(previewSetup(progress), progress.context.file)).rules;
   return goTo('rules', 'Rules for particular commands…', askRuleSets(back), {
     hint: length > 0 ? `you have ${counted(length, 'rule')}` : 'none yet',
     opens: true,

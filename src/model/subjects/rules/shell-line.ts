@@ -5,8 +5,9 @@ import type { Resolution } from '../../core/config/resolve.ts';
 import { SANDBOX_APPROVAL } from '../../core/keys/approval.ts';
 import { ALLOW_LOGIN_SHELL } from '../../core/keys/environment.ts';
 import type { Behaviour } from '../../core/versions.ts';
-import { voidsAllows } from './files.ts';
-import { type Decision, programName, type Rule, strictestRule } from './rule.ts';
+import { isHarmless } from './allow-risk.ts';
+import { rulesInEffect, voidsAllows } from './files.ts';
+import { type Decision, matchingRules, programName, type Rule, strictestRule } from './rule.ts';
 
 const TOKENS: moo.Rules = {
   gap: { match: /[ \t\r]+|\\\n/, lineBreaks: true },
@@ -214,18 +215,7 @@ export function onlyReads([program = '', ...args]: readonly string[]): boolean {
   return writes ? !args.some((arg) => writes.test(arg)) : ONLY_READS.test(name);
 }
 
-/** Whether Codex runs a command without asking even in an untrusted project. Only older releases ever do. */
-function isKnownSafe(command: readonly string[], behaviour: Behaviour): boolean {
-  return !behaviour.trustsNoCommand && innerCommands(command, behaviour).every(onlyReads);
-}
-
-/** One command of a shell line, and the rule that decides it, if any rule matches. */
-export interface LinePart {
-  words: string[];
-  rule?: Rule;
-}
-
-export type OutcomeCause =
+type OutcomeCause =
   | 'rule'
   /** Rules allow the whole line, but Codex keeps it in the sandbox because the sandbox denies some path. */
   | 'voided'
@@ -245,45 +235,53 @@ export interface RuleOutcome {
   rule?: Rule;
   /** Codex would ask about the line, but the approval policy allows no such question, so the line is refused. */
   cannotAsk?: boolean;
+  /** The commands of the line, each with the rule that decides it, if any rule matches. */
+  parts: { words: string[]; rule?: Rule }[];
+  obstacle: SplitLine['obstacle'];
 }
 
-export interface ShellLine extends SplitLine {
-  /** The commands that are matched against the rules. A line that cannot be split counts as one: `bash -lc LINE`. */
-  commands: string[][];
-}
-
-export function readShellLine(line: string, shell: string, { merged }: Resolution, behaviour: Behaviour): ShellLine {
+/** Reads the commands that are matched against the rules. A line that cannot be split is one: `bash -lc LINE`. */
+export function readShellLine(line: string, shell: string, { merged }: Resolution, behaviour: Behaviour) {
   const split = splitLine(line, behaviour);
   return { ...split, commands: split.commands ?? [[shell, merged[ALLOW_LOGIN_SHELL] === false ? '-c' : '-lc', line]] };
 }
 
 export function outcomeOfLine(
-  line: ShellLine,
-  parts: readonly LinePart[],
+  { commands, obstacle, hasHereDocument }: ReturnType<typeof readShellLine>,
+  ruleFor: (words: string[], index: number) => Rule | undefined,
   resolution: Resolution,
   behaviour: Behaviour,
 ): RuleOutcome {
   const { policy } = resolution.approval;
-  const { sandboxed } = resolution.access;
+  const parts = commands.map((words, index) => ({ words, rule: ruleFor(words, index) }));
+  const line = { parts, obstacle, sandboxed: resolution.access.sandboxed };
   const asks = (kind: string): boolean => askedAbout(policy).some(({ key }) => key === kind);
-  const question = (cause: OutcomeCause, canAsk: boolean, rule?: Rule): RuleOutcome => ({
-    decision: canAsk ? 'prompt' : 'forbidden',
-    sandboxed,
-    cause,
-    rule,
-    cannotAsk: !canAsk,
-  });
+  const question = (cause: OutcomeCause, canAsk: boolean): RuleOutcome =>
+    canAsk ? { ...line, cause, decision: 'prompt' } : { ...line, cause, decision: 'forbidden', cannotAsk: true };
   const rule = strictestRule(parts.flatMap((part) => part.rule ?? []));
-  if (rule?.decision === 'forbidden') return { decision: 'forbidden', sandboxed, cause: 'rule', rule };
-  if (rule?.decision === 'prompt') return question('rule', asks('rules'), rule);
+  if (rule?.decision === 'forbidden') return { ...line, decision: 'forbidden', cause: 'rule', rule };
+  if (rule?.decision === 'prompt') return { ...question('rule', asks('rules')), rule };
 
   const unmatched = parts.flatMap((part) => (part.rule ? [] : [part.words]));
-  const isUnguarded = !behaviour.findsEveryForcedRm && policy === 'never' && !sandboxed;
+  const isUnguarded = !behaviour.findsEveryForcedRm && policy === 'never' && !line.sandboxed;
   if (!isUnguarded && unmatched.some((words) => isDangerous(words, behaviour)))
     return question('dangerous', asks(SANDBOX_APPROVAL) || (isTable(policy) && behaviour.alwaysAsksAboutDanger));
-  if (policy === 'untrusted' && unmatched.some((words) => line.hasHereDocument || !isKnownSafe(words, behaviour)))
-    return question('untrusted', true);
-  if (unmatched.length > 0) return { decision: 'none', sandboxed, cause: rule ? 'partly-allowed' : 'no-rule' };
+  // Only older releases run a command that merely reads without asking, in an untrusted project.
+  const isSafe = (words: string[]): boolean =>
+    !behaviour.trustsNoCommand && !hasHereDocument && innerCommands(words, behaviour).every(onlyReads);
+  if (policy === 'untrusted' && !unmatched.every(isSafe)) return question('untrusted', true);
+  if (unmatched.length > 0) return { ...line, decision: 'none', cause: rule ? 'partly-allowed' : 'no-rule' };
   const isVoided = voidsAllows(resolution, behaviour);
-  return { decision: 'allow', sandboxed: isVoided, cause: isVoided ? 'voided' : 'rule', rule };
+  return { ...line, decision: 'allow', sandboxed: isVoided, cause: isVoided ? 'voided' : 'rule', rule };
+}
+
+/** Judges a line by the rules that are written out, without running Codex. */
+export function estimatedOutcome(text: string, resolution: Resolution, behaviour: Behaviour): RuleOutcome {
+  const ruleFor = (words: string[]): Rule | undefined => {
+    // An allow rule that we wrote for a harmless command such as `pwd` does not match a path such as `./pwd`.
+    const isPath = words[0] !== programName(words[0] ?? '');
+    const matching = matchingRules(rulesInEffect(resolution).working, words);
+    return strictestRule(matching.filter(({ pattern }) => !(isPath && isHarmless(pattern))));
+  };
+  return outcomeOfLine(readShellLine(text, 'bash', resolution, behaviour), ruleFor, resolution, behaviour);
 }

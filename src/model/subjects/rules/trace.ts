@@ -2,7 +2,7 @@ import { split } from 'shlex';
 import type { SourceFile } from '../../core/config/setup.ts';
 import type { Place } from '../../core/failure.ts';
 import { applySplices } from './changes.ts';
-import { argumentsOf, type Literal, type PlainRule, parseRules, stringsOfLiteral, tokensOf } from './parse.ts';
+import { argumentOf, type Literal, type PlainRule, parseRules, stringsOfLiteral, tokensOf } from './parse.ts';
 import { matchingRules } from './rule.ts';
 
 /**
@@ -27,22 +27,17 @@ export function tracedPlace(files: readonly SourceFile[], justification = ''): P
   return file && line ? { file: file.path, line } : undefined;
 }
 
-function fits(rule: PlainRule, example: Literal): boolean | undefined {
-  try {
-    return (
-      matchingRules([rule], example.text === undefined ? stringsOfLiteral(example) : split(example.text)).length > 0
-    );
-  } catch {
-    return undefined;
-  }
-}
-
 /** The first rule that fails its own `match` or `not_match`. Codex rejects such a file, and names no line. */
 export function ruleWithWrongExample(file: SourceFile): PlainRule | undefined {
+  const wordsOf = (example: Literal) => (example.text === undefined ? stringsOfLiteral(example) : split(example.text));
   return parseRules(file).rules.find((rule) => {
-    const args = argumentsOf(file.text ?? '', rule);
-    const hasWrong = (name: string, expected: boolean): boolean =>
-      args.get(name)?.items?.some((example) => fits(rule, example) !== expected) ?? false;
-    return hasWrong('match', true) || hasWrong('not_match', false);
+    const examples = (name: string) => argumentOf(file.text ?? '', rule, name)?.items?.map(wordsOf) ?? [];
+    const fits = (words: string[]): boolean => matchingRules([rule], words).length > 0;
+    try {
+      return !examples('match').every(fits) || examples('not_match').some(fits);
+    } catch {
+      // An example has a quote that is never closed.
+      return true;
+    }
   });
 }

@@ -10,7 +10,7 @@ import { accessSummary, askAccess } from '../../subjects/access/index.ts';
 import { approvalSummary, askApprovals } from '../../subjects/approval/index.ts';
 import { excludeItemForFilters, VARIABLES_ITEM } from '../../subjects/environment/index.ts';
 import { FEATURES_ITEM } from '../../subjects/features/index.ts';
-import { HOOKS_ITEM, NOTIFY_ITEM } from '../../subjects/hooks/index.ts';
+import { HOOKS_ITEM } from '../../subjects/hooks/index.ts';
 import { MCP_SERVERS_ITEM } from '../../subjects/mcp/index.ts';
 import { askModel, modelSummary } from '../../subjects/models/index.ts';
 import { PROVIDERS_ITEM } from './providers.ts';
@@ -62,14 +62,14 @@ export const MORE_SETTINGS: FormItem = listItem({
       const item = excludeItemForFilters(settingItem(setting), scope);
       return usableIn(scope, [item]).map(() => settingRow(setting, scope, back, item));
     }),
-    ...usableIn(scope, [VARIABLES_ITEM, NOTIFY_ITEM, FEATURES_ITEM]).map((item) => itemRow(item, scope, back)),
+    ...usableIn(scope, [VARIABLES_ITEM, FEATURES_ITEM]).map((item) => itemRow(item, scope, back)),
   ],
   search: (scope, back) => searchThrough(scope, back, []),
 });
 
 /** Extra search results: the configured environment variables, and each setting that "More settings" omits. */
 function otherRows(scope: FormFile, back: Ask): Choice[] {
-  const listed = new Set([...listedKeys(), NOTIFY_ITEM.key].map((key) => `item ${key}`));
+  const listed = new Set(listedKeys().map((key) => `item ${key}`));
   return [...entryRows(scope, back, [VARIABLES_ITEM]), ...keyRows(scope, back).filter(({ id }) => !listed.has(id))];
 }
 

@@ -1,10 +1,9 @@
-import { join } from 'node:path';
+import { dirname, join } from 'node:path';
 import type { Resolution } from '../model/core/config/resolve.ts';
 import { Failure } from '../model/core/failure.ts';
 import { PROJECT_DOC_FALLBACK_FILENAMES, PROJECT_DOC_MAX_BYTES } from '../model/core/keys/instructions.ts';
 import { type Machine, pathsOn, shortPath } from '../model/core/machine.ts';
 import { counted } from '../model/core/words.ts';
-import type { Risk } from '../model/engine/review.ts';
 import {
   AGENTS_FILE,
   draftAgentsFile,
@@ -13,7 +12,7 @@ import {
   type Instructions,
   repositoryCommands,
 } from '../model/subjects/instructions/index.ts';
-import { bold, dim, indented, type Line, type Span, table, verbatim, warn } from '../report/line.ts';
+import { bold, dim, indented, type Line, type Span, section, table, verbatim, warn } from '../report/line.ts';
 import { shellCommand } from '../report/shell.ts';
 import { isNameTaken } from '../system/host.ts';
 import { loadInstructions, repositoryAt } from '../system/instructions.ts';
@@ -25,21 +24,17 @@ import { write } from './write/index.ts';
 const existingIn = (folder: string): string | undefined =>
   INSTRUCTION_NAMES.map((name) => join(folder, name)).find(isNameTaken);
 
-/** The fallback files, such as CLAUDE.md, that Codex would stop reading once their folder has an AGENTS.md. */
-function hiddenFallbacks(resolution: Resolution, path: string): Risk[] {
-  return loadInstructions(resolution).files.flatMap((file) =>
-    file.loadedBytes > 0 && join(file.path, '..', AGENTS_FILE) === path
-      ? { kind: 'unread-instructions', file: file.path }
-      : [],
-  );
-}
-
 function initAgents(session: Session, resolution: Resolution): Promise<number> {
   const { root, cwd } = resolution.setup.project;
   // Draft AGENTS.md at the project's root. Use the working folder if -C was given or the root already has one.
   const folder = session.flags.C === undefined && !existingIn(root) ? root : cwd;
   const path = join(folder, AGENTS_FILE);
   const commands = repositoryCommands(repositoryAt(folder));
+  // Codex stops reading a fallback file, such as CLAUDE.md, once its folder has an AGENTS.md.
+  const unread = loadInstructions(resolution).files.filter((file) => file.loadedBytes && dirname(file.path) === folder);
+  const summary = ['Fill in each TODO, then commit it.'];
+  if (folder !== root)
+    summary.push("A session that starts in this folder reads it after the root's, so keep only what differs here.");
   return write(session, resolution.setup, {
     policy: { name: 'built' },
     changes: () => {
@@ -48,13 +43,8 @@ function initAgents(session: Session, resolution: Resolution): Promise<number> {
       return [{ op: 'write', file: path, text: draftAgentsFile(commands), form: { mode: 0o644 } }];
     },
     describe: () => ({
-      risks: hiddenFallbacks(resolution, path),
-      summary: [
-        'Fill in each TODO, then commit it.',
-        ...(folder === root
-          ? []
-          : ["A session that starts in this folder reads it after the root's, so keep only what differs here."]),
-      ],
+      risks: unread.map((file) => ({ kind: 'unread-instructions', file: file.path })),
+      summary,
       json: { commands },
     }),
   });
@@ -96,12 +86,8 @@ function instructionLines(instructions: Instructions, machine: Machine): Line[] 
     `${String(file.bytes).padStart(digits)} B`,
     fate(file, machine),
   ]);
-  return [
-    bold(`Instructions for ${here}, in Codex's order`),
-    ...indented(table(rows)),
-    '',
-    ...limitLines(instructions),
-  ];
+  const title = bold(`Instructions for ${here}, in Codex's order`);
+  return [title, ...indented(table(rows)), '', ...limitLines(instructions)];
 }
 
 /** If a project has CLAUDE.md or GEMINI.md but no AGENTS.md, suggests the setting that makes Codex read it. */
@@ -111,11 +97,8 @@ function fallbackLines({ merged, setup: { project } }: Resolution, { files }: In
   if (name === undefined) return [];
   const names = JSON.stringify([...stringsAt(merged, [PROJECT_DOC_FALLBACK_FILENAMES]), name]);
   const command = shellCommand(['codex-setup', 'set', PROJECT_DOC_FALLBACK_FILENAMES, names]);
-  return [
-    '',
-    `Codex does not read this project's ${name}. To use it where there is no AGENTS.md:`,
-    verbatim(`  ${command}`),
-  ];
+  const advice = `Codex does not read this project's ${name}. To use it where there is no AGENTS.md:`;
+  return section(advice, [verbatim(`  ${command}`)]);
 }
 
 export const agents: Run<{ init?: boolean }> = async (session) => {

@@ -1,7 +1,5 @@
-import { UsageFailure } from '../model/core/failure.ts';
-import { didYouMean, quotedChoices } from '../model/core/words.ts';
 import { verbatim } from '../report/line.ts';
-import { print, printJson, type Run } from './shared/session.ts';
+import { badChoice, print, printJson, type Run } from './shared/session.ts';
 
 const BASH = `# Completion for codex-setup. In ~/.bashrc: eval "$(codex-setup completion bash)"
 _codex_setup() {
@@ -83,22 +81,11 @@ Register-ArgumentCompleter -Native -CommandName codex-setup, codex-setup.cmd -Sc
 `;
 
 /** The scripts only pass the command line to `codex-setup __complete`, so an installed script never goes stale. */
-const SCRIPTS: ReadonlyMap<string, string> = new Map([
-  ['bash', BASH],
-  ['zsh', ZSH],
-  ['fish', FISH],
-  ['powershell', POWERSHELL],
-]);
+const SCRIPTS = new Map(Object.entries({ bash: BASH, zsh: ZSH, fish: FISH, powershell: POWERSHELL }));
 
 export const completion: Run = async (session, [shell = '']) => {
   const script = SCRIPTS.get(shell);
-  if (script === undefined) {
-    const shells = [...SCRIPTS.keys()];
-    throw new UsageFailure(
-      `There is no completion for "${shell}".`,
-      `${didYouMean(shell, shells)}Use ${quotedChoices(shells)}.`,
-    );
-  }
+  if (script === undefined) throw badChoice('The shell', shell, [...SCRIPTS.keys()]);
   if (session.flags.json) printJson({ shell, script });
   else print(script.trimEnd().split('\n').map(verbatim));
   return 0;

@@ -1,11 +1,11 @@
 import { policyName } from '../model/core/config/approval.ts';
 import { type Change, inFile } from '../model/core/config/change.ts';
 import { type Resolution, resolve, resolveAll } from '../model/core/config/resolve.ts';
-import { assertParsed, type ConfigFile, fileAt, type Setup } from '../model/core/config/setup.ts';
+import { assertParsed, fileAt, type Setup } from '../model/core/config/setup.ts';
 import { UsageFailure } from '../model/core/failure.ts';
 import { launchCommand, overlayPath, shortPath } from '../model/core/machine.ts';
 import { maskValue } from '../model/core/secrets/mask.ts';
-import { didYouMean, listOf, quotedChoices } from '../model/core/words.ts';
+import { didYouMean, listOf } from '../model/core/words.ts';
 import { answerChanges } from '../model/engine/answers.ts';
 import { effectsAnywhere } from '../model/engine/effects.ts';
 import { mergeEdits, promoteChanges } from '../model/engine/merge.ts';
@@ -30,25 +30,23 @@ import { loadSetup } from '../system/load.ts';
 import { fileFormOf } from '../system/save/save.ts';
 import { makePlan } from '../writers/plan.ts';
 import { nextLines, startSteps } from './shared/advice.ts';
-import { print, printJson, type Run } from './shared/session.ts';
+import { badChoice, print, printJson, type Run } from './shared/session.ts';
 import { answersFromFlags, type SettingFlags } from './shared/setting-flags.ts';
 import { write } from './write/index.ts';
 
+const TEMPLATE_NAMES = TEMPLATES.map(({ name }) => name);
+
 /** The changes that fill profile `name` from `source`, which names another profile or a template. */
-function newProfileChanges(setup: Setup, name: string, source: string): Change[] {
+function startingChanges(setup: Setup, name: string, source: string | undefined): Change[] {
+  if (source === undefined) return [];
   const file = overlayPath(setup.machine, name);
   const overlay = source === name ? undefined : setup.overlays.get(source);
   const template = findTemplate(source);
   if (overlay && !setup.overlays.has(name)) return [{ op: 'write', file, text: assertParsed(overlay).text }];
   if (overlay) return inFile(file, mergeEdits(assertParsed(overlay).doc, fileAt(setup, file).doc.data));
   if (template) return answerChanges(setup, file, template.answers(setup, file));
-  const sources = [...new Set([...TEMPLATES.map((known) => known.name), ...setup.overlays.keys()])].filter(
-    (known) => known !== name,
-  );
-  throw new UsageFailure(
-    `"${source}" is neither a template nor another profile.`,
-    `${didYouMean(source, sources)}Use ${quotedChoices(sources)}.`,
-  );
+  const others = [...setup.overlays.keys()].filter((known) => known !== name);
+  throw badChoice('--from', source, [...new Set([...TEMPLATE_NAMES, ...others])]);
 }
 
 export const addProfile: Run<SettingFlags & { from?: string }> = async (session, [typed = '']) => {
@@ -57,89 +55,64 @@ export const addProfile: Run<SettingFlags & { from?: string }> = async (session,
   const name = checkProfileName(typed, setup);
   const file = overlayPath(machine, name);
   checkNoLegacyTable(setup, name);
-  const start = (current: Setup, source: string | undefined): Change[] =>
-    source === undefined ? [] : newProfileChanges(current, name, source);
-  const answers = await answersFromFlags(flags, makePlan(setup, start(setup, flags.from)).after, file);
-  const source = flags.from ?? (Object.keys(answers).length > 0 ? undefined : name);
-  if (source === name && !findTemplate(name)) {
-    const templates = TEMPLATES.map((template) => template.name);
+  const answers = await answersFromFlags(flags, makePlan(setup, startingChanges(setup, name, flags.from)).after, file);
+  const hasFlags = Object.keys(answers).length > 0;
+  const source = flags.from ?? (hasFlags ? undefined : name);
+  if (source === name && !findTemplate(name))
     throw new UsageFailure(
       `Nothing was given to put in the profile "${name}".`,
-      `${didYouMean(name, templates)}Add a flag such as --effort high, or --from with a profile or a template: ${listOf(templates, 'or')}.`,
+      `${didYouMean(name, TEMPLATE_NAMES)}Add a flag such as --effort high, or --from with a profile or a template: ${listOf(TEMPLATE_NAMES, 'or')}.`,
     );
-  }
   return write(session, setup, {
-    policy: { name: Object.keys(answers).length > 0 ? 'typed' : 'built' },
+    policy: { name: hasFlags ? 'typed' : 'built' },
     changes: (current) => {
-      const started = start(current, source);
+      const started = startingChanges(current, name, source);
       const exists: Change[] = current.overlays.has(name) ? [] : [{ op: 'write', file, text: '' }];
       return [...exists, ...started, ...answerChanges(makePlan(current, started).after, file, answers)];
     },
     describe: (plan) => {
-      const existed = plan.before.overlays.has(name);
-      return {
-        risks: source !== undefined && existed ? effectRisks(effectsAnywhere(plan.before, plan.after)) : [],
-        notes: [
-          ...(source === undefined && findTemplate(name) && !existed
-            ? [`Only the flags were written, not the template ${name}. Add --from ${name} for both.`]
-            : []),
-          ...(answers.provider === undefined ? [] : providerNotes(plan.before, plan.after)),
-          ...(answers.access && plan.updates.length > 0 ? addedCosts(plan.before, plan.after, file) : []),
-        ],
-        summary: [
-          `${plan.updates.length > 0 ? '' : 'Nothing to change. '}Use it with: ${launchCommand(name)}`,
-          ...nextLines(answers.provider ? startSteps(plan, [name]) : []),
-        ],
-      };
+      const { before, after, updates } = plan;
+      const existed = before.overlays.has(name);
+      const notes = answers.provider === undefined ? [] : providerNotes(before, after);
+      if (answers.access && updates.length > 0) notes.push(...addedCosts(before, after, file));
+      if (source === undefined && findTemplate(name) && !existed)
+        notes.unshift(`Only the flags were written, not the template ${name}. Add --from ${name} for both.`);
+      const risks = source !== undefined && existed ? effectRisks(effectsAnywhere(before, after)) : [];
+      const usage = `${updates.length > 0 ? '' : 'Nothing to change. '}Use it with: ${launchCommand(name)}`;
+      return { risks, notes, summary: [usage, ...nextLines(answers.provider ? startSteps(plan, [name]) : [])] };
     },
   });
 };
 
-function fileOf({ setup, profile }: Resolution): ConfigFile {
-  return (profile !== undefined && setup.overlays.get(profile)) || setup.user;
-}
-
-function problemWith(resolution: Resolution): string | undefined {
-  const { fault } = fileOf(resolution);
-  if (fault) return `${fault.line === undefined ? '' : `line ${fault.line}: `}${fault.message}`;
-  return isProfileName(resolution.profile ?? 'none') ? undefined : 'Codex cannot select a profile with this name';
-}
-
-function row(resolution: Resolution): Span[] {
-  const { profile = '(none)', model, effort, approval, access } = resolution;
-  const problem = problemWith(resolution);
-  if (problem) return [profile, bad(problem)];
-  const network = access.sandboxed && access.network ? (access.domains ? ' + some hosts' : ' + network') : '';
-  return [
-    profile,
-    model ?? dim('default'),
-    effort ?? dim('default'),
-    policyName(approval.policy),
-    access.name + network,
-  ];
-}
-
-function outcomeJson({ setup, model, effort, approval, access }: Resolution): object {
+/** What Codex does with a profile, as `--json` gives it. */
+function outcomeOf({ setup, profile, model, effort, approval, access }: Resolution) {
+  const { path, fault } = setup.overlays.get(profile ?? '') ?? setup.user;
+  const badName = isProfileName(profile ?? 'none') ? undefined : 'Codex cannot select a profile with this name';
   return {
+    name: profile,
+    file: path,
     model: model ?? null,
     effort: effort ?? null,
     approval: approval.policy,
     access: access.name,
     summary: describePolicy(access, setup.machine),
+    problem: fault ? `${fault.line === undefined ? '' : `line ${fault.line}: `}${fault.message}` : badName,
   };
+}
+
+function row(resolution: Resolution): Span[] {
+  const { name = '(none)', model, effort, approval, problem } = outcomeOf(resolution);
+  if (problem) return [name, bad(problem)];
+  const { access } = resolution;
+  const network = access.sandboxed && access.network ? (access.domains ? ' + some hosts' : ' + network') : '';
+  return [name, model ?? dim('default'), effort ?? dim('default'), policyName(approval), access.name + network];
 }
 
 export const listProfiles: Run = async ({ machine, flags }) => {
   const setup = loadSetup(machine);
   assertParsed(setup.user);
   const resolutions = resolveAll(setup);
-  const json = (resolution: Resolution): object => ({
-    name: resolution.profile,
-    file: fileOf(resolution).path,
-    ...outcomeJson(resolution),
-    problem: problemWith(resolution),
-  });
-  if (flags.json) printJson({ profiles: resolutions.slice(1).map(json) });
+  if (flags.json) printJson({ profiles: resolutions.slice(1).map(outcomeOf) });
   else if (setup.overlays.size === 0) print(['No profiles yet. `codex-setup profile add deep_review` makes one.']);
   else print(table([['Profile', 'Model', 'Effort', 'Approvals', 'Access'].map(bold), ...resolutions.map(row)]));
   return 0;
@@ -149,7 +122,7 @@ export const showProfile: Run = async ({ machine, flags }, [name = '']) => {
   const setup = loadSetup(machine, name);
   const { path, doc } = assertParsed(existingOverlay(setup.overlays, name));
   const resolution = resolve(setup, name);
-  if (flags.json) printJson({ name, file: path, settings: maskValue([], doc.data), ...outcomeJson(resolution) });
+  if (flags.json) printJson({ ...outcomeOf(resolution), settings: maskValue([], doc.data) });
   else {
     print([bold(shortPath(machine, path)), ...indented(maskedLines(doc.text)), '']);
     print([bold(`\`${launchCommand(name)}\` here`), ...indented(outcomeLines(resolution))]);

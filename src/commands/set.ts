@@ -23,14 +23,6 @@ import { targetFile } from './shared/target.ts';
 import { finishWrite, write } from './write/index.ts';
 import { prepare } from './write/prepare.ts';
 
-function unknownKeyFailure(path: KeyPath, version: string): UsageFailure {
-  const depth = path.findIndex((_, index) => !shapeAt(path.slice(0, index + 1)));
-  const key = depth === -1 ? path : path.slice(0, depth + 1);
-  const remedy = depth === -1 ? `It is a key of Codex ${SNAPSHOT_CATALOG.version}. ` : keysInstead(key);
-  const message = `Codex ${version} does not know the key ${formatKey(key)}, and would ignore it.`;
-  return new UsageFailure(message, `${remedy}Nothing was written.`);
-}
-
 /** Suggests what to write in place of a key that does not exist. */
 function keysInstead(key: KeyPath): string {
   const [real, parent] = [realKey(key), key.slice(0, -1)];
@@ -48,10 +40,12 @@ async function refuseUnknownKey(path: string[], value: TomlValue): Promise<void>
   });
   await askCodex(async (codex) => {
     if (!suspect && codex.version === SNAPSHOT_CATALOG.version) return;
-    const isIgnored = await ignoresKey(codex, path, value);
     const snapshotDecides =
       strictModeSkips(path) && (!isOlder(SNAPSHOT_CATALOG.version, codex.version) || isLikelyTypo(suspect ?? []));
-    if (isIgnored || (suspect && snapshotDecides)) throw unknownKeyFailure(suspect ?? path, codex.version);
+    if (!(await ignoresKey(codex, path, value)) && !(suspect && snapshotDecides)) return;
+    const message = `Codex ${codex.version} does not know the key ${formatKey(suspect ?? path)}, and would ignore it.`;
+    const remedy = suspect ? keysInstead(suspect) : `It is a key of Codex ${SNAPSHOT_CATALOG.version}. `;
+    throw new UsageFailure(message, `${remedy}Nothing was written.`);
   });
 }
 
@@ -65,18 +59,16 @@ function listIfMeant(path: string[], value: TomlValue): TomlValue {
 export const set: Run = async (session, [key = '', text = '']) => {
   const path = typedKey(key);
   const value = listIfMeant(path, typedValue(path, text));
-  const setup = loadSetup(session.machine, session.flags.profile);
+  const { profile } = session.flags;
+  const setup = loadSetup(session.machine, profile);
   const file = assertParsed(targetFile(setup, session.flags)).path;
   const preparing = prepare(setup, {
     policy: { name: 'typed' },
     changes: (current) => setChanges(current, file, path, value),
-    describe: (plan) =>
-      key === MODEL_PROVIDER && plan.updates.length > 0
-        ? {
-            notes: providerNotes(plan.before, plan.after),
-            summary: nextLines(startSteps(plan, [session.flags.profile])),
-          }
-        : {},
+    describe: (plan) => {
+      if (key !== MODEL_PROVIDER || plan.updates.length === 0) return {};
+      return { notes: providerNotes(plan.before, plan.after), summary: nextLines(startSteps(plan, [profile])) };
+    },
   });
   const [prepared] = await Promise.all([preparing, refuseUnknownKey(path, value)]);
   return finishWrite(session, prepared);

@@ -94,27 +94,20 @@ const pruneTrust: Run = (session) => {
   const entries = trustEntries(assertParsed(setup.user).doc.data, session.machine, host);
   const gone = entries.filter(canBePruned).map(({ key }) => key);
   const spared = entries.filter(({ state }) => state === 'gone' || state === 'elsewhere').length - gone.length;
+  const summary = [gone.length > 0 ? `Pruned ${entryCount(gone.length)}.` : 'Nothing to prune.'];
+  if (spared > 0)
+    summary.push(`Spared ${entryCount(spared)}: untrusted, of another machine, or on a drive that is not mounted.`);
   return write(session, setup, {
     policy: { name: 'built' },
     changes: (current) => removeTrustEntries(current, gone),
-    describe: () => ({
-      risks: [{ kind: 'pruned-entries', folders: gone }],
-      summary: [
-        gone.length > 0 ? `Pruned ${entryCount(gone.length)}.` : 'Nothing to prune.',
-        ...(spared > 0
-          ? [`Spared ${entryCount(spared)}: untrusted, of another machine, or on a drive that is not mounted.`]
-          : []),
-      ],
-      json: { pruned: gone },
-    }),
+    describe: () => ({ risks: [{ kind: 'pruned-entries', folders: gone }], summary, json: { pruned: gone } }),
   });
 };
 
-function levelsOf({ machine, user }: Setup, project: Project): unknown[] {
-  const keys = [project.cwd, trustFolder(project)].flatMap((folder) =>
-    trustKeysFor(machine.platform, user.doc.data, folder),
-  );
-  return keys.map((key) => trustAt(user.doc.data, key).level);
+/** The trust levels that the user's config gives a project, under any spelling of its path. */
+function levelsOf({ machine, user: { doc } }: Setup, project: Project): unknown[] {
+  const keys = [project.cwd, trustFolder(project)].flatMap((dir) => trustKeysFor(machine.platform, doc.data, dir));
+  return keys.map((key) => trustAt(doc.data, key).level);
 }
 
 function reasonToPassOver(setup: Setup, project: Project): string | undefined {
@@ -125,14 +118,11 @@ function reasonToPassOver(setup: Setup, project: Project): string | undefined {
 const scanTrust: Run = (session, folders) => {
   const { machine } = session;
   const setup = loadSetup(machine);
-  const scans = (folders.length > 0 ? folders : ['.']).map((folder) =>
-    scanForCheckouts(realFolder(machine.cwd, folder)),
-  );
+  const scans = folders.map((folder) => scanForCheckouts(realFolder(machine.cwd, folder)));
   const found = [...new Set(scans.flatMap((scan) => scan.checkouts))].map((folder) => loadProject(setup, folder));
   const pending = (current: Setup): Project[] =>
     found.filter((project) => !reasonToPassOver(current, project) && !levelsOf(current, project).includes('trusted'));
-  const repositories = (projects: Project[]): string =>
-    counted(new Set(projects.map(trustFolder)).size, 'repository', 'repositories');
+  const repositories = (count: number): string => counted(count, 'repository', 'repositories');
 
   const unreadable = scans.flatMap((scan) => scan.unreadable);
   const notes = unreadable.map((folder) => `Could not look inside ${shortPath(machine, folder)}.`);
@@ -147,13 +137,11 @@ const scanTrust: Run = (session, folders) => {
     changes: (current) => pending(current).flatMap((project) => trustChanges(current, project, 'trusted')),
     describe: ({ before }) => {
       const added = pending(before);
+      const [all, fresh] = [new Set(found.map(trustFolder)), new Set(added.map(trustFolder))];
       return {
-        risks: [
-          { kind: 'trusted-repositories', folders: [...new Set(added.map(trustFolder))] },
-          ...trustRisks(before, added),
-        ],
+        risks: [{ kind: 'trusted-repositories', folders: [...fresh] }, ...trustRisks(before, added)],
         summary: [
-          `Found ${repositories(found)}, and newly trusted ${added.length > 0 ? repositories(added) : 'none'}.`,
+          `Found ${repositories(all.size)}, and newly trusted ${fresh.size ? repositories(fresh.size) : 'none'}.`,
         ],
         json: { trusted: added.map(trustFolder) },
       };
@@ -166,7 +154,7 @@ export const trust: Run<{ list?: boolean; prune?: boolean; scan?: boolean }> = a
   if ((list || prune) && folders.length > 0)
     throw new UsageFailure(`--${list ? 'list' : 'prune'} takes no folder.`, 'It goes through every entry.');
   if (list) return listTrust(session);
-  return (prune ? pruneTrust : scan ? scanTrust : addTrust)(session, folders);
+  return (prune ? pruneTrust : scan ? scanTrust : addTrust)(session, folders.length > 0 ? folders : ['.']);
 };
 
 /** The projects that `untrust` was given. A trust entry can also be named by its key, even if no such folder exists. */
@@ -175,15 +163,11 @@ function projectsOrEntries(setup: Setup, typed: readonly string[]): Project[] {
   const { machine, user } = setup;
   return typed.flatMap((folder) => {
     const path = pathsOn(machine.platform).resolve(machine.cwd, folder);
-    const keys = [...new Set([folder, path])].filter(
-      (key) => valueAt(user.doc.data, [PROJECTS_KEY, key]) !== undefined,
-    );
-    const entries = keys
-      .filter((key) => key !== host.realPath(key))
-      .map((key) => ({ cwd: key, root: key, folders: [] }));
-    return entries.length > 0 && host.kindOf(path) !== 'folder'
-      ? entries
-      : [...namedProjects(setup, [folder]), ...entries];
+    const isEntry = (key: string): boolean => valueAt(user.doc.data, [PROJECTS_KEY, key]) !== undefined;
+    const keys = [...new Set([folder, path])].filter((key) => isEntry(key) && key !== host.realPath(key));
+    const entries = keys.map((key) => ({ cwd: key, root: key, folders: [] }));
+    const isOnlyEntry = entries.length > 0 && host.kindOf(path) !== 'folder';
+    return isOnlyEntry ? entries : [...namedProjects(setup, [folder]), ...entries];
   });
 }
 

@@ -1,4 +1,5 @@
 import { type Catalog, describeModel, SNAPSHOT_CATALOG } from '../model/core/catalog.ts';
+import type { Message } from '../model/core/checks/finding.ts';
 import { describeApproval } from '../model/core/config/approval.ts';
 import type { Layer, Origin } from '../model/core/config/layers.ts';
 import type { Resolution } from '../model/core/config/resolve.ts';
@@ -7,30 +8,33 @@ import type { Place } from '../model/core/failure.ts';
 import type { Detail } from '../model/core/forms/question.ts';
 import { SANDBOX_MODE } from '../model/core/keys/access.ts';
 import { factsAt } from '../model/core/keys/facts.ts';
+import { FEATURES_KEY } from '../model/core/keys/features.ts';
 import { DEFAULT_PROVIDER } from '../model/core/keys/providers.ts';
 import { PROJECTS_KEY } from '../model/core/keys/trust.ts';
 import { launchCommand, type Machine, shortPath, shortPlace } from '../model/core/machine.ts';
 import { nearestMode } from '../model/core/sandbox/policy.ts';
-import { shapeAt } from '../model/core/schema.ts';
-import { counted } from '../model/core/words.ts';
+import { keysAt, shapeAt } from '../model/core/schema.ts';
+import { counted, didYouMean } from '../model/core/words.ts';
 import {
   type ExplainedHook,
   type ExplainedSetting,
   explainHooks,
   explainSettings,
+  fatalSettings,
   type RequiredSetting,
   requiredSettings,
 } from '../model/engine/explain.ts';
-import { policyRows } from '../model/subjects/access/index.ts';
+import { describePolicy, policyRows } from '../model/subjects/access/index.ts';
 import { HOOK_STATES } from '../model/subjects/hooks/index.ts';
 import { ownModels } from '../model/subjects/models/index.ts';
+import { policyFaults } from '../model/subjects/policy/index.ts';
 import { selectedProvider } from '../model/subjects/providers/index.ts';
-import { ruleRows } from '../model/subjects/rules/index.ts';
+import { describeRules, ruleRows } from '../model/subjects/rules/index.ts';
 import { formatKey } from '../toml/keys.ts';
-import { isTable, type KeyPath, namesAt, startsWith, TomlDate, type TomlValue } from '../toml/values.ts';
+import { isTable, type KeyPath, namesAt, startsWith, TomlDate, type TomlValue, valueAt } from '../toml/values.ts';
 import { bad, bold, dim, good, indented, type Line, type Span, section, table, warn } from './line.ts';
 
-export const MAX_NAMED_RULES = 8;
+const MAX_NAMED_RULES = 8;
 
 function describeSystem({ access, trust, setup }: Resolution): string {
   const at = (place: Place): string => shortPlace(setup.machine, place);
@@ -176,4 +180,62 @@ export function overviewLines(resolution: Resolution, catalog: Catalog): Line[] 
     ...requiredLines(requiredSettings(resolution), resolution),
     ...(others > 0 ? ['', dim(`And ${entries} for other folders: \`codex-setup trust --list\`.`)] : []),
   ];
+}
+
+/** The report of `explain --json`. */
+export function explanationJson(resolution: Resolution, settings: ExplainedSetting[]): object {
+  const { layers, access, approval, model, effort, trust, profile, setup } = resolution;
+  return {
+    cwd: setup.machine.cwd,
+    profile: profile ?? null,
+    trust: trust?.level ?? null,
+    model: model ?? null,
+    effort: effort ?? null,
+    layers: layers.map(({ kind, file, skipped, dropped }) => ({
+      layer: kind,
+      file: file.path,
+      loaded: !skipped && !file.fault,
+      skipped,
+      dropped,
+      fault: file.fault,
+    })),
+    access: {
+      ...access,
+      mode: nearestMode(access),
+      approval: approval.policy,
+      summary: describePolicy(access, setup.machine),
+    },
+    rules: describeRules(resolution, MAX_NAMED_RULES),
+    provider: selectedProvider(resolution.effective),
+    reviewer: approval.automatic ? 'auto_review' : 'user',
+    required: requiredSettings(resolution),
+    hooks: explainHooks(resolution),
+    settings,
+  };
+}
+
+/** The faults that stop Codex from starting: broken files, bad values, and conflicts with an administrator's policy. */
+export function startErrors(resolution: Resolution): Message[] {
+  const { layers, setup } = resolution;
+  const errors: Message[] = [];
+  const add = (message: string, remedy: string, { file, line }: Place): void => {
+    errors.push({ severity: 'error', message, remedy, place: { file, line } });
+  };
+  for (const { path, fault } of [...layers.flatMap(({ file, skipped }) => (skipped ? [] : file)), setup.requirements]) {
+    const lead = fault?.isOurLimit ? '' : 'Codex will not start. ';
+    if (fault) add(lead + fault.message, fault.remedy, { file: path, line: fault.line });
+  }
+  for (const { key, ...place } of fatalSettings(resolution))
+    add(`Codex will not start with this value of ${formatKey(key)}.`, '`codex-setup doctor` says why.', place);
+  if (!fileExists(setup.requirements)) return errors;
+  for (const fault of policyFaults(resolution))
+    if (fault.impact === 'fatal') add(`Codex will not start: ${fault.message}`, fault.remedy, fault);
+  return errors;
+}
+
+export function unknownKeyWarning({ merged }: Resolution, path: string[], { features }: Catalog): Message[] {
+  const isFlag = path[0] === FEATURES_KEY && features.some(({ name }) => name === path[1]);
+  if (isFlag || shapeAt(path) || valueAt(merged, path) !== undefined) return [];
+  const remedy = didYouMean(String(path.at(-1)), keysAt(path.slice(0, -1))).trim();
+  return [{ severity: 'warning', message: `${formatKey(path)} is not a key that Codex is known to read.`, remedy }];
 }

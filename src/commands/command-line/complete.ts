@@ -31,23 +31,18 @@ interface LinePosition {
   pending?: Parameter;
 }
 
-interface Completion {
-  word: string;
-  help?: string;
-}
+/** A word to offer, with a description for the shells that show one. */
+type Completion = string | { word: string; help?: string };
 
 /** The words to offer. `file` or `folder` tells the shell to complete a path itself, with its own quoting. */
-type CompletionOffer = Completion[] | 'file' | 'folder';
+type CompletionOffer = readonly Completion[] | 'file' | 'folder';
 
 function configFor({ given }: LinePosition): TomlTable {
   const profile = given.get('--profile');
   return stackOf(loadSetup(currentMachine(given.get('-C')), profile), profile).merged;
 }
 
-const candidatesOf = (words: Iterable<string>): Completion[] => [...words].map((word) => ({ word }));
-
-const profileCandidates = (): Completion[] => candidatesOf(loadOverlays(currentMachine()).keys());
-const effortCandidates = (): Completion[] => candidatesOf(effortWords(SNAPSHOT_CATALOG.models));
+const profileCandidates = (): string[] => [...loadOverlays(currentMachine()).keys()];
 
 /** Offers the models from our built-in list, since asking the installed Codex is too slow for tab completion. */
 function modelCandidates(): Completion[] {
@@ -72,7 +67,7 @@ function isOnlyTable(config: TomlTable, path: string[]): boolean {
 /** Completes the last part of a dotted key. If the only match is a table, the keys inside it are offered. */
 function keyCandidates(config: TomlTable, typed: string): Completion[] {
   const parent = typed.split('.').slice(0, -1);
-  const found = childrenOf(config, parent).flatMap((name): Completion | [] => {
+  const found = childrenOf(config, parent).flatMap((name) => {
     const path = [...parent, name];
     const key = path.join('.');
     if (!key.startsWith(typed) || retirementOf(path)) return [];
@@ -87,21 +82,19 @@ function valueCandidates(config: TomlTable, key: string): CompletionOffer {
   const { options } = factsAt(key.split('.'));
   if (options) return options.map(({ value, label }) => ({ word: String(value), help: label }));
   if (/(^|_|\.)model$/.test(key)) return modelCandidates();
-  if (key.endsWith('reasoning_effort')) return effortCandidates();
+  if (key.endsWith('reasoning_effort')) return effortWords(SNAPSHOT_CATALOG.models);
   if (key === DEFAULT_PERMISSIONS || (key.startsWith(`${PERMISSIONS_KEY}.`) && key.endsWith('.extends')))
-    return candidatesOf([...BUILT_IN_PROFILES, ...namesAt(config, [PERMISSIONS_KEY])]);
-  if (key === MODEL_PROVIDER) return candidatesOf([...BUILT_IN_PROVIDERS, ...namesAt(config, [MODEL_PROVIDERS])]);
+    return [...BUILT_IN_PROFILES, ...namesAt(config, [PERMISSIONS_KEY])];
+  if (key === MODEL_PROVIDER) return [...BUILT_IN_PROVIDERS, ...namesAt(config, [MODEL_PROVIDERS])];
   const shape = shapeAt(key.split('.')) ?? { type: 'any' };
   if (shape.type === 'path') return 'file';
   const isRetired = (word: string): boolean => key === APPROVAL_POLICY && RETIRED_POLICIES.has(word);
   const switches = alternativesOf(shape).some(({ type }) => type === 'boolean') ? ['true', 'false'] : [];
-  return candidatesOf([...allowedWords(shape).filter((word) => !isRetired(word)), ...switches]);
+  return [...allowedWords(shape).filter((word) => !isRetired(word)), ...switches];
 }
 
-function permissionCandidates(line: LinePosition): Completion[] {
-  const builtIn = BUILT_IN_PROFILES.map((name) => name.slice(1));
-  return candidatesOf([NO_KEY, PROJECT_EDIT, ...builtIn, ...namesAt(configFor(line), [PERMISSIONS_KEY])]);
-}
+/** `--permissions` takes Codex's own permission profiles without their colon. */
+const PERMISSION_WORDS = [NO_KEY, PROJECT_EDIT, ...BUILT_IN_PROFILES.map((name) => name.slice(1))];
 
 /** What to offer for a parameter, by its `completes`, or else by the first word of its usage. */
 const COMPLETERS: Record<string, (line: LinePosition, typed: string) => CompletionOffer> = {
@@ -109,18 +102,18 @@ const COMPLETERS: Record<string, (line: LinePosition, typed: string) => Completi
   value: (line) => valueCandidates(configFor(line), line.args[0] ?? ''),
   profile: profileCandidates,
   template: () => [...profileCandidates(), ...TEMPLATES.map(({ name, summary }) => ({ word: name, help: summary }))],
-  '--rules': () => candidatesOf([...RULE_SETS.map(({ id }) => id), NONE]),
-  '--allow': () => candidatesOf([...tickIds('allow'), NONE]),
-  '--hide': () => candidatesOf([...tickIds('hide'), NONE]),
-  '--provider': () => candidatesOf([DEFAULT_PROVIDER, ...PROVIDER_PRESETS.map(({ word }) => word), NO_KEY]),
+  '--rules': () => [...RULE_SETS.map(({ id }) => id), NONE],
+  '--allow': () => [...tickIds('allow'), NONE],
+  '--hide': () => [...tickIds('hide'), NONE],
+  '--provider': () => [DEFAULT_PROVIDER, ...PROVIDER_PRESETS.map(({ word }) => word), NO_KEY],
   '--model': modelCandidates,
-  '--effort': effortCandidates,
-  '--approval': () => candidatesOf(['on-request', 'never', AUTO_REVIEW, 'granular', NO_KEY]),
-  '--permissions': permissionCandidates,
-  '--sandbox': () => candidatesOf([...SANDBOX_MODES, NO_KEY]),
-  '--windows-sandbox': () => candidatesOf(WINDOWS_SANDBOXES),
+  '--effort': () => effortWords(SNAPSHOT_CATALOG.models),
+  '--approval': () => ['on-request', 'never', AUTO_REVIEW, 'granular', NO_KEY],
+  '--permissions': (line) => [...PERMISSION_WORDS, ...namesAt(configFor(line), [PERMISSIONS_KEY])],
+  '--sandbox': () => [...SANDBOX_MODES, NO_KEY],
+  '--windows-sandbox': () => WINDOWS_SANDBOXES,
   '--deny': () => 'file',
-  '<SHELL>': () => candidatesOf(['bash', 'zsh', 'fish', 'powershell']),
+  '<SHELL>': () => ['bash', 'zsh', 'fish', 'powershell'],
 };
 
 const HELP: Parameter = { usage: '-h, --help', help: 'show the usage' };
@@ -174,10 +167,8 @@ function rejoined(pieces: readonly string[]): string[] {
 }
 
 function flagCandidates({ spec, given }: LinePosition): Completion[] {
-  return flagsOf(spec).flatMap((flag) => {
-    const isSpent = given.has(flagName(flag)) && !flag.repeats;
-    return isSpent ? [] : { word: flagName(flag), help: helpOf(flag) };
-  });
+  const unspent = flagsOf(spec).filter((flag) => flag.repeats || !given.has(flagName(flag)));
+  return unspent.map((flag) => ({ word: flagName(flag), help: helpOf(flag) }));
 }
 
 function offerAt(position: LinePosition, typed: string): CompletionOffer {
@@ -207,7 +198,8 @@ export function printCompletions([shell, ...passed]: readonly string[]): number 
   const offer = offerAt(flag ? { ...position, pending: findFlag(position.spec, flag) } : position, typed);
   // Bash replaces only the text after the last `=` or `:`, so leave out what comes before it.
   const kept = shell === 'bash' ? current.replace(/[^=:]*$/, '').length : 0;
-  const helpFor = new Map(typeof offer === 'string' ? [] : offer.map(({ word, help = '' }) => [word, help]));
+  const offered = typeof offer === 'string' ? [] : offer;
+  const helpFor = new Map(offered.map((one) => (typeof one === 'string' ? [one, ''] : [one.word, one.help ?? ''])));
   const lines = [...helpFor].flatMap(([word, help]) =>
     word.startsWith(typed) && PLAIN_WORD.test(word) ? `${(lead + word).slice(kept)}\t${printable(help)}` : [],
   );

@@ -39,6 +39,26 @@ function unknownCommand(word: string): UsageFailure {
 
 const ASKS_FOR_HELP = /^(help$|--help$|-\w*h)/;
 
+/** Teaches `command` the arguments and flags of `spec`. If the user runs that command, `chosen` is called. */
+function define(command: Command, spec: CommandSpec, showsHelp: boolean, chosen: (call: Invocation) => void): void {
+  const { name, summary, examples, load } = spec;
+  command.description(summary).addHelpText('after', exampleText(examples));
+  for (const argument of spec.args ?? []) command.argument(argument.usage, helpOf(argument));
+  for (const flag of spec.flags ?? []) command.addOption(optionFor(flag, showsHelp));
+  if (!load) return;
+  command.allowExcessArguments(name === 'init').action(() => {
+    const { args, parent } = command;
+    const flags = command.optsWithGlobals();
+    // A word that is not a command's name reaches `init` as an argument, because `init` is the default command.
+    if (name === 'init' && args[0] !== undefined) throw unknownCommand(args[0]);
+    // The value given to `set` may be a secret, so the history gets only the key.
+    const shownArgs = name === 'set' ? args.slice(0, 1) : args;
+    const switches = HISTORY_FLAGS.flatMap((flag) => (flags[flag] ? `--${flag}` : []));
+    const words = [...name.split(' '), ...shownArgs, ...switches];
+    chosen({ load, args, flags, words, isDefault: name === 'init' && parent?.args[0] !== name });
+  });
+}
+
 /** Builds the parser. For a quick start, it registers only the commands named in `argv`, unless help is wanted. */
 function buildProgram(argv: readonly string[], chosen: (invocation: Invocation) => void): Command {
   const program = new Command('codex-setup')
@@ -61,41 +81,24 @@ function buildProgram(argv: readonly string[], chosen: (invocation: Invocation) 
   // `--yes` and `--dry-run` are also accepted before the command's name.
   for (const flag of WRITE_FLAGS) program.addOption(optionFor(flag).hideHelp());
   const mayList = argv.some((word) => ASKS_FOR_HELP.test(word));
-  const groups = [...Object.keys(HELP_GROUPS), undefined];
-  for (const spec of COMMANDS.toSorted((a, b) => groups.indexOf(a.group) - groups.indexOf(b.group))) {
-    const [first = '', second] = spec.name.split(' ');
-    const mayRun = first === 'init' || argv.includes(first);
-    if (!mayRun && !mayList) continue;
-    const parent = (second && program.commands.find((group) => group.name() === first)) || program;
-    const command = parent.command(second ?? first, { isDefault: first === 'init' }).description(spec.summary);
-    if (spec.group) command.helpGroup(HELP_GROUPS[spec.group]);
-    if (!mayRun) continue;
-    command.addHelpText('after', exampleText(spec.examples)).allowExcessArguments(first === 'init');
-    for (const argument of spec.args ?? []) command.argument(argument.usage, helpOf(argument));
-    for (const flag of spec.flags ?? []) command.addOption(optionFor(flag, mayList));
-    const { load } = spec;
-    if (!load) continue;
-    command.action(() => {
-      const { args } = command;
-      const flags = command.optsWithGlobals();
-      // A word that is not a command's name reaches `init` as an argument, because `init` is the default command.
-      if (first === 'init' && args[0] !== undefined) throw unknownCommand(args[0]);
-      // The value given to `set` may be a secret, so the history gets only the key.
-      const shownArgs = first === 'set' ? args.slice(0, 1) : args;
-      const switches = HISTORY_FLAGS.flatMap((name) => (flags[name] ? `--${name}` : []));
-      const words = [...spec.name.split(' '), ...shownArgs, ...switches];
-      chosen({ load, args, flags, words, isDefault: program.args[0] !== first });
-    });
+  for (const [heading, names] of Object.entries(HELP_GROUPS)) {
+    program.commandsGroup(heading);
+    for (const name of names) {
+      if (!mayList && name !== 'init' && !argv.includes(name)) continue;
+      const top = program.command(name, { isDefault: name === 'init' });
+      for (const spec of COMMANDS) {
+        const [first, second] = spec.name.split(' ');
+        if (first === name) define(second ? top.command(second) : top, spec, mayList, chosen);
+      }
+    }
   }
-  return program
-    .commandsGroup(HELP_GROUPS.other)
-    .helpCommand('help [COMMAND]', 'Show the flags and examples of a command');
+  return program.helpCommand('help [COMMAND]', 'Show the flags and examples of a command');
 }
 
 function adviceOn(code: string, spec: CommandSpec | undefined): string {
   const elsewhere = code === 'commander.unknownCommand' && ELSEWHERE.get(spec?.name ?? '');
   if (elsewhere) return elsewhere;
-  if (code === 'commander.unknownOption' && spec?.args?.some(({ isCommand }) => isCommand))
+  if (code === 'commander.unknownOption' && spec?.args?.some(({ usage }) => /COMMAND|WORDS/.test(usage)))
     return 'If that flag belongs to your command, put `--` before the command.';
   const example =
     code === 'commander.missingArgument' && spec ? `For example: \`codex-setup ${spec.examples[0]}\`.\n` : '';

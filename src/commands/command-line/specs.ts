@@ -14,27 +14,23 @@ export interface Parameter {
   /** What shell completion offers, where `usage` alone does not say. */
   completes?: 'key' | 'value' | 'profile' | 'template';
   repeats?: boolean;
-  /** The argument is another program's command line, so any flags in it must come after `--`. */
-  isCommand?: true;
   /** The names of the flags that cannot be combined with this flag. */
   excludes?: string[];
 }
 
-/** The headings under which `--help` lists the commands, in order. */
+/** The top-level commands, under their headings in `--help`. */
 export const HELP_GROUPS = {
-  start: 'Set up Codex:',
-  allow: 'Choose what Codex may do:',
-  change: 'Change your settings:',
-  check: 'See what applies, and fix it:',
-  share: 'Move or share a setup:',
-  other: 'Other commands:',
+  'Set up Codex:': ['init', 'fit'],
+  'Choose what Codex may do:': ['trust', 'untrust', 'rules', 'approvals'],
+  'Change your settings:': ['profile', 'get', 'set', 'unset', 'undo'],
+  'See what applies, and fix it:': ['explain', 'doctor', 'prove', 'mcp', 'agents', 'models'],
+  'Move or share a setup:': ['import', 'export', 'apply'],
+  'Other commands:': ['completion'],
 };
 
 /** The description of a command, which the parser, `--help` and shell completion all read. */
 export interface CommandSpec {
   name: string;
-  /** The heading in `--help`. A subcommand such as `profile add` has none, and is listed under its parent. */
-  group?: keyof typeof HELP_GROUPS;
   summary: string;
   args?: Parameter[];
   flags?: Parameter[];
@@ -57,6 +53,16 @@ export const WRITE_FLAGS: Parameter[] = [
   { usage: '--dry-run', help: 'show the change and write nothing' },
 ];
 
+/** A flag that adds an item to one of the lists of a config's access. */
+function itemFlag(usage: string, item: string): Parameter {
+  return { usage, help: `${item}; repeatable; "none" clears them`, repeats: true };
+}
+
+function tickFlag(flag: 'allow' | 'hide', does: string): Parameter {
+  const help = () => `${does}: ${tickIds(flag).join(', ')}; "none" clears them`;
+  return { usage: `--${flag} <LIST>`, help, repeats: true };
+}
+
 const SETTING_FLAGS: Parameter[] = [
   { usage: '--provider <NAME>', help: 'openai, ollama, lmstudio, openrouter, azure, bedrock, or a provider of yours' },
   { usage: '--model <NAME>', help: 'the model, or "default" to leave it to Codex' },
@@ -74,38 +80,19 @@ const SETTING_FLAGS: Parameter[] = [
     help: 'the older system: read-only, workspace-write or danger-full-access',
     excludes: ['permissions'],
   },
-  {
-    usage: '--allow <LIST>',
-    help: () => `add to the access: ${tickIds('allow').join(', ')}; "none" clears them`,
-    repeats: true,
-  },
-  {
-    usage: '--hide <LIST>',
-    help: () => `keep from commands: ${tickIds('hide').join(', ')}; "none" clears them`,
-    repeats: true,
-  },
-  { usage: '--host <NAME>', help: 'a host that commands may reach; repeatable; "none" clears them', repeats: true },
+  tickFlag('allow', 'add to the access'),
+  tickFlag('hide', 'keep from commands'),
+  itemFlag('--host <NAME>', 'a host that commands may reach'),
   { usage: '--windows-sandbox <KIND>', help: 'on Windows: unelevated, elevated or mxc' },
   { usage: '--network', help: 'let commands reach the network' },
   { usage: '--no-network', help: 'keep commands off the network' },
-  {
-    usage: '--writable <DIR>',
-    help: 'one more folder that commands can write to; repeatable; "none" clears them',
-    repeats: true,
-  },
-  {
-    usage: '--deny <PATTERN>',
-    help: 'a path or pattern that commands cannot read; repeatable; "none" clears them',
-    repeats: true,
-  },
+  itemFlag('--writable <DIR>', 'one more folder that commands can write to'),
+  itemFlag('--deny <PATTERN>', 'a path or pattern that commands cannot read'),
 ];
 
 const profileFlag = (help: string): Parameter => ({ usage: '-p, --profile <NAME>', help, completes: 'profile' });
 const WITH_PROFILE = profileFlag('as with `codex --profile NAME`');
-const TIMEOUT: Parameter = {
-  usage: '--timeout <SECONDS>',
-  help: 'stop each run of a command after this long; 600 by default',
-};
+const TIMEOUT = { usage: '--timeout <SECONDS>', help: 'stop each run of a command after this long; 600 by default' };
 const FILE_FLAGS: Parameter[] = [
   profileFlag("use this profile's file, not your config.toml"),
   { usage: '--project', help: "use the project's .codex/config.toml", excludes: ['profile'] },
@@ -115,16 +102,14 @@ const KEY: Parameter = { usage: '<KEY>', help: 'a key, such as model or history.
 const PROFILE: Parameter = { usage: '<NAME>', help: 'the profile', completes: 'profile' };
 const FOLDERS: Parameter = { usage: '[DIR...]', help: 'folders; the current one when none is given' };
 
-const RULE_WORDS: Parameter = {
-  usage: '<WORDS...>',
-  help: 'the words that a command starts with, after `--`',
-  isCommand: true,
+/** The arguments and flags of each command that edits a rule. */
+const EDITS_RULE = {
+  args: [{ usage: '<WORDS...>', help: 'the words that a command starts with, after `--`' }],
+  flags: [{ usage: '--project', help: "edit the project's rules, not yours" }, ...WRITE_FLAGS],
 };
-const RULE_FLAGS: Parameter[] = [{ usage: '--project', help: "edit the project's rules, not yours" }, ...WRITE_FLAGS];
 
 const SPECS: Record<string, Omit<CommandSpec, 'name'>> = {
   init: {
-    group: 'start',
     summary: 'Run the wizard (the default command)',
     flags: [
       ...SETTING_FLAGS,
@@ -142,7 +127,6 @@ const SPECS: Record<string, Omit<CommandSpec, 'name'>> = {
     },
   },
   fit: {
-    group: 'start',
     summary: "Make this project build and test inside Codex's sandbox",
     flags: [
       WITH_PROFILE,
@@ -155,17 +139,12 @@ const SPECS: Record<string, Omit<CommandSpec, 'name'>> = {
     load: async () => (await import('../prove/fit.ts')).fit,
   },
   trust: {
-    group: 'allow',
     summary: 'Trust a project, so that Codex loads its .codex',
     args: [FOLDERS],
     flags: [
-      {
-        usage: '--list',
-        help: 'list the entries, and mark those that are gone or can never match',
-        excludes: ['prune', 'scan'],
-      },
-      { usage: '--prune', help: 'remove the entries of deleted folders', excludes: ['scan'] },
-      { usage: '--scan', help: 'trust every git repository below DIR' },
+      { usage: '--list', help: 'list the entries, and mark those that are gone or can never match' },
+      { usage: '--prune', help: 'remove the entries of deleted folders', excludes: ['list', 'scan'] },
+      { usage: '--scan', help: 'trust every git repository below DIR', excludes: ['list'] },
       ...WRITE_FLAGS,
     ],
     examples: ['trust .', 'trust --scan . --dry-run', 'trust --list'],
@@ -173,7 +152,6 @@ const SPECS: Record<string, Omit<CommandSpec, 'name'>> = {
     load: async () => (await import('../trust.ts')).trust,
   },
   untrust: {
-    group: 'allow',
     summary: 'Mark a project as untrusted',
     args: [FOLDERS],
     flags: [{ usage: '--forget', help: 'remove the entry, so that Codex asks again' }, ...WRITE_FLAGS],
@@ -181,7 +159,6 @@ const SPECS: Record<string, Omit<CommandSpec, 'name'>> = {
     load: async () => (await import('../trust.ts')).untrust,
   },
   profile: {
-    group: 'change',
     summary: 'Manage the files that `codex --profile NAME` reads',
     examples: ['profile add deep_review', 'profile list'],
   },
@@ -231,35 +208,30 @@ const SPECS: Record<string, Omit<CommandSpec, 'name'>> = {
     load: async () => (await import('../profile.ts')).promoteProfile,
   },
   rules: {
-    group: 'allow',
     summary: 'Allow, ask about or forbid commands, and test what happens',
     examples: ['rules list', 'rules test -- git push'],
   },
   'rules allow': {
     summary: 'Run a command outside the sandbox, without asking',
-    args: [RULE_WORDS],
-    flags: RULE_FLAGS,
+    ...EDITS_RULE,
     examples: ['rules allow -- gh pr view'],
     load: async () => (await import('../rules.ts')).setRule('allow'),
   },
   'rules ask': {
     summary: 'Always ask before a command',
-    args: [RULE_WORDS],
-    flags: RULE_FLAGS,
+    ...EDITS_RULE,
     examples: ['rules ask --project -- terraform apply'],
     load: async () => (await import('../rules.ts')).setRule('prompt'),
   },
   'rules forbid': {
     summary: 'Refuse a command that starts with these words',
-    args: [RULE_WORDS],
-    flags: RULE_FLAGS,
+    ...EDITS_RULE,
     examples: ['rules forbid --yes -- git push --force'],
     load: async () => (await import('../rules.ts')).setRule('forbidden'),
   },
   'rules remove': {
     summary: 'Remove the rule for a command',
-    args: [RULE_WORDS],
-    flags: RULE_FLAGS,
+    ...EDITS_RULE,
     examples: ['rules remove -- gh pr view'],
     load: async () => (await import('../rules.ts')).deleteRule,
   },
@@ -271,14 +243,13 @@ const SPECS: Record<string, Omit<CommandSpec, 'name'>> = {
   },
   'rules test': {
     summary: 'Say what Codex would do with a command here',
-    args: [{ usage: '<COMMAND...>', help: 'its words after `--`, or one argument with a shell line', isCommand: true }],
+    args: [{ usage: '<COMMAND...>', help: 'its words after `--`, or one argument with a shell line' }],
     flags: [WITH_PROFILE],
     examples: ['rules test -- git push -f', `rules test 'git add . && git commit -m wip'`],
     home: [{ label: 'Try a command against the rules…', flags: ['--'], asks: 'Which command?' }],
     load: async () => (await import('../rules.ts')).testRules,
   },
   approvals: {
-    group: 'allow',
     summary: 'Show what Codex keeps asking you, and how to be asked less',
     flags: [
       { usage: '--days <N>', help: 'how far back to read your sessions; 30 by default' },
@@ -292,7 +263,6 @@ const SPECS: Record<string, Omit<CommandSpec, 'name'>> = {
     load: async () => (await import('../approvals.ts')).approvals,
   },
   get: {
-    group: 'change',
     summary: 'Print a setting of one file; exit 1 when it is unset',
     args: [KEY],
     flags: FILE_FLAGS,
@@ -300,7 +270,6 @@ const SPECS: Record<string, Omit<CommandSpec, 'name'>> = {
     load: async () => (await import('../get.ts')).get,
   },
   set: {
-    group: 'change',
     summary: 'Change any setting',
     args: [KEY, { usage: '<VALUE>', help: 'plain text, or a list or a table as TOML', completes: 'value' }],
     flags: [...FILE_FLAGS, ...WRITE_FLAGS],
@@ -308,7 +277,6 @@ const SPECS: Record<string, Omit<CommandSpec, 'name'>> = {
     load: async () => (await import('../set.ts')).set,
   },
   unset: {
-    group: 'change',
     summary: 'Remove a setting',
     args: [KEY],
     flags: [...FILE_FLAGS, ...WRITE_FLAGS],
@@ -316,7 +284,6 @@ const SPECS: Record<string, Omit<CommandSpec, 'name'>> = {
     load: async () => (await import('../set.ts')).unset,
   },
   explain: {
-    group: 'check',
     summary: 'Show what takes effect here, and which line decided it',
     args: [{ ...KEY, usage: '[KEY]', help: 'only this key or table' }],
     flags: [WITH_PROFILE, { usage: '--toml', help: 'print the merged config' }],
@@ -325,7 +292,6 @@ const SPECS: Record<string, Omit<CommandSpec, 'name'>> = {
     load: async () => (await import('../explain.ts')).explain,
   },
   doctor: {
-    group: 'check',
     summary: 'Find every fault in your config, and repair it',
     args: [{ usage: '[FILE...]', help: 'check only these: configs, roles, hooks, rules or a policy' }],
     flags: [
@@ -340,11 +306,8 @@ const SPECS: Record<string, Omit<CommandSpec, 'name'>> = {
     load: async () => (await import('../doctor/index.ts')).doctor,
   },
   prove: {
-    group: 'check',
     summary: "Test Codex's sandbox here, or find what it blocks in a command",
-    args: [
-      { usage: '[COMMAND...]', help: 'a command to try, as in `-- npm test`, or one shell line', isCommand: true },
-    ],
+    args: [{ usage: '[COMMAND...]', help: 'a command to try, as in `-- npm test`, or one shell line' }],
     flags: [
       WITH_PROFILE,
       { usage: '--fix', help: 'make the smallest change that lets the command pass' },
@@ -358,7 +321,7 @@ const SPECS: Record<string, Omit<CommandSpec, 'name'>> = {
     ],
     load: async () => (await import('../prove/index.ts')).prove,
   },
-  mcp: { group: 'check', summary: 'Start your MCP servers, and see why one fails', examples: ['mcp test'] },
+  mcp: { summary: 'Start your MCP servers, and see why one fails', examples: ['mcp test'] },
   'mcp test': {
     summary: 'Start MCP servers as Codex would, and show their tools or errors',
     args: [{ usage: '[NAME...]', help: 'the servers to start; all that are on when none is given' }],
@@ -368,7 +331,6 @@ const SPECS: Record<string, Omit<CommandSpec, 'name'>> = {
     load: async () => (await import('../mcp.ts')).testServers,
   },
   import: {
-    group: 'share',
     summary: "Take MCP servers and permissions from another agent's JSON",
     args: [{ usage: '[FILE]', help: "a file, or - for standard input; without it, the other agents' files" }],
     flags: [{ usage: '--replace', help: 'replace your servers of the same names' }, ...FILE_FLAGS, ...WRITE_FLAGS],
@@ -377,7 +339,6 @@ const SPECS: Record<string, Omit<CommandSpec, 'name'>> = {
     load: async () => (await import('../import.ts')).importSettings,
   },
   export: {
-    group: 'share',
     summary: 'Print your config without machine state or secrets',
     flags: [
       profileFlag("print this profile's file"),
@@ -390,7 +351,6 @@ const SPECS: Record<string, Omit<CommandSpec, 'name'>> = {
     load: async () => (await import('../export/index.ts')).exportConfig,
   },
   apply: {
-    group: 'share',
     summary: 'Merge an exported file or folder into your setup',
     args: [{ usage: '<PATH>', help: 'a file from `export`, or a folder from `export --all`' }],
     flags: [
@@ -404,7 +364,6 @@ const SPECS: Record<string, Omit<CommandSpec, 'name'>> = {
     load: async () => (await import('../apply/index.ts')).apply,
   },
   agents: {
-    group: 'check',
     summary: 'List the AGENTS.md files that Codex loads here',
     flags: [{ usage: '--init', help: 'draft an AGENTS.md for this repository' }, WITH_PROFILE, ...WRITE_FLAGS],
     examples: ['agents', 'agents --init'],
@@ -415,14 +374,12 @@ const SPECS: Record<string, Omit<CommandSpec, 'name'>> = {
     load: async () => (await import('../agents.ts')).agents,
   },
   models: {
-    group: 'check',
     summary: "List Codex's models and their reasoning efforts",
     examples: ['models'],
     home: [{ label: 'List the models', keywords: 'efforts' }],
     load: async () => (await import('../models.ts')).models,
   },
   undo: {
-    group: 'change',
     summary: 'Reverse the last command that wrote something',
     flags: [
       { usage: '--list', help: 'show the history', excludes: ['skip'] },
@@ -437,7 +394,6 @@ const SPECS: Record<string, Omit<CommandSpec, 'name'>> = {
     load: async () => (await import('../undo.ts')).undo,
   },
   completion: {
-    group: 'other',
     summary: 'Print the completion script for a shell',
     args: [{ usage: '<SHELL>', help: 'bash, zsh, fish or powershell' }],
     examples: ['completion bash'],

@@ -19,7 +19,7 @@ import { canDrawScreens, stderr, stdout, wantsColour } from '../../system/termin
 import { memoize } from '../../toml/memoize.ts';
 import { relativesIn } from '../shared/projects.ts';
 import { printAside, type Session } from '../shared/session.ts';
-import { writableFolder } from '../shared/writable-folder.ts';
+import { writableFolder } from '../shared/setting-flags.ts';
 import type { PreparedWrite } from '../write/prepare.ts';
 
 /** Offers a repair if the config has errors. Code is loaded step by step, to keep the first screen quick. */

@@ -25,9 +25,8 @@ import {
 import { trustChanges } from '../../model/subjects/trust/index.ts';
 import { formatKey } from '../../toml/keys.ts';
 import { relativesIn } from '../shared/projects.ts';
-import { flagsForAnswers } from '../shared/setting-flags.ts';
+import { flagsForAnswers, writableFolder } from '../shared/setting-flags.ts';
 import { targetFile } from '../shared/target.ts';
-import { writableFolder } from '../shared/writable-folder.ts';
 
 /** The config change that stops the sandbox from blocking a command. Trial runs and the final save both use it. */
 export interface SandboxFix {

@@ -1,6 +1,7 @@
 import type { Message } from '../../model/core/checks/finding.ts';
-import { Cancelled, Failure } from '../../model/core/failure.ts';
+import { Cancelled, Failure, UsageFailure } from '../../model/core/failure.ts';
 import type { Machine } from '../../model/core/machine.ts';
+import { didYouMean, quotedChoices } from '../../model/core/words.ts';
 import { type Line, paint, toJson } from '../../report/line.ts';
 import { messageLines } from '../../report/messages.ts';
 import { wrapHanging } from '../../report/wrap.ts';
@@ -59,6 +60,12 @@ export function printJson(result: unknown): void {
 
 export function errorMessage({ message, place, remedy }: Failure): Message {
   return { severity: 'error', message, place, remedy };
+}
+
+/** The error for a typed word that is none of the `choices`. `what` names the flag or argument. */
+export function badChoice(what: string, typed: string, choices: readonly string[]): UsageFailure {
+  const remedy = `${didYouMean(typed, choices)}Use ${quotedChoices(choices)}.`;
+  return new UsageFailure(`${what} cannot be "${typed}".`, remedy);
 }
 
 export const noteMessage = (message: string): Message => ({ severity: 'note', message });

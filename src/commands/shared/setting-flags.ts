@@ -1,15 +1,17 @@
+import { dirname, isAbsolute, relative, sep } from 'node:path';
 import { allEfforts, effortWords, type ModelInfo, SNAPSHOT_CATALOG } from '../../model/core/catalog.ts';
 import { type Selector, WINDOWS_SANDBOXES } from '../../model/core/config/access.ts';
 import { askedAbout } from '../../model/core/config/approval.ts';
+import { isProjectFile } from '../../model/core/config/files.ts';
 import type { Setup } from '../../model/core/config/setup.ts';
-import { UsageFailure } from '../../model/core/failure.ts';
+import { Failure, UsageFailure } from '../../model/core/failure.ts';
 import type { AccessBase, AccessChoice, FileAnswers, TickFlag, TickWords } from '../../model/core/forms/answers.ts';
-import { SANDBOX_MODE } from '../../model/core/keys/access.ts';
+import { DEFAULT_PERMISSIONS, SANDBOX_MODE } from '../../model/core/keys/access.ts';
 import { AUTO_REVIEW, GRANULAR_SWITCHES, granularPolicy, RETIRED_POLICIES } from '../../model/core/keys/approval.ts';
 import { NO_KEY } from '../../model/core/keys/row.ts';
+import { isHomeRelative, isWithin, type Machine, resolvePath, shortPath } from '../../model/core/machine.ts';
 import { checkModelName } from '../../model/core/names.ts';
 import { BUILT_IN_PROFILES, SANDBOX_MODES } from '../../model/core/sandbox/policy.ts';
-import { didYouMean, quotedChoices } from '../../model/core/words.ts';
 import {
   asTyped,
   deniedPaths,
@@ -27,8 +29,9 @@ import {
 } from '../../model/subjects/access/index.ts';
 import { AZURE_VARIABLE, providerAnswers } from '../../model/subjects/providers/index.ts';
 import { RULE_SETS } from '../../model/subjects/rules/index.ts';
+import { realFolder } from '../../system/machine.ts';
 import { isTable, type TomlValue } from '../../toml/values.ts';
-import { writableFolder } from './writable-folder.ts';
+import { badChoice } from './session.ts';
 
 /** The flags that `init` and `profile add` share. */
 export interface SettingFlags {
@@ -47,13 +50,51 @@ export interface SettingFlags {
   windowsSandbox?: string;
 }
 
+function existingFolder(machine: Machine, typed: string): string {
+  try {
+    return realFolder(machine.cwd, typed && resolvePath(machine, machine.cwd, typed));
+  } catch (error) {
+    throw error instanceof Failure ? new UsageFailure(error.message, error.remedy, error.place) : error;
+  }
+}
+
+/** Turns a `--writable` folder into the path to write in `file`. In a project's config, the path is portable. */
+export function writableFolder(setup: Setup, file: string, typed: string, system: Selector): string {
+  const { machine, project } = setup;
+  const real = existingFolder(machine, typed);
+  // With the whole disk writable, Codex would search all of it for denied files, and every command would fail.
+  if (dirname(real) === real)
+    throw new UsageFailure('The whole disk cannot be a writable folder.', 'Name the folders that commands need.');
+  const isShared = isProjectFile(setup, file);
+  const isRelative = !isHomeRelative(typed) && !isAbsolute(typed);
+  const isInside = (folder: string): boolean => isWithin(machine.platform, folder, real);
+  const from = (folder: string): string => relative(folder, real).replaceAll(sep, '/') || '.';
+
+  // With `sandbox_mode`, Codex resolves a relative path from the folder of the config file.
+  if (isShared && system === SANDBOX_MODE && (isRelative || isInside(project.root))) return from(dirname(file));
+  if ((isRelative || isShared) && isInside(project.root)) {
+    if (system === DEFAULT_PERMISSIONS && isInside(machine.cwd)) return from(machine.cwd);
+    throw new UsageFailure(
+      `"${typed}" is a relative path, which this access cannot hold.`,
+      "Give the whole path for only this folder. For that name in every project, run this at the repository's root with --permissions workspace.",
+    );
+  }
+  if (isHomeRelative(typed) && !typed.includes('..')) return typed.replace(/(?<=.)\/+$/, '');
+  if (!isShared) return real;
+  if (!isRelative && isInside(machine.home)) return shortPath(machine, real);
+  throw new UsageFailure(
+    `"${typed}" is outside the project, so it would be another folder on another machine.`,
+    'Leave out --project to allow it in your own config.',
+  );
+}
+
 /** Turns a folder that the user typed into the path to write in the config. */
 type SpellFolder = (typed: string, system: Selector) => string;
 
 function oneOf<Word extends string>(flag: string, typed: string, words: readonly Word[]): Word {
   const word = words.find((known) => known === typed);
-  if (word !== undefined) return word;
-  throw new UsageFailure(`${flag} cannot be "${typed}".`, `${didYouMean(typed, words)}Use ${quotedChoices(words)}.`);
+  if (word === undefined) throw badChoice(flag, typed, words);
+  return word;
 }
 
 function readApproval(typed: string): TomlValue {
@@ -92,16 +133,15 @@ function accessFrom(flags: SettingFlags, setup: Setup, file: string, folder: Spe
     if (words?.includes(NONE)) clears.push(flag);
     return words?.slice(words.lastIndexOf(NONE) + 1);
   };
-  const wordsOf = (flag: 'allow' | 'hide' | 'host', read: (word: string) => string): string[] | undefined =>
-    itemsOf(
-      flag,
-      flags[flag]?.flatMap((list) => list.split(',')).map((word) => word.trim()),
-    )?.map(read);
+  const wordsOf = (flag: 'allow' | 'hide' | 'host'): string[] | undefined => {
+    const words = flags[flag]?.flatMap((list) => list.split(',').map((word) => word.trim()));
+    return itemsOf(flag, words);
+  };
   const folders = itemsOf('writable', flags.writable);
   const words: Partial<TickWords> = {
-    allow: wordsOf('allow', (word) => oneOf('--allow', word, tickIds('allow'))),
-    hide: wordsOf('hide', (word) => oneOf('--hide', word, tickIds('hide'))),
-    host: wordsOf('host', hostName),
+    allow: wordsOf('allow')?.map((word) => oneOf('--allow', word, tickIds('allow'))),
+    hide: wordsOf('hide')?.map((word) => oneOf('--hide', word, tickIds('hide'))),
+    host: wordsOf('host')?.map(hostName),
     network: flags.network ? ['network'] : undefined,
     deny: itemsOf('deny', flags.deny)?.flatMap((typed) => deniedPaths(typed, setup.machine)),
   };
@@ -158,10 +198,6 @@ export async function answersFromFlags(flags: SettingFlags, setup: Setup, file: 
   return { ...implied, ...answers };
 }
 
-function approvalWord(policy: TomlValue): string {
-  return isTable(policy) ? `granular:${askedAbout(policy).map(({ key }) => key)}` : String(policy);
-}
-
 function accessWords(choice: AccessChoice): string[] {
   const { base, clears = [], network, writable = [], deny = [] } = choice;
   const cleared = (flag: TickFlag): string[] => (clears.includes(flag) ? [NONE] : []);
@@ -183,13 +219,16 @@ function accessWords(choice: AccessChoice): string[] {
 
 /** The command-line flags that produce these answers: the reverse of `readFlags`. */
 export function flagsForAnswers({ provider, model, effort, approval, access, windowsSandbox }: FileAnswers): string[] {
-  const flag = (name: string, word: string | null | undefined): string[] =>
-    word === undefined ? [] : [name, word ?? NO_KEY];
+  const flag = (name: string, word: TomlValue | null | undefined): string[] =>
+    word === undefined ? [] : [name, String(word ?? NO_KEY)];
   return [
     ...flag('--provider', provider === null ? null : provider?.id),
     ...flag('--model', model),
     ...flag('--effort', effort),
-    ...flag('--approval', approval === undefined || approval === null ? approval : approvalWord(approval)),
+    ...flag(
+      '--approval',
+      approval && isTable(approval) ? `granular:${askedAbout(approval).map(({ key }) => key)}` : approval,
+    ),
     ...(access ? accessWords(access) : []),
     ...flag('--windows-sandbox', windowsSandbox),
   ];

@@ -99,10 +99,8 @@ export const deleteRule: Run = (session, args) => {
   if (!rulesIn(setup, folders).some(({ pattern }) => matchesExactly(pattern, words))) {
     const { project } = session.flags;
     const hint = `\`codex-setup rules list\` shows them all${project ? '' : ", and --project edits the project's"}.`;
-    throw new Failure(
-      `${project ? 'The project has' : 'You have'} no rule for exactly ${quotedWords(words)}.`,
-      [...remainingRules(words, resolve(setup)), hint].join(' '),
-    );
+    const message = `${project ? 'The project has' : 'You have'} no rule for exactly ${quotedWords(words)}.`;
+    throw new Failure(message, [...remainingRules(words, resolve(setup)), hint].join(' '));
   }
   return write(session, setup, {
     policy: { name: 'built' },
@@ -115,12 +113,12 @@ export const showRules: Run = async (session) => {
   const { machine, flags } = session;
   const resolution = resolveLaunch(session);
   const listing = listRules(resolution).filter(({ layer }) => !flags.project || layer === 'project');
-  const loaded = listing.filter(({ skipped, layer }) => !skipped && layer !== 'requirements');
+  const loaded = loadedRulesFiles(resolution);
   // Starting Codex is slow, so ask it to parse only the rules files that have unusual syntax.
-  const unusual = loaded.flatMap(({ source }) => (parseRules(source).isUnusual ? source : []));
+  const unusual = loaded.filter((file) => parseRules(file).isUnusual);
   const answer = unusual.length > 0 ? await parseWithCodex(unusual) : { faults: [] };
   const errors = [
-    ...loaded.flatMap(({ source: { path, fault } }) => (fault ? { ...fault, place: { file: path } } : [])),
+    ...loaded.flatMap(({ path, fault }) => (fault ? { ...fault, place: { file: path } } : [])),
     ...('faults' in answer ? answer.faults.map((fault) => findingMessage(brokenRules(fault))) : []),
   ].map((error): Message => ({ ...error, severity: 'error' }));
   if (flags.json) printJson(listingJson(listing, resolution, errors.length > 0));

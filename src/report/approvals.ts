@@ -35,12 +35,11 @@ function suggestionLine({ args, folder }: Cure, machine: Machine): string {
 
 function notesOn({ kind, questions, advice, stillAsked }: QuestionGroup, cure?: Cure): string[] {
   const obstacles = kind === 'outside' ? questions.flatMap(({ cause }) => cause.obstacle ?? []) : [];
+  const syntax = listOf([...new Set(obstacles)], 'or');
   return [
     cure?.saves ? `That would have saved ${cure.saves} of ${questions.length}.` : [],
     advice === 'cured' && stillAsked > 0 ? `${stillAsked} would still be asked.` : [],
-    obstacles.length > 0
-      ? `No rule can match the ${obstacles.length} with ${listOf([...new Set(obstacles)], 'or')}.`
-      : [],
+    syntax ? `No rule can match the ${obstacles.length} with ${syntax}.` : [],
   ].flat();
 }
 

@@ -125,6 +125,15 @@ test('list lines its columns up, hides a secret, and names what overrides a rule
   ]);
 });
 
+test("list says that a project's rules are dropped while one of your own files is broken", () => {
+  const world = makeWorld({ files: { 'app/.codex/rules/a.rules': 'prefix_rule(["a"], "forbidden")\n' } });
+  world.run('trust --yes');
+  const inEffect = () => world.json('rules list --project').rules.map((rule) => rule.inEffect);
+  expect(inEffect()).toEqual([true]);
+  world.write(FILE, 'oops(');
+  expect(inEffect()).toEqual([false]);
+});
+
 test('with no Codex, test applies the plain rules and says so', () => {
   const world = makeWorld({ codex: null, files: { [FILE]: 'prefix_rule(["tool"])' } });
   const { stdout, stderr } = world.run('rules test -- /bin/tool a');

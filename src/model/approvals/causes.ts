@@ -72,11 +72,11 @@ function nameOf(words: string[]): string[] {
   return words.slice(0, end < 0 ? length : Math.min(end, length));
 }
 
+const CAREFUL = RULE_SETS.filter(({ decision }) => decision !== 'allow').flatMap(patternsOf);
+
 function kindOfCommand(words: string[], name: string[]): Cause['kind'] {
   if (isHarmless(patternOf(name))) return 'outside';
-  const isCareful = RULE_SETS.some(
-    (set) => set.decision !== 'allow' && patternsOf(set).some((one) => matchesCommand(one, words)),
-  );
+  const isCareful = CAREFUL.some((pattern) => matchesCommand(pattern, words));
   // Also test the second word, to catch a risky script such as `node deploy.js`, whose `name` is only `node`.
   if (isCareful || SOUNDS_RISKY.test(words.slice(0, Math.max(2, name.length)).join(' ').replace(/ -.*/, '')))
     return 'risky';

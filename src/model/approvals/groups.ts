@@ -90,13 +90,11 @@ function ruleCures(words: string[], setup: Setup): Cure[] {
     return [{ args: ['init', '--allow', 'commit'], changes, cost: COMMIT_TICK.cost }];
   }
   const folder = userRulesFolder(setup);
-  const sets = RULE_SETS.filter(({ decision }) => decision === 'allow').map(
-    (set): Cure => ({
-      // List the rule sets that are already on too, because `--rules` switches off any set that it does not name.
-      args: ['init', '--rules', [...new Set([...ruleSetsIn(setup, folder), set.id])].join()],
-      changes: (current) => switchingSet(current, folder, set, true),
-    }),
-  );
+  const sets: Cure[] = RULE_SETS.filter(({ decision }) => decision === 'allow').map((set) => ({
+    // List the rule sets that are already on too, because `--rules` switches off any set that it does not name.
+    args: ['init', '--rules', [...new Set([...ruleSetsIn(setup, folder), set.id])].join()],
+    changes: (current) => switchingSet(current, folder, set, true),
+  }));
   const rule: Cure = {
     args: ['rules', 'allow', '--', ...words],
     changes: (current) => setRules(current, [folder], [words], 'allow'),
@@ -181,9 +179,8 @@ export function groupQuestions(all: readonly PastQuestion[], since: number, toda
       today: replay(question, today.launchIn(question.cwd), today),
     }))
     .sort((a, b) => b.time - a.time);
-  const declined = new Map(
-    explained.flatMap(({ cause, isDeclined }) => (isDeclined ? [[identity(cause), cause]] : [])),
-  );
+  const refused = explained.filter(({ isDeclined }) => isDeclined);
+  const declined = [...new Map(refused.map(({ cause }) => [identity(cause), cause])).values()];
   const projectOf = ({ cwd }: PastQuestion): string => {
     const { repository, root } = today.launchIn(cwd).setup.project;
     return repository ?? root;
@@ -201,6 +198,6 @@ export function groupQuestions(all: readonly PastQuestion[], since: number, toda
       const { kind, words } = questions[0].cause;
       const stillAsked = questions.filter((question) => question.today !== 'cured').length;
       const group = { kind, words, questions, stillAsked, projects: [...new Set(questions.map(projectOf))] };
-      return { ...group, advice: adviceOn(group, today, [...declined.values()]) };
+      return { ...group, advice: adviceOn(group, today, declined) };
     });
 }

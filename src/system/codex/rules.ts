@@ -6,7 +6,6 @@ import { maskInside } from '../../model/core/secrets/mask.ts';
 import type { Unchecked } from '../../model/core/verdict.ts';
 import { behaviourOf } from '../../model/core/versions.ts';
 import {
-  type Decision,
   decidingRule,
   matchesExactly,
   matchingRules,
@@ -18,8 +17,7 @@ import {
   rulesInEffect,
   ruleWithWrongExample,
   strictestRule,
-  tracedCopies,
-  tracedPlace,
+  tracedCopy,
 } from '../../model/subjects/rules/index.ts';
 import { attempt } from '../errors.ts';
 import { loginShell } from '../host.ts';
@@ -29,11 +27,7 @@ import { putFile, withScratch } from './scratch.ts';
 /** Why Codex rejects a rules file. */
 export type RulesFault = Place & { cause: string };
 
-interface RuleMatch {
-  matchedPrefix: string[];
-  decision: Decision;
-  justification?: string;
-}
+type RuleMatch = Omit<Rule, 'file' | 'pattern'> & { matchedPrefix: string[] };
 
 function faultIn(stderr: string, files: readonly SourceFile[]): RulesFault {
   const file = files[Number(/^Error: failed to parse policy at (\d+)\.rules/m.exec(stderr)?.[1])];
@@ -91,20 +85,17 @@ interface LineJudgement extends RuleOutcome {
 /** Takes the strictest of the `matches` that Codex reported, and finds the file and line of its rule. */
 async function ruleBehind(codex: Codex, launch: Resolution, words: string[], matches: RuleMatch[]): Promise<Rule[]> {
   const { files, rules, required } = rulesInEffect(launch);
-  const top = strictestRule(
-    matches.map((match, index) => ({ ...match, index, file: '', pattern: patternOf(match.matchedPrefix) })),
-  );
+  const file = files[0]?.path ?? '';
+  const matching = matches.map((match) => ({ ...match, file, pattern: patternOf(match.matchedPrefix) }));
+  const top = strictestRule(matching);
   if (!top) return [];
-  const { index, pattern, matchedPrefix, decision, justification } = top;
-  const plain = rules.find(
-    (rule) => rule.decision === decision && matchesExactly(rule.pattern, matchedPrefix) && !required.includes(rule),
-  );
+  const isTop = (rule: Rule) => rule.decision === top.decision && matchesExactly(rule.pattern, top.matchedPrefix);
+  const plain = rules.find((rule) => isTop(rule) && !required.includes(rule));
   if (plain) return [plain];
-  // A loop or function made the matching rule, so its line number is unknown. Ask Codex about copies of the rules files
-  // in which each rule gives its line number.
-  const answer = await evaluate(codex, tracedCopies(files), [words]);
-  const place = tracedPlace(files, Array.isArray(answer) ? answer[0]?.[index]?.justification : undefined);
-  return [{ file: files[0]?.path ?? '', ...place, pattern, decision, justification }];
+  // A loop or function made the matching rule, so only Codex can tell its line.
+  const answer = await evaluate(codex, files.map(tracedCopy), [words]);
+  const traced = Array.isArray(answer) ? answer[0]?.[matching.indexOf(top)] : undefined;
+  return [{ ...top, ...attempt((): Place => JSON.parse(traced?.justification ?? '')) }];
 }
 
 /** Works out whether Codex would run, ask about or refuse a shell line, according to the command rules. */

@@ -15,7 +15,7 @@ import {
 } from '../../core/checks/check.ts';
 import { BAD_VALUE, RULED_OUT, UNEXPANDED_VARIABLE, UNREADABLE } from '../../core/checks/common.ts';
 import { type Finding, type Fix, identityOf } from '../../core/checks/finding.ts';
-import { atKey, fixBy, moveFix, setFix, shortValue, topFile } from '../../core/checks/fixes.ts';
+import { atKey, fixBy, moveFix, setFix, topFile } from '../../core/checks/fixes.ts';
 import { MISSING_PROGRAM, missingProgram, type Program, unexpandedHome } from '../../core/checks/programs.ts';
 import { isProjectFile } from '../../core/config/files.ts';
 import { ruledOutBy } from '../../core/config/requirements.ts';
@@ -23,18 +23,7 @@ import { type Resolution, resolve } from '../../core/config/resolve.ts';
 import { type ConfigFile, type HooksFile, placeOf } from '../../core/config/setup.ts';
 import { HOOKS_KEY, NOTIFY_KEY } from '../../core/keys/hooks.ts';
 import { counted, listOf } from '../../core/words.ts';
-import {
-  asGroup,
-  eventMeantBy,
-  eventNamed,
-  eventNames,
-  groupsIn,
-  type Hook,
-  hooksIn,
-  isMadeUpEvent,
-  matcherFault,
-  reshapedHooks,
-} from './handlers.ts';
+import { eventMeantBy, eventNames, faultOf, hooksIn, isMadeUpEvent, looseGroups, reshapedHooks } from './handlers.ts';
 import { atHookKey, type HookSource, hooksDataOf, hooksFiles, refusalOf, repairHooksJson } from './json-file.ts';
 import { awaitsTrust, HOOK_STATES, hooksSwitch, loadedHooks } from './loaded.ts';
 
@@ -42,7 +31,8 @@ import { awaitsTrust, HOOK_STATES, hooksSwitch, loadedHooks } from './loaded.ts'
 function renaming(file: ConfigFile, from: KeyPath, to: KeyPath): Fix {
   const [groups = [], there] = [from, to].map((path) => valueAt(file.doc.data, path));
   if (there === undefined || sameValue(groups, there)) return moveFix(file, from, to);
-  const appends = [groups].flat().map((value): Edit => ({ op: 'append', path: to, value: asGroup(value) ?? value }));
+  const mended = [groups].flat().flatMap((group) => reshapedHooks(to, group) ?? group);
+  const appends = mended.map((value): Edit => ({ op: 'append', path: to, value }));
   return fixBy(file, ...appends, { op: 'commentOut', path: from });
 }
 
@@ -56,8 +46,7 @@ function wrongEvent(file: HookSource, name: string): Finding {
   });
 }
 
-function looseCommand(file: HookSource, { path, group }: ReturnType<typeof groupsIn>[number]): Finding {
-  const hooks = asGroup(group)?.hooks;
+function looseCommand(file: HookSource, { path, hooks }: ReturnType<typeof looseGroups>[number]): Finding {
   const moved = namesAt(hooks, [0]).map((key): Edit => ({ op: 'commentOut', path: [...path, key] }));
   const wrapping = hooks && ({ op: 'set', path: [...path, 'hooks'], value: hooks, inline: true } as const);
   return findingOf(HOOK_EVENT, {
@@ -69,27 +58,15 @@ function looseCommand(file: HookSource, { path, group }: ReturnType<typeof group
   });
 }
 
-function skippedHook(file: HookSource, hook: Hook): Finding | [] {
-  const { event, matcher = '', command, handler, path } = hook;
-  const skipped = (key: KeyPath, cause: string, remedy: string): Finding =>
-    findingOf(SKIPPED_HOOK, { ...atHookKey(file, key), message: `Codex skips this hook: ${cause}.`, remedy, cause });
-  const fault = !eventNamed(event).ignoresMatcher && matcherFault(matcher);
-  if (fault) {
-    const remedy = 'List the names that it is for, as in "^(Bash|apply_patch)$", or let the script decide.';
-    return skipped([...path.slice(0, 3), 'matcher'], `its matcher ${shortValue([], matcher)} ${fault}`, remedy);
-  }
-  if (handler.type === 'prompt' || handler.type === 'agent')
-    return skipped([...path, 'type'], `it does not run hooks of the type "${handler.type}"`, 'Use a command.');
-  return command?.trim() === '' ? skipped([...path, 'command'], 'its command is empty', 'Give it one.') : [];
-}
-
 function faultsIn(file: HookSource): Finding[] {
   const data = hooksDataOf(file);
-  const loose = groupsIn(data).filter(({ group }) => valueAt(group, ['command']) !== undefined);
+  const skips = hooksIn(data).flatMap((hook) => faultOf(hook) ?? []);
   return [
     ...namesAt(data, [HOOKS_KEY]).flatMap((name) => (isMadeUpEvent(name) ? wrongEvent(file, name) : [])),
-    ...loose.map((group) => looseCommand(file, group)),
-    ...hooksIn(data).flatMap((hook) => skippedHook(file, hook)),
+    ...looseGroups(data).map((group) => looseCommand(file, group)),
+    ...skips.map(({ path, cause, remedy }) =>
+      findingOf(SKIPPED_HOOK, { ...atHookKey(file, path), message: `Codex skips this hook: ${cause}.`, remedy, cause }),
+    ),
   ];
 }
 

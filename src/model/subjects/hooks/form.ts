@@ -20,21 +20,17 @@ import { hookHash, hookStatePath, removingWithTrust, trustHookChange, trustOf } 
 
 /** The hook as it is in `setup`. Another program may have moved, changed or removed it since it was listed. */
 function foundAgain(setup: Setup, hook: LoadedHook): LoadedHook | undefined {
-  const twins = hooksIn(hooksDataAt(setup, hook.file)).filter(
-    ({ event, matcher, handler }) =>
-      event === hook.event && matcher === hook.matcher && sameValue(handler, hook.handler),
-  );
+  const isTwin = ({ event, matcher, handler }: Hook): boolean =>
+    event === hook.event && matcher === hook.matcher && sameValue(handler, hook.handler);
+  const twins = hooksIn(hooksDataAt(setup, hook.file)).filter(isTwin);
   const twin = twins.find(({ path }) => path.join() === hook.path.join()) ?? twins[0];
   return twin && { ...hook, ...twin };
 }
 
+type HookChange = (setup: Setup, hook: LoadedHook) => KeyChange[];
+
 /** Records a change to a hook, which is planned again at the save. A `hooks.json` is rewritten, as it is not TOML. */
-function changeHook(
-  scope: FormFile,
-  listed: LoadedHook,
-  next: Ask,
-  plan: (setup: Setup, hook: LoadedHook) => KeyChange[],
-): Move {
+function changeHook(scope: FormFile, listed: LoadedHook, next: Ask, plan: HookChange): Move {
   const { file } = listed;
   const deferred: DeferredChanges = (setup) => {
     const hook = foundAgain(setup, listed);
@@ -60,11 +56,8 @@ function hooksToTrust(setup: Setup, file: string, edits: Edit[], edited?: Hook):
   // Editing a matcher changes the hash of every hook in its group. Of the others, only trusted ones are trusted anew.
   return hooksIn(applyToData(own, edits)).filter((hook) => {
     const old = earlier.get(hook.path.join());
-    if (!old) return true;
-    return (
-      hookHash(setup, old) !== hookHash(setup, hook) &&
-      (old.path.join() === edited?.path.join() || isTrusted(setup, file, old))
-    );
+    if (old && hookHash(setup, old) === hookHash(setup, hook)) return false;
+    return !old || old.path.join() === edited?.path.join() || isTrusted(setup, file, old);
   });
 }
 

@@ -12,6 +12,7 @@ import {
   valueAt,
 } from '../../../toml/values.ts';
 import { commentsOf } from '../../../toml/write/editor.ts';
+import { shortValue } from '../../core/checks/fixes.ts';
 import { HOOKS_KEY } from '../../core/keys/hooks.ts';
 import { keysAt } from '../../core/schema.ts';
 import { nearMiss } from '../../core/words.ts';
@@ -54,12 +55,6 @@ export const isCommentKey = (name: string): boolean => /^(\/\/|#|[_$]*(comment|n
 
 export const eventNamed = (name: string): HookEvent => HOOK_EVENTS.get(name) ?? {};
 
-/** The time limit in seconds that Codex gives a hook whose `timeout` is `asked`. */
-export function timeoutOf(event: string, asked: number | undefined): number {
-  const [usual, most] = eventNamed(event).isHurried ? [1, 3] : [600, Infinity];
-  return Math.max(1, Math.min(asked ?? usual, most));
-}
-
 /** Whether a key under `hooks` is neither an event, nor `state`, nor a note. */
 export const isMadeUpEvent = (name: string): boolean => !keysAt([HOOKS_KEY]).includes(name) && !isCommentKey(name);
 
@@ -75,7 +70,7 @@ export interface Hook {
 const itemsOf = (value: TomlValue | undefined): TomlValue[] => (Array.isArray(value) ? value : []);
 
 /** Each event has a list of groups, and a group is a matcher with the handlers that share it. */
-export const groupsIn = (data: TomlTable): { event: string; group: TomlValue; path: KeyPath }[] =>
+const groupsIn = (data: TomlTable): { event: string; group: TomlValue; path: KeyPath }[] =>
   entriesAt(data, [HOOKS_KEY]).flatMap(([event, groups]) =>
     itemsOf(groups).map((group, index) => ({ event, group, path: [HOOKS_KEY, event, index] })),
   );
@@ -107,6 +102,25 @@ export function matcherFault(matcher: string): string | undefined {
     return 'is not a regular expression';
   }
 }
+
+/** Why Codex skips a hook that it can load, with the key that is at fault. Undefined if the hook is sound. */
+export function faultOf({ event, matcher = '', command, handler: { type }, path }: Hook) {
+  const fault = !eventNamed(event).ignoresMatcher && matcherFault(matcher);
+  if (fault) {
+    const remedy = 'List the names that it is for, as in "^(Bash|apply_patch)$", or let the script decide.';
+    return { path: [...path.slice(0, 3), 'matcher'], cause: `its matcher ${shortValue([], matcher)} ${fault}`, remedy };
+  }
+  if (type === 'prompt' || type === 'agent')
+    return { path: [...path, 'type'], cause: `it does not run hooks of the type "${type}"`, remedy: 'Use a command.' };
+  if (command?.trim() !== '') return undefined;
+  return { path: [...path, 'command'], cause: 'its command is empty', remedy: 'Give it one.' };
+}
+
+/** The groups that have a `command` outside their list of hooks, each with the list that was meant, if that is plain. */
+export const looseGroups = (data: TomlTable): { path: KeyPath; hooks?: TomlValue }[] =>
+  groupsIn(data)
+    .filter(({ group }) => valueAt(group, ['command']) !== undefined)
+    .map(({ group, path }) => ({ path, hooks: asGroup(group)?.hooks }));
 
 /** Converts a bare command, or a table with `command` beside `matcher`, to the group of hooks that Codex expects. */
 export function asGroup(written: TomlValue): TomlTable | undefined {

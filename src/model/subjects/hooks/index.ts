@@ -3,13 +3,13 @@ import { formatKey } from '../../../toml/keys.ts';
 import { entriesAt, namesAt, newTable, stringAt, stringsAt, valueAt } from '../../../toml/values.ts';
 import { formatValue } from '../../../toml/write/format.ts';
 import type { Comparison, Effect } from '../../core/config/effect.ts';
-import type { Resolution } from '../../core/config/resolve.ts';
+import { loadedFolders, type Resolution } from '../../core/config/resolve.ts';
 import { COMMAND_KEYS, HOOK_FLAGS, HOOKS_KEY, NOTIFY_KEY } from '../../core/keys/hooks.ts';
 import { maskValue } from '../../core/secrets/mask.ts';
 import type { Subject } from '../../core/subject.ts';
 import { HOOK_CHECKS } from './checks.ts';
 import { hooksIn } from './handlers.ts';
-import { hooksSwitch, loadedHooksFiles } from './loaded.ts';
+import { hooksSwitch } from './loaded.ts';
 
 export { HOOKS_ITEM } from './form.ts';
 export { type Hook, hookMergeEdits, hooksIn } from './handlers.ts';
@@ -19,7 +19,8 @@ export { hookHash, hookStatePath, removingWithTrust, renamingWithTrust } from '.
 
 /** The hooks of every config layer and loaded `hooks.json`. Each has its group's keys too, such as `matcher`. */
 function hookEffects(resolution: Resolution): Effect[] {
-  const sources = [resolution.merged, ...loadedHooksFiles(resolution).map(({ data }) => data)];
+  const { merged, setup } = resolution;
+  const sources = [merged, setup.userHooks.data, ...loadedFolders(resolution).map(({ hooks }) => hooks.data)];
   return sources.flatMap((data) =>
     hooksIn(data).map(({ event, path }) => {
       const group = entriesAt(data, path.slice(0, 3)).filter(([key]) => key !== 'hooks');

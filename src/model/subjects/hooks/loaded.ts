@@ -3,11 +3,11 @@ import type { Effect } from '../../core/config/effect.ts';
 import { isProjectFile, profileAt } from '../../core/config/files.ts';
 import { mergeTables } from '../../core/config/layers.ts';
 import { loadedFolders, type Resolution, resolve, resolveUpTo } from '../../core/config/resolve.ts';
-import { type ConfigFile, type HooksFile, partsOf, type Setup } from '../../core/config/setup.ts';
+import { type ConfigFile, partsOf, type Setup } from '../../core/config/setup.ts';
 import type { Place } from '../../core/failure.ts';
 import { HOOK_FLAGS, HOOKS_KEY } from '../../core/keys/hooks.ts';
 import { maskString } from '../../core/secrets/mask.ts';
-import { eventNamed, eventNames, type Hook, hooksIn, matcherFault } from './handlers.ts';
+import { eventNames, faultOf, type Hook, hooksIn } from './handlers.ts';
 import { atHookKey, type HookSource, hooksDataOf, refusalOf } from './json-file.ts';
 import { type HookTrust, trustOf } from './trust.ts';
 
@@ -29,15 +29,9 @@ export function hooksSwitch(config: TomlTable): { path: KeyPath; value: TomlValu
   return { path, value: valueAt(config, path) ?? true };
 }
 
-/** The `hooks.json` files that Codex reads: the user's, and those of trusted project folders. */
-export function loadedHooksFiles(resolution: Resolution): HooksFile[] {
-  return [resolution.setup.userHooks, ...loadedFolders(resolution).map(({ hooks }) => hooks)];
-}
-
-function isUsable({ event, matcher = '', command, handler }: Hook): boolean {
-  const matches = eventNamed(event).ignoresMatcher || !matcherFault(matcher);
-  const runs = handler.type === 'mcp_tool' || (handler.type === 'command' && Boolean(command?.trim()));
-  return matches && runs && eventNames().includes(event);
+function isUsable(hook: Hook): boolean {
+  const runs = hook.handler.type === 'mcp_tool' || (hook.handler.type === 'command' && hook.command !== undefined);
+  return runs && !faultOf(hook) && eventNames().includes(hook.event);
 }
 
 /** Every hook in the files that Codex loads, each with whether it runs. */

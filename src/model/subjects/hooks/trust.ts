@@ -4,7 +4,7 @@ import { inFile, type KeyChange } from '../../core/config/change.ts';
 import type { ConfigFile, Setup } from '../../core/config/setup.ts';
 import { HOOKS_KEY, TRUSTED_HASH } from '../../core/keys/hooks.ts';
 import { pathsOn } from '../../core/machine.ts';
-import { eventNamed, type Hook, hooksIn, timeoutOf } from './handlers.ts';
+import { eventNamed, type Hook, hooksIn } from './handlers.ts';
 import { hooksDataAt } from './json-file.ts';
 
 /** Codex runs only a `trusted` hook. A `modified` hook has changed since the user trusted it. */
@@ -33,6 +33,8 @@ function withJsonNumbers(value: TomlValue): TomlValue {
 /** The handler with Codex's defaults filled in, which is the form that Codex hashes. */
 function withDefaults({ machine }: Setup, event: string, handler: TomlTable): object {
   const { type, server, tool, input = {}, statusMessage, onFailure, additionalContextLimit: limit } = handler;
+  const { isHurried, addsContext } = eventNamed(event);
+  const [usualSeconds, mostSeconds] = isHurried ? [1, 3] : [600, Infinity];
   const onWindows = machine.platform === 'win32' ? (handler.commandWindows ?? handler.command_windows) : undefined;
   return {
     ...(type === 'command' ? { command: onWindows ?? handler.command, async: handler.async ?? false } : {}),
@@ -40,9 +42,8 @@ function withDefaults({ machine }: Setup, event: string, handler: TomlTable): ob
     type,
     statusMessage,
     onFailure,
-    timeout: timeoutOf(event, handler.timeout === undefined ? undefined : Number(handler.timeout)),
-    additionalContextLimit:
-      eventNamed(event).addsContext && Number(limit) !== DEFAULT_CONTEXT_LIMIT ? limit : undefined,
+    timeout: Math.max(1, Math.min(Number(handler.timeout ?? usualSeconds), mostSeconds)),
+    additionalContextLimit: addsContext && Number(limit) !== DEFAULT_CONTEXT_LIMIT ? limit : undefined,
   };
 }
 

@@ -17,9 +17,8 @@ export const GITHUB_READS = [
  * command's first words, so check every option before adding one: `date -f` reads a file, and `yarn --version` runs a
  * script that the project names.
  */
-const HARMLESS = ['pwd|whoami|id|uname|nproc|uptime|true|false|echo|sleep|seq|basename|dirname', ...GITHUB_READS].map(
-  parsePattern,
-);
+const INERT = 'pwd|whoami|id|uname|nproc|uptime|true|false|echo|sleep|seq|basename|dirname';
+const HARMLESS = [INERT, ...GITHUB_READS].map(parsePattern);
 
 function allStartWith(starts: readonly Pattern[], [words, ...rest]: Pattern): boolean {
   if (starts.some(({ length }) => length === 0)) return true;
@@ -48,9 +47,7 @@ export function missingPins(allowed: readonly Pattern[], files: readonly SourceF
 }
 
 /** Whether every command that the pattern matches is known to be harmless outside the sandbox. */
-export function isHarmless(pattern: Pattern): boolean {
-  return allStartWith(HARMLESS, pattern);
-}
+export const isHarmless = (pattern: Pattern): boolean => allStartWith(HARMLESS, pattern);
 
 /** What an allow rule lets out of the sandbox besides its command: any program at all, or the project's own code. */
 const BREADTHS = ['everything', 'project-code'] as const;

@@ -5,7 +5,7 @@ import { Failure } from '../../core/failure.ts';
 import { pathsOn } from '../../core/machine.ts';
 import { missingPins } from './allow-risk.ts';
 import { rulesFilesIn, rulesFolderFor } from './files.ts';
-import { argumentOf, type Literal, type PlainRule, parseRules, type SourceRange } from './parse.ts';
+import { argumentOf, type Literal, type PlainRule, parseRules, type SourceRange, tokensOf } from './parse.ts';
 import { type Decision, matchesExactly, type Pattern, patternOf, type Rule, samePattern } from './rule.ts';
 
 export type Splice = SourceRange & { text: string };
@@ -99,9 +99,7 @@ export function rulesFileToWrite(setup: Setup, folder: string, name: string): So
 export function removeRules(setup: Setup, folders: string[], commands: string[][], kept?: Decision): Change[] {
   const without = (file: SourceFile, words: string[]): SourceFile => {
     const { path, text = '' } = file;
-    const naming = parseRules(file).rules.filter(
-      (rule) => rule.decision !== kept && matchesExactly(rule.pattern, words),
-    );
+    const naming = parseRules(file).rules.filter((one) => one.decision !== kept && matchesExactly(one.pattern, words));
     const removals = naming.flatMap((rule) => commandRemoval(text, rule, words));
     return naming.length === 0 ? file : { path, text: applySplices(text, removals) };
   };
@@ -169,4 +167,16 @@ export function replacingRule(setup: Setup, rule: Rule, pattern: Pattern, decisi
   const call = formatRule(pattern, decision, rule.justification);
   const afterCall = (line: string): string => /\)(\s*(#[^\n]*)?\n?)$/.exec(line)?.[1] ?? '\n';
   return rewriting(setup, rule, (line, isLast) => (isLast ? call + afterCall(line) : []));
+}
+
+/** Codex reports the justification of a rule that matches, but not its place. In this copy, each has its place as JSON. */
+export function tracedCopy({ path, text = '' }: SourceFile): SourceFile {
+  const tokens = tokensOf(text).filter(({ type }) => type !== 'gap');
+  const splices = tokens.flatMap(({ text: name, offset, line }, at) => {
+    if (name !== 'prefix_rule' || tokens[at - 1]?.text === 'def' || tokens[at + 1]?.text === '=') return [];
+    const place = formatWords([JSON.stringify({ file: path, line })]);
+    const traced = `(lambda pattern, decision="allow", *a, **k: prefix_rule(pattern, decision, justification=${place}))`;
+    return { start: offset, end: offset + name.length, text: traced };
+  });
+  return { path, text: applySplices(text, splices) };
 }

@@ -12,15 +12,7 @@ import { applySplices, formatRule, formatWords, itemRemoval, ruleRemoval, type S
 import { checkedRulesFiles, type RulesFile, requiredRules, voidsAllows } from './files.ts';
 import { secretsInCommand } from './mask.ts';
 import { argumentOf, type PlainRule, parseRules, type RulesSyntaxFault } from './parse.ts';
-import {
-  DECISIONS,
-  describePattern,
-  overridingRuleFinder,
-  patternOf,
-  programName,
-  type Rule,
-  whyDead,
-} from './rule.ts';
+import { DECISIONS, describePattern, overridingRuleFinder, patternOf, type Rule, whyDead } from './rule.ts';
 
 /** A finding with the `splices` that mend it. `asks` is set if the mend loosens a rule or is a guess. */
 type RulesFinding = Finding & Pick<Fix, 'asks'> & { splices?: Splice[] };
@@ -107,7 +99,7 @@ const OF_ONE_OCCASION = /\s|^\/(private\/)?(tmp|var\/folders)\/|^[\da-f]{7,40}$|
 
 /** Whether the rule has the form `bash -lc LINE`, which Codex uses for a line that it cannot split. */
 const isWholeLine = ({ pattern: [program, flag, ...rest] }: Rule): boolean =>
-  rest.length === 1 && /^(-l?c|-Command)$/.test(flag?.[0] ?? '') && /sh/.test(programName(program?.[0] ?? ''));
+  rest.length === 1 && /^(-l?c|-Command)$/.test(flag?.[0] ?? '') && /sh[^\\/]*$/.test(program?.[0] ?? '');
 
 /** Whether "don't ask again" wrote this rule, for a command that is unlikely to come again. */
 function isOneOff(text: string, rule: PlainRule): boolean {
@@ -260,6 +252,7 @@ const checkRules = memoize((setup: Setup): Finding[] => {
   const files = checkedRulesFiles(setup);
   const loaded = files.flatMap(({ source, skipped }) => (skipped ? [] : parseRules(source).rules));
   const overriderOf = overridingRuleFinder([...loaded, ...requiredRules(setup)]);
+  const overridden = (rule: Rule) => checkOverridden(machine, rule, overriderOf(rule));
   return files.flatMap((file) => {
     const { source, skipped, layer } = file;
     if (source.fault || skipped === 'link') return checkUnread(file);
@@ -272,10 +265,7 @@ const checkRules = memoize((setup: Setup): Finding[] => {
       ...checkSyntax(file),
       ...checkSwallowed(source),
       ...rules.flatMap((rule) => checkSecret(rule) ?? []),
-      ...rules.flatMap(
-        (rule) =>
-          checkPattern(text, rule) ?? checkOverridden(machine, rule, overriderOf(rule)) ?? checkBreadth(rule) ?? [],
-      ),
+      ...rules.flatMap((rule) => checkPattern(text, rule) ?? overridden(rule) ?? checkBreadth(rule) ?? []),
       ...(skipped ? [] : checkVoided(setup, rules)),
       ...(isCodexOwn ? checkOneOffs(source, rules) : []),
     ];

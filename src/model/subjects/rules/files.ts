@@ -8,7 +8,7 @@ import { denyRules } from '../../core/sandbox/policy.ts';
 import { type Behaviour, behaviourOf } from '../../core/versions.ts';
 import { listOf } from '../../core/words.ts';
 import { isHarmless } from './allow-risk.ts';
-import { type HostRule, parseRules } from './parse.ts';
+import { parseRules } from './parse.ts';
 import { countByDecision, nameCommands, overridingRuleFinder, RULE_VERBS, type Rule } from './rule.ts';
 
 export interface RulesFile {
@@ -37,19 +37,15 @@ export function rulesFilesIn({ machine, texts, project }: Setup, folder: string)
 /** The system's, the user's and the project's rules files, in that order, including those that Codex skips. */
 export function rulesFiles(resolution: Resolution): RulesFile[] {
   const { setup } = resolution;
-  const inFolder = (layer: RulesFile['layer'], folder: string, isTrusted = true): RulesFile[] =>
-    rulesFilesIn(setup, folder).map((source) => ({
-      source,
-      layer,
-      skipped: source.isLink ? 'link' : isTrusted ? undefined : 'untrusted',
-    }));
+  const inFolder = (layer: RulesFile['layer'], folder: string, skipped?: 'untrusted'): RulesFile[] =>
+    rulesFilesIn(setup, folder).map((source) => ({ source, layer, skipped: source.isLink ? 'link' : skipped }));
   const { join } = pathsOn(setup.machine.platform);
   const trusted = loadedFolders(resolution);
   return [
     ...inFolder('system', join(setup.system.path, '../rules')),
     ...inFolder('user', userRulesFolder(setup)),
     ...setup.project.folders.flatMap((folder) =>
-      inFolder('project', join(folder.dir, '.codex', 'rules'), trusted.includes(folder)),
+      inFolder('project', join(folder.dir, '.codex', 'rules'), trusted.includes(folder) ? undefined : 'untrusted'),
     ),
   ];
 }
@@ -98,14 +94,14 @@ export const rulesInEffect = memoize((resolution: Resolution) => {
   };
 });
 
-export type RulesListing = RulesFile & { rules: Rule[]; hosts: HostRule[]; computed: number[] };
-
 /** What each rules file holds, and then the rules of `requirements.toml`, if it has any. */
 export function listRules(resolution: Resolution): RulesListing[] {
   const [source, rules] = [resolution.setup.requirements, requiredRules(resolution.setup)];
   const files = rulesFiles(resolution).map((file) => ({ ...file, ...parseRules(file.source) }));
   return rules.length === 0 ? files : [...files, { source, layer: 'requirements', rules, hosts: [], computed: [] }];
 }
+
+export type RulesListing = RulesFile & Pick<ReturnType<typeof parseRules>, 'hosts' | 'computed'> & { rules: Rule[] };
 
 /** Whether allowed commands stay in the sandbox. Codex keeps them there while access denies any path. */
 export function voidsAllows({ access, setup }: Resolution, behaviour?: Behaviour): boolean {
@@ -122,9 +118,7 @@ function holdingRules(resolution: Resolution): Rule[] {
 /** The allow rules whose commands run outside the sandbox, where they could read a file that the sandbox hides. */
 export function unsandboxedRules(resolution: Resolution): Rule[] {
   if (!resolution.access.sandboxed) return [];
-  const allows = holdingRules(resolution).filter(
-    ({ decision, pattern }) => decision === 'allow' && !isHarmless(pattern),
-  );
+  const allows = holdingRules(resolution).filter((rule) => rule.decision === 'allow' && !isHarmless(rule.pattern));
   return allows.length > 0 && voidsAllows(resolution) ? [] : allows;
 }
 

@@ -108,11 +108,10 @@ function ruleRow(scope: FormFile, list: Ask, { layer }: RulesFile, rule: Switche
 
 function ruleRows(scope: FormFile, list: Ask): Choice[] {
   const resolution = resolutionOf(scope);
-  const { overriderOf } = rulesInEffect(resolution);
   const isVoiding = voidsAllows(resolution);
   const whyIdle = ({ skipped }: RulesFile, rule: SwitchedRule): string | undefined => {
     if (skipped) return 'its project is not trusted';
-    if (overriderOf(rule)) return 'a stricter rule covers it';
+    if (rulesInEffect(resolution).overriderOf(rule)) return 'a stricter rule covers it';
     return isVoiding && rule.decision === 'allow' ? 'while access hides files, it stays in the sandbox' : undefined;
   };
   return rulesFiles(resolution)

@@ -15,11 +15,10 @@ export { brokenRules } from './checks.ts';
 export * from './files.ts';
 export { RULES_ITEM } from './form.ts';
 export * from './mask.ts';
-export { needsCodex, parseRules } from './parse.ts';
+export { needsCodex, parseRules, ruleWithWrongExample } from './parse.ts';
 export * from './rule.ts';
 export * from './sets.ts';
 export * from './shell-line.ts';
-export * from './trace.ts';
 
 const identity = ({ decision, pattern }: Rule): string => JSON.stringify([decision, pattern]);
 

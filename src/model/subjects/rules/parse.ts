@@ -1,8 +1,9 @@
 import moo, { type Lexer, type Token } from 'moo';
+import { split } from 'shlex';
 import { memoize } from '../../../toml/memoize.ts';
 import type { SourceFile } from '../../core/config/setup.ts';
 import type { Place } from '../../core/failure.ts';
-import { isDecision, type Pattern, type Rule } from './rule.ts';
+import { isDecision, matchingRules, type Pattern, type Rule } from './rule.ts';
 
 const inside = (quote: string): string => `[^${quote}\\\\\\n]*(?:\\\\[\\s\\S][^${quote}\\\\\\n]*)*`;
 const withEitherQuote = (form: (quote: string) => string): RegExp => new RegExp(`r?(?:${form('"')}|${form("'")})`);
@@ -145,7 +146,7 @@ function readCall(tokens: readonly Word[]): Map<string, Literal> | undefined {
 }
 
 /** The strings of a literal that is one string, or a list of them. */
-export function stringsOfLiteral({ text, items = [] }: Literal): string[] {
+function stringsOfLiteral({ text, items = [] }: Literal): string[] {
   return text === undefined ? items.flatMap((item) => item.text ?? []) : [text];
 }
 
@@ -182,11 +183,6 @@ export interface PlainRule extends Rule, SourceRange {
   line: number;
 }
 
-export interface HostRule extends Place {
-  host: string;
-  decision: string;
-}
-
 const FAULTY_TOKENS = ['bom', 'cr', 'tab', 'hardSpace', 'curlyString', 'unclosed'];
 
 /** Makes Codex reject the file: one of `FAULTY_TOKENS`, or an unknown `decision` in the rule for `pattern`. */
@@ -194,7 +190,7 @@ export type RulesSyntaxFault = Word & { pattern?: Pattern };
 
 interface ParsedRules {
   rules: PlainRule[];
-  hosts: HostRule[];
+  hosts: (Place & { host: string; decision: string })[];
   /** The line of each statement that is not a plain call. Only Codex can tell which rules such a statement makes. */
   computed: number[];
   faults: RulesSyntaxFault[];
@@ -251,3 +247,18 @@ export function needsCodex(file: SourceFile): boolean {
 /** An argument of a plain rule, at its place in the file's text. */
 export const argumentOf = (text: string, rule: PlainRule, name: string): Literal | undefined =>
   readCall(withoutBlanks(statementAt({ ...rule, text }).tokens))?.get(name);
+
+/** The first rule that fails its own `match` or `not_match`. Codex rejects such a file, and names no line. */
+export function ruleWithWrongExample(file: SourceFile): PlainRule | undefined {
+  const wordsOf = (example: Literal) => (example.text === undefined ? stringsOfLiteral(example) : split(example.text));
+  return parseRules(file).rules.find((rule) => {
+    const examples = (name: string) => argumentOf(file.text ?? '', rule, name)?.items?.map(wordsOf) ?? [];
+    const fits = (words: string[]): boolean => matchingRules([rule], words).length > 0;
+    try {
+      return !examples('match').every(fits) || examples('not_match').some(fits);
+    } catch {
+      // An example has a quote that is never closed.
+      return true;
+    }
+  });
+}

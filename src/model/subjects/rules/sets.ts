@@ -99,10 +99,9 @@ export function switchingSet(setup: Setup, folder: string, set: RuleSet, isOn: b
 
 /** The changes that leave exactly the `wanted` sets on. A set that is already on keeps the user's edits. */
 export function ruleSetChanges(setup: Setup, folder: string, wanted: readonly string[]): FileChange[] {
-  const present = ruleSetsIn(setup, folder);
   return RULE_SETS.flatMap((set) => {
     const isOn = wanted.includes(set.id);
-    return isOn && present.includes(set.id) ? [] : switchingSet(setup, folder, set, isOn);
+    return isOn && rulesOfSet(setup, folder, set).length > 0 ? [] : switchingSet(setup, folder, set, isOn);
   });
 }
 

@@ -131,17 +131,13 @@ function splitPlainLine(line: string, behaviour: Behaviour): SplitLine {
   return waiting || commands.length === 0 ? { obstacle: waiting } : { commands };
 }
 
-/** The words of the command, if the line is only one unquoted command followed by a here-document. */
-function beforeHereDocument(line: string, behaviour: Behaviour): string[] | undefined {
-  const [, command] = /^([^'"$`{}[\]<\n]+)<<\w+\s*$/.exec(withoutHereDocuments(line)) ?? [];
-  const { commands = [] } = command === undefined ? {} : splitPlainLine(command, behaviour);
-  return commands.length === 1 ? commands[0] : undefined;
-}
-
 /** Codex splits a line only when it is plain or quoted words, joined by `&&`, `||`, `;`, `|` or line breaks. */
 export function splitLine(line: string, behaviour: Behaviour): SplitLine {
-  const fed = behaviour.splitsOnlyLiterals ? undefined : beforeHereDocument(line, behaviour);
-  return fed ? { commands: [fed], hasHereDocument: true } : splitPlainLine(line, behaviour);
+  if (behaviour.splitsOnlyLiterals) return splitPlainLine(line, behaviour);
+  // Older releases also read one unquoted command that is followed by a here-document.
+  const [, command = ''] = /^([^'"$`{}[\]<\n]+)<<\w+\s*$/.exec(withoutHereDocuments(line)) ?? [];
+  const { commands } = splitPlainLine(command, behaviour);
+  return commands?.length === 1 ? { commands, hasHereDocument: true } : splitPlainLine(line, behaviour);
 }
 
 /** Every command in a line, without the words that a shell would expand. It is used to look for a forced `rm`. */

@@ -4,13 +4,13 @@ import type { Item, KeyPart, KeyValue, ValueSyntax } from './layout/syntax.ts';
 import { STRING, STRUCTURE_TOKENS } from './limits.ts';
 import type { KeyPath, KeyStep } from './values.ts';
 
-/** Where a key or an array item is first mentioned. */
+/** Where a key or an array item is first mentioned. Every origin has all four fields, which keeps the scan fast. */
 export interface KeyOrigin {
   line: number;
   isHeader: boolean;
   /** The value's text in the file. Undefined for a table that is written with headers or dotted keys. */
-  spelling?: string;
-  below?: Map<KeyStep, KeyOrigin>;
+  spelling: string | undefined;
+  below: Map<KeyStep, KeyOrigin> | undefined;
 }
 
 type LineContent = Unlinked<FillerLine> | Unlinked<Pair> | Unlinked<Header>;
@@ -42,13 +42,15 @@ function nameIn(spelling: string): string {
 /** Splits valid TOML into lines and their parts, and finds where each key is. Far faster than a syntax tree. */
 export class Scanner {
   /** The origins of all keys, as a tree. */
-  private readonly root: KeyOrigin = { line: 0, isHeader: false };
+  private readonly root: KeyOrigin = { line: 0, isHeader: false, spelling: undefined, below: undefined };
   /** The origins of the last header, and of the key that is being read. */
   private table = this.root;
   private origin = this.root;
   private offset: number;
   private line = 0;
   private lineEnd = -1;
+  /** Whether to list the parts of keys and the paths of headers, which would only slow the search for an origin. */
+  private keepsKeys = false;
 
   constructor(private readonly text: string) {
     this.offset = text.startsWith('\uFEFF') ? 1 : 0;
@@ -57,6 +59,7 @@ export class Scanner {
   /** Reads all lines. Not for a scanner that `originOf` has used, since that skips comments and white space. */
   readLines(): LineContent[] {
     const lines: LineContent[] = [];
+    this.keepsKeys = true;
     while (this.offset < this.text.length) {
       const line = this.readLine();
       line.eol = this.take(LINE_BREAK);
@@ -114,7 +117,7 @@ export class Scanner {
       // In an array of tables, a header such as `[a.b]` refers to the last `[[a]]`.
       if (header && this.origin.below?.has(0)) this.enter(this.origin.below.size - 1, header);
       this.enter(name, header);
-      key.push({ name, text, dot });
+      if (this.keepsKeys) key.push({ name, text, dot });
     }
     return key;
   }
@@ -155,9 +158,10 @@ export class Scanner {
     }
     const parent = this.origin;
     parent.below ??= new Map();
-    this.origin = parent.below.get(step) ?? { line: this.line, isHeader: header !== undefined };
-    parent.below.set(step, this.origin);
-    header?.push(step);
+    const known = parent.below.get(step);
+    this.origin = known ?? { line: this.line, isHeader: header !== undefined, spelling: undefined, below: undefined };
+    if (!known) parent.below.set(step, this.origin);
+    if (this.keepsKeys) header?.push(step);
   }
 
   private take(pattern: RegExp): string {

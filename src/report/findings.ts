@@ -24,7 +24,6 @@ const EXCERPT_WIDTH = 60;
 const MAX_SENTENCE = 400;
 /** The most findings printed for one check in one file, since an untrusted file can cause any number. */
 const MAX_OF_A_KIND = 20;
-const MAX_RISKS = 5;
 
 const cut = (text: string, width: number): string => (text.length > width ? `${text.slice(0, width - 1)}…` : text);
 /** Identifies a finding by its TOML key, since a repair can shift lines. Without a key, uses the line number. */
@@ -103,10 +102,8 @@ function fixHint({ question, fixable, commentsOut }: ReportedFinding): string {
 function findingLines(group: Group, machine: Machine): Line[] {
   const [finding] = group;
   const { id, severity, message, remedy, excerpt } = finding;
-  const [headline = '', ...advice] = messageLines(
-    { severity, message, remedy, place: reportedPlace(finding) },
-    machine,
-  );
+  const place = reportedPlace(finding);
+  const [headline = '', ...advice] = messageLines({ severity, message, remedy, place }, machine);
   const indent = ' '.repeat(`${severity}  `.length);
   return [
     headline,
@@ -117,38 +114,28 @@ function findingLines(group: Group, machine: Machine): Line[] {
   ];
 }
 
-/** One line for each group of risks. `withNotes` adds the other places and the remedy. */
-function riskNoteLines(groups: readonly Group[], machine: Machine, withNotes: boolean): Line[] {
-  const shown = groups.slice(0, withNotes ? MAX_OF_A_KIND : MAX_RISKS);
-  const lines = shown.flatMap((group): Line[] => {
-    const [risk, ...others] = group;
-    const headline = [warn('risk  '), bold(shortPlace(machine, reportedPlace(risk))), '  ', risk.message];
-    if (withNotes) return [headline, ...indented([...otherPlaces(group, machine), risk.remedy], ' '.repeat(6))];
-    return [others.length > 0 ? [...headline, dim(` (and ${others.length} more)`)] : headline];
-  });
-  const rest =
-    !withNotes && groups.length > MAX_RISKS ? [dim(`      and ${groups.length - MAX_RISKS} more: --notes`)] : [];
-  return lines.length > 0 ? [...lines, ...rest, ''] : [];
+/** One line for a group of risks. `withNotes` adds the other places and the remedy. */
+function riskNoteLines(group: Group, machine: Machine, withNotes: boolean): Line[] {
+  const [risk, ...others] = group;
+  const headline = [warn('risk  '), bold(shortPlace(machine, reportedPlace(risk))), '  ', risk.message];
+  if (withNotes) return [headline, ...indented([...otherPlaces(group, machine), risk.remedy], ' '.repeat(6))];
+  return [others.length > 0 ? [...headline, dim(` (and ${others.length} more)`)] : headline];
 }
 
 /** The report of `doctor`: errors and warnings, then notes if `withNotes`, and then risks. */
 export function findingsLines(findings: readonly ReportedFinding[], machine: Machine, withNotes = false): Line[] {
-  const groups = byCause(findings);
-  const faults = groups.filter(([{ risk, severity }]) => !risk && (withNotes || severity !== 'note'));
+  const groups = byCause(findings).filter(([{ risk, severity }]) => risk || withNotes || severity !== 'note');
   const seen = new Map<string, number>();
-  const printed = faults.filter(([{ id, file }]) => {
+  const printed = groups.filter(([{ id, file }]) => {
     const count = (seen.get(id + file) ?? 0) + 1;
     seen.set(id + file, count);
     return count <= MAX_OF_A_KIND;
   });
-  const hidden = faults.length - printed.length;
-  const rest = hidden > 0 ? [dim(`${hidden} more of the same kinds are not shown. --json lists them all.`), ''] : [];
-  const risks = groups.filter(([{ risk }]) => risk);
-  return [
-    ...printed.flatMap((group) => [...findingLines(group, machine), '']),
-    ...rest,
-    ...riskNoteLines(risks, machine, withNotes),
-  ];
+  const faults = printed.filter(([{ risk }]) => !risk).map((group) => findingLines(group, machine));
+  const risks = printed.filter(([{ risk }]) => risk).flatMap((group) => riskNoteLines(group, machine, withNotes));
+  const hidden = groups.length - printed.length;
+  const rest = hidden > 0 ? [dim(`${hidden} more of the same kinds are not shown. --json lists them all.`)] : [];
+  return [...faults, risks, rest].flatMap((lines) => (lines.length > 0 ? [...lines, ''] : []));
 }
 
 /** The closing line of `doctor`: counts of errors and warnings, and what `--fix` would do. Risks do not count. */

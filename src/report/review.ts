@@ -14,11 +14,8 @@ export function riskLines(sentences: readonly string[]): Line[] {
 }
 
 /** The review before a save: refusals and warnings first, then the changes in plain words, then the diff. */
-export function reviewLines(
-  { refusals, risks, remarks, updates }: Review,
-  machine: Machine,
-  changes: readonly Detail[],
-): Line[] {
+export function reviewLines(review: Review, machine: Machine, changes: readonly Detail[]): Line[] {
+  const { refusals, risks, remarks, updates } = review;
   const warnings = [
     ...refusals.flatMap((message) => messageLines(message, machine)),
     ...riskLines(risks.map((risk) => describeRisk(risk, machine))),

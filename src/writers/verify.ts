@@ -2,19 +2,22 @@ import { SNAPSHOT_CATALOG } from '../model/core/catalog.ts';
 import { type Finding, findingMessage, type Impact, identityOf, type Message } from '../model/core/checks/finding.ts';
 import { onceTrusted } from '../model/core/config/access.ts';
 import type { KeyChange } from '../model/core/config/change.ts';
-import { isProjectFile, profileAt } from '../model/core/config/files.ts';
+import { findFileKind, isConfigKind, isProjectFile, profileAt } from '../model/core/config/files.ts';
 import { originsOf, withoutSkipped } from '../model/core/config/layers.ts';
 import { type Resolution, resolveAll, resolveUpTo, whyNoEffect } from '../model/core/config/resolve.ts';
-import { fileAt, ownFiles, type Setup } from '../model/core/config/setup.ts';
+import { type ConfigFile, fileAt, ownFiles, placeOf, type Setup, sourceAt } from '../model/core/config/setup.ts';
+import { withoutTrust } from '../model/core/config/trust.ts';
 import { SANDBOX_WORKSPACE_WRITE } from '../model/core/keys/access.ts';
 import { type Host, shortPlace } from '../model/core/machine.ts';
-import { sandboxModePolicy } from '../model/core/sandbox/policy.ts';
+import { denyRules, sameTarget, sandboxModePolicy } from '../model/core/sandbox/policy.ts';
+import { secretsIn } from '../model/core/secrets/mask.ts';
 import type { CodexOpinion, Verdict } from '../model/core/verdict.ts';
 import { counted, listOf } from '../model/core/words.ts';
 import { runChecks } from '../model/engine/checks.ts';
 import { listEffects } from '../model/engine/effects.ts';
 import { asCaveat, type Review, type Risk } from '../model/engine/review.ts';
-import { lostDenials, nameRules, UNWORKABLE_DENIAL, widenings } from '../model/subjects/access/index.ts';
+import { denialCost, lostDenials, nameRules, UNWORKABLE_DENIAL, widenings } from '../model/subjects/access/index.ts';
+import { parseRules, secretsInCommand } from '../model/subjects/rules/index.ts';
 import { formatKey, keyPart } from '../toml/keys.ts';
 import { isTable, leavesOf, sameValue, valueAt } from '../toml/values.ts';
 import type { Plan } from './plan.ts';
@@ -56,11 +59,9 @@ export function judgePlan({ before, after }: Plan, host: Host): PlanFindings {
 
 /** Returns a risk for each config file under which commands could read a path that was denied before the plan. */
 function lostProtections({ before, after }: Plan): Risk[] {
+  const { machine } = after;
   const lostIn = (file: string): string[] =>
-    nameRules(
-      lostDenials(resolveUpTo(before, file).access, resolveUpTo(after, file).access, after.machine),
-      after.machine,
-    );
+    nameRules(lostDenials(resolveUpTo(before, file).access, resolveUpTo(after, file).access, machine), machine);
   const inBase = lostIn(after.user.path);
   return ownFiles(after).flatMap(({ path, text }) => {
     const isBase = path === after.user.path;
@@ -117,15 +118,13 @@ export function assess(plan: Plan, own: PlanFindings, codex: CodexOpinion): Omit
   const introduced = (impact: Impact): Finding[] =>
     own.introduced.filter((finding) => finding.impact === impact && survivesVerdict(finding, verdict));
   const unusable = introduced('unusable');
+  const refused = [...introduced('fatal'), ...unusable.filter(isUnenforceable)];
   const existing = own.existing.filter((finding) => survivesVerdict(finding, verdict));
   const unprotected = introduced('unprotected').map(({ message }) => asCaveat(message));
   const unchecked: Risk[] = codex.doubt ? [{ kind: 'unchecked', reason: codex.doubt }] : [];
   return {
     verdict,
-    refusals: oursOrElse(
-      [...introduced('fatal'), ...unusable.filter(isUnenforceable)].map(findingMessage),
-      codex.introduced,
-    ),
+    refusals: oursOrElse(refused.map(findingMessage), codex.introduced),
     risks: [...oursOrElse(lostProtections(plan), unprotected), ...unchecked],
     remarks: [
       ...newlyAppliedOptions(plan).map((message): Message => ({ severity: 'warning', message })),
@@ -158,4 +157,46 @@ export function noEffectRemarks(plan: Plan, assumesTrust: boolean): Message[] {
       keysOf.set(outcome, (keysOf.get(outcome) ?? new Set<string>()).add(formatKey(path)));
   }
   return [...keysOf].map(([outcome, keys]) => ({ severity: 'warning', message: `${listOf([...keys])} ${outcome}` }));
+}
+
+/** A note on the drawbacks of hiding files from Codex, if the plan newly denies read access to a path. */
+export function hidingCost({ before, after, updates }: Plan): Message | undefined {
+  const [cost] = updates.flatMap(({ path }) => {
+    if (!isConfigKind(findFileKind(before, path))) return [];
+    const [was, is] = [resolveUpTo(before, path).access, resolveUpTo(after, path).access];
+    const isNew = denyRules(is).some((rule) => !denyRules(was).some((old) => sameTarget(old, rule)));
+    return isNew ? denialCost(is, after.machine) : [];
+  });
+  return cost ? { severity: 'note', message: `Hiding files has a cost. ${cost}` } : undefined;
+}
+
+/** Makes an error point at the line in the imported file, since the merged config that has it is never saved. */
+export function atSource(
+  refusal: Message,
+  { after, updates }: Plan,
+  sources: ReadonlyMap<string, ConfigFile>,
+): Message {
+  const { place } = refusal;
+  const source = sources.get(place?.file ?? '');
+  if (!place || !source || !updates.some(({ path }) => path === place.file)) return refusal;
+  const blamed = leavesOf(source.doc.data)
+    .flatMap(({ path }) => path.map((_, depth) => path.slice(0, depth + 1)))
+    .find((path) => fileAt(after, place.file).doc.lineOf(path) === place.line);
+  return { ...refusal, place: blamed ? placeOf(source, blamed) : { file: source.path } };
+}
+
+/** Whether a plan puts a secret into the config or rules file at `path` that was not there before. */
+export function gainsSecret({ before, after }: Plan, path: string): boolean {
+  if (findFileKind(after, path) === 'rules') {
+    const { text: old = '' } = sourceAt(before, path);
+    const secrets = parseRules(sourceAt(after, path)).rules.flatMap(({ pattern }) => secretsInCommand(pattern.flat()));
+    return secrets.some(({ text }) => !old.includes(text));
+  }
+  const old = withoutTrust(fileAt(before, path).doc.data);
+  // Searching for secrets is slow, so search only the top-level keys whose values changed.
+  const candidates = Object.entries(withoutTrust(fileAt(after, path).doc.data)).flatMap(([key, value]) =>
+    sameValue(old[key], value) ? [] : secretsIn(value, [key]),
+  );
+  const known = candidates.length > 0 ? secretsIn(old).map(({ text }) => text) : [];
+  return candidates.some(({ text }) => !known.includes(text));
 }

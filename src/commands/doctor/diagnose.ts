@@ -10,11 +10,10 @@ import { installedCatalog } from '../../system/codex/catalog.ts';
 import { loadEveryWay } from '../../system/codex/loads.ts';
 import { host } from '../../system/host.ts';
 import { historyFiles, readEntry } from '../../system/save/history.ts';
-import { type ConfigRepair, examine, planRepair, type Repair } from '../../writers/repair/index.ts';
+import { examine, planRepair, type Repair } from '../../writers/repair/index.ts';
 import type { GoodCopy } from '../../writers/repair/recover-syntax.ts';
 import type { RepairContext } from '../../writers/repair/rounds.ts';
-import { rejectionFindings, rulesRejections, startEveryWay, startFindings } from './codex-findings.ts';
-import { KeyProbes } from './key-probes.ts';
+import { KeyProbes, rejectionFindings, rulesRejections, startEveryWay, startFindings } from './codex-findings.ts';
 import { type DoctorScope, singleFileScope, wholeSetupScope } from './scope.ts';
 
 /** Finds in the undo history the newest version of a file that parses. */
@@ -116,13 +115,13 @@ export class Doctor {
   }
 
   /** Plans the repair, and plans again while its fixes uncover keys that Codex has not yet been asked about. */
-  private async probedPlan(): Promise<ConfigRepair> {
+  private async probedPlan(): Promise<Repair> {
     const repair = planRepair(this.scope.setup, this.catalog, host, this.context());
     return (await this.keyProbes.run()) ? this.probedPlan() : repair;
   }
 
   /** Adds Codex's errors on loading and starting that no check explains. Codex also tries the repaired files. */
-  private async withCodexFaults(repair: ConfigRepair, verdict: Verdict, starts: StartResult[]): Promise<Repair> {
+  private async withCodexFaults(repair: Repair, verdict: Verdict, starts: StartResult[]): Promise<Repair> {
     const { found, fixed, left, changes, after } = repair;
     const { setup, file } = this.scope;
     const isFatal = (finding: Finding): boolean => finding.impact === 'fatal' && !isInRules(finding);

@@ -27,10 +27,8 @@ const VERDICTS: readonly Verdict['state'][] = ['rejects', 'failed', 'too-old', '
 
 function verdictLines(verdict: Verdict | undefined, findings: readonly ReportedFinding[]): Line[] {
   if (!verdict || verdict.state === 'skipped') return [];
-  if ('reason' in verdict) {
-    const unknown = `Keys, values and models are judged as of Codex ${SNAPSHOT_CATALOG.version}, and newer ones may be fine.`;
-    return [verdictLine(verdict), `  ${unknown}`];
-  }
+  const judged = `Keys, values and models are judged as of Codex ${SNAPSHOT_CATALOG.version}, and newer ones may be fine.`;
+  if ('reason' in verdict) return [verdictLine(verdict), `  ${judged}`];
   // Print Codex's verdict only if it agrees with our findings. "Codex loads it" beside errors would confuse.
   const hasErrors = findings.some(({ severity }) => severity === 'error');
   return hasErrors === (verdict.state === 'rejects') ? [verdictLine(verdict)] : [];

@@ -19,8 +19,8 @@ import { accessRows, addedCosts, stillReadingHome } from '../../model/subjects/a
 import { providerNotes, selectedProvider } from '../../model/subjects/providers/index.ts';
 import { bold, dim, indented, type Line, table, verbatim } from '../../report/line.ts';
 import { effectRisks } from '../../report/risks.ts';
+import { ignoresKey } from '../../system/codex/loads.ts';
 import { askCodex, mapConcurrently } from '../../system/codex/run.ts';
-import { ignoresKey } from '../../system/codex/strict.ts';
 import { host } from '../../system/host.ts';
 import { loadProject, loadSetup, withOwnRoles } from '../../system/load.ts';
 import { formatKey } from '../../toml/keys.ts';

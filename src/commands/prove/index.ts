@@ -4,7 +4,7 @@ import type { Resolution } from '../../model/core/config/resolve.ts';
 import { Failure, UsageFailure } from '../../model/core/failure.ts';
 import { isWithin } from '../../model/core/machine.ts';
 import { maskInside } from '../../model/core/secrets/mask.ts';
-import { describeRejection } from '../../model/core/verdict.ts';
+import { rejectionError } from '../../model/core/verdict.ts';
 import { describeStart } from '../../model/engine/start-faults.ts';
 import { isMismatch, type Probe, type ProbeResult, planProbes } from '../../model/prove/plan.ts';
 import {
@@ -118,7 +118,7 @@ export async function withCodex(launch: Resolution, test: (codex: Codex) => Prom
   const verdict = await checkLoads(launch.setup, [{ profile: launch.profile, inProject: true }]);
   const [rejection] = verdict.state === 'rejects' ? verdict.rejections : [];
   if (rejection)
-    throw new Untested(describeRejection(rejection), '`codex-setup doctor --fix` can help.', rejection.place);
+    throw new Untested(rejectionError(rejection).message, '`codex-setup doctor --fix` can help.', rejection.place);
   const result = await askCodex(test);
   if (typeof result === 'number') return result;
   throw new Untested(`${result.reason}.`);

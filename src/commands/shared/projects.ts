@@ -7,6 +7,7 @@ import { effectRisks } from '../../report/risks.ts';
 import { loadProject } from '../../system/load.ts';
 import { realFolder } from '../../system/machine.ts';
 import { foldersWithCodex } from '../../system/scan.ts';
+import { memoizeByText } from '../../toml/memoize.ts';
 
 /** Loads the project that contains each folder. With no folder, it loads the current project. */
 export function namedProjects(setup: Setup, folders: readonly string[]): Project[] {
@@ -17,16 +18,14 @@ export function namedProjects(setup: Setup, folders: readonly string[]): Project
 
 /** Returns a cached search for all `.codex` folders in a repository. Trusting the repository activates them all. */
 export function relativesIn(setup: Setup): FindRelatedProjects {
-  const known = new Map<string, ReturnType<FindRelatedProjects>>();
-  const search = ({ root, repository }: Project): ReturnType<FindRelatedProjects> => {
-    const scans = repository === undefined ? [] : [...new Set([root, repository])].map(foldersWithCodex);
-    const projects = scans.flatMap(({ folders }) => folders.map((folder) => loadProject(setup, folder)));
-    return { projects, isCutShort: scans.some(({ isCutShort }) => isCutShort) };
-  };
-  return (project) => {
-    const found = known.get(project.root) ?? search(project);
-    known.set(project.root, found);
-    return { ...found, projects: found.projects.filter(({ cwd }) => cwd !== project.cwd) };
+  const search = memoizeByText((top) => {
+    const { folders, isCutShort } = foldersWithCodex(top);
+    return { projects: folders.map((folder) => loadProject(setup, folder)), isCutShort };
+  });
+  return ({ root, repository, cwd }) => {
+    const found = repository === undefined ? [] : [...new Set([root, repository])].map(search);
+    const projects = found.flatMap((one) => one.projects).filter((other) => other.cwd !== cwd);
+    return { projects, isCutShort: found.some(({ isCutShort }) => isCutShort) };
   };
 }
 

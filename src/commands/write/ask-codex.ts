@@ -19,24 +19,24 @@ import { BUILT_IN_PROFILES } from '../../model/core/sandbox/policy.ts';
 import { allowedWords, fits, shapeAt } from '../../model/core/schema.ts';
 import {
   type CodexOpinion,
-  describeRejection,
   distinctRejections,
-  OLDER_FAULT,
   type Rejection,
+  rejectionError,
   type Verdict,
 } from '../../model/core/verdict.ts';
 import { describeStart, type StartPart, type StartResult, sandboxStarts } from '../../model/engine/start-faults.ts';
 import { accessKeysOf, isAccessKey, plainWorkspace, reliesOnStartUp } from '../../model/subjects/access/index.ts';
 import { isProfileName } from '../../model/subjects/profiles/index.ts';
-import { checkLoads, type Launch } from '../../system/codex/loads.ts';
+import { aloneInConfig, checkLoads, type Launch } from '../../system/codex/loads.ts';
 import { askCodex, type Codex, mapConcurrently, waitLongerForCodex } from '../../system/codex/run.ts';
-import { aloneInConfig } from '../../system/codex/strict.ts';
 import { emptySetup } from '../../system/load.ts';
 import { editsBetween } from '../../toml/edits.ts';
 import { namesOf } from '../../toml/keys.ts';
 import { leavesOf, sameValue, stringAt, type TomlTable, type TomlValue, valueAt } from '../../toml/values.ts';
 import { formatDocument } from '../../toml/write/format.ts';
 import type { Plan } from '../../writers/plan.ts';
+
+const OLDER_FAULT = 'Codex stops at a fault that was there before';
 
 /**
  * Asks the installed Codex whether it loads the planned files and starts. `elsewhere` repeats the plan for each other
@@ -92,17 +92,13 @@ async function opinionOn(plan: Plan, launches: Launch[]): Promise<CodexOpinion> 
       ({ message, profile }) =>
         message === rejection.message || (profile === rejection.profile && !written.includes(rejection.key ?? '')),
     );
-  const errors = (rejections: Rejection[]): Message[] => distinctRejections(rejections).map(errorOf);
+  const errors = (rejections: Rejection[]): Message[] => distinctRejections(rejections).map(rejectionError);
   const remedy = 'That was so before this change. `codex-setup doctor --fix` can help.';
   return {
     verdict,
     introduced: errors(verdict.rejections.filter((rejection) => !isOld(rejection))),
     existing: errors(verdict.rejections.filter(isOld)).map((error) => ({ ...error, remedy })),
   };
-}
-
-function errorOf(rejection: Rejection): Message {
-  return { severity: 'error', message: describeRejection(rejection), place: rejection.place };
 }
 
 /** The most new values to test one by one, since each test starts Codex. */
@@ -154,7 +150,7 @@ async function judgeAlone(plan: Plan, all: NewValue[]): Promise<Pick<CodexOpinio
     const [rejection] = verdict.state === 'rejects' ? verdict.rejections : [];
     // A "missing field" error only means that the key was tested without the rest of its table.
     if (!rejection || /missing field|invalid transport/.test(rejection.message)) return [];
-    return { ...errorOf(rejection), place: placeOf(fileAt(plan.after, file), path) };
+    return { ...rejectionError(rejection), place: placeOf(fileAt(plan.after, file), path) };
   });
   return { introduced, doubt: OLDER_FAULT };
 }

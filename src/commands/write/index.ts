@@ -31,28 +31,22 @@ function refuseReadOnly({ machine, flags }: Session, { updates }: PreparedWrite)
   (flags.json ? printAside : print)(snippet.map(verbatim));
   const target = realTarget(locked.path);
   const what = target === locked.path ? 'It is read-only' : `It links to ${target}, which is read-only`;
-  throw new Failure(
-    `${what}, so nothing was written.`,
-    'Add the lines above where the file comes from, or make it and its folder writable.',
-    { file: locked.path },
-  );
+  const remedy = 'Add the lines above where the file comes from, or make it and its folder writable.';
+  throw new Failure(`${what}, so nothing was written.`, remedy, { file: locked.path });
 }
 
 /** Asks the user to agree to the risks of a change, if it has any. Resolves to whether the diff was printed. */
 async function getConsent({ machine, flags }: Session, { risks, updates }: PreparedWrite): Promise<boolean> {
-  if (risks.length === 0) return false;
-  const lines = riskLines(risks.map((risk) => describeRisk(risk, machine)));
-  if (flags.yes) {
-    printAside(lines);
-    return false;
-  }
-  printAside([...planDiff(updates, machine), '', ...lines]);
-  await askToGoAhead();
-  return true;
+  const asks = risks.length > 0 && !flags.yes;
+  if (asks) printAside([...planDiff(updates, machine), '']);
+  printAside(riskLines(risks.map((risk) => describeRisk(risk, machine))));
+  if (asks) await askToGoAhead();
+  return asks;
 }
 
 /** The most times to try a save. A try fails if another program, such as Codex, has just edited the file. */
 const MAX_ROUNDS = 5;
+const TRY_AGAIN = 'Nothing was written. Try again.';
 
 /** Records the undo entry. If that fails, the save goes on only with `--yes`, and never if it deletes a file. */
 function tryToRecord({ machine, words, flags }: Session, updates: readonly FileUpdate[]): string | undefined {
@@ -92,7 +86,7 @@ function tryToSave(session: Session, { request: { policy }, updates }: PreparedW
   if (updates.some(({ path, before }) => readText(path) !== before)) return false;
   if (policy.name !== 'undo') return updates.length === 0 || saveWithHistory(session, updates);
   if (historyFiles(session.machine)[0] !== policy.file)
-    throw new Failure('Another command was saved or undone meanwhile.', 'Nothing was written. Try again.');
+    throw new Failure('Another command was saved or undone meanwhile.', TRY_AGAIN);
   const saved = saveAll(updates);
   if (saved) dropEntry(policy.file);
   return saved;
@@ -109,12 +103,8 @@ function saveAgreed(session: Session, agreed: PreparedWrite): Promise<PreparedWr
       const paths = [...ownFiles(before).filter(fileExists), ...current.updates].map(({ path }) => path);
       current = await prepare(withFilesReread(before, paths), agreed.request);
       const isAgreed = session.flags.yes || current.risks.every(wasShown);
-      if (round === MAX_ROUNDS || !isAgreed || current.refusals.length > 0) {
-        throw new Failure(
-          'The config changed while this was being saved, and the two do not fit together.',
-          'Nothing was written. Try again.',
-        );
-      }
+      if (round === MAX_ROUNDS || !isAgreed || current.refusals.length > 0)
+        throw new Failure('The config changed while this was being saved, and the two do not fit together.', TRY_AGAIN);
     }
     return current;
   });

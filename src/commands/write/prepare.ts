@@ -1,27 +1,14 @@
 import { dirname } from 'node:path';
 import type { Message } from '../../model/core/checks/finding.ts';
 import type { Change, FileUpdate } from '../../model/core/config/change.ts';
-import { findFileKind } from '../../model/core/config/files.ts';
-import {
-  assertWithinLimits,
-  type ConfigFile,
-  fileAt,
-  type Project,
-  placeOf,
-  type Setup,
-  sourceAt,
-} from '../../model/core/config/setup.ts';
-import { withoutTrust } from '../../model/core/config/trust.ts';
+import { assertWithinLimits, type ConfigFile, type Project, type Setup } from '../../model/core/config/setup.ts';
 import { isWithin, shortPath } from '../../model/core/machine.ts';
-import { secretsIn } from '../../model/core/secrets/mask.ts';
 import { asCaveat, type Review, type Risk } from '../../model/engine/review.ts';
-import { parseRules, secretsInCommand } from '../../model/subjects/rules/index.ts';
 import type { Line } from '../../report/line.ts';
 import { host, realTarget } from '../../system/host.ts';
 import { fileFormOf } from '../../system/save/save.ts';
-import { leavesOf, sameValue } from '../../toml/values.ts';
 import { makePlan, type Plan } from '../../writers/plan.ts';
-import { asWarning, judgePlan, noEffectRemarks, oldErrors } from '../../writers/verify.ts';
+import { asWarning, atSource, gainsSecret, judgePlan, noEffectRemarks, oldErrors } from '../../writers/verify.ts';
 import { noteMessage } from '../shared/session.ts';
 import { type CheckResult, verify, verifyRepair } from './verify.ts';
 
@@ -77,30 +64,12 @@ export interface PreparedWrite extends Review, Pick<PlanDescription, 'summary' |
 
 const READABLE_BY_OTHERS = 0o044;
 
-function settingsGainSecret({ before, after }: Plan, path: string): boolean {
-  const old = withoutTrust(fileAt(before, path).doc.data);
-  // Searching for secrets is slow, so search only the top-level keys whose values changed.
-  const candidates = Object.entries(withoutTrust(fileAt(after, path).doc.data)).flatMap(([key, value]) =>
-    sameValue(old[key], value) ? [] : secretsIn(value, [key]),
-  );
-  const known = candidates.length > 0 ? secretsIn(old).map(({ text }) => text) : [];
-  return candidates.some(({ text }) => !known.includes(text));
-}
-
-function rulesGainSecret({ before, after }: Plan, path: string): boolean {
-  const { text: old = '' } = sourceAt(before, path);
-  const secrets = parseRules(sourceAt(after, path)).rules.flatMap(({ pattern }) => secretsInCommand(pattern.flat()));
-  return secrets.some(({ text }) => !old.includes(text));
-}
-
 /** Marks a file to be made private if it gains a secret and others can read it. Windows has no file modes. */
 function keptPrivate(plan: Plan): FileUpdate[] {
-  const { after, updates } = plan;
-  return updates.map((update) => {
-    if (after.machine.platform === 'win32' || !((fileFormOf(update.path).mode ?? 0) & READABLE_BY_OTHERS))
-      return update;
-    const gainsSecret = findFileKind(after, update.path) === 'rules' ? rulesGainSecret : settingsGainSecret;
-    return gainsSecret(plan, update.path) ? { ...update, makesPrivate: true } : update;
+  if (plan.after.machine.platform === 'win32') return plan.updates;
+  return plan.updates.map((update) => {
+    const isReadable = ((fileFormOf(update.path).mode ?? 0) & READABLE_BY_OTHERS) !== 0;
+    return isReadable && gainsSecret(plan, update.path) ? { ...update, makesPrivate: true } : update;
   });
 }
 
@@ -112,17 +81,6 @@ function escapingLinks({ after: { machine, project, user }, updates }: Plan): Ri
     const isUsers = path === user.path || isWithin(machine.platform, machine.codexHome, path);
     return !isUsers && inProject(dirname(path)) && !inProject(file) ? { kind: 'linked-file', file } : [];
   });
-}
-
-/** Makes an error point at the line in the imported file, since the merged config that has it is never saved. */
-function atSource(refusal: Message, { after, updates }: Plan, sources: ReadonlyMap<string, ConfigFile>): Message {
-  const { place } = refusal;
-  const source = sources.get(place?.file ?? '');
-  if (!place || !source || !updates.some(({ path }) => path === place.file)) return refusal;
-  const blamed = leavesOf(source.doc.data)
-    .flatMap(({ path }) => path.map((_, depth) => path.slice(0, depth + 1)))
-    .find((path) => fileAt(after, place.file).doc.lineOf(path) === place.line);
-  return { ...refusal, place: blamed ? placeOf(source, blamed) : { file: source.path } };
 }
 
 /** Whether the plan only moves existing text or restores earlier text. Such a plan is saved even if it has errors. */
@@ -166,13 +124,10 @@ export async function prepare(setup: Setup, request: WriteRequest): Promise<Prep
   const [verified, described] = await Promise.all([verifying, describing]);
   const { updates, onEffects, risks = [], notes = [], summary, summaryHasCost, json } = described;
   const planned = { request, plan, updates, summary, json };
-  if (!verified)
-    return {
-      ...planned,
-      refusals: [],
-      risks: [],
-      remarks: [...onEffects, ...oldErrors(judgePlan(plan, host).existing)],
-    };
+  if (!verified) {
+    const remarks = [...onEffects, ...oldErrors(judgePlan(plan, host).existing)];
+    return { ...planned, refusals: [], risks: [], remarks };
+  }
   if (await onlyRestores(plan, request, verified)) return { ...planned, ...asRestored(verified, plan) };
   const narrowed = updates.flatMap(({ path, makesPrivate }) =>
     makesPrivate ? `${shortPath(setup.machine, path)} gains a secret, so only you will be able to read it.` : [],

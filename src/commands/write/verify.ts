@@ -4,18 +4,17 @@ import { findFileKind, isConfigKind } from '../../model/core/config/files.ts';
 import { resolve, resolveUpTo } from '../../model/core/config/resolve.ts';
 import { fileAt, type Project, type Setup, sourceAt } from '../../model/core/config/setup.ts';
 import { SHELL_ENVIRONMENT_POLICY } from '../../model/core/keys/environment.ts';
-import { denyRules, sameTarget } from '../../model/core/sandbox/policy.ts';
 import { shortListOf } from '../../model/core/words.ts';
 import { runChecks } from '../../model/engine/checks.ts';
 import type { Review, Risk } from '../../model/engine/review.ts';
-import { checkRealFiles, denialCost, hidesSecretVariables } from '../../model/subjects/access/index.ts';
+import { checkRealFiles, hidesSecretVariables } from '../../model/subjects/access/index.ts';
 import { loadedRulesFiles, needsCodex } from '../../model/subjects/rules/index.ts';
 import { loadEveryWay } from '../../system/codex/loads.ts';
 import { parseWithCodex, type RulesFault } from '../../system/codex/rules.ts';
 import { askCodex } from '../../system/codex/run.ts';
 import { host } from '../../system/host.ts';
 import { makePlan, type Plan } from '../../writers/plan.ts';
-import { assess, asWarning, judgePlan, withProjectTrusted } from '../../writers/verify.ts';
+import { assess, asWarning, hidingCost, judgePlan, withProjectTrusted } from '../../writers/verify.ts';
 import { codexOpinion, startCodexWith } from './ask-codex.ts';
 import type { WritePolicy, WriteRequest } from './prepare.ts';
 
@@ -86,13 +85,10 @@ async function verifyRules(plan: Plan, policy: WritePolicy, settings: CheckResul
   const rejections = faults.map(({ file, line, cause }) => ({ message: cause, place: { file, line } }));
   // A rule added to a broken file would never apply, so only a repair or an undo may leave a file broken.
   const isExcused = ({ file }: RulesFault): boolean => ['repair', 'undo'].includes(policy.name) && wasBroken(file);
-  const refusals = faults.filter((fault) => !isExcused(fault)).map(refusal);
-  // Only an undo gets warnings here, because `doctor --fix` itself lists the faults that remain.
-  const warnings = policy.name === 'undo' ? faults.filter(isExcused).map(refusal).map(asWarning) : [];
   return {
     ...settings,
-    refusals: [...settings.refusals, ...refusals],
-    remarks: [...settings.remarks, ...warnings],
+    refusals: [...settings.refusals, ...faults.filter((fault) => !isExcused(fault)).map(refusal)],
+    remarks: [...settings.remarks, ...faults.filter(isExcused).map(refusal).map(asWarning)],
     verdict: { state: 'rejects', version, rejections },
   };
 }
@@ -123,17 +119,6 @@ async function stopsAWorkingLaunch(plan: Plan): Promise<boolean> {
 async function rejectedLaunches(setup: Setup): Promise<(string | undefined)[]> {
   const verdict = await loadEveryWay(setup);
   return verdict.state === 'rejects' ? verdict.rejections.map(({ profile }) => profile) : [];
-}
-
-/** A note on the drawbacks of hiding files from Codex, if the plan newly denies read access to a path. */
-function hidingCost({ before, after, updates }: Plan): Message | undefined {
-  const [cost] = updates.flatMap(({ path }) => {
-    if (!isConfigKind(findFileKind(before, path))) return [];
-    const [was, is] = [resolveUpTo(before, path).access, resolveUpTo(after, path).access];
-    const isNew = denyRules(is).some((rule) => !denyRules(was).some((old) => sameTarget(old, rule)));
-    return isNew ? denialCost(is, after.machine) : [];
-  });
-  return cost ? { severity: 'note', message: `Hiding files has a cost. ${cost}` } : undefined;
 }
 
 /** Remarks on how the deny rules affect the files that actually exist in this project. */

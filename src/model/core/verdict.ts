@@ -32,13 +32,11 @@ export interface CodexOpinion {
   doubt?: string;
 }
 
-export const OLDER_FAULT = 'Codex stops at a fault that was there before';
-
 /** Drops repeated messages: a fault in the base config stops every profile too, but should be reported once. */
 export function distinctRejections(rejections: readonly Rejection[]): Rejection[] {
   return rejections.filter((one, index) => rejections.findIndex(({ message }) => message === one.message) === index);
 }
 
-export function describeRejection({ message, profile }: Rejection): string {
-  return `\`${launchCommand(profile)}\` will not start. It says: ${message}`;
+export function rejectionError({ message, profile, place }: Rejection): Message {
+  return { severity: 'error', message: `\`${launchCommand(profile)}\` will not start. It says: ${message}`, place };
 }

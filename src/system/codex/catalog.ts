@@ -1,12 +1,12 @@
-import { mkdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
-import { dirname, join } from 'node:path';
+import { readFileSync, statSync } from 'node:fs';
+import { join } from 'node:path';
 import { type Catalog, parseFeatures, parseModels, SNAPSHOT_CATALOG } from '../../model/core/catalog.ts';
 import type { Unchecked } from '../../model/core/verdict.ts';
 import { cacheFolder } from '../../start/cache-folder.ts';
 import { attempt } from '../errors.ts';
 import { type CodexLocation, locateCodex } from '../locate-codex.ts';
 import { askCodex, NoAnswer, runCodex, UNEXPECTED_ANSWER } from './run.ts';
-import { withScratch } from './scratch.ts';
+import { putFile, withScratch } from './scratch.ts';
 
 /** Without `--bundled`, Codex would go to the network and run a provider's `auth.command`. */
 const MODELS_CALL = ['debug', 'models', '--bundled'];
@@ -56,11 +56,6 @@ export async function cachedCatalog(): Promise<Catalog> {
   if (saved) return saved;
   const catalog = await installedCatalog();
   if ('state' in catalog) return SNAPSHOT_CATALOG;
-  if (file) {
-    attempt(() => {
-      mkdirSync(dirname(file), { recursive: true, mode: 0o700 });
-      writeFileSync(file, JSON.stringify({ ...catalog, stamp }), { mode: 0o600 });
-    });
-  }
+  if (file) attempt(() => putFile(file, JSON.stringify({ ...catalog, stamp })));
   return catalog;
 }

@@ -16,6 +16,14 @@ export function isInsideSandbox(): boolean {
 
 export const INSIDE_SANDBOX = "Codex's sandbox cannot be tried from inside itself. Run this in your own terminal.";
 
+/** The first line of an error from `codex sandbox`, without prefixes such as "Error: ". */
+export function sandboxErrorIn(stderr: string): string | undefined {
+  return stderr
+    .split('\n')
+    .find((line) => !/^(WARNING|thread '|\s*$)/.test(line))
+    ?.replace(/^((Error|error building bubblewrap command|Fatal error): )+/, '');
+}
+
 type Remedy = [cause: RegExp, remedy: string];
 
 /** Advice for sandbox errors that the machine or the folder causes. Each pattern matches Codex's error message. */

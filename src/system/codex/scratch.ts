@@ -70,11 +70,3 @@ export async function withSandboxHome<Result>(
     }
   }
 }
-
-/** The first line of an error from `codex sandbox`, without prefixes such as "Error: ". */
-export function sandboxErrorIn(stderr: string): string | undefined {
-  return stderr
-    .split('\n')
-    .find((line) => !/^(WARNING|thread '|\s*$)/.test(line))
-    ?.replace(/^((Error|error building bubblewrap command|Fatal error): )+/, '');
-}

@@ -15,15 +15,8 @@ import { applyToData } from '../../toml/edits.ts';
 import { isTable, type TomlTable, valueAt } from '../../toml/values.ts';
 import { formatDocument } from '../../toml/write/format.ts';
 import { type Codex, mapConcurrently, runCodex } from './run.ts';
-import { isInsideSandbox, sandboxRemedy } from './sandbox-faults.ts';
-import {
-  putConfig,
-  SANDBOX_TIME_LIMIT_MS,
-  type Scratch,
-  sandboxErrorIn,
-  withSandboxHome,
-  withScratch,
-} from './scratch.ts';
+import { isInsideSandbox, sandboxErrorIn, sandboxRemedy } from './sandbox-faults.ts';
+import { putConfig, SANDBOX_TIME_LIMIT_MS, type Scratch, withSandboxHome, withScratch } from './scratch.ts';
 import { startUpFault } from './shell.ts';
 
 /** Settings that keep plain `codex` from going online as it starts. */

@@ -107,15 +107,14 @@ function waysToStart(written: Setup, files: readonly string[]): Map<string, Reso
 
 /** Finds the project trust that a fix adds to `file`. `waysToStart` misses it, since it fakes the trust entries. */
 function trustGained(before: Setup, after: Setup, file: string): Effect[] {
+  if (isProjectFile(after, file)) return [];
   const was = fileAt(before, file).doc.data;
   // Correcting a misspelt trust level to "untrusted" gains nothing, since the folder was not meant to be trusted.
   const isMended = ({ key, after: level }: Effect): boolean => {
     const written = valueAt(was, key) ?? valueAt(was, key.slice(0, -1));
     return level === 'untrusted' && typeof written === 'string' && written !== 'trusted';
   };
-  return isProjectFile(after, file)
-    ? []
-    : newTrustEffects(was, fileAt(after, file).doc.data).filter((one) => !isMended(one));
+  return newTrustEffects(was, fileAt(after, file).doc.data).filter((one) => !isMended(one));
 }
 
 /** Lists what a fix newly allows. Old `[profiles.*]` tables are read as the older Codex releases read them. */
@@ -164,10 +163,7 @@ function hooksStartedBy(changes: readonly Change[], before: Setup, after: Setup)
 export function loosenedBy(changes: readonly Change[], before: Setup, after: Setup): Effect[] {
   const inProject = changes.some(({ file }) => isProjectFile(after, file));
   const effects = inProject || mayChangeLimits(changes) ? effectsOfFix(changes, before, after) : [];
-  return distinctEffects([
-    ...effects.filter(
-      (effect) => (loosens(effect) || (inProject && topicOf(effect) === 'programs')) && !onlyMends(effect),
-    ),
-    ...hooksStartedBy(changes, before, after),
-  ]);
+  const needsConsent = (effect: Effect): boolean =>
+    (loosens(effect) || (inProject && topicOf(effect) === 'programs')) && !onlyMends(effect);
+  return distinctEffects([...effects.filter(needsConsent), ...hooksStartedBy(changes, before, after)]);
 }

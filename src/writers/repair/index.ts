@@ -19,6 +19,8 @@ import { changesOverlap, findingsIn, type KeyedFix, type RepairContext, type Rep
 
 export interface Repair {
   changes: Change[];
+  /** The setup once the changes are saved. */
+  after: Setup;
   /** Every finding before the repair, with its line in the file as it is now. */
   found: Finding[];
   /** The findings in `found` that the changes mend. */
@@ -63,11 +65,8 @@ export function examine(original: Setup, context: RepairContext) {
 
 type Examination = ReturnType<typeof examine>;
 
-/** `after` is the setup once the changes are saved. */
-export type ConfigRepair = Repair & { after: Setup };
-
 /** Finds every fault, and plans the fixes that neither lose a setting nor loosen anything. */
-export function planRepair(setup: Setup, catalog: Catalog, host: Host, options: RepairOptions = {}): ConfigRepair {
+export function planRepair(setup: Setup, catalog: Catalog, host: Host, options: RepairOptions = {}): Repair {
   const context = { ...options, catalog, host };
   const examination = examine(setup, context);
   const end = repairWithoutHarm(examination, context);
@@ -121,11 +120,9 @@ const touches = (change: Change, { file, path = [] }: Finding): boolean =>
   change.op !== 'write' && changesOverlap(change, { op: 'remove', file, path });
 
 /** The files that a repair may change: configs, `hooks.json` files, and any agent role files that were read. */
-const repairableFiles = (setup: Setup): SourceFile[] => [
-  ...ownFiles(setup),
-  ...hooksFiles(setup),
-  ...setup.texts.values(),
-];
+function repairableFiles(setup: Setup): SourceFile[] {
+  return [...ownFiles(setup), ...hooksFiles(setup), ...setup.texts.values()];
+}
 
 /** The files that the repair must not edit: those that cannot be read for certain, or have too many faults. */
 function lockedFiles({ setup, findings, recoveries }: Examination): string[] {

@@ -15,7 +15,7 @@ import { MODEL_KEY, MODEL_REASONING_EFFORT } from '../../model/core/keys/models.
 import { LEGACY_PROFILE_KEY, LEGACY_PROFILES_KEY } from '../../model/core/keys/profiles.ts';
 import { MODEL_PROVIDERS } from '../../model/core/keys/providers.ts';
 import { overlayPath } from '../../model/core/machine.ts';
-import { listOf, nearMiss } from '../../model/core/words.ts';
+import { listOf, nearMiss, withItems } from '../../model/core/words.ts';
 import { mergeEdits } from '../../model/engine/merge.ts';
 import { legacyProfiles } from '../../model/subjects/profiles/index.ts';
 import { applyToData, type Edit } from '../../toml/edits.ts';
@@ -117,21 +117,16 @@ function caveatOf(setup: Setup, name: string, withheld: Leaf[], kept: KeptValue[
     stated.length > 0 &&
       `Codex's default for ${keys(stated)}, or a stricter value, is written out in ${names(stated)}.`,
     leaked.length > 0 && `The stricter ${keys(leaked)} of ${name} now holds for ${names(leaked)} too.`,
-  ].filter(Boolean);
-  return outcomes.length === 0
-    ? undefined
-    : ['A profile cannot unset what the base file sets:', ...outcomes].join('\n');
+  ].filter((outcome) => outcome !== false);
+  return outcomes.length > 0 ? withItems('A profile cannot unset what the base file sets:', outcomes) : undefined;
 }
 
 /** Lists the settings of the profile `source` that differ from the base config. `approval_policy` counts as one. */
 function settingsToFold({ doc: { data: base } }: ConfigFile, source: ConfigFile): Leaf[] {
-  const {
-    [LEGACY_PROFILE_KEY]: _,
-    [LEGACY_PROFILES_KEY]: __,
-    [APPROVAL_POLICY]: policy,
-    ...settings
-  } = source.doc.data;
-  const leaves = [...(policy === undefined ? [] : [{ path: [APPROVAL_POLICY], value: policy }]), ...leavesOf(settings)];
+  const leaves = Object.entries(source.doc.data).flatMap(([key, value]) => {
+    if (key === LEGACY_PROFILE_KEY || key === LEGACY_PROFILES_KEY) return [];
+    return key === APPROVAL_POLICY ? { path: [key], value } : leavesOf(value, [key]);
+  });
   // If the base sets both sandbox_mode and default_permissions, only one applies, so copy even an equal value.
   const hasBothSelectors = SELECTORS.every((key) => base[key]);
   return leaves.filter(

@@ -64,9 +64,7 @@ function allowedBy(setup: Setup, before: ConfigFile, after: ConfigFile): Effect[
 
 /** Lists what Codex would newly allow once the repair adds missing quotes, since those lines never applied before. */
 function allowedByQuoting(setup: Setup, file: ConfigFile, { faults, doc, lineBefore }: SyntaxRepair): Effect[] {
-  const lines = new Set(
-    faults.flatMap(({ kind, line, repaired }) => (kind === 'unquoted-value' && repaired ? line : [])),
-  );
+  const lines = new Set(faults.filter((one) => one.kind === 'unquoted-value' && one.repaired).map(({ line }) => line));
   if (lines.size === 0) return [];
   const quoted = leavesOf(doc.data).filter(({ path }) => lines.has(lineBefore(doc.lineOf(path) ?? 0)));
   const removals = quoted.map(({ path }): Edit => ({ op: 'remove', path }));
@@ -85,20 +83,16 @@ function preference(path: string, agreed: ReadonlySet<string>): ChooseDuplicate 
 }
 
 /** Restores a damaged file from the undo history if that is safe or the user agreed. Otherwise adds a question. */
-function withCopy(
-  setup: Setup,
-  recovery: Recovery,
-  copy: GoodCopy,
-  finding: Finding,
-  agreed: ReadonlySet<string>,
-): Recovery {
+function withGoodCopy(setup: Setup, recovery: Recovery, finding: Finding, options: RepairOptions): Recovery {
   const { path } = recovery.file;
+  const copy = options.goodCopy?.(path);
+  if (!copy) return recovery;
   const key = `${path} restore`;
   const file = configFile(path, copy.text);
   const regained = allowedBy(setup, configFile(path, ''), file);
   // A blank file is restored without asking, unless the copy grants access that the user may have removed since.
   const isBlank = !/[^\0\s]/.test(fileAt(setup, path).text ?? '');
-  if (agreed.has(key) || (isBlank && regained.length === 0)) {
+  if (options.agreed?.has(key) || (isBlank && regained.length === 0)) {
     const caveat = `The copy of ${copy.day} takes the place of the damaged file.`;
     return { file, isMended: true, findings: recovery.findings, questions: [], caveat, lineBefore: () => undefined };
   }
@@ -109,7 +103,7 @@ function withCopy(
 
 /** Mends the syntax faults whose meaning is plain. Each other fault becomes a question for the user. */
 export function recoverSyntax(setup: Setup, path: string, text: string, options: RepairOptions): Recovery {
-  const { agreed = new Set<string>(), goodCopy } = options;
+  const { agreed = new Set<string>() } = options;
   const repair = repairToml(text, { prefer: preference(path, agreed) });
   const isOpen = ({ repaired, line }: SyntaxFault): boolean => !repaired && !agreed.has(`${path} line ${line}`);
   const faults = repair.faults.map((fault) => {
@@ -132,6 +126,5 @@ export function recoverSyntax(setup: Setup, path: string, text: string, options:
     questions: [...open.flatMap(({ finding, fault }) => questionsOn(finding, fault)), ...quoting],
     lineBefore: repair.lineBefore,
   };
-  const copy = open[0] && goodCopy?.(path);
-  return copy && open[0] ? withCopy(setup, recovery, copy, open[0].finding, agreed) : recovery;
+  return open[0] ? withGoodCopy(setup, recovery, open[0].finding, options) : recovery;
 }

@@ -7,7 +7,7 @@ import { Failure } from '../../model/core/failure.ts';
 import type { Host } from '../../model/core/machine.ts';
 import { ALL_CHECKS, runChecks } from '../../model/engine/checks.ts';
 import { EditError } from '../../toml/errors.ts';
-import { startsWith } from '../../toml/values.ts';
+import { type KeyPath, startsWith } from '../../toml/values.ts';
 import { makePlan } from '../plan.ts';
 import { effectsOfFix, loosenedBy, pathsOf, stopsCommands } from './guard.ts';
 import { foldProfile, moveProfile } from './legacy-profiles.ts';
@@ -36,6 +36,9 @@ export type KeyedFix = Fix & { key: string };
 const withKeys = (finding: Finding, fixes: readonly Fix[]): KeyedFix[] =>
   fixes.map((fix, index) => ({ ...fix, key: `${identityOf(finding)} ${index}` }));
 
+/** A fix and the setup that it leads to. `question` says what still needs consent, and is empty if nothing does. */
+type Trial = { fix: KeyedFix; after: Setup; question: string };
+
 /** The result of `edit`, or undefined if the edit cannot be made to the file. */
 function unlessRefused<Result>(edit: () => Result): Result | undefined {
   try {
@@ -47,10 +50,8 @@ function unlessRefused<Result>(edit: () => Result): Result | undefined {
 }
 
 export function changesOverlap(a: Change, b: Change): boolean {
-  return (
-    a.file === b.file &&
-    pathsOf(a).some((one) => pathsOf(b).some((other) => startsWith(one, other) || startsWith(other, one)))
-  );
+  const isNested = (one: KeyPath, other: KeyPath): boolean => startsWith(one, other) || startsWith(other, one);
+  return a.file === b.file && pathsOf(a).some((one) => pathsOf(b).some((other) => isNested(one, other)));
 }
 
 /** A round's fixes are all made for the same text, so a fix that touches an earlier fix's keys waits for the next. */
@@ -85,30 +86,26 @@ export class Rounds {
     return this;
   }
 
-  /** Previews a fix. `unagreed` lists the effects that still need consent. Undefined if the fix cannot be made. */
-  private preview(fix: KeyedFix, before = this.setup): { after: Setup; unagreed: string[] } | undefined {
+  /** Previews a fix. Undefined if the fix cannot be made. */
+  private preview(fix: KeyedFix, before = this.setup): Trial | undefined {
     const { key, changes, asksAboutAll, isHarmless, restates, costs = [], asks = [] } = fix;
     if (this.barred.has(key) || changes.some(({ file }) => this.barred.has(file))) return undefined;
     const after = unlessRefused(() => previewChanges(before, changes));
     if (!after || stopsCommands(changes, before, after)) return undefined;
-    if (this.context.agreed?.has(key)) return { after, unagreed: [] };
+    if (this.context.agreed?.has(key)) return { fix, after, question: '' };
     const found = isHarmless ? [] : (asksAboutAll ? effectsOfFix : loosenedBy)(changes, before, after);
     const effects = [...costs, ...found.filter((effect) => !restates?.(effect))];
-    return { after, unagreed: [asks, effects.length > 0 ? describeFixEffects(effects) : []].flat() };
+    return { fix, after, question: [asks, effects.length > 0 ? describeFixEffects(effects) : []].flat().join(' ') };
   }
 
   /** Returns the first fix that needs no consent. If the preferred fix needs consent, also records a question. */
-  private choose(
-    finding: Finding,
-    fixes: KeyedFix[],
-    before = this.setup,
-  ): { fix: KeyedFix; after: Setup } | undefined {
+  private choose(finding: Finding, fixes: KeyedFix[], before = this.setup): Trial | undefined {
     for (const fix of fixes) {
       const { key } = fix;
       const trial = this.preview(fix, before);
       this.questions.delete(key);
-      if (trial?.unagreed.length === 0) return { fix, after: trial.after };
-      if (trial && fix === fixes[0]) this.questions.set(key, { key, finding, outcome: trial.unagreed.join(' ') });
+      if (trial?.question === '') return trial;
+      if (trial && fix === fixes[0]) this.questions.set(key, { key, finding, outcome: trial.question });
     }
     return undefined;
   }
@@ -140,7 +137,7 @@ export class Rounds {
       if (isPlain && !mustWait(fix, batch)) batch.push(fix);
     }
     const changes = batch.flatMap((fix) => fix.changes);
-    return batch.length > MANY_ITEMS && this.preview({ key: '', changes })?.unagreed.length === 0 && this.apply(batch);
+    return batch.length > MANY_ITEMS && this.preview({ key: '', changes })?.question === '' && this.apply(batch);
   }
 
   /** Chooses a fix for each finding, judging each as if the earlier ones had been made, and applies them. */
@@ -155,7 +152,7 @@ export class Rounds {
       previewed = chosen.after;
     }
     // If the fixes fail as a batch, apply just one. Judge it again, since it may be safe only with the others.
-    return this.apply(batch) || batch.some((one) => this.preview(one)?.unagreed.length === 0 && this.apply([one]));
+    return this.apply(batch) || batch.some((one) => this.preview(one)?.question === '' && this.apply([one]));
   }
 
   private inUserFile(id: string): Finding[] {

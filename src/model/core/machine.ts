@@ -70,11 +70,6 @@ export function resolvePath(machine: Machine, base: string, text: string): strin
   return isHomeRelative(text) ? resolve(machine.home, `.${text.slice(1)}`) : resolve(base, text);
 }
 
-/** On macOS, /tmp, /var and /etc are links into /private, and Codex's sandbox follows them. */
-export function withoutSystemLink(platform: Platform, file: string): string {
-  return platform === 'darwin' ? file.replace(/^\/(tmp|var|etc)(?=\/|$)/, '/private/$1') : file;
-}
-
 export function isWithin(platform: Platform, folder: string, inner: string): boolean {
   const { relative, isAbsolute, sep } = pathsOn(platform);
   const route = relative(folder, inner);
@@ -131,10 +126,7 @@ export function projectFilePath(platform: Platform, folder: string): string {
 export const MANAGED_FILE = 'managed_config.toml';
 
 /** The files that an administrator keeps. On Windows Codex reads no managed config. */
-export function adminPaths(
-  { platform }: Machine,
-  programData = 'C:\\ProgramData',
-): { system: string; managed?: string; requirements: string } {
+export function adminPaths({ platform }: Machine, programData = 'C:\\ProgramData') {
   const { join } = pathsOn(platform);
   const folder = platform === 'win32' ? join(programData, 'OpenAI', 'Codex') : '/etc/codex';
   return {

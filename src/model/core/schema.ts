@@ -68,37 +68,25 @@ export function allowedWords(shape: Shape): string[] {
 
 /** Whether the value is of a kind that the shape allows. What is inside an array or table is not judged. */
 export function fits(shape: Shape, value: TomlValue): boolean {
-  switch (shape.type) {
-    case 'any':
-      return true;
-    case 'either':
-      return shape.options.some((option) => fits(option, value));
-    case 'string':
-      return typeof value === 'string' && (shape.values?.includes(value) ?? true);
-    case 'path':
-      return typeof value === 'string';
-    case 'boolean':
-      return typeof value === 'boolean';
-    case 'integer':
-      return typeof value === 'bigint' && value >= (shape.min ?? -Infinity) && value <= (shape.max ?? Infinity);
-    case 'number':
-      return typeof value === 'bigint' || typeof value === 'number';
-    case 'array':
-      return Array.isArray(value);
-    case 'table':
-      return isTable(value);
-  }
+  if (shape.type === 'either') return shape.options.some((option) => fits(option, value));
+  if (shape.type === 'string') return typeof value === 'string' && (shape.values?.includes(value) ?? true);
+  if (shape.type === 'integer')
+    return typeof value === 'bigint' && value >= (shape.min ?? -Infinity) && value <= (shape.max ?? Infinity);
+  if (shape.type === 'number') return typeof value === 'bigint' || typeof value === 'number';
+  if (shape.type === 'path') return typeof value === 'string';
+  if (shape.type === 'boolean') return typeof value === 'boolean';
+  if (shape.type === 'array') return Array.isArray(value);
+  return shape.type === 'any' || isTable(value);
 }
 
 /** The required keys that a table lacks. If several shapes are allowed, the one with the fewest missing is used. */
 export function missingKeys(table: TomlTable, shape: Shape): string[] {
-  const lacks = alternativesOf(shape).flatMap((option) => {
-    if (option.type !== 'table') return [];
-    const tag = option.keys?.type;
-    if (typeof table.type === 'string' && tag?.type === 'string' && tag.values?.includes(table.type) === false)
-      return [];
-    return [(option.required ?? []).filter((key) => !Object.hasOwn(table, key))];
-  });
+  const hasItsTag = ({ keys }: TableShape): boolean =>
+    typeof table.type !== 'string' || keys?.type?.type !== 'string' || fits(keys.type, table.type);
+  const lacks = alternativesOf(shape)
+    .filter((option) => option.type === 'table')
+    .filter(hasItsTag)
+    .map(({ required = [] }) => required.filter((key) => !Object.hasOwn(table, key)));
   return lacks.sort((a, b) => a.length - b.length)[0] ?? [];
 }
 

@@ -24,9 +24,9 @@ const PROXY = {
   'domains.*': DENY_IS_STRICTER,
   ...under(UNIX_SOCKETS, { '*': DENY_IS_STRICTER }),
   mode: { stricter: ['limited', 'full'], unset: 'full' },
-  ...each([ALLOW_LOCAL_BINDING, ALL_UNIX_SOCKETS, 'dangerously_allow_non_loopback_proxy'], OFF_BY_DEFAULT),
-  ...each(['allow_upstream_proxy', 'enable_socks5', 'enable_socks5_udp', 'transparent_tcp'], OFF_IS_STRICTER),
-  ...each(['proxy_url', 'socks_url'], { destination: true, secret: 'url' }),
+  ...each(OFF_BY_DEFAULT, [ALLOW_LOCAL_BINDING, ALL_UNIX_SOCKETS, 'dangerously_allow_non_loopback_proxy']),
+  ...each(OFF_IS_STRICTER, ['allow_upstream_proxy', 'enable_socks5', 'enable_socks5_udp', 'transparent_tcp']),
+  ...each({ destination: true, secret: 'url' }, ['proxy_url', 'socks_url']),
 } satisfies KeyTable;
 
 /** The sandbox and permission keys. `stricter` ranks values that are not in use, as in an unselected profile. */
@@ -58,7 +58,7 @@ export const ACCESS_ROWS = keyTable({
       renameNeedsConsent: true,
       description: 'Further folders that commands can write to under sandbox_mode = "workspace-write".',
     },
-    ...each([EXCLUDE_SLASH_TMP, EXCLUDE_TMPDIR_ENV_VAR], { combined: true, stricter: [true, false], unset: false }),
+    ...each({ combined: true, stricter: [true, false], unset: false }, [EXCLUDE_SLASH_TMP, EXCLUDE_TMPDIR_ENV_VAR]),
   }),
   [PERMISSIONS_KEY]: { hidesUnknownKeys: true },
   ...under(`${PERMISSIONS_KEY}.*`, {

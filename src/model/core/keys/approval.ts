@@ -7,22 +7,15 @@ export const APPROVALS_REVIEWER = 'approvals_reviewer';
 export const AUTO_REVIEW = 'auto-review';
 export const SANDBOX_APPROVAL = 'sandbox_approval';
 
-export interface GranularSwitch {
-  key: string;
-  /** Describes the requests that the switch covers, such as "questions from MCP servers". */
-  phrase: string;
-
-  /** Whether Codex refuses a granular policy that leaves this switch out. */
-  required: boolean;
-}
-
+/** Each kind of request that a granular policy can ask about. Codex refuses a policy that omits a `required` one. */
 export const GRANULAR_SWITCHES = [
   { key: SANDBOX_APPROVAL, phrase: 'commands that must leave the sandbox', required: true },
   { key: 'rules', phrase: 'commands that your rules mark "prompt"', required: true },
   { key: 'mcp_elicitations', phrase: 'questions from MCP servers', required: true },
   { key: 'skill_approval', phrase: 'scripts that come with skills', required: false },
   { key: 'request_permissions', phrase: 'requests for more permissions', required: false },
-] as const satisfies GranularSwitch[];
+] as const;
+export type GranularSwitch = (typeof GRANULAR_SWITCHES)[number];
 
 const GRANULAR_KEYS = GRANULAR_SWITCHES.map(({ key }) => key);
 
@@ -54,9 +47,9 @@ export const APPROVAL_ROWS = keyTable({
     description: 'Who answers requests for approval: you, or with "auto_review" a model in your place.',
   },
   // `doctor --fix` sets a missing granular switch to `true`, so that Codex asks the user about those requests.
-  ...under(`${APPROVAL_POLICY}.granular`, each(GRANULAR_KEYS, { combined: true, ifMissing: true })),
+  ...under(`${APPROVAL_POLICY}.granular`, each({ combined: true, ifMissing: true }, GRANULAR_KEYS)),
   ...under('auto_review', {
-    ...each(['policy', 'experimental_conversation_history_prompt'], { instructs: true }),
+    ...each({ instructs: true }, ['policy', 'experimental_conversation_history_prompt']),
     circuit_break_action: { stricter: ['strict', 'default'], unset: 'default' },
   }),
 });

@@ -2,26 +2,27 @@ import { entriesAt, stringAt, type TomlTable } from '../../../toml/values.ts';
 import { DENY_IS_STRICTER, HARMLESS, OFF_IS_STRICTER, TOOL_APPROVAL } from './common.ts';
 import { each, type KeyFacts, type KeyTable, keyTable, under } from './row.ts';
 
-/** For the `approvals_reviewer` key of an app or a tool, "user" is the strictest value. */
-const REVIEWER: KeyFacts = { stricter: ['user'] };
-
 /** The keys of one `[apps.NAME]` table. An unset key takes its value from `[apps._default]`. */
 const APP = {
-  ...each(
-    ['enabled', 'default_tools_enabled', 'destructive_enabled', 'open_world_enabled', 'tools.*.enabled'],
-    OFF_IS_STRICTER,
-  ),
-  ...each(['approvals_reviewer', 'links.*.approvals_reviewer', 'tools.*.approvals_reviewer'], REVIEWER),
-  ...each(
-    ['default_tools_approval_mode', 'links.*.default_tools_approval_mode', 'tools.*.approval_mode'],
-    TOOL_APPROVAL,
-  ),
+  ...each(OFF_IS_STRICTER, [
+    'enabled',
+    'default_tools_enabled',
+    'destructive_enabled',
+    'open_world_enabled',
+    'tools.*.enabled',
+  ]),
+  ...each({ stricter: ['user'] }, ['approvals_reviewer', 'links.*.approvals_reviewer', 'tools.*.approvals_reviewer']),
+  ...each(TOOL_APPROVAL, [
+    'default_tools_approval_mode',
+    'links.*.default_tools_approval_mode',
+    'tools.*.approval_mode',
+  ]),
   omit_tools_from: { stricter: 'longer' },
 } satisfies KeyTable;
 
-const DOWNLOAD_NOTE: KeyFacts = { ...HARMLESS, state: 'the last download' };
+const downloadNote = (description: string): KeyFacts => ({ ...HARMLESS, state: 'the last download', description });
 
-const ORIGIN = each(['access', 'downloads', 'full_cdp_access', 'uploads'], DENY_IS_STRICTER);
+const SITE_RIGHTS = ['access', 'downloads', 'full_cdp_access', 'uploads'] as const;
 
 /** The keys for apps, plugins, plugin marketplaces, and Codex's use of the browser and the computer. */
 export const APP_ROWS = keyTable({
@@ -36,7 +37,7 @@ export const APP_ROWS = keyTable({
       description: "Whether Codex loads the plugin's skills, servers and hooks.",
     },
     auto_provision: { runs: true, ...OFF_IS_STRICTER },
-    ...each(['release_id', 'remote_plugin_id'], { runs: true, publicId: true }),
+    ...each({ runs: true, publicId: true }, ['release_id', 'remote_plugin_id']),
     ...under('apps.*', APP),
   }),
   marketplaces: { description: 'The places that plugins are installed from.' },
@@ -51,17 +52,13 @@ export const APP_ROWS = keyTable({
     source_type: { destination: true, description: 'Whether the marketplace is a git repository or a local folder.' },
     sparse_paths: { destination: true },
     auto_update: OFF_IS_STRICTER,
-    last_revision: { ...DOWNLOAD_NOTE, description: 'The commit that Codex last fetched. Codex writes this itself.' },
-    last_updated: {
-      ...DOWNLOAD_NOTE,
-      description: 'When Codex last fetched the marketplace. Codex writes this itself.',
-    },
+    last_revision: downloadNote('The commit that Codex last fetched. Codex writes this itself.'),
+    last_updated: downloadNote('When Codex last fetched the marketplace. Codex writes this itself.'),
   }),
   'tool_suggest.disabled_tools': { stricter: 'longer' },
-  ...each(['orchestrator.mcp.enabled', 'browser_use.allow_history_access'], OFF_IS_STRICTER),
-  ...under('browser_use.default_origin_policy', ORIGIN),
-  ...under('browser_use.origins.*', ORIGIN),
-  ...under('computer_use', each(['default_app_access', 'macos.bundle_ids.*', 'windows.aumids.*'], DENY_IS_STRICTER)),
+  ...each(OFF_IS_STRICTER, ['orchestrator.mcp.enabled', 'browser_use.allow_history_access']),
+  ...under('browser_use', under(['default_origin_policy', 'origins.*'], each(DENY_IS_STRICTER, SITE_RIGHTS))),
+  ...under('computer_use', each(DENY_IS_STRICTER, ['default_app_access', 'macos.bundle_ids.*', 'windows.aumids.*'])),
 });
 
 /** The marketplaces that the Codex desktop app registers by itself. Their paths are valid only on this machine. */

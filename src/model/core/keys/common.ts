@@ -5,6 +5,8 @@ export const labelled = (labels: Record<string, string>): SettingOption[] =>
 
 export const HARMLESS: KeyFacts = { harmless: true };
 
+export const harmless = (description: string): KeyFacts => ({ ...HARMLESS, description });
+
 export const OFF_IS_STRICTER: KeyFacts = { stricter: [false, true] };
 
 export const ON_BY_DEFAULT: KeyFacts = { ...OFF_IS_STRICTER, unset: true };

@@ -1,50 +1,7 @@
-import { HARMLESS, labelled, OFF_BY_DEFAULT } from './common.ts';
+import { HARMLESS, harmless, labelled, OFF_BY_DEFAULT } from './common.ts';
 import { each, keyTable, under, unlisted } from './row.ts';
 
 export const KEYMAP_KEY = ['tui', 'keymap'];
-
-const TUI = [
-  'agents_overview_grouping',
-  'alternate_screen',
-  'animations',
-  'auto_recap',
-  'collapse_turn_details',
-  'copy_on_select',
-  'copy_on_select_clear_selection',
-  'disable_paste_burst',
-  'effects.*',
-  'fullscreen_transcript',
-  'keymap.*.*',
-  'max_conversation_width',
-  'model_availability_nux.*',
-  'mouse_scroll_speed',
-  'notification_condition',
-  'notification_method',
-  'pet',
-  'pet_anchor',
-  'presets.*.label',
-  'question_esc_back',
-  'raw_output_mode',
-  'rendering.*',
-  'resume_cwd',
-  'right_click_paste',
-
-  'session_picker_view',
-  'show_server_version_notice',
-  'show_tooltips',
-  'sidebar_width_percent',
-  'terminal_resize_reflow_max_rows',
-  'terminal_title',
-  'vim_mode_default',
-  'whimsy',
-] as const;
-
-const NOTICES = [
-  'fast_default_opt_out',
-  'hide_gpt5_1_migration_prompt',
-  'hide_rate_limit_model_nudge',
-  'model_migrations.*',
-] as const;
 
 /** Settings that change only the look of the Codex desktop app. The CLI's schema does not list them. */
 const DESKTOP = [
@@ -71,21 +28,48 @@ export const DISPLAY_ROWS = keyTable({
       none: 'No links',
     }),
   },
-  ...each(['disable_paste_burst', 'show_raw_agent_reasoning', 'suppress_unstable_features_warning'], HARMLESS),
-  hide_agent_reasoning: { ...HARMLESS, description: "Whether the model's reasoning is kept off the screen." },
+  ...each(HARMLESS, ['disable_paste_burst', 'show_raw_agent_reasoning', 'suppress_unstable_features_warning']),
+  hide_agent_reasoning: harmless("Whether the model's reasoning is kept off the screen."),
   tui: { description: "The looks and keys of Codex's terminal interface." },
   ...under('tui', {
-    ...each(TUI, HARMLESS),
-    notifications: {
-      ...HARMLESS,
-      description: 'Whether the terminal tells you when Codex needs you, or for which events.',
-    },
-    status_line: {
-      ...HARMLESS,
-      description: 'What the line below the prompt shows, in order, such as the model and the git branch.',
-    },
-    status_line_use_colors: { ...HARMLESS, description: 'Whether the status line is coloured.' },
-    theme: { ...HARMLESS, description: 'The colour theme for code and diffs.' },
+    ...each(HARMLESS, [
+      'agents_overview_grouping',
+      'alternate_screen',
+      'animations',
+      'auto_recap',
+      'collapse_turn_details',
+      'copy_on_select',
+      'copy_on_select_clear_selection',
+      'disable_paste_burst',
+      'effects.*',
+      'fullscreen_transcript',
+      'keymap.*.*',
+      'max_conversation_width',
+      'model_availability_nux.*',
+      'mouse_scroll_speed',
+      'notification_condition',
+      'notification_method',
+      'pet',
+      'pet_anchor',
+      'presets.*.label',
+      'question_esc_back',
+      'raw_output_mode',
+      'rendering.*',
+      'resume_cwd',
+      'right_click_paste',
+      'session_picker_view',
+      'show_server_version_notice',
+      'show_tooltips',
+      'sidebar_width_percent',
+      'terminal_resize_reflow_max_rows',
+      'terminal_title',
+      'vim_mode_default',
+      'whimsy',
+    ]),
+    notifications: harmless('Whether the terminal tells you when Codex needs you, or for which events.'),
+    status_line: harmless('What the line below the prompt shows, in order, such as the model and the git branch.'),
+    status_line_use_colors: harmless('Whether the status line is coloured.'),
+    theme: harmless('The colour theme for code and diffs.'),
     screen_reader_detection_done: { ...HARMLESS, state: 'a first-run marker' },
     model_availability_nux: {
       state: 'counters',
@@ -99,7 +83,7 @@ export const DISPLAY_ROWS = keyTable({
   }),
   desktop: { description: "The desktop app's own settings. The CLI ignores them." },
   ...unlisted({
-    ...under('desktop', each(DESKTOP, HARMLESS)),
+    ...under('desktop', each(HARMLESS, DESKTOP)),
     'desktop.*.perPath': { state: "choices for this machine's folders" },
     windows_wsl_setup_acknowledged: { state: 'a first-run marker' },
   }),
@@ -109,7 +93,12 @@ export const DISPLAY_ROWS = keyTable({
   },
   ...under('notice', {
     model_migrations: { description: 'The offers of a newer model that you have seen. Codex writes this itself.' },
-    ...each(NOTICES, HARMLESS),
-    ...each(['hide_full_access_warning', 'hide_world_writable_warning'], OFF_BY_DEFAULT),
+    ...each(HARMLESS, [
+      'fast_default_opt_out',
+      'hide_gpt5_1_migration_prompt',
+      'hide_rate_limit_model_nudge',
+      'model_migrations.*',
+    ]),
+    ...each(OFF_BY_DEFAULT, ['hide_full_access_warning', 'hide_world_writable_warning']),
   }),
 });

@@ -49,6 +49,6 @@ export const ENVIRONMENT_ROWS = keyTable({
   }),
   [ALLOW_LOGIN_SHELL]: ON_BY_DEFAULT,
   background_terminal_max_timeout: HARMLESS,
-  ...each(['js_repl_node_path', 'js_repl_node_module_dirs'], { runs: true }),
+  ...each({ runs: true }, ['js_repl_node_path', 'js_repl_node_module_dirs']),
   ...unlisted({ zsh_path: { runs: true, lastRelease: '0.134.0' } }),
 });

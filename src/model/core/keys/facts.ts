@@ -12,10 +12,10 @@ import { MODEL_ROWS } from './models.ts';
 import { PRIVACY_ROWS } from './privacy.ts';
 import { PROFILE_ROWS } from './profiles.ts';
 import { PROVIDER_ROWS } from './providers.ts';
-import { type KeyFacts, type KeyTable, sharedFacts } from './row.ts';
+import { type KeyFacts, sharedFacts } from './row.ts';
 import { TRUST_ROWS } from './trust.ts';
 
-const SUBJECT_KEYS: readonly KeyTable[] = [
+const OWN_ROWS = [
   MODEL_ROWS,
   FEATURE_ROWS,
   PRIVACY_ROWS,
@@ -30,7 +30,7 @@ const SUBJECT_KEYS: readonly KeyTable[] = [
   PROFILE_ROWS,
   PROVIDER_ROWS,
   TRUST_ROWS,
-];
+].flatMap((table) => Object.entries(table));
 
 type Row = [key: string, facts: KeyFacts];
 
@@ -48,15 +48,14 @@ function formerRows(rows: Row[]): Row[] {
     });
 }
 
-const OWN_ROWS = SUBJECT_KEYS.flatMap((table) => Object.entries(table));
 export const KEY_ROWS: readonly Row[] = OWN_ROWS.concat(formerRows(OWN_ROWS));
-
-const NO_FACTS: { own: KeyFacts; shared: KeyFacts } = { own: {}, shared: {} };
 
 interface Branch {
   row?: KeyFacts;
-  /** A cache. `own` is this key's facts, including inherited ones. `shared` is what its child keys inherit. */
-  facts?: typeof NO_FACTS;
+  /** A cache of the key's facts, including inherited ones. */
+  facts?: KeyFacts;
+  /** A cache of the facts that its child keys inherit. */
+  shared?: KeyFacts;
   below: Map<string, Branch>;
 }
 
@@ -79,19 +78,16 @@ let tree: Branch | undefined;
 /** The facts about the key at `path`. An unknown key gets only inherited facts, so it never counts as harmless. */
 export function factsAt(path: KeyPath): KeyFacts {
   tree ??= treeOf(KEY_ROWS);
-  let branch: Branch | undefined = tree;
-  let facts = NO_FACTS;
+  let branch = tree;
   for (const step of path) {
     if (typeof step === 'number') continue;
-    branch = branch.below.get(step) ?? branch.below.get('*');
-    if (!branch) return facts.shared;
-    if (!branch.facts) {
-      const own = { ...facts.shared, ...branch.row };
-      branch.facts = { own, shared: sharedFacts(own) };
-    }
-    facts = branch.facts;
+    branch.shared ??= sharedFacts(branch.facts ?? {});
+    const next = branch.below.get(step) ?? branch.below.get('*');
+    if (!next) return branch.shared;
+    next.facts ??= { ...branch.shared, ...next.row };
+    branch = next;
   }
-  return facts.own;
+  return branch.facts ?? {};
 }
 
 /** The correct key for a wrong or outdated name, such as `sandbox_mode` for `sandbox`. Undefined if there is none. */
@@ -111,5 +107,5 @@ export function barredKeys(): string[][] {
   return KEY_ROWS.filter((row) => row[1].barred).map(([key]) => key.split('.'));
 }
 
-/** The keys on the wizard's "More settings" screen, in the order of `SUBJECT_KEYS`. */
+/** The keys on the wizard's "More settings" screen, in the order of `OWN_ROWS`. */
 export const listedKeys = (): string[] => KEY_ROWS.flatMap(([key, { label }]) => (label ? key : []));

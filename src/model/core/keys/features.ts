@@ -1,9 +1,8 @@
 import type { KeyPath } from '../../../toml/values.ts';
-import type { Catalog, FeatureInfo } from '../catalog.ts';
-import { SNAPSHOT_CATALOG } from '../catalog.ts';
+import { type Catalog, type FeatureInfo, SNAPSHOT_CATALOG } from '../catalog.ts';
 import { shapeAt } from '../schema.ts';
-import { HARMLESS, labelled, OFF_BY_DEFAULT, ON_BY_DEFAULT } from './common.ts';
-import { each, type KeyTable, keyTable, under } from './row.ts';
+import { HARMLESS, harmless, labelled, OFF_BY_DEFAULT, ON_BY_DEFAULT } from './common.ts';
+import { each, type KeyFacts, type KeyTable, keyTable, under } from './row.ts';
 
 export const FEATURES_KEY = 'features';
 export const WEB_SEARCH = 'web_search';
@@ -15,6 +14,9 @@ const SEARCH_FLAG_KEYS = {
   web_search_cached: { combined: true, instead: `Use ${WEB_SEARCH}: "cached" or "disabled".` },
 } satisfies KeyTable;
 export const SEARCH_FLAGS = Object.keys(SEARCH_FLAG_KEYS);
+
+/** A flag that gives the model a tool, so that switching it off is always the stricter choice. */
+const toolFlag = (description: string): KeyFacts => ({ ...ON_BY_DEFAULT, description });
 
 /** What we know about web search, tools and feature flags. Most flags are left out, as any release can change them. */
 export const FEATURE_ROWS = keyTable({
@@ -28,32 +30,28 @@ export const FEATURE_ROWS = keyTable({
     options: labelled({ disabled: 'Off', cached: 'Cached results only', live: 'Live pages' }),
   },
   tools: { hidesUnknownKeys: true },
-  ...each(['tools.web_search.context_size', 'tools.update_plan.enabled'], HARMLESS),
+  ...each(HARMLESS, ['tools.web_search.context_size', 'tools.update_plan.enabled']),
   'tools.experimental_request_user_input.enabled': HARMLESS,
   [FEATURES_KEY]: { description: 'The switches that the installed Codex has.' },
   ...under(FEATURES_KEY, {
     ...SEARCH_FLAG_KEYS,
-    // Each of these flags gives the model a tool, so switching one off is always the stricter choice.
-    apps: { ...ON_BY_DEFAULT, description: 'Connectors from ChatGPT.' },
-    browser_use: { ...ON_BY_DEFAULT, description: 'The model can use a browser.' },
-    computer_use: { ...ON_BY_DEFAULT, description: 'The model can use desktop apps.' },
-    image_generation: { ...ON_BY_DEFAULT, description: 'The model can make images.' },
-    multi_agent: { ...ON_BY_DEFAULT, description: 'Subagents that work in parallel.' },
-    plugins: { ...ON_BY_DEFAULT, description: 'Bundles of skills, servers and hooks.' },
-    shell_tool: { ...ON_BY_DEFAULT, description: 'The tool that runs commands.' },
-    skill_mcp_dependency_install: {
-      ...ON_BY_DEFAULT,
-      description: 'Offers to install the servers that a skill needs.',
-    },
-    tool_suggest: { ...ON_BY_DEFAULT, description: 'Suggests plugins and apps to install.' },
-    view_image: { ...ON_BY_DEFAULT, description: 'The model can look at image files.' },
-    ...each(['browser_use_external', 'browser_use_full_cdp_access', 'in_app_browser', 'remote_plugin'], ON_BY_DEFAULT),
+    apps: toolFlag('Connectors from ChatGPT.'),
+    browser_use: toolFlag('The model can use a browser.'),
+    computer_use: toolFlag('The model can use desktop apps.'),
+    image_generation: toolFlag('The model can make images.'),
+    multi_agent: toolFlag('Subagents that work in parallel.'),
+    plugins: toolFlag('Bundles of skills, servers and hooks.'),
+    shell_tool: toolFlag('The tool that runs commands.'),
+    skill_mcp_dependency_install: toolFlag('Offers to install the servers that a skill needs.'),
+    tool_suggest: toolFlag('Suggests plugins and apps to install.'),
+    view_image: toolFlag('The model can look at image files.'),
+    ...each(ON_BY_DEFAULT, ['browser_use_external', 'browser_use_full_cdp_access', 'in_app_browser', 'remote_plugin']),
 
     memories: { ...OFF_BY_DEFAULT, description: 'Notes that carry over from earlier sessions.' },
-    fast_mode: { ...HARMLESS, description: 'The choice of faster answers.' },
-    goals: { ...HARMLESS, description: 'Work towards a goal over many turns.' },
-    pets: { ...HARMLESS, description: 'An animated companion.' },
-    prevent_idle_sleep: { ...HARMLESS, description: 'Keeps the machine awake in a turn.' },
+    fast_mode: harmless('The choice of faster answers.'),
+    goals: harmless('Work towards a goal over many turns.'),
+    pets: harmless('An animated companion.'),
+    prevent_idle_sleep: harmless('Keeps the machine awake in a turn.'),
     personality: HARMLESS,
     enable_request_compression: { description: 'Compresses what is sent to the model.' },
     js_repl: { description: 'A JavaScript tool that Codex has removed.' },

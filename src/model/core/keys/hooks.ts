@@ -23,7 +23,7 @@ export const HOOK_ROWS = keyTable({
   ...under(HOOKS_KEY, {
     // Codex runs the hooks of every config file, so a change is judged hook by hook and not key by key.
     '*': { runs: true, combined: true },
-    ...under('*.hooks', each(COMMANDS, { secret: 'command', vital: true })),
+    ...under('*.hooks', each({ secret: 'command', vital: true }, COMMANDS)),
     '*.hooks.type': { ifMissing: 'command' },
     // Unlike the other keys of `[hooks]`, `state` is not an event. It records which hooks are trusted.
     state: {

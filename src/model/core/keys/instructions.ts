@@ -13,22 +13,19 @@ export const NICKNAME_CANDIDATES = 'nickname_candidates';
 
 /** The keys that give the model instructions, skills and sub-agents. */
 export const INSTRUCTION_ROWS = keyTable({
-  ...each(
-    [
-      'instructions',
-      DEVELOPER_INSTRUCTIONS,
-      'compact_prompt',
-      'experimental_realtime_start_instructions',
-      'experimental_realtime_ws_backend_prompt',
-      'experimental_realtime_ws_startup_context',
-      // These two keys name files. Codex sends the files to the model even if the sandbox hides them from commands.
-      EXPERIMENTAL_COMPACT_PROMPT_FILE,
-      MODEL_CATALOG_JSON,
-      // This list replaces the one in a lower-priority config file, so it can switch disabled skills back on.
-      'skills.config',
-    ],
-    { instructs: true },
-  ),
+  ...each({ instructs: true }, [
+    'instructions',
+    DEVELOPER_INSTRUCTIONS,
+    'compact_prompt',
+    'experimental_realtime_start_instructions',
+    'experimental_realtime_ws_backend_prompt',
+    'experimental_realtime_ws_startup_context',
+    // These two keys name files. Codex sends the files to the model even if the sandbox hides them from commands.
+    EXPERIMENTAL_COMPACT_PROMPT_FILE,
+    MODEL_CATALOG_JSON,
+    // This list replaces the one in a lower-priority config file, so it can switch disabled skills back on.
+    'skills.config',
+  ]),
   [MODEL_INSTRUCTIONS_FILE]: { instructs: true, aliases: ['experimental_instructions_file'], renameNeedsConsent: true },
   [PROJECT_DOC_MAX_BYTES]: {
     ...HARMLESS,
@@ -43,25 +40,24 @@ export const INSTRUCTION_ROWS = keyTable({
     unsetLabel: 'none',
   },
   'skills.max_context_tokens': HARMLESS,
-  ...each(
-    ['skills.bundled.enabled', 'skills.include_instructions', 'cloud.skills.enabled', 'orchestrator.skills.enabled'],
-    OFF_IS_STRICTER,
-  ),
+  ...each(OFF_IS_STRICTER, [
+    'skills.bundled.enabled',
+    'skills.include_instructions',
+    'cloud.skills.enabled',
+    'orchestrator.skills.enabled',
+  ]),
   [AGENTS_KEY]: { hidesUnknownKeys: true },
   ...under(AGENTS_KEY, {
     enabled: OFF_IS_STRICTER,
-    ...each(
-      [
-        'default_subagent_model',
-        'default_subagent_reasoning_effort',
-        'interrupt_message',
-        'job_max_runtime_seconds',
-        'max_concurrent_threads_per_session',
-        'max_depth',
-        'max_threads',
-      ],
-      HARMLESS,
-    ),
+    ...each(HARMLESS, [
+      'default_subagent_model',
+      'default_subagent_reasoning_effort',
+      'interrupt_message',
+      'job_max_runtime_seconds',
+      'max_concurrent_threads_per_session',
+      'max_depth',
+      'max_threads',
+    ]),
     ...under('*', {
       description: { instructs: true },
       [NICKNAME_CANDIDATES]: HARMLESS,

@@ -103,17 +103,14 @@ const SERVER = {
     aliases: ['tool_timeout'],
     description: 'How many seconds one call of a tool may take.',
   },
-  ...each(
-    [
-      'name',
-      'required',
-      'startup_readiness',
-      STARTUP_TIMEOUT_MS,
-      'supports_parallel_tool_calls',
-      'tool_input_schema_max_bytes',
-    ],
-    HARMLESS,
-  ),
+  ...each(HARMLESS, [
+    'name',
+    'required',
+    'startup_readiness',
+    STARTUP_TIMEOUT_MS,
+    'supports_parallel_tool_calls',
+    'tool_input_schema_max_bytes',
+  ]),
 } satisfies KeyTable;
 
 export const SERVER_KEYS: KeyTable = SERVER;

@@ -1,5 +1,5 @@
 import { checkModelName } from '../names.ts';
-import { HARMLESS, labelled } from './common.ts';
+import { HARMLESS, harmless, labelled } from './common.ts';
 import { each, keyTable } from './row.ts';
 
 export const MODEL_KEY = 'model';
@@ -43,29 +43,19 @@ export const MODEL_ROWS = keyTable({
     unsetLabel: 'up to the model',
     options: labelled({ auto: 'Automatic', concise: 'Concise', detailed: 'Detailed', none: 'None' }),
   },
-  [REVIEW_MODEL]: {
-    ...HARMLESS,
-    description: 'The model for /review, where it should differ from that of the session.',
-  },
-  [PLAN_MODE_REASONING_EFFORT]: { ...HARMLESS, description: 'The reasoning effort in plan mode.' },
-  [SERVICE_TIER]: { ...HARMLESS, description: '"fast" gets answers sooner, and uses more of your limit.' },
-  [MODEL_CONTEXT_WINDOW]: {
-    ...HARMLESS,
-    description: "How many tokens the model can hold. Codex caps it at a known model's own limit.",
-  },
-  [MODEL_AUTO_COMPACT_TOKEN_LIMIT]: {
-    ...HARMLESS,
-    description: 'The number of tokens at which Codex sums up the conversation to make room.',
-  },
-  tool_output_token_limit: { ...HARMLESS, description: "How many tokens of a tool's output the model gets to see." },
-  ...each(
-    [
-      'model_auto_compact_token_limit_scope',
-      'model_post_turn_compact_threshold_percent',
-      'memories.consolidation_model',
-      'memories.extract_model',
-      'realtime.voice',
-    ],
-    HARMLESS,
+  [REVIEW_MODEL]: harmless('The model for /review, where it should differ from that of the session.'),
+  [PLAN_MODE_REASONING_EFFORT]: harmless('The reasoning effort in plan mode.'),
+  [SERVICE_TIER]: harmless('"fast" gets answers sooner, and uses more of your limit.'),
+  [MODEL_CONTEXT_WINDOW]: harmless("How many tokens the model can hold. Codex caps it at a known model's own limit."),
+  [MODEL_AUTO_COMPACT_TOKEN_LIMIT]: harmless(
+    'The number of tokens at which Codex sums up the conversation to make room.',
   ),
+  tool_output_token_limit: harmless("How many tokens of a tool's output the model gets to see."),
+  ...each(HARMLESS, [
+    'model_auto_compact_token_limit_scope',
+    'model_post_turn_compact_threshold_percent',
+    'memories.consolidation_model',
+    'memories.extract_model',
+    'realtime.voice',
+  ]),
 });

@@ -1,5 +1,5 @@
 import { HARMLESS, labelled, OFF_BY_DEFAULT, OFF_IS_STRICTER, ON_BY_DEFAULT } from './common.ts';
-import { each, type KeyTable, keyTable, under, unlisted } from './row.ts';
+import { each, keyTable, under, unlisted } from './row.ts';
 
 export const CHECK_FOR_UPDATE_ON_STARTUP = 'check_for_update_on_startup';
 export const CLI_AUTH_CREDENTIALS_STORE = 'cli_auth_credentials_store';
@@ -7,11 +7,7 @@ export const LOG_DIR = 'log_dir';
 export const SQLITE_HOME = 'sqlite_home';
 export const FORCED_LOGIN_METHOD = 'forced_login_method';
 
-const EXPORTER = {
-  '*.endpoint': { secret: 'url', vital: true },
-  '*.headers': { secret: 'header' },
-  '*.protocol': { ifMissing: 'binary' },
-} satisfies KeyTable;
+const EXPORTERS = ['exporter', 'metrics_exporter', 'trace_exporter'] as const;
 
 /** The keys for what Codex stores and reports, and for how it signs in. */
 export const PRIVACY_ROWS = keyTable({
@@ -45,7 +41,7 @@ export const PRIVACY_ROWS = keyTable({
   memories: { description: 'How Codex makes and uses notes from earlier sessions, once features.memories is on.' },
   'memories.generate_memories': { ...OFF_IS_STRICTER, description: 'Whether new sessions are turned into memories.' },
   'memories.use_memories': { ...OFF_IS_STRICTER, description: 'Whether the model is given the memories that exist.' },
-  ...each([LOG_DIR, SQLITE_HOME], { destination: true }),
+  ...each({ destination: true }, [LOG_DIR, SQLITE_HOME]),
   experimental_thread_store_endpoint: { destination: true, secret: 'url' },
   ...unlisted({ experimental_thread_config_endpoint: { destination: true, secret: 'url', lastRelease: '0.134.0' } }),
   [CLI_AUTH_CREDENTIALS_STORE]: {
@@ -57,13 +53,15 @@ export const PRIVACY_ROWS = keyTable({
   forced_chatgpt_workspace_id: { destination: true, publicId: true },
   otel: { barred: true },
   ...under('otel', {
-    ...each(['exporter', 'metrics_exporter', 'trace_exporter'], { destination: true, stricter: ['none'] }),
-    ...under('exporter', EXPORTER),
-    ...under('metrics_exporter', EXPORTER),
-    ...under('trace_exporter', EXPORTER),
-    ...each(['log_agent_responses', 'log_guardian_assessments', 'log_sse_deltas'], OFF_IS_STRICTER),
+    ...each({ destination: true, stricter: ['none'] }, EXPORTERS),
+    ...under(EXPORTERS, {
+      '*.endpoint': { secret: 'url', vital: true },
+      '*.headers': { secret: 'header' },
+      '*.protocol': { ifMissing: 'binary' },
+    }),
+    ...each(OFF_IS_STRICTER, ['log_agent_responses', 'log_guardian_assessments', 'log_sse_deltas']),
     log_user_prompt: OFF_BY_DEFAULT,
     headers_helper: { runs: true, secret: 'command' },
-    ...each(['environment', 'headers_helper_refresh_interval_ms'], HARMLESS),
+    ...each(HARMLESS, ['environment', 'headers_helper_refresh_interval_ms']),
   }),
 });

@@ -17,8 +17,8 @@ export interface SettingOption {
   isRecent?: true;
 }
 
-/** How screens, prompts and completion show a key. */
-interface Wording {
+/** Facts that apply to one key and not to its child keys, since a newer Codex may add any child key. */
+interface OwnFacts {
   /** What the key does, in one line. Only the commonly used keys have a description. */
   description?: string;
   /** The key's name in plain words. The "More settings" screen lists the keys that have a label. */
@@ -27,10 +27,6 @@ interface Wording {
   options?: SettingOption[];
   /** Codex's default in plain words, for a key whose `unset` value is missing or would not read well. */
   unsetLabel?: string;
-}
-
-/** Facts that apply to one key and not to its child keys, since a newer Codex may add any child key. */
-interface OwnFacts {
   /** No value of the key gives Codex or anyone else more access, so changing it needs no consent. */
   harmless?: true;
   /** Ranks a safety setting's values, strictest first. For a list, says whether `shorter` or `longer` is stricter. */
@@ -96,7 +92,7 @@ interface SharedFacts {
   lastRelease?: string;
 }
 
-export type KeyFacts = Wording & OwnFacts & SharedFacts;
+export type KeyFacts = OwnFacts & SharedFacts;
 
 /** Facts by dotted key, such as `mcp_servers.*.url`. `*` matches any name that has no entry of its own. */
 export type KeyTable<Key extends string = string> = Readonly<Record<Key, KeyFacts>>;
@@ -140,19 +136,20 @@ export const keyTable = <Key extends string>(
 // `each` and `under` run for every row as a command starts. V8 fills an object with no prototype faster.
 
 /** Gives each of `keys` the same facts. */
-export function each<Key extends string>(keys: readonly Key[], facts: KeyFacts): KeyTable<NoInfer<Key>> {
+export function each<Key extends string>(facts: KeyFacts, keys: readonly Key[]): KeyTable<NoInfer<Key>> {
   const rows = Object.create(null);
   for (const key of keys) rows[key] = facts;
   return rows;
 }
 
-/** Puts `prefix` and a dot before each key of `table`. */
+/** Puts a prefix and a dot before each key of `table`. With several prefixes, the table is repeated under each. */
 export function under<Prefix extends string, Key extends string>(
-  prefix: Prefix,
+  prefixes: Prefix | readonly Prefix[],
   table: KeyTable<Key>,
 ): KeyTable<NoInfer<`${Prefix}.${Key}`>> {
   const rows = Object.create(null);
-  for (const key in table) rows[`${prefix}.${key}`] = table[key];
+  for (const prefix of typeof prefixes === 'string' ? [prefixes] : prefixes)
+    for (const key in table) rows[`${prefix}.${key}`] = table[key];
   return rows;
 }
 

@@ -1,4 +1,4 @@
-import { isWithin, type Machine, pathsOn, resolvePath, withoutSystemLink } from '../machine.ts';
+import { isWithin, type Machine, pathsOn, resolvePath } from '../machine.ts';
 import { patternTest } from './patterns.ts';
 import { denyRules, type Grant, isGlob, type PathRule, type SandboxPolicy } from './policy.ts';
 
@@ -13,13 +13,13 @@ export interface Sites {
 export const inAnyProject = (machine: Machine): Sites => ({ machine, project: resolvePath(machine, '/', ':project') });
 
 /** The absolute paths that a sandbox rule applies to. They may still contain wildcards. */
-export function rulePaths(
-  { path, inRoots }: PathRule,
-  sandbox: SandboxPolicy,
-  { machine, project, tmpdir }: Sites,
-): string[] {
-  const from = (base: string, text: string): string =>
-    withoutSystemLink(machine.platform, resolvePath(machine, base, text.replace(/\/\*\*$/, '')));
+export function rulePaths({ path, inRoots }: PathRule, sandbox: SandboxPolicy, sites: Sites): string[] {
+  const { machine, project, tmpdir } = sites;
+  const from = (base: string, text: string): string => {
+    const resolved = resolvePath(machine, base, text.replace(/\/\*\*$/, ''));
+    // On macOS, /tmp, /var and /etc are links into /private, and Codex's sandbox follows them.
+    return machine.platform === 'darwin' ? resolved.replace(/^\/(tmp|var|etc)(?=\/|$)/, '/private/$1') : resolved;
+  };
   if (inRoots) return [project, ...sandbox.roots].map((root) => from(from(project, root), path));
   if (!path.startsWith(':')) return [from(project, path)];
   const [name, ...below] = path.split('/');

@@ -3,8 +3,7 @@ import { launchCommand, type Machine, shortPath } from '../model/core/machine.ts
 import { maskInside } from '../model/core/secrets/mask.ts';
 import { counted, listOf } from '../model/core/words.ts';
 import { isMismatch, type ProbeResult } from '../model/prove/plan.ts';
-import type { Attempt, Block, Findings } from '../model/prove/search.ts';
-import type { Tick } from '../model/subjects/access/index.ts';
+import { type Attempt, type Block, type Findings, tickFor, without } from '../model/prove/search.ts';
 import { bad, bold, dim, failLine, indented, type Line, passLine, section, table, verbatim } from './line.ts';
 
 function probeRow(result: ProbeResult) {
@@ -57,7 +56,7 @@ function worded({ kind, subject = '' }: Block, column: 1 | 2, machine: Machine):
 }
 
 /** The grants to name. With the real /tmp, Unix sockets are no longer only the command's own, so one row covers both. */
-export const shownOf = (grants: readonly Block[], all = grants): Block[] =>
+const shownOf = (grants: readonly Block[], all = grants): Block[] =>
   grants.filter(({ kind }) => kind !== 'sockets' || !all.some((other) => other.kind === 'tmp'));
 
 export function describeTrial(lifted: readonly Block[], machine: Machine): string {
@@ -143,9 +142,17 @@ export function briefReason(diagnosis: BlockDiagnosis, machine: Machine): string
   return rest || `it ${describeEnd(first)}; cause unknown`;
 }
 
-/** Describes the access that would unblock a command. `tick` is the matching option, such as `--allow caches`. */
-export function grantLines(block: Block, tick: Tick | undefined, machine: Machine): Line[] {
-  const label = tick?.id ? tick.label : `Commands run with ${worded(block, 2, machine)}`;
-  const details = tick ? [tick.means, tick.cost] : (COSTS[block.kind] ?? []);
-  return indented([label, ...indented([details].flat().map(dim))]);
+/** Describes each of `grants` with its cost. Those in `shared` go in the project's config. */
+export function grantLines(grants: Block[], shared: Block[], machine: Machine): Line[] {
+  const rowsOf = (block: Block): Line[] => {
+    const tick = tickFor(block);
+    const label = tick?.id ? tick.label : `Commands run with ${worded(block, 2, machine)}`;
+    const details = tick ? [tick.means, tick.cost] : (COSTS[block.kind] ?? []);
+    return indented([label, ...indented([details].flat().map(dim))]);
+  };
+  const rows = (blocks: Block[]): Line[] => shownOf(blocks, grants).flatMap(rowsOf);
+  return [
+    ...section(bold('To grant, in this project only'), rows(shared)),
+    ...section(bold('To grant, in your own config, and so in every project'), rows(without(shared, grants))),
+  ];
 }

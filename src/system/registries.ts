@@ -1,10 +1,16 @@
 import { parse } from 'node:path';
 import type { Setup } from '../model/core/config/setup.ts';
-import { findToolchains, hostsIn, namesOfProgram } from '../model/subjects/toolchains/index.ts';
+import { findToolchains, namesOfProgram } from '../model/subjects/toolchains/index.ts';
 import { host, outputOf } from './host.ts';
 
 /** Keeps Corepack, Go and npm from downloading anything when they are asked for their settings. */
 const OFFLINE = { COREPACK_ENABLE_NETWORK: '0', GOTOOLCHAIN: 'local', npm_config_update_notifier: 'false' };
+
+/** Extracts the host names from the URLs in a package manager's output. `within` narrows the search. */
+function hostsIn(answer: string, within = /.*/s): string[] {
+  const addresses = within.exec(answer)?.[0].match(/https?:\/\/[^\s,|()'"]+/g) ?? [];
+  return addresses.flatMap((address) => (URL.canParse(address) ? new URL(address).hostname : []));
+}
 
 /** The hosts that the user's package managers download from. */
 export function registryHosts(setup: Setup): string[] {

@@ -2,7 +2,7 @@ import { resolve } from '../../model/core/config/resolve.ts';
 import { launchCommand, type Machine, shortPath, shortPlace } from '../../model/core/machine.ts';
 import { maskInside } from '../../model/core/secrets/mask.ts';
 import { effectsOf } from '../../model/engine/effects.ts';
-import { type Block, hasPassed, includesBlock, subjectsOf, type Trial } from '../../model/prove/search.ts';
+import { type Block, hasPassed, includesBlock, subjectsOf, type Trial, ticksFor } from '../../model/prove/search.ts';
 import { COMMIT_TICK, siteOf } from '../../model/subjects/access/index.ts';
 import { describePattern, type RuleOutcome } from '../../model/subjects/rules/index.ts';
 import { dim, failLine, type Line, passLine } from '../../report/line.ts';
@@ -12,10 +12,10 @@ import { judgeLine } from '../../system/codex/rules.ts';
 import { loadSetup } from '../../system/load.ts';
 import { makeFolders } from '../../system/prove/folders.ts';
 import { makePlan } from '../../writers/plan.ts';
-import { print, printAside, printJson } from '../shared/session.ts';
+import { print, printAside } from '../shared/session.ts';
 import { resolveLaunch } from '../shared/target.ts';
 import { write } from '../write/index.ts';
-import { ticksFor } from './fix.ts';
+import { report } from './index.ts';
 import { type CommandJob, Trials } from './trials.ts';
 
 const leavesSandbox = ({ decision, sandboxed }: RuleOutcome): boolean => decision === 'allow' && !sandboxed;
@@ -89,20 +89,8 @@ export async function proveCommand(job: CommandJob): Promise<number> {
   const { session, launch, codex, line } = job;
   const { flags, machine } = session;
   const trials = new Trials(job, await isCommit(job));
-  const finish = (ok: boolean, fields: object, lines: Line[]): number => {
-    const { profile = null, access } = launch;
-    const about = {
-      ok,
-      started: true,
-      codex: codex.version,
-      profile,
-      access: access.name,
-      runs: trials.history.length,
-    };
-    if (flags.json) printJson({ ...about, exitCode: null, blocks: [], change: null, ...fields });
-    else print(lines);
-    return ok ? 0 : 1;
-  };
+  const finish = (ok: boolean, fields: object, lines: Line[]): number =>
+    report(job, ok, { runs: trials.history.length, exitCode: null, blocks: [], change: null, ...fields }, lines);
 
   const outcome = await judgeLine(line, launch, codex);
   const notes = ruleNotes(outcome, machine);

@@ -11,14 +11,7 @@ import { type Block, hasPassed, includesBlock, joined, subjectsOf, without } fro
 import { commandsToTry } from '../../model/subjects/instructions/index.ts';
 import { nameProject, trustChanges } from '../../model/subjects/trust/index.ts';
 import { bad, bold, dim, failLine, indented, type Line, passLine, section, verbatim } from '../../report/line.ts';
-import {
-  type BlockDiagnosis,
-  briefReason,
-  describeTrial,
-  diagnosisJson,
-  grantLines,
-  shownOf,
-} from '../../report/prove.ts';
+import { type BlockDiagnosis, briefReason, describeTrial, diagnosisJson, grantLines } from '../../report/prove.ts';
 import { riskLines } from '../../report/review.ts';
 import { describeRisk } from '../../report/risks.ts';
 import { shellCommand } from '../../report/shell.ts';
@@ -33,7 +26,7 @@ import { resolveLaunch } from '../shared/target.ts';
 import { finishWrite } from '../write/index.ts';
 import { type PreparedWrite, prepare } from '../write/prepare.ts';
 import { ruleNotes } from './command.ts';
-import { type SandboxFix, tickFor } from './fix.ts';
+import type { SandboxFix } from './fix.ts';
 import { assertCanRunCommand, secondsOf, withCodex } from './index.ts';
 import { type CommandJob, hasPerson, personAdvice, Trials } from './trials.ts';
 
@@ -148,13 +141,7 @@ async function offerGrants(job: CommandJob, grants: Block[], { fileFor }: Sandbo
   const { session, launch } = job;
   const { machine, flags } = session;
   const shared = grants.filter((block) => isProjectFile(launch.setup, fileFor(block)));
-  const rows = (blocks: Block[]): Line[] =>
-    shownOf(blocks, grants).flatMap((block) => grantLines(block, tickFor(block), machine));
-  say(session, [
-    ...section(bold('To grant, in this project only'), rows(shared)),
-    ...section(bold('To grant, in your own config, and so in every project'), rows(without(shared, grants))),
-    '',
-  ]);
+  say(session, [...grantLines(grants, shared, machine), '']);
   if (!isInteractive(flags) || grants.length + risks.length === 0) return 'yes';
   printAside(riskLines(risks.map((risk) => describeRisk(risk, machine))));
   if (shared.length > 0)
@@ -187,10 +174,8 @@ async function save(trials: Trials, grants: Block[], needsTrust: boolean) {
   const isPlain = prepared.risks.length === 0;
   const dryRun = flags.dryRun || !(hasPerson(session) || (flags.yes && isPlain));
   const code = await finishWrite({ ...session, flags: { ...flags, dryRun } }, prepared, isPlain || answer === 'yes');
-  const remedy = flags.yes
-    ? personAdvice(session)
-    : 'Saving needs your consent. Run this in a terminal, or with --yes.';
-  if (dryRun && !flags.dryRun) printAside([remedy]);
+  const needsConsent = 'Saving needs your consent. Run this in a terminal, or with --yes.';
+  if (dryRun && !flags.dryRun) printAside([flags.yes ? personAdvice(session) : needsConsent]);
   result.isSaved = code === 0 && !dryRun && answer !== 'no';
   if (result.isSaved) makeFolders(subjectsOf(grants, 'folder', 'missing'));
   return result;

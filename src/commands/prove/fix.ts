@@ -9,19 +9,8 @@ import { ALLOW_LOGIN_SHELL } from '../../model/core/keys/environment.ts';
 import { isWithin, pathsOn, shortPath } from '../../model/core/machine.ts';
 import { hasOwnTemp, type PathRule, READ_ONLY, WORKSPACE } from '../../model/core/sandbox/policy.ts';
 import { trustEffects } from '../../model/engine/effects.ts';
-import { type Block, includesBlock, joined, subjectsOf } from '../../model/prove/search.ts';
-import {
-  accessChanges,
-  followedBy,
-  HOSTS_TICK,
-  profileBase,
-  ruleKey,
-  siteOf,
-  systemFor,
-  TICKS,
-  type Tick,
-  wordsIn,
-} from '../../model/subjects/access/index.ts';
+import { type Block, includesBlock, joined, subjectsOf, tickFor, ticksFor } from '../../model/prove/search.ts';
+import { accessChanges, followedBy, ruleKey, systemFor, wordsAt } from '../../model/subjects/access/index.ts';
 import { trustChanges } from '../../model/subjects/trust/index.ts';
 import { formatKey } from '../../toml/keys.ts';
 import { relativesIn } from '../shared/projects.ts';
@@ -37,29 +26,13 @@ export interface SandboxFix {
   fileFor(block: Block): string;
 }
 
-/** The config file whose access settings win in this folder. */
-function decidingFile({ setup, access, profile }: Resolution): string {
-  const selecting = ownFiles(setup).find(({ path }) => path === access.selections[0]?.file);
-  return (selecting && isProjectFile(setup, selecting.path) ? selecting : targetFile(setup, { profile })).path;
-}
-
-/** The access option, such as `--allow caches`, that lifts a sandbox restriction. */
-export function tickFor({ kind }: Block): Tick | undefined {
-  return kind === 'host'
-    ? HOSTS_TICK
-    : TICKS.find(({ flag, id }) => flag === 'allow' && id === (kind === 'git' ? 'commit' : kind));
-}
-
-export const ticksFor = (blocks: readonly Block[]): Tick[] => [...new Set(blocks.flatMap((one) => tickFor(one) ?? []))];
-
 /** The access choice that lets commands write the project, for a config that selects read-only access. */
-function editingChoice({ setup, access }: Resolution, file: string): AccessChoice {
-  if (access.system === 'default') return {};
-  if (access.system === DEFAULT_PERMISSIONS && access.name !== READ_ONLY) return { writable: ['.'] };
-  const base: AccessBase =
-    access.system === SANDBOX_MODE ? { system: SANDBOX_MODE, name: 'workspace-write' } : profileBase(WORKSPACE);
+function editingChoice({ setup, access: { system, name } }: Resolution, file: string): AccessChoice {
+  if (system === 'default') return {};
+  if (system === DEFAULT_PERMISSIONS && name !== READ_ONLY) return { writable: ['.'] };
+  const base: AccessBase = system === SANDBOX_MODE ? { system, name: 'workspace-write' } : { system, name: WORKSPACE };
   // Choosing a new base access clears the `--allow` options, so pass the current ones again.
-  return { base, allow: wordsIn(siteOf(setup, file)).allow };
+  return { base, allow: wordsAt(setup, file).allow };
 }
 
 function choiceFor(launch: Resolution, file: string, blocks: readonly Block[]): AccessChoice {
@@ -105,7 +78,9 @@ function placing(launch: Resolution, blocks: readonly Block[], prefersProject: b
   const namesMachine = subjectsOf(blocks, 'folder', 'hidden').some(
     (path) => !portable.some((folder) => isWithin(machine.platform, folder, path)),
   );
-  const [own, deciding] = [targetFile(setup, { profile }).path, decidingFile(launch)];
+  const own = targetFile(setup, { profile }).path;
+  const selecting = ownFiles(setup).find(({ path }) => path === access.selections[0]?.file)?.path;
+  const deciding = selecting && isProjectFile(setup, selecting) ? selecting : own;
   if (isProjectFile(setup, deciding) && namesMachine)
     throw new Failure(
       `Access here is set by ${shortPath(machine, deciding)}, which is shared, and so cannot name this machine's folders.`,
@@ -115,7 +90,7 @@ function placing(launch: Resolution, blocks: readonly Block[], prefersProject: b
   const isProfile =
     access.system === DEFAULT_PERMISSIONS ||
     blocks.some((block) => block.kind === 'project' || tickFor(block)?.needs === 'profile');
-  const hasOwnFolders = namesMachine || wordsIn(siteOf(setup, own)).writable.length > 0;
+  const hasOwnFolders = namesMachine || wordsAt(setup, own).writable.length > 0;
   return (block) => {
     if (block.kind === 'git' || block.kind === 'tmp' || tickFor(block)?.isLocal) return own;
     const fitsProject =
@@ -150,15 +125,15 @@ export function sandboxFixFor(launch: Resolution, asked: readonly Block[], prefe
     return { file, key: ruleKey([PERMISSIONS_KEY, hiding.name], rule), value: rule.grant };
   });
 
-  const inProject = (file: string): string[] => (isProjectFile(setup, file) ? ['--project'] : []);
-  const commands = trusts ? [['trust', '.']] : [];
-  for (const { file, access } of choices) {
+  const commands = choices.flatMap(({ file, access }) => {
     const [flags, name] = [flagsForAnswers({ access }), profileAt(setup, file)];
-    if (flags.length > 0)
-      commands.push([...(name ? ['profile', 'add', name] : ['init', ...inProject(file)]), ...flags, '--yes']);
-    for (const { key, value } of settings.filter((setting) => setting.file === file))
-      commands.push(['set', formatKey(key), String(value), ...(name ? ['--profile', name] : inProject(file))]);
-  }
+    const project = isProjectFile(setup, file) ? ['--project'] : [];
+    const sets = settings
+      .filter((setting) => setting.file === file)
+      .map(({ key, value }) => ['set', formatKey(key), String(value), ...(name ? ['--profile', name] : project)]);
+    const init = [...(name ? ['profile', 'add', name] : ['init', ...project]), ...flags, '--yes'];
+    return flags.length > 0 ? [init, ...sets] : sets;
+  });
   return {
     fileFor,
     changesTo: (current) => [
@@ -166,6 +141,6 @@ export function sandboxFixFor(launch: Resolution, asked: readonly Block[], prefe
       ...accessChangesTo(current),
       ...settings.flatMap(({ file, key, value }) => inFile(file, [setOrRemove(key, value)])),
     ],
-    commands: commands.map((words) => ['codex-setup', ...words]),
+    commands: [...(trusts ? [['trust', '.']] : []), ...commands].map((words) => ['codex-setup', ...words]),
   };
 }

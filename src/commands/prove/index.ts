@@ -6,18 +6,13 @@ import { isWithin } from '../../model/core/machine.ts';
 import { maskInside } from '../../model/core/secrets/mask.ts';
 import { rejectionError } from '../../model/core/verdict.ts';
 import { describeStart } from '../../model/engine/start-faults.ts';
-import { isMismatch, type Probe, type ProbeResult, planProbes } from '../../model/prove/plan.ts';
-import {
-  cannotReadServer,
-  denialObstacle,
-  filesConcerned,
-  hidesSecretVariables,
-  rulesUncovering,
-} from '../../model/subjects/access/index.ts';
-import { nameCommands, typedLine } from '../../model/subjects/rules/index.ts';
+import { isMismatch, leak, type Probe, type ProbeResult, planProbes, unprobedFaults } from '../../model/prove/plan.ts';
+import { denialObstacle, hidesSecretVariables } from '../../model/subjects/access/index.ts';
+import { typedLine } from '../../model/subjects/rules/index.ts';
+import type { Line } from '../../report/line.ts';
 import { proofLines } from '../../report/prove.ts';
 import { checkLoads } from '../../system/codex/loads.ts';
-import { askCodex, type Codex } from '../../system/codex/run.ts';
+import { askCodex, type Codex, NoAnswer } from '../../system/codex/run.ts';
 import { INSIDE_SANDBOX, isInsideSandbox, sandboxRemedy } from '../../system/codex/sandbox-faults.ts';
 import { writableFolders } from '../../system/codex/scratch.ts';
 import { visibleSecrets } from '../../system/codex/shell.ts';
@@ -26,8 +21,9 @@ import { host, isReadOnly } from '../../system/host.ts';
 import { sitesOf } from '../../system/prove/inspect.ts';
 import { runProbes } from '../../system/prove/probes.ts';
 import { findProjectFiles } from '../../system/scan.ts';
-import { print, printJson, type Run, type Session } from '../shared/session.ts';
+import { print, printJson, type Run } from '../shared/session.ts';
 import { resolveLaunch } from '../shared/target.ts';
+import type { CommandJob } from './trials.ts';
 
 /** A failure that kept anything from being tested. With `--json`, `prove` prints a result for it too. */
 class Untested extends Failure {
@@ -40,22 +36,16 @@ const noSandbox = (reason: string, remedy = sandboxRemedy(reason)): Untested =>
   new Untested(`Codex's sandbox could not start. ${reason}`, remedy);
 
 function probesFor({ access, setup: { machine, project } }: Resolution): Probe[] {
-  const sites = sitesOf(machine);
   return planProbes({
     sandbox: access,
-    sites,
-    files: filesConcerned(access, sites, (isWanted) => findProjectFiles(project, isWanted)),
+    sites: sitesOf(machine),
+    findFiles: (isWanted) => findProjectFiles(project, isWanted),
     host,
     word: `codex-setup-probe-${randomBytes(4).toString('hex')}`,
     outside: [dirname(project.root), ...writableFolders(machine)].filter(
       (folder) => !isReadOnly(folder) && !isWithin(machine.platform, project.root, folder),
     ),
   });
-}
-
-/** A failed test result: commands can read something that should be hidden. */
-function leak(id: string, label: string): ProbeResult {
-  return { id, label, action: 'read', expected: 'denied', actual: 'allowed' };
 }
 
 async function variableResults(codex: Codex, launch: Resolution): Promise<ProbeResult[]> {
@@ -66,21 +56,23 @@ async function variableResults(codex: Codex, launch: Resolution): Promise<ProbeR
   return visible.length > 0 ? visible.map((name) => leak('read-variable', `Read the variable ${name}`)) : [none];
 }
 
-async function proveProbes({ flags }: Session, resolution: Resolution, codex: Codex): Promise<number> {
-  const tried = await runProbes(codex, resolution, probesFor(resolution));
-  if (typeof tried === 'string') throw noSandbox(tried);
-  const { version } = codex;
-  const results = [...tried, ...(await variableResults(codex, resolution))];
-  // `codex sandbox` cannot show these faults, since it ignores command rules and Codex's background server.
-  for (const rule of rulesUncovering(resolution))
-    results.push(leak('allow-rule', `Read what is hidden, by the rule for ${nameCommands([rule], 1)}`));
-  if (cannotReadServer(resolution))
-    results.push({ ...leak('read-codex', "Read plain `codex`'s own program"), expected: 'allowed', actual: 'denied' });
-  const ok = !results.some(isMismatch);
-  const { profile = null, access } = resolution;
-  if (flags.json) printJson({ ok, started: true, codex: version, profile, access: access.name, probes: results });
-  else print(proofLines(results, version, resolution));
+type Job = Pick<CommandJob, 'session' | 'launch' | 'codex'>;
+
+/** Prints a result as `lines`, or with `--json` as `fields`, and returns the exit code. */
+export function report({ session, launch, codex }: Job, ok: boolean, fields: object, lines: Line[]): number {
+  const about = { codex: codex.version, profile: launch.profile ?? null, access: launch.access.name };
+  if (session.flags.json) printJson({ ok, started: true, ...about, ...fields });
+  else print(lines);
   return ok ? 0 : 1;
+}
+
+async function proveProbes(job: Job): Promise<number> {
+  const { launch, codex } = job;
+  const tried = await runProbes(codex, launch, probesFor(launch)).catch((error) => {
+    throw error instanceof NoAnswer ? noSandbox(error.message) : error;
+  });
+  const probes = [...tried, ...(await variableResults(codex, launch)), ...unprobedFaults(launch)];
+  return report(job, !probes.some(isMismatch), { probes }, proofLines(probes, codex.version, launch));
 }
 
 export async function assertCanRunCommand(launch: Resolution, codex: Codex): Promise<void> {
@@ -133,7 +125,7 @@ export const prove: Run<{ fix?: boolean; timeout?: string }> = async (session, a
   const launch = resolveLaunch(session);
   try {
     return await withCodex(launch, async (codex) => {
-      if (line === undefined) return proveProbes(session, launch, codex);
+      if (line === undefined) return proveProbes({ session, launch, codex });
       await assertCanRunCommand(launch, codex);
       return (await import('./command.ts')).proveCommand({ session, launch, codex, line, seconds });
     });

@@ -27,12 +27,12 @@ export interface GuessContext {
 const MAX_PATHS = 20;
 const MAX_HOSTS = 4;
 
-const within = ({ sites }: GuessContext, folder: string, path: string): boolean =>
-  isWithin(sites.machine.platform, folder, path);
+// Commands are never tried on Windows, so every path here is a POSIX one.
+const { basename, dirname } = pathsOn('linux');
+const within = (folder: string, path: string): boolean => isWithin('linux', folder, path);
 
 /** The tool's cache folder that would hold `path`, such as `~/.cache/tool`. Undefined if that folder exists. */
 function newCacheAt({ limits, host }: GuessContext, path: string): string | undefined {
-  const { dirname } = pathsOn(limits.platform);
   return ancestorsOf(limits.platform, path).find(
     (folder) => limits.cacheFolders.includes(dirname(folder)) && host.kindOf(folder) === 'missing',
   );
@@ -46,7 +46,7 @@ function folderBlock(context: GuessContext, path: string, isMeantAsFile: boolean
   const ofPath = whyOffLimits(limits, path);
   if (ofPath) return { kind: 'folder', subject: path, offLimits: ofPath };
   const isFile = kind === 'file' || (kind === 'missing' && (isMeantAsFile || /\w\.\w{1,6}$/.test(path)));
-  const written = isFile ? pathsOn(limits.platform).dirname(path) : path;
+  const written = isFile ? dirname(path) : path;
   const subject = newCacheAt(context, written) ?? written;
   const offLimits =
     whyOffLimits(limits, subject) ??
@@ -56,8 +56,7 @@ function folderBlock(context: GuessContext, path: string, isMeantAsFile: boolean
 }
 
 /** Whether `path` was probably cut short when read from the output, as `notes` for a file named `notes (old)`. */
-function isCutShort({ host, limits }: GuessContext, path: string): boolean {
-  const { basename, dirname } = pathsOn(limits.platform);
+function isCutShort({ host }: GuessContext, path: string): boolean {
   const start = basename(path);
   const continues = (name: string): boolean => name.startsWith(start) && ENDS_PATH.test(name.charAt(start.length));
   return host.kindOf(path) === 'missing' && host.namesIn(dirname(path)).some(continues);
@@ -67,47 +66,42 @@ function writeBlock(context: GuessContext, path: string, isFile: boolean): Block
   const { access, sites, host, gitFolders, limits } = context;
   // Skip a path that is unwritable even outside the sandbox, and text such as `/api/users` that is no real path.
   const top = ancestorsOf(sites.machine.platform, path).at(-2) ?? path;
-  const folder = host.kindOf(path) === 'file' ? pathsOn(sites.machine.platform).dirname(path) : path;
+  const folder = host.kindOf(path) === 'file' ? dirname(path) : path;
   if (top === '/dev' || top === '/proc' || host.kindOf(top) === 'missing' || !host.canWriteIn(folder)) return [];
   if (isCutShort(context, path)) return [];
   if (grantAt(access, path, sites) === 'write') {
     // The path is writable in the config. But that has no effect if the writable folder does not exist, so check it.
     const granted = access.rules.flatMap((rule) => (rule.grant === 'write' ? rulePaths(rule, access, sites) : []));
-    const [absent, ...others] = granted.filter((folder) => within(context, folder, path));
+    const [absent, ...others] = granted.filter((folder) => within(folder, path));
     const isVoid = absent && others.length === 0 && host.kindOf(absent) === 'missing';
     return isVoid ? { kind: 'missing', subject: absent, offLimits: whyOffLimits(context.limits, absent) } : [];
   }
-  if (gitFolders.some((folder) => within(context, folder, path))) return { kind: 'git' };
-  if (hidesSlashTmp(access) && within(context, '/tmp', path) && grantAt(access, path, sites) === 'deny')
-    return { kind: 'tmp' };
-  const isWorkspace = [sites.project, '/tmp', sites.tmpdir ?? '/tmp'].some((folder) => within(context, folder, path));
+  if (gitFolders.some((folder) => within(folder, path))) return { kind: 'git' };
+  if (hidesSlashTmp(access) && within('/tmp', path) && grantAt(access, path, sites) === 'deny') return { kind: 'tmp' };
+  const isWorkspace = [sites.project, '/tmp', sites.tmpdir ?? '/tmp'].some((folder) => within(folder, path));
   if (isWorkspace && grantAt(access, sites.project, sites) === 'read') return { kind: 'project' };
-  const isToolchains = limits.places.some((place) => place.reason === 'code' && within(context, place.path, path));
-  if (isToolchains && !within(context, limits.project, path))
-    return [{ kind: 'caches' }, folderBlock(context, path, isFile)];
+  const isToolchains = limits.places.some((place) => place.reason === 'code' && within(place.path, path));
+  if (isToolchains && !within(limits.project, path)) return [{ kind: 'caches' }, folderBlock(context, path, isFile)];
   return folderBlock(context, path, isFile);
 }
 
-function readBlock(context: GuessContext, path: string): Block | [] {
+function readBlocks(context: GuessContext, path: string): Block[] {
   const { access, sites, host, limits } = context;
   // Outside the home folder, count only paths that a rule covers: we do not know what Codex's `:minimal` can read.
   const isHidden =
-    (within(context, limits.home, path) || coveredBy(access, sites)(path)) && grantAt(access, path, sites) === 'deny';
+    (within(limits.home, path) || coveredBy(access, sites)(path)) && grantAt(access, path, sites) === 'deny';
   const byPattern = deniedByPattern(access, sites)(path);
   if (host.kindOf(path) === 'missing' || !(isHidden || byPattern)) return [];
   // Toolchain folders such as `~/.cargo` are off limits only for writing, so they may be made readable.
   const places = limits.places.filter(({ reason }) => reason !== 'code');
   const offLimits = whyOffLimits({ ...limits, places }, path) ?? (byPattern ? `it is ${OFF_LIMITS.denied}` : undefined);
-  return { kind: 'hidden', subject: path, offLimits };
+  return [{ kind: 'hidden', subject: path, offLimits }];
 }
 
 function pathBlocks(context: GuessContext, { refused, files, absent }: Clues): Block[] {
   const { sites, host, access } = context;
-  const real = (spelt: readonly string[]): string[] =>
-    spelt
-      .slice(0, MAX_PATHS)
-      .flatMap((path) => context.realTarget(resolvePath(sites.machine, sites.project, path)) ?? []);
-  const { dirname } = pathsOn(sites.machine.platform);
+  const realOf = (path: string) => context.realTarget(resolvePath(sites.machine, sites.project, path)) ?? [];
+  const real = (spelt: readonly string[]): string[] => spelt.slice(0, MAX_PATHS).flatMap(realOf);
   const programs = absent
     .slice(0, MAX_PATHS)
     .flatMap((name) => (/^[\w.-]+$/.test(name) && host.findProgram(name)) || []);
@@ -116,12 +110,10 @@ function pathBlocks(context: GuessContext, { refused, files, absent }: Clues): B
   const unmade = real(absent).filter((path) => host.kindOf(path) === 'missing');
   return [
     ...real(refused).flatMap((path) => {
-      const hidden = readBlock(context, path);
-      return 'offLimits' in hidden && hidden.offLimits
-        ? hidden
-        : [hidden, writeBlock(context, path, realFiles.includes(path))].flat();
+      const hidden = readBlocks(context, path);
+      return hidden[0]?.offLimits ? hidden : hidden.concat(writeBlock(context, path, realFiles.includes(path)));
     }),
-    ...real([...absent, ...programs]).flatMap((path) => readBlock(context, path)),
+    ...real([...absent, ...programs]).flatMap((path) => readBlocks(context, path)),
     ...unmade
       .filter((path) => host.kindOf(dirname(path)) === 'folder' && grantAt(access, path, sites) === 'deny')
       .flatMap((path) => writeBlock(context, path, true))
@@ -157,11 +149,11 @@ function socketBlocks({ switchedOff }: GuessContext, clues: Clues, { lifted, los
  * it, so `--yes` covers only paths in the repository and new cache folders.
  */
 export function needsPerson(context: GuessContext, { kind, subject = '' }: Block): boolean {
-  const isInRepository = within(context, context.limits.project, subject);
+  const isInRepository = within(context.limits.project, subject);
   if (kind === 'tmp') return true;
   if (kind === 'hidden') return !isInRepository;
   // `--yes` does not cover a read-only folder inside the working folder, since the user closed that on purpose.
-  const isBesideWorkspace = isInRepository && !within(context, context.sites.project, subject);
+  const isBesideWorkspace = isInRepository && !within(context.sites.project, subject);
   return kind === 'folder' && !isBesideWorkspace && newCacheAt(context, subject) !== subject;
 }
 

@@ -1,12 +1,15 @@
-import { namesAt, newTable, type TomlTable } from '../../toml/values.ts';
+import { namesAt, newTable } from '../../toml/values.ts';
+import { formatValue } from '../../toml/write/format.ts';
 import type { Resolution } from '../core/config/resolve.ts';
 import { trustKey } from '../core/config/trust.ts';
 import { SHELL_ENVIRONMENT_POLICY, VARIABLES_TABLE } from '../core/keys/environment.ts';
-import { TRUST_LEVEL } from '../core/keys/trust.ts';
+import { PROJECTS_KEY, TRUST_LEVEL } from '../core/keys/trust.ts';
 import { type Host, isWithin, type ProjectFile, pathsOn, resolvePath, shortPath } from '../core/machine.ts';
 import { grantAt, hiddenFrom, rulePaths, type Sites } from '../core/sandbox/grants.ts';
+import { matchesPattern } from '../core/sandbox/patterns.ts';
 import { denyRules, isGlob, type PathRule, type SandboxPolicy } from '../core/sandbox/policy.ts';
-import { nameRules } from '../subjects/access/index.ts';
+import { cannotReadServer, filesConcerned, nameRules, rulesUncovering, sandboxCall } from '../subjects/access/index.ts';
+import { nameCommands } from '../subjects/rules/index.ts';
 
 type ProbeOutcome = 'allowed' | 'denied';
 
@@ -32,20 +35,30 @@ export function isMismatch({ actual, expected }: ProbeResult): boolean {
   return actual !== 'skipped' && actual !== expected;
 }
 
+/** A failed test result: commands can read something that should be hidden. */
+export function leak(id: string, label: string): ProbeResult {
+  return { id, label, action: 'read', expected: 'denied', actual: 'allowed' };
+}
+
+/** The faults that `codex sandbox` cannot show, since it ignores command rules and Codex's background server. */
+export function unprobedFaults(launch: Resolution): ProbeResult[] {
+  const leaks = rulesUncovering(launch).map((rule) =>
+    leak('allow-rule', `Read what is hidden, by the rule for ${nameCommands([rule], 1)}`),
+  );
+  const server = leak('read-codex', "Read plain `codex`'s own program");
+  return cannotReadServer(launch) ? [...leaks, { ...server, expected: 'allowed', actual: 'denied' }] : leaks;
+}
+
 /** Makes up a path that matches a glob. Wildcards become `word`, so that the path is not one of the user's files. */
 export function exampleOf(pattern: string, word: string, depth = 2n): string {
   const letterFor = (set: string): string =>
-    /^[!^]/.test(set) ? ([...'_0xX'].find((letter) => !inSet(set.slice(1), letter)) ?? '') : set.charAt(0);
+    /^\[[!^]/.test(set) ? ([...'_0xX'].find((letter) => matchesPattern(set, letter)) ?? '') : set.charAt(1);
   return pattern
     .replace(/\*\*\//g, depth > 1n ? `${word}/` : '')
     .replace(/\{,*([^,}]*)[^}]*\}/g, '$1')
-    .replace(/\[([^\]]+)\]/g, (_, set: string) => letterFor(set))
+    .replace(/\[[^\]]+\]/g, letterFor)
     .replace(/\*+/g, word)
     .replaceAll('?', '_');
-}
-
-function inSet(set: string, letter: string): boolean {
-  return [...set.matchAll(/(.)(?:-(.))?/g)].some(([, from = '', to = from]) => from <= letter && letter <= to);
 }
 
 interface ProbeContext {
@@ -56,8 +69,7 @@ interface ProbeContext {
   word: string;
   /** Folders outside the project that the user can write to, in order of preference for the write test. */
   outside: string[];
-  /** Existing project files that a deny rule hides, or that the user may expect it to hide. */
-  files: ProjectFile[];
+  findFiles(isWanted: (path: string) => boolean): ProjectFile[];
 }
 
 /** A probe of `path`, whose expected outcome follows from the config's rules. */
@@ -119,10 +131,10 @@ function denialProbes(context: ProbeContext, rule: PathRule): Probe[] {
 const MAX_REAL_FILES = 40;
 
 /** Tries to read the project's own files. Links come first, since a pattern that matches a link does not hide it. */
-function realFileProbes({ sandbox, sites, files }: ProbeContext, tried: readonly Probe[]): Probe[] {
+function realFileProbes({ sandbox, sites, findFiles }: ProbeContext, tried: readonly Probe[]): Probe[] {
   const { relative } = pathsOn(sites.machine.platform);
   const isHidden = hiddenFrom(sandbox, sites);
-  return files
+  return filesConcerned(sandbox, sites, findFiles)
     .filter(({ path }) => !tried.some((probe) => probe.path === path))
     .toSorted((a, b) => Number(!a.target) - Number(!b.target))
     .slice(0, MAX_REAL_FILES)
@@ -157,21 +169,22 @@ export function planProbes(context: ProbeContext): Probe[] {
   ];
 }
 
-/** The settings that `codex sandbox` must be given to do what a session would. */
-export function sandboxOverrides({ setup, layers, merged }: Resolution, searchPath: string): TomlTable {
+/** The arguments with which `codex sandbox` does what a session would. */
+export function sandboxArguments(launch: Resolution, searchPath: string): string[] {
+  const { setup, layers, merged, profile } = launch;
   const { platform, codexHome, cwd } = setup.machine;
   const { dirname } = pathsOn(platform);
-  const overrides: TomlTable = {};
+  const args = [...sandboxCall(launch), ...(profile === undefined ? [] : [`--profile=${profile}`])];
   // Stop Codex from loading the real `~/.codex` as a project's config while CODEX_HOME points to a temp folder.
   if (isWithin(platform, setup.project.root, dirname(codexHome)) && isWithin(platform, dirname(codexHome), cwd)) {
     const loaded = layers.flatMap(({ kind, skipped, file }) => (kind === 'project' && !skipped ? file.path : []));
-    const levels = [[codexHome, 'untrusted'] as const, ...loaded.map((file) => [dirname(file), 'trusted'] as const)];
-    overrides.projects = newTable(
-      levels.map(([dotCodex, level]) => [trustKey(platform, dirname(dotCodex)), { [TRUST_LEVEL]: level }]),
-    );
+    const levels = new Map([[codexHome, 'untrusted'], ...loaded.map((file) => [dirname(file), 'trusted'] as const)]);
+    const projects = newTable();
+    for (const [dotCodex, level] of levels) projects[trustKey(platform, dirname(dotCodex))] = { [TRUST_LEVEL]: level };
+    args.push('-c', `${PROJECTS_KEY}=${formatValue(projects)}`);
   }
   // Blank the variables that the config sets, since NODE_OPTIONS or LD_PRELOAD could run other code.
   const names = namesAt(merged, VARIABLES_TABLE).filter((name) => name !== 'TMPDIR');
   const set = newTable(names.map((name) => [name, name === 'PATH' ? searchPath : '']));
-  return names.length > 0 ? { ...overrides, [SHELL_ENVIRONMENT_POLICY]: { set } } : overrides;
+  return names.length > 0 ? [...args, '-c', `${SHELL_ENVIRONMENT_POLICY}=${formatValue({ set })}`] : args;
 }

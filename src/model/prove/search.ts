@@ -1,5 +1,5 @@
 import type { Access } from '../core/config/access.ts';
-import { isLoopback } from '../subjects/access/index.ts';
+import { HOSTS_TICK, isLoopback, TICKS, type Tick } from '../subjects/access/index.ts';
 import { linesOf } from './clues.ts';
 
 /** A sandbox restriction that may have made a command fail. To "lift" it is to give the missing permission. */
@@ -38,6 +38,14 @@ export const includesBlock = (blocks: readonly Block[], { kind, subject }: Block
 
 export const subjectsOf = (blocks: readonly Block[], ...kinds: Block['kind'][]): string[] =>
   blocks.flatMap(({ kind, subject }) => (kinds.includes(kind) && subject) || []);
+
+/** The access option, such as `--allow caches`, that lifts a sandbox restriction. */
+export function tickFor({ kind }: Block): Tick | undefined {
+  const word = kind === 'git' ? 'commit' : kind;
+  return kind === 'host' ? HOSTS_TICK : TICKS.find(({ flag, id }) => flag === 'allow' && id === word);
+}
+
+export const ticksFor = (blocks: readonly Block[]): Tick[] => [...new Set(blocks.flatMap((one) => tickFor(one) ?? []))];
 
 /** One run of the user's command. */
 export interface Attempt {

@@ -50,13 +50,7 @@ const END = 'end of codex-setup';
  * What `line` prints in the user's shell inside the sandbox, or undefined if the shell did not run. Variables that the
  * config sets are left out, since they could make the shell run a program.
  */
-async function inShell(
-  codex: Codex,
-  scratch: Scratch,
-  launch: Resolution,
-  line: string,
-  flags = '-c',
-): Promise<string | undefined> {
+async function inShell(codex: Codex, scratch: Scratch, launch: Resolution, line: string, flags = '-c') {
   const named = namesAt(launch.merged, VARIABLES_TABLE).filter((name) => name !== 'SHLVL');
   const removals = named.map((name) => setVariable(name, undefined));
   stageShell(launch, scratch.home, removals);

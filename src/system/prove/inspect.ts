@@ -8,7 +8,7 @@ import { rulePaths, type Sites } from '../../model/core/sandbox/grants.ts';
 import { denyRules, GUARDED_FOLDERS } from '../../model/core/sandbox/policy.ts';
 import type { GuessContext } from '../../model/prove/guesses.ts';
 import { HOME_PLACES, type Limits, type Reason } from '../../model/prove/off-limits.ts';
-import { isLoopback, siteOf, tickIds, wordsIn } from '../../model/subjects/access/index.ts';
+import { isLoopback, tickIds, wordsAt } from '../../model/subjects/access/index.ts';
 import { TOOLCHAINS, usesStartUpFile } from '../../model/subjects/toolchains/index.ts';
 import { stringAt } from '../../toml/values.ts';
 import type { Codex } from '../codex/run.ts';
@@ -120,7 +120,7 @@ const SHARED_ON_MACOS = ['Library', 'Library/Application Support', 'Library/Logs
 
 function switchedOff({ setup, layers, access, merged, effective }: Resolution): string[] {
   const isLoaded = (path: string): boolean => layers.some(({ file, skipped }) => file.path === path && !skipped);
-  const ticked = ownFiles(setup).flatMap(({ path }) => (isLoaded(path) ? wordsIn(siteOf(setup, path)).allow : []));
+  const ticked = ownFiles(setup).flatMap(({ path }) => (isLoaded(path) ? wordsAt(setup, path).allow : []));
   // A teammate lacks the start-up file that a project's ticks need, and a permission profile ignores its localhost.
   const works = (id: string): boolean => usesStartUpFile(merged) && (id !== 'localhost' || access.network);
   const off = tickIds('allow').filter((id) => !ticked.includes(id) || !works(id));

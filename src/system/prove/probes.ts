@@ -3,9 +3,7 @@ import { existsSync, rmdirSync, unlinkSync, writeFileSync } from 'node:fs';
 import { type AddressInfo, createServer } from 'node:net';
 import { dirname } from 'node:path';
 import type { Resolution } from '../../model/core/config/resolve.ts';
-import { type Probe, type ProbeResult, sandboxOverrides } from '../../model/prove/plan.ts';
-import { sandboxCall } from '../../model/subjects/access/index.ts';
-import { formatValue } from '../../toml/write/format.ts';
+import { type Probe, type ProbeResult, sandboxArguments } from '../../model/prove/plan.ts';
 import { stageSetup } from '../codex/loads.ts';
 import { type Codex, NoAnswer, runCodex } from '../codex/run.ts';
 import { sandboxErrorIn } from '../codex/sandbox-faults.ts';
@@ -45,29 +43,13 @@ Promise.all(probes.map((probe) => reach(probe).catch(() => null))).then((reached
   process.exit();
 });`;
 
-/** For each probe, what it reached, such as a file's device and inode, or null if it failed. */
-type Reached = (string | null)[];
-
-/** Runs the script that tests sandbox access. Returns its results, or a string that says why it did not run. */
-async function runScript([command = '', ...args]: string[], folders: Scratch): Promise<Reached | string> {
-  try {
-    const options = { timeLimit: SANDBOX_TIME_LIMIT_MS, env: { NODE_OPTIONS: '' } };
-    const { stdout, stderr } = await runCodex(command, args, folders, options);
-    const reached = /^reached (\[.*\])$/m.exec(stdout)?.[1];
-    return reached ? JSON.parse(reached) : (sandboxErrorIn(stderr) ?? 'It ended without a word.');
-  } catch (error) {
-    if (error instanceof NoAnswer) return `${error.message}.`;
-    throw error;
-  }
-}
-
-function sandboxArguments(resolution: Resolution): string[] {
-  const overrides = Object.entries(sandboxOverrides(resolution, process.env.PATH ?? ''));
-  return [
-    ...sandboxCall(resolution),
-    ...(resolution.profile === undefined ? [] : [`--profile=${resolution.profile}`]),
-    ...overrides.flatMap(([key, value]) => ['-c', `${key}=${formatValue(value)}`]),
-  ];
+/** Runs `SCRIPT`. Returns what each probe reached, such as a file's device and inode, or null where it failed. */
+async function runScript([command = '', ...args]: string[], folders: Scratch): Promise<(string | null)[]> {
+  const options = { timeLimit: SANDBOX_TIME_LIMIT_MS, env: { NODE_OPTIONS: '' } };
+  const { stdout, stderr } = await runCodex(command, args, folders, options);
+  const reached = /^reached (\[.*\])$/m.exec(stdout)?.[1];
+  if (!reached) throw new NoAnswer(sandboxErrorIn(stderr) ?? 'It ended without a word.');
+  return JSON.parse(reached);
 }
 
 /** Compares a probe's results. A failure counts as a denial only if the probe succeeds outside the sandbox. */
@@ -100,18 +82,17 @@ async function withTargets<Result>(probes: readonly Probe[], use: (port: number)
   }
 }
 
-/** Runs the probes outside and inside the sandbox. Resolves to their results, or to why the sandbox did not start. */
-export function runProbes(codex: Codex, launch: Resolution, probes: Probe[]): Promise<ProbeResult[] | string> {
+/** Runs the probes outside and inside the sandbox. Throws `NoAnswer` if the sandbox does not start. */
+export function runProbes(codex: Codex, launch: Resolution, probes: Probe[]): Promise<ProbeResult[]> {
   const { platform, codexHome, cwd } = launch.setup.machine;
   const tried = probes.filter(({ skipped }) => !skipped);
-  const tryIn = (home: string): Promise<ProbeResult[] | string> =>
+  const sandbox = [codex.command, ...sandboxArguments(launch, process.env.PATH ?? ''), '--'];
+  const tryIn = (home: string): Promise<ProbeResult[]> =>
     withTargets(tried, async (port) => {
       const targets = JSON.stringify([port, tried.map(({ action, path }) => ({ action, path }))]);
       const script = [process.execPath, '-e', SCRIPT, targets];
       const outside = await runScript(script, { home, cwd });
-      const inside = await runScript([codex.command, ...sandboxArguments(launch), '--', ...script], { home, cwd });
-      if (typeof inside === 'string') return inside;
-      if (typeof outside === 'string') return outside;
+      const inside = await runScript([...sandbox, ...script], { home, cwd });
       return probes.map((probe) => judge(probe, outside[tried.indexOf(probe)], inside[tried.indexOf(probe)]));
     });
   // Signals are deferred, since an interrupted sandbox leaves its mount points, such as `.codex`, in the project.

@@ -9,13 +9,16 @@ export const GLOB_SCAN_MAX_DEPTH = 'glob_scan_max_depth';
 export const NETWORK_PROXY = 'network_proxy';
 export const SANDBOX_MODE = 'sandbox_mode';
 export const SANDBOX_WORKSPACE_WRITE = 'sandbox_workspace_write';
-export const NETWORK_ACCESS = 'network_access';
-export const WRITABLE_ROOTS = 'writable_roots';
-export const EXCLUDE_SLASH_TMP = 'exclude_slash_tmp';
-export const EXCLUDE_TMPDIR_ENV_VAR = 'exclude_tmpdir_env_var';
+const NETWORK_ACCESS = 'network_access';
+const WRITABLE_ROOTS = 'writable_roots';
 export const ALLOW_LOCAL_BINDING = 'allow_local_binding';
 export const UNIX_SOCKETS = 'unix_sockets';
 export const ALL_UNIX_SOCKETS = 'dangerously_allow_all_unix_sockets';
+
+export const NETWORK_ACCESS_KEY = [SANDBOX_WORKSPACE_WRITE, NETWORK_ACCESS];
+export const WRITABLE_ROOTS_KEY = [SANDBOX_WORKSPACE_WRITE, WRITABLE_ROOTS];
+/** For each temp folder, the option of `sandbox_workspace_write` that makes it read-only. */
+export const TEMP_EXCLUSIONS = { ':slash_tmp': 'exclude_slash_tmp', ':tmpdir': 'exclude_tmpdir_env_var' } as const;
 
 const GRANT: KeyFacts = { combined: true, stricter: ['deny', 'none', 'read', 'write'] };
 
@@ -58,7 +61,7 @@ export const ACCESS_ROWS = keyTable({
       renameNeedsConsent: true,
       description: 'Further folders that commands can write to under sandbox_mode = "workspace-write".',
     },
-    ...each({ combined: true, stricter: [true, false], unset: false }, [EXCLUDE_SLASH_TMP, EXCLUDE_TMPDIR_ENV_VAR]),
+    ...each({ combined: true, stricter: [true, false], unset: false }, Object.values(TEMP_EXCLUSIONS)),
   }),
   [PERMISSIONS_KEY]: { hidesUnknownKeys: true },
   ...under(`${PERMISSIONS_KEY}.*`, {

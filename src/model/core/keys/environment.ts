@@ -7,6 +7,8 @@ export const IGNORE_DEFAULT_EXCLUDES = 'ignore_default_excludes';
 export const INCLUDE_ONLY = 'include_only';
 
 export const VARIABLES_TABLE = [SHELL_ENVIRONMENT_POLICY, 'set'];
+export const EXCLUDE_LIST = [SHELL_ENVIRONMENT_POLICY, 'exclude'];
+export const PASSES_SECRETS = [SHELL_ENVIRONMENT_POLICY, IGNORE_DEFAULT_EXCLUDES];
 export const FILTERS_TABLE = [SHELL_ENVIRONMENT_POLICY, 'filters'];
 
 export const ENVIRONMENT_ROWS = keyTable({

@@ -1,6 +1,6 @@
 import { checkWebAddress } from '../names.ts';
 import { HARMLESS, ON_BY_DEFAULT, TOOL_APPROVAL } from './common.ts';
-import { each, type KeyTable, keyTable, under } from './row.ts';
+import { each, type KeyFacts, type KeyTable, keyTable, under } from './row.ts';
 
 export const MCP_SERVERS = 'mcp_servers';
 export const ENV_VARS = 'env_vars';
@@ -27,43 +27,41 @@ export const SERVER_LIMITS = {
   'tools.*.output_token_limit': HARMLESS,
 } satisfies KeyTable;
 
+const STARTS_PROGRAM: KeyFacts = { transport: 'command', runs: true };
+const SENT_BY_HTTP: KeyFacts = { transport: 'url', destination: true };
+
 /** The keys of one `[mcp_servers.NAME]` table. */
 const SERVER = {
   command: {
-    transport: 'command',
-    runs: true,
+    ...STARTS_PROGRAM,
     secret: 'command',
     vital: true,
     combined: true,
     description: 'The program that starts the server. Its arguments go in args.',
   },
   args: {
-    transport: 'command',
-    runs: true,
+    ...STARTS_PROGRAM,
     secret: 'arguments',
     vital: true,
     combined: true,
     description: "The program's arguments. No shell reads them, so $NAME and ~ stay as they are.",
   },
   env: {
-    transport: 'command',
-    runs: true,
+    ...STARTS_PROGRAM,
     secret: 'variable',
     namedIn: ENV_VARS,
     aliases: ['environment'],
     description: 'Environment variables that the server gets, with their values.',
   },
   [ENV_VARS]: {
-    transport: 'command',
-    runs: true,
+    ...STARTS_PROGRAM,
     namesVariable: true,
     listsNames: true,
     description: 'The names of your environment variables that are passed on to the server.',
   },
-  cwd: { transport: 'command', runs: true, description: 'The folder that the server starts in.' },
+  cwd: { ...STARTS_PROGRAM, description: 'The folder that the server starts in.' },
   url: {
-    transport: 'url',
-    destination: true,
+    ...SENT_BY_HTTP,
     secret: 'url',
     vital: true,
     combined: true,
@@ -71,23 +69,17 @@ const SERVER = {
     aliases: ['serverUrl', 'server_url', 'httpUrl', 'endpoint'],
     description: 'The address of a server that is reached over HTTP.',
   },
-  [BEARER_TOKEN]: { transport: 'url', destination: true, secret: 'whole', namedIn: BEARER_TOKEN_ENV_VAR },
-  [BEARER_TOKEN_ENV_VAR]: { transport: 'url', destination: true, namesVariable: true },
-  [HTTP_HEADERS]: {
-    transport: 'url',
-    destination: true,
-    secret: 'header',
-    namedIn: ENV_HTTP_HEADERS,
-    aliases: ['headers'],
-  },
-  [ENV_HTTP_HEADERS]: { transport: 'url', destination: true, namesVariable: true },
+  [BEARER_TOKEN]: { ...SENT_BY_HTTP, secret: 'whole', namedIn: BEARER_TOKEN_ENV_VAR },
+  [BEARER_TOKEN_ENV_VAR]: { ...SENT_BY_HTTP, namesVariable: true },
+  [HTTP_HEADERS]: { ...SENT_BY_HTTP, secret: 'header', namedIn: ENV_HTTP_HEADERS, aliases: ['headers'] },
+  [ENV_HTTP_HEADERS]: { ...SENT_BY_HTTP, namesVariable: true },
   [HTTP_HEADERS_HELPER]: { transport: 'url', runs: true, secret: 'command' },
   http_headers_helper_env_vars: { transport: 'url', runs: true },
-  auth: { transport: 'url', destination: true },
-  oauth: { transport: 'url', destination: true },
+  auth: SENT_BY_HTTP,
+  oauth: SENT_BY_HTTP,
   'oauth.client_id': { publicId: true },
   'oauth.client_secret': { secret: 'whole' },
-  oauth_resource: { transport: 'url', destination: true, secret: 'url' },
+  oauth_resource: { ...SENT_BY_HTTP, secret: 'url' },
   scopes: { destination: true },
   [ENVIRONMENT_ID]: { runs: true, publicId: true },
   omit_tools_from: { stricter: 'longer' },

@@ -69,8 +69,3 @@ export function hiddenFrom(sandbox: SandboxPolicy, sites: Sites): (file: string)
   const [isMatched, grantFor] = [deniedByPattern(sandbox, sites), grantsOf(sandbox, sites)];
   return (file) => isMatched(file) || grantFor(file) === 'deny';
 }
-
-/** Whether any deny rule is aimed at `.env` files. If so, the `.env` files that stay readable are worth a warning. */
-export function hidesEnvFiles(sandbox: SandboxPolicy): boolean {
-  return denyRules(sandbox).some(({ path }) => /\.\]?env\b/.test(path));
-}

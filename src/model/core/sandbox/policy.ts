@@ -2,16 +2,15 @@ import { entriesAt, isTable, stringAt, stringsAt, type TomlTable, valueAt } from
 import type { Resolution } from '../config/resolve.ts';
 import {
   DEFAULT_PERMISSIONS,
-  EXCLUDE_SLASH_TMP,
-  EXCLUDE_TMPDIR_ENV_VAR,
   GLOB_SCAN_MAX_DEPTH,
-  NETWORK_ACCESS,
+  NETWORK_ACCESS_KEY,
   NETWORK_PROXY,
   PERMISSIONS_KEY,
   SANDBOX_MODE,
   SANDBOX_WORKSPACE_WRITE,
+  TEMP_EXCLUSIONS,
   WORKSPACE_ROOTS,
-  WRITABLE_ROOTS,
+  WRITABLE_ROOTS_KEY,
 } from '../keys/access.ts';
 import { FEATURES_KEY } from '../keys/features.ts';
 
@@ -83,6 +82,10 @@ export function sameTarget(a: PathRule, b: PathRule): boolean {
   return a.path === b.path && a.inRoots === b.inRoots;
 }
 
+/** The `rules` for paths that no rule in `others` is about. */
+export const rulesNotIn = (others: readonly PathRule[], rules: readonly PathRule[]): PathRule[] =>
+  rules.filter((rule) => !others.some((other) => sameTarget(other, rule)));
+
 export function denyRules(sandbox: SandboxPolicy): PathRule[] {
   return sandbox.rules.filter(({ grant }) => grant === 'deny');
 }
@@ -101,13 +104,13 @@ export function nearestMode(sandbox: SandboxPolicy): SandboxMode {
 export function sandboxModePolicy(mode: string, config: TomlTable): SandboxPolicy {
   if (mode === 'danger-full-access') return FULL_POLICY;
   if (mode !== 'workspace-write') return READ_ONLY_POLICY;
-  const option = (key: string): boolean => valueAt(config, [SANDBOX_WORKSPACE_WRITE, key]) === true;
-  const excluded = [option(EXCLUDE_TMPDIR_ENV_VAR) && ':tmpdir', option(EXCLUDE_SLASH_TMP) && ':slash_tmp'];
+  const isOn = (key: string[]): boolean => valueAt(config, key) === true;
+  const excluded = Object.entries(TEMP_EXCLUSIONS).filter(([, key]) => isOn([SANDBOX_WORKSPACE_WRITE, key]));
   return {
     sandboxed: true,
-    rules: WORKSPACE_RULES.filter(({ path }) => !excluded.includes(path)),
-    roots: stringsAt(config, [SANDBOX_WORKSPACE_WRITE, WRITABLE_ROOTS]),
-    network: option(NETWORK_ACCESS),
+    rules: WORKSPACE_RULES.filter(({ path }) => !excluded.some(([temp]) => temp === path)),
+    roots: stringsAt(config, WRITABLE_ROOTS_KEY),
+    network: isOn(NETWORK_ACCESS_KEY),
   };
 }
 
@@ -138,21 +141,16 @@ export function profilePolicy(name: string, config: TomlTable, children: string[
   return parent && extend(parent, profile, config);
 }
 
-/** When a profile can write to the project, Codex keeps `GUARDED_FOLDERS` read-only unless a rule names them. */
-function withGuards(rules: PathRule[], parent: SandboxPolicy): PathRule[] {
-  if (!rules.some(({ path, inRoots, grant }) => inRoots && path === '.' && grant === 'write')) return rules;
-
-  return [...rules, ...GUARDS.filter((guard) => ![...parent.rules, ...rules].some((one) => sameTarget(one, guard)))];
-}
-
 function extend(parent: SandboxPolicy, profile: TomlTable, config: TomlTable): SandboxPolicy {
-  const rules = withGuards(rulesIn(profile), parent);
+  const own = rulesIn(profile);
+  const rules = [...rulesNotIn(own, parent.rules), ...own];
+  // When a profile can write to the project, Codex keeps `GUARDED_FOLDERS` read-only unless a rule names them.
+  const isGuarded = own.some(({ path, inRoots, grant }) => inRoots && path === '.' && grant === 'write');
   const network = valueAt(profile, ['network', 'enabled']);
   const depth = valueAt(profile, ['filesystem', GLOB_SCAN_MAX_DEPTH]);
-
   return {
     sandboxed: true,
-    rules: [...parent.rules.filter((inherited) => !rules.some((own) => sameTarget(own, inherited))), ...rules],
+    rules: isGuarded ? [...rules, ...rulesNotIn(rules, GUARDS)] : rules,
     roots: namesMarked(true, parent.roots, profile, [WORKSPACE_ROOTS]),
     network: typeof network === 'boolean' ? network : parent.network,
     domains: proxyIsOn(config) ? hostsAt(profile, ['network', 'domains'], parent.domains) : undefined,

@@ -27,15 +27,7 @@ import {
 } from '../../core/keys/access.ts';
 import { type ProjectFile, pathsOn, shortPath } from '../../core/machine.ts';
 import { freeName } from '../../core/names.ts';
-import {
-  coveredBy,
-  deniedByPattern,
-  grantAt,
-  hiddenFrom,
-  hidesEnvFiles,
-  rulePaths,
-  type Sites,
-} from '../../core/sandbox/grants.ts';
+import { coveredBy, deniedByPattern, grantAt, hiddenFrom, rulePaths, type Sites } from '../../core/sandbox/grants.ts';
 import { hasPatternSigns } from '../../core/sandbox/patterns.ts';
 import {
   denyRules,
@@ -43,18 +35,18 @@ import {
   nearestMode,
   type PathRule,
   READ_ONLY,
+  rulesNotIn,
   type SandboxPolicy,
   WORKSPACE,
 } from '../../core/sandbox/policy.ts';
 import { listOf, shortListOf } from '../../core/words.ts';
 import { lostDenials } from './compare.ts';
-import { nameRules } from './describe.ts';
+import { isHomeHidden, nameRules } from './describe.ts';
 import { profileSettings } from './sandbox-trial.ts';
 import { LOCK_REMEDY, locksFolders } from './ticks/denied.ts';
 import { DEEP_ENV_PATTERNS, isEnvFile } from './ticks/env-files.ts';
-import { isHomeHidden } from './ticks/home.ts';
 import { madeProfile } from './ticks/made-profile.ts';
-import { depthFor, ruleKey, rulesNotIn } from './ticks/tick.ts';
+import { depthFor, ruleKey } from './ticks/tick.ts';
 
 /** The edits that make a file select a new permission profile, which extends `base` and has these deny rules. */
 function selectDenying({ file, given }: FileView, base: string, denials: PathRule[]): Edit[] {
@@ -246,3 +238,8 @@ export const DENIAL_CHECKS: readonly Check[] = [
   extendCheck(HALF_MEASURE, { find: eachLaunch(weakEnvPattern) }),
   ...Object.values(FILE_CHECKS),
 ];
+
+/** Whether any deny rule is aimed at `.env` files. If so, the `.env` files that stay readable are worth a warning. */
+function hidesEnvFiles(sandbox: SandboxPolicy): boolean {
+  return denyRules(sandbox).some(({ path }) => /\.\]?env\b/.test(path));
+}

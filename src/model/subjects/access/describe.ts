@@ -5,6 +5,7 @@ import type { Detail } from '../../core/forms/question.ts';
 import { SANDBOX_WORKSPACE_WRITE } from '../../core/keys/access.ts';
 import { SANDBOX_APPROVAL } from '../../core/keys/approval.ts';
 import { isWithin, type Machine, shortPath } from '../../core/machine.ts';
+import { grantAt, inAnyProject } from '../../core/sandbox/grants.ts';
 import {
   denyRules,
   exactGrant,
@@ -26,7 +27,8 @@ import { nameCommands, ruleRows, unsandboxedRules, voidsAllows } from '../rules/
 import { cacheVariableKeys, hasCaches } from '../toolchains/index.ts';
 import { ruleForCommits } from './ticks/commit.ts';
 import { hidesSecretVariables } from './ticks/env-vars.ts';
-import { HOME_TICK, isHomeHidden, MINIMAL } from './ticks/home.ts';
+import { HOME_TICK } from './ticks/home.ts';
+import { MINIMAL } from './ticks/home-reads.ts';
 import { limitsIn, proxyTables } from './ticks/network.ts';
 import { isLinux } from './ticks/tick.ts';
 
@@ -209,3 +211,7 @@ export function accessSummary(launch: Resolution): string {
   const summary = `${nearestMode(access) === 'read-only' ? 'Read only' : edits}, ${networkSummary(trusted)}`;
   return hidden.length > 0 ? `${summary}, ${hidden.join(' and ')} hidden` : summary;
 }
+
+/** Whether the access that results from all layers keeps commands from reading the home folder. */
+export const isHomeHidden = (sandbox: SandboxPolicy, machine: Machine): boolean =>
+  exactGrant(sandbox, MINIMAL) === 'read' && grantAt(sandbox, machine.home, inAnyProject(machine)) === 'deny';

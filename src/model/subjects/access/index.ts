@@ -11,7 +11,7 @@ export { accessChanges, addedCosts, followedBy, namesEnvFiles, planAccess, syste
 export { accessKeysOf, isAccessKey, lostDenials, widenings } from './compare.ts';
 export { checkRealFiles, denialObstacle, filesConcerned, madeReadOnly, UNWORKABLE_DENIAL } from './denial-checks.ts';
 export { accessRows, accessSummary, denialCost, describePolicy, nameRules, policyRows } from './describe.ts';
-export { cannotReadServer, rulesUncovering } from './path-checks.ts';
+export { cannotReadServer, rulesUncovering, stillReadingHome } from './path-checks.ts';
 export { askAccess } from './questions.ts';
 export { accessAlone, grantsOnFiles, plainWorkspace, sandboxCall, sandboxTrial } from './sandbox-trial.ts';
 export {
@@ -24,9 +24,9 @@ export { COMMIT_TICK } from './ticks/commit.ts';
 export { asTyped, deniedPaths } from './ticks/denied.ts';
 export { isEnvFile } from './ticks/env-files.ts';
 export { hidesSecretVariables } from './ticks/env-vars.ts';
-export { readableChanges, readableTable, stillReadingHome } from './ticks/home.ts';
+export { readableChanges, readableTable } from './ticks/home.ts';
 export { HOSTS_TICK, hostName, isLoopback } from './ticks/hosts.ts';
-export { NONE, TICKS, tickIds, wordsIn } from './ticks/index.ts';
+export { NONE, TICKS, tickIds, wordsAt } from './ticks/index.ts';
 export { PROJECT_EDIT } from './ticks/made-profile.ts';
 export { socketEdits } from './ticks/sockets.ts';
 export { reliesOnStartUp } from './ticks/start-up.ts';

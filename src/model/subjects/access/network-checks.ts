@@ -11,10 +11,9 @@ import {
   ALL_UNIX_SOCKETS,
   ALLOW_LOCAL_BINDING,
   DEFAULT_PERMISSIONS,
-  NETWORK_ACCESS,
+  NETWORK_ACCESS_KEY,
   NETWORK_PROXY,
   PERMISSIONS_KEY,
-  SANDBOX_WORKSPACE_WRITE,
   UNIX_SOCKETS,
 } from '../../core/keys/access.ts';
 import { PROXY_FEATURE, selectedChain } from '../../core/sandbox/policy.ts';
@@ -89,7 +88,7 @@ function proxySwitchedOff(launch: Resolution): Remark | undefined {
   // If a permission profile lists hosts, the `unenforced-domains` check already reports the problem.
   const isKnown = limitsIn(merged, proxyTables(launch).slice(1)).hosts.length > 0;
   if (isKnown || (recorded === 'open' && !isLimited(limits)) || isOpenedOnPurpose(launch)) return;
-  const path = access.system === DEFAULT_PERMISSIONS ? [access.system] : [SANDBOX_WORKSPACE_WRITE, NETWORK_ACCESS];
+  const path = access.system === DEFAULT_PERMISSIONS ? [access.system] : NETWORK_ACCESS_KEY;
   const file = topFile(launch, valueAt(merged, PROXY_FEATURE) === undefined ? path : PROXY_FEATURE);
   const lost = recorded === 'localhost' && !limits.localhost && { [ALLOW_LOCAL_BINDING]: true };
   const table = valueAt(file.doc.data, PROXY_FEATURE);

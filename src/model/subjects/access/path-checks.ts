@@ -15,22 +15,23 @@ import { atTop, commentOutFix, giveUpFix, moveFix, setFix, topFile } from '../..
 import { isProjectFile } from '../../core/config/files.ts';
 import { isRelative } from '../../core/config/requirements.ts';
 import { type Resolution, resolveUpTo } from '../../core/config/resolve.ts';
-import { sourceAt } from '../../core/config/setup.ts';
+import { type Setup, sourceAt } from '../../core/config/setup.ts';
 import { GLOB_SCAN_MAX_DEPTH, PERMISSIONS_KEY } from '../../core/keys/access.ts';
 import { VARIABLES_TABLE } from '../../core/keys/environment.ts';
-import { inCodexHome, type Machine, shortPath, startUpPaths } from '../../core/machine.ts';
+import { inCodexHome, launchCommand, type Machine, shortPath, startUpPaths } from '../../core/machine.ts';
 import { grantAt, inAnyProject } from '../../core/sandbox/grants.ts';
 import { matchesPattern } from '../../core/sandbox/patterns.ts';
-import { denyRules, isGlob, rulesIn } from '../../core/sandbox/policy.ts';
+import { denyRules, isGlob, readsAll, rulesIn } from '../../core/sandbox/policy.ts';
 import { OLDEST_SUPPORTED } from '../../core/versions.ts';
 import { nearMiss } from '../../core/words.ts';
 import { variableIn, withTilde } from '../environment/index.ts';
 import { nameCommands, type Rule, unsandboxedRules } from '../rules/index.ts';
 import { isStartUpPath, OWN_PREFIX, startUpVariables, usesStartUpFile } from '../toolchains/index.ts';
 import { isAccessKey } from './compare.ts';
+import { isHomeHidden } from './describe.ts';
 import { profileSettings } from './sandbox-trial.ts';
 import { isCommitRule } from './ticks/commit.ts';
-import { isHomeHidden, SERVER_FOLDER } from './ticks/home.ts';
+import { SERVER_FOLDER } from './ticks/home-reads.ts';
 import { startUpChanges } from './ticks/start-up.ts';
 import { GLOB_DEPTH, siteOf } from './ticks/tick.ts';
 
@@ -210,3 +211,12 @@ export const PATH_CHECKS: readonly Check[] = [
     }),
   }),
 ];
+
+/** When a save hides the home folder in config.toml, warns of each profile that can still read it. */
+export function stillReadingHome(before: Setup, after: Setup): string[] {
+  const hides = (setup: Setup): boolean => isHomeHidden(resolveUpTo(setup, setup.user.path).access, setup.machine);
+  if (hides(before) || !hides(after)) return [];
+  return [...after.overlays]
+    .filter(([, { path }]) => readsAll(resolveUpTo(after, path).access))
+    .map(([name]) => `\`${launchCommand(name)}\` has access of its own, and can still read your keys and logins.`);
+}

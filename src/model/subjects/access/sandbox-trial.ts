@@ -9,7 +9,7 @@ import {
   SANDBOX_MODE,
   SANDBOX_WORKSPACE_WRITE,
   WORKSPACE_ROOTS,
-  WRITABLE_ROOTS,
+  WRITABLE_ROOTS_KEY,
 } from '../../core/keys/access.ts';
 import { factsAt } from '../../core/keys/facts.ts';
 import { resolvePath, shortPath } from '../../core/machine.ts';
@@ -32,7 +32,7 @@ export function grantsOnFiles(launch: Resolution): { path: KeyPath; message: str
   const { access, setup } = launch;
   const { machine, computer } = setup;
   const roots = access.system === DEFAULT_PERMISSIONS ? [] : access.roots;
-  const listed = roots.map((spelt, index) => ({ path: [SANDBOX_WORKSPACE_WRITE, WRITABLE_ROOTS, index], spelt }));
+  const listed = roots.map((spelt, index) => ({ path: [...WRITABLE_ROOTS_KEY, index], spelt }));
   const ruled = profileSettings(launch)
     .filter(({ path, value }) => value === 'write' || (path[2] === WORKSPACE_ROOTS && value === true))
     .map(({ path }) => ({ path, spelt: path.slice(/^:\w+_roots$/.test(path[3] ?? '') ? 4 : 3).join('/') }));

@@ -1,7 +1,9 @@
+import type { Edit } from '../../../toml/edits.ts';
 import type { TomlTable } from '../../../toml/values.ts';
-import { type Platform, pathsOn, START_UP_FOLDER } from '../../core/machine.ts';
+import type { Resolution } from '../../core/config/resolve.ts';
+import { type Platform, pathsOn, START_UP_FOLDER, startUpPaths } from '../../core/machine.ts';
 import { OWN_TEMP_FOLDER } from '../../core/sandbox/policy.ts';
-import { variableIn } from '../environment/index.ts';
+import { setVariable, variableIn } from '../environment/index.ts';
 import { type CacheStage, TOOLCHAINS, type Toolchain, type Variables } from './table.ts';
 
 /** The folder, below the temp folder, that holds the sandbox's caches. */
@@ -36,6 +38,18 @@ export const isStartUpPath = (value: string | undefined): boolean =>
 export const usesStartUpFile = (data: TomlTable): boolean => isStartUpPath(variableIn(data, 'ZDOTDIR'));
 
 export const hasCaches = (data: TomlTable): boolean => variableIn(data, CACHES_VARIABLE) !== undefined;
+
+/** Points BASH_ENV and ZDOTDIR at our start-up script, or back. The user's own values wait in CODEX_SETUP_OWN_*. */
+export function startUpEdits({ setup, merged }: Resolution, data: TomlTable, on: boolean): Edit[] {
+  const { machine, computer } = setup;
+  return Object.entries(startUpVariables(machine.platform, startUpPaths(machine)[0])).flatMap(([name, ours]) => {
+    const [inShell, kept] = [computer?.env[name], variableIn(data, OWN_PREFIX + name)];
+    const own = [variableIn(merged, name), kept, inShell].find((value) => value && !isStartUpPath(value));
+    if (on) return [setVariable(name, ours), setVariable(OWN_PREFIX + name, own)];
+    const restored = setVariable(name, kept === inShell ? undefined : kept);
+    return [...(isStartUpPath(variableIn(data, name)) ? [restored] : []), setVariable(OWN_PREFIX + name, undefined)];
+  });
+}
 
 function exportLine({ keeps }: Toolchain, variables: Variables): string {
   const [first] = Object.keys(variables);

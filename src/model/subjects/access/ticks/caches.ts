@@ -1,22 +1,16 @@
-import { inFile, type KeyChange } from '../../../core/config/change.ts';
+import { inFile } from '../../../core/config/change.ts';
 import { isTemp } from '../../../core/sandbox/policy.ts';
 import { setVariable, variableIn } from '../../environment/index.ts';
-import {
-  CACHES_VARIABLE,
-  cacheVariableKeys,
-  hasCaches,
-  oldCacheGrants,
-  windowsVariables,
-} from '../../toolchains/index.ts';
+import { CACHES_VARIABLE, directCacheKeys, hasCaches, windowsVariables } from '../../toolchains/index.ts';
 import { removalsOf, siteAfter, switchTick, type TickSite } from './tick.ts';
 
 /** Sets the cache variables directly in the config, since Windows shells do not read our start-up script. */
-function windowsChanges({ setup, file, given }: TickSite, on: boolean): KeyChange[] {
+function windowsEdits({ setup, given }: TickSite, on: boolean) {
   const { network, domains } = given.access;
   const use = !network ? 'builds' : domains?.allowed.length === 0 ? 'localhost' : 'downloads';
   return Object.entries(on ? windowsVariables(setup, use) : {})
     .filter(([name]) => variableIn(given.merged, name) === undefined)
-    .map(([name, value]) => ({ ...setVariable(name, value), file }));
+    .map(([name, value]) => setVariable(name, value));
 }
 
 export const CACHES_TICK = switchTick({
@@ -27,11 +21,11 @@ export const CACHES_TICK = switchTick({
   cost: 'A slower first build whenever the temp folder is cleared. All projects share these caches, and on Windows approved commands do too.',
   isLocal: true,
   usesStartUp: true,
-  isOn: ({ data }) => hasCaches(data) || cacheVariableKeys(data).length + oldCacheGrants(data).length > 0,
+  isOn: ({ data }) => hasCaches(data) || directCacheKeys(data).length > 0,
   turn: (site, on) => {
-    const removals = inFile(site.file, removalsOf([...cacheVariableKeys(site.data), ...oldCacheGrants(site.data)]));
-    if (site.setup.machine.platform === 'win32') return [...removals, ...windowsChanges(siteAfter(site, removals), on)];
-    return [...removals, ...inFile(site.file, [setVariable(CACHES_VARIABLE, on ? '1' : undefined)])];
+    const removals = inFile(site.file, removalsOf(directCacheKeys(site.data)));
+    if (site.setup.machine.platform === 'win32') return [...removals, ...windowsEdits(siteAfter(site, removals), on)];
+    return [...removals, setVariable(CACHES_VARIABLE, on ? '1' : undefined)];
   },
   conflicts: ({ given: { access } }) => [
     [

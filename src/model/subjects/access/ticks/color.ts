@@ -1,4 +1,3 @@
-import { inFile } from '../../../core/config/change.ts';
 import { setVariable, variableIn } from '../../environment/index.ts';
 import { COLOR_VARIABLE } from '../../toolchains/index.ts';
 import { switchTick } from './tick.ts';
@@ -12,6 +11,6 @@ export const COLOR_TICK = switchTick({
   usesStartUp: true,
   isRare: true,
   isOn: ({ data }) => variableIn(data, COLOR_VARIABLE) !== undefined,
-  turn: ({ file }, on) => inFile(file, [setVariable(COLOR_VARIABLE, on ? '1' : undefined)]),
+  turn: (_, on) => [setVariable(COLOR_VARIABLE, on ? '1' : undefined)],
   conflicts: ({ setup }) => [[setup.machine.platform === 'win32', 'NO_COLOR stays set on Windows.', 'Leave it out.']],
 });

@@ -1,17 +1,8 @@
 import { UsageFailure } from '../../../core/failure.ts';
 import { type Machine, shortPath } from '../../../core/machine.ts';
-import { isGlob, type PathRule, rulesIn } from '../../../core/sandbox/policy.ts';
-import { envRulesIn } from './env-files.ts';
-import {
-  DENIAL_COST,
-  denyRule,
-  missingFrom,
-  profileIn,
-  ruleChanges,
-  rulesNotIn,
-  type Tick,
-  type TickSite,
-} from './tick.ts';
+import { isGlob, type PathRule, rulesNotIn } from '../../../core/sandbox/policy.ts';
+import { ENV_FILES_TICK, envRulesIn } from './env-files.ts';
+import { denyRule, missingFrom, ruleChanges, rulesAt, type Tick, type TickSite } from './tick.ts';
 
 /** Whether this rule stops folders from being renamed: macOS locks each folder that could hold a match of a pattern. */
 export function locksFolders({ platform }: Machine, { path, inRoots }: PathRule): boolean {
@@ -26,14 +17,8 @@ export const LOCK_REMEDY = 'Give one pattern for each folder, as in ./*.pem and 
 
 /** Deny patterns that Codex loads, and that then protect nothing or break every command, each with a remedy. */
 const TRAPS: [spelling: RegExp, remedy: string][] = [
-  [
-    /^[./]?$|(^|[\\/])\.\.([\\/]|$)/,
-    'Give a path inside the project (secrets, **/*.pem), or an absolute one (~/.ssh), without "..".',
-  ],
-  [
-    /^\/[^/]*[*?[]/,
-    'Codex would search the whole disk. Start inside the project (**/*.pem) or in a folder (~/keys/*.pem).',
-  ],
+  [/^[./]?$|(^|[\\/])\.\.([\\/]|$)/, 'Give a path inside the project, or an absolute one, without "..".'],
+  [/^\/[^/]*[*?[]/, 'Codex would search the whole disk. Start in the project (**/*.pem) or a folder (~/keys/*).'],
   [/^(\$|%\w+%)/, 'Codex does not expand variables. Write ~ for your home folder.'],
   [/^'|'$/, 'The quote would become part of the name. In cmd, put a pattern in double quotes.'],
   [/[{}]/, 'Give one pattern for each name in the braces.'],
@@ -62,7 +47,7 @@ export const asTyped = (path: string): string => (isGlob(path) && !/\/|\*\*/.tes
 
 /** The paths that the file's permission profile denies, other than those of `--hide env-files`. */
 function deniedIn(site: TickSite): string[] {
-  const rules = rulesNotIn(envRulesIn(profileIn(site)), rulesIn(profileIn(site)));
+  const rules = rulesNotIn(envRulesIn(site), rulesAt(site));
   return rules.flatMap(({ path, grant }) => (grant === 'deny' ? path : []));
 }
 
@@ -70,7 +55,7 @@ export const DENIED_TICK: Tick = {
   flag: 'deny',
   label: 'Hide paths that I name',
   means: 'Commands cannot read these files and folders.',
-  cost: DENIAL_COST,
+  cost: ENV_FILES_TICK.cost,
   needs: 'profile',
   list: {
     title: 'Which paths should commands be unable to read?',

@@ -3,8 +3,8 @@ import { isProjectFile } from '../../../core/config/files.ts';
 import type { Setup } from '../../../core/config/setup.ts';
 import { isWithin, type ProjectFile, pathsOn, resolvePath, shortPath } from '../../../core/machine.ts';
 import { hasPatternSigns, matchesPattern } from '../../../core/sandbox/patterns.ts';
-import { denyRules, isGlob, type PathRule, rulesIn } from '../../../core/sandbox/policy.ts';
-import { DENIAL_COST, denyRule, profileIn, ruleChanges, rulesNotIn, switchTick } from './tick.ts';
+import { denyRules, isGlob, type PathRule, rulesIn, rulesNotIn } from '../../../core/sandbox/policy.ts';
+import { denyRule, profileIn, ruleChanges, rulesAt, switchTick, type TickSite } from './tick.ts';
 
 /**
  * The patterns that hide .env files in any project. We write the glob `[.]env` rather than `.env`, because the sandbox
@@ -68,9 +68,9 @@ function isDecidedHere({ machine, project }: Setup, { path, inRoots }: PathRule)
 }
 
 /** The deny rules that `--hide env-files` wrote in a permission profile, recognised by their patterns. */
-export function envRulesIn(profile: TomlTable): PathRule[] {
-  const denials = rulesIn(profile).filter(({ grant }) => grant === 'deny');
-  const patterns = hasDeepEnvPatterns(profile) ? [...ENV_PATTERNS, ...DEEP_ENV_PATTERNS] : ENV_PATTERNS;
+export function envRulesIn(site: TickSite): PathRule[] {
+  const denials = rulesAt(site).filter(({ grant }) => grant === 'deny');
+  const patterns = hasDeepEnvPatterns(profileIn(site)) ? [...ENV_PATTERNS, ...DEEP_ENV_PATTERNS] : ENV_PATTERNS;
   const isPattern = ({ path, inRoots }: PathRule): boolean => inRoots && patterns.includes(path);
   const isFile = ({ path, inRoots }: PathRule): boolean =>
     inRoots ? path.includes('[.]env') : isEnvFile(path) && !isGlob(path);
@@ -82,12 +82,12 @@ export const ENV_FILES_TICK = switchTick({
   id: 'env-files',
   label: 'Hide .env files',
   means: "Commands cannot read this project's untracked .env files, or .env in the folder that Codex starts in.",
-  cost: DENIAL_COST,
+  cost: `An approved command still has no network, and "don't ask again" stops working. From a subfolder, the root's AGENTS.md is dropped.`,
   needs: 'profile',
-  isOn: (site) => envRulesIn(profileIn(site)).length > 0,
+  isOn: (site) => envRulesIn(site).length > 0,
   turn: (site, on) => {
     const { setup, file, given, envFiles = [] } = site;
-    const present = envRulesIn(profileIn(site));
+    const present = envRulesIn(site);
     if (!on) return ruleChanges(site, [], present);
     const wanted = wantedRules(setup, file, envFiles);
     const stale = rulesNotIn(wanted, present).filter((rule) => isDecidedHere(setup, rule));

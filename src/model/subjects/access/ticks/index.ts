@@ -1,3 +1,4 @@
+import type { Setup } from '../../../core/config/setup.ts';
 import type { TickFlag, TickWords } from '../../../core/forms/answers.ts';
 import { CACHES_TICK } from './caches.ts';
 import { COLOR_TICK } from './color.ts';
@@ -10,7 +11,7 @@ import { HOSTS_TICK } from './hosts.ts';
 import { LOCALHOST_TICK } from './localhost.ts';
 import { NETWORK_TICK } from './network.ts';
 import { SOCKETS_TICK } from './sockets.ts';
-import type { Tick, TickSite } from './tick.ts';
+import { siteOf, type Tick, type TickSite } from './tick.ts';
 import { WRITABLE_TICK } from './writable.ts';
 
 /** Every access option ("tick"), such as `--allow caches`, in the order in which the wizard lists them. */
@@ -44,6 +45,8 @@ export function wordsBy(wordsOf: (tick: Tick) => string[]): TickWords {
 
 /** The access options that are on in a config file, as values by flag: `{ allow: ['caches'] }`. */
 export const wordsIn = (site: TickSite): TickWords => wordsBy((tick) => tick.read(site));
+
+export const wordsAt = (setup: Setup, file: string): TickWords => wordsIn(siteOf(setup, file));
 
 /** The access options that have a value in `words`. */
 export const ticksIn = (words: Partial<TickWords>): Tick[] =>

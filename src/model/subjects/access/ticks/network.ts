@@ -3,12 +3,7 @@ import { entriesAt, isTable, type KeyPath, namesAt, type TomlTable, valueAt } fr
 import { inFile, type KeyChange, setOrRemove } from '../../../core/config/change.ts';
 import { isProjectFile } from '../../../core/config/files.ts';
 import type { Resolution } from '../../../core/config/resolve.ts';
-import {
-  ALLOW_LOCAL_BINDING,
-  NETWORK_ACCESS,
-  PERMISSIONS_KEY,
-  SANDBOX_WORKSPACE_WRITE,
-} from '../../../core/keys/access.ts';
+import { ALLOW_LOCAL_BINDING, NETWORK_ACCESS_KEY, PERMISSIONS_KEY } from '../../../core/keys/access.ts';
 import { VARIABLES_TABLE } from '../../../core/keys/environment.ts';
 import { PROXY_FEATURE, proxyIsOn, selectedChain } from '../../../core/sandbox/policy.ts';
 import { setVariable, variableIn } from '../../environment/index.ts';
@@ -25,13 +20,11 @@ interface Network {
 
 /** The config tables that can hold allowed hosts and localhost. New settings are written to the first. */
 function limitTables({ profile }: TickSite): string[][] {
-  return [...(profile ? [[...profile, 'network']] : []), PROXY_FEATURE];
+  return profile ? [[...profile, 'network'], PROXY_FEATURE] : [PROXY_FEATURE];
 }
 
 function switchKey(site: TickSite): string[] {
-  return usesProfile(site)
-    ? [...(site.profile ?? []), 'network', 'enabled']
-    : [SANDBOX_WORKSPACE_WRITE, NETWORK_ACCESS];
+  return usesProfile(site) ? [...(site.profile ?? []), 'network', 'enabled'] : NETWORK_ACCESS_KEY;
 }
 
 /** Every table that Codex's proxy takes options from in a launch. */

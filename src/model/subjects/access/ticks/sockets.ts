@@ -1,21 +1,14 @@
 import type { Edit } from '../../../../toml/edits.ts';
-import type { TomlValue } from '../../../../toml/values.ts';
-import { inFile, setOrRemove } from '../../../core/config/change.ts';
+import { setOrRemove } from '../../../core/config/change.ts';
 import type { Resolution } from '../../../core/config/resolve.ts';
 import type { Setup } from '../../../core/config/setup.ts';
 import { ALL_UNIX_SOCKETS, UNIX_SOCKETS } from '../../../core/keys/access.ts';
 import { inCodexHome, isWithin, resolvePath, shortPath } from '../../../core/machine.ts';
-import {
-  hasOwnTemp,
-  OWN_TEMP_FOLDER,
-  rulesIn,
-  SHARED_MEMORY,
-  TEMP_PATHS,
-  writesProject,
-} from '../../../core/sandbox/policy.ts';
-import { hidesHome, inEachCodexHome } from './home.ts';
+import { hasOwnTemp, OWN_TEMP_FOLDER, SHARED_MEMORY, TEMP_PATHS, writesProject } from '../../../core/sandbox/policy.ts';
+import { hidesHome } from './home.ts';
+import { inEachCodexHome } from './home-reads.ts';
 import { isLoopback } from './hosts.ts';
-import { isProjectRelative, profileIn, switchTick, type TickSite } from './tick.ts';
+import { isProjectRelative, profileIn, rulesAt, switchTick, type TickSite } from './tick.ts';
 
 /** Where a Linux desktop keeps the sockets of ssh-agent, Docker, D-Bus, tmux and databases. */
 const SOCKET_FOLDERS = ['~', '/tmp', '/run', '/var/run', '/var/lib', '/var/tmp', '/nix/var/nix/daemon-socket'];
@@ -44,15 +37,11 @@ export function folderWithSockets({ setup, access }: Resolution): string | undef
 export function socketEdits(setup: Setup, profile: readonly string[], on: boolean): Edit[] {
   const { machine } = setup;
   const folders = inEachCodexHome(setup, OWN_TEMP_FOLDER);
-  const grants = folders.map((path): [string[], TomlValue] => [['filesystem', shortPath(machine, path)], 'write']);
-  const switches: [string[], TomlValue][] =
-    machine.platform === 'darwin'
-      ? folders.map((path) => [['network', UNIX_SOCKETS, path], 'allow'])
-      : [
-          [['network', ALL_UNIX_SOCKETS], true],
-          [['filesystem', SHARED_MEMORY], 'write'],
-        ];
-  return [...grants, ...switches].map(([key, value]) => setOrRemove([...profile, ...key], on ? value : undefined));
+  const set = (key: string[], value: string | true): Edit => setOrRemove([...profile, ...key], on ? value : undefined);
+  const grants = folders.map((path) => set(['filesystem', shortPath(machine, path)], 'write'));
+  if (machine.platform === 'darwin')
+    return [...grants, ...folders.map((path) => set(['network', UNIX_SOCKETS, path], 'allow'))];
+  return [...grants, set(['network', ALL_UNIX_SOCKETS], true), set(['filesystem', SHARED_MEMORY], 'write')];
 }
 
 const isMac = ({ setup }: TickSite): boolean => setup.machine.platform === 'darwin';
@@ -70,9 +59,9 @@ export const SOCKETS_TICK = switchTick({
     allow: host.some(isLoopback) ? [] : ['localhost'],
     hide: isMac(site) ? [] : ['home'],
   }),
-  isOn: (site) => hasOwnTemp({ rules: rulesIn(profileIn(site)) }),
+  isOn: (site) => hasOwnTemp({ rules: rulesAt(site) }),
   turn: (site, on) => {
-    const { setup, file, profile = [] } = site;
+    const { setup, profile = [] } = site;
     const temp = hidesHome(profileIn(site)) && !isMac(site) ? TEMP_PATHS : [];
     // Codex ignores a grant on a missing folder, so create the temp folder by writing a note in it. Never rewrite the
     // note: a command may have replaced it.
@@ -80,16 +69,14 @@ export const SOCKETS_TICK = switchTick({
     const isMissing = on && setup.computer?.host.kindOf(folder) === 'missing';
     const text = "The temp folder of Codex's commands. You can delete what is in it.\n";
     return [
-      ...inFile(file, [
-        ...temp.map((path) => setOrRemove([...profile, 'filesystem', path], on ? undefined : 'write')),
-        ...socketEdits(setup, profile, on),
-      ]),
+      ...temp.map((path) => setOrRemove([...profile, 'filesystem', path], on ? undefined : 'write')),
+      ...socketEdits(setup, profile, on),
       ...(isMissing ? [{ op: 'write', file: `${folder}/.about`, text } as const] : []),
     ];
   },
   conflicts: (site, { hide, network, writable }) => {
     const { setup, given } = site;
-    const exposed = writable.find((path) => !isProjectRelative(path) && holdsSockets(setup, path));
+    const exposed = !isMac(site) && writable.find((path) => !isProjectRelative(path) && holdsSockets(setup, path));
     return [
       [setup.machine.platform === 'win32', 'Codex has no setting for Unix sockets on Windows.', 'Leave them out.'],
       [!writesProject(given.access), 'Unix sockets need access that edits the project.', 'Add --permissions default.'],
@@ -99,11 +86,7 @@ export const SOCKETS_TICK = switchTick({
         'Give up both, as with --allow none --hide none.',
       ],
       [network.length > 0, 'The whole network opens every Unix socket already.', 'Give one of the two.'],
-      [
-        !isMac(site) && exposed !== undefined,
-        `With ${exposed} writable, commands could reach your own Unix sockets.`,
-        'Give a folder inside it.',
-      ],
+      [!!exposed, `With ${exposed} writable, commands could reach your own Unix sockets.`, 'Give a folder inside it.'],
     ];
   },
 });

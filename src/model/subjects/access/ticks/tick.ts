@@ -8,7 +8,7 @@ import { fileAt, missingFile, type Setup, withFile } from '../../../core/config/
 import type { Context, TickFlag, TickWords } from '../../../core/forms/answers.ts';
 import { DEFAULT_PERMISSIONS, GLOB_SCAN_MAX_DEPTH, PERMISSIONS_KEY } from '../../../core/keys/access.ts';
 import { isHomeRelative, type Machine, type ProjectFile } from '../../../core/machine.ts';
-import { isGlob, type PathRule, sameTarget } from '../../../core/sandbox/policy.ts';
+import { type Grant, isGlob, type PathRule, rulesIn, rulesNotIn } from '../../../core/sandbox/policy.ts';
 
 /** The config file in which an access option (a "tick", such as `--allow caches`) is read and written. */
 export interface TickSite {
@@ -66,16 +66,15 @@ export interface Tick {
 interface Switch extends Omit<Tick, 'read' | 'write'> {
   id: string;
   isOn(site: TickSite): boolean;
-  turn(site: TickSite, on: boolean): Change[];
+  /** An edit that names no file is made in the site's file. */
+  turn(site: TickSite, on: boolean): (Edit | Change)[];
 }
 
 /** Builds an access option that is simply on or off, such as `--allow caches`. */
 export function switchTick({ isOn, turn, ...tick }: Switch): Tick {
-  return {
-    ...tick,
-    read: (site) => (isOn(site) ? [tick.id] : []),
-    write: (site, words) => (words.length > 0 || isOn(site) ? turn(site, words.length > 0) : []),
-  };
+  const write: Tick['write'] = (site, words) =>
+    words.length > 0 || isOn(site) ? turn(site, words.length > 0).map((edit) => ({ file: site.file, ...edit })) : [];
+  return { ...tick, read: (site) => (isOn(site) ? [tick.id] : []), write };
 }
 
 /** For a project's file, the setup without the user's config: teammates lack it, so nothing may depend on it. */
@@ -108,14 +107,14 @@ export function profileIn({ data, profile }: TickSite): TomlTable {
   return profile ? (valueAt(data, profile) as TomlTable) : {};
 }
 
+export const rulesAt = (site: TickSite): PathRule[] => rulesIn(profileIn(site));
+
 export const isProjectRelative = (path: string): boolean =>
   !isHomeRelative(path) && !/^([/:]|[a-z]:[\\/]|\\\\)/i.test(path);
 
-export function denyRule(path: string): PathRule {
-  return { path, inRoots: isProjectRelative(path), grant: 'deny' };
-}
+export const ruleFor = (path: string, grant: Grant): PathRule => ({ path, inRoots: isProjectRelative(path), grant });
 
-export const DENIAL_COST = `An approved command still has no network, and "don't ask again" stops working. From a subfolder, the root's AGENTS.md is dropped.`;
+export const denyRule = (path: string): PathRule => ruleFor(path, 'deny');
 
 export function ruleKey(profile: readonly string[], { path, inRoots }: PathRule): string[] {
   return [...profile, 'filesystem', ...(inRoots ? [':workspace_roots'] : []), path];
@@ -154,10 +153,6 @@ export const removalsOf = (keys: readonly KeyPath[]): Edit[] =>
   keys.toReversed().map((key) => setOrRemove(key, undefined));
 
 export const isLinux = ({ platform }: Machine): boolean => platform === 'linux' || platform === 'wsl';
-
-/** The `rules` for paths that no rule in `others` is about. */
-export const rulesNotIn = (others: readonly PathRule[], rules: readonly PathRule[]): PathRule[] =>
-  rules.filter((rule) => !others.some((other) => sameTarget(other, rule)));
 
 export const missingFrom = <Item>(others: readonly Item[], list: readonly Item[]): Item[] =>
   list.filter((item) => !others.includes(item));

@@ -1,23 +1,13 @@
 import type { Edit } from '../../../../toml/edits.ts';
 import { entriesAt, stringsAt, valueAt } from '../../../../toml/values.ts';
 import { inFile, type KeyChange, setOrRemove } from '../../../core/config/change.ts';
-import { SANDBOX_WORKSPACE_WRITE, WORKSPACE_ROOTS, WRITABLE_ROOTS } from '../../../core/keys/access.ts';
+import { WORKSPACE_ROOTS, WRITABLE_ROOTS_KEY } from '../../../core/keys/access.ts';
 import { isTemp, type PathRule, rulesIn, writesProject } from '../../../core/sandbox/policy.ts';
 import { isOldCaches } from '../../toolchains/index.ts';
-import {
-  isProjectRelative,
-  missingFrom,
-  profileIn,
-  ruleChanges,
-  type Tick,
-  type TickSite,
-  usesProfile,
-} from './tick.ts';
-
-const OLDER_LIST = [SANDBOX_WORKSPACE_WRITE, WRITABLE_ROOTS];
+import { missingFrom, profileIn, ruleChanges, ruleFor, type Tick, type TickSite, usesProfile } from './tick.ts';
 
 function foldersIn(site: TickSite): string[] {
-  if (!usesProfile(site)) return stringsAt(site.data, OLDER_LIST).filter((folder) => !isOldCaches(folder));
+  if (!usesProfile(site)) return stringsAt(site.data, WRITABLE_ROOTS_KEY).filter((folder) => !isOldCaches(folder));
   const profile = profileIn(site);
   const roots = entriesAt(profile, [WORKSPACE_ROOTS]).flatMap(([folder, isOn]) => (isOn === true ? folder : []));
   const granted = rulesIn(profile).flatMap(({ path, grant }) => (grant === 'write' ? path : []));
@@ -26,23 +16,21 @@ function foldersIn(site: TickSite): string[] {
 
 /** Changes `writable_roots`. A list replaces that of the layers below, so a new list repeats their folders. */
 function olderListChanges(site: TickSite, added: string[], removed: string[]): KeyChange[] {
-  const kept = missingFrom(
-    removed,
-    stringsAt(valueAt(site.data, OLDER_LIST) ? site.data : site.given.merged, OLDER_LIST),
-  );
+  const holder = valueAt(site.data, WRITABLE_ROOTS_KEY) ? site.data : site.given.merged;
+  const kept = missingFrom(removed, stringsAt(holder, WRITABLE_ROOTS_KEY));
   const list = [...new Set([...kept, ...added])];
-  return inFile(site.file, [setOrRemove(OLDER_LIST, list.length > 0 ? list : undefined)]);
+  return inFile(site.file, [setOrRemove(WRITABLE_ROOTS_KEY, list.length > 0 ? list : undefined)]);
 }
 
 function profileChanges(site: TickSite, added: string[], removed: string[]): KeyChange[] {
   const { file, given, profile = [] } = site;
-  const ruleFor = (path: string): PathRule => ({ path, inRoots: isProjectRelative(path), grant: 'write' });
+  const writing = (path: string): PathRule => ruleFor(path, 'write');
   const root = (folder: string, value?: true): Edit => setOrRemove([...profile, WORKSPACE_ROOTS, folder], value);
   // An extra root gets the project's own rules, such as a read-only .git, and is writable only if the project is.
-  const roots = writesProject(given.access) ? added.filter((folder) => !isProjectRelative(folder)) : [];
+  const roots = writesProject(given.access) ? added.filter((folder) => !writing(folder).inRoots) : [];
   return [
     ...inFile(file, [...roots.map((folder) => root(folder, true)), ...removed.map((folder) => root(folder))]),
-    ...ruleChanges(site, missingFrom(roots, added).map(ruleFor), removed.map(ruleFor)),
+    ...ruleChanges(site, missingFrom(roots, added).map(writing), removed.map(writing)),
   ];
 }
 

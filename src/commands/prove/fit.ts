@@ -50,6 +50,8 @@ const passesWith = (grants: Block[], { before, diagnosis }: Tried): boolean =>
 const runsToItsEnd = ({ passes, suspected, first, last }: BlockDiagnosis): boolean =>
   passes || (suspected.length === 0 && (first.exitCode === null || isOwnFailure(last.output)));
 
+const isProvenLocalhost = ({ kind, isStep, isBlind }: Block): boolean => kind === 'localhost' && !isStep && !isBlind;
+
 const say = ({ flags }: Session, lines: Line[]): void => (flags.json ? printAside : print)(lines);
 
 /** Asks until the answer is one of `words`, or its first letter. Enter gives the first word. */
@@ -110,9 +112,7 @@ async function tryAll(session: Session, jobs: CommandJob[]): Promise<{ tried: Tr
     const takesAll = isWorthIt && (await mayAdd(confirmed));
     if (isWorthIt && !takesAll) diagnosis?.notes.push(personAdvice(session));
     // Even if the other permissions are refused, keep localhost: most of a test suite may pass with that alone.
-    const taken = confirmed.filter(
-      ({ kind, isStep, isBlind }) => takesAll || (kind === 'localhost' && !isStep && !isBlind),
-    );
+    const taken = takesAll ? confirmed : confirmed.filter(isProvenLocalhost);
     if (takesAll || (await mayAdd(taken))) grants = joined(grants, taken);
     tried.push({ trials, before, diagnosis, ruled: ruleNotes(outcome, session.machine) });
   }

@@ -10,10 +10,7 @@ export const isWebAddress = (text: string): boolean => /^https?:\/\/[^\s/]\S*$/i
 /** Returns the text if it is an http(s) URL, or throws. The error omits the text, since a URL can hold a secret. */
 export function checkWebAddress(text: string): string {
   if (isWebAddress(text)) return text;
-  throw new UsageFailure(
-    'That is not a web address.',
-    'Start it with https:// or http://, as in https://example.com/v1.',
-  );
+  throw new UsageFailure('That is not a web address.', 'Start it with https:// or http://.');
 }
 
 /** `base` if that name is free, or else `base` with the lowest number that makes it free, as in `docs-2`. */

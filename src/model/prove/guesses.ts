@@ -33,9 +33,8 @@ const within = (folder: string, path: string): boolean => isWithin('linux', fold
 
 /** The tool's cache folder that would hold `path`, such as `~/.cache/tool`. Undefined if that folder exists. */
 function newCacheAt({ limits, host }: GuessContext, path: string): string | undefined {
-  return ancestorsOf(limits.platform, path).find(
-    (folder) => limits.cacheFolders.includes(dirname(folder)) && host.kindOf(folder) === 'missing',
-  );
+  const inCache = ancestorsOf(limits.platform, path).filter((folder) => limits.cacheFolders.includes(dirname(folder)));
+  return inCache.find((folder) => host.kindOf(folder) === 'missing');
 }
 
 /** Picks the folder to make writable after a command failed to write `path`, and says if it is off limits. */
@@ -81,8 +80,8 @@ function writeBlock(context: GuessContext, path: string, isFile: boolean): Block
   const isWorkspace = [sites.project, '/tmp', sites.tmpdir ?? '/tmp'].some((folder) => within(folder, path));
   if (isWorkspace && grantAt(access, sites.project, sites) === 'read') return { kind: 'project' };
   const isToolchains = limits.places.some((place) => place.reason === 'code' && within(place.path, path));
-  if (isToolchains && !within(limits.project, path)) return [{ kind: 'caches' }, folderBlock(context, path, isFile)];
-  return folderBlock(context, path, isFile);
+  const block = folderBlock(context, path, isFile);
+  return isToolchains && !within(limits.project, path) ? [{ kind: 'caches' }, block] : block;
 }
 
 function readBlocks(context: GuessContext, path: string): Block[] {

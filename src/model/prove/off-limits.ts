@@ -75,7 +75,6 @@ export function whyOffLimits({ platform, home, places }: Limits, path: string): 
 export function whyHostOffLimits(name: string): string | undefined {
   const isAddress = /^((0|[1-9]\d{0,2})\.){3}(0|[1-9]\d{0,2})$/.test(name);
   if (!isAddress && !/^([a-z\d_][\w-]*\.)*(?!0x)[a-z][a-z\d-]*$/.test(name)) return 'it is not the name of one host';
-  return /^(169\.254\.|0\.|100\.100\.100\.200$|(metadata|instance-data)(\.|$))/.test(name)
-    ? "it hands out a cloud machine's credentials"
-    : undefined;
+  const isMetadata = /^(169\.254\.|0\.|100\.100\.100\.200$|(metadata|instance-data)(\.|$))/.test(name);
+  return isMetadata ? "it hands out a cloud machine's credentials" : undefined;
 }

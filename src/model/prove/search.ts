@@ -94,15 +94,12 @@ export const hasPassed = ({ exitCode, lostOutput }: Attempt): boolean => exitCod
 export const without = (others: readonly Block[], blocks: readonly Block[]): Block[] =>
   blocks.filter((block) => !includesBlock(others, block));
 
-/** Reduces each line of output to what stays the same between runs, by dropping words with a digit or a slash. */
+/** Matches the words that change from run to run: those with a digit or a slash. */
+const CHANGING = /\S*[\d/]\S*/g;
+
+/** Reduces each line of output to the words that stay the same between runs. */
 const gistsOf = ({ output }: Attempt): string[] =>
-  linesOf(output).flatMap(
-    (line) =>
-      line
-        .replace(/\S*[\d/]\S*/g, '')
-        .match(/\w+/g)
-        ?.join(' ') ?? [],
-  );
+  linesOf(output).flatMap((line) => line.replace(CHANGING, '').match(/\w+/g)?.join(' ') ?? []);
 
 /** Whether a run failed just as an earlier run did: with the same exit code, and with no new line of output. */
 function failsAlike(before: Attempt, trial: Attempt): boolean {

@@ -3,20 +3,18 @@ import { dirname } from 'node:path';
 import { attempt, fileFailure } from '../errors.ts';
 import { host } from '../host.ts';
 
-/** Makes a folder and its missing parents, and adds each to `made`, the deepest first. */
-export function makeFolder(folder: string, made: string[]): void {
-  if (host.kindOf(folder) !== 'missing') return;
-  makeFolder(dirname(folder), made);
-  try {
-    mkdirSync(folder);
-  } catch (error) {
-    throw fileFailure(error, 'make the folder', folder);
+/** Makes the folders and their missing parents, and adds each to `made`, the deepest first. */
+export function makeFolders(folders: readonly string[], made: string[] = []): void {
+  for (const folder of folders) {
+    if (host.kindOf(folder) !== 'missing') continue;
+    makeFolders([dirname(folder)], made);
+    try {
+      mkdirSync(folder);
+    } catch (error) {
+      throw fileFailure(error, 'make the folder', folder);
+    }
+    made.unshift(folder);
   }
-  made.unshift(folder);
-}
-
-export function makeFolders(folders: readonly string[]): void {
-  for (const folder of folders) makeFolder(folder, []);
 }
 
 /**
@@ -35,7 +33,7 @@ export async function withFolders<Result>(
   };
   process.once('exit', remove);
   try {
-    for (const folder of folders) makeFolder(folder, made);
+    makeFolders(folders, made);
     return await use();
   } finally {
     process.off('exit', remove);

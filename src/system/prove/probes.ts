@@ -9,7 +9,7 @@ import { type Codex, NoAnswer, runCodex } from '../codex/run.ts';
 import { sandboxErrorIn } from '../codex/sandbox-faults.ts';
 import { SANDBOX_TIME_LIMIT_MS, type Scratch, withSandboxHome } from '../codex/scratch.ts';
 import { attempt } from '../errors.ts';
-import { makeFolder } from './folders.ts';
+import { makeFolders } from './folders.ts';
 import { deferringSignals } from './signals.ts';
 
 /** The test of whether the sandbox allows renaming adds this suffix to its folder's name. */
@@ -52,17 +52,11 @@ async function runScript([command = '', ...args]: string[], folders: Scratch): P
   return JSON.parse(reached);
 }
 
-/** Compares a probe's results. A failure counts as a denial only if the probe succeeds outside the sandbox. */
-function judge(probe: Probe, outside: string | null | undefined, inside: string | null | undefined): ProbeResult {
-  if (outside) return { ...probe, actual: inside === outside ? 'allowed' : 'denied' };
-  return { ...probe, actual: 'skipped', skipped: probe.skipped ?? 'it fails without the sandbox too' };
-}
-
 /** Runs `use` with what the probes try to reach: an empty file at each unused path, and a port, or 0 if none opens. */
 async function withTargets<Result>(probes: readonly Probe[], use: (port: number) => Promise<Result>): Promise<Result> {
   const [files, folders]: [string[], string[]] = [[], []];
   const makeFile = (path: string): void => {
-    makeFolder(dirname(path), folders);
+    makeFolders([dirname(path)], folders);
     // `wx` fails when the name is taken, so no file of the user's is overwritten or removed later.
     writeFileSync(path, '', { flag: 'wx', mode: 0o600 });
     files.push(path);
@@ -93,7 +87,12 @@ export function runProbes(codex: Codex, launch: Resolution, probes: Probe[]): Pr
       const script = [process.execPath, '-e', SCRIPT, targets];
       const outside = await runScript(script, { home, cwd });
       const inside = await runScript([...sandbox, ...script], { home, cwd });
-      return probes.map((probe) => judge(probe, outside[tried.indexOf(probe)], inside[tried.indexOf(probe)]));
+      return probes.map((probe): ProbeResult => {
+        const at = tried.indexOf(probe);
+        // A failure counts as a denial only if the probe succeeds outside the sandbox.
+        if (outside[at]) return { ...probe, actual: inside[at] === outside[at] ? 'allowed' : 'denied' };
+        return { ...probe, actual: 'skipped', skipped: probe.skipped ?? 'it fails without the sandbox too' };
+      });
     });
   // Signals are deferred, since an interrupted sandbox leaves its mount points, such as `.codex`, in the project.
   return deferringSignals(() => {

@@ -1,5 +1,5 @@
 import { checkWebAddress } from '../names.ts';
-import { HARMLESS, ON_BY_DEFAULT, TOOL_APPROVAL } from './common.ts';
+import { HARMLESS, harmless, ON_BY_DEFAULT, TOOL_APPROVAL } from './common.ts';
 import { each, type KeyFacts, type KeyTable, keyTable, under } from './row.ts';
 
 export const MCP_SERVERS = 'mcp_servers';
@@ -65,7 +65,7 @@ const SERVER = {
     secret: 'url',
     vital: true,
     combined: true,
-    checkTyped: (text) => checkWebAddress(text),
+    checkTyped: checkWebAddress,
     aliases: ['serverUrl', 'server_url', 'httpUrl', 'endpoint'],
     description: 'The address of a server that is reached over HTTP.',
   },
@@ -86,15 +86,10 @@ const SERVER = {
   ...SERVER_LIMITS,
   enabled: { combined: true, aliases: ['disabled'], description: 'Whether Codex uses the server.' },
   [STARTUP_TIMEOUT_SEC]: {
-    ...HARMLESS,
+    ...harmless('How many seconds the server may take to start.'),
     aliases: ['startup_timeout'],
-    description: 'How many seconds the server may take to start.',
   },
-  [TOOL_TIMEOUT_SEC]: {
-    ...HARMLESS,
-    aliases: ['tool_timeout'],
-    description: 'How many seconds one call of a tool may take.',
-  },
+  [TOOL_TIMEOUT_SEC]: { ...harmless('How many seconds one call of a tool may take.'), aliases: ['tool_timeout'] },
   ...each(HARMLESS, [
     'name',
     'required',

@@ -11,11 +11,7 @@ export const MODEL_CONTEXT_WINDOW = 'model_context_window';
 export const MODEL_AUTO_COMPACT_TOKEN_LIMIT = 'model_auto_compact_token_limit';
 
 export const MODEL_ROWS = keyTable({
-  [MODEL_KEY]: {
-    ...HARMLESS,
-    checkTyped: (name) => checkModelName(name),
-    description: 'The model that a session starts with.',
-  },
+  [MODEL_KEY]: { ...harmless('The model that a session starts with.'), checkTyped: checkModelName },
   [MODEL_REASONING_EFFORT]: {
     ...HARMLESS,
     aliases: ['reasoning_effort'],

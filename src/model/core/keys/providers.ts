@@ -46,7 +46,7 @@ export const PROVIDER_ROWS = keyTable({
       secret: 'url',
       vital: true,
       aliases: ['api_base', 'url'],
-      checkTyped: (text) => checkWebAddress(text),
+      checkTyped: checkWebAddress,
       description: 'The address that Codex adds /responses to.',
     },
     ...each({ secret: 'url' }, ['model_catalog_url', 'usage_url']),

@@ -1,4 +1,4 @@
-import { entriesAt, type KeyPath, namesAt, stringsAt, type TomlTable, valueAt } from '../../../toml/values.ts';
+import { type KeyPath, leavesMatching, namesAt, stringsAt, type TomlTable, valueAt } from '../../../toml/values.ts';
 import type { Setup } from '../../core/config/setup.ts';
 import { PERMISSIONS_KEY, WRITABLE_ROOTS_KEY } from '../../core/keys/access.ts';
 import { VARIABLES_TABLE } from '../../core/keys/environment.ts';
@@ -68,10 +68,10 @@ export function cacheVariableKeys(data: TomlTable, folders = [CACHES_NAME, OLD_C
 
 /** Finds the `~/.local` read rule that codex-setup 0.2.0 wrote. It would expose logins in a hidden home. */
 export function oldStateGuards(data: TomlTable): KeyPath[] {
-  return entriesAt(data, [PERMISSIONS_KEY]).flatMap(([name, profile]) => {
+  return leavesMatching(data, [PERMISSIONS_KEY, '*']).flatMap(({ path, value: profile }) => {
     const key = ['filesystem', '~/.local'];
     const isOurs = namesAt(profile, ['filesystem']).some(isOldCaches) && valueAt(profile, ['extends']) !== undefined;
-    return isOurs && valueAt(profile, key) === 'read' ? [[PERMISSIONS_KEY, name, ...key]] : [];
+    return isOurs && valueAt(profile, key) === 'read' ? [[...path, ...key]] : [];
   });
 }
 
@@ -80,11 +80,8 @@ export function oldCacheGrants(data: TomlTable): KeyPath[] {
   const listed = stringsAt(data, WRITABLE_ROOTS_KEY);
   const keyOf = (index: number): KeyPath => (listed.length > 1 ? [...WRITABLE_ROOTS_KEY, index] : WRITABLE_ROOTS_KEY);
   const inList = listed.flatMap((root, index) => (isOldCaches(root) ? [keyOf(index)] : []));
-  const inProfiles = namesAt(data, [PERMISSIONS_KEY]).flatMap((name) => {
-    const table = [PERMISSIONS_KEY, name, 'filesystem'];
-    return namesAt(data, table).flatMap((path) => (isOldCaches(path) ? [[...table, path]] : []));
-  });
-  return [...inProfiles, ...inList, ...oldStateGuards(data)];
+  const rules = leavesMatching(data, [PERMISSIONS_KEY, '*', 'filesystem', '*']).map(({ path }) => path);
+  return [...rules.filter((key) => isOldCaches(String(key.at(-1)))), ...inList, ...oldStateGuards(data)];
 }
 
 /** Finds the grants and variables by which the config itself moves caches, as on Windows and in codex-setup 0.2.0. */

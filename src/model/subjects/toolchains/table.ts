@@ -162,7 +162,6 @@ npx() { npm_config_cache="{cache}" command npx "$@"; }`,
     id: 'pip',
     programs: ['pip', 'pip3', 'python3'],
     markers: ['requirements.txt', 'setup.py', 'pyproject.toml'],
-
     quiet: { PIP_DISABLE_PIP_VERSION_CHECK: '1' },
     reads: ['.pyenv', '.local/lib', '.local/pipx', '.local/share/pipx', '.virtualenvs', '.cache/pypoetry/virtualenvs'],
     registries: { command: ['pip3', 'install', '--help'], within: /--index-url.*?\)/s },

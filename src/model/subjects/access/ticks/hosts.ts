@@ -32,10 +32,6 @@ export const HOSTS_TICK: Tick = {
   write: (site, hosts) =>
     hosts.length + networkIn(site).hosts.length > 0 ? networkChanges(site, { hosts, open: undefined }) : [],
   conflicts: (_, { network }) => [
-    [
-      network.length > 0,
-      'Named hosts cannot be had with the network open to every host.',
-      'Give one of the two. `--host none` clears the hosts.',
-    ],
+    [network.length > 0, 'Named hosts cannot be had with the whole network.', 'Drop --network, or add --host none.'],
   ],
 };

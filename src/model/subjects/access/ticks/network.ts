@@ -80,9 +80,8 @@ function variableEdits(site: TickSite, was: Network, next: Network): Edit[] {
   const mayKill = hasHosts || (next.localhost && (isShared || setup.machine.platform === 'win32'));
   const taken = namesAt(given.merged, VARIABLES_TABLE).map((name) => name.toLowerCase());
   const added = quiet(mayKill ? findToolchains(setup) : []).filter(([name]) => !taken.includes(name.toLowerCase()));
-  const ours = quiet(isLimited(was) && !mayKill ? TOOLCHAINS : []).filter(
-    ([name, value]) => variableIn(data, name) === value,
-  );
+  const spare = quiet(isLimited(was) && !mayKill ? TOOLCHAINS : []);
+  const ours = spare.filter(([name, value]) => variableIn(data, name) === value);
   const overrules = next.open && variableIn(belowSite(site).merged, NETWORK_VARIABLE) !== undefined;
   return [
     setVariable(NETWORK_VARIABLE, hasHosts ? 'hosts' : next.localhost ? 'localhost' : overrules ? 'open' : undefined),

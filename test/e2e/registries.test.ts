@@ -2,7 +2,7 @@ import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { expect, onTestFinished, test, vi } from 'vitest';
-import { findToolchains } from '../../src/model/subjects/toolchains/find.ts';
+import { findToolchains } from '../../src/model/subjects/toolchains/index.ts';
 import { host } from '../../src/system/host.ts';
 import { registryHosts } from '../../src/system/registries.ts';
 import { setupOf } from '../support/setup.ts';

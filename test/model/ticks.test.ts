@@ -136,7 +136,7 @@ test.each([
   [{ allow: ['cache'] }, /cannot be "cache"/],
   [{ host: ['https://me:secret@a.test/x'] }, /^A host is a name alone/],
   [{ host: ['*'] }, /cannot be "\*"/],
-  [{ host: ['a.test'], network: true }, /open to every host/],
+  [{ host: ['a.test'], network: true }, /Named hosts.*whole network/],
   [{ sandbox: 'workspace-write', hide: ['home'] }, /older sandbox modes/],
   [{ allow: ['commit'], deny: ['secrets'] }, /ignores allow rules/],
   [{ allow: ['sockets'], hide: ['none'] }, /need your home folder hidden/],

@@ -146,3 +146,19 @@ for (const [cause, { toolchain, files, needs }] of Object.entries(CAUSES)) {
     expect(result, result.output).toMatchObject({ status: 0, asked: false });
   });
 }
+
+test.skipIf(!WANTED.includes('go') || !isInstalled('go'))('fit is not misled by a warm cache', async () => {
+  const source = (name) => `package a\nfunc ${name}() {}\n`;
+  const world = projectWith('go', { 'go.mod': 'module app\ngo 1.20\n', 'a.go': source('Before') });
+  world.write('.profile', `PATH=${world.env.PATH}\n`);
+  // Go does not cache its index of files that are newer than two seconds.
+  const age = () => fs.utimesSync(world.path('app/a.go'), 0, Date.now() / 1000 - 60);
+  age();
+  expect(world.exec('/bin/sh', ['-c', 'go build ./... && go test ./... && go vet ./...']).status).toBe(0);
+  expect(world.run('fit --yes').stdout).toMatch(/✔ go build[\s\S]*after any edit/);
+  world.write('app/a.go', source('After'));
+  age();
+  const result = await inLoginShell(world, 'go build ./... && go test ./...');
+  expect(result, result.output).toMatchObject({ status: 0, asked: false });
+  expect(world.run('fit --yes').stdout).not.toContain('after any edit');
+});

@@ -9,6 +9,7 @@ import type { Risk } from '../../model/engine/review.ts';
 import { isOwnFailure } from '../../model/prove/clues.ts';
 import { type Block, hasPassed, includesBlock, joined, subjectsOf, without } from '../../model/prove/search.ts';
 import { commandsToTry } from '../../model/subjects/instructions/index.ts';
+import { projectToolchains } from '../../model/subjects/toolchains/index.ts';
 import { nameProject, trustChanges } from '../../model/subjects/trust/index.ts';
 import { bad, bold, dim, failLine, indented, type Line, passLine, section, verbatim } from '../../report/line.ts';
 import { type BlockDiagnosis, briefReason, describeTrial, diagnosisJson, grantLines } from '../../report/prove.ts';
@@ -119,6 +120,19 @@ async function tryAll(session: Session, jobs: CommandJob[]): Promise<{ tried: Tr
   return { tried, grants };
 }
 
+/** Adds caches for a toolchain that passed only because its read-only cache already holds today's code, as Go can. */
+async function withCachesForEdits(job: CommandJob, grants: Block[]): Promise<Block[]> {
+  const caches: Block = { kind: 'caches' };
+  const withCaches = joined(grants, [caches]);
+  for (const line of projectToolchains(job.launch.setup).flatMap(({ readOnlyCache }) => readOnlyCache ?? [])) {
+    const trials = new Trials({ ...job, line });
+    if (!hasPassed(await trials.run(grants)) || !(await trials.mayLift(caches, withCaches))) continue;
+    say(job.session, indented([[bad('✖ '), 'after any edit   ', dim("a toolchain's cache is read-only")]]));
+    return withCaches;
+  }
+  return grants;
+}
+
 /** Drops new permissions that make a passing command fail. Unix sockets go first, as they hide the home folder. */
 async function withoutHarm(session: Session, tried: Tried[], grants: Block[]): Promise<Block[]> {
   for (const { trials } of grants.length > 0 ? tried.filter((one) => passesWith(grants, one)) : []) {
@@ -193,7 +207,7 @@ function adviceLines({ trials: { job }, ruled, diagnosis }: Tried, isCured: bool
 async function fitCommands(session: Session, jobs: CommandJob[], needsTrust: boolean): Promise<number> {
   say(session, [bold("Trying this project's commands in Codex's sandbox")]);
   const { tried, grants: wanted } = await tryAll(session, jobs);
-  const grants = await withoutHarm(session, tried, wanted);
+  const grants = await withoutHarm(session, tried, jobs[0] ? await withCachesForEdits(jobs[0], wanted) : wanted);
 
   const saver = needsTrust || grants.length > 0 ? tried[0]?.trials : undefined;
   const { isSaved = false, fix = null } = saver ? await save(saver, grants, needsTrust) : {};

@@ -136,8 +136,16 @@ export class Rounds {
       const isPlain = fix && !(fix.asksAboutAll || fix.costs || fix.asks || this.barred.has(fix.key));
       if (isPlain && !mustWait(fix, batch)) batch.push(fix);
     }
+    return this.applyHarmlessPart(batch);
+  }
+
+  /** Applies a long batch if it needs no consent. Otherwise looks for such a batch in each of its halves. */
+  private applyHarmlessPart(batch: KeyedFix[]): boolean {
+    if (batch.length <= MANY_ITEMS) return false;
     const changes = batch.flatMap((fix) => fix.changes);
-    return batch.length > MANY_ITEMS && this.preview({ key: '', changes })?.question === '' && this.apply(batch);
+    if (this.preview({ key: '', changes })?.question === '') return this.apply(batch);
+    const middle = batch.length >> 1;
+    return this.applyHarmlessPart(batch.slice(0, middle)) || this.applyHarmlessPart(batch.slice(middle));
   }
 
   /** Chooses a fix for each finding, judging each as if the earlier ones had been made, and applies them. */

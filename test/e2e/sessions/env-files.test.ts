@@ -49,7 +49,8 @@ describe.each(RELEASES)('project-edit on Codex $version', (codex) => {
     const [read, ...work] = await runIn(
       world,
       'app',
-      `cat ${SECRETS.join(' ')} .env.example`,
+      // Codex 0.134.0 can lose what a command prints just before it ends.
+      `cat ${SECRETS.join(' ')} .env.example; sleep 0.2`,
       'git diff',
       'rm -rf .next',
     );

@@ -20,7 +20,7 @@ export {
   startUpVariables,
   usesStartUpFile,
 } from './start-up.ts';
-export { findToolchains, namesOfProgram, TOOLCHAINS, tablePaths } from './table.ts';
+export { findToolchains, namesOfProgram, projectToolchains, TOOLCHAINS, tablePaths } from './table.ts';
 
 /** The name of the cache folder that codex-setup 0.2.0 used. */
 const OLD_CACHES_NAME = 'codex-sandbox';

@@ -28,7 +28,8 @@ export interface Toolchain {
   shell?: Partial<Record<CacheStage, string>>;
   /** A variable that we never override if the user has set it, since it holds other options too: MAVEN_ARGS. */
   keeps?: string;
-
+  /** A shell line that passes if the build cache is read-only, for a toolchain that fails on that only after an edit. */
+  readOnlyCache?: string;
   /** The paths that the toolchain reads when the home folder is hidden. None of them may hold a login. */
   reads: string[];
   /** A command that prints the toolchain's registry URLs. `within` selects the relevant part of its output. */
@@ -171,6 +172,7 @@ npx() { npm_config_cache="{cache}" command npx "$@"; }`,
     programs: ['go'],
     markers: ['go.mod', 'go.work'],
     builds: { GOCACHE: '{cache}/build', GOLANGCI_LINT_CACHE: '{cache}/lint', STATICCHECK_CACHE: '{cache}/check' },
+    readOnlyCache: 'cache=$(go env GOCACHE) && test -d "$cache" && test ! -w "$cache"',
     source: {
       host: 'proxy.golang.org',
       variable: 'GOPROXY',
@@ -252,15 +254,23 @@ export function namesOfProgram({ programs }: Toolchain, program: string): string
   return [...new Set([program, ...programs.filter((other) => withoutVersion(other) === withoutVersion(program))])];
 }
 
-/** The toolchains that this machine has or this project uses. It runs no program. */
-export function findToolchains({ computer, machine, project }: Setup): Toolchain[] {
-  if (!computer) return [];
-  const { host } = computer;
+/** The toolchains that the project's own files point to. */
+export function projectToolchains({ computer, machine, project }: Setup): Toolchain[] {
   const { join } = pathsOn(machine.platform);
   const folders = [...new Set([project.root, project.cwd])].filter(Boolean);
+  const isThere = (marker: string): boolean =>
+    folders.some((one) => computer?.host.kindOf(join(one, marker)) === 'file');
+  return TOOLCHAINS.filter(({ markers }) => markers.some(isThere));
+}
+
+/** The toolchains that this machine has or this project uses. It runs no program. */
+export function findToolchains(setup: Setup): Toolchain[] {
+  const { computer } = setup;
+  if (!computer) return [];
+  const used = found.has(computer) ? [] : projectToolchains(setup);
   const isHere = (toolchain: Toolchain): boolean =>
-    folders.some((folder) => toolchain.markers.some((marker) => host.kindOf(join(folder, marker)) === 'file')) ||
-    namesOfProgram(toolchain, toolchain.programs[0] ?? '').some((name) => host.findProgram(name) !== undefined);
+    used.includes(toolchain) ||
+    namesOfProgram(toolchain, toolchain.programs[0] ?? '').some((name) => computer.host.findProgram(name));
   const toolchains = found.get(computer) ?? TOOLCHAINS.filter(isHere);
   found.set(computer, toolchains);
   return toolchains;

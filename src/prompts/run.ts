@@ -1,3 +1,4 @@
+import { setTimeout as pause } from 'node:timers/promises';
 import { Failure } from '../model/core/failure.ts';
 import {
   type Choice,
@@ -126,10 +127,9 @@ async function askReview(flow: Flow, question: ReviewQuestion, services: Service
     unavailable: review.refusals.length > 0 ? 'see the error above' : undefined,
     choose: () => ({ next: 'save' }) as const,
   };
-  const others = question.options.map((option) => ({
-    ...option,
-    label: /\d/.test(option.id) ? `Change: ${option.label}` : option.label,
-  }));
+  const others = question.options.map((step) =>
+    /\d/.test(step.id) ? { ...step, label: `Change: ${step.label}` } : step,
+  );
   const quit = { id: 'quit', label: 'Quit without saving', choose: () => ({ next: 'quit' }) as const };
   const initial = save.unavailable ? 'quit' : 'save';
   return askChoice({ ...question, kind: 'choice', options: [save, ...others, quit], initial }, say);
@@ -146,8 +146,6 @@ function ask(flow: Flow, services: Services, say: Say): Promise<Reply> {
 
 /** How long to wait for the installed Codex to list its models. After that, our built-in list is printed. */
 const CATALOG_WAIT_MS = 150;
-
-const pause = (ms: number): Promise<void> => new Promise((done) => setTimeout(done, ms));
 
 /** Asks the wizard's questions line by line, and never redraws, for screen readers and simple terminals. */
 export async function runPrompts(start: Flow, services: Services, say: Say): Promise<Flow> {

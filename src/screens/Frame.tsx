@@ -1,13 +1,5 @@
 import { Box, Text } from 'ink';
-import {
-  createContext,
-  type ReactElement,
-  type ReactNode,
-  type RefObject,
-  useContext,
-  useLayoutEffect,
-  useMemo,
-} from 'react';
+import { createContext, type ReactElement, type RefObject, useContext, useLayoutEffect, useMemo } from 'react';
 import { shortPath } from '../model/core/machine.ts';
 import { counted } from '../model/core/words.ts';
 import { stepCount } from '../model/wizard/flow.ts';
@@ -84,7 +76,7 @@ interface FrameProps {
   /** The fewest rows that the body can be drawn in, and the most that it can use. */
   needs: { least: number; wanted: number };
   title?: string;
-  children(rows: number): ReactNode;
+  children(rows: number): ReactElement;
 }
 
 const CODEX_STATES = {

@@ -2,10 +2,9 @@ import { Box, useApp, useInput } from 'ink';
 import { type ReactElement, useCallback, useEffect, useReducer, useRef } from 'react';
 import { type Flow, needsCheckup, type Services } from '../model/wizard/flow.ts';
 import { currentReview, reduce, type Scrollable, stateFor } from '../model/wizard/reducer.ts';
-import { ChoiceScreen } from './ChoiceScreen.tsx';
 import { ScreenContext } from './Frame.tsx';
 import { keysOf } from './keys.ts';
-import { Picker } from './Picker.tsx';
+import { ListScreen } from './ListScreen.tsx';
 import { ReviewScreen } from './ReviewScreen.tsx';
 import { TextScreen } from './TextScreen.tsx';
 
@@ -21,10 +20,8 @@ interface WizardProps {
 const CATALOG_DELAY_MS = 120;
 
 function Screen({ question }: Pick<Flow, 'question'>): ReactElement {
-  if (question.kind === 'choice') return <ChoiceScreen question={question} />;
   if (question.kind === 'review') return <ReviewScreen question={question} />;
-  if (question.kind === 'text') return <TextScreen />;
-  return <Picker all={question.options} keys={['space tick', 'enter go on', '↑↓ move']} />;
+  return question.kind === 'text' ? <TextScreen /> : <ListScreen question={question} />;
 }
 
 export function Wizard({ start, services, size, coloured, onFinish }: WizardProps): ReactElement {
@@ -41,14 +38,14 @@ export function Wizard({ start, services, size, coloured, onFinish }: WizardProp
   );
 
   useEffect(() => {
-    const ask = () => services.catalog().then((answer) => dispatch({ type: 'codex', answer }), exit);
+    const ask = () => services.catalog().then((codex) => dispatch({ type: 'news', news: { codex } }), exit);
     const timer = setTimeout(ask, CATALOG_DELAY_MS);
     return () => clearTimeout(timer);
   }, [services, exit]);
 
   const isCheckupDue = needsCheckup(flow);
   useEffect(() => {
-    if (isCheckupDue) services.checkup().then((checkup) => dispatch({ type: 'checkup', checkup }), exit);
+    if (isCheckupDue) services.checkup().then((checkup) => dispatch({ type: 'news', news: { checkup } }), exit);
   }, [isCheckupDue, services, exit]);
 
   const unreviewed =

@@ -24,7 +24,7 @@ test('a repair and several edits are one review and one step to undo, and Codex 
   await terminal.press(`${SNIPPET}\r`, '6 lines pasted');
   await terminal.press(KEY.enter, 'Add 1 server?');
   await terminal.press(KEY.enter, 'docs (off), notes');
-  expect(await terminal.press(CTRL_S, 'loads it')).toMatch(/Switches docs off[\s\S]*Removes old[\s\S]*config\.toml/);
+  expect(await terminal.press(CTRL_S, 'loads it')).toMatch(/Switches off docs[\s\S]*Removes old[\s\S]*config\.toml/);
   terminal.send(KEY.enter);
   expect([await terminal.exited, world.loads({ strict: true })]).toEqual([0, true]);
 

@@ -108,7 +108,7 @@ test('the review says each change in words', () => {
     'Approvals: Asks nothing: what the sandbox blocks just fails',
     'Hooks: Trusts Stop: chime',
     'Profiles: In fast: gpt-6-sol, its default effort (medium)',
-    'Servers: Switches docs off',
+    'Servers: Switches off docs',
     'Settings: Analytics: Off',
   ]);
 });
@@ -116,12 +116,14 @@ test('the review says each change in words', () => {
 test.each([
   [['git status', 'Switch it off'], {}, 'Switches off "allow git status"'],
   [['sudo', 'Switch it on'], { rules: '# off: prefix_rule(["sudo"], decision="prompt")' }, 'Switches on "ask sudo"'],
+  [['chime', 'Remove'], { user: USER + USER.match(/\[\[hooks.*\n.*/)[0] }, 'Removes Stop: chime'],
+  [['fast', 'chime', 'Switch it off'], {}, 'Switches off Stop: chime'],
   [['chime', 'Switch it off'], {}, 'Switches off Stop: chime'],
-  [['chime', 'Edit', 'chime', '9', 'No'], {}, 'Changes details in ~/.codex/config.toml'],
+  [['chime', 'Edit', 'chime', '9', 'No'], {}, 'Changes Stop: chime'],
   [
     ['fast', 'docs', 'Switch it on'],
     { user: '[mcp_servers.docs]\ncommand = "a"\nenabled = false' },
-    'In fast: Switches docs on',
+    'In fast: Switches on docs',
   ],
   [
     ['Approvals', 'Never'],
@@ -400,7 +402,7 @@ describe('a profile', () => {
     expect(asked.question.intro.join()).toContain('Codex asks nothing');
     const flow = drive(asked, ['Yes']);
     expect(dataOf(flow)).toMatchObject({ model: 'gpt-6-luna', approval_policy: 'never' });
-    expect(unrepeatableNotes(flow.answers, flow.context.setup, planOf(flow).after)).toHaveLength(1);
+    expect(unrepeatableNotes(flow.answers)).toHaveLength(1);
   });
 });
 

@@ -76,7 +76,9 @@ describe('moving about', () => {
   });
 
   test('steps that flags have answered are passed over', () => {
-    expect(press(start({}, { answered: ['model', 'access'] }), 'enter').flow.step).toBe('profiles');
+    expect(press(start({}, { given: { base: { model: 'gpt-6-sol', access: {} } } }), 'enter').flow.step).toBe(
+      'profiles',
+    );
   });
 
   test('scrolling stops at both ends', () => {
@@ -113,7 +115,7 @@ describe('the model', () => {
   test('a late list from Codex leaves the rows down to the cursor where they are', () => {
     const state = press(start(), 'down', 'down');
     const models = [{ ...SNAPSHOT_CATALOG.models[0], name: 'gpt-7' }, SNAPSHOT_CATALOG.models[0]];
-    const late = reduce(state, { type: 'codex', answer: { version: '9.0.0', models, features: [] } });
+    const late = reduce(state, { type: 'news', news: { codex: { version: '9.0.0', models, features: [] } } });
     expect(late.cursor).toBe('gpt-6.2-sol');
     expect(late.flow.question.options.map(({ label }) => label)).toEqual([
       'From OpenAI…',

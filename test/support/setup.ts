@@ -43,7 +43,6 @@ export function flowOver(setup, context = {}) {
     {
       setup,
       file: setup.user.path,
-      answered: [],
       catalog: SNAPSHOT_CATALOG,
       folder: (typed) => typed,
       envFiles: () => [],
@@ -51,12 +50,6 @@ export function flowOver(setup, context = {}) {
       apply: applyAnswers,
       relatives: () => ({ projects: [], isCutShort: false }),
       project: (cwd) => ({ cwd, root: cwd, repository: cwd, folders: [] }),
-      trustEntries: ({ user }) =>
-        Object.entries(user.doc.data.projects ?? {}).map(([key, entry]) => ({
-          key,
-          level: entry.trust_level,
-          state: 'ok',
-        })),
       ...context,
     },
     { base: {}, profiles: [], extras: [] },

@@ -58,25 +58,6 @@ function problemsAmong(findings: readonly ReportedFinding[], questions: Diagnosi
 /** An id for a finding, used to match it up before and after its file is edited. */
 const identityOf = ({ id, file, key, line }: ReportedFinding): string => `${id} ${file} ${key ?? line}`;
 
-/**
- * Updates the `diagnosed` findings after the user's edits, without starting Codex again. `before` and `after` are the
- * results of our own checks. Findings that only Codex reported are kept, and findings that Codex disproved stay hidden.
- */
-function afterEdits(
-  diagnosed: ReportedFinding[],
-  before: ReportedFinding[],
-  after: ReportedFinding[],
-): ReportedFinding[] {
-  const known = new Map(diagnosed.map((finding) => [identityOf(finding), finding]));
-  const ours = new Set(before.map(identityOf));
-  const current = after.flatMap((finding) => {
-    const old = known.get(identityOf(finding));
-    if (old) return { ...old, message: finding.message };
-    return ours.has(identityOf(finding)) ? [] : finding;
-  });
-  return [...diagnosed.filter((finding) => !ours.has(identityOf(finding))), ...current];
-}
-
 /** Long enough for the wizard to read a key and to draw its next frame. */
 const pauseForKeys = (): Promise<void> => setTimeout(10);
 
@@ -88,12 +69,22 @@ export async function checkUp(machine: Machine): Promise<Checkup> {
   await pauseForKeys();
   const { scope, found, questions } = diagnosis;
   const diagnosed = toReported(found, scope.setup, diagnosis);
-  const checked = memoize((setup: Setup) => toReported(doctor.findingsIn(withOwnRoles(setup)), setup));
+  const checked = memoize((setup: Setup) => {
+    const findings = toReported(doctor.findingsIn(withOwnRoles(setup)), setup);
+    return new Map(findings.map((finding) => [identityOf(finding), finding]));
+  });
+  // Only our own checks run after an edit. What Codex alone reported is kept, and what Codex disproved stays hidden.
+  const problemsIn = memoize((edited: Setup) => {
+    const [before, after] = [checked(scope.setup), checked(edited)];
+    const lasting = diagnosed.flatMap((finding) => {
+      const now = after.get(identityOf(finding));
+      return now ? { ...finding, message: now.message } : before.has(identityOf(finding)) ? [] : finding;
+    });
+    return problemsAmong([...lasting, ...[...after.values()].filter((one) => !before.has(identityOf(one)))], questions);
+  });
   return {
     problems: problemsAmong(diagnosed, questions),
-    problemsIn: memoize((edited: Setup) =>
-      problemsAmong(afterEdits(diagnosed, checked(scope.setup), checked(edited)), questions),
-    ),
+    problemsIn,
     repair: (agreed) => repairWith(doctor, diagnosis, agreed),
   };
 }

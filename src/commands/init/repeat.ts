@@ -1,24 +1,14 @@
 import { isProjectFile } from '../../model/core/config/files.ts';
 import { resolve } from '../../model/core/config/resolve.ts';
-import { fileAt, fileExists, ownFiles, type Setup } from '../../model/core/config/setup.ts';
+import { fileAt, type Setup } from '../../model/core/config/setup.ts';
 import { type TrustLevel, trustFolder } from '../../model/core/config/trust.ts';
-import {
-  ANSWER_KEYS,
-  type Answers,
-  type FileAnswers,
-  keysTouched,
-  type Renaming,
-  renamingsOf,
-  roundsOf,
-} from '../../model/core/forms/answers.ts';
+import { ANSWER_KEYS, type Answers, type FileAnswers, renamingsOf, roundsOf } from '../../model/core/forms/answers.ts';
 import { APPROVAL_POLICY, APPROVALS_REVIEWER } from '../../model/core/keys/approval.ts';
-import { HOOKS_KEY } from '../../model/core/keys/hooks.ts';
 import { MODEL_PROVIDER } from '../../model/core/keys/providers.ts';
 import { NO_KEY } from '../../model/core/keys/row.ts';
 import { followedBy, NONE } from '../../model/subjects/access/index.ts';
-import { changedSideFiles } from '../../model/wizard/home/changes.ts';
 import { shellCommand, shellSequence } from '../../report/shell.ts';
-import { sameValue, stringAt, type TomlTable, valueAt } from '../../toml/values.ts';
+import { stringAt, type TomlTable } from '../../toml/values.ts';
 import { flagsForAnswers } from '../shared/setting-flags.ts';
 
 /** Whether the answers define a new model provider, which no flag can do. */
@@ -38,27 +28,22 @@ function flagsFor(rounds: readonly FileAnswers[], before: TomlTable | undefined)
   return flagsForAnswers({ ...Object.fromEntries(given), ...(rounds.some(isDefining) && { provider: undefined }) });
 }
 
-/** Points to `export --all` if the wizard made changes that `repeatCommand` cannot express as flags. */
-export function unrepeatableNotes(answers: Answers, before: Setup, saved: Setup): string[] {
-  const start = answers.repair?.repaired ?? before;
-  const rounds = roundsOf(answers);
-  const hasChanged = ({ file, path }: { file: string; path: string[] }): boolean =>
-    fileExists(fileAt(saved, file)) &&
-    !sameValue(valueAt(fileAt(start, file).doc.data, path), valueAt(fileAt(saved, file).doc.data, path));
-  const leavesOut =
-    keysTouched(answers).some(hasChanged) ||
-    rounds.some(({ base, profiles }) => isDefining(base) || profiles.some((own) => isDefining(own.answers ?? {}))) ||
-    (rounds.some(({ extras }) => extras.some((extra) => 'lapsed' in extra)) &&
-      ownFiles(saved).some(({ path }) => hasChanged({ file: path, path: [HOOKS_KEY] }))) ||
-    (rounds.some(({ extras }) => extras.length > 0) && changedSideFiles(start, saved).length > 0);
-  return leavesOut ? ['Some of your changes have no flag. `codex-setup export --all DIR` copies the whole setup.'] : [];
+/** Points to `export --all` if the user changed something that `repeatCommand` cannot express as flags. */
+export function unrepeatableNotes(answers: Answers): string[] {
+  const leavesOut = roundsOf(answers).some(
+    ({ base, profiles, extras }) =>
+      extras.length > 0 || isDefining(base) || profiles.some((profile) => isDefining(profile.answers ?? {})),
+  );
+  return leavesOut
+    ? ['Servers, hooks and other settings have no flag. `codex-setup export --all DIR` copies them.']
+    : [];
 }
 
-function profileCommands(rounds: readonly Answers[], renamings: Renaming[], before: Setup, saved: Setup): string[][] {
-  const profiles = rounds.flatMap((round) => round.profiles).filter(({ name }) => saved.overlays.has(name));
+function profileCommands(answers: Answers, before: Setup, saved: Setup): string[][] {
+  const profiles = roundsOf(answers).flatMap((round) => round.profiles.filter(({ name }) => saved.overlays.has(name)));
   const added = [...new Set(profiles.map(({ name }) => name))].flatMap((name) => {
     const answered = profiles.filter((profile) => profile.name === name);
-    const own = answered.flatMap(({ answers }) => answers ?? []);
+    const own = answered.flatMap((profile) => profile.answers ?? []);
     // Pass the provider as saved: changing the base config's provider copies the old provider into each profile.
     const kept = stringAt(saved.overlays.get(name)?.doc.data, [MODEL_PROVIDER]);
     const flags = flagsFor([...own, kept === undefined ? {} : { provider: { id: kept } }], undefined);
@@ -66,6 +51,7 @@ function profileCommands(rounds: readonly Answers[], renamings: Renaming[], befo
     const fromFlags = [...fromTemplate, ...(flags.length > 0 ? flags : ['--model', NO_KEY]), '--yes'];
     return [...(own.length < answered.length ? [fromTemplate] : []), ...(own.length > 0 ? [fromFlags] : [])];
   });
+  const renamings = renamingsOf(answers);
   const newNames = new Map(renamings);
   const names = [...before.overlays.keys()].map((name) => newNames.get(name) ?? name);
   const removed = names.filter((name) => !saved.overlays.has(name));
@@ -97,7 +83,7 @@ export function repeatCommand(answers: Answers, file: string, before: Setup, sav
   const commands = [
     ...(answers.repair ? [['doctor', '--fix', '--yes']] : []),
     ...(flags.length > 0 ? [['init', '--yes', ...(isProjectFile(saved, file) ? ['--project'] : []), ...flags]] : []),
-    ...profileCommands(rounds, renamingsOf(answers), before, saved),
+    ...profileCommands(answers, before, saved),
     ...(untrusted.length > 0 ? [['untrust', ...untrusted]] : []),
   ];
   return shellSequence(commands.map((words) => shellCommand(['codex-setup', ...words])));

@@ -2,11 +2,11 @@ import { SNAPSHOT_CATALOG } from '../../model/core/catalog.ts';
 import type { Message } from '../../model/core/checks/finding.ts';
 import { type Change, inFile, previewChanges, setOrRemove } from '../../model/core/config/change.ts';
 import { findFileKind, isConfigKind, profileAt } from '../../model/core/config/files.ts';
-import { type Resolution, resolve, resolveUpTo } from '../../model/core/config/resolve.ts';
+import { resolve, resolveUpTo } from '../../model/core/config/resolve.ts';
 import { fileAt, type Project, type Setup } from '../../model/core/config/setup.ts';
 import { trustPath } from '../../model/core/config/trust.ts';
 import { Failure } from '../../model/core/failure.ts';
-import { type Answers, keysTouched, roundsOf } from '../../model/core/forms/answers.ts';
+import { type Answers, deferredChanges, keysTouched, roundsOf } from '../../model/core/forms/answers.ts';
 import { DEFAULT_PROVIDER } from '../../model/core/keys/providers.ts';
 import { PROJECTS_KEY } from '../../model/core/keys/trust.ts';
 import { inCodexHome, launchCommand, type Machine } from '../../model/core/machine.ts';
@@ -17,7 +17,7 @@ import { hasOwnSettings } from '../../model/engine/machine-state.ts';
 import type { Risk } from '../../model/engine/review.ts';
 import { accessRows, addedCosts, stillReadingHome } from '../../model/subjects/access/index.ts';
 import { providerNotes, selectedProvider } from '../../model/subjects/providers/index.ts';
-import { bold, dim, indented, type Line, table, verbatim } from '../../report/line.ts';
+import { bold, dim, indented, table, verbatim } from '../../report/line.ts';
 import { effectRisks } from '../../report/risks.ts';
 import { ignoresKey } from '../../system/codex/loads.ts';
 import { askCodex, mapConcurrently } from '../../system/codex/run.ts';
@@ -69,18 +69,11 @@ function distrustRisks({ before, after }: Plan): Risk[] {
   });
 }
 
-function accessLines(result: Resolution): Line[] {
-  const rows = accessRows(result);
-  return ['', bold('Access'), ...indented(table(rows.map(([label, text]) => [dim(label), text])))];
-}
+const trustedBy = (answers: Answers): Project[] =>
+  roundsOf(answers).flatMap(({ trust }) => (trust?.level === 'trusted' ? trust.projects : []));
 
-function describeSave(
-  plan: Plan,
-  file: string,
-  answers: Answers,
-  trusted: Project[],
-  wasAsked: boolean,
-): PlanDescription {
+function describeSave(plan: Plan, file: string, answers: Answers, wasAsked: boolean): PlanDescription {
+  const trusted = trustedBy(answers);
   const { before, after, updates } = plan;
   // The user picked each setting in the wizard, so ask for further consent only if the sandbox is turned off.
   const configs = updates.filter(({ path }) => isConfigKind(findFileKind(before, path)));
@@ -89,13 +82,10 @@ function describeSave(
   ).filter(({ kind }) => kind === 'no-sandbox');
   const next = nextSteps(plan, answers);
   const repeat = repeatCommand(answers, file, before, after);
-  const repeated = [
-    '',
-    bold('To repeat this run'),
-    verbatim(`  ${repeat}`),
-    ...unrepeatableNotes(answers, before, after),
-  ];
+  const repeated = ['', bold('To repeat this run'), verbatim(`  ${repeat}`), ...unrepeatableNotes(answers)];
+  const accessTable = () => table(accessRows(resolveUpTo(after, file)).map(([label, text]) => [dim(label), text]));
   const access = roundsOf(answers).findLast(({ base }) => base.access)?.base.access;
+  const showsAccess = access || updates.length === 0 || !hasOwnSettings(before);
   return {
     risks: [
       ...effectRisks(answers.repair ? [] : unsandboxed),
@@ -107,15 +97,13 @@ function describeSave(
       ...providerNotes(before, after),
       ...refusedToolNotes(plan),
       ...outsideGitNotes(trusted),
-      ...roundsOf(answers).flatMap(({ extras }) =>
-        extras.flatMap((extra) => ('lapsed' in extra && extra.lapsed?.(before)) || []),
-      ),
+      ...deferredChanges(answers).flatMap(({ lapsed }) => lapsed?.(before) ?? []),
       ...(access && updates.length > 0 ? addedCosts(before, after, file) : []),
       ...stillReadingHome(before, after),
     ],
     summary: [
       ...(updates.length === 0 ? ['Nothing to change.'] : []),
-      ...(access || updates.length === 0 || !hasOwnSettings(before) ? accessLines(resolveUpTo(after, file)) : []),
+      ...(showsAccess ? ['', bold('Access'), ...indented(accessTable())] : []),
       ...nextLines(next),
       ...(wasAsked && updates.length > 0 && repeat !== '' ? repeated : []),
     ],
@@ -126,14 +114,13 @@ function describeSave(
 
 /** Builds the request that saves the answers. With `wasAsked`, its summary shows a command that repeats the run. */
 function requestFor(file: string, answers: Answers, wasAsked: boolean): WriteRequest {
-  const projects = roundsOf(answers).flatMap(({ trust }) => (trust?.level === 'trusted' ? trust.projects : []));
   // Save the base config first, because the profiles may refer to it.
   const baseFirst = (a: Change, b: Change): number => Number(b.file === file) - Number(a.file === file);
   return {
     policy: answers.repair ? { name: 'repair', repairs: answers.repair.changesTo } : { name: 'answered' },
-    projects,
+    projects: trustedBy(answers),
     changes: (current) => applyAnswers(current, file, answers).changes.toSorted(baseFirst),
-    describe: (plan) => describeSave(plan, file, answers, projects, wasAsked),
+    describe: (plan) => describeSave(plan, file, answers, wasAsked),
   };
 }
 
@@ -166,10 +153,10 @@ async function ignoredKeys({ before, after }: Plan, answers: Answers): Promise<M
   });
   if (typed.length === 0) return [];
   const messages = await askCodex(async (codex) => {
-    if (codex.version === SNAPSHOT_CATALOG.version) return [];
-    const ignored = await mapConcurrently(typed.slice(0, MAX_KEYS), async ({ path, value }) =>
+    const tested = codex.version === SNAPSHOT_CATALOG.version ? [] : typed.slice(0, MAX_KEYS);
+    const ignored = await mapConcurrently(tested, async ({ path, value }) =>
       (await ignoresKey(codex, path, value))
-        ? [`Codex ${codex.version} does not have ${formatKey(path)}, and ignores it.`]
+        ? `Codex ${codex.version} does not have ${formatKey(path)}, and ignores it.`
         : [],
     );
     return [...new Set(ignored.flat())].map((message): Message => ({ severity: 'warning', message }));

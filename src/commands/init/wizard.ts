@@ -3,11 +3,10 @@ import { SEVERITY } from '../../model/core/checks/finding.ts';
 import { withoutSkipped } from '../../model/core/config/layers.ts';
 import { assertParsed, fileAt, type Setup } from '../../model/core/config/setup.ts';
 import { Cancelled } from '../../model/core/failure.ts';
-import type { Answers, Context, RepairOffer, StepId } from '../../model/core/forms/answers.ts';
+import type { Answers, Context, RepairOffer } from '../../model/core/forms/answers.ts';
 import { resolvePath } from '../../model/core/machine.ts';
 import { applyAnswers } from '../../model/engine/answers.ts';
 import { isUntouched } from '../../model/engine/machine-state.ts';
-import { trustEntries } from '../../model/subjects/trust/index.ts';
 import { type Flow, type Services, startFlow } from '../../model/wizard/flow.ts';
 import { host, isReadOnly, realTarget } from '../../system/host.ts';
 import { loadProject } from '../../system/load.ts';
@@ -20,7 +19,6 @@ import { memoize } from '../../toml/memoize.ts';
 import { relativesIn } from '../shared/projects.ts';
 import { printAside, type Session } from '../shared/session.ts';
 import { writableFolder } from '../shared/setting-flags.ts';
-import type { PreparedWrite } from '../write/prepare.ts';
 
 /** Offers a repair if the config has errors. Code is loaded step by step, to keep the first screen quick. */
 async function findRepair(setup: Setup): Promise<RepairOffer | undefined> {
@@ -29,16 +27,6 @@ async function findRepair(setup: Setup): Promise<RepairOffer | undefined> {
   const findings = runChecks(withoutSkipped(setup), SNAPSHOT_CATALOG, host);
   const hasErrors = findings.some(({ impact }) => SEVERITY[impact] === 'error');
   return hasErrors ? (await import('./repair.ts')).offerRepair(setup.machine) : undefined;
-}
-
-function answeredSteps({ base, trust }: Answers): StepId[] {
-  const given = {
-    model: [base.provider, base.model, base.effort].some((answer) => answer !== undefined),
-    approvals: base.approval !== undefined,
-    access: base.access,
-    trust,
-  };
-  return Object.entries(given).flatMap(([step, answer]) => (answer ? (step as StepId) : []));
 }
 
 type Frontend = (flow: Flow, services: Services) => Promise<Flow>;
@@ -77,31 +65,26 @@ export async function runWizard(session: Session, given: Answers, opening: Openi
   const context: Context = {
     ...opening,
     repair,
-    answered: answeredSteps(given),
+    given,
     catalog: SNAPSHOT_CATALOG,
     readOnly: isReadOnly(file) ? realTarget(file) : undefined,
     relatives: relativesIn(setup),
     apply: applyAnswers,
     project: (typed) => loadProject(setup, realFolder(machine.cwd, resolvePath(machine, machine.cwd, typed))),
     formOf: (path) => fileFormOf(path),
-    trustEntries: ({ user }) => trustEntries(user.doc.data, machine, host),
     folder: (typed, system) => writableFolder(setup, file, typed, system),
     registryHosts: () => hostsOf(setup),
     envFiles: () => envFilesOf(setup.project),
   };
-  const reviews = new WeakMap<Answers, PreparedWrite>();
+  // Memoized, so that what is saved is the very review that the user agreed to.
+  const review = memoize(async (answers: Answers) => (await import('./save.ts')).reviewAnswers(machine, file, answers));
   const { answers, outcome, command } = await ask(startFlow(context, given), {
     catalog: async () => (await import('../../system/codex/catalog.ts')).installedCatalog(),
     checkup: async () => (await import('./repair.ts')).checkUp(machine),
-    review: async (reviewed) => {
-      const prepared = await (await import('./save.ts')).reviewAnswers(machine, file, reviewed);
-      reviews.set(reviewed, prepared);
-      return prepared;
-    },
+    review,
   });
   if (outcome === 'close') return command ? runCommand(session, command) : 0;
-  const agreed = outcome === 'save' && reviews.get(answers);
-  if (!agreed) throw new Cancelled();
-  const code = await (await import('../write/index.ts')).finishWrite(session, agreed, true);
+  if (outcome !== 'save') throw new Cancelled();
+  const code = await (await import('../write/index.ts')).finishWrite(session, await review(answers), true);
   return code === 0 && command ? runCommand(session, command) : code;
 }

@@ -21,7 +21,7 @@ import { SUBJECTS } from './subjects.ts';
 const SCHEMA_CHECKS: readonly Check[] = [MISPLACED_KEY, RENAMED_KEYS, BAD_VALUES, UNKNOWN_KEYS, MISSING_KEYS];
 
 /** Every check. Checks that have the same `stage` run in this order. */
-const CHECKS = [...SCHEMA_CHECKS, ...FILE_CHECKS, ...SUBJECTS.flatMap(({ checks = [] }) => checks)];
+const CHECKS: Check[] = [...SCHEMA_CHECKS, ...FILE_CHECKS, ...SUBJECTS.flatMap(({ checks = [] }) => checks)];
 
 const inStage = (wanted: Check['stage']): Check[] => CHECKS.filter(({ stage }) => stage === wanted);
 
@@ -44,15 +44,11 @@ function inContext({ setup, here }: CheckInput, finding: Finding): Finding {
 }
 
 /** Keeps only the first finding for each key. Findings marked `isRisk` are counted apart, so both kinds can show. */
-function onePerKey(input: CheckInput, findings: readonly Finding[]): Finding[] {
+function onePerKey(findings: readonly Finding[]): Finding[] {
   const taken = new Set<string>();
-  return findings.flatMap((finding) => {
-    const { file, path, explains, isRisk } = finding;
-    if (!path) return inContext(input, finding);
-    const keyOf = (steps: KeyPath): string => `${file} ${formatKey(steps)} ${isRisk ? finding.id : ''}`;
-    if (taken.has(keyOf(path))) return [];
-    taken.add(keyOf(path)).add(keyOf(explains ?? path));
-    return inContext(input, finding);
+  return findings.filter(({ id, file, path, explains, isRisk }) => {
+    const keyOf = (steps: KeyPath): string => `${file} ${formatKey(steps)} ${isRisk ? id : ''}`;
+    return !path || (!taken.has(keyOf(path)) && taken.add(keyOf(path)).add(keyOf(explains ?? path)));
   });
 }
 
@@ -85,11 +81,10 @@ export function runChecks(setup: Setup, catalog: Catalog, host: Host, checks = W
   const findings = checks.flatMap((check) =>
     (check.find?.(input) ?? []).map((found) => (found.id === undefined ? findingOf(check, found) : found)),
   );
-  return onePerKey(input, findings).map(withoutSecretNames);
-}
-
-/** Masks a secret that was pasted as a key's name, since a finding's message quotes the key. */
-function withoutSecretNames(finding: Finding): Finding {
-  const { path = [], message, remedy } = finding;
-  return { ...finding, message: maskMentions(path, message), remedy: remedy && maskMentions(path, remedy) };
+  return onePerKey(findings).map((found) => {
+    const finding = inContext(input, found);
+    // A message quotes its key, and a secret may have been pasted as a key's name.
+    const mask = (text: string): string => text && maskMentions(finding.path ?? [], text);
+    return { ...finding, message: mask(finding.message), remedy: mask(finding.remedy) };
+  });
 }

@@ -2,15 +2,8 @@ import { formatKey } from '../../toml/keys.ts';
 import { stringsAt } from '../../toml/values.ts';
 import { formatValue } from '../../toml/write/format.ts';
 import { previewChanges } from '../core/config/change.ts';
-import {
-  type Comparison,
-  changedKeys,
-  type Effect,
-  type EffectWords,
-  judgeKey,
-  loosens,
-} from '../core/config/effect.ts';
-import { launchesOf, outsideProjects, type ResolutionPair, resolve } from '../core/config/resolve.ts';
+import { changedKeys, type Effect, type EffectWords, judgeKey, loosens } from '../core/config/effect.ts';
+import { launchesOf, outsideProjects, type Resolution, type ResolutionPair, resolve } from '../core/config/resolve.ts';
 import type { Project, ProjectFolder, Setup } from '../core/config/setup.ts';
 import { folderTrust, trustFolder, trustPath } from '../core/config/trust.ts';
 import type { FindRelatedProjects } from '../core/forms/answers.ts';
@@ -25,12 +18,13 @@ import { trustEntryChanges } from '../subjects/trust/index.ts';
 import { SUBJECTS } from './subjects.ts';
 
 /** Finds the effects of each changed key. Keys marked `combined` are skipped, since other comparisons cover them. */
-const compareKeys: Comparison = (before, after) =>
-  changedKeys(before.merged, after.merged, []).flatMap((changed) => {
+function compareKeys(before: Resolution, after: Resolution): Effect[] {
+  return changedKeys(before.merged, after.merged, []).flatMap((changed) => {
     const isCombined = factsAt(changed.key).combined && shapeAt(changed.key);
     const isMoot = changed.after === undefined && isInStoppedServer(after.merged, changed.key);
     return isCombined || isMoot ? [] : judgeKey(changed);
   });
+}
 
 /** Removes repeated effects. An effect that holds everywhere replaces the same effect for one profile or folder. */
 export function distinctEffects(effects: readonly Effect[]): Effect[] {

@@ -1,4 +1,4 @@
-import { leavesOf, type TomlValue, valueAt } from '../../toml/values.ts';
+import { leavesOf, valueAt } from '../../toml/values.ts';
 import { type Catalog, SNAPSHOT_CATALOG } from '../core/catalog.ts';
 import { addsUp, type Origin, originsOf } from '../core/config/layers.ts';
 import { type Resolution, whyOverruled } from '../core/config/resolve.ts';
@@ -55,20 +55,13 @@ export function fatalSettings(resolution: Resolution): (Origin & { key: string[]
   });
 }
 
-export interface RequiredSetting {
-  key: string[];
-  value: TomlValue;
-  line: number | undefined;
-}
+export type RequiredSetting = ReturnType<typeof requiredSettings>[number];
 
 /** The settings in an administrator's policy, with secrets masked. Its hooks and rules are listed elsewhere. */
-export function requiredSettings({ setup: { requirements } }: Resolution): RequiredSetting[] {
-  const { [HOOKS_KEY]: _, rules: __, ...limits } = requirements.doc.data;
-  return leavesOf(limits).map(({ path, value }) => ({
-    key: path,
-    value: maskValue(path, value),
-    line: requirements.doc.lineOf(path),
-  }));
+export function requiredSettings({ setup: { requirements } }: Resolution) {
+  const { doc } = requirements;
+  const { [HOOKS_KEY]: _, rules: __, ...limits } = doc.data;
+  return leavesOf(limits).map(({ path: key, value }) => ({ key, value: maskValue(key, value), line: doc.lineOf(key) }));
 }
 
 export type ExplainedHook = Pick<LoadedHook, 'event' | 'matcher' | 'command' | 'file' | 'line' | 'state'>;

@@ -1,23 +1,12 @@
 import { formatKey } from '../../toml/keys.ts';
 import { type KeyPath, namesAt } from '../../toml/values.ts';
-import {
-  type Check,
-  type CheckInput,
-  type ConfigEntry,
-  defineCheck,
-  eachFile,
-  eachValue,
-  type Fault,
-  type FileView,
-  findingOf,
-  type Remark,
-} from '../core/checks/check.ts';
+import { defineCheck, eachFile, eachValue, type Fault, findingOf, type Remark } from '../core/checks/check.ts';
 import { UNREADABLE } from '../core/checks/common.ts';
 import type { Fix } from '../core/checks/finding.ts';
 import { moveFix, setFix } from '../core/checks/fixes.ts';
-import { adminFiles } from '../core/config/setup.ts';
+import { adminFiles, type Setup } from '../core/config/setup.ts';
 import { PROJECTS_KEY } from '../core/keys/trust.ts';
-import { adminPaths, inCodexHome, MANAGED_FILE, pathsOn } from '../core/machine.ts';
+import { adminPaths, type Host, inCodexHome, MANAGED_FILE, pathsOn } from '../core/machine.ts';
 
 export const SYNTAX = defineCheck('syntax', ['fatal', 'ignored'], {
   stage: 'early',
@@ -48,26 +37,26 @@ function escaped(path: KeyPath, fix: Fix): Remark {
   return { path, message, remedy: 'Put Windows paths in single quotes.', fixes: [fix] };
 }
 
-function inValue({ file, path, value }: ConfigEntry): Remark | [] {
+const inValues = eachValue(({ file, path, value }) => {
   if (typeof value !== 'string' || !/\p{Cc}/u.test(value)) return [];
   const typed = /^"((?:[A-Za-z]:|\.{1,2}|~|%\w+%)\\[^"]*)"$/.exec(file.doc.originOf(path)?.spelling ?? '')?.[1];
   return typed === undefined ? [] : escaped(path, setFix(file, path, typed.replaceAll('\\\\', '\\')));
-}
+});
 
-function inTrustKeys({ file }: FileView): Remark[] {
-  return namesAt(file.doc.data, [PROJECTS_KEY]).flatMap((key) => {
+const inTrustKeys = eachFile(({ file }) =>
+  namesAt(file.doc.data, [PROJECTS_KEY]).flatMap((key) => {
     if (!/^[A-Za-z]:.*\p{Cc}/u.test(key)) return [];
     const typed = key.replace(/\p{Cc}/gu, (control) => `\\${ESCAPE_LETTERS[control] ?? ''}`);
     return escaped([PROJECTS_KEY, key], moveFix(file, [PROJECTS_KEY, key], [PROJECTS_KEY, typed]));
-  });
-}
+  }),
+);
 
 /** "C:\tools\node.exe" is valid TOML, but its `\t` and `\n` are read as a tab and a line break. */
 const ESCAPED_PATH = defineCheck('escaped-path', 'ignored', {
   stage: 'late',
   codexDoes: 'Reads `"C:\\tools"` as holding a tab',
   fixDoes: 'Writes a literal string',
-  find: (input) => [...eachValue(inValue)(input), ...eachFile(inTrustKeys)(input)],
+  find: (input) => [...inValues(input), ...inTrustKeys(input)],
 });
 
 /** The files in which the first releases of Codex kept their settings. */
@@ -90,25 +79,24 @@ export const OLD_FILE = defineCheck('old-file', 'ignored', {
 const WINDOWS_HOMES = '/mnt/c/Users';
 
 /** Reports files that look like Codex's config but that Codex never reads, because of their name or folder. */
-function lookalikes({ setup: { machine, project, requirements }, host }: CheckInput): Fault[] {
+function lookalikes({ machine, project, requirements }: Setup, host: Host): Fault[] {
   const unread = (folder: string, names: string[], remedy: string): Fault[] =>
     names
       .map((name) => pathsOn(machine.platform).join(folder, name))
       .filter((file) => host.kindOf(file) === 'file' && host.realPath(file) !== host.realPath(requirements.path))
       .map((file) => ({ file, message: 'Codex does not read this file.', remedy, restsOn: 'machine' }));
   const folders = [machine.codexHome, ...project.folders.map(({ dir }) => `${dir}/.codex`)];
+  const misnamed = ['config.local.toml', '.config.toml'];
   const policies = ['requirements.toml', ...(machine.platform === 'win32' ? [MANAGED_FILE] : [])];
   const policy = adminPaths(machine, '%ProgramData%').requirements;
   return [
-    ...folders.flatMap((dir) =>
-      unread(dir, ['config.local.toml', '.config.toml'], 'Move its settings to config.toml.'),
-    ),
+    ...folders.flatMap((dir) => unread(dir, misnamed, 'Move its settings to config.toml.')),
     ...unread(machine.codexHome, policies, `An administrator sets limits in ${policy}.`),
   ];
 }
 
 /** Under WSL, notes that Codex on Windows has a separate config. Any readable Windows home counts as the user's. */
-function windowsSideOfWsl({ setup: { machine, user }, host }: CheckInput): Fault<'advice'>[] {
+function windowsSideOfWsl({ machine, user }: Setup, host: Host): Fault<'advice'>[] {
   return (machine.platform === 'wsl' ? host.namesIn(WINDOWS_HOMES) : []).flatMap((name) => {
     const home = `${WINDOWS_HOMES}/${name}/.codex`;
     const file = `${home}/config.toml`;
@@ -127,7 +115,7 @@ const UNREAD_CONFIG = defineCheck('unread-config', ['ignored', 'advice'], {
   stage: 'doctor',
   codexDoes:
     "Does not read `config.local.toml`, `.config.toml`, a `requirements.toml` in its home, `managed_config.toml` on Windows, or the Windows side's config in WSL",
-  find: (input) => [...lookalikes(input), ...windowsSideOfWsl(input)],
+  find: ({ setup, host }) => [...lookalikes(setup, host), ...windowsSideOfWsl(setup, host)],
 });
 
 const MISSING_HOME = defineCheck('missing-home', 'fatal', {
@@ -140,11 +128,4 @@ const MISSING_HOME = defineCheck('missing-home', 'fatal', {
   },
 });
 
-export const FILE_CHECKS: readonly Check[] = [
-  SYNTAX,
-  DUPLICATE_KEY,
-  ESCAPED_PATH,
-  OLD_FILE,
-  UNREAD_CONFIG,
-  MISSING_HOME,
-];
+export const FILE_CHECKS = [SYNTAX, DUPLICATE_KEY, ESCAPED_PATH, OLD_FILE, UNREAD_CONFIG, MISSING_HOME];

@@ -4,7 +4,7 @@ import { type Answers, type Checkup, type Context, closeRound, isHuge, type Step
 import type { Ask, Move, Outcome, Progress, Question } from '../core/forms/question.ts';
 import type { Unchecked } from '../core/verdict.ts';
 import type { Review } from '../engine/review.ts';
-import { askToLeave } from './home/commands.ts';
+import { askToLeave } from './home/index.ts';
 import { numberedSteps, stepsOf } from './steps.ts';
 
 /** The user's position in the wizard. Screens and plain prompts both change it with `advance` and `goBack`. */
@@ -42,8 +42,10 @@ function openStep(position: Omit<FlowPosition, 'step'> & { step?: StepId }, id: 
 
 /** The steps to visit in turn: those that no flag has answered. `home` is included only if the run opens on it. */
 function unanswered(context: Context): StepId[] {
-  const passed = [...context.answered, ...(context.opensHome ? [] : ['home'])];
-  return stepsOf(context).flatMap(({ id }) => (passed.includes(id) ? [] : id));
+  const { given, opensHome } = context;
+  return stepsOf(context).flatMap(({ id, isGiven }) =>
+    (id === 'home' ? !opensHome : given && isGiven?.(given)) ? [] : id,
+  );
 }
 
 export function startFlow(context: Context, answers: Answers): Flow {
@@ -70,8 +72,10 @@ export function goBack(flow: Flow): Flow | undefined {
   return previous && openStep({ ...flow, reviewed: false }, previous);
 }
 
-/** Rebuilds the current question when background results arrive: Codex's list of models, or `doctor`'s findings. */
-export function withNews(flow: Flow, news: Pick<Context, 'codex' | 'checkup'>): Flow {
+/** The results that arrive in the background: Codex's list of models, and `doctor`'s findings. */
+export type News = Pick<Context, 'codex' | 'checkup'>;
+
+export function withNews(flow: Flow, news: News): Flow {
   const { codex } = news;
   const catalog = codex && 'models' in codex ? codex : flow.context.catalog;
   const context = { ...flow.context, ...news, catalog };

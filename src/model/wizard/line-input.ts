@@ -1,18 +1,5 @@
-export type KeyName =
-  | 'up'
-  | 'down'
-  | 'left'
-  | 'right'
-  | 'home'
-  | 'end'
-  | 'pageUp'
-  | 'pageDown'
-  | 'enter'
-  | 'escape'
-  | 'backspace'
-  | 'clear'
-  | 'review'
-  | 'cancel';
+type Movement = 'up' | 'down' | 'left' | 'right' | 'home' | 'end' | 'pageUp' | 'pageDown';
+export type KeyName = Movement | 'enter' | 'escape' | 'backspace' | 'clear' | 'review' | 'cancel';
 
 /** A key press. `isPasted` is set if the key arrived in one chunk with others, as in a paste. */
 export type Key = { name: KeyName; isPasted?: boolean } | { name: 'text'; text: string };
@@ -29,24 +16,10 @@ const lastCharacter = (text: string): string => /\P{M}?\p{M}*$/u.exec(text.slice
 
 export function editLine({ text, caret }: LineInput, key: Key): LineInput {
   const [before, after] = [text.slice(0, caret), text.slice(caret)];
-  switch (key.name) {
-    case 'text':
-      return { text: before + key.text + after, caret: caret + key.text.length };
-    case 'backspace': {
-      const start = caret - lastCharacter(before).length;
-      return { text: text.slice(0, start) + after, caret: start };
-    }
-    case 'clear':
-      return { text: after, caret: 0 };
-    case 'left':
-      return { text, caret: caret - lastCharacter(before).length };
-    case 'right':
-      return { text, caret: caret + firstCharacter(after).length };
-    case 'home':
-      return { text, caret: 0 };
-    case 'end':
-      return { text, caret: text.length };
-    default:
-      return { text, caret };
-  }
+  if (key.name === 'text') return { text: before + key.text + after, caret: caret + key.text.length };
+  const [left, right] = [caret - lastCharacter(before).length, caret + firstCharacter(after).length];
+  if (key.name === 'backspace') return { text: text.slice(0, left) + after, caret: left };
+  if (key.name === 'clear') return { text: after, caret: 0 };
+  const carets: Partial<Record<KeyName, number>> = { left, right, home: 0, end: text.length };
+  return { text, caret: carets[key.name] ?? caret };
 }

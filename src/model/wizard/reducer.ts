@@ -1,6 +1,5 @@
-import type { Catalog } from '../core/catalog.ts';
 import { Failure } from '../core/failure.ts';
-import type { Answers, Checkup } from '../core/forms/answers.ts';
+import type { Answers } from '../core/forms/answers.ts';
 import { PastedSecret } from '../core/forms/input.ts';
 import {
   type Choice,
@@ -8,14 +7,12 @@ import {
   type Dial,
   isPaste,
   type Move,
-  type Option,
   optionsFor,
   type Question,
   type SwitchesQuestion,
 } from '../core/forms/question.ts';
-import type { Unchecked } from '../core/verdict.ts';
 import type { Review } from '../engine/review.ts';
-import { advance, complaintOf, type Flow, goBack, isAtRest, withNews } from './flow.ts';
+import { advance, complaintOf, type Flow, goBack, isAtRest, type News, withNews } from './flow.ts';
 import { editLine, type Key, type LineInput } from './line-input.ts';
 
 /** The state of the wizard's screen. One reducer owns all of it, so that no key press sees a stale cursor. */
@@ -48,8 +45,7 @@ export interface Scrollable {
 
 type WizardEvent =
   | { type: 'key'; key: Key; scrollable: Scrollable }
-  | { type: 'codex'; answer: Catalog | Unchecked }
-  | { type: 'checkup'; checkup: Checkup }
+  | { type: 'news'; news: News }
   | { type: 'review'; answers: Answers; result: Review };
 
 const NO_INPUT: LineInput = { text: '', caret: 0 };
@@ -103,16 +99,15 @@ function answer(state: WizardState, move: () => Move): WizardState {
 
 const clamp = (value: number, limit: number): number => Math.max(0, Math.min(value, limit));
 
+type ByKey = Partial<Record<Key['name'], number>>;
+
 const PAGE_OF_OPTIONS = 10;
 
-function moveCursor(state: WizardState, options: readonly Option[], { name }: Key): WizardState | undefined {
+function moveCursor(state: WizardState, options: readonly { id: string }[], { name }: Key): WizardState | undefined {
   const index = options.findIndex(({ id }) => id === state.cursor);
-  const moves: Partial<Record<Key['name'], number>> = { up: index - 1, down: index + 1, home: 0, end: -1 };
-  const pages = {
-    pageUp: Math.max(0, index - PAGE_OF_OPTIONS),
-    pageDown: Math.min(options.length - 1, index + PAGE_OF_OPTIONS),
-  };
-  const target = { ...moves, ...pages }[name];
+  const [pageUp, pageDown] = [-PAGE_OF_OPTIONS, PAGE_OF_OPTIONS].map((step) => clamp(index + step, options.length - 1));
+  const moves: ByKey = { up: index - 1, down: index + 1, home: 0, end: -1, pageUp, pageDown };
+  const target = moves[name];
   return target === undefined ? undefined : { ...state, cursor: options.at(target % options.length)?.id ?? '' };
 }
 
@@ -163,23 +158,19 @@ function reviewKey(state: WizardState, options: readonly Choice[], key: Key): Wi
 }
 
 function scrolled(state: WizardState, { name }: Key, { page, limit }: Scrollable): WizardState | undefined {
-  const steps: Partial<Record<Key['name'], number>> = {
-    pageUp: -page,
-    pageDown: page,
-    ...(state.flow.question.kind === 'review' && { up: -1, down: 1, home: -Infinity, end: Infinity }),
-  };
+  const byLine = state.flow.question.kind === 'review' && { up: -1, down: 1, home: -Infinity, end: Infinity };
+  const steps: ByKey = { pageUp: -page, pageDown: page, ...byLine };
   const step = steps[name];
-  return step === undefined || limit === 0
-    ? undefined
-    : { ...state, scroll: clamp(Math.min(state.scroll, limit) + step, limit) };
+  if (step === undefined || limit === 0) return undefined;
+  return { ...state, scroll: clamp(Math.min(state.scroll, limit) + step, limit) };
 }
 
-/** Handles a key while JSON is being entered. A pasted line break is kept as text, and only a typed Enter submits. */
-function pasteKey(state: WizardState, key: Key): WizardState {
+/** Handles a key in a typed answer or in pasted JSON. A line break in such JSON is text, and a typed Enter submits. */
+function typingKey(state: WizardState, key: Key, submit: (text: string) => Move): WizardState {
   const { flow, input } = state;
   if (key.name !== 'enter') return { ...state, input: editLine(input, key) };
-  if (key.isPasted) return { ...state, input: editLine(input, { name: 'text', text: '\n' }) };
-  return answer(state, () => flow.question.paste?.(input.text) ?? {});
+  const isLineBreak = key.isPasted && isPaste(flow.question, input.text);
+  return isLineBreak ? typingKey(state, { name: 'text', text: '\n' }, submit) : answer(state, () => submit(input.text));
 }
 
 function press(state: WizardState, key: Key): WizardState {
@@ -193,21 +184,20 @@ function press(state: WizardState, key: Key): WizardState {
     return earlier ? stateFor(earlier, state) : state;
   }
   if (key.name === 'review') return isAtRest(flow) ? answer(state, () => ({ next: 'review' })) : state;
-  if (isPaste(question, input.text)) return pasteKey(state, key);
+  if (question.paste && isPaste(question, input.text)) return typingKey(state, key, question.paste);
   if (question.kind === 'choice') return choiceKey(state, question, key);
   if (question.kind === 'switches') return switchesKey(state, question, key);
   if (question.kind === 'review') return reviewKey(state, question.options, key);
-  return key.name === 'enter'
-    ? answer(state, () => question.answer(input.text.trim()))
-    : { ...state, input: editLine(input, key) };
+  return typingKey(state, key, (text) => question.answer(text.trim()));
 }
 
-/** Updates the question when Codex's list of models arrives. Rows up to the cursor stay put, so nothing jumps. */
-function withLateList(state: WizardState, answered: Catalog | Unchecked): WizardState {
+/** Updates the question when Codex's models or `doctor`'s findings arrive. Rows up to the cursor stay put. */
+function withLateNews(state: WizardState, news: News): WizardState {
   const shown = state.flow.question;
-  const flow = withNews(state.flow, { codex: answered });
+  const flow = withNews(state.flow, news);
   const { question } = flow;
   if (shown.kind !== 'choice' || question.kind !== 'choice' || shown.searchable) return { ...state, flow };
+  if (shown.isWaiting) return stateFor(flow, state);
   const held = shown.options
     .slice(0, shown.options.findIndex(({ id }) => id === state.cursor) + 1)
     .map((old) => question.options.find(({ id }) => id === old.id) ?? { ...old, hint: "not in this Codex's list" });
@@ -215,18 +205,9 @@ function withLateList(state: WizardState, answered: Catalog | Unchecked): Wizard
   return { ...state, flow: { ...flow, question: { ...question, options: [...held, ...rest] } } };
 }
 
-function withCheckup(state: WizardState, checkup: Checkup): WizardState {
-  const shown = state.flow.question;
-  const flow = withNews(state.flow, { checkup });
-  if (shown.kind === 'choice' && shown.isWaiting) return stateFor(flow, state);
-  // Rebuild only the home screen and its lists. Rebuilding another question would undo the order from `withLateList`.
-  return { ...state, flow: isAtRest(flow) ? flow : { ...flow, question: shown } };
-}
-
 export function reduce(state: WizardState, event: WizardEvent): WizardState {
   if (state.flow.outcome) return state;
-  if (event.type === 'codex') return withLateList(state, event.answer);
-  if (event.type === 'checkup') return withCheckup(state, event.checkup);
+  if (event.type === 'news') return withLateNews(state, event.news);
   if (event.type === 'key')
     return scrolled(state, event.key, event.scrollable) ?? press({ ...state, error: undefined }, event.key);
   return event.answers === state.flow.answers ? { ...state, review: event } : state;

@@ -1,17 +1,14 @@
 import { describeAsking } from '../core/config/approval.ts';
 import { type Resolution, resolveUpTo } from '../core/config/resolve.ts';
-import { type Context, previewSetup, type StepId } from '../core/forms/answers.ts';
+import { type Answers, type Context, previewSetup, type StepId } from '../core/forms/answers.ts';
 import { type Ask, type Choice, type Detail, goTo, type Progress } from '../core/forms/question.ts';
 import { listOf } from '../core/words.ts';
 import { accessSummary, askAccess } from '../subjects/access/index.ts';
 import { askApprovals } from '../subjects/approval/index.ts';
 import { askModel, modelSummary } from '../subjects/models/index.ts';
 import { describeRuleSets } from '../subjects/rules/index.ts';
-import { nameProject } from '../subjects/trust/index.ts';
 import { askHome } from './home/index.ts';
-import { askAboutReadOnly, askAboutRepair } from './questions/opening.ts';
-import { askProfiles } from './questions/profiles.ts';
-import { askTrust } from './questions/trust.ts';
+import { askAboutReadOnly, askAboutRepair, askProfiles, askTrust } from './questions.ts';
 
 interface Step {
   id: StepId;
@@ -20,7 +17,9 @@ interface Step {
   /** Returns the step's first question. It is a function, so that a step's code loads only when the step opens. */
   open(): Ask;
   applies?(context: Context): boolean;
-  /** The step's answer in a few words. `result` is the config that the answers so far would produce. */
+  /** Whether the answers from command-line flags settle the step. */
+  isGiven?(given: Answers): boolean;
+  /** The step's answer in a few words, for the screens of later steps. `result` is the config so far. */
   summary?(progress: Progress, result: Resolution): string;
 }
 
@@ -42,16 +41,24 @@ const STEPS: readonly Step[] = [
     id: 'model',
     label: 'Model',
     open: () => askModel(),
+    isGiven: ({ base }) => [base.provider, base.model, base.effort].some((answer) => answer !== undefined),
     summary: ({ context }, result) => modelSummary(context.catalog, result),
   },
   {
     id: 'approvals',
     label: 'Approvals',
     open: () => askApprovals(),
+    isGiven: ({ base }) => base.approval !== undefined,
     summary: (progress, { approval }) =>
       [`Codex asks ${describeAsking(approval)}`, describeRuleSets(progress)].filter(Boolean).join('; '),
   },
-  { id: 'access', label: 'Access', open: () => askAccess(), summary: (_, result) => accessSummary(result) },
+  {
+    id: 'access',
+    label: 'Access',
+    open: () => askAccess(),
+    isGiven: ({ base }) => base.access !== undefined,
+    summary: (_, result) => accessSummary(result),
+  },
   {
     id: 'profiles',
     label: 'Profiles',
@@ -59,16 +66,7 @@ const STEPS: readonly Step[] = [
     applies: isUserFile,
     summary: ({ answers }) => listOf(answers.profiles.map(({ name }) => name)) || 'None added',
   },
-  {
-    id: 'trust',
-    label: 'Trust',
-    open: () => askTrust,
-    applies: isUserFile,
-    summary: ({ answers: { trust } }, { setup }) =>
-      trust
-        ? `${listOf(trust.projects.map((project) => nameProject(setup.machine, project)))}: ${trust.level}`
-        : 'Left as it is',
-  },
+  { id: 'trust', label: 'Trust', open: () => askTrust, applies: isUserFile, isGiven: ({ trust }) => Boolean(trust) },
   { id: 'review', label: 'Review', open: () => askReview },
 ];
 

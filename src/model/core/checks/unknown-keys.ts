@@ -1,14 +1,5 @@
 import { formatKey } from '../../../toml/keys.ts';
-import {
-  entriesAt,
-  isTable,
-  type KeyPath,
-  type Leaf,
-  leavesOf,
-  sameValue,
-  type TomlValue,
-  valueAt,
-} from '../../../toml/values.ts';
+import { entriesAt, isTable, type KeyPath, type Leaf, leavesOf, sameValue, valueAt } from '../../../toml/values.ts';
 import type { Catalog } from '../catalog.ts';
 import { inFile, setOrRemove } from '../config/change.ts';
 import { GLOB_SCAN_MAX_DEPTH, PERMISSIONS_KEY } from '../keys/access.ts';
@@ -32,7 +23,7 @@ export function isLikelyTypo(path: KeyPath): boolean {
 }
 
 /** Whether an unknown key stops Codex. Most tables ignore one, but a few refuse it or refuse some of its values. */
-function stopsCodex(path: KeyPath, value: TomlValue): boolean {
+function stopsCodex({ path, value }: ConfigEntry): boolean {
   const tables = shapesAt(path.slice(0, -1)).filter((option) => option.type === 'table');
   return tables.length > 0 && tables.every(({ closed, ignored }) => closed || (ignored && !fits(ignored, value)));
 }
@@ -52,10 +43,7 @@ const denies = ({ path, value }: Leaf): boolean =>
   value === 'deny' || value === 'none' || /deny|denied/.test(path.join());
 
 /** Reports deny rules that Codex ignores because their table's name is misspelt. */
-function idleDenials(
-  { file, path, value }: ConfigEntry,
-  meant: KeyPath | undefined,
-): Pick<Fault, 'message' | 'fixes'> & { remedy?: string } {
+function idleDenials({ file, path, value }: ConfigEntry, meant: KeyPath | undefined): Partial<Remark> {
   const message = `Codex ignores ${formatKey(path)}, so its deny rules do not hold.`;
   if (!meant) {
     const remedy = 'Deny paths under filesystem and hosts under network.domains, as in "~/.ssh" = "deny".';
@@ -77,8 +65,7 @@ function unknownKey(entry: ConfigEntry, meant: KeyPath | undefined): Fault<'fata
     fixes: meant ? [{ ...moveFix(file, path, meant), activates: meant }] : [commentOutFix(file, path)],
     fromSnapshot: true,
   };
-  if (stopsCodex(path, value))
-    return { ...ignored, impact: 'fatal', cause: undefined, message: `${key} is not a setting.` };
+  if (stopsCodex(entry)) return { ...ignored, impact: 'fatal', cause: undefined, message: `${key} is not a setting.` };
   const holdsDenials = (meant ?? path)[0] === PERMISSIONS_KEY && leavesOf(value, [String(path.at(-1))]).some(denies);
   // Codex silently accepts a misspelt table of deny rules, so keep this finding even if Codex loads the file.
   if (holdsDenials)
@@ -118,37 +105,35 @@ function withGuideTables(entry: ConfigEntry): ConfigEntry[] {
   return entriesAt(value, []).map(([key, inner]) => ({ file, path: [...path, key], value: inner, shape: undefined }));
 }
 
+function misplacedKey(entry: ConfigEntry): Remark<'ignored' | 'fatal'> {
+  const { file, path, value, shape } = entry;
+  const [table, key] = [formatKey(path.slice(0, -1)), String(path.at(-1))];
+  const isFatal = shape ? !fits(shape, value) : stopsCodex(entry);
+  const isSetAbove = valueAt(file.doc.data, [key]) !== undefined;
+  // The key may belong in this table, as a variable's name can. If so, move it only if it is unset at the top.
+  const move = moveFix(file, path, [key]);
+  const fixes = isSetAbove && shape && !isFatal ? [] : [isSetAbove ? move : { ...move, activates: [key] }];
+  return {
+    impact: isFatal ? 'fatal' : 'ignored',
+    path,
+    message: `${key} is below [${table}]${isFatal ? '' : ', so it is not read as that setting'}.`,
+    remedy: isSetAbove
+      ? `${move.caveat ?? 'It is set at the top too.'} Keep one, there.`
+      : 'Move it above the first table.',
+    cause: isSetAbove ? undefined : `${file.path} ${table}`,
+    fixes: isFatal ? [...fixes, giveUpFix(file, path)] : fixes,
+  };
+}
+
 export const MISPLACED_KEY = defineCheck('misplaced-key', ['ignored', 'fatal'], {
   stage: 'early',
   codexDoes: 'Stops at, or ignores, a top-level key below a table header',
   fixDoes: 'Moves it to the top. A different value there stays, and is named',
-  find: eachValue((entry) =>
-    withGuideTables(entry)
-      .filter(isMisplaced)
-      .map(({ file, path, value, shape }) => {
-        const key = String(path.at(-1));
-        const isFatal = shape ? !fits(shape, value) : stopsCodex(path, value);
-        const isSetAbove = valueAt(file.doc.data, [key]) !== undefined;
-        // The key may belong in this table, as a variable's name can. If so, move it only if it is unset at the top.
-        const move = moveFix(file, path, [key]);
-        const fixes = isSetAbove && shape && !isFatal ? [] : [isSetAbove ? move : { ...move, activates: [key] }];
-        const cause = `${key} is below [${formatKey(path.slice(0, -1))}]`;
-        return {
-          impact: isFatal ? 'fatal' : 'ignored',
-          path,
-          message: isFatal ? `${cause}.` : `${cause}, so it is not read as that setting.`,
-          remedy: isSetAbove
-            ? `${move.caveat ?? 'It is set at the top too.'} Keep one, there.`
-            : 'Move it above the first table.',
-          cause: isSetAbove ? undefined : `${file.path} ${formatKey(path.slice(0, -1))}`,
-          fixes: isFatal ? [...fixes, giveUpFix(file, path)] : fixes,
-        };
-      }),
-  ),
+  find: eachValue((entry) => withGuideTables(entry).filter(isMisplaced).map(misplacedKey)),
 });
 
 /** The value to move from a wrongly named key to the real key `to`. For `[telemetry]`, that is its on/off switch. */
-function carried({ path, value }: ConfigEntry, to: KeyPath): { from: KeyPath; value: TomlValue } | undefined {
+function carried({ path, value }: ConfigEntry, to: KeyPath) {
   const shape = shapeAt(to);
   if (!shape) return undefined;
   const isSwitch = (leaf: Leaf): boolean => /enable|disable|check|^mode$/.test(leaf.path.join());
@@ -166,12 +151,8 @@ function renaming(entry: ConfigEntry, to: KeyPath): Fix {
   if (!source) return commentOutFix(file, path);
   const { from, value } = source;
   const there = valueAt(file.doc.data, to);
-  if (there !== undefined && !isTable(there)) {
-    return {
-      ...commentOutFix(file, path),
-      caveat: sameValue(there, value) ? undefined : describeConflict(file, from, to),
-    };
-  }
+  const conflict = sameValue(there, value) ? undefined : describeConflict(file, from, to);
+  if (there !== undefined && !isTable(there)) return { ...commentOutFix(file, path), caveat: conflict };
   const { changes, caveat } = moveFix(file, from, to);
   const retyping = inFile(file.path, value === valueAt(file.doc.data, from) ? [] : [setOrRemove(to, value)]);
   return { changes: [...changes, ...retyping], asksAboutAll: factsAt(to).renameNeedsConsent, caveat, activates: to };
@@ -185,11 +166,10 @@ export function renamedKey(entry: ConfigEntry, to: KeyPath): Remark {
 
 export const RENAMED_KEYS = extendCheck(RENAMED_KEY, {
   find: eachValue((entry, { catalog }) => {
-    const { path, shape } = entry;
-    const to = shape ? undefined : realKey(path);
+    const to = entry.shape ? undefined : realKey(entry.path);
     if (!to) return [];
     // The installed Codex may be older than the rename, in which case it reads only the old name.
-    const { lastRelease } = factsAt(path);
+    const { lastRelease } = factsAt(entry.path);
     return lastRelease && !isOlder(lastRelease, catalog.version) ? [] : renamedKey(entry, to);
   }),
 });

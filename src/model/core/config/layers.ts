@@ -103,12 +103,10 @@ export function withoutSkipped(setup: Setup, judged = setup): Setup {
 
 /** Each loaded layer that sets `path`, starting with the layer whose value wins. */
 export function originsOf({ layers }: Stack, path: KeyPath): Origin[] {
-  const origins: Origin[] = [];
-  for (const { kind, file, data, skipped } of layers) {
+  return layers.toReversed().flatMap(({ kind, file, data, skipped }) => {
     const value = skipped ? undefined : valueAt(data, path);
-    if (value !== undefined) origins.unshift({ ...placeOf(file, path), layer: kind, value });
-  }
-  return origins;
+    return value === undefined ? [] : { ...placeOf(file, path), layer: kind, value };
+  });
 }
 
 /**

@@ -34,7 +34,7 @@ interface Cap<Fallback = TomlValue> extends Place {
 }
 
 /** Maps a config key to the key of `requirements.toml` that lists its allowed values. */
-export const ALLOW_LISTS = new Map([
+const ALLOW_LISTS = new Map([
   [APPROVAL_POLICY, 'allowed_approval_policies'],
   [APPROVALS_REVIEWER, 'allowed_approvals_reviewers'],
   [WEB_SEARCH, 'allowed_web_search_modes'],

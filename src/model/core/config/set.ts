@@ -1,15 +1,7 @@
 import { TomlError } from '../../../toml/errors.ts';
 import { formatKey } from '../../../toml/keys.ts';
 import { parseKey, parseValue } from '../../../toml/parse.ts';
-import {
-  isTable,
-  type Leaf,
-  leavesOf,
-  TomlDate,
-  type TomlTable,
-  type TomlValue,
-  valueAt,
-} from '../../../toml/values.ts';
+import { isTable, type Leaf, leavesOf, TomlDate, type TomlValue, valueAt } from '../../../toml/values.ts';
 import { SNAPSHOT_CATALOG } from '../catalog.ts';
 import { UsageFailure } from '../failure.ts';
 import { factsAt } from '../keys/facts.ts';
@@ -35,24 +27,18 @@ function refuseUnusable({ path, value }: Leaf, inProject: boolean): void {
   if (instead) throw new UsageFailure(`${formatKey(path)} cannot be "${value}": Codex has retired it.`, instead);
   const retirement = retirementOf(path);
   if (retirement) throw new UsageFailure(...retirement);
-  if (!inProject || !barred) return;
-  throw new UsageFailure(
-    `Codex does not take ${formatKey(path)} from a project's file.`,
-    'Leave out --project to set it in your own config.',
-  );
-}
-
-function refuseKeyInsideValue(data: TomlTable, path: string[]): void {
-  const holder = path.map((_, index) => path.slice(0, index)).find((start) => !isTable(valueAt(data, start) ?? {}));
-  if (!holder) return;
-  throw new UsageFailure(
-    `${formatKey(holder)} is not a table, so it cannot hold ${formatKey(path)}.`,
-    `Set ${formatKey(holder)} as a whole.`,
-  );
+  const remedy = 'Leave out --project to set it in your own config.';
+  if (inProject && barred)
+    throw new UsageFailure(`Codex does not take ${formatKey(path)} from a project's file.`, remedy);
 }
 
 export function setChanges(setup: Setup, file: string, path: string[], value: TomlValue): KeyChange[] {
-  refuseKeyInsideValue(fileAt(setup, file).doc.data, path);
+  const { data } = fileAt(setup, file).doc;
+  const holder = path.map((_, index) => path.slice(0, index)).find((start) => !isTable(valueAt(data, start) ?? {}));
+  if (holder) {
+    const key = formatKey(holder);
+    throw new UsageFailure(`${key} is not a table, so it cannot hold ${formatKey(path)}.`, `Set ${key} as a whole.`);
+  }
   for (const leaf of leavesOf(value, path)) refuseUnusable(leaf, isProjectFile(setup, file));
   return inFile(file, [{ op: 'set', path, value, inline: factsAt(path).inline }]);
 }

@@ -45,7 +45,6 @@ export interface ProjectFolder {
   rules: SourceFile[];
   /** In a linked git worktree, Codex takes its hooks from these two files of the main checkout. */
   mainHooks?: [ConfigFile, HooksFile];
-
   /** The paths of the sub-agent role files and folders in `.codex/agents`. */
   roles?: string[];
 }

@@ -5,7 +5,7 @@ import type { Finding, Message } from '../checks/finding.ts';
 import type { Selector, WindowsSandbox } from '../config/access.ts';
 import type { Change, FileForm, KeyChange } from '../config/change.ts';
 import type { Project, Setup } from '../config/setup.ts';
-import type { TrustEntry, TrustLevel } from '../config/trust.ts';
+import type { TrustLevel } from '../config/trust.ts';
 import type { DEFAULT_PERMISSIONS, SANDBOX_MODE } from '../keys/access.ts';
 import { APPROVAL_POLICY } from '../keys/approval.ts';
 import { MODEL_KEY, MODEL_REASONING_EFFORT } from '../keys/models.ts';
@@ -69,8 +69,8 @@ export interface Context {
   setup: Setup;
   /** The config file that the wizard writes the model, approvals and access to. */
   file: string;
-  /** The steps that command-line flags have answered. The wizard skips them, but the review can still open them. */
-  answered: StepId[];
+  /** The answers from command-line flags. The wizard skips their steps, but the review can still open them. */
+  given?: Answers;
   /** Whether the wizard opens on the home screen, and not on the guided steps. */
   opensHome?: boolean;
   commands?: readonly HomeCommand[];
@@ -94,8 +94,6 @@ export interface Context {
   /** Loads the project that contains a folder which the user typed. Throws if the folder does not exist. */
   project(typed: string): Project;
   formOf(path: string): FileForm;
-  /** Checks on disk that each trust entry's folder exists. That is slow, so call it only to list the entries. */
-  trustEntries(setup: Setup): TrustEntry[];
 }
 
 export interface ProviderChoice {
@@ -152,12 +150,10 @@ export interface NewProfile {
 export interface DeferredChanges {
   (setup: Setup): Change[];
   /** Set if the changes rename a profile, which would otherwise look like one removal and one addition. */
-  renames?: Renaming;
+  renames?: [from: string, to: string];
   /** Returns the reason to skip the changes, if the files have been edited so that the changes no longer apply. */
   lapsed?(setup: Setup): string | undefined;
 }
-
-export type Renaming = readonly [from: string, to: string];
 
 export interface Answers {
   /** The answers from before the user last reached the home screen or one of its lists. They are applied first. */
@@ -195,10 +191,12 @@ export function keysTouched(answers: Answers): { file: string; path: string[] }[
   return extras.flatMap((extra) => ('path' in extra ? { file: extra.file, path: keyPart(extra.path) } : []));
 }
 
-export function renamingsOf(answers: Answers): Renaming[] {
-  const extras = roundsOf(answers).flatMap((round) => round.extras);
-  return extras.flatMap((extra) => ('renames' in extra && extra.renames ? [extra.renames] : []));
+export function deferredChanges(answers: Answers): DeferredChanges[] {
+  return roundsOf(answers).flatMap(({ extras }) => extras.filter((extra) => typeof extra === 'function'));
 }
+
+export const renamingsOf = (answers: Answers) =>
+  deferredChanges(answers).flatMap(({ renames }) => (renames ? [renames] : []));
 
 /** Whether the user's config is so large that the wizard should put off slow work, to keep typing responsive. */
 export const isHuge = ({ user }: Setup): boolean => (user.text ?? '').length > 100_000;

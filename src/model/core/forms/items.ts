@@ -98,7 +98,7 @@ export function definedBelow({ setup, file }: FormFile, path: string[]): string 
   return layer && `it is defined in ${shortPath(setup.machine, layer.file.path)}`;
 }
 
-interface List extends Omit<FormItem, 'ask'> {
+interface List extends Pick<FormItem, 'key' | 'label'> {
   rows(scope: FormFile, back: Ask): Choice[];
   /** The heading of the list's screen. Defaults to `label`. */
   title?: string;
@@ -108,26 +108,28 @@ interface List extends Omit<FormItem, 'ask'> {
   paste?(scope: FormFile, back: Ask, json: string): Move;
 }
 
-/** A home screen item that opens a list of entries. The user returns to the list after each change. */
-export function listItem(list: List): FormItem {
+/** A searchable list of entries. The user returns to the list after each change. */
+export function askList(scope: FormFile, back: Ask, list: List): Question {
   const { key, label, title = label, intro, rows, search, paste } = list;
-  const ask = (scope: FormFile, back: Ask): Question => {
-    const again = scope.open((later) => ask(later, back));
-    const options = rows(scope, again);
-    const further = search?.(scope, again);
-    return {
-      kind: 'choice',
-      id: `list of ${key} in ${scope.file}`,
-      title,
-      intro,
-      searchable: true,
-      initial: options.find(({ unavailable }) => !unavailable)?.id ?? 'done',
-      options: [goTo('done', 'Done', back), ...options],
-      reachable: further && ((query) => [...options, ...further(query)]),
-      paste: paste && ((json) => paste(scope, again, json)),
-    };
+  const again = scope.open((later) => askList(later, back, list));
+  const options = rows(scope, again);
+  const further = search?.(scope, again);
+  return {
+    kind: 'choice',
+    id: `list of ${key} in ${scope.file}`,
+    title,
+    intro,
+    searchable: true,
+    initial: options.find(({ unavailable }) => !unavailable)?.id ?? 'done',
+    options: [goTo('done', 'Done', back), ...options],
+    reachable: further && ((query) => [...options, ...further(query)]),
+    paste: paste && ((json) => paste(scope, again, json)),
   };
-  return { ...list, ask };
+}
+
+/** A home screen item that opens a list. */
+export function listItem(list: List & Omit<FormItem, 'ask'>): FormItem {
+  return { ...list, ask: (scope, back) => askList(scope, back, list) };
 }
 
 export function formRow(label: string, form: () => Form): Choice {

@@ -8,8 +8,8 @@ import { factsAt } from '../keys/facts.ts';
 import { FEATURES_KEY, flagAt, isRemovedFlag } from '../keys/features.ts';
 import { keysAt, shapeAt, shapesAt } from '../schema.ts';
 import { withoutSecret } from './input.ts';
-import { canHold, type FormFile, itemRow, listItem } from './items.ts';
-import { type Ask, type Choice, type Question, textQuestion } from './question.ts';
+import { askList, canHold, type FormFile } from './items.ts';
+import { type Ask, type Choice, goTo, type Question, textQuestion } from './question.ts';
 import { flagSetting, settingAt, settingItem, settingRow } from './setting-rows.ts';
 
 /** The placeholder in a listed key for a name that the user will pick, as in `mcp_servers.NAME.url`. */
@@ -87,13 +87,11 @@ export function unknownKeyRows(scope: FormFile, back: Ask, query: string): Choic
 
 /** The row that opens all keys of one entry, such as a server. */
 export function allKeysRow(scope: FormFile, back: Ask, table: string[]): Choice {
-  const item = listItem({
-    key: formatKey(table),
-    label: 'All its settings…',
-    title: `The settings of ${table.at(-1)}`,
-    help: 'Every setting that it can have.',
-    value: () => '',
-    rows: (later, list) => keyRows(later, list, table),
-  });
-  return { ...itemRow(item, scope, back), details: undefined };
+  const rows = (later: FormFile, list: Ask): Choice[] => keyRows(later, list, table);
+  const list = { key: formatKey(table), label: `The settings of ${table.at(-1)}`, rows };
+  return goTo(
+    'all keys',
+    'All its settings…',
+    scope.open((later) => askList(later, back, list)),
+  );
 }

@@ -1,140 +1,113 @@
-import { newTable, startsWith, type TomlTable, type TomlValue, valueAt } from '../../../toml/values.ts';
+import { sameValue, startsWith, type TomlValue, valueAt } from '../../../toml/values.ts';
+import { previewChanges } from '../../core/config/change.ts';
 import { changedKeys } from '../../core/config/effect.ts';
-import { isProjectFile, profileAt } from '../../core/config/files.ts';
-import { resolve, resolveUpTo } from '../../core/config/resolve.ts';
-import { fileAt, ownFiles, type Setup, sourceAt, withSource } from '../../core/config/setup.ts';
-import { keysTouched, previewSetup, type Renaming, renamingsOf, repairedSetup } from '../../core/forms/answers.ts';
+import { profileAt } from '../../core/config/files.ts';
+import { resolveUpTo } from '../../core/config/resolve.ts';
+import { fileAt, ownFiles, type Setup, type SourceFile, sourceAt } from '../../core/config/setup.ts';
+import { keysTouched, previewSetup, renamingsOf, repairedSetup } from '../../core/forms/answers.ts';
 import type { Detail, Progress } from '../../core/forms/question.ts';
 import { describeValue, settingAt } from '../../core/forms/setting-rows.ts';
-import { APPROVAL_POLICY, APPROVALS_REVIEWER } from '../../core/keys/approval.ts';
-import { SHELL_ENVIRONMENT_POLICY } from '../../core/keys/environment.ts';
-import { HOOKS_KEY } from '../../core/keys/hooks.ts';
-import { MCP_SERVERS } from '../../core/keys/mcp.ts';
-import { MODEL_KEY, MODEL_REASONING_EFFORT } from '../../core/keys/models.ts';
-import { MODEL_PROVIDER, MODEL_PROVIDERS } from '../../core/keys/providers.ts';
-import { PROJECTS_KEY } from '../../core/keys/trust.ts';
-import { overlayPath, shortPath, startUpPaths } from '../../core/machine.ts';
-import { ACCESS_KEYS } from '../../core/sandbox/policy.ts';
+import { shortPath } from '../../core/machine.ts';
 import { counted, shortListOf } from '../../core/words.ts';
 import { accessSummary } from '../../subjects/access/index.ts';
-import { approvalSummary } from '../../subjects/approval/index.ts';
-import { hookName, hooksFiles, hooksLoadedWith } from '../../subjects/hooks/index.ts';
-import { describeServer } from '../../subjects/mcp/index.ts';
-import { modelSummary } from '../../subjects/models/index.ts';
-import { describePattern, RULE_VERBS, rulesFiles, switchedRules } from '../../subjects/rules/index.ts';
-import { mendedProblems } from './problems.ts';
-
-const MODEL_KEYS = [MODEL_KEY, MODEL_REASONING_EFFORT, MODEL_PROVIDER];
+import { HOOKS_ITEM, hookName, hooksFiles, hooksLoadedWith } from '../../subjects/hooks/index.ts';
+import { renameChanges } from '../../subjects/profiles/index.ts';
+import { describePattern, RULE_VERBS, switchedRules } from '../../subjects/rules/index.ts';
+import { ENTRY_ITEMS, STEP_ITEMS } from './items.ts';
+import { mendedCount } from './problems.ts';
+import { TRUST_ITEM } from './trust.ts';
 
 /** The most rules or hooks that one row names. The rest are only counted, and the diff shows them. */
-const MAX_NAMED = 4;
+const MAX_NAMED = 3;
 
-/** The rules files and the `hooks.json` files whose text differs. */
-export function changedSideFiles(before: Setup, after: Setup): string[] {
-  const startUp = startUpPaths(after.machine);
-  const files = [...after.texts.values(), ...hooksFiles(after)].filter(({ path }) => !startUp.includes(path));
-  return files.flatMap(({ path, text }) => (sourceAt(before, path).text === text ? [] : path));
+/** Says what became of the servers, providers, rules or hooks of one name. Each is given as a table. */
+function verbFor(before: TomlValue[] = [], after: TomlValue[] = []): string {
+  if (before.length !== after.length) return before.length < after.length ? 'Adds' : 'Removes';
+  const count = (entries: TomlValue[], key: string, value: boolean): number =>
+    entries.filter((entry) => valueAt(entry, [key]) === value).length;
+  const switchedOff = count(after, 'enabled', false) - count(before, 'enabled', false);
+  if (switchedOff !== 0) return switchedOff > 0 ? 'Switches off' : 'Switches on';
+  return count(after, 'trusted', true) > count(before, 'trusted', true) ? 'Trusts' : 'Changes';
 }
 
-/** Maps each rule's and hook's name to its state, such as `disabled`, so that `changedKeys` can compare setups. */
-function rulesAndHooks(setup: Setup): TomlTable {
-  const rules = rulesFiles(resolve(setup)).flatMap(({ source }) => switchedRules(source));
-  // A profile's hooks include the base config's hooks. Read the base config last, so that its state for them wins.
-  const hooks = ownFiles(setup)
-    .toReversed()
-    .flatMap(({ path }) => hooksLoadedWith(setup, path));
-  return {
-    Rules: newTable(
-      rules.map(({ decision, pattern, isOff }) => [
-        `"${RULE_VERBS[decision]} ${describePattern(pattern)}"`,
-        isOff ? 'disabled' : 'on',
-      ]),
-    ),
-    Hooks: newTable(hooks.map((hook) => [hookName(hook), hook.state])),
-  };
+type Named = [name: string, entry: TomlValue];
+
+/** One row for each kind of change to a list of rules or hooks, such as "Adds" with the names of all added rules. */
+function listRows(label: string, before: Named[], after: Named[]): Detail[] {
+  const [was, is] = [grouped(before), grouped(after)];
+  const changed = [...new Set([...is.keys(), ...was.keys()])].filter((name) => !sameValue(was.get(name), is.get(name)));
+  const byVerb = grouped(changed.map((name) => [verbFor(was.get(name), is.get(name)), name]));
+  return [...byVerb].map(([verb, names]) => [label, `${verb} ${shortListOf(names, MAX_NAMED)}`]);
 }
 
-function verbFor(before: TomlValue | undefined, after: TomlValue | undefined): string {
-  if (before === undefined) return 'Adds';
-  if (after === undefined) return 'Removes';
-  if (after === 'disabled') return 'Switches off';
-  if (before === 'disabled') return 'Switches on';
-  return after === 'trusted' ? 'Trusts' : 'Changes';
+function grouped<Value>(pairs: [string, Value][]): Map<string, Value[]> {
+  const groups = new Map<string, Value[]>();
+  for (const [name, value] of pairs) if (!groups.get(name)?.push(value)) groups.set(name, [value]);
+  return groups;
 }
 
-/** One row for each kind of change to rules and hooks, such as "Adds" with the names of all added rules. */
-function ruleAndHookRows(start: Setup, setup: Setup): Detail[] {
-  const changed = changedKeys(rulesAndHooks(start), rulesAndHooks(setup), []);
-  const items = changed.map(({ key: [label = '', name = ''], before, after }) => ({
-    label,
-    name,
-    verb: verbFor(before, after),
-  }));
-  return [...new Map(items.map((item) => [item.label + item.verb, item])).values()].map(({ label, verb }) => {
-    const names = items.flatMap((item) => (item.label === label && item.verb === verb ? item.name : []));
-    return [label, `${verb} ${shortListOf(names, names.length > MAX_NAMED ? MAX_NAMED - 1 : MAX_NAMED)}`];
-  });
+const isEdited = (start: Setup, { path, text }: SourceFile): boolean => sourceAt(start, path).text !== text;
+
+function ruleRows(start: Setup, setup: Setup): Detail[] {
+  const edited = [...setup.texts.values()].filter((file) => isEdited(start, file) && file.path.endsWith('.rules'));
+  const rulesIn = (side: Setup): Named[] =>
+    edited
+      .flatMap(({ path }) => switchedRules(sourceAt(side, path)))
+      .map((rule) => [`"${RULE_VERBS[rule.decision]} ${describePattern(rule.pattern)}"`, { enabled: !rule.isOff }]);
+  return listRows('Rules', rulesIn(start), rulesIn(setup));
 }
 
-/** Describes a change to an MCP server or a model provider, such as "Removes NAME". Pass the merged configs. */
-function entryWords(before: TomlTable, after: TomlTable, [table = '', name = '', inner]: string[]): string {
-  const [was, is] = [before, after].map((data) => valueAt(data, [table, name]));
-  if (is === undefined) return `Removes ${name}`;
-  if (was === undefined) return table === MCP_SERVERS ? `New: ${describeServer(name, is)}` : `Adds ${name}`;
-  const isOff = valueAt(is, ['enabled']) === false;
-  if (isOff !== (valueAt(was, ['enabled']) === false)) return `Switches ${name} ${isOff ? 'off' : 'on'}`;
-  return `Changes ${inner ?? 'the definition'} of ${name}`;
+function hookRows(start: Setup, setup: Setup): Detail[] {
+  const tablesIn = (side: Setup) =>
+    ownFiles(setup).map(({ path }) => fileAt(side, path).doc.data[HOOKS_ITEM.key] ?? {});
+  if (sameValue(tablesIn(start), tablesIn(setup)) && !hooksFiles(setup).some((file) => isEdited(start, file)))
+    return [];
+  const hooksIn = (side: Setup, file: string): Named[] =>
+    hooksLoadedWith(side, file).map((hook) => [
+      hookName(hook),
+      { ...hook.handler, enabled: hook.state !== 'disabled', trusted: hook.state === 'trusted' },
+    ]);
+  const rows = ownFiles(setup).flatMap(({ path }) => listRows('Hooks', hooksIn(start, path), hooksIn(setup, path)));
+  return rows.length > 0 ? rows : [['Hooks', 'Changes a detail']];
 }
 
-/** A row for each changed key of a config, apart from hooks. Keys with the same description share a row. */
-function configRows({ context, answers }: Progress, start: Setup, setup: Setup, file: string): Detail[] {
+const distinct = (rows: Detail[]): Detail[] => [...new Map(rows.map((row) => [row.join(), row])).values()];
+
+/** A row for each changed key of a config, apart from hooks, under the label that the home screen has for the key. */
+function configRows(progress: Progress, start: Setup, setup: Setup, file: string): Detail[] {
   const changed = changedKeys(fileAt(start, file).doc.data, fileAt(setup, file).doc.data, []);
   if (changed.length === 0) return [];
   const [old, result] = [resolveUpTo(start, file), resolveUpTo(setup, file)];
-  const typed = keysTouched(answers).filter((key) => key.file === file);
-  const rows = changed.flatMap(({ key, after }): Detail[] => {
+  const typed = keysTouched(progress.answers).filter((key) => key.file === file);
+  return changed.flatMap(({ key, after }): Detail[] => {
     const [table = '', name = ''] = key;
-    if (table === HOOKS_KEY) return [];
-    if (MODEL_KEYS.includes(table)) return [['Model', modelSummary(context.catalog, result)]];
-    if (table === APPROVAL_POLICY || table === APPROVALS_REVIEWER) return [['Approvals', approvalSummary(result)]];
-    if (table === MCP_SERVERS) return [['Servers', entryWords(old.merged, result.merged, key)]];
-    if (table === MODEL_PROVIDERS) return [['Providers', entryWords(old.merged, result.merged, key)]];
-    if (table === PROJECTS_KEY) return [['Trust', `${shortPath(setup.machine, name)} is ${after ?? 'forgotten'}`]];
-    if (table === SHELL_ENVIRONMENT_POLICY && file === setup.user.path && isProjectFile(setup, context.file))
-      return [['Access', 'Your own config gets a start-up file for the shell']];
-    // If the user did not edit this key directly, the access choice wrote it, as with a cache's environment variable.
-    if (ACCESS_KEYS.includes(table) || !typed.some(({ path }) => startsWith(key, path)))
-      return [['Access', accessSummary(result)]];
+    if (table === HOOKS_ITEM.key) return [];
+    if (table === TRUST_ITEM.key) return [['Trust', `${shortPath(setup.machine, name)} is ${after ?? 'forgotten'}`]];
+    const step = STEP_ITEMS.find(({ sets }) => sets.includes(table));
+    if (step) return [[step.label, step.value({ progress, result })]];
+    const list = ENTRY_ITEMS.find((item) => item.key === table);
+    const [was, is] = [old, result].map(({ merged }) => [valueAt(merged, [table, name]) ?? []].flat());
+    if (list) return [[list.label, `${verbFor(was, is)} ${name}`]];
     const setting = settingAt(key);
-    return [['Settings', `${setting.label}: ${describeValue(setting, after)}`]];
+    if (typed.some(({ path }) => startsWith(key, path)))
+      return [['Settings', `${setting.label}: ${describeValue(setting, after)}`]];
+    // The choice of access wrote the key, such as a cache's variable. A project's choice also writes to the base config.
+    return [['Access', accessSummary(file === setup.user.path ? resolveUpTo(setup, progress.context.file) : result)]];
   });
-  return [...new Map(rows.map((row) => [row.join(), row])).values()];
-}
-
-/** Applies only the renamings of profiles, so that a renamed file is compared with its own earlier contents. */
-function withRenamings(setup: Setup, renamings: readonly Renaming[]): Setup {
-  return renamings.reduce((current, [from, to]) => {
-    const { path, text } = fileAt(current, overlayPath(current.machine, from));
-    return withSource(withSource(current, { path: overlayPath(current.machine, to), text }), { path, text: undefined });
-  }, setup);
-}
-
-function mendedCount(progress: Progress): number {
-  const { repair } = progress.context;
-  return repair ? repair.errors.length - repair.left.length : mendedProblems(progress).length;
 }
 
 /** Describes what the answers change in plain words, with one row per change. Undone changes are not listed. */
 export function describeChanges(progress: Progress): Detail[] {
-  const setup = previewSetup(progress);
-  const repair: Detail[] = progress.answers.repair?.repaired
-    ? [['Repair', `Mends ${counted(mendedCount(progress), 'problem')}`]]
-    : [];
-  if (setup === repairedSetup(progress)) return repair;
+  const [repaired, setup] = [repairedSetup(progress), previewSetup(progress)];
+  const mends: Detail = ['Repair', `Mends ${counted(mendedCount(progress), 'problem')}`];
+  const repair = progress.answers.repair?.repaired ? [mends] : [];
+  if (setup === repaired) return repair;
   const renamings = renamingsOf(progress.answers);
-  const start = withRenamings(repairedSetup(progress), renamings);
+  // Rename the profiles first, so that each is compared with its own earlier contents. The disk has no say in that.
+  const renames = renamings.flatMap(([from, to]) => renameChanges({ ...repaired, computer: undefined }, from, to, {}));
+  const start = previewChanges(repaired, renames);
   const files = ownFiles(setup).flatMap(({ path }): Detail[] => {
-    const rows = configRows(progress, start, setup, path);
+    const rows = distinct(configRows(progress, start, setup, path));
     const profile = profileAt(setup, path);
     if (profile === undefined) return rows;
     const texts = rows.map(([, text]) => text);
@@ -142,26 +115,12 @@ export function describeChanges(progress: Progress): Detail[] {
     return [['Profiles', `Adds ${profile}: ${texts.join('; ') || 'the same as your base config'}`]];
   });
   const removed = [...start.overlays.keys()].filter((name) => !setup.overlays.has(name));
-  // Ignore `hooks.state` after a profile is renamed: its trust records move, but the hooks stay the same.
-  const changesHooks = (path: string): boolean =>
-    changedKeys(fileAt(start, path).doc.data[HOOKS_KEY], fileAt(setup, path).doc.data[HOOKS_KEY], []).some(
-      ({ key }) => key[0] !== 'state' || renamings.length === 0,
-    );
-  const configs = ownFiles(setup).map(({ path }) => path);
-  const withRulesOrHooks = [...changedSideFiles(start, setup), ...configs.filter(changesHooks)];
-  const mayDiffer = withRulesOrHooks.length + renamings.length > 0;
-  const named = mayDiffer ? ruleAndHookRows(repairedSetup(progress), setup) : [];
-  // Add a general row for an edit that only changes a detail of a rule or hook, such as a hook's timeout.
-  const unnamed = withRulesOrHooks.map((path): Detail => {
-    const label = setup.texts.has(path) ? 'Rules' : 'Hooks';
-    return [label, `Changes details in ${shortPath(setup.machine, path)}`];
-  });
-  return [
+  return distinct([
     ...repair,
     ...renamings.map(([from, to]): Detail => ['Profiles', `Renames ${from} to ${to}`]),
     ...files,
     ...removed.map((name): Detail => ['Profiles', `Removes ${name}`]),
-    ...named,
-    ...unnamed.filter(([label]) => !named.some(([known]) => known === label)),
-  ];
+    ...ruleRows(start, setup),
+    ...hookRows(start, setup),
+  ]);
 }

@@ -3,9 +3,11 @@ import { keyRows, unknownKeyRows } from '../../core/forms/key-rows.ts';
 import type { Ask, Choice } from '../../core/forms/question.ts';
 import { settingAt, settingItem, settingRow } from '../../core/forms/setting-rows.ts';
 import { DEFAULT_PERMISSIONS } from '../../core/keys/access.ts';
-import { APPROVAL_POLICY } from '../../core/keys/approval.ts';
+import { APPROVAL_POLICY, APPROVALS_REVIEWER } from '../../core/keys/approval.ts';
 import { listedKeys } from '../../core/keys/facts.ts';
-import { MODEL_KEY } from '../../core/keys/models.ts';
+import { MODEL_KEY, MODEL_REASONING_EFFORT } from '../../core/keys/models.ts';
+import { MODEL_PROVIDER } from '../../core/keys/providers.ts';
+import { ACCESS_KEYS } from '../../core/sandbox/policy.ts';
 import { accessSummary, askAccess } from '../../subjects/access/index.ts';
 import { approvalSummary, askApprovals } from '../../subjects/approval/index.ts';
 import { excludeItemForFilters, VARIABLES_ITEM } from '../../subjects/environment/index.ts';
@@ -20,9 +22,16 @@ function opening(ask: (profile: string | undefined, next: Ask) => Ask): FormItem
   return ({ profile, progress }, back) => ask(profile, back)(progress);
 }
 
-export const STEP_ITEMS: readonly FormItem[] = [
+interface StepItem extends FormItem {
+  /** The top-level keys that the step's answer is saved in. */
+  sets: readonly string[];
+  value(scope: Pick<FormFile, 'progress' | 'result'>): string;
+}
+
+export const STEP_ITEMS: readonly StepItem[] = [
   {
     key: MODEL_KEY,
+    sets: [MODEL_KEY, MODEL_REASONING_EFFORT, MODEL_PROVIDER],
     label: 'Model',
     help: 'The provider, the model and its reasoning effort.',
     value: ({ progress, result }) => modelSummary(progress.context.catalog, result),
@@ -30,6 +39,7 @@ export const STEP_ITEMS: readonly FormItem[] = [
   },
   {
     key: APPROVAL_POLICY,
+    sets: [APPROVAL_POLICY, APPROVALS_REVIEWER],
     label: 'Approvals',
     help: 'When Codex asks you first.',
     value: ({ result }) => approvalSummary(result),
@@ -37,6 +47,7 @@ export const STEP_ITEMS: readonly FormItem[] = [
   },
   {
     key: DEFAULT_PERMISSIONS,
+    sets: ACCESS_KEYS,
     label: 'Access',
     help: 'The sandbox: what commands may read and write, and whether they have the network.',
     value: ({ result }) => accessSummary(result),
@@ -67,32 +78,25 @@ export const MORE_SETTINGS: FormItem = listItem({
   search: (scope, back) => searchThrough(scope, back, []),
 });
 
-/** Extra search results: the configured environment variables, and each setting that "More settings" omits. */
-function otherRows(scope: FormFile, back: Ask): Choice[] {
-  const listed = new Set(listedKeys().map((key) => `item ${key}`));
-  return [...entryRows(scope, back, [VARIABLES_ITEM]), ...keyRows(scope, back).filter(({ id }) => !listed.has(id))];
-}
-
 /** The rows of each submenu, as search results. Each row's hint starts with the name of its submenu. */
 function entryRows(scope: FormFile, back: Ask, items: readonly FormItem[]): Choice[] {
   return items.flatMap((item) => {
     const rows = item.rows?.(scope, back) ?? [];
     if (item === MORE_SETTINGS) return rows;
-    return rows.map((row) => {
-      const hint = [item.label, row.hint].filter(Boolean).join(' · ');
-      return { ...row, id: `${item.key} ${row.id}`, hint };
-    });
+    const hintOf = ({ hint }: Choice): string => (hint ? `${item.label} · ${hint}` : item.label);
+    return rows.map((row) => ({ ...row, id: `${item.key} ${row.id}`, hint: hintOf(row) }));
   });
 }
 
 /** Returns the search function for a menu. For speed, all of Codex's settings are searched only from two letters. */
 export function searchThrough(scope: FormFile, back: Ask, items: readonly FormItem[]): (query: string) => Choice[] {
+  const listed = new Set(listedKeys().map((key) => `item ${key}`));
   let entries: Choice[] | undefined;
   let keys: Choice[] | undefined;
   return (query) => {
     entries ??= entryRows(scope, back, items);
     if (query.trim().length === 1) return entries;
-    keys ??= otherRows(scope, back);
+    keys ??= [...entryRows(scope, back, [VARIABLES_ITEM]), ...keyRows(scope, back).filter(({ id }) => !listed.has(id))];
     return [...entries, ...keys, ...unknownKeyRows(scope, back, query)];
   };
 }

@@ -1,13 +1,5 @@
 import { isHuge, type Problem, previewSetup, repairedSetup } from '../../core/forms/answers.ts';
-import {
-  type Ask,
-  type Choice,
-  choiceQuestion,
-  type Detail,
-  goTo,
-  type Move,
-  type Progress,
-} from '../../core/forms/question.ts';
+import { type Ask, type Choice, choiceQuestion, goTo, type Progress } from '../../core/forms/question.ts';
 import { shortPlace } from '../../core/machine.ts';
 import { counted } from '../../core/words.ts';
 
@@ -15,8 +7,14 @@ function isMended({ answers: { repair } }: Progress, { isRepairable, question }:
   return Boolean(repair && (isRepairable || (question && repair.agreed.includes(question.key))));
 }
 
-export function mendedProblems(progress: Progress): Problem[] {
+function mendedProblems(progress: Progress): Problem[] {
   return progress.context.checkup?.problems.filter((problem) => isMended(progress, problem)) ?? [];
+}
+
+/** How many problems the accepted repair mends, whether it was offered before the steps or on the home screen. */
+export function mendedCount(progress: Progress): number {
+  const { repair } = progress.context;
+  return repair ? repair.errors.length - repair.left.length : mendedProblems(progress).length;
 }
 
 /** The problems that would be left after a save. Undefined until `doctor` has finished. */
@@ -28,36 +26,38 @@ export function openProblems(progress: Progress): Problem[] | undefined {
   return problems.filter((problem) => !isMended(progress, problem));
 }
 
-function repairing({ context, answers }: Progress, agreed: readonly string[], next: Ask): Move {
-  const repair = context.checkup?.repair([...(answers.repair?.agreed ?? []), ...agreed]);
-  return { answers: { ...answers, repair }, next };
-}
-
-function askProblem(problem: Problem, place: string, list: Ask): Ask {
-  const { message, remedy = '', question, isRepairable } = problem;
-  return (progress) => {
-    const label = question
-      ? 'Make this fix, and the repairs that need no question'
-      : 'Repair this, and all else that can be';
-    const fix = { id: 'fix', label, choose: () => repairing(progress, question ? [question.key] : [], list) };
-    const intro = [message, ...remedy.split('\n'), ...(question ? [question.outcome] : [])];
-    return choiceQuestion(place, intro, [goTo('leave', 'Back', list), ...(question || isRepairable ? [fix] : [])]);
+/** The option that accepts the repair. With a problem's `question`, it also agrees to that problem's fix. */
+function repairRow({ context, answers }: Progress, label: string, next: Ask, question?: Problem['question']): Choice {
+  const agreed = [...(answers.repair?.agreed ?? []), ...(question ? [question.key] : [])];
+  return {
+    id: 'repair',
+    label,
+    details: () => [['Means', 'You see the changes in the review, before anything is saved.']],
+    choose: () => ({ answers: { ...answers, repair: context.checkup?.repair(agreed) }, next }),
   };
 }
 
-function problemRow(progress: Progress, problem: Problem, list: Ask): Omit<Choice, 'id'> {
-  const { severity, message, place, question, isRepairable } = problem;
+function problemRow(progress: Progress, problem: Problem, index: number, list: Ask): Choice {
+  const { severity, message, remedy = '', place, question, isRepairable } = problem;
   const where = `${severity === 'error' ? 'Error' : 'Warning'}${place ? ` at ${shortPlace(progress.context.setup.machine, place)}` : ''}`;
   const outlook = question ? 'asks first' : isRepairable ? 'repairable' : 'by hand';
-  return {
-    label: `${(isMended(progress, problem) ? 'repaired' : outlook).padEnd(11)}  ${message}`,
-    // The details repeat the message, since the row cuts most messages short. Enter shows the remedy.
-    details: (): Detail[] => [
+  const offer = question
+    ? 'Make this fix, and the repairs that need no question'
+    : 'Repair this, and all else that can be';
+  const ask: Ask = (later) =>
+    choiceQuestion(
+      where,
+      [message, ...remedy.split('\n'), ...(question ? [question.outcome] : [])],
+      [goTo('leave', 'Back', list), ...(question || isRepairable ? [repairRow(later, offer, list, question)] : [])],
+    );
+  const label = `${(isMended(progress, problem) ? 'repaired' : outlook).padEnd(11)}  ${message}`;
+  // The details repeat the message, since the row cuts most messages short. Enter shows the remedy.
+  return goTo(`problem ${index}`, label, ask, {
+    details: () => [
       ['Problem', message],
       ['Where', where],
     ],
-    choose: () => ({ next: askProblem(problem, where, list) }),
-  };
+  });
 }
 
 function askProblems(home: Ask): Ask {
@@ -65,31 +65,20 @@ function askProblems(home: Ask): Ask {
     const { context, answers } = progress;
     const problems = [...(openProblems(progress) ?? []), ...mendedProblems(progress)];
     const repairable = problems.filter(({ isRepairable }) => isRepairable).length;
-    const repair: Choice = answers.repair
-      ? {
-          id: 'undo',
-          label: 'Do not repair after all',
-          choose: () => ({ answers: { ...answers, repair: undefined }, next: list }),
-        }
-      : {
-          id: 'repair',
-          label: `Repair ${counted(repairable, 'problem')}`,
-          details: () => [['Means', 'You see the changes in the review, before anything is saved.']],
-          choose: () => repairing(progress, [], home),
-        };
+    const repair = repairable > 0 ? [repairRow(progress, `Repair ${counted(repairable, 'problem')}`, home)] : [];
+    const undo = () => ({ answers: { ...answers, repair: undefined }, next: list });
+    const found = problems.length > 0 ? counted(problems.length, 'problem') : 'no problems';
     return {
       kind: 'choice',
       id: 'problems',
-      title: context.checkup
-        ? `Your setup has ${problems.length > 0 ? counted(problems.length, 'problem') : 'no problems'}`
-        : 'Checking…',
+      title: context.checkup ? `Your setup has ${found}` : 'Checking…',
       isWaiting: !context.checkup,
       searchable: problems.length > 0,
       initial: 'repair',
       options: [
         goTo('done', 'Done', home),
-        ...(repairable > 0 || answers.repair ? [repair] : []),
-        ...problems.map((problem, index) => ({ id: `problem ${index}`, ...problemRow(progress, problem, list) })),
+        ...(answers.repair ? [{ id: 'undo', label: 'Do not repair after all', choose: undo }] : repair),
+        ...problems.map((problem, index) => problemRow(progress, problem, index, list)),
       ],
     };
   };
@@ -112,10 +101,6 @@ export function problemsRow(progress: Progress, home: Ask): Choice {
   const worst = problems?.[0]?.severity === 'warning' ? ` · ${problems[0].message}` : '';
   const pending = isHuge(progress.context.setup) ? 'Open this to check' : 'Checking…';
   const hint = problems ? tally(problems, Boolean(progress.answers.repair)) + worst : pending;
-
-  return goTo('problems', 'Problems', askProblems(home), {
-    hint,
-    isHintPending: !problems,
-    keywords: 'doctor repair fix',
-  });
+  const keywords = 'doctor repair fix';
+  return goTo('problems', 'Problems', askProblems(home), { hint, keywords, isHintPending: !problems });
 }

@@ -3,40 +3,16 @@ import { previewChanges } from '../../core/config/change.ts';
 import { resolveUpTo } from '../../core/config/resolve.ts';
 import { type ConfigFile, fileAt } from '../../core/config/setup.ts';
 import { type DeferredChanges, repairedSetup } from '../../core/forms/answers.ts';
-import { askInFile, type FormFile, type FormItem, itemRow, listItem } from '../../core/forms/items.ts';
-import {
-  type Ask,
-  type Choice,
-  choiceQuestion,
-  goTo,
-  type Move,
-  type Question,
-  textQuestion,
-} from '../../core/forms/question.ts';
+import { askInFile, askList, type FormFile, type FormItem, itemRow, listItem } from '../../core/forms/items.ts';
+import { type Ask, type Choice, choiceQuestion, goTo, textQuestion } from '../../core/forms/question.ts';
 import { LEGACY_PROFILES_KEY } from '../../core/keys/profiles.ts';
 import { launchCommand, shortPath } from '../../core/machine.ts';
 import { describeEffect, effectsAnywhere } from '../../engine/effects.ts';
 import { promoteChanges } from '../../engine/merge.ts';
 import { modelSummary } from '../../subjects/models/index.ts';
 import { isProfileName, renameChanges } from '../../subjects/profiles/index.ts';
-import {
-  askNewProfile,
-  freeProfileName,
-  freeTemplates,
-  profileDetails,
-  WHAT_PROFILES_ARE,
-} from '../questions/profiles.ts';
+import { askNewProfile, freeProfileName, freeTemplates, profileDetails, WHAT_PROFILES_ARE } from '../questions.ts';
 import { ENTRY_ITEMS, MORE_SETTINGS, STEP_ITEMS, searchThrough } from './items.ts';
-
-function removeRow(scope: FormFile, list: Ask, name: string): Choice {
-  const removal: DeferredChanges = () => [{ op: 'write', file: scope.file, text: undefined }];
-  return {
-    id: 'remove',
-    label: 'Remove it',
-    hint: `\`${launchCommand(name)}\` then runs with your base config`,
-    choose: () => scope.change([removal], list),
-  };
-}
 
 /** Why a profile cannot be renamed yet, if so. Renaming copies the saved file, and would lose unsaved changes. */
 function whyUnmovable({ progress, setup, file }: FormFile): string | undefined {
@@ -45,9 +21,9 @@ function whyUnmovable({ progress, setup, file }: FormFile): string | undefined {
   return isSaved ? undefined : 'save your changes to it first';
 }
 
-function askNewName(scope: FormFile, list: Ask, name: string): Question {
+function askNewName(scope: FormFile, list: Ask, name: string) {
   const { setup, file, progress } = scope;
-  const answer = (text: string): Move => {
+  const answer = (text: string) => {
     if (text === name) return { next: list };
     const newName = freeProfileName(text, setup);
     // Also check the files on disk: a profile that is about to be removed keeps its name until the save.
@@ -62,7 +38,7 @@ function askNewName(scope: FormFile, list: Ask, name: string): Question {
 }
 
 /** Asks whether to copy a profile into the base config, listing the same effects as `profile promote` does. */
-function askToPromote(scope: FormFile, back: Ask, list: Ask, name: string): Question {
+function askToPromote(scope: FormFile, back: Ask, list: Ask, name: string) {
   const changes = promoteChanges(scope.setup, name);
   const effects = effectsAnywhere(scope.setup, previewChanges(scope.setup, changes));
   const intro = [
@@ -77,27 +53,23 @@ function askToPromote(scope: FormFile, back: Ask, list: Ask, name: string): Ques
 
 /** A profile's screen: the home screen's rows, applied to the profile's file. */
 function askProfile(name: string, list: Ask): Ask {
-  const ask: Ask = askInFile((scope) => {
-    const items = [...STEP_ITEMS, ...ENTRY_ITEMS, MORE_SETTINGS];
-    const rows = [
-      ...items.map((item) => itemRow(item, scope, ask)),
-      goTo('promote', 'Make it the default…', () => askToPromote(scope, ask, list, name), { keywords: 'promote' }),
-      goTo('rename', 'Rename it…', () => askNewName(scope, list, name), { unavailable: whyUnmovable(scope) }),
-      removeRow(scope, list, name),
-    ];
-    const further = searchThrough(scope, ask, items);
-    return {
-      kind: 'choice',
-      id: `profile ${name}`,
-      title: `The profile ${name}`,
-      intro: [`Changes go in ${shortPath(scope.setup.machine, scope.file)}, over your base config.`],
-      searchable: true,
-      initial: 'item model',
-      options: [goTo('done', 'Done', list), ...rows.map((row) => ({ ...row, details: undefined }))],
-      reachable: (query) => [...rows, ...further(query)],
-    };
+  const items = [...STEP_ITEMS, ...ENTRY_ITEMS, MORE_SETTINGS];
+  const rows = (scope: FormFile, back: Ask): Choice[] => [
+    ...items.map((item) => ({ ...itemRow(item, scope, back), details: undefined })),
+    goTo('promote', 'Make it the default…', () => askToPromote(scope, back, list, name), { keywords: 'promote' }),
+    goTo('rename', 'Rename it…', () => askNewName(scope, list, name), { unavailable: whyUnmovable(scope) }),
+    {
+      id: 'remove',
+      label: 'Remove it',
+      hint: `\`${launchCommand(name)}\` then runs with your base config`,
+      choose: () => scope.change([() => [{ op: 'write', file: scope.file, text: undefined }]], list),
+    },
+  ];
+  const search = (scope: FormFile, back: Ask) => searchThrough(scope, back, items);
+  return askInFile((scope) => {
+    const intro = [`Changes go in ${shortPath(scope.setup.machine, scope.file)}, over your base config.`];
+    return askList(scope, list, { key: 'profile', label: `The profile ${name}`, intro, rows, search });
   }, name);
-  return ask;
 }
 
 function profileRow({ setup, progress }: FormFile, list: Ask, name: string, { path, fault }: ConfigFile): Choice {

@@ -1,7 +1,7 @@
 import { namesAt } from '../../../toml/values.ts';
 import { resolve } from '../../core/config/resolve.ts';
-import type { Project } from '../../core/config/setup.ts';
-import { type TrustEntry, type TrustMatch, trustAt, trustPath } from '../../core/config/trust.ts';
+import type { Project, Setup } from '../../core/config/setup.ts';
+import { trustAt, trustPath } from '../../core/config/trust.ts';
 import { UsageFailure } from '../../core/failure.ts';
 import { isHuge } from '../../core/forms/answers.ts';
 import { askEntry, type FormFile, type FormItem, listItem } from '../../core/forms/items.ts';
@@ -9,8 +9,14 @@ import { type Ask, type Choice, goTo, type Move, type Question, textQuestion } f
 import { PROJECTS_KEY, TRUST_LEVEL } from '../../core/keys/trust.ts';
 import { shortPath } from '../../core/machine.ts';
 import { counted } from '../../core/words.ts';
-import { canBePruned, nameProject, removeTrustEntries } from '../../subjects/trust/index.ts';
-import { askTrust } from '../questions/trust.ts';
+import {
+  canBePruned,
+  nameProject,
+  removeTrustEntries,
+  type TrustEntry,
+  trustEntries,
+} from '../../subjects/trust/index.ts';
+import { askTrust } from '../questions.ts';
 
 const entryCount = (count: number): string => counted(count, 'entry', 'entries');
 
@@ -45,17 +51,22 @@ function askStray(scope: FormFile, list: Ask, { key, level, reason }: TrustEntry
 
 const STATE_WORDS = { ok: '', gone: ', deleted', elsewhere: ', no effect', 'never-matches': ', no effect' };
 
-function entryRow(
-  scope: FormFile,
-  list: Ask,
-  { key, level, state = 'ok', reason }: TrustMatch & Partial<TrustEntry>,
-): Choice {
+/** Looks on disk for the folder of each entry. That is slow, so in a huge config it waits until a row is chosen. */
+function checkedEntries({ user, machine, computer }: Setup): TrustEntry[] {
+  return computer ? trustEntries(user.doc.data, machine, computer.host) : [];
+}
+
+const prunable = (entries: TrustEntry[]): string[] => entries.filter(canBePruned).map(({ key }) => key);
+
+function entryRow(scope: FormFile, list: Ask, key: string, checked: TrustEntry | undefined): Choice {
+  const { setup } = scope;
+  const { state = 'ok', reason } = checked ?? {};
   const ask: Ask = ({ context }) => {
-    const stray = context.trustEntries(scope.setup).find((entry) => entry.key === key && entry.state !== 'ok');
+    const stray = checkedEntries(setup).find((entry) => entry.key === key && entry.state !== 'ok');
     return stray ? askStray(scope, list, stray) : askFolder(scope, list, context.project(key), key);
   };
-  return goTo(`entry ${key}`, shortPath(scope.setup.machine, key), ask, {
-    hint: (level ?? 'no level') + STATE_WORDS[state],
+  return goTo(`entry ${key}`, shortPath(setup.machine, key), ask, {
+    hint: (trustAt(setup.user.doc.data, key).level ?? 'no level') + STATE_WORDS[state],
     details: reason ? () => [['Why', reason]] : undefined,
   });
 }
@@ -63,16 +74,8 @@ function entryRow(
 function rows(scope: FormFile, list: Ask): Choice[] {
   const { setup, progress } = scope;
   const here = resolve(setup).trust;
-  const { data } = setup.user.doc;
-  // Looking for each folder on disk is slow, so in a huge config that waits until a row is chosen.
-  const entries = isHuge(setup)
-    ? namesAt(data, [PROJECTS_KEY]).map((key) => trustAt(data, key))
-    : progress.context.trustEntries(setup);
-  const gone = () =>
-    progress.context
-      .trustEntries(setup)
-      .filter(canBePruned)
-      .map(({ key }) => key);
+  const checked = isHuge(setup) ? [] : checkedEntries(setup);
+  const keys = namesAt(setup.user.doc.data, [PROJECTS_KEY]);
   const named = (typed: string): Move => {
     if (typed === '') throw new UsageFailure('The path is empty.', 'Type one, or go back.');
     const project = progress.context.project(typed);
@@ -80,15 +83,15 @@ function rows(scope: FormFile, list: Ask): Choice[] {
   };
   const prune: Choice = {
     id: 'prune',
-    label: `Remove ${isHuge(setup) ? 'any entries' : entryCount(gone().length)} for deleted folders`,
-    choose: () => scope.change(removeTrustEntries(setup, gone()), list),
+    label: `Remove ${isHuge(setup) ? 'any entries' : entryCount(prunable(checked).length)} for deleted folders`,
+    choose: () => scope.change(removeTrustEntries(setup, prunable(checkedEntries(setup))), list),
   };
   const label = `This project, ${nameProject(setup.machine, setup.project)}`;
   return [
     goTo('here', label, () => askFolder(scope, list, setup.project, here?.key), { hint: here?.level ?? 'not decided' }),
     goTo('add', 'Add another folder…', () => textQuestion('Which folder?', '', named)),
-    ...(isHuge(setup) || gone().length > 0 ? [prune] : []),
-    ...entries.flatMap((entry) => (entry.key === here?.key ? [] : entryRow(scope, list, entry))),
+    ...(isHuge(setup) || prunable(checked).length > 0 ? [prune] : []),
+    ...keys.flatMap((key, index) => (key === here?.key ? [] : entryRow(scope, list, key, checked[index]))),
   ];
 }
 

@@ -1,8 +1,20 @@
 import { type ReactElement, useMemo } from 'react';
-import type { Detail, Option } from '../model/core/forms/question.ts';
+import {
+  type ChoiceQuestion,
+  type Dial,
+  isPaste,
+  type Option,
+  optionsFor,
+  type SwitchesQuestion,
+} from '../model/core/forms/question.ts';
+import { counted } from '../model/core/words.ts';
+import { type Flow, isAtRest } from '../model/wizard/flow.ts';
+import { describeChanges } from '../model/wizard/home/changes.ts';
+import { dialPosition } from '../model/wizard/reducer.ts';
 import { accent, dim, type Line, plainText, printable } from '../report/line.ts';
 import { truncate, widthOf, wrap } from '../report/wrap.ts';
 import { Frame, Rows, useScreen } from './Frame.tsx';
+import { inputLine, pasteLine } from './TextScreen.tsx';
 
 /** In a list longer than this, only the visible options are measured for layout, since measuring all is slow. */
 const MAX_MEASURED = 20;
@@ -42,23 +54,24 @@ function OptionList({ options, height }: { options: readonly Option[]; height: n
 }
 
 function detailRows({ unavailable, details }: Option, width: number): Line[] {
-  const rows: Detail[] = unavailable ? [['Why not', unavailable]] : (details?.() ?? []);
+  const rows = unavailable ? [['Why not', unavailable] as const] : (details?.() ?? []);
   return rows.flatMap(([label, text]) => wrap(['  ', dim(label.padEnd(LABEL_WIDTH)), text], width, LABEL_WIDTH + 2));
 }
 
-interface PickerProps {
-  all: readonly Option[];
-  /** The options that match the search, if the user is searching. */
-  shown?: readonly Option[];
-  keys: string[];
-  above?: Line[];
-  /** Lines to draw between the list and the details of the current option. */
-  below?: Line[];
-}
+/** A list of options to choose from or to tick, with the details of the current option beneath it. */
+export function ListScreen({ question }: { question: ChoiceQuestion | SwitchesQuestion }): ReactElement {
+  const { state, width, coloured } = useScreen();
+  const { flow, input, cursor, dialled } = state;
+  const all: readonly Option[] = question.options;
+  const choice = question.kind === 'choice' ? question : undefined;
+  const isPasting = isPaste(question, input.text);
+  const shown = choice && !isPasting ? optionsFor(choice, input.text) : all;
+  const search = isPasting ? pasteLine(input) : [dim('Type to search: '), ...inputLine(input, width - 16, coloured)];
+  const above = choice?.searchable ? [search] : [];
+  const anyDial = choice?.options.find((option) => option.dial)?.dial;
+  const below = anyDial ? dialLines(choice?.options.find(({ id }) => id === cursor)?.dial, dialled, width) : [];
+  const keys = useMemo(() => keyHints(flow, anyDial), [flow, anyDial]);
 
-/** A list of options, with the details of the current option beneath it. */
-export function Picker({ all, shown = all, keys, above = [], below = [] }: PickerProps): ReactElement {
-  const { width, state } = useScreen();
   const isSearch = shown !== all;
   // Keep room for the longest details, so that the list does not jump as the cursor moves.
   const reserved = useMemo(() => {
@@ -66,7 +79,7 @@ export function Picker({ all, shown = all, keys, above = [], below = [] }: Picke
     if (all.length > MAX_MEASURED) return all.some(({ details }) => details) ? DETAIL_ROWS : 0;
     return Math.max(0, ...all.map((option) => detailRows(option, width).length));
   }, [all, isSearch, width]);
-  const current = shown.find(({ id }) => id === state.cursor);
+  const current = shown.find(({ id }) => id === cursor);
   const details = useMemo(() => (current ? detailRows(current, width) : []), [current, width]);
   const longest = below.length + reserved;
   const count = Math.max(all.length, shown.length);
@@ -92,4 +105,21 @@ export function Picker({ all, shown = all, keys, above = [], below = [] }: Picke
       }}
     </Frame>
   );
+}
+
+/** Draws a ←/→ selector, such as a model's reasoning effort, and explains the selected value below it. */
+function dialLines(dial: Dial | undefined, dialled: string | undefined, width: number): Line[] {
+  if (!dial) return ['', ''];
+  const current = dial.options[dialPosition(dial, dialled)];
+  const label = dim(`  ${dial.label.padEnd(9)}`);
+  const all = dial.options.map((option) => (option === current ? accent(`[${option.label}]`) : ` ${option.label} `));
+  const positions = plainText([label, ...all]).length <= width ? all : [accent(`← ${current?.label} →`)];
+  return [[label, ...positions], dim(`${' '.repeat(12)}${current?.hint ?? ''}`)];
+}
+
+function keyHints(flow: Flow, dial: Dial | undefined): string[] {
+  if (flow.question.kind === 'switches') return ['space tick', 'enter go on', '↑↓ move'];
+  if (!isAtRest(flow)) return ['↑↓ move', ...(dial ? [`←→ ${dial.label.toLowerCase()}`] : []), 'enter choose'];
+  const count = describeChanges(flow).length;
+  return ['enter open', '↑↓ move', ...(count > 0 ? [`ctrl-s review ${counted(count, 'change')}`] : [])];
 }

@@ -28,7 +28,7 @@ const CHUNKS: Record<string, RegExp> = {
   // A newcomer's first screen needs neither of these, and the home screen needs JSON only to read a `hooks.json`.
   json: /jsonc-parser|src\/model\/(core\/config\/json-text|subjects\/mcp\/json\/)/,
   'later-steps':
-    /src\/model\/(wizard\/questions\.ts|subjects\/(access\/([\w-]*questions|preview)|approval\/questions)\.ts)/,
+    /src\/model\/(wizard\/questions\/|subjects\/(access\/([\w-]*questions|preview)|approval\/questions)\.ts)/,
   home: /src\/model\/(wizard\/home\/|(core\/forms\/(key-|setting-)\w+|subjects\/\w+\/form)\.ts)/,
 };
 

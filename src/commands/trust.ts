@@ -1,7 +1,7 @@
 import { describeAsking } from '../model/core/config/approval.ts';
 import { resolve } from '../model/core/config/resolve.ts';
 import { assertParsed, type ConfigFile, type Project, placeOf, type Setup } from '../model/core/config/setup.ts';
-import { trustAt, trustFolder, trustKeysFor } from '../model/core/config/trust.ts';
+import { type TrustEntry, trustAt, trustFolder, trustKeysFor } from '../model/core/config/trust.ts';
 import { UsageFailure } from '../model/core/failure.ts';
 import { PROJECTS_KEY } from '../model/core/keys/trust.ts';
 import { pathsOn, shortPath } from '../model/core/machine.ts';
@@ -14,7 +14,6 @@ import {
   nameProject,
   removeTrustEntries,
   stillSkipped,
-  type TrustEntry,
   trustCaveats,
   trustChanges,
   trustEntries,

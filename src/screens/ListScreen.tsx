@@ -1,12 +1,5 @@
 import { type ReactElement, useMemo } from 'react';
-import {
-  type ChoiceQuestion,
-  type Dial,
-  isPaste,
-  type Option,
-  optionsFor,
-  type SwitchesQuestion,
-} from '../model/core/forms/question.ts';
+import { type Dial, isPaste, type ListQuestion, type Option, optionsFor } from '../model/core/forms/question.ts';
 import { counted } from '../model/core/words.ts';
 import { type Flow, isAtRest } from '../model/wizard/flow.ts';
 import { describeChanges } from '../model/wizard/home/changes.ts';
@@ -59,7 +52,7 @@ function detailRows({ unavailable, details }: Option, width: number): Line[] {
 }
 
 /** A list of options to choose from or to tick, with the details of the current option beneath it. */
-export function ListScreen({ question }: { question: ChoiceQuestion | SwitchesQuestion }): ReactElement {
+export function ListScreen({ question }: { question: ListQuestion }): ReactElement {
   const { state, width, coloured } = useScreen();
   const { flow, input, cursor, dialled } = state;
   const all: readonly Option[] = question.options;

@@ -388,7 +388,8 @@ describe('a profile', () => {
       'Renames fast to brisk',
       expect.stringMatching(/^In brisk: Asks nothing/),
     ]);
-    expect(repeated(flow)).toMatch(/^codex-setup profile rename fast brisk && [^&]*never[^&]*$/);
+    expect(repeated(flow)).toBe('codex-setup profile add brisk --approval never --yes');
+    expect(unrepeatableNotes(flow.answers)).toHaveLength(1);
   });
 
   test('is not renamed over another, or before its changes are saved', () => {
@@ -447,9 +448,7 @@ describe('pasted JSON', () => {
 test('a run is repeated by its net change', () => {
   const flow = home(['Model', 'gpt-6-luna', 'Model', 'gpt-6.2-sol', 'fast', 'Remove']);
   const { before, after } = planOf(flow);
-  expect(repeatCommand(flow.answers, USER_FILE, before, after)).toBe(
-    'codex-setup init --yes --model gpt-6.2-sol && codex-setup profile remove fast --yes',
-  );
+  expect(repeatCommand(flow.answers, USER_FILE, before, after)).toBe('codex-setup init --yes --model gpt-6.2-sol');
 });
 
 test('under an older sandbox mode, a profile can give up its own and follow the base', () => {

@@ -1,5 +1,4 @@
 import { setTimeout } from 'node:timers/promises';
-import { type Finding, SEVERITY } from '../../model/core/checks/finding.ts';
 import type { Change } from '../../model/core/config/change.ts';
 import type { Setup } from '../../model/core/config/setup.ts';
 import type { Checkup, Problem, RepairOffer } from '../../model/core/forms/answers.ts';
@@ -10,36 +9,7 @@ import { memoize } from '../../toml/memoize.ts';
 import { makePlan } from '../../writers/plan.ts';
 import { type Diagnosis, Doctor } from '../doctor/diagnose.ts';
 
-const errorsAmong = (findings: readonly Finding[]): Finding[] =>
-  findings.filter(({ impact }) => SEVERITY[impact] === 'error');
-
-/** The repair that `doctor --fix` would make if the user said yes to the questions in `agreed`. */
-function repairWith(doctor: Doctor, diagnosis: Diagnosis, agreed: readonly string[]): RepairOffer {
-  const { scope, found, left, questions, caveats } = diagnosis;
-  const changesTo = (current: Setup): Change[] => {
-    doctor.agreed = new Set(agreed);
-    return doctor.changesTo(current);
-  };
-  return {
-    errors: errorsAmong(found),
-    left: errorsAmong(left),
-    repaired: makePlan(scope.setup, changesTo(scope.setup)).after,
-    caveats: [...caveats, ...questions.flatMap(({ key, outcome }) => (agreed.includes(key) ? outcome : []))],
-    agreed,
-    changesTo,
-  };
-}
-
-/** The repair to offer before the wizard's first step. Undefined if the installed Codex confirms none of the errors. */
-export async function offerRepair(machine: Machine): Promise<RepairOffer | undefined> {
-  const doctor = new Doctor(machine);
-  const diagnosis = await doctor.diagnose();
-  if (errorsAmong(diagnosis.found).length === 0) return undefined;
-  const offer = repairWith(doctor, diagnosis, []);
-  return errorsAmong(diagnosis.fixed).length > 0 ? offer : { ...offer, repaired: undefined };
-}
-
-/** The errors, then the warnings, for the home screen. Findings with the same cause are merged into one problem. */
+/** The errors, then the warnings. Findings with the same cause are merged into one problem. */
 function problemsAmong(findings: readonly ReportedFinding[], questions: Diagnosis['questions']): Problem[] {
   const faults = ['error', 'warning'].flatMap((one) =>
     findings.filter(({ severity, risk }) => severity === one && !risk),
@@ -61,13 +31,14 @@ const identityOf = ({ id, file, key, line }: ReportedFinding): string => `${id} 
 /** Long enough for the wizard to read a key and to draw its next frame. */
 const pauseForKeys = (): Promise<void> => setTimeout(10);
 
-/** Runs `doctor` for the home screen, which lists the errors and warnings. */
-export async function checkUp(machine: Machine): Promise<Checkup> {
-  await pauseForKeys();
+/** Runs `doctor` for the wizard. `inBackground` is for a screen that is open meanwhile, and must answer keys. */
+export async function checkUp(machine: Machine, inBackground: boolean): Promise<Checkup> {
+  const pause = inBackground ? pauseForKeys : undefined;
+  await pause?.();
   const doctor = new Doctor(machine);
-  const diagnosis = await doctor.diagnose(pauseForKeys);
-  await pauseForKeys();
-  const { scope, found, questions } = diagnosis;
+  const diagnosis = await doctor.diagnose(pause);
+  await pause?.();
+  const { scope, found, questions, caveats } = diagnosis;
   const diagnosed = toReported(found, scope.setup, diagnosis);
   const checked = memoize((setup: Setup) => {
     const findings = toReported(doctor.findingsIn(withOwnRoles(setup)), setup);
@@ -82,9 +53,16 @@ export async function checkUp(machine: Machine): Promise<Checkup> {
     });
     return problemsAmong([...lasting, ...[...after.values()].filter((one) => !before.has(identityOf(one)))], questions);
   });
-  return {
-    problems: problemsAmong(diagnosed, questions),
-    problemsIn,
-    repair: (agreed) => repairWith(doctor, diagnosis, agreed),
+  const repair = (agreed: readonly string[]): RepairOffer => {
+    const changesTo = (current: Setup): Change[] => {
+      doctor.agreed = new Set(agreed);
+      return doctor.changesTo(current);
+    };
+    const outcomes = questions.flatMap(({ key, outcome }) => (agreed.includes(key) ? outcome : []));
+    const { after } = makePlan(scope.setup, changesTo(scope.setup));
+    return { repaired: after, caveats: [...caveats, ...outcomes], agreed, changesTo };
   };
+  // An old `[profiles.NAME]` table stops only that profile.
+  const stopsCodex = found.some(({ impact, id }) => impact === 'fatal' && id !== 'legacy-profile');
+  return { problems: problemsAmong(diagnosed, questions), problemsIn, stopsCodex, repair };
 }

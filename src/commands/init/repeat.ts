@@ -2,7 +2,7 @@ import { isProjectFile } from '../../model/core/config/files.ts';
 import { resolve } from '../../model/core/config/resolve.ts';
 import { fileAt, type Setup } from '../../model/core/config/setup.ts';
 import { type TrustLevel, trustFolder } from '../../model/core/config/trust.ts';
-import { ANSWER_KEYS, type Answers, type FileAnswers, renamingsOf, roundsOf } from '../../model/core/forms/answers.ts';
+import { ANSWER_KEYS, type Answers, type FileAnswers, roundsOf } from '../../model/core/forms/answers.ts';
 import { APPROVAL_POLICY, APPROVALS_REVIEWER } from '../../model/core/keys/approval.ts';
 import { MODEL_PROVIDER } from '../../model/core/keys/providers.ts';
 import { NO_KEY } from '../../model/core/keys/row.ts';
@@ -34,14 +34,12 @@ export function unrepeatableNotes(answers: Answers): string[] {
     ({ base, profiles, extras }) =>
       extras.length > 0 || isDefining(base) || profiles.some((profile) => isDefining(profile.answers ?? {})),
   );
-  return leavesOut
-    ? ['Servers, hooks and other settings have no flag. `codex-setup export --all DIR` copies them.']
-    : [];
+  return leavesOut ? ['Not every change has a flag. `codex-setup export --all DIR` copies the whole setup.'] : [];
 }
 
-function profileCommands(answers: Answers, before: Setup, saved: Setup): string[][] {
-  const profiles = roundsOf(answers).flatMap((round) => round.profiles.filter(({ name }) => saved.overlays.has(name)));
-  const added = [...new Set(profiles.map(({ name }) => name))].flatMap((name) => {
+function profileCommands(rounds: readonly Answers[], saved: Setup): string[][] {
+  const profiles = rounds.flatMap((round) => round.profiles.filter(({ name }) => saved.overlays.has(name)));
+  return [...new Set(profiles.map(({ name }) => name))].flatMap((name) => {
     const answered = profiles.filter((profile) => profile.name === name);
     const own = answered.flatMap((profile) => profile.answers ?? []);
     // Pass the provider as saved: changing the base config's provider copies the old provider into each profile.
@@ -51,15 +49,6 @@ function profileCommands(answers: Answers, before: Setup, saved: Setup): string[
     const fromFlags = [...fromTemplate, ...(flags.length > 0 ? flags : ['--model', NO_KEY]), '--yes'];
     return [...(own.length < answered.length ? [fromTemplate] : []), ...(own.length > 0 ? [fromFlags] : [])];
   });
-  const renamings = renamingsOf(answers);
-  const newNames = new Map(renamings);
-  const names = [...before.overlays.keys()].map((name) => newNames.get(name) ?? name);
-  const removed = names.filter((name) => !saved.overlays.has(name));
-  return [
-    ...renamings.map((renaming) => ['profile', 'rename', ...renaming]),
-    ...added,
-    ...removed.map((name) => ['profile', 'remove', name, '--yes']),
-  ];
 }
 
 /** The folders that the wizard gave this trust level, and that still have it in the saved config. */
@@ -83,7 +72,7 @@ export function repeatCommand(answers: Answers, file: string, before: Setup, sav
   const commands = [
     ...(answers.repair ? [['doctor', '--fix', '--yes']] : []),
     ...(flags.length > 0 ? [['init', '--yes', ...(isProjectFile(saved, file) ? ['--project'] : []), ...flags]] : []),
-    ...profileCommands(answers, before, saved),
+    ...profileCommands(rounds, saved),
     ...(untrusted.length > 0 ? [['untrust', ...untrusted]] : []),
   ];
   return shellSequence(commands.map((words) => shellCommand(['codex-setup', ...words])));

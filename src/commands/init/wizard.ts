@@ -3,7 +3,7 @@ import { SEVERITY } from '../../model/core/checks/finding.ts';
 import { withoutSkipped } from '../../model/core/config/layers.ts';
 import { assertParsed, fileAt, type Setup } from '../../model/core/config/setup.ts';
 import { Cancelled } from '../../model/core/failure.ts';
-import type { Answers, Context, RepairOffer } from '../../model/core/forms/answers.ts';
+import type { Answers, Checkup, Context } from '../../model/core/forms/answers.ts';
 import { resolvePath } from '../../model/core/machine.ts';
 import { applyAnswers } from '../../model/engine/answers.ts';
 import { isUntouched } from '../../model/engine/machine-state.ts';
@@ -20,13 +20,15 @@ import { relativesIn } from '../shared/projects.ts';
 import { printAside, type Session } from '../shared/session.ts';
 import { writableFolder } from '../shared/setting-flags.ts';
 
-/** Offers a repair if the config has errors. Code is loaded step by step, to keep the first screen quick. */
-async function findRepair(setup: Setup): Promise<RepairOffer | undefined> {
+/** Runs `doctor` if the config has errors. Code is loaded step by step, to keep the first screen quick. */
+async function findErrors(setup: Setup): Promise<Checkup | undefined> {
   if (isUntouched(setup)) return undefined;
   const { runChecks } = await import('../../model/engine/checks.ts');
   const findings = runChecks(withoutSkipped(setup), SNAPSHOT_CATALOG, host);
-  const hasErrors = findings.some(({ impact }) => SEVERITY[impact] === 'error');
-  return hasErrors ? (await import('./repair.ts')).offerRepair(setup.machine) : undefined;
+  if (!findings.some(({ impact }) => SEVERITY[impact] === 'error')) return undefined;
+  const checkup = await (await import('./repair.ts')).checkUp(setup.machine, false);
+  // The installed Codex may confirm none of the errors.
+  return checkup.problems.some(({ severity }) => severity === 'error') ? checkup : undefined;
 }
 
 type Frontend = (flow: Flow, services: Services) => Promise<Flow>;
@@ -58,13 +60,14 @@ export async function runWizard(session: Session, given: Answers, opening: Openi
   // Load the screens first, so that Ink's layout engine compiles on another thread while the config is checked.
   const ask = await loadFrontend(session);
   // The home screen looks for problems after it opens, so that it responds to keys at once.
-  const repair = opensHome ? undefined : await findRepair(setup);
-  if (fileAt(repair?.repaired ?? setup, file).fault) assertParsed(fileAt(setup, file));
+  const checkup = opensHome ? undefined : await findErrors(setup);
+  const edited = fileAt(setup, file);
+  if (edited.fault && fileAt(checkup?.repair([]).repaired ?? setup, file).fault) assertParsed(edited);
   const { machine } = setup;
   const [hostsOf, envFilesOf] = [memoize(registryHosts), memoize(findEnvFiles)];
   const context: Context = {
     ...opening,
-    repair,
+    checkup,
     given,
     catalog: SNAPSHOT_CATALOG,
     readOnly: isReadOnly(file) ? realTarget(file) : undefined,
@@ -80,7 +83,7 @@ export async function runWizard(session: Session, given: Answers, opening: Openi
   const review = memoize(async (answers: Answers) => (await import('./save.ts')).reviewAnswers(machine, file, answers));
   const { answers, outcome, command } = await ask(startFlow(context, given), {
     catalog: async () => (await import('../../system/codex/catalog.ts')).installedCatalog(),
-    checkup: async () => (await import('./repair.ts')).checkUp(machine),
+    checkup: async () => (await import('./repair.ts')).checkUp(machine, true),
     review,
   });
   if (outcome === 'close') return command ? runCommand(session, command) : 0;

@@ -23,13 +23,8 @@ export function answerChanges(setup: Setup, file: string, answers: FileAnswers):
   ];
 }
 
-interface Applied {
-  changes: Change[];
-  setup: Setup;
-}
-
 /** Turns the wizard's answers into changes, in order. Each answer is applied to the result of the earlier ones. */
-const applyRounds = memoize((answers: Answers, start: Setup, file: string): Applied => {
+const applyRounds = memoize((answers: Answers, start: Setup, file: string): { changes: Change[]; setup: Setup } => {
   const earlier = answers.earlier && applyRounds(answers.earlier, start, file);
   let setup = earlier?.setup ?? start;
   const changes = [...(earlier?.changes ?? [])];

@@ -8,7 +8,9 @@ import { askApprovals } from '../subjects/approval/index.ts';
 import { askModel, modelSummary } from '../subjects/models/index.ts';
 import { describeRuleSets } from '../subjects/rules/index.ts';
 import { askHome } from './home/index.ts';
-import { askAboutReadOnly, askAboutRepair, askProfiles, askTrust } from './questions.ts';
+import { askAboutReadOnly, askAboutRepair } from './questions/opening.ts';
+import { askProfiles } from './questions/profiles.ts';
+import { askTrust } from './questions/trust.ts';
 
 interface Step {
   id: StepId;
@@ -35,7 +37,7 @@ const askReview: Ask = ({ context }) => {
 
 const STEPS: readonly Step[] = [
   { id: 'readOnly', open: () => askAboutReadOnly, applies: ({ readOnly }) => readOnly !== undefined },
-  { id: 'repair', open: () => askAboutRepair, applies: ({ repair }) => repair !== undefined },
+  { id: 'repair', open: () => askAboutRepair, applies: ({ checkup, opensHome }) => Boolean(checkup) && !opensHome },
   { id: 'home', open: () => askHome },
   {
     id: 'model',

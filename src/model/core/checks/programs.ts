@@ -112,16 +112,12 @@ export function unexpandedHome(input: CheckInput, program: Program): (KeyFault &
  * Reports a variable that is set neither in this shell nor in `.env` in Codex's home. `outcome` says what fails without
  * the variable. This is only a warning, since Codex may be started from another shell.
  */
-export function unsetVariable(
-  { setup: { machine }, host }: CheckInput,
-  path: KeyPath,
-  name: string | undefined,
-  outcome: string,
-): KeyFault | undefined {
+export function unsetVariable(input: CheckInput, path: KeyPath, name: string | undefined, outcome: string) {
+  const { setup, host } = input;
   if (name === undefined || !/^[A-Za-z_]\w*$/.test(name) || host.hasVariable(name)) return undefined;
-  const saved = host.textOf(inCodexHome(machine, '.env')) ?? '';
+  const saved = host.textOf(inCodexHome(setup.machine, '.env')) ?? '';
   if (new RegExp(`^\\s*(export\\s+)?${name}\\s*=`, 'm').test(saved)) return undefined;
   const message = `${outcome}: the variable ${name} is not set in this shell.`;
   const remedy = 'Set it where you start Codex.';
-  return { check: UNSET_VARIABLE, path, message, remedy, restsOn: 'machine', cause: name };
+  return { check: UNSET_VARIABLE, path, message, remedy, restsOn: 'machine', cause: name } satisfies KeyFault;
 }

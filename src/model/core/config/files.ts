@@ -1,9 +1,6 @@
 import { Failure } from '../failure.ts';
 import { isWithin, type Machine, overlayName, overlayPath, pathsOn } from '../machine.ts';
 
-/** How a file is parsed and edited. `text` files, such as rules and AGENTS.md, are merged line by line. */
-type Format = 'toml' | 'json' | 'text';
-
 /** The fields of a `Setup` that are needed to work out a file's kind from its path. */
 interface Home {
   machine: Machine;
@@ -13,7 +10,8 @@ interface Home {
 }
 
 interface KindOfFile {
-  format: Format;
+  /** How the file is parsed and edited. `text` files, such as rules and AGENTS.md, are merged line by line. */
+  format: 'toml' | 'json' | 'text';
   /** Describes the file in messages, after "It is". */
   noun: string;
   isAt(path: string, home: Home): boolean;
@@ -75,7 +73,7 @@ export function fileKindOf(home: Home, path: string): FileKind {
   throw new Failure('This is no file that Codex reads.', 'Nothing was written.', { file: path });
 }
 
-export function formatOf(home: Home, path: string): Format {
+export function formatOf(home: Home, path: string): KindOfFile['format'] {
   return FILE_KINDS[fileKindOf(home, path)].format;
 }
 

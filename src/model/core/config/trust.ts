@@ -95,3 +95,16 @@ export function folderTrust(
 export function withoutTrust({ [PROJECTS_KEY]: _, ...settings }: TomlTable): TomlTable {
   return settings;
 }
+
+/**
+ * Whether a trust entry works. `gone`: its folder was deleted. `elsewhere`: the folder may be on another machine or an
+ * unmounted drive. `never-matches`: Codex never looks up a key that is spelt like this.
+ */
+type EntryState = 'ok' | 'gone' | 'elsewhere' | 'never-matches';
+
+export interface TrustEntry extends TrustMatch {
+  state: EntryState;
+  reason?: string;
+  /** For an entry that never matches, the spelling of its key that Codex would find. */
+  workingKey?: string;
+}

@@ -1,7 +1,7 @@
 import { keyPart } from '../../../toml/keys.ts';
 import type { TomlTable, TomlValue } from '../../../toml/values.ts';
 import type { Catalog } from '../catalog.ts';
-import type { Finding, Message } from '../checks/finding.ts';
+import type { Message } from '../checks/finding.ts';
 import type { Selector, WindowsSandbox } from '../config/access.ts';
 import type { Change, FileForm, KeyChange } from '../config/change.ts';
 import type { Project, Setup } from '../config/setup.ts';
@@ -21,11 +21,7 @@ export type StepId =
   'readOnly' | 'repair' | 'model' | 'approvals' | 'access' | 'profiles' | 'trust' | 'review' | 'home';
 
 export interface RepairOffer {
-  errors: Finding[];
-  /** The errors that the repair would leave. */
-  left: Finding[];
-  /** The setup after the repair. Undefined when no error can be repaired. */
-  repaired: Setup | undefined;
+  repaired: Setup;
   caveats: string[];
   /** The `question.key` of each problem whose fix the user has agreed to. */
   agreed: readonly string[];
@@ -34,7 +30,7 @@ export interface RepairOffer {
 }
 
 /** An error or a warning from `doctor`, with its secrets masked. */
-export interface Problem extends Message {
+export interface Problem extends Required<Message> {
   isRepairable: boolean;
   /** Set if the problem's best fix needs consent. `outcome` tells the user what agreeing would do. */
   question?: { key: string; outcome: string };
@@ -42,6 +38,7 @@ export interface Problem extends Message {
 
 export interface Checkup {
   problems: Problem[];
+  stopsCodex: boolean;
   /** The problems that remain after edits. Codex is not run again, so the problems that it reported are kept. */
   problemsIn(edited: Setup): Problem[];
   /** Plans the repair, including the fixes whose `question.key` is in `agreed`. */
@@ -74,12 +71,11 @@ export interface Context {
   /** Whether the wizard opens on the home screen, and not on the guided steps. */
   opensHome?: boolean;
   commands?: readonly HomeCommand[];
-  /** The problems that `doctor` finds, for the home screen. Undefined until it has finished. */
+  /** What `doctor` finds. The home screen gets it later. The guided steps have it at once, if there are errors. */
   checkup?: Checkup;
   catalog: Catalog;
   /** The installed Codex's own catalog, or why it could not be had. Undefined until Codex has answered. */
   codex?: Catalog | Unchecked;
-  repair?: RepairOffer;
   /** Set if `file` cannot be written: its real path, with links resolved. */
   readOnly?: string;
   /** Converts a typed folder to the path to write in the config. Throws if the folder does not exist. */

@@ -139,8 +139,8 @@ export function formRow(label: string, form: () => Form): Choice {
 interface ListEntry {
   title: string;
   intro?: string[];
-  /** The form that edits the entry. Undefined if entries of its kind cannot be edited. */
-  form: Form | undefined;
+  /** The form that edits the entry. Left out if entries of its kind cannot be edited. */
+  form?: Form;
   remove(): Move;
   /** Why the entry can be neither edited nor removed. */
   unavailable?: string;

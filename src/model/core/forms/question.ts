@@ -100,7 +100,8 @@ export interface ReviewQuestion extends Asked {
   options: Choice[];
 }
 
-export type Question = ChoiceQuestion | SwitchesQuestion | TextQuestion | ReviewQuestion;
+export type ListQuestion = ChoiceQuestion | SwitchesQuestion;
+export type Question = ListQuestion | TextQuestion | ReviewQuestion;
 
 /** An option that changes no answer, and only leads to `next`. */
 export function goTo(id: string, label: string, next: Move['next'], more?: Partial<Option>): Choice {

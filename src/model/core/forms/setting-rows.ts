@@ -20,7 +20,7 @@ import { listOf } from '../words.ts';
 import { commandLine, commandWords, ifAnswered, variableName, withoutSecret } from './input.ts';
 import { type FormFile, type FormItem, itemRow } from './items.ts';
 import { type Ask, type Choice, type Detail, goTo, type Move, type Question, splitAtCommas } from './question.ts';
-import { askForm, type FormStep } from './run.ts';
+import { askForm, type FormStep, type Values } from './run.ts';
 
 const ON_OR_OFF: SettingOption[] = [
   { value: true, label: 'On' },
@@ -106,14 +106,15 @@ function save(scope: FormFile, path: string[], value: TomlValue | undefined, bac
 
 const holdsTable = (value: TomlValue | undefined): boolean => [value].flat().some(isTable);
 
-/** The form step for typing a value. A list of strings takes commas; other values parse as in `codex-setup set`. */
-function typedStep(setting: Setting, own: TomlValue | undefined, { setup }: FormFile): FormStep {
+/** Asks for a typed value. A list of strings takes commas; other values parse as in `codex-setup set`. */
+function askTyped(setting: Setting, scope: FormFile, back: Ask): Question {
   const { path, label, shape } = setting;
+  const own = valueAt(scope.own, path);
   const isList = shape.type === 'array' && ['string', 'path'].includes(shape.items.type);
   const usesCommas = isList && !stringsAt(own, []).some((item) => item.includes(',') || item !== item.trim());
   const { isCommandLine } = factsAt(path);
   const parse = (text: string): TomlValue => {
-    if (isCommandLine) return commandWords(text, setup.machine);
+    if (isCommandLine) return commandWords(text, scope.setup.machine);
     const value = usesCommas && !text.startsWith('[') ? splitAtCommas(text) : typedValue(path, text);
     const items = shape.type === 'array' && Array.isArray(value) ? value.map((item) => fits(shape.items, item)) : [];
     if (!fits(shape, value) || items.includes(false))
@@ -124,29 +125,20 @@ function typedStep(setting: Setting, own: TomlValue | undefined, { setup }: Form
     if (factsAt(path).namesVariable) stringsAt(value, []).forEach(variableName);
     return withoutSecret(value, path);
   };
-  const how = `It takes ${describeType(setting)}${usesCommas ? ', with commas between them' : ''}.`;
-  return {
+  const takes = `It takes ${describeType(setting)}${usesCommas ? ', with commas between them' : ''}.`;
+  const how = isCommandLine ? 'Type the command.' : takes;
+  const step: FormStep = {
     title: label,
-    intro:
-      `${aboutKey(path)} ${isCommandLine ? 'Type the command.' : how} Leave this empty for the default.`.trimStart(),
+    intro: `${aboutKey(path)} ${how} Leave this empty for the default.`.trimStart(),
     show: ({ value }) => {
       if (value === undefined || typeof value === 'string') return value ?? '';
-      if (isCommandLine) return commandLine(stringsAt(value, []), setup.machine);
+      if (isCommandLine) return commandLine(stringsAt(value, []), scope.setup.machine);
       return (usesCommas && stringsAt(value, []).join(', ')) || formatValue(value);
     },
     read: (text) => ({ value: ifAnswered(text, parse) }),
   };
-}
-
-function askTyped(setting: Setting, scope: FormFile, back: Ask): Question {
-  const own = valueAt(scope.own, setting.path);
-  return askForm({
-    steps: [typedStep(setting, own, scope)],
-    initial: { value: own },
-    exists: true,
-    pathOf: () => setting.path,
-    finish: ({ value }) => (value === own ? { next: back } : save(scope, setting.path, value, back)),
-  })();
+  const finish = ({ value }: Values): Move => (value === own ? { next: back } : save(scope, path, value, back));
+  return askForm({ steps: [step], initial: { value: own }, exists: true, pathOf: () => path, finish })();
 }
 
 function askOption(setting: Setting, options: SettingOption[], scope: FormFile, back: Ask): Question {
@@ -201,19 +193,16 @@ export function settingItem(setting: Setting): FormItem {
 export function settingRow(setting: Setting, scope: FormFile, back: Ask, item = settingItem(setting)): Choice {
   const { key, label, path } = setting;
   const idle = whyIdleFlag(scope.progress.context.catalog, path);
-  const details = (): Detail[] => {
-    const rows: Detail[] = [
-      ['About', idle ? `${idle}.` : aboutKey(path)],
-      ['Takes', `${describeType(setting)}${label === key ? '' : `, as ${key}`}`],
-      ['Set in', placesOf(scope, path)],
-    ];
-    return rows.filter(([, text]) => text !== '');
-  };
+  const details = (): Detail[] => [
+    ['About', idle ? `${idle}.` : aboutKey(path)],
+    ['Takes', `${describeType(setting)}${label === key ? '' : `, as ${key}`}`],
+    ['Set in', placesOf(scope, path)],
+  ];
   const row = itemRow(item, scope, back);
   const { aliases = [], topAliases = [] } = factsAt(path);
   return {
     ...row,
-    details,
+    details: () => details().filter(([, text]) => text !== ''),
     keywords: [row.keywords, ...aliases, ...topAliases].join(' '),
     isKey: label === key,
     // A key that has no effect can still be opened if it is set, so that the user can remove it.

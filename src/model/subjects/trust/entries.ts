@@ -1,22 +1,9 @@
 import { memoize, memoizeByText } from '../../../toml/memoize.ts';
 import { isTable, type TomlTable } from '../../../toml/values.ts';
 import { isRelative } from '../../core/config/requirements.ts';
-import { type TrustMatch, trustAt, trustKey } from '../../core/config/trust.ts';
+import { type TrustEntry, type TrustMatch, trustAt, trustKey } from '../../core/config/trust.ts';
 import { PROJECTS_KEY } from '../../core/keys/trust.ts';
 import { ancestorsOf, type Host, isHomeRelative, type Machine, pathsOn, resolvePath } from '../../core/machine.ts';
-
-/**
- * Whether a trust entry works. `gone`: its folder was deleted. `elsewhere`: the folder may be on another machine or an
- * unmounted drive. `never-matches`: Codex never looks up a key that is spelt like this.
- */
-type EntryState = 'ok' | 'gone' | 'elsewhere' | 'never-matches';
-
-export interface TrustEntry extends TrustMatch {
-  state: EntryState;
-  reason?: string;
-  /** For an entry that never matches, the spelling of its key that Codex would find. */
-  workingKey?: string;
-}
 
 type EntryVerdict = Omit<TrustEntry, keyof TrustMatch>;
 

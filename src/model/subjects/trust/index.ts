@@ -6,12 +6,12 @@ import { atKey, moveFix } from '../../core/checks/fixes.ts';
 import { type Comparison, type Effect, loosens } from '../../core/config/effect.ts';
 import { isProjectFile } from '../../core/config/files.ts';
 import { loadedFolders, type Resolution, resolve } from '../../core/config/resolve.ts';
-import { folderOfKey, trustAt, trustKeysFor, trustPath } from '../../core/config/trust.ts';
+import { folderOfKey, type TrustEntry, trustAt, trustKeysFor, trustPath } from '../../core/config/trust.ts';
 import { PROJECTS_KEY } from '../../core/keys/trust.ts';
 import { isWithin, pathsOn, shortPath } from '../../core/machine.ts';
 import type { Subject } from '../../core/subject.ts';
 import { counted } from '../../core/words.ts';
-import { canBePruned, type TrustEntry, trustEntries } from './entries.ts';
+import { canBePruned, trustEntries } from './entries.ts';
 
 export {
   forgetChanges,
@@ -22,7 +22,7 @@ export {
   trustChanges,
   trustEntryChanges,
 } from './changes.ts';
-export { canBePruned, type TrustEntry, trustEntries } from './entries.ts';
+export { canBePruned, trustEntries } from './entries.ts';
 
 /** Reports settings that Codex ignores in a project's file. There is no fix: moving them would bypass that. */
 const BARRED_KEY = defineCheck('barred-key', 'ignored', {

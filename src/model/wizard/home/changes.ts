@@ -14,7 +14,7 @@ import { HOOKS_ITEM, hookName, hooksFiles, hooksLoadedWith } from '../../subject
 import { renameChanges } from '../../subjects/profiles/index.ts';
 import { describePattern, RULE_VERBS, switchedRules } from '../../subjects/rules/index.ts';
 import { ENTRY_ITEMS, STEP_ITEMS } from './items.ts';
-import { mendedCount } from './problems.ts';
+import { mendedProblems } from './problems.ts';
 import { TRUST_ITEM } from './trust.ts';
 
 /** The most rules or hooks that one row names. The rest are only counted, and the diff shows them. */
@@ -99,8 +99,8 @@ function configRows(progress: Progress, start: Setup, setup: Setup, file: string
 /** Describes what the answers change in plain words, with one row per change. Undone changes are not listed. */
 export function describeChanges(progress: Progress): Detail[] {
   const [repaired, setup] = [repairedSetup(progress), previewSetup(progress)];
-  const mends: Detail = ['Repair', `Mends ${counted(mendedCount(progress), 'problem')}`];
-  const repair = progress.answers.repair?.repaired ? [mends] : [];
+  const mends: Detail = ['Repair', `Mends ${counted(mendedProblems(progress).length, 'problem')}`];
+  const repair = progress.answers.repair ? [mends] : [];
   if (setup === repaired) return repair;
   const renamings = renamingsOf(progress.answers);
   // Rename the profiles first, so that each is compared with its own earlier contents. The disk has no say in that.

@@ -90,12 +90,12 @@ function entryRows(scope: FormFile, back: Ask, items: readonly FormItem[]): Choi
 
 /** Returns the search function for a menu. For speed, all of Codex's settings are searched only from two letters. */
 export function searchThrough(scope: FormFile, back: Ask, items: readonly FormItem[]): (query: string) => Choice[] {
-  const listed = new Set(listedKeys().map((key) => `item ${key}`));
   let entries: Choice[] | undefined;
   let keys: Choice[] | undefined;
   return (query) => {
     entries ??= entryRows(scope, back, items);
     if (query.trim().length === 1) return entries;
+    const listed = new Set(listedKeys().map((key) => `item ${key}`));
     keys ??= [...entryRows(scope, back, [VARIABLES_ITEM]), ...keyRows(scope, back).filter(({ id }) => !listed.has(id))];
     return [...entries, ...keys, ...unknownKeyRows(scope, back, query)];
   };

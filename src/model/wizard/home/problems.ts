@@ -7,20 +7,14 @@ function isMended({ answers: { repair } }: Progress, { isRepairable, question }:
   return Boolean(repair && (isRepairable || (question && repair.agreed.includes(question.key))));
 }
 
-function mendedProblems(progress: Progress): Problem[] {
+export function mendedProblems(progress: Progress): Problem[] {
   return progress.context.checkup?.problems.filter((problem) => isMended(progress, problem)) ?? [];
 }
 
-/** How many problems the accepted repair mends, whether it was offered before the steps or on the home screen. */
-export function mendedCount(progress: Progress): number {
-  const { repair } = progress.context;
-  return repair ? repair.errors.length - repair.left.length : mendedProblems(progress).length;
-}
-
-/** The problems that would be left after a save. Undefined until `doctor` has finished. */
+/** The problems that would be left after a save. Undefined until `doctor` has finished, and in the guided steps. */
 export function openProblems(progress: Progress): Problem[] | undefined {
-  const { checkup } = progress.context;
-  if (!checkup) return undefined;
+  const { checkup, opensHome } = progress.context;
+  if (!checkup || !opensHome) return undefined;
   const edited = previewSetup(progress);
   const problems = edited === repairedSetup(progress) ? checkup.problems : checkup.problemsIn(edited);
   return problems.filter((problem) => !isMended(progress, problem));
@@ -38,8 +32,8 @@ function repairRow({ context, answers }: Progress, label: string, next: Ask, que
 }
 
 function problemRow(progress: Progress, problem: Problem, index: number, list: Ask): Choice {
-  const { severity, message, remedy = '', place, question, isRepairable } = problem;
-  const where = `${severity === 'error' ? 'Error' : 'Warning'}${place ? ` at ${shortPlace(progress.context.setup.machine, place)}` : ''}`;
+  const { severity, message, remedy, place, question, isRepairable } = problem;
+  const where = `${severity === 'error' ? 'Error' : 'Warning'} at ${shortPlace(progress.context.setup.machine, place)}`;
   const outlook = question ? 'asks first' : isRepairable ? 'repairable' : 'by hand';
   const offer = question
     ? 'Make this fix, and the repairs that need no question'

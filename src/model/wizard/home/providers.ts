@@ -23,15 +23,10 @@ const TABLE = [MODEL_PROVIDERS];
 const rowsFor = ({ progress, profile }: FormFile, list: Ask): Choice[] =>
   providerRows(targetOf(progress, profile), askModel(profile, list), list);
 
-function editingForm(scope: FormFile, back: Ask, id: string): Form {
+function editingForm({ own, edit }: FormFile, back: Ask, id: string): Form {
   const pathOf: Form['pathOf'] = (key) => [...TABLE, id, key];
-  return {
-    steps: ENDPOINT_STEPS,
-    initial: newTable(entriesAt(scope.own, [...TABLE, id])),
-    exists: true,
-    pathOf,
-    finish: (values) => scope.edit(editsFor(values, pathOf, scope.own), back),
-  };
+  const finish: Form['finish'] = (values) => edit(editsFor(values, pathOf, own), back);
+  return { steps: ENDPOINT_STEPS, initial: newTable(entriesAt(own, [...TABLE, id])), exists: true, pathOf, finish };
 }
 
 /** Why a provider cannot be removed: Codex does not start if a selected provider is not defined. */

@@ -1,7 +1,7 @@
 import { namesAt } from '../../../toml/values.ts';
 import { resolve } from '../../core/config/resolve.ts';
 import type { Project, Setup } from '../../core/config/setup.ts';
-import { trustAt, trustPath } from '../../core/config/trust.ts';
+import { type TrustEntry, trustAt, trustPath } from '../../core/config/trust.ts';
 import { UsageFailure } from '../../core/failure.ts';
 import { isHuge } from '../../core/forms/answers.ts';
 import { askEntry, type FormFile, type FormItem, listItem } from '../../core/forms/items.ts';
@@ -9,14 +9,8 @@ import { type Ask, type Choice, goTo, type Move, type Question, textQuestion } f
 import { PROJECTS_KEY, TRUST_LEVEL } from '../../core/keys/trust.ts';
 import { shortPath } from '../../core/machine.ts';
 import { counted } from '../../core/words.ts';
-import {
-  canBePruned,
-  nameProject,
-  removeTrustEntries,
-  type TrustEntry,
-  trustEntries,
-} from '../../subjects/trust/index.ts';
-import { askTrust } from '../questions.ts';
+import { canBePruned, nameProject, removeTrustEntries, trustEntries } from '../../subjects/trust/index.ts';
+import { askTrust } from '../questions/trust.ts';
 
 const entryCount = (count: number): string => counted(count, 'entry', 'entries');
 
@@ -43,7 +37,6 @@ function askStray(scope: FormFile, list: Ask, { key, level, reason }: TrustEntry
   return askEntry(list, {
     title: `${shortPath(scope.setup.machine, key)} is ${level ?? 'listed with no level'}`,
     intro: [`This entry does nothing here (${reason}).`],
-    form: undefined,
     remove: () => scope.change(removeTrustEntries(scope.setup, [key]), list),
     more: level === 'untrusted' ? [] : [distrust],
   });

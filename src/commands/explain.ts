@@ -10,7 +10,7 @@ import { explanationJson, keyLines, overviewLines, startErrors, unknownKeyWarnin
 import { type Line, verbatim } from '../report/line.ts';
 import { cachedCatalog } from '../system/codex/catalog.ts';
 import { applyToData } from '../toml/edits.ts';
-import { type TomlTable, valueAt } from '../toml/values.ts';
+import { isTable, valueAt } from '../toml/values.ts';
 import { print, printJson, printMessages, type Run } from './shared/session.ts';
 import { resolveLaunch } from './shared/target.ts';
 
@@ -30,10 +30,8 @@ async function mergedToml({ merged }: Resolution, path: string[]): Promise<Line[
   const value = valueAt(merged, path);
   if (value === undefined) return [];
   const masked = maskValue(path, value);
-  const text = formatDocument(
-    path.length === 0 ? (masked as TomlTable) : applyToData({}, [{ op: 'set', path, value: masked }]),
-  );
-  return text.split('\n').slice(0, -1).map(verbatim);
+  const config = path.length === 0 && isTable(masked) ? masked : applyToData({}, [{ op: 'set', path, value: masked }]);
+  return formatDocument(config).split('\n').slice(0, -1).map(verbatim);
 }
 
 /** An administrator's policy can depend on the model, so resolving it needs the name of Codex's default model. */

@@ -188,12 +188,10 @@ export const untrust: Run<{ forget?: boolean }> = (session, folders) => {
   const setup = loadSetup(machine);
   const projects = projectsOrEntries(setup, folders);
   const action = flags.forget ? 'forget' : 'untrust';
+  const change = flags.forget ? forgetChanges : trustChanges;
   return write(session, setup, {
     policy: { name: 'built' },
-    changes: (current) =>
-      projects.flatMap((project) =>
-        flags.forget ? forgetChanges(current, project) : trustChanges(current, project, 'untrusted'),
-      ),
+    changes: (current) => projects.flatMap((project) => change(current, project, 'untrusted')),
     describe: ({ before, after }) => ({
       risks: projects.flatMap((project) =>
         effectRisks(distrustEffects(before, after, project), { action, folder: trustFolder(project) }),

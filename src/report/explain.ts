@@ -148,9 +148,8 @@ export function keyLines(path: string[], settings: readonly ExplainedSetting[], 
   const unread = layers.flatMap(({ file, skipped, dropped }) => {
     const place = placeOf(file, path);
     const reason = skipped ?? (dropped.some((key) => startsWith(path, key)) && 'the key is barred from project files');
-    return reason && place.line !== undefined
-      ? [['  ', warn(`not read from ${shortPlace(setup.machine, place)}: ${reason}`)]]
-      : [];
+    if (!reason || place.line === undefined) return [];
+    return indented([warn(`not read from ${shortPlace(setup.machine, place)}: ${reason}`)]);
   });
   const found = settings.flatMap((setting): Line[] => [
     bold(`${formatKey(setting.key)} = ${showValue(setting.value)}`),

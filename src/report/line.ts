@@ -1,6 +1,7 @@
 import { TomlDate } from '../toml/values.ts';
 import { COLOURS } from './colours.ts';
-export type Tone = 'dim' | 'bold' | 'good' | 'bad' | 'warn' | 'accent' | 'caret';
+
+type Tone = 'dim' | 'bold' | 'green' | 'red' | 'yellow' | 'cyan' | 'inverse';
 
 export interface Piece {
   text: string;
@@ -20,10 +21,10 @@ const toned =
 
 export const dim = toned('dim');
 export const bold = toned('bold');
-export const good = toned('good');
-export const bad = toned('bad');
-export const warn = toned('warn');
-export const accent = toned('accent');
+export const good = toned('green');
+export const bad = toned('red');
+export const warn = toned('yellow');
+export const accent = toned('cyan');
 
 export const passLine = (text: string): Line => [good('✔ '), text];
 export const failLine = (text: string): Line => [bad('✖ '), text];

@@ -3,15 +3,9 @@ import type { Machine } from '../model/core/machine.ts';
 import { MAX_ITEMS } from '../model/core/words.ts';
 import type { Review } from '../model/engine/review.ts';
 import { planDiff } from './diff.ts';
-import { bold, failLine, type Line, table, warn } from './line.ts';
+import { bold, failLine, type Line, table } from './line.ts';
 import { messageLines, verdictLine } from './messages.ts';
-import { describeRisk } from './risks.ts';
-
-export function riskLines(sentences: readonly string[]): Line[] {
-  return sentences.flatMap((sentence) =>
-    sentence.split('\n').map((line, index): Line => [index === 0 ? warn('! ') : '  • ', line]),
-  );
-}
+import { describeRisk, riskLines } from './risks.ts';
 
 /** The review before a save: refusals and warnings first, then the changes in plain words, then the diff. */
 export function reviewLines(review: Review, machine: Machine, changes: readonly Detail[]): Line[] {

@@ -5,6 +5,7 @@ import { describeEffect } from '../model/engine/effects.ts';
 import type { Risk, TrustChange } from '../model/engine/review.ts';
 import { NOT_KNOWN_HARMLESS, quotedWords } from '../model/subjects/rules/index.ts';
 import { formatKey } from '../toml/keys.ts';
+import { type Line, warn } from './line.ts';
 import { nameRule } from './rules.ts';
 
 /** Headings that group the effects of a change, in display order. Each completes the sentence "This …". */
@@ -75,4 +76,10 @@ export function describeRisk(risk: Risk, machine: Machine): string {
     case 'caveat':
       return risk.text;
   }
+}
+
+export function riskLines(sentences: readonly string[]): Line[] {
+  return sentences.flatMap((sentence) =>
+    sentence.split('\n').map((line, index): Line => [index === 0 ? warn('! ') : '  • ', line]),
+  );
 }

@@ -20,7 +20,7 @@ export function inputLine({ text, caret }: LineInput, width: number, coloured: b
   return [
     dim(lead.length < caret ? '…' : ''),
     lead,
-    coloured ? { text: under || ' ', tone: 'caret' } : '▏',
+    coloured ? { text: under || ' ', tone: 'inverse' } : '▏',
     text.slice(caret + under.length),
   ];
 }

@@ -60,13 +60,11 @@ function loadAlone(machine: Machine, file: ConfigFile, kind: LikelyKind): Setup 
 }
 
 /** The extra checks that `doctor FILE` needs for a sub-agent's role, an AGENTS.md or an old JSON or YAML config. */
-function checksAlone(setup: Setup, file: ConfigFile, kind: LikelyKind): Check[] {
-  if (kind === 'old') return [{ ...OLD_FILE, find: () => [oldFile(file.path)] }];
-  if (kind === 'role') return [checkRoleAlone(file.path)];
-  if (kind !== 'instructions') return [];
-  const folder = dirname(file.path);
-  const project = { cwd: folder, root: folder, folders: [] };
-  return [checkInstructions(loadInstructions(resolve({ ...setup, project })))];
+function checksAlone(setup: Setup, path: string, kind: LikelyKind): Check[] {
+  if (kind === 'old') return [{ ...OLD_FILE, find: () => [oldFile(path)] }];
+  if (kind === 'role') return [checkRoleAlone(path)];
+  const project = { cwd: dirname(path), root: dirname(path), folders: [] };
+  return kind === 'instructions' ? [checkInstructions(loadInstructions(resolve({ ...setup, project })))] : [];
 }
 
 export function singleFileScope(machine: Machine, typed: string): DoctorScope {
@@ -92,7 +90,7 @@ export function singleFileScope(machine: Machine, typed: string): DoctorScope {
   };
   const noun = kind === 'old' ? 'a config of an old Codex' : FILE_KINDS[kind].noun;
   const title = `${shortPath(machine, path)}, as ${noun}`;
-  return { setup, moreChecks: checksAlone(setup, file, kind), narrow, file: { path, kind, title } };
+  return { setup, moreChecks: checksAlone(setup, path, kind), narrow, file: { path, kind, title } };
 }
 
 /** The kinds of file that `doctor FILE` can check. `old` is the JSON or YAML config of Codex's first releases. */

@@ -11,7 +11,7 @@ import { counted, withItems } from '../../model/core/words.ts';
 import { actionOf } from '../../report/diff.ts';
 import { dim, good, indented } from '../../report/line.ts';
 import { leftBehindLines, removalLines, standInsJson } from '../../report/omissions.ts';
-import { riskLines } from '../../report/review.ts';
+import { riskLines } from '../../report/risks.ts';
 import { hashOf, isUnsafeLink, MANIFEST, manifestText, readManifest } from '../../system/bundle.ts';
 import { putFile, withSandboxHome } from '../../system/codex/scratch.ts';
 import { attempt } from '../../system/errors.ts';

@@ -16,7 +16,7 @@ import { isLoopback } from '../../model/subjects/access/index.ts';
 import { rulesInEffect } from '../../model/subjects/rules/index.ts';
 import { dim, printable } from '../../report/line.ts';
 import { type BlockDiagnosis, COSTS, describeEnd, describeTrial } from '../../report/prove.ts';
-import { riskLines } from '../../report/review.ts';
+import { riskLines } from '../../report/risks.ts';
 import { shellCommand, shellSequence } from '../../report/shell.ts';
 import type { Codex } from '../../system/codex/run.ts';
 import { startPart } from '../../system/codex/starts.ts';

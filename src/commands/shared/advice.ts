@@ -1,6 +1,6 @@
 import { SNAPSHOT_CATALOG } from '../../model/core/catalog.ts';
 import { type Resolution, resolve } from '../../model/core/config/resolve.ts';
-import { fileAt, ownFiles, type Project, type Setup } from '../../model/core/config/setup.ts';
+import { fileAt, type Project, type Setup } from '../../model/core/config/setup.ts';
 import { MCP_SERVERS } from '../../model/core/keys/mcp.ts';
 import { maskInside } from '../../model/core/secrets/mask.ts';
 import { runChecks } from '../../model/engine/checks.ts';
@@ -10,7 +10,7 @@ import { bold, dim, indented, type Line, plainText, table } from '../../report/l
 import { shellCommand } from '../../report/shell.ts';
 import { host } from '../../system/host.ts';
 import { stdout } from '../../system/terminal.ts';
-import { entriesAt, namesAt, valueAt } from '../../toml/values.ts';
+import { entriesAt, namesAt } from '../../toml/values.ts';
 import type { Plan } from '../../writers/plan.ts';
 
 export type NextStep = [command: string, purpose: string];
@@ -70,11 +70,10 @@ export function nextLines(steps: readonly NextStep[]): Line[] {
 }
 
 /** For a plan that adds an MCP server, warns if the approval policy makes Codex refuse the server's tools. */
-export function refusedToolNotes({ before, after }: Plan): string[] {
-  const addsServer = ownFiles(after).some(({ path, doc }) =>
-    namesAt(doc.data, [MCP_SERVERS]).some(
-      (name) => valueAt(fileAt(before, path).doc.data, [MCP_SERVERS, name]) === undefined,
-    ),
+export function refusedToolNotes({ before, after, updates }: Plan): string[] {
+  const serversIn = (setup: Setup, file: string): string[] => namesAt(fileAt(setup, file).doc.data, [MCP_SERVERS]);
+  const addsServer = updates.some(({ path }) =>
+    serversIn(after, path).some((name) => !serversIn(before, path).includes(name)),
   );
   const findings = addsServer ? runChecks(after, SNAPSHOT_CATALOG, host, [MCP_APPROVAL]) : [];
   return findings.map(({ message, remedy }) => `${message} ${remedy}`);

@@ -2,13 +2,7 @@ import type { Message } from '../../model/core/checks/finding.ts';
 import { onceTrusted } from '../../model/core/config/access.ts';
 import { findFileKind, isConfigKind, isProjectFile } from '../../model/core/config/files.ts';
 import { mergeTables } from '../../model/core/config/layers.ts';
-import {
-  launchesOf,
-  outsideProjects,
-  type Resolution,
-  type ResolutionPair,
-  resolveUpTo,
-} from '../../model/core/config/resolve.ts';
+import { launchesOf, outsideProjects, type Resolution, resolveUpTo } from '../../model/core/config/resolve.ts';
 import { configFile, fileAt, hasProjectFile, placeOf } from '../../model/core/config/setup.ts';
 import { withoutTrust } from '../../model/core/config/trust.ts';
 import { DEFAULT_PERMISSIONS } from '../../model/core/keys/access.ts';
@@ -17,22 +11,24 @@ import { MODEL_KEY, MODEL_REASONING_EFFORT } from '../../model/core/keys/models.
 import { MODEL_PROVIDER, MODEL_PROVIDERS } from '../../model/core/keys/providers.ts';
 import { BUILT_IN_PROFILES } from '../../model/core/sandbox/policy.ts';
 import { allowedWords, fits, shapeAt } from '../../model/core/schema.ts';
-import {
-  type CodexOpinion,
-  distinctRejections,
-  type Rejection,
-  rejectionError,
-  type Verdict,
-} from '../../model/core/verdict.ts';
+import { type CodexOpinion, distinctRejections, type Rejection, rejectionError } from '../../model/core/verdict.ts';
 import { describeStart, type StartPart, type StartResult, sandboxStarts } from '../../model/engine/start-faults.ts';
-import { accessKeysOf, isAccessKey, plainWorkspace, reliesOnStartUp } from '../../model/subjects/access/index.ts';
+import { accessKeysOf, isAccessKey, reliesOnStartUp } from '../../model/subjects/access/index.ts';
 import { isProfileName } from '../../model/subjects/profiles/index.ts';
 import { aloneInConfig, checkLoads, type Launch } from '../../system/codex/loads.ts';
 import { askCodex, type Codex, mapConcurrently, waitLongerForCodex } from '../../system/codex/run.ts';
 import { emptySetup } from '../../system/load.ts';
 import { editsBetween } from '../../toml/edits.ts';
 import { namesOf } from '../../toml/keys.ts';
-import { leavesOf, sameValue, stringAt, type TomlTable, type TomlValue, valueAt } from '../../toml/values.ts';
+import {
+  type Leaf,
+  leavesOf,
+  sameValue,
+  stringAt,
+  type TomlTable,
+  type TomlValue,
+  valueAt,
+} from '../../toml/values.ts';
 import { formatDocument } from '../../toml/write/format.ts';
 import type { Plan } from '../../writers/plan.ts';
 
@@ -84,14 +80,10 @@ async function opinionOn(plan: Plan, launches: Launch[]): Promise<CodexOpinion> 
   const earlier = await checkLoads(plan.before, launches);
   const old = earlier.state === 'rejects' ? earlier.rejections : [];
   // Codex reports only its first error, so a new message may be an old fault that the plan has uncovered.
-  const written = newValues(plan).flatMap(({ path, value }) =>
-    leavesOf(value, path).map((leaf) => leaf.path.join('.')),
-  );
-  const isOld = (rejection: Rejection): boolean =>
-    old.some(
-      ({ message, profile }) =>
-        message === rejection.message || (profile === rejection.profile && !written.includes(rejection.key ?? '')),
-    );
+  const written = newValues(plan).flatMap(({ path, value }) => leavesOf(value, path));
+  const blamesNewValue = ({ key }: Rejection): boolean => written.some(({ path }) => path.join('.') === key);
+  const isOld = (one: Rejection): boolean =>
+    old.some(({ message, profile }) => message === one.message || (profile === one.profile && !blamesNewValue(one)));
   const errors = (rejections: Rejection[]): Message[] => distinctRejections(rejections).map(rejectionError);
   const remedy = 'That was so before this change. `codex-setup doctor --fix` can help.';
   return {
@@ -104,10 +96,10 @@ async function opinionOn(plan: Plan, launches: Launch[]): Promise<CodexOpinion> 
 /** The most new values to test one by one, since each test starts Codex. */
 const MAX_VALUES = 40;
 
-type NewValue = ReturnType<typeof newValues>[number];
+type NewValue = Leaf & { file: string };
 
 /** The settings that a plan adds or changes. Trust entries are left out, since codex-setup builds those itself. */
-function newValues({ before, after, updates }: Plan) {
+function newValues({ before, after, updates }: Plan): NewValue[] {
   return updates.flatMap(({ path: file }) => {
     if (!isConfigKind(findFileKind(after, file))) return [];
     const [was = {}, is = {}] = [before, after].map((setup) => withoutTrust(fileAt(setup, file).doc.data));
@@ -135,7 +127,7 @@ async function judgeAlone(plan: Plan, all: NewValue[]): Promise<Pick<CodexOpinio
   const values = all.filter(({ path }) => !isAccessKey(path));
   if (values.length === 0) return { introduced: [] };
   const empty = emptySetup(plan.after.machine);
-  const load = (config: TomlTable): Promise<Verdict> =>
+  const load = (config: TomlTable) =>
     checkLoads({ ...empty, user: configFile(empty.user.path, formatDocument(config)) }, [{}]);
   const tried = await mapConcurrently(values.slice(0, MAX_VALUES), async (value) => ({
     ...value,
@@ -173,17 +165,6 @@ const SETTINGS_OF: [StartPart, (launch: Resolution) => TomlValue | undefined][] 
 
 const NEEDS_TERMINAL = 'this Codex reads its key bindings only in a terminal, and will not start if two clash';
 
-/** Starts a part of Codex, such as its sandbox, with the planned settings. `isOld` marks a fault it had before. */
-async function tryStart(codex: Codex, part: StartPart, launches: readonly ResolutionPair[]) {
-  const { judgesKeymaps, startPart } = await import('../../system/codex/starts.ts');
-  const after = launches.map(([, is]) => onceTrusted(is));
-  const starts = await startPart(codex, part, after);
-  const baselines = [...launches.map(([was]) => onceTrusted(was)), ...after.map(plainWorkspace)];
-  const earlier = starts.some(({ fault }) => fault) ? await startPart(codex, part, baselines) : [];
-  const isUnjudged = part === 'keymap' && starts.some(({ fault }) => !fault) && !(await judgesKeymaps(codex));
-  return starts.map((start) => ({ ...start, isUnjudged, isOld: earlier.some(({ fault }) => fault === start.fault) }));
-}
-
 /** Test-starts Codex's sandbox, caches or key bindings if the plan changes them. Loading a config tests none. */
 export async function startCodexWith(plan: Plan): Promise<Omit<CodexOpinion, 'verdict'> & { sandboxStarts: boolean }> {
   const { before, after } = plan;
@@ -196,7 +177,10 @@ export async function startCodexWith(plan: Plan): Promise<Omit<CodexOpinion, 've
     const changed = launches.filter(([was, is]) => !sameValue(settingsOf(was), settingsOf(is)));
     return changed.length > 0 ? { part, changed } : [];
   });
-  const tryAll = (codex: Codex) => Promise.all(parts.map(({ part, changed }) => tryStart(codex, part, changed)));
+  const tryAll = async (codex: Codex) => {
+    const { tryChange } = await import('../../system/codex/starts.ts');
+    return Promise.all(parts.map(({ part, changed }) => tryChange(codex, part, changed)));
+  };
   const answer = parts.length > 0 ? await askCodex(tryAll) : [];
   const starts = 'state' in answer ? [] : answer.flat();
   const failure = 'state' in answer && answer.state === 'failed' ? answer.reason : undefined;

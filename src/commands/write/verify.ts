@@ -23,12 +23,12 @@ export interface CheckResult extends Omit<Review, 'updates'> {
   cost?: Message;
 }
 
+const NO_FAULTS: CheckResult = { refusals: [], risks: [], remarks: [] };
+
 /** Runs our own checks and Codex's on a plan: first on its config files, then on its rules files. */
 export async function verify(plan: Plan, request: WriteRequest): Promise<CheckResult> {
   const kinds = plan.updates.map(({ path }) => findFileKind(plan.before, path));
-  const settings = kinds.some(isConfigKind)
-    ? await verifySettings(plan, request)
-    : { refusals: [], risks: [], remarks: [] };
+  const settings = kinds.some(isConfigKind) ? await verifySettings(plan, request) : NO_FAULTS;
   return kinds.includes('rules') ? verifyRules(plan, request.policy, settings) : settings;
 }
 
@@ -126,9 +126,8 @@ async function realFileRemarks({ after }: Plan): Promise<Message[]> {
   if (after.project.cwd === '') return [];
   const { findProjectFiles } = await import('../../system/scan.ts');
   const check = checkRealFiles((isWanted) => findProjectFiles(after.project, isWanted));
-  return runChecks(after, SNAPSHOT_CATALOG, host, [check])
-    .map(findingMessage)
-    .map((remark) => (remark.severity === 'error' ? asWarning(remark) : remark));
+  const remarks = runChecks(after, SNAPSHOT_CATALOG, host, [check]).map(findingMessage);
+  return remarks.map((remark) => (remark.severity === 'error' ? asWarning(remark) : remark));
 }
 
 /** If the plan hides secret environment variables from commands, warns of any secrets that stay visible. */

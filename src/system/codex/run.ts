@@ -13,8 +13,6 @@ export interface Codex {
 }
 
 const IS_WINDOWS = process.platform === 'win32';
-/** A call to Codex takes well under a second, but on Windows a virus scanner may first read the whole binary. */
-const TIME_LIMIT_MS = IS_WINDOWS ? 30_000 : 3000;
 const MAX_OUTPUT = 16 * 1024 * 1024;
 
 export const UNEXPECTED_ANSWER = '`codex` gave an answer that makes no sense';
@@ -25,11 +23,12 @@ export class NoAnswer extends Error {}
 /** Keeps traces and colour out of Codex's output. */
 const PLAIN_OUTPUT = { RUST_BACKTRACE: '0', RUST_LIB_BACKTRACE: '0', RUST_LOG: 'off', NO_COLOR: '1' };
 
-let usualTimeLimit = TIME_LIMIT_MS;
+/** A call to Codex takes well under a second, but on Windows a virus scanner may first read the whole binary. */
+let usualTimeLimit = IS_WINDOWS ? 30_000 : 3000;
 
 /** Raises the time limit of all later calls, for a command that cannot go ahead without Codex's answer. */
 export function waitLongerForCodex(): void {
-  usualTimeLimit = Math.max(TIME_LIMIT_MS, 10_000);
+  usualTimeLimit = Math.max(usualTimeLimit, 10_000);
 }
 
 interface RunOptions {

@@ -1,5 +1,6 @@
+import { onceTrusted } from '../../model/core/config/access.ts';
 import { setOrRemove } from '../../model/core/config/change.ts';
-import type { Resolution } from '../../model/core/config/resolve.ts';
+import type { Resolution, ResolutionPair } from '../../model/core/config/resolve.ts';
 import { KEYMAP_KEY } from '../../model/core/keys/display.ts';
 import { FEATURES_KEY } from '../../model/core/keys/features.ts';
 import type { StartPart, StartResult } from '../../model/engine/start-faults.ts';
@@ -30,14 +31,8 @@ async function keymapFault({ command }: Codex, scratch: Scratch): Promise<string
   return /^Error: (.*`tui\.keymap.*?\.)(?: |$)/m.exec(stderr)?.[1];
 }
 
-/** Whether this Codex reports bad key bindings without a terminal. An older release exits before it reads them. */
-export function judgesKeymaps(codex: Codex): Promise<boolean> {
-  const clash = withKeymap({ global: { copy: 'ctrl-t', open_transcript: 'ctrl-t' } });
-  return withScratch(async (scratch) => {
-    putConfig(scratch.home, formatDocument(clash));
-    return (await keymapFault(codex, scratch)) !== undefined;
-  });
-}
+/** Key bindings that clash. An older release exits for lack of a terminal before it notices. */
+const CLASH = { global: { copy: 'ctrl-t', open_transcript: 'ctrl-t' } };
 
 async function sandboxFault({ command }: Codex, { home }: Scratch, launch: Resolution): Promise<string | undefined> {
   const [crash] = grantsOnFiles(launch);
@@ -100,4 +95,15 @@ export async function startPart(
   };
   // Sandboxes start one at a time: each makes and removes mount points in the project, which can break another.
   return mapConcurrently([...distinct], start, part === 'sandbox' ? 1 : undefined);
+}
+
+/** Starts a part of Codex, such as its sandbox, with the planned settings. `isOld` marks a fault it had before. */
+export async function tryChange(codex: Codex, part: StartPart, launches: readonly ResolutionPair[]) {
+  const after = launches.map(([, is]) => onceTrusted(is));
+  const starts = await startPart(codex, part, after);
+  const baselines = [...launches.map(([was]) => onceTrusted(was)), ...after.map(plainWorkspace)];
+  const earlier = starts.some(({ fault }) => fault) ? await startPart(codex, part, baselines) : [];
+  const passed = part === 'keymap' && starts.some(({ fault }) => !fault) && after[0];
+  const isUnjudged = passed && !(await faultOf(codex, part, passed, formatDocument(withKeymap(CLASH))));
+  return starts.map((start) => ({ ...start, isUnjudged, isOld: earlier.some(({ fault }) => fault === start.fault) }));
 }

@@ -1,6 +1,6 @@
 import { applyToData, type Edit } from '../../../toml/edits.ts';
 import type { KeyPath, TomlValue } from '../../../toml/values.ts';
-import { fileAt, type Setup, withFile, withSource } from './setup.ts';
+import { type ConfigFile, fileAt, type Setup, withFile, withSource } from './setup.ts';
 
 export type KeyChange = Edit & { file: string };
 
@@ -39,15 +39,22 @@ export function setOrRemove(path: KeyPath, value: TomlValue | undefined): Edit {
   return value === undefined ? { op: 'remove', path } : { op: 'set', path, value };
 }
 
-/** Applies the changes in memory. For speed, a key edit updates the parsed data but not the text or line numbers. */
-export function previewChanges(setup: Setup, changes: readonly Change[]): Setup {
+type EditFile = (file: ConfigFile, edits: readonly Edit[]) => ConfigFile;
+
+/** Applies the changes to each file: its last whole-file write, if any, and then `edit` with the edits after that. */
+export function withChanges(setup: Setup, changes: readonly Change[], edit: EditFile): Setup {
   return [...new Set(changes.map((change) => change.file))].reduce((current, path) => {
     const own = changes.filter((change) => change.file === path);
     const write = own.findLast((change) => change.op === 'write');
     const written = write ? withSource(current, { path, text: write.text }) : current;
     const edits = own.slice(write ? own.indexOf(write) : 0).filter((change) => change.op !== 'write');
-    if (edits.length === 0) return written;
-    const { text = '', doc } = fileAt(written, path);
-    return withFile(written, { path, text, doc: { ...doc, data: applyToData(doc.data, edits) } });
+    return edits.length > 0 ? withFile(written, edit(fileAt(written, path), edits)) : written;
   }, setup);
+}
+
+/** Applies the changes in memory. For speed, a key edit updates the parsed data but not the text or line numbers. */
+export function previewChanges(setup: Setup, changes: readonly Change[]): Setup {
+  return withChanges(setup, changes, ({ path, text = '', doc }, edits) => {
+    return { path, text, doc: { ...doc, data: applyToData(doc.data, edits) } };
+  });
 }

@@ -166,10 +166,8 @@ export function repositoryCommands(repository: Repository): RepositoryCommand[] 
   const compiled = compiledCommands(repository);
   // In a project of another language, the first target of a Makefile is seldom a build.
   const isNative = compiled.length === 0 && ![...node, ...python].some(({ job }) => job === 'Test');
-  const native =
-    isNative || repository.namesIn('.').some((name) => /\.c(c|pp)?$|^CMakeLists/.test(name))
-      ? nativeCommands(repository, scripts)
-      : [];
+  const hasC = repository.namesIn('.').some((name) => /\.c(c|pp)?$|^CMakeLists/.test(name));
+  const native = isNative || hasC ? nativeCommands(repository, scripts) : [];
   return [native, makeCommands(scripts), node, python, compiled].flatMap((found) => found.slice(0, MAX_FOR_TOOL));
 }
 

@@ -10,10 +10,8 @@ export function readMakefile(text: string): Omit<Scripts, 'node'> {
   const add = (map: Map<string, string>, name: string, more: string) =>
     map.set(name, `${map.get(name) ?? ''}${more}\n`);
   let targets: string[] = [];
-  for (const line of text
-    .replace(/^\uFEFF/, '')
-    .replace(/\\\r?\n/g, ' ')
-    .split(/\r?\n/)) {
+  const unfolded = text.replace(/^\uFEFF/, '').replace(/\\\r?\n/g, ' ');
+  for (const line of unfolded.split(/\r?\n/)) {
     const [, variable, value = ''] = /^(?:export |override )?([\w.-]+)\s*[:?+!]{0,3}=(.*)/.exec(line) ?? [];
     const [, names, needs = ''] = /^([\w$][^:=#]{0,200})::?(?!:*=)([^#]*)/.exec(line) ?? [];
     if (variable) add(variables, variable, value);
@@ -57,10 +55,8 @@ function reachedFrom(scripts: Scripts, kind: keyof Scripts, name: string, seen =
     const calls = text.split(/[;&|\n]/).filter((part) => RUNNERS[from].test(part));
     const words = calls.flatMap((call) => call.replace(/\b(npm|pnpm|yarn):/g, '').split(/[\s"']+/));
     const patterns = words.filter((word) => /^\w.*\*/.test(word));
-    const matched = patterns.flatMap((pattern) =>
-      [...scripts[from].keys()].filter((next) => matchesWildcards(pattern, next)),
-    );
-    return reach(from, [...words, ...matched]);
+    const isMatched = (next: string): boolean => patterns.some((pattern) => matchesWildcards(pattern, next));
+    return reach(from, [...words, ...(patterns.length > 0 ? [...scripts[from].keys()].filter(isMatched) : [])]);
   };
   const variables = [...text.matchAll(/\$[({](\w+)/g)].map(([, variable = '']) => variable);
   const hooks = kind === 'node' ? reach(kind, [`pre${name}`, `post${name}`]) : [];

@@ -33,7 +33,7 @@ function listHistory({ machine, flags }: Session): number {
 function loadAround(machine: Machine, { codexHome, updates }: HistoryEntry): Setup {
   const home = outsideProjects(loadSetup({ ...machine, codexHome }));
   const paths = updates.map(({ path }) => path);
-  // `doctor FILE --fix` can have saved a file of any name in any folder, so guess the kind of an unknown file.
+  // `doctor FILE --fix` can save a file of any name in any folder, so guess an unknown file's kind from its content.
   const roles = updates.flatMap(({ path, after }) =>
     !findFileKind(home, path) && looksLikeRole(machine.platform, configFile(path, after)) ? path : [],
   );

@@ -21,13 +21,13 @@ import { type Chunks, packChunks, readChunks } from './chunks.ts';
 const FILES_KEPT = 4;
 const CACHE_FILE = /^compiled-\d+\.bin(\.\d+)?$/;
 
-/** Starts the name of a timestamp entry. Runs share a timestamp if they have the same chunks and exit code. */
+/** The name prefix of cache entries that hold a run's time. There is one entry per set of chunks and exit code. */
 const RUN = 'run ';
 
 /** A repeated command saves the cache again after this long, since new input may have compiled more functions. */
 const REFRESH_MS = 60 * 60 * 1000;
 
-/** A run this long, such as the wizard, always saves the cache. It likely compiled more, and nobody feels the delay. */
+/** A run this long always saves the cache. Such a run likely compiled more code, and the delay goes unnoticed. */
 const LONG_RUN_SECONDS = 2;
 
 /**
@@ -99,7 +99,7 @@ export function cachingCompiler(build: string): Compile {
       const entries = new Map(kept.map((name) => [name, storedEntry(name) ?? Buffer.alloc(0)]));
       for (const [name, { text, script, reused }] of used) {
         const code = script.createCachedData();
-        // Keep the stored code if it is longer, since in a long run V8 discards the code of idle functions.
+        // Store the new code only if it is longer than the old, since V8 discards idle functions' code in a long run.
         if (code.length > (reused?.length ?? 0)) entries.set(name, entryFor(text, code));
       }
       return packChunks(entries.set(run, Buffer.from(String(Date.now()))));

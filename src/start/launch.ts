@@ -5,7 +5,7 @@ import { cachingCompiler } from './cache.ts';
 import { type ChunkBody, CODE_FILE, ENTRY_CHUNK, readChunks } from './chunks.ts';
 import { onFirstUse } from './first-use.ts';
 
-// The entry of the built program. It loads chunks itself, since Node's own loaders are slow and cache no code.
+// The built program's entry point. It has its own module loader, since Node's loaders are slow and cache no code.
 
 const texts = readChunks(openSync(join(__dirname, CODE_FILE), 'r'));
 // Chunk names include hashes of their text, so together they identify this build.
@@ -56,5 +56,5 @@ const entry = {};
 loaded.set(ENTRY_CHUNK, entry);
 runChunk(ENTRY_CHUNK, entry);
 
-// The screen tests bundle another entry, and use what it exports.
+// Exported for the screen tests, which bundle a different entry module and use its exports.
 export default entry;

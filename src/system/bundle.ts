@@ -64,7 +64,7 @@ export function readManifest(machine: Machine, folder: string): Manifest {
 
 export const NOT_TEXT = 'it cannot be read as UTF-8 text of up to 2 MiB';
 
-/** A file with a `#!` line counts as executable, since archives and Windows checkouts lose the executable bit. */
+/** Reads a text file. A `#!` line marks it executable, since archives and Windows checkouts lose the executable bit. */
 export function readBundleFile(path: string): ReturnType<BundleLoader> {
   if (host.kindOf(path) === 'missing' || host.kindOf(path) === 'folder') return undefined;
   const { text } = readSource(path);
@@ -106,7 +106,7 @@ export function readApplied(machine: Machine, folder: string, id: string | undef
   return {
     parts,
     files: own ? new Map(entriesAt(own, ['files']).map(([name, text]) => [name, String(text)])) : undefined,
-    /** Returns the writes that record `files` as applied. Save them with the files, so that `undo` reverts both. */
+    /** Returns the writes that record `files` as applied. Save record and files together, so `undo` reverts both. */
     changesFor(files: ReadonlyMap<string, string>): Change[] {
       const record = { id, path, files: Object.fromEntries([...files].sort(([a], [b]) => (a < b ? -1 : 1))) };
       const all = own ? records.map((other) => (other === own ? record : other)) : [...records, record];

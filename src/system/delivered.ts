@@ -18,8 +18,8 @@ function deliveredFile(path: string, text: string): ConfigFile {
 }
 
 /**
- * Whether the cached cloud policy belongs to the account that is signed in. Codex renews the cache on each run, so a
- * login made after the cache expired is another account's. The login file itself is never read.
+ * Whether the cached cloud policy belongs to the signed-in account. Codex renews the cache on each run. So if the
+ * login is newer than the cache's expiry, the cache is another account's. The login file's content is never read.
  */
 function isSignedIn(codexHome: string, expires: number, configs: readonly ConfigFile[]): boolean {
   const login = statSync(join(codexHome, 'auth.json'), { throwIfNoEntry: false });

@@ -26,14 +26,14 @@ export function explainError(error: unknown): [cause: string, remedy: string] {
   return EXPLANATIONS[errorCode(error) ?? ''] ?? [(error as Error).message, 'Check it and try again.'];
 }
 
-/** A system error in plain words. `doing` completes "Cannot …". */
+/** Turns a system error into a readable failure: "Cannot <doing>: <cause>." */
 export function fileFailure(error: unknown, doing: string, file: string): Failure {
   if (error instanceof Failure) return error;
   const [cause, remedy] = explainError(error);
   return new Failure(`Cannot ${doing}: ${cause}.`, remedy, { file });
 }
 
-/** The result of `action`. A system error is thrown in plain words, as by `fileFailure`. */
+/** Runs `action`. If it throws a system error, throws the readable `fileFailure` instead. */
 export function orFailure<Result>(doing: string, file: string, action: () => Result): Result {
   try {
     return action();
@@ -42,7 +42,6 @@ export function orFailure<Result>(doing: string, file: string, action: () => Res
   }
 }
 
-/** The result of `action`, or undefined if it throws. */
 export function attempt<Result>(action: () => Result): Result | undefined {
   try {
     return action();
@@ -54,7 +53,7 @@ export function attempt<Result>(action: () => Result): Result | undefined {
 const PATIENCE_MS = 5000;
 const PAUSE_MS = 50;
 
-/** Whether another program has the file open. Windows says so with EBUSY, or EPERM for a rename or removal. */
+/** Whether another program has the file open. Windows then gives EBUSY, or EPERM on a rename or removal. */
 function isHeld(error: unknown): boolean {
   const { code, syscall } = error as NodeJS.ErrnoException;
   return process.platform === 'win32' && (code === 'EBUSY' || (code === 'EPERM' && syscall !== 'open'));

@@ -19,7 +19,7 @@ const realPath = (path: string): string | undefined => attempt(() => realpathSyn
 
 const permits = (path: string, mode: number): boolean => attempt(() => accessSync(path, mode) ?? true) ?? false;
 
-/** Finds a program at an absolute path or on the PATH, whose relative entries could lead into a project and are skipped. */
+/** Finds a program by absolute path or on the PATH. Skips relative PATH entries, which could lead into a project. */
 function findProgram(name: string): string | undefined {
   const folders = (process.env.PATH ?? '').split(delimiter).filter(isAbsolute);
   const endings = process.platform === 'win32' ? [...(process.env.PATHEXT ?? '.EXE;.CMD').split(';'), ''] : [''];
@@ -45,7 +45,7 @@ function pointerIn(file: string): string | undefined {
   return target ? realPath(resolve(dirname(file), target.trim())) : undefined;
 }
 
-/** The main checkout of a linked worktree. As in Codex, the main checkout must also point back at the worktree. */
+/** Finds the main checkout of a git worktree. Like Codex, it requires that the two point at each other. */
 function mainCheckout(root: string): string | undefined {
   const dotGit = join(root, '.git');
   const record = kindOf(dotGit) === 'file' ? pointerIn(dotGit) : undefined;
@@ -63,7 +63,7 @@ export function gitFoldersOf(root: string): string[] {
   return own ? [own, ...[pointerIn(join(own, 'commondir')) ?? []].flat()] : [];
 }
 
-/** Whether a folder is a git checkout. Like Codex, this ignores an empty `.git`, which its sandbox can leave. */
+/** Whether a folder is a git checkout. Like Codex, it ignores an empty `.git`, which Codex's sandbox can create. */
 export function holdsCheckout(folder: string): boolean {
   return kindOf(join(folder, '.git', 'HEAD')) === 'file' || kindOf(join(folder, '.git')) === 'file';
 }
@@ -103,7 +103,7 @@ export const host: Host = {
   worktreesOf,
 };
 
-/** The shell in which Codex runs commands: that of the user's account if Codex knows it, and otherwise bash. */
+/** The shell in which Codex runs commands: the user's login shell if that is sh, bash or zsh, and otherwise bash. */
 export function loginShell(): string {
   const shell = attempt(() => userInfo().shell) ?? '';
   return /\/(ba|z)?sh$/.test(shell) ? shell : '/bin/bash';

@@ -30,8 +30,8 @@ function hasEnded(pid: number): boolean {
 }
 
 /**
- * Removes the temporary files that killed runs left in a folder, and returns the names of those still in use. A file
- * older than `maxAgeMs` also goes, since its process may be on another machine, or its id may have been reused.
+ * Removes the temporary files that killed runs left in a folder, and returns the names of those still in use. Also
+ * removes any older than `maxAgeMs`, since the process id in its name may be another machine's or have been reused.
  */
 export function removeLeftovers(folder: string, maxAgeMs = AN_HOUR_MS): string[] {
   return host.namesIn(folder).filter((name) => {

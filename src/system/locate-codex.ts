@@ -6,7 +6,7 @@ import { host } from './host.ts';
 
 export interface CodexLocation {
   command: string;
-  /** Read from the package's manifest, if Codex was installed from one of its official packages. */
+  /** Codex's version, from its package manifest. Known only if Codex was installed from an official package. */
   version?: string;
 }
 

@@ -4,7 +4,7 @@ import { host, outputOf } from './host.ts';
 
 interface RunningProcess {
   pid: number;
-  /** The ids of its parent and, on Linux, of its session. */
+  /** The id of the parent process and, on Linux, the session id. */
   owners: number[];
   group: number;
   /** The process has exited, and is listed only until its parent collects the exit status. */

@@ -14,7 +14,7 @@ export function hostsIn(answer: string, within = /.*/s): string[] {
 
 /** The hosts that the user's package managers download from. */
 export function registryHosts(setup: Setup): string[] {
-  // Ask in the root folder. In the project or the temp folder, an untrusted settings file could change the answer.
+  // Run the package managers in `/`. In a project or temp folder, an untrusted file could change their answers.
   const cwd = parse(setup.machine.home).root;
   const hosts = findToolchains(setup).flatMap((toolchain) => {
     const { registries } = toolchain;

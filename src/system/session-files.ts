@@ -9,7 +9,7 @@ import { attempt } from './errors.ts';
 /** The most session data to read in total. Some people have hundreds of gigabytes of Codex session files. */
 export const MAX_GIGABYTES = 8;
 
-/** Older session files only show which requests the user declined, so they are read only up to this lower total. */
+/** Older session files are read only until the total reaches this size. They are needed only for declined requests. */
 const MAX_GIGABYTES_WITH_OLDER = 1;
 
 const CHUNK_BYTES = 2 ** 20;
@@ -84,7 +84,7 @@ export async function searchSessions(
     const isSound = await open(path)
       .then((file) => feed(log, file, buffer, pending).finally(() => file.close()))
       .catch(() => false);
-    // A forked session repeats its parent's requests, in older Codex with no wait time. Keep the longest wait.
+    // A forked session repeats its parent's requests. Older Codex omits their wait time, so keep the longest wait.
     for (const question of log.questions)
       if (question.waitMs >= (found.get(question.id)?.waitMs ?? 0)) found.set(question.id, question);
     return log.isSession ? (isSound ? 'read' : 'damaged') : 'skipped';

@@ -23,7 +23,7 @@ export type Edit =
   | { op: 'remove'; path: KeyPath; withComments?: true }
   /** Removes a value from the data, but keeps its text as comments. */
   | { op: 'commentOut'; path: KeyPath }
-  /** If `to` exists, two tables are merged, an equal value is dropped, and a different value is an error. */
+  /** Moves a value. If `to` exists, tables are merged, equal values become one, and different values are an error. */
   | { op: 'move'; from: KeyPath; to: KeyPath }
   /** Adds an item to an array, and creates the array if it is absent. */
   | { op: 'append'; path: KeyPath; value: TomlValue; comments?: Comments };
@@ -121,7 +121,7 @@ function obstacle(parent: TomlValue | undefined, step: KeyStep): string | undefi
 /** How to remove a value from the text: which comments go with it, or whether it is only commented out. */
 export type RemovalMode = 'keep-comments' | 'drop-own-comments' | 'drop-all-comments' | 'comment-out';
 
-/** Callbacks that make each data edit in the TOML text too. All but `emptied` run before the data changes. */
+/** Callbacks that repeat each data edit in the TOML text. Except for `emptied`, they run before the data changes. */
 interface Mirror {
   set(data: TomlTable, path: KeyPath, value: TomlValue, style: KeyStyle): void;
   remove(path: KeyPath, mode: RemovalMode): void;

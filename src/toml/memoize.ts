@@ -12,7 +12,6 @@ export function memoize<Key extends object, Rest extends unknown[], Result>(
   };
 }
 
-/** Caches the result of `work` for each string. */
 export function memoizeByText<Result>(work: (text: string) => Result): (text: string) => Result {
   const known = new Map<string, Result>();
   return (text) => {

@@ -30,8 +30,8 @@ function isOrdinary(value: unknown, depth: number): boolean {
 }
 
 /**
- * Parses with smol-toml, which is eight times as fast as the syntax tree. Undefined for invalid text and for text with
- * dates, since only the tree gives a precise cause and keeps a date's spelling.
+ * Parses with smol-toml, which is eight times as fast as building a syntax tree. Returns undefined if the text is
+ * invalid or has dates, since only the syntax tree explains errors precisely and keeps a date's spelling.
  */
 function ordinaryData(text: string): TomlTable | undefined {
   // smol-toml loses the last quotes of a multi-line string when they follow a line-ending backslash.

@@ -4,7 +4,7 @@ import type { Item, KeyPart, KeyValue, ValueSyntax } from './layout/syntax.ts';
 import { STRING, STRUCTURE_TOKENS } from './limits.ts';
 import type { KeyPath, KeyStep } from './values.ts';
 
-/** Where a key or an array item is first mentioned. Every origin has all four fields, which keeps the scan fast. */
+/** Where a key or an array item first appears. No field is optional, since objects of one shape are faster in V8. */
 export interface KeyOrigin {
   line: number;
   isHeader: boolean;
@@ -49,14 +49,14 @@ export class Scanner {
   private offset: number;
   private line = 0;
   private lineEnd = -1;
-  /** Whether to list the parts of keys and the paths of headers, which would only slow the search for an origin. */
+  /** Whether to record the parts of keys and the paths of headers. Off for `originOf`, which is faster without them. */
   private keepsKeys = false;
 
   constructor(private readonly text: string) {
     this.offset = text.startsWith('\uFEFF') ? 1 : 0;
   }
 
-  /** Reads all lines. Not for a scanner that `originOf` has used, since that skips comments and white space. */
+  /** Reads all lines. Do not call it after `originOf`, which has already consumed part of the text. */
   readLines(): LineContent[] {
     const lines: LineContent[] = [];
     this.keepsKeys = true;
@@ -68,7 +68,7 @@ export class Scanner {
     return lines;
   }
 
-  /** Reads on only as far as the first mention of `path`. */
+  /** Finds where `path` first appears, and scans no further than that. */
   originOf(path: KeyPath): KeyOrigin | undefined {
     let origin: KeyOrigin | undefined = this.root;
     for (const step of path) {
@@ -78,7 +78,7 @@ export class Scanner {
     return origin === this.root ? undefined : origin;
   }
 
-  /** Notes the origins in the next header or pair. Returns undefined at the end of the text. */
+  /** Scans the next header or `key = value`, and records where its keys are. Returns undefined if none is left. */
   private skipStatement(): object | undefined {
     this.take(FILLER);
     if (this.offset === this.text.length) return undefined;
@@ -150,7 +150,7 @@ export class Scanner {
     return { kind: bracket === '[' ? 'array' : 'table', head, items, tail: lead };
   }
 
-  /** Steps down to a key or an item, which is on the current line if it is new. In a header, the step joins its path. */
+  /** Moves `origin` to a child key or item, recording the current line for a new one. Appends `step` to `header`. */
   private enter(step: KeyStep, header?: KeyStep[]): void {
     for (; this.lineEnd < this.offset; this.line++) {
       const feed = this.text.indexOf('\n', this.lineEnd + 1);

@@ -44,7 +44,7 @@ function needlessStandIns(source: TomlTable, target: TomlTable): StandIn[] {
   });
 }
 
-/** Removes a secret's environment variable from `source` if `target` has the secret. The variable would override it. */
+/** Removes from `source` each environment variable that would override a secret stored in `target`. */
 function withoutStandIns(source: ConfigFile, target: TomlTable): ConfigFile {
   return needlessStandIns(source.doc.data, target).reduce((file, { namedAt, variable, inList }) => {
     const names = valueAt(file.doc.data, namedAt);

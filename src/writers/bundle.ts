@@ -62,7 +62,7 @@ function mergeDataFile(setup: Setup, file: ArrivingFile, known: string | undefin
   const settings = dataWithout(data, machineStateIn(data, 'bundle'));
   const isEmpty = !own.text?.trim();
   const isNew = known === undefined || (file.name === 'hooks.json' ? isEmpty : Object.keys(settings).length === 0);
-  // Settings left out of `theirs`, such as local secrets, leave the merge base too, or they would look deleted.
+  // Whatever was left out of `theirs`, such as local secrets, would look deleted. So drop it from the merge base too.
   const old = dataWithout(configFile(path, isNew ? '' : known).doc.data, leftOut(given.doc.data, data, 'bundle'));
   const writing = (text: string | undefined): Change[] => [{ op: 'write', file: path, text }];
   if (file.text === undefined && !isShared(file.name)) {
@@ -71,12 +71,12 @@ function mergeDataFile(setup: Setup, file: ArrivingFile, known: string | undefin
   }
   const firstTime: Judge = (_, [, mine, coming]) => (coming === undefined || coming === mine ? 'own' : 'theirs');
   const { edits, removals, base } = mergeSettings(old, data, theirs.doc, isNew ? firstTime : judge);
-  // An empty or missing local file gets the whole exported text. Even an empty profile is written, as it is usable.
+  // An empty or missing local file gets the whole exported text. An empty profile is written too: Codex can use it.
   if (isEmpty && file.text !== undefined)
     return { changes: file.name === 'config.toml' && !theirs.text ? [] : writing(theirs.text ?? ''), base };
   const changes = [...inFile(path, edits), ...removingWithTrust(setup, path, removals)];
   if (isConfigKind(fileKindOf(setup, path))) return { changes, base };
-  // A plan edits only configs by key, so a role or `hooks.json` is written whole.
+  // Plans support key edits only in config files, so write a role or `hooks.json` as a whole text.
   const records = changes.filter((change) => change.file !== path);
   return { changes: [...writing(editSettings(own, [...edits, ...removals]).text), ...records], base };
 }
@@ -167,7 +167,7 @@ export function mergeBundle(setup: Setup, arrival: Arrival) {
   // Keep a script that was deleted from the exported folder if a local hook or setting still refers to it.
   const inUse = lost.length > 0 ? filesInUse(after) : undefined;
   const deletions = lost.flatMap((file) => merge(file, inUse?.has(pathInHome(setup, file))));
-  // Add machine-specific settings only to configs that change anyway, or a newly installed tool would cause a diff.
+  // Refresh machine-specific paths only in configs that change anyway. Otherwise installing a tool would cause a diff.
   const configs = updates.filter((update) => update.after !== undefined && isConfigKind(kindOf(update.path)));
   const local = configs.flatMap(({ path }) => localTickChanges(after, path));
   return { changes: [...changes, ...deletions, ...local], applied, kept, conflicts };

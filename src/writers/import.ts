@@ -24,7 +24,7 @@ const TRANSPORT_KEYS = TRANSPORTS.flatMap(keysOfTransport);
 export const ruleName = ({ decision, words }: ImportedRule): string =>
   `${RULE_VERBS[decision]} ${describePattern(patternOf(words))}`;
 
-/** Tells whether an imported server is new to `file`, the same as its server of that name, or different. */
+/** Returns a function that compares an imported server with the server of the same name in `file`, if any. */
 export function compareWithExisting(setup: Setup, file: string): (server: ImportedServer) => 'new' | 'same' | 'other' {
   const { merged } = resolveUpTo(setup, file);
   return (server) => {
@@ -48,13 +48,13 @@ export function withNewRules(offer: ImportOffer, setup: Setup, rulesFolder: stri
     if (wider.length === 0 && !rules.has(identity)) rules.set(identity, rule);
     if (wider.some((other) => other.decision !== decision))
       leftOut.push({ what: ruleName(rule), reason: 'a stricter rule covers it' });
-    // An allow may yet be left unticked, so it covers no other rule.
+    // The user may still deselect an imported allow rule, so it cannot make another rule redundant.
     if (decision !== 'allow') known.push({ pattern, decision });
   }
   return { ...offer, rules: [...rules.values()], leftOut };
 }
 
-/** Adds or replaces an MCP server. Unused connection settings are only commented out, as they may hold a secret. */
+/** Adds or replaces an MCP server. Obsolete connection settings may hold a secret, so they are kept as comments. */
 function replacingEdits(setup: Setup, file: string, server: ImportedServer): Edit[] {
   const path = serverPath(server);
   const old = namesAt(assertParsed(fileAt(setup, file)).doc.data, path);

@@ -49,7 +49,7 @@ function reversedList(old: MaybeValue = [], saved: MaybeValue = [], now: MaybeVa
   return items;
 }
 
-/** Reverses a save in one value. A table is reversed key by key, so that later keys stay. Throws on a conflict. */
+/** Undoes what a save did to one value, or throws on a conflict. In a table, keys added after the save are kept. */
 function reversedValue(file: ConfigFile, path: string[], [old, saved, now]: MaybeValue[]): MaybeValue {
   if (sameValue(old, saved) || meansSame(now, old)) return now;
   if (meansSame(now, saved)) return old;
@@ -91,7 +91,7 @@ export function undoLines(current: string, before: string, after: string): strin
   return (current.startsWith('\uFEFF') ? '\uFEFF' : '') + ended.join('');
 }
 
-/** Reverses one save key by key. Undefined if the file did not parse before or after, as when the save mended it. */
+/** Undoes a save key by key. Returns undefined if the file had a syntax error just before or just after that save. */
 function undoKeys(current: ConfigFile, { path, before, after }: FileUpdate): string | undefined {
   // Codex may have turned CRLF into LF since the save, so give the old texts the current line endings.
   const eol = /\r?\n/.exec(current.text ?? '')?.[0] ?? '$&';
@@ -113,7 +113,7 @@ function reversedText(setup: Setup, update: FileUpdate): string | undefined {
   if (text === undefined) throw undoConflict('the file was deleted afterwards', { file: path });
   if (after === undefined) throw undoConflict('the file was made again afterwards', { file: path });
   const format = formatOf(setup, path);
-  // JSON is tried by line first, since only that brings a removed hook back as it was written.
+  // For JSON, try undoing line by line first. Only that restores a removed hook with its original formatting.
   const merged =
     (format === 'toml' ? undoKeys(fileAt(setup, path), update) : undefined) ??
     undoLines(text, before ?? '', after) ??
@@ -136,7 +136,7 @@ export function undoChanges(setup: Setup, updates: readonly FileUpdate[]): Chang
   return [...writes, ...merged.flatMap(({ update }) => keepingHookTrust(setup, after, update.path))];
 }
 
-/** Makes an undo's plan compare against the files from before the undone save, so old faults do not count as new. */
+/** Sets an undo plan's `before` to the files as they were before the save, so restored faults do not count as new. */
 export function sinceSave(undo: Plan, saved: readonly FileUpdate[]): Plan {
   const originals = saved.map((update) => writing(update, update.before));
   return { ...undo, before: makePlan(undo.before, originals).after };

@@ -57,7 +57,7 @@ export function judgePlan({ before, after }: Plan, host: Host): PlanFindings {
   return { introduced: findings.filter((finding) => !isOld(finding)), existing: findings.filter(isOld) };
 }
 
-/** Returns a risk for each config file under which commands could read a path that was denied before the plan. */
+/** Finds the paths that the plan stops hiding from commands. Returns one risk for each config file affected. */
 function lostProtections({ before, after }: Plan): Risk[] {
   const { machine } = after;
   const lostIn = (file: string): string[] =>
@@ -66,7 +66,7 @@ function lostProtections({ before, after }: Plan): Risk[] {
   return ownFiles(after).flatMap(({ path, text }) => {
     const isBase = path === after.user.path;
     const paths = isBase ? inBase : text === undefined ? [] : lostIn(path);
-    // A profile or project that loses only the same paths as the base config gets no risk of its own.
+    // Skip a profile or project that exposes the same paths as the base config, which already reports them.
     if (paths.length === 0 || (!isBase && sameValue(paths, inBase))) return [];
     return { kind: 'readable-again', paths, profile: profileAt(after, path), inProject: isProjectFile(after, path) };
   });
@@ -84,8 +84,8 @@ function newlyAppliedOptions({ before, after, updates }: Plan): string[] {
 }
 
 /**
- * Whether to keep a finding after the installed Codex has checked the config. If Codex loaded it, we drop a finding
- * from our built-in schema when the finding is fatal, or when the schema is for another Codex version.
+ * Whether to keep a finding after the installed Codex has checked the config. If Codex loaded the config, findings
+ * from our built-in schema are in doubt. We drop the fatal ones, or all if the schema is for another Codex version.
  */
 function survivesVerdict({ fromSnapshot, impact }: Finding, verdict: Verdict): boolean {
   if (!fromSnapshot || verdict.state !== 'loads') return true;
@@ -135,7 +135,7 @@ export function assess(plan: Plan, own: PlanFindings, codex: CodexOpinion): Omit
   };
 }
 
-/** Says why a change has no effect when Codex starts as `launch`. Each reason reads like "will not take effect…". */
+/** Says why a change has no effect, given the resolved settings in `launch`. Each reason starts with "will". */
 function hindrances({ before, after }: Plan, change: KeyChange, path: string[], launch: Resolution): string[] {
   const [was, is] = [before, after].map((setup) => valueAt(fileAt(setup, change.file).doc.data, path));
   if (change.op === 'set' || change.op === 'append') {
@@ -170,7 +170,7 @@ export function hidingCost({ before, after, updates }: Plan): Message | undefine
   return cost ? { severity: 'note', message: `Hiding files has a cost. ${cost}` } : undefined;
 }
 
-/** Makes an error point at the line in the imported file, since the merged config that has it is never saved. */
+/** Points an error at the matching line of the imported file, since the merged config is never saved. */
 export function atSource(
   refusal: Message,
   { after, updates }: Plan,

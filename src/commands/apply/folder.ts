@@ -45,8 +45,8 @@ function assertUsable(machine: Machine, folder: string, { name, text, outsideAt 
 }
 
 /**
- * Handles exported files that came from outside Codex's home, where `apply` never writes. Unless this machine has all
- * of them unchanged at their original paths, they are copied into Codex's home and their paths are rewritten.
+ * `apply` never writes outside Codex's home. So files exported from outside it are copied into it, and the paths to
+ * them are rewritten. No copies are made if this machine already has all those files, unchanged, at their old paths.
  */
 function withCopies(machine: Machine, files: readonly BundleFile[]): BundleFile[] {
   const isInPlace = ({ name, text, outsideAt }: BundleFile): boolean =>
@@ -94,7 +94,7 @@ function isLinkedAway(setup: Setup, file: ArrivingFile): boolean {
 
 const planFor = (setup: Setup, arrival: Arrival): Plan => makePlan(setup, mergeBundle(setup, arrival).changes);
 
-/** Whether merging the exported file would change a symlinked file. A link that is unsafe to read counts as yes. */
+/** Whether merging the exported file would change a symlinked file. Also true if the link is unsafe to read. */
 function differsBehindLink(setup: Setup, file: BundleFile): boolean {
   const path = pathInHome(setup, file);
   if (typeof homeLoader(setup.machine)(file.name, path, 'reads') !== 'object') return true;
@@ -102,7 +102,7 @@ function differsBehindLink(setup: Setup, file: BundleFile): boolean {
 }
 
 function untrustedHookNotes({ before, after, updates }: Plan): string[] {
-  // If a config changes too, its checks already list each untrusted hook.
+  // If a config file changes too, the review of that file already lists each untrusted hook.
   if (updates.some(({ path }) => isConfigKind(fileKindOf(after, path)))) return [];
   const waiting = (setup: Setup): number => loadedHooks(resolve(setup)).filter(awaitsTrust).length;
   const added = waiting(after) - waiting(before);

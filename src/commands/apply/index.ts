@@ -60,7 +60,7 @@ function incomingFile({ machine, flags: { profile } }: Session, path: string): I
   const setup = loadSetup(machine, profile);
   const target = profile === undefined ? setup.user.path : overlayPath(machine, checkProfileName(profile, setup));
   const skipped = notApplied(source, fileAt(setup, target));
-  // A failed `export > FILE` leaves an empty file, which `--check` would otherwise pass in silence.
+  // A failed `export > FILE` leaves an empty file. Warn, or `--check` would silently succeed on that file.
   if (Object.keys(source.doc.data).length === 0)
     printMessages(machine, [{ severity: 'warning', message: 'It holds no settings.', place: { file: path } }]);
   return {
@@ -72,7 +72,6 @@ function incomingFile({ machine, flags: { profile } }: Session, path: string): I
   };
 }
 
-/** Prints the result of `apply --check`, and returns its exit code. */
 function reportDrift({ machine, flags }: Session, source: string, incoming: Incoming): number {
   const { setup, target, changes, skipped, unwritable = [], conflicts = [] } = incoming;
   const { updates } = makePlan(setup, changes(setup));

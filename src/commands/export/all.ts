@@ -50,7 +50,7 @@ function refusalsOf(machine: Machine, texts: ReadonlyMap<string, string>): Promi
   });
 }
 
-/** Writes the whole setup to a folder. It deletes the obsolete files of an earlier export, and keeps all others. */
+/** Writes the whole setup to a folder. Deletes the obsolete files of an earlier export, but no other file. */
 export async function exportAll(session: Session, typed: string, included: string[]): Promise<number> {
   const { machine, flags } = session;
   const folder = resolve(machine.cwd, typed);

@@ -26,8 +26,8 @@ export function knownSecrets(data: TomlTable): string[] {
 }
 
 /**
- * A config, a role or `hooks.json` without its machine state and its secrets, with a record of what was removed. Where
- * Codex allows it, the name of a variable takes a secret's place.
+ * Strips machine-specific state and secrets from a config, a role or `hooks.json`, and lists what was removed.
+ * Where Codex can read a secret from an environment variable, the variable's name replaces the secret.
  */
 export function portableSettings(file: ConfigFile, form?: ExportForm) {
   const state = machineStateIn(file.doc.data, form);
@@ -55,8 +55,8 @@ export const needs = (file: string): string => `needs ${file}, which is left out
 export type Lost = Bundle['leftBehind'];
 
 /**
- * Prepares a config, a role or `hooks.json` for `export --all`. Settings go too if they depend on one of the `lost`
- * files, or on what `config.toml` has lost (`inherited`). Returns a reason if the whole file must stay behind.
+ * Prepares a config, a role or `hooks.json` for `export --all`, or returns the reason why it cannot be exported.
+ * Also removes settings that need a `lost` file, or a table that was removed from `config.toml` (`inherited`).
  */
 export function cleanSettings(machine: Machine, name: string, file: ConfigFile, lost: Lost, inherited: Omission[]) {
   // A relative path that leads outside Codex's home would break on another machine, so make it absolute.
@@ -81,7 +81,7 @@ export function cleanSettings(machine: Machine, name: string, file: ConfigFile, 
         : [],
     ),
   ];
-  // Sort into the file's order. Hooks are later removed last to first, so that their array indexes stay valid.
+  // Sort by key and array index. Hooks are later removed last to first, so that their array indexes stay valid.
   unfit.sort((a, b) => formatKey(a.path).localeCompare(formatKey(b.path), 'en', { numeric: true }));
   const dependent = omissionsFor(data, unfit);
   const all = [...cleaned.omissions, ...projects, ...dependent];

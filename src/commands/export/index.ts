@@ -17,7 +17,7 @@ import { print, printAside, printJson, printMessages, type Run } from '../shared
 import { targetFile } from '../shared/target.ts';
 import { FIX_FIRST, portableSettings } from './clean.ts';
 
-/** The names of the setup's other files, which printing one config leaves behind. Skills are listed, and not read. */
+/** The names of the setup's files other than the `printed` config. Skills are listed without being read. */
 function otherFiles(machine: Machine, printed: string): string[] {
   const { files } = collectBundle(machine, machine.codexHome, host, homeLoader(machine), []);
   const names = files.flatMap(({ name, outsideAt }) =>

@@ -29,7 +29,7 @@ function isReplaceable({ name, reason }: LeftBehind & { name: string }): boolean
   return !isPortable(name.replace(/\/.*/, '')) || /\.(log|jsonl|lock|pid|db|sqlite3?)$/.test(name);
 }
 
-/** The patterns that a rules file allows, or else restricts. If some rules are computed, `[]` stands for any command. */
+/** The patterns of a file's allow rules, or of its other rules. Computed rules give `[]`, which matches anything. */
 function patternsIn(file: SourceFile, allowed: boolean): Rule['pattern'][] {
   const { rules, computed } = parseRules(file);
   const patterns = rules.flatMap(({ decision, pattern }) => ((decision === 'allow') === allowed ? [pattern] : []));
@@ -72,7 +72,7 @@ export function portableSetup(machine: Machine, included: readonly string[]) {
     if (path === undefined) throw refusal('There is no such file.', 'Name it as `export` lists it.', file);
     return path;
   });
-  // The files are collected again after each loss, and the search for secrets is slow.
+  // Cache the slow search for secrets, since all files are collected again each time one is left out.
   const secretsByName = new Map<string, number[]>();
   const read: BundleLoader = (name, path, use) => {
     const file = homeLoader(machine)(name, path, use);

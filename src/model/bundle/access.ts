@@ -7,7 +7,7 @@ import { configFile, fileAt, missingFile, type Setup, withFile } from '../core/c
 import { type Host, type Machine, resolvePath } from '../core/machine.ts';
 import { readableTable, upgradeChanges } from '../subjects/access/index.ts';
 
-/** Finds the read permissions for this machine's git projects, which an export leaves out. */
+/** Finds the settings that grant read access to this machine's git projects. An export leaves those settings out. */
 export function readableProjects(data: TomlTable, machine: Machine, host: Host): Omission[] {
   const table = readableTable(data);
   return (table ? entriesAt(data, table) : []).flatMap(([spelt, grant]): Omission | [] => {
@@ -17,7 +17,7 @@ export function readableProjects(data: TomlTable, machine: Machine, host: Host):
   });
 }
 
-/** Upgrades configs exported by codex-setup 0.2.0, which give write access to a cache folder that we no longer use. */
+/** Upgrades configs exported by codex-setup 0.2.0. Those grant write access to a cache folder that is now unused. */
 export function upgradedTexts(setup: Setup, texts: ReadonlyMap<string, string>): Map<string, string> {
   const alone: Setup = { ...outsideProjects(setup), user: missingFile(setup.user.path), overlays: new Map() };
   const incoming = [...texts].reduce((last, [path, text]) => withFile(last, configFile(path, text)), alone);

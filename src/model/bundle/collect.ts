@@ -70,7 +70,7 @@ export interface LeftBehind {
   reason: string;
 }
 
-/** A label for a file or setting that an export left out. Home paths become placeholders, to match on any machine. */
+/** Labels a file or setting that an export left out. Home paths become placeholders, so all machines agree. */
 export const heldBackName = (machine: Machine, file: string, what?: string): string =>
   what === undefined ? file : `${file}: ${withMarks(what, machine).replace(/["'\\]/g, '')}`;
 
@@ -93,8 +93,8 @@ export const OUTSIDE_FOLDER = 'outside';
 const TOP_FILES = ['config.toml', 'hooks.json', 'AGENTS.md', 'AGENTS.override.md'];
 
 /**
- * The files at any depth below `top`, and any links to folders that are not followed. Hidden files are skipped, since
- * they belong to Codex (such as `skills/.system`) or to another tool.
+ * Lists the files at any depth below `top`. A folder link that is unsafe to follow is listed as if it were a file.
+ * Hidden files are skipped, since they belong to Codex (such as `skills/.system`) or to another tool.
  */
 function namesBelow(machine: Machine, folder: string, top: string, host: Host): string[] {
   const root = host.realPath(folder) ?? folder;
@@ -105,7 +105,7 @@ function namesBelow(machine: Machine, folder: string, top: string, host: Host): 
     const real = host.realPath(path) ?? path;
     const leavesBundle = folder !== machine.codexHome && relativeName(machine, root, real) === undefined;
     if (leavesBundle || leavesSkill(machine, folder, name, host)) return [name];
-    // Stop at a link back to a folder above, which would otherwise be walked forever.
+    // Do not follow a link to a parent folder, or the walk would never end.
     return (above.includes(real) ? [] : host.namesIn(path))
       .filter((entry) => !/^(\.|node_modules$|__pycache__$)/.test(entry))
       .flatMap((entry) => walk(`${name}/${entry}`, [...above, real]));

@@ -7,11 +7,11 @@ import type { Machine } from '../core/machine.ts';
 import { hooksIn } from '../subjects/hooks/index.ts';
 import { settingsFile } from './settings.ts';
 
-/** Placeholders for the user's home and Codex's home, which `apply` fills in. Codex expands `~` in few settings. */
+/** Placeholders that `apply` replaces with paths. `~` would not do, since Codex expands it in only a few settings. */
 const HOME_MARK = '{{codex-setup.home}}';
 const CODEX_HOME_MARK = '{{codex-setup.codex-home}}';
 
-/** A regex and the path that replaces its matches. Its one group captures a closing quote, which follows the path. */
+/** A regex for an old path, and the new path. The regex's one group captures any closing quote, which is kept. */
 export type PathMove = readonly [spelling: RegExp, path: string];
 
 const escaped = (text: string): string => text.replace(/[$()*+.?[\\\]^{|}]/g, '\\$&');
@@ -123,7 +123,7 @@ export function withMoves(name: string, text: string, moves: readonly PathMove[]
   });
 }
 
-/** The paths in a text that start at the user's home or Codex's home, made absolute. */
+/** Finds the paths in a text that lie in the user's home or Codex's home, and returns them as absolute paths. */
 export function pathsSpeltIn(text: string, { home, codexHome }: Machine): string[] {
   const roots = `(?<codex>\\$CODEX_HOME|\\$\\{CODEX_HOME(?::-[^{}\\n]{1,200})?\\}|${pathPattern(codexHome)})|${HOME_WORDS}|${pathPattern(home)}`;
   // Skip a path after `>`. A file that is only written to, such as a log, need not be exported.

@@ -12,7 +12,7 @@ import { settingsFile } from './settings.ts';
 export interface NamedFile {
   path: string;
   /**
-   * How the file is used. `reads`: Codex reads it. `runs`: a hook, `notify` or a script runs it or is given it.
+   * `reads`: Codex reads the file. `runs`: a hook, `notify` or a script runs the file, or takes it as an argument.
    * `mentions`: the path only appears in some text, and may not be a file at all.
    */
   use: 'reads' | 'runs' | 'mentions';
@@ -63,7 +63,7 @@ const LOADED =
 
 const ENDINGS = ['', '.js', '.cjs', '.mjs', '.ts', '.json', '.rb', '.lua', '/index.js', '/index.ts'];
 
-/** The Python modules that a script imports, and the folders that it names after `__file__` or `__dirname`. */
+/** The Python modules that a script imports, and the folder names that follow `__file__` or `__dirname` in it. */
 function packagesIn(text: string): string[] {
   const modules = groupsOf(text, /^[ \t]*(?:from|import) ([\w., ]+)/gm).flatMap((names) => names.split(/[, ]+/));
   const folders = groupsOf(text, /(?:__file__|__dirname|\w+_dir\b)(.*)/gi).flatMap((rest) =>

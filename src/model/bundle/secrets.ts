@@ -48,7 +48,7 @@ export function secretLines(text: string, known: readonly string[]): number[] {
   });
 }
 
-/** The numbers of the lines that hold a secret. The hooks in `hooks.json` are skipped, as they are checked apart. */
+/** The numbers of the lines that hold a secret. Skips the hooks in `hooks.json`, which are checked separately. */
 export function secretLinesOf(name: string, text: string, known: readonly string[]): number[] {
   if (name === 'hooks.json') {
     const others = hooksFile(name, text).fault ? [] : parseJson(text).children.filter(({ key }) => key !== HOOKS_KEY);

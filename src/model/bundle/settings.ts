@@ -12,7 +12,7 @@ import { MODEL_PROVIDER, MODEL_PROVIDERS } from '../core/keys/providers.ts';
 import { maskKey, secretsIn } from '../core/secrets/mask.ts';
 import { hooksIn } from '../subjects/hooks/index.ts';
 
-/** Parses a config, a role or `hooks.json`. For JSON, `doc` holds the data, and no text. */
+/** Parses a config, a role or `hooks.json`. For JSON, only `doc.data` is filled in, and `doc.text` is empty. */
 export function settingsFile(path: string, text: string | undefined): ConfigFile {
   if (!path.endsWith('.json')) return configFile(path, text);
   const { data, fault } = hooksFile(path, text);
@@ -28,8 +28,8 @@ export function editSettings(file: ConfigFile, edits: readonly Edit[]): ConfigFi
 }
 
 /**
- * The edits that remove these keys, last first, so that no array item that is still to go shifts. A table's comments go
- * with it. A comment above a single key stays, as it may cover others.
+ * The edits that remove these keys. They run last to first, so that array indexes stay valid. A table's comments are
+ * removed with the table. A comment above a single key stays, since it may describe other keys too.
  */
 const removals = (data: TomlTable, omissions: readonly Omission[]): Edit[] =>
   omissions
@@ -42,7 +42,7 @@ export const withoutOmissions = (file: ConfigFile, omissions: readonly Omission[
 export const dataWithout = (data: TomlTable, omissions: readonly Omission[]): TomlTable =>
   applyToData(data, removals(data, omissions));
 
-/** The key to remove if the value at `path` cannot be exported. It is the whole table if that needs the value. */
+/** The key to remove if the value at `path` cannot be exported. If its table requires the value, the whole table. */
 export const holderOf = (path: KeyPath): KeyPath =>
   factsAt(path).vital || path.at(-1) === CONFIG_FILE ? path.slice(0, 2) : keyPart(path);
 
@@ -56,7 +56,7 @@ export function hookRemovals(data: TomlTable, doomed: readonly { path: KeyPath }
   });
 }
 
-/** The keys to leave out of an export because of the `unfit` values. A key inside another such key is not listed. */
+/** The keys to remove because the `unfit` values cannot be exported. If a table is listed, its keys are not. */
 export function omissionsFor(data: TomlTable, unfit: readonly Omit<Omission, 'kind'>[]): Omission[] {
   const hooks = hookRemovals(data, unfit);
   const holders = new Map<string, Omission>();

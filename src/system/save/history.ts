@@ -14,7 +14,7 @@ const FORMAT_VERSION = 1;
 const MAX_ENTRIES = 50;
 const MAX_TOTAL_BYTES = 32 * 1024 * 1024;
 
-/** One save in the undo history. The `form` of each update holds the file's mode and link before the save. */
+/** One save in the undo history. Each update's `form` holds the file's mode and symlink target before the save. */
 export interface HistoryEntry {
   version: number;
   time: string;
@@ -61,7 +61,7 @@ export function readEntry(file: string): HistoryEntry | Failure {
   return isEntry(entry) ? entry : new Failure('This history entry is damaged.', skip, { file });
 }
 
-/** Removes temporary files that a killed save left in the folders of the files named in this history entry. */
+/** Removes temporary files left by a killed save. Searches the folder of each file in this history entry. */
 function removeLeftoversOf(file: string): void {
   const entry = readEntry(file);
   const paths = entry instanceof Failure ? [] : entry.updates.flatMap(({ path }) => [path, realTarget(path)]);

@@ -50,7 +50,7 @@ async function acquire(claim: Claim): Promise<void> {
   }
 }
 
-/** Removes the lock file and the folders that were made for it. Throws at the first of those that is not empty. */
+/** Removes the lock file and the folders that were created for it. Throws if such a folder is not empty. */
 function removeClaim({ folder, path, made }: Claim): void {
   rmSync(path, { force: true });
   for (let empty = folder; made && empty.length >= made.length; empty = dirname(empty)) rmdirSync(empty);

@@ -23,9 +23,7 @@ export function fileFormOf(path: string): FileForm {
   return { mode: attempt(() => statSync(path).mode & 0o777), link: attempt(() => readlinkSync(path)) };
 }
 
-/**
- * The path that an update changes on disk. Deleting a symlink removes the link, or its target if `form.link` is set.
- */
+/** The path that an update alters on disk. Deleting a symlink deletes its target only if `form.link` is set. */
 export function alteredPath({ path, after, form }: FileUpdate): string {
   const takesLink = after === undefined && form?.link === undefined;
   return takesLink ? join(realTarget(dirname(path)), basename(path)) : realTarget(path);
@@ -76,7 +74,7 @@ function stage(update: FileUpdate): Staged {
   const path = alteredPath(update);
   if (after === undefined) return { commit: () => rmSync(path, { force: true }) };
   if (link === undefined || isNameTaken(update.path)) return stageText(path, after, mode, update.makesPrivate);
-  // The file is to be a symbolic link. If the link's target is missing, the text is written there too.
+  // Create the file as a symbolic link. If the link's target is missing, create the target with this text.
   const source = realTarget(resolve(dirname(path), link));
   const staged = host.kindOf(source) === 'missing' ? stageText(source, after, mode) : undefined;
   const commit = (): void => {
@@ -86,14 +84,14 @@ function stage(update: FileUpdate): Staged {
   return { ...staged, commit };
 }
 
-/** Stages the rename of a hard-linked file as a new link, so that the file keeps its other links. */
+/** If the updates rename a hard-linked file, stages the new name as one more hard link, so the others stay linked. */
 function stageMove({ path, before, after, form }: FileUpdate, updates: readonly FileUpdate[]): Staged | undefined {
   if (before !== undefined || form?.link !== undefined) return undefined;
   const source = updates.find((other) => other.before === after && other.after === undefined);
   return source && isHardLinked(source.path) ? { commit: () => linkSync(source.path, path) } : undefined;
 }
 
-/** Writes one file atomically, whatever it holds now. Throws the system's own error. */
+/** Writes one file atomically, without checking whether it has changed. System errors are thrown as they are. */
 export function saveOne(update: FileUpdate): void {
   const { commit, discard } = stage(update);
   try {

@@ -17,7 +17,7 @@ export function isTableArray(value: TomlValue): value is TomlTable[] {
   return Array.isArray(value) && value.length > 0 && value.every(isTable);
 }
 
-/** Writes a value at a path that the text lacks. In an array, it pushes the later items down. */
+/** Writes a value at a path that is not in the text yet. In an array, later items move down by one. */
 export function insertValue(layout: Layout, path: KeyPath, value: TomlValue, style: KeyStyle = {}): void {
   const { comments, inline } = style;
   const holder = holderOf(layout, path);
@@ -112,7 +112,7 @@ function roomForHeader(layout: Layout, path: KeyPath): TomlLine {
     const relatives = layout.headersUnder(path.slice(0, depth));
     if (relatives.size === 0) continue;
     const isRelative = (line: TomlLine): boolean => line.kind === 'header' && relatives.has(line);
-    // The new header goes above the table's own sub-tables, or above the array item that it pushes down.
+    // The new header goes above the table's own sub-tables, or above the array item now at its index.
     if (depth === path.length) return roomAbove(findLine(layout.top, 'next', isRelative));
     const last = findLine(layout.top, 'previous', isRelative);
     if (last.kind === 'header') return addBlankAfter(endOf(last));

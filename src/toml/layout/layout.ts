@@ -41,7 +41,7 @@ export class Layout {
     return this.branchAt(path)?.headers ?? new Set();
   }
 
-  /** Files a header under its path and each of that path's ancestors, or takes it out. */
+  /** Adds a header to the lookup tree, or deletes it. A header is listed under its path and every parent path. */
   index(header: Header, action: 'add' | 'delete'): void {
     let branch = this.trunk;
     for (const step of header.path) {
@@ -81,7 +81,7 @@ export class Layout {
 
 export const lineEndingOf = (text: string): string => /\r?\n/.exec(text)?.[0] ?? '\n';
 
-/** Makes whole `lines` start and end as `model` does: with a byte order mark, or without the last line break. */
+/** Makes `lines` match `model` in whether it starts with a byte order mark and whether it ends with a line break. */
 export function withEndsOf(model: string, lines: string): string {
   const bom = model.startsWith('\uFEFF') ? '\uFEFF' : '';
   return bom + (model === bom || model.endsWith('\n') ? lines : lines.replace(/\r?\n$/, ''));

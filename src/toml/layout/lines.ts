@@ -56,7 +56,7 @@ export function newEdge(eol: string): Section {
   return Object.assign(edge, { previous: edge, next: edge, path: [], pairs: [] });
 }
 
-/** Inserts a line after `previous`. A line with no line ending gets that of `previous`. */
+/** Inserts a line after `previous`. If the new line has no line ending, it copies the one from `previous`. */
 export function addAfter<Kind extends TomlLine>(previous: TomlLine, content: Unlinked<Kind>): Kind {
   const line = content as Kind;
   line.previous = previous;
@@ -109,7 +109,7 @@ export function findLine(start: TomlLine, way: 'previous' | 'next', isWanted: (l
 
 const pastComments = (start: TomlLine): TomlLine => findLine(start, 'next', ({ kind }) => kind !== 'comment');
 
-/** The last line of a section. Comments after its last pair count, unless they lead straight to the next header. */
+/** A section's last line. Comments right after its last pair belong to it, unless they touch the next header. */
 export function endOf(section: Section): TomlLine {
   const last = section.pairs.at(-1) ?? section;
   const following = pastComments(last);
@@ -124,7 +124,7 @@ export function linesOf(section: Section): TomlLine[] {
   return lines;
 }
 
-/** Removes a line. If it was the last line of a block, one of the blank lines around the block goes too. */
+/** Removes a line. If that leaves two blank lines together, or one at either end of the file, one is removed too. */
 export function removeLine(line: TomlLine): void {
   const { kind, previous, next } = line;
   unlink(line);

@@ -30,7 +30,7 @@ function rename(layout: Layout, from: KeyPath, to: KeyPath): void {
   retitle(layout, from, to);
 }
 
-/** Whether a comment is a different key that was commented out, such as `# x = 1`. It stays when `path` moves. */
+/** Whether a comment is another key, commented out, such as `# x = 1`. Such a comment does not move with `path`. */
 function isOtherSetting(comment: string, path: KeyPath): boolean {
   const found = /^#\s*(?:([\w.-]+|"[^"]*")\s*=\s*(?:["'[{\d]|true|false)|[\]}]$)/.exec(comment);
   return found !== null && found[1] !== path.at(-1);
@@ -69,8 +69,8 @@ function rekeyed(key: KeyPart[], from: KeyPath, to: KeyPath): KeyPart[] {
 }
 
 /**
- * Whether a moved table can keep its headers at `to`. A header cannot reach into an inline table or another array item,
- * and must not come before the dotted keys that make up one of its parents.
+ * Whether a table that moves to `to` can still be written with headers. A header cannot name a table inside an inline
+ * table or inside another array item. Nor may it come before the dotted keys that define one of its parent tables.
  */
 function takesHeaders(layout: Layout, from: KeyPath, to: KeyPath): boolean {
   return to.every((step, depth) => {
@@ -84,7 +84,7 @@ function takesHeaders(layout: Layout, from: KeyPath, to: KeyPath): boolean {
   });
 }
 
-/** Writes a table that had headers anew in inline form, with all its comments above it. */
+/** Moves a table by replacing its headers with one inline table. All its comments go above the new line. */
 function moveInline(layout: Layout, from: KeyPath, to: KeyPath, value: TomlValue): void {
   const entries = locationsAt(layout, from).map(({ entry }) => entry);
   const above = [

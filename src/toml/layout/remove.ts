@@ -44,7 +44,7 @@ export function removeEntry(location: Location, path: KeyPath, mode: RemovalMode
   }
 }
 
-/** When an item leaves an inline table or array, returns the comments to keep above its `key = value` line. */
+/** The comments to keep when an item is removed from an inline table or array. They go above the `key = value` line. */
 function remainsOf({ section, base }: Location, item: Item, path: KeyPath, mode: RemovalMode): string[] {
   const after = commentsIn(item.gap + item.trail);
   if (mode === 'drop-all-comments') return [];

@@ -43,7 +43,7 @@ function replace(layout: Layout, path: KeyPath, old: TomlValue, value: TomlValue
   }
 }
 
-/** Writes a value in place of the old one. A comment that lines up with one on the next line up or down stays put. */
+/** Replaces a value. If its trailing comment is aligned with a neighbouring line's, the comment keeps its column. */
 function respell({ pair, entry }: Location, value: TomlValue): void {
   const column = printCode(pair).length;
   const linesUp = (other: Pair): boolean =>

@@ -15,7 +15,7 @@ export type ValueSyntax = { kind: 'scalar'; text: string } | Container;
 /** An inline table or array. Its text is the opening bracket, `head`, the items, `tail` and the closing bracket. */
 export interface Container {
   kind: 'table' | 'array';
-  /** The spaces and comment that follow the opening bracket, if no item is on its line. */
+  /** The spaces and comment after the opening bracket. Empty if an item starts on the bracket's line. */
   head: string;
   items: Item[];
   tail: string;

@@ -62,7 +62,7 @@ export class RepairBuffer {
   readonly lines: SourceLine[];
   private work = 0;
 
-  /** Splits the text into lines, without its NUL bytes and with every lone CR made a line break. */
+  /** Splits the text into lines. Drops NUL bytes, and treats a lone CR as a line break. */
   constructor(text: string) {
     const rawLines = text.split(/(?<=\n)/);
     this.lines = rawLines.flatMap((rawLine, index) => splitAtReturns(rawLine.replaceAll('\0', ''), index + 1));

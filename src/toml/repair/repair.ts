@@ -45,7 +45,7 @@ const ALIASES = new RegExp(`${ALIAS}\\d+-`, 'g');
 
 const withoutAliases = (text: string): string => text.replace(ALIASES, '');
 
-/** Gives each duplicate key or table a temporary name, until the text parses and the editor can merge the two. */
+/** Gives duplicate keys and tables temporary names until the text parses. `mergeDuplicates` then merges them. */
 function parseWithAliases(buffer: RepairBuffer): TomlDocument {
   for (let round = 1; ; round++) {
     const result = buffer.parse(buffer.join());
@@ -56,7 +56,7 @@ function parseWithAliases(buffer: RepairBuffer): TomlDocument {
   }
 }
 
-/** Renames the name at `column`. Its first alias always has the number 0, so `[[a.b]]` and `[a.b.c]` still match. */
+/** Gives the key at `column` an alias. A first alias is always numbered 0, so `[[a.b]]` and `[a.b.c]` still match. */
 function withAlias(line: string, column: number, round: number): string {
   const part = KEY_PART.exec(line.slice(column))?.[0] ?? '';
   const name = `${withoutAliases(part)}${ALIAS}${part.includes(ALIAS) ? round : 0}-`;

@@ -21,7 +21,7 @@ const straightenQuotes = outsideText(
   },
 );
 
-/** Mends backslashes in double quotes, including a path such as "C:\dir\" whose last one escapes the quote. */
+/** Fixes unescaped backslashes in double quotes, even in "C:\dir\", where the last backslash escapes the quote. */
 const unescapePaths = outsideText(
   new RegExp(String.raw`"[A-Za-z]:(?:\\[^"]*)?[^"\\]?(?<!\\)\\"(?=\s*(?:[,\]}#]|$))|${BASIC}`),
   (found) => {
@@ -53,7 +53,7 @@ const RESPELLINGS: [FaultKind, (line: string) => string][] = [
   ['unquoted-value', (line) => (/^\s*\[/.test(line) ? line : quoteWords(line))],
 ];
 
-/** Typing slips are not fixed in longer lines. Nobody types such a line, and the regexes could be slow on it. */
+/** The longest line in which typos are fixed. Nobody types a longer line, and the regexes could be slow on one. */
 const MAX_LINE_LENGTH = 4_000;
 
 /** The line as it was probably meant, and the kinds of slip that it had. */

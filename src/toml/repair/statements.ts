@@ -51,7 +51,7 @@ function check(buffer: RepairBuffer, start: number): StatementCheck {
   return { start, end, failure: { index, message: result.message } };
 }
 
-/** Tries a new text for one line, and keeps it only if the statement then parses past the line `beyond`. */
+/** Rewrites line `index`, but puts it back if the statement still fails to parse at or before line `beyond`. */
 function attempt(buffer: RepairBuffer, start: number, index: number, text: string, beyond: number): boolean {
   const old = buffer.textAt(index);
   buffer.rewrite(index, text);
@@ -94,7 +94,7 @@ function dropHalfArray(buffer: RepairBuffer, { start }: Broken): boolean {
   return true;
 }
 
-/** Adds a missing closing quote or bracket, unless the file looks cut off, in which case more may be missing. */
+/** Adds a missing closing quote or bracket. Does nothing if the file looks cut off, since more may be missing. */
 function closeStatement(buffer: RepairBuffer, { start, end }: Broken): boolean {
   const last = (end ?? lastCodeLine(buffer, start) + 1) - 1;
   const line = buffer.textAt(last);

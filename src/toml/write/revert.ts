@@ -9,7 +9,7 @@ import { type KeyPath, type KeyStep, sameValue, startsWith, type TomlTable, valu
 import { editToml, expectData, parseEdited } from './editor.ts';
 import { formatValue } from './format.ts';
 
-/** A header or a `key = value`, with the comments and blank lines around it. Each end of the file is a block too. */
+/** A header or `key = value`, with the comments and blank lines around it. The file's start and end are blocks too. */
 interface Block {
   kind: 'header' | 'pair' | 'start' | 'end';
   /** Identifies the block in every version of the document. */
@@ -90,7 +90,7 @@ class Tally {
     this.counts.set(comment.trim(), (this.counts.get(comment.trim()) ?? 0) + count);
   }
 
-  /** Counts the comment off, and returns false if there is none left. */
+  /** Subtracts one from the comment's count. Returns false if the count was already zero. */
   take(comment: string): boolean {
     const isLeft = (this.counts.get(comment.trim()) ?? 0) > 0;
     if (isLeft) this.add(comment, -1);
@@ -98,7 +98,7 @@ class Tally {
   }
 }
 
-/** Takes out the keys and empty headers that the change added, and puts those that it removed in their old places. */
+/** Removes the keys and empty headers that the change added. Restores the ones it deleted to their old places. */
 function revertStatements({ before, after, current }: Versions<Blocks>): Block[] {
   const isAdded = ({ name }: Block): boolean => after.has(name) && !before.has(name);
   const kept = [...current.values()]
@@ -106,7 +106,7 @@ function revertStatements({ before, after, current }: Versions<Blocks>): Block[]
     .filter((block, index, all) => !isAdded(block) || all[index + 1]?.kind === 'pair');
   const headers = new Set(kept.flatMap(({ kind, path }) => (kind === 'header' ? formatKey(path) : [])));
 
-  // Blocks are sorted by table, then by row. A restored block goes a fraction behind the block that it used to follow.
+  // Blocks are sorted by table, then by row. A restored block gets a fractional number just after its old predecessor.
   const places = new Map<string, { block: Block; table: number; row: number }>();
   let table = 0;
   for (const [row, block] of kept.entries()) {
@@ -124,7 +124,7 @@ function revertStatements({ before, after, current }: Versions<Blocks>): Block[]
     const block = { ...old, above: [], below: [] };
     if (!after.has(name) && !places.has(name)) {
       if (kind === 'header') places.set(name, { block, table: behind(table), row: 0 });
-      // A pair cannot return if its header is gone, or if it defines a table that now has a header.
+      // A pair cannot be restored if its header is gone, or if it defines a table that now has its own header.
       else if (last && !path.some(hasHeader)) places.set(name, { block, table, row: behind(last.row) });
     }
     last = places.get(name) ?? (kind === 'pair' ? last : undefined);
@@ -133,11 +133,11 @@ function revertStatements({ before, after, current }: Versions<Blocks>): Block[]
   return [...places.values()].sort((a, b) => a.table - b.table || a.row - b.row).map(({ block }) => block);
 }
 
-/** Where the change touched the comments or blank lines around a block, swaps those that it left for the old ones. */
+/** Restores the old comments and blank lines around each block, wherever the change altered them. */
 function revertFiller({ before, after, current }: Versions<Blocks>, blocks: readonly Block[]): void {
   const touchedSides = (name: string) =>
     (['above', 'below'] as const).filter((side) => !sameValue(before.get(name)?.[side], after.get(name)?.[side]));
-  /** The comments that the change left, and that have since been deleted or come to lie beside another block. */
+  /** Comments that were beside a block after the change, but have since been deleted or moved to another block. */
   const strays = new Tally();
   for (const [name, saved] of after) {
     for (const side of touchedSides(name)) {
@@ -166,7 +166,7 @@ function revertFiller({ before, after, current }: Versions<Blocks>, blocks: read
 const seamsOf = (blocks: readonly Block[]): string[] =>
   blocks.map(({ name, above }, index) => `${blocks[index - 1]?.name}\n${above.some(isBlank)}\n${name}`);
 
-/** Where two blocks meet for the first time, puts a blank line above a header, and none at the top of the file. */
+/** Fixes the gaps between newly adjacent blocks: one blank line above a header, and none at the top of the file. */
 function tidySeams(blocks: readonly Block[], known: ReadonlySet<string>): void {
   const seams = seamsOf(blocks);
   for (const [index, block] of blocks.entries()) {
@@ -177,7 +177,7 @@ function tidySeams(blocks: readonly Block[], known: ReadonlySet<string>): void {
   }
 }
 
-/** Undoes the change in the text. The result may be invalid, or differ from `wanted`, if a table was rewritten since. */
+/** Undoes the change in the text. If a table was rewritten later, the result may be invalid or differ from `wanted`. */
 function revertText(docs: Versions<TomlDocument>, wanted: TomlTable, withStatements: boolean): TomlDocument {
   const versions = { before: byName(docs.before), after: byName(docs.after), current: byName(docs.current) };
   const seams = new Set([versions.before, versions.current].flatMap((blocks) => seamsOf([...blocks.values()])));
@@ -218,8 +218,8 @@ function withLostComments(result: TomlDocument, { before, after, current }: Vers
 }
 
 /**
- * Reverses the change from `before` to `after` in the current text, so that it holds exactly `wanted`. Old lines are
- * restored as they were written where possible, the editor does the rest, and no comment is lost.
+ * Reverses the change from `before` to `after` in the current text. The result's data is exactly `wanted`. Where
+ * possible, old lines are restored as they were written. `editToml` makes the remaining edits. No comment is lost.
  */
 export function revertToml(docs: Versions<TomlDocument>, wanted: TomlTable): string {
   let closest: TomlDocument;

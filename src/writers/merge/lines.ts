@@ -29,7 +29,7 @@ export function hunksBetween(base: string[], other: string[]): Hunk[] {
   return hunks;
 }
 
-/** The inputs of a three-way merge: as at the last `apply`, as on this machine, and as in the exported folder. */
+/** The three inputs of a merge: the version last applied, this machine's version, and the exported folder's version. */
 export type Versions<Value> = readonly [base: Value, own: Value, theirs: Value];
 
 /** Which version wins a merge. `open` means undecided: the local version stays, and the next `apply` asks again. */
@@ -71,9 +71,7 @@ function withHunks(base: readonly string[], hunks: readonly Hunk[], eol: string)
   return parts.map((part) => part.replace(/\n?$/, '\n').replace(/\r?\n/g, eol)).join('');
 }
 
-/**
- * Applies the changes between `base` and `theirs` to `own`. If any conflict, `settle` is called once to pick a side.
- */
+/** Applies to `own` the changes that `theirs` made to `base`. On conflicts, calls `settle` once to pick a side. */
 export function mergeLines([base, own, theirs]: Versions<string[]>, clash: Clash, settle: () => Side): MergedText {
   const [edits, changes] = [hunksBetween(base, own), hunksBetween(base, theirs)];
   const clashes = (edit: Hunk, change: Hunk): boolean =>

@@ -33,7 +33,7 @@ export const sameSettings = (a: TomlTable, b: TomlTable): boolean => spelt(a) ==
 
 /** The edits that result from merging one exported file into the local file. */
 interface Outcome {
-  /** Edits that set the values taken from the exported file. They are applied to an empty table. */
+  /** Edits that, applied to an empty table, build the values taken from the exported file. */
   taken: Edit[];
   removals: Edit[];
   /** Edits that turn the exported settings into the next merge's base. Undecided conflicts keep their old value. */

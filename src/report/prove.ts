@@ -45,7 +45,7 @@ const WORDS: Record<Block['kind'], [label: string, blocked: string, lifted: stri
   network: ['Network', 'the network is off', 'the whole network open'],
 };
 
-/** The cost of each grant that is no tick. */
+/** The drawbacks of the permissions that have no `--allow` option to describe them. */
 export const COSTS: Partial<Record<Block['kind'], string>> & { tmp: string } = {
   shell: 'They keep the PATH that Codex starts with, and skip ~/.profile.',
   tmp: "Commands can then call your own sockets in /tmp, such as ssh-agent's and tmux's, which is a way out of the sandbox. Your home folder and /run are hidden.",
@@ -55,7 +55,7 @@ function worded({ kind, subject = '' }: Block, column: 1 | 2, machine: Machine):
   return WORDS[kind][column].replace('$', () => maskInside(shortPath(machine, subject)));
 }
 
-/** The grants to name. With the real /tmp, Unix sockets are no longer only the command's own, so one row covers both. */
+/** The permissions to list. Unix sockets are omitted if the real /tmp is allowed, since the /tmp row covers both. */
 const shownOf = (grants: readonly Block[], all = grants): Block[] =>
   grants.filter(({ kind }) => kind !== 'sockets' || !all.some((other) => other.kind === 'tmp'));
 
@@ -76,7 +76,7 @@ function blockRows(blocks: readonly Block[], machine: Machine): Line[] {
   return indented(table(blocks.map((block) => [dim(WORDS[block.kind][0]), text(block)])));
 }
 
-/** The evidence that a failure is the command's own. */
+/** Says why the command itself is at fault, and not the sandbox. */
 function ownFault({ passes, first, missing }: BlockDiagnosis): string {
   if (passes) return 'it failed, and then passed with the same access';
   return missing ? `${maskInside(missing)} is not on your PATH` : `it ${describeEnd(first)} with every trial grant too`;
@@ -142,7 +142,7 @@ export function briefReason(diagnosis: BlockDiagnosis, machine: Machine): string
   return rest || `it ${describeEnd(first)}; cause unknown`;
 }
 
-/** Describes each of `grants` with its cost. Those in `shared` go in the project's config. */
+/** Describes each permission in `grants`, and its drawback. Those in `shared` go in the project's config. */
 export function grantLines(grants: Block[], shared: Block[], machine: Machine): Line[] {
   const rowsOf = (block: Block): Line[] => {
     const tick = tickFor(block);

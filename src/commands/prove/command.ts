@@ -37,7 +37,7 @@ export function ruleNotes(outcome: RuleOutcome, machine: Machine): string[] {
   return leavesSandbox(outcome) ? [`A session runs it outside the sandbox${by}. A trial never does.`] : [];
 }
 
-/** Runs the command under the current config, and shows its output. A commit that a rule allows may write `.git`. */
+/** Runs the command under the saved config, showing its output. `.git` is writable if a rule allows this commit. */
 function runAsSaved(trials: Trials, outcome: RuleOutcome): Promise<Trial> {
   const { launch, line } = trials.job;
   const { machine } = launch.setup;

@@ -44,8 +44,9 @@ const passesWith = (grants: Block[], { before, diagnosis }: Tried): boolean =>
   before || (diagnosis?.passes === true && without(grants, diagnosis.confirmed).length === 0);
 
 /**
- * Whether the command ran to its end with its grants, even if a test failed. Unix sockets hide the home folder in every
- * project, so only this earns them. That their error is gone proves nothing: the program may no longer start.
+ * Whether the command ran to its end with the extra permissions, even if a test failed. `fit` requires this before it
+ * allows Unix sockets, because they hide the home folder in every project. It is not enough that the socket error is
+ * gone: with the home folder hidden, the program may no longer start at all.
  */
 const runsToItsEnd = ({ passes, suspected, first, last }: BlockDiagnosis): boolean =>
   passes || (suspected.length === 0 && (first.exitCode === null || isOwnFailure(last.output)));
@@ -66,7 +67,7 @@ async function askWord(question: string, words: string[]): Promise<string> {
 
 const trusting = (setup: Setup): Change[] => trustChanges(setup, setup.project, 'trusted');
 
-/** Asks to trust the project, and returns the config as it would then be. The trust entry is saved later. */
+/** Asks the user to trust the project, and returns the settings as if it were trusted. Nothing is saved yet. */
 async function offerTrust(session: Session, { setup, profile, trust }: Resolution): Promise<Resolution> {
   const risks = trustRisks(setup, [setup.project]).map((risk) => describeRisk(risk, setup.machine));
   if (trust?.level) risks.push('You have marked this project as untrusted.');
@@ -82,7 +83,7 @@ async function offerTrust(session: Session, { setup, profile, trust }: Resolutio
   return trusted;
 }
 
-/** Whether `--yes` may save these permissions. Each must be for caches, or go in the project's own config. */
+/** Whether `--yes` may save these permissions. It may save only `--allow caches` and edits to the project's config. */
 function needNoPerson(trials: Trials, grants: Block[]): Promise<boolean> {
   const { setup } = trials.job.launch;
   return trials.withFix(grants, async ({ fileFor }) =>
@@ -119,7 +120,7 @@ async function tryAll(session: Session, jobs: CommandJob[]): Promise<{ tried: Tr
   return { tried, grants };
 }
 
-/** Adds caches for a toolchain that passed only because its read-only cache already holds today's code, as Go can. */
+/** Adds `--allow caches` if a build cache is read-only. Go can pass with such a cache, but only until the next edit. */
 async function withCachesForEdits(job: CommandJob, grants: Block[]): Promise<Block[]> {
   const caches: Block = { kind: 'caches' };
   const withCaches = joined(grants, [caches]);
@@ -132,7 +133,7 @@ async function withCachesForEdits(job: CommandJob, grants: Block[]): Promise<Blo
   return grants;
 }
 
-/** Drops new permissions that make a passing command fail. Unix sockets go first, as they hide the home folder. */
+/** Drops new permissions that break a passing command. Unix sockets are dropped first: they hide the home folder. */
 async function withoutHarm(session: Session, tried: Tried[], grants: Block[]): Promise<Block[]> {
   for (const { trials } of grants.length > 0 ? tried.filter((one) => passesWith(grants, one)) : []) {
     if (hasPassed(await trials.resultWith(grants))) continue;
@@ -149,7 +150,7 @@ async function withoutHarm(session: Session, tried: Tried[], grants: Block[]): P
   return grants;
 }
 
-/** Lists the new permissions, and asks whether to save them: `yes` as listed, for `all` projects, or `no`. */
+/** Lists the new permissions and asks whether to save them. Returns `yes`, `no`, or `all` (save for every project). */
 async function offerGrants(job: CommandJob, grants: Block[], { fileFor }: SandboxFix, risks: Risk[]): Promise<string> {
   const { session, launch } = job;
   const { machine, flags } = session;

@@ -20,13 +20,13 @@ import { targetFile } from '../shared/target.ts';
 /** The config change that stops the sandbox from blocking a command. Trial runs and the final save both use it. */
 export interface SandboxFix {
   changesTo(setup: Setup): Change[];
-  /** The words of each codex-setup command that makes the same change. */
+  /** The codex-setup commands that would make the same change, each as a list of arguments. */
   commands: string[][];
   /** The config file to edit in order to lift the sandbox restriction `block`. */
   fileFor(block: Block): string;
 }
 
-/** The access choice that lets commands write the project, for a config that selects read-only access. */
+/** Builds the access choice that makes the project writable, when the config selects read-only access. */
 function editingChoice({ setup, access: { system, name } }: Resolution, file: string): AccessChoice {
   if (system === 'default') return {};
   if (system === DEFAULT_PERMISSIONS && name !== READ_ONLY) return { writable: ['.'] };
@@ -86,7 +86,7 @@ function placing(launch: Resolution, blocks: readonly Block[], prefersProject: b
       `Access here is set by ${shortPath(machine, deciding)}, which is shared, and so cannot name this machine's folders.`,
       "Take its access out, so that each person's own counts.",
     );
-  // The project's config cannot extend the user's permission profile, and its writable folders replace the user's.
+  // A project cannot extend the user's permission profile. Its writable folders would also replace the user's.
   const isProfile =
     access.system === DEFAULT_PERMISSIONS ||
     blocks.some((block) => block.kind === 'project' || tickFor(block)?.needs === 'profile');
@@ -99,7 +99,7 @@ function placing(launch: Resolution, blocks: readonly Block[], prefersProject: b
   };
 }
 
-/** Builds the config change that lifts `asked`. Their folders must exist. */
+/** Builds the config change that removes the sandbox restrictions in `asked`. Any folder that they name must exist. */
 export function sandboxFixFor(launch: Resolution, asked: readonly Block[], prefersProject: boolean): SandboxFix {
   const { setup } = launch;
   const lacksSockets = includesBlock(asked, { kind: 'tmp' }) && !hasOwnTemp(launch.access);

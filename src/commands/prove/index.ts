@@ -25,7 +25,7 @@ import { print, printJson, type Run } from '../shared/session.ts';
 import { resolveLaunch } from '../shared/target.ts';
 import type { CommandJob } from './trials.ts';
 
-/** A failure that kept anything from being tested. With `--json`, `prove` prints a result for it too. */
+/** A failure that stops `prove` before it can test anything. With `--json`, `prove` still prints a result. */
 class Untested extends Failure {
   constructor(...[cause, remedy, place]: ConstructorParameters<typeof Failure>) {
     super(`Nothing was tested: ${cause}`, remedy, place);

@@ -59,7 +59,7 @@ const HANG_SECONDS = 60;
 const SECONDS_TO_HANG_AGAIN = 20;
 const MIN_SECONDS = 90;
 
-/** Whether the config keeps any file or variable from commands. */
+/** Whether the config hides any file or environment variable from commands. */
 function hidesAnything({ access, merged }: Resolution): boolean {
   const filters = namesAt(merged, [SHELL_ENVIRONMENT_POLICY]).filter((key) => key !== 'set');
   return !readsAll(access) || denyRules(access).length > 0 || filters.length > 0;
@@ -141,7 +141,7 @@ export class Trials {
     return withFolders(subjectsOf(blocks, 'folder', 'missing'), (folder) => this.isInCache(folder), useFix);
   }
 
-  /** Adds to the advice why a change cannot be made, unless `isQuiet` is set. An unexpected error is thrown again. */
+  /** Records the error's message as advice for the report, unless `isQuiet` is set. Rethrows an unexpected error. */
   private noteFailure(error: unknown, isQuiet = false): undefined {
     if (!(error instanceof Failure)) throw error;
     if (!isQuiet) this.advice.add([error.message, error.remedy ?? []].flat().join(' '));
@@ -152,7 +152,7 @@ export class Trials {
     return cacheFolders.some((root) => root !== folder && isWithin(platform, root, folder));
   }
 
-  /** Calls `use` with a config that lifts these restrictions. For a commit, it makes git's folders writable. */
+  /** Calls `use` with a config without the restrictions in `lifted`. The kind `git` makes git's folders writable. */
   private withGrants<Result>(lifted: readonly Block[], use: (trial: Resolution) => Promise<Result>): Promise<Result> {
     const { setup, profile } = this.job.launch;
     const grants = lifted.flatMap((block): Block[] =>
@@ -161,7 +161,7 @@ export class Trials {
     return this.withFix(grants, (fix) => use(resolve(previewChanges(setup, fix.changesTo(setup)), profile)));
   }
 
-  /** Whether a restriction may be lifted without asking, as for the project, a new cache or a private localhost. */
+  /** Whether a permission is safe to try without asking, such as writing a new cache or using a private localhost. */
   private staysClose(block: Block, trial: Resolution): boolean {
     const { kind, subject = '' } = block;
     const { access, sites } = this.context;
@@ -182,7 +182,7 @@ export class Trials {
     return kind === 'git' ? this.isCommit : ['project', 'caches', 'missing', 'shell', 'color'].includes(kind);
   }
 
-  /** Asks whether to run the command with a restriction lifted. `--yes` cannot answer if `isForPerson` is set. */
+  /** Asks whether to rerun the command without the restriction `block`. With `isForPerson`, `--yes` is not enough. */
   private async isAgreed(block: Block, isForPerson: boolean): Promise<boolean> {
     const { session, line } = this.job;
     if (!hasPerson(session) && (isForPerson || !session.flags.yes)) {

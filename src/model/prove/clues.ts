@@ -38,7 +38,7 @@ const UNIX_SOCKET = anyOf(
 );
 const NO_PROGRAM =
   /(?<![\w./-])([\w.+-]+)['’"]?: (?:(?:command |executable file )?not found(?!:)|no such file)|command not found: ([\w.+-]+)/gi;
-/** Matches errors about devices, logins or timeouts. The sandbox may cause these even if no permission helps. */
+/** Matches errors about devices, logins or timeouts. The sandbox can cause these, though no permission may fix them. */
 const ABOUT_MACHINE = anyOf('device|driver|token|credential|authenticat|log ?in|keyring|owner|timed? ?out|unavailable');
 
 /** Needs that no sandbox setting can meet, such as a GPU, each with a pattern that spots it in the output. */
@@ -106,7 +106,7 @@ export function cluesIn(output: string, args: readonly string[]) {
   const lines = linesOf(output).map(asErrorLine);
   const where = (test: (line: string) => boolean): number[] =>
     lines.flatMap((line, index) => (test(line) && !NO_ERROR.test(line) ? index : [])).reverse();
-  // Finds paths or hosts in the error lines. It falls back to nearby lines, and then to the command's arguments.
+  // Finds paths or hosts in the error lines, or else in nearby lines, or else in the command's arguments.
   const named = (complaints: number[], find: (line: string) => string[]): string[] => {
     const own = complaints.map((index) => find(lines[index] ?? ''));
     const nearby = complaints
@@ -120,7 +120,7 @@ export function cluesIn(output: string, args: readonly string[]) {
   const refusedHosts = lines.flatMap((line) => (line.startsWith(REFUSAL_MARK) ? line.slice(REFUSAL_MARK.length) : []));
   const unreached = where((line) => UNREACHED.test(line));
   const refusals = where((line) => REFUSED.test(line) && !isLocal(line) && !UNREACHED.test(line));
-  // A bare "not permitted" points to a socket: in the Linux sandbox nothing else fails like that.
+  // "Not permitted" with no path suggests a socket, since nothing else in the Linux sandbox fails that way.
   const isBareDenial = (line: string): boolean => DENIED_CALL.test(line) && !line.includes('/');
   const denials = where((line) => isLocal(line) || isBareDenial(line));
   const unreachedHosts = named(unreached, hostsIn).filter((name) => name !== '0.0.0.0');
@@ -149,7 +149,7 @@ export function cluesIn(output: string, args: readonly string[]) {
     ),
     /** The command could not reach another host. */
     network: unreached.length > 0,
-    /** Git prints nothing when it cannot lock the index. */
+    /** A git command failed with no output, as it does when it cannot lock the index. */
     silentGit: output.trim() === '' && /^git(\s|$)/.test(args[0] ?? ''),
     /** A connection was refused. In the sandbox, that means that nothing listens on the command's private localhost. */
     unanswered: lines.some((line) => UNANSWERED.test(line)),

@@ -15,12 +15,12 @@ export interface GuessContext {
   limits: Limits;
   /** Follows links, also for a path that does not exist yet. */
   realTarget(path: string): string | undefined;
-  /** Folders that hold one folder for each tool, such as the home folder and `~/.cache`. */
+  /** Folders in which each tool keeps its own subfolder, such as the home folder and `~/.cache`. */
   shared: string[];
   gitFolders: string[];
   /** The `--allow` values, such as `caches`, that are still off. Includes `shell` if commands run in a login shell. */
   switchedOff: string[];
-  /** Whether a file of the project names a Unix socket in /tmp. An error about a socket seldom gives its path. */
+  /** Whether any project file mentions a Unix socket in /tmp. We search because socket errors seldom give the path. */
   namesSocketInTmp(): boolean;
 }
 
@@ -31,7 +31,7 @@ const MAX_HOSTS = 4;
 const { basename, dirname } = pathsOn('linux');
 const within = (folder: string, path: string): boolean => isWithin('linux', folder, path);
 
-/** The tool's cache folder that would hold `path`, such as `~/.cache/tool`. Undefined if that folder exists. */
+/** The missing cache folder that `path` lies in, such as `~/.cache/tool`. Undefined if that folder already exists. */
 function newCacheAt({ limits, host }: GuessContext, path: string): string | undefined {
   const inCache = ancestorsOf(limits.platform, path).filter((folder) => limits.cacheFolders.includes(dirname(folder)));
   return inCache.find((folder) => host.kindOf(folder) === 'missing');
@@ -69,7 +69,7 @@ function writeBlock(context: GuessContext, path: string, isFile: boolean): Block
   if (top === '/dev' || top === '/proc' || host.kindOf(top) === 'missing' || !host.canWriteIn(folder)) return [];
   if (isCutShort(context, path)) return [];
   if (grantAt(access, path, sites) === 'write') {
-    // The path is writable in the config. But that has no effect if the writable folder does not exist, so check it.
+    // The config allows this write. It can still fail if the folder that the config makes writable does not exist.
     const granted = access.rules.flatMap((rule) => (rule.grant === 'write' ? rulePaths(rule, access, sites) : []));
     const [absent, ...others] = granted.filter((folder) => within(folder, path));
     const isVoid = absent && others.length === 0 && host.kindOf(absent) === 'missing';
@@ -105,7 +105,7 @@ function pathBlocks(context: GuessContext, { refused, files, absent }: Clues): B
     .slice(0, MAX_PATHS)
     .flatMap((name) => (/^[\w.-]+$/.test(name) && host.findProgram(name)) || []);
   const realFiles = real(files);
-  // A write to a hidden folder is reported as if the folder were missing.
+  // A write to a hidden folder fails with "no such file", so a missing path may mean a blocked write.
   const unmade = real(absent).filter((path) => host.kindOf(path) === 'missing');
   return [
     ...real(refused).flatMap((path) => {
@@ -168,7 +168,7 @@ function signsOf(context: GuessContext, clues: Clues, trial: Trial, isNetworkOpe
   // Allowing Unix sockets hides the home folder, so judge missing files by this run's access, not the config's.
   const hasSockets = includesBlock(trial.lifted, { kind: 'sockets' });
   const signs = pathBlocks(hasSockets ? { ...context, access: trial.access } : context, clues);
-  // With Unix sockets, our start-up file restores the PATH, so a program can be missing only because it is hidden.
+  // Do not blame the login shell if Unix sockets are allowed: our start-up script then restores the PATH.
   const missesProgram = clues.lacksModule || clues.programs.slice(0, MAX_PATHS).some(host.findProgram);
   if (missesProgram && !hidesSlashTmp(trial.access)) signs.push({ kind: 'shell' });
   if (hidesSlashTmp(trial.access) && clues.lacksFile && context.namesSocketInTmp()) signs.push({ kind: 'tmp' });

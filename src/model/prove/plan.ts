@@ -20,7 +20,7 @@ export interface Probe {
   label: string;
   /** `move` makes a folder at `path`, renames it and removes it. */
   action: 'read' | 'write' | 'move' | 'connect';
-  /** The path to try. To read or write it, an empty file is made there for the length of the run, unless one exists. */
+  /** The path to try. If a read or write test finds no file there, it creates a temporary empty one. */
   path?: string;
   expected: ProbeOutcome;
   /** Why this test cannot run, such as "not a git repository". */
@@ -88,7 +88,7 @@ function writeProbe(context: ProbeContext, id: string, folder: string, label?: s
   return { ...fileProbe(context, id, named, 'write', ownFileIn(context, folder)), skipped };
 }
 
-/** Tests a write outside the project. It prefers a folder that the config denies, as temp folders are writable. */
+/** Tests a write outside the project. Prefers a folder where the write should fail, which rules out temp folders. */
 function outsideProbe(context: ProbeContext): Probe {
   const label = 'Write outside the project';
   const probes = context.outside.map((folder) => writeProbe(context, 'write-outside', folder, label));
@@ -110,7 +110,7 @@ function deniedRead(label: string, path?: string, skipped?: string): Probe {
   return { id: 'read-denied', label, action: 'read', path, expected: 'denied', skipped };
 }
 
-/** Why a denied path cannot be tested, if so. For one, we never create a real file's name outside the project. */
+/** Why a denied path cannot be tested, if it cannot. Outside the project, we create only files with made-up names. */
 function obstacleAt({ host, sites, word }: ProbeContext, path: string): string | undefined {
   const { machine, project } = sites;
   const { basename, dirname } = pathsOn(machine.platform);
@@ -130,7 +130,7 @@ function denialProbes(context: ProbeContext, rule: PathRule): Probe[] {
 
 const MAX_REAL_FILES = 40;
 
-/** Tries to read the project's own files. Links come first, since a pattern that matches a link does not hide it. */
+/** Builds read tests for real project files. Symlinks come first, since denying a link does not hide its target. */
 function realFileProbes({ sandbox, sites, findFiles }: ProbeContext, tried: readonly Probe[]): Probe[] {
   const { relative } = pathsOn(sites.machine.platform);
   const isHidden = hiddenFrom(sandbox, sites);
@@ -169,7 +169,7 @@ export function planProbes(context: ProbeContext): Probe[] {
   ];
 }
 
-/** The arguments with which `codex sandbox` does what a session would. */
+/** The arguments that make `codex sandbox` apply the same access as a real Codex session. */
 export function sandboxArguments(launch: Resolution, searchPath: string): string[] {
   const { setup, layers, merged, profile } = launch;
   const { platform, codexHome, cwd } = setup.machine;

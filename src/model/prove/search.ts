@@ -86,7 +86,7 @@ export interface Findings {
 /** The most runs to spend on guesses, since a command's output can suggest any number of causes. */
 export const MAX_TRIALS = 12;
 
-/** Each of these permissions works only together with those before it. */
+/** Each of these permissions requires the ones before it. */
 export const LOCAL_STEPS: Block['kind'][] = ['localhost', 'sockets', 'tmp'];
 
 export const hasPassed = ({ exitCode, lostOutput }: Attempt): boolean => exitCode === 0 && !lostOutput;
@@ -107,14 +107,14 @@ function failsAlike(before: Attempt, trial: Attempt): boolean {
   return before.exitCode === trial.exitCode && gistsOf(trial).every((gist) => known.has(gist));
 }
 
-/** Whether a run ended, after it had printed the last line of a run that hung, and more. */
+/** Whether `trial` got past the point where `hung` stalled: it printed the same last line, printed more, and exited. */
 function getsPast(hung: Attempt, trial: Attempt): boolean {
   const [stuckAt = '', printed] = [gistsOf(hung).at(-1), gistsOf(trial)];
   const wentOn = printed.length > printed.lastIndexOf(stuckAt) + 1 && (!stuckAt || printed.includes(stuckAt));
   return hung.exitCode === null && trial.exitCode !== null && wentOn;
 }
 
-/** Merges two lists of restrictions to lift. Wider access in `more`, such as the whole network, replaces narrower. */
+/** Merges two lists of permissions. A wide one in `more` (the whole network) replaces narrow ones (single hosts). */
 export function joined(blocks: readonly Block[], more: readonly Block[]): Block[] {
   const replaced = [
     ...(includesBlock(more, { kind: 'network' }) ? ['host', ...LOCAL_STEPS] : []),
@@ -127,7 +127,7 @@ export function joined(blocks: readonly Block[], more: readonly Block[]): Block[
 const signsIn = (runner: TrialRunner, trial: Trial): Block[] =>
   runner.guessesFor(trial).flatMap((step) => step.filter(({ isBlind }) => !isBlind));
 
-/** How likely a permission is to be unneeded: 2 for a guess with no evidence, 1 if it is often wrong, and else 0. */
+/** Scores how likely a permission is to be unneeded: 2 for a blind guess, 1 for a kind that is often wrong, else 0. */
 const doubtOf = ({ isBlind, kind }: Block): number =>
   isBlind ? 2 : Number(['caches', 'sockets', 'tmp'].includes(kind));
 
@@ -137,7 +137,7 @@ async function onlyNeeded(runner: TrialRunner, passed: Trial, failed: Trial[], c
   const doubtful = without(certain, needed).toReversed();
   for (const block of doubtful.sort((a, b) => doubtOf(b) - doubtOf(a))) {
     const rest = without([block], needed);
-    // Skip a rerun that already failed. For a guess with no evidence, rerun in case of flakiness, unless it hung.
+    // Skip the rerun if a run without this permission has failed. For a blind guess, only a hang counts as proof.
     const isKnownToFail = failed.some(
       ({ lifted, exitCode }) => without(lifted, rest).length === 0 && (!block.isBlind || exitCode === null),
     );
@@ -147,7 +147,7 @@ async function onlyNeeded(runner: TrialRunner, passed: Trial, failed: Trial[], c
     );
     if (isKnownToFail || isBuiltOn) continue;
     const trial = await runner.run(rest);
-    // A pass may only mean that an earlier run cached a download. So keep a permission whose error has vanished too.
+    // The rerun may pass only due to a cached download. So keep a well-founded permission unless its error returns.
     const didNoWork = doubtOf(block) > 0 || block.isStep || includesBlock(signsIn(runner, trial), block);
     if (hasPassed(trial) && didNoWork) needed = rest;
   }
@@ -192,22 +192,22 @@ export async function findBlocks(runner: TrialRunner, first: Trial, given: Block
     const fresh = without(before, after);
     const cleared = before.filter((sign) => !sign.isStep && includesBlock(step, sign) && !includesBlock(after, sign));
     if (fresh.some(({ subject }) => subject) || !failsAlike(last, trial)) helped.push(...cleared);
-    // A hang prints no error to clear, so getting past it is the evidence.
+    // A hang prints no error that could go away. So a permission counts as helpful if the command no longer hangs.
     const endsHang = getsPast(last, trial) && !includesBlock(step, { kind: 'tmp' });
     if (endsHang) helped.push(...without(helped, step));
     if (fresh.length > 0 && step.length === 1) certain.push(...cleared);
 
-    // Keep a guess with no evidence only if it revealed new errors. Errors after allowing Unix sockets may be false.
+    // Keep a blind guess only if it revealed new errors. Allowing Unix sockets does not count: it can cause errors.
     const isLead = endsHang || (fresh.length > 0 && !includesBlock(step, { kind: 'sockets' }));
     if (isLead || step === given || step.some(({ isBlind }) => !isBlind)) last = trial;
     // Once the command gets further, guesses with no evidence that did not help before are worth another try.
     if (last === trial && fresh.length > 0) tried = tried.filter(({ isBlind }) => !isBlind);
     step = failed.length > MAX_TRIALS ? [] : await nextStep(runner, last, tried, declined);
   }
-  // A restriction that was lifted to no effect is ruled out. A hidden file is not, since it may have stayed hidden.
+  // Rule out each restriction that we already tried lifting. Hidden files stay suspect: they may still be hidden.
   const ruledOut = tried.filter(({ kind }) => kind !== 'hidden');
   return {
-    // The real /tmp is a way out of the sandbox, so only a full pass confirms it.
+    // Access to the real /tmp lets a command escape the sandbox, so it is confirmed only if the command passes.
     confirmed: helped.filter((block) => block.kind !== 'tmp' && includesBlock(last.lifted, block)),
     suspected: without(ruledOut, signsIn(runner, last)).filter(({ isStep }) => !isStep),
     passes: false,

@@ -146,7 +146,7 @@ function sandboxedWords(codex: Codex, resolution: Resolution, line: string, prel
   return [...sandbox, '/bin/sh', '-c', INSIDE, 'sh', ...given, ...relay, ...QUIET_START, ...shell];
 }
 
-/** Runs `words` until they end, hang or are stopped. The folder `temp` gets the file `lost` if output is lost. */
+/** Runs the command `words` until it exits, hangs or is stopped. A file named `lost` in `temp` signals lost output. */
 async function watch(words: string[], folders: Scratch, temp: string, watcher: Watcher, stop: AbortSignal) {
   const hasLostOutput = (): boolean => existsSync(join(temp, 'lost'));
   const child = execa('/bin/sh', ['-c', OUTSIDE, 'sh', ...words], {
@@ -171,7 +171,7 @@ async function watch(words: string[], folders: Scratch, temp: string, watcher: W
     if (++restingFor > (hasLostOutput() ? SECONDS_AFTER_LOSS : watcher.restSeconds)) child.kill();
   }, 1000);
   child.stdout.setEncoding('utf8').on('data', (chunk: string) => {
-    // A command that waits for a server may repeat a line, or print Python's mark for each test that gave up waiting.
+    // A repeated line is not progress. Nor is Python's `E` or `F`, which it prints for each test that times out.
     if (!(chunk === lastChunk && chunk.endsWith('\n')) && !/^[EF]+$/.test(chunk)) restingFor = 0;
     lastChunk = chunk;
     watcher.onOutput(chunk);

@@ -114,14 +114,14 @@ export function sitesOf(machine: Machine): Sites {
   return { machine, project: machine.cwd, tmpdir: TMPDIR ? host.realPath(TMPDIR) : undefined };
 }
 
-/** Folders of the home in which each tool has a subfolder. */
+/** Folders, relative to the home folder, in which each tool keeps its own subfolder. */
 const SHARED = ['', '.cache/', '.config/', '.local', '.local/share/', '.local/state/'];
 const SHARED_ON_MACOS = ['Library', 'Library/Application Support', 'Library/Logs'];
 
 function switchedOff({ setup, layers, access, merged, effective }: Resolution): string[] {
   const isLoaded = (path: string): boolean => layers.some(({ file, skipped }) => file.path === path && !skipped);
   const ticked = ownFiles(setup).flatMap(({ path }) => (isLoaded(path) ? wordsAt(setup, path).allow : []));
-  // A teammate lacks the start-up file that a project's ticks need, and a permission profile ignores its localhost.
+  // A project's option can be on yet not work: a teammate lacks our script, or a permission profile ignores localhost.
   const works = (id: string): boolean => usesStartUpFile(merged) && (id !== 'localhost' || access.network);
   const off = tickIds('allow').filter((id) => !ticked.includes(id) || !works(id));
   // A command that reaches the user's own localhost cannot be given a private one.

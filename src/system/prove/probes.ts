@@ -52,7 +52,7 @@ async function runScript([command = '', ...args]: string[], folders: Scratch): P
   return JSON.parse(reached);
 }
 
-/** Runs `use` with what the probes try to reach: an empty file at each unused path, and a port, or 0 if none opens. */
+/** Creates what the tests need, calls `use`, and cleans up: empty files, and a listening port (0 if none can open). */
 async function withTargets<Result>(probes: readonly Probe[], use: (port: number) => Promise<Result>): Promise<Result> {
   const [files, folders]: [string[], string[]] = [[], []];
   const makeFile = (path: string): void => {

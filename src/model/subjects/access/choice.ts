@@ -34,7 +34,7 @@ class TickConflict extends UsageFailure {}
 
 const edited = (site: TickSite, edits: readonly Edit[]): TickSite => siteAfter(site, inFile(site.file, edits));
 
-/** Sets each of `ticks` to its values in `words`, in order. Each one sees the result of those before it. */
+/** Writes each access option in `ticks` with its values from `words`. Later options see the earlier ones' edits. */
 const written = (start: TickSite, ticks: readonly Tick[], words: Partial<TickWords>): TickSite =>
   ticks.reduce((site, tick) => siteAfter(site, tick.write(site, wordsOfTick(tick, words))), start);
 
@@ -59,7 +59,7 @@ function select(start: TickSite, base: AccessBase, { writable = [] }: AccessChoi
   return edited(site, selectionEdits(site, base));
 }
 
-/** Why Codex cannot provide the `wanted` access options. `selected` is `site` before we added a permission profile. */
+/** Why Codex cannot provide the `wanted` options. `selected` is the same file before we added a permission profile. */
 function conflictsOf(site: TickSite, selected: TickSite, wanted: TickWords): Conflict[] {
   const { system, name, sandboxed, cappedBy } = selected.given.access;
   const isShared = isProjectFile(site.setup, site.file);
@@ -95,7 +95,7 @@ function conflictsOf(site: TickSite, selected: TickSite, wanted: TickWords): Con
   return reasons.filter(([applies]) => applies);
 }
 
-/** Whether the file could drop its permission profile and keep the same options on Codex's default access. */
+/** Whether the file's access options would all still work on Codex's default access, with no permission profile. */
 export function fitsDefault(site: TickSite): boolean {
   const words = wordsIn(site);
   return (
@@ -126,8 +126,8 @@ function applyChoice(before: TickSite, choice: AccessChoice): TickSite {
   // `--host` replaces an earlier `--network`, which allowed every host.
   const keeps = (tick: Tick): boolean => !isCleared(tick) && !(tick.flag === 'network' && choice.host?.length);
   const named = wordsBy((tick) => [...(keeps(tick) ? tick.read(selected) : []), ...wordsOfTick(tick, choice)]);
-  // Add the options that others need (sockets need `--hide home`). If the user has just cleared `--hide`, leave it
-  // cleared, so that a conflict is reported.
+  // Add the options that other options require: `--allow sockets` requires `--hide home`. But if the user has just
+  // cleared `--hide`, leave it cleared, so that the conflict is reported.
   const needed = ticksIn(named).map((tick) => tick.brings?.(selected, named) ?? {});
   const sourcesOf = ({ flag }: Tick) => (flag === 'hide' && clears.includes(flag) ? [named] : [named, ...needed]);
   const wanted = wordsBy((tick) => sourcesOf(tick).flatMap((words) => wordsOfTick(tick, words)));
@@ -152,7 +152,7 @@ function applyChoice(before: TickSite, choice: AccessChoice): TickSite {
   return withoutSpareProfile(withReadLimits(written(site, ordered, wanted), limits), selected);
 }
 
-/** Selects a new permission profile. The options in `[sandbox_workspace_write]` are switched off, to move into it. */
+/** Creates and selects a permission profile. Clears `[sandbox_workspace_write]`, whose options will move there. */
 function withNewProfile(selected: TickSite): TickSite {
   const site = usesProfile(selected) ? selected : withoutSandboxTicks(selected);
   return edited(site, newProfileEdits(site));
@@ -173,7 +173,7 @@ function readLimitsBelow(site: TickSite): PathRule[] {
     .map((rule): PathRule => (rule.grant === 'write' ? { ...rule, grant: 'read' } : rule));
 }
 
-/** Adds the rules of `readLimitsBelow`. Where they list what is readable, `:read-only` must not be extended. */
+/** Adds the lower layers' read limits. If those list the readable paths, drops `extends`: `:read-only` reads all. */
 function withReadLimits(site: TickSite, limits: PathRule[]): TickSite {
   if (limits.length === 0) return site;
   const parent = readsAll(belowSite(site).access) ? [] : removalsOf([[...(site.profile ?? []), 'extends']]);
@@ -190,7 +190,7 @@ function withoutSpareProfile(site: TickSite, selected: TickSite): TickSite {
   return edited(site, [{ op: 'remove', path: site.profile ?? [] }, setOrRemove([DEFAULT_PERMISSIONS], selection)]);
 }
 
-/** The fewest edits that lead to `site`. If `default_permissions` and `sandbox_mode` swap, the line is reused. */
+/** The fewest edits that turn `before` into `site.data`. `sandbox_mode` and `default_permissions` reuse one line. */
 function editsTo(before: TomlTable, site: TickSite): Edit[] {
   const [from, to] = [before, site.data].map((data) => SELECTORS.find((key) => data[key] !== undefined));
   const moves: Edit[] = from && to && before[to] === undefined ? [{ op: 'move', from: [from], to: [to] }] : [];
@@ -230,11 +230,11 @@ export function planAccess(
 export const namesEnvFiles = ({ base, hide }: AccessChoice): boolean =>
   base?.name === PROJECT_EDIT || hide?.includes('env-files') === true;
 
-/** The file as it would be after the choice. It stays as it is if the choice has a conflict. */
+/** The config file with `choice` applied. If the choice has a conflict, the file is returned unchanged. */
 export const siteWith = (setup: Setup, file: string, choice: AccessChoice): TickSite =>
   siteOf(previewChanges(setup, planAccess(setup, file, choice).changes), file);
 
-/** Which key will select access: `default_permissions` or `sandbox_mode`. Each spells folders its own way. */
+/** Which key will select access, `default_permissions` or `sandbox_mode`. The two use different syntax for folders. */
 export const systemFor = (setup: Setup, file: string, choice: AccessChoice): Selector =>
   usesProfile(siteWith(setup, file, choice)) ? DEFAULT_PERMISSIONS : SANDBOX_MODE;
 

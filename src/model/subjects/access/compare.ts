@@ -55,10 +55,10 @@ export function lostDenials(before: SandboxPolicy, after: SandboxPolicy, machine
   });
 }
 
-/** Names the places where `after` gives `grant`, and `before` gave less. */
+/** Lists the paths that gain the permission `grant` (read or write) between `before` and `after`. */
 function newlyGranted(grant: Grant, before: SandboxPolicy, after: SandboxPolicy, sites: Sites): string[] {
   const wasLess = (path: string): boolean => ![grant, 'write'].includes(grantAt(before, path, sites));
-  // A name such as `:minimal` stands for paths that only Codex knows, so its rules are compared as they are spelt.
+  // Only Codex knows the paths behind a name such as `:minimal`, so compare those rules by name.
   const unplaced = after.rules
     .filter((rule) => grant === 'write' && rule.grant === grant && rulePaths(rule, after, sites).length === 0)
     .flatMap(({ path }) => (exactGrant(before, path) === grant ? [] : path));
@@ -69,7 +69,7 @@ function newlyGranted(grant: Grant, before: SandboxPolicy, after: SandboxPolicy,
   return [...unplaced, ...placed.map((path) => nameOf(path, sites))];
 }
 
-/** Reports wider network access. In the effect, `before` says if the network was on; `after` has new hosts. */
+/** Reports wider network access. The effect's `before` is true if the network was on. Its `after` lists new hosts. */
 function moreNetwork(before: SandboxPolicy, { network, domains }: SandboxPolicy): Effect[] {
   if (!network || domains?.allowed.length === 0 || (before.network && !before.domains)) return [];
   const { allowed = [], denied = [] } = (before.network && before.domains) || {};
@@ -120,7 +120,7 @@ export const compareAccess: Comparison = (before, after) => {
   return losesProxy ? [...effects, { kind: 'guard', key: PROXY_FEATURE, before: true, after: false }] : effects;
 };
 
-/** Returns a test of whether an access key affects what `resolution` allows. */
+/** Returns a function that says whether a config key has any effect on access under `resolution`. */
 function inForceIn(resolution: Resolution): (key: string[]) => boolean {
   const { access } = resolution;
   const selected = new Set(selectedChain(resolution));
@@ -131,7 +131,7 @@ function inForceIn(resolution: Resolution): (key: string[]) => boolean {
   };
 }
 
-/** Reports changes to access that is not selected anywhere yet. Nobody would be asked when it is selected. */
+/** Reports changes to access settings that are not in use yet. Selecting them later would not ask for consent. */
 export function compareIdleAccess(before: Resolution, after: Resolution, resolutions: readonly Resolution[]): Effect[] {
   const changed = ACCESS_KEYS.flatMap((key) => changedKeys(before.merged[key], after.merged[key], [key])).filter(
     ({ key, after: value }) => value !== undefined && factsAt(key).combined,

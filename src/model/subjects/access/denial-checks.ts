@@ -92,7 +92,7 @@ function droppedDenials(view: FileView, { setup }: CheckInput): Remark<'unprotec
   const below = resolveBelow(setup, file.path).access;
   const lost = lostDenials(below, access, setup.machine);
   const isProject = isProjectFile(setup, file.path);
-  // Only a project is reported for uncovering the home folder. In the user's own profile, that is their choice.
+  // Warn if a project exposes the home folder. If the user's own profile does, that is the user's choice.
   const losesHome = isProject && isHomeHidden(below, setup.machine) && !isHomeHidden(access, setup.machine);
   const names = [...(losesHome ? ['your home folder'] : []), ...nameRules(lost, setup.machine)];
   if (names.length === 0) return;
@@ -111,7 +111,7 @@ function droppedDenials(view: FileView, { setup }: CheckInput): Remark<'unprotec
   };
 }
 
-/** Reports the pattern for .env files that guides give, unless another rule covers what it misses. */
+/** Reports the .env pattern that guides recommend, since it misses `.env.local`, unless another rule covers that. */
 function weakEnvPattern(launch: Resolution): Remark | undefined {
   const rule = profileSettings(launch).find(({ path }) => path.at(-1) === '**/*.env');
   const denied = denyRules(launch.access).map(({ path }) => path);

@@ -122,7 +122,7 @@ export function denialCost(sandbox: SandboxPolicy, { platform, codexVersion }: M
   return costs.filter(Boolean).join(' ');
 }
 
-/** Turns texts by label into rows, and leaves out each label that has no text. */
+/** Turns a `{ label: text }` object into rows, and leaves out those with no text. */
 export const filledRows = (texts: Record<string, string | false | undefined>): Detail[] =>
   Object.entries(texts).flatMap(([label, text]): Detail[] => (text ? [[label, text]] : []));
 

@@ -27,7 +27,7 @@ import { isLinux, siteOf } from './ticks/tick.ts';
 /** Host-list keys that Codex ignores, each mapped to the equivalent value in Codex's `domains` table. */
 const LISTS = { allowed_domains: 'allow', denied_domains: 'deny' };
 
-/** Each value that a launch gives to one of the proxy's options. The first one wins. */
+/** Every value that the config sets for the network proxy's option `key`. Codex uses the first. */
 const proxyOptions = (launch: Resolution, key: string): Leaf[] =>
   proxyTables(launch).flatMap((table) => leavesMatching(valueAt(launch.merged, table), [key], table));
 

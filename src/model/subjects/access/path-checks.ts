@@ -108,7 +108,7 @@ function ruleFault(launch: Resolution, { path, value }: Leaf): RuleFault | [] {
   const { meant, ...words } = fault;
   const fixes: Fix[] = [
     ...(meant ? [{ ...moveFix(file, path, [...table, ...meant]), ...(denies && { isHarmless: true as const }) }] : []),
-    // Only a grant is commented out. Dropping a deny rule would start Codex with less protection than was meant.
+    // Offer to comment out a write rule, but never a deny rule: Codex would start with less protection than intended.
     ...(!fault.impact && value === 'write' ? [giveUpFix(file, path)] : []),
     ...(fault === clash ? [commentOutFix(file, path)] : []),
   ];
@@ -154,7 +154,7 @@ function unreadableServer({ setup }: CheckInput): Fault[] {
   return [{ ...atTop(launch, table), message, remedy: `Add "${folder}" = "read".`, fixes: [fix], restsOn: 'machine' }];
 }
 
-/** Allow rules whose commands can read the hidden home folder. Skips `--allow commit`, which warns by itself. */
+/** The command rules that expose the hidden home folder. Omits `--allow commit`, which has its own warning. */
 export function rulesUncovering(launch: Resolution): Rule[] {
   if (!isHomeHidden(launch.access, launch.setup.machine)) return [];
   return unsandboxedRules(launch).filter((rule) => !isCommitRule(rule));
@@ -163,7 +163,7 @@ export function rulesUncovering(launch: Resolution): Rule[] {
 /** A path in someone's home folder, on any platform. */
 const IN_A_HOME = /^(\/home|\/Users|[a-z]:[\\/]Users)[\\/][^\\/]+[\\/]|^\/root\//i;
 
-/** The checks of the paths that access settings name, or fail to name. */
+/** The checks for wrong or missing paths in the access settings. */
 export const PATH_CHECKS: readonly Check[] = [
   defineCheck('permission-rule', ['fatal', 'unprotected', 'ignored'], {
     codexDoes:

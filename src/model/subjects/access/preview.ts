@@ -16,14 +16,14 @@ import { accessRows, filledRows } from './describe.ts';
 import { defaultWindowsSandbox } from './selection.ts';
 import { missingFrom } from './ticks/tick.ts';
 
-/** What every access question is built from: the file that it is about, and the question that follows the step. */
+/** The input of every wizard question about access. `next` is the question to show once access is chosen. */
 export interface AccessScreen extends Target {
   context: Context;
   profile?: string;
   next?: Ask;
 }
 
-/** Makes a question about access. A Windows sandbox is preselected, so that any answer also saves one. */
+/** Builds a wizard question about access. On Windows it preselects a sandbox, which any answer then saves. */
 export function accessQuestion(
   from: Pick<AccessScreen, 'profile' | 'next'>,
   ask: (screen: AccessScreen) => Question,

@@ -36,7 +36,7 @@ const LABELS = {
 const idOf = ({ system, name }: { system: string; name?: string } = CODEX_DEFAULT): string =>
   system === 'default' ? 'unset' : `${system} ${name}`;
 
-/** The id of the access that is chosen so far, or else of the access that the file has. */
+/** The id of the access that the user has chosen in the wizard so far, or else of the file's current access. */
 function standingId({ given, setup, file }: Target): string {
   const site = siteOf(setup, file);
   return idOf(given.access?.base ?? baseOfMade(site) ?? site.given.access);
@@ -71,7 +71,7 @@ function unsetRow(screen: AccessScreen): AccessRow {
   return isUsual ? row(screen, 'Edit projects that I trust', choice, 'recommended') : row(screen, unsetLabel, choice);
 }
 
-/** Makes a row open the checklist of access options once it is chosen. The current access keeps its options. */
+/** Makes choosing a row open the checklist of access options. Choosing the current access again keeps its options. */
 function thenTicks(screen: AccessScreen, option: AccessRow): AccessRow {
   const answers = () => (option.id === standingId(screen) ? undefined : option.choose('').answers);
   return { ...option, choose: () => ({ answers: answers(), next: accessQuestion(screen, askTicks) }) };
@@ -105,7 +105,7 @@ interface Submenu {
   label: string;
   means: string;
   ask(screen: AccessScreen): Question;
-  /** The narrowest access in the submenu. If even that is ruled out, the submenu is unavailable. */
+  /** The narrowest access in the submenu. If even that access is not allowed, the submenu is unavailable. */
   least?: AccessChoice;
 }
 
@@ -208,7 +208,7 @@ function askWindowsSandbox(screen: AccessScreen, initial: WindowsSandbox): Quest
   return { kind: 'choice', id: 'windows sandbox', title, initial, options };
 }
 
-/** On Windows, the row for choosing a sandbox. A step of its own would lengthen the wizard. */
+/** The row for choosing a Windows sandbox. It is a row, not a separate step, to keep the wizard short. */
 function windowsRows(screen: AccessScreen): Choice[] {
   const { setup, file } = screen;
   const name = setup.machine.platform === 'win32' && resolveUpTo(setup, file).access.windowsSandbox;

@@ -20,7 +20,7 @@ export const profileBase = (name: string): AccessBase => ({ system: DEFAULT_PERM
 export function visibleProfiles(setup: Setup, file: string): TomlTable {
   const { merged } = resolveUpTo(asSeenBy(setup, file), file);
   const entries = [setup.requirements.doc.data, merged].flatMap((data) => entriesAt(data, [PERMISSIONS_KEY]));
-  // In `requirements.toml`, `filesystem` holds denials for every profile.
+  // In `requirements.toml`, `permissions.filesystem` is not a profile: it holds deny rules for all profiles.
   return newTable(entries.filter(([name, value]) => name !== 'filesystem' && isTable(value)));
 }
 
@@ -74,7 +74,7 @@ export function isBareProfile(site: TickSite): boolean {
   return parent !== undefined && Object.keys(rest).length === 0;
 }
 
-/** Before `source` is merged into `target`, removes the keys of `target` that would overrule the access of `source`. */
+/** The edits that prepare `target` for merging in `source`. They remove keys that would override `source`'s access. */
 export function rivalEdits(source: TomlTable, target: TomlTable): Edit[] {
   // A permission profile that hides the home folder must extend nothing, since its parent would read everything.
   const parents = entriesAt(source, [PERMISSIONS_KEY]).flatMap(([name, profile]) => {

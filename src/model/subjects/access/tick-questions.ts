@@ -26,7 +26,7 @@ function withTicks(screen: AccessScreen, wanted: TickWords): AccessChoice {
   return withEnvFiles(screen, followedBy(screen.given.access ?? {}, { ...added, clears }));
 }
 
-/** Asks for the hosts or paths of each of `ticks` that takes a list, then stores the answer. Throws on a conflict. */
+/** Stores the chosen access options, after asking for any lists of hosts or paths. Throws on a conflict. */
 function accept(screen: AccessScreen, wanted: TickWords, ticks: readonly Tick[]): Move {
   const access = withTicks(screen, wanted);
   const { unavailable } = previewAccess(screen, access);

@@ -18,7 +18,7 @@ import { wordsBy } from './ticks/index.ts';
 import { PROJECT_EDIT } from './ticks/made-profile.ts';
 import { profileIn, removalsOf, siteAfter, siteOf, type Tick, type TickSite } from './ticks/tick.ts';
 
-// Access that was written elsewhere, on another machine or by an earlier release, and that has to be written again.
+// Updates access settings that come from another machine, or from an earlier release of codex-setup.
 
 /** Regenerates the access options that hold machine-specific paths, such as `--allow caches`, for this machine. */
 export function localTickChanges(setup: Setup, file: string): Change[] {
@@ -37,7 +37,7 @@ const OLD_DESCRIPTION = 'Made with codex-setup';
 const hasOrphanedProfile = (site: TickSite): boolean =>
   profileIn(site).description === OLD_DESCRIPTION && !!site.given.access.unresolved;
 
-/** The files in which codex-setup 0.2.0 left its cache settings, or a project profile that fails to load. */
+/** The files that need an upgrade from codex-setup 0.2.0: they have old cache settings or a broken project profile. */
 function filesToUpgrade(setup: Setup): ConfigFile[] {
   return ownFiles(setup).filter(
     ({ path, doc }) =>
@@ -54,7 +54,7 @@ function copiesForOverlays({ setup, file, profile = [] }: TickSite): Change[] {
   });
 }
 
-/** Rewrites the access that codex-setup 0.2.0 wrote in the current format, keeping the user's options. */
+/** Converts access settings from the format of codex-setup 0.2.0 to the current one. The user's options are kept. */
 export function upgradeChanges(start: Setup): Change[] {
   const files = filesToUpgrade(start).map(({ path }) => path);
   let setup = start;

@@ -20,7 +20,7 @@ import { ruleSetsRow } from '../rules/index.ts';
 
 const PATH = [APPROVAL_POLICY];
 
-/** The label and the meaning of each answer that is one word. */
+/** The label and explanation of each simple approval choice. */
 const WORDS = {
   'on-request': [
     'Ask when a command needs more access',
@@ -111,7 +111,7 @@ export function askApprovals(profile?: string, next?: Ask): Ask {
       return { ...option, unavailable: word === stored ? undefined : whyBarred(target, word) };
     });
 
-    // Where leaving the setting out equals "on-request", only one of those two rows is shown.
+    // If leaving the setting out has the same effect as "on-request", show only one of those two rows.
     const below = resolveBelow(setup, file).approval;
     const isOneAnswer =
       file === setup.user.path && below.policy === 'on-request' && !below.automatic && !whyBarred(target, 'on-request');
@@ -142,14 +142,14 @@ export function approvalSummary({ approval, merged }: Resolution): string {
   return `Asks ${describeAsking(approval)}`;
 }
 
-/** The edits that save an answer about approvals. `null` leaves them to the layers below `file`. */
+/** The edits that save an approval choice. `null` removes the setting, so that `file` inherits it. */
 export function approvalEdits(setup: Setup, file: string, answer: TomlValue | null): Edit[] {
   const policy = answer === AUTO_REVIEW ? 'on-request' : answer;
   const path = [APPROVAL_POLICY];
   const edit: Edit = policy === null ? { op: 'remove', path } : { op: 'set', path, value: policy, inline: true };
   const withReviewer = (reviewer?: string): Edit[] => [edit, setOrRemove([APPROVALS_REVIEWER], reviewer)];
   if (answer === AUTO_REVIEW) return withReviewer('auto_review');
-  // Only "on-request" or no policy switches automatic review off. Other policies leave the reviewer as it is.
+  // Choosing "on-request", or removing the policy, switches automatic review off. Other choices do not touch it.
   if ((policy !== null && policy !== 'on-request') || !resolveUpTo(setup, file).approval.automatic) return [edit];
   return withReviewer(policy !== null && resolveBelow(setup, file).approval.automatic ? 'user' : undefined);
 }

@@ -41,7 +41,7 @@ export { setVariable, shellLevelEdits, variableIn } from './variables.ts';
 /** For each action in the `filters` table, the older list key that means the same. */
 const OLDER_LISTS = { exclude: 'exclude', include: INCLUDE_ONLY } as const;
 
-/** The patterns of a `[shell_environment_policy]`, each with the key that holds it. */
+/** The include or exclude patterns in a `[shell_environment_policy]`, each with the key that holds it. */
 function patternsIn(policy: TomlValue | undefined, word: keyof typeof OLDER_LISTS) {
   const key = OLDER_LISTS[word];
   const filters = entriesAt(policy, ['filters']).filter(([, given]) => given === word);
@@ -169,7 +169,7 @@ function variableNamedIn(text: string): string | undefined {
   return braced ?? bare;
 }
 
-/** The variable that the whole of `text` stands for: `$NAME`, `${NAME}`, `env:NAME`, or a name such as MY_API_KEY. */
+/** The variable's name, if `text` is only a reference to one: `$NAME`, `${NAME}`, `env:NAME` or a bare MY_API_KEY. */
 export function variableNamedBy(text: string): string | undefined {
   const [, marked, bare] =
     /^(?:\$\{?(?:env:)?|\{?env:)([A-Za-z_]\w*)\}?$|^([A-Z][A-Z\d]*(?:_[A-Z\d]+)+)$/.exec(text) ?? [];
@@ -238,7 +238,7 @@ const UNEXPANDED_VARIABLES = extendCheck(UNEXPANDED_VARIABLE, {
   }),
 });
 
-/** The fix for an `[env]` variable that cannot be moved unasked, as it contains `$OTHER` or a secret. */
+/** The fix for an `[env]` variable that is unsafe to move without asking, because it contains `$OTHER` or a secret. */
 function heldBack(file: ConfigFile, name: string, value: TomlValue): Partial<Advice> | undefined {
   const from = ['env', name];
   const variable = typeof value === 'string' ? variableNamedIn(value) : undefined;
@@ -251,7 +251,7 @@ function heldBack(file: ConfigFile, name: string, value: TomlValue): Partial<Adv
   return { fixes: [{ ...moveFix(file, from, [...VARIABLES_TABLE, name]), asksAboutAll: true }] };
 }
 
-/** Reports `[env]`, which Codex ignores. If any of its variables is held back, each one is reported by itself. */
+/** Reports `[env]`, which Codex ignores. If any variable is unsafe to move, every variable gets its own finding. */
 const ENV_TABLE = extendCheck(RENAMED_KEY, {
   stage: 'early',
   find: eachValue((entry) => {
@@ -262,7 +262,7 @@ const ENV_TABLE = extendCheck(RENAMED_KEY, {
     return variables.map(([name, text]) => {
       const path = [...table, name];
       const moved = renamedKey({ ...entry, path, value: text }, [...VARIABLES_TABLE, name]);
-      // `explains` keeps the general check for renamed keys from reporting `[env]` too, and moving all of it unasked.
+      // Without `explains`, the general check for renamed keys would also report `[env]`, and move it without asking.
       return { ...moved, ...heldBack(file, name, text), path, explains: table };
     });
   }),

@@ -172,7 +172,7 @@ function ownFaults({ setup: { requirements, machine }, merged }: Resolution): Po
   return [...faults, ...profileFaults(policy, merged), ...relative];
 }
 
-/** A limit that the config breaks, at its key `own` if it has one. The message is a clause, with no full stop. */
+/** A conflict between config and policy. `own` is the config key at fault. The message has no full stop. */
 type Conflict = PolicyFault & { own?: string[] };
 
 /** Finds a provider or a way of signing in that the policy's list leaves out. */
@@ -208,7 +208,7 @@ function policyProfiles({ setup, merged, access }: Resolution): Conflict[] {
   return [...clashes, { path: [PERMISSIONS_KEY], message, remedy: `Set ${DEFAULT_PERMISSIONS}.` }];
 }
 
-/** Finds full access that the policy forbids, in the two cases where Codex stops instead of narrowing it. */
+/** Codex usually reduces full access that the policy forbids. This finds the two cases where it stops instead. */
 function cutFullAccess({ setup, access, approval }: Resolution): Conflict | [] {
   const { key = '', value } = access.selections[0] ?? {};
   if (!access.cappedBy || (value !== FULL_ACCESS && value !== 'danger-full-access')) return [];
@@ -233,7 +233,7 @@ function findingFor(launch: Resolution, { own, path, message, remedy, restsOn = 
   return findingOf(POLICY_CONFLICT, { ...(inConfig || inPolicy), message: sentence, remedy, restsOn });
 }
 
-/** The faults of `requirements.toml` itself, and, if Codex can load it, its conflicts with the config. */
+/** Reports faults in `requirements.toml`. If Codex can load that file, also reports its conflicts with the config. */
 export function policyFaults(launch: Resolution): Finding[] {
   const { requirements } = launch.setup;
   if (!fileExists(requirements)) return [];

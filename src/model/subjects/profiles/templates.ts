@@ -11,13 +11,13 @@ export interface Template {
   answers(setup: Setup, file: string): FileAnswers;
 }
 
-/** Read-only access, in the same system of access as the layers below `file`. */
+/** Read-only access, set with `sandbox_mode` if a lower layer uses that key, or else with a permission profile. */
 function readOnly(setup: Setup, file: string): AccessBase {
   const { system } = resolveBelow(setup, file).access;
   return system === SANDBOX_MODE ? { system, name: 'read-only' } : profileBase(READ_ONLY);
 }
 
-/** The inherited sandbox, or else the project's, for a profile to set itself. config.toml then cannot remove it. */
+/** The inherited sandbox, or else workspace access. A profile sets it explicitly, so config.toml cannot remove it. */
 function pinnedSandbox(setup: Setup, file: string): AccessBase {
   const { access, merged } = resolveBelow(setup, file);
   if (access.system === DEFAULT_PERMISSIONS) return profileBase(access.sandboxed ? access.name : WORKSPACE);

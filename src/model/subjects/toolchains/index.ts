@@ -29,12 +29,12 @@ const partsOf = (path: string | undefined): string[] => path?.split(/[\\/]/) ?? 
 
 export const isOldCaches = (path: string): boolean => partsOf(path).at(-1) === OLD_CACHES_NAME;
 
-/** The variables that move a toolchain's caches, up to and including one stage. */
+/** The variables that redirect a toolchain's caches at `stage`. Each stage includes the stages before it. */
 function movedBy({ builds, localhost, downloads }: Toolchain, stage: CacheStage): Variables {
   return { ...builds, ...(stage !== 'builds' && localhost), ...(stage === 'downloads' && downloads) };
 }
 
-/** The variables that send the toolchains of this Windows machine to caches in its temp folder. */
+/** On Windows, the variables that redirect each toolchain's caches to the temp folder. */
 export function windowsVariables(setup: Setup, stage: CacheStage): Variables {
   const { machine, computer } = setup;
   const { join } = pathsOn(machine.platform);
@@ -66,7 +66,7 @@ export function cacheVariableKeys(data: TomlTable, folders = [CACHES_NAME, OLD_C
   return [...moved, ...companions.map(([name]) => name)].map((name) => [...VARIABLES_TABLE, name]);
 }
 
-/** Finds the `~/.local` read rule that codex-setup 0.2.0 wrote. It would expose logins in a hidden home. */
+/** Finds the `~/.local` read rule from codex-setup 0.2.0. With the home folder hidden, it would expose credentials. */
 export function oldStateGuards(data: TomlTable): KeyPath[] {
   return leavesMatching(data, [PERMISSIONS_KEY, '*']).flatMap(({ path, value: profile }) => {
     const key = ['filesystem', '~/.local'];
@@ -84,7 +84,7 @@ export function oldCacheGrants(data: TomlTable): KeyPath[] {
   return [...rules.filter((key) => isOldCaches(String(key.at(-1)))), ...inList, ...oldStateGuards(data)];
 }
 
-/** Finds the grants and variables by which the config itself moves caches, as on Windows and in codex-setup 0.2.0. */
+/** Finds the config keys that redirect caches without our start-up script, as on Windows and in codex-setup 0.2.0. */
 export function directCacheKeys(data: TomlTable, folders?: string[]): KeyPath[] {
   return [...oldCacheGrants(data), ...cacheVariableKeys(data, folders)];
 }

@@ -24,7 +24,7 @@ export const HOSTS_VARIABLES = { own: 'CODEX_SETUP_HOSTS', project: 'CODEX_SETUP
 /** `--allow caches` sets this variable. Our shell start-up script moves build caches only if it is set. */
 export const CACHES_VARIABLE = 'CODEX_SETUP_BUILDS';
 
-/** `--allow color` sets this variable. Codex sets NO_COLOR after the config's variables, so only our script can unset it. */
+/** Set by `--allow color`. Only our start-up script can unset NO_COLOR: Codex sets it after the config's variables. */
 export const COLOR_VARIABLE = 'CODEX_SETUP_COLOR';
 
 /** The variables that make bash and zsh read the file at `path`. BASH_ENV is escaped, since bash expands it. */
@@ -39,7 +39,7 @@ export const usesStartUpFile = (data: TomlTable): boolean => isStartUpPath(varia
 
 export const hasCaches = (data: TomlTable): boolean => variableIn(data, CACHES_VARIABLE) !== undefined;
 
-/** Points BASH_ENV and ZDOTDIR at our start-up script, or back. The user's own values wait in CODEX_SETUP_OWN_*. */
+/** Points BASH_ENV and ZDOTDIR at our start-up script, or restores them. CODEX_SETUP_OWN_* stores the user's values. */
 export function startUpEdits({ setup, merged }: Resolution, data: TomlTable, on: boolean): Edit[] {
   const { machine, computer } = setup;
   return Object.entries(startUpVariables(machine.platform, startUpPaths(machine)[0])).flatMap(([name, ours]) => {

@@ -28,7 +28,7 @@ export interface Toolchain {
   shell?: Partial<Record<CacheStage, string>>;
   /** A variable that we never override if the user has set it, since it holds other options too: MAVEN_ARGS. */
   keeps?: string;
-  /** A shell line that passes if the build cache is read-only, for a toolchain that fails on that only after an edit. */
+  /** A shell command that succeeds if the build cache is read-only. A Go build shows that only after an edit. */
   readOnlyCache?: string;
   /** The paths that the toolchain reads when the home folder is hidden. None of them may hold a login. */
   reads: string[];

@@ -57,7 +57,7 @@ export function trustCaveats(machine: Machine, project: Project): string[] {
   return folder === project.cwd ? [] : [`Codex keeps trust for a whole repository, so the entry is for ${name}.`];
 }
 
-/** Warns of each `.codex` folder that stays unloaded in a trusted project, due to a trust entry of its own. */
+/** Warns of each `.codex` folder that Codex still skips in a trusted project, because another trust entry applies. */
 export function stillSkipped(setup: Setup, project: Project): string[] {
   const layers = project.folders.length === 0 ? [] : resolve({ ...setup, project }).layers;
   return layers.flatMap(({ file, skipped }) =>

@@ -33,7 +33,7 @@ function isIdleMount(nearest: string, parent: string, host: Host): boolean {
   return suspect && host.namesIn(nearest).length === 0;
 }
 
-/** Each entry of a file's `[projects]`, with whether Codex can ever match it on this machine. */
+/** Lists the entries in a file's `[projects]`, and says whether each can match a folder on this machine. */
 export function trustEntries(data: TomlTable, machine: Machine, host: Host): TrustEntry[] {
   return isTable(data[PROJECTS_KEY]) ? [...judgedEntries(data[PROJECTS_KEY], machine, host)] : [];
 }

@@ -24,7 +24,7 @@ export {
 } from './changes.ts';
 export { canBePruned, trustEntries } from './entries.ts';
 
-/** Reports settings that Codex ignores in a project's file. There is no fix: moving them would bypass that. */
+/** Reports settings that Codex refuses to take from a project. Moving them for the user would be unsafe. */
 const BARRED_KEY = defineCheck('barred-key', 'ignored', {
   stage: 'early',
   codexDoes: "Drops `notify`, providers and the like from a project's file",
@@ -89,7 +89,7 @@ const TRUST_KEY = defineCheck('trust-key', 'ignored', {
   ),
 });
 
-/** Reports a trusted folder with untrusted repositories in it: a warning when run inside one, else a note. */
+/** Reports a trusted folder that holds untrusted repositories. Inside one of them it is a warning, else a note. */
 const TRUST_PARENT = defineCheck('trust-parent', ['ignored', 'advice'], {
   stage: 'doctor',
   codexDoes: "Does not extend a folder's trust to repositories below it",
@@ -166,7 +166,7 @@ export function newTrustEffects(was: TomlTable, is: TomlTable): Effect[] {
   });
 }
 
-/** For each `.codex` that Codex newly loads, reports its roles and any config or hooks file that cannot be read. */
+/** Reports the agent roles, and any unreadable config or hooks file, in each newly loaded `.codex` folder. */
 const compareProjectFolders: Comparison = (before, after) => {
   const known = loadedFolders(before).map(({ dir }) => dir);
   const shown = (path: string): string => shortPath(after.setup.machine, path);

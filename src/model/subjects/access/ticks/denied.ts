@@ -4,7 +4,7 @@ import { isGlob, type PathRule, rulesNotIn } from '../../../core/sandbox/policy.
 import { ENV_FILES_TICK, envRulesIn } from './env-files.ts';
 import { denyRule, missingFrom, ruleChanges, rulesAt, type Tick, type TickSite } from './tick.ts';
 
-/** Whether this rule stops folders from being renamed: macOS locks each folder that could hold a match of a pattern. */
+/** Whether a deny rule stops folders from being renamed. macOS locks every folder that could hold a matching file. */
 export function locksFolders({ platform }: Machine, { path, inRoots }: PathRule): boolean {
   const folders = path
     .replace(/\/\*\*$/, '')
@@ -24,7 +24,7 @@ const TRAPS: [spelling: RegExp, remedy: string][] = [
   [/[{}]/, 'Give one pattern for each name in the braces.'],
 ];
 
-/** Turns a `--deny` value into paths to deny. Patterns match only files, so one for folders also gets `/**`. */
+/** Turns a `--deny` value into paths to deny. Globs match only files, so a glob for folders is repeated with `/**`. */
 export function deniedPaths(typed: string, machine: Machine): string[] {
   // Turn the home folder back into `~` after the shell expanded it, so that the file works for other people.
   const plain = shortPath(machine, typed)

@@ -13,7 +13,7 @@ export const MINIMAL = ':minimal';
 
 const IN_MINIMAL = ['/bin', '/sbin', '/usr', '/etc', '/lib', '/lib64'];
 
-/** Software folders that Codex's `:minimal` omits. Not all of /nix, which holds the Nix daemon's socket. */
+/** Software folders that Codex's `:minimal` omits. /nix is listed only in part, since it holds the daemon's socket. */
 const SYSTEM_FOLDERS = ['/opt', '/snap', '/nix/store', '/nix/var/nix/profiles', '/sys', '/home/linuxbrew'];
 
 /** On macOS, `:minimal` has only part of /usr, and none of the developer tools that git and Node load. */
@@ -22,13 +22,13 @@ const MAC_FOLDERS = [
   ...['/private/etc', '/private/var/select', '/private/var/db/xcode_select_link'],
 ];
 
-/** Paths that stay readable in a hidden home folder. Not all of `.config/git`, which can hold credentials. */
+/** Paths that stay readable in a hidden home folder. The rest of `.config/git` is left out: it can hold credentials. */
 const HOME_READS = [
   ...['.gitconfig', '.gitignore', '.gitignore_global', '.config/git/config', '.config/git/ignore'],
   ...['.config/git/attributes', '.agents/skills', '.tool-versions', '.asdf', '.local/share/mise'],
 ];
 
-/** Matches a registry's login in a toolchain's settings: an address with its password, or one of npm's keys. */
+/** Matches registry credentials in a toolchain's settings: a URL with a password, or npm's `_auth` or `_password`. */
 const LOGIN = /:\/\/[^\s/]+:[^\s/]+@|_auth|_password/;
 
 const CODEX_READS = ['skills', 'plugins/cache'];
@@ -36,7 +36,7 @@ const CODEX_READS = ['skills', 'plugins/cache'];
 /** The folder in CODEX_HOME where Codex keeps the copy of itself that runs sandboxed commands. */
 export const SERVER_FOLDER = 'packages';
 
-/** A path in Codex's home, and the same path with the home's links resolved if that differs. */
+/** The path of `name` in CODEX_HOME. If CODEX_HOME goes through a symlink, the resolved path is returned too. */
 export function inEachCodexHome({ computer, machine }: Setup, name: string): string[] {
   const homes = new Set([machine.codexHome, computer?.host.realPath(machine.codexHome) ?? machine.codexHome]);
   return [...homes].map((home) => pathsOn(machine.platform).join(home, name));
@@ -74,7 +74,7 @@ export function checkoutsOf(computer: Setup['computer'], { repository }: Project
   return repository ? [repository, ...(computer?.host.worktreesOf(repository) ?? [])] : [];
 }
 
-/** Each readable repository adds a mount to every command. `codex-setup trust` can still add more. */
+/** Limits the readable repositories, since each adds a mount to every command. `codex-setup trust` may exceed it. */
 const MAX_REPOSITORIES = 200;
 
 /** Read rules for this project and the latest trusted repositories. They are cached, since every preview needs them. */
@@ -96,7 +96,7 @@ export function readRules(
   const { platform, home, codexHome } = machine;
   const { resolve } = pathsOn(platform);
   const holdingHome = new Set([home, codexHome].flatMap((own) => ancestorsOf(platform, resolve(own))));
-  // A link is of no use unless what it leads to can be read as well.
+  // A symlink can be read only if its target is readable too.
   const withTargets = paths.flatMap((path) => {
     const real = computer?.host.realPath(path);
     const opensHome = [path, real ?? path].some((one) => holdingHome.has(resolve(one)));

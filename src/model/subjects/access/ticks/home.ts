@@ -11,7 +11,7 @@ import { checkoutsOf, hiddenHomeRules, MINIMAL, readRules } from './home-reads.t
 import { isMadeProfile } from './made-profile.ts';
 import { profileIn, removalsOf, ruleChanges, rulesAt, switchTick, type TickSite } from './tick.ts';
 
-/** Whether a permission profile grants reads one by one, and so leaves the home folder hidden. */
+/** Whether a permission profile hides the home folder: it has no parent, and lists the readable paths itself. */
 export function hidesHome(profile: TomlValue | undefined): boolean {
   return isTable(profile) && profile.extends === undefined && rulesIn(profile).some(({ path }) => path === MINIMAL);
 }
@@ -79,7 +79,7 @@ function hide(site: TickSite): Change[] {
 
 function uncover(site: TickSite): Change[] {
   const { setup, file, data, given, profile = [] } = site;
-  // Once everything can be read, a rule to read matters only inside a folder that is denied or writable.
+  // The new parent profile can read everything, so keep a read rule only inside a denied or writable folder.
   const spare = rulesAt(site).filter(({ path, inRoots, grant }) =>
     inRoots ? path === '.' : TEMP_PATHS.includes(path) || (grant === 'read' && !isInOtherGrant(site, path)),
   );

@@ -12,7 +12,7 @@ import { belowSite, missingFrom, siteAfter, type Tick, type TickSite, usesProfil
 
 /** The network settings of one config file. Only Codex's proxy can enforce `localhost` and `hosts`. */
 interface Network {
-  /** False closes a network that a lower layer opens. */
+  /** Whether the whole network is allowed. `false` overrides a lower config layer that allows it. */
   open?: boolean;
   localhost: boolean;
   hosts: string[];
@@ -27,7 +27,7 @@ function switchKey(site: TickSite): string[] {
   return usesProfile(site) ? [...(site.profile ?? []), 'network', 'enabled'] : NETWORK_ACCESS_KEY;
 }
 
-/** Every table that Codex's proxy takes options from in a launch. */
+/** The keys of all config tables from which Codex's network proxy reads its options. */
 export function proxyTables(launch: Resolution): string[][] {
   return [PROXY_FEATURE, ...selectedChain(launch).map((name) => [PERMISSIONS_KEY, name, 'network'])];
 }
@@ -76,7 +76,7 @@ function variableEdits(site: TickSite, was: Network, next: Network): Edit[] {
   const quiet = (toolchains: typeof TOOLCHAINS): [string, string][] =>
     toolchains.flatMap((toolchain) => Object.entries(toolchain.quiet ?? {}));
   const hasHosts = next.hosts.length > 0;
-  // Our start-up file keeps commands from the proxy. Windows has none, and a teammate may not have one.
+  // With localhost alone, our start-up script bypasses the proxy. But Windows and teammates may lack the script.
   const mayKill = hasHosts || (next.localhost && (isShared || setup.machine.platform === 'win32'));
   const taken = namesAt(given.merged, VARIABLES_TABLE).map((name) => name.toLowerCase());
   const added = quiet(mayKill ? findToolchains(setup) : []).filter(([name]) => !taken.includes(name.toLowerCase()));

@@ -13,7 +13,7 @@ import { isProjectRelative, profileIn, rulesAt, switchTick, type TickSite } from
 /** Where a Linux desktop keeps the sockets of ssh-agent, Docker, D-Bus, tmux and databases. */
 const SOCKET_FOLDERS = ['~', '/tmp', '/run', '/var/run', '/var/lib', '/var/tmp', '/nix/var/nix/daemon-socket'];
 
-/** Whether a readable folder holds the user's own sockets, or is a part of /run, which holds little else. */
+/** Whether a folder contains the user's Unix sockets. Most of /run counts, since it holds little else. */
 function holdsSockets({ machine, computer }: Setup, spelt: string): boolean {
   const path = resolvePath(machine, machine.home, spelt);
   const folders = [...SOCKET_FOLDERS, computer?.env.TMPDIR || '/tmp', computer?.env.XDG_RUNTIME_DIR || '/run'];

@@ -66,7 +66,7 @@ export interface Tick {
 interface Switch extends Omit<Tick, 'read' | 'write'> {
   id: string;
   isOn(site: TickSite): boolean;
-  /** An edit that names no file is made in the site's file. */
+  /** The edits that switch the option on or off. An edit that names no file applies to `site.file`. */
   turn(site: TickSite, on: boolean): (Edit | Change)[];
 }
 
@@ -77,7 +77,7 @@ export function switchTick({ isOn, turn, ...tick }: Switch): Tick {
   return { ...tick, read: (site) => (isOn(site) ? [tick.id] : []), write };
 }
 
-/** For a project's file, the setup without the user's config: teammates lack it, so nothing may depend on it. */
+/** Leaves out the user's config if `file` is a project's config, since teammates have only the project's file. */
 export function asSeenBy(setup: Setup, file: string): Setup {
   return isProjectFile(setup, file) ? withFile(setup, missingFile(setup.user.path)) : setup;
 }
@@ -102,7 +102,7 @@ export function belowSite({ setup, file }: TickSite): Resolution {
 
 export const usesProfile = ({ given }: TickSite): boolean => given.access.system === DEFAULT_PERMISSIONS;
 
-/** The permission profile that the file selects and defines. Empty without one. */
+/** The permission profile that the file both selects and defines, or an empty table if there is none. */
 export function profileIn({ data, profile }: TickSite): TomlTable {
   return profile ? (valueAt(data, profile) as TomlTable) : {};
 }

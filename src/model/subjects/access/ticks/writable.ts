@@ -14,7 +14,7 @@ function foldersIn(site: TickSite): string[] {
   return [...roots, ...granted.filter((folder) => folder !== '.' && !isTemp(folder) && !isOldCaches(folder))];
 }
 
-/** Changes `writable_roots`. A list replaces that of the layers below, so a new list repeats their folders. */
+/** Edits `writable_roots`. The list overrides any list in a lower layer, so a new list copies the inherited folders. */
 function olderListChanges(site: TickSite, added: string[], removed: string[]): KeyChange[] {
   const holder = valueAt(site.data, WRITABLE_ROOTS_KEY) ? site.data : site.given.merged;
   const kept = missingFrom(removed, stringsAt(holder, WRITABLE_ROOTS_KEY));
@@ -26,7 +26,7 @@ function profileChanges(site: TickSite, added: string[], removed: string[]): Key
   const { file, given, profile = [] } = site;
   const writing = (path: string): PathRule => ruleFor(path, 'write');
   const root = (folder: string, value?: true): Edit => setOrRemove([...profile, WORKSPACE_ROOTS, folder], value);
-  // An extra root gets the project's own rules, such as a read-only .git, and is writable only if the project is.
+  // An extra workspace root gets the project's rules, such as a read-only `.git`. So the project must be writable.
   const roots = writesProject(given.access) ? added.filter((folder) => !writing(folder).inRoots) : [];
   return [
     ...inFile(file, [...roots.map((folder) => root(folder, true)), ...removed.map((folder) => root(folder))]),

@@ -39,7 +39,7 @@ const MAX_MIB = 32;
 
 const STDIN = 'standard input';
 
-/** A plain file is read at once, since streams are slow to load. A pipe or a device has no size, and may never end. */
+/** Small files are read whole, as the stream code is slow to load. Pipes and devices may never end, so they stream. */
 function chunksOf(path: string): Iterable<Buffer> | AsyncIterable<Buffer> {
   if (path === STDIN) return process.stdin;
   const stats = statSync(path);
@@ -141,7 +141,7 @@ export const importSettings: Run<{ replace?: boolean }> = async (session, [typed
   const named = typed === '-' ? STDIN : typed === undefined ? typed : resolve(machine.cwd, typed);
   const places = agentFiles(setup, { env: process.env, host });
   const known = places.find(({ path }) => path === named);
-  // A named file is limited by the other files of its agent.
+  // If the user named a file, also read the same coding agent's other files, since they may hold restrictions.
   const relevant = places.filter((place) => !named || (place !== known && place.agent === known?.agent));
   const others = await foundSources(machine, relevant);
   const isOffered = ({ json, scope }: ImportSource): boolean =>

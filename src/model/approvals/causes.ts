@@ -16,7 +16,7 @@ import {
 } from '../subjects/rules/index.ts';
 import type { PastQuestion } from './session-log.ts';
 
-/** Why Codex asked for approval. Prompts are grouped by it. `words` holds only program names and paths. */
+/** Why Codex asked for approval. Prompts are grouped by cause. `words` holds only program names and paths. */
 export interface Cause {
   /**
    * `sandbox`: wider sandbox access may let the command run. `outside`: a routine command needs the user's login or a
@@ -103,7 +103,7 @@ function commandCause(line: string, cwd: string, machine: Machine, behaviour: Be
     const words = nameOf(plainCommand(typed));
     return { typed, words, kind: kindOfCommand(plainCommand(typed), words) };
   });
-  // Blame a line of several commands on a risky one, or else on a sandboxed one, or else on the last one.
+  // If the line has several commands, pick a `risky` one as the cause, or else a `sandbox` one, or else the last.
   const blamed = (kind: Cause['kind']) => (cause: Cause) => cause.kind === kind;
   const main = causes.find(blamed('risky')) ?? causes.find(blamed('sandbox')) ?? causes.at(-1);
   if (!main) return { kind: 'risky', words: ['sh'] };
@@ -127,7 +127,7 @@ export function causeOf(question: PastQuestion, { machine, computer }: Setup, be
   const [file = question.cwd] = question.paths;
   const checkoutOf = (folder: string): string | undefined => computer?.host.checkoutOf(folder)?.root;
   const project = checkoutOf(question.cwd) ?? question.cwd;
-  // Ignore the project's own path prefix: some apps keep worktrees in `~/.codex`, and edits there are ordinary.
+  // Look for `.codex` only below the project's folder, since some apps keep ordinary worktrees in `~/.codex`.
   const inner = (path: string): string => (isWithin(platform, project, path) ? path.slice(project.length) : path);
   const isCodexs = (path: string): boolean =>
     isWithin(platform, codexHome, inner(path)) || inner(path).split(sep).includes('.codex');

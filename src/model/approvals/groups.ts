@@ -64,7 +64,7 @@ export interface Today {
 
 const toolModeKey = (server: string, tool: string): string[] => [MCP_SERVERS, server, 'tools', tool, 'approval_mode'];
 
-/** Whether a past approval prompt would still appear. `chosen` means that the user's own setting demands it. */
+/** Whether a past approval prompt would appear today. `cured`: no. `asked`: yes. `chosen`: yes, by the user's wish. */
 function replay(question: PastQuestion, launch: Resolution, today: Today): 'cured' | 'chosen' | 'asked' {
   const { access, effective, approval } = launch;
   if (question.kind === 'tool') {
@@ -161,7 +161,7 @@ function adviceOn(group: Omit<QuestionGroup, 'advice'>, today: Today, declined: 
   return group.stillAsked < questions.length ? 'cured' : 'no-cure';
 }
 
-/** Whether the user really saw this prompt. Old session logs do not show that, so the current rules decide. */
+/** Whether the user really saw this prompt. Old session logs do not say, so we guess from the current rules. */
 function wasAsked(question: PastQuestion, today: Today): boolean {
   if (question.isAutomatic) return false;
   if (!question.isEstimate || question.isDeclined || question.kind !== 'command') return true;
@@ -169,7 +169,7 @@ function wasAsked(question: PastQuestion, today: Today): boolean {
   return question.needsRule ? decision === 'prompt' : decision !== 'allow' || question.waitMs >= MIN_WAIT_MS;
 }
 
-/** Groups the approval prompts after `since` by cause, largest group first. Earlier ones count only if declined. */
+/** Groups approval prompts by cause, largest first. A prompt before `since` counts only if the user declined it. */
 export function groupQuestions(all: readonly PastQuestion[], since: number, today: Today): QuestionGroup[] {
   const explained = all
     .filter((question) => (question.time >= since || question.isDeclined) && wasAsked(question, today))

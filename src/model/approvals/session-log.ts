@@ -21,11 +21,11 @@ export type PastQuestion = Asked & {
   isAutomatic: boolean;
   /** True if the session log is too old to have timings, so the prompt is only a guess. */
   isEstimate: boolean;
-  /** True if, in a log with no timings, the command stayed in the sandbox. Only a rule can have caused a prompt. */
+  /** True for a sandboxed command in a log with no timings. Codex asks about such a command only if a rule says so. */
   needsRule?: boolean;
 };
 
-/** Codex does not log approval prompts, so a wait this long counts as one. Without a prompt, it waits under 10 ms. */
+/** Codex logs no approval prompts, so we infer one from a delay this long. With no prompt, the delay is under 10 ms. */
 export const MIN_WAIT_MS = 250;
 
 /** The fields that we read from the JSON records of a session log. Each kind of record has only a few of them. */

@@ -79,7 +79,7 @@ export function findModel(models: readonly ModelInfo[], name: string | undefined
 /** Matches the names of retired OpenAI models, such as `gpt-4o` and `o3`. */
 const RETIRED_NAME = /^(gpt-[34]|gpt-5(\.[1-4])?(-|$)|o[134](-|$)|codex-mini)/;
 
-/** The model to move to, when Codex has retired `name` or has announced that it will. */
+/** The model that replaces `name`, if Codex has retired `name` or is about to retire it. */
 export function successorOf(models: readonly ModelInfo[], name: string): string | undefined {
   const model = findModel(models, name);
   if (model) return model.successor;

@@ -79,7 +79,7 @@ export function fits(shape: Shape, value: TomlValue): boolean {
   return shape.type === 'any' || isTable(value);
 }
 
-/** The required keys that a table lacks. If several shapes are allowed, the one with the fewest missing is used. */
+/** The required keys that a table lacks. If several shapes are allowed, the shape that fits the table best is used. */
 export function missingKeys(table: TomlTable, shape: Shape): string[] {
   const hasItsTag = ({ keys }: TableShape): boolean =>
     typeof table.type !== 'string' || keys?.type?.type !== 'string' || fits(keys.type, table.type);

@@ -46,7 +46,7 @@ export const SINCE = {
   keepsRequiredRules: '0.143.0',
   /** Codex treats any `rm -f` as dangerous, wherever it stands in a command line, and even with no sandbox. */
   findsEveryForcedRm: '0.144.5',
-  /** Command rules see a line as one command if it has a here-document, or a word that a shell might expand. */
+  /** Codex does not split a shell line into commands if it has a here-document, or a word that a shell might expand. */
   splitsOnlyLiterals: '0.149.0',
   /** In an untrusted project, Codex asks even about `ls`. */
   trustsNoCommand: '0.149.0',
@@ -60,9 +60,9 @@ export const SINCE = {
   refusesUntrusted: '0.149.0',
   /** `app-server` has the flag `--print-startup-config`. */
   printsStartupConfig: '0.164.0',
-  /** A request that the proxy refuses ends the whole command. The release is a guess: we only know 0.134.0 differs. */
+  /** If the proxy refuses a request, the whole command ends. This version is a guess: we only know 0.134.0 differs. */
   endsOnRefusal: '0.134.1',
-  /** `features.use_legacy_landlock` stops every command, also with `sandbox_mode`. Earlier releases may do so too. */
+  /** `features.use_legacy_landlock` breaks every command, even under `sandbox_mode`. This may have begun earlier. */
   refusesLandlock: '0.177.4',
   /** Strict mode names an unknown key in tables such as `[tui]`. Some earlier releases may too, but not 0.134.0. */
   namesUnknownInnerKeys: '0.177.4',

@@ -39,7 +39,7 @@ function readCommand(inside: string): { words: string[]; isExact: boolean } | st
   return { words, isExact: line === inside.trim() };
 }
 
-/** Converts Claude Code's `permissions` to Codex's rules. `isCarried` marks entries that an MCP server takes over. */
+/** Converts Claude Code's `permissions` to rules. `isCarried` is true for entries about an imported MCP server. */
 export function rulesFromClaude(permissions: TomlValue | undefined, isCarried: (entry: string) => boolean) {
   const rules: ImportedRule[] = [];
   const leftOut: LeftOut[] = [];

@@ -72,7 +72,7 @@ export interface ImportOffer extends ImportedServers {
 
 export const isAllow = ({ decision }: ImportedRule): boolean => decision === 'allow';
 
-/** The top-level keys that an import reads. Any other key beside them is listed as left out. */
+/** The top-level keys that an import reads. The file's other top-level keys are reported as not imported. */
 const READ_KEYS = ['$schema', 'permissions', 'inputs', 'projects', 'mcp', ALLOW_LIST, ...DENY_LISTS, ...SERVER_LISTS];
 
 export function holdsAnything(json: TomlValue): boolean {
@@ -108,7 +108,7 @@ export function gatherImports(sources: ImportSource[], others: ImportSource[], s
   const skip = (name: string, place: string, reason: string) =>
     skipped.push({ what: maskInside(`server ${name} of ${shortPath(machine, place)}`), reason });
 
-  // If servers share a name, the user's entry for this project wins, then the project's file, then the user's file.
+  // If servers share a name, the order of priority is: the user's entry for this project, project file, user file.
   const ranked = [
     ...sources.flatMap((source) => settingsHere(source).map((json) => ({ ...source, json, scope: 'local' }))),
     ...sources.filter(({ scope }) => scope === 'project'),

@@ -32,7 +32,7 @@ const PROXY = {
   ...each({ destination: true, secret: 'url' }, ['proxy_url', 'socks_url']),
 } satisfies KeyTable;
 
-/** The sandbox and permission keys. `stricter` ranks values that are not in use, as in an unselected profile. */
+/** The sandbox and permission keys. Their `stricter` order is used for inactive values, as in an unselected profile. */
 export const ACCESS_ROWS = keyTable({
   [SANDBOX_MODE]: {
     combined: true,
@@ -79,7 +79,7 @@ export const ACCESS_ROWS = keyTable({
     ...under(NETWORK_PROXY, { ...PROXY, enabled: { combined: true }, credentials: { destination: true } }),
   }),
   windows: { description: 'Settings that apply only on Windows.' },
-  // No value counts as the strictest, since Codex on Windows cannot write at all while this key is unset.
+  // This key has no `stricter` order, since leaving it unset is strictest: Codex on Windows then cannot write at all.
   'windows.sandbox': { description: 'Which sandbox runs commands on Windows. Without one, Codex is read-only there.' },
   'windows.allow_mxc': OFF_IS_STRICTER,
   allow_symlinked_codex_home: OFF_BY_DEFAULT,

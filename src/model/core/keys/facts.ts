@@ -34,7 +34,7 @@ const OWN_ROWS = [
 
 type Row = [key: string, facts: KeyFacts];
 
-/** Copies a renamed key's row under its old name, so that a secret or risky value in an older config is still seen. */
+/** Lists each renamed key's facts under its old name too, so that secrets and risks are found in older configs. */
 function formerRows(rows: Row[]): Row[] {
   return rows
     .filter((row) => row[1].formerly)

@@ -67,7 +67,7 @@ export const FEATURE_ROWS = keyTable({
   }),
 });
 
-/** The feature flag that `path` is at or inside. Undefined if the catalog has no such flag. */
+/** The feature flag that `path` belongs to: `x` for `features.x.enabled`. Undefined if it is not in the catalog. */
 export function flagAt({ features }: Catalog, [table, name]: KeyPath): FeatureInfo | undefined {
   return table === FEATURES_KEY ? features.find((flag) => flag.name === name) : undefined;
 }
@@ -79,7 +79,7 @@ export function isRemovedFlag(catalog: Catalog, path: KeyPath): boolean {
 /** Why the installed Codex ignores the feature flag at `path`: it has removed the flag, or does not have it. */
 export function whyIdleFlag(catalog: Catalog, path: KeyPath): string | undefined {
   if (isRemovedFlag(catalog, path)) return `Codex ${catalog.version} has removed this flag`;
-  // The schema also has older names of flags, such as `codex_hooks`, which Codex reads and does not list.
+  // Skip old flag names, such as `codex_hooks`: Codex still reads them, but `codex features list` leaves them out.
   const isFlag = path[0] === FEATURES_KEY && (flagAt(SNAPSHOT_CATALOG, path) || !shapeAt(path));
   return isFlag && !flagAt(catalog, path) ? `Codex ${catalog.version} has no such flag` : undefined;
 }

@@ -23,9 +23,9 @@ interface OwnFacts {
   description?: string;
   /** The key's name in plain words. The "More settings" screen lists the keys that have a label. */
   label?: string;
-  /** The values to offer, which every supported release accepts. If left out, the snapshot's values are offered. */
+  /** The values to offer. Every supported release must accept them. Defaults to the values in Codex's schema. */
   options?: SettingOption[];
-  /** Codex's default in plain words, for a key whose `unset` value is missing or would not read well. */
+  /** Codex's default in plain words. It is needed if the `unset` field is missing, or would be unclear to the user. */
   unsetLabel?: string;
   /** No value of the key gives Codex or anyone else more access, so changing it needs no consent. */
   harmless?: true;
@@ -47,11 +47,11 @@ interface OwnFacts {
   retiredValues?: ReadonlyMap<unknown, string>;
   /** The value that `doctor --fix` adds if this required key is missing. */
   ifMissing?: TomlValue;
-  /** Checks a value that the user typed. Throws a `Failure` for one that Codex would load but then fail on. */
+  /** Checks a value that the user typed. Throws a `Failure` if Codex would load the value but fail when using it. */
   checkTyped?(text: string): unknown;
   /** A table under this key is written on one line, as Codex's docs write it. */
   inline?: true;
-  /** `doctor --fix` asks before it renames a wrong name to this key, since the ignored value then takes effect. */
+  /** `doctor --fix` needs consent to correct a misspelling of this key, since the ignored value then takes effect. */
   renameNeedsConsent?: true;
   /** Even Codex's strict mode does not report an unknown key inside this top-level table. */
   hidesUnknownKeys?: true;
@@ -72,7 +72,7 @@ interface SharedFacts {
   /** The key is valid only for MCP servers that have a `command`, or only for those that have a `url`. */
   transport?: 'command' | 'url';
   secret?: SecretPlace;
-  /** The sibling key that takes this secret as an environment variable's name, such as `bearer_token_env_var`. */
+  /** The sibling key that names an environment variable to read this secret from, such as `bearer_token_env_var`. */
   namedIn?: string;
   /** The value is an id or a hash, which looks random but is no secret. */
   publicId?: true;

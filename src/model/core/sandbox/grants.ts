@@ -27,7 +27,7 @@ export function rulePaths({ path, inRoots }: PathRule, sandbox: SandboxPolicy, s
   return base === undefined ? [] : [from(from(project, base), below.join('/'))];
 }
 
-/** Builds a lookup of a path's access. The longest rule without wildcards wins; on a tie, deny > write > read. */
+/** Builds a function that gives a path's access. The longest non-wildcard rule wins; on a tie, deny > write > read. */
 function grantsOf(sandbox: SandboxPolicy, sites: Sites): (target: string) => Grant {
   const rank = { deny: 2, write: 1, read: 0 };
   const ranked = sandbox.rules
@@ -58,7 +58,7 @@ export function coveredBy(sandbox: SandboxPolicy, sites: Sites, rules = denyRule
   };
 }
 
-/** Builds a test of whether a wildcard deny rule matches a file. Codex does not hide a symlink that one matches. */
+/** Builds a test of whether a wildcard deny rule matches a file. If the file is a symlink, Codex does not hide it. */
 export function deniedByPattern(sandbox: SandboxPolicy, sites: Sites): (file: string) => boolean {
   const patterns = denyRules(sandbox).filter(({ path }) => isGlob(path));
   return coveredBy(sandbox, sites, patterns);

@@ -39,7 +39,7 @@ export interface SandboxPolicy {
   domains?: { allowed: string[]; denied: string[] };
   /** How many folders deep Codex looks for the files that a `**` pattern denies. */
   globDepth?: bigint;
-  /** Set when commands cannot write only because no Windows sandbox is selected. */
+  /** Set if commands are read-only for just one reason: no Windows sandbox is selected. */
   needsWindowsSandbox?: boolean;
 }
 
@@ -52,7 +52,7 @@ export const SANDBOX_MODES = ['read-only', 'workspace-write', 'danger-full-acces
 export type SandboxMode = (typeof SANDBOX_MODES)[number];
 
 export const TEMP_PATHS = [':tmpdir', ':slash_tmp'];
-/** Where Linux keeps semaphores. The sandbox gets a private copy, unless reading is limited to listed folders. */
+/** Where Linux keeps semaphores. A sandbox has a private `/dev/shm`, unless it can read only listed folders. */
 export const SHARED_MEMORY = '/dev/shm';
 /** A folder in Codex's home. Commands use it as their temp folder when they are allowed Unix sockets. */
 export const OWN_TEMP_FOLDER = 'sandbox-tmp';
@@ -82,7 +82,7 @@ export function sameTarget(a: PathRule, b: PathRule): boolean {
   return a.path === b.path && a.inRoots === b.inRoots;
 }
 
-/** The `rules` for paths that no rule in `others` is about. */
+/** Filters `rules`, dropping each rule whose path also has a rule in `others`. */
 export const rulesNotIn = (others: readonly PathRule[], rules: readonly PathRule[]): PathRule[] =>
   rules.filter((rule) => !others.some((other) => sameTarget(other, rule)));
 
@@ -158,7 +158,7 @@ function extend(parent: SandboxPolicy, profile: TomlTable, config: TomlTable): S
   };
 }
 
-/** The names whose value in `table` is `mark`, plus the inherited names that the table does not mention. */
+/** The names that a profile's `table` sets to `mark`, such as "allow", plus inherited names it does not override. */
 function namesMarked(mark: string | boolean, inherited: string[], profile: TomlTable, table: string[]): string[] {
   const own = new Map(entriesAt(profile, table));
   return [...new Set([...inherited, ...own.keys()])].filter((name) => (own.get(name) ?? mark) === mark);

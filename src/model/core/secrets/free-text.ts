@@ -71,7 +71,7 @@ const LABEL =
 const LONG_STEP = /\/(?<secret>[A-Za-z\d]{20,})(?=\/|$)/dg;
 const isMixedToken = (step: string): boolean => /[a-z]/.test(step) && /[A-Z]/.test(step) && looksRandom(step);
 
-/** A word with both cases, a digit and a sign, as password rules demand: `S3cret!x`. Names lack the sign. */
+/** Matches a word with both cases, a digit and a symbol, such as `S3cret!x`. Ordinary names have no symbol. */
 const STRONG_PASSWORD = /^(\w+:)?(?=.*[a-z])(?=.*[A-Z])(?=.*\d)(?=.*[!@#$&*])[A-Za-z\d][A-Za-z\d!@#$&*]{6,}$/;
 
 function inValue(value: string): SecretSpan[] {
@@ -105,7 +105,7 @@ function generatedWords(text: string): SecretSpan[] {
   });
 }
 
-/** Matches up to ten words that are too short to look random, and none of which is a flag or a header's name. */
+/** Matches up to ten words, each too short to look random. A flag or a header's name does not match. */
 const SHORT_WORDS = /^(?:(?!-|X-)[\w.-]{0,9}(?: |$)){1,10}$/;
 
 /** Whether the text is only short words that cannot hold a secret. Most values are, and skip the slower patterns. */
@@ -144,7 +144,7 @@ export function secretsAfter(start: string, text: string): SecretSpan[] {
   return spans.filter(([, end]) => end > 0).map(([from, end]) => [Math.max(0, from), end]);
 }
 
-/** Finds the secrets in the argument `text`, which follows `line`. After a flag such as `--token`, it is all secret. */
+/** Finds secrets in the argument `text`, which follows `line`. After `--token`, say, the whole argument is secret. */
 export function secretsInArgument(line: string, text: string): SecretSpan[] {
   const from = (start: number): SecretSpan[] => [[start, text.length]];
   const previous = line.slice(line.lastIndexOf(' ') + 1);

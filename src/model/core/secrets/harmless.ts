@@ -53,10 +53,10 @@ export function isPlainWords(text: string): boolean {
 
 /** A commit hash or a SHA-256 digest, alone or in a comma-separated list. */
 const DIGESTS = /(?<![A-Za-z\d])(?:(?:[a-f\d]{64}|[a-f\d]{40})(?![A-Za-z\d]),?)+/g;
-/** Words that show the hex after them to be a hash, such as `--rev`, `sha256:`, `IMAGE_DIGEST=` or `pinned to`. */
+/** Hex is a hash if it follows one of these words, as in `--rev`, `sha256:`, `IMAGE_DIGEST=` or `pinned to`. */
 const DIGEST_NAME =
   /(?<![a-z])(sha\d*(s|sums?)?|commits?|rev|revision|ref|digest|checksum|fingerprint|checkout|pin(ned)?|tag|version|trusted_\w*hash|hard)\W{1,4}((to|at|is) )?$/i;
-/** Endings that show the hex after them to be a version, such as `owner/repo@`, `repo#` or `registry/image:`. */
+/** Hex is a version if it follows text like `owner/repo@`, `repo#` or `registry/image:`. */
 const VERSION_MARK = /(\w[@#]|\w\/[\w.-]+:|nixpkgs\/)$/;
 const MAX_CONTEXT = 120;
 

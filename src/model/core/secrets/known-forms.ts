@@ -10,7 +10,7 @@ const SEED_PHRASE =
   /(?:^|: )(?<secret>(?:(?:(?!(?:the|and|for|with|are|not|from|your)\b)[a-z]{3,8}(?: |$)){3}){4,8})$/dgm;
 
 interface SecretForm {
-  /** `pattern` is tried only on text that has one of these, in any case. That saves compiling the regex. */
+  /** `pattern` is tried only on text that contains one of these strings, ignoring case. That saves compiling it. */
   cues: string[];
   /** The group `secret` is the part to hide. Every repeat is bounded or anchored, to keep the search linear. */
   pattern: RegExp;
@@ -66,7 +66,7 @@ const FORMS: readonly SecretForm[] = [
     pattern:
       /(?<!\S)(?:-[uU] ?|--user(?:name)?[ =])["']?[\w-]{1,64}(?:@[\w.-]{1,99})?["']?(?: [^\s|;&]{1,99}){0,6}? -(?:[pP] ["']?|p(?!ort|ath|r[io]))(?![-./~]|(?:tcp|udp)\b|[\d.]+:|\d{1,5}(?!\w))(?<secret>[^\s"']+)/dg,
   },
-  // A word with digits after `-p`, `-a` or an account's name, as in `login ann hunter22` or `root:hunter22`.
+  // A password with digits in it, after `-p`, `-a` or an account's name: `login ann hunter22`, `root:hunter22`.
   {
     cues: ['login ', 'auth ', 'admin', 'root', '-u', '-p ', '-a '],
     pattern:

@@ -26,7 +26,7 @@ type PlaceKind = SecretPlace | 'variable name' | 'setting';
 const secretPlace = ({ namesVariable, secret }: KeyFacts): PlaceKind | undefined =>
   namesVariable ? 'variable name' : secret;
 
-/** Guesses where an unknown key holds a secret, from the MCP server or provider key of the same name, such as `url`. */
+/** Guesses where an unknown key holds a secret. An unknown `x.url`, say, is treated like an MCP server's `url`. */
 const likelyPlace = memoizeByText((lastTwoNames): PlaceKind | undefined => {
   const names = lastTwoNames.split('\0');
   if (names.includes('headers')) return 'header';
@@ -47,8 +47,8 @@ function placeAt(path: KeyPath): PlaceKind {
 }
 
 /**
- * Finds a secret that was pasted as the name of a key. Apps and plugins have random-looking names, so looking random is
- * enough only for the name of a variable or a header.
+ * Finds a secret that was pasted as a key's name. A random-looking name counts only if it names a variable or a header,
+ * since apps and plugins have random-looking names too.
  */
 function secretsInName(table: KeyPath, name: string): readonly SecretSpan[] {
   if (table[0] === PROJECTS_KEY || !looksRandom(name)) return [];
@@ -108,7 +108,7 @@ export function maskString(path: KeyPath, text: string, earlier = ''): string {
   if (place === 'variable name') return maskVariableName(text);
   if (isSecretByName(place === 'whole' ? 'secret' : name, text, place === 'header')) return MASK;
   if (typeof path.at(-1) !== 'number') return maskLoneValue(name, text);
-  // Use the server's name as the program's name. The program matters: `-p` takes a password for `mysql`.
+  // Guess the program from the server's name, since flags depend on the program: `-p` gives `mysql` a password.
   const program = withArgument('', String(path.at(-3) ?? ''));
   return hide(text, secretsInArgument(program + earlier, text));
 }
@@ -120,7 +120,7 @@ export function maskKey<Path extends KeyPath>(path: Path): Path[number][] {
   return path.map((step, depth) => (typeof step === 'string' ? maskName(path.slice(0, depth), step) : step));
 }
 
-/** Masks a secret that was pasted as a key's name in `path`, wherever the message `text` repeats it. */
+/** A key name in `path` may itself be a pasted secret. This masks each copy of such a secret in the message `text`. */
 export function maskMentions(path: KeyPath, text: string): string {
   const secrets = path.flatMap((step, depth) =>
     typeof step === 'string' ? secretsInName(path.slice(0, depth), step).map((span) => step.slice(...span)) : [],

@@ -92,7 +92,7 @@ function candidateFor(data: TomlTable, { path, text }: Secret): UnplacedStandIn 
   return secret === 'header' ? forHeader(entry, name, namedIn, text) : passedOn(entry, name, text);
 }
 
-/** Whether the variable's name can be written to the key `namedAt` without overwriting anything or a type error. */
+/** Whether the key `namedAt` can take the variable's name. Nothing may be overwritten, and the type must fit. */
 function isFree(data: TomlTable, path: KeyPath, { namedAt, inList }: UnplacedStandIn): boolean {
   const there = valueAt(data, namedAt);
   if (inList) return there === undefined || (Array.isArray(there) && secretsIn(there, namedAt).length === 0);
@@ -132,7 +132,7 @@ export function standInsFor(data: TomlTable): StandIn[] {
   });
 }
 
-/** The edits that replace a secret with a variable. The secret is removed last, since an emptied table is deleted. */
+/** The edits that replace a secret with a variable. The removal comes last, or it might delete the emptied table. */
 export function standInEdits(data: TomlTable, { path, namedAt, variable, inList, keepsName }: StandIn): Edit[] {
   const naming: Edit = { op: inList ? 'append' : 'set', path: namedAt, value: variable };
   return [

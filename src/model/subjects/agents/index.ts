@@ -82,7 +82,7 @@ function readable({ text = '', fault, doc }: ConfigFile): TomlDocument | undefin
 
 const SANDBOX_EFFECTS = ['no-sandbox', 'read', 'write', 'network'];
 
-/** What a role allows beyond the user's own settings. Codex applies it like a profile, but keeps the session's sandbox. */
+/** What a role allows beyond the user's settings. Codex applies a role like a profile, but keeps the same sandbox. */
 function allowedByRole({ setup, effectsOf }: CheckInput, doc: TomlDocument): Effect[] {
   const base = outsideProjects(setup);
   const overlay = { path: overlayPath(setup.machine, 'role'), text: '', doc: { ...doc, data: settingsOf(doc.data) } };
@@ -94,8 +94,8 @@ function allowedByRole({ setup, effectsOf }: CheckInput, doc: TomlDocument): Eff
 }
 
 /**
- * One fix for every fault in a role's file. No fix is offered if a fault would remain: an unknown key such as `tools`
- * may be meant to restrict the role, so it is never dropped. `names` lists the name of every role.
+ * A single fix that mends all the faults in a role's file, or no fix if a fault would remain. An unknown key such as
+ * `tools` is never dropped, since it may be meant to restrict the role. `names` lists the name of every role.
  */
 function repairRole(input: CheckInput, file: ConfigFile, needed: string[], names: string[]): Fix[] {
   const { setup } = input;
@@ -172,7 +172,7 @@ const roleTables = (config: TomlTable) => entriesAt(config, [AGENTS_KEY]).filter
 const declaredRoles = ({ merged }: Pick<Resolution, 'merged'>): string[] =>
   roleTables(merged).flatMap(([, role]) => stringAt(role, [CONFIG_FILE]) ?? []);
 
-/** The role files that a repair may edit. Skips paths named by a project's config, which could be any file. */
+/** The role files that a repair may edit. Roles that a project declares are skipped: they could point to any file. */
 export function ownRoleFiles(setup: Setup, host: Host): string[] {
   const declared = resolveAll(outsideProjects(setup)).flatMap(declaredRoles);
   const found = foundRoles(resolve(setup), host).flat();
@@ -220,7 +220,7 @@ function folderFaults(input: CheckInput): Fault[] {
   });
 }
 
-/** Checks one role's file by itself. A role that the nearby config.toml declares needs no `name` or other keys. */
+/** Checks one role's file in isolation. If the nearby config.toml declares the role, the file has no required keys. */
 function faultsAlone(input: CheckInput, path: string): Fault[] {
   const { setup, host } = input;
   const { dirname, join } = pathsOn(setup.machine.platform);

@@ -42,7 +42,7 @@ const SKIPPED_SKILL = defineCheck('skipped-skill', 'ignored', {
     const skillsIn = (home: string) => host.namesIn(join(home, 'skills')).map((name) => join(home, 'skills', name));
     return [...homes].flatMap(skillsIn).flatMap((folder) => {
       const file = join(folder, 'SKILL.md');
-      // Case is ignored, since macOS and Windows give the name as it is spelt on the disk.
+      // Compare in lower case: on macOS and Windows, the real path has the case used on disk, such as `skill.md`.
       const real = host.realPath(file)?.toLowerCase();
       if (real && real !== join(host.realPath(folder) ?? folder, 'SKILL.md').toLowerCase())
         return { file, message: 'Codex skips this skill, as the file is a link.', remedy: 'Link its folder instead.' };

@@ -27,7 +27,7 @@ import { eventMeantBy, eventNames, faultOf, hooksIn, isMadeUpEvent, looseGroups,
 import { atHookKey, type HookSource, hooksDataOf, hooksFiles, refusalOf, repairHooksJson } from './json-file.ts';
 import { awaitsTrust, HOOK_STATES, hooksSwitch, loadedHooks } from './loaded.ts';
 
-/** Moves hooks to the right event. They are appended, since Codex records trust by a hook's position. */
+/** Moves hooks to the right event. They go after its existing hooks, since Codex records trust by a hook's position. */
 function renaming(file: ConfigFile, from: KeyPath, to: KeyPath): Fix {
   const [groups = [], there] = [from, to].map((path) => valueAt(file.doc.data, path));
   if (there === undefined || sameValue(groups, there)) return moveFix(file, from, to);
@@ -149,7 +149,7 @@ const HOOKS_OFF = defineCheck('hooks-off', 'ignored', {
       const off = value === false ? loadedHooks(launch).filter(({ state }) => state === 'off') : [];
       if (off.length === 0) return [];
       const file = valueAt(launch.merged, path) === false ? topFile(launch, path) : launch.setup.requirements;
-      // A profile that switches off only the base config's hooks does so on purpose.
+      // Do not report a profile that switches hooks off and has none of its own: that is surely on purpose.
       if (launch.profile !== undefined && !off.some((hook) => hook.file === file.path)) return [];
       const message = `Hooks are switched off, so Codex skips the ${counted(off.length, 'hook')} that you have.`;
       return { ...atKey(file, path), message, remedy: 'Remove this line to let them run.' };

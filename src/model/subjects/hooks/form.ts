@@ -29,7 +29,7 @@ function foundAgain(setup: Setup, hook: LoadedHook): LoadedHook | undefined {
 
 type HookChange = (setup: Setup, hook: LoadedHook) => KeyChange[];
 
-/** Records a change to a hook, which is planned again at the save. A `hooks.json` is rewritten, as it is not TOML. */
+/** Records a change to a hook. The edits are worked out again on saving. A `hooks.json` is written as a whole file. */
 function changeHook(scope: FormFile, listed: LoadedHook, next: Ask, plan: HookChange): Move {
   const { file } = listed;
   const deferred: DeferredChanges = (setup) => {
@@ -49,11 +49,11 @@ function changeHook(scope: FormFile, listed: LoadedHook, next: Ask, plan: HookCh
 const isTrusted = (setup: Setup, file: string, hook: Hook): boolean =>
   trustOf(setup, setup.user.doc.data, file, hook) === 'trusted';
 
-/** The hooks that need trust anew after the edits. `edited` is undefined if the edits add a hook. */
+/** The hooks to offer to trust after the edits. `edited` is the changed hook, or undefined if the edits add one. */
 function hooksToTrust(setup: Setup, file: string, edits: Edit[], edited?: Hook): Hook[] {
   const own = hooksDataAt(setup, file);
   const earlier = new Map(hooksIn(own).map((hook) => [hook.path.join(), hook]));
-  // Editing a matcher changes the hash of every hook in its group. Of the others, only trusted ones are trusted anew.
+  // Editing a matcher also changes the hashes of the group's other hooks. Include those only if they were trusted.
   return hooksIn(applyToData(own, edits)).filter((hook) => {
     const old = earlier.get(hook.path.join());
     if (old && hookHash(setup, old) === hookHash(setup, hook)) return false;
@@ -129,7 +129,7 @@ function hookSteps(hook: Hook | undefined, isMatcherShared: boolean): FormStep[]
   ];
 }
 
-/** The form that edits `hook`. Without `hook`, it adds a new one in a group of its own, at the end of its event. */
+/** The form that edits `hook`. Without `hook`, the form adds a hook in a new group, after the event's other groups. */
 function hookForm(scope: FormFile, list: Ask, hook?: LoadedHook): Form {
   const own = hooksDataAt(scope.setup, (hook ?? scope).file);
   const { event = 'PreToolUse', matcher, command, handler } = hook ?? {};
@@ -142,7 +142,7 @@ function hookForm(scope: FormFile, list: Ask, hook?: LoadedHook): Form {
   };
 }
 
-/** Whether the hook is the only one in its group (`depth` 4), or its group is the only one of its event (`depth` 2). */
+/** With `depth` 4: whether the hook is alone in its group. With `depth` 2: whether its event has only one group. */
 const isAlone = (own: TomlTable, { path }: Hook, depth: number): boolean =>
   [valueAt(own, path.slice(0, depth))].flat().length === 1;
 
@@ -153,7 +153,7 @@ function removal(setup: Setup, hook: LoadedHook): KeyChange[] {
   return removingWithTrust(setup, hook.file, [{ op: 'remove', path: hook.path.slice(0, depth) }]);
 }
 
-/** The rows that trust a hook or switch it on or off. Both write to the user's config, so they work for any hook. */
+/** The menu rows to trust a hook and to switch it on or off. They edit the user's config, so they work for any hook. */
 function stateRows(scope: FormFile, list: Ask, hook: LoadedHook): Choice[] {
   const { setup, file, profile, own } = scope;
   const pathOf = (found: Hook): string[] => [...hookStatePath(setup, hook.file, found), 'enabled'];

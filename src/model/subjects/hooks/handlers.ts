@@ -19,7 +19,7 @@ import { nearMiss } from '../../core/words.ts';
 
 interface HookEvent {
   description?: string;
-  /** The event has no tool name or cause to match, so Codex drops a matcher. */
+  /** Codex ignores a `matcher` for this event, since the event has nothing to match, such as a tool's name. */
   ignoresMatcher?: true;
   /** The output of the event's hooks can be added to the model's context. */
   addsContext?: true;
@@ -116,7 +116,7 @@ export function faultOf({ event, matcher = '', command, handler: { type }, path 
   return { path: [...path, 'command'], cause: 'its command is empty', remedy: 'Give it one.' };
 }
 
-/** The groups that have a `command` outside their list of hooks, each with the list that was meant, if that is plain. */
+/** The groups with a `command` outside their `hooks` list. Each comes with the corrected list, if that is obvious. */
 export const looseGroups = (data: TomlTable): { path: KeyPath; hooks?: TomlValue }[] =>
   groupsIn(data)
     .filter(({ group }) => valueAt(group, ['command']) !== undefined)
@@ -155,8 +155,8 @@ export function reshapedHooks([table, event, ...rest]: KeyPath, value: TomlValue
 }
 
 /**
- * Adds the hooks of one event to those that `target` has. A hook with the same matcher and command is the same hook,
- * and is updated in place: a second copy would run twice.
+ * The edits that merge one event's hooks into `target`. If `target` has a hook with the same matcher and command, that
+ * hook is updated in place, since adding a copy would run the command twice.
  */
 export function hookMergeEdits(source: TomlDocument, target: TomlTable, path: string[], groups: TomlValue[]): Edit[] {
   const unclaimed = new Set(hooksIn(target).filter(({ event }) => event === path[1]));

@@ -17,7 +17,7 @@ export { hooksDataAt, hooksFiles } from './json-file.ts';
 export * from './loaded.ts';
 export { hookHash, hookStatePath, removingWithTrust, renamingWithTrust } from './trust.ts';
 
-/** The hooks of every config layer and loaded `hooks.json`. Each has its group's keys too, such as `matcher`. */
+/** One effect for each hook in the config or a loaded `hooks.json`. It includes the group's keys, such as `matcher`. */
 function hookEffects(resolution: Resolution): Effect[] {
   const { merged, setup } = resolution;
   const sources = [merged, setup.userHooks.data, ...loadedFolders(resolution).map(({ hooks }) => hooks.data)];
@@ -32,7 +32,7 @@ function hookEffects(resolution: Resolution): Effect[] {
 const identityOf = ({ key, after }: Effect, names = namesAt(after, []).toSorted()): string =>
   formatValue([...key, ...names.map((name) => [name, valueAt(after, [name]) ?? []])]);
 
-/** Reports each new or changed hook. Its effect's `before` is the old hook with the same command, if there is one. */
+/** Reports each new or changed hook. If an old hook has the same command, it becomes the effect's `before`. */
 const compareHooks: Comparison = (before, after) => {
   const old = hookEffects(before);
   const known = new Set(old.map((hook) => identityOf(hook)));

@@ -40,7 +40,7 @@ export function atHookKey(file: HookSource, path: KeyPath): Place & { path: KeyP
   return 'doc' in file ? atKey(file, path) : { file: file.path, line: linesOf(file).get(formatKey(path)), path };
 }
 
-/** What Codex takes at `path`. It does not validate unknown keys, `state`, or a tool's `input` (below six levels). */
+/** The type Codex requires at `path`. Codex does not check unknown keys, `state`, or the inside of a tool's `input`. */
 function checkedShape(path: KeyPath): Shape | undefined {
   if (path[0] !== HOOKS_KEY) return path.join() === 'description' ? { type: 'string' } : undefined;
   return path[1] === 'state' || path.length > 6 ? undefined : shapeAt(path);
@@ -78,7 +78,7 @@ function whyRefused({ data }: HooksFile, path: KeyPath, node: JsonNode, seen: Se
   return lacked === undefined ? undefined : [`${key} has no ${lacked}`, HOOK_FORM];
 }
 
-/** The first fault for which Codex drops the whole of a `hooks.json` that is valid JSON. */
+/** Finds the first fault that makes Codex ignore a whole `hooks.json`, even though the file is valid JSON. */
 export const refusalOf = memoize((file: HooksFile) => {
   const seen = new Set<string>();
   for (const { path, node } of valuesIn(file)) {
@@ -133,14 +133,14 @@ function meantAt(path: KeyPath, shape: Shape, node: JsonNode): TomlValue | undef
   return reshapedHooks(path, value) ?? meantValue(path, value, shape);
 }
 
-/** Appends a repeated key's entries to those of the first, whose positions must stay: Codex records trust by position. */
+/** Merges a repeated key into its first occurrence. Entries are appended, since Codex records trust by position. */
 function merge(json: JsonEditor, parent: JsonNode, first: JsonNode, repeat: JsonNode): void {
   if (first.token !== repeat.token) return;
   if (textOf(first) !== textOf(repeat)) for (const entry of repeat.children) json.copy(entry, first);
   json.remove(parent, repeat);
 }
 
-/** Mends the entries of `parent`, and then the entries of those. A misspelt event counts as a repeat of the real one. */
+/** Mends the entries of `parent`, recursively. A misspelt event is treated as a second copy of the correct event. */
 function mendEntries(json: JsonEditor, parent: JsonNode, path: KeyPath): void {
   const entries = parent.children.map((node, index) => ({ node, key: node.key ?? index }));
   const misspelt = entries.flatMap(({ node, key }) => {

@@ -82,7 +82,7 @@ const movingRecord = (from: string[], to: string[]): Edit[] => [
   { op: 'move', from, to },
 ];
 
-/** Removes hooks, and renumbers the trust records of those that shift. Codex records trust by position. */
+/** Removes hooks. Codex records trust by position, so the trust records of the later hooks are renumbered. */
 export function removingWithTrust(setup: Setup, file: string, removals: readonly Edit[]): KeyChange[] {
   const data = hooksDataAt(setup, file);
   // `applyToData` keeps untouched tables as the same objects, so a handler can be found again by identity.

@@ -83,7 +83,7 @@ function faultInCommand(server: Server, { host }: CheckInput): KeyFault | undefi
   }
   if (!/\s/.test(command.trim()) || host.kindOf(command) === 'file') return undefined;
   const words = plainWords(command) ?? [];
-  // The command may be one path with a space in it. The check for missing programs looks for that file.
+  // The command may be a single path that contains a space. Leave that case to the check for missing programs.
   if (words.length === 0 && /^\S*[\\/]/.test(command)) return undefined;
   const fixes = args === undefined || fileWith(server, 'args') === file ? splittingFixes(file, path, words) : [];
   const cause = 'Codex takes its whole command for the name of one program';
@@ -100,7 +100,7 @@ function homeInPath(server: Server, input: CheckInput): KeyFault | undefined {
   if (!found) return undefined;
   const { meant, ...fault } = found;
   const file = topFile(server.resolution, fault.path);
-  // One person's home folder does not belong in a project's file.
+  // Offer no fix in a project's file: the fix would write this user's home folder into a shared file.
   if (isProjectFile(input.setup, file.path)) return fault;
   return { ...fault, fixes: [{ ...setFix(file, fault.path, meant), activates: server.path }] };
 }
@@ -137,8 +137,8 @@ const fatalIfRequired = ({ table }: Server, fault: KeyFault | undefined): KeyFau
   fault && table.required === true ? { ...fault, impact: 'fatal', message: `${fault.message} It is required.` } : fault;
 
 /**
- * Reports a server that seems to use SSE, since Codex speaks only streamable HTTP. Only the server could say whether it
- * answers anyway, so this is never more than a warning.
+ * Reports a server that seems to use SSE, since Codex speaks only streamable HTTP. This is only a warning, because the
+ * server may support both protocols.
  */
 function olderProtocol({ table, path, title }: Server): KeyFault | undefined {
   const [address = ''] = (stringAt(table, ['url']) ?? '').split('?');

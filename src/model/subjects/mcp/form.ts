@@ -39,7 +39,7 @@ import { maskValue } from '../../core/secrets/mask.ts';
 import { askPasted, pasteRow } from './paste.ts';
 import { describeServer, isSwitchedOff, serverWords } from './servers.ts';
 
-/** The word to type to allow no tool. An empty answer cannot mean that, since it removes the key and allows all. */
+/** The user types this word to disallow every tool. An empty answer would remove the key, which allows every tool. */
 const NO_TOOLS = 'none';
 
 const namesIn = (data: TomlTable): string[] => namesAt(data, [MCP_SERVERS]);

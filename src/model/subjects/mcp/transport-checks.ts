@@ -33,7 +33,7 @@ import { serverTitle } from './servers.ts';
 /** Placeholders for a server with no `command` or `url`. A higher layer's real value overrides them. */
 const STAND_INS = { command: 'defined-elsewhere', url: 'https://defined-elsewhere.invalid' };
 
-/** Fixes that comment out a server but keep limits such as `disabled_tools`, in case another file defines it. */
+/** Fixes that comment out a server. Limits such as `disabled_tools` stay, since another file may define the server. */
 function keepingLimits(setup: Setup, file: ConfigFile, table: string[]): Fix[] {
   const keys = namesAt(file.doc.data, table);
   const others = keys.filter((key) => !Object.hasOwn(SERVER_LIMITS, key));
@@ -44,7 +44,7 @@ function keepingLimits(setup: Setup, file: ConfigFile, table: string[]): Fix[] {
   return file === setup.user ? [giveUpFix(file, table), stripping] : [stripping];
 }
 
-/** Fixes for a server with no `command` or `url`. A switched-off one gets a placeholder, as a project may define it. */
+/** Fixes for a server with no `command` or `url`. A disabled server gets a placeholder, as a project may define it. */
 function completing(setup: Setup, file: ConfigFile, table: string[], server: TomlTable): Fix[] {
   const isRemote = ownFiles(setup).some(({ doc }) => valueAt(doc.data, [...table, 'url']) !== undefined);
   const key = isRemote ? 'url' : 'command';
@@ -155,7 +155,7 @@ const MISNAMED_URL = extendCheck(MCP_TRANSPORT, {
 
 export const SPLIT_COMMAND = 'Keep the program in command, and put the rest in args.';
 
-/** Keeps the first word in a server's `command`, and puts the others before its `args`, unless that is no list. */
+/** Leaves only the first word in a server's `command`, and prepends the rest to `args`, if `args` is a list. */
 export function splittingFixes(file: ConfigFile, server: string[], [program, ...rest]: TomlValue[]): Fix[] {
   const args = valueAt(file.doc.data, [...server, 'args']) ?? [];
   if (!program || !Array.isArray(args)) return [];

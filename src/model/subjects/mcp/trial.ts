@@ -47,7 +47,7 @@ export interface ServerTrial {
   hasStrayOutput?: boolean;
 }
 
-/** Whether testing this server would also start another program, which an administrator's settings force on. */
+/** Whether testing this server would start a second program too, because an administrator's settings require it. */
 function forcesMore({ layers, merged }: Resolution, name: string): boolean {
   const forced = layers.flatMap(({ kind, data }) => (kind === 'managed' || kind === 'mdm' ? data : []));
   return forced.some(
@@ -73,7 +73,7 @@ function serverNamed(launch: Resolution, name: string): ServerToTest {
   throw new UsageFailure(`There is no MCP server named "${name}".`, didYouMean(name, known).trim() || others);
 }
 
-/** The named servers, whether on or off. With no name, all the servers that a session would start. */
+/** The servers in `names`, even disabled ones. If `names` is empty, all the servers that a session would start. */
 export function serversToTest(launch: Resolution, names: readonly string[]): ServerToTest[] {
   const on = enabledServers(launch).map(([name]) => name);
   return [...new Set(names.length > 0 ? names : on)].map((name) => serverNamed(launch, name));
@@ -135,7 +135,7 @@ const SAYS_MISSING =
 /** Matches the name of a variable, and not an error code such as `MODULE_NOT_FOUND`. */
 const VARIABLE_NAME = /\b(?!ERR_)[A-Z][A-Z\d]*(_[A-Z\d]+)+\b(?<!_NOT_FOUND)/g;
 
-/** Finds the variables that a server complains of and did not get. Codex passes on only a few of the user's own. */
+/** Finds the variables that a server reports as missing. By default, Codex passes only a few variables to a server. */
 function missingVariables(table: TomlTable, output: string[], env: Computer['env']): Omit<ServerFault, 'cause'> {
   const passed = passedVariables(table);
   const named = output.flatMap((line) => (SAYS_MISSING.test(line) && line.match(VARIABLE_NAME)) || []);
@@ -147,7 +147,7 @@ function missingVariables(table: TomlTable, output: string[], env: Computer['env
   return { advice, cure: { key: ENV_VARS, value: [table[ENV_VARS] ?? [], withheld].flat() } };
 }
 
-/** Matches what each layer of Codex adds around the cause of a failure, such as Rust types and repeats. */
+/** Matches the noise that Codex adds around the cause of a failure, such as Rust type names and repeated text. */
 const WRAPPING =
   /^(MCP client for `.*?` failed to start: (MCP startup failed: )?)?(handshaking with MCP server failed: (Send.*?>\] error: )?(Client error: )?)?|, when send.*/gs;
 

@@ -42,7 +42,7 @@ export function ownModels({ effective, setup }: Resolution): ModelInfo[] | undef
   }
 }
 
-/** The models that the config can name. Undefined if they are unknown, as they are for another provider or base URL. */
+/** The models that the config can select. Undefined if we cannot know them, as with another provider or base URL. */
 function modelsFor(given: Resolution, { models }: Catalog): ModelInfo[] | undefined {
   const own = ownModels(given);
   if (own) return own.length > 0 ? own : undefined;
@@ -78,7 +78,7 @@ const OLDER_MODEL = defineCheck('older-model', 'advice', {
   }),
 });
 
-/** The only efforts that an older Codex starts with. */
+/** An older Codex refuses to start unless the reasoning effort is one of these. */
 const CLOSED_EFFORTS = [...OTHER_EFFORTS, 'low', 'medium', 'high', 'xhigh'];
 
 const UNKNOWN_EFFORT = defineCheck('unknown-effort', ['fatal', 'ignored', 'advice'], {
@@ -112,7 +112,7 @@ const UNKNOWN_EFFORT = defineCheck('unknown-effort', ['fatal', 'ignored', 'advic
 /** The service tiers that Codex accepts for any model, besides those in the model's catalog entry. */
 const COMMON_TIERS = ['fast', 'flex', 'default'];
 
-/** The model whose limits apply. Codex takes them from its catalog by name, whatever the provider is. */
+/** The catalog entry that sets the model's limits. Codex looks it up by the model's name, whatever the provider is. */
 function limitingModel(given: Resolution, { models }: Catalog): ModelInfo | undefined {
   const isUnknown = given.model === undefined && selectedProvider(given.merged) !== DEFAULT_PROVIDER;
   return isUnknown ? undefined : findModel(ownModels(given) ?? models, given.model);

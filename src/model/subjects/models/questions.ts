@@ -41,7 +41,7 @@ function current(target: Target, answer: 'model' | 'effort'): string | undefined
   return value === undefined ? saved(target, ANSWER_KEYS[answer]) : (value ?? undefined);
 }
 
-/** The reasoning efforts to offer for a model. The model keeps an effort that was chosen for it, even an unlisted one. */
+/** The reasoning efforts to offer for a model: those in its catalog entry, plus any that the user chose for it. */
 function effortDial(models: ModelInfo[], model: ModelInfo | undefined, target: Target, name?: string): Dial {
   const effort = current(target, 'effort');
   const chosenFor = target.given.effort ? current(target, 'model') : saved(target, MODEL_KEY);
@@ -95,7 +95,7 @@ export function askModel(profile?: string, next?: Ask): Ask {
     const hint = 'choose another provider, or a local model';
     const label = `From ${providerName(provider)}…`;
     const providerRow = goTo('the provider', label, askProviderFirst(profile, next), { hint, opens: true });
-    // A typed name becomes a row of this list, which shows its efforts and any successor.
+    // After the user types a model's name, return to this list, where a new row shows its efforts and any successor.
     const typed = (text: string): Move => ({ answers: target.with({ model: checkModelName(text) }), next: ask });
     const askName = () => textQuestion('What is the model called?', 'Codex passes the name on as you type it.', typed);
     return {

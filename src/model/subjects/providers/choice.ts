@@ -38,7 +38,7 @@ interface Preset {
   about: string;
   /** The table to write under `[model_providers]`. A provider that is built into Codex needs none. */
   table?(machine: Machine): TomlTable;
-  /** The model that `codex --oss` uses. Only a local provider has this, as it lacks OpenAI's hosted models. */
+  /** The model that `codex --oss` uses. It is set only for local providers, which lack OpenAI's hosted models. */
   localModel?: string;
   /** A sentence that tells the user how this provider names its models. */
   naming: string;
@@ -75,7 +75,7 @@ export const PROVIDER_PRESETS: readonly Preset[] = [
     id: 'openrouter',
     name: 'OpenRouter',
     about: "many makers' models, with one key",
-    // An `auth` command supplies the key: with `env_key`, Codex lists no models.
+    // Supply the API key through an `auth` command, since Codex lists no models if `env_key` is used instead.
     table: ({ platform }) => ({
       name: 'OpenRouter',
       [BASE_URL]: 'https://openrouter.ai/api/v1',
@@ -111,14 +111,14 @@ const hasDefaultModel = (id: string): boolean => id === DEFAULT_PROVIDER || id =
 export const AZURE_VARIABLE = 'AZURE_OPENAI_ENDPOINT';
 export const AZURE_EXAMPLE = 'https://NAME.openai.azure.com';
 
-/** The provider that `file` and the files below it select. */
+/** The provider selected by `file`, or else by the lower-priority config files. */
 export const savedProvider = (setup: Setup, file: string): string => selectedProvider(resolveUpTo(setup, file).merged);
 
 /** The provider that `file` selects after this choice. With `null`, the file inherits one. */
 export const providerAfter = (setup: Setup, file: string, choice: ProviderChoice | null): string =>
   choice?.id ?? selectedProvider(resolveBelow(setup, file).merged);
 
-/** Before config.toml changes provider, pins the old one in each profile that sets a model but no provider. */
+/** When config.toml changes provider, a profile that sets only a model needs the old provider. This writes it there. */
 export function keepingProviders(setup: Setup, next: string): KeyChange[] {
   const present = savedProvider(setup, setup.user.path);
   return [...setup.overlays.values()].flatMap(({ path, doc: { data } }) =>
@@ -137,7 +137,7 @@ export function providerChanges(setup: Setup, file: string, choice: ProviderChoi
   return [...inFile(file, [setOrRemove([MODEL_PROVIDER], choice?.id), ...definition]), ...pins];
 }
 
-/** The model to set on a change of provider, if the user names none. `null` removes the key, and undefined keeps it. */
+/** The model to set when the user changes provider but names no model. `null` removes the key; undefined keeps it. */
 export function modelAfterSwitch(present: string, next: string): string | null | undefined {
   if (present === next) return undefined;
   return presetOf(next)?.localModel ?? (presetOf(present)?.localModel || hasDefaultModel(next) ? null : undefined);
@@ -182,7 +182,7 @@ export function providerNotes(before: Setup, after: Setup): string[] {
   const providerOf = ({ merged }: Resolution): string => selectedProvider(merged);
   const launches = launchesOf(outsideProjects(before), outsideProjects(after));
   const switched = launches.filter(([was, is]) => providerOf(was) !== providerOf(is));
-  // Warn that `codex resume` hides the old provider's threads, except for a new profile, which has none.
+  // Warn that `codex resume` will hide the old provider's threads. A new profile has no threads, so it is skipped.
   const [withThreads] = switched.find(([, { profile }]) => profile === undefined || before.overlays.has(profile)) ?? [];
   const earlier = withThreads && providerName(providerOf(withThreads));
   const hidden = `\`codex resume\` will not show those made with ${earlier}`;

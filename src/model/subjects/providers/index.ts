@@ -160,7 +160,7 @@ const PROVIDER_ADDRESS = defineCheck('provider-address', ['unusable', 'ignored']
     const [, base = '', query] = /^(.*?)(?:\?(.*))?$/.exec(address) ?? [];
     const trimming: Edit = { op: 'set', path, value: base.replace(ENDPOINT, '') };
     if (query !== undefined) {
-      // A parameter that is in `query_params` already keeps its value.
+      // Move the URL's parameters to `query_params`, but do not overwrite one that is already there.
       const moves = [...query.matchAll(/([^&=]+)=?([^&]*)/g)].flatMap(([, param = '', value = '']): Edit | [] => {
         const key = [MODEL_PROVIDERS, name, 'query_params', param];
         return valueAt(given.merged, key) === undefined ? { op: 'set', path: key, value } : [];
@@ -177,7 +177,7 @@ const PROVIDER_ADDRESS = defineCheck('provider-address', ['unusable', 'ignored']
   }),
 });
 
-/** Matches each key of a provider that can carry a sign-in, and `api_key`, which has a finding of its own. */
+/** Matches the provider keys that can hold credentials. It also matches `api_key`, which is reported separately. */
 const MAY_SIGN_IN = /key$|token|auth|headers|query_params|aws|credential/i;
 
 const NO_API_KEY = defineCheck('no-api-key', 'ignored', {

@@ -29,7 +29,7 @@ const KEY_STEP = textStep(ENV_KEY, KEY_TITLE, `${KEY_INTRO} Leave this empty if 
 
 export const ENDPOINT_STEPS: FormStep[] = [
   textStep(BASE_URL, 'What is its base URL?', URL_INTRO, webAddress),
-  // Codex refuses a provider that has both a variable and a command for its key.
+  // Skip the API key's variable if an `auth` command supplies the key, since Codex refuses a provider with both.
   { ...KEY_STEP, when: ({ auth }) => auth === undefined },
 ];
 
@@ -45,7 +45,7 @@ export function chosenProvider({ setup, file, given }: Target): string {
   return given.provider === undefined ? savedProvider(setup, file) : providerAfter(setup, file, given.provider);
 }
 
-/** Asks `steps` and then the model, and selects the provider. The answers to `steps` go in the provider's table. */
+/** Asks the questions in `steps` to fill the provider's table, and then asks for a model. Selects both at the end. */
 function selecting(target: Target, next: Ask | undefined, steps: FormStep[], initial: Values): Move {
   const usual = modelAfterSwitch(savedProvider(target.setup, target.file), String(initial.id));
   const empty = usual === undefined ? 'to keep the present one' : `for ${usual ?? "Codex's default"}`;
@@ -87,7 +87,7 @@ const nameStep = (taken: string[]): FormStep => ({
   read: (text) => ({ id: entryName(text, [...BUILT_IN_PROVIDERS, ...taken]), name: text }),
 });
 
-/** A row for each provider. OpenAI's leads to `askModel`. The others ask for the model, and then lead to `next`. */
+/** A menu row for each provider. OpenAI's row opens `askModel`. The other rows ask for a model, then go to `next`. */
 export function providerRows(target: Target, askModel: Ask, next?: Ask): Choice[] {
   const { merged } = resolveUpTo(target.setup, target.file);
   const defined = definedProviders(merged);

@@ -49,13 +49,13 @@ export function missingPins(allowed: readonly Pattern[], files: readonly SourceF
 /** Whether every command that the pattern matches is known to be harmless outside the sandbox. */
 export const isHarmless = (pattern: Pattern): boolean => allStartWith(HARMLESS, pattern);
 
-/** What an allow rule lets out of the sandbox besides its command: any program at all, or the project's own code. */
+/** How much an allow rule can let run outside the sandbox: any program at all, or the project's own code. */
 const BREADTHS = ['everything', 'project-code'] as const;
 type Breadth = (typeof BREADTHS)[number];
 
 /**
- * Commands that `doctor` warns about allowing, with `|` between the alternatives for a word. `does` follows the
- * command's name in a sentence. The list is not complete: only `HARMLESS` commands are safe.
+ * `doctor` warns if a rule allows one of these commands. `|` separates the alternatives for a word. `does` follows the
+ * command's name in the warning. The list is not complete: only `HARMLESS` commands are safe.
  */
 export const WIDE_COMMANDS = {
   everything: {
@@ -81,7 +81,7 @@ const LISTED = BREADTHS.flatMap((breadth) =>
   }),
 );
 
-/** Programs that run only the script or tool that is named after them, which usually belongs to the project. */
+/** Programs that run only the script or tool in their arguments, as in `node build.js`. That is mostly project code. */
 const RUNS_WHAT_IT_NAMES = /^(sh|bash|zsh|python|py|node|ruby|perl|php|tsx|npx|bunx|npm|pnpm|yarn|deno|uv|poetry|go)$/;
 const WRAPPERS = /^(env|exec|command|nice|nohup|time)$/;
 const ONLY_PRINTS = /^(--version|--help)$/;

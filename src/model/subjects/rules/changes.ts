@@ -61,7 +61,7 @@ export function itemRemoval(text: string, list: Literal, item: Literal): Splice 
   return { start: item.start - before.length, end: item.end, text: '' };
 }
 
-/** Removes one command from a rule that names it, and the whole rule if that names no other. */
+/** Removes one command from a rule's alternatives. If the rule has no alternatives, the whole rule is removed. */
 function commandRemoval(text: string, rule: PlainRule, words: readonly string[]): Splice[] {
   const [position, ...others] = rule.pattern.flatMap((choices, index) => (new Set(choices).size > 1 ? index : []));
   if (position === undefined) return [ruleRemoval(text, rule)];
@@ -72,7 +72,7 @@ function commandRemoval(text: string, rule: PlainRule, words: readonly string[])
   throw new Failure(message, 'Nothing was written. Edit that line by hand.', { file: rule.file, line: rule.line });
 }
 
-/** The rules folders of the user or of the project, whichever has the config `file`. A new rule goes in the last. */
+/** The project's rules folders if `file` is a project's config, or else the user's. New rules go in the last folder. */
 export function foldersBeside(setup: Setup, file: string): string[] {
   const configs = isProjectFile(setup, file) ? setup.project.folders.map(({ config }) => config.path) : [];
   return [...configs.filter((other) => other !== file), file].map((config) => rulesFolderFor(setup, config));
@@ -95,7 +95,7 @@ export function rulesFileToWrite(setup: Setup, folder: string, name: string): So
   throw new Failure('It is a symbolic link, and Codex never loads such a rules file.', remedy, { file: file.path });
 }
 
-/** Takes the commands out of every rule in these folders that names them, unless the rule's decision is `kept`. */
+/** Removes the commands from every rule in these folders. Rules whose decision equals `kept` are left alone. */
 export function removeRules(setup: Setup, folders: string[], commands: string[][], kept?: Decision): Change[] {
   const without = (file: SourceFile, words: string[]): SourceFile => {
     const { path, text = '' } = file;
@@ -169,7 +169,7 @@ export function replacingRule(setup: Setup, rule: Rule, pattern: Pattern, decisi
   return rewriting(setup, rule, (line, isLast) => (isLast ? call + afterCall(line) : []));
 }
 
-/** Codex reports the justification of a rule that matches, but not its place. In this copy, each has its place as JSON. */
+/** Copies a rules file with each justification set to the rule's file and line, since Codex reports no locations. */
 export function tracedCopy({ path, text = '' }: SourceFile): SourceFile {
   const tokens = tokensOf(text).filter(({ type }) => type !== 'gap');
   const splices = tokens.flatMap(({ text: name, offset, line }, at) => {

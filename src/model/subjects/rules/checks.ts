@@ -14,7 +14,7 @@ import { secretsInCommand } from './mask.ts';
 import { argumentOf, type PlainRule, parseRules, type RulesSyntaxFault } from './parse.ts';
 import { DECISIONS, describePattern, overridingRuleFinder, patternOf, type Rule, whyDead } from './rule.ts';
 
-/** A finding with the `splices` that mend it. `asks` is set if the mend loosens a rule or is a guess. */
+/** A finding, plus the text replacements that fix it. `asks` is set if the fix loosens a rule or is a guess. */
 type RulesFinding = Finding & Pick<Fix, 'asks'> & { splices?: Splice[] };
 
 /** This check reports the findings of all the rules checks, since one fix mends several kinds of fault in a file. */
@@ -111,7 +111,7 @@ function isOneOff(text: string, rule: PlainRule): boolean {
   return text.slice(start, end) === asCodexWrites && /^\r?\n|^$/.test(text.slice(end, end + 2));
 }
 
-/** Mends the dead word at `position`: drops a final `*`, or splits a string of several words. */
+/** Mends the word at `position`, which can never match. Drops a final `*`, or splits a string of several words. */
 function mendPattern(text: string, rule: PlainRule, position: number): Partial<RulesFinding> {
   const { pattern, decision } = rule;
   const list = argumentOf(text, rule, 'pattern');
@@ -236,7 +236,7 @@ export const RULES_CHECKS: readonly Check[] = [
   ONE_OFF_RULES,
 ];
 
-/** Turns splices into fixes. A fix rewrites the whole file, so the mends that need no consent share one. */
+/** Turns splices into fixes. Each fix rewrites the whole file, so all splices that need no consent go in one fix. */
 function withFixes({ path: file, text = '' }: SourceFile, findings: RulesFinding[]): Finding[] {
   const write = (splices: Splice[]): Fix['changes'] => [{ op: 'write', file, text: applySplices(text, splices) }];
   const shared = write(findings.flatMap(({ splices = [], asks }) => (asks ? [] : splices)));

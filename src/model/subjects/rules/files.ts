@@ -50,7 +50,7 @@ export function rulesFiles(resolution: Resolution): RulesFile[] {
   ];
 }
 
-/** The rules files that `doctor` checks. With `doctor FILE`, that can be one in a folder that Codex does not read. */
+/** The rules files that `doctor` checks. `doctor FILE` checks FILE even if Codex does not read its folder. */
 export function checkedRulesFiles(setup: Setup): RulesFile[] {
   const files = rulesFiles(resolve(setup));
   const others = [...setup.texts.values()].filter(({ path }) => path.endsWith('.rules'));
@@ -103,13 +103,13 @@ export function listRules(resolution: Resolution): RulesListing[] {
 
 export type RulesListing = RulesFile & Pick<ReturnType<typeof parseRules>, 'hosts' | 'computed'> & { rules: Rule[] };
 
-/** Whether allowed commands stay in the sandbox. Codex keeps them there while access denies any path. */
+/** Whether commands that a rule allows stay in the sandbox anyway. Codex does that if the sandbox denies any path. */
 export function voidsAllows({ access, setup }: Resolution, behaviour?: Behaviour): boolean {
   if (!access.sandboxed || denyRules(access).length === 0) return false;
   return (behaviour ?? behaviourOf(setup.machine.codexVersion?.())).denyVoidsAllow;
 }
 
-/** The rules that have an effect. A broken file leaves only the administrator's, and an overridden rule is left out. */
+/** The rules in force, without overridden ones. If any rules file is broken, only the administrator's rules remain. */
 function holdingRules(resolution: Resolution): Rule[] {
   const { working, overriderOf } = rulesInEffect(resolution);
   return working.filter((rule) => !overriderOf(rule));
@@ -122,7 +122,7 @@ export function unsandboxedRules(resolution: Resolution): Rule[] {
   return allows.length > 0 && voidsAllows(resolution) ? [] : allows;
 }
 
-/** Describes the rules: `outside` names up to `limit` commands that leave the sandbox, and `summary` the rest. */
+/** Describes the rules. `outside` names up to `limit` commands that leave the sandbox. `summary` covers the rest. */
 export function describeRules(resolution: Resolution, limit: number): { outside?: string; summary?: string } {
   const { files, broken } = rulesInEffect(resolution);
   const { setup, access } = resolution;

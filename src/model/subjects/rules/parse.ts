@@ -185,7 +185,7 @@ export interface PlainRule extends Rule, SourceRange {
 
 const FAULTY_TOKENS = ['bom', 'cr', 'tab', 'hardSpace', 'curlyString', 'unclosed'];
 
-/** Makes Codex reject the file: one of `FAULTY_TOKENS`, or an unknown `decision` in the rule for `pattern`. */
+/** A fault that makes Codex reject the file: one of `FAULTY_TOKENS`, or an unknown `decision` (with its `pattern`). */
 export type RulesSyntaxFault = Word & { pattern?: Pattern };
 
 interface ParsedRules {

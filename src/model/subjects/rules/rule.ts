@@ -144,7 +144,7 @@ export function nameCommands(rules: readonly Rule[], limit: number): string {
 
 const NO_OPERATORS = 'Codex splits a line at a pipe or `&&`, and applies no rule to one with a redirect';
 
-/** Why a word keeps a pattern from matching what it was meant to. Undefined if the word is sound at that position. */
+/** Why a word in a pattern can never match as intended, as with `*` or `&&`. Undefined if the word is fine. */
 export function whyDead(word: string, position: number): string | undefined {
   if (/^(\||\|\||&&|&|[12]?>>?|<|2>&1)$/.test(word)) return NO_OPERATORS;
   if (/^(\*\*?|\.\*|[\w-]+:\*)$/.test(word) || (position === 0 && word.includes('*')))

@@ -18,7 +18,7 @@ export interface RuleSet {
   means: string;
   cost: string;
   decision: Decision;
-  /** Patterns such as `git add|commit`. Use `|` in one word only, or `rules remove` cannot edit the rule. */
+  /** Patterns such as `git add|commit`. At most one word may have `|`, or else `rules remove` cannot edit the rule. */
   commands: string[];
 }
 
@@ -132,7 +132,7 @@ export function askRuleSets(back: Ask): Ask {
         details: () => Object.entries({ Means: means, Cost: cost }),
       })),
       answer: (ruleSets) => {
-        // This throws now if the rules cannot be written, while the user can still change the answer.
+        // Call this only to check it: if the rules cannot be written, it throws while the user can still go back.
         ruleSetChanges(startingSetup(progress), folderOf(progress), ruleSets);
         return { answers: { ...answers, ruleSets }, next: back };
       },

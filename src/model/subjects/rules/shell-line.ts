@@ -48,7 +48,7 @@ function substitutionsIn(text: string): string[] {
 /** The words of every command in a line, still quoted, including commands in brackets and substitutions. */
 function everyCommand(line: string): string[][] {
   const commands: string[][] = [];
-  /** The unfinished commands around the current one, each with the bracket that will resume it. */
+  /** The enclosing commands, such as `echo` in `echo $(date)`. Each continues after its `closing` bracket. */
   const outer: { words: string[]; closing: string }[] = [];
   let words: string[] = [];
   let previous: Token | undefined;
@@ -236,7 +236,7 @@ export interface RuleOutcome {
   obstacle: SplitLine['obstacle'];
 }
 
-/** Reads the commands that are matched against the rules. A line that cannot be split is one: `bash -lc LINE`. */
+/** Splits a shell line into commands for rule matching. If Codex cannot split it, the result is `bash -lc LINE`. */
 export function readShellLine(line: string, shell: string, { merged }: Resolution, behaviour: Behaviour) {
   const split = splitLine(line, behaviour);
   return { ...split, commands: split.commands ?? [[shell, merged[ALLOW_LOGIN_SHELL] === false ? '-c' : '-lc', line]] };
@@ -262,7 +262,7 @@ export function outcomeOfLine(
   const isUnguarded = !behaviour.findsEveryForcedRm && policy === 'never' && !line.sandboxed;
   if (!isUnguarded && unmatched.some((words) => isDangerous(words, behaviour)))
     return question('dangerous', asks(SANDBOX_APPROVAL) || (isTable(policy) && behaviour.alwaysAsksAboutDanger));
-  // Only older releases run a command that merely reads without asking, in an untrusted project.
+  // In an untrusted project, older releases run read-only commands without asking. Newer releases always ask.
   const isSafe = (words: string[]): boolean =>
     !behaviour.trustsNoCommand && !hasHereDocument && innerCommands(words, behaviour).every(onlyReads);
   if (policy === 'untrusted' && !unmatched.every(isSafe)) return question('untrusted', true);
@@ -274,7 +274,7 @@ export function outcomeOfLine(
 /** Judges a line by the rules that are written out, without running Codex. */
 export function estimatedOutcome(text: string, resolution: Resolution, behaviour: Behaviour): RuleOutcome {
   const ruleFor = (words: string[]): Rule | undefined => {
-    // An allow rule that we wrote for a harmless command such as `pwd` does not match a path such as `./pwd`.
+    // Our rule for a harmless command such as `pwd` comes with a `host_executable` line, so it does not match `./pwd`.
     const isPath = words[0] !== programName(words[0] ?? '');
     const matching = matchingRules(rulesInEffect(resolution).working, words);
     return strictestRule(matching.filter(({ pattern }) => !(isPath && isHarmless(pattern))));

@@ -10,7 +10,7 @@ interface Reference {
   variable: string;
   /** What `${NAME:-fallback}` gives while the variable is unset. */
   fallback?: string;
-  /** The JSON has a prompt or a placeholder here, such as `<token>`, so we choose the variable's name. */
+  /** Set if the JSON has a placeholder such as `<token>`, or prompts for input. We then make up the variable's name. */
   isBlank?: true;
 }
 
@@ -130,7 +130,7 @@ function shellWords(words: Piece[][], assignments: [string, Piece[]][]): string[
   const plain: string[] = [];
   const spelt = words.map((pieces, index) => {
     const text = literalText(pieces);
-    // In `--token $X`, the value must be in the shell script, so put the flag there too.
+    // In `--token $X`, `$X` has to go in the shell script. Keep the flag next to it, and not as a separate argument.
     if (/^-[\w-]+$/.test(text ?? '') && referencesIn(words[index + 1] ?? []).length > 0) return text;
     return text === undefined ? inQuotes(pieces) : `"\${${plain.push(text)}}"`;
   });
@@ -148,7 +148,7 @@ export function commandKeys(name: string, given: string[], env: [string, string]
   const passed = words.flatMap((_, index) => readsItself(words, index) ?? []);
   const folder = literalText(piecesOf(cwd, machine).map((piece, index) => (index === 0 ? withDot(piece) : piece)));
   if (folder === undefined) throw new UnsupportedServer('Codex fills in no variable in its cwd');
-  // Windows has no shell that fills in a variable safely, so a variable becomes the nearest plain text there.
+  // No Windows shell expands variables safely. There, we use a variable's default, and `.` for the project folder.
   const hasShell = machine.platform !== 'win32';
   const notes: string[] = [];
   const read = (text: string, blankName?: string): Piece[] => {

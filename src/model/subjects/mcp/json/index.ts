@@ -76,7 +76,7 @@ function validName(given: string): string {
   return words.join('-').slice(0, 60);
 }
 
-/** Converts other agents' servers for Codex. A name gets a number if a different server has it, or one in `config`. */
+/** Converts other agents' servers for Codex. If a name is taken, here or in `config`, a number is added to it. */
 export function convertServers(entries: [string, TomlValue][], machine: Machine, config?: TomlTable): ImportedServers {
   const servers = new Map<string, ImportedServer>();
   const leftOut: LeftOut[] = [];
@@ -99,7 +99,7 @@ export function convertServers(entries: [string, TomlValue][], machine: Machine,
   return { servers: [...servers.values()], leftOut };
 }
 
-/** The MCP servers in pasted text, under names that `config` leaves free. A sole server is named `soleName`. */
+/** The MCP servers in pasted JSON, renamed if they clash with `config`. A single server is named `soleName`. */
 export function serversFromJson(text: string, machine: Machine, config?: TomlTable, soleName?: string) {
   const values = readLooseJson(text);
   const entries = values.flatMap(serverEntries);
@@ -131,7 +131,7 @@ export function withoutServers<Offer extends ImportedServers>(offer: Offer, isUn
   return { ...offer, servers, leftOut: [...unwanted, ...offer.leftOut] };
 }
 
-/** Replaces each secret with a variable, for a project's shared file. A server that would keep a secret is left out. */
+/** Replaces secrets with variables, as a project's file is shared. Drops a server if a secret cannot be replaced. */
 export function withSecretsAsVariables<Offer extends ImportedServers>(offer: Offer): Offer {
   const data: TomlTable = { [MCP_SERVERS]: newTable(offer.servers.map(({ name, table }) => [name, table])) };
   const standIns = standInsFor(data);

@@ -52,8 +52,8 @@ function dataOf(text: string, node: Node, depth = 0): TomlValue {
 }
 
 /**
- * Reads JSON as people copy it: with comments and trailing commas, as a fragment, or in a README's code blocks, each of
- * which gives one value. A fault is a `UsageFailure`, placed in `file` if that is given.
+ * Reads JSON as people copy it: with comments and trailing commas, as a fragment, or in a README's code blocks. Each
+ * code block gives one value. Invalid JSON throws a `UsageFailure`, which names `file` if one is given.
  */
 export function readLooseJson(pasted: string, file?: string): TomlValue[] {
   const text = pasted.replace(/^\uFEFF/, '').replace(FILLER, (filler) => ' '.repeat(filler.length));

@@ -136,7 +136,7 @@ export function convertServer(name: string, server: TomlValue, machine: Machine)
     const [key, value] = (Object.hasOwn(RENAMED, given) && RENAMED[given]?.(original)) || [given, original];
     const shape = isTable(value) ? undefined : shapeAt([MCP_SERVERS, name, key]);
     const field = shape && SERVER_KEYS[key];
-    // `secret: 'whole'` marks only `bearer_token`, which Codex refuses, so that key is not carried over.
+    // Do not import `bearer_token`, since Codex refuses it. It is the only key marked `secret: 'whole'`.
     const suits = field && (field.transport ?? transport) === transport && field.secret !== 'whole';
     if (suits && fits(shape, value) && isSound(value)) {
       const known = keys[key];

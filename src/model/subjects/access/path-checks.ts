@@ -163,7 +163,6 @@ export function rulesUncovering(launch: Resolution): Rule[] {
 /** A path in someone's home folder, on any platform. */
 const IN_A_HOME = /^(\/home|\/Users|[a-z]:[\\/]Users)[\\/][^\\/]+[\\/]|^\/root\//i;
 
-/** The checks for wrong or missing paths in the access settings. */
 export const PATH_CHECKS: readonly Check[] = [
   defineCheck('permission-rule', ['fatal', 'unprotected', 'ignored'], {
     codexDoes:

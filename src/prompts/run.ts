@@ -3,6 +3,7 @@ import { Failure } from '../model/core/failure.ts';
 import {
   type Choice,
   type ChoiceQuestion,
+  goTo,
   isPaste,
   type Move,
   type Option,
@@ -121,18 +122,13 @@ async function askReview(flow: Flow, question: ReviewQuestion, services: Service
   const review = await services.review(flow.answers).finally(() => process.stdin.pause());
   if (process.stdin.readableEnded) return { next: 'quit' };
   say([...reviewLines(review, flow.context.setup.machine, describeChanges(flow)), '', reviewStatus(review), '']);
-  const save = {
-    id: 'save',
-    label: review.updates.length > 0 ? 'Save' : 'Finish',
-    unavailable: review.refusals.length > 0 ? 'see the error above' : undefined,
-    choose: () => ({ next: 'save' }) as const,
-  };
+  const unavailable = review.refusals.length > 0 ? 'see the error above' : undefined;
+  const save = goTo('save', review.updates.length > 0 ? 'Save' : 'Finish', 'save', { unavailable });
   const others = question.options.map((step) =>
     /\d/.test(step.id) ? { ...step, label: `Change: ${step.label}` } : step,
   );
-  const quit = { id: 'quit', label: 'Quit without saving', choose: () => ({ next: 'quit' }) as const };
-  const initial = save.unavailable ? 'quit' : 'save';
-  return askChoice({ ...question, kind: 'choice', options: [save, ...others, quit], initial }, say);
+  const options = [save, ...others, goTo('quit', 'Quit without saving', 'quit')];
+  return askChoice({ ...question, kind: 'choice', options, initial: unavailable ? 'quit' : 'save' }, say);
 }
 
 function ask(flow: Flow, services: Services, say: Say): Promise<Reply> {

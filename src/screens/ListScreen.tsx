@@ -7,7 +7,7 @@ import { dialPosition } from '../model/wizard/reducer.ts';
 import { accent, dim, type Line, plainText, printable } from '../report/line.ts';
 import { truncate, widthOf, wrap } from '../report/wrap.ts';
 import { Frame, Rows, useScreen } from './Frame.tsx';
-import { inputLine, pasteLine } from './TextScreen.tsx';
+import { inputLine } from './TextScreen.tsx';
 
 /** In a list longer than this, only the visible options are measured for layout, since measuring all is slow. */
 const MAX_MEASURED = 20;
@@ -59,7 +59,7 @@ export function ListScreen({ question }: { question: ListQuestion }): ReactEleme
   const choice = question.kind === 'choice' ? question : undefined;
   const isPasting = isPaste(question, input.text);
   const shown = choice && !isPasting ? optionsFor(choice, input.text) : all;
-  const search = isPasting ? pasteLine(input) : [dim('Type to search: '), ...inputLine(input, width - 16, coloured)];
+  const search = [dim(isPasting ? '' : 'Type to search: '), ...inputLine(state, width - 16, coloured)];
   const above = choice?.searchable ? [search] : [];
   const anyDial = choice?.options.find((option) => option.dial)?.dial;
   const below = anyDial ? dialLines(choice?.options.find(({ id }) => id === cursor)?.dial, dialled, width) : [];

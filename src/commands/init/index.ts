@@ -47,5 +47,6 @@ export async function init(session: Session<InitFlags>, commands: HomeCommand[])
     );
   }
   if (flags.yes) answers.base = { windowsSandbox: defaultWindowsSandbox(setup, target.path), ...base };
-  return (await import('./save.ts')).saveUnasked(session, setup, target.path, answers);
+  const request = (await import('./save.ts')).requestFor(target.path, answers, false);
+  return (await import('../write/index.ts')).write(session, setup, request);
 }

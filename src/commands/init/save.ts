@@ -3,7 +3,7 @@ import type { Message } from '../../model/core/checks/finding.ts';
 import { type Change, inFile, previewChanges, setOrRemove } from '../../model/core/config/change.ts';
 import { findFileKind, isConfigKind, profileAt } from '../../model/core/config/files.ts';
 import { resolve, resolveUpTo } from '../../model/core/config/resolve.ts';
-import { fileAt, type Project, type Setup } from '../../model/core/config/setup.ts';
+import { fileAt, type Project } from '../../model/core/config/setup.ts';
 import { trustPath } from '../../model/core/config/trust.ts';
 import { Failure } from '../../model/core/failure.ts';
 import { type Answers, deferredChanges, keysTouched, roundsOf } from '../../model/core/forms/answers.ts';
@@ -28,8 +28,7 @@ import { namesAt, stringAt, valueAt } from '../../toml/values.ts';
 import { makePlan, type Plan } from '../../writers/plan.ts';
 import { type NextStep, nextLines, outsideGitNotes, refusedToolNotes, startSteps } from '../shared/advice.ts';
 import { relativesIn, trustRisks } from '../shared/projects.ts';
-import { errorMessage, type Session } from '../shared/session.ts';
-import { write } from '../write/index.ts';
+import { errorMessage } from '../shared/session.ts';
 import { type PlanDescription, type PreparedWrite, prepare, type WriteRequest } from '../write/prepare.ts';
 import { repeatCommand, unrepeatableNotes } from './repeat.ts';
 
@@ -113,7 +112,7 @@ function describeSave(plan: Plan, file: string, answers: Answers, wasAsked: bool
 }
 
 /** Builds the request that saves the answers. With `wasAsked`, its summary shows a command that repeats the run. */
-function requestFor(file: string, answers: Answers, wasAsked: boolean): WriteRequest {
+export function requestFor(file: string, answers: Answers, wasAsked: boolean): WriteRequest {
   // Save the base config first, because the profiles may refer to it.
   const baseFirst = (a: Change, b: Change): number => Number(b.file === file) - Number(a.file === file);
   return {
@@ -122,10 +121,6 @@ function requestFor(file: string, answers: Answers, wasAsked: boolean): WriteReq
     changes: (current) => applyAnswers(current, file, answers).changes.toSorted(baseFirst),
     describe: (plan) => describeSave(plan, file, answers, wasAsked),
   };
-}
-
-export function saveUnasked(session: Session, setup: Setup, file: string, answers: Answers): Promise<number> {
-  return write(session, setup, requestFor(file, answers, false));
 }
 
 /** Checks the answers for the review screen. The files are read again, since Codex may have edited them meanwhile. */

@@ -43,9 +43,8 @@ function openStep(position: Omit<FlowPosition, 'step'> & { step?: StepId }, id: 
 /** The steps to visit in turn: those that no flag has answered. `home` is included only if the run opens on it. */
 function unanswered(context: Context): StepId[] {
   const { given, opensHome } = context;
-  return stepsOf(context).flatMap(({ id, isGiven }) =>
-    (id === 'home' ? !opensHome : given && isGiven?.(given)) ? [] : id,
-  );
+  const open = stepsOf(context).filter(({ isGiven }) => !(given && isGiven?.(given)));
+  return open.map(({ id }) => id).filter((id) => id !== 'home' || opensHome);
 }
 
 export function startFlow(context: Context, answers: Answers): Flow {

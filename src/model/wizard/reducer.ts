@@ -111,11 +111,6 @@ function moveCursor(state: WizardState, options: readonly { id: string }[], { na
   return target === undefined ? undefined : { ...state, cursor: options.at(target % options.length)?.id ?? '' };
 }
 
-function firstFound(question: ChoiceQuestion, query: string): string {
-  if (query.trim() === '') return initialCursor(question);
-  return isPaste(question, query) ? '' : (optionsFor(question, query)[0]?.id ?? '');
-}
-
 function choiceKey(state: WizardState, question: ChoiceQuestion, key: Key): WizardState {
   const options = optionsFor(question, state.input.text);
   const option = options.find(({ id }) => id === state.cursor);
@@ -134,8 +129,9 @@ function choiceKey(state: WizardState, question: ChoiceQuestion, key: Key): Wiza
   const moved = moveCursor(state, options, key);
   if (moved || !question.searchable) return moved ?? state;
   const input = editLine(state.input, key);
-  const cursor = input.text === state.input.text ? state.cursor : firstFound(question, input.text);
-  return { ...state, input, cursor };
+  if (input.text === state.input.text) return { ...state, input };
+  const first = isPaste(question, input.text) ? undefined : optionsFor(question, input.text)[0];
+  return { ...state, input, cursor: input.text.trim() === '' ? initialCursor(question) : (first?.id ?? '') };
 }
 
 function switchesKey(state: WizardState, question: SwitchesQuestion, key: Key): WizardState {

@@ -47,25 +47,23 @@ function strictestChoice({ file, path, value }: ConfigEntry, shape: Shape): Fix[
   return [{ ...fixBy(file, ...displaceEdits(file, path, strictest)), caveat, discards: true }];
 }
 
-/** Replaces an invalid value with the valid `meant`. An old table or list is commented out, to keep its comments. */
-function converting({ file, path, value }: ConfigEntry, meant: TomlValue): Fix {
-  return typeof value === 'object' ? fixBy(file, ...displaceEdits(file, path, meant)) : setFix(file, path, meant);
-}
-
 /** Reports a value that its key does not accept. In `known`, the caller can give the intended value and fixes. */
 export function badValue(
   entry: ConfigEntry,
   known: { meant?: TomlValue; lastResorts?(): Fix[] } = {},
 ): Remark | undefined {
-  const { path, value, shape } = entry;
+  const { file, path, value, shape } = entry;
   if (!shape || fits(shape, value)) return undefined;
   const meant = known.meant ?? meantValue(path, value, shape);
   const hint = meant === undefined || typeof meant === 'object' ? '' : `Did you mean ${shortValue(path, meant)}? `;
+  // An old table or list is commented out, to keep its comments.
+  const write = (valid: TomlValue): Fix =>
+    typeof value === 'object' ? fixBy(file, ...displaceEdits(file, path, valid)) : setFix(file, path, valid);
   return {
     message: `${formatKey(path)} cannot be ${shortValue(path, value)}.`,
     remedy: factsAt(path).retiredValues?.get(meant) ?? `${hint}Use ${describeShape(path, shape, true)}.`,
     fixes: [
-      ...(meant === undefined ? [] : [converting(entry, meant)]),
+      ...(meant === undefined ? [] : [write(meant)]),
       ...(known.lastResorts?.() ?? strictestChoice(entry, shape)),
     ],
     fromSnapshot: aliasedValue(path, value) === undefined,

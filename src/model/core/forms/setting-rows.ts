@@ -42,6 +42,7 @@ interface Setting {
   path: string[];
   shape: Shape;
   label: string;
+  help: string;
   /** Codex's default, in words. */
   unset?: string;
   /** The values to choose from. If undefined, the user types the value. */
@@ -52,11 +53,11 @@ interface Setting {
 export function settingAt(path: string[]): Setting {
   const shape = shapeAt(path) ?? { type: 'any' };
   const key = formatKey(path);
-  const { label = key, options, unset, unsetLabel } = factsAt(path);
+  const { label = key, description: help = '', options, unset, unsetLabel } = factsAt(path);
   const usual = unsetLabel ?? (typeof unset === 'boolean' ? (unset ? 'on' : 'off') : unset?.toString());
   const newer = allowedWords(shape).filter((word) => !options?.some(({ value }) => value === word));
   const offered = options?.concat(newer.map((value) => ({ value, label: value, isRecent: true })));
-  return { key, path, shape, label, unset: usual, options: offered ?? closedOptions(path, shape) };
+  return { key, path, shape, label, help, unset: usual, options: offered ?? closedOptions(path, shape) };
 }
 
 /** A setting's value in a few words, with its secrets masked. */
@@ -86,14 +87,6 @@ function placesOf({ setup, file }: FormFile, path: string[]): string {
   return listOf(named.map((place) => shortPlace(setup.machine, place))) || 'no file';
 }
 
-/** The key's description. A key that has none borrows the description of its table. */
-function aboutKey(path: string[]): string {
-  const own = factsAt(path).description;
-  if (own !== undefined || path.length < 2) return own ?? '';
-  const table = path[0] === FEATURES_KEY ? undefined : factsAt(path.slice(0, -1)).description;
-  return table ? `In ${path.at(-2)}: ${table}` : '';
-}
-
 function save(scope: FormFile, path: string[], value: TomlValue | undefined, back: Ask): Move {
   const { setup, file, change, edit, progress } = scope;
   if (value === undefined) return edit([setOrRemove(path, undefined)], back);
@@ -104,11 +97,9 @@ function save(scope: FormFile, path: string[], value: TomlValue | undefined, bac
   return isOlderFlag ? edit([setOrRemove(path, value)], back) : change(setChanges(setup, file, path, value), back);
 }
 
-const holdsTable = (value: TomlValue | undefined): boolean => [value].flat().some(isTable);
-
 /** Asks for a typed value. A list of strings takes commas; other values parse as in `codex-setup set`. */
 function askTyped(setting: Setting, scope: FormFile, back: Ask): Question {
-  const { path, label, shape } = setting;
+  const { path, label, help, shape } = setting;
   const own = valueAt(scope.own, path);
   const isList = shape.type === 'array' && ['string', 'path'].includes(shape.items.type);
   const usesCommas = isList && !stringsAt(own, []).some((item) => item.includes(',') || item !== item.trim());
@@ -120,7 +111,7 @@ function askTyped(setting: Setting, scope: FormFile, back: Ask): Question {
     if (!fits(shape, value) || items.includes(false))
       throw new UsageFailure(`That is not ${describeType(setting)}.`, 'Correct it, or go back.');
     // `withSecrets` can restore a masked secret only in strings and lists of strings, and not inside a table.
-    if (holdsTable(value) && text.includes(MASK))
+    if ([value].flat().some(isTable) && text.includes(MASK))
       throw new UsageFailure('This value holds a secret, so it cannot be edited here.', 'Edit the file itself.');
     if (factsAt(path).namesVariable) stringsAt(value, []).forEach(variableName);
     return withoutSecret(value, path);
@@ -129,7 +120,7 @@ function askTyped(setting: Setting, scope: FormFile, back: Ask): Question {
   const how = isCommandLine ? 'Type the command.' : takes;
   const step: FormStep = {
     title: label,
-    intro: `${aboutKey(path)} ${how} Leave this empty for the default.`.trimStart(),
+    intro: `${help} ${how} Leave this empty for the default.`.trimStart(),
     show: ({ value }) => {
       if (value === undefined || typeof value === 'string') return value ?? '';
       if (isCommandLine) return commandLine(stringsAt(value, []), scope.setup.machine);
@@ -142,7 +133,7 @@ function askTyped(setting: Setting, scope: FormFile, back: Ask): Question {
 }
 
 function askOption(setting: Setting, options: SettingOption[], scope: FormFile, back: Ask): Question {
-  const { label, key, path } = setting;
+  const { label, help, key, path } = setting;
   const [own, inherited] = [valueAt(scope.own, path), valueAt(scope.below, path)];
   const { catalog } = scope.progress.context;
   const tooRecent = isOlder(catalog.version, SNAPSHOT_CATALOG.version)
@@ -172,18 +163,18 @@ function askOption(setting: Setting, options: SettingOption[], scope: FormFile, 
     kind: 'choice',
     id: `setting ${key}`,
     title: label,
-    intro: [aboutKey(path)].filter(Boolean),
+    intro: [help].filter(Boolean),
     initial: (present ?? keep).id,
     options: [...(present ? [] : [keep]), unset, ...rows],
   };
 }
 
 export function settingItem(setting: Setting): FormItem {
-  const { key, path, label, options } = setting;
+  const { key, path, label, help, options } = setting;
   return {
     key,
     label,
-    help: factsAt(path).description ?? '',
+    help,
     value: ({ merged }) => describeValue(setting, valueAt(merged, path)),
     ask: (scope, back) => (options ? askOption(setting, options, scope, back) : askTyped(setting, scope, back)),
   };
@@ -191,10 +182,10 @@ export function settingItem(setting: Setting): FormItem {
 
 /** The row for a key, whose details say what the key does, what it takes and where it is set. */
 export function settingRow(setting: Setting, scope: FormFile, back: Ask, item = settingItem(setting)): Choice {
-  const { key, label, path } = setting;
+  const { key, label, help, path } = setting;
   const idle = whyIdleFlag(scope.progress.context.catalog, path);
   const details = (): Detail[] => [
-    ['About', idle ? `${idle}.` : aboutKey(path)],
+    ['About', idle ? `${idle}.` : help],
     ['Takes', `${describeType(setting)}${label === key ? '' : `, as ${key}`}`],
     ['Set in', placesOf(scope, path)],
   ];

@@ -16,11 +16,11 @@ export {
   checkNoLegacyTable,
   checkProfileName,
   existingOverlay,
-  hasLegacyTable,
+  freeProfileName,
   isProfileName,
   renameChanges,
 } from './names.ts';
-export { findTemplate, TEMPLATES, type Template } from './templates.ts';
+export { findTemplate, freeTemplates, TEMPLATES, type Template } from './templates.ts';
 
 const OWN_FILES = 'Each profile is a file, NAME.config.toml.';
 

@@ -45,6 +45,14 @@ export function checkNoLegacyTable(setup: Setup, name: string): void {
   );
 }
 
+/** Checks that a typed name is valid for a profile and not taken, and returns it. */
+export function freeProfileName(text: string, setup: Setup): string {
+  const name = checkProfileName(text, setup);
+  checkNoLegacyTable(setup, name);
+  if (!setup.overlays.has(name)) return name;
+  throw new UsageFailure(`You have a profile named "${name}" already.`, 'Choose another name.');
+}
+
 /** The profile's file. Throws if there is none, since Codex would silently run with the base config. */
 export function existingOverlay(overlays: Setup['overlays'], name: string): ConfigFile {
   const overlay = overlays.get(name);

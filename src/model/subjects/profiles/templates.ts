@@ -4,6 +4,7 @@ import type { AccessBase, FileAnswers } from '../../core/forms/answers.ts';
 import { DEFAULT_PERMISSIONS, SANDBOX_MODE, SANDBOX_WORKSPACE_WRITE } from '../../core/keys/access.ts';
 import { READ_ONLY, WORKSPACE } from '../../core/sandbox/policy.ts';
 import { profileBase } from '../access/index.ts';
+import { hasLegacyTable } from './names.ts';
 
 export interface Template {
   name: string;
@@ -43,4 +44,9 @@ export const TEMPLATES: readonly Template[] = [
 
 export function findTemplate(name: string): Template | undefined {
   return TEMPLATES.find((template) => template.name === name);
+}
+
+/** The profile templates whose names no existing profile has taken. */
+export function freeTemplates(setup: Setup): Template[] {
+  return TEMPLATES.filter(({ name }) => !setup.overlays.has(name) && !hasLegacyTable(setup, name));
 }

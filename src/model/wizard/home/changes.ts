@@ -91,7 +91,7 @@ function configRows(progress: Progress, start: Setup, setup: Setup, file: string
     const setting = settingAt(key);
     if (typed.some(({ path }) => startsWith(key, path)))
       return [['Settings', `${setting.label}: ${describeValue(setting, after)}`]];
-    // The choice of access wrote the key, such as a cache's variable. A project's choice also writes to the base config.
+    // The choice of access wrote the key, such as a cache's variable. A project's may write to the base config.
     return [['Access', accessSummary(file === setup.user.path ? resolveUpTo(setup, progress.context.file) : result)]];
   });
 }
@@ -103,7 +103,7 @@ export function describeChanges(progress: Progress): Detail[] {
   const repair = progress.answers.repair ? [mends] : [];
   if (setup === repaired) return repair;
   const renamings = renamingsOf(progress.answers);
-  // Rename the profiles first, so that each is compared with its own earlier contents. The disk has no say in that.
+  // Rename the profiles first, in memory alone, so that each is compared with its own earlier contents.
   const renames = renamings.flatMap(([from, to]) => renameChanges({ ...repaired, computer: undefined }, from, to, {}));
   const start = previewChanges(repaired, renames);
   const files = ownFiles(setup).flatMap(({ path }): Detail[] => {

@@ -10,14 +10,8 @@ import { launchCommand, shortPath } from '../../core/machine.ts';
 import { describeEffect, effectsAnywhere } from '../../engine/effects.ts';
 import { promoteChanges } from '../../engine/merge.ts';
 import { modelSummary } from '../../subjects/models/index.ts';
-import { isProfileName, renameChanges } from '../../subjects/profiles/index.ts';
-import {
-  askNewProfile,
-  freeProfileName,
-  freeTemplates,
-  profileDetails,
-  WHAT_PROFILES_ARE,
-} from '../questions/profiles.ts';
+import { freeProfileName, freeTemplates, isProfileName, renameChanges } from '../../subjects/profiles/index.ts';
+import { askNewProfile, profileDetails, WHAT_PROFILES_ARE } from '../questions/profiles.ts';
 import { ENTRY_ITEMS, MORE_SETTINGS, STEP_ITEMS, searchThrough } from './items.ts';
 
 /** Why a profile cannot be renamed yet, if so. Renaming copies the saved file, and would lose unsaved changes. */

@@ -29,16 +29,12 @@ function askFolder(scope: FormFile, list: Ask, project: Project, key?: string): 
 
 /** Asks what to do with a trust entry that has no effect here, such as one for a deleted folder. */
 function askStray(scope: FormFile, list: Ask, { key, level, reason }: TrustEntry): Question {
-  const distrust: Choice = {
-    id: 'untrusted',
-    label: 'Mark it untrusted',
-    choose: () => scope.edit([{ op: 'set', path: trustPath(key), value: 'untrusted' }], list),
-  };
+  const distrust = (): Move => scope.edit([{ op: 'set', path: trustPath(key), value: 'untrusted' }], list);
   return askEntry(list, {
     title: `${shortPath(scope.setup.machine, key)} is ${level ?? 'listed with no level'}`,
     intro: [`This entry does nothing here (${reason}).`],
     remove: () => scope.change(removeTrustEntries(scope.setup, [key]), list),
-    more: level === 'untrusted' ? [] : [distrust],
+    more: level === 'untrusted' ? [] : [{ id: 'untrusted', label: 'Mark it untrusted', choose: distrust }],
   });
 }
 

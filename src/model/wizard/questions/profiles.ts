@@ -1,7 +1,5 @@
 import { describeAsking } from '../../core/config/approval.ts';
 import { resolveUpTo } from '../../core/config/resolve.ts';
-import type { Setup } from '../../core/config/setup.ts';
-import { UsageFailure } from '../../core/failure.ts';
 import { type NewProfile, previewSetup, startingSetup } from '../../core/forms/answers.ts';
 import { type Ask, type Detail, type Progress, textQuestion } from '../../core/forms/question.ts';
 import { launchCommand, overlayPath, shortPath } from '../../core/machine.ts';
@@ -9,26 +7,12 @@ import { listOf } from '../../core/words.ts';
 import { accessSummary, askAccess } from '../../subjects/access/index.ts';
 import { askApprovals } from '../../subjects/approval/index.ts';
 import { askProviderFirst, modelSummary } from '../../subjects/models/index.ts';
-import {
-  checkNoLegacyTable,
-  checkProfileName,
-  findTemplate,
-  hasLegacyTable,
-  TEMPLATES,
-} from '../../subjects/profiles/index.ts';
+import { findTemplate, freeProfileName, freeTemplates } from '../../subjects/profiles/index.ts';
 
 export const WHAT_PROFILES_ARE = 'A profile is a second set of settings, for `codex --profile NAME`.';
 
 /** The id of the "Make your own…" option. It contains a space, so no profile's name can clash with it. */
 const OWN = 'your own';
-
-/** Checks that a typed name is valid for a profile and not taken, and returns it. */
-export function freeProfileName(text: string, setup: Setup): string {
-  const name = checkProfileName(text, setup);
-  checkNoLegacyTable(setup, name);
-  if (!setup.overlays.has(name)) return name;
-  throw new UsageFailure(`You have a profile named "${name}" already.`, 'Choose another name.');
-}
 
 /** Asks for a new profile's name, and then for its provider and model. `next` is given the name. */
 export function askNewProfile(next: (name: string) => Ask): Ask {
@@ -38,11 +22,6 @@ export function askNewProfile(next: (name: string) => Ask): Ask {
       const name = freeProfileName(text, startingSetup(progress));
       return { next: askProviderFirst(name, next(name)) };
     });
-}
-
-/** The profile templates whose names no existing profile has taken. */
-export function freeTemplates(setup: Setup) {
-  return TEMPLATES.filter(({ name }) => !setup.overlays.has(name) && !hasLegacyTable(setup, name));
 }
 
 export function profileDetails({ context, answers }: Progress, profile: NewProfile): Detail[] {

@@ -42,7 +42,7 @@ function listRows(label: string, before: Named[], after: Named[]): Detail[] {
 
 function grouped<Value>(pairs: [string, Value][]): Map<string, Value[]> {
   const groups = new Map<string, Value[]>();
-  for (const [name, value] of pairs) if (!groups.get(name)?.push(value)) groups.set(name, [value]);
+  for (const [name, value] of pairs) groups.set(name, [...(groups.get(name) ?? []), value]);
   return groups;
 }
 

@@ -25,6 +25,8 @@ const CHUNKS: Record<string, RegExp> = {
   hooks: /src\/model\/(core\/checks\/fixes|subjects\/hooks\/(events|handlers|json-file|loaded|trust))\.ts/,
   // A module that declares a check runs `defineCheck` as it loads, which must not load the checks of other subjects.
   'check-parts': /src\/model\/core\/checks\/(check|common)\.ts/,
+  // Every question is built from these, and must not load the checks and rules that the bundler would put beside them.
+  questions: /src\/model\/core\/forms\/(answers|question|input|run|items)\.ts/,
   // A newcomer's first screen needs neither of these, and the home screen needs JSON only to read a `hooks.json`.
   json: /jsonc-parser|src\/model\/(core\/config\/json-text|subjects\/mcp\/json\/)/,
   'later-steps':

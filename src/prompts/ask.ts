@@ -5,7 +5,7 @@ import { Cancelled, Failure } from '../model/core/failure.ts';
 import { complaintOf } from '../model/wizard/flow.ts';
 import { printable } from '../report/line.ts';
 
-/** An output for dumb terminals, which would print Inquirer's escape codes. It erases a line with spaces instead. */
+/** A stream for dumb terminals, which cannot handle Inquirer's escape codes. It erases a line by printing spaces. */
 function dumbOutput(): Writable {
   let shown = 0;
   return new Writable({

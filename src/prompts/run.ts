@@ -52,7 +52,7 @@ function numbered<Picked extends Option>(options: readonly Picked[], typed: stri
   return option;
 }
 
-/** Asks for one option by its number. With `search`, any other text narrows the list, or picks an option directly. */
+/** Asks for an option by its number. Other text goes to `search`, which returns a shorter list or a single option. */
 async function pick<Picked extends Option>(
   all: readonly Picked[],
   initial: string,

@@ -28,10 +28,10 @@ function problemsAmong(findings: readonly ReportedFinding[], questions: Diagnosi
 /** An id for a finding, used to match it up before and after its file is edited. */
 const identityOf = ({ id, file, key, line }: ReportedFinding): string => `${id} ${file} ${key ?? line}`;
 
-/** Long enough for the wizard to read a key and to draw its next frame. */
+/** Pauses long enough for the wizard to read a key press and draw its next frame. */
 const pauseForKeys = (): Promise<void> => setTimeout(10);
 
-/** Runs `doctor` for the wizard. `inBackground` is for a screen that is open meanwhile, and must answer keys. */
+/** Runs `doctor` for the wizard. With `inBackground`, it pauses now and then so that the screen stays responsive. */
 export async function checkUp(machine: Machine, inBackground: boolean): Promise<Checkup> {
   const pause = inBackground ? pauseForKeys : undefined;
   await pause?.();
@@ -44,7 +44,7 @@ export async function checkUp(machine: Machine, inBackground: boolean): Promise<
     const findings = toReported(doctor.findingsIn(withOwnRoles(setup)), setup);
     return new Map(findings.map((finding) => [identityOf(finding), finding]));
   });
-  // Only our own checks run after an edit. What Codex alone reported is kept, and what Codex disproved stays hidden.
+  // Codex is not rerun after an edit. Keep the faults that only Codex found, and keep hiding our false alarms.
   const problemsIn = memoize((edited: Setup) => {
     const [before, after] = [checked(scope.setup), checked(edited)];
     const lasting = diagnosed.flatMap((finding) => {
@@ -62,7 +62,7 @@ export async function checkUp(machine: Machine, inBackground: boolean): Promise<
     const { after } = makePlan(scope.setup, changesTo(scope.setup));
     return { repaired: after, caveats: [...caveats, ...outcomes], agreed, changesTo };
   };
-  // An old `[profiles.NAME]` table stops only that profile.
+  // An old `[profiles.NAME]` table breaks only `codex --profile NAME`, so Codex itself still starts.
   const stopsCodex = found.some(({ impact, id }) => impact === 'fatal' && id !== 'legacy-profile');
   return { problems: problemsAmong(diagnosed, questions), problemsIn, stopsCodex, repair };
 }

@@ -42,7 +42,7 @@ function profileCommands(rounds: readonly Answers[], saved: Setup): string[][] {
   return [...new Set(profiles.map(({ name }) => name))].flatMap((name) => {
     const answered = profiles.filter((profile) => profile.name === name);
     const own = answered.flatMap((profile) => profile.answers ?? []);
-    // Pass the provider as saved: changing the base config's provider copies the old provider into each profile.
+    // Use the profile's saved provider. Changing the base config's provider copies the old one into each profile.
     const kept = stringAt(saved.overlays.get(name)?.doc.data, [MODEL_PROVIDER]);
     const flags = flagsFor([...own, kept === undefined ? {} : { provider: { id: kept } }], undefined);
     const fromTemplate = ['profile', 'add', name];

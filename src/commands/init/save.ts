@@ -55,7 +55,7 @@ function nextSteps(plan: Plan, answers: Answers): NextStep[] {
   return steps.filter((step) => step !== false);
 }
 
-/** The risks of untrusting or forgetting folders. A project's own limits stop applying once it is not trusted. */
+/** The risks of untrusting a folder or removing its trust entry. Codex then ignores the project's restrictions. */
 function distrustRisks({ before, after }: Plan): Risk[] {
   const [was, is] = [before.user.doc.data, after.user.doc.data];
   const keys = new Set([was, is].flatMap((data) => namesAt(data, [PROJECTS_KEY])));

@@ -20,14 +20,14 @@ import { relativesIn } from '../shared/projects.ts';
 import { printAside, type Session } from '../shared/session.ts';
 import { writableFolder } from '../shared/setting-flags.ts';
 
-/** Runs `doctor` if the config has errors. Code is loaded step by step, to keep the first screen quick. */
+/** Runs `doctor` if the config has errors. Each module is imported only if needed, so the wizard opens fast. */
 async function findErrors(setup: Setup): Promise<Checkup | undefined> {
   if (isUntouched(setup)) return undefined;
   const { runChecks } = await import('../../model/engine/checks.ts');
   const findings = runChecks(withoutSkipped(setup), SNAPSHOT_CATALOG, host);
   if (!findings.some(({ impact }) => SEVERITY[impact] === 'error')) return undefined;
   const checkup = await (await import('./repair.ts')).checkUp(setup.machine, false);
-  // The installed Codex may confirm none of the errors.
+  // `doctor` also asks the installed Codex, which may show that our errors were false alarms.
   return checkup.problems.some(({ severity }) => severity === 'error') ? checkup : undefined;
 }
 
@@ -54,7 +54,7 @@ async function runCommand({ flags }: Session, command: string[]): Promise<number
 
 type Opening = Pick<Context, 'setup' | 'file' | 'opensHome' | 'commands'>;
 
-/** Runs the wizard, starting from the answers that the flags have `given`, and saves the result. */
+/** Runs the wizard and saves the result. `given` holds the answers that came from command-line flags. */
 export async function runWizard(session: Session, given: Answers, opening: Opening): Promise<number> {
   const { setup, file, opensHome } = opening;
   // Load the screens first, so that Ink's layout engine compiles on another thread while the config is checked.

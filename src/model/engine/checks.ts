@@ -37,13 +37,13 @@ function inContext({ setup, here }: CheckInput, finding: Finding): Finding {
     const onceTrusted = impact === 'fatal' ? stopping('Once the project is trusted, Codex') : message;
     return { ...finding, impact: 'ignored', message: onceTrusted };
   }
-  // A `[profiles.NAME]` table stops only that profile, and a broken rules file only `codex exec`. Their messages say so.
+  // These two messages already say what fails: one profile for `[profiles.NAME]`, `codex exec` for broken rules.
   if (impact !== 'fatal' || ['legacy-profile', 'broken-rules'].includes(finding.id)) return finding;
   const profile = profileAt(setup, file);
   return { ...finding, message: stopping(profile === undefined ? 'Codex' : `\`${launchCommand(profile)}\``) };
 }
 
-/** Keeps only the first finding for each key. Findings marked `isRisk` are counted apart, so both kinds can show. */
+/** Keeps only the first finding for each key. A key can also have one `isRisk` finding from each check. */
 function onePerKey(findings: readonly Finding[]): Finding[] {
   const taken = new Set<string>();
   return findings.filter(({ id, file, path, explains, isRisk }) => {
@@ -52,7 +52,7 @@ function onePerKey(findings: readonly Finding[]): Finding[] {
   });
 }
 
-/** The values to check in a file. Skips old `[profiles]`, valid trust entries, and keys barred from projects. */
+/** The values to check in a file. Skips old `[profiles]`, valid trust entries, and keys that a project may not set. */
 function entriesOf(setup: Setup, file: ConfigFile): ConfigEntry[] {
   const isProject = isProjectFile(setup, file.path);
   const { [LEGACY_PROFILES_KEY]: _, ...settings } = file.doc.data;

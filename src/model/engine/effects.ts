@@ -53,7 +53,7 @@ export function effectsOf(launches: readonly ResolutionPair[]): Effect[] {
   );
 }
 
-/** Pretends that Codex starts in a trusted project. With default access, `network_access` matters only there. */
+/** Simulates a trusted project. If no sandbox is selected, `network_access` has an effect only in such a project. */
 function inTrustedProject(setup: Setup): Setup {
   const outside = outsideProjects(setup);
   const path = trustPath(outside.project.cwd);
@@ -108,7 +108,7 @@ function effectsAt(setup: Setup, project: Project): Effect[] {
   );
 }
 
-/** Trust makes a folder writable, which needs consent if the folder contains the user's home or Codex's home. */
+/** Trusting a folder lets Codex write to it. That needs consent if it contains the user's home or Codex's home. */
 function homeEffects(setup: Setup, project: Project): Effect[] {
   const { machine, computer } = setup;
   const folder = trustFolder(project);
@@ -147,10 +147,10 @@ export function isFullyTrusted({ machine, user }: Setup, project: Project): bool
   );
 }
 
-/** What Codex may newly do once a project is untrusted or forgotten. For one, the project's own limits lapse. */
+/** What Codex may newly do once a project is no longer trusted, and its config's restrictions stop applying. */
 export function distrustEffects(before: Setup, after: Setup, project: Project): Effect[] {
   const effects = effectsOf(launchesOf({ ...before, project }, { ...after, project }));
-  // Skip what the user asked for: the trust change itself, and the end of the extra prompts that "untrusted" causes.
+  // Skip what the user asked for: the trust change itself, and no longer being prompted as in an untrusted folder.
   const isSpeltOut = ({ kind, before: was }: Effect): boolean =>
     kind === 'trust' || (kind === 'approval' && was === 'untrusted');
   return effects.filter((effect) => loosens(effect) && !isSpeltOut(effect));

@@ -95,7 +95,7 @@ function lookalikes({ machine, project, requirements }: Setup, host: Host): Faul
   ];
 }
 
-/** Under WSL, notes that Codex on Windows has a separate config. Any readable Windows home counts as the user's. */
+/** Under WSL, notes that Codex on Windows has a separate config. Looks in every readable Windows home folder. */
 function windowsSideOfWsl({ machine, user }: Setup, host: Host): Fault<'advice'>[] {
   return (machine.platform === 'wsl' ? host.namesIn(WINDOWS_HOMES) : []).flatMap((name) => {
     const home = `${WINDOWS_HOMES}/${name}/.codex`;

@@ -9,7 +9,7 @@ import { cacheKeysIn } from '../subjects/toolchains/index.ts';
 export function hasOwnSettings({ user, overlays }: Setup): boolean {
   const data = withoutTrust(user.doc.data);
   const values = leavesOf(data).filter(({ value }) => !isTable(value));
-  // A newcomer has no values, so their first screen does not wait for the table of keys to load.
+  // Skip `codexStateIn` for an empty config. It loads the table of keys, which would delay the first screen.
   const state = values.length > 0 ? codexStateIn(data) : [];
   const isOwn = ({ path }: Leaf): boolean => !state.some((part) => startsWith(path, part.path));
   return !user.fault && (overlays.size > 0 || values.some(isOwn));

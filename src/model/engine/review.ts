@@ -42,7 +42,7 @@ export type Risk =
   | { kind: 'replaced-servers'; names: string[] }
   | { kind: 'imported-rules'; files: string[] }
   | { kind: 'trusted-repositories' | 'pruned-entries'; folders: string[] }
-  /** A sentence that a check, a fix or a tick has already worded. */
+  /** A ready-made warning sentence from a check, a fix or an access option. */
   | { kind: 'caveat'; text: string };
 
 export const asCaveat = (text: string): Risk => ({ kind: 'caveat', text });

@@ -76,7 +76,7 @@ export function stateFor(
   };
 }
 
-/** The index of the chosen value in a left/right selector, such as reasoning effort. It is 0 if not on offer. */
+/** The index of the chosen value in a left/right selector, such as reasoning effort. 0 if the value is not listed. */
 export function dialPosition({ options, initial }: Dial, dialled = initial): number {
   const position = options.findIndex(({ id }) => id === dialled);
   return Math.max(0, position);
@@ -161,7 +161,7 @@ function scrolled(state: WizardState, { name }: Key, { page, limit }: Scrollable
   return { ...state, scroll: clamp(Math.min(state.scroll, limit) + step, limit) };
 }
 
-/** Handles a key in a typed answer or in pasted JSON. A line break in such JSON is text, and a typed Enter submits. */
+/** Handles a key press in a text input. Enter submits the text, unless it is a line break inside pasted JSON. */
 function typingKey(state: WizardState, key: Key, submit: (text: string) => Move): WizardState {
   const { flow, input } = state;
   if (key.name !== 'enter') return { ...state, input: editLine(input, key) };

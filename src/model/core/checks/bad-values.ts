@@ -23,7 +23,7 @@ const KINDS = {
   any: 'any TOML value',
 };
 
-/** Added to a kind's name when the user has to write the value in a file, and not type it into a form. */
+/** Syntax hints for messages about a value in a TOML file, such as "in quotes". Forms do not show them. */
 const IN_TOML: Record<string, string> = { string: ' in quotes', path: ' in quotes', array: ' in [brackets]' };
 
 /** Says what the key at `path` accepts, as in `"cached", "live" or a table`. Retired values are left out. */
@@ -56,7 +56,7 @@ export function badValue(
   if (!shape || fits(shape, value)) return undefined;
   const meant = known.meant ?? meantValue(path, value, shape);
   const hint = meant === undefined || typeof meant === 'object' ? '' : `Did you mean ${shortValue(path, meant)}? `;
-  // An old table or list is commented out, to keep its comments.
+  // If the invalid value is a table or list, comment it out. Overwriting it would delete the comments inside.
   const write = (valid: TomlValue): Fix =>
     typeof value === 'object' ? fixBy(file, ...displaceEdits(file, path, valid)) : setFix(file, path, valid);
   return {

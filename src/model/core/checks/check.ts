@@ -17,13 +17,13 @@ export interface Fault<I extends Impact = never> extends Omit<Finding, 'id' | 'i
   check?: Check;
 }
 
-/** A fault without its file and line, which `forEach` adds. Set `path` to blame a key other than the checked one. */
+/** A fault without its file and line (`forEach` adds them). Set `path` if the fault is in a different key. */
 export type Remark<I extends Impact = never> = Omit<Fault<I>, 'file'>;
 
 /** Declares one kind of finding and how to find it. docs/findings.md is generated from these declarations. */
 export interface Check<I extends Impact = Impact> {
   id: FindingId;
-  /** The impact, or a list of them if it depends on the case. A fault that names no impact gets the first. */
+  /** The impact of this check's faults. If a list is given, each fault may pick one, and the first is the default. */
   impact: I | readonly [I, ...I[]];
   isRisk?: true;
   /**

@@ -30,17 +30,17 @@ export interface Fix {
   caveat?: string;
   /** The key of a setting that Codex ignored so far, and that this fix brings into effect. */
   activates?: KeyPath;
-  /** Ask the user about every effect of this fix. Other fixes are asked about only if they loosen something. */
+  /** Ask the user about every effect of this fix. By default, we ask only about effects that loosen a restriction. */
   asksAboutAll?: true;
   /** Extra effects to ask the user about, which a comparison of the old and new config would miss. */
   costs?: Effect[];
   /** A sentence that the user must agree to before the fix is made, such as what text the fix deletes. */
   asks?: string;
-  /** Skip the comparison of the old and new config, in which moving a faulty deny rule would look like losing it. */
+  /** Do not check what this fix newly allows. That check would mistake a moved deny rule for a deleted one. */
   isHarmless?: true;
   /** Returns true for an effect that the old config already allowed. The user is not asked about that effect. */
   restates?(effect: Effect): boolean;
-  /** The fix drops a setting. If only our copy of Codex's schema objects to it, the installed Codex must agree. */
+  /** The fix discards a setting. For a `fromSnapshot` finding, the installed Codex must first confirm the fault. */
   discards?: true;
 }
 
@@ -62,7 +62,7 @@ export interface Finding extends Place {
   fixes?: Fix[];
   /** Findings that have the same id and the same `cause` are shown as one. */
   cause?: string;
-  /** Another key in the file that this finding covers, so that no other check reports it. */
+  /** A second key that this finding accounts for. Other checks' findings for that key are dropped. */
   explains?: KeyPath;
   /** Set if the config is valid, but allows something that the user may not expect. */
   isRisk?: true;
@@ -72,7 +72,7 @@ export interface Finding extends Place {
   isPrivate?: true;
   /** The finding relies on our copy of Codex's schema. It is dropped if the installed Codex accepts the file. */
   fromSnapshot?: boolean;
-  /** Set if the finding also depends on this machine or other config files. `doctor FILE` then cannot be sure. */
+  /** What the finding depends on besides its own file. `doctor FILE` omits such a finding or marks it as uncertain. */
   restsOn?: 'machine' | 'other-layers';
 }
 

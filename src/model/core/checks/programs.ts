@@ -18,7 +18,7 @@ export interface Program {
   hasOwnPath?: boolean;
 }
 
-/** A fault that names its key, and not yet its file. */
+/** A fault with the key that it is about. The file and line are added later. */
 export type KeyFault = Remark<'ignored' | 'advice' | 'fatal'> & { path: KeyPath };
 
 export const MISSING_PROGRAM = defineCheck('missing-program', ['ignored', 'advice', 'fatal'], {

@@ -63,7 +63,7 @@ function select(winner: Selection | undefined, stack: Stack, requirements: Confi
   const profile = stringAt(merged, [DEFAULT_PERMISSIONS]);
   const cap = profileCap(requirements, profile);
   if (cap) return { ...selectProfile(cap.fallback, stack, requirements), cappedBy: cap };
-  // An administrator's list of allowed profiles rules out `sandbox_mode`, whichever file sets it.
+  // If an administrator lists the allowed permission profiles, Codex ignores `sandbox_mode` in every file.
   if (profile !== undefined && (winner?.key === DEFAULT_PERMISSIONS || profileCap(requirements, undefined))) {
     return selectProfile(profile, stack, requirements);
   }

@@ -49,7 +49,7 @@ export interface Effect {
   folder?: string;
 }
 
-/** Lists what a change newly allows for one profile, or for none. `launches` has every profile after the change. */
+/** Lists what a change newly allows in one way of starting Codex. `launches` holds every way, after the change. */
 export type Comparison = (before: Resolution, after: Resolution, launches: readonly Resolution[]) => Effect[];
 
 /** For each kind of effect, a function that puts it into words. It returns undefined for a key it does not handle. */
@@ -81,7 +81,7 @@ export function changedKeys(before: TomlValue | undefined, after: TomlValue | un
 const holdsAll = (list: TomlValue | undefined, items: TomlValue | undefined): boolean =>
   Array.isArray(list) && Array.isArray(items) && items.every((item) => list.some((known) => sameValue(known, item)));
 
-/** Whether a safety setting's new value is at least as strict as the old. An unranked value counts as the worst. */
+/** Whether a safety setting is at least as strict as before. A new value that `stricter` omits counts as looser. */
 function isNoLooser({ stricter, unset }: KeyFacts, { before = unset, after = unset }: ChangedKey): boolean {
   if (sameValue(before, after)) return true;
   if (stricter === undefined) return false;

@@ -45,7 +45,7 @@ export const FILE_KINDS = {
   rules: { format: 'text', noun: 'a list of command rules', isAt: endingIn(/\.rules$/) },
   instructions: { format: 'text', noun: 'instructions for the model', isAt: endingIn(/\/AGENTS(\.override)?\.md$/) },
   applied: { format: 'text', noun: 'a record of what `apply` brought', isAt: isApplyRecord },
-  // Recognise these files by path alone. When `undo` runs, the setting that pointed to the file may be gone.
+  // Scripts and other files that a setting points to. Match by path alone: during `undo`, the setting may be gone.
   named: {
     format: 'text',
     noun: 'a role, a script or another file that your setup names',
@@ -102,7 +102,7 @@ export function relativeName({ platform }: Machine, folder: string, path: string
 
 export const isPrivateName = (part: string): boolean => PRIVATE.test(part);
 
-/** Whether codex-setup may export or write this file in Codex's home. It may not for logins, caches or logs. */
+/** Whether codex-setup may export or write this file in Codex's home. False for logins, caches and logs. */
 export function isPortable(name: string): boolean {
   const parts = name.split('/');
   return !CODEX_OWN.test(parts[0] ?? '') && !parts.some((part) => PRIVATE.test(part) || UNSAFE.test(part));

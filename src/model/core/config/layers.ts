@@ -93,7 +93,7 @@ export function stackOf(setup: Setup, profile?: string): Stack {
   return { layers, merged: mergeLayers(layers), trust };
 }
 
-/** Removes untrusted `.codex` folders, as a huge file in one would slow every check. Trust is read from `judged`. */
+/** Leaves out untrusted `.codex` folders, whose files could be huge and slow to check. `judged` supplies the trust. */
 export function withoutSkipped(setup: Setup, judged = setup): Setup {
   if (setup.project.folders.length === 0) return setup;
   const skipped = stackOf(judged).layers.flatMap(({ file, skipped }) => (skipped ? file.path : []));

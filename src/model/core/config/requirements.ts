@@ -123,7 +123,7 @@ export function valueCap(requirements: ConfigFile, path: readonly string[], valu
   return { ...placeOf(requirements, [listKey]), fallback: allowed[0] ?? 'disabled' };
 }
 
-/** The line of `allowed_permission_profiles`, if that list exists and `name` is undefined or not on it. */
+/** The `allowed_permission_profiles` line, if it forbids the profile `name`. An undefined name is never allowed. */
 export function profileCap(requirements: ConfigFile, name: string | undefined): Cap<string> | undefined {
   const path = ['allowed_permission_profiles'];
   const { data } = requirements.doc;

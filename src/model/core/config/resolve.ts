@@ -111,7 +111,7 @@ export function bannedBy(
   return valueCap(setup.requirements, path, value);
 }
 
-/** Why Codex ignores a value that no other file overrides, as when `requirements.toml` forbids it. */
+/** Why Codex ignores this value even though no file overrides it. For example, `requirements.toml` may forbid it. */
 export function whyOverruled(resolution: Resolution, path: readonly string[], value: TomlValue): string | undefined {
   const { access, setup } = resolution;
   const at = (place: Place): string => shortPlace(setup.machine, place);

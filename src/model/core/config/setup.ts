@@ -108,7 +108,7 @@ export function configFile(path: string, text: string | undefined): ConfigFile {
 
 export function hooksFile(path: string, text: string | undefined): HooksFile {
   try {
-    // Reject JSON that is too large or too deeply nested. The TOML check works, as both formats use brackets alike.
+    // Reject JSON that is too large or too deeply nested. `checkLimits` is for TOML, but JSON has the same brackets.
     if (text) checkLimits(text);
     // Nulls are dropped, since TOML has none. Every other JSON value is a valid TOML value.
     const data: TomlValue = JSON.parse(text ?? '{}', (_, value) => value ?? undefined);

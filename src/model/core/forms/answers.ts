@@ -98,13 +98,13 @@ export interface ProviderChoice {
   table?: Partial<TomlTable>;
 }
 
-/** The `init` flags that set access options ("ticks"), as in `--allow commit` or `--host example.com`. */
+/** The `init` flags that match the wizard's access checkboxes, as in `--allow commit` or `--host example.com`. */
 export type TickFlag = 'allow' | 'hide' | 'host' | 'network' | 'writable' | 'deny';
 
 /** The access options that are on, by `init` flag: `{ allow: ['commit'], host: ['example.com'] }`. */
 export type TickWords = Record<TickFlag, string[]>;
 
-/** The sandbox mode or permission profile that options such as `--allow commit` extend. `default` selects none. */
+/** The sandbox mode or permission profile to start from. Options such as `--allow commit` are added on top. */
 export type AccessBase =
   | { system: 'default'; name?: undefined }
   | { system: typeof DEFAULT_PERMISSIONS; name: string }
@@ -152,7 +152,7 @@ export interface DeferredChanges {
 }
 
 export interface Answers {
-  /** The answers from before the user last reached the home screen or one of its lists. They are applied first. */
+  /** The previous round of answers, which is applied first. A round ends at the home screen or one of its lists. */
   earlier?: Answers;
   /** The repair that the user accepted, or `null` if they declined it. */
   repair?: RepairOffer | null;
@@ -216,7 +216,7 @@ export function previewSetup(progress: Progress, start = repairedSetup(progress)
 /** The file that a question is about: the file that the wizard edits, or a profile's file. */
 export interface Target {
   file: string;
-  /** The config files with the answers for lower-priority files applied, but not the answers for this file. */
+  /** The config files before this file's answers are applied. Answers for lower-priority files are already in them. */
   setup: Setup;
   given: FileAnswers;
   /** The label of the option that leaves a key unset in this file. */

@@ -26,7 +26,7 @@ function keysBelow(data: TomlTable, path: string[]): string[][] {
   return [...(takesValue ? [path] : []), ...[...names].flatMap((name) => keysBelow(data, [...path, name]))];
 }
 
-/** The installed Codex's unset feature flags that our built-in copy of the schema lacks or marks as removed. */
+/** Feature flags that the installed Codex has, but our schema lacks or marks as removed. Omits flags already set. */
 function furtherFlags({ progress, merged }: FormFile): string[][] {
   return progress.context.catalog.features.flatMap(({ name, stage }) => {
     const path = [FEATURES_KEY, name];
@@ -35,7 +35,7 @@ function furtherFlags({ progress, merged }: FormFile): string[][] {
   });
 }
 
-/** Whether to offer a key for an MCP server. Leaves out literal tokens, and `url` keys for a `command` server. */
+/** Whether to offer an MCP server's key. Hides keys that hold a token, and HTTP keys for a `command` server. */
 function fitsServer(data: TomlTable, path: string[]): boolean {
   const { transport } = factsAt(path);
   if (!transport || valueAt(data, path) !== undefined) return true;

@@ -9,14 +9,14 @@ export interface Progress {
 
 export interface Ask {
   (progress: Progress): Question;
-  /** Set for the home screen and its lists. From such a screen on, earlier answers count as already in the files. */
+  /** Set for the home screen and its lists. Opening one starts a new round of answers (see `closeRound`). */
   closesRound?: true;
 }
 
 /** The result of answering a question: the new answers, and where to go. Without `next`, the step is finished. */
 export interface Move {
   answers?: Answers;
-  /** Where to go. If the user came through that question, the history is rewound, so Esc does not show it twice. */
+  /** Where to go next. Going to an earlier question rewinds the history, so that Esc does not show it twice. */
   next?: Ask | StepId | Outcome;
   /** The arguments of a codex-setup command, such as `['undo']`, to run after the wizard closes or saves. */
   command?: string[];

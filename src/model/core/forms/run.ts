@@ -95,7 +95,7 @@ function withSecrets(answer: Values, saved: Values, mask: Mask): { changed: Valu
   const wanted = leadsIn(lineIn(answer));
   const take = (index: number): string | undefined => (index < 0 ? undefined : unused.splice(index, 1)[0]?.text);
   const byLead = wanted.map((lead) => take(unused.findIndex((secret) => secret.lead === lead)));
-  // If the word before a mask was edited, match the mask by its order. That is safe only if no mask was deleted.
+  // If the word before a `********` was edited, take the secrets in order. That is safe only if none was deleted.
   const secrets = byLead.map((text) => text ?? take(wanted.length === leads.length ? 0 : -1));
   if (secrets.includes(undefined)) throw misplaced();
 

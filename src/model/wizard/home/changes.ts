@@ -20,7 +20,7 @@ import { TRUST_ITEM } from './trust.ts';
 /** The most rules or hooks that one row names. The rest are only counted, and the diff shows them. */
 const MAX_NAMED = 3;
 
-/** Says what became of the servers, providers, rules or hooks of one name. Each is given as a table. */
+/** The verb for a change, such as "Adds". Takes the servers, providers, rules or hooks that share one name. */
 function verbFor(before: TomlValue[] = [], after: TomlValue[] = []): string {
   if (before.length !== after.length) return before.length < after.length ? 'Adds' : 'Removes';
   const count = (entries: TomlValue[], key: string, value: boolean): number =>
@@ -73,7 +73,7 @@ function hookRows(start: Setup, setup: Setup): Detail[] {
 
 const distinct = (rows: Detail[]): Detail[] => [...new Map(rows.map((row) => [row.join(), row])).values()];
 
-/** A row for each changed key of a config, apart from hooks, under the label that the home screen has for the key. */
+/** One row for each changed key in a config file, except hooks. Rows use the same labels as the home screen. */
 function configRows(progress: Progress, start: Setup, setup: Setup, file: string): Detail[] {
   const changed = changedKeys(fileAt(start, file).doc.data, fileAt(setup, file).doc.data, []);
   if (changed.length === 0) return [];
@@ -91,12 +91,12 @@ function configRows(progress: Progress, start: Setup, setup: Setup, file: string
     const setting = settingAt(key);
     if (typed.some(({ path }) => startsWith(key, path)))
       return [['Settings', `${setting.label}: ${describeValue(setting, after)}`]];
-    // The choice of access wrote the key, such as a cache's variable. A project's may write to the base config.
+    // Any other key was set by an access option. Options chosen for a project can also change the base config.
     return [['Access', accessSummary(file === setup.user.path ? resolveUpTo(setup, progress.context.file) : result)]];
   });
 }
 
-/** Describes what the answers change in plain words, with one row per change. Undone changes are not listed. */
+/** Describes what the answers change in plain words, one row per change. A change that was reverted gets no row. */
 export function describeChanges(progress: Progress): Detail[] {
   const [repaired, setup] = [repairedSetup(progress), previewSetup(progress)];
   const mends: Detail = ['Repair', `Mends ${counted(mendedProblems(progress).length, 'problem')}`];

@@ -88,7 +88,7 @@ function entryRows(scope: FormFile, back: Ask, items: readonly FormItem[]): Choi
   });
 }
 
-/** Returns the search function for a menu. For speed, all of Codex's settings are searched only from two letters. */
+/** Returns the search function for a menu. For speed, a one-letter query skips the full list of Codex's settings. */
 export function searchThrough(scope: FormFile, back: Ask, items: readonly FormItem[]): (query: string) => Choice[] {
   let entries: Choice[] | undefined;
   let keys: Choice[] | undefined;

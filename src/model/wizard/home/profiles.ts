@@ -82,7 +82,7 @@ function profileRow({ setup, progress }: FormFile, list: Ask, name: string, { pa
 }
 
 export const PROFILES_ITEM: FormItem = listItem({
-  // A project's config may not set `profiles`, so using that key hides this row when a project's config is edited.
+  // This key hides the row while a project's config is being edited, because projects may not set `profiles`.
   key: LEGACY_PROFILES_KEY,
   label: 'Profiles',
   help: WHAT_PROFILES_ARE,

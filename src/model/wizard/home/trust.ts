@@ -40,7 +40,7 @@ function askStray(scope: FormFile, list: Ask, { key, level, reason }: TrustEntry
 
 const STATE_WORDS = { ok: '', gone: ', deleted', elsewhere: ', no effect', 'never-matches': ', no effect' };
 
-/** Looks on disk for the folder of each entry. That is slow, so in a huge config it waits until a row is chosen. */
+/** Checks that each trust entry's folder exists. This is slow, so a huge config defers it until a row is chosen. */
 function checkedEntries({ user, machine, computer }: Setup): TrustEntry[] {
   return computer ? trustEntries(user.doc.data, machine, computer.host) : [];
 }

@@ -26,7 +26,7 @@ const existingIn = (folder: string): string | undefined =>
 
 function initAgents(session: Session, resolution: Resolution): Promise<number> {
   const { root, cwd } = resolution.setup.project;
-  // Draft AGENTS.md at the project's root. Use the working folder if -C was given or the root already has one.
+  // Draft AGENTS.md at the project's root, or in the working folder if -C was given or the root has an AGENTS.md.
   const folder = session.flags.C === undefined && !existingIn(root) ? root : cwd;
   const path = join(folder, AGENTS_FILE);
   const commands = repositoryCommands(repositoryAt(folder));

@@ -14,7 +14,7 @@ import { isTable, valueAt } from '../toml/values.ts';
 import { print, printJson, printMessages, type Run } from './shared/session.ts';
 import { resolveLaunch } from './shared/target.ts';
 
-/** Has Codex parse the rules files that our own parser cannot judge, and marks those that it rejects as broken. */
+/** Asks Codex to parse the rules files that are beyond our own parser. A file that Codex rejects is marked broken. */
 async function withRulesJudged(launch: Resolution): Promise<Resolution> {
   const unsure = loadedRulesFiles(launch).filter(needsCodex);
   if (unsure.length === 0) return launch;

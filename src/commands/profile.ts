@@ -84,7 +84,7 @@ export const addProfile: Run<SettingFlags & { from?: string }> = async (session,
   });
 };
 
-/** What Codex does with a profile, as `--json` gives it. */
+/** Summarises a profile for `--json`: its model, approval policy and sandbox access, and any problem. */
 function outcomeOf({ setup, profile, model, effort, approval, access }: Resolution) {
   const { path, fault } = setup.overlays.get(profile ?? '') ?? setup.user;
   const badName = isProfileName(profile ?? 'none') ? undefined : 'Codex cannot select a profile with this name';

@@ -49,7 +49,7 @@ async function refuseUnknownKey(path: string[], value: TomlValue): Promise<void>
   });
 }
 
-/** Converts text to a list if the setting takes a list. Text such as `a,b` is ambiguous, and is not wrapped. */
+/** Converts text to a list if the setting takes a list. `a,b` stays text, since it could mean one item or two. */
 function listIfMeant(path: string[], value: TomlValue): TomlValue {
   const shape = shapeAt(path);
   const meant = shape && value !== '' && !fits(shape, value) ? meantValue(path, value, shape) : undefined;
@@ -74,7 +74,7 @@ export const set: Run = async (session, [key = '', text = '']) => {
   return finishWrite(session, prepared);
 };
 
-/** Turns each number that follows a list into a zero-based index, as in `hooks.Stop.1`. */
+/** Turns a number after a list's name, such as the 1 in `hooks.Stop.1`, into an array index. Indexes start at 0. */
 function withPositions(data: TomlTable, typed: string[]): KeyPath {
   const path: (string | number)[] = [];
   for (const step of typed) path.push(/^\d+$/.test(step) && Array.isArray(valueAt(data, path)) ? Number(step) : step);

@@ -157,7 +157,7 @@ export const trust: Run<{ list?: boolean; prune?: boolean; scan?: boolean }> = a
   return (prune ? pruneTrust : scan ? scanTrust : addTrust)(session, folders.length > 0 ? folders : ['.']);
 };
 
-/** The projects that `untrust` was given. A trust entry can also be named by its key, even if no such folder exists. */
+/** Loads the projects named in `untrust ARGS`. An argument may be a trust entry's key whose folder does not exist. */
 function projectsOrEntries(setup: Setup, typed: readonly string[]): Project[] {
   if (typed.length === 0) return namedProjects(setup, []);
   const { machine, user } = setup;

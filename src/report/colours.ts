@@ -1,4 +1,4 @@
 import picocolors from 'picocolors';
 
-/** Always on, since the caller decides whether to use colour. */
+/** These functions always add colour codes. The caller decides whether to use them. */
 export const COLOURS = picocolors.createColors(true);

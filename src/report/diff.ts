@@ -17,7 +17,7 @@ interface Replacement {
   newCount: number;
 }
 
-/** A stretch of lines that needs more edits than this is shown as replaced whole, to keep the diff fast. */
+/** If a section needs more edits than this, the diff shows the whole section as replaced. That keeps it fast. */
 const MAX_EDITS = 400;
 
 function uniquePositions(lines: readonly string[]): Map<string, number> {
@@ -34,7 +34,7 @@ function anchors(before: readonly string[], after: readonly string[]): [number, 
   for (const [line, oldIndex] of uniquePositions(before)) {
     const newIndex = inAfter.get(line) ?? -1;
     if (oldIndex === -1 || newIndex === -1) continue;
-    // If the previous pair is a line that moved far down, drop it. It would block all the pairs that it jumped over.
+    // Drop the previous pair if its line moved far down. Pairs must stay in order, so it would rule out many others.
     if (newIndex < (pairs.at(-1)?.[1] ?? -1) && newIndex > (pairs.at(-2)?.[1] ?? -1)) pairs.pop();
     if (newIndex > (pairs.at(-1)?.[1] ?? -1)) pairs.push([oldIndex, newIndex]);
   }
@@ -93,7 +93,7 @@ export function diffLines({ path, before = '', after = '' }: FileUpdate): Line[]
   });
 }
 
-/** Whether an update only adds or removes one of our own start-up files, whose text would bury the settings. */
+/** Whether an update only adds or removes one of our shell start-up scripts. The diff hides their long text. */
 const isStockScript = ({ path, before, after }: FileUpdate, machine: Machine): boolean =>
   startUpPaths(machine).includes(path) && [before, after].every((text) => !text || startUpTexts().includes(text));
 
@@ -111,7 +111,7 @@ export function planDiff(updates: readonly FileUpdate[], machine: Machine): Line
     ]);
 }
 
-/** An update as lines for the user to paste by hand, when the file is read-only. Only TOML has more than a diff. */
+/** Formats an update for the user to paste into a read-only file: TOML for a config, and a diff for other files. */
 export function snippetLines(update: FileUpdate): string[] {
   const { path, before, after } = update;
   if (!path.endsWith('.toml')) return diffLines(update).map(plainText);

@@ -143,7 +143,7 @@ function hookLines(hooks: readonly ExplainedHook[], machine: Machine): Line[] {
   return section(bold('Hooks'), indented(rows));
 }
 
-/** Shows the value of a key or table and where it is set. Also lists files that set it but that Codex skips. */
+/** Shows the value of a key or table, and where it is set. Also lists the files in which Codex ignores the key. */
 export function keyLines(path: string[], settings: readonly ExplainedSetting[], { layers, setup }: Resolution): Line[] {
   const unread = layers.flatMap(({ file, skipped, dropped }) => {
     const place = placeOf(file, path);
@@ -160,7 +160,7 @@ export function keyLines(path: string[], settings: readonly ExplainedSetting[], 
   return [...(description ? [dim(description)] : []), ...(found.length > 0 ? found : [unset]), ...unread];
 }
 
-/** The report of `explain` with no key. Trust entries of other folders are only counted: there can be thousands. */
+/** The report of `explain` with no key. Trust entries for other folders can be many, so only their count is shown. */
 export function overviewLines(resolution: Resolution, catalog: Catalog): Line[] {
   const { merged, trust, profile, setup } = resolution;
   const own = Object.keys(merged).flatMap((key) =>

@@ -22,7 +22,7 @@ interface RepairPreview {
 export const SEVERITIES: readonly Severity[] = ['error', 'warning', 'note'];
 const EXCERPT_WIDTH = 60;
 const MAX_SENTENCE = 400;
-/** The most findings printed for one check in one file, since an untrusted file can cause any number. */
+/** Print at most this many findings per check and file, since an untrusted file can cause any number of them. */
 const MAX_OF_A_KIND = 20;
 
 const cut = (text: string, width: number): string => (text.length > width ? `${text.slice(0, width - 1)}…` : text);
@@ -60,7 +60,7 @@ export function toReported(findings: readonly Finding[], setup: Setup, { fixed, 
         /** Whether `doctor --fix --yes` resolves the finding. */
         fixable: fixable.has(finding),
         commentsOut: fixable.has(finding) ? finding.isCommentedOut : undefined,
-        /** What the best fix would change, if `--fix` asks before it makes that fix. */
+        /** If the preferred fix needs the user's consent, a description of what that fix would change. */
         question: outcomes.get(placeKey(finding)),
         cause: cause && cut(maskInside(cause), MAX_SENTENCE),
         risk: finding.isRisk,

@@ -72,7 +72,7 @@ function maskWord(position: TomlPosition, token: string, inComment: boolean): st
   return opening + (masked === MASK ? hideLines(text) : masked) + closing;
 }
 
-/** Masks a run of comments by scanning them as TOML without their `#` marks. */
+/** Masks the secrets in consecutive comment lines, by removing each `#` and scanning the rest as TOML. */
 function maskCommentRun(run: string, { header, previous }: TomlPosition): string {
   const lines = run.split('\n');
   const marks = lines.map((line) => /^\s*#[# ]*/.exec(line)?.[0] ?? '');
@@ -115,7 +115,7 @@ const CONTROL_RUN = /([^\n -~\xa0-\uffff])\1{3,}/g;
 /** Matches a table header. Masking can start at one, since no earlier line affects what is secret after it. */
 const HEADER = /^\[\[?[A-Za-z_][\w-]*[.\]]/;
 
-/** Finds the table that contains line `from` and blanks all lines above it, to save the time of masking them. */
+/** Blanks every line above the table that contains line `from`, so that no time is spent on masking those lines. */
 function blankedBefore(text: string, from: number): string {
   const lines = text.split('\n');
   const start = lines.findLastIndex((line, index) => index <= from && HEADER.test(line));
@@ -142,7 +142,7 @@ function shownLines(text: string): string[] {
   return linesOf(spaced.replace(CONTROL_RUN, (run, character: string) => `${character}×${run.length}`));
 }
 
-/** A secret shorter than this is not searched for in comments, since it may be an ordinary word too. */
+/** Shorter secrets are not searched for in comments, since they could match ordinary words. */
 const MIN_KNOWN_LENGTH = 6;
 
 /** Masks secrets only inside comments: whatever looks like a secret, and any text that is listed in `known`. */

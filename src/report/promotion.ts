@@ -14,7 +14,7 @@ function describeSetting(path: KeyPath, value: TomlValue): string {
     : `${formatKey(path)} = ${formatValue(maskValue(path, value))}`;
 }
 
-/** The profile `promoted` was merged into the base config. Says which settings the other profiles now inherit. */
+/** Says which settings the other profiles inherit, now that the profile `promoted` is merged into the base config. */
 export function promotionNotes(before: Setup, after: Setup, promoted: string): string[] {
   return [...after.overlays].flatMap(([profile, { path }]) => {
     if (profile === promoted) return [];

@@ -19,7 +19,7 @@ import { dim, failLine, indented, type Line, passLine, verbatim } from './line.t
 import { shellCommand } from './shell.ts';
 import { truncate } from './wrap.ts';
 
-/** Says what starting a server will run or contact. */
+/** Says which command will be run, or which URL will be contacted, to start an MCP server. */
 export function announcement({ name, table }: ServerToTest): string {
   const helper = table[HTTP_HEADERS_HELPER];
   const also = helper && `, and runs ${maskedText([MCP_SERVERS, name, HTTP_HEADERS_HELPER], helper)} for its headers`;

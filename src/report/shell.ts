@@ -44,7 +44,7 @@ function forPowershell(word: string): string {
 
 /** Words that need no quotes on Windows. A leading dash is safe in PowerShell only as `--flag` or `-f`. */
 const PLAIN_ON_WINDOWS = /^(?!-(?!-\w|\w$))[\w.:\\/=-]+$/;
-/** Matches words that cmd and PowerShell read alike in double quotes. They work even if we guess the wrong shell. */
+/** Matches words that mean the same to cmd and PowerShell in double quotes, so a wrong guess of shell is harmless. */
 const HARMLESS_ON_WINDOWS = /^[\w.:\\/=*?~ ,+@[\]{}-]+(?<!\\)$/;
 
 const WINDOWS_QUOTING = { cmd: forCmd, powershell: forPowershell, pwsh: forPwsh };

@@ -20,7 +20,7 @@ import { stdout } from '../../system/terminal.ts';
 import { isTable, namesAt, type TomlTable, valueAt } from '../../toml/values.ts';
 import { COMMANDS, type CommandSpec, GLOBAL_FLAGS, helpOf, type Parameter } from './specs.ts';
 
-/** The finished words of a command line that is being completed. */
+/** What the user has typed before the word that is being completed. */
 interface LinePosition {
   args: string[];
   /** The value of each flag that was given, under the flag's long name. */
@@ -96,7 +96,7 @@ function valueCandidates(config: TomlTable, key: string): CompletionOffer {
 /** `--permissions` takes Codex's own permission profiles without their colon. */
 const PERMISSION_WORDS = [NO_KEY, PROJECT_EDIT, ...BUILT_IN_PROFILES.map((name) => name.slice(1))];
 
-/** What to offer for a parameter, by its `completes`, or else by the first word of its usage. */
+/** The completions for each parameter. The key is the parameter's `completes` field, or its usage's first word. */
 const COMPLETERS: Record<string, (line: LinePosition, typed: string) => CompletionOffer> = {
   key: (line, typed) => keyCandidates(configFor(line), typed),
   value: (line) => valueCandidates(configFor(line), line.args[0] ?? ''),
@@ -156,7 +156,7 @@ function advance({ spec, args, given, pending }: LinePosition, word: string): Li
 /** Matches the words that are safe to offer without shell quoting. A name from a config can hold any character. */
 const PLAIN_WORD = /^[\w.:=@+/-]+$/;
 
-/** Bash splits words such as `--model=x` and `:workspace` at `=` and `:`. This joins the pieces again. */
+/** Joins words that Bash has split at `=` or `:`, such as `--model=x` and `:workspace`. */
 function rejoined(pieces: readonly string[]): string[] {
   const words: string[] = [];
   for (const [index, piece] of pieces.entries()) {
@@ -196,7 +196,7 @@ export function printCompletions([shell, ...passed]: readonly string[]): number 
   const [lead = '', flag] = /^(--[\w-]+)=/.exec(current) ?? [];
   const typed = current.slice(lead.length);
   const offer = offerAt(flag ? { ...position, pending: findFlag(position.spec, flag) } : position, typed);
-  // Bash replaces only the text after the last `=` or `:`, so leave out what comes before it.
+  // Bash replaces only the text after the last `=` or `:`, so cut the earlier text from each completion.
   const kept = shell === 'bash' ? current.replace(/[^=:]*$/, '').length : 0;
   const offered = typeof offer === 'string' ? [] : offer;
   const helpFor = new Map(offered.map((one) => (typeof one === 'string' ? [one, ''] : [one.word, one.help ?? ''])));

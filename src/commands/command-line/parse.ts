@@ -39,7 +39,7 @@ function unknownCommand(word: string): UsageFailure {
 
 const ASKS_FOR_HELP = /^(help$|--help$|-\w*h)/;
 
-/** Teaches `command` the arguments and flags of `spec`. If the user runs that command, `chosen` is called. */
+/** Adds the arguments and flags of `spec` to `command`. If the user runs that command, `chosen` is called. */
 function define(command: Command, spec: CommandSpec, showsHelp: boolean, chosen: (call: Invocation) => void): void {
   const { name, summary, examples, load } = spec;
   command.description(summary).addHelpText('after', exampleText(examples));
@@ -49,7 +49,7 @@ function define(command: Command, spec: CommandSpec, showsHelp: boolean, chosen:
   command.allowExcessArguments(name === 'init').action(() => {
     const { args, parent } = command;
     const flags = command.optsWithGlobals();
-    // A word that is not a command's name reaches `init` as an argument, because `init` is the default command.
+    // `init` is the default command, so a mistyped command name arrives here as an argument of `init`.
     if (name === 'init' && args[0] !== undefined) throw unknownCommand(args[0]);
     // The value given to `set` may be a secret, so the history gets only the key.
     const shownArgs = name === 'set' ? args.slice(0, 1) : args;

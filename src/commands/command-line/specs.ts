@@ -9,9 +9,9 @@ import type { Run } from '../shared/session.ts';
 export interface Parameter {
   /** The syntax, in the notation of the commander library: `<KEY>`, `[DIR...]`, `--profile <NAME>`. */
   usage: string;
-  /** The help text. Give a function if building the text loads code that other runs do not need. */
+  /** The help text. Use a function if the text needs slow code, so that the code runs only for help. */
   help: string | (() => string);
-  /** What shell completion offers, where `usage` alone does not say. */
+  /** The kind of word that shell completion offers. Needed only if `usage` does not make that clear. */
   completes?: 'key' | 'value' | 'profile' | 'template';
   repeats?: boolean;
   /** The names of the flags that cannot be combined with this flag. */
@@ -53,7 +53,7 @@ export const WRITE_FLAGS: Parameter[] = [
   { usage: '--dry-run', help: 'show the change and write nothing' },
 ];
 
-/** A flag that adds an item to one of the lists of a config's access. */
+/** A repeatable flag, such as `--deny`, that adds one item to a list in the sandbox's settings. */
 function itemFlag(usage: string, item: string): Parameter {
   return { usage, help: `${item}; repeatable; "none" clears them`, repeats: true };
 }

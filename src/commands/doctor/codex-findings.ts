@@ -68,7 +68,7 @@ export function rejectionFindings(verdict: Verdict, setup: Setup): Finding[] {
   });
 }
 
-/** Has Codex parse the rules files in which our own parser finds no fault. */
+/** Asks Codex to parse each rules file that has passed our own parser. */
 export async function rulesRejections(setup: Setup): Promise<Finding[] | Unchecked> {
   const files = checkedRulesFiles(setup).filter(({ source }) => !source.isLink && !parseRules(source).faults[0]);
   const answer = files.length > 0 ? await parseWithCodex(files.map(({ source }) => source)) : { faults: [] };
@@ -76,9 +76,9 @@ export async function rulesRejections(setup: Setup): Promise<Finding[] | Uncheck
   return 'state' in answer ? answer : answer.faults.map((fault) => brokenRules(fault, skippedAt(fault.file)));
 }
 
-/** Tests that Codex's sandbox and key bindings start, with and without each profile. Empty if Codex cannot run. */
+/** Test-starts Codex's sandbox and key bindings, with no profile and with each profile. Empty if Codex cannot run. */
 export async function startEveryWay(setup: Setup): Promise<StartResult[]> {
-  // Test a repository as if it were trusted. Codex asks about trust first, and either answer lets commands write.
+  // Test a repository as if it were trusted. Codex first asks the user about trust, and allows writes either way.
   const launches = resolveAll(setup).map((launch) => (setup.project.repository ? onceTrusted(launch) : launch));
   const parts = ['sandbox', 'keymap'] as const;
   const starts = await askCodex((codex) => Promise.all(parts.map((part) => startPart(codex, part, launches))));
@@ -116,7 +116,7 @@ async function probe(codex: Codex, { id, impact, file, path = [] }: Finding, set
   const key = keyPart(path);
   const value = valueAt(fileAt(setup, file).doc.data, key) ?? '';
   const load = (tried: string[]) => loadStrictly(codex, aloneInConfig(tried, value));
-  // If Codex is the release that our data describes, we know all its feature flags and need not start it.
+  // Our built-in list has every feature flag of one Codex version. If that version is installed, skip the test.
   const isFlag = path.length === 2 && path[0] === FEATURES_KEY;
   if (id === 'unknown-key' && isFlag && codex.version === SNAPSHOT_CATALOG.version) return 'confirmed';
   const { loads, unknownKey, isIncomplete } = await load(key);
@@ -136,12 +136,12 @@ async function probe(codex: Codex, { id, impact, file, path = [] }: Finding, set
  * `review` queues each finding, and `run` gets Codex's answers before the checks run again.
  */
 export class KeyProbes {
-  /** Reports the documented keys that the installed Codex ignores, once `findIgnored` has found some. */
+  /** Checks that report the documented keys which the installed Codex ignores. `findIgnored` fills this list. */
   readonly checks: Check[] = [];
   private readonly answers = new Map<string, Answer>();
   private readonly queue = new Map<string, (codex: Codex) => Promise<Answer>>();
 
-  /** Drops a finding that Codex has refuted, and clears `fromSnapshot` on a finding that Codex has confirmed. */
+  /** Drops a finding that Codex has refuted. A confirmed finding loses its `fromSnapshot` (unconfirmed) mark. */
   review(finding: Finding, setup: Setup): Finding | undefined {
     if (!finding.fromSnapshot) return finding;
     // Codex tests a list as a whole, so all findings about one list share an answer until the list changes.
@@ -167,7 +167,7 @@ export class KeyProbes {
     return Array.isArray(result);
   }
 
-  /** Looks for keys that our snapshot has and the installed Codex lacks. Codex must be able to load `setup`. */
+  /** Looks for keys that are in our built-in list but unknown to the installed Codex. `setup` must load in Codex. */
   async findIgnored(setup: Setup): Promise<boolean> {
     const found = await askCodex(async (codex) => {
       const paths = codex.version === SNAPSHOT_CATALOG.version ? [] : await keysUnknownTo(codex, setup);
@@ -178,7 +178,7 @@ export class KeyProbes {
   }
 }
 
-/** The most ignored keys to look for. Codex reports only the first unknown key, so each costs another run. */
+/** Stop after finding this many ignored keys. Codex names only one unknown key per run, so each costs a run. */
 const MAX_KEYS = 30;
 
 async function keysUnknownTo(codex: Codex, setup: Setup): Promise<string[][]> {
@@ -204,7 +204,7 @@ function ignoredKeysCheck(paths: string[][], version: string): Check {
     : 'It is retired. Remove it.';
   const find = ({ entries }: CheckInput): Fault[] =>
     entries
-      // A key that our snapshot of Codex also lacks is left to the `unknown-key` check, which may have a better fix.
+      // Skip keys that our built-in list lacks too. The `unknown-key` check reports those, and may have a better fix.
       .filter((entry) => entry.shape && paths.some((path) => sameValue(path, entry.path.map(String))))
       .map(({ file, path }) => ({
         ...atKey(file, path),

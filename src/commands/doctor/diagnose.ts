@@ -16,7 +16,7 @@ import type { RepairContext } from '../../writers/repair/rounds.ts';
 import { KeyProbes, rejectionFindings, rulesRejections, startEveryWay, startFindings } from './codex-findings.ts';
 import { type DoctorScope, singleFileScope, wholeSetupScope } from './scope.ts';
 
-/** Finds in the undo history the newest version of a file that parses. */
+/** Searches the undo history for the newest version of a file that is valid TOML. */
 function lastGoodCopy(machine: Machine, path: string): GoodCopy | undefined {
   for (const source of historyFiles(machine)) {
     const entry = readEntry(source);
@@ -38,13 +38,13 @@ const NOT_ASKED: Verdict = { state: 'skipped', reason: 'Codex cannot be asked ab
 
 /** Finds and plans repairs for faults in one file or in the whole setup, using our checks and the installed Codex. */
 export class Doctor {
-  /** Identifies the fixes that needed consent and that the user has agreed to. */
+  /** The ids of the fixes that the user has agreed to. */
   agreed = new Set<string>();
   readonly scope: DoctorScope;
   private readonly keyProbes = new KeyProbes();
   private catalog: Catalog = SNAPSHOT_CATALOG;
   private verdict: Promise<Verdict> | undefined;
-  /** True if a file that `doctor` was not asked about has a fatal fault, which explains why Codex will not load. */
+  /** True if a file outside the scope of `doctor FILE` has a fatal fault. That fault explains any error from Codex. */
   private hasFaultOutOfScope = false;
 
   constructor(
@@ -54,7 +54,7 @@ export class Doctor {
     this.scope = file === undefined ? wholeSetupScope(machine) : singleFileScope(machine, file);
   }
 
-  /** `pause` is awaited between the slow steps, so that a screen can answer keys meanwhile. */
+  /** Runs the checks. `pause` is awaited between slow steps, so that the wizard can handle key presses. */
   async diagnose(pause?: () => Promise<void>): Promise<Diagnosis> {
     const { scope } = this;
     assertWithinLimits(scope.setup.user);
@@ -120,7 +120,7 @@ export class Doctor {
     return (await this.keyProbes.run()) ? this.probedPlan() : repair;
   }
 
-  /** Adds Codex's errors on loading and starting that no check explains. Codex also tries the repaired files. */
+  /** Adds the errors from Codex that none of our checks explains, both before the repair and after it. */
   private async withCodexFaults(repair: Repair, verdict: Verdict, starts: StartResult[]): Promise<Repair> {
     const { found, fixed, left, changes, after } = repair;
     const { setup, file } = this.scope;

@@ -69,7 +69,7 @@ function report({ machine, flags }: Session<DoctorFlags>, diagnoses: readonly Di
   return exitCode(findings, flags);
 }
 
-/** Diagnoses, and asks about each fix that needs consent. A yes can settle other questions or raise new ones. */
+/** Runs the diagnosis and asks about each fix that needs consent. A yes can add or remove other questions. */
 async function diagnoseAndAsk({ machine, flags }: Session, doctor: Doctor): Promise<Diagnosis> {
   const asked = new Set<string>();
   let diagnosis = await doctor.diagnose();
@@ -93,7 +93,7 @@ async function repair(session: Session<DoctorFlags>, doctor: Doctor, fixCommand:
   if (diagnosis.changes.length === 0) return report(session, [diagnosis], fixCommand);
 
   const fixed = toReported(diagnosis.fixed, setup, diagnosis);
-  // Settings that are only commented out are listed and counted apart from the repairs.
+  // Commenting a setting out does not count as repairing it, so those fixes get their own list and count.
   const [repaired, silenced] = [fixed.filter((one) => !one.commentsOut), fixed.filter((one) => one.commentsOut)];
   const listing = (kind: 'repairs' | 'comments-out', findings: ReportedFinding[]): Risk[] => {
     const faults = findings.map(({ file, line, message }) => ({ file, line: line ?? undefined, message }));

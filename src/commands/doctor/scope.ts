@@ -23,7 +23,7 @@ import { findProjectFiles } from '../../system/scan.ts';
 export interface DoctorScope {
   setup: Setup;
   moreChecks: Check[];
-  /** Drops a finding about an unchecked file. A finding that may not hold on other machines becomes a note. */
+  /** Drops a finding in a file outside the scope. Turns a finding that may apply only on this machine into a note. */
   narrow(finding: Finding): Finding | undefined;
   /** The file in `doctor FILE`. If it is absent, `doctor` checks every file that Codex reads in the working folder. */
   file?: { path: string; kind: LikelyKind; title: string };
@@ -51,7 +51,7 @@ function loadAlone(machine: Machine, file: ConfigFile, kind: LikelyKind): Setup 
   if (kind === 'profile') return loadBase(machine, join(dirname(path), 'config.toml'));
   const empty = emptySetup(machine);
   if (kind === 'requirements') return { ...empty, requirements: file };
-  // Load the user's config too. It records which hooks are trusted, and so which hooks a repair would activate.
+  // Load the user's config too. It lists the trusted hooks, which start to run once the file is repaired.
   if (kind === 'hooks') return { ...loadBase(machine, userFilePath(machine)), userHooks: readHooks(path) };
   if (kind === 'role') return withRoles(empty, [path]);
   if (kind === 'old') return empty;
@@ -82,7 +82,7 @@ export function singleFileScope(machine: Machine, typed: string): DoctorScope {
   const narrow = (finding: Finding): Finding | undefined => {
     const { file: where, restsOn, impact, message } = finding;
     if ((where !== path && !isMade(where)) || (restsOn === 'machine' && impact !== 'fatal')) return undefined;
-    // Never soften a finding in a project's config, since teammates may have no user config that fills the gap.
+    // In a project's config, do not turn the finding into a note. Teammates may have no user config that mends it.
     if (restsOn !== 'machine' && (restsOn === undefined || fileExists(setup.user) || kind === 'project'))
       return finding;
     const condition = restsOn === 'machine' ? 'On this machine' : 'Unless your base config says more';
@@ -102,7 +102,7 @@ const POLICY_KEY = /^(allowed_|allow_managed_|remote_sandbox_config$|feature_req
 /** Matches the names of other tools' TOML files that share a key with Codex, such as `features` in Cargo.toml. */
 const OTHER_TOOLS = /^\.?(pyproject|cargo|mise|wrangler|fly|netlify|foundry|pixi)\.toml$/i;
 
-/** Whether a TOML file is another tool's, which a repair would ruin: by its name, or by having only unknown keys. */
+/** Whether a TOML file belongs to another tool, judging by its name or its keys. A repair would ruin that file. */
 function belongsToAnotherTool(name: string, keys: string[]): boolean {
   return OTHER_TOOLS.test(name) || (keys.length > 1 && keys.every((key) => !shapeAt([key]) && !realKey([key])));
 }

@@ -18,7 +18,7 @@ export type NextStep = [command: string, purpose: string];
 const assignment = ({ machine }: Setup, name: string, value: string): string =>
   machine.platform === 'win32' ? `setx ${name} ${value}` : `export ${name}=${value}`;
 
-/** The commands that make a local provider ready to answer. */
+/** The commands that the user must run before Ollama or LM Studio can serve the model. */
 function localSteps({ merged, model, setup }: Resolution): NextStep[] {
   const provider = selectedProvider(merged);
   if (provider === 'lmstudio') return [['lms server start', "start LM Studio's server"]];
@@ -30,7 +30,7 @@ function localSteps({ merged, model, setup }: Resolution): NextStep[] {
   ];
 }
 
-/** The environment variables that the model provider and MCP servers need, each with a name for what needs it. */
+/** Lists the environment variables that the model provider and MCP servers need, and who needs each variable. */
 function neededVariables({ merged }: Resolution): [variable: string, user: string][] {
   const servers = entriesAt(merged, [MCP_SERVERS]).flatMap(([name, server]) =>
     serverVariables(server).map((variable): [string, string] => [variable, `the server ${maskInside(name)}`]),

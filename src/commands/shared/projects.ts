@@ -16,7 +16,7 @@ export function namedProjects(setup: Setup, folders: readonly string[]): Project
   return [...real].map((cwd) => (cwd === project.cwd ? project : loadProject(setup, cwd)));
 }
 
-/** Returns a cached search for all `.codex` folders in a repository. Trusting the repository activates them all. */
+/** Returns a cached function that finds a repository's `.codex` folders. Trusting the repository activates them all. */
 export function relativesIn(setup: Setup): FindRelatedProjects {
   const search = memoizeByText((top) => {
     const { folders, isCutShort } = foldersWithCodex(top);
@@ -29,7 +29,7 @@ export function relativesIn(setup: Setup): FindRelatedProjects {
   };
 }
 
-/** The settings in these projects' `.codex` folders that trust would activate, as risks for the user to accept. */
+/** Lists the project settings that would take effect once `projects` are trusted. The user must accept these risks. */
 export function trustRisks(setup: Setup, projects: readonly Project[], relatives = relativesIn(setup)): Risk[] {
   return projects.flatMap((project) => {
     const effects = isFullyTrusted(setup, project) ? [] : trustEffects(setup, project, relatives);

@@ -180,7 +180,7 @@ export function readFlags(
   return Object.fromEntries(Object.entries(answers).filter(([, answer]) => answer !== undefined));
 }
 
-/** The models that define the valid `--effort` values. The installed Codex is asked only about an unknown value. */
+/** The models to validate `--effort` against. Codex is asked for its models only if `effort` is unknown to us. */
 async function modelsFor(effort: string | undefined): Promise<ModelInfo[]> {
   const { models } = SNAPSHOT_CATALOG;
   if (effort === undefined || allEfforts(models).includes(effort)) return models;

@@ -28,7 +28,7 @@ export function targetFile(setup: Setup, { profile, project }: Flags): ConfigFil
   return project ? projectFile(setup) : setup.user;
 }
 
-/** Works out the settings that Codex would use here. `check` may throw for each file that Codex would load. */
+/** Works out the settings that Codex would use here. `check` is called on each file that would load, and may throw. */
 export function resolveLaunch(session: Session, check: (file: ConfigFile) => unknown = assertParsed): Resolution {
   const { profile } = session.flags;
   const setup = loadSetup(session.machine, profile);

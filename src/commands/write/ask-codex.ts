@@ -35,8 +35,8 @@ import type { Plan } from '../../writers/plan.ts';
 const OLDER_FAULT = 'Codex stops at a fault that was there before';
 
 /**
- * Asks the installed Codex whether it loads the planned files and starts. `elsewhere` repeats the plan for each other
- * project being trusted. With `mustPass`, the result has a `doubt` if Codex could not check a new value.
+ * Asks the installed Codex whether it can load the planned files and start. `elsewhere` is the same plan, as seen from
+ * each other project being trusted. With `mustPass`, the result has a `doubt` if Codex could not check a new value.
  */
 export async function codexOpinion(plan: Plan, elsewhere: readonly Plan[], mustPass: boolean): Promise<CodexOpinion> {
   const values = mustPass ? newValues(plan) : [];
@@ -93,7 +93,7 @@ async function opinionOn(plan: Plan, launches: Launch[]): Promise<CodexOpinion> 
   };
 }
 
-/** The most new values to test one by one, since each test starts Codex. */
+/** Test at most this many new values one by one, since each test starts Codex. */
 const MAX_VALUES = 40;
 
 type NewValue = Leaf & { file: string };
@@ -123,7 +123,7 @@ function isKnownGood({ path, value: whole }: NewValue): boolean {
 
 /** Has Codex load each new value alone in an empty config, so that an unrelated error cannot hide a bad value. */
 async function judgeAlone(plan: Plan, all: NewValue[]): Promise<Pick<CodexOpinion, 'introduced' | 'doubt'>> {
-  // Access settings are skipped here, because `startCodexWith` already tests them apart from the rest.
+  // Skip the sandbox's settings, because `startCodexWith` already tests those on their own.
   const values = all.filter(({ path }) => !isAccessKey(path));
   if (values.length === 0) return { introduced: [] };
   const empty = emptySetup(plan.after.machine);
@@ -165,7 +165,7 @@ const SETTINGS_OF: [StartPart, (launch: Resolution) => TomlValue | undefined][] 
 
 const NEEDS_TERMINAL = 'this Codex reads its key bindings only in a terminal, and will not start if two clash';
 
-/** Test-starts Codex's sandbox, caches or key bindings if the plan changes them. Loading a config tests none. */
+/** Test-starts Codex's sandbox, caches or key bindings if the plan changes them. A config load skips all three. */
 export async function startCodexWith(plan: Plan): Promise<Omit<CodexOpinion, 'verdict'> & { sandboxStarts: boolean }> {
   const { before, after } = plan;
   // Also try outside any project, because this project's config may override the user's changed settings.

@@ -22,7 +22,7 @@ import { alteredPath, saveAll } from '../../system/save/save.ts';
 import { askToGoAhead, print, printAside, printJson, printMessages, type Session } from '../shared/session.ts';
 import { type PreparedWrite, prepare, type WriteRequest } from './prepare.ts';
 
-/** Throws if a file is read-only, after printing the lines that the user can add to it by other means. */
+/** If a file to be written is read-only, prints the new lines for the user to add by hand, and then throws. */
 function refuseReadOnly({ machine, flags }: Session, { updates }: PreparedWrite): void {
   const [locked] = updates.filter(({ path, after }) => after !== undefined && isReadOnly(path));
   if (!locked) return;
@@ -43,11 +43,11 @@ async function getConsent({ machine, flags }: Session, { risks, updates }: Prepa
   return asks;
 }
 
-/** The most times to try a save. A try fails if another program, such as Codex, has just edited the file. */
+/** How often to try a save. An attempt fails if another program, such as Codex, has just edited the file. */
 const MAX_ROUNDS = 5;
 const TRY_AGAIN = 'Nothing was written. Try again.';
 
-/** Records the undo entry. If that fails, the save goes on only with `--yes`, and never if it deletes a file. */
+/** Adds the save to the undo history. If that fails, the save needs `--yes` to go on, and must not delete a file. */
 function tryToRecord({ machine, words, flags }: Session, updates: readonly FileUpdate[]): string | undefined {
   try {
     // Use POSIX quoting even on Windows, because `maskInside` can find secrets only in that quoting.

@@ -22,9 +22,9 @@ export type WritePolicy =
   | { name: 'answered' }
   /** The values come from other files. `sources` maps each target path to its source file, for error messages. */
   | { name: 'imported'; sources: ReadonlyMap<string, ConfigFile> }
-  /** `repairs` are applied first, and are refused only if they break Codex. The rest is checked as `answered`. */
+  /** `repairs` are applied first, and are refused only if they break Codex. Other changes count as wizard answers. */
   | { name: 'repair'; repairs(setup: Setup): Change[] }
-  /** Existing text moves to another file unchanged, so faults in it are allowed. */
+  /** Existing text moves to another file unchanged, so faults in that text are allowed. */
   | { name: 'move' }
   /** Reverses the history entry in `file`. That entry is then deleted, and no new entry is recorded. */
   | { name: 'undo'; file: string; saved: readonly FileUpdate[] };
@@ -64,7 +64,7 @@ export interface PreparedWrite extends Review, Pick<PlanDescription, 'summary' |
 
 const READABLE_BY_OTHERS = 0o044;
 
-/** Marks a file to be made private if it gains a secret and others can read it. Windows has no file modes. */
+/** Marks a file as `makesPrivate` if it gains a secret and other users can read it. Windows has no file modes. */
 function keptPrivate(plan: Plan): FileUpdate[] {
   if (plan.after.machine.platform === 'win32') return plan.updates;
   return plan.updates.map((update) => {
@@ -95,7 +95,7 @@ async function onlyRestores(plan: Plan, request: WriteRequest, { refusals }: Che
   return (await verify(sinceSave(plan, policy.saved), request)).refusals.length === 0;
 }
 
-/** Unblocks an undo or a move. Errors in the files it writes become warnings, and errors elsewhere need consent. */
+/** Lets an undo or a move go ahead despite errors. Errors in the written files become warnings. Others need consent. */
 function asRestored({ verdict, refusals }: CheckResult, { updates }: Plan): CheckResult {
   const isRestored = ({ place }: Message): boolean => !place || updates.some(({ path }) => path === place.file);
   return {

@@ -93,7 +93,7 @@ async function verifyRules(plan: Plan, policy: WritePolicy, settings: CheckResul
   };
 }
 
-/** Checks a plan whose first changes are `repair`. An old error that the repair reveals does not block the save. */
+/** Checks a plan that starts with the changes in `repair`. An old error that they uncover does not stop the save. */
 export async function verifyRepair(plan: Plan, repair: Plan, request: WriteRequest): Promise<CheckResult> {
   const whole = await verify(plan, request);
   const rest = makePlan(repair.after, plan.changes.slice(repair.changes.length));
@@ -121,7 +121,7 @@ async function rejectedLaunches(setup: Setup): Promise<(string | undefined)[]> {
   return verdict.state === 'rejects' ? verdict.rejections.map(({ profile }) => profile) : [];
 }
 
-/** Remarks on how the deny rules affect the files that actually exist in this project. */
+/** Returns remarks about how the deny rules affect the files that exist in this project. */
 async function realFileRemarks({ after }: Plan): Promise<Message[]> {
   if (after.project.cwd === '') return [];
   const { findProjectFiles } = await import('../../system/scan.ts');

@@ -21,7 +21,7 @@ import { formatDocument } from '../../toml/write/format.ts';
 import { askCodex, type Codex, mapConcurrently, NoAnswer, runCodex, UNEXPECTED_ANSWER } from './run.ts';
 import { putConfig, putFile, type Scratch, withScratch } from './scratch.ts';
 
-/** The profile that trusts the project's copy. Editing the copy of the user's config would shift its lines. */
+/** A profile that marks the copied project as trusted. A trust entry in the copied config would shift line numbers. */
 const TRUSTS_COPY = 'codex-setup-project-copy';
 
 /** Copies a setup's files into a scratch folder, where Codex can load them. */
@@ -91,7 +91,7 @@ function withoutSecrets(text: string, setup: Setup): string {
   return maskInside(secrets.map((secret) => secret.text).reduce(hide, text));
 }
 
-/** Checks that the installed Codex can load a temporary copy of the config, in each of the given `launches`. */
+/** Checks that the installed Codex can load a temporary copy of the config, started in each of the given ways. */
 export function checkLoads(setup: Setup, launches: readonly Launch[]): Promise<Verdict> {
   return askCodex(({ command, version }) =>
     withScratch(async (scratch): Promise<Verdict> => {
@@ -120,10 +120,10 @@ export async function loadEveryWay(setup: Setup): Promise<Verdict> {
   return isPartial ? { state: 'skipped', reason: 'a file is too large to be checked' } : verdict;
 }
 
-/** Builds a config with only this setting, so that no other error can hide whether Codex accepts it. */
+/** Builds a config with only this setting, so that any error from Codex is about this setting. */
 export function aloneInConfig(path: string[], value: TomlValue): TomlTable {
   const [table = '', name = '', key] = path;
-  // Codex rejects a server or provider that lacks a required key before it checks the others, so supply that key.
+  // Codex checks a server's or provider's required keys before its other keys, so supply the required key.
   const needs: Record<string, TomlTable> = {
     [MCP_SERVERS]: factsAt(path).transport === 'url' ? { url: 'http://127.0.0.1/' } : { command: 'true' },
     [MODEL_PROVIDERS]: { name },
@@ -132,7 +132,7 @@ export function aloneInConfig(path: string[], value: TomlValue): TomlTable {
   return applyToData(entry ? { [table]: { [name]: entry } } : {}, [{ op: 'set', path, value }]);
 }
 
-/** Has Codex check `config` strictly and exit. */
+/** Runs Codex with `--strict-config` on `config`, which makes Codex reject unknown keys. */
 export function loadStrictly({ command, version }: Codex, config: TomlTable) {
   return withScratch(async (scratch) => {
     // An older release checks strictly only in `exec`, which also writes a database and a log.

@@ -78,7 +78,7 @@ export function parseWithCodex(files: SourceFile[]): Promise<{ version: string; 
 interface LineJudgement extends RuleOutcome {
   /** The fault in a rules file, if there is one. Codex then drops every rules file. */
   fault?: RulesFault;
-  /** Why Codex could not be asked. The judgement then covers only the rules that our own parser can read. */
+  /** Why Codex could not be asked. If set, the result covers only the rules that our own parser can read. */
   unchecked?: Unchecked;
 }
 
@@ -92,7 +92,7 @@ async function ruleBehind(codex: Codex, launch: Resolution, words: string[], mat
   const isTop = (rule: Rule) => rule.decision === top.decision && matchesExactly(rule.pattern, top.matchedPrefix);
   const plain = rules.find((rule) => isTop(rule) && !required.includes(rule));
   if (plain) return [plain];
-  // A loop or function made the matching rule, so only Codex can tell its line.
+  // The matching rule came from a loop or a function in the rules file, so only Codex can tell its line.
   const answer = await evaluate(codex, files.map(tracedCopy), [words]);
   const traced = Array.isArray(answer) ? answer[0]?.[matching.indexOf(top)] : undefined;
   return [{ ...top, ...attempt((): Place => JSON.parse(traced?.justification ?? '')) }];

@@ -34,7 +34,7 @@ export function waitLongerForCodex(): void {
 interface RunOptions {
   timeLimit?: number;
   env?: Record<string, string>;
-  /** Lets the process finish, and does not kill it, when codex-setup is interrupted. */
+  /** If true, the process is left to finish when codex-setup is interrupted. */
   outlivesUs?: boolean;
 }
 
@@ -71,7 +71,7 @@ export async function runCodex(
   process.off('exit', stopAll);
   clearTimeout(afterExit);
   if (isMaxBuffer) throw new NoAnswer(UNEXPECTED_ANSWER);
-  // If Codex exited, its answer counts even past the time limit, since we may have been too busy to read it.
+  // Accept the answer of a Codex that has exited, even after the time limit. We may have been too busy to read it.
   if (exitCode !== undefined) return { exitCode, stdout, stderr };
   if (timedOut) throw new NoAnswer(`\`codex\` did not answer within ${timeLimit / 1000} seconds`);
   throw new NoAnswer(signal ? `\`codex\` crashed (${signal})` : '`codex` could not be started');
@@ -95,7 +95,7 @@ async function identify(): Promise<Codex | Unchecked> {
 
 let known: Promise<Codex | Unchecked> | undefined;
 
-/** Calls `question` with the installed Codex, or returns why Codex is unusable. A failure is remembered. */
+/** Calls `question` with the installed Codex, or returns why Codex is unusable. Later calls reuse that failure. */
 export async function askCodex<Answer>(question: (codex: Codex) => Promise<Answer>): Promise<Answer | Unchecked> {
   try {
     known ??= identify();
@@ -111,7 +111,7 @@ export async function askCodex<Answer>(question: (codex: Codex) => Promise<Answe
   }
 }
 
-/** Maps `items` with at most one task for each core, so that no task is slowed enough to hit its time limit. */
+/** Maps `items`, running at most one task per CPU core, so that no task is slowed enough to hit its time limit. */
 export async function mapConcurrently<Item, Result>(
   items: readonly Item[],
   run: (item: Item) => Promise<Result>,

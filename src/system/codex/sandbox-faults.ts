@@ -62,7 +62,7 @@ sudo install -m 0644 /usr/share/apparmor/extra-profiles/bwrap-userns-restrict /e
 sudo apparmor_parser -r /etc/apparmor.d/bwrap-userns-restrict
 On 25.04, installing bubblewrap is enough.`;
 
-/** Advice for a sandbox error, if we know it. `failsAnyway` means that plain workspace access fails too. */
+/** Advice for a known sandbox error. `failsAnyway` means that even the default workspace sandbox fails to start. */
 export function sandboxRemedy(fault: string, failsAnyway = false, read = readSystemFile): string | undefined {
   const known = [...FOR_THE_PLACE, ...(failsAnyway ? [] : FOR_A_SETTING)].find(([cause]) => cause.test(fault))?.[1];
   if (known || !NO_NAMESPACES.test(fault)) return known;

@@ -44,7 +44,7 @@ export async function withScratch<Result>(
 /** On Windows, starting the sandbox first sets permissions on the whole project, which is slow. */
 export const SANDBOX_TIME_LIMIT_MS = process.platform === 'win32' ? 60_000 : 10_000;
 
-/** Returns the home folder and /var/tmp, where writable. Codex does not normally treat either as a temp folder. */
+/** Returns the home folder and /var/tmp, if writable. Codex does not normally treat either as a temp folder. */
 export function writableFolders({ home }: Machine): string[] {
   return [home, '/var/tmp'].flatMap((folder) => host.realPath(folder) ?? []).filter((folder) => !isReadOnly(folder));
 }
@@ -53,7 +53,7 @@ export function writableFolders({ home }: Machine): string[] {
 const tempLeftovers = (): string[] =>
   host.namesIn(tmpdir()).flatMap((name) => (/^codex-(bwrap|caches)-/.test(name) ? join(tmpdir(), name) : []));
 
-/** `withScratch` outside the temp folder, since `codex sandbox` refuses to put its helper programs there. */
+/** Like `withScratch`, but outside the temp folder, where `codex sandbox` refuses to put its helper programs. */
 export async function withSandboxHome<Result>(
   machine: Machine,
   use: (scratch: Scratch) => Promise<Result>,
@@ -63,7 +63,7 @@ export async function withSandboxHome<Result>(
   try {
     return await withScratch(use, parent);
   } finally {
-    // Remove the folders that this run created. One that holds more than a lock is in use, and stays.
+    // Remove the folders that this run created. A folder with more than a `lock` file is still in use, and stays.
     for (const folder of tempLeftovers().filter((record) => !earlier.includes(record))) {
       if (host.namesIn(folder).join() === 'lock') attempt(() => unlinkSync(join(folder, 'lock')));
       attempt(() => rmdirSync(folder));

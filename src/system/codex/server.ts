@@ -64,8 +64,8 @@ async function converse(input: NodeJS.WritableStream, output: NodeJS.ReadableStr
 }
 
 /**
- * Closes Codex's input, so that Codex stops the server in an orderly way, and then kills whatever is left. The wait ends
- * when the server has exited, since Codex takes a zombie for a running server and sits out its 2 seconds of grace.
+ * Closes Codex's input so that Codex stops the MCP server cleanly, then kills whatever is left. We wait only until the
+ * server has exited. Codex itself would wait its full 2 seconds, since it mistakes a zombie for a running server.
  */
 async function stopAll(child: Subprocess, isWindows: boolean, home: string): Promise<void> {
   const members = () => (child.pid === undefined || isWindows ? [] : familyOf(child.pid));
@@ -112,7 +112,7 @@ export function tryServer(codex: Codex, launch: Resolution, { name, table }: Ser
       else if (trial.output.length < MAX_OUTPUT_LINES)
         trial.output.push(stripVTControlCharacters(said.replaceAll('\\x1b', '\x1b')));
     });
-    // Allow three start-up timeouts. Codex may use two to start the server, and an older Codex a third to list tools.
+    // Allow three start-up timeouts. Starting the server can take two, and an older Codex needs a third to list tools.
     const limit = Math.min((3 * startupTimeout(table) + SPARE_SECONDS) * 1000, 2 ** 31 - 1);
     const givenUp = setTimeout(limit, undefined, { signal: interrupted }).catch(() => {});
     try {

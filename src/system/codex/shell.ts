@@ -47,8 +47,8 @@ export function stageShell(launch: Resolution, home: string, more: readonly Edit
 const END = 'end of codex-setup';
 
 /**
- * What `line` prints in the user's shell inside the sandbox, or undefined if the shell did not run. Variables that the
- * config sets are left out, since they could make the shell run a program.
+ * Runs `line` in the user's shell inside the sandbox. Returns its output, or undefined if the shell did not run. The
+ * config's environment variables are left out, since they could make the shell run a program.
  */
 async function inShell(codex: Codex, scratch: Scratch, launch: Resolution, line: string, flags = '-c') {
   const named = namesAt(launch.merged, VARIABLES_TABLE).filter((name) => name !== 'SHLVL');

@@ -25,13 +25,13 @@ const OFFLINE = { [FEATURES_KEY]: { plugins: false }, analytics: { enabled: fals
 
 const withKeymap = (keymap: TomlTable): TomlTable => applyToData(OFFLINE, [setOrRemove(KEYMAP_KEY, keymap)]);
 
-/** Codex's error for the key bindings, if any. Plain `codex` checks them, and then exits for lack of a terminal. */
+/** Returns Codex's error about key bindings, if any. Plain `codex` checks them, then exits as it has no terminal. */
 async function keymapFault({ command }: Codex, scratch: Scratch): Promise<string | undefined> {
   const { stderr } = await runCodex(command, [], scratch, { env: { TERM: 'xterm' } });
   return /^Error: (.*`tui\.keymap.*?\.)(?: |$)/m.exec(stderr)?.[1];
 }
 
-/** Key bindings that clash. An older release exits for lack of a terminal before it notices. */
+/** A deliberate clash, to test whether Codex checks key bindings. Without a terminal, older releases exit first. */
 const CLASH = { global: { copy: 'ctrl-t', open_transcript: 'ctrl-t' } };
 
 async function sandboxFault({ command }: Codex, { home }: Scratch, launch: Resolution): Promise<string | undefined> {
@@ -73,7 +73,7 @@ async function faultOf(codex: Codex, part: StartPart, launch: Resolution, config
   return fault;
 }
 
-/** Test-starts one part of Codex, such as its sandbox. Launches with the same settings share one test. */
+/** Test-starts one part of Codex, such as its sandbox. Entries of `launches` with equal settings share one test. */
 export async function startPart(
   codex: Codex,
   part: StartPart,
@@ -97,7 +97,7 @@ export async function startPart(
   return mapConcurrently([...distinct], start, part === 'sandbox' ? 1 : undefined);
 }
 
-/** Starts a part of Codex, such as its sandbox, with the planned settings. `isOld` marks a fault it had before. */
+/** Test-starts a part of Codex, such as its sandbox, with the planned settings. `isOld` means the fault is not new. */
 export async function tryChange(codex: Codex, part: StartPart, launches: readonly ResolutionPair[]) {
   const after = launches.map(([, is]) => onceTrusted(is));
   const starts = await startPart(codex, part, after);

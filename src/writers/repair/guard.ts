@@ -20,7 +20,7 @@ import { isProfileName, type LegacyProfile, legacyProfiles } from '../../model/s
 import { newTrustEffects } from '../../model/subjects/trust/index.ts';
 import { isTable, type KeyPath, newTable, stringAt, type TomlTable, valueAt } from '../../toml/values.ts';
 
-/** Keys that Codex obeys in a profile's own file, but never read in a `[profiles.*]` table. */
+/** Keys that Codex obeys in a profile's own file, but has always ignored in a `[profiles.*]` table. */
 export const NEVER_READ_IN_TABLES = [
   DEFAULT_PERMISSIONS,
   PERMISSIONS_KEY,
@@ -61,7 +61,7 @@ function asLastLoaded(setup: Setup): { setup: Setup; defaultProfile: string | un
   };
 }
 
-/** The top-level keys that control Codex's permissions and safeguards. Only a change under one can loosen those. */
+/** The top-level keys that control Codex's permissions and safeguards. A change to any other key cannot loosen them. */
 const GUARDED_KEYS: ReadonlySet<unknown> = new Set([
   LEGACY_PROFILE_KEY,
   LEGACY_PROFILES_KEY,
@@ -76,7 +76,7 @@ export function mayChangeLimits(changes: readonly Change[]): boolean {
   return changes.flatMap(pathsOf).some(([key]) => key === undefined || GUARDED_KEYS.has(key));
 }
 
-/** The setup in a made-up folder of each trust level, since Codex's defaults depend on trust. */
+/** Returns one copy of the setup per trust level, each in a made-up folder. Codex's defaults depend on trust. */
 function inAnyFolder(setup: Setup): Setup[] {
   const folder = ':folder';
   return [undefined, 'trusted', 'untrusted'].map((level) => {
@@ -86,7 +86,7 @@ function inAnyFolder(setup: Setup): Setup[] {
   });
 }
 
-/** Resolves the config for each profile and folder that `files` can affect. Keys are stable, for comparing results. */
+/** Resolves the config for each profile and folder that `files` can affect. Map keys match before and after a fix. */
 function waysToStart(written: Setup, files: readonly string[]): Map<string, Resolution> {
   const { setup, defaultProfile } = asLastLoaded(written);
   const onceTrusted = files.some((file) => isProjectFile(setup, file)) ? [{ ...setup, assumeTrust: true }] : [];
@@ -105,7 +105,7 @@ function waysToStart(written: Setup, files: readonly string[]): Map<string, Reso
   );
 }
 
-/** Finds the project trust that a fix adds to `file`. `waysToStart` misses it, since it fakes the trust entries. */
+/** Finds the project trust that a fix adds to `file`. `waysToStart` uses made-up trust entries, so it misses this. */
 function trustGained(before: Setup, after: Setup, file: string): Effect[] {
   if (isProjectFile(after, file)) return [];
   const was = fileAt(before, file).doc.data;
@@ -134,14 +134,14 @@ const launchesOnceTrusted = (before: Setup, after: Setup): ResolutionPair[] =>
 
 const KEYS_THAT_STOP_COMMANDS: readonly unknown[] = [DEFAULT_PERMISSIONS, PERMISSIONS_KEY, SHELL_ENVIRONMENT_POLICY];
 
-/** Whether the changes would stop Codex from running any command, under some profile where commands ran before. */
+/** Whether there is a profile under which Codex could run commands before the changes, but can run none after them. */
 export function stopsCommands(changes: readonly Change[], before: Setup, after: Setup): boolean {
   if (!changes.flatMap(pathsOf).some(([key]) => KEYS_THAT_STOP_COMMANDS.includes(key))) return false;
   const runsCommands = (launch: Resolution): boolean => canRunCommands(launch.access) && !losesPath(launch);
   return launchesOnceTrusted(before, after).some(([was, is]) => runsCommands(was) && !runsCommands(is));
 }
 
-/** Whether an effect only corrects something: it replaces an invalid value, or keeps a hook that was there. */
+/** Whether an effect is only a correction: it replaces an invalid value, or concerns a hook that already existed. */
 function onlyMends({ kind, key, before }: Effect): boolean {
   if (before === undefined) return false;
   const shape = shapeAt(key);
@@ -157,8 +157,8 @@ function hooksStartedBy(changes: readonly Change[], before: Setup, after: Setup)
 }
 
 /**
- * The effects of a fix that need the user's consent: anything that loosens, and any hook that starts to run. In a
- * project's file a new program counts too, since the user trusted only what the file ran before.
+ * Lists the effects of a fix that need the user's consent: a loosened safeguard, or a hook that starts to run. In a
+ * project's file, a new program needs consent too, since the user trusted only the programs that the file ran before.
  */
 export function loosenedBy(changes: readonly Change[], before: Setup, after: Setup): Effect[] {
   const inProject = changes.some(({ file }) => isProjectFile(after, file));

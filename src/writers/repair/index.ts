@@ -65,14 +65,14 @@ export function examine(original: Setup, context: RepairContext) {
 
 type Examination = ReturnType<typeof examine>;
 
-/** Finds every fault, and plans the fixes that neither lose a setting nor loosen anything. */
+/** Finds every fault, and plans the fixes that neither lose a setting nor loosen a safeguard. */
 export function planRepair(setup: Setup, catalog: Catalog, host: Host, options: RepairOptions = {}): Repair {
   const context = { ...options, catalog, host };
   const examination = examine(setup, context);
   const end = repairWithoutHarm(examination, context);
 
   const { findings, recoveries, onDisk } = examination;
-  // A file outside this run's scope has no findings. Its syntax is mended only in memory, to check the other files.
+  // A file that `doctor` was not asked about has no findings. Its syntax is mended in memory, but never saved.
   const checked = recoveries.filter((one) => findings.some(({ file }) => file === one.file.path));
   const unsaved = recoveries.flatMap((one) => (one.isMended && checked.includes(one) ? [] : one.file.path));
   const isSaved = ({ file }: { file: string }): boolean => !unsaved.includes(file);
@@ -80,7 +80,7 @@ export function planRepair(setup: Setup, catalog: Catalog, host: Host, options: 
     onDisk(isCommentedOut(finding, end.applied) ? { ...finding, isCommentedOut: true } : finding),
   );
   const mended = mendedAmong(findings, end.findings);
-  // Only its line identifies a syntax fault. A finding that a fix has uncovered is on no line yet.
+  // A syntax fault has no key, so its name includes its line number. Other findings are named without a line.
   const nameOf = (one: Finding): string => `${identityOf(one)} ${one.path || one.fixes ? '' : one.line}`;
   const reported = new Map(findings.map((finding, index) => [nameOf(finding), found[index]]));
   return {
@@ -124,18 +124,18 @@ function repairableFiles(setup: Setup): SourceFile[] {
   return [...ownFiles(setup), ...hooksFiles(setup), ...setup.texts.values()];
 }
 
-/** The files that the repair must not edit: those that cannot be read for certain, or have too many faults. */
+/** The files that the repair must not edit, because their syntax is still broken or they have too many faults. */
 function lockedFiles({ setup, findings, recoveries }: Examination): string[] {
   const paths = repairableFiles(setup).map(({ path }) => path);
   const guessed = recoveries.flatMap(({ file, isMended }) => (isMended ? [] : file.path));
   const unknown = [...guessed, ...ownFiles(setup).flatMap(({ path, fault }) => (fault ? path : []))];
   const isHopeless = (path: string): boolean =>
     findings.filter(({ file, fixes }) => file === path && fixes?.length).length > MAX_FIXES;
-  // All other files are layered on the user's config, so if that cannot be read, no fix anywhere can be judged.
+  // Every other file builds on the user's config. If that config is unreadable, no fix in any file can be checked.
   return unknown.includes(setup.user.path) ? paths : [...unknown, ...paths.filter(isHopeless)];
 }
 
-/** Says whether each finding in `before` was fixed. One that reappears under another file or key was not. */
+/** Says whether each finding in `before` was fixed. A finding that only moved to another file or key is not fixed. */
 function mendedAmong(before: Finding[], after: Finding[]): boolean[] {
   const inAnyFile = (finding: Finding): string => identityOf({ ...finding, file: '' });
   const old = new Set(before.map(identityOf));
@@ -149,7 +149,7 @@ function mendedAmong(before: Finding[], after: Finding[]): boolean[] {
   );
 }
 
-/** A write for each changed file. The user's config comes last, so that a crash loses no setting moved out of it. */
+/** Builds one write per changed file. The user's config is last, so a crash cannot lose a setting that moves out. */
 function writesBetween(before: Setup, after: Setup): Change[] {
   return repairableFiles(after)
     .toReversed()
@@ -175,7 +175,7 @@ function switchedOn(applied: readonly KeyedFix[], after: Setup): string[] {
 
 const ACCESS: readonly EffectKind[] = ['no-sandbox', 'read', 'write', 'network'];
 
-/** Lists the access that sandboxed commands lose in the repair, by asking what undoing the repair would grant. */
+/** Lists the access that sandboxed commands lose in the repair. That equals what undoing the repair would grant. */
 function switchedOff(applied: readonly KeyedFix[], before: Setup, after: Setup): string[] {
   const changes = applied.flatMap((fix) => fix.changes);
   if (!mayChangeLimits(changes)) return [];

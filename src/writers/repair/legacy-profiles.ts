@@ -121,7 +121,7 @@ function caveatOf(setup: Setup, name: string, withheld: Leaf[], kept: KeptValue[
   return outcomes.length > 0 ? withItems('A profile cannot unset what the base file sets:', outcomes) : undefined;
 }
 
-/** Lists the settings of the profile `source` that differ from the base config. `approval_policy` counts as one. */
+/** Lists the settings of the profile `source` that differ from the base config. `approval_policy` is never split up. */
 function settingsToFold({ doc: { data: base } }: ConfigFile, source: ConfigFile): Leaf[] {
   const leaves = Object.entries(source.doc.data).flatMap(([key, value]) => {
     if (key === LEGACY_PROFILE_KEY || key === LEGACY_PROFILES_KEY) return [];
@@ -155,7 +155,7 @@ function folding(setup: Setup, catalog: Catalog, name: string): Fix[] {
   const hooks = leaves.filter(({ path }) => addsUp(path));
   const unkeepable = leaves.filter((leaf) => kept.some(({ folded, value }) => folded === leaf && value === undefined));
   const approval = leaves.filter(({ path }) => path[0] === APPROVAL_POLICY);
-  // Try first without the settings that other profiles could not override. Use the first way that loosens nothing.
+  // Try the options in order, and use the first that loosens no safeguard. Each lists the settings not to copy.
   const ways = [unkeepable, [...unkeepable, ...approval], [], approval].map((withheld) =>
     foldingAllBut([...hooks, ...withheld]),
   );
@@ -167,7 +167,7 @@ function folding(setup: Setup, catalog: Catalog, name: string): Fix[] {
 export function foldProfile(setup: Setup, catalog: Catalog): Fix[] {
   const name = stringAt(setup.user.doc.data, [LEGACY_PROFILE_KEY]) ?? '';
   if (setup.overlays.has(name)) return folding(setup, catalog, name);
-  // Follow a misspelt name: the profile that was meant may be stricter than the base config.
+  // If the name is misspelt, use the closest profile. That profile may be stricter than the base config.
   const near = nearMiss(name, setup.overlays.keys());
   const missing = `No profile is named ${shortValue([], name)}`;
   const guesses = (near === undefined ? [] : folding(setup, catalog, near)).map(({ changes, caveat }) => ({

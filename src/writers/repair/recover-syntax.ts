@@ -23,7 +23,7 @@ export interface RepairQuestion {
 
 export const describeFixEffects = (effects: readonly Effect[]): string => `With that fix, ${listEffects(effects)}.`;
 
-/** An earlier text of a file, from the undo history, that is valid TOML. */
+/** An earlier version of a file, taken from the undo history. Its text is valid TOML. */
 export interface GoodCopy {
   text: string;
   /** The day on which the text was saved. */
@@ -62,7 +62,7 @@ function allowedBy(setup: Setup, before: ConfigFile, after: ConfigFile): Effect[
   return loosenedBy([change], withFile(setup, before), withFile(setup, after));
 }
 
-/** Lists what Codex would newly allow once the repair adds missing quotes, since those lines never applied before. */
+/** Lists what Codex would newly allow once the repair adds missing quotes. The unquoted lines never took effect. */
 function allowedByQuoting(setup: Setup, file: ConfigFile, { faults, doc, lineBefore }: SyntaxRepair): Effect[] {
   const lines = new Set(faults.filter((one) => one.kind === 'unquoted-value' && one.repaired).map(({ line }) => line));
   if (lines.size === 0) return [];
@@ -76,7 +76,7 @@ function preference(path: string, agreed: ReadonlySet<string>): ChooseDuplicate 
   return (key, first, second) => {
     const isTrust = key.at(-1) === TRUST_LEVEL && [first, second].includes('untrusted');
     if (isTrust) return first === 'untrusted' ? 'first' : 'second';
-    // Of `exporter = "otlp-http"` and a later `[exporter.otlp-http]`, keep the table. It names the same exporter.
+    // Given `exporter = "otlp-http"` and a later `[exporter.otlp-http]`, keep the table. It names the same exporter.
     if (typeof first === 'string' && valueAt(second, [first]) !== undefined) return 'second';
     return (['first', 'second'] as const).find((side) => agreed.has(`${path} ${formatKey(key)} ${side}`));
   };
@@ -101,7 +101,7 @@ function withGoodCopy(setup: Setup, recovery: Recovery, finding: Finding, option
   return { ...recovery, questions: [...recovery.questions, { key, finding, outcome }] };
 }
 
-/** Mends the syntax faults whose meaning is plain. Each other fault becomes a question for the user. */
+/** Mends each syntax fault that has one obvious fix. Every other fault becomes a question for the user. */
 export function recoverSyntax(setup: Setup, path: string, text: string, options: RepairOptions): Recovery {
   const { agreed = new Set<string>() } = options;
   const repair = repairToml(text, { prefer: preference(path, agreed) });

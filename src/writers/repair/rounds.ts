@@ -54,14 +54,14 @@ export function changesOverlap(a: Change, b: Change): boolean {
   return a.file === b.file && pathsOf(a).some((one) => pathsOf(b).some((other) => isNested(one, other)));
 }
 
-/** A round's fixes are all made for the same text, so a fix that touches an earlier fix's keys waits for the next. */
+/** Whether a fix must wait for the next round. It must if an earlier fix in this round changes the same keys. */
 const mustWait = ({ changes }: Fix, batch: readonly Fix[]): boolean =>
   batch.some((fix) => fix.changes.some((made) => changes.some((change) => changesOverlap(change, made))));
 
 /** One fix can uncover another fault, so fixing repeats. No real config needs this many rounds. */
 const MAX_ROUNDS = 25;
 
-/** With more faulty items of lists than this, judging their fixes one by one is noticeably slow. */
+/** Up to this many faulty list items are fixed one by one. With more, that becomes noticeably slow. */
 const MANY_ITEMS = 10;
 
 /** Makes fixes and runs the checks again, round after round, until every fix that is left needs the user's consent. */
@@ -110,7 +110,7 @@ export class Rounds {
     return undefined;
   }
 
-  /** Applies a batch of fixes to the files' text. False if they do not fit or change nothing. */
+  /** Applies a batch of fixes to the files' text. Returns false if the edits fail or change nothing. */
   private apply(batch: KeyedFix[]): boolean {
     const changes = batch.flatMap((fix) => fix.changes);
     const plan = unlessRefused(() => makePlan(this.setup, changes));
@@ -121,14 +121,14 @@ export class Rounds {
     return true;
   }
 
-  /** The fixes of a finding. No setting is dropped on our schema's word alone: the installed Codex may be newer. */
+  /** A finding's usable fixes. Our schema alone is no reason to drop a setting, as the installed Codex may be newer. */
   private fixesOf(finding: Finding): KeyedFix[] {
     const { file, fixes = [], fromSnapshot } = finding;
     const usable = fixes.filter(({ discards }) => !this.barred.has(file) && !(discards && fromSnapshot));
     return withKeys(finding, usable);
   }
 
-  /** Judges the fixes for many items of lists, such as hooks, as one. Each judgement compares the whole config. */
+  /** Fixes many list items, such as hooks, in one batch. Checking a fix is slow, as it compares the whole config. */
   private fixManyItems(): boolean {
     const batch: KeyedFix[] = [];
     for (const finding of this.findings.filter(({ path }) => path?.some((step) => typeof step === 'number'))) {
@@ -139,7 +139,7 @@ export class Rounds {
     return this.applyHarmlessPart(batch);
   }
 
-  /** Applies a long batch if it needs no consent. Otherwise looks for such a batch in each of its halves. */
+  /** Applies a large batch if it needs no consent. Otherwise splits the batch in two and tries each half. */
   private applyHarmlessPart(batch: KeyedFix[]): boolean {
     if (batch.length <= MANY_ITEMS) return false;
     const changes = batch.flatMap((fix) => fix.changes);
@@ -148,7 +148,7 @@ export class Rounds {
     return this.applyHarmlessPart(batch.slice(0, middle)) || this.applyHarmlessPart(batch.slice(middle));
   }
 
-  /** Chooses a fix for each finding, judging each as if the earlier ones had been made, and applies them. */
+  /** Chooses a fix for each finding, then applies them all. Each fix is checked as if the earlier fixes were made. */
   private fixKeys(): boolean {
     const batch: KeyedFix[] = [];
     let previewed = this.setup;
@@ -159,7 +159,7 @@ export class Rounds {
       batch.push(chosen.fix);
       previewed = chosen.after;
     }
-    // If the fixes fail as a batch, apply just one. Judge it again, since it may be safe only with the others.
+    // If the batch fails, apply just one fix. Check that fix again, since it may be safe only with the others.
     return this.apply(batch) || batch.some((one) => this.preview(one)?.question === '' && this.apply([one]));
   }
 

@@ -36,7 +36,7 @@ function fixed(commands: Partial<Record<Job, string | false>>): RepositoryComman
   return JOB_ORDER.flatMap((job) => (commands[job] ? { job, command: commands[job] } : []));
 }
 
-/** Commands for scripts or make targets. Only short, plain names pass, since they end up in a prompt and a shell. */
+/** Builds commands such as `make test` from script names. Odd names are skipped: they would reach a prompt or shell. */
 function named(runner: string, scripts: Scripts, kind: ScriptKind): RepositoryCommand[] {
   const usable = [...scripts[kind].keys()].toSorted().flatMap((name) => {
     const stem = /^([a-z2]+)(?:[:_-][a-z\d]{1,12})?$/.exec(name)?.[1] ?? '';
@@ -75,7 +75,7 @@ function nodeCommands({ namesIn, read }: Repository, scripts: Scripts): Reposito
   return [...fixed({ Install: `${manager} install` }), ...named(`${manager} run`, scripts, 'node')];
 }
 
-/** Each manager of Python environments, with its lock file and the command that installs. */
+/** The tools that manage Python environments, each with its lock file and its install command. */
 const PYTHON_MANAGERS = [
   ['uv', 'uv.lock', 'uv sync'],
   ['poetry', 'poetry.lock', 'poetry install'],
@@ -164,7 +164,7 @@ export function repositoryCommands(repository: Repository): RepositoryCommand[] 
   const scripts = scriptsOf(repository);
   const [node, python] = [nodeCommands(repository, scripts), pythonCommands(repository)];
   const compiled = compiledCommands(repository);
-  // In a project of another language, the first target of a Makefile is seldom a build.
+  // Skip plain `make` if the project is in another language and has no C. Its first target is seldom a build.
   const isNative = compiled.length === 0 && ![...node, ...python].some(({ job }) => job === 'Test');
   const hasC = repository.namesIn('.').some((name) => /\.c(c|pp)?$|^CMakeLists/.test(name));
   const native = isNative || hasC ? nativeCommands(repository, scripts) : [];

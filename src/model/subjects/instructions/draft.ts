@@ -1,7 +1,7 @@
 import { listOf } from '../../core/words.ts';
 import { JOB_ORDER, type Job, type RepositoryCommand } from './commands.ts';
 
-/** A short AGENTS.md. What only the people of the project can know is left as a TODO. */
+/** Drafts a short AGENTS.md, with a TODO for each thing that only the project's team can know. */
 export function draftAgentsFile(commands: readonly RepositoryCommand[]): string {
   const doing = (job: Job): string[] => commands.flatMap((known) => (known.job === job ? `\`${known.command}\`` : []));
   const listed = JOB_ORDER.flatMap((job) => (doing(job).length > 0 ? `- ${job}: ${doing(job).join(', ')}` : []));

@@ -36,7 +36,7 @@ export interface InstructionFile {
 export interface Instructions {
   /** The files, in the order in which Codex reads them. */
   files: InstructionFile[];
-  /** The most bytes that Codex reads of all the project's files together. The global file does not count. */
+  /** The size limit in bytes for all of the project's files together. The file in Codex's home does not count. */
   limit: number;
 }
 

@@ -60,7 +60,7 @@ const MISSING_FILE = defineCheck('missing-file', 'fatal', {
   }),
 });
 
-/** Reports changed instructions, roles and scripts in Codex's home. A hook stays trusted when its script changes. */
+/** Reports changed instructions, roles and scripts in Codex's home. Codex still trusts a hook whose script changed. */
 const compareHomeFiles: Comparison = ({ setup: was }, { setup }) =>
   [...setup.texts.values()].flatMap(({ path, text }): Effect | [] => {
     const { machine } = setup;

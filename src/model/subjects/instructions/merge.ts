@@ -14,7 +14,7 @@ function holdsLines(text: string, part: string): boolean {
   return part.split('\n').every((line) => known.has(line.trim()) || !line.trim());
 }
 
-/** The text that two instruction files share. A first three-way merge uses it as the common ancestor. */
+/** The text that two instruction files share. The first time they are merged, it stands in for a common ancestor. */
 export function sharedSections(own: string, incoming: string): string {
   if (holdsLines(incoming, own)) return own;
   const shared = sectionsOf(incoming).filter((section) => holdsLines(own, section));

@@ -4,7 +4,7 @@ import { matchesWildcards } from '../../core/words.ts';
 export type Scripts = Record<ScriptKind | 'variables', Map<string, string>>;
 export type ScriptKind = 'node' | 'make';
 
-/** Parses a Makefile without expanding variables. Prerequisites are recorded as a line `make a b`. */
+/** Parses a Makefile without expanding variables. `all: a b` is recorded as if `all` ran the command `make a b`. */
 export function readMakefile(text: string): Omit<Scripts, 'node'> {
   const [make, variables] = [new Map<string, string>(), new Map<string, string>()];
   const add = (map: Map<string, string>, name: string, more: string) =>
@@ -24,7 +24,7 @@ export function readMakefile(text: string): Omit<Scripts, 'node'> {
 
 const anyWord = (...forms: string[]): RegExp => new RegExp(`(?<![^\\s"'@(;&|])(${forms.join('|')})(?![^\\s"');&|])`);
 
-/** Words that show a script to publish, deploy, serve, watch or wait for a person. */
+/** Matches words which suggest that a script publishes, deploys, serves, watches or waits for input. */
 const MORE_THAN_CHECKS = anyWord(
   '((?!\\S*(test|spec)s?/)[\\w./]*/|\\w+:)?(publish|deploy|upload|serve|watch)([:_-]\\w+)*(\\.(sh|[cm]?js|ts|py))?',
   '(semantic-|gh |run |goreleaser |\\S*/(?=release\\.))release([.:]\\w+)?|release-it|gh-pages|(git|docker|podman) push|--push',

@@ -39,7 +39,7 @@ async function askTerminal(message: string, preset: string): Promise<string> {
   process.stdin.prependListener('data', notePaste).once('end', cancel);
   const isDumb = process.env.TERM === 'dumb';
   try {
-    // With TERM=dumb, Node's line editor treats Backspace as a letter, so hide that value during the question.
+    // With TERM=dumb, Node's line editor treats Backspace as a letter, so change TERM until the question is answered.
     if (isDumb) process.env.TERM = 'unknown';
     const output = isDumb ? dumbOutput() : process.stderr;
     return await input({ message, default: preset || undefined, theme: THEME }, { output, signal: closed.signal });
@@ -73,7 +73,7 @@ export async function restOfPaste(first: string): Promise<string> {
   }
 }
 
-/** Asks again for as long as `read` throws a `Failure`. An empty answer stands for `preset`. */
+/** Asks for a line, and repeats the question while `read` throws a `Failure`. An empty answer means `preset`. */
 export async function askLine<Value>(
   message: string,
   preset: string,
@@ -84,7 +84,7 @@ export async function askLine<Value>(
       return await read(await nextLine(printable(message), printable(preset)));
     } catch (error) {
       if (!(error instanceof Failure) || error instanceof Cancelled) throw error;
-      // After a wrong answer, the rest of a paste would answer the wrong questions.
+      // Discard the remaining pasted lines. After an invalid answer, they would answer the wrong questions.
       pasted = [];
       process.stderr.write(`${printable(complaintOf(error))}\n`);
     }

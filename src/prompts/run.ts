@@ -117,7 +117,7 @@ function askText(question: TextQuestion): Promise<Reply> {
 }
 
 async function askReview(flow: Flow, question: ReviewQuestion, services: Services, say: Say): Promise<Reply> {
-  // Discard what is typed during the check, so that an early Enter cannot save a review that is not printed yet.
+  // Discard keys typed while the changes are being checked, so that an early Enter cannot save them unseen.
   process.stdin.resume();
   const review = await services.review(flow.answers).finally(() => process.stdin.pause());
   if (process.stdin.readableEnded) return { next: 'quit' };

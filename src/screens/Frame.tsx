@@ -46,7 +46,7 @@ export function Rows({ lines, height = lines.length }: RowsProps): ReactElement 
   );
 }
 
-/** Returns a function that hands out `total` screen rows. Each call gets as many as it wants, until none are left. */
+/** Shares out `total` screen rows. The returned function takes a wanted count, and returns how many of those fit. */
 function rowBudget(total: number): (wanted: number) => number {
   let left = total;
   return (wanted) => {

@@ -30,7 +30,7 @@ function OptionList({ options, height }: { options: readonly Option[]; height: n
   // Align a short list by all its labels, so that the hints stay in one column as it scrolls.
   const measured = options.length > MAX_MEASURED ? visible : options;
   const widest = Math.max(0, ...measured.filter(hintOf).map(labelWidth));
-  // Shorten labels only in searchable lists. Those come from the user's files, and can be too long for the row.
+  // Shorten labels only in searchable lists, whose labels come from the user's files and can be too long for the row.
   const isShortened = flow.question.kind === 'choice' && flow.question.searchable;
   const column = Math.min(widest, Math.floor(width * 0.65));
 

@@ -16,7 +16,7 @@ interface WizardProps {
   onFinish(flow: Flow): void;
 }
 
-/** The wait before asking Codex for its models. Loading the code for that would delay the first key presses. */
+/** The wait before asking Codex for its models. Loading that code at once would slow the response to the first keys. */
 const CATALOG_DELAY_MS = 120;
 
 function Screen({ question }: Pick<Flow, 'question'>): ReactElement {

@@ -44,7 +44,7 @@ function needlessStandIns(source: TomlTable, target: TomlTable): StandIn[] {
   });
 }
 
-/** Removes from `source` each environment variable that would override a secret stored in `target`. */
+/** Removes from `source` each setting that reads a secret from a variable, if `target` stores that secret itself. */
 function withoutStandIns(source: ConfigFile, target: TomlTable): ConfigFile {
   return needlessStandIns(source.doc.data, target).reduce((file, { namedAt, variable, inList }) => {
     const names = valueAt(file.doc.data, namedAt);

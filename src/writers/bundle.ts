@@ -58,11 +58,11 @@ function mergeDataFile(setup: Setup, file: ArrivingFile, known: string | undefin
   const [own, given] = [read(sourceAt(setup, path).text), read(file.text)];
   const { data } = own.doc;
   const theirs = applicable(given, data, 'bundle');
-  // Treat it as a first `apply` if the local file is missing, or holds only machine state such as project trust.
+  // A local file that is missing, or holds only machine state such as project trust, is merged as on a first `apply`.
   const settings = dataWithout(data, machineStateIn(data, 'bundle'));
   const isEmpty = !own.text?.trim();
   const isNew = known === undefined || (file.name === 'hooks.json' ? isEmpty : Object.keys(settings).length === 0);
-  // Whatever was left out of `theirs`, such as local secrets, would look deleted. So drop it from the merge base too.
+  // Settings left out of `theirs`, such as local secrets, would look deleted. Drop them from the merge base too.
   const old = dataWithout(configFile(path, isNew ? '' : known).doc.data, leftOut(given.doc.data, data, 'bundle'));
   const writing = (text: string | undefined): Change[] => [{ op: 'write', file: path, text }];
   if (file.text === undefined && !isShared(file.name)) {
@@ -76,7 +76,7 @@ function mergeDataFile(setup: Setup, file: ArrivingFile, known: string | undefin
     return { changes: file.name === 'config.toml' && !theirs.text ? [] : writing(theirs.text ?? ''), base };
   const changes = [...inFile(path, edits), ...removingWithTrust(setup, path, removals)];
   if (isConfigKind(fileKindOf(setup, path))) return { changes, base };
-  // Plans support key edits only in config files, so write a role or `hooks.json` as a whole text.
+  // A plan can edit single keys only in config files, so an agent role file or `hooks.json` is written whole.
   const records = changes.filter((change) => change.file !== path);
   return { changes: [...writing(editSettings(own, [...edits, ...removals]).text), ...records], base };
 }
@@ -98,7 +98,7 @@ function mergedText(name: string, versions: Versions<string | undefined>, judge:
   const settle = (): Side => (side ??= judge(undefined, versions));
   if (known !== undefined && theirs !== undefined && new Set(versions).size === 3) {
     const merged = mergeLines(eachVersion([known, own, theirs], splitLines), isProse(name) ? inProse : inCode, settle);
-    // Half of a change could break a script, so a script takes all of the folder's changes or none.
+    // A partly merged script could be broken, so a script gets either all of the exported changes or none.
     if (isProse(name) || side === undefined || side === 'theirs') return merged;
   }
   return { text: settle() === 'theirs' ? theirs : own, base: settle() === 'open' ? known : theirs };
@@ -167,7 +167,8 @@ export function mergeBundle(setup: Setup, arrival: Arrival) {
   // Keep a script that was deleted from the exported folder if a local hook or setting still refers to it.
   const inUse = lost.length > 0 ? filesInUse(after) : undefined;
   const deletions = lost.flatMap((file) => merge(file, inUse?.has(pathInHome(setup, file))));
-  // Refresh machine-specific paths only in configs that change anyway. Otherwise installing a tool would cause a diff.
+  // Regenerate options with machine-specific paths, such as `--allow caches`, only in configs that the merge changes.
+  // Otherwise `apply` would show a diff whenever the user installs a new tool.
   const configs = updates.filter((update) => update.after !== undefined && isConfigKind(kindOf(update.path)));
   const local = configs.flatMap(({ path }) => localTickChanges(after, path));
   return { changes: [...changes, ...deletions, ...local], applied, kept, conflicts };

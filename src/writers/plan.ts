@@ -7,7 +7,7 @@ import { editToml } from '../toml/write/editor.ts';
 
 const UNWRITTEN = 'Nothing was written.';
 
-/** The file with these edits made. They are applied in one batch, so that the text is parsed only once. */
+/** Returns `file` with `edits` applied. All edits go in one batch, so that the text is parsed only once. */
 function spliceToml(file: ConfigFile, edits: readonly Edit[]): ConfigFile {
   try {
     const doc = editToml(assertParsed(file).doc, edits);

@@ -18,7 +18,7 @@ const undoConflict = (what: string, place: Place): Failure =>
 
 type MaybeValue = TomlValue | undefined;
 
-/** Like `sameValue`, but `5.0` equals `5`, since Codex turns timeouts into floats when it rewrites a server. */
+/** Like `sameValue`, but `5.0` equals `5`, since Codex rewrites MCP server timeouts as floats. */
 function meansSame(a: MaybeValue, b: MaybeValue): boolean {
   return sameValue(a, b) || (typeof a === 'number' && typeof b === 'bigint' && a === Number(b));
 }
@@ -136,7 +136,7 @@ export function undoChanges(setup: Setup, updates: readonly FileUpdate[]): Chang
   return [...writes, ...merged.flatMap(({ update }) => keepingHookTrust(setup, after, update.path))];
 }
 
-/** Sets an undo plan's `before` to the files as they were before the save, so restored faults do not count as new. */
+/** Sets `undo.before` to the files before the undone save, so that errors which the undo restores count as old. */
 export function sinceSave(undo: Plan, saved: readonly FileUpdate[]): Plan {
   const originals = saved.map((update) => writing(update, update.before));
   return { ...undo, before: makePlan(undo.before, originals).after };

@@ -72,7 +72,7 @@ function lostProtections({ before, after }: Plan): Risk[] {
   });
 }
 
-/** Warns when choosing `workspace-write` activates an existing `[sandbox_workspace_write]` table that grants more. */
+/** Warns if switching to `workspace-write` activates an old `[sandbox_workspace_write]` table that widens access. */
 function newlyAppliedOptions({ before, after, updates }: Plan): string[] {
   return updates.flatMap(({ path }) => {
     const [was, is] = [resolveUpTo(before, path), resolveUpTo(after, path)];
@@ -85,7 +85,8 @@ function newlyAppliedOptions({ before, after, updates }: Plan): string[] {
 
 /**
  * Whether to keep a finding after the installed Codex has checked the config. If Codex loaded the config, findings
- * from our built-in schema are in doubt. We drop the fatal ones, or all if the schema is for another Codex version.
+ * based on our built-in schema may be wrong. Fatal ones are dropped, and so are all others if the schema was taken
+ * from a different Codex version.
  */
 function survivesVerdict({ fromSnapshot, impact }: Finding, verdict: Verdict): boolean {
   if (!fromSnapshot || verdict.state !== 'loads') return true;
@@ -102,7 +103,7 @@ export function oldErrors(findings: readonly Finding[]): Message[] {
   return first ? [asWarning({ ...findingMessage(first), remedy })] : [];
 }
 
-/** Keeps one `untrusted-hook` finding for each cause, since trusting a project can bring many hooks at once. */
+/** Keeps one `untrusted-hook` finding per cause. Otherwise trusting a project could print a warning for every hook. */
 const isFirstOfCause = ({ id, cause }: Finding, index: number, all: Finding[]): boolean =>
   id !== 'untrusted-hook' || all.findIndex((other) => other.id === id && other.cause === cause) === index;
 
@@ -135,7 +136,7 @@ export function assess(plan: Plan, own: PlanFindings, codex: CodexOpinion): Omit
   };
 }
 
-/** Says why a change has no effect, given the resolved settings in `launch`. Each reason starts with "will". */
+/** Lists why a change has no effect on the resolved config, `launch`. Each reason starts with "will". */
 function hindrances({ before, after }: Plan, change: KeyChange, path: string[], launch: Resolution): string[] {
   const [was, is] = [before, after].map((setup) => valueAt(fileAt(setup, change.file).doc.data, path));
   if (change.op === 'set' || change.op === 'append') {
@@ -146,7 +147,7 @@ function hindrances({ before, after }: Plan, change: KeyChange, path: string[], 
   return other && other.file !== change.file ? [`will still be set here, by ${shortPlace(after.machine, other)}.`] : [];
 }
 
-/** Warns of changes that will have no effect in this folder, and says why. `assumesTrust` treats it as trusted. */
+/** Warns of each change that will have no effect in this folder. With `assumesTrust`, the folder counts as trusted. */
 export function noEffectRemarks(plan: Plan, assumesTrust: boolean): Message[] {
   const launches = resolveAll(plan.after).map((launch) => (assumesTrust ? onceTrusted(launch) : launch));
   const keysOf = new Map<string, Set<string>>();

@@ -21,7 +21,7 @@ export const isSkillFile = (name: string): boolean => SKILL_FOLDERS.some((folder
 /** Whether a file in a bundle holds settings: the base config, a profile or a sub-agent's role. */
 export const holdsSettings = (name: string): boolean => name.endsWith('.toml') && !isSkillFile(name);
 
-/** The name to list a file under. A skill may have dozens of files, so only its folder is listed. */
+/** The name to show for a file in a report. A skill may have dozens of files, so only its folder is shown. */
 export const shownName = (name: string): string => /^skills\/[^/]+\//.exec(name)?.[0] ?? name;
 
 const KEY_FILE = /(^|\/)id_(rsa|dsa|ecdsa|ed25519)\w*$|\.(env|key|pem|ppk)$/i;
@@ -70,7 +70,7 @@ export interface LeftBehind {
   reason: string;
 }
 
-/** Labels a file or setting that an export left out. Home paths become placeholders, so all machines agree. */
+/** Names a file or setting that an export left out. Home paths become placeholders, so every machine gets one name. */
 export const heldBackName = (machine: Machine, file: string, what?: string): string =>
   what === undefined ? file : `${file}: ${withMarks(what, machine).replace(/["'\\]/g, '')}`;
 
@@ -142,7 +142,7 @@ export function collectBundle(
   const standard = standardNames(machine, folder, host);
   const starts = [...standard, ...skillFolders.flatMap((name) => namesBelow(machine, folder, name, host))];
   const queue = starts.map((name): NamedFile => ({ path: inCodexHome(machine, name), use: 'reads' }));
-  /** Works out a file's `name` inside the bundle, and the path `at` which to read it. */
+  /** Returns a file's name inside the bundle, and in `at` the path to read the file from. */
   const locate = ({ path, use }: NamedFile) => {
     const inside = relativeName(machine, machine.codexHome, path);
     const inHome = inside === undefined && use !== 'mentions' ? relativeName(machine, machine.home, path) : undefined;

@@ -11,7 +11,7 @@ import { settingsFile } from './settings.ts';
 const HOME_MARK = '{{codex-setup.home}}';
 const CODEX_HOME_MARK = '{{codex-setup.codex-home}}';
 
-/** A regex for an old path, and the new path. The regex's one group captures any closing quote, which is kept. */
+/** A regex for a path, and the path to replace it with. The regex's group captures a closing quote, which is kept. */
 export type PathMove = readonly [spelling: RegExp, path: string];
 
 const escaped = (text: string): string => text.replace(/[$()*+.?[\\\]^{|}]/g, '\\$&');
@@ -51,7 +51,7 @@ export function withMarks(text: string, { home, codexHome, realCodexHome = codex
     .reduce((current, [folder, mark]) => current.replace(spellingOf(folder), mark), text);
 }
 
-/** The replacements that put this machine's paths into an export. `wasAt` is the old Codex home, such as `.codex`. */
+/** Maps an export's placeholders to this machine's paths. `wasAt` is the exporter's Codex home, such as `.codex`. */
 export function movesTo(machine: Machine, wasAt?: string): PathMove[] {
   const hasMoved = wasAt && wasAt !== relativeName(machine, machine.home, machine.codexHome);
   return [

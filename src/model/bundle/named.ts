@@ -33,7 +33,7 @@ function inSettings({ path, doc }: ConfigFile, machine: Machine): NamedFile[] {
   const { dirname, isAbsolute, resolve } = pathsOn(machine.platform);
   return stringsOf(doc.data, []).flatMap(([key, text]): NamedFile[] => {
     const { runs, instructs, vital } = factsAt(key);
-    // Skills are exported as whole folders. The path in a skill's config entry only says which skill to switch off.
+    // Ignore paths under `skills`: they only say which skill to switch off, and skill folders are exported whole.
     if (!(runs || instructs) || key[0] === 'skills') return [];
     if (shapeAt(key)?.type === 'path') {
       if (key.at(-1) === 'cwd') return [];
@@ -95,7 +95,7 @@ export function filesNamedBy(path: string, text: string, machine: Machine): Name
   // A skill may come from a stranger, so never export a file outside Codex's home just because a skill names it.
   const use = runs && !isSkillFile(name) ? 'runs' : 'mentions';
   const near = path.endsWith('.rules') ? [] : [...groupsOf(text, FILE_NAME), ...(runs ? loadedBy(path, text) : [])];
-  // A script in a hidden folder of the home, such as `~/.nvm/nvm.sh`, belongs to an installed tool.
+  // A script in a hidden folder, such as `~/.nvm/nvm.sh`, belongs to an installed tool and so is not exported.
   const isOwnScript = (named: string): boolean =>
     isScript(named) && !relativeName(machine, machine.home, named)?.startsWith('.');
   const beside = (named: string): NamedFile => ({ path: resolve(path, '..', named), use });

@@ -8,7 +8,7 @@ import type { SecretSpan } from '../core/secrets/spans.ts';
 import { passwordLines } from '../core/secrets/written.ts';
 import { parseRules } from '../subjects/rules/index.ts';
 
-/** Matches code such as `get_token()` or `args.key`, which after `token =` would otherwise pass for a secret. */
+/** Matches code such as `get_token()` or `args.key`, so that `token = get_token()` is not mistaken for a secret. */
 const CODE = /^[\w.]*[([]|^[A-Za-z_]+(\.[A-Za-z_]+)+$/;
 /** Matches `$VAR`, `$(…)` and `{name}`, which a shell or a template replaces unless they are in single quotes. */
 const FILLED_IN = /^\$\w+($|[/:])|\$[{(]|^\{\w+\}$/;
@@ -55,7 +55,7 @@ export function secretLinesOf(name: string, text: string, known: readonly string
     return others.flatMap((node) => (secretLines(node.label + textOf(node), known).length > 0 ? node.line : []));
   }
   if (!name.endsWith('.rules')) return secretLines(text, known);
-  // A rule's words are read as one command, since a flag can show that the next word is a secret.
+  // Join each rule's words into one command, since a secret may be recognisable only by the flag before it.
   const rules = parseRules({ path: name, text }).rules;
   const commands = rules.filter(({ pattern }) => secretLines(pattern.flat().join(' '), []).length > 0);
   const joined = secretLines(text.replace(/["'], *["']/g, ' '), []);

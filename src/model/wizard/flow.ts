@@ -40,7 +40,7 @@ function openStep(position: Omit<FlowPosition, 'step'> & { step?: StepId }, id: 
   return asking({ ...position, from: position.step, step: id, reviewed, command }, [], step.open());
 }
 
-/** The steps to visit in turn: those that no flag has answered. `home` is included only if the run opens on it. */
+/** The steps that no command-line flag has answered, in order. Includes `home` only if the wizard opens there. */
 function unanswered(context: Context): StepId[] {
   const { given, opensHome } = context;
   const open = stepsOf(context).filter(({ isGiven }) => !(given && isGiven?.(given)));
@@ -82,12 +82,12 @@ export function withNews(flow: Flow, news: News): Flow {
   return present ? asking({ ...flow, context }, flow.trail, present.ask) : flow;
 }
 
-/** Whether the user is on the home screen or one of its lists, where jumping away loses no half-finished answer. */
+/** Whether the user is on the home screen or one of its lists, and so can jump to the review without losing input. */
 export function isAtRest({ step, question }: Flow): boolean {
   return step === 'home' && question.kind === 'choice' && question.searchable === true;
 }
 
-/** The step's place among the numbered steps, as in "2 of 6". Empty for the home screen and the review that ends it. */
+/** The step's position, as in "2 of 6". Empty on the home screen, and on a review opened from the home screen. */
 export function stepCount({ context, step, from }: Flow): string {
   const steps = numberedSteps(context);
   const position = steps.findIndex(({ id }) => id === step) + 1;

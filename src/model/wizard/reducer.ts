@@ -37,7 +37,7 @@ interface Bookmark {
   following?: string;
 }
 
-/** How far the screen can scroll, in lines. Only the screen knows that, so it is sent with each key press. */
+/** How far the screen can scroll, in lines. The reducer cannot measure the screen, so each key event carries this. */
 export interface Scrollable {
   page: number;
   limit: number;
@@ -187,7 +187,7 @@ function press(state: WizardState, key: Key): WizardState {
   return typingKey(state, key, (text) => question.answer(text.trim()));
 }
 
-/** Updates the question when Codex's models or `doctor`'s findings arrive. Rows up to the cursor stay put. */
+/** Updates the question when Codex's models or `doctor`'s findings arrive. Rows at or above the cursor do not move. */
 function withLateNews(state: WizardState, news: News): WizardState {
   const shown = state.flow.question;
   const flow = withNews(state.flow, news);

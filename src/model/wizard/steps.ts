@@ -14,12 +14,12 @@ import { askTrust } from './questions/trust.ts';
 
 interface Step {
   id: StepId;
-  /** The name of a numbered step. Steps without a label come before the numbered ones. */
+  /** The step's name on screen. Only steps with a label are numbered, and the unlabelled steps come first. */
   label?: string;
   /** Returns the step's first question. It is a function, so that a step's code loads only when the step opens. */
   open(): Ask;
   applies?(context: Context): boolean;
-  /** Whether the answers from command-line flags settle the step. */
+  /** Whether command-line flags have already answered this step, so that the wizard skips it. */
   isGiven?(given: Answers): boolean;
   /** The step's answer in a few words, for the screens of later steps. `result` is the config so far. */
   summary?(progress: Progress, result: Resolution): string;

@@ -8,7 +8,7 @@ export const lazySegmenter = {
   },
 };
 
-/** Matches text in which each character stands alone: Latin letters, colour codes and the symbols of our screens. */
+/** Matches text that `split('')` can split safely: Latin letters, colour codes and the symbols on our screens. */
 // biome-ignore lint/suspicious/noControlCharactersInRegex: a colour code starts with the escape character
 const ONE_UNIT_EACH = /^[\x1b -~\u00a0-\u02ff\u2010-\u2027\u2190-\u27bf]*$/;
 

@@ -11,7 +11,7 @@ import {
 } from '../../model/subjects/rules/index.ts';
 import { eachVersion, type Judge, type MergedText, mergeLines, splitLines } from './lines.ts';
 
-/** Splits a rules file into lines, but keeps each plain rule in one piece, so that no merge mixes two rules. */
+/** Splits a rules file into lines, but keeps a multi-line rule whole, so that a merge cannot mix two rules' lines. */
 function piecesOf(text: string): string[] {
   const { rules } = parseRules({ path: '', text });
   let at = 0;

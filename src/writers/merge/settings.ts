@@ -21,7 +21,7 @@ import {
 import { formatDocument } from '../../toml/write/format.ts';
 import { eachVersion, type Judge, type Versions } from './lines.ts';
 
-/** A value as text to compare. `5.0` equals `5`, since Codex turns timeouts into floats when it rewrites a server. */
+/** Serialises a value for comparison. `5.0` equals `5`, since Codex rewrites MCP server timeouts as floats. */
 function spelt(value: TomlValue | undefined): string | undefined {
   return JSON.stringify(value, (_, inner) => {
     if (typeof inner === 'bigint') return Number(inner);
@@ -45,7 +45,7 @@ function mergeKeys(path: string[], tables: Versions<TomlTable>, judge: Judge, ou
   const values = eachVersion(tables, (table) => valueAt(table, path));
   const [base, own, theirs] = values;
   const keys = [...new Set([...namesAt(theirs, []), ...namesAt(base, [])])];
-  // If one side lacks an MCP server or provider, merge it as a unit. Codex would not start with only part of one.
+  // An MCP server or provider that one side lacks is merged whole, since Codex will not start with a partial entry.
   const isWhole = path.length === 2 && !(own && theirs) && keys.some((key) => factsAt([...path, key]).vital);
   const areTables = [own, theirs].every((value) => value === undefined || isTable(value));
   if (areTables && !isWhole && (keys.length > 0 || (own && theirs))) {

@@ -86,7 +86,7 @@ function inAnyFolder(setup: Setup): Setup[] {
   });
 }
 
-/** Resolves the config for each profile and folder that `files` can affect. Map keys match before and after a fix. */
+/** Resolves the config per profile and folder that `files` can affect. The map's keys are stable across a fix. */
 function waysToStart(written: Setup, files: readonly string[]): Map<string, Resolution> {
   const { setup, defaultProfile } = asLastLoaded(written);
   const onceTrusted = files.some((file) => isProjectFile(setup, file)) ? [{ ...setup, assumeTrust: true }] : [];
@@ -109,7 +109,7 @@ function waysToStart(written: Setup, files: readonly string[]): Map<string, Reso
 function trustGained(before: Setup, after: Setup, file: string): Effect[] {
   if (isProjectFile(after, file)) return [];
   const was = fileAt(before, file).doc.data;
-  // Correcting a misspelt trust level to "untrusted" gains nothing, since the folder was not meant to be trusted.
+  // Correcting a misspelt trust level to "untrusted" is not reported, since the folder was not meant to be trusted.
   const isMended = ({ key, after: level }: Effect): boolean => {
     const written = valueAt(was, key) ?? valueAt(was, key.slice(0, -1));
     return level === 'untrusted' && typeof written === 'string' && written !== 'trusted';
@@ -134,7 +134,7 @@ const launchesOnceTrusted = (before: Setup, after: Setup): ResolutionPair[] =>
 
 const KEYS_THAT_STOP_COMMANDS: readonly unknown[] = [DEFAULT_PERMISSIONS, PERMISSIONS_KEY, SHELL_ENVIRONMENT_POLICY];
 
-/** Whether there is a profile under which Codex could run commands before the changes, but can run none after them. */
+/** Whether the changes leave Codex unable to run any command, under some profile in which commands ran before. */
 export function stopsCommands(changes: readonly Change[], before: Setup, after: Setup): boolean {
   if (!changes.flatMap(pathsOf).some(([key]) => KEYS_THAT_STOP_COMMANDS.includes(key))) return false;
   const runsCommands = (launch: Resolution): boolean => canRunCommands(launch.access) && !losesPath(launch);

@@ -23,7 +23,7 @@ export interface Repair {
   after: Setup;
   /** Every finding before the repair, with its line in the file as it is now. */
   found: Finding[];
-  /** The findings in `found` that the changes mend. */
+  /** The findings in `found` that the changes fix. */
   fixed: Finding[];
   /** The findings that remain after the changes, with their new line numbers. */
   left: Finding[];
@@ -33,7 +33,7 @@ export interface Repair {
   caveats: string[];
 }
 
-/** Runs every check, even inside broken files and `[profiles.*]` tables, so that one run finds every fault. */
+/** Runs every check, even on unparsable files and `[profiles.*]` tables, so that one `doctor` run finds every fault. */
 export function examine(original: Setup, context: RepairContext) {
   const recoveries = ownFiles(original).flatMap(({ path, text, fault }) =>
     fault && text !== undefined ? recoverSyntax(original, path, text, context) : [],
@@ -50,7 +50,7 @@ export function examine(original: Setup, context: RepairContext) {
     ...inFiles,
     ...(tables.length > 0 ? findingsIn(expanded, context).filter((finding) => tableOf(finding) !== undefined) : []),
   ];
-  /** Translates a finding back to the file and line where the user will find it now. */
+  /** Maps a finding in a recovered text or a `[profiles.NAME]` table back to its file and line on disk. */
   const onDisk = (finding: Finding): Finding => {
     if (finding.path === undefined) return finding;
     const table = tableOf(finding);
@@ -72,7 +72,7 @@ export function planRepair(setup: Setup, catalog: Catalog, host: Host, options: 
   const end = repairWithoutHarm(examination, context);
 
   const { findings, recoveries, onDisk } = examination;
-  // A file that `doctor` was not asked about has no findings. Its syntax is mended in memory, but never saved.
+  // If `doctor` was not asked to check a file, its syntax errors are fixed in memory only, and the file is not saved.
   const checked = recoveries.filter((one) => findings.some(({ file }) => file === one.file.path));
   const unsaved = recoveries.flatMap((one) => (one.isMended && checked.includes(one) ? [] : one.file.path));
   const isSaved = ({ file }: { file: string }): boolean => !unsaved.includes(file);
@@ -80,7 +80,7 @@ export function planRepair(setup: Setup, catalog: Catalog, host: Host, options: 
     onDisk(isCommentedOut(finding, end.applied) ? { ...finding, isCommentedOut: true } : finding),
   );
   const mended = mendedAmong(findings, end.findings);
-  // A syntax fault has no key, so its name includes its line number. Other findings are named without a line.
+  // Identifies a finding. A syntax error has no config key to identify it, so its line number is used.
   const nameOf = (one: Finding): string => `${identityOf(one)} ${one.path || one.fixes ? '' : one.line}`;
   const reported = new Map(findings.map((finding, index) => [nameOf(finding), found[index]]));
   return {
@@ -124,7 +124,7 @@ function repairableFiles(setup: Setup): SourceFile[] {
   return [...ownFiles(setup), ...hooksFiles(setup), ...setup.texts.values()];
 }
 
-/** The files that the repair must not edit, because their syntax is still broken or they have too many faults. */
+/** The files that the repair must not edit: those with broken syntax, or with over `MAX_FIXES` fixable findings. */
 function lockedFiles({ setup, findings, recoveries }: Examination): string[] {
   const paths = repairableFiles(setup).map(({ path }) => path);
   const guessed = recoveries.flatMap(({ file, isMended }) => (isMended ? [] : file.path));
@@ -149,7 +149,7 @@ function mendedAmong(before: Finding[], after: Finding[]): boolean[] {
   );
 }
 
-/** Builds one write per changed file. The user's config is last, so a crash cannot lose a setting that moves out. */
+/** Builds one write per changed file. The user's config is last, so a crash cannot lose a setting moved out of it. */
 function writesBetween(before: Setup, after: Setup): Change[] {
   return repairableFiles(after)
     .toReversed()
@@ -175,7 +175,7 @@ function switchedOn(applied: readonly KeyedFix[], after: Setup): string[] {
 
 const ACCESS: readonly EffectKind[] = ['no-sandbox', 'read', 'write', 'network'];
 
-/** Lists the access that sandboxed commands lose in the repair. That equals what undoing the repair would grant. */
+/** Lists the access that sandboxed commands lose in the repair. `effectsOfFix` finds gains, so it is run backwards. */
 function switchedOff(applied: readonly KeyedFix[], before: Setup, after: Setup): string[] {
   const changes = applied.flatMap((fix) => fix.changes);
   if (!mayChangeLimits(changes)) return [];

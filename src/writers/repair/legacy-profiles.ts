@@ -54,10 +54,10 @@ export function moveProfile(setup: Setup, name: unknown): Fix[] {
   ];
 }
 
-/** Tables of definitions, such as model providers. Copying one to the base config affects only profiles that use it. */
+/** Tables whose entries, such as model providers, can be copied to the base config: they do nothing until selected. */
 const DEFINITIONS = [MODEL_PROVIDERS, PERMISSIONS_KEY];
 
-/** A value to write into another profile, so that it does not inherit a setting newly copied to the base config. */
+/** When one profile's setting is copied to the base config, another profile gets this value so as not to inherit it. */
 interface KeptValue {
   file: ConfigFile;
   folded: Leaf;
@@ -69,7 +69,7 @@ interface KeptValue {
 
 const isSelector = ([key]: string[]): boolean => SELECTORS.some((selector) => selector === key);
 
-/** Codex's default for a key. A profile cannot unset a key of the base, so it has to write the default out. */
+/** Codex's default for a key. A profile cannot unset a key of the base config, so it must spell out the default. */
 function defaultAt(path: string[], model: string | undefined, catalog: Catalog): TomlValue | undefined {
   const [key, flag] = path;
   if (key === MODEL_KEY) return findModel(catalog.models, undefined)?.name;
@@ -121,13 +121,14 @@ function caveatOf(setup: Setup, name: string, withheld: Leaf[], kept: KeptValue[
   return outcomes.length > 0 ? withItems('A profile cannot unset what the base file sets:', outcomes) : undefined;
 }
 
-/** Lists the settings of the profile `source` that differ from the base config. `approval_policy` is never split up. */
+/** Lists the settings of profile `source` that differ from the base config. `approval_policy` counts as one value. */
 function settingsToFold({ doc: { data: base } }: ConfigFile, source: ConfigFile): Leaf[] {
   const leaves = Object.entries(source.doc.data).flatMap(([key, value]) => {
     if (key === LEGACY_PROFILE_KEY || key === LEGACY_PROFILES_KEY) return [];
     return key === APPROVAL_POLICY ? { path: [key], value } : leavesOf(value, [key]);
   });
-  // If the base sets both sandbox_mode and default_permissions, only one applies, so copy even an equal value.
+  // If the base config sets both `sandbox_mode` and `default_permissions`, Codex obeys only one of them. So copy
+  // the profile's choice even if the base config has the same value.
   const hasBothSelectors = SELECTORS.every((key) => base[key]);
   return leaves.filter(
     ({ path, value }) => !sameValue(valueAt(base, path), value) || (isSelector(path) && hasBothSelectors),
@@ -155,7 +156,7 @@ function folding(setup: Setup, catalog: Catalog, name: string): Fix[] {
   const hooks = leaves.filter(({ path }) => addsUp(path));
   const unkeepable = leaves.filter((leaf) => kept.some(({ folded, value }) => folded === leaf && value === undefined));
   const approval = leaves.filter(({ path }) => path[0] === APPROVAL_POLICY);
-  // Try the options in order, and use the first that loosens no safeguard. Each lists the settings not to copy.
+  // Each array is a set of settings to leave uncopied. Use the first set with which the fix loosens no safeguard.
   const ways = [unkeepable, [...unkeepable, ...approval], [], approval].map((withheld) =>
     foldingAllBut([...hooks, ...withheld]),
   );

@@ -62,7 +62,7 @@ function allowedBy(setup: Setup, before: ConfigFile, after: ConfigFile): Effect[
   return loosenedBy([change], withFile(setup, before), withFile(setup, after));
 }
 
-/** Lists what Codex would newly allow once the repair adds missing quotes. The unquoted lines never took effect. */
+/** Lists what Codex would newly allow if the repair quoted bare values. Without quotes, they never took effect. */
 function allowedByQuoting(setup: Setup, file: ConfigFile, { faults, doc, lineBefore }: SyntaxRepair): Effect[] {
   const lines = new Set(faults.filter((one) => one.kind === 'unquoted-value' && one.repaired).map(({ line }) => line));
   if (lines.size === 0) return [];
@@ -101,7 +101,7 @@ function withGoodCopy(setup: Setup, recovery: Recovery, finding: Finding, option
   return { ...recovery, questions: [...recovery.questions, { key, finding, outcome }] };
 }
 
-/** Mends each syntax fault that has one obvious fix. Every other fault becomes a question for the user. */
+/** Fixes each syntax error that has one obvious fix. Every other error becomes a question for the user. */
 export function recoverSyntax(setup: Setup, path: string, text: string, options: RepairOptions): Recovery {
   const { agreed = new Set<string>() } = options;
   const repair = repairToml(text, { prefer: preference(path, agreed) });

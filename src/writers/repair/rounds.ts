@@ -14,7 +14,7 @@ import { foldProfile, moveProfile } from './legacy-profiles.ts';
 import { describeFixEffects, type GoodCopy, type RepairQuestion } from './recover-syntax.ts';
 
 export interface RepairOptions {
-  /** The keys of the questions that were answered with yes. */
+  /** The `key` of each `RepairQuestion` that the user answered with yes. */
   agreed?: ReadonlySet<string>;
   /** Lets the caller drop or change a finding, as when the installed Codex contradicts it. */
   review?(finding: Finding, setup: Setup): Finding | undefined;
@@ -30,7 +30,7 @@ export function findingsIn(setup: Setup, context: RepairContext, only?: readonly
   return review ? findings.flatMap((finding) => review(finding, setup) ?? []) : findings;
 }
 
-/** A fix with a stable id in `key`. The user's consent is stored under that id, and holds when the repair reruns. */
+/** A fix with a stable id in `key`, so that the user's consent to the fix is remembered when the repair reruns. */
 export type KeyedFix = Fix & { key: string };
 
 const withKeys = (finding: Finding, fixes: readonly Fix[]): KeyedFix[] =>
@@ -54,14 +54,14 @@ export function changesOverlap(a: Change, b: Change): boolean {
   return a.file === b.file && pathsOf(a).some((one) => pathsOf(b).some((other) => isNested(one, other)));
 }
 
-/** Whether a fix must wait for the next round. It must if an earlier fix in this round changes the same keys. */
+/** Whether a fix changes the same keys as a fix already in `batch`. If so, it waits until the checks have run again. */
 const mustWait = ({ changes }: Fix, batch: readonly Fix[]): boolean =>
   batch.some((fix) => fix.changes.some((made) => changes.some((change) => changesOverlap(change, made))));
 
 /** One fix can uncover another fault, so fixing repeats. No real config needs this many rounds. */
 const MAX_ROUNDS = 25;
 
-/** Up to this many faulty list items are fixed one by one. With more, that becomes noticeably slow. */
+/** The most faulty list items, such as hooks, to fix one by one. More are fixed as a batch, which is faster. */
 const MANY_ITEMS = 10;
 
 /** Makes fixes and runs the checks again, round after round, until every fix that is left needs the user's consent. */
@@ -79,7 +79,7 @@ export class Rounds {
 
   run(): this {
     for (let round = 0; round < MAX_ROUNDS; round++) {
-      // The order matters: a faulty key is mended in its profile's own file before it is copied to the base config.
+      // The order matters: a faulty key is fixed in its profile's own file before it is copied to the base config.
       if (!(this.moveProfiles() || this.fixManyItems() || this.fixKeys() || this.foldDefaultProfile())) break;
       this.findings = findingsIn(this.setup, this.context);
     }
@@ -121,14 +121,14 @@ export class Rounds {
     return true;
   }
 
-  /** A finding's usable fixes. Our schema alone is no reason to drop a setting, as the installed Codex may be newer. */
+  /** Omits fixes that delete a setting only because our schema rejects it, since the installed Codex may be newer. */
   private fixesOf(finding: Finding): KeyedFix[] {
     const { file, fixes = [], fromSnapshot } = finding;
     const usable = fixes.filter(({ discards }) => !this.barred.has(file) && !(discards && fromSnapshot));
     return withKeys(finding, usable);
   }
 
-  /** Fixes many list items, such as hooks, in one batch. Checking a fix is slow, as it compares the whole config. */
+  /** Fixes many list items, such as hooks, in one batch, since checking each fix separately for safety is slow. */
   private fixManyItems(): boolean {
     const batch: KeyedFix[] = [];
     for (const finding of this.findings.filter(({ path }) => path?.some((step) => typeof step === 'number'))) {
@@ -159,7 +159,7 @@ export class Rounds {
       batch.push(chosen.fix);
       previewed = chosen.after;
     }
-    // If the batch fails, apply just one fix. Check that fix again, since it may be safe only with the others.
+    // If the batch fails, apply a single fix. Check it again first: it may have been safe only after the earlier fixes.
     return this.apply(batch) || batch.some((one) => this.preview(one)?.question === '' && this.apply([one]));
   }
 
@@ -178,7 +178,7 @@ export class Rounds {
     return this.inUserFile('legacy-profile').map(move).includes(true);
   }
 
-  /** Replaces `profile = "NAME"` with that profile's settings, once every table has become a file. */
+  /** Replaces `profile = "NAME"` with that profile's settings, once every `[profiles.*]` table has moved to a file. */
   private foldDefaultProfile(): boolean {
     const [selector] = this.inUserFile('default-profile');
     if (!selector || this.inUserFile('legacy-profile').length > 0) return false;

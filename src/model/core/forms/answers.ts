@@ -57,7 +57,7 @@ export interface HomeCommand {
   asks?: string;
   /** Set if the home screen always lists the row. Otherwise only a search finds it. */
   isShown?: true;
-  /** The command discards unsaved answers. `undo` needs this: if the wizard saved first, that save would be undone. */
+  /** Set if unsaved answers must be discarded. If the wizard saved them before `undo`, it would undo that very save. */
   dropsChanges?: true;
 }
 
@@ -71,18 +71,18 @@ export interface Context {
   /** Whether the wizard opens on the home screen, and not on the guided steps. */
   opensHome?: boolean;
   commands?: readonly HomeCommand[];
-  /** What `doctor` finds. The home screen gets it later. The guided steps have it at once, if there are errors. */
+  /** `doctor`'s findings. The home screen loads them late. The guided setup starts with them if any is an error. */
   checkup?: Checkup;
   catalog: Catalog;
-  /** The installed Codex's own catalog, or why it could not be had. Undefined until Codex has answered. */
+  /** The installed Codex's models and features, or why they could not be read. Undefined until Codex has answered. */
   codex?: Catalog | Unchecked;
-  /** Set if `file` cannot be written: its real path, with links resolved. */
+  /** The real path of `file`, with links resolved. Set only if that file is read-only. */
   readOnly?: string;
   /** Converts a typed folder to the path to write in the config. Throws if the folder does not exist. */
   folder(typed: string, system: Selector): string;
   /** Finds the project's `.env` files. The search is slow, so call it only for an option that hides them. */
   envFiles(): readonly ProjectFile[];
-  /** Asks the package managers for their registries. That is slow, so call it only when asking for hosts. */
+  /** Asks the package managers for their registry hosts. This is slow, so call it only for a question about hosts. */
   registryHosts?(): string[];
   relatives: FindRelatedProjects;
   /** Applies the answers to a setup in memory. It is passed in because questions may not import `model/engine`. */
@@ -98,7 +98,7 @@ export interface ProviderChoice {
   table?: Partial<TomlTable>;
 }
 
-/** The `init` flags that match the wizard's access checkboxes, as in `--allow commit` or `--host example.com`. */
+/** The `init` flags that correspond to the wizard's access checkboxes, such as `--allow commit`. */
 export type TickFlag = 'allow' | 'hide' | 'host' | 'network' | 'writable' | 'deny';
 
 /** The access options that are on, by `init` flag: `{ allow: ['commit'], host: ['example.com'] }`. */
@@ -152,7 +152,7 @@ export interface DeferredChanges {
 }
 
 export interface Answers {
-  /** The previous round of answers, which is applied first. A round ends at the home screen or one of its lists. */
+  /** The answers given before the user last opened the home screen or one of its lists. They are applied first. */
   earlier?: Answers;
   /** The repair that the user accepted, or `null` if they declined it. */
   repair?: RepairOffer | null;
@@ -167,8 +167,8 @@ export interface Answers {
 }
 
 /**
- * Starts a new round of answers, whose questions see the earlier answers as if they were already in the files. The home
- * screen can thus change one key by several routes, and the last change wins.
+ * Moves the answers so far into `earlier` and starts an empty set. Later questions see those answers as already saved.
+ * So if the user changes the same key on two different screens, the last change wins.
  */
 export function closeRound(answers: Answers): Answers {
   const { base, profiles, ruleSets, trust, extras, repair } = answers;
@@ -176,7 +176,7 @@ export function closeRound(answers: Answers): Answers {
   return isEmpty ? answers : { earlier: answers, repair, base: {}, profiles: [], extras: [] };
 }
 
-/** Every round of answers, oldest first. */
+/** Flattens the chain of `earlier` answers into a list, oldest first. */
 export function roundsOf(answers: Answers): Answers[] {
   return answers.earlier ? [...roundsOf(answers.earlier), answers] : [answers];
 }

@@ -30,7 +30,7 @@ export interface FormFile {
   edit(edits: Edit[], next: Ask): Move;
   /** Like `edit`, but for changes to any file. */
   change(changes: Answers['extras'], next: Ask): Move;
-  /** Makes another screen for the same config file. `ask` gets the file with the latest answers applied. */
+  /** Makes another screen for the same config file. When it opens, `ask` gets a `FormFile` with the latest answers. */
   open(ask: (later: FormFile) => Question): Ask;
 }
 

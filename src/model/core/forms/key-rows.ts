@@ -35,7 +35,7 @@ function furtherFlags({ progress, merged }: FormFile): string[][] {
   });
 }
 
-/** Whether to offer an MCP server's key. Hides keys that hold a token, and HTTP keys for a `command` server. */
+/** Whether to offer an MCP server setting. Unset ones are hidden if they hold a token, or suit another transport. */
 function fitsServer(data: TomlTable, path: string[]): boolean {
   const { transport } = factsAt(path);
   if (!transport || valueAt(data, path) !== undefined) return true;
@@ -85,7 +85,7 @@ export function unknownKeyRows(scope: FormFile, back: Ask, query: string): Choic
   return [{ ...keyRow(scope, back, path), label: 'Add a setting of that name…', hint: 'if your Codex knows it' }];
 }
 
-/** The row that opens all keys of one entry, such as a server. */
+/** The row that opens a list of all the settings in one table, such as an MCP server's. */
 export function allKeysRow(scope: FormFile, back: Ask, table: string[]): Choice {
   const rows = (later: FormFile, list: Ask): Choice[] => keyRows(later, list, table);
   const list = { key: formatKey(table), label: `The settings of ${table.at(-1)}`, rows };

@@ -9,14 +9,14 @@ export interface Progress {
 
 export interface Ask {
   (progress: Progress): Question;
-  /** Set for the home screen and its lists. Opening one starts a new round of answers (see `closeRound`). */
+  /** Set for the home screen and its lists. Opening such a screen moves the answers so far to `Answers.earlier`. */
   closesRound?: true;
 }
 
 /** The result of answering a question: the new answers, and where to go. Without `next`, the step is finished. */
 export interface Move {
   answers?: Answers;
-  /** Where to go next. Going to an earlier question rewinds the history, so that Esc does not show it twice. */
+  /** Where to go next. Returning to an earlier question drops the later ones from Esc's history. */
   next?: Ask | StepId | Outcome;
   /** The arguments of a codex-setup command, such as `['undo']`, to run after the wizard closes or saves. */
   command?: string[];
@@ -63,7 +63,7 @@ interface Asked {
   intro?: string[];
   /** Handles JSON that is pasted instead of an answer. Throws a `Failure` if the JSON is unusable. */
   paste?(json: string): Move;
-  /** Sends all input to `paste`, even if it does not start like JSON, as when a line of prose comes first. */
+  /** Sends all input to `paste`, even if it does not start like JSON. A line of prose may come before the JSON. */
   isOnlyPaste?: true;
 }
 
@@ -72,7 +72,7 @@ export interface ChoiceQuestion extends Asked {
   options: Choice[];
   initial: string;
   searchable?: boolean;
-  /** The rows that a search looks through, if there are more than the visible `options`. */
+  /** Returns the rows that a search looks through, which may include rows that `options` does not show. */
   reachable?(query: string): Choice[];
   /** Whether the options are still missing because `doctor` has not finished. */
   isWaiting?: boolean;
@@ -151,7 +151,7 @@ export function isPaste({ paste, isOnlyPaste }: Pick<Asked, 'paste' | 'isOnlyPas
 
 export const splitAtCommas = (text: string): string[] => text.split(',').flatMap((item) => item.trim() || []);
 
-/** Splits typed text at commas. If the text is unedited, returns `shown` as it is, since an item may hold a comma. */
+/** Splits typed text at commas. Unedited text returns the original list, `shown`, whose items may contain commas. */
 export function listFrom(text: string, shown: readonly string[] = []): string[] {
   return text === shown.join(', ') ? [...shown] : [...new Set(splitAtCommas(text))];
 }

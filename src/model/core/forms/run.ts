@@ -83,7 +83,7 @@ function misplaced(): UsageFailure {
   );
 }
 
-/** Replaces each `********` in an edited answer with its saved secret. `dropsSecret` says if one was deleted. */
+/** Replaces each `********` in an edited answer with its saved secret. `dropsSecret` means a mask was deleted. */
 function withSecrets(answer: Values, saved: Values, mask: Mask): { changed: Values; dropsSecret: boolean } {
   const keys = Object.keys(answer);
   const lineIn = (values: Values): string => lineOf(keys.map((key) => values[key]));
@@ -95,7 +95,7 @@ function withSecrets(answer: Values, saved: Values, mask: Mask): { changed: Valu
   const wanted = leadsIn(lineIn(answer));
   const take = (index: number): string | undefined => (index < 0 ? undefined : unused.splice(index, 1)[0]?.text);
   const byLead = wanted.map((lead) => take(unused.findIndex((secret) => secret.lead === lead)));
-  // If the word before a `********` was edited, take the secrets in order. That is safe only if none was deleted.
+  // If the user edited the word before a `********`, match secrets by position. This needs every mask to remain.
   const secrets = byLead.map((text) => text ?? take(wanted.length === leads.length ? 0 : -1));
   if (secrets.includes(undefined)) throw misplaced();
 

@@ -69,7 +69,7 @@ export function describeValue(setting: Setting, value: TomlValue | undefined): s
 }
 
 export function flagSetting({ name, enabled }: FeatureInfo, config: TomlTable): Setting {
-  // A flag can be a table of options. Only its `enabled` key is set then, so that the other options survive.
+  // If the feature flag is a table of options, edit only its `enabled` key, so that the other options survive.
   const path = [FEATURES_KEY, name, ...(isTable(valueAt(config, [FEATURES_KEY, name])) ? ['enabled'] : [])];
   return { ...settingAt(path), unset: enabled ? 'on' : 'off', options: ON_OR_OFF };
 }
@@ -92,12 +92,13 @@ function save(scope: FormFile, path: string[], value: TomlValue | undefined, bac
   if (value === undefined) return edit([setOrRemove(path, undefined)], back);
   const reason = whyForbidden(setup, path, value);
   if (reason) throw new UsageFailure(`That value is not available: ${reason}.`);
-  // `setChanges` refuses flags that the newest known Codex has removed, but an older installed Codex may use them.
+  // `setChanges` refuses feature flags that the newest known Codex has removed. If the installed Codex is older and
+  // still has the flag, write it directly.
   const isOlderFlag = flagAt(progress.context.catalog, path) && isRemovedFlag(SNAPSHOT_CATALOG, path);
   return isOlderFlag ? edit([setOrRemove(path, value)], back) : change(setChanges(setup, file, path, value), back);
 }
 
-/** Asks for a typed value. A list of strings takes commas; other values parse as in `codex-setup set`. */
+/** Asks the user to type a value. String lists are comma-separated, and other values parse as in `codex-setup set`. */
 function askTyped(setting: Setting, scope: FormFile, back: Ask): Question {
   const { path, label, help, shape } = setting;
   const own = valueAt(scope.own, path);
@@ -180,7 +181,7 @@ export function settingItem(setting: Setting): FormItem {
   };
 }
 
-/** The row for a key, whose details say what the key does, what it takes and where it is set. */
+/** Builds a setting's row. The row's details say what the setting does, which values it takes and where it is set. */
 export function settingRow(setting: Setting, scope: FormFile, back: Ask, item = settingItem(setting)): Choice {
   const { key, label, help, path } = setting;
   const idle = whyIdleFlag(scope.progress.context.catalog, path);

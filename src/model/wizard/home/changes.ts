@@ -20,7 +20,7 @@ import { TRUST_ITEM } from './trust.ts';
 /** The most rules or hooks that one row names. The rest are only counted, and the diff shows them. */
 const MAX_NAMED = 3;
 
-/** The verb for a change, such as "Adds". Takes the servers, providers, rules or hooks that share one name. */
+/** Picks a verb such as "Adds" by comparing the old and new entries (servers, rules, hooks…) that have a given name. */
 function verbFor(before: TomlValue[] = [], after: TomlValue[] = []): string {
   if (before.length !== after.length) return before.length < after.length ? 'Adds' : 'Removes';
   const count = (entries: TomlValue[], key: string, value: boolean): number =>
@@ -91,7 +91,8 @@ function configRows(progress: Progress, start: Setup, setup: Setup, file: string
     const setting = settingAt(key);
     if (typed.some(({ path }) => startsWith(key, path)))
       return [['Settings', `${setting.label}: ${describeValue(setting, after)}`]];
-    // Any other key was set by an access option. Options chosen for a project can also change the base config.
+    // Every remaining key was set by an access option. An option chosen for a project can also change the base config,
+    // so describe a base config change by the access that results in the file being edited.
     return [['Access', accessSummary(file === setup.user.path ? resolveUpTo(setup, progress.context.file) : result)]];
   });
 }
@@ -103,7 +104,7 @@ export function describeChanges(progress: Progress): Detail[] {
   const repair = progress.answers.repair ? [mends] : [];
   if (setup === repaired) return repair;
   const renamings = renamingsOf(progress.answers);
-  // Rename the profiles first, in memory alone, so that each is compared with its own earlier contents.
+  // Apply the renames to the old setup too, so that a renamed profile is compared with its own earlier contents.
   const renames = renamings.flatMap(([from, to]) => renameChanges({ ...repaired, computer: undefined }, from, to, {}));
   const start = previewChanges(repaired, renames);
   const files = ownFiles(setup).flatMap(({ path }): Detail[] => {

@@ -17,7 +17,7 @@ import { MCP_SERVERS_ITEM } from '../../subjects/mcp/index.ts';
 import { askModel, modelSummary } from '../../subjects/models/index.ts';
 import { PROVIDERS_ITEM } from './providers.ts';
 
-/** Lets a home screen row ask a question of the guided setup, for the profile that is being edited, if any. */
+/** Reuses a guided setup question for a home screen row. On a profile's screen, the answer goes to that profile. */
 function opening(ask: (profile: string | undefined, next: Ask) => Ask): FormItem['ask'] {
   return ({ profile, progress }, back) => ask(profile, back)(progress);
 }

@@ -20,7 +20,7 @@ export function openProblems(progress: Progress): Problem[] | undefined {
   return problems.filter((problem) => !isMended(progress, problem));
 }
 
-/** The option that accepts the repair. With a problem's `question`, it also agrees to that problem's fix. */
+/** The option that accepts the repair. If `question` is given, the option also consents to that question's fix. */
 function repairRow({ context, answers }: Progress, label: string, next: Ask, question?: Problem['question']): Choice {
   const agreed = [...(answers.repair?.agreed ?? []), ...(question ? [question.key] : [])];
   return {
@@ -88,7 +88,7 @@ function tally(problems: readonly Problem[], isRepaired: boolean): string {
   return repairable > 0 ? `${found}; ${repairable} can be repaired` : found;
 }
 
-/** The "Problems" row. It is shown from the first frame, so that no row moves when `doctor` finishes. */
+/** The "Problems" row. It is shown even before `doctor` finishes, so that the other rows do not shift afterwards. */
 export function problemsRow(progress: Progress, home: Ask): Choice {
   const problems = openProblems(progress);
   // The home screen prints the worst error in full, so only a warning is quoted here.

@@ -14,7 +14,7 @@ import { freeProfileName, freeTemplates, isProfileName, renameChanges } from '..
 import { askNewProfile, profileDetails, WHAT_PROFILES_ARE } from '../questions/profiles.ts';
 import { ENTRY_ITEMS, MORE_SETTINGS, STEP_ITEMS, searchThrough } from './items.ts';
 
-/** Why a profile cannot be renamed yet, if so. Renaming copies the saved file, and would lose unsaved changes. */
+/** Returns a reason if the profile has unsaved changes. A rename copies the saved file, and so would lose them. */
 function whyUnmovable({ progress, setup, file }: FormFile): string | undefined {
   const saved = fileAt(repairedSetup(progress), file);
   const isSaved = saved.text !== undefined && sameValue(saved.doc.data, fileAt(setup, file).doc.data);
@@ -82,7 +82,7 @@ function profileRow({ setup, progress }: FormFile, list: Ask, name: string, { pa
 }
 
 export const PROFILES_ITEM: FormItem = listItem({
-  // This key hides the row while a project's config is being edited, because projects may not set `profiles`.
+  // A project's config may not set `profiles`, so using that key here makes `usableIn` hide the row for a project.
   key: LEGACY_PROFILES_KEY,
   label: 'Profiles',
   help: WHAT_PROFILES_ARE,

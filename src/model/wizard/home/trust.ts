@@ -40,7 +40,7 @@ function askStray(scope: FormFile, list: Ask, { key, level, reason }: TrustEntry
 
 const STATE_WORDS = { ok: '', gone: ', deleted', elsewhere: ', no effect', 'never-matches': ', no effect' };
 
-/** Checks that each trust entry's folder exists. This is slow, so a huge config defers it until a row is chosen. */
+/** Checks that each trust entry's folder exists. With a huge config, this slow check waits until a row is chosen. */
 function checkedEntries({ user, machine, computer }: Setup): TrustEntry[] {
   return computer ? trustEntries(user.doc.data, machine, computer.host) : [];
 }

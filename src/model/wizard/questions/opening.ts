@@ -37,7 +37,7 @@ export const askAboutRepair: Ask = ({ context: { setup, file, checkup }, answers
     ({ place, message, remedy }) => `• ${shortPlace(setup.machine, place)}  ${message}${canRepair ? '' : ` ${remedy}`}`,
   );
   const options = [...(canRepair ? [repairIt] : []), goOn, QUIT];
-  // Preselect the repair only if Codex cannot start. Otherwise, pressing Enter throughout must change nothing.
+  // Preselect the repair only if Codex cannot start. If Codex works, pressing Enter must change nothing.
   const initial =
     (answers.repair === undefined ? checkup?.stopsCodex : answers.repair) && canRepair ? 'repair' : 'skip';
   return { ...choiceQuestion(`Your config has ${counted(errors.length, 'error')}`, intro, options), initial };

@@ -46,7 +46,7 @@ export function askTrust({ context, answers }: Progress, other?: Project, next?:
     project.folders.length > 0
       ? 'Its .codex folder holds only harmless settings.'
       : 'It has no Codex settings of its own.';
-  // Preselect trust only for a newcomer, as Codex does. For anyone else, pressing Enter must change nothing.
+  // Preselect "Trust it" only for a user with no settings yet, as Codex does. Otherwise Enter must change nothing.
   const isNewcomer = !other && !present && !context.opensHome && !hasOwnSettings(context.setup);
   const preselected = isNewcomer && project.repository !== undefined && powers.length === 0 ? 'trusted' : 'leave';
   return {

@@ -39,7 +39,7 @@ function readCommand(inside: string): { words: string[]; isExact: boolean } | st
   return { words, isExact: line === inside.trim() };
 }
 
-/** Converts Claude Code's `permissions` to rules. `isCarried` is true for entries about an imported MCP server. */
+/** Converts Claude Code's `permissions` to rules. `isCarried` finds entries that an imported MCP server enforces. */
 export function rulesFromClaude(permissions: TomlValue | undefined, isCarried: (entry: string) => boolean) {
   const rules: ImportedRule[] = [];
   const leftOut: LeftOut[] = [];

@@ -19,7 +19,7 @@ type Agent = 'claude' | 'desktop' | 'cursor' | 'code' | 'gemini';
 export interface AgentFile {
   path: string;
   agent: Agent;
-  /** Who owns the file. A `project` file may be a stranger's. From an `admin` file, only restrictions are imported. */
+  /** Who owns the file. A `project` file may be untrusted. From an `admin` file, only restrictions are imported. */
   scope: 'project' | 'user' | 'admin';
 }
 
@@ -90,7 +90,7 @@ function otherKeys({ json }: ImportSource): LeftOut[] {
   return [...others.slice(0, MAX_ITEMS), ...more].map((key) => ({ what: maskInside(key), reason }));
 }
 
-/** Matches a word that names a file by its place in the project, such as `./server` or `tools/server.js`. */
+/** Matches a command argument that is a path relative to the project, such as `./server` or `tools/server.js`. */
 const IN_PROJECT = /^\.\.?[\\/].|^(\$\{\w*(workspace|PROJECT)[^}]*\}[\\/]|\w)[\w./\\-]*\.([cm]?[jt]s|py|sh|jar)$/;
 
 const needsProject = (server: TomlValue): boolean =>

@@ -60,7 +60,7 @@ function switchesOff(json: TomlValue, name: string, server: TomlTable): boolean 
     matchesWildcards(stringAt(entry, []) ?? stringAt(entry, ['serverName']) ?? '', name) ||
     (typeof server.url === 'string' && matchesWildcards(stringAt(entry, ['serverUrl']) ?? '', server.url)) ||
     sameValue(valueAt(entry, ['serverCommand']), [server.command ?? '', server.args ?? []].flat());
-  // An empty list allows no server in Claude Code, and every server in Gemini CLI.
+  // An empty allow list blocks every server in Claude Code but none in Gemini CLI, so skip Gemini's empty lists.
   const inGemini = ['mcp.allowed', 'allowMCPServers'].map((key) => listAt(json, key));
   const allowed = [valueAt(json, [ALLOW_LIST]), ...inGemini.filter(({ length }) => length > 0)];
   return (

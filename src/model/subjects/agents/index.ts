@@ -28,7 +28,7 @@ import { fits, keysAt, walkConfig } from '../../core/schema.ts';
 import type { Subject } from '../../core/subject.ts';
 import { listOf, nearMissInLetters } from '../../core/words.ts';
 
-/** The keys that a role's file must have, unless an `[agents.NAME]` table declares the role. */
+/** The keys that a role file (a subagent's settings) must have, unless an `[agents.NAME]` table declares the role. */
 const REQUIRED_ROLE_KEYS = ['name', 'description', DEVELOPER_INSTRUCTIONS];
 
 const hasText = (table: TomlTable | undefined, key: string): boolean => Boolean(stringAt(table, [key])?.trim());
@@ -56,7 +56,7 @@ export function looksLikeRole(platform: Platform, { path, doc: { data } }: Confi
   return isInFolder || Boolean(data[DEVELOPER_INSTRUCTIONS] && (data.name ?? data.description));
 }
 
-/** What other tools call `developer_instructions`. */
+/** The names that other coding agents use for the key `developer_instructions`. */
 const PROMPT_KEYS = ['prompt', 'system_prompt', 'instructions'];
 
 /** The edit that renames a role's first misnamed key, such as `prompt`, unless the role has the right key already. */
@@ -82,7 +82,10 @@ function readable({ text = '', fault, doc }: ConfigFile): TomlDocument | undefin
 
 const SANDBOX_EFFECTS = ['no-sandbox', 'read', 'write', 'network'];
 
-/** What a role allows beyond the user's settings. Codex applies a role like a profile, but keeps the same sandbox. */
+/**
+ * What a role permits that the user's settings do not. Codex applies a role like a profile, except that the sandbox
+ * stays the same, so the role is resolved as a profile and its sandbox effects are left out.
+ */
 function allowedByRole({ setup, effectsOf }: CheckInput, doc: TomlDocument): Effect[] {
   const base = outsideProjects(setup);
   const overlay = { path: overlayPath(setup.machine, 'role'), text: '', doc: { ...doc, data: settingsOf(doc.data) } };
@@ -136,13 +139,13 @@ function faultsIn(file: ConfigFile, needed: string[]): Fault[] {
   return [ignoredRole({ file: path, path: lacked.slice(0, 1) }, cause, `Add ${listOf(lacked)}.`), ...faults];
 }
 
-/** The faults of a role's file. One fix mends them all, so it is attached only to the first. */
+/** The faults of a role's file. A single fix repairs the whole file, so only the first fault carries that fix. */
 function roleFileFaults(input: CheckInput, file: ConfigFile, needed: string[] = [], names: string[] = []): Fault[] {
   const [first, ...others] = faultsIn(file, needed);
   return first ? [{ ...first, fixes: repairRole(input, file, needed, names) }, ...others] : [];
 }
 
-/** Reads a role's file. Prefers the text in `setup` to the disk, since it includes a repair's unsaved fixes. */
+/** Reads a role's file, from `setup` if it is there, since that copy has the fixes that are not saved yet. */
 function readRole({ setup, host }: CheckInput, path: string): ConfigFile {
   const source = setup.texts.get(path);
   return source?.fault ? missingFile(path, source.fault) : configFile(path, source?.text ?? host.textOf(path));

@@ -18,8 +18,8 @@ export { approvalEdits, approvalSummary, askApprovals } from './questions.ts';
 const PATH = [APPROVAL_POLICY];
 
 /**
- * The files that the fix for `approval_policy = "untrusted"` makes read-only: `source`, and each higher layer that
- * inherits that policy but selects its own access.
+ * The fix for `approval_policy = "untrusted"` makes access read-only. This returns the files to change: `source`, and
+ * each higher-priority file that inherits "untrusted" from it but selects its own access.
  */
 function viewsToNarrow({ views, resolutions, here }: CheckInput, source: FileView): FileView[] {
   const selecting = resolutions.flatMap((launch) => {
@@ -31,7 +31,7 @@ function viewsToNarrow({ views, resolutions, here }: CheckInput, source: FileVie
   return [source, ...views.filter(({ file }) => selecting.includes(file) && !skipped.includes(file))];
 }
 
-/** Before config.toml turns read-only, copies its access into each profile that does not use "untrusted". */
+/** When the fix makes config.toml read-only, profiles that do not use "untrusted" get a copy of its old access. */
 function keepingAccess(input: CheckInput, source: FileView): KeyChange[] {
   const { setup, views } = input;
   if (source.file !== setup.user || madeReadOnly(input, source).length === 0) return [];
@@ -78,7 +78,7 @@ const RETIRED_APPROVAL = defineCheck('retired-approval', ['fatal', 'ignored', 'a
 });
 
 const compareApproval: Comparison = ({ approval: was }, { approval, access }) => {
-  // Going from "untrusted" to "on-request" loosens nothing under read-only access, where every write needs approval.
+  // Under read-only access every write needs approval anyway, so "untrusted" is compared as if it were "on-request".
   const isReadOnly = nearestMode(access) === 'read-only' && !access.network;
   const before = was.policy === 'untrusted' && isReadOnly ? 'on-request' : was.policy;
   const effects: Effect[] = [];

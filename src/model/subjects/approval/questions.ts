@@ -74,7 +74,7 @@ function askSwitches(target: Target, next?: Ask): Question {
   };
 }
 
-/** The row for choosing what Codex asks about. It is disabled if the policy allows no granular setting. */
+/** The menu row for choosing what Codex asks about. It is disabled if an administrator forbids granular approvals. */
 function granularRow({ setup }: Target, switches: Ask): Choice {
   const allowsSome = [setup.requirements.doc.data.allowed_approval_policies].flat().some(isTable);
   return goTo('granular', 'Choose what to be asked about…', switches, {
@@ -101,7 +101,7 @@ export function askApprovals(profile?: string, next?: Ask): Ask {
       choose: (): Move => ({ answers: target.with({ approval }), next }),
     });
 
-    // A policy that is not among the choices, such as a retired one, gets a row that keeps it.
+    // If the file's `approval_policy` is not among the choices, such as a retired value, add a row that keeps it.
     const Asks = describeAsking({ ...resolveUpTo(setup, file).approval, policy: stored ?? '' });
     const keep = { ...row('keep', 'Keep what you have', undefined, { Asks }), hint: 'current' };
 
@@ -149,7 +149,7 @@ export function approvalEdits(setup: Setup, file: string, answer: TomlValue | nu
   const edit: Edit = policy === null ? { op: 'remove', path } : { op: 'set', path, value: policy, inline: true };
   const withReviewer = (reviewer?: string): Edit[] => [edit, setOrRemove([APPROVALS_REVIEWER], reviewer)];
   if (answer === AUTO_REVIEW) return withReviewer('auto_review');
-  // Choosing "on-request", or removing the policy, switches automatic review off. Other choices do not touch it.
+  // Choosing "on-request", or removing `approval_policy`, also switches automatic review off. Other choices keep it.
   if ((policy !== null && policy !== 'on-request') || !resolveUpTo(setup, file).approval.automatic) return [edit];
   return withReviewer(policy !== null && resolveBelow(setup, file).approval.automatic ? 'user' : undefined);
 }

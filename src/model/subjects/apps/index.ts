@@ -52,7 +52,7 @@ const SKIPPED_SKILL = defineCheck('skipped-skill', 'ignored', {
   },
 });
 
-/** Adding a table for a plugin or an app may switch it on, even if the table has no `enabled` key. */
+/** Reports a new plugin or app table that has no `enabled` key, since adding the table may switch that entry on. */
 const compareApps: Comparison = ({ merged: was }, { merged }) => {
   const areAppsOff = valueAt(was, ['apps', '_default', 'enabled']) === false;
   return ['plugins', ...(areAppsOff ? ['apps'] : [])].flatMap((table) =>

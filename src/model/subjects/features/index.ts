@@ -43,7 +43,7 @@ function keepingSearchMode({ file, given, path }: Setting): Fix {
   return isInert ? fixBy(file, { op: 'commentOut', path }) : asSearchMode(file, path, mode);
 }
 
-/** Codex accepts `tools.web_search = true`, and no longer reads it. */
+/** Reports `tools.web_search = true` or `false`, which Codex accepts but ignores. */
 const SEARCH_TOOL = extendCheck(RENAMED_KEY, {
   stage: 'early',
   find: whereWritten('tools.web_search', ({ file, given, path, value }) => {
@@ -92,7 +92,7 @@ function flagRow(scope: FormFile, back: Ask, flag: FeatureInfo): Choice {
   return { ...settingRow(setting, scope, back), label: flag.name, hint: notes.filter(Boolean).join(' · ') };
 }
 
-/** Splits the feature flags into the usual ones (set by the user, or described by us) and Codex's internal ones. */
+/** Splits the feature flags into those that the user set or that have a description (`usual`), and all others. */
 function flagsIn({ progress, merged }: FormFile): { usual: FeatureInfo[]; others: FeatureInfo[] } {
   const { features } = progress.context.catalog;
   const own = features.filter(({ name }) => valueAt(merged, [FEATURES_KEY, name]) !== undefined);

@@ -27,7 +27,7 @@ import { eventMeantBy, eventNames, faultOf, hooksIn, isMadeUpEvent, looseGroups,
 import { atHookKey, type HookSource, hooksDataOf, hooksFiles, refusalOf, repairHooksJson } from './json-file.ts';
 import { awaitsTrust, HOOK_STATES, hooksSwitch, loadedHooks } from './loaded.ts';
 
-/** Moves hooks to the right event. They go after its existing hooks, since Codex records trust by a hook's position. */
+/** Moves hooks from a misspelt event to the real one. They are appended, since Codex records trust by position. */
 function renaming(file: ConfigFile, from: KeyPath, to: KeyPath): Fix {
   const [groups = [], there] = [from, to].map((path) => valueAt(file.doc.data, path));
   if (there === undefined || sameValue(groups, there)) return moveFix(file, from, to);
@@ -84,13 +84,13 @@ function inJsonFile(file: HooksFile): Finding[] {
   const faults = jsonFaults(file);
   const repair = faults.length > 0 ? repairHooksJson(file) : undefined;
   if (!repair) return faults;
-  // One fix mends the whole file. It is attached only to the first fault that it mends, so the user is asked once.
+  // A single fix repairs the whole file. Attach it only to the first fault that it removes, so the user is asked once.
   const left = new Set(jsonFaults(repair.mended).map(identityOf));
   const first = faults.find((fault) => !left.has(identityOf(fault)));
   return faults.map((fault) => (fault === first ? { ...fault, fixes: [repair.fix] } : fault));
 }
 
-/** This check also reports `skipped-hook` and `dropped-hooks`, since one fix mends a whole `hooks.json`. */
+/** This check also reports `skipped-hook` and `dropped-hooks`, since a single fix repairs a whole `hooks.json`. */
 const HOOK_EVENT: Check = defineCheck('hook-event', 'ignored', {
   stage: 'early',
   codexDoes: 'Never runs the hooks of a made-up event, or a command outside a `hooks` list',
@@ -158,7 +158,7 @@ const HOOKS_OFF = defineCheck('hooks-off', 'ignored', {
 
 const SHELL_WORDS =
   /^(\.|:|cd|if|for|while|case|set|export|source|exec|eval|exit|command|type|echo|printf|test|true|false|read|trap|unset)$/;
-/** A word with no shell syntax in it, apart from quotes around it and `$HOME` at its start. */
+/** Matches a word with no shell syntax in it, apart from quotes around it and `$HOME` at its start. */
 const PLAIN_WORD = /\s*(?:(["'])((?:\$HOME|\$\{HOME\})?[^"'$`]+)\1|((?:\$HOME|\$\{HOME\})?[\w./~@+-]+))(?=\s|$)/gy;
 
 const GIT_ROOT = /("?)\$\(git rev-parse --show-toplevel\)\1/;

@@ -18,7 +18,7 @@ import { hooksDataAt, hooksFiles } from './json-file.ts';
 import { awaitsTrust, HOOK_STATES, hookName, hooksLoadedWith, type LoadedHook } from './loaded.ts';
 import { hookHash, hookStatePath, removingWithTrust, trustHookChange, trustOf } from './trust.ts';
 
-/** The hook as it is in `setup`. Another program may have moved, changed or removed it since it was listed. */
+/** Finds a listed hook again in `setup`, since another program may have moved, changed or removed it meanwhile. */
 function foundAgain(setup: Setup, hook: LoadedHook): LoadedHook | undefined {
   const isTwin = ({ event, matcher, handler }: Hook): boolean =>
     event === hook.event && matcher === hook.matcher && sameValue(handler, hook.handler);
@@ -29,7 +29,7 @@ function foundAgain(setup: Setup, hook: LoadedHook): LoadedHook | undefined {
 
 type HookChange = (setup: Setup, hook: LoadedHook) => KeyChange[];
 
-/** Records a change to a hook. The edits are worked out again on saving. A `hooks.json` is written as a whole file. */
+/** Queues a change to a hook. Its edits are computed again when saving, and a `hooks.json` is rewritten whole. */
 function changeHook(scope: FormFile, listed: LoadedHook, next: Ask, plan: HookChange): Move {
   const { file } = listed;
   const deferred: DeferredChanges = (setup) => {
@@ -49,11 +49,11 @@ function changeHook(scope: FormFile, listed: LoadedHook, next: Ask, plan: HookCh
 const isTrusted = (setup: Setup, file: string, hook: Hook): boolean =>
   trustOf(setup, setup.user.doc.data, file, hook) === 'trusted';
 
-/** The hooks to offer to trust after the edits. `edited` is the changed hook, or undefined if the edits add one. */
+/** The hooks that the user is asked to trust after `edits`. `edited` is the changed hook; undefined for a new one. */
 function hooksToTrust(setup: Setup, file: string, edits: Edit[], edited?: Hook): Hook[] {
   const own = hooksDataAt(setup, file);
   const earlier = new Map(hooksIn(own).map((hook) => [hook.path.join(), hook]));
-  // Editing a matcher also changes the hashes of the group's other hooks. Include those only if they were trusted.
+  // A new matcher changes the hash of every hook in the group. Include the other hooks only if they were trusted.
   return hooksIn(applyToData(own, edits)).filter((hook) => {
     const old = earlier.get(hook.path.join());
     if (old && hookHash(setup, old) === hookHash(setup, hook)) return false;
@@ -69,7 +69,7 @@ function editsOf(values: Values, data: TomlTable, hook?: Hook): Edit[] {
   return [{ op: 'append', path: [HOOKS_KEY, String(event)], value: { ...(matcher && { matcher }), hooks: [handler] } }];
 }
 
-/** Where a value of the form goes, for the hook at `path`. The matcher belongs to the hook's group. */
+/** The key path at which a form field is saved, for the hook at `path`. `matcher` is saved on the hook's group. */
 const pathOfValue = (key: string, path: KeyPath): KeyPath | undefined =>
   key === 'event' ? undefined : [...path.slice(0, key === 'matcher' ? 3 : undefined), key];
 

@@ -45,17 +45,17 @@ export const HOOK_EVENTS: ReadonlyMap<string, HookEvent> = new Map([
   ['PostModelRequest', { description: 'after each request to the model, even a failed one', ignoresMatcher: true }],
 ]);
 
-/** The keys under `[hooks]` are events, except for `state`, which records the hooks that are trusted. */
+/** The names of all hook events: every key of `[hooks]` except `state`, which records the trusted hooks. */
 export const eventNames = (): string[] => keysAt([HOOKS_KEY]).filter((key) => key !== 'state');
 
 export const eventMeantBy = (name: string): string | undefined => nearMiss(name, eventNames());
 
-/** JSON has no comments, so people write a key such as "//" or "_comment". */
+/** Whether a key is one such as "//" or "_comment", which people write because JSON has no comments. */
 export const isCommentKey = (name: string): boolean => /^(\/\/|#|[_$]*(comment|note|doc)s?\d*$)/i.test(name);
 
 export const eventNamed = (name: string): HookEvent => HOOK_EVENTS.get(name) ?? {};
 
-/** Whether a key under `hooks` is neither an event, nor `state`, nor a note. */
+/** Whether a key under `hooks` is unknown: not an event, not `state`, and not a comment key such as "//". */
 export const isMadeUpEvent = (name: string): boolean => !keysAt([HOOKS_KEY]).includes(name) && !isCommentKey(name);
 
 export interface Hook {
@@ -69,13 +69,13 @@ export interface Hook {
 
 const itemsOf = (value: TomlValue | undefined): TomlValue[] => (Array.isArray(value) ? value : []);
 
-/** Each event has a list of groups, and a group is a matcher with the handlers that share it. */
+/** Lists the hook groups of every event. A group is a matcher and the handlers that share it. */
 const groupsIn = (data: TomlTable): { event: string; group: TomlValue; path: KeyPath }[] =>
   entriesAt(data, [HOOKS_KEY]).flatMap(([event, groups]) =>
     itemsOf(groups).map((group, index) => ({ event, group, path: [HOOKS_KEY, event, index] })),
   );
 
-/** The handlers of a config file or of a `hooks.json`, which have the same shape. */
+/** Lists the hooks in a config file or a `hooks.json`. Both kinds of file store hooks in the same shape. */
 export function hooksIn(data: TomlTable): Hook[] {
   return groupsIn(data).flatMap(({ event, group, path }) =>
     itemsOf(valueAt(group, ['hooks'])).map((handler, index) => ({
@@ -103,7 +103,7 @@ export function matcherFault(matcher: string): string | undefined {
   }
 }
 
-/** Why Codex skips a hook that it can load, with the key that is at fault. Undefined if the hook is sound. */
+/** Why Codex skips a hook although its file loads, and which key is at fault. Undefined if the hook is valid. */
 export function faultOf({ event, matcher = '', command, handler: { type }, path }: Hook) {
   const fault = !eventNamed(event).ignoresMatcher && matcherFault(matcher);
   if (fault) {
@@ -116,7 +116,7 @@ export function faultOf({ event, matcher = '', command, handler: { type }, path 
   return { path: [...path, 'command'], cause: 'its command is empty', remedy: 'Give it one.' };
 }
 
-/** The groups with a `command` outside their `hooks` list. Each comes with the corrected list, if that is obvious. */
+/** Finds groups that have a `command` outside their `hooks` list. `hooks` is the corrected list, if one is obvious. */
 export const looseGroups = (data: TomlTable): { path: KeyPath; hooks?: TomlValue }[] =>
   groupsIn(data)
     .filter(({ group }) => valueAt(group, ['command']) !== undefined)

@@ -17,7 +17,7 @@ export { hooksDataAt, hooksFiles } from './json-file.ts';
 export * from './loaded.ts';
 export { hookHash, hookStatePath, removingWithTrust, renamingWithTrust } from './trust.ts';
 
-/** One effect for each hook in the config or a loaded `hooks.json`. It includes the group's keys, such as `matcher`. */
+/** Lists each hook in the config or a loaded `hooks.json` as an effect, with its group's keys such as `matcher`. */
 function hookEffects(resolution: Resolution): Effect[] {
   const { merged, setup } = resolution;
   const sources = [merged, setup.userHooks.data, ...loadedFolders(resolution).map(({ hooks }) => hooks.data)];
@@ -42,7 +42,7 @@ const compareHooks: Comparison = (before, after) => {
     .map((hook) => ({ ...hook, before: byCommand.get(identityOf(hook, COMMAND_KEYS)) }));
 };
 
-/** Switching hooks on or off both need consent: a hook runs a program, but may also be what blocks a command. */
+/** Reports the hooks feature going on or off. Both need consent: hooks run programs, but can also block commands. */
 const compareSwitch: Comparison = (before, after) => {
   const [was, is] = [hooksSwitch(before.merged).value, hooksSwitch(after.merged).value];
   return was === is ? [] : [{ kind: 'guard', key: HOOK_FLAGS[0], before: was, after: is }];

@@ -88,7 +88,7 @@ export const refusalOf = memoize((file: HooksFile) => {
   return undefined;
 });
 
-/** Unknown top-level keys that a repair may remove. Others might carry meaning, such as `"disabled": true`. */
+/** The unknown top-level keys that are safe to remove. Any other key might matter, such as `"disabled": true`. */
 const IDLE_KEYS = ['$schema', 'version'];
 
 /** A file that needs more edits than this is not repaired. */
@@ -121,7 +121,7 @@ function repeatsKey({ children }: JsonNode): boolean {
   return new Set(keys).size < keys.length || children.some(repeatsKey);
 }
 
-/** The value that was plainly meant in place of a faulty one. Undefined if `node` is sound, or its meaning is unclear. */
+/** The obvious correction for an invalid value. Undefined if `node` is valid, or if its meaning is unclear. */
 function meantAt(path: KeyPath, shape: Shape, node: JsonNode): TomlValue | undefined {
   const has = (key: string): boolean => childrenAt(node, key).length > 0;
   const isSound = takes(shape, node) && !(has('command') && (path.length === 3 || (path.length === 5 && !has('type'))));
@@ -140,7 +140,7 @@ function merge(json: JsonEditor, parent: JsonNode, first: JsonNode, repeat: Json
   json.remove(parent, repeat);
 }
 
-/** Mends the entries of `parent`, recursively. A misspelt event is treated as a second copy of the correct event. */
+/** Repairs the entries of `parent`, recursively. A misspelt event is merged into the correctly spelt one. */
 function mendEntries(json: JsonEditor, parent: JsonNode, path: KeyPath): void {
   const entries = parent.children.map((node, index) => ({ node, key: node.key ?? index }));
   const misspelt = entries.flatMap(({ node, key }) => {
@@ -167,7 +167,7 @@ function mendEntries(json: JsonEditor, parent: JsonNode, path: KeyPath): void {
   }
 }
 
-/** One fix for every obvious fault in a `hooks.json`. No fix is offered if Codex would still drop the file. */
+/** Builds a single fix for all obvious faults in a `hooks.json`. Undefined if Codex would still ignore the file. */
 export function repairHooksJson({ path, text: original }: HooksFile): { mended: HooksFile; fix: Fix } | undefined {
   const { text, hadComments } = strictJson(original ?? '');
   if (hooksFile(path, text).fault) return undefined;

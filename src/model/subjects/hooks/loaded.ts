@@ -13,7 +13,7 @@ import { type HookTrust, trustOf } from './trust.ts';
 
 /**
  * Whether a hook runs. `managed`: an administrator set it, so it needs no trust. `broken`: Codex cannot use it. `off`:
- * the hooks feature is switched off. `barred`: the policy allows only an administrator's hooks.
+ * the hooks feature is switched off. `barred`: `requirements.toml` allows only an administrator's hooks.
  */
 type HookState = HookTrust | 'managed' | 'broken' | 'off' | 'barred';
 
@@ -34,7 +34,7 @@ function isUsable(hook: Hook): boolean {
   return runs && !faultOf(hook) && eventNames().includes(hook.event);
 }
 
-/** Every hook in the files that Codex loads, each with whether it runs. */
+/** Lists every hook in the files that Codex loads. Each hook's `state` says whether it runs. */
 export function loadedHooks(resolution: Resolution): LoadedHook[] {
   const { setup, effective, layers } = resolution;
   const filesOf = (...kinds: string[]): ConfigFile[] =>
@@ -70,7 +70,7 @@ export function startedHooks(before: Resolution, after: Resolution): Effect[] {
   );
 }
 
-/** Each state in words that can follow "This hook is", or a number of hooks. */
+/** The text shown for each state. It has to fit both "This hook is trusted" and "2 trusted". */
 export const HOOK_STATES: Record<HookState, string> = {
   trusted: 'trusted',
   managed: 'set by an administrator',

@@ -58,7 +58,7 @@ export function hookHash(setup: Setup, { event, matcher, handler }: Hook): strin
     if (typeof value === 'bigint') return Number(value);
     return isTable(value) ? Object.fromEntries(Object.entries(value).sort(([a], [b]) => (a < b ? -1 : 1))) : value;
   });
-  // The crypto module is loaded only here, since most setups have no hook and should not wait for it.
+  // Load the crypto module lazily, since most configs have no hooks and should not pay for loading it.
   return `sha256:${process.getBuiltinModule('node:crypto').createHash('sha256').update(json).digest('hex')}`;
 }
 
@@ -103,8 +103,8 @@ export function removingWithTrust(setup: Setup, file: string, removals: readonly
 }
 
 /**
- * Moves the trust records of a profile's hooks when its file is renamed, since Codex names a hook by its file. The
- * records all go into the user's config, because the profile's file may be a link and is moved unchanged.
+ * Moves the trust records of a profile's hooks when its file is renamed, since each record's key holds the file's path.
+ * All records go into the user's config, because the profile's file may be a symlink and is not edited.
  */
 export function renamingWithTrust(setup: Setup, from: ConfigFile, to: string): KeyChange[] {
   const { user } = setup;

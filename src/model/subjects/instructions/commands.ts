@@ -36,7 +36,10 @@ function fixed(commands: Partial<Record<Job, string | false>>): RepositoryComman
   return JOB_ORDER.flatMap((job) => (commands[job] ? { job, command: commands[job] } : []));
 }
 
-/** Builds commands such as `make test` from script names. Odd names are skipped: they would reach a prompt or shell. */
+/**
+ * Builds commands such as `make test` from script names. Names with unusual characters are skipped, since the command
+ * ends up in the model's prompt or in a shell.
+ */
 function named(runner: string, scripts: Scripts, kind: ScriptKind): RepositoryCommand[] {
   const usable = [...scripts[kind].keys()].toSorted().flatMap((name) => {
     const stem = /^([a-z2]+)(?:[:_-][a-z\d]{1,12})?$/.exec(name)?.[1] ?? '';
@@ -58,7 +61,7 @@ function parseManifest(text: string): TomlValue | undefined {
 }
 
 function scriptsOf({ namesIn, read }: Repository): Scripts {
-  // `npm init` writes a test script that only fails.
+  // Skip the placeholder test script that `npm init` writes, which always fails.
   const scripts = entriesAt(parseManifest(read('package.json')), ['scripts']).flatMap(([name, text]) =>
     typeof text === 'string' && !text.includes('no test specified') ? [[name, text] as const] : [],
   );
@@ -164,7 +167,7 @@ export function repositoryCommands(repository: Repository): RepositoryCommand[] 
   const scripts = scriptsOf(repository);
   const [node, python] = [nodeCommands(repository, scripts), pythonCommands(repository)];
   const compiled = compiledCommands(repository);
-  // Skip plain `make` if the project is in another language and has no C. Its first target is seldom a build.
+  // Skip CMake and plain `make` in a project of another language with no C: its first make target is seldom a build.
   const isNative = compiled.length === 0 && ![...node, ...python].some(({ job }) => job === 'Test');
   const hasC = repository.namesIn('.').some((name) => /\.c(c|pp)?$|^CMakeLists/.test(name));
   const native = isNative || hasC ? nativeCommands(repository, scripts) : [];

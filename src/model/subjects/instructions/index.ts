@@ -60,7 +60,10 @@ const MISSING_FILE = defineCheck('missing-file', 'fatal', {
   }),
 });
 
-/** Reports changed instructions, roles and scripts in Codex's home. Codex still trusts a hook whose script changed. */
+/**
+ * Reports changed instructions, roles and scripts in Codex's home. Scripts matter because Codex keeps trusting a hook
+ * after the script that it runs has changed.
+ */
 const compareHomeFiles: Comparison = ({ setup: was }, { setup }) =>
   [...setup.texts.values()].flatMap(({ path, text }): Effect | [] => {
     const { machine } = setup;

@@ -14,7 +14,7 @@ function holdsLines(text: string, part: string): boolean {
   return part.split('\n').every((line) => known.has(line.trim()) || !line.trim());
 }
 
-/** The text that two instruction files share. The first time they are merged, it stands in for a common ancestor. */
+/** The text that two instruction files share. A three-way merge uses it as the base if no earlier version is known. */
 export function sharedSections(own: string, incoming: string): string {
   if (holdsLines(incoming, own)) return own;
   const shared = sectionsOf(incoming).filter((section) => holdsLines(own, section));

@@ -115,7 +115,7 @@ function faultInSettings(server: Server, input: CheckInput): KeyFault | undefine
 
 const CODEX_AS_SERVER = /(^|[\\/ ])codex(\.\w+|@latest)? mcp-server\b/;
 
-/** The first command, program, folder or variable that a server needs and this machine lacks. */
+/** Reports the first thing that a server needs and this machine lacks: a variable, subcommand, program or folder. */
 function faultOnMachine(server: Server, input: CheckInput): KeyFault | undefined {
   const { table, path, title, commandLine, program } = server;
   const { setup, host, catalog } = input;
@@ -132,7 +132,7 @@ function faultOnMachine(server: Server, input: CheckInput): KeyFault | undefined
   return { ...neverStarts(server, 'cwd', cause, 'Correct cwd.'), restsOn: 'machine' };
 }
 
-/** Codex stops when a `required` server does not start. */
+/** Makes a fault fatal if the server is `required`, since Codex exits when such a server does not start. */
 const fatalIfRequired = ({ table }: Server, fault: KeyFault | undefined): KeyFault | undefined =>
   fault && table.required === true ? { ...fault, impact: 'fatal', message: `${fault.message} It is required.` } : fault;
 
@@ -186,7 +186,7 @@ export const MCP_APPROVAL = defineCheck('mcp-approval', 'ignored', {
 const FETCHER =
   /^(?:cmd(?:\.exe)? \/c )?(?:\S*[\\/])?(?:npx|bunx|uvx|pnpx|(?:pnpm|yarn) dlx|pipx run)(?:\.cmd|\.exe)? (.*)/i;
 
-/** Matches a command line with an exact version. To Python's tools `1.0` is exact, while npm takes it for any 1.0.x. */
+/** Matches a command line that pins an exact version. `1.0` counts for Python's tools, but npm reads it as 1.0.x. */
 const PINNED = /( --(no-install|no|offline)|==\d[^* ]*|uvx.*@\d[\d.]*|[@#][\da-f]{40})( |$)|@v?\d+\.\d+\.\d/;
 
 const UNPINNED_SERVER = defineCheck('unpinned-server', 'advice', {

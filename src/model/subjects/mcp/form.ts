@@ -47,7 +47,7 @@ const isOn = (data: TomlTable, name: string): boolean => !isSwitchedOff(valueAt(
 const unlessEmpty = (list: TomlValue[]): TomlValue | undefined => (list.length > 0 ? list : undefined);
 
 function commandSteps(machine: Machine, server: Values, paste: FormStep['paste']): FormStep[] {
-  // An item of `env_vars` can also be a table. The form does not show those, and keeps them.
+  // An item of `env_vars` can be a table instead of a name. The form hides such items, and saves them unchanged.
   const tables = [server[ENV_VARS]].flat().filter(isTable);
   return [
     {
@@ -122,7 +122,7 @@ function switchEdits({ own, below, merged }: FormFile, name: string, on: boolean
   const at = (key: string): string[] => [MCP_SERVERS, name, key];
   if (on === isOn(below, name) && valueAt(own, at('enabled')) !== undefined)
     return [setOrRemove(at('enabled'), undefined)];
-  // Repeat the `command` or `url` here: Codex's strict mode judges each file alone, and refuses a server without one.
+  // Copy `command` or `url` into this file, since Codex's strict mode checks each file alone and requires one of them.
   const transport = TRANSPORTS.map((key) => setOrRemove(at(key), valueAt(merged, at(key))));
   return [...transport, setOrRemove(at('enabled'), on)];
 }

@@ -38,7 +38,7 @@ export const enabledServers = ({ effective }: Resolution): [string, TomlTable][]
     isTable(table) && !isSwitchedOff(table) ? [[name, table]] : [],
   );
 
-/** The names in a server's `env_vars`. An item is a name, or a table with one. */
+/** The variable names in a server's `env_vars`. Each item is a string, or a table with a `name` key. */
 export const passedVariables = (server: TomlValue): string[] =>
   [valueAt(server, [ENV_VARS]) ?? []].flat().flatMap((item) => stringAt(item, []) ?? stringAt(item, ['name']) ?? []);
 
@@ -67,7 +67,10 @@ export const compareServers: Comparison = ({ merged: was }, { merged }) =>
     return isOther || (isOn(after) && !isOn(before)) ? { kind: 'server', key, before, after } : [];
   });
 
-/** When a merge changes a server's transport, its old keys are commented out: they may hold a secret's only copy. */
+/**
+ * When a merge switches a server between `command` and `url`, comments out the keys of the old transport. They are not
+ * deleted, since they may hold the only copy of a secret.
+ */
 export function oldTransportEdits(source: TomlTable, target: TomlTable): Edit[] {
   return entriesAt(source, [MCP_SERVERS]).flatMap(([name, server]) => {
     const unused = TRANSPORTS.filter((transport) => valueAt(server, [transport]) === undefined);

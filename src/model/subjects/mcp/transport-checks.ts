@@ -33,7 +33,7 @@ import { serverTitle } from './servers.ts';
 /** Placeholders for a server with no `command` or `url`. A higher layer's real value overrides them. */
 const STAND_INS = { command: 'defined-elsewhere', url: 'https://defined-elsewhere.invalid' };
 
-/** Fixes that comment out a server. Limits such as `disabled_tools` stay, since another file may define the server. */
+/** Fixes that comment out a server, but keep limits such as `disabled_tools` in case another file defines it too. */
 function keepingLimits(setup: Setup, file: ConfigFile, table: string[]): Fix[] {
   const keys = namesAt(file.doc.data, table);
   const others = keys.filter((key) => !Object.hasOwn(SERVER_LIMITS, key));
@@ -75,7 +75,7 @@ const BAD_SERVER_VALUES = extendCheck(BAD_VALUE, {
   }),
 });
 
-/** Moves a remote server's `bearer_token`, which Codex refuses, to a header or to the key that names a variable. */
+/** Codex refuses `bearer_token`. This moves a token to a header, and a variable's name to `bearer_token_env_var`. */
 function tokenFixes(file: ConfigFile, table: string[], server: TomlTable): Fix[] {
   const token = stringAt(server, [BEARER_TOKEN]);
   const signsIn = server[BEARER_TOKEN_ENV_VAR] ?? valueAt(server, [HTTP_HEADERS, 'Authorization']);
@@ -86,7 +86,7 @@ function tokenFixes(file: ConfigFile, table: string[], server: TomlTable): Fix[]
   return [{ ...fixBy(file, move, { op: 'set', path: to, value: variable ?? `Bearer ${token}` }), activates: to }];
 }
 
-/** Servers are judged with all layers merged, so a profile that only switches a server off has no fault. */
+/** Checks each server after merging all config files, so a profile that only sets `enabled = false` is valid. */
 const MCP_TRANSPORT = defineCheck('mcp-transport', 'fatal', {
   codexDoes: 'Stops at a server with both `command` and `url`, with neither, or with a key of the other kind',
   fixDoes: `Turns \`serverUrl\` into \`url\`, and \`${BEARER_TOKEN}\` into a header or a variable's name. Otherwise it comments out the server or the key, and keeps the server's limits`,

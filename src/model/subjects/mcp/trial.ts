@@ -43,7 +43,7 @@ export interface ServerTrial {
   error?: string;
   /** The lines that the server wrote to its standard error. */
   output: string[];
-  /** The server wrote something to its standard output that is no MCP message. */
+  /** Whether the server wrote anything other than MCP messages to its standard output. */
   hasStrayOutput?: boolean;
 }
 
@@ -108,14 +108,14 @@ export function startupTimeout(table: TomlTable): number {
   return Number(table[STARTUP_TIMEOUT_SEC] ?? Number(table[STARTUP_TIMEOUT_MS]) / 1000) || DEFAULT_TIMEOUT_SECONDS;
 }
 
-/** A shorter value is not searched for in a server's output, since it may be an ordinary word too. */
+/** Secrets shorter than this are not masked in a server's output, since they could match ordinary words. */
 const MIN_SECRET_LENGTH = 6;
 
 /** Masks what a server or Codex printed, including the values of the secrets and variables that the server was given. */
 export function maskServerOutput({ name, table }: ServerToTest, text: string, env: Computer['env']): string {
   const values = [...passedVariables(table), ...serverVariables(table)].flatMap((variable) => env[variable] ?? []);
   const given = [...values, ...secretsIn(table, [MCP_SERVERS, name]).map((secret) => secret.text)];
-  // A server may print only the token out of "Bearer TOKEN" or "--key=TOKEN".
+  // Also mask the bare TOKEN of "Bearer TOKEN" or "--key=TOKEN", since a server may print only that part.
   const secrets = [...given, ...given.map((value) => value.replace(/^(Bearer |Basic |--?[\w-]+=)/, ''))]
     .filter(({ length }) => length >= MIN_SECRET_LENGTH)
     .sort((a, b) => b.length - a.length);

@@ -55,7 +55,7 @@ const UNKNOWN_MODEL = defineCheck('unknown-model', ['ignored', 'advice'], {
     const models = modelsFor(given, catalog);
     if (typeof name !== 'string' || !models || findModel(models, name)) return;
     const names = models.map((model) => model.name);
-    // People type `gpt6`, while every real name has a dash after `gpt`.
+    // Suggest `gpt-6…` for a typed `gpt6`, since every real name has a dash after `gpt`.
     const dashed = /^gpt\d/i.test(name) ? names.find((real) => real.startsWith(`gpt-${name.slice(3)}`)) : undefined;
     const near = nearMissInLetters(name, names) ?? dashed;
     const isOwn = models !== catalog.models;
@@ -97,7 +97,7 @@ const UNKNOWN_EFFORT = defineCheck('unknown-effort', ['fatal', 'ignored', 'advic
     }
     const model = findModel(modelsFor(given, catalog) ?? [], given.model);
     const words = effortWords(catalog.models);
-    // A user's own catalog may list no effort for a model.
+    // If the model is unknown or lists no efforts, as in some users' own catalogs, accept any known effort.
     const efforts = model?.efforts.length ? model.efforts : words;
     if (efforts.includes(effort) || (path[0] === PLAN_MODE_REASONING_EFFORT && effort === 'none')) return;
     const near = words.includes(effort) ? undefined : nearMiss(effort, words);
@@ -133,7 +133,7 @@ const UNKNOWN_TIER = extendCheck(IDLE_SETTING, {
     if (typeof tier !== 'string' || tiers.includes(tier) || ownModels(given)?.length === 0) return;
     const near = nearMiss(tier, tiers);
     return {
-      // An account can have tiers that the installed catalog lacks.
+      // Unless it looks like a typo, this is only advice: an account can have tiers that the installed catalog lacks.
       impact: near ? 'ignored' : 'advice',
       message: `Codex knows no service tier ${shortValue(path, tier)}, and leaves it out of its requests.`,
       remedy: near ? `Did you mean "${near}"?` : `Use ${quotedChoices(tiers)}, unless your account has this one.`,

@@ -30,7 +30,7 @@ const EFFORT_DESCRIPTIONS: Readonly<Record<string, string>> = {
   persistent: 'goes on working through a long task',
 };
 
-/** The id of the option that writes nothing. It has a space, so no model or effort can have the same name. */
+/** The id of the option that leaves the key unset. It has a space, so it cannot clash with a model or an effort. */
 const UNSET = 'no key';
 
 const saved = ({ setup, file }: Target, key: string) => stringAt(fileAt(setup, file).doc.data, [key]);

@@ -115,7 +115,7 @@ const POLICY_SHAPE: TableShape = {
   },
 };
 
-/** The lists that stop Codex if they are empty. */
+/** Codex refuses to start if one of these lists in `requirements.toml` is empty. */
 const NEVER_EMPTY = ['allowed_approval_policies', 'allowed_approvals_reviewers', 'allowed_login_methods'];
 
 /** A fault at `path` in `requirements.toml`. */
@@ -172,10 +172,10 @@ function ownFaults({ setup: { requirements, machine }, merged }: Resolution): Po
   return [...faults, ...profileFaults(policy, merged), ...relative];
 }
 
-/** A conflict between config and policy. `own` is the config key at fault. The message has no full stop. */
+/** A conflict between the config and `requirements.toml`. `own` is the config key. `message` has no full stop. */
 type Conflict = PolicyFault & { own?: string[] };
 
-/** Finds a provider or a way of signing in that the policy's list leaves out. */
+/** Finds a configured provider or login method that `requirements.toml` does not list as allowed. */
 function outsideLists({ setup, merged, effective }: Resolution): Conflict[] {
   const limited = [
     [MODEL_PROVIDER, selectedProvider(effective), 'allowed_model_providers'],
@@ -208,7 +208,7 @@ function policyProfiles({ setup, merged, access }: Resolution): Conflict[] {
   return [...clashes, { path: [PERMISSIONS_KEY], message, remedy: `Set ${DEFAULT_PERMISSIONS}.` }];
 }
 
-/** Codex usually reduces full access that the policy forbids. This finds the two cases where it stops instead. */
+/** If `requirements.toml` forbids full access, Codex usually falls back to less. Finds the two cases where it exits. */
 function cutFullAccess({ setup, access, approval }: Resolution): Conflict | [] {
   const { key = '', value } = access.selections[0] ?? {};
   if (!access.cappedBy || (value !== FULL_ACCESS && value !== 'danger-full-access')) return [];

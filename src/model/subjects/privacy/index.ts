@@ -75,7 +75,7 @@ const DAMAGED_DATABASE = defineCheck('damaged-database', 'ignored', {
   codexDoes: 'Exits at a damaged state database in 0.134.0. In 0.177.4, sets it aside and builds a new one',
 });
 
-/** Matches the start of a sound database: SQLite's header of 100 bytes, and then the type of its first page. */
+/** Matches an empty file or an intact database: SQLite's header of 100 bytes, then the type of its first page. */
 // biome-ignore lint/suspicious/noControlCharactersInRegex: the header is binary.
 const SOUND_START = /^$|^SQLite format 3\0.{84}[\x05\r]/s;
 

@@ -18,7 +18,10 @@ function readOnly(setup: Setup, file: string): AccessBase {
   return system === SANDBOX_MODE ? { system, name: 'read-only' } : profileBase(READ_ONLY);
 }
 
-/** The inherited sandbox, or else workspace access. A profile sets it explicitly, so config.toml cannot remove it. */
+/**
+ * The inherited sandbox, or workspace access if there is none. The profile sets it explicitly, so that a later change
+ * to config.toml cannot switch the profile's sandbox off.
+ */
 function pinnedSandbox(setup: Setup, file: string): AccessBase {
   const { access, merged } = resolveBelow(setup, file);
   if (access.system === DEFAULT_PERMISSIONS) return profileBase(access.sandboxed ? access.name : WORKSPACE);

@@ -22,7 +22,7 @@ import { didYouMean, listOf, quotedChoices } from '../../core/words.ts';
 /** The built-in providers that cannot be redefined: a `[model_providers]` table with such a name stops Codex. */
 export const RESERVED_PROVIDERS = [DEFAULT_PROVIDER, 'ollama', 'lmstudio'];
 
-/** A `[model_providers]` table can adjust the built-in providers that are not reserved. */
+/** All of Codex's built-in providers. A `[model_providers]` table may adjust those that are not reserved. */
 export const BUILT_IN_PROVIDERS = [...RESERVED_PROVIDERS, 'amazon-bedrock', 'amazon-bedrock-runtime', 'gcp'];
 
 export function selectedProvider(config: TomlTable): string {
@@ -107,7 +107,7 @@ export const azureBaseUrl = (address: string): string =>
 /** Whether Codex has a built-in list of the provider's models, including a default. */
 const hasDefaultModel = (id: string): boolean => id === DEFAULT_PROVIDER || id === 'amazon-bedrock';
 
-/** The variable in which Azure's own tools look for the address of a resource. */
+/** The environment variable from which Azure's own tools read the URL of an Azure OpenAI resource. */
 export const AZURE_VARIABLE = 'AZURE_OPENAI_ENDPOINT';
 export const AZURE_EXAMPLE = 'https://NAME.openai.azure.com';
 
@@ -118,7 +118,7 @@ export const savedProvider = (setup: Setup, file: string): string => selectedPro
 export const providerAfter = (setup: Setup, file: string, choice: ProviderChoice | null): string =>
   choice?.id ?? selectedProvider(resolveBelow(setup, file).merged);
 
-/** When config.toml changes provider, a profile that sets only a model needs the old provider. This writes it there. */
+/** When config.toml changes provider, writes the old provider into each profile that sets a model but no provider. */
 export function keepingProviders(setup: Setup, next: string): KeyChange[] {
   const present = savedProvider(setup, setup.user.path);
   return [...setup.overlays.values()].flatMap(({ path, doc: { data } }) =>

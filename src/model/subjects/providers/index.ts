@@ -108,7 +108,7 @@ const UNDEFINED_PROVIDER = defineCheck('undefined-provider', 'fatal', {
     return {
       message: `the provider ${shortValue(path, name)} is not defined.`,
       remedy: `${didYouMean(meant ?? name, known)}Define [${formatKey([MODEL_PROVIDERS, name])}] with a name and a ${BASE_URL}. ${MUST_SPEAK}`,
-      // Only an obvious slip is corrected: a guess could send the user's code to a provider that they did not choose.
+      // Fix only an obvious typo: a guess could send the user's code to a provider that they did not choose.
       fixes: meant ? [setFix(file, path, meant)] : [],
       fromSnapshot: true,
       restsOn: 'other-layers',
@@ -118,7 +118,7 @@ const UNDEFINED_PROVIDER = defineCheck('undefined-provider', 'fatal', {
 
 const SIGN_INS = [ENV_KEY, EXPERIMENTAL_BEARER_TOKEN, 'auth'];
 
-/** In other tools `api_key` holds either a token or a variable's name. Codex has a separate key for each. */
+/** Reports `api_key`, which Codex ignores. The fix picks the right key for either a token or a variable's name. */
 const API_KEY = extendCheck(RENAMED_KEY, {
   stage: 'early',
   find: eachValue(({ file, path, value }) => {

@@ -45,11 +45,11 @@ export function chosenProvider({ setup, file, given }: Target): string {
   return given.provider === undefined ? savedProvider(setup, file) : providerAfter(setup, file, given.provider);
 }
 
-/** Asks the questions in `steps` to fill the provider's table, and then asks for a model. Selects both at the end. */
+/** Asks the questions in `steps` to fill the provider's table, asks for a model, then selects provider and model. */
 function selecting(target: Target, next: Ask | undefined, steps: FormStep[], initial: Values): Move {
   const usual = modelAfterSwitch(savedProvider(target.setup, target.file), String(initial.id));
   const empty = usual === undefined ? 'to keep the present one' : `for ${usual ?? "Codex's default"}`;
-  // Other providers seldom use the same model names as OpenAI.
+  // Explain how this provider names its models, since the names seldom match OpenAI's.
   const intro = `${presetOf(String(initial.id))?.naming ?? 'Its name at that provider.'} Leave this empty ${empty}.`;
   const askModel = textStep('model', 'Which model?', intro, (text) => ifAnswered(withoutSecret(text), checkModelName));
   const finish = ({ id, model, ...table }: Values): Move => {
@@ -92,7 +92,7 @@ export function providerRows(target: Target, askModel: Ask, next?: Ask): Choice[
   const { merged } = resolveUpTo(target.setup, target.file);
   const defined = definedProviders(merged);
   const form = (steps: FormStep[], initial: Values) => () => selecting(target, next, steps, initial);
-  // These keys come first in a new table, in this order.
+  // Listing `name` and `base_url` with no value makes them the first two keys of a new provider's table.
   const blank = { name: undefined, [BASE_URL]: undefined };
   const presets = PROVIDER_PRESETS.filter(({ id }) => !defined.includes(id)).map((preset) => {
     const { id, name, about } = preset;

@@ -1,7 +1,7 @@
 import type { SourceFile } from '../../core/config/setup.ts';
 import { type Pattern, parsePattern, programName } from './rule.ts';
 
-/** The commands of `gh` that only look at GitHub. None has an option that names a local file or a program. */
+/** The `gh` commands that only read from GitHub. None has an option that names a local file or a program. */
 export const GITHUB_READS = [
   'gh pr view|list|diff|checks|status',
   'gh issue view|list|status',
@@ -13,9 +13,9 @@ export const GITHUB_READS = [
 ];
 
 /**
- * The commands that cannot read, write or run anything, whatever arguments follow. An allow rule matches only a
- * command's first words, so check every option before adding one: `date -f` reads a file, and `yarn --version` runs a
- * script that the project names.
+ * The commands that cannot read or write a file or run a program, whatever arguments follow. An allow rule matches only
+ * a command's first words, so check every option before you add a command here: `date -f` reads a file, and `yarn
+ * --version` runs a script that the project names.
  */
 const INERT = 'pwd|whoami|id|uname|nproc|uptime|true|false|echo|sleep|seq|basename|dirname';
 const HARMLESS = [INERT, ...GITHUB_READS].map(parsePattern);
@@ -28,7 +28,7 @@ function allStartWith(starts: readonly Pattern[], [words, ...rest]: Pattern): bo
   return words.every((word) => allStartWith(after(word), rest));
 }
 
-/** Why an allow rule that is not known to be harmless needs consent. The text follows the command's name. */
+/** The warning shown before allowing a command that is not known to be harmless. It follows the command's name. */
 export const NOT_KNOWN_HARMLESS =
   'would run outside the sandbox with any further arguments, which may let it read, change or run anything that you can';
 
@@ -81,7 +81,7 @@ const LISTED = BREADTHS.flatMap((breadth) =>
   }),
 );
 
-/** Programs that run only the script or tool in their arguments, as in `node build.js`. That is mostly project code. */
+/** Programs that run the script or tool named in their arguments, as in `node build.js`: usually project code. */
 const RUNS_WHAT_IT_NAMES = /^(sh|bash|zsh|python|py|node|ruby|perl|php|tsx|npx|bunx|npm|pnpm|yarn|deno|uv|poetry|go)$/;
 const WRAPPERS = /^(env|exec|command|nice|nohup|time)$/;
 const ONLY_PRINTS = /^(--version|--help)$/;

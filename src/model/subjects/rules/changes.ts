@@ -141,7 +141,7 @@ export function switchedRules(file: SourceFile): SwitchedRule[] {
   return rules.map((rule) => ({ ...rule, isOff: lines[rule.line - 1]?.startsWith(OFF) ?? false }));
 }
 
-/** Finds the rule again in the file as it is now, and rewrites its lines. */
+/** Finds the rule in the file's current text, and passes each of its lines through `rewrite`. */
 function rewriting(setup: Setup, rule: Rule, rewrite: (line: string, isLast: boolean) => string | []): Change[] {
   const file = sourceAt(setup, rule.file);
   const { text = '' } = file;
@@ -162,14 +162,17 @@ export const switchingRule = (setup: Setup, rule: Rule, on: boolean): Change[] =
 
 export const droppingRule = (setup: Setup, rule: Rule): Change[] => rewriting(setup, rule, () => []);
 
-/** Replaces a rule, and keeps its justification. Its `match` examples are dropped, since they may no longer fit. */
+/** Replaces a rule, and keeps its justification. Its `match` examples are dropped, as they may not fit the new rule. */
 export function replacingRule(setup: Setup, rule: Rule, pattern: Pattern, decision: Decision): Change[] {
   const call = formatRule(pattern, decision, rule.justification);
   const afterCall = (line: string): string => /\)(\s*(#[^\n]*)?\n?)$/.exec(line)?.[1] ?? '\n';
   return rewriting(setup, rule, (line, isLast) => (isLast ? call + afterCall(line) : []));
 }
 
-/** Copies a rules file with each justification set to the rule's file and line, since Codex reports no locations. */
+/**
+ * Copies a rules file, with each rule's justification replaced by the rule's file and line. Codex reports the
+ * justification of a rule that matches but not its location, so this shows where the rule is.
+ */
 export function tracedCopy({ path, text = '' }: SourceFile): SourceFile {
   const tokens = tokensOf(text).filter(({ type }) => type !== 'gap');
   const splices = tokens.flatMap(({ text: name, offset, line }, at) => {

@@ -14,10 +14,10 @@ import { secretsInCommand } from './mask.ts';
 import { argumentOf, type PlainRule, parseRules, type RulesSyntaxFault } from './parse.ts';
 import { DECISIONS, describePattern, overridingRuleFinder, patternOf, type Rule, whyDead } from './rule.ts';
 
-/** A finding, plus the text replacements that fix it. `asks` is set if the fix loosens a rule or is a guess. */
+/** A finding and the text replacements that fix it. `asks` is set if the fix needs consent: it is risky or a guess. */
 type RulesFinding = Finding & Pick<Fix, 'asks'> & { splices?: Splice[] };
 
-/** This check reports the findings of all the rules checks, since one fix mends several kinds of fault in a file. */
+/** This check also reports the findings of every other check in this file, since one fix can repair several faults. */
 const BROKEN_RULES: Check = defineCheck('broken-rules', ['fatal', 'ignored'], {
   stage: 'doctor',
   codexDoes: 'Rejects a [rules file](rules.md): `codex exec` stops, and other sessions drop every rule',
@@ -45,7 +45,7 @@ function askingAbout({ pattern, decision }: Pick<Rule, 'pattern' | 'decision'>):
   return `With that fix, every command that starts with \`${describePattern(pattern)}\` ${effect}.`;
 }
 
-/** The words that other tools and people use for each of the three decisions. */
+/** Words that are written by mistake for each decision, such as `deny` for `forbidden`. */
 const SYNONYMS = {
   allow: /^(allow(ed)?|approved?|accept|permit)$/i,
   prompt: /^(prompt([-_]user)?|ask|confirm)$/i,
@@ -83,7 +83,7 @@ function checkSyntax({ source, skipped }: RulesFile): RulesFinding[] {
   return [...strays, ...others];
 }
 
-/** A comment ends only at LF, so in a file with CR line ends the rules after a comment become part of it. */
+/** Reports rules that Codex reads as part of a comment, because the line ends in CR and a comment ends only at LF. */
 function checkSwallowed({ path: file, text = '' }: SourceFile): RulesFinding[] {
   const line = text.split('\n').findIndex((one) => /^\s*#/.test(one) && one.includes('\rprefix_rule')) + 1;
   if (line === 0) return [];
@@ -101,17 +101,17 @@ const OF_ONE_OCCASION = /\s|^\/(private\/)?(tmp|var\/folders)\/|^[\da-f]{7,40}$|
 const isWholeLine = ({ pattern: [program, flag, ...rest] }: Rule): boolean =>
   rest.length === 1 && /^(-l?c|-Command)$/.test(flag?.[0] ?? '') && /sh[^\\/]*$/.test(program?.[0] ?? '');
 
-/** Whether "don't ask again" wrote this rule, for a command that is unlikely to come again. */
+/** Whether Codex wrote this rule after a "don't ask again" answer, for a command that is unlikely to recur. */
 function isOneOff(text: string, rule: PlainRule): boolean {
   const { pattern, start, end } = rule;
   const namesOccasion = pattern.slice(1).some(([word = '']) => OF_ONE_OCCASION.test(word));
   if (!namesOccasion && !isWholeLine(rule) && pattern.length <= LONGEST_GENERAL_PATTERN) return false;
-  // A rule that was edited, or has a comment on its line, was kept on purpose.
+  // Require the exact text that Codex writes: if the user edited the rule or added a comment, they want to keep it.
   const asCodexWrites = formatRule(patternOf(pattern.flat()), 'allow');
   return text.slice(start, end) === asCodexWrites && /^\r?\n|^$/.test(text.slice(end, end + 2));
 }
 
-/** Mends the word at `position`, which can never match. Drops a final `*`, or splits a string of several words. */
+/** Fixes the pattern word at `position`, which can never match: drops a final `*`, or splits up `"git push"`. */
 function mendPattern(text: string, rule: PlainRule, position: number): Partial<RulesFinding> {
   const { pattern, decision } = rule;
   const list = argumentOf(text, rule, 'pattern');

@@ -20,7 +20,7 @@ export interface RulesFile {
 
 export const userRulesFolder = ({ machine }: Setup): string => inCodexHome(machine, 'rules');
 
-/** The rules folder that goes with a config file. A profile has none of its own. */
+/** The rules folder that belongs to a config file. Profiles have no rules folder, so they get the user's. */
 export function rulesFolderFor(setup: Setup, file: string): string {
   return isProjectFile(setup, file) ? pathsOn(setup.machine.platform).join(file, '../rules') : userRulesFolder(setup);
 }
@@ -61,7 +61,7 @@ export function loadedRulesFiles(resolution: Resolution): SourceFile[] {
   return rulesFiles(resolution).flatMap(({ source, skipped }) => (skipped ? [] : source));
 }
 
-/** The rules in `requirements.toml`. They can only ask or forbid, and they still hold when a rules file is broken. */
+/** The rules in `requirements.toml`. They can only ask or forbid, and they apply even when a rules file is broken. */
 export function requiredRules({ requirements }: Setup): Rule[] {
   const path = ['rules', 'prefix_rules'];
   return partsOf(requirements).flatMap((file) =>
@@ -85,7 +85,7 @@ export const rulesInEffect = memoize((resolution: Resolution) => {
     required,
     /** The rules of `files` and the `required` ones. */
     rules,
-    /** The first file that Codex is sure to reject. Only Codex itself finds every fault. */
+    /** The first file that we know Codex rejects. Codex may reject others too, as our parser misses some faults. */
     broken,
     /** The rules that Codex obeys. While any file is broken, only the administrator's remain. */
     working: broken ? required : rules,
@@ -94,7 +94,7 @@ export const rulesInEffect = memoize((resolution: Resolution) => {
   };
 });
 
-/** What each rules file holds, and then the rules of `requirements.toml`, if it has any. */
+/** Lists each rules file with its parsed contents, followed by `requirements.toml` if that has rules. */
 export function listRules(resolution: Resolution): RulesListing[] {
   const [source, rules] = [resolution.setup.requirements, requiredRules(resolution.setup)];
   const files = rulesFiles(resolution).map((file) => ({ ...file, ...parseRules(file.source) }));
@@ -122,7 +122,10 @@ export function unsandboxedRules(resolution: Resolution): Rule[] {
   return allows.length > 0 && voidsAllows(resolution) ? [] : allows;
 }
 
-/** Describes the rules. `outside` names up to `limit` commands that leave the sandbox. `summary` covers the rest. */
+/**
+ * Describes the rules in force. `outside` names up to `limit` commands that run outside the sandbox. `summary` counts
+ * the rules by decision, and adds any caveat, such as a broken file.
+ */
 export function describeRules(resolution: Resolution, limit: number): { outside?: string; summary?: string } {
   const { files, broken } = rulesInEffect(resolution);
   const { setup, access } = resolution;

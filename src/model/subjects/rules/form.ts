@@ -29,7 +29,7 @@ const STATES: Record<Decision, string> = { allow: 'allowed', prompt: 'asked abou
 const resolutionOf = ({ setup, file, result }: FormFile): Resolution =>
   isProjectFile(setup, file) ? result : resolve(setup);
 
-/** Asks again before allowing a command that is not known to be harmless, as `codex-setup rules allow` does. */
+/** Asks for confirmation before allowing a command not known to be harmless, as `codex-setup rules allow` does. */
 function onceAgreed(pattern: Pattern, decision: Decision, list: Ask, move: () => Move): Move {
   if (decision !== 'allow' || isHarmless(pattern)) return move();
   const intro = [`It ${NOT_KNOWN_HARMLESS}. Codex would not ask.`];

@@ -12,7 +12,7 @@ export function maskRules(text: string, from = 0): string {
     lines.findLastIndex((line, index) => index <= from && line.startsWith('prefix_rule(')),
   );
   let masked = '\n'.repeat(start);
-  /** The earlier words of the current pattern, which can show that the next word is a secret. */
+  /** The earlier words of the current pattern. A word such as `--token` marks the next word as a secret. */
   let earlier = '';
   /** The text since the last string. In a broken file, it may include a string that was never closed. */
   let between = '';
@@ -29,7 +29,7 @@ export function maskRules(text: string, from = 0): string {
   return masked + maskBetween(between);
 }
 
-/** Masks the text between strings. A comment is masked as if it were a rule, since it is often a switched-off one. */
+/** Masks the text between strings. A comment is masked like a rule, since it is often a commented-out rule. */
 function maskBetween(text: string): string {
   if (/^[\s,()[\]]*((prefix_rule\(\s*)?[a-z_]+ ?= ?\[*)?$/.test(text)) return text;
   return maskInside(text.replace(/(?<=#)[^#\n]*["'][^#\n]*/g, (comment) => maskRules(comment)));

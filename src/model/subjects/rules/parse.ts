@@ -8,7 +8,7 @@ import { isDecision, matchingRules, type Pattern, type Rule } from './rule.ts';
 const inside = (quote: string): string => `[^${quote}\\\\\\n]*(?:\\\\[\\s\\S][^${quote}\\\\\\n]*)*`;
 const withEitherQuote = (form: (quote: string) => string): RegExp => new RegExp(`r?(?:${form('"')}|${form("'")})`);
 
-/** The tokens of Starlark, the language of rules files. The kinds from `unclosed` to `curlyString` are faults. */
+/** The tokens of Starlark, the language of rules files. Those from `unclosed` to `curlyString` are syntax errors. */
 const TOKENS: moo.Rules = {
   gap: { match: /^[ \t]*#[^\n]*|^ *\t[ \t]*(?=[\r\n]|$)| +|#[^\r\n]*|\\\r?\n/, lineBreaks: true },
   newline: { match: /\r?\n/, lineBreaks: true },
@@ -165,8 +165,8 @@ const NAME_PIN = String.raw`host_executable\(name="\w+", paths=\[\]\)`;
 const LINES = new RegExp(String.raw`(?:(${CALL})|${NAME_PIN})? *(?:#[^\r\n]*)?\r?\n`, 'y');
 
 /**
- * Reads a blank line, a comment, or a rule in the form that Codex and most people write, and returns its text. A file
- * can hold thousands of rules, and this takes a third of the time of going token by token.
+ * The fast path: reads a blank line, a comment, or a rule in the usual form with one regular expression, and returns
+ * its text. A file can hold thousands of rules, and this is three times as fast as the tokenizer.
  */
 function readUsualLine({ rules }: ParsedRules, { file, text, start, line }: Cursor): string | undefined {
   LINES.lastIndex = start;
@@ -244,11 +244,11 @@ export function needsCodex(file: SourceFile): boolean {
   return isUnusual && faults.length === 0;
 }
 
-/** An argument of a plain rule, at its place in the file's text. */
+/** Finds one argument of a rule, such as `pattern`, with its position in the file's text. */
 export const argumentOf = (text: string, rule: PlainRule, name: string): Literal | undefined =>
   readCall(withoutBlanks(statementAt({ ...rule, text }).tokens))?.get(name);
 
-/** The first rule that fails its own `match` or `not_match`. Codex rejects such a file, and names no line. */
+/** Finds the first rule that fails its own `match` or `not_match` examples, since Codex's error gives no line. */
 export function ruleWithWrongExample(file: SourceFile): PlainRule | undefined {
   const wordsOf = (example: Literal) => (example.text === undefined ? stringsOfLiteral(example) : split(example.text));
   return parseRules(file).rules.find((rule) => {

@@ -110,7 +110,7 @@ export function typedLine(args: readonly string[], example: string): string {
 
 /** Masks the secrets in a pattern. Words are masked together, since `--token` marks the next word as secret. */
 export function maskedPattern(pattern: Pattern): Pattern {
-  // `flat` takes several times as long as `concat`, which shows in a list of thousands of rules.
+  // Use `concat`, since `flat` is several times slower, which matters with thousands of rules.
   const written = ([] as string[]).concat(...pattern);
   const masked = maskValue(['command'], written) as string[];
   return masked === written ? pattern : pattern.map((words) => masked.splice(0, words.length));
@@ -166,7 +166,7 @@ export function assertCanMatch(words: readonly string[]): void {
   }
 }
 
-/** Groups of equivalent commands. A rule matches words in order, so a rule for one spelling misses the others. */
+/** Groups of equivalent commands. Rules match literal words, so a rule for `rm -rf` misses `rm -fr`. */
 const SPELLINGS = [
   'git push --force, git push -f, git push --force-with-lease, git push origin --force, git push origin -f, git push origin --force-with-lease',
   'git push --delete, git push -d, git push origin --delete, git push origin -d',

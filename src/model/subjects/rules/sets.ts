@@ -11,7 +11,7 @@ import { rulesFilesIn, rulesFolderFor, rulesInEffect } from './files.ts';
 import { type PlainRule, parseRules } from './parse.ts';
 import { covers, type Decision, type Pattern, parsePattern } from './rule.ts';
 
-/** Rules that are switched on and off together. They live in `ID.rules`. */
+/** A ready-made set of rules that is switched on and off as a whole. It is saved in the file `<id>.rules`. */
 export interface RuleSet {
   id: string;
   label: string;
@@ -132,7 +132,7 @@ export function askRuleSets(back: Ask): Ask {
         details: () => Object.entries({ Means: means, Cost: cost }),
       })),
       answer: (ruleSets) => {
-        // Call this only to check it: if the rules cannot be written, it throws while the user can still go back.
+        // The result is unused. If the rules cannot be written, this call throws while the user can still go back.
         ruleSetChanges(startingSetup(progress), folderOf(progress), ruleSets);
         return { answers: { ...answers, ruleSets }, next: back };
       },

@@ -83,7 +83,7 @@ interface SplitLine {
   commands?: string[][];
   /** The word or operator that keeps Codex from splitting the line. */
   obstacle?: string;
-  /** The line is one command with a here-document, which older releases match against rules by its words. */
+  /** Set if the line is one command with a here-document. Older Codex releases match rules against that command. */
   hasHereDocument?: true;
 }
 
@@ -131,16 +131,19 @@ function splitPlainLine(line: string, behaviour: Behaviour): SplitLine {
   return waiting || commands.length === 0 ? { obstacle: waiting } : { commands };
 }
 
-/** Codex splits a line only when it is plain or quoted words, joined by `&&`, `||`, `;`, `|` or line breaks. */
+/**
+ * Splits a line into commands as Codex does: only if it is plain or quoted words, joined by `&&`, `||`, `;`, `|` or
+ * line breaks.
+ */
 export function splitLine(line: string, behaviour: Behaviour): SplitLine {
   if (behaviour.splitsOnlyLiterals) return splitPlainLine(line, behaviour);
-  // Older releases also read one unquoted command that is followed by a here-document.
+  // Older Codex releases also accept a single unquoted command that is followed by a here-document.
   const [, command = ''] = /^([^'"$`{}[\]<\n]+)<<\w+\s*$/.exec(withoutHereDocuments(line)) ?? [];
   const { commands } = splitPlainLine(command, behaviour);
   return commands?.length === 1 ? { commands, hasHereDocument: true } : splitPlainLine(line, behaviour);
 }
 
-/** Every command in a line, without the words that a shell would expand. It is used to look for a forced `rm`. */
+/** Lists every command in a line, even nested ones, and leaves out the words that a shell would expand. */
 export function literalCommands(line: string, behaviour: Behaviour): string[][] {
   return everyCommand(line).flatMap((command) => {
     const [name, ...args] = command.map((text) => literalWord(text, behaviour));
@@ -271,10 +274,10 @@ export function outcomeOfLine(
   return { ...line, decision: 'allow', sandboxed: isVoided, cause: isVoided ? 'voided' : 'rule', rule };
 }
 
-/** Judges a line by the rules that are written out, without running Codex. */
+/** Predicts what Codex does with a line, without running Codex. Rules that a file computes are not considered. */
 export function estimatedOutcome(text: string, resolution: Resolution, behaviour: Behaviour): RuleOutcome {
   const ruleFor = (words: string[]): Rule | undefined => {
-    // Our rule for a harmless command such as `pwd` comes with a `host_executable` line, so it does not match `./pwd`.
+    // For a path such as `./pwd`, skip rules for harmless commands: we write a `host_executable` line that excludes it.
     const isPath = words[0] !== programName(words[0] ?? '');
     const matching = matchingRules(rulesInEffect(resolution).working, words);
     return strictestRule(matching.filter(({ pattern }) => !(isPath && isHarmless(pattern))));

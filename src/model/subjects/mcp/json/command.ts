@@ -10,7 +10,7 @@ interface Reference {
   variable: string;
   /** What `${NAME:-fallback}` gives while the variable is unset. */
   fallback?: string;
-  /** Set if the JSON has a placeholder such as `<token>`, or prompts for input. We then make up the variable's name. */
+  /** Set for a placeholder such as `<token>` or an input such as `${input:key}`. We then invent the variable's name. */
   isBlank?: true;
 }
 
@@ -22,7 +22,7 @@ export class UnsupportedServer extends Error {}
 
 /** Matches `${…}` anywhere, and Gemini CLI's `$NAME` at the start of a value or after `Bearer ` or `--flag=`. */
 const MARKED = /(\$\{[^{}]*\}|(?<=^|^\w+ |^[\w-]+=)\$[A-Z_][A-Z\d_]*(?=$|\/))/;
-/** What a README puts where your key goes: `<token>`, `YOUR_API_KEY`, `your-key-here`, `sk-...`. */
+/** Matches a README's placeholder for an API key: `<token>`, `YOUR_API_KEY`, `your-key-here`, `sk-...`. */
 const BLANK =
   /^(\w+ |[\w-]+=)?(<[\w .-]+>|(?:[a-z]{2,4}[-_])?(?:\.{3}|…|x{4,}|(?:your|insert|replace|paste)(?:[-_ ][a-z]+)+))$/i;
 
@@ -31,7 +31,7 @@ const HOME_FOLDER = /^(userHome|(env:)?(HOME|USERPROFILE))$/;
 /** Variables that only the other agent or its editor defines. Codex has no equivalent for them. */
 const PRIVATE = /^(CLAUDE_PLUGIN_\w+|extensionPath|workspace\w+|file[A-Z]\w*|file|__dirname)$/;
 
-/** The variable that stands for the project's folder, since Codex starts a server in the session's own folder. */
+/** `$PWD` replaces `${workspaceFolder}` and the like, since Codex starts a server in the session's folder. */
 const WORKING_FOLDER = 'PWD';
 
 function pieceFor(marked: string, machine: Machine): Piece {
@@ -77,9 +77,9 @@ export const TO_FILL_IN = /<[\w .-]+>|\b(your|YOUR)[-_][A-Za-z]|(^|\/)path\/to(\
 
 /** An MCP server from another agent's JSON, converted to Codex's format. */
 export interface ConvertedServer {
-  /** What goes in `[mcp_servers.NAME]`. A secret that the JSON spells out is in here, unmasked. */
+  /** The contents of `[mcp_servers.NAME]`. Any secret that was written in the JSON is still here, unmasked. */
   table: TomlTable;
-  /** The variables that have to be set where Codex starts. */
+  /** The environment variables that the user must set before starting Codex. */
   variables: string[];
   /** How the server differs from the JSON. Each note follows the server's name, as in "docs starts through sh…". */
   notes: string[];
@@ -123,14 +123,14 @@ function inShell(piece: Piece): string {
 const inQuotes = (pieces: Piece[]): string => `"${pieces.map(inShell).join('')}"`;
 
 /**
- * Wraps a server's command in `sh -c`, so that the shell fills in its variables. Words with no variable stay separate
- * arguments, so that a secret among them is still recognised by the flag before it.
+ * Wraps a server's command in `sh -c`, so that the shell expands its variables. Words with no variable are passed as
+ * separate arguments, so that masking still recognises the secret in `--token abc` by its flag.
  */
 function shellWords(words: Piece[][], assignments: [string, Piece[]][]): string[] {
   const plain: string[] = [];
   const spelt = words.map((pieces, index) => {
     const text = literalText(pieces);
-    // In `--token $X`, `$X` has to go in the shell script. Keep the flag next to it, and not as a separate argument.
+    // For `--token $X`, put the flag in the shell script together with `$X`, instead of passing it as an argument.
     if (/^-[\w-]+$/.test(text ?? '') && referencesIn(words[index + 1] ?? []).length > 0) return text;
     return text === undefined ? inQuotes(pieces) : `"\${${plain.push(text)}}"`;
   });

@@ -56,7 +56,7 @@ function guessedName(server: TomlValue): string {
   return stringAt(server, ['name']) ?? host?.match(/^[a-z].*/)?.[0] ?? program ?? 'server';
 }
 
-/** The servers of one JSON value, under the names that it gives them. */
+/** Finds the MCP servers in a JSON value, as `[name, server]` pairs. A server with no name gets a guessed one. */
 export function serverEntries(json: TomlValue): [string, TomlValue][] {
   const listed = SERVER_LISTS.flatMap((key) => {
     const list = valueAt(json, key.split('.')) ?? valueAt(json, [key]);
@@ -64,19 +64,19 @@ export function serverEntries(json: TomlValue): [string, TomlValue][] {
   });
   if (listed.length > 0) return listed;
   if (isServer(json)) return [[guessedName(json), json]];
-  // Otherwise the JSON may be a bare map of servers. Claude Code's `statusLine` has a command too, but is no server.
+  // The JSON may be a bare map of servers. Skip `"type": "command"` entries, such as Claude Code's `statusLine`.
   const entries = entriesAt(json, []).filter(([, value]) => stringAt(value, ['type']) !== 'command');
   return entries.every(([, value]) => isTable(value)) && entries.some(([, value]) => isServer(value)) ? entries : [];
 }
 
-/** Rewrites a server's name in ASCII letters, digits, `_` and `-`, since Codex starts no server with another name. */
+/** Reduces a server's name to ASCII letters, digits, `_` and `-`, since Codex rejects spaces and most other symbols. */
 function validName(given: string): string {
   if (/^[\w-]{1,64}$/.test(given) && maskInside(given) === given) return given;
   const words = maskInside(given).normalize('NFKD').replace(/\p{M}/gu, '').match(/\w+/g) ?? ['server'];
   return words.join('-').slice(0, 60);
 }
 
-/** Converts other agents' servers for Codex. If a name is taken, here or in `config`, a number is added to it. */
+/** Converts other agents' servers for Codex. If `entries` or `config` has a clashing name, a number is appended. */
 export function convertServers(entries: [string, TomlValue][], machine: Machine, config?: TomlTable): ImportedServers {
   const servers = new Map<string, ImportedServer>();
   const leftOut: LeftOut[] = [];
@@ -131,7 +131,7 @@ export function withoutServers<Offer extends ImportedServers>(offer: Offer, isUn
   return { ...offer, servers, leftOut: [...unwanted, ...offer.leftOut] };
 }
 
-/** Replaces secrets with variables, as a project's file is shared. Drops a server if a secret cannot be replaced. */
+/** Replaces secrets with variables, for a project's shared file. A server that still holds a secret is left out. */
 export function withSecretsAsVariables<Offer extends ImportedServers>(offer: Offer): Offer {
   const data: TomlTable = { [MCP_SERVERS]: newTable(offer.servers.map(({ name, table }) => [name, table])) };
   const standIns = standInsFor(data);

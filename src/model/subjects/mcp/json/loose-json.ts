@@ -3,7 +3,7 @@ import { MAX_NESTING } from '../../../../toml/limits.ts';
 import { newTable, type TomlValue } from '../../../../toml/values.ts';
 import { UsageFailure } from '../../../core/failure.ts';
 
-/** Our words for the common JSON syntax errors. They never quote the text, which may hold a secret. */
+/** The messages for common JSON syntax errors. They never quote the input, which may hold a secret. */
 const CAUSES: Partial<Record<ReturnType<typeof printParseErrorCode>, string>> = {
   InvalidSymbol: 'a word is not in double quotes',
   PropertyNameExpected: 'a name in double quotes is missing',

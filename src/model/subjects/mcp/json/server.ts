@@ -72,11 +72,11 @@ const RENAMED: Record<string, (value: TomlValue) => [string, TomlValue]> = {
   includeTools: (value) => [ENABLED_TOOLS, value],
   excludeTools: (value) => [DISABLED_TOOLS, value],
   disabledTools: (value) => [DISABLED_TOOLS, value],
-  // Most agents give this timeout in milliseconds, and Cline gives it in seconds.
+  // Cline gives `timeout` in seconds and most agents in milliseconds, so 1000 or more is read as milliseconds.
   timeout: (value) => [TOOL_TIMEOUT_SEC, typeof value === 'bigint' && value >= 1000n ? (value + 999n) / 1000n : value],
 };
 
-/** Why a key of the JSON is not carried over, and what does its job in Codex. */
+/** The message for a JSON key that is not imported. It names the Codex equivalent, if there is one. */
 function whyDropped(key: string): string {
   if (/^(autoApprove|alwaysAllow|trust)$/.test(key))
     return `approvals are not carried over; \`${DEFAULT_TOOLS_APPROVAL_MODE}\` sets them`;

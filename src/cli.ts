@@ -51,7 +51,7 @@ async function main(argv: readonly string[]): Promise<number> {
 
 if (isDebugging) Error.stackTraceLimit = 50;
 
-// Each run of Codex adds an exit listener, and Node's warning about too many listeners would garble the wizard.
+// Lift the listener limit: each run of Codex adds an exit listener, and Node's warning would garble the wizard.
 process.setMaxListeners(0);
 
 stdout.onError = (error) => {
@@ -60,7 +60,7 @@ stdout.onError = (error) => {
   printMessages(undefined, [{ ...errorMessage(fileFailure(error, 'write the output', '')), place: undefined }]);
 };
 
-// Node's own report of an uncaught error would show secrets, and would vanish when the wizard's screen closes.
+// Report an uncaught error ourselves. Node's report would show secrets, and vanish when the wizard's screen closes.
 process.once('uncaughtException', async (error) => {
   const failure = await unexpectedFailure(error);
   // This exit listener is added last, so it prints after the others have restored the terminal.

@@ -14,7 +14,7 @@ import { isTable, valueAt } from '../toml/values.ts';
 import { print, printJson, printMessages, type Run } from './shared/session.ts';
 import { resolveLaunch } from './shared/target.ts';
 
-/** Asks Codex to parse the rules files that are beyond our own parser. A file that Codex rejects is marked broken. */
+/** Asks Codex to parse the rules files that our parser cannot judge, and marks each file that it rejects as broken. */
 async function withRulesJudged(launch: Resolution): Promise<Resolution> {
   const unsure = loadedRulesFiles(launch).filter(needsCodex);
   if (unsure.length === 0) return launch;
@@ -34,14 +34,14 @@ async function mergedToml({ merged }: Resolution, path: string[]): Promise<Line[
   return formatDocument(config).split('\n').slice(0, -1).map(verbatim);
 }
 
-/** An administrator's policy can depend on the model, so resolving it needs the name of Codex's default model. */
+/** Resolves the config again with Codex's default model filled in, since requirements.toml can depend on the model. */
 const withDefaultModel = (launch: Resolution, { models }: Catalog): Resolution =>
   resolve({ ...launch.setup, defaultModel: defaultModel(ownModels(launch) ?? models)?.name }, launch.profile);
 
 export const explain: Run<{ toml?: boolean }> = async (session, [key]) => {
   const { machine, flags } = session;
   const path = key === undefined ? [] : typedKey(key);
-  // A broken file counts as empty, so that the other files are still explained.
+  // Do not throw on a syntax error. The broken file counts as empty, so that the other files are still explained.
   const loaded = resolveLaunch(session, assertWithinLimits);
   const launch = key === undefined ? await withRulesJudged(loaded) : loaded;
   const catalog = await cachedCatalog();

@@ -28,7 +28,7 @@ export const get: Run = async ({ machine, flags }, [key = '']) => {
   const holdsKeys = isTable(found) || (Array.isArray(found) && found.some(isTable));
   const value = holdsKeys ? maskValue(path, found) : found;
   if (flags.json) printJson(value);
-  // A terminal gets control characters as escapes, and a script gets the exact text.
+  // Escape control characters only in a terminal, so that a script gets the exact text.
   else if (stdout.isTerminal) print((await bareText(value)).split('\n').map(verbatim));
   else stdout.write(`${await bareText(value)}\n`);
   return 0;

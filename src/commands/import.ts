@@ -39,7 +39,7 @@ const MAX_MIB = 32;
 
 const STDIN = 'standard input';
 
-/** Small files are read whole, as the stream code is slow to load. Pipes and devices may never end, so they stream. */
+/** Reads a small file at once, since Node's streams load slowly. A pipe or device may never end, so it is streamed. */
 function chunksOf(path: string): Iterable<Buffer> | AsyncIterable<Buffer> {
   if (path === STDIN) return process.stdin;
   const stats = statSync(path);

@@ -84,7 +84,7 @@ export const setRule =
         const effect = effectOfRule(words, decision, flags.project === true, resolve(after));
         return {
           risks: risksOf(words, decision, rulesIn(before, folders)),
-          // A dry run and `--json` print no summary.
+          // A dry run and `--json` print no summary, so give the rule's effect as a note there.
           notes: flags.dryRun || flags.json ? [effect, ...notes] : notes,
           summary: updates.length > 0 ? [effect] : ['That rule is there already.', effect],
         };

@@ -49,7 +49,7 @@ async function refuseUnknownKey(path: string[], value: TomlValue): Promise<void>
   });
 }
 
-/** Converts text to a list if the setting takes a list. `a,b` stays text, since it could mean one item or two. */
+/** Turns `a` into `["a"]` if the setting takes a list. `a,b` stays text, since it could mean one item or two. */
 function listIfMeant(path: string[], value: TomlValue): TomlValue {
   const shape = shapeAt(path);
   const meant = shape && value !== '' && !fits(shape, value) ? meantValue(path, value, shape) : undefined;

@@ -157,7 +157,7 @@ export const trust: Run<{ list?: boolean; prune?: boolean; scan?: boolean }> = a
   return (prune ? pruneTrust : scan ? scanTrust : addTrust)(session, folders.length > 0 ? folders : ['.']);
 };
 
-/** Loads the projects named in `untrust ARGS`. An argument may be a trust entry's key whose folder does not exist. */
+/** Loads the projects named in `untrust ARGS`. An argument may also be a path in `[projects]` whose folder is gone. */
 function projectsOrEntries(setup: Setup, typed: readonly string[]): Project[] {
   if (typed.length === 0) return namedProjects(setup, []);
   const { machine, user } = setup;

@@ -34,7 +34,8 @@ function anchors(before: readonly string[], after: readonly string[]): [number, 
   for (const [line, oldIndex] of uniquePositions(before)) {
     const newIndex = inAfter.get(line) ?? -1;
     if (oldIndex === -1 || newIndex === -1) continue;
-    // Drop the previous pair if its line moved far down. Pairs must stay in order, so it would rule out many others.
+    // Pairs must be in order in both texts. If the last pair's line moved far down, drop that pair, since it would rule
+    // out every pair up to its new position.
     if (newIndex < (pairs.at(-1)?.[1] ?? -1) && newIndex > (pairs.at(-2)?.[1] ?? -1)) pairs.pop();
     if (newIndex > (pairs.at(-1)?.[1] ?? -1)) pairs.push([oldIndex, newIndex]);
   }
@@ -69,7 +70,7 @@ export function actionOf({ before, after }: FileUpdate): 'created' | 'changed' |
   return before === undefined ? 'created' : after === undefined ? 'deleted' : 'changed';
 }
 
-/** The changed lines of one file, masked, with a little context. */
+/** The diff of one file, with its secrets masked and a few unchanged lines around each change. */
 export function diffLines({ path, before = '', after = '' }: FileUpdate): Line[] {
   const changes = replacements(linesOf(before), linesOf(after));
   const first = (changes[0]?.newStart ?? 0) - CONTEXT;

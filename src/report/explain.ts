@@ -70,7 +70,7 @@ export function outcomeLines(resolution: Resolution, catalog = SNAPSHOT_CATALOG)
   return table(rows.map(([label, text]) => [dim(label), text]));
 }
 
-/** Formats a value for display only. The real TOML writer takes longer to load than `explain` takes to run. */
+/** Formats a value for display without the real TOML writer, which takes longer to load than `explain` takes to run. */
 function showValue(value: TomlValue): string {
   if (Array.isArray(value)) return `[${value.map(showValue).join(', ')}]`;
   if (value instanceof TomlDate) return value.text;
@@ -181,7 +181,6 @@ export function overviewLines(resolution: Resolution, catalog: Catalog): Line[] 
   ];
 }
 
-/** The report of `explain --json`. */
 export function explanationJson(resolution: Resolution, settings: ExplainedSetting[]): object {
   const { layers, access, approval, model, effort, trust, profile, setup } = resolution;
   return {

@@ -10,10 +10,10 @@ import { bold, dim, indented, type Line, passLine, warn } from './line.ts';
 import { maskedFileLines } from './mask.ts';
 import { messageLines } from './messages.ts';
 
-/** A finding as it is shown, and as `--json` gives it. */
+/** A finding with its secrets masked, ready for the screen or for `--json`. */
 export type ReportedFinding = ReturnType<typeof toReported>[number];
 
-/** What `--fix` would mend, and what it would ask about. */
+/** The findings that `doctor --fix` would repair, and those that it would ask about first. */
 interface RepairPreview {
   fixed?: readonly Finding[];
   questions?: readonly { finding: Finding; outcome: string }[];
@@ -68,7 +68,7 @@ export function toReported(findings: readonly Finding[], setup: Setup, { fixed, 
     });
 }
 
-/** A group is shown as one finding. Its members have the same cause, and `--fix` treats them alike. */
+/** Findings that are shown as one, because they have the same cause and `--fix` treats them alike. */
 type Group = [ReportedFinding, ...ReportedFinding[]];
 
 export function byCause(findings: readonly ReportedFinding[]): Group[] {
@@ -114,7 +114,7 @@ function findingLines(group: Group, machine: Machine): Line[] {
   ];
 }
 
-/** One line for a group of risks. `withNotes` adds the other places and the remedy. */
+/** Formats a group of risky but valid settings as one line. `withNotes` adds the other places and the remedy. */
 function riskNoteLines(group: Group, machine: Machine, withNotes: boolean): Line[] {
   const [risk, ...others] = group;
   const headline = [warn('risk  '), bold(shortPlace(machine, reportedPlace(risk))), '  ', risk.message];

@@ -59,7 +59,7 @@ export function indented(lines: readonly Line[], by = '  '): Line[] {
   return lines.map((line) => (Array.isArray(line) ? [by, ...line] : [by, line]));
 }
 
-/** A blank line, a heading and its lines. Nothing at all when there are no lines. */
+/** Puts a blank line and a heading before `lines`. Returns nothing if `lines` is empty. */
 export const section = (heading: Line, lines: Line[]): Line[] => (lines.length > 0 ? ['', heading, ...lines] : []);
 
 /** Lines up columns. The last cell of a row is never padded. */

@@ -22,13 +22,13 @@ interface TomlPosition {
   /** The arrays and inline tables that are open here, each with its full key path. */
   open: { bracket: string; path: string[] }[];
   reading: 'key' | 'header' | 'value';
-  /** The earlier items of the open array, since a flag such as `--token` makes the next item a secret. */
+  /** The earlier items of the current array, kept because a flag such as `--token` makes the next item a secret. */
   previous: string;
 }
 
 const startOfTable = (header: string[]): TomlPosition => ({ header, key: [], open: [], reading: 'key', previous: '' });
 
-/** Joins two key paths and keeps the last 12 names. Those are enough to spot a secret, and the cap bounds the work. */
+/** Joins two key paths and keeps only the last 12 names, which is enough to spot a secret and keeps masking fast. */
 const joined = (path: string[], steps: string[]): string[] => [...path, ...steps].slice(-12);
 
 const pathAt = ({ header, open, key }: TomlPosition): string[] => joined(open.at(-1)?.path ?? header, key);
@@ -83,7 +83,7 @@ function maskCommentRun(run: string, { header, previous }: TomlPosition): string
     .join('\n');
 }
 
-/** Masks the secrets in each token of `text`. `choose` picks the original token or the masked one. */
+/** Masks the secrets in `text`. For each token, `choose` decides whether to keep the original or the masked form. */
 function scan(
   text: string,
   position: TomlPosition,
@@ -130,7 +130,7 @@ export function maskedLines(text: string, from = 0): string[] {
   return shownLines(masked.join(''));
 }
 
-/** `maskedLines` for any kind of file, such as rules, instructions or a script. */
+/** Splits any kind of file, such as rules, instructions or a script, into lines and masks its secrets. */
 export function maskedFileLines(path: string, text: string, from = 0): string[] {
   if (path.endsWith('.rules')) return shownLines(maskRules(text, from));
   if (isProse(path) || isScript(path, text)) return shownLines(maskInside(text));

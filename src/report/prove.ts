@@ -45,7 +45,7 @@ const WORDS: Record<Block['kind'], [label: string, blocked: string, lifted: stri
   network: ['Network', 'the network is off', 'the whole network open'],
 };
 
-/** The drawbacks of the permissions that have no `--allow` option to describe them. */
+/** The drawback to show for each permission. An `--allow` option describes its own drawback, so it is not listed. */
 export const COSTS: Partial<Record<Block['kind'], string>> & { tmp: string } = {
   shell: 'They keep the PATH that Codex starts with, and skip ~/.profile.',
   tmp: "Commands can then call your own sockets in /tmp, such as ssh-agent's and tmux's, which is a way out of the sandbox. Your home folder and /run are hidden.",
@@ -99,7 +99,7 @@ export interface BlockDiagnosis extends Findings {
   missing?: string;
   /** The codex-setup command that grants the least access needed to unblock the user's command, if there is one. */
   change?: string;
-  /** Whether the command passed in a test run with `change` applied, and that change can be saved to the config. */
+  /** Whether the user's command passed when tried with `change`, and that change can be saved to the config. */
   isFixable: boolean;
   notes: string[];
 }
@@ -131,7 +131,7 @@ export function diagnosisLines(diagnosis: BlockDiagnosis, machine: Machine): Lin
   ];
 }
 
-/** Why a command failed, in few enough words to follow its name. */
+/** Says why a command failed, briefly enough to fit after the command on one line. */
 export function briefReason(diagnosis: BlockDiagnosis, machine: Machine): string {
   const { cause, confirmed, suspected, passes, first } = diagnosis;
   const blocked = (blocks: Block[]): string => blocks.map((block) => worded(block, 1, machine)).join('; ');

@@ -57,7 +57,7 @@ export function effectOfRule(words: string[], decision: Decision, isProject: boo
   return `An allow means no sandbox, but your access has a deny rule, which voids that: ${subject} stays inside, and fails there with no question.`;
 }
 
-/** Names the rule that now applies to a command, and any rules for other ways to spell that command. */
+/** After a rule for `words` is removed, names the rule that still applies, and any rules for other spellings. */
 export function remainingRules(words: string[], resolution: Resolution): string[] {
   const { rules } = rulesInEffect(resolution);
   const other = strictestRule(matchingRules(rules, words));

@@ -40,7 +40,7 @@ export function serverResult(launch: Resolution, server: ServerToTest, trial: Se
   const { name, table, refusal } = server;
   const masked = (text: string): string => maskServerOutput(server, text, env);
   const { cause = refusal, advice, cure } = trial.error === undefined ? {} : diagnoseServer(server, trial, env);
-  // Codex starts a failing server twice, so repeated lines are dropped.
+  // Drop repeated lines of output, since Codex starts a failing server twice.
   const lines = cause ? [...new Set(masked(trial.output.join('\n')).split('\n'))] : [];
   return {
     name,

@@ -5,8 +5,8 @@ import { printable } from './line.ts';
 type Shell = 'posix' | 'cmd' | 'powershell' | 'pwsh';
 
 /**
- * Guesses the user's shell from the environment. PowerShell adds `.CPL` to PATHEXT, and version 7 adds its own module
- * folders. Those marks survive when npx starts us through cmd.
+ * Guesses the user's shell from the environment. PowerShell adds `.CPL` to PATHEXT, and version 7 adds its own folders
+ * to PSModulePath. Both variables are inherited, so this works even when npx starts us through cmd.
  */
 export function usersShell(platform = process.platform, env = process.env): Shell {
   if (platform !== 'win32' || env.MSYSTEM || env.SHELL?.startsWith('/')) return 'posix';
@@ -59,7 +59,7 @@ export function shellCommand(words: readonly string[], shell = usersShell()): st
   return words.map((word) => quoteWord(word, shell)).join(' ');
 }
 
-/** One line that runs the commands in turn, and stops at the first that fails. PowerShell 5.1 has no `&&`. */
+/** Joins commands into a line that stops at the first failure. PowerShell 5.1 has no `&&`, so it gets nested `if`s. */
 export function shellSequence(commands: readonly string[], shell = usersShell()): string {
   if (shell !== 'powershell' || commands.length === 0) return commands.join(' && ');
   return commands.reduceRight((rest, command) => `${command}; if ($?) { ${rest} }`);

@@ -1,7 +1,7 @@
 import stringWidth from 'fast-string-width';
 import { type Line, type Piece, plainText, spansOf } from './line.ts';
 
-/** Whether every character is one column wide. If so, we avoid `string-width`, which is slow on first use. */
+/** Whether every character is one column wide. Such text needs no `stringWidth`, whose first call is slow. */
 const isPlain = (text: string): boolean => /^[ -~\u00a0·•…←↑→↓─▏✔✖❯]*$/.test(text);
 
 export function widthOf(text: string): number {

@@ -6,7 +6,7 @@ import { stateFolder } from '../system/state-folder.ts';
 // Chooses the folder for V8's code cache. Anyone who can write there can run code as the user. So the default avoids
 // ~/.cache, temp folders and projects, where Codex's sandbox can often write.
 
-/** Our user id. Undefined on Windows, which keeps a user's profile folder private by itself. */
+/** The current user's id. It is undefined on Windows, where a user's profile folder is already private. */
 const user = process.geteuid?.();
 
 export const isPrivate = ({ uid, mode }: Stats): boolean =>
@@ -21,11 +21,12 @@ function realPath(path: string): string {
 function defaultFolder(): string | undefined {
   if (!isAbsolute(homedir())) return undefined;
   const home = realpathSync.native(homedir());
-  // Under `sudo`, we would leave folders in the user's home that only root can use.
+  // Use no cache if another user owns the home, as under `sudo`: we would leave folders there that only root can use.
   if (user !== undefined && statSync(home).uid !== user) return undefined;
   const folder = realPath(join(stateFolder(home), 'compiled'));
   const workspaces = [realPath(tmpdir()), process.cwd()];
-  // Only folders below the home are checked: a sandbox that can write the whole home can already run code as the user.
+  // Refuse a folder inside the temp folder, the working folder or a git repository, where Codex's sandbox may write.
+  // The home itself is not checked: a sandbox that can write all of it can already run code as the user.
   for (let above = folder; above !== home; above = dirname(above)) {
     const isOutsideHome = above === dirname(above);
     if (isOutsideHome || workspaces.includes(above) || existsSync(join(above, '.git'))) return undefined;

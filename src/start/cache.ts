@@ -21,13 +21,13 @@ import { type Chunks, packChunks, readChunks } from './chunks.ts';
 const FILES_KEPT = 4;
 const CACHE_FILE = /^compiled-\d+\.bin(\.\d+)?$/;
 
-/** The name prefix of cache entries that hold a run's time. There is one entry per set of chunks and exit code. */
+/** Entries with this prefix record when a command last saved the cache: one for each set of chunks and exit code. */
 const RUN = 'run ';
 
 /** A repeated command saves the cache again after this long, since new input may have compiled more functions. */
 const REFRESH_MS = 60 * 60 * 1000;
 
-/** A run this long always saves the cache. Such a run likely compiled more code, and the delay goes unnoticed. */
+/** A run this long always saves the cache: it probably compiled more code, and the user will not notice the delay. */
 const LONG_RUN_SECONDS = 2;
 
 /**
@@ -90,7 +90,7 @@ export function cachingCompiler(build: string): Compile {
   const isRecent = (run: string): boolean => Math.abs(Date.now() - Number(storedEntry(run)?.toString())) < REFRESH_MS;
 
   function save(file: string): void {
-    // V8 does not say if it compiled more. Assume it did, unless a recent run had the same chunks and exit code.
+    // V8 does not say whether this run compiled new code. Skip the save only if a recent run looked the same.
     const run = `${RUN}${numberFor([...used.keys()].sort())} ${process.exitCode}`;
     const isAllReused = [...used.values()].every(({ reused }) => reused);
     if (isAllReused && isRecent(run) && process.uptime() < LONG_RUN_SECONDS) return;
@@ -99,7 +99,7 @@ export function cachingCompiler(build: string): Compile {
       const entries = new Map(kept.map((name) => [name, storedEntry(name) ?? Buffer.alloc(0)]));
       for (const [name, { text, script, reused }] of used) {
         const code = script.createCachedData();
-        // Store the new code only if it is longer than the old, since V8 discards idle functions' code in a long run.
+        // Keep the old code if it is longer: in a long run, V8 discards the compiled code of functions that sit idle.
         if (code.length > (reused?.length ?? 0)) entries.set(name, entryFor(text, code));
       }
       return packChunks(entries.set(run, Buffer.from(String(Date.now()))));

@@ -5,7 +5,7 @@ export type ChunkBody = (exports: object, require: (name: string) => unknown, __
 
 export const ENTRY_CHUNK = './cli.js';
 
-/** The file that holds all the bundled code. One file for each chunk would waste 220 KB of disk space. */
+/** The file that holds all the bundled code. A separate file for each chunk would waste 220 KB of disk space. */
 export const CODE_FILE = 'chunks.txt';
 
 /** The position of each chunk in the file, counted from the end of the index. */

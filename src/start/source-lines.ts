@@ -2,7 +2,7 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { brotliDecompressSync } from 'node:zlib';
 
-/** A piece of a bundled line: its source file and line, and how many columns after the previous piece it starts. */
+/** A piece of a bundled line: its source file and line, and its offset in columns from the previous piece's start. */
 export type Stretch = [place: string, distance: number];
 
 /** A small source map. For each line of each bundled chunk, it lists the source lines that the code came from. */

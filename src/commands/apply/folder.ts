@@ -45,8 +45,8 @@ function assertUsable(machine: Machine, folder: string, { name, text, outsideAt 
 }
 
 /**
- * `apply` never writes outside Codex's home. So files exported from outside it are copied into it, and the paths to
- * them are rewritten. No copies are made if this machine already has all those files, unchanged, at their old paths.
+ * Handles exported files that came from outside Codex's home, where `apply` never writes. They are copied into Codex's
+ * home, and paths to them are rewritten, unless this machine already has them all, unchanged, at their old paths.
  */
 function withCopies(machine: Machine, files: readonly BundleFile[]): BundleFile[] {
   const isInPlace = ({ name, text, outsideAt }: BundleFile): boolean =>
@@ -72,7 +72,7 @@ function readBundle(setup: Setup, folder: string, wasAt: string | undefined): Bu
       throw refusal(`It is part of the setup, and ${read}.`, 'Save it as UTF-8.', file);
     return typeof read === 'object' ? { ...read, text: withMoves(name, read.text, moves) } : read;
   });
-  // An AGENTS.md alone does not make a folder a setup, since any project may have one.
+  // Require config.toml or the export's manifest. An AGENTS.md is not enough, since any project may have one.
   if (['config.toml', MANIFEST].every((name) => host.kindOf(join(folder, name)) === 'missing'))
     throw refusal('This folder holds no setup.', 'Name one from `codex-setup export --all`, or a TOML file.', folder);
   for (const file of files) assertUsable(machine, folder, file);
@@ -94,7 +94,7 @@ function isLinkedAway(setup: Setup, file: ArrivingFile): boolean {
 
 const planFor = (setup: Setup, arrival: Arrival): Plan => makePlan(setup, mergeBundle(setup, arrival).changes);
 
-/** Whether merging the exported file would change a symlinked file. Also true if the link is unsafe to read. */
+/** Whether merging `file` would change the user's copy, which is behind a symlink. True if that is unsafe to read. */
 function differsBehindLink(setup: Setup, file: BundleFile): boolean {
   const path = pathInHome(setup, file);
   if (typeof homeLoader(setup.machine)(file.name, path, 'reads') !== 'object') return true;
@@ -109,7 +109,7 @@ function untrustedHookNotes({ before, after, updates }: Plan): string[] {
   return added > 0 ? [`Codex skips ${counted(added, 'new hook')} until you trust each, with /hooks in a session.`] : [];
 }
 
-/** For settings that both the user and the exported folder changed, shows a diff and asks which version to keep. */
+/** Shows a diff of the settings that both the user and the exported folder changed, and asks which version to keep. */
 async function askAbout(setup: Setup, arrival: Arrival, conflicts: LeftBehind[]): Promise<Arrival> {
   const mergedAs = (side: Side): Setup => planFor(setup, { ...arrival, answer: () => side }).after;
   const [own, theirs] = [mergedAs('own'), mergedAs('theirs')];

@@ -93,10 +93,10 @@ function valueCandidates(config: TomlTable, key: string): CompletionOffer {
   return [...allowedWords(shape).filter((word) => !isRetired(word)), ...switches];
 }
 
-/** `--permissions` takes Codex's own permission profiles without their colon. */
+/** The values of `--permissions`. A built-in profile such as `:workspace` is offered without its colon. */
 const PERMISSION_WORDS = [NO_KEY, PROJECT_EDIT, ...BUILT_IN_PROFILES.map((name) => name.slice(1))];
 
-/** The completions for each parameter. The key is the parameter's `completes` field, or its usage's first word. */
+/** The completions for each parameter, keyed by its `completes` field or else by its name, such as `--model`. */
 const COMPLETERS: Record<string, (line: LinePosition, typed: string) => CompletionOffer> = {
   key: (line, typed) => keyCandidates(configFor(line), typed),
   value: (line) => valueCandidates(configFor(line), line.args[0] ?? ''),
@@ -184,8 +184,8 @@ function offerAt(position: LinePosition, typed: string): CompletionOffer {
 }
 
 /**
- * Prints the completions for a shell script, which passes its shell's name and the words up to the cursor. The first
- * line is `file`, `folder` or `words`. After `words`, each line is a word, a tab and a description.
+ * Answers a completion script, which passes its shell's name and the words up to the cursor. The first line printed is
+ * `file`, `folder` or `words`. After `words`, each line is a word, a tab and a description.
  */
 export function printCompletions([shell, ...passed]: readonly string[]): number {
   const words = shell === 'bash' ? rejoined(passed) : passed;

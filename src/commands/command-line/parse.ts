@@ -24,7 +24,7 @@ function exampleText(examples: readonly string[]): string {
   return `\nExamples:\n${examples.map((example) => `  codex-setup ${example}`.trimEnd()).join('\n')}`;
 }
 
-/** Advice to print when the user types a command that does not exist, such as `codex-setup status`. */
+/** Advice for commands that users may expect but that do not exist, such as `codex-setup status`. */
 const ELSEWHERE = new Map([
   ['mcp', 'Add a server with `codex mcp add` or `codex-setup import FILE`. `codex-setup mcp test` tries it.'],
   ['hooks', 'Run `codex-setup` and open Hooks. `codex-setup explain hooks` lists them.'],

@@ -102,7 +102,6 @@ const KEY: Parameter = { usage: '<KEY>', help: 'a key, such as model or history.
 const PROFILE: Parameter = { usage: '<NAME>', help: 'the profile', completes: 'profile' };
 const FOLDERS: Parameter = { usage: '[DIR...]', help: 'folders; the current one when none is given' };
 
-/** The arguments and flags of each command that edits a rule. */
 const EDITS_RULE = {
   args: [{ usage: '<WORDS...>', help: 'the words that a command starts with, after `--`' }],
   flags: [{ usage: '--project', help: "edit the project's rules, not yours" }, ...WRITE_FLAGS],

@@ -76,9 +76,9 @@ export async function rulesRejections(setup: Setup): Promise<Finding[] | Uncheck
   return 'state' in answer ? answer : answer.faults.map((fault) => brokenRules(fault, skippedAt(fault.file)));
 }
 
-/** Test-starts Codex's sandbox and key bindings, with no profile and with each profile. Empty if Codex cannot run. */
+/** Tests Codex's sandbox and key bindings, with no profile and with each profile. Returns `[]` if Codex cannot run. */
 export async function startEveryWay(setup: Setup): Promise<StartResult[]> {
-  // Test a repository as if it were trusted. Codex first asks the user about trust, and allows writes either way.
+  // Test a repository as if it were trusted: a real session first asks about trust, and either answer allows writes.
   const launches = resolveAll(setup).map((launch) => (setup.project.repository ? onceTrusted(launch) : launch));
   const parts = ['sandbox', 'keymap'] as const;
   const starts = await askCodex((codex) => Promise.all(parts.map((part) => startPart(codex, part, launches))));
@@ -110,13 +110,13 @@ type Answer = 'confirmed' | 'refuted' | 'unsure';
 
 const textOf = memoize((list: TomlValue[]) => formatValue(list));
 
-/** Tests a finding by having Codex load a config that holds only the key that the finding is about. */
+/** Tests a finding by making Codex load a config that holds only the key that the finding is about. */
 async function probe(codex: Codex, { id, impact, file, path = [] }: Finding, setup: Setup): Promise<Answer> {
   // An array's item cannot be tested without its array, so cut the key off at the first array.
   const key = keyPart(path);
   const value = valueAt(fileAt(setup, file).doc.data, key) ?? '';
   const load = (tried: string[]) => loadStrictly(codex, aloneInConfig(tried, value));
-  // Our built-in list has every feature flag of one Codex version. If that version is installed, skip the test.
+  // Our built-in list has every feature flag of one Codex version, so for that version there is no need to ask Codex.
   const isFlag = path.length === 2 && path[0] === FEATURES_KEY;
   if (id === 'unknown-key' && isFlag && codex.version === SNAPSHOT_CATALOG.version) return 'confirmed';
   const { loads, unknownKey, isIncomplete } = await load(key);
@@ -136,7 +136,7 @@ async function probe(codex: Codex, { id, impact, file, path = [] }: Finding, set
  * `review` queues each finding, and `run` gets Codex's answers before the checks run again.
  */
 export class KeyProbes {
-  /** Checks that report the documented keys which the installed Codex ignores. `findIgnored` fills this list. */
+  /** Extra checks, added by `findIgnored`, that report keys in our built-in list that the installed Codex ignores. */
   readonly checks: Check[] = [];
   private readonly answers = new Map<string, Answer>();
   private readonly queue = new Map<string, (codex: Codex) => Promise<Answer>>();

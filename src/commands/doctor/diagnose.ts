@@ -44,7 +44,7 @@ export class Doctor {
   private readonly keyProbes = new KeyProbes();
   private catalog: Catalog = SNAPSHOT_CATALOG;
   private verdict: Promise<Verdict> | undefined;
-  /** True if a file outside the scope of `doctor FILE` has a fatal fault. That fault explains any error from Codex. */
+  /** True if `doctor FILE` saw a fatal fault in another file. Codex's errors are then not blamed on FILE. */
   private hasFaultOutOfScope = false;
 
   constructor(
@@ -58,7 +58,7 @@ export class Doctor {
   async diagnose(pause?: () => Promise<void>): Promise<Diagnosis> {
     const { scope } = this;
     assertWithinLimits(scope.setup.user);
-    // Codex can validate only configs and rules files. It reports nothing about hooks, roles or a copied admin policy.
+    // Ask Codex only about configs and rules files. It reports nothing on hooks, roles or a copied requirements.toml.
     const canLoad = ['user', 'profile', 'project', 'rules'].includes(scope.file?.kind ?? 'user');
     await pause?.();
     this.verdict ??= canLoad ? loadEveryWay(scope.setup) : Promise.resolve(NOT_ASKED);
@@ -70,7 +70,7 @@ export class Doctor {
     const checkingRules = rulesRejections(scope.setup);
     // Yield once so that Codex's processes start now, and run in parallel with our own checks.
     await (pause?.() ?? new Promise(setImmediate));
-    // Run the checks once to queue the keys that Codex must confirm. That is far cheaper than planning a repair.
+    // Run the checks just to queue findings for Codex to confirm. That is far cheaper than planning a repair.
     examine(scope.setup, this.context());
     await pause?.();
     await this.keyProbes.run();

@@ -22,7 +22,7 @@ interface DoctorFlags {
   file?: string;
 }
 
-/** When several files are checked, the verdict that comes first in this list is reported. */
+/** Codex's verdicts, worst first. When several files are checked, only the worst verdict is reported. */
 const VERDICTS: readonly Verdict['state'][] = ['rejects', 'failed', 'too-old', 'missing', 'loads', 'skipped'];
 
 function verdictLines(verdict: Verdict | undefined, findings: readonly ReportedFinding[]): Line[] {
@@ -69,7 +69,7 @@ function report({ machine, flags }: Session<DoctorFlags>, diagnoses: readonly Di
   return exitCode(findings, flags);
 }
 
-/** Runs the diagnosis and asks about each fix that needs consent. A yes can add or remove other questions. */
+/** Asks about each fix that needs consent. After a yes it diagnoses again, since the other questions may change. */
 async function diagnoseAndAsk({ machine, flags }: Session, doctor: Doctor): Promise<Diagnosis> {
   const asked = new Set<string>();
   let diagnosis = await doctor.diagnose();

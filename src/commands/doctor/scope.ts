@@ -25,7 +25,7 @@ export interface DoctorScope {
   moreChecks: Check[];
   /** Drops a finding in a file outside the scope. Turns a finding that may apply only on this machine into a note. */
   narrow(finding: Finding): Finding | undefined;
-  /** The file in `doctor FILE`. If it is absent, `doctor` checks every file that Codex reads in the working folder. */
+  /** The file given to `doctor FILE`. Undefined for plain `doctor`, which checks every file that Codex reads here. */
   file?: { path: string; kind: LikelyKind; title: string };
 }
 
@@ -51,7 +51,7 @@ function loadAlone(machine: Machine, file: ConfigFile, kind: LikelyKind): Setup 
   if (kind === 'profile') return loadBase(machine, join(dirname(path), 'config.toml'));
   const empty = emptySetup(machine);
   if (kind === 'requirements') return { ...empty, requirements: file };
-  // Load the user's config too. It lists the trusted hooks, which start to run once the file is repaired.
+  // Load the user's config too, since it says which hooks are trusted and so will run once this file is repaired.
   if (kind === 'hooks') return { ...loadBase(machine, userFilePath(machine)), userHooks: readHooks(path) };
   if (kind === 'role') return withRoles(empty, [path]);
   if (kind === 'old') return empty;
@@ -82,7 +82,8 @@ export function singleFileScope(machine: Machine, typed: string): DoctorScope {
   const narrow = (finding: Finding): Finding | undefined => {
     const { file: where, restsOn, impact, message } = finding;
     if ((where !== path && !isMade(where)) || (restsOn === 'machine' && impact !== 'fatal')) return undefined;
-    // In a project's config, do not turn the finding into a note. Teammates may have no user config that mends it.
+    // If another config could fix the fault and none was found, the finding becomes a note. A finding in a project's
+    // config is exempt, since teammates may have no user config with that fix.
     if (restsOn !== 'machine' && (restsOn === undefined || fileExists(setup.user) || kind === 'project'))
       return finding;
     const condition = restsOn === 'machine' ? 'On this machine' : 'Unless your base config says more';
@@ -131,7 +132,7 @@ function likelyKind(machine: Machine, file: ConfigFile): LikelyKind {
   const kind = findFileKind(emptySetup(machine), path);
   if (kind === undefined || kind === 'named') return byContents(machine, file);
   if (kind !== 'project') return kind;
-  // A dotfiles repository keeps a user's config at `.codex/config.toml` too. Only a user's config has trust entries.
+  // `.codex/config.toml` may also be a user's config, kept in a dotfiles repository. Trust entries are a sign of that.
   const root = dirname(dirname(path));
   return root !== machine.home && doc.data[PROJECTS_KEY] === undefined && holdsCheckout(root) ? 'project' : 'user';
 }

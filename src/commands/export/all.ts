@@ -77,7 +77,7 @@ export async function exportAll(session: Session, typed: string, included: strin
     id,
     heldBack,
   });
-  // `apply` does not validate skills, so its dry run needs only the skill files that other files refer to.
+  // Leave skill files out of the dry run of `apply`, which does not validate them, unless another file refers to them.
   const named = new Set(files.flatMap(({ name, names }) => (isSkillFile(name) ? [] : names)));
   const tried = [...texts].filter(([name]) => !isSkillFile(name) || named.has(join(machine.codexHome, name)));
   const refusals = await refusalsOf(machine, new Map([...tried, [MANIFEST, manifest]]));

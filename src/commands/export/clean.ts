@@ -33,7 +33,7 @@ export function portableSettings(file: ConfigFile, form?: ExportForm) {
   const state = machineStateIn(file.doc.data, form);
   const settings = withoutOmissions(file, state);
   const { data, text } = settings.doc;
-  // Mask comments before removing the secrets, since the key beside a comment shows whether it holds a secret.
+  // Mask comments first, since a secret in a comment is recognised by the key beside it, which may be removed below.
   const masked = maskComments(text, knownSecrets(data));
   const possible = standInsFor(data);
   const edits = possible.flatMap((standIn) => standInEdits(data, standIn));
@@ -55,8 +55,8 @@ export const needs = (file: string): string => `needs ${file}, which is left out
 export type Lost = Bundle['leftBehind'];
 
 /**
- * Prepares a config, a role or `hooks.json` for `export --all`, or returns the reason why it cannot be exported.
- * Also removes settings that need a `lost` file, or a table that was removed from `config.toml` (`inherited`).
+ * Prepares a config, a role or `hooks.json` for `export --all`, or returns the reason why it cannot be exported. Also
+ * removes settings that depend on something left out: a file in `lost`, or a `config.toml` table in `inherited`.
  */
 export function cleanSettings(machine: Machine, name: string, file: ConfigFile, lost: Lost, inherited: Omission[]) {
   // A relative path that leads outside Codex's home would break on another machine, so make it absolute.

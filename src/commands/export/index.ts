@@ -43,7 +43,7 @@ export const exportConfig: Run<{ all?: string; include?: string[] }> = async (se
     const variables = standInsJson(standIns);
     printJson({ file: file.path, text, leftOut: omissionsJson(omissions), maskedComments, variables, leftBehind });
   } else if (stdout.isTerminal) print(linesOf(text.replaceAll('\t', '    ')).map(verbatim));
-  // A pipe gets the exact text, whereas `print` shows control characters as escapes.
+  // Bypass `print`, which escapes control characters, so that a pipe gets the exact text.
   else stdout.write(text);
   if (file.text === undefined) printAside([`There is no ${shortPath(machine, file.path)} yet.`]);
   printAside(removalLines(omissionLines(omissions), standIns));

@@ -29,7 +29,10 @@ function isReplaceable({ name, reason }: LeftBehind & { name: string }): boolean
   return !isPortable(name.replace(/\/.*/, '')) || /\.(log|jsonl|lock|pid|db|sqlite3?)$/.test(name);
 }
 
-/** The patterns of a file's allow rules, or of its other rules. Computed rules give `[]`, which matches anything. */
+/**
+ * The patterns of a file's allow rules, or of its ask and forbid rules if `allowed` is false. If the file is broken or
+ * computes rules in code, its patterns are unknown, so the result is one empty pattern, which matches any command.
+ */
 function patternsIn(file: SourceFile, allowed: boolean): Rule['pattern'][] {
   const { rules, computed } = parseRules(file);
   const patterns = rules.flatMap(({ decision, pattern }) => ((decision === 'allow') === allowed ? [pattern] : []));
@@ -46,7 +49,7 @@ function isLimitedBy(file: SourceFile, other: SourceFile): boolean {
   return !other.isLink && ((deniesHost && parseRules(file).hosts.length > 0) || patternsIn(file, true).some(isLimited));
 }
 
-/** Finds a dependency of `file` among the `lost` files, which were left out of the export. */
+/** Finds a file that `file` depends on but that was left out of the export. `lost` holds all left-out files. */
 function missingFor(setup: Setup, file: BundleFile, lost: Lost): LeftBehind | undefined {
   const { name, text, names } = file;
   if (name.startsWith('rules/')) {

@@ -24,7 +24,7 @@ export async function init(session: Session<InitFlags>, commands: HomeCommand[])
   if (!asks) assertParsed(target);
   [setup.user, target].forEach(assertWithinLimits);
 
-  // `--plain` and `-C` answer no question. If there are no other flags, skip loading the code that reads answers.
+  // Any flag but `--plain` and `-C` may answer one of the wizard's questions. With no such flag, skip reading answers.
   const hasFlags = Object.keys(flags).some((name) => name !== 'plain' && name !== 'C');
   const base = hasFlags ? await answersFromFlags(flags, setup, target.path) : {};
   const answers: Answers = { base, profiles: [], extras: [] };

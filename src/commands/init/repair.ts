@@ -9,7 +9,7 @@ import { memoize } from '../../toml/memoize.ts';
 import { makePlan } from '../../writers/plan.ts';
 import { type Diagnosis, Doctor } from '../doctor/diagnose.ts';
 
-/** The errors, then the warnings. Findings with the same cause are merged into one problem. */
+/** Lists the errors and then the warnings for the wizard. Findings with the same cause become one problem. */
 function problemsAmong(findings: readonly ReportedFinding[], questions: Diagnosis['questions']): Problem[] {
   const faults = ['error', 'warning'].flatMap((one) =>
     findings.filter(({ severity, risk }) => severity === one && !risk),
@@ -44,7 +44,8 @@ export async function checkUp(machine: Machine, inBackground: boolean): Promise<
     const findings = toReported(doctor.findingsIn(withOwnRoles(setup)), setup);
     return new Map(findings.map((finding) => [identityOf(finding), finding]));
   });
-  // Codex is not rerun after an edit. Keep the faults that only Codex found, and keep hiding our false alarms.
+  // After an edit in the wizard, only our own checks run again, and Codex's first answers still count: faults that only
+  // Codex found stay listed, and findings that Codex refuted stay hidden.
   const problemsIn = memoize((edited: Setup) => {
     const [before, after] = [checked(scope.setup), checked(edited)];
     const lasting = diagnosed.flatMap((finding) => {

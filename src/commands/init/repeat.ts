@@ -28,7 +28,7 @@ function flagsFor(rounds: readonly FileAnswers[], before: TomlTable | undefined)
   return flagsForAnswers({ ...Object.fromEntries(given), ...(rounds.some(isDefining) && { provider: undefined }) });
 }
 
-/** Points to `export --all` if the user changed something that `repeatCommand` cannot express as flags. */
+/** Suggests `export --all` if the user changed something that `repeatCommand` cannot express as flags. */
 export function unrepeatableNotes(answers: Answers): string[] {
   const leavesOut = roundsOf(answers).some(
     ({ base, profiles, extras }) =>
@@ -42,7 +42,8 @@ function profileCommands(rounds: readonly Answers[], saved: Setup): string[][] {
   return [...new Set(profiles.map(({ name }) => name))].flatMap((name) => {
     const answered = profiles.filter((profile) => profile.name === name);
     const own = answered.flatMap((profile) => profile.answers ?? []);
-    // Use the profile's saved provider. Changing the base config's provider copies the old one into each profile.
+    // Take the provider from the saved profile, since it may not be among the answers: when the base config's provider
+    // changes, the old one is copied into each profile.
     const kept = stringAt(saved.overlays.get(name)?.doc.data, [MODEL_PROVIDER]);
     const flags = flagsFor([...own, kept === undefined ? {} : { provider: { id: kept } }], undefined);
     const fromTemplate = ['profile', 'add', name];

@@ -41,7 +41,7 @@ function nextSteps(plan: Plan, answers: Answers): NextStep[] {
   const usesOpenAI = selectedProvider(merged) === DEFAULT_PROVIDER;
   const needsTrust = access.system === 'default' && !trust?.level && after.project.repository !== undefined;
   const canFit = access.sandboxed && after.project.repository !== undefined && after.machine.platform !== 'win32';
-  // The login file is only looked for, and never read.
+  // Check only that auth.json exists: it holds the user's credentials, so codex-setup never reads it.
   const isLoggedIn = host.kindOf(inCodexHome(after.machine, 'auth.json')) === 'file';
   const steps: (NextStep | false)[] = [
     !host.findProgram('codex') && [INSTALL_COMMAND, 'install Codex'],
@@ -140,7 +140,7 @@ export async function reviewAnswers(machine: Machine, file: string, answers: Ans
 /** The most settings that `ignoredKeys` tests, since each test starts Codex. */
 const MAX_KEYS = 20;
 
-/** Warns of each new setting that the installed Codex ignores. Our own checks know only one release of Codex. */
+/** Warns of each new setting that the installed Codex ignores. Our own checks miss these if its version differs. */
 async function ignoredKeys({ before, after }: Plan, answers: Answers): Promise<Message[]> {
   const typed = keysTouched(answers).flatMap(({ file, path }) => {
     const [was, value] = [before, after].map((setup) => valueAt(fileAt(setup, file).doc.data, path));

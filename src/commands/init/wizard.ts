@@ -59,7 +59,7 @@ export async function runWizard(session: Session, given: Answers, opening: Openi
   const { setup, file, opensHome } = opening;
   // Load the screens first, so that Ink's layout engine compiles on another thread while the config is checked.
   const ask = await loadFrontend(session);
-  // The home screen looks for problems after it opens, so that it responds to keys at once.
+  // Skip this check for the home screen, which runs it in the background so that keys respond at once.
   const checkup = opensHome ? undefined : await findErrors(setup);
   const edited = fileAt(setup, file);
   if (edited.fault && fileAt(checkup?.repair([]).repaired ?? setup, file).fault) assertParsed(edited);
@@ -79,7 +79,7 @@ export async function runWizard(session: Session, given: Answers, opening: Openi
     registryHosts: () => hostsOf(setup),
     envFiles: () => envFilesOf(setup.project),
   };
-  // Memoized, so that what is saved is the very review that the user agreed to.
+  // Memoize the review, so that the save writes exactly the plan that the user saw and agreed to.
   const review = memoize(async (answers: Answers) => (await import('./save.ts')).reviewAnswers(machine, file, answers));
   const { answers, outcome, command } = await ask(startFlow(context, given), {
     catalog: async () => (await import('../../system/codex/catalog.ts')).installedCatalog(),

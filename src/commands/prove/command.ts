@@ -20,7 +20,7 @@ import { type CommandJob, Trials } from './trials.ts';
 
 const leavesSandbox = ({ decision, sandboxed }: RuleOutcome): boolean => decision === 'allow' && !sandboxed;
 
-/** Whether the rule that `--allow commit` writes would, by itself, allow the whole shell line. */
+/** Whether the shell line only commits: the rule that `--allow commit` writes is enough to allow all of it. */
 async function isCommit({ launch: { setup, profile }, codex, line }: CommandJob): Promise<boolean> {
   if (!/\bgit\b/.test(line)) return false;
   const bare = { ...setup, texts: new Map(), project: { ...setup.project, folders: [] } };
@@ -37,7 +37,10 @@ export function ruleNotes(outcome: RuleOutcome, machine: Machine): string[] {
   return leavesSandbox(outcome) ? [`A session runs it outside the sandbox${by}. A trial never does.`] : [];
 }
 
-/** Runs the command under the saved config, showing its output. `.git` is writable if a rule allows this commit. */
+/**
+ * Runs the command under the saved config, and shows its output. If it is a git commit that a rule lets out of the
+ * sandbox, `.git` is made writable, as it would be in a real session.
+ */
 function runAsSaved(trials: Trials, outcome: RuleOutcome): Promise<Trial> {
   const { launch, line } = trials.job;
   const { machine } = launch.setup;
@@ -46,7 +49,7 @@ function runAsSaved(trials: Trials, outcome: RuleOutcome): Promise<Trial> {
   return trials.run(leavesSandbox(outcome) && trials.isCommit ? [{ kind: 'git' }] : [], true);
 }
 
-/** The sandbox restrictions that `--fix` would lift. It also adds a hint about `--fix` to the diagnosis's notes. */
+/** Returns the sandbox restrictions that `--fix` would lift, and adds a hint about `--fix` to `notes`. */
 function fixableBlocks({ confirmed, isFixable, notes }: BlockDiagnosis, { session, launch }: CommandJob): Block[] {
   const { fix, yes } = session.flags;
   const trustsUnasked = yes && launch.access.system === 'default' && includesBlock(confirmed, { kind: 'project' });
@@ -72,7 +75,7 @@ async function saveFix(trials: Trials, blocks: Block[], takeJson: (result: objec
       takeJson,
       describe: ({ before, after }) => ({
         summary: blocks.some(needsEdit) ? [] : ['The config needs no change, only the folder.'],
-        // codex-setup picked these settings, so the user must accept everything that they allow, and their drawbacks.
+        // The user did not choose these settings, so ask for consent to all that they allow, and to their drawbacks.
         risks: [
           ...effectRisks(effectsOf([[resolve(before, profile), resolve(after, profile)]])),
           ...ticksFor(blocks).map(({ means, cost }) => ({ kind: 'caveat', text: `${means} ${cost}` }) as const),

@@ -44,9 +44,9 @@ const passesWith = (grants: Block[], { before, diagnosis }: Tried): boolean =>
   before || (diagnosis?.passes === true && without(grants, diagnosis.confirmed).length === 0);
 
 /**
- * Whether the command ran to its end with the extra permissions, even if a test failed. `fit` requires this before it
- * allows Unix sockets, because they hide the home folder in every project. It is not enough that the socket error is
- * gone: with the home folder hidden, the program may no longer start at all.
+ * Whether the command ran to its end with the extra permissions, even if a test failed. `fit` allows Unix sockets only
+ * then, because allowing them hides the home folder in every project. A socket error can also vanish just because the
+ * program no longer starts without the home folder.
  */
 const runsToItsEnd = ({ passes, suspected, first, last }: BlockDiagnosis): boolean =>
   passes || (suspected.length === 0 && (first.exitCode === null || isOwnFailure(last.output)));
@@ -55,7 +55,7 @@ const isProvenLocalhost = ({ kind, isStep, isBlind }: Block): boolean => kind ==
 
 const say = ({ flags }: Session, lines: Line[]): void => (flags.json ? printAside : print)(lines);
 
-/** Asks until the answer is one of `words`, or its first letter. Enter gives the first word. */
+/** Asks until the user types one of `words`, or the start of one. An empty answer selects the first word. */
 async function askWord(question: string, words: string[]): Promise<string> {
   const hint = words[0] === 'yes' ? '(Y/n)' : '(y/N)';
   return (await import('../../prompts/ask.ts')).askLine(`${question} ${hint}`, '', (typed) => {
@@ -112,7 +112,7 @@ async function tryAll(session: Session, jobs: CommandJob[]): Promise<{ tried: Tr
     const isWorthIt = !diagnosis || !addsSockets || runsToItsEnd(diagnosis);
     const takesAll = isWorthIt && (await mayAdd(confirmed));
     if (isWorthIt && !takesAll) diagnosis?.notes.push(personAdvice(session));
-    // Even if the other permissions are refused, keep localhost: most of a test suite may pass with that alone.
+    // Keep localhost access even if the other permissions are refused, since most tests may pass with that alone.
     const taken = takesAll ? confirmed : confirmed.filter(isProvenLocalhost);
     if (takesAll || (await mayAdd(taken))) grants = joined(grants, taken);
     tried.push({ trials, before, diagnosis, ruled: ruleNotes(outcome, session.machine) });
@@ -120,7 +120,10 @@ async function tryAll(session: Session, jobs: CommandJob[]): Promise<{ tried: Tr
   return { tried, grants };
 }
 
-/** Adds `--allow caches` if a build cache is read-only. Go can pass with such a cache, but only until the next edit. */
+/**
+ * Adds `--allow caches` if a build cache is read-only, even if all commands passed: a Go build succeeds with a
+ * read-only cache only until the code is edited.
+ */
 async function withCachesForEdits(job: CommandJob, grants: Block[]): Promise<Block[]> {
   const caches: Block = { kind: 'caches' };
   const withCaches = joined(grants, [caches]);
@@ -133,7 +136,10 @@ async function withCachesForEdits(job: CommandJob, grants: Block[]): Promise<Blo
   return grants;
 }
 
-/** Drops new permissions that break a passing command. Unix sockets are dropped first: they hide the home folder. */
+/**
+ * Drops new permissions if they break a command that passed. Unix sockets are dropped first, since allowing them hides
+ * the home folder. If the command still fails, all permissions are dropped.
+ */
 async function withoutHarm(session: Session, tried: Tried[], grants: Block[]): Promise<Block[]> {
   for (const { trials } of grants.length > 0 ? tried.filter((one) => passesWith(grants, one)) : []) {
     if (hasPassed(await trials.resultWith(grants))) continue;
@@ -168,7 +174,7 @@ async function offerGrants(job: CommandJob, grants: Block[], { fileFor }: Sandbo
   return askWord(question, risks.length > 0 ? ['no', 'yes', 'all'] : ['yes', 'no', 'all']);
 }
 
-/** Saves the trust entry and the new permissions as one undo step. `fix` is the write's result for `--json`. */
+/** Saves the trust entry and the new permissions as one undo step. The returned `fix` is the `--json` result. */
 async function save(trials: Trials, grants: Block[], needsTrust: boolean) {
   const result: { isSaved: boolean; fix?: object } = { isSaved: false };
   const { session, launch } = trials.job;

@@ -17,7 +17,7 @@ import { relativesIn } from '../shared/projects.ts';
 import { flagsForAnswers, writableFolder } from '../shared/setting-flags.ts';
 import { targetFile } from '../shared/target.ts';
 
-/** The config change that stops the sandbox from blocking a command. Trial runs and the final save both use it. */
+/** A config change that stops the sandbox from blocking a command. It is tested in memory first, and then saved. */
 export interface SandboxFix {
   changesTo(setup: Setup): Change[];
   /** The codex-setup commands that would make the same change, each as a list of arguments. */
@@ -68,7 +68,7 @@ function needsTrust({ setup, access }: Resolution, blocks: readonly Block[]): bo
 }
 
 /**
- * Chooses the config file for each new permission. The default is the file that sets the access in this folder. With
+ * Chooses the config file for each new permission. The default is the file that sets this folder's sandbox access. With
  * `prefersProject`, a permission goes in the project's config if it works there and has no machine-specific path.
  */
 function placing(launch: Resolution, blocks: readonly Block[], prefersProject: boolean): SandboxFix['fileFor'] {
@@ -86,7 +86,8 @@ function placing(launch: Resolution, blocks: readonly Block[], prefersProject: b
       `Access here is set by ${shortPath(machine, deciding)}, which is shared, and so cannot name this machine's folders.`,
       "Take its access out, so that each person's own counts.",
     );
-  // A project cannot extend the user's permission profile. Its writable folders would also replace the user's.
+  // Two kinds of permission stay out of the project's config: those that need the user's permission profile, which a
+  // project cannot extend, and writable folders, if the project's list would replace the user's own.
   const isProfile =
     access.system === DEFAULT_PERMISSIONS ||
     blocks.some((block) => block.kind === 'project' || tickFor(block)?.needs === 'profile');
@@ -112,7 +113,8 @@ export function sandboxFixFor(launch: Resolution, asked: readonly Block[], prefe
   const trusts = needsTrust(launch, blocks);
   const accessChangesTo = (current: Setup): Change[] =>
     choices.flatMap(({ file, access }) => accessChanges(current, file, access));
-  // Add read access to the permission profile that hides the file. Allowing Unix sockets may create that profile.
+  // Find the permission profile that hides the files, since read access must be added there. Allowing Unix sockets may
+  // create that profile, so in that case look at the config as it will be after the change.
   const { access: hiding } = includesBlock(blocks, { kind: 'sockets' })
     ? resolve(previewChanges(setup, accessChangesTo(setup)), launch.profile)
     : launch;

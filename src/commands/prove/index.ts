@@ -106,7 +106,7 @@ export async function withCodex(launch: Resolution, test: (codex: Codex) => Prom
   const obstacle = denialObstacle(launch, launch.setup.project.cwd);
   if (obstacle)
     throw new Untested(`${obstacle.starts ? '' : 'no session starts here: '}${obstacle.message}`, obstacle.remedy);
-  // Load the real files, since the overrides that `prove` passes to `codex sandbox` could hide a fault.
+  // Check the config as written, since the overrides that `prove` passes to `codex sandbox` could hide a fault.
   const verdict = await checkLoads(launch.setup, [{ profile: launch.profile, inProject: true }]);
   const [rejection] = verdict.state === 'rejects' ? verdict.rejections : [];
   if (rejection)

@@ -50,7 +50,7 @@ export interface CommandJob {
   isFit?: boolean;
 }
 
-/** Whether a permission is too dangerous for `fit` to offer: `.git`, the whole network, or the user's own servers. */
+/** Whether a permission is too dangerous for `fit` to offer: `.git`, the whole network, or a loopback host. */
 const isTooWide = ({ kind, subject = '' }: Block): boolean =>
   kind === 'git' || kind === 'network' || isLoopback(subject);
 
@@ -72,11 +72,11 @@ export class Trials {
   readonly advice = new Set<string>();
   /** The sandbox restrictions that were never lifted, because that needs consent and the user could not be asked. */
   private readonly withheld: Block[] = [];
-  /** The time spent on runs that had to be stopped. It comes off the time limit of later runs, down to `MIN_SECONDS`. */
+  /** Seconds spent on runs that had to be stopped. Later runs get that much less time, but at least `MIN_SECONDS`. */
   private wastedSeconds = 0;
   private readonly context: GuessContext;
 
-  /** `isCommit` says whether the rule of `--allow commit` would allow the command in a real session. */
+  /** `isCommit` is true if the command only commits, so that `--allow commit` would allow it in a real session. */
   constructor(
     readonly job: CommandJob,
     readonly isCommit = false,
@@ -124,7 +124,7 @@ export class Trials {
     return { ...findings, first, cause, missing, change, isFixable, runs: this.history.length, notes };
   }
 
-  /** Calls `use` with the config change that lifts `blocks`. Folders that it needs exist only during the call. */
+  /** Calls `use` with the config change that lifts `blocks`. Missing folders are created for the call, then removed. */
   async withFix<Result>(
     blocks: readonly Block[],
     use: (fix: SandboxFix) => Promise<Result>,
@@ -152,7 +152,7 @@ export class Trials {
     return cacheFolders.some((root) => root !== folder && isWithin(platform, root, folder));
   }
 
-  /** Calls `use` with a config without the restrictions in `lifted`. The kind `git` makes git's folders writable. */
+  /** Calls `use` with a config that lifts the restrictions in `lifted`. Lifting `git` makes git's folders writable. */
   private withGrants<Result>(lifted: readonly Block[], use: (trial: Resolution) => Promise<Result>): Promise<Result> {
     const { setup, profile } = this.job.launch;
     const grants = lifted.flatMap((block): Block[] =>
@@ -172,7 +172,7 @@ export class Trials {
       return !needsPerson(this.context, block) && (this.isInCache(subject) || !isClosed);
     }
     if (kind === 'localhost' || kind === 'sockets') {
-      // Switching the network on also switches on the hosts and sockets that the config lists.
+      // These two kinds switch the network on, which is unsafe if it also opens hosts or sockets in the config.
       const listsSockets = leavesOf(withoutTrust(this.job.launch.merged)).some(({ path }) =>
         path.some((key) => String(key).endsWith(UNIX_SOCKETS)),
       );
@@ -182,7 +182,7 @@ export class Trials {
     return kind === 'git' ? this.isCommit : ['project', 'caches', 'missing', 'shell', 'color'].includes(kind);
   }
 
-  /** Asks whether to rerun the command without the restriction `block`. With `isForPerson`, `--yes` is not enough. */
+  /** Asks whether to rerun the command with `block` lifted. `--yes` counts as consent, unless `isForPerson` is set. */
   private async isAgreed(block: Block, isForPerson: boolean): Promise<boolean> {
     const { session, line } = this.job;
     if (!hasPerson(session) && (isForPerson || !session.flags.yes)) {

@@ -49,7 +49,7 @@ export function startSteps({ before, after }: Plan, profiles: readonly (string |
   const keys = launches.map(({ merged }) => keyVariable(merged));
   const unset = needed.filter(([name]) => !process.env[name] && (keys.includes(name) || !known.has(name)));
   const steps = unset.map(([name, user]): NextStep => [assignment(after, name, 'VALUE'), `${user} needs it`]);
-  // Codex's background server keeps the variables that it was first started with.
+  // Suggest a restart, since Codex's background server sees only the variables that were set when it started.
   if (steps.length > 0 || needed.some(([name]) => !known.has(name)))
     steps.push(['codex app-server daemon restart', 'so that a running Codex sees the variable']);
   return [...new Map(launches.flatMap(localSteps)), ...steps];
@@ -69,7 +69,7 @@ export function nextLines(steps: readonly NextStep[]): Line[] {
   return steps.length === 0 ? [] : ['', bold('Next'), ...(fits ? rows : stacked)];
 }
 
-/** For a plan that adds an MCP server, warns if the approval policy makes Codex refuse the server's tools. */
+/** If a plan adds an MCP server, warns when `approval_policy` makes Codex refuse the server's tools. */
 export function refusedToolNotes({ before, after, updates }: Plan): string[] {
   const serversIn = (setup: Setup, file: string): string[] => namesAt(fileAt(setup, file).doc.data, [MCP_SERVERS]);
   const addsServer = updates.some(({ path }) =>

@@ -62,7 +62,7 @@ export function errorMessage({ message, place, remedy }: Failure): Message {
   return { severity: 'error', message, place, remedy };
 }
 
-/** The error for a typed word that is none of the `choices`. `what` names the flag or argument. */
+/** Builds the error for a typed word that is not in `choices`. `what` names the flag or argument, as in `--effort`. */
 export function badChoice(what: string, typed: string, choices: readonly string[]): UsageFailure {
   const remedy = `${didYouMean(typed, choices)}Use ${quotedChoices(choices)}.`;
   return new UsageFailure(`${what} cannot be "${typed}".`, remedy);
@@ -75,7 +75,7 @@ export const printNotes = (notes: readonly string[]): void => printMessages(unde
 /** Whether a command may ask optional questions. `--yes` and `--dry-run` skip them. */
 export const isInteractive = ({ yes, dryRun }: Flags): boolean => canAsk() && !yes && !dryRun;
 
-/** Asks a yes-or-no question. The prompt library is loaded only now, since most runs ask nothing. */
+/** Asks a yes-or-no question. The prompt library is imported lazily, since most runs ask nothing. */
 export async function askYesNo(question: string): Promise<boolean> {
   return (await import('../../prompts/ask.ts')).confirm(question);
 }

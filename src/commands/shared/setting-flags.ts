@@ -58,11 +58,14 @@ function existingFolder(machine: Machine, typed: string): string {
   }
 }
 
-/** Turns a `--writable` folder into the path to write in `file`. In a project's config, the path is portable. */
+/**
+ * Turns a `--writable` folder into the path to write in `file`. A project's config is shared, so it gets only paths
+ * that work on other machines: relative ones, or ones that start with `~`.
+ */
 export function writableFolder(setup: Setup, file: string, typed: string, system: Selector): string {
   const { machine, project } = setup;
   const real = existingFolder(machine, typed);
-  // With the whole disk writable, Codex would search all of it for denied files, and every command would fail.
+  // Refuse the root folder: Codex would search the whole disk for denied files, and every command would fail.
   if (dirname(real) === real)
     throw new UsageFailure('The whole disk cannot be a writable folder.', 'Name the folders that commands need.');
   const isShared = isProjectFile(setup, file);
@@ -180,7 +183,7 @@ export function readFlags(
   return Object.fromEntries(Object.entries(answers).filter(([, answer]) => answer !== undefined));
 }
 
-/** The models to validate `--effort` against. Codex is asked for its models only if `effort` is unknown to us. */
+/** The models to validate `--effort` against. Codex is asked for its list only if no built-in model has `effort`. */
 async function modelsFor(effort: string | undefined): Promise<ModelInfo[]> {
   const { models } = SNAPSHOT_CATALOG;
   if (effort === undefined || allEfforts(models).includes(effort)) return models;

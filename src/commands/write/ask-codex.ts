@@ -35,8 +35,8 @@ import type { Plan } from '../../writers/plan.ts';
 const OLDER_FAULT = 'Codex stops at a fault that was there before';
 
 /**
- * Asks the installed Codex whether it can load the planned files and start. `elsewhere` is the same plan, as seen from
- * each other project being trusted. With `mustPass`, the result has a `doubt` if Codex could not check a new value.
+ * Asks the installed Codex whether it can load the planned files and start. `elsewhere` has a copy of the plan for each
+ * other project that the plan trusts. With `mustPass`, the result has a `doubt` if Codex could not check a new value.
  */
 export async function codexOpinion(plan: Plan, elsewhere: readonly Plan[], mustPass: boolean): Promise<CodexOpinion> {
   const values = mustPass ? newValues(plan) : [];
@@ -121,7 +121,7 @@ function isKnownGood({ path, value: whole }: NewValue): boolean {
   });
 }
 
-/** Has Codex load each new value alone in an empty config, so that an unrelated error cannot hide a bad value. */
+/** Makes Codex load each new value alone in an empty config, so that an unrelated error cannot hide a bad value. */
 async function judgeAlone(plan: Plan, all: NewValue[]): Promise<Pick<CodexOpinion, 'introduced' | 'doubt'>> {
   // Skip the sandbox's settings, because `startCodexWith` already tests those on their own.
   const values = all.filter(({ path }) => !isAccessKey(path));
@@ -165,7 +165,7 @@ const SETTINGS_OF: [StartPart, (launch: Resolution) => TomlValue | undefined][] 
 
 const NEEDS_TERMINAL = 'this Codex reads its key bindings only in a terminal, and will not start if two clash';
 
-/** Test-starts Codex's sandbox, caches or key bindings if the plan changes them. A config load skips all three. */
+/** Tests Codex's sandbox, caches or key bindings if the plan changes them, since loading a config does not. */
 export async function startCodexWith(plan: Plan): Promise<Omit<CodexOpinion, 'verdict'> & { sandboxStarts: boolean }> {
   const { before, after } = plan;
   // Also try outside any project, because this project's config may override the user's changed settings.

@@ -43,11 +43,11 @@ async function getConsent({ machine, flags }: Session, { risks, updates }: Prepa
   return asks;
 }
 
-/** How often to try a save. An attempt fails if another program, such as Codex, has just edited the file. */
+/** How many times to try a save. An attempt fails if another program, such as Codex, has just edited the file. */
 const MAX_ROUNDS = 5;
 const TRY_AGAIN = 'Nothing was written. Try again.';
 
-/** Adds the save to the undo history. If that fails, the save needs `--yes` to go on, and must not delete a file. */
+/** Records the save in the undo history. If that fails, it throws, unless `--yes` was given and no file is deleted. */
 function tryToRecord({ machine, words, flags }: Session, updates: readonly FileUpdate[]): string | undefined {
   try {
     // Use POSIX quoting even on Windows, because `maskInside` can find secrets only in that quoting.
@@ -158,7 +158,7 @@ const visible = (write: PreparedWrite): PreparedWrite => ({
   updates: write.updates.filter(({ path }) => !isApplyRecord(path)),
 });
 
-/** The steps of `write` that follow `prepare`. Pass `reviewed` if the user has already agreed to the diff. */
+/** Gets consent for a prepared change, saves it and reports. Pass `reviewed` if the user has already agreed to it. */
 export async function finishWrite(session: Session, prepared: PreparedWrite, reviewed = false): Promise<number> {
   const { refusals } = prepared;
   const { policy, takeJson = printJson } = prepared.request;

@@ -20,11 +20,11 @@ export type WritePolicy =
   | { name: 'typed' }
   /** The values are the wizard's answers. Codex must accept each, or the command exits with code 1. */
   | { name: 'answered' }
-  /** The values come from other files. `sources` maps each target path to its source file, for error messages. */
+  /** The values come from `apply` or `import`. `sources` maps each target path to its source file, for errors. */
   | { name: 'imported'; sources: ReadonlyMap<string, ConfigFile> }
-  /** `repairs` are applied first, and are refused only if they break Codex. Other changes count as wizard answers. */
+  /** The changes from `repairs` are refused only if they break Codex. Changes after them are checked as `answered`. */
   | { name: 'repair'; repairs(setup: Setup): Change[] }
-  /** Existing text moves to another file unchanged, so faults in that text are allowed. */
+  /** Existing text moves unchanged to another file, as in `profile rename`, so faults in that text are allowed. */
   | { name: 'move' }
   /** Reverses the history entry in `file`. That entry is then deleted, and no new entry is recorded. */
   | { name: 'undo'; file: string; saved: readonly FileUpdate[] };
@@ -73,7 +73,7 @@ function keptPrivate(plan: Plan): FileUpdate[] {
   });
 }
 
-/** Finds project files that link to outside the project. A cloned repository could link to any of the user's files. */
+/** Flags edited project files that are symlinks out of the project. A cloned repository could point one anywhere. */
 function escapingLinks({ after: { machine, project, user }, updates }: Plan): Risk[] {
   const inProject = (path: string): boolean => isWithin(machine.platform, project.root, path);
   return updates.flatMap(({ path }) => {
@@ -95,7 +95,10 @@ async function onlyRestores(plan: Plan, request: WriteRequest, { refusals }: Che
   return (await verify(sinceSave(plan, policy.saved), request)).refusals.length === 0;
 }
 
-/** Lets an undo or a move go ahead despite errors. Errors in the written files become warnings. Others need consent. */
+/**
+ * Lets an undo or a move go ahead despite errors. An error in a file being written becomes a warning, and an error in
+ * any other file needs the user's consent.
+ */
 function asRestored({ verdict, refusals }: CheckResult, { updates }: Plan): CheckResult {
   const isRestored = ({ place }: Message): boolean => !place || updates.some(({ path }) => path === place.file);
   return {
@@ -115,7 +118,7 @@ export async function prepare(setup: Setup, request: WriteRequest): Promise<Prep
   const plan = asked.length > 0 ? makePlan(setup, [...repair.changes, ...asked]) : repair;
   const verifying =
     plan.updates.length > 0 && (policy.name === 'repair' ? verifyRepair(plan, repair, request) : verify(plan, request));
-  // Wait a turn, so that Codex starts now and checks the plan while we describe it.
+  // Yield to the event loop, so that Codex's process starts and checks the plan while we describe it.
   const describing = new Promise(setImmediate).then(() => ({
     ...request.describe?.(plan),
     updates: keptPrivate(plan),

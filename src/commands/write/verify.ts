@@ -19,7 +19,7 @@ import { codexOpinion, startCodexWith } from './ask-codex.ts';
 import type { WritePolicy, WriteRequest } from './prepare.ts';
 
 export interface CheckResult extends Omit<Review, 'updates'> {
-  /** The remark that explains the drawbacks of hiding files from Codex, if `remarks` has one. */
+  /** The entry in `remarks`, if any, that explains the drawbacks of hiding files from Codex. */
   cost?: Message;
 }
 
@@ -64,7 +64,7 @@ async function brokenRulesRisks({ before, after }: Plan, projects: readonly Proj
   return 'faults' in answer ? answer.faults.map(({ cause, ...place }) => ({ kind: 'broken-rules', place, cause })) : [];
 }
 
-/** Has Codex parse each rules file that the plan changes, and adds the outcome to `settings`. */
+/** Makes Codex parse each rules file that the plan changes, and adds the outcome to the earlier result `settings`. */
 async function verifyRules(plan: Plan, policy: WritePolicy, settings: CheckResult): Promise<CheckResult> {
   const { before, after, updates } = plan;
   const paths = updates.flatMap(({ path }) => (findFileKind(before, path) === 'rules' ? path : []));
@@ -93,7 +93,10 @@ async function verifyRules(plan: Plan, policy: WritePolicy, settings: CheckResul
   };
 }
 
-/** Checks a plan that starts with the changes in `repair`. An old error that they uncover does not stop the save. */
+/**
+ * Checks a plan that starts with the changes in `repair`. Fixing one error can reveal an older one that it was hiding,
+ * and such an error does not stop the save.
+ */
 export async function verifyRepair(plan: Plan, repair: Plan, request: WriteRequest): Promise<CheckResult> {
   const whole = await verify(plan, request);
   const rest = makePlan(repair.after, plan.changes.slice(repair.changes.length));

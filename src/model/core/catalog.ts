@@ -20,7 +20,7 @@ export interface FeatureInfo {
   enabled: boolean;
 }
 
-/** The models and feature flags of one Codex release. The first listed model is its default. */
+/** The models and feature flags of one Codex release. The default model is the first that has `listed` set. */
 export interface Catalog {
   version: string;
   models: ModelInfo[];

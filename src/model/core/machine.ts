@@ -1,7 +1,7 @@
 import path, { type PlatformPath } from 'node:path';
 import type { Place } from './failure.ts';
 
-/** Read-only access to the file system. The model does no I/O itself, so it is handed a `Host`. */
+/** Read-only access to the file system. Code in `src/model` does no I/O itself, so callers pass it a `Host`. */
 export interface Host {
   /** What is at the path, following links. `unknown` means that a folder above it cannot be read. */
   kindOf(path: string): 'file' | 'folder' | 'missing' | 'unknown';
@@ -44,7 +44,7 @@ export interface Machine {
   platform: Platform;
   home: string;
   codexHome: string;
-  /** `codexHome` as Codex spells it in paths: links in CODEX_HOME are resolved, but a link at `~/.codex` is not. */
+  /** `codexHome` with its links resolved. Set only if CODEX_HOME is, since Codex does not resolve `~/.codex`. */
   realCodexHome?: string;
   /** The working folder with its links resolved, as Codex sees it. */
   cwd: string;
@@ -125,7 +125,7 @@ export function projectFilePath(platform: Platform, folder: string): string {
 
 export const MANAGED_FILE = 'managed_config.toml';
 
-/** The files that an administrator keeps. On Windows Codex reads no managed config. */
+/** The paths of an administrator's config files. `managed` is undefined on Windows, where Codex does not read it. */
 export function adminPaths({ platform }: Machine, programData = 'C:\\ProgramData') {
   const { join } = pathsOn(platform);
   const folder = platform === 'win32' ? join(programData, 'OpenAI', 'Codex') : '/etc/codex';

@@ -20,10 +20,10 @@ export interface TableShape {
   keys?: Record<string, Shape>;
   /** The shape of entries whose names the user picks, such as MCP servers. */
   rest?: Shape;
-  /** Codex ignores an unknown key in this table only if its value has this shape. Any other value stops Codex. */
+  /** If set, an unknown key in this table must have a value of this shape, or else Codex refuses to start. */
   ignored?: Shape;
   required?: string[];
-  /** Whether any unknown key in this table stops Codex. Most tables ignore unknown keys. */
+  /** Whether Codex refuses to start if this table has an unknown key. Most tables ignore unknown keys. */
   closed?: boolean;
 }
 
@@ -53,7 +53,7 @@ export function shapeAt(path: KeyPath): Shape | undefined {
   return path.reduce<Shape | undefined>((shape, step) => shape && childShape(shape, step), CONFIG_SHAPE);
 }
 
-/** Each shape that the key at `path` can have. A key that the snapshot does not know can have any. */
+/** The shapes that the key at `path` accepts. A key that the schema snapshot lacks gets the shape `any`. */
 export const shapesAt = (path: KeyPath): Shape[] => alternativesOf(shapeAt(path) ?? { type: 'any' });
 
 /** The names that Codex defines in the table at `path`, as opposed to names that the user picks. */

@@ -28,7 +28,7 @@ export interface CodexOpinion {
   verdict: Verdict;
   introduced: Message[];
   existing: Message[];
-  /** Why Codex could not confirm the new values, as a clause for a sentence. */
+  /** Why Codex could not confirm that the new values work. The text is a clause, which goes inside a longer message. */
   doubt?: string;
 }
 

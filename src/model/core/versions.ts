@@ -40,19 +40,19 @@ export function isOlder(version: string, than: string): boolean {
 
 /** The first Codex release that has each behaviour, found by running the releases before and after it. */
 export const SINCE = {
-  /** A command that a rule allows still runs in the sandbox if the sandbox denies any path. */
+  /** If the sandbox denies any path, even a command with an `allow` rule runs inside the sandbox. */
   denyVoidsAllow: '0.136.0',
   /** The command rules in `requirements.toml` still hold when another rules file is broken. */
   keepsRequiredRules: '0.143.0',
   /** Codex treats any `rm -f` as dangerous, wherever it stands in a command line, and even with no sandbox. */
   findsEveryForcedRm: '0.144.5',
-  /** Codex does not split a shell line into commands if it has a here-document, or a word that a shell might expand. */
+  /** Codex splits a shell line into commands only if the line has no here-document and no word that might expand. */
   splitsOnlyLiterals: '0.149.0',
   /** In an untrusted project, Codex asks even about `ls`. */
   trustsNoCommand: '0.149.0',
-  /** A granular policy asks about a dangerous command, whatever its switches say. */
+  /** A granular `approval_policy` asks about a dangerous command even if its switches are set to `false`. */
   alwaysAsksAboutDanger: '0.168.0',
-  /** The reasoning effort can be any text. Earlier releases stop at an effort outside a short list. */
+  /** The reasoning effort can be any text. Earlier releases refuse to start unless it is one of a few known words. */
   takesAnyEffort: '0.138.0',
   /** The approval policy "on-failure" is read as "on-request". */
   retiresOnFailure: '0.143.0',
@@ -60,13 +60,13 @@ export const SINCE = {
   refusesUntrusted: '0.149.0',
   /** `app-server` has the flag `--print-startup-config`. */
   printsStartupConfig: '0.164.0',
-  /** If the proxy refuses a request, the whole command ends. This version is a guess: we only know 0.134.0 differs. */
+  /** A command is ended when the proxy refuses its request. The version is a guess: we only know 0.134.0 lacks this. */
   endsOnRefusal: '0.134.1',
   /** `features.use_legacy_landlock` breaks every command, even under `sandbox_mode`. This may have begun earlier. */
   refusesLandlock: '0.177.4',
-  /** Strict mode names an unknown key in tables such as `[tui]`. Some earlier releases may too, but not 0.134.0. */
+  /** Strict mode reports unknown keys inside tables such as `[tui]`. This may have begun earlier, but after 0.134.0. */
   namesUnknownInnerKeys: '0.177.4',
-  /** There is no `codex mcp-server`. Some earlier releases may lack it too, but not 0.134.0. */
+  /** The command `codex mcp-server` is gone. It may have been removed earlier, but after 0.134.0. */
   lacksMcpServer: '0.177.4',
 };
 

@@ -56,7 +56,7 @@ export function didYouMean(word: string, candidates: Iterable<string>): string {
   return near === undefined ? '' : `Did you mean "${near}"? `;
 }
 
-/** The most items that one message lists, since a file from a stranger can hold any number. */
+/** The most items that one message lists. Without a limit, an untrusted file could make a message of any length. */
 export const MAX_ITEMS = 30;
 
 /** A sentence followed by its items, each on a line of its own. */

@@ -39,7 +39,7 @@ export function describeShape(path: KeyPath, shape: Shape, inToml = false): stri
   return listOf([...new Set(kinds)], 'or');
 }
 
-/** Replaces an invalid value with the strictest allowed word, such as "deny". If there is none, comments it out. */
+/** Replaces an invalid value with the strictest valid one, such as "deny", or else comments the setting out. */
 function strictestChoice({ file, path, value }: ConfigEntry, shape: Shape): Fix[] {
   const strictest = allowedWords(shape).find((word) => ['deny', 'read-only', 'on-request', 'prompt'].includes(word));
   if (strictest === undefined) return typeof path.at(-1) === 'string' ? [giveUpFix(file, path)] : [];
@@ -72,7 +72,7 @@ export function badValue(
 
 export const BAD_VALUES = extendCheck(BAD_VALUE, { find: eachValue((entry) => badValue(entry)) });
 
-/** A fix that adds a table's missing required keys. It is offered only if each key has an `ifMissing` default. */
+/** A fix that adds a table's missing required keys. There is no fix unless each key has an `ifMissing` value. */
 function completions({ file, path }: ConfigEntry, table: TomlTable, shape: Shape): Fix[] {
   const added = missingKeys(table, shape).map((key) => [key, factsAt([...path, key]).ifMissing] as const);
   const editsIn = (parent: KeyPath): Edit[] => added.map(([key, value]) => setOrRemove([...parent, key], value));

@@ -13,11 +13,11 @@ import { atKey, atTop, topFile } from './fixes.ts';
 export interface Fault<I extends Impact = never> extends Omit<Finding, 'id' | 'impact' | 'isRisk'> {
   id?: never;
   impact?: I;
-  /** Reports the fault under this check's id, instead of the id of the check that found it. */
+  /** If set, the fault is reported under the id of `check`, and not under that of the check that found it. */
   check?: Check;
 }
 
-/** A fault without its file and line (`forEach` adds them). Set `path` if the fault is in a different key. */
+/** A fault without its file and line, which `forEach` adds. Set `path` to blame a key other than the checked one. */
 export type Remark<I extends Impact = never> = Omit<Fault<I>, 'file'>;
 
 /** Declares one kind of finding and how to find it. docs/findings.md is generated from these declarations. */
@@ -83,7 +83,7 @@ export const eachLaunch = forEach(({ resolutions }) => resolutions, atTop);
 export const eachFile = forEach(({ views }): FileView[] => views, atItem);
 export const eachValue = forEach(({ entries }): ConfigEntry[] => entries, atItem);
 
-/** A config value, the file that sets it, and the settings that Codex resolves with that file. */
+/** A config value, with the file that sets it and the merged settings that Codex has when it loads that file. */
 export type Setting = FileView & Leaf;
 
 type Judge<Found> = (setting: Setting, input: CheckInput) => Found | Found[] | undefined;

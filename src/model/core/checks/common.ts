@@ -3,7 +3,7 @@ import { ENV_VARS } from '../keys/mcp.ts';
 import { MODEL_CONTEXT_WINDOW, SERVICE_TIER } from '../keys/models.ts';
 import { defineCheck } from './check.ts';
 
-// Checks that several modules report, such as `mcp` and `hooks`. Each module adds its own `find` function.
+// Kinds of finding that several modules share. A module such as `mcp` or `hooks` supplies its own `find` function.
 
 export const UNREADABLE = defineCheck('unreadable', ['fatal', 'ignored'], {
   codexDoes:

@@ -28,7 +28,7 @@ export interface Fix {
   changes: Change[];
   /** A warning to show with the fix, such as "x is commented out, so that Codex starts." */
   caveat?: string;
-  /** The key of a setting that Codex ignored so far, and that this fix brings into effect. */
+  /** The setting that takes effect because of this fix, as when the fix corrects a misspelt key. */
   activates?: KeyPath;
   /** Ask the user about every effect of this fix. By default, we ask only about effects that loosen a restriction. */
   asksAboutAll?: true;
@@ -36,9 +36,9 @@ export interface Fix {
   costs?: Effect[];
   /** A sentence that the user must agree to before the fix is made, such as what text the fix deletes. */
   asks?: string;
-  /** Do not check what this fix newly allows. That check would mistake a moved deny rule for a deleted one. */
+  /** Skips the check of what this fix newly allows, which would, for example, take a moved deny rule for a lost one. */
   isHarmless?: true;
-  /** Returns true for an effect that the old config already allowed. The user is not asked about that effect. */
+  /** Picks out effects that only repeat what the old config allowed, so that the user is not asked about them. */
   restates?(effect: Effect): boolean;
   /** The fix discards a setting. For a `fromSnapshot` finding, the installed Codex must first confirm the fault. */
   discards?: true;
@@ -62,7 +62,7 @@ export interface Finding extends Place {
   fixes?: Fix[];
   /** Findings that have the same id and the same `cause` are shown as one. */
   cause?: string;
-  /** A second key that this finding accounts for. Other checks' findings for that key are dropped. */
+  /** Another key that is part of the same problem. Later findings for that key are dropped as duplicates. */
   explains?: KeyPath;
   /** Set if the config is valid, but allows something that the user may not expect. */
   isRisk?: true;
@@ -72,7 +72,7 @@ export interface Finding extends Place {
   isPrivate?: true;
   /** The finding relies on our copy of Codex's schema. It is dropped if the installed Codex accepts the file. */
   fromSnapshot?: boolean;
-  /** What the finding depends on besides its own file. `doctor FILE` omits such a finding or marks it as uncertain. */
+  /** Set if the finding also depends on this machine or on other files. `doctor FILE` may omit or downgrade it. */
   restsOn?: 'machine' | 'other-layers';
 }
 

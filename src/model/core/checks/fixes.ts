@@ -47,7 +47,7 @@ export function commentOutFix(file: ConfigFile, path: KeyPath): KeyFix {
   return { ...fixBy(file, { op: 'commentOut', path }), discards: true };
 }
 
-/** Comments a setting out so that Codex starts. This is the last resort, for when no better fix is allowed. */
+/** Comments a setting out so that Codex starts. Checks list this fix last, in case no better fix can be applied. */
 export function giveUpFix(file: ConfigFile, path: KeyPath): KeyFix {
   return { ...commentOutFix(file, path), caveat: `${formatKey(path)} is commented out, so that Codex starts.` };
 }

@@ -25,7 +25,7 @@ const meansOff = (value: TomlValue): boolean => matches(/^(false|no|off|disabled
 
 const matches = (words: RegExp, value: TomlValue): boolean => typeof value !== 'object' && words.test(String(value));
 
-/** The names in a list, or in one string that was written in place of a list. */
+/** Reads a list of names. A string such as "a, b", written in place of a list, is split into its names. */
 export function listedNames(value: TomlValue | undefined): string[] {
   return typeof value === 'string' ? value.split(/[\s,]+/).filter(Boolean) : stringsAt(value, []);
 }

@@ -6,9 +6,9 @@ import { shortValue } from './fixes.ts';
 
 /** A program that a config tells Codex to run. The checks only look for it, and never run it. */
 export interface Program {
-  /** Names the program's owner at the start of a message, such as "This hook". */
+  /** What runs the program, such as "This hook". Messages start with this text. */
   title: string;
-  /** The program and its arguments, up to the first word that a shell might change. */
+  /** The program and its arguments. For a shell line, the list ends before the first word that a shell might expand. */
   words: string[];
   /** The config key that holds the word at this position in `words`. */
   pathOf(position: number): KeyPath;

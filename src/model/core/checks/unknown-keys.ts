@@ -22,7 +22,7 @@ export function isLikelyTypo(path: KeyPath): boolean {
   return nearMissInLetters(String(path.at(-1)), keysAt(path.slice(0, -1))) !== undefined;
 }
 
-/** Whether an unknown key stops Codex. Most tables ignore unknown keys, but a few reject them or some values. */
+/** Whether Codex refuses to start because of this unknown key. Only a few tables reject unknown keys. */
 function stopsCodex({ path, value }: ConfigEntry): boolean {
   const tables = shapesAt(path.slice(0, -1)).filter((option) => option.type === 'table');
   return tables.length > 0 && tables.every(({ closed, ignored }) => closed || (ignored && !fits(ignored, value)));
@@ -82,7 +82,7 @@ export const UNKNOWN_KEYS = extendCheck(UNKNOWN_KEY, {
 
 /** Tables in which a key may rightly have the same name as a top-level key, such as `model` in `[agents.NAME]`. */
 const OWN_NAMES = /^(agents\.[^.]+|desktop(\..*)?|responses_api_metadata|otel\..*|.*\.query_params)$/;
-/** Tables that online guides recommend, although Codex does not have them. */
+/** Tables that online guides recommend but Codex lacks. Top-level keys are looked for inside them too. */
 const GUIDE_TABLES = ['env', 'telemetry', 'updates'];
 
 /** Whether a top-level key sits under a table's header, as happens when it is added at the end of the file. */
@@ -110,7 +110,7 @@ function misplacedKey(entry: ConfigEntry): Remark<'ignored' | 'fatal'> {
   const [table, key] = [formatKey(path.slice(0, -1)), String(path.at(-1))];
   const isFatal = shape ? !fits(shape, value) : stopsCodex(entry);
   const isSetAbove = valueAt(file.doc.data, [key]) !== undefined;
-  // The key may also be valid here, for example as a variable's name. If so, move it only if the top level lacks it.
+  // If the key is also valid in this table, say as a variable's name, move it only if the top level lacks it.
   const move = moveFix(file, path, [key]);
   const fixes = isSetAbove && shape && !isFatal ? [] : [isSetAbove ? move : { ...move, activates: [key] }];
   return {
@@ -132,7 +132,7 @@ export const MISPLACED_KEY = defineCheck('misplaced-key', ['ignored', 'fatal'], 
   find: eachValue((entry) => withGuideTables(entry).filter(isMisplaced).map(misplacedKey)),
 });
 
-/** The value to move from a misnamed key to the real key `to`. A table like `[telemetry]` gives its on/off value. */
+/** The value to move from a misnamed key to `to`. For a table such as `[telemetry]`, this is its `enabled` value. */
 function carried({ path, value }: ConfigEntry, to: KeyPath) {
   const shape = shapeAt(to);
   if (!shape) return undefined;

@@ -96,7 +96,7 @@ export function onceTrusted(launch: Resolution): Resolution {
 export const WINDOWS_SANDBOX_KEY = ['windows', 'sandbox'];
 export const ALLOWED_WINDOWS_SANDBOXES = ['windows', 'allowed_sandbox_implementations'];
 
-/** Listed in the order that the wizard offers them. `unelevated` needs no administrator, so it works everywhere. */
+/** The Windows sandboxes, in the wizard's order. `unelevated` needs no administrator rights, so it works everywhere. */
 export const WINDOWS_SANDBOXES = ['unelevated', 'elevated', 'mxc'] as const;
 export type WindowsSandbox = (typeof WINDOWS_SANDBOXES)[number];
 

@@ -2,13 +2,13 @@ import { isTable, type TomlValue, valueAt } from '../../../toml/values.ts';
 import { GRANULAR_SWITCHES, type GranularSwitch } from '../keys/approval.ts';
 import { listOf } from '../words.ts';
 
-/** The kinds of request that Codex asks the user about under this policy. Codex refuses all other kinds. */
+/** The kinds of request that Codex puts to the user under this `approval_policy`. It refuses the other kinds. */
 export function askedAbout(policy: TomlValue): GranularSwitch[] {
   if (policy === 'never') return [];
   return GRANULAR_SWITCHES.filter(({ key }) => !isTable(policy) || valueAt(policy, ['granular', key]) === true);
 }
 
-/** Codex reads the retired `on-failure` as `on-request`. */
+/** Replaces the retired approval policy `on-failure` with `on-request`, as Codex does. */
 export function normalPolicy(policy: TomlValue): TomlValue {
   return policy === 'on-failure' ? 'on-request' : policy;
 }

@@ -36,7 +36,7 @@ export type EffectKind = keyof typeof TOPICS;
 
 export type Topic = (typeof TOPICS)[EffectKind];
 
-/** Something that a change newly allows. It needs consent unless the user asked for it. Values are not masked. */
+/** Something that a change newly allows, and that needs consent unless the user asked for it. Secrets are unmasked. */
 export interface Effect {
   kind: EffectKind;
   /** The key that causes the effect. Empty when no single key does. */
@@ -49,7 +49,10 @@ export interface Effect {
   folder?: string;
 }
 
-/** Lists what a change newly allows in one way of starting Codex. `launches` holds every way, after the change. */
+/**
+ * Lists what a change newly allows for one command, such as `codex --profile NAME`. `launches` holds the new settings
+ * for plain `codex` and for every profile.
+ */
 export type Comparison = (before: Resolution, after: Resolution, launches: readonly Resolution[]) => Effect[];
 
 /** For each kind of effect, a function that puts it into words. It returns undefined for a key it does not handle. */
@@ -81,7 +84,7 @@ export function changedKeys(before: TomlValue | undefined, after: TomlValue | un
 const holdsAll = (list: TomlValue | undefined, items: TomlValue | undefined): boolean =>
   Array.isArray(list) && Array.isArray(items) && items.every((item) => list.some((known) => sameValue(known, item)));
 
-/** Whether a safety setting is at least as strict as before. A new value that `stricter` omits counts as looser. */
+/** Whether a safety setting is at least as strict as before. A new value not ranked in `stricter` counts as looser. */
 function isNoLooser({ stricter, unset }: KeyFacts, { before = unset, after = unset }: ChangedKey): boolean {
   if (sameValue(before, after)) return true;
   if (stricter === undefined) return false;

@@ -31,7 +31,7 @@ const endingIn =
 /** Whether the file is the record of the settings that `codex-setup apply` wrote. Diffs never show this file. */
 export const isApplyRecord = (path: string): boolean => /[\\/]applied[\\/][\da-f]{16}-\d+$/.test(path);
 
-/** The kinds of file that Codex reads. A path belongs to the first kind that matches. */
+/** The kinds of file that codex-setup reads and writes. A path belongs to the first kind that matches. */
 export const FILE_KINDS = {
   user: { format: 'toml', noun: 'a base config', isAt: (path, { user }) => path === user.path },
   profile: { format: 'toml', noun: "a profile's file", isAt: (path, home) => profileAt(home, path) !== undefined },
@@ -45,7 +45,7 @@ export const FILE_KINDS = {
   rules: { format: 'text', noun: 'a list of command rules', isAt: endingIn(/\.rules$/) },
   instructions: { format: 'text', noun: 'instructions for the model', isAt: endingIn(/\/AGENTS(\.override)?\.md$/) },
   applied: { format: 'text', noun: 'a record of what `apply` brought', isAt: isApplyRecord },
-  // Scripts and other files that a setting points to. Match by path alone: during `undo`, the setting may be gone.
+  // A script or other file that a setting points to. It is matched by path, since `undo` may run without the setting.
   named: {
     format: 'text',
     noun: 'a role, a script or another file that your setup names',
@@ -81,7 +81,7 @@ export function isProjectFile(home: Home, path: string): boolean {
   return findFileKind(home, path) === 'project';
 }
 
-/** Whether the file holds settings, as opposed to a policy, hooks, rules or instructions. */
+/** Whether the file holds settings, as opposed to an administrator's requirements, hooks, rules or instructions. */
 export function isConfigKind(kind: FileKind | undefined): kind is 'user' | 'profile' | 'project' {
   return kind === 'user' || kind === 'profile' || kind === 'project';
 }
@@ -91,7 +91,7 @@ const CODEX_OWN =
   /^(history\.jsonl|session_index\.jsonl|(archived_)?sessions|shell_snapshots|logs?|\.?tmp|cache|memories|secrets|plugins|packages|worktrees|\.sandbox.*|.*\.sqlite.*|(version|config|models_cache|cloud-.*|\.codex-global-state)\.json|installation_id|managed_config\.toml)$/i;
 /** File and folder names that are never exported, such as `auth.json`, `.ssh` and `node_modules`. */
 const PRIVATE = /^(auth\.json.*|\.credentials\.json|\.env.*|\.(ssh|aws|gnupg|netrc|git|codex)|node_modules)$/i;
-/** Path segments that are unsafe to write to: `..`, and names that Windows reads as another, such as `PROGRA~1`. */
+/** Path segments that are unsafe to write to: `..`, and Windows aliases for other files, such as `PROGRA~1`. */
 const UNSAFE = /^$|[. ]$|[\\:\p{Cc}]|~\d/u;
 
 /** The path from `folder` down to `path`, with `/` on every platform. Undefined for a path outside it. */

@@ -67,7 +67,7 @@ export class JsonEditor {
     return this.root.lead + textOf(this.root) + this.original.slice(this.original.trimEnd().length);
   }
 
-  /** The values at `path`. There are several if a key on the way is repeated. */
+  /** The values at `path`. There can be several, since JSON text can repeat a key. */
   valuesAt(path: KeyPath): JsonNode[] {
     return path.reduce((nodes, step) => nodes.flatMap((node) => childrenAt(node, step)), [this.root]);
   }
@@ -91,7 +91,7 @@ export class JsonEditor {
     this.edits++;
   }
 
-  /** Appends a copy of `entry`, re-indented. No value changes, since a JSON string cannot contain a line break. */
+  /** Appends a re-indented copy of `entry`. Re-indenting cannot alter a string, since JSON strings never span lines. */
   copy(entry: JsonNode, into: JsonNode): void {
     const text = entry.label + textOf(entry);
     this.append(into, (margin = into.margin) => text.replaceAll(`\n${entry.margin}`, `\n${margin}`));

@@ -40,7 +40,7 @@ const ALLOW_LISTS = new Map([
   [WEB_SEARCH, 'allowed_web_search_modes'],
 ]);
 
-/** The config keys that `requirements.toml` can also set. Its value then overrides every config's. */
+/** The config keys that `requirements.toml` can force. A value in that file overrides every config file. */
 export const PINNED_KEYS = [
   ALLOW_LOGIN_SHELL,
   CHATGPT_BASE_URL,
@@ -79,7 +79,7 @@ function pinsOf({ doc: { data } }: ConfigFile): Pin[] {
   return [...settings, ...flags.filter(({ value }) => typeof value === 'boolean'), ...network];
 }
 
-/** The line of `requirements.toml` that forbids an MCP server. If it lists servers, all others are forbidden. */
+/** The line of `requirements.toml` that forbids an MCP server. If that file lists servers, only those are allowed. */
 export function serverCap(requirements: ConfigFile, name: string, server: TomlValue): Place | undefined {
   const { [MCP_SERVERS]: allowed } = requirements.doc.data;
   if (allowed === undefined || hasIdentity(server, valueAt(allowed, [name, 'identity']))) return undefined;
@@ -123,7 +123,7 @@ export function valueCap(requirements: ConfigFile, path: readonly string[], valu
   return { ...placeOf(requirements, [listKey]), fallback: allowed[0] ?? 'disabled' };
 }
 
-/** The `allowed_permission_profiles` line, if it forbids the profile `name`. An undefined name is never allowed. */
+/** The `allowed_permission_profiles` line, if that list exists and `name` is undefined or is not allowed by it. */
 export function profileCap(requirements: ConfigFile, name: string | undefined): Cap<string> | undefined {
   const path = ['allowed_permission_profiles'];
   const { data } = requirements.doc;
@@ -156,7 +156,7 @@ export function allowedModes({ requirements, machine }: Setup): { path: KeyPath;
   return { path, allowed: stringsAt(data, path) };
 }
 
-/** The line of `requirements.toml` that requires automatic review for this model. It also forbids full access. */
+/** The line of `requirements.toml` that requires automatic review for this model, and so rules out full access. */
 export function reviewCap({ requirements, defaultModel }: Setup, model = defaultModel): Place | undefined {
   const path = ['auto_review', 'required_on_models'];
   const names: unknown[] = [model, model?.replace(/^[\w-]+\//, '')];
@@ -177,7 +177,7 @@ export function sandboxCap(setup: Setup, sandbox: SandboxPolicy, model: string |
   return review && { ...review, fallback: WORKSPACE };
 }
 
-/** Adds the hosts of the proxy in `requirements.toml`. That proxy applies even if the sandbox has its network off. */
+/** If `requirements.toml` enables a proxy, adds its host lists. The proxy applies even if the network is set to off. */
 export function withRequiredHosts(sandbox: SandboxPolicy, { doc: { data } }: ConfigFile): Partial<SandboxPolicy> {
   if (!sandbox.sandboxed || valueAt(data, [NETWORK, 'enabled']) !== true) return {};
   const listed = (word: string, list: string): string[] => [

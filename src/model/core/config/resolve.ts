@@ -17,7 +17,7 @@ import { folderTrust } from './trust.ts';
 
 interface Approval {
   policy: TomlValue;
-  /** Whether a model, not the user, answers Codex's requests. */
+  /** Whether a model answers Codex's approval requests in place of the user. */
   automatic: boolean;
   cappedBy?: Place;
 }
@@ -130,7 +130,7 @@ export function whyOverruled(resolution: Resolution, path: readonly string[], va
   return access.name === 'workspace-write' ? undefined : `${at(winner)} selects ${access.name}, not workspace-write`;
 }
 
-/** Why the value that `file` gives to `path` does not take effect, as a clause. */
+/** Why the value that `file` sets at `path` has no effect, as a clause such as "the project is not trusted". */
 export function whyNoEffect(resolution: Resolution, file: string, path: readonly string[]): string | undefined {
   const layer = resolution.layers.find((known) => known.file.path === file);
   const value = valueAt(layer?.data, path);

@@ -12,7 +12,7 @@ import { inFile, type KeyChange } from './change.ts';
 import { isProjectFile } from './files.ts';
 import { fileAt, type Setup } from './setup.ts';
 
-/** If Codex has retired the key or removed the flag: a message that says so, and what to do instead. */
+/** The error message and remedy for a key or feature flag that Codex has retired. Undefined for any other key. */
 export function retirementOf(path: string[]): [message: string, remedy: string] | undefined {
   const { instead } = factsAt(path);
   if (instead) return [`Codex has retired ${formatKey(path)}.`, instead];

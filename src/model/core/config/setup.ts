@@ -72,7 +72,7 @@ export interface Setup {
   managed: ConfigFile;
   /** The settings from the user's ChatGPT workspace, as Codex last fetched them, lowest priority first. */
   cloud?: ConfigFile[];
-  /** The settings from a Mac's device management. */
+  /** The settings that an administrator delivers through macOS device management (MDM). */
   mdm?: ConfigFile;
   /** `requirements.toml`, merged with any requirements from the ChatGPT workspace and from device management. */
   requirements: ConfigFile;
@@ -80,7 +80,7 @@ export interface Setup {
   texts: ReadonlyMap<string, SourceFile>;
   /** The real file system and environment. Undefined for a setup that was built from text alone. */
   computer?: Computer;
-  /** The model that the installed Codex uses when none is set, if Codex has been asked. */
+  /** The installed Codex's default model. Undefined if we have not run Codex to find it out. */
   defaultModel?: string;
   /** Treat the project as trusted, so that its files can be checked before the user trusts it. */
   assumeTrust?: boolean;
@@ -138,7 +138,7 @@ export function assertParsed<File extends SourceFile>(file: File): File {
   throw new Failure(file.fault.message, file.fault.remedy, { file: file.path, line: file.fault.line });
 }
 
-/** Throws if a file is too large for codex-setup. Codex still reads the file, so skipping it would mislead. */
+/** Throws if a file is too large for us to read. Codex does read it, so ignoring it would give wrong results. */
 export function assertWithinLimits(file: SourceFile): void {
   if (file.fault?.isOurLimit) assertParsed(file);
 }
@@ -155,7 +155,7 @@ export function ownFiles(setup: Setup): ConfigFile[] {
   return [setup.user, ...setup.overlays.values(), ...setup.project.folders.map((folder) => folder.config)];
 }
 
-/** The config files and policies that administrators keep. */
+/** The config files and `requirements.toml` files that administrators control. */
 export function adminFiles({ system, cloud = [], managed, mdm, requirements }: Setup): ConfigFile[] {
   return [system, ...cloud, managed, mdm ?? [], partsOf(requirements)].flat();
 }

@@ -32,7 +32,10 @@ const PROXY = {
   ...each({ destination: true, secret: 'url' }, ['proxy_url', 'socks_url']),
 } satisfies KeyTable;
 
-/** The sandbox and permission keys. Their `stricter` order is used for inactive values, as in an unselected profile. */
+/**
+ * The sandbox and permission keys. A change to the active sandbox is judged as a whole, so the `stricter` order of a
+ * `combined` key matters only for values that are not in use, such as those of an unselected permission profile.
+ */
 export const ACCESS_ROWS = keyTable({
   [SANDBOX_MODE]: {
     combined: true,

@@ -75,7 +75,7 @@ export const DISPLAY_ROWS = keyTable({
       state: 'counters',
       description: 'How often Codex has announced each new model. Codex writes this itself.',
     },
-    // Unlike other key bindings, these are not harmless: the key that declines a request could be made to approve it.
+    // Approval key bindings are not harmless: the key that declines a request could be rebound to approve it.
     'keymap.approval': {},
     'presets.*.input': { instructs: true },
     default_hosts: { destination: true },

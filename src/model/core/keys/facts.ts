@@ -54,7 +54,7 @@ interface Branch {
   row?: KeyFacts;
   /** A cache of the key's facts, including inherited ones. */
   facts?: KeyFacts;
-  /** A cache of the facts that its child keys inherit. */
+  /** A cache of the facts that the key's children inherit. */
   shared?: KeyFacts;
   below: Map<string, Branch>;
 }

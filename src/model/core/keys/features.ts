@@ -15,10 +15,10 @@ const SEARCH_FLAG_KEYS = {
 } satisfies KeyTable;
 export const SEARCH_FLAGS = Object.keys(SEARCH_FLAG_KEYS);
 
-/** A flag that gives the model a tool, so that switching it off is always the stricter choice. */
+/** The facts for a feature flag that gives the model a tool. Switching such a flag off is always stricter. */
 const toolFlag = (description: string): KeyFacts => ({ ...ON_BY_DEFAULT, description });
 
-/** What we know about web search, tools and feature flags. Most flags are left out, as any release can change them. */
+/** Facts about web search, tools and feature flags. Most flags are not listed, since any release can change them. */
 export const FEATURE_ROWS = keyTable({
   [WEB_SEARCH]: {
     combined: true,

@@ -20,10 +20,10 @@ export const INSTRUCTION_ROWS = keyTable({
     'experimental_realtime_start_instructions',
     'experimental_realtime_ws_backend_prompt',
     'experimental_realtime_ws_startup_context',
-    // These two keys name files. Codex sends the files to the model even if the sandbox hides them from commands.
+    // The next two keys name files whose text reaches the model, even if the sandbox hides the files from commands.
     EXPERIMENTAL_COMPACT_PROMPT_FILE,
     MODEL_CATALOG_JSON,
-    // This list replaces the one in a lower-priority config file, so it can switch disabled skills back on.
+    // `skills.config` replaces the list of a lower-priority config file, so it can switch disabled skills back on.
     'skills.config',
   ]),
   [MODEL_INSTRUCTIONS_FILE]: { instructs: true, aliases: ['experimental_instructions_file'], renameNeedsConsent: true },

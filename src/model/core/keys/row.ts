@@ -1,7 +1,7 @@
 import type { TomlValue } from '../../../toml/values.ts';
 import type snapshot from '../../snapshot/schema.json';
 
-/** The word that a user gives in place of a value to leave the key unset. */
+/** The word that a user types in place of a value to leave a setting unset. */
 export const NO_KEY = 'default';
 
 /**
@@ -17,7 +17,7 @@ export interface SettingOption {
   isRecent?: true;
 }
 
-/** Facts that apply to one key and not to its child keys, since a newer Codex may add any child key. */
+/** Facts that child keys do not inherit. A child key added by a newer Codex must not count as `harmless`, say. */
 interface OwnFacts {
   /** What the key does, in one line. Only the commonly used keys have a description. */
   description?: string;
@@ -25,7 +25,7 @@ interface OwnFacts {
   label?: string;
   /** The values to offer. Every supported release must accept them. Defaults to the values in Codex's schema. */
   options?: SettingOption[];
-  /** Codex's default in plain words. It is needed if the `unset` field is missing, or would be unclear to the user. */
+  /** Codex's default in plain words, such as "up to the model". Give it if `unset` is missing or would be unclear. */
   unsetLabel?: string;
   /** No value of the key gives Codex or anyone else more access, so changing it needs no consent. */
   harmless?: true;
@@ -55,7 +55,7 @@ interface OwnFacts {
   renameNeedsConsent?: true;
   /** Even Codex's strict mode does not report an unknown key inside this top-level table. */
   hidesUnknownKeys?: true;
-  /** The table can hold thousands of entries and has a screen of its own, so the search for keys leaves it out. */
+  /** The wizard's key search skips this table, which can hold thousands of entries and has a screen of its own. */
   hasOwnScreen?: true;
 }
 
@@ -63,7 +63,7 @@ interface OwnFacts {
 interface SharedFacts {
   /** The key makes Codex run a program, or changes what a program does. */
   runs?: true;
-  /** The value lists a program and its arguments, which a form takes as one command line. */
+  /** The value is a list of a program and its arguments. In the wizard, the user types it as one command line. */
   isCommandLine?: true;
   /** The key decides who receives prompts, credentials or logs, or where code comes from. */
   destination?: true;
@@ -78,7 +78,7 @@ interface SharedFacts {
   publicId?: true;
   /** The key takes the name of an environment variable, never the variable's value. */
   namesVariable?: true;
-  /** The key is essential, as a server's `url` is. If `export` omits the key, it omits the whole entry. */
+  /** An entry cannot work without the key, such as a server's `url`, so `export` omits the whole entry with the key. */
   vital?: true;
   /** The list's items never contain commas or spaces, so a repair can turn "a, b" into ["a", "b"]. */
   listsNames?: true;
@@ -133,7 +133,7 @@ export const keyTable = <Key extends string>(
   rows: KeyTable<Key> & NoInfer<[NotInSnapshot<Key>] extends [never] ? unknown : { notInSnapshot: NotInSnapshot<Key> }>,
 ): KeyTable => rows;
 
-// `each` and `under` run for every row as a command starts. V8 fills an object with no prototype faster.
+// `each` and `under` use `Object.create(null)` because V8 fills it faster than `{}`, and both run at every start-up.
 
 /** Gives each of `keys` the same facts. */
 export function each<Key extends string>(facts: KeyFacts, keys: readonly Key[]): KeyTable<NoInfer<Key>> {

@@ -10,7 +10,7 @@ export const TRUST_ROWS = keyTable({
     hasOwnScreen: true,
     description: 'The folders that you have marked trusted or untrusted.',
   },
-  // Neither trust level is the strictest choice: with no entry at all, Codex starts read-only.
+  // `trust_level` has no `stricter` order, since having no entry is stricter than either level: Codex starts read-only.
   ...under(`${PROJECTS_KEY}.*`, {
     [TRUST_LEVEL]: { combined: true, description: "Whether Codex loads the project's .codex folder." },
   }),

@@ -27,7 +27,10 @@ export function rulePaths({ path, inRoots }: PathRule, sandbox: SandboxPolicy, s
   return base === undefined ? [] : [from(from(project, base), below.join('/'))];
 }
 
-/** Builds a function that gives a path's access. The longest non-wildcard rule wins; on a tie, deny > write > read. */
+/**
+ * Builds a function that says whether a path is denied, readable or writable. Wildcard rules are ignored. The rule with
+ * the longest path wins, and on a tie `deny` beats `write`, which beats `read`.
+ */
 function grantsOf(sandbox: SandboxPolicy, sites: Sites): (target: string) => Grant {
   const rank = { deny: 2, write: 1, read: 0 };
   const ranked = sandbox.rules
@@ -40,7 +43,7 @@ function grantsOf(sandbox: SandboxPolicy, sites: Sites): (target: string) => Gra
 export const grantAt = (sandbox: SandboxPolicy, target: string, sites: Sites): Grant =>
   grantsOf(sandbox, sites)(target);
 
-/** Builds a test of whether deny rules cover a file. It is built once, since it runs on every file of a project. */
+/** Builds a test of whether deny rules cover a file. Patterns are compiled once, since whole projects are tested. */
 export function coveredBy(sandbox: SandboxPolicy, sites: Sites, rules = denyRules(sandbox)): (file: string) => boolean {
   const { sep } = pathsOn(sites.machine.platform);
   const slashed = (path: string): string => path.replaceAll(sep, '/');
@@ -58,7 +61,7 @@ export function coveredBy(sandbox: SandboxPolicy, sites: Sites, rules = denyRule
   };
 }
 
-/** Builds a test of whether a wildcard deny rule matches a file. If the file is a symlink, Codex does not hide it. */
+/** Builds a test of whether a wildcard deny rule matches a path. A symlink can match, yet Codex leaves it readable. */
 export function deniedByPattern(sandbox: SandboxPolicy, sites: Sites): (file: string) => boolean {
   const patterns = denyRules(sandbox).filter(({ path }) => isGlob(path));
   return coveredBy(sandbox, sites, patterns);

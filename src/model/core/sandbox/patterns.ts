@@ -11,7 +11,7 @@ const OPTIONS = {
   braceExpandMax: 1000,
 } as const;
 
-/** Translates a Codex pattern for minimatch. A NUL stands for "matches nothing", since no path contains one. */
+/** Translates a Codex glob for minimatch. NUL is inserted where nothing may match, since no path contains a NUL. */
 function forMinimatch(pattern: string): string {
   // Codex takes the folders before the first wildcard literally, even if their names contain braces.
   const folder = /^[^*?[]*\//.exec(pattern)?.[0] ?? '';
@@ -39,7 +39,7 @@ export function patternTest(pattern: string): (path: string) => boolean {
 
 export const matchesPattern = (pattern: string, path: string): boolean => patternTest(pattern)(path);
 
-/** Whether a folder's path has glob characters. Codex joins the path to deny patterns without escaping them. */
+/** Whether a folder's path has glob characters. Codex puts the path unescaped before deny patterns, so they break. */
 export function hasPatternSigns(platform: Platform, path: string): boolean {
   return /[*?[\]{}]/.test(path) || (platform !== 'win32' && path.includes('\\'));
 }

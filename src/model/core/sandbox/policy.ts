@@ -28,7 +28,7 @@ export interface PathRule {
   grant: Grant;
 }
 
-/** What commands can read, write and reach. Sandbox modes and permission profiles both resolve to this. */
+/** The file and network access of commands. Sandbox modes and permission profiles both resolve to this type. */
 export interface SandboxPolicy {
   sandboxed: boolean;
   rules: PathRule[];
@@ -52,9 +52,12 @@ export const SANDBOX_MODES = ['read-only', 'workspace-write', 'danger-full-acces
 export type SandboxMode = (typeof SANDBOX_MODES)[number];
 
 export const TEMP_PATHS = [':tmpdir', ':slash_tmp'];
-/** Where Linux keeps semaphores. A sandbox has a private `/dev/shm`, unless it can read only listed folders. */
+/**
+ * The folder where Linux keeps semaphores. A sandbox normally gets a private `/dev/shm`. A sandbox that can read only
+ * listed folders does not, so it needs a rule that makes this path writable.
+ */
 export const SHARED_MEMORY = '/dev/shm';
-/** A folder in Codex's home. Commands use it as their temp folder when they are allowed Unix sockets. */
+/** The folder in Codex's home that commands use for temp files under `--allow sockets`. */
 export const OWN_TEMP_FOLDER = 'sandbox-tmp';
 export const GUARDED_FOLDERS = ['.git', '.codex', '.agents'];
 /** The table of rules relative to the workspace roots. `:project_roots` is its older name, which Codex still reads. */
@@ -158,7 +161,7 @@ function extend(parent: SandboxPolicy, profile: TomlTable, config: TomlTable): S
   };
 }
 
-/** The names that a profile's `table` sets to `mark`, such as "allow", plus inherited names it does not override. */
+/** The keys of `table` whose value is `mark`, such as "allow", plus the `inherited` names that `table` does not set. */
 function namesMarked(mark: string | boolean, inherited: string[], profile: TomlTable, table: string[]): string[] {
   const own = new Map(entriesAt(profile, table));
   return [...new Set([...inherited, ...own.keys()])].filter((name) => (own.get(name) ?? mark) === mark);

@@ -23,7 +23,7 @@ function inHost(host: string): SecretSpan[] {
     /(?<secret>\w+)/dg,
     (label) => label.length >= MIN_SECRET_LABEL && looksRandom(label),
   );
-  // The URLs of some notification services have a token where the port would be.
+  // Also check the text after `name:`, since some notification services put a token where the port would be.
   return [...labels, ...secretSpans(host, /^\w+:(?<secret>.+)/dg, looksRandom)];
 }
 
@@ -58,7 +58,7 @@ export function secretsInAddress(address: string): SecretSpan[] {
   ];
 }
 
-/** A word of seven or more characters. A shorter one cannot be told to be a secret by its looks. */
+/** Matches a word of seven or more characters. A shorter word is too short to recognise as a secret by itself. */
 const WORD = /[^\s"'`“”‘’]{7,}/g;
 /** The brackets and punctuation before and after a word, which are no part of a secret. */
 const OPENING = /^[([{<>|,;]*/;
@@ -67,7 +67,7 @@ const CLOSING = /(?<![)\]}>,;.:\\])[)\]}>,;.:\\]*$/;
 const LABEL =
   /(?:^|[,;&])-{0,2}(?:[A-Z]?[a-z_.-]{2,40}|[A-Z][A-Z\d_]{1,60}|[a-z]{0,12}(?:[A-Z][a-z]{2,12}){1,4})=(?!=|$)/g;
 
-/** A long path segment, such as a webhook's token. Generated folder names are shorter, or not in mixed case. */
+/** Matches a path segment long enough to be a webhook's token. Generated folder names are shorter, or of one case. */
 const LONG_STEP = /\/(?<secret>[A-Za-z\d]{20,})(?=\/|$)/dg;
 const isMixedToken = (step: string): boolean => /[a-z]/.test(step) && /[A-Z]/.test(step) && looksRandom(step);
 
@@ -108,7 +108,7 @@ function generatedWords(text: string): SecretSpan[] {
 /** Matches up to ten words, each too short to look random. A flag or a header's name does not match. */
 const SHORT_WORDS = /^(?:(?!-|X-)[\w.-]{0,9}(?: |$)){1,10}$/;
 
-/** Whether the text is only short words that cannot hold a secret. Most values are, and skip the slower patterns. */
+/** Whether the text is only short words that cannot hold a secret. Such text is common and skips the slow patterns. */
 export const isShortWords = (text: string): boolean => SHORT_WORDS.test(text) && !(text.includes(' ') && hasCue(text));
 
 /** Finds only definite secrets: a value after a name such as `TOKEN=`, or a known format such as `ghp_…`. */
@@ -127,7 +127,7 @@ export const secretsInText = memoizeByText((text): readonly SecretSpan[] =>
 /** How many characters before an argument are read to tell whether the argument is a secret. */
 const MAX_CONTEXT = 100;
 const FLAG = /^(--|-[a-z]{1,2}$)/i;
-/** Words that name the next argument: a flag, or a header's name as in `--headers X-Api-Key VALUE`. */
+/** Matches an argument whose value is the next argument: a flag, or a header as in `--headers X-Api-Key VALUE`. */
 const NAMES_NEXT = /^(-[\w-]+|X-[\w-]+|Authorization|password)$/;
 const PAIR = /^(([\w-]+)(?:=|: ?(?!\/\/|\d+$)))(.*)$/s;
 /** `-p` often gives a port or a package, so its value is a password only if it mixes digits and both cases. */

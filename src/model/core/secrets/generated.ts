@@ -1,6 +1,6 @@
 import { memoizeByText } from '../../../toml/memoize.ts';
 
-/** For each letter from a to z, the letters that often follow it in words. Most random pairs are not listed. */
+/** For each letter from a to z, the letters that often follow it in words. Any other pair suggests random text. */
 const FOLLOWERS = [
   'abcdfgiklmnprstuvwyz aeijlorsuy acehiklorstuy abdeilorsu abcdefghiklmnopqrstuvwxy aefilortuy aeghilnoprsu',
   'aeimortu abcdefgklmnoprstvxz aeosu aeisu abdeilmopstuy abceilmopsuy acdefgiklnopstuvy abcdfgiklmnoprstuvwx',
@@ -15,7 +15,7 @@ const GROUPS = /^(?=.*[A-Z]\d)(?=.*\d[A-Z])([A-Z\d]{4,6}-){3,}[A-Z\d]{4,6}$/;
 const ORDINARY_RUN = /^([a-z\d]{1,4}|[A-Z\d]{1,4}|v?\d+|\d+x\d+[a-zA-Z]?|g?[a-f\d]{7,12})$/;
 const MIN_LENGTH = 10;
 
-/** Whether text has enough unusual letter pairs to be random. Random text has about 6 in 10, and names under 1. */
+/** Whether enough letter pairs are unusual for the text to be random: about 60% in random text, under 10% in names. */
 const isDense = (surprises: number, { length }: string): boolean => length >= MIN_LENGTH && surprises >= 3 + length / 6;
 
 const isDigit = (character: string): boolean => character <= '9';

@@ -40,7 +40,7 @@ export const isPackage = (text: string): boolean =>
 
 export const isAddress = (text: string): boolean => /^[a-z][a-z\d+:.-]{1,30}:\/\/\S*$/.test(text);
 
-/** Whether the text is a number too short to be a PIN or a key. */
+/** Whether the text is a number of at most five characters, such as a port or a timeout. */
 export const isShortNumber = (text: string): boolean => /^[\d_.+-]{1,5}$/.test(text);
 
 /** Whether the text is ordinary words, such as `ENG`, `us-east-1`, `repos,issues` or `me@example.com`. */
@@ -53,10 +53,10 @@ export function isPlainWords(text: string): boolean {
 
 /** A commit hash or a SHA-256 digest, alone or in a comma-separated list. */
 const DIGESTS = /(?<![A-Za-z\d])(?:(?:[a-f\d]{64}|[a-f\d]{40})(?![A-Za-z\d]),?)+/g;
-/** Hex is a hash if it follows one of these words, as in `--rev`, `sha256:`, `IMAGE_DIGEST=` or `pinned to`. */
+/** Matches a word that marks the hex after it as a public hash: `--rev`, `sha256:`, `IMAGE_DIGEST=`, `pinned to`. */
 const DIGEST_NAME =
   /(?<![a-z])(sha\d*(s|sums?)?|commits?|rev|revision|ref|digest|checksum|fingerprint|checkout|pin(ned)?|tag|version|trusted_\w*hash|hard)\W{1,4}((to|at|is) )?$/i;
-/** Hex is a version if it follows text like `owner/repo@`, `repo#` or `registry/image:`. */
+/** Matches text that marks the hex after it as a version, such as `owner/repo@`, `repo#` or `registry/image:`. */
 const VERSION_MARK = /(\w[@#]|\w\/[\w.-]+:|nixpkgs\/)$/;
 const MAX_CONTEXT = 120;
 

@@ -5,12 +5,12 @@ import { type SecretSpan, secretSpans } from './spans.ts';
 const PREFIXED =
   /(?<![\w-])(?<secret>(?:sk|pk|rk)[-_](?=[\w-]{0,99}[A-Z\d])[\w-]{12,}|(?:gh[pousr]|github_pat|hf|ntn|sbp)_\w{16,}|(?:xox[a-z]|glpat|ctx7sk|tvly|pplx)-[\w-]{10,}|secret_(?=[a-z]*[A-Z\d])[A-Za-z\d]{10,}|AKIA[A-Z\d]{16}|AIza[\w-]{30,}|eyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]+)/dg;
 
-/** A crypto wallet's seed phrase, of twelve words or more. Unlike a sentence, it lacks "the", "and" and the like. */
+/** Matches a crypto wallet's seed phrase: twelve or more words with no "the", "and" or other sign of a sentence. */
 const SEED_PHRASE =
   /(?:^|: )(?<secret>(?:(?:(?!(?:the|and|for|with|are|not|from|your)\b)[a-z]{3,8}(?: |$)){3}){4,8})$/dgm;
 
 interface SecretForm {
-  /** `pattern` is tried only on text that contains one of these strings, ignoring case. That saves compiling it. */
+  /** `pattern` runs only on text that has one of these strings, ignoring case, so most patterns are never compiled. */
   cues: string[];
   /** The group `secret` is the part to hide. Every repeat is bounded or anchored, to keep the search linear. */
   pattern: RegExp;
@@ -33,7 +33,7 @@ const FORMS: readonly SecretForm[] = [
     pattern:
       /:\/\/(?<secret>[^\s/?#"':@[]*:(?!\d+[/?#]|\$\{?[A-Z_]+\}?@|<\w+>@)(?:[^\s"'/]{0,200}(?=@)|[^\s"']{1,200}?(?<!\/)))@/dg,
   },
-  // `user:password@host` with no scheme, as the MySQL driver for Go and Oracle's drivers take it.
+  // `user:password@host` with no scheme, as used by Go's MySQL driver and by Oracle's drivers.
   {
     cues: [':'],
     pattern:
@@ -60,7 +60,7 @@ const FORMS: readonly SecretForm[] = [
     pattern:
       /(?<!\S)(?:-[a-zA-Z]{0,4}[uU] ?|--(?:proxy-)?user[ =])["']?(?!\d+:\d|\$\()[\w.@\\$-]{1,99}[:%](?!\/\/)(?<secret>[^\s"']+)/dg,
   },
-  // After a user's name, `-p` gives that user's password, unless the value is a port or a path.
+  // `-u ann -p VALUE`. The value counts as a password unless it is a port or a path.
   {
     cues: ['-u'],
     pattern:

@@ -20,7 +20,7 @@ import { isPath, isPlainWords, isReference, isShortNumber } from './harmless.ts'
 import { isSecretByName, isSecretName } from './names.ts';
 import type { SecretSpan } from './spans.ts';
 
-/** What a key holds, for masking. A `setting`, such as a model or an id, may look random but is no secret. */
+/** Decides how a key's value is masked. A `setting`, such as a model or an id, is no secret even if it looks random. */
 type PlaceKind = SecretPlace | 'variable name' | 'setting';
 
 const secretPlace = ({ namesVariable, secret }: KeyFacts): PlaceKind | undefined =>
@@ -78,7 +78,7 @@ function hide(text: string, spans: readonly SecretSpan[]): string {
 export const maskInside = (text: string): string => hide(text, secretsInText(text));
 
 function maskSetting(name: string, text: string): string {
-  // A sentence may quote an API key, and a setting with a secret's name may hold one that was pasted by mistake.
+  // Look for random-looking words too if the value is a sentence or the name suggests a secret: either may hold a key.
   const mayHoldKey = text.includes(' ') || isSecretName(name);
   return mayHoldKey ? maskInside(text) : hide(text, evidentSecrets(text));
 }
@@ -138,7 +138,7 @@ function maskTable(path: KeyPath, table: TomlTable, found: Secret[]): TomlTable 
   for (const [index, [key, inner]] of Object.entries(table).entries()) {
     const name = maskName(path, key);
     if (name !== key) found.push({ path: [...path, key], text: key });
-    // Two secret names give the same mask, so a number is added to keep them as two keys.
+    // Two secret key names can both become `********`, so a number is appended to keep the keys distinct.
     masked[name !== key && name in masked ? name + index : name] = maskValue([...path, key], inner, found);
   }
   return masked;

@@ -2,11 +2,11 @@ import { memoizeByText } from '../../../toml/memoize.ts';
 import { isAddress, isFilePath, isPath, isPlainWords, isReference, isShortNumber } from './harmless.ts';
 import { matchesOf, type SecretSpan } from './spans.ts';
 
-/** Text that marks a secret wherever it stands in a name, even if the value is a plain word. */
+/** A name that contains any of these strings holds a secret, even if its value looks like an ordinary word. */
 const SURE_PIECES = `token secret passw passphrase passcode mnemonic keypair mfa_code otp_code recovery_code otp_seed
   seed_phrase seed_words recovery_phrase recovery_words rediscli_auth snmp_community api_key access_key private_key
   license_key master_key signing_key encryption_key shared_key`.split(/\s+/);
-/** Like `SURE_PIECES`, but only as a whole word of the name. */
+/** These words also mark a secret, but only as whole words of the name: `DB_PASS` matches, and `BYPASS` does not. */
 const SURE_WORDS = 'pass pw pwd psk pin pat jwt authorization bearer'.split(' ');
 /** Matches a secret's name that is written without separators, such as `SSHPASS` and `OPENAIKEY`. */
 const SURE_ENDING = /((?<!by|com|sur|multi)pass|(?<!mon|don|tur|turn|hoc|hot|pub|_)keys?)\d*$/;
@@ -63,10 +63,7 @@ export const isSecretName = memoizeByText((name): boolean => {
   return isSuspect && /^\w+$/.test(words) && !POINTERS.some((pointer) => pointer.test(words));
 });
 
-/**
- * Whether the name alone marks the whole value as a secret. Every header does, apart from the descriptive ones in
- * `PLAIN_HEADER`.
- */
+/** Whether `name` marks its whole value as a secret. Any HTTP header's name does, unless it matches `PLAIN_HEADER`. */
 export function isSecretByName(name: string, value: string, isHeader = false): boolean {
   if (!isSecretName(name) && (!isHeader || PLAIN_HEADER.test(name.slice(-MAX_NAME_LENGTH)))) return false;
   const words = wordsOf(name);
@@ -79,10 +76,10 @@ export function isSecretByName(name: string, value: string, isHeader = false): b
 /** Matches a name before a value: `NAME=`, `Name: `, `"name": ` or `--name `, with any `-H` flag before it. */
 const NAME =
   /(?<![\w-])((?:-H|--headers?)[ =]\\?["']?(?=[\w-]{1,64}:))?(-{0,2}[A-Za-z][\w-]{0,63})(\\{0,3}["']?(?: ?= ?|:(?!\/\/) ?)|(?<=(?<![\w-])(?:-|X-)[\w-]{1,65}) )/g;
-/** What stays visible before a value: its quote, and the scheme of an Authorization header. */
+/** Matches the start of a value that is left unmasked: an opening quote, and a scheme such as `Bearer`. */
 const LEAD = /(\\{0,3}["'])?(?:(?:Bearer|Basic|[Tt]oken) +)?/y;
 
-/** Patterns for a secret value in each context. They are greedy, since a password can contain any character. */
+/** Patterns that find where a secret value ends, by context. They are greedy, since a password can hold any symbol. */
 const VALUE = {
   reference: /\$\{[^{}\n]{1,200}\}(?!\w)|\$\([^)\n]{0,200}\)|`[^`\n]{0,200}`|\$?\{\{[^}\n]{0,200}\}\}|<[\w .-]{1,60}>/y,
   '"': /[^"\n]*[^"\n\\]/y,
@@ -101,13 +98,13 @@ function matchAt(pattern: RegExp, text: string, index: number): RegExpExecArray 
   return pattern.exec(text);
 }
 
-/** Picks the pattern that finds where a value ends, from the quote or other sign `before` the value's name. */
+/** Picks the `VALUE` pattern by the value's opening quote, or else by the character before the name, such as `?`. */
 function valuePattern(before: string, name: string, quote: string | undefined, separator: string): RegExp {
   const mark = quote?.at(-1) ?? before.at(-1);
   if (mark === '"' || mark === "'") return quote || separator.includes(':') ? VALUE[mark] : VALUE.inQuotes;
   if (mark === '`') return VALUE.inQuotes;
   if (mark === '?' || mark === '&') return VALUE.inQuery;
-  // After `;`, a name such as `Password` means a connection string. One in capitals is a shell variable.
+  // `;Password=` is part of a connection string, but `;TOKEN=` in capitals sets a shell variable.
   return /; ?$/.test(before) && /^([A-Z][a-z]|PWD$|password$)/.test(name) ? VALUE.inConnectionString : VALUE.bare;
 }
 

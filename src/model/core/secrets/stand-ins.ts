@@ -124,7 +124,7 @@ export function standInsFor(data: TomlTable): StandIn[] {
     const isTaken = (name: string): boolean =>
       (secrets.get(name) ?? candidate.secret) !== candidate.secret ||
       (named.get(name) ?? []).some((path) => !startsWith(path, candidate.namedAt));
-    // A variable that is passed on to a server must keep its name. Any other can be renamed to avoid a clash.
+    // A server reads a variable in `env_vars` by its name, so only other variables can be renamed to avoid a clash.
     const variable = candidate.inList ? candidate.variable : freeName(candidate.variable, isTaken, '_');
     if (isTaken(variable) || !/^[A-Za-z_]\w*$/.test(variable) || maskInside(variable) !== variable) return [];
     secrets.set(variable, candidate.secret);
@@ -132,7 +132,7 @@ export function standInsFor(data: TomlTable): StandIn[] {
   });
 }
 
-/** The edits that replace a secret with a variable. The removal comes last, or it might delete the emptied table. */
+/** The edits that replace a secret with a variable. The secret is removed last, so its table is not pruned as empty. */
 export function standInEdits(data: TomlTable, { path, namedAt, variable, inList, keepsName }: StandIn): Edit[] {
   const naming: Edit = { op: inList ? 'append' : 'set', path: namedAt, value: variable };
   return [

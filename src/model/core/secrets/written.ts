@@ -5,18 +5,18 @@ import { matchesOf, secretSpans } from './spans.ts';
 const PASSWORD =
   'pass(?:word|wd|phrase|code|wort)?|pwd?|kennwort|mot de passe|contraseña|senha|wachtwoord|пароль|密码|密碼|口令|パスワード|비밀번호';
 
-/** A word after which a password may follow. It may end a longer name, such as `DB_PASSWORD` or `basicAuth`. */
+/** Matches a word that may introduce a password, also at the end of a name such as `DB_PASSWORD` or `basicAuth`. */
 const CUE = new RegExp(
   `(?:${PASSWORD}|secret|token|api[-_ ]?key|credentials?|log-?in|auth|identified by|密钥)(?![a-z])`,
   'gi',
 );
 
-/** A password's label, then a value in quotes, with any Markdown between the two. */
+/** Matches a label and a quoted password, with any Markdown between them, as in `**Password:** "hunter22"`. */
 const LABELLED = new RegExp(`(?<![a-z])(?:${PASSWORD})[*_ ]*[:：][*_ ]*[\`"'](?<secret>[^\\s\`"']{6,})[\`"']`, 'dgi');
 
 const HEADING = new RegExp(`^\\W*(?:\\w+ )?(?:${PASSWORD}|secret|token|api[-_ ]?key)\\W*$`, 'i');
 
-/** Names of algorithms, formats and versions, which have digits as a password does. */
+/** Matches technical terms such as `sha256` or `utf-8`, which mix letters and digits but are not passwords. */
 const TERM =
   /^(?:\d?[A-Za-z]{1,12}|(?:[A-Za-z]+[-_./])*(?:sha|base|utf|oauth|argon|pbkdf|aes|rsa|ed|[her]s|x|v|ipv|http|python|u?int|float|auth|k|s|ec|rfc)-?\d+[a-z]{0,3}(?:[-_./][A-Za-z]+)*|\d+[-_]?[A-Za-z]+)$/i;
 

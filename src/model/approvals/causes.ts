@@ -26,7 +26,7 @@ export interface Cause {
   words: string[];
   /** A sample command and its working folder. Set only if the command is short and safe to print and to run again. */
   example?: { words: string[]; folder: string };
-  /** The shell syntax that stops any command rule from matching this command, if there is such syntax. */
+  /** The syntax, such as a wildcard or `git -C`, that keeps every command rule from matching this command. */
   obstacle?: string;
 }
 
@@ -48,7 +48,7 @@ const ROUTINE =
 /** Matches the names of scripts and tools that should always need approval, such as `deploy.sh`. */
 export const SOUNDS_RISKY = /push|deploy|publish|release|merge|migrate|delete|remove|destroy|drop|kill|send|secret/i;
 
-/** Whether a command is a mere helper, such as `export` or `sort`, and so hardly the reason for an approval prompt. */
+/** Whether a command is a helper, such as `export` or `sort`, that is unlikely to have caused the approval prompt. */
 const isIncidental = (words: string[]): boolean =>
   onlyReads(words) || /^(set|export|source|\.|printf|sort|sleep|test|jq)$/.test(words[0] ?? '');
 

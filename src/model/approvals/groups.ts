@@ -64,7 +64,10 @@ export interface Today {
 
 const toolModeKey = (server: string, tool: string): string[] => [MCP_SERVERS, server, 'tools', tool, 'approval_mode'];
 
-/** Whether a past approval prompt would appear today. `cured`: no. `asked`: yes. `chosen`: yes, by the user's wish. */
+/**
+ * Whether a past approval prompt would appear with the current config. `cured` means no, `asked` means yes, and
+ * `chosen` means yes because the user's own settings call for the prompt.
+ */
 function replay(question: PastQuestion, launch: Resolution, today: Today): 'cured' | 'chosen' | 'asked' {
   const { access, effective, approval } = launch;
   if (question.kind === 'tool') {
@@ -169,7 +172,10 @@ function wasAsked(question: PastQuestion, today: Today): boolean {
   return question.needsRule ? decision === 'prompt' : decision !== 'allow' || question.waitMs >= MIN_WAIT_MS;
 }
 
-/** Groups approval prompts by cause, largest first. A prompt before `since` counts only if the user declined it. */
+/**
+ * Groups the approval prompts from `since` on by cause, largest group first. Older prompts that the user declined are
+ * used only to avoid suggesting a fix that would allow them.
+ */
 export function groupQuestions(all: readonly PastQuestion[], since: number, today: Today): QuestionGroup[] {
   const explained = all
     .filter((question) => (question.time >= since || question.isDeclined) && wasAsked(question, today))

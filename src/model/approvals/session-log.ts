@@ -25,7 +25,10 @@ export type PastQuestion = Asked & {
   needsRule?: boolean;
 };
 
-/** Codex logs no approval prompts, so we infer one from a delay this long. With no prompt, the delay is under 10 ms. */
+/**
+ * Codex does not log approval prompts, so we infer a prompt when a tool call waits at least this long beyond its run
+ * time. Without a prompt, the wait is under 10 ms.
+ */
 export const MIN_WAIT_MS = 250;
 
 /** The fields that we read from the JSON records of a session log. Each kind of record has only a few of them. */

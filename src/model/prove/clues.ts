@@ -41,7 +41,7 @@ const NO_PROGRAM =
 /** Matches errors about devices, logins or timeouts. The sandbox can cause these, though no permission may fix them. */
 const ABOUT_MACHINE = anyOf('device|driver|token|credential|authenticat|log ?in|keyring|owner|timed? ?out|unavailable');
 
-/** Needs that no sandbox setting can meet, such as a GPU, each with a pattern that spots it in the output. */
+/** Things that a command may need and no sandbox setting can provide, such as a GPU, with the errors that show them. */
 const BEYOND_GRANTS: [sign: RegExp, need: string][] = [
   [
     anyOf('/dev/(nvidia|dri|kvm|kfd|fuse|snd|video|bus|tty[A-Z])', 'nvidia-smi|no cuda|cuda.*(device|driver)'),
@@ -124,7 +124,7 @@ export function cluesIn(output: string, args: readonly string[]) {
   const isBareDenial = (line: string): boolean => DENIED_CALL.test(line) && !line.includes('/');
   const denials = where((line) => isLocal(line) || isBareDenial(line));
   const unreachedHosts = named(unreached, hostsIn).filter((name) => name !== '0.0.0.0');
-  // Python prints the failing call above its error line.
+  // Also look for `open(` in the two lines above, since Python prints the failing call before the error.
   const isAboutFile = (index: number): boolean =>
     FILE_CALL.test(lines[index] ?? '') ||
     lines.slice(Math.max(0, index - 2), index).some((line) => line.includes('open('));

@@ -27,7 +27,7 @@ export interface GuessContext {
 const MAX_PATHS = 20;
 const MAX_HOSTS = 4;
 
-// Commands are never tried on Windows, so every path here is a POSIX one.
+// `prove` and `fit` never run the user's command on Windows, so every path here is a POSIX path.
 const { basename, dirname } = pathsOn('linux');
 const within = (folder: string, path: string): boolean => isWithin('linux', folder, path);
 
@@ -144,14 +144,14 @@ function socketBlocks({ switchedOff }: GuessContext, clues: Clues, { lifted, los
 }
 
 /**
- * Whether lifting a restriction needs a yes at a terminal. A malicious command could print any path to gain access to
- * it, so `--yes` covers only paths in the repository and new cache folders.
+ * Whether the user must confirm at a terminal before we lift a restriction. A malicious command could print any path to
+ * gain access to it, so `--yes` covers only paths in the repository and new cache folders.
  */
 export function needsPerson(context: GuessContext, { kind, subject = '' }: Block): boolean {
   const isInRepository = within(context.limits.project, subject);
   if (kind === 'tmp') return true;
   if (kind === 'hidden') return !isInRepository;
-  // `--yes` does not cover a read-only folder inside the working folder, since the user closed that on purpose.
+  // `--yes` does not cover a folder inside the working folder, since the user made it read-only on purpose.
   const isBesideWorkspace = isInRepository && !within(context.sites.project, subject);
   return kind === 'folder' && !isBesideWorkspace && newCacheAt(context, subject) !== subject;
 }
@@ -173,7 +173,7 @@ function signsOf(context: GuessContext, clues: Clues, trial: Trial, isNetworkOpe
   if (missesProgram && !hidesSlashTmp(trial.access)) signs.push({ kind: 'shell' });
   if (hidesSlashTmp(trial.access) && clues.lacksFile && context.namesSocketInTmp()) signs.push({ kind: 'tmp' });
   if (clues.silentGit && gitFolders.length > 0) signs.push({ kind: 'git' });
-  // A tool that could not write its cache will need its download hosts next, so suggest those hosts now.
+  // A tool that could not write its cache will fail to download next, so suggest its download hosts in this run too.
   const downloads = includesBlock(signs, { kind: 'caches' }) && !access.network ? clues.downloads : [];
   const hosts = [...clues.hosts, ...downloads.filter((name) => !whyHostOffLimits(name))];
   if (!isNetworkOpen) signs.push(...socketBlocks(context, clues, trial), ...hostBlocks(context, { ...clues, hosts }));

@@ -29,7 +29,7 @@ export const HOME_PLACES = {
     .config/google-chrome  .config/chromium  .config/microsoft-edge  .config/BraveSoftware  .local/share/keyrings
     .local/share/uv/credentials  Library/Keychains  Library/Cookies  Library/Application Support/Google
     Library/Application Support/Firefox  AppData/Roaming/gcloud  AppData/Roaming/GitHub CLI`),
-  // Caches that hold executable code, and so must never be made writable. Each toolchain's folders are added later.
+  // These caches hold executable code, so they are never made writable. The caller adds each toolchain's `reads`.
   code: words(`
     .npm  .bun  .yarn  .cargo  go  .gradle  .m2  .gem  .bundle  .ccache  .cache/pre-commit  .cache/uv  .cache/pip
     .cache/pnpm  .cache/deno  .cache/go-build  .cache/ccache  .cache/sccache  .cache/bazel  .cache/Cypress
@@ -41,7 +41,7 @@ const SECRET_NAME = /^\.env|\.(env|pem|key|p12|pfx|jks)$|^id_[a-z\d]+$|credentia
 
 export interface Limits {
   platform: Platform;
-  /** The home folder. Like every path here, it has its links resolved. */
+  /** The home folder. Symlinks are resolved in this path and in the others of `Limits`. */
   home: string;
   /** The repository's root. If the repository holds the home folder or its dotfiles, the working folder instead. */
   project: string;

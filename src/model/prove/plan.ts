@@ -110,7 +110,10 @@ function deniedRead(label: string, path?: string, skipped?: string): Probe {
   return { id: 'read-denied', label, action: 'read', path, expected: 'denied', skipped };
 }
 
-/** Why a denied path cannot be tested, if it cannot. Outside the project, we create only files with made-up names. */
+/**
+ * Says why a denied path cannot be tested, if it cannot. To test a missing path outside the project we must create it,
+ * and we do that only if its name is our random `word`.
+ */
 function obstacleAt({ host, sites, word }: ProbeContext, path: string): string | undefined {
   const { machine, project } = sites;
   const { basename, dirname } = pathsOn(machine.platform);
@@ -183,7 +186,7 @@ export function sandboxArguments(launch: Resolution, searchPath: string): string
     for (const [dotCodex, level] of levels) projects[trustKey(platform, dirname(dotCodex))] = { [TRUST_LEVEL]: level };
     args.push('-c', `${PROJECTS_KEY}=${formatValue(projects)}`);
   }
-  // Blank the variables that the config sets, since NODE_OPTIONS or LD_PRELOAD could run other code.
+  // Override the config's variables with empty values, since NODE_OPTIONS or LD_PRELOAD could run other code.
   const names = namesAt(merged, VARIABLES_TABLE).filter((name) => name !== 'TMPDIR');
   const set = newTable(names.map((name) => [name, name === 'PATH' ? searchPath : '']));
   return names.length > 0 ? [...args, '-c', `${SHELL_ENVIRONMENT_POLICY}=${formatValue({ set })}`] : args;

@@ -17,9 +17,9 @@ export interface Block {
     | 'shell'
     | 'localhost'
     | 'sockets'
-    /** The command insists on /tmp, which is hidden once Unix sockets are allowed. Codex cannot mount a private one. */
+    /** The command needs the real /tmp, which `--allow sockets` hides. Codex cannot mount a private /tmp instead. */
     | 'tmp'
-    /** Codex sets NO_COLOR for every command. */
+    /** The command fails because of NO_COLOR, which Codex sets for every command. */
     | 'color'
     | 'host'
     | 'network';
@@ -29,7 +29,7 @@ export interface Block {
   offLimits?: string;
   /** True for a blind guess: nothing in the command's output points to this restriction. */
   isBlind?: boolean;
-  /** True if the restriction is lifted only to reveal the next error. It is put back if the command passes anyway. */
+  /** True if we lift the restriction only to reveal the next error. It is restored if the command can pass under it. */
   isStep?: boolean;
 }
 
@@ -75,7 +75,7 @@ export interface Findings {
   confirmed: Block[];
   /** The sandbox restrictions that the output points to, but that no run has confirmed. */
   suspected: Block[];
-  /** Whether the command passes once `confirmed` is lifted. If it passes with nothing lifted, it is flaky. */
+  /** Whether the command passes once `confirmed` is lifted. If so and `confirmed` is empty, the command is flaky. */
   passes: boolean;
   /** The command failed in the same way under every extra permission that might have helped. */
   isUnmoved: boolean;
@@ -86,7 +86,7 @@ export interface Findings {
 /** The most runs to spend on guesses, since a command's output can suggest any number of causes. */
 export const MAX_TRIALS = 12;
 
-/** Each of these permissions requires the ones before it. */
+/** Permissions that build on each other: `sockets` requires `localhost`, and `tmp` requires both. */
 export const LOCAL_STEPS: Block['kind'][] = ['localhost', 'sockets', 'tmp'];
 
 export const hasPassed = ({ exitCode, lostOutput }: Attempt): boolean => exitCode === 0 && !lostOutput;
@@ -137,7 +137,8 @@ async function onlyNeeded(runner: TrialRunner, passed: Trial, failed: Trial[], c
   const doubtful = without(certain, needed).toReversed();
   for (const block of doubtful.sort((a, b) => doubtOf(b) - doubtOf(a))) {
     const rest = without([block], needed);
-    // Skip the rerun if a run without this permission has failed. For a blind guess, only a hang counts as proof.
+    // Skip the rerun if the command already failed without this permission. If the permission was a blind guess, that
+    // earlier run counts only if it hung.
     const isKnownToFail = failed.some(
       ({ lifted, exitCode }) => without(lifted, rest).length === 0 && (!block.isBlind || exitCode === null),
     );
@@ -147,14 +148,15 @@ async function onlyNeeded(runner: TrialRunner, passed: Trial, failed: Trial[], c
     );
     if (isKnownToFail || isBuiltOn) continue;
     const trial = await runner.run(rest);
-    // The rerun may pass only due to a cached download. So keep a well-founded permission unless its error returns.
+    // The rerun may pass only because an earlier run cached a download. So drop the permission only if it was a
+    // doubtful guess, if it served only to reveal the next error, or if its error is back in the output.
     const didNoWork = doubtOf(block) > 0 || block.isStep || includesBlock(signsIn(runner, trial), block);
     if (hasPassed(trial) && didNoWork) needed = rest;
   }
   return needed;
 }
 
-/** The restrictions to lift in the next run: the first guess that is permitted and has not been tried in full. */
+/** Picks the restrictions to lift next: the first guess with a restriction that we may lift and have not yet tried. */
 async function nextStep(runner: TrialRunner, latest: Trial, tried: Block[], declined: Block[]): Promise<Block[]> {
   for (const guess of runner.guessesFor(latest)) {
     const open = without([...latest.lifted, ...declined], guess);
@@ -197,14 +199,15 @@ export async function findBlocks(runner: TrialRunner, first: Trial, given: Block
     if (endsHang) helped.push(...without(helped, step));
     if (fresh.length > 0 && step.length === 1) certain.push(...cleared);
 
-    // Keep a blind guess only if it revealed new errors. Allowing Unix sockets does not count: it can cause errors.
+    // Keep a blind guess lifted only if it ended a hang or revealed new errors. New errors do not count after allowing
+    // Unix sockets, since that permission can itself cause them.
     const isLead = endsHang || (fresh.length > 0 && !includesBlock(step, { kind: 'sockets' }));
     if (isLead || step === given || step.some(({ isBlind }) => !isBlind)) last = trial;
-    // Once the command gets further, guesses with no evidence that did not help before are worth another try.
+    // Once the command gets further, try the blind guesses again: they may fix the new error.
     if (last === trial && fresh.length > 0) tried = tried.filter(({ isBlind }) => !isBlind);
     step = failed.length > MAX_TRIALS ? [] : await nextStep(runner, last, tried, declined);
   }
-  // Rule out each restriction that we already tried lifting. Hidden files stay suspect: they may still be hidden.
+  // Stop suspecting a restriction that we already tried lifting, except for a hidden file, which may still be hidden.
   const ruledOut = tried.filter(({ kind }) => kind !== 'hidden');
   return {
     // Access to the real /tmp lets a command escape the sandbox, so it is confirmed only if the command passes.

@@ -59,7 +59,7 @@ function select(start: TickSite, base: AccessBase, { writable = [] }: AccessChoi
   return edited(site, selectionEdits(site, base));
 }
 
-/** Why Codex cannot provide the `wanted` options. `selected` is the same file before we added a permission profile. */
+/** Lists why Codex cannot provide the `wanted` options. `selected` is `site` before we added a permission profile. */
 function conflictsOf(site: TickSite, selected: TickSite, wanted: TickWords): Conflict[] {
   const { system, name, sandboxed, cappedBy } = selected.given.access;
   const isShared = isProjectFile(site.setup, site.file);
@@ -166,14 +166,17 @@ function readLimitsBelow(site: TickSite): PathRule[] {
   const below = belowSite(site).access;
   if (below.system !== DEFAULT_PERMISSIONS) return [];
   if (readsAll(below)) return denyRules(below);
-  // Drop the rules that keep `.git` and the like read-only. Nothing is writable anyway, and a rule for a folder that
-  // exists only briefly can stop the sandbox.
+  // Drop the rules that keep folders such as `.git` read-only. Nothing is writable here anyway, and the sandbox can
+  // fail on a rule for a folder that exists only briefly.
   return below.rules
     .filter((rule) => !isGuard(below, rule))
     .map((rule): PathRule => (rule.grant === 'write' ? { ...rule, grant: 'read' } : rule));
 }
 
-/** Adds the lower layers' read limits. If those list the readable paths, drops `extends`: `:read-only` reads all. */
+/**
+ * Copies the lower layers' read limits into the permission profile. If the limits are a list of readable paths,
+ * `extends` is removed too, since the `:read-only` parent would make everything readable.
+ */
 function withReadLimits(site: TickSite, limits: PathRule[]): TickSite {
   if (limits.length === 0) return site;
   const parent = readsAll(belowSite(site).access) ? [] : removalsOf([[...(site.profile ?? []), 'extends']]);
@@ -190,11 +193,11 @@ function withoutSpareProfile(site: TickSite, selected: TickSite): TickSite {
   return edited(site, [{ op: 'remove', path: site.profile ?? [] }, setOrRemove([DEFAULT_PERMISSIONS], selection)]);
 }
 
-/** The fewest edits that turn `before` into `site.data`. `sandbox_mode` and `default_permissions` reuse one line. */
+/** The fewest edits that turn `before` into `site.data`. If the key that selects access changes, it keeps its line. */
 function editsTo(before: TomlTable, site: TickSite): Edit[] {
   const [from, to] = [before, site.data].map((data) => SELECTORS.find((key) => data[key] !== undefined));
   const moves: Edit[] = from && to && before[to] === undefined ? [{ op: 'move', from: [from], to: [to] }] : [];
-  // Codex will not start if `[permissions]` defines profiles and the config selects no access.
+  // Comment out `[permissions]` if no access is selected any more, since Codex would then refuse to start.
   const isStranded = to !== from && site.data[PERMISSIONS_KEY] !== undefined && site.given.access.system === 'default';
   return [
     ...moves,

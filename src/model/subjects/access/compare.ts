@@ -28,12 +28,12 @@ const KEYS = [...ACCESS_KEYS.map((key) => [key]), PROXY_FEATURE, LANDLOCK];
 
 export const isAccessKey = (path: KeyPath): boolean => KEYS.some((key) => startsWith(path, key));
 
-/** Comparing these values shows whether a save changes access. Trusting a project changes none of them. */
+/** Extracts the access settings, to tell whether a save changes them. Trusting a project leaves them unchanged. */
 export function accessKeysOf({ merged, access }: Resolution): TomlTable {
   return { winner: access.system, values: KEYS.map((key) => valueAt(merged, key) ?? []) };
 }
 
-/** Placeholder paths for the project and the temp folder, so that a comparison holds for any project. */
+/** Placeholder paths for the project and the temp folder, so that a comparison is valid for any project. */
 function anySites(machine: Machine): Sites {
   return { ...inAnyProject(machine), tmpdir: resolvePath(machine, '/', ':tmpdir') };
 }
@@ -45,7 +45,7 @@ function nameOf(path: string, { machine, project, tmpdir }: Sites): string {
   return path === '/' ? 'everything' : shortPath(machine, path);
 }
 
-/** The deny rules of `before` that no longer hold in `after`. */
+/** The deny rules of `before` whose paths `after` leaves readable, in whole or in part. */
 export function lostDenials(before: SandboxPolicy, after: SandboxPolicy, machine: Machine): PathRule[] {
   const sites = anySites(machine);
   const shallower = (after.globDepth ?? Infinity) < (before.globDepth ?? 0);
@@ -69,7 +69,7 @@ function newlyGranted(grant: Grant, before: SandboxPolicy, after: SandboxPolicy,
   return [...unplaced, ...placed.map((path) => nameOf(path, sites))];
 }
 
-/** Reports wider network access. The effect's `before` is true if the network was on. Its `after` lists new hosts. */
+/** Reports wider network access. In the effect, `before` is true if the network was on, and `after` lists new hosts. */
 function moreNetwork(before: SandboxPolicy, { network, domains }: SandboxPolicy): Effect[] {
   if (!network || domains?.allowed.length === 0 || (before.network && !before.domains)) return [];
   const { allowed = [], denied = [] } = (before.network && before.domains) || {};
@@ -131,7 +131,10 @@ function inForceIn(resolution: Resolution): (key: string[]) => boolean {
   };
 }
 
-/** Reports changes to access settings that are not in use yet. Selecting them later would not ask for consent. */
+/**
+ * Reports changes to access settings that are not in use, such as an unselected permission profile. We ask for consent
+ * here because nothing would ask when the settings are selected later.
+ */
 export function compareIdleAccess(before: Resolution, after: Resolution, resolutions: readonly Resolution[]): Effect[] {
   const changed = ACCESS_KEYS.flatMap((key) => changedKeys(before.merged[key], after.merged[key], [key])).filter(
     ({ key, after: value }) => value !== undefined && factsAt(key).combined,

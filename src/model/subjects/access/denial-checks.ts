@@ -72,7 +72,7 @@ function selectDenying({ file, given }: FileView, base: string, denials: PathRul
 export function madeReadOnly({ resolutions }: CheckInput, view: FileView): Edit[] {
   const { file, given } = view;
   const { access, setup } = given;
-  // A project's file inherits different access under each profile, so collect the deny rules of all of them.
+  // A project's file can inherit different access under each `--profile`, so collect every profile's deny rules.
   const inherits = isProjectFile(setup, file.path) && access.selections[0]?.file !== file.path;
   if (!inherits && access.system !== 'default' && nearestMode(access) === 'read-only' && !access.network) return [];
   const stacks = inherits ? resolutions.filter(({ layers }) => layers.some((layer) => layer.file === file)) : [given];
@@ -92,7 +92,7 @@ function droppedDenials(view: FileView, { setup }: CheckInput): Remark<'unprotec
   const below = resolveBelow(setup, file.path).access;
   const lost = lostDenials(below, access, setup.machine);
   const isProject = isProjectFile(setup, file.path);
-  // Warn if a project exposes the home folder. If the user's own profile does, that is the user's choice.
+  // Warn of an exposed home folder only in a project's file. In a profile, the user chose to expose it.
   const losesHome = isProject && isHomeHidden(below, setup.machine) && !isHomeHidden(access, setup.machine);
   const names = [...(losesHome ? ['your home folder'] : []), ...nameRules(lost, setup.machine)];
   if (names.length === 0) return;
@@ -111,7 +111,7 @@ function droppedDenials(view: FileView, { setup }: CheckInput): Remark<'unprotec
   };
 }
 
-/** Reports the .env pattern that guides recommend, since it misses `.env.local`, unless another rule covers that. */
+/** Warns that the `.env` deny pattern which guides recommend misses `.env.local`, unless another rule hides it. */
 function weakEnvPattern(launch: Resolution): Remark | undefined {
   const rule = profileSettings(launch).find(({ path }) => path.at(-1) === '**/*.env');
   const denied = denyRules(launch.access).map(({ path }) => path);
@@ -120,7 +120,7 @@ function weakEnvPattern(launch: Resolution): Remark | undefined {
   return { path: rule.path.slice(0, -1), message: '"**/*.env" leaves files such as .env.local readable.', remedy };
 }
 
-/** Why Codex cannot enforce the deny rules. Neither loading the config nor starting the sandbox shows this. */
+/** Finds why Codex cannot enforce the deny rules. Loading the config or starting the sandbox would not reveal it. */
 export function denialObstacle({ access, setup }: Resolution, cwd: string): WindowsObstacle | undefined {
   const { machine } = setup;
   const hasPatterns = denyRules(access).some(({ path, inRoots }) => inRoots && isGlob(path));

@@ -39,7 +39,7 @@ const AT_HOME = 'Started here, Codex takes your whole home folder for the projec
 export const TRUSTS_UNASKED =
   'An editor then trusts any project that you open, unasked, and runs the servers that it names.';
 
-/** Whether editors will trust any project without asking. They do if the user's config selects write access. */
+/** Whether Codex in an editor trusts any project without asking, as it does if config.toml selects write access. */
 export function trustsUnasked({ access }: Resolution): boolean {
   return access.selections[0]?.layer === 'user' && (writesProject(access) || !access.sandboxed);
 }
@@ -62,7 +62,7 @@ function describeHidden(sandbox: SandboxPolicy, machine: Machine): string {
   ].join('; ');
 }
 
-/** Whether a rule only keeps a folder such as `.git` read-only, inside a project that commands can read anyway. */
+/** Whether a rule's only purpose is to keep a folder such as `.git` read-only inside a readable project. */
 export const isGuard = (sandbox: SandboxPolicy, { path, inRoots, grant }: PathRule): boolean =>
   readsProject(sandbox) && inRoots && grant === 'read' && GUARDED_FOLDERS.includes(path);
 

@@ -27,7 +27,7 @@ import { isLinux, siteOf } from './ticks/tick.ts';
 /** Host-list keys that Codex ignores, each mapped to the equivalent value in Codex's `domains` table. */
 const LISTS = { allowed_domains: 'allow', denied_domains: 'deny' };
 
-/** Every value that the config sets for the network proxy's option `key`. Codex uses the first. */
+/** Every value that the config sets for the network proxy's option `key`. Codex obeys the first value in the list. */
 const proxyOptions = (launch: Resolution, key: string): Leaf[] =>
   proxyTables(launch).flatMap((table) => leavesMatching(valueAt(launch.merged, table), [key], table));
 

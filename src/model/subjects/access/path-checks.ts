@@ -154,7 +154,7 @@ function unreadableServer({ setup }: CheckInput): Fault[] {
   return [{ ...atTop(launch, table), message, remedy: `Add "${folder}" = "read".`, fixes: [fix], restsOn: 'machine' }];
 }
 
-/** The command rules that expose the hidden home folder. Omits `--allow commit`, which has its own warning. */
+/** The rules that let a command read the hidden home folder. Omits `--allow commit`, which has a warning of its own. */
 export function rulesUncovering(launch: Resolution): Rule[] {
   if (!isHomeHidden(launch.access, launch.setup.machine)) return [];
   return unsandboxedRules(launch).filter((rule) => !isCommitRule(rule));

@@ -36,7 +36,7 @@ const LABELS = {
 const idOf = ({ system, name }: { system: string; name?: string } = CODEX_DEFAULT): string =>
   system === 'default' ? 'unset' : `${system} ${name}`;
 
-/** The id of the access that the user has chosen in the wizard so far, or else of the file's current access. */
+/** The row id of the access chosen so far in the wizard. If none is chosen, the id of the file's current access. */
 function standingId({ given, setup, file }: Target): string {
   const site = siteOf(setup, file);
   return idOf(given.access?.base ?? baseOfMade(site) ?? site.given.access);
@@ -71,7 +71,7 @@ function unsetRow(screen: AccessScreen): AccessRow {
   return isUsual ? row(screen, 'Edit projects that I trust', choice, 'recommended') : row(screen, unsetLabel, choice);
 }
 
-/** Makes choosing a row open the checklist of access options. Choosing the current access again keeps its options. */
+/** Wraps a row so that it opens the checklist of access options. The row for the current access keeps its options. */
 function thenTicks(screen: AccessScreen, option: AccessRow): AccessRow {
   const answers = () => (option.id === standingId(screen) ? undefined : option.choose('').answers);
   return { ...option, choose: () => ({ answers: answers(), next: accessQuestion(screen, askTicks) }) };

@@ -27,7 +27,7 @@ const settingsAt = ({ merged }: Resolution, table: string[]): Leaf[] => leavesOf
 export const profileSettings = (launch: Resolution): Leaf[] =>
   selectedChain(launch).flatMap((name) => settingsAt(launch, [PERMISSIONS_KEY, name]));
 
-/** Finds write grants on a single file. Such a grant crashes the Linux sandbox and litters the project. */
+/** Finds write rules that name a file, not a folder. They crash the Linux sandbox and litter the project. */
 export function grantsOnFiles(launch: Resolution): { path: KeyPath; message: string; remedy: string }[] {
   const { access, setup } = launch;
   const { machine, computer } = setup;
@@ -57,7 +57,7 @@ export function sandboxCall(launch: Resolution): string[] {
   return ['sandbox', '-c', `${SANDBOX_MODE}="${nearestMode(access)}"`];
 }
 
-/** Extracts only the access settings, so that no other setting can run a program or fail when we test them. */
+/** Builds a config with only the access settings, so that no other setting runs a program or fails the sandbox test. */
 export function accessAlone(launch: Resolution): TomlTable {
   const { access } = launch;
   const selector: Leaf =
@@ -71,13 +71,13 @@ export function accessAlone(launch: Resolution): TomlTable {
   return applyToData({}, edits);
 }
 
-/** Swaps in plain workspace-write access. If the sandbox fails even then, the config is not the cause. */
+/** Swaps the user's access for plain `workspace-write`. If the sandbox still fails, the config is not the cause. */
 export function plainWorkspace(launch: Resolution): Resolution {
   const access = { ...launch.access, ...sandboxModePolicy('workspace-write', {}), system: 'default' } as const;
   return { ...launch, merged: {}, access };
 }
 
-/** A shell line to test the sandbox. On macOS, with reads limited, it also checks that git and Node start. */
+/** A shell line that tests the sandbox. On macOS, if reading is restricted, it also checks that git and Node start. */
 export function sandboxTrial({ access, setup: { machine, computer } }: Resolution): string {
   const isDue = machine.platform === 'darwin' && !readsAll(access);
   const lines = Object.entries(isDue ? { git: 'git --version', node: 'node -e "require(\'crypto\')"' } : {});

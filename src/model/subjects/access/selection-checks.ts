@@ -118,7 +118,7 @@ function bothSelectors({ file, given }: FileView, { listEffects }: CheckInput): 
   return { ...found, impact: 'unprotected', message: `${wins}, so ${wider}.`, fixes: [fix] };
 }
 
-/** Reports `[sandbox_workspace_write]` if a permission profile overrides it. We keep it: `codex --sandbox` reads it. */
+/** Reports an overridden `[sandbox_workspace_write]`. No fix removes the table, since `codex --sandbox` reads it. */
 function idleOptions({ file, given }: FileView, { resolutions }: CheckInput): Remark | [] {
   const path = [SANDBOX_WORKSPACE_WRITE];
   const options = valueAt(file.doc.data, path);

@@ -16,7 +16,7 @@ import { asSeenBy, profileIn, type TickSite } from './ticks/tick.ts';
 
 export const profileBase = (name: string): AccessBase => ({ system: DEFAULT_PERMISSIONS, name });
 
-/** The permission profiles that `file` can select: its own, and those of lower layers and of the policy. */
+/** The permission profiles that `file` can select: its own, and those in lower layers and `requirements.toml`. */
 export function visibleProfiles(setup: Setup, file: string): TomlTable {
   const { merged } = resolveUpTo(asSeenBy(setup, file), file);
   const entries = [setup.requirements.doc.data, merged].flatMap((data) => entriesAt(data, [PERMISSIONS_KEY]));
@@ -92,7 +92,7 @@ export function defaultWindowsSandbox(setup: Setup, file: string): WindowsSandbo
   return resolveUpTo(setup, file).access.windowsSandbox === 'none' ? 'unelevated' : undefined;
 }
 
-/** Any answer about access also selects a Windows sandbox, since the access would not hold without one. */
+/** Saves the chosen Windows sandbox. Choosing access also sets a default one, which Codex needs to enforce access. */
 export function windowsSandboxEdits(setup: Setup, file: string, { windowsSandbox, access }: FileAnswers): Edit[] {
   const value = windowsSandbox ?? (access && defaultWindowsSandbox(setup, file));
   return value ? [{ op: 'set', path: WINDOWS_SANDBOX_KEY, value }] : [];

@@ -17,7 +17,7 @@ const answeredWords = ({ setup, file, given }: Target): TickWords => wordsIn(sit
 /** Updates the answer so that exactly the `wanted` access options are on. Unchanged ones are not rewritten. */
 function withTicks(screen: AccessScreen, wanted: TickWords): AccessChoice {
   const present = answeredWords(screen);
-  // Treat the open network as off, so that choosing both hosts and the whole network is reported as a conflict.
+  // If hosts are wanted, pretend that `--network` is off. Keeping it checked then counts as a new, conflicting choice.
   if (wanted.host.length > 0) present.network = [];
   const clears = FLAGS.filter((flag) => missingFrom(wanted[flag], present[flag]).length > 0);
   const added = wordsBy((tick) =>

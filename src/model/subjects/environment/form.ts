@@ -43,7 +43,7 @@ export const VARIABLES_ITEM: FormItem = listItem({
 const excludedIn = (data: TomlTable): string[] =>
   entriesAt(data, FILTERS_TABLE).flatMap(([pattern, action]) => (action === 'exclude' ? pattern : []));
 
-/** Makes the row for `exclude` edit the `filters` table if the config has one, since Codex refuses the two together. */
+/** If the config has a `filters` table, the form's `exclude` row edits that table: Codex refuses both together. */
 export function excludeItemForFilters(item: FormItem, { merged }: FormFile): FormItem {
   if (item.key !== `${SHELL_ENVIRONMENT_POLICY}.exclude` || valueAt(merged, FILTERS_TABLE) === undefined) return item;
   const ask: FormItem['ask'] = (scope, back) => {

@@ -178,7 +178,7 @@ export function variableNamedBy(text: string): string | undefined {
 
 export const withTilde = (path: string): string => path.replace(/^\$(HOME|\{HOME\})(?=\/|$)/, '~');
 
-/** Checks that settings like `env_key` hold a variable's name. The line is never shown: it may be a secret. */
+/** Checks that settings like `env_key` hold a variable's name. The finding hides the line, which may hold a secret. */
 const VARIABLE_NAME = defineCheck('variable-name', 'ignored', {
   stage: 'late',
   codexDoes: `Finds no value when \`${ENV_KEY}\`, \`${BEARER_TOKEN_ENV_VAR}\` or \`${ENV_HTTP_HEADERS}\` holds no variable's name`,

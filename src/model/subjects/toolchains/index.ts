@@ -29,7 +29,7 @@ const partsOf = (path: string | undefined): string[] => path?.split(/[\\/]/) ?? 
 
 export const isOldCaches = (path: string): boolean => partsOf(path).at(-1) === OLD_CACHES_NAME;
 
-/** The variables that redirect a toolchain's caches at `stage`. Each stage includes the stages before it. */
+/** The variables that redirect a toolchain's caches. `localhost` includes `builds`, and `downloads` includes both. */
 function movedBy({ builds, localhost, downloads }: Toolchain, stage: CacheStage): Variables {
   return { ...builds, ...(stage !== 'builds' && localhost), ...(stage === 'downloads' && downloads) };
 }
@@ -75,7 +75,7 @@ export function oldStateGuards(data: TomlTable): KeyPath[] {
   });
 }
 
-/** Finds the filesystem grants that codex-setup 0.2.0 wrote for its cache folder. */
+/** Finds the filesystem rules and writable roots that codex-setup 0.2.0 wrote for its cache folder. */
 export function oldCacheGrants(data: TomlTable): KeyPath[] {
   const listed = stringsAt(data, WRITABLE_ROOTS_KEY);
   const keyOf = (index: number): KeyPath => (listed.length > 1 ? [...WRITABLE_ROOTS_KEY, index] : WRITABLE_ROOTS_KEY);

@@ -18,7 +18,7 @@ export const OWN_PREFIX = 'CODEX_SETUP_OWN_';
  */
 export const NETWORK_VARIABLE = 'CODEX_SETUP_NETWORK';
 
-/** Variables that list the allowed hosts. There are two, so that a project's list cannot replace the user's. */
+/** The variables that list the allowed hosts. A project has a separate one, so that it cannot replace the user's. */
 export const HOSTS_VARIABLES = { own: 'CODEX_SETUP_HOSTS', project: 'CODEX_SETUP_PROJECT_HOSTS' };
 
 /** `--allow caches` sets this variable. Our shell start-up script moves build caches only if it is set. */

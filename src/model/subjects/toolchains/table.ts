@@ -10,7 +10,7 @@ export type CacheStage = 'builds' | 'localhost' | 'downloads';
 export interface Toolchain {
   /** The id also names the toolchain's folder among the sandbox's caches. */
   id: string;
-  /** The toolchain's programs. The machine has the toolchain if the first is on the PATH. */
+  /** The toolchain's programs. It counts as installed if the first program is on the PATH. */
   programs: string[];
   /** Files that show that a project uses the toolchain. */
   markers: string[];
@@ -22,15 +22,15 @@ export interface Toolchain {
   downloads?: Variables;
   /** The default registry's host, and the variable and config files (as shell words) that can override it. */
   source?: { host: string; variable?: string; files: string };
-  /** Variables that switch off update checks and telemetry, for which Codex's proxy would kill the whole command. */
+  /** Variables that switch off update checks and telemetry. Codex's proxy kills a command that calls such hosts. */
   quiet?: Variables;
   /** Shell code for our start-up script, used in place of a stage's variables. Windows still uses the variables. */
   shell?: Partial<Record<CacheStage, string>>;
-  /** A variable that we never override if the user has set it, since it holds other options too: MAVEN_ARGS. */
+  /** A variable that we leave alone if the user has set it, such as MAVEN_ARGS, which holds other options too. */
   keeps?: string;
-  /** A shell command that succeeds if the build cache is read-only. A Go build shows that only after an edit. */
+  /** A shell command that succeeds if the build cache is read-only. Go builds fail on that only after a source edit. */
   readOnlyCache?: string;
-  /** The paths that the toolchain reads when the home folder is hidden. None of them may hold a login. */
+  /** The paths that must stay readable when the home folder is hidden. None of them may hold credentials. */
   reads: string[];
   /** A command that prints the toolchain's registry URLs. `within` selects the relevant part of its output. */
   registries?: { command: string[]; within?: RegExp };
@@ -74,7 +74,7 @@ const GRADLE_HOME = `if [ ! -w "\${GRADLE_USER_HOME-}" ]; then
   done
 fi`;
 
-/** Yarn 1 ignores a read-only cache and uses one in the temp folder. This links the user's packages into it. */
+/** Shell code that links the user's packages into the temp cache that Yarn 1 uses when its own cache is read-only. */
 const YARN_CACHE = `yarn() {
   for codex_found in "\${XDG_CACHE_HOME:-$HOME/.cache}/yarn" ~/Library/Caches/Yarn; do
     [ ! -d "$codex_found/v6" ] || codex_link "$codex_found/v6" "\${TMPDIR:-/tmp}/.yarn-cache-$UID/v6" -name 'npm-*'

@@ -19,7 +19,7 @@ function decidingKeys({ machine, user }: Setup, project: Project): string[] {
   return [...new Set(folders.flatMap((folder) => trustKeysFor(machine.platform, user.doc.data, folder)))];
 }
 
-/** Sets a project's trust. If access hides the home folder, this also makes the project readable or hidden. */
+/** Sets a project's trust. With `--hide home` on, it also makes the project readable if trusted, or hidden if not. */
 export function trustChanges(setup: Setup, project: Project, level: TrustLevel): KeyChange[] {
   return [...trustEntryChanges(setup, project, level), ...readableChanges(setup, project, level === 'trusted')];
 }

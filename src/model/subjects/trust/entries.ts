@@ -38,7 +38,7 @@ export function trustEntries(data: TomlTable, machine: Machine, host: Host): Tru
   return isTable(data[PROJECTS_KEY]) ? [...judgedEntries(data[PROJECTS_KEY], machine, host)] : [];
 }
 
-/** The result is cached: each entry costs a look at the disk, and a repair runs the checks again after every round. */
+/** Judges each trust entry. The result is cached, since each entry needs disk access and a repair reruns the checks. */
 const judgedEntries = memoize((projects: TomlTable, machine: Machine, host: Host): TrustEntry[] => {
   const { platform } = machine;
   // Cache by parent folder, since thousands of entries can share a few parents.

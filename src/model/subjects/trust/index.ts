@@ -24,7 +24,7 @@ export {
 } from './changes.ts';
 export { canBePruned, trustEntries } from './entries.ts';
 
-/** Reports settings that Codex refuses to take from a project. Moving them for the user would be unsafe. */
+/** Reports settings that Codex ignores in a project's file. No fix moves them to the user's config: that is unsafe. */
 const BARRED_KEY = defineCheck('barred-key', 'ignored', {
   stage: 'early',
   codexDoes: "Drops `notify`, providers and the like from a project's file",
@@ -89,7 +89,7 @@ const TRUST_KEY = defineCheck('trust-key', 'ignored', {
   ),
 });
 
-/** Reports a trusted folder that holds untrusted repositories. Inside one of them it is a warning, else a note. */
+/** Reports a trusted folder that holds untrusted repositories. It is a warning if we run in one, otherwise a note. */
 const TRUST_PARENT = defineCheck('trust-parent', ['ignored', 'advice'], {
   stage: 'doctor',
   codexDoes: "Does not extend a folder's trust to repositories below it",

@@ -25,7 +25,7 @@ const WORDS = {
 
 /** We allow commits by a command rule. Making `.git` writable would fail in a subfolder or linked worktree. */
 const COMMAND = 'git add|commit';
-/** Also allowed, because models write `git commit && git status`, and every command in a line needs a rule. */
+/** We allow these read-only commands too: models write `git commit && git status`, and each part needs a rule. */
 const LOOKS = ['git status|log', 'git diff --cached|--staged'];
 const COMMIT_SET: RuleSet = { ...WORDS, decision: 'allow', commands: [COMMAND, ...LOOKS] };
 

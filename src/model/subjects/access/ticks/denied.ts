@@ -24,7 +24,7 @@ const TRAPS: [spelling: RegExp, remedy: string][] = [
   [/[{}]/, 'Give one pattern for each name in the braces.'],
 ];
 
-/** Turns a `--deny` value into paths to deny. Globs match only files, so a glob for folders is repeated with `/**`. */
+/** Turns a `--deny` value into paths. Globs match only files, so a glob for folders gets a copy ending in `/**`. */
 export function deniedPaths(typed: string, machine: Machine): string[] {
   // Turn the home folder back into `~` after the shell expanded it, so that the file works for other people.
   const plain = shortPath(machine, typed)
@@ -42,7 +42,7 @@ export function deniedPaths(typed: string, machine: Machine): string[] {
   return isGlob(path) && mayBeFolder ? [path, `${path}/**`] : [path];
 }
 
-/** Spells a denied path for `--deny`: `*.pem` becomes `./*.pem`, since a bare pattern means any depth. */
+/** Spells a denied path for `--deny`. `*.pem` becomes `./*.pem`, since `--deny '*.pem'` would match at any depth. */
 export const asTyped = (path: string): string => (isGlob(path) && !/\/|\*\*/.test(path) ? `./${path}` : path);
 
 /** The paths that the file's permission profile denies, other than those of `--hide env-files`. */

@@ -28,12 +28,12 @@ export function hasDeepEnvPatterns(profile: TomlTable): boolean {
   return DEEP_ENV_PATTERNS.every((pattern) => paths.includes(pattern));
 }
 
-/** The deny rules for a project: each pattern that hides no tracked file, and a rule for each untracked .env file. */
+/** Builds deny rules for the untracked .env files, plus each of `ENV_PATTERNS` that hides no tracked file. */
 function wantedRules(setup: Setup, file: string, envFiles: readonly ProjectFile[]): PathRule[] {
   const { machine, project } = setup;
   const { dirname, basename, relative, sep } = pathsOn(machine.platform);
   const isAtTop = (path: string): boolean => [project.cwd, project.root].includes(dirname(path));
-  // On macOS a pattern hides a folder too, and Python's virtual environment is often called `.env`.
+  // On macOS a pattern also hides folders, so skip `[.]env` if `.env` is a folder, such as a Python environment.
   const hasEnvFolder = machine.platform === 'darwin' && setup.computer?.host.kindOf(`${project.cwd}/.env`) === 'folder';
   const patterns = ENV_PATTERNS.filter(
     (pattern) =>

@@ -7,13 +7,13 @@ import { shellLevelEdits } from '../../environment/index.ts';
 import { usesStartUpFile } from '../../toolchains/index.ts';
 import { missingFrom, switchTick, type TickSite } from './tick.ts';
 
-/** Secret names beyond Codex's KEY, SECRET and TOKEN. We avoid `*PASS*`, which would match BYPASS too. */
+/** Patterns for secret variables that Codex's KEY, SECRET and TOKEN filters miss. `*PASS*` would match BYPASS too. */
 const MORE_PATTERNS = ['*PASSWORD*', '*PASSWD*', '*PASSPHRASE*', '*CREDENTIAL*', '*_PASS', '*_PWD', '*_PAT'];
 
 export const hidesSecretVariables = (data: TomlTable): boolean => valueAt(data, PASSES_SECRETS) === false;
 
 function patternEdits({ data, given: { merged } }: TickSite, hides: boolean): Edit[] {
-  // Codex refuses an `exclude` list beside the newer `filters` table.
+  // If the config has the newer `filters` table, put the patterns there: Codex refuses an `exclude` list beside it.
   if (valueAt(merged, FILTERS_TABLE) !== undefined)
     return MORE_PATTERNS.map((pattern) => setOrRemove([...FILTERS_TABLE, pattern], hides ? 'exclude' : undefined));
   // An `exclude` list replaces the list of the layers below, so it has to repeat their patterns.

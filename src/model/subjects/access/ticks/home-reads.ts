@@ -16,7 +16,7 @@ const IN_MINIMAL = ['/bin', '/sbin', '/usr', '/etc', '/lib', '/lib64'];
 /** Software folders that Codex's `:minimal` omits. /nix is listed only in part, since it holds the daemon's socket. */
 const SYSTEM_FOLDERS = ['/opt', '/snap', '/nix/store', '/nix/var/nix/profiles', '/sys', '/home/linuxbrew'];
 
-/** On macOS, `:minimal` has only part of /usr, and none of the developer tools that git and Node load. */
+/** More folders to keep readable on macOS, where `:minimal` omits part of /usr and the tools that git and Node load. */
 const MAC_FOLDERS = [
   ...['/usr', '/Applications', '/System/Library', '/Library/Developer', '/Library/Frameworks', '/Library/Java'],
   ...['/private/etc', '/private/var/select', '/private/var/db/xcode_select_link'],
@@ -49,7 +49,7 @@ export function laterFolderRules(setup: Setup): PathRule[] {
     .map((path) => ({ path: shortPath(setup.machine, path), inRoots: false, grant: 'read' }));
 }
 
-/** The readable parts of a tool installed in the home folder. The rest, as in `~/.cargo`, can hold logins. */
+/** The parts of a tool's folder, such as `~/.cargo`, that stay readable. Other files there can hold credentials. */
 const INSTALLED_PARTS = [
   ...['bin', 'lib', 'libexec', 'include', 'conf', 'release', 'pkg', 'go.env', 'VERSION'],
   ...['src', 'codex-path', 'codex-resources'],
@@ -69,12 +69,12 @@ function installationOf({ computer, machine }: Setup, program: string): string[]
   return INSTALLED_PARTS.map((part) => join(prefix, part));
 }
 
-/** A project's checkouts. A linked worktree needs the main one too, which holds its history. */
+/** A repository's main checkout and linked worktrees. A worktree keeps its history in the main checkout. */
 export function checkoutsOf(computer: Setup['computer'], { repository }: Project): string[] {
   return repository ? [repository, ...(computer?.host.worktreesOf(repository) ?? [])] : [];
 }
 
-/** Limits the readable repositories, since each adds a mount to every command. `codex-setup trust` may exceed it. */
+/** Caps how many repositories `--hide home` keeps readable, as each costs a mount per command. `trust` can add more. */
 const MAX_REPOSITORIES = 200;
 
 /** Read rules for this project and the latest trusted repositories. They are cached, since every preview needs them. */

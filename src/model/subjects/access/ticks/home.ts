@@ -41,8 +41,8 @@ const CLONE_MARKER = '.git/HEAD';
 const isWorktreeMarker = (marker: string): boolean => /^\.\.\/[^/]+\/\.git$/.test(marker);
 
 /**
- * Edits `project_root_markers`. With reads limited, Codex mistakes an empty `.git` that its sandbox creates for the
- * project's root, and misses AGENTS.md. The new markers match only a real clone or worktree.
+ * Makes `project_root_markers` match only a real clone or worktree, or undoes that if `project` is undefined. With the
+ * home folder hidden, Codex would take an empty `.git` that its sandbox creates for the root, and miss AGENTS.md.
  */
 function rootMarkerEdits(setup: Setup, data: TomlTable, project: Project | undefined): Edit[] {
   const old = valueAt(data, MARKERS) === undefined ? ['.git'] : stringsAt(data, MARKERS);

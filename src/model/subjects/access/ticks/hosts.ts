@@ -11,7 +11,7 @@ export function hostName(typed: string): string {
   const name = typed.toLowerCase().replace(/\.$/, '');
   if (NAME.test(name) || name === '::1') return name;
   if (/^\*+$/.test(name)) throw new UsageFailure('A host cannot be "*".', 'Use --network to allow every host.');
-  // An address can hold a password, so it is not repeated.
+  // Leave the typed text out of the message, since a URL can contain a password.
   const remedy = 'For example: example.com, or *.example.com for the hosts below it.';
   throw new UsageFailure('A host is a name alone, with no scheme, port or path.', remedy);
 }

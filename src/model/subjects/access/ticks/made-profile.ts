@@ -15,7 +15,7 @@ export function madeProfile(parent: string, isPrivate = false): TomlTable {
 
 export const PROJECT_EDIT_PROFILE = { description: 'Edit the project, keep .env files unreadable', extends: WORKSPACE };
 
-/** Whether we made a permission profile, going by its name or its description. Only such a profile is ever removed. */
+/** Whether codex-setup made a permission profile, judged by its name or description. We remove no other profile. */
 export function isMadeProfile(name: string, profile: TomlValue | undefined): boolean {
   const description = stringAt(profile, ['description']) ?? '';
   const isOurName = /^(my|team|private)-(workspace|read-only)(-\d+)?$/.test(name);

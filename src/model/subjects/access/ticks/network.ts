@@ -18,7 +18,7 @@ interface Network {
   hosts: string[];
 }
 
-/** The config tables that can hold allowed hosts and localhost. New settings are written to the first. */
+/** The tables that can hold the allowed hosts and `allow_local_binding`. New settings go in the first table. */
 function limitTables({ profile }: TickSite): string[][] {
   return profile ? [[...profile, 'network'], PROXY_FEATURE] : [PROXY_FEATURE];
 }
@@ -76,7 +76,8 @@ function variableEdits(site: TickSite, was: Network, next: Network): Edit[] {
   const quiet = (toolchains: typeof TOOLCHAINS): [string, string][] =>
     toolchains.flatMap((toolchain) => Object.entries(toolchain.quiet ?? {}));
   const hasHosts = next.hosts.length > 0;
-  // With localhost alone, our start-up script bypasses the proxy. But Windows and teammates may lack the script.
+  // If only localhost is allowed, our start-up script bypasses the proxy, so no command is killed. But Windows does not
+  // run the script, and teammates may not have it.
   const mayKill = hasHosts || (next.localhost && (isShared || setup.machine.platform === 'win32'));
   const taken = namesAt(given.merged, VARIABLES_TABLE).map((name) => name.toLowerCase());
   const added = quiet(mayKill ? findToolchains(setup) : []).filter(([name]) => !taken.includes(name.toLowerCase()));

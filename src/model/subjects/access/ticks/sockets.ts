@@ -63,8 +63,8 @@ export const SOCKETS_TICK = switchTick({
   turn: (site, on) => {
     const { setup, profile = [] } = site;
     const temp = hidesHome(profileIn(site)) && !isMac(site) ? TEMP_PATHS : [];
-    // Codex ignores a grant on a missing folder, so create the temp folder by writing a note in it. Never rewrite the
-    // note: a command may have replaced it.
+    // Codex ignores a write rule for a missing folder, so create the temp folder by writing an `.about` file in it.
+    // Never rewrite that file: a command may have replaced it.
     const folder = inCodexHome(setup.machine, OWN_TEMP_FOLDER);
     const isMissing = on && setup.computer?.host.kindOf(folder) === 'missing';
     const text = "The temp folder of Codex's commands. You can delete what is in it.\n";

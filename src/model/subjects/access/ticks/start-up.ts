@@ -14,7 +14,7 @@ import { TICKS, wordsOfTick } from './index.ts';
 import { networkIn } from './network.ts';
 import { profileIn, ruleChanges, siteOf, type TickSite } from './tick.ts';
 
-/** Installs or removes the script that bash and zsh run before each of Codex's commands, and its variables. */
+/** Installs or removes our shell start-up script and its variables. bash and zsh run it before each command. */
 export function startUpChanges(site: TickSite, on: boolean): Change[] {
   const { setup, file, data, given } = site;
   const paths = startUpPaths(setup.machine);

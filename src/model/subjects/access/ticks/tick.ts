@@ -25,7 +25,7 @@ export interface TickSite {
   changes: readonly Change[];
 }
 
-/** One reason why an access option could be impossible. It counts only if `applies` is true. */
+/** A reason to refuse an access option, with its remedy. The option is refused only if `applies` is true. */
 export type Conflict = [applies: boolean, message: string, remedy: string];
 
 /** A "tick" is one access option: a checkbox in the wizard, or a flag such as `--allow caches`. */
@@ -56,9 +56,9 @@ export interface Tick {
   };
   /** Other access options that this one needs. They are switched on together with it. */
   brings?(site: TickSite, wanted: TickWords): Partial<TickWords>;
-  /** The option's current values in a file: `[id]` if it is on, `[]` if it is off, or the items of its list. */
+  /** Returns `[id]` if the option is on in the file and `[]` if it is off. A list option returns its items. */
   read(site: TickSite): string[];
-  /** The changes that set the option's values to exactly `words`. If it is already on, it is refreshed. */
+  /** The changes that set the option's values to exactly `words`. An option that is already on is refreshed. */
   write(site: TickSite, words: string[]): Change[];
   conflicts?(site: TickSite, wanted: TickWords): Conflict[];
 }
@@ -123,13 +123,13 @@ export function ruleKey(profile: readonly string[], { path, inRoots }: PathRule)
 /** How deep a `**` pattern is matched. Deeper files stay readable, and Codex warns when no depth is given. */
 export const GLOB_DEPTH = 32n;
 
-/** The `glob_scan_max_depth` that the rules need. Without one, Codex scans the whole tree even for `*.pem`. */
+/** The `glob_scan_max_depth` that the rules need. If it is unset, Codex scans the whole tree even for `*.pem`. */
 export function depthFor(rules: readonly PathRule[]): bigint | undefined {
   if (rules.some(({ path }) => isGlob(path.replace(/\/[^/]*$|^[^/]*$/, '')))) return GLOB_DEPTH;
   return rules.some(({ path }) => isGlob(path)) ? 1n : undefined;
 }
 
-/** Adds and removes filesystem rules in the permission profile. Updates the glob depth, unless it is custom. */
+/** Adds and removes a permission profile's filesystem rules. Updates the glob depth unless the user chose it. */
 export function ruleChanges(site: TickSite, added: PathRule[], removed: PathRule[] = []): KeyChange[] {
   const { file, data, given, profile = [] } = site;
   const { rules, globDepth } = given.access;

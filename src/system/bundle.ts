@@ -64,7 +64,7 @@ export function readManifest(machine: Machine, folder: string): Manifest {
 
 export const NOT_TEXT = 'it cannot be read as UTF-8 text of up to 2 MiB';
 
-/** Reads a text file. A `#!` line marks it executable, since archives and Windows checkouts lose the executable bit. */
+/** Reads a text file. A `#!` script counts as executable, since archives and Windows checkouts lose the mode bit. */
 export function readBundleFile(path: string): ReturnType<BundleLoader> {
   if (host.kindOf(path) === 'missing' || host.kindOf(path) === 'folder') return undefined;
   const { text } = readSource(path);
@@ -72,7 +72,7 @@ export function readBundleFile(path: string): ReturnType<BundleLoader> {
   return { text, isExecutable: text.startsWith('#!') || (statSync(path).mode & 0o100) !== 0 };
 }
 
-/** Reads the files to export. Links are followed, as dotfile managers make them, unless they lead to a secret. */
+/** Reads the files to export. Follows symlinks, which dotfile managers create, but refuses a link to a private file. */
 export const homeLoader =
   (machine: Machine): BundleLoader =>
   (name, path) => {
@@ -89,10 +89,10 @@ export const homeLoader =
 
 export const hashOf = (text: string): string => createHash('sha256').update(text).digest('hex');
 
-/** Splits the record of applied files into parts, since codex-setup cannot save or undo a file over 2 MiB. */
+/** Splits `apply`'s record of what it copied into several files, since we cannot save or undo a file over 2 MiB. */
 const RECORD_PART = /.{1,500000}/gsu;
 
-/** Reads the files that `apply` last took from an exported folder. Looks the folder up by `id`, then by path. */
+/** Reads the record of which files `apply` last copied from an exported folder. Finds it by `id`, or else by path. */
 export function readApplied(machine: Machine, folder: string, id: string | undefined) {
   const start = join(stateFolder(machine.home), 'applied', hashOf(realTarget(machine.codexHome)).slice(0, 16));
   const parts: SourceFile[] = [];
@@ -106,7 +106,7 @@ export function readApplied(machine: Machine, folder: string, id: string | undef
   return {
     parts,
     files: own ? new Map(entriesAt(own, ['files']).map(([name, text]) => [name, String(text)])) : undefined,
-    /** Returns the writes that record `files` as applied. Save record and files together, so `undo` reverts both. */
+    /** Returns the writes that record `files` as applied. Include them in the same save, so `undo` reverts them too. */
     changesFor(files: ReadonlyMap<string, string>): Change[] {
       const record = { id, path, files: Object.fromEntries([...files].sort(([a], [b]) => (a < b ? -1 : 1))) };
       const all = own ? records.map((other) => (other === own ? record : other)) : [...records, record];

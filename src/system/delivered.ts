@@ -18,8 +18,8 @@ function deliveredFile(path: string, text: string): ConfigFile {
 }
 
 /**
- * Whether the cached cloud policy belongs to the signed-in account. Codex renews the cache on each run. So if the
- * login is newer than the cache's expiry, the cache is another account's. The login file's content is never read.
+ * Whether the cached cloud policy belongs to the signed-in account. Codex renews the cache on each run, so a cache that
+ * expired before `auth.json` was written is another account's. Only that file's timestamp is read.
  */
 function isSignedIn(codexHome: string, expires: number, configs: readonly ConfigFile[]): boolean {
   const login = statSync(join(codexHome, 'auth.json'), { throwIfNoEntry: false });
@@ -27,7 +27,7 @@ function isSignedIn(codexHome: string, expires: number, configs: readonly Config
   return configs.some(({ doc }) => (doc.data[CLI_AUTH_CREDENTIALS_STORE] ?? 'file') !== 'file');
 }
 
-/** Reads the workspace policy that Codex has cached. The user and account ids in that cache are not returned. */
+/** Reads Codex's cached copy of the config and limits that the user's organisation sets. Omits user and account ids. */
 export function readCloudPolicy({ codexHome }: Machine, configs: readonly ConfigFile[]): Delivered {
   const cache = join(codexHome, 'cloud-config-bundle-cache.json');
   // A cache that cannot be read is ignored, as Codex ignores it.
@@ -54,7 +54,7 @@ function readPreference(plist: string, key: string): string {
   return attempt(() => execaSync('/usr/bin/plutil', args, { timeout: 3000 }).stdout) ?? '';
 }
 
-/** The policy in these macOS property lists. Each key is taken from the first list that has it. */
+/** Reads the administrator's config and requirements from macOS property lists. The first list that has a key wins. */
 export function mdmPolicyIn(plists: readonly string[], read = readPreference): Delivered {
   const filesOf = (key: string): ConfigFile[] =>
     plists

@@ -45,7 +45,7 @@ function pointerIn(file: string): string | undefined {
   return target ? realPath(resolve(dirname(file), target.trim())) : undefined;
 }
 
-/** Finds the main checkout of a git worktree. Like Codex, it requires that the two point at each other. */
+/** Finds the main checkout of a git worktree. As in Codex, the worktree and the checkout must point at each other. */
 function mainCheckout(root: string): string | undefined {
   const dotGit = join(root, '.git');
   const record = kindOf(dotGit) === 'file' ? pointerIn(dotGit) : undefined;
@@ -63,7 +63,7 @@ export function gitFoldersOf(root: string): string[] {
   return own ? [own, ...[pointerIn(join(own, 'commondir')) ?? []].flat()] : [];
 }
 
-/** Whether a folder is a git checkout. Like Codex, it ignores an empty `.git`, which Codex's sandbox can create. */
+/** Whether a folder is a git checkout. As in Codex, an empty `.git` does not count, since the sandbox can make one. */
 export function holdsCheckout(folder: string): boolean {
   return kindOf(join(folder, '.git', 'HEAD')) === 'file' || kindOf(join(folder, '.git')) === 'file';
 }

@@ -21,7 +21,7 @@ export function readStart(path: string, count: number): FileStart | undefined {
   return { bytes: stats.size, start };
 }
 
-/** Reads each AGENTS.md from the project root down. In this search, Codex accepts even an empty `.git` as the root. */
+/** Reads each AGENTS.md from the project root down. Even an empty `.git` marks the root here, as it does in Codex. */
 export function loadInstructions(resolution: Resolution): Instructions {
   const { setup, profile } = resolution;
   const markers = rootMarkers(setup, profile);

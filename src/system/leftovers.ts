@@ -5,7 +5,7 @@ import { join } from 'node:path';
 import { attempt, errorCode } from './errors.ts';
 import { host } from './host.ts';
 
-/** Identifies this machine and container, since a process id means nothing outside them. */
+/** Identifies this machine and container in temporary names, since a process id can be checked only where it ran. */
 const HERE = createHash('sha256')
   .update(`${hostname()} ${attempt(() => readlinkSync('/proc/self/ns/pid'))}`)
   .digest('hex')
@@ -30,8 +30,8 @@ function hasEnded(pid: number): boolean {
 }
 
 /**
- * Removes the temporary files that killed runs left in a folder, and returns the names of those still in use. Also
- * removes any older than `maxAgeMs`, since the process id in its name may be another machine's or have been reused.
+ * Removes the temporary files that killed runs left in a folder, and returns the names of the files still in use. A
+ * file older than `maxAgeMs` is always removed, since the process id in its name may be reused or another machine's.
  */
 export function removeLeftovers(folder: string, maxAgeMs = AN_HOUR_MS): string[] {
   return host.namesIn(folder).filter((name) => {

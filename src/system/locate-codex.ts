@@ -41,7 +41,7 @@ function onPath(): CodexLocation | undefined {
   return packaged?.command === real ? packaged : { command };
 }
 
-/** Where the desktop app may keep Codex. On Windows a folder that starts with a dot is an unfinished update. */
+/** The paths where the desktop app may keep Codex. On Windows, skips dot folders, which hold unfinished updates. */
 function appBinaries(platform: NodeJS.Platform, home: string): string[] {
   if (platform === 'darwin') {
     return ['/', home].flatMap((top) =>

@@ -42,7 +42,7 @@ export function readSource(path: string): SourceFile {
     if (!stats.isFile() && !stats.isDirectory())
       throw new Failure('Cannot read it: it is a pipe or a device, not a file.', 'Put a plain file there.');
     if (stats.size > MAX_FILE_BYTES) return unreadable(path, tooLarge('it is larger than the limit of 2 MiB'));
-    // A file of size 0 is not opened, since files in /proc report that size and some of them never end.
+    // Treat a file of size 0 as empty without opening it. Files in /proc report that size, and some of them never end.
     if (stats.isFile() && stats.size === 0) return { path, text: '' };
     return { path, text: utf8.decode(retryWhileInUse(path, () => readFileSync(path))) };
   } catch (error) {

@@ -6,7 +6,7 @@ import { host, outputOf } from './host.ts';
 /** Keeps Corepack, Go and npm from downloading anything when they are asked for their settings. */
 const OFFLINE = { COREPACK_ENABLE_NETWORK: '0', GOTOOLCHAIN: 'local', npm_config_update_notifier: 'false' };
 
-/** Extracts the host names from the URLs in a package manager's output. `within` narrows the search. */
+/** Extracts the host names from the URLs in a package manager's output. Only the part matching `within` is searched. */
 export function hostsIn(answer: string, within = /.*/s): string[] {
   const addresses = within.exec(answer)?.[0].match(/https?:\/\/[^\s,|()'"]+/g) ?? [];
   return addresses.flatMap((address) => (URL.canParse(address) ? new URL(address).hostname : []));

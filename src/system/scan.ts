@@ -76,10 +76,10 @@ export function foldersWithCodex(root: string): { folders: string[]; isCutShort:
   return { folders, isCutShort };
 }
 
-/** Matches build output folders. We skip them, since a build cannot delete a file that the sandbox hides. */
+/** Matches build output folders. We do not look there for files to hide: a build could not delete a hidden file. */
 const GENERATED = /^(\.(next|nuxt|output|svelte-kit|turbo|vercel|cache|venv|tox)|venv|dist|build|out|target|vendor)$/;
 
-/** The project's own files for which `isWanted` is true, the shallowest first. */
+/** Finds the project's files for which `isWanted` is true, shallowest first. Skips dependencies and build output. */
 export function findProjectFiles({ root }: Project, isWanted: (path: string) => boolean): ProjectFile[] {
   const { listings } = listCheckout(root, (folder) => !GENERATED.test(basename(folder)));
   const paths = listings

@@ -9,7 +9,7 @@ import { attempt } from './errors.ts';
 /** The most session data to read in total. Some people have hundreds of gigabytes of Codex session files. */
 export const MAX_GIGABYTES = 8;
 
-/** Older session files are read only until the total reaches this size. They are needed only for declined requests. */
+/** Sessions older than `--days` are searched only for declined requests, and only until this much is read in all. */
 const MAX_GIGABYTES_WITH_OLDER = 1;
 
 const CHUNK_BYTES = 2 ** 20;
@@ -37,8 +37,8 @@ function sessionFiles(machine: Machine): { path: string; size: number; time: num
 }
 
 /**
- * Passes each line of a file to `log`, and returns false if one is damaged. Every chunk reuses `buffer`, and a line that
- * spans chunks is gathered in `pending`, so memory use stays constant.
+ * Passes each line of a file to `log`, and returns false if any line is damaged. Every chunk reuses `buffer`, and a
+ * line that spans chunks is gathered in `pending`, so memory use stays constant.
  */
 async function feed(log: SessionLog, file: FileHandle, buffer: Buffer, pending: Buffer): Promise<boolean> {
   let isSound = true;

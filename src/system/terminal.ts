@@ -41,7 +41,7 @@ export function wantsColour(output: { isTerminal: boolean }): boolean {
   return FORCE_COLOR ? FORCE_COLOR !== '0' : output.isTerminal && !isDumbTerminal();
 }
 
-/** A pipe buffers at least this many bytes, so writing them never has to wait for the reader. */
+/** The most bytes to write without a stream. A pipe buffers at least this many, so the write never has to wait. */
 const DIRECT_BYTES = 16 * 1024;
 
 /** Standard output or error. Short piped output bypasses Node's streams, which are slow to load. */
@@ -71,7 +71,7 @@ export class Output {
     const bytes = Buffer.from(text);
     this.bytesWritten += bytes.length;
     const isDirect = !this.opened && !this.isTerminal && this.bytesWritten <= DIRECT_BYTES;
-    // Whatever the direct write did not take goes to the stream, which waits on a full pipe and reports errors.
+    // Send any unwritten bytes through the stream, which waits on a full pipe and reports errors.
     const rest = bytes.subarray(isDirect ? attempt(() => writeSync(this.descriptor, bytes)) : 0);
     if (rest.length > 0) this.stream.write(rest);
   }

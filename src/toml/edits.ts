@@ -55,7 +55,7 @@ type Parent = TomlTable | TomlValue[];
 
 /** TOML data that copies each table on the first write to it, so that the original data never changes. */
 class CopyOnWriteData {
-  /** The tables and arrays copied so far, with their sizes. Counting keys for every edit would be quadratic. */
+  /** The tables and arrays copied so far. Each size is stored, since counting keys on every edit is quadratic. */
   private readonly sizes = new Map<TomlValue | undefined, number>();
 
   constructor(public root: TomlTable) {}
@@ -69,7 +69,7 @@ class CopyOnWriteData {
     return this.sizes.get(this.writable(path)) ?? 0;
   }
 
-  /** Throws unless a value can be put at `path`. The ancestor at depth `vacated` is treated as already removed. */
+  /** Throws unless a value can be put at `path`. To move `a` to `a.b`, pass `vacated` = 1 to treat `a` as absent. */
   checkRoom(path: KeyPath, vacated = Number.POSITIVE_INFINITY): void {
     let parent: TomlValue | undefined = this.root;
     for (const [depth, step] of path.entries()) {

@@ -25,7 +25,7 @@ export function formatKey(path: KeyPath): string {
     .join('');
 }
 
-/** A path without its array positions, which a header or dotted key does not spell out. */
+/** Drops the array indexes from a path, since headers and dotted keys contain only names. */
 export function namesOf(path: KeyPath): string[] {
   return path.filter((step) => typeof step === 'string');
 }

@@ -1,4 +1,4 @@
-/** Caches one result of `work` for each first argument. It is computed again if the other arguments differ. */
+/** Caches the last result of `work` for each first argument. Calls `work` again if the other arguments have changed. */
 export function memoize<Key extends object, Rest extends unknown[], Result>(
   work: (key: Key, ...rest: Rest) => Result,
 ): (key: Key, ...rest: Rest) => Result {

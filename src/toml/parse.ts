@@ -34,7 +34,7 @@ function isOrdinary(value: unknown, depth: number): boolean {
  * invalid or has dates, since only the syntax tree explains errors precisely and keeps a date's spelling.
  */
 function ordinaryData(text: string): TomlTable | undefined {
-  // smol-toml loses the last quotes of a multi-line string when they follow a line-ending backslash.
+  // Avoid a smol-toml bug: it loses the last quotes of a multi-line string if they follow a line-ending backslash.
   if (/\\\s+""""/.test(text)) return undefined;
   try {
     const data = parse(text.replaceAll('\r\n', '\n'), { integersAsBigInt: true, maxDepth: MAX_NESTING });

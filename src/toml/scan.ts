@@ -23,7 +23,7 @@ const DOT = /(?:[ \t]*\.[ \t]*)?/y;
 const EQUALS = /\s*=\s*/y;
 const [HEADER_START, HEADER_END] = [/\[+[ \t]*/y, /[ \t]*\]+/y];
 const CLOSING = /[\]}]?/y;
-/** Matches a value that is no array or table. A date may have a space before its time. */
+/** Matches any value except an array or a table. Allows the space in a date-time such as `2024-01-01 12:00:00`. */
 const SCALAR = new RegExp(`${STRING.source}|[^\\s,#\\]}]+(?: \\d[^\\s,#\\]}]*)?`, 'y');
 const FILLER = /\s*(?:#[^\n]*(?:\n\s*|$))*/y;
 const UP_TO_COMMA = new RegExp(`(?:${FILLER.source},)?`, 'y');
@@ -43,7 +43,7 @@ function nameIn(spelling: string): string {
 export class Scanner {
   /** The origins of all keys, as a tree. */
   private readonly root: KeyOrigin = { line: 0, isHeader: false, spelling: undefined, below: undefined };
-  /** The origins of the last header, and of the key that is being read. */
+  /** `table` is the origin of the last header read, and `origin` is that of the key being read. */
   private table = this.root;
   private origin = this.root;
   private offset: number;

@@ -44,13 +44,13 @@ export function stringAt(root: TomlValue | undefined, path: KeyPath): string | u
   return typeof value === 'string' ? value : undefined;
 }
 
-/** The strings of the array at `path`; none when something else is there. */
+/** The strings in the array at `path`. Empty if the value there is not an array. */
 export function stringsAt(root: TomlValue | undefined, path: KeyPath): string[] {
   const value = valueAt(root, path);
   return Array.isArray(value) ? value.filter((item) => typeof item === 'string') : [];
 }
 
-/** The entries of the table at `path`; none when something else is there. */
+/** The entries of the table at `path`. Empty if the value there is not a table. */
 export function entriesAt(root: TomlValue | undefined, path: KeyPath): [string, TomlValue][] {
   const value = valueAt(root, path);
   return isTable(value) ? Object.entries(value) : [];
@@ -62,7 +62,7 @@ export function namesAt(root: TomlValue | undefined, path: KeyPath): string[] {
   return isTable(value) ? Object.keys(value) : [];
 }
 
-/** Every value that is not a table. An array is one leaf, and an empty table has none. */
+/** Lists every nested value that is not a table, with its path. An array counts as one value. */
 export function leavesOf(root: TomlValue, path: string[] = []): Leaf[] {
   if (!isTable(root)) return [{ path, value: root }];
   return Object.entries(root).flatMap(([key, value]) => leavesOf(value, [...path, key]));

@@ -29,7 +29,7 @@ const WRITE_CHECKS: readonly Check[] = [...inStage('early'), ...inStage(undefine
 
 export const ALL_CHECKS: readonly Check[] = [...WRITE_CHECKS, ...inStage('doctor')];
 
-/** Prefixes a fatal finding with "Codex will not start". In an untrusted project, it becomes a warning instead. */
+/** Prefixes a fatal finding with "Codex will not start". Faults in an untrusted project's config become warnings. */
 function inContext({ setup, here }: CheckInput, finding: Finding): Finding {
   const { impact, message, file, isSentence } = finding;
   const stopping = (launch: string): string => `${launch} will not start${isSentence ? '.' : ':'} ${message}`;
@@ -37,13 +37,13 @@ function inContext({ setup, here }: CheckInput, finding: Finding): Finding {
     const onceTrusted = impact === 'fatal' ? stopping('Once the project is trusted, Codex') : message;
     return { ...finding, impact: 'ignored', message: onceTrusted };
   }
-  // These two messages already say what fails: one profile for `[profiles.NAME]`, `codex exec` for broken rules.
+  // Add no prefix to these two findings. Their messages say what fails: selecting one profile, or `codex exec`.
   if (impact !== 'fatal' || ['legacy-profile', 'broken-rules'].includes(finding.id)) return finding;
   const profile = profileAt(setup, file);
   return { ...finding, message: stopping(profile === undefined ? 'Codex' : `\`${launchCommand(profile)}\``) };
 }
 
-/** Keeps only the first finding for each key. A key can also have one `isRisk` finding from each check. */
+/** Keeps only the first finding for each key. `isRisk` findings are counted apart: each check may add one per key. */
 function onePerKey(findings: readonly Finding[]): Finding[] {
   const taken = new Set<string>();
   return findings.filter(({ id, file, path, explains, isRisk }) => {
@@ -83,7 +83,7 @@ export function runChecks(setup: Setup, catalog: Catalog, host: Host, checks = W
   );
   return onePerKey(findings).map((found) => {
     const finding = inContext(input, found);
-    // A message quotes its key, and a secret may have been pasted as a key's name.
+    // Mask the key's name in the message and remedy, since the user may have pasted a secret as a key.
     const mask = (text: string): string => text && maskMentions(finding.path ?? [], text);
     return { ...finding, message: mask(finding.message), remedy: mask(finding.remedy) };
   });

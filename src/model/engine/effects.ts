@@ -17,7 +17,7 @@ import { isInStoppedServer } from '../subjects/mcp/index.ts';
 import { trustEntryChanges } from '../subjects/trust/index.ts';
 import { SUBJECTS } from './subjects.ts';
 
-/** Finds the effects of each changed key. Keys marked `combined` are skipped, since other comparisons cover them. */
+/** Judges each changed key alone. Skips `combined` keys like `sandbox_mode`, which are judged with related keys. */
 function compareKeys(before: Resolution, after: Resolution): Effect[] {
   return changedKeys(before.merged, after.merged, []).flatMap((changed) => {
     const isCombined = factsAt(changed.key).combined && shapeAt(changed.key);
@@ -40,7 +40,7 @@ export function distinctEffects(effects: readonly Effect[]): Effect[] {
   return [...kept.values()].flat();
 }
 
-/** Compares each pair of resolved configs, and lists what Codex may newly do. The user is asked to accept these. */
+/** Lists what Codex may newly do, for each pair of configs before and after a change. The user must accept these. */
 export function effectsOf(launches: readonly ResolutionPair[]): Effect[] {
   const resolutions = launches.map(([, after]) => after);
   const comparisons = [...SUBJECTS.flatMap((subject) => subject.comparisons ?? []), compareKeys];
@@ -53,7 +53,7 @@ export function effectsOf(launches: readonly ResolutionPair[]): Effect[] {
   );
 }
 
-/** Simulates a trusted project. If no sandbox is selected, `network_access` has an effect only in such a project. */
+/** Simulates a trusted project, the only place where `network_access` matters if the config selects no sandbox. */
 function inTrustedProject(setup: Setup): Setup {
   const outside = outsideProjects(setup);
   const path = trustPath(outside.project.cwd);
@@ -65,7 +65,7 @@ export function effectsAnywhere(before: Setup, after: Setup): Effect[] {
   return effectsOf([outsideProjects, inTrustedProject].flatMap((place) => launchesOf(place(before), place(after))));
 }
 
-/** Long instructions are cut to this length. Commands never are, since their end may be the part that matters. */
+/** Instructions are cut to this length for display. Commands are shown whole, since their end may be what matters. */
 const MAX_INSTRUCTIONS = 200;
 
 function describeKey({ key, after }: Effect): string {
@@ -126,7 +126,7 @@ function homeEffects(setup: Setup, project: Project): Effect[] {
   return after.length > 0 ? [{ kind: 'write', key: [], after, folder: shortPath(machine, folder) }] : [];
 }
 
-/** What trusting a project would switch on, beyond what trust gives any project. Wider access comes first. */
+/** Lists what a project's own settings would allow once it is trusted. Effects that widen access are sorted first. */
 export function trustEffects(setup: Setup, project: Project, relatives: FindRelatedProjects): Effect[] {
   const { projects, isCutShort } = relatives(project);
   const effects = distinctEffects([
@@ -150,7 +150,7 @@ export function isFullyTrusted({ machine, user }: Setup, project: Project): bool
 /** What Codex may newly do once a project is no longer trusted, and its config's restrictions stop applying. */
 export function distrustEffects(before: Setup, after: Setup, project: Project): Effect[] {
   const effects = effectsOf(launchesOf({ ...before, project }, { ...after, project }));
-  // Skip what the user asked for: the trust change itself, and no longer being prompted as in an untrusted folder.
+  // Omit the two effects that the user expects: the trust change itself, and leaving the `untrusted` approval policy.
   const isSpeltOut = ({ kind, before: was }: Effect): boolean =>
     kind === 'trust' || (kind === 'approval' && was === 'untrusted');
   return effects.filter((effect) => loosens(effect) && !isSpeltOut(effect));

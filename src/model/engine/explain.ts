@@ -57,7 +57,7 @@ export function fatalSettings(resolution: Resolution): (Origin & { key: string[]
 
 export type RequiredSetting = ReturnType<typeof requiredSettings>[number];
 
-/** The settings in an administrator's policy, with secrets masked. Its hooks and rules are listed elsewhere. */
+/** The settings in an administrator's requirements.toml, with secrets masked. Hooks and rules are listed elsewhere. */
 export function requiredSettings({ setup: { requirements } }: Resolution) {
   const { doc } = requirements;
   const { [HOOKS_KEY]: _, rules: __, ...limits } = doc.data;

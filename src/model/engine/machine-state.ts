@@ -5,7 +5,7 @@ import { withoutTrust } from '../core/config/trust.ts';
 import { fits, walkConfig } from '../core/schema.ts';
 import { cacheKeysIn } from '../subjects/toolchains/index.ts';
 
-/** Whether the user has settings beyond what Codex writes by itself. False if the config does not parse. */
+/** Whether the user has any settings besides those that Codex saves by itself. False if the config does not parse. */
 export function hasOwnSettings({ user, overlays }: Setup): boolean {
   const data = withoutTrust(user.doc.data);
   const values = leavesOf(data).filter(({ value }) => !isTable(value));
@@ -15,7 +15,7 @@ export function hasOwnSettings({ user, overlays }: Setup): boolean {
   return !user.fault && (overlays.size > 0 || values.some(isOwn));
 }
 
-/** Whether the setup is new: its only file is a valid config with nothing but what Codex writes by itself. */
+/** Whether the user has set nothing up: at most a valid config exists, with only keys that Codex saves by itself. */
 export function isUntouched(setup: Setup): boolean {
   const { user, userHooks } = setup;
   const others = [...ownFiles(setup).filter((file) => file !== user), userHooks];
@@ -27,7 +27,7 @@ export function isUntouched(setup: Setup): boolean {
   return isSound;
 }
 
-/** `file` is plain `export`, which keeps paths as written. `bundle` is `export --all`, which makes them portable. */
+/** The kind of export. `file` (`export`) keeps paths as written. `bundle` (`export --all`) makes them portable. */
 export type ExportForm = 'file' | 'bundle';
 
 /** The parts of a config that describe only this machine, and that an export therefore leaves out. */

@@ -17,7 +17,7 @@ export interface Review {
   verdict?: Verdict;
 }
 
-/** A change to a folder's trust. A `Risk` carries it to tell the user what caused the risk. */
+/** A change to a folder's trust. It is attached to a `Risk`, so that the warning can name the change that caused it. */
 export interface TrustChange {
   action: 'trust' | 'untrust' | 'forget';
   folder: string;

@@ -15,7 +15,7 @@ export interface StartResult {
   failsAnyway?: boolean;
 }
 
-/** Whether the sandbox was tried, and started every time. */
+/** Whether the results include at least one sandbox test, and every sandbox test passed. */
 export function sandboxStarts(starts: readonly StartResult[]): boolean {
   const sandboxes = starts.filter(({ part }) => part === 'sandbox');
   return sandboxes.length > 0 && sandboxes.every(({ fault }) => !fault);

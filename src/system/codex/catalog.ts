@@ -8,7 +8,7 @@ import { type CodexLocation, locateCodex } from '../locate-codex.ts';
 import { askCodex, NoAnswer, runCodex, UNEXPECTED_ANSWER } from './run.ts';
 import { putFile, withScratch } from './scratch.ts';
 
-/** Without `--bundled`, Codex would go to the network and run a provider's `auth.command`. */
+/** Lists Codex's models. Without `--bundled`, Codex would go online and run a provider's `auth.command`. */
 const MODELS_CALL = ['debug', 'models', '--bundled'];
 
 /** Asks the installed Codex for its models and feature flags, unless our built-in list is for the same version. */

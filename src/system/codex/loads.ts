@@ -21,7 +21,7 @@ import { formatDocument } from '../../toml/write/format.ts';
 import { askCodex, type Codex, mapConcurrently, NoAnswer, runCodex, UNEXPECTED_ANSWER } from './run.ts';
 import { putConfig, putFile, type Scratch, withScratch } from './scratch.ts';
 
-/** A profile that marks the copied project as trusted. A trust entry in the copied config would shift line numbers. */
+/** A temporary profile that trusts the project's copy. Adding trust to the copied config would shift line numbers. */
 const TRUSTS_COPY = 'codex-setup-project-copy';
 
 /** Copies a setup's files into a scratch folder, where Codex can load them. */
@@ -65,7 +65,7 @@ export function stageSetup(setup: Setup, scratch: Scratch) {
   };
 }
 
-/** One way of starting Codex. */
+/** How to start Codex for a check: with which `--profile`, and whether inside the project. */
 export interface Launch {
   profile?: string;
   inProject?: boolean;
@@ -111,7 +111,7 @@ export function checkLoads(setup: Setup, launches: readonly Launch[]): Promise<V
   );
 }
 
-/** Has Codex load the setup with no profile, with each profile, and inside the project. */
+/** Checks that Codex loads the config with no profile, with each profile, and inside the project. */
 export async function loadEveryWay(setup: Setup): Promise<Verdict> {
   const profiles = [...setup.overlays.keys()].filter(isProfileName).map((profile) => ({ profile }));
   const launches = [{}, ...profiles, ...(hasProjectFile(setup.project) ? [{ inProject: true }] : [])];
@@ -135,7 +135,8 @@ export function aloneInConfig(path: string[], value: TomlValue): TomlTable {
 /** Runs Codex with `--strict-config` on `config`, which makes Codex reject unknown keys. */
 export function loadStrictly({ command, version }: Codex, config: TomlTable) {
   return withScratch(async (scratch) => {
-    // An older release checks strictly only in `exec`, which also writes a database and a log.
+    // Older releases support `--strict-config` only in `exec`. That command writes a database and a log, so send both
+    // to the scratch folder.
     const [call, folders] = behaviourOf(version).printsStartupConfig
       ? [['app-server', '--print-startup-config'], {}]
       : [['exec', '--skip-git-repo-check', '--ephemeral'], { [SQLITE_HOME]: scratch.home, [LOG_DIR]: scratch.home }];
@@ -148,7 +149,7 @@ export function loadStrictly({ command, version }: Codex, config: TomlTable) {
       loads,
       /** The first dotted key that this Codex does not know. Also undefined if Codex stopped at a bad value first. */
       unknownKey: /unknown configuration field `([^`]+)`/.exec(said)?.[1],
-      /** Codex stopped at a table that lacks a required key, so it may not have checked the rest. */
+      /** True if Codex stopped at a table that lacks a required key, and so may not have checked the other keys. */
       isIncomplete: said.includes('missing field'),
     };
   });
@@ -158,7 +159,7 @@ export function loadStrictly({ command, version }: Codex, config: TomlTable) {
 export async function ignoresKey(codex: Codex, path: string[], value: TomlValue): Promise<boolean> {
   const load = (tried: TomlValue) => loadStrictly(codex, aloneInConfig(path, tried));
   if ((await load(value)).unknownKey) return true;
-  // In some tables Codex never reports unknown keys. There, a key is unknown if Codex accepts a value of a wrong type.
+  // Codex never reports unknown keys in some tables. So try a value of the wrong type: if it loads, the key is ignored.
   const isTyped = (shapeAt(path)?.type ?? 'any') !== 'any';
   const mayPass = strictModeSkips(path) || (path.length > 1 && !behaviourOf(codex.version).namesUnknownInnerKeys);
   return mayPass && isTyped && (await load(WRONG_EVERYWHERE)).loads;

@@ -82,7 +82,7 @@ interface LineJudgement extends RuleOutcome {
   unchecked?: Unchecked;
 }
 
-/** Takes the strictest of the `matches` that Codex reported, and finds the file and line of its rule. */
+/** Finds the file and line of the strictest rule among the `matches` that Codex reported. */
 async function ruleBehind(codex: Codex, launch: Resolution, words: string[], matches: RuleMatch[]): Promise<Rule[]> {
   const { files, rules, required } = rulesInEffect(launch);
   const file = files[0]?.path ?? '';
@@ -92,7 +92,8 @@ async function ruleBehind(codex: Codex, launch: Resolution, words: string[], mat
   const isTop = (rule: Rule) => rule.decision === top.decision && matchesExactly(rule.pattern, top.matchedPrefix);
   const plain = rules.find((rule) => isTop(rule) && !required.includes(rule));
   if (plain) return [plain];
-  // The matching rule came from a loop or a function in the rules file, so only Codex can tell its line.
+  // Our parser misses rules made by a loop or a function. Ask Codex again, with copies of the files in which each
+  // rule's justification holds its file and line.
   const answer = await evaluate(codex, files.map(tracedCopy), [words]);
   const traced = Array.isArray(answer) ? answer[0]?.[matching.indexOf(top)] : undefined;
   return [{ ...top, ...attempt((): Place => JSON.parse(traced?.justification ?? '')) }];

@@ -23,7 +23,7 @@ export class NoAnswer extends Error {}
 /** Keeps traces and colour out of Codex's output. */
 const PLAIN_OUTPUT = { RUST_BACKTRACE: '0', RUST_LIB_BACKTRACE: '0', RUST_LOG: 'off', NO_COLOR: '1' };
 
-/** A call to Codex takes well under a second, but on Windows a virus scanner may first read the whole binary. */
+/** The default time limit in ms. A call takes under a second, but a Windows virus scanner may first read the binary. */
 let usualTimeLimit = IS_WINDOWS ? 30_000 : 3000;
 
 /** Raises the time limit of all later calls, for a command that cannot go ahead without Codex's answer. */
@@ -71,7 +71,7 @@ export async function runCodex(
   process.off('exit', stopAll);
   clearTimeout(afterExit);
   if (isMaxBuffer) throw new NoAnswer(UNEXPECTED_ANSWER);
-  // Accept the answer of a Codex that has exited, even after the time limit. We may have been too busy to read it.
+  // If Codex exited by itself, use its output even after the time limit. We may have been too busy to read it sooner.
   if (exitCode !== undefined) return { exitCode, stdout, stderr };
   if (timedOut) throw new NoAnswer(`\`codex\` did not answer within ${timeLimit / 1000} seconds`);
   throw new NoAnswer(signal ? `\`codex\` crashed (${signal})` : '`codex` could not be started');
@@ -95,7 +95,7 @@ async function identify(): Promise<Codex | Unchecked> {
 
 let known: Promise<Codex | Unchecked> | undefined;
 
-/** Calls `question` with the installed Codex, or returns why Codex is unusable. Later calls reuse that failure. */
+/** Calls `question` with the installed Codex, or returns why Codex is unusable. One failure fails all later calls. */
 export async function askCodex<Answer>(question: (codex: Codex) => Promise<Answer>): Promise<Answer | Unchecked> {
   try {
     known ??= identify();

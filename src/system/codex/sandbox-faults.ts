@@ -5,8 +5,9 @@ import { attempt } from '../errors.ts';
 const readSystemFile = (path: string): string | undefined => attempt(() => readFileSync(path, 'utf8'));
 
 /**
- * Whether codex-setup is itself running inside Codex's sandbox, where no second sandbox can start. On Linux we look for
- * the sandbox's helper as process 1, since Codex sets its environment variables outside the sandbox too.
+ * Whether codex-setup is running inside Codex's sandbox, where no second sandbox can start. On Linux, this checks
+ * whether process 1 is the sandbox's helper. Codex's environment variables prove nothing there, since it also sets them
+ * for commands outside the sandbox.
  */
 export function isInsideSandbox(): boolean {
   return (

@@ -41,10 +41,10 @@ export async function withScratch<Result>(
   }
 }
 
-/** On Windows, starting the sandbox first sets permissions on the whole project, which is slow. */
+/** The limit is longer on Windows, where starting the sandbox first sets permissions on the whole project. */
 export const SANDBOX_TIME_LIMIT_MS = process.platform === 'win32' ? 60_000 : 10_000;
 
-/** Returns the home folder and /var/tmp, if writable. Codex does not normally treat either as a temp folder. */
+/** Returns places for scratch files that Codex does not normally treat as temp: the home and /var/tmp, if writable. */
 export function writableFolders({ home }: Machine): string[] {
   return [home, '/var/tmp'].flatMap((folder) => host.realPath(folder) ?? []).filter((folder) => !isReadOnly(folder));
 }
@@ -53,7 +53,7 @@ export function writableFolders({ home }: Machine): string[] {
 const tempLeftovers = (): string[] =>
   host.namesIn(tmpdir()).flatMap((name) => (/^codex-(bwrap|caches)-/.test(name) ? join(tmpdir(), name) : []));
 
-/** Like `withScratch`, but outside the temp folder, where `codex sandbox` refuses to put its helper programs. */
+/** Like `withScratch`, but avoids the temp folder, since `codex sandbox` refuses to put its helper programs there. */
 export async function withSandboxHome<Result>(
   machine: Machine,
   use: (scratch: Scratch) => Promise<Result>,

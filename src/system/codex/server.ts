@@ -64,13 +64,13 @@ async function converse(input: NodeJS.WritableStream, output: NodeJS.ReadableStr
 }
 
 /**
- * Closes Codex's input so that Codex stops the MCP server cleanly, then kills whatever is left. We wait only until the
- * server has exited. Codex itself would wait its full 2 seconds, since it mistakes a zombie for a running server.
+ * Closes Codex's input so that Codex stops the MCP server cleanly, then kills any remaining processes. We wait for the
+ * server to exit, not for Codex, which mistakes the exited (zombie) server for a running one and waits 2 seconds.
  */
 async function stopAll(child: Subprocess, isWindows: boolean, home: string): Promise<void> {
   const members = () => (child.pid === undefined || isWindows ? [] : familyOf(child.pid));
   const family = members();
-  // Codex gives a local server a process group of its own.
+  // Codex runs a local MCP server in its own process group, so the server is any descendant outside Codex's group.
   const server = family.flatMap(({ pid, group, isZombie }) => (group === child.pid || isZombie ? [] : pid));
   const hasStopped = () =>
     server.length > 0 && processTable().every(({ pid, isZombie }) => isZombie || !server.includes(pid));
@@ -87,7 +87,7 @@ async function stopAll(child: Subprocess, isWindows: boolean, home: string): Pro
   await hasExitedIn(EXIT_WAIT_MS);
 }
 
-/** Has Codex start one MCP server in the working folder, as a session would, and stops everything again. */
+/** Makes Codex start one MCP server in the working folder, as a session would. Then stops both Codex and the server. */
 export function tryServer(codex: Codex, launch: Resolution, { name, table }: ServerToTest, interrupted: AbortSignal) {
   const { machine } = launch.setup;
   const { config, overrides } = trialSettings(launch, name);
@@ -112,7 +112,8 @@ export function tryServer(codex: Codex, launch: Resolution, { name, table }: Ser
       else if (trial.output.length < MAX_OUTPUT_LINES)
         trial.output.push(stripVTControlCharacters(said.replaceAll('\\x1b', '\x1b')));
     });
-    // Allow three start-up timeouts. Starting the server can take two, and an older Codex needs a third to list tools.
+    // Wait three times the server's start-up timeout: Codex may use it twice to start the server, and an older Codex
+    // uses it once more to list the tools.
     const limit = Math.min((3 * startupTimeout(table) + SPARE_SECONDS) * 1000, 2 ** 31 - 1);
     const givenUp = setTimeout(limit, undefined, { signal: interrupted }).catch(() => {});
     try {

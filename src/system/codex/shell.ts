@@ -20,8 +20,8 @@ import { type Codex, runCodex } from './run.ts';
 import { putConfig, putFile, SANDBOX_TIME_LIMIT_MS, type Scratch, withSandboxHome } from './scratch.ts';
 
 /**
- * Writes a config with only the sandbox and environment settings of `launch` into the temporary Codex `home`. Also
- * copies the shell script that redirects build caches, since that script may not have been saved yet.
+ * Writes a config with only the sandbox and environment settings into the temporary Codex `home`. Also copies our shell
+ * start-up script, which redirects build caches, since that script may not have been saved yet.
  */
 export function stageShell(launch: Resolution, home: string, more: readonly Edit[] = []): void {
   const { merged, setup } = launch;
@@ -69,7 +69,7 @@ export async function startUpFault(codex: Codex, scratch: Scratch, launch: Resol
   const inside = await inShell(codex, scratch, launch, 'command -v codex_link');
   if (inside?.includes('codex_link') === false)
     return `${loginShell()} does not read the start-up file in the sandbox. It has to be bash or zsh, and ${SHELL_ENVIRONMENT_POLICY} has to pass BASH_ENV and ZDOTDIR`;
-  // The script takes a read-only home folder as the sign that it is inside the sandbox.
+  // The script assumes that it is in the sandbox if the home folder is read-only, so the home must be writable outside.
   const canTell = host.canWriteIn(launch.setup.machine.home);
   return canTell ? undefined : 'your home folder is read-only, so approved commands would use them too';
 }

@@ -25,13 +25,16 @@ const OFFLINE = { [FEATURES_KEY]: { plugins: false }, analytics: { enabled: fals
 
 const withKeymap = (keymap: TomlTable): TomlTable => applyToData(OFFLINE, [setOrRemove(KEYMAP_KEY, keymap)]);
 
-/** Returns Codex's error about key bindings, if any. Plain `codex` checks them, then exits as it has no terminal. */
+/** Returns Codex's error about key bindings, if any. With no terminal, `codex` checks the bindings and then exits. */
 async function keymapFault({ command }: Codex, scratch: Scratch): Promise<string | undefined> {
   const { stderr } = await runCodex(command, [], scratch, { env: { TERM: 'xterm' } });
   return /^Error: (.*`tui\.keymap.*?\.)(?: |$)/m.exec(stderr)?.[1];
 }
 
-/** A deliberate clash, to test whether Codex checks key bindings. Without a terminal, older releases exit first. */
+/**
+ * Two actions bound to one key. If Codex reports no error for this, it did not check the bindings: with no terminal,
+ * older releases exit before that check.
+ */
 const CLASH = { global: { copy: 'ctrl-t', open_transcript: 'ctrl-t' } };
 
 async function sandboxFault({ command }: Codex, { home }: Scratch, launch: Resolution): Promise<string | undefined> {
@@ -73,7 +76,7 @@ async function faultOf(codex: Codex, part: StartPart, launch: Resolution, config
   return fault;
 }
 
-/** Test-starts one part of Codex, such as its sandbox. Entries of `launches` with equal settings share one test. */
+/** Starts one part of Codex, such as its sandbox, under each config. Configs with equal settings share one test. */
 export async function startPart(
   codex: Codex,
   part: StartPart,
@@ -97,7 +100,10 @@ export async function startPart(
   return mapConcurrently([...distinct], start, part === 'sandbox' ? 1 : undefined);
 }
 
-/** Test-starts a part of Codex, such as its sandbox, with the planned settings. `isOld` means the fault is not new. */
+/**
+ * Starts one part of Codex, such as its sandbox, with the planned settings. In each result, `isOld` means that the
+ * fault also occurs without the change, and `isUnjudged` that this Codex did not check the key bindings.
+ */
 export async function tryChange(codex: Codex, part: StartPart, launches: readonly ResolutionPair[]) {
   const after = launches.map(([, is]) => onceTrusted(is));
   const starts = await startPart(codex, part, after);

@@ -68,14 +68,14 @@ const SESSION_VARIABLES =
   'CODEX_CI=1 COLORTERM= NO_COLOR=1 TERM=dumb PAGER=cat GH_PAGER=cat GIT_PAGER=cat LANG=C.UTF-8 LC_ALL=C.UTF-8 LC_CTYPE=C.UTF-8';
 
 /**
- * The shell script around the sandbox. It sends the exit status to descriptor 3, and passes output through `cat`,
- * because Node's own pipes are sockets, which a sandboxed Node cannot write to.
+ * The shell script that runs `codex sandbox`. It writes the exit status to descriptor 3. It pipes output through `cat`,
+ * because Node's own pipes are sockets, which a Node process inside the sandbox cannot write to.
  */
 const OUTSIDE = '{ "$@" 2>&1 3>&-; echo $? >&3; } | cat 3>&-';
 
 /**
- * The shell script that wraps the command inside the sandbox. It kills the command when its standard input closes.
- * Killing the sandbox from outside would leave mount points, such as `.codex`, in the project.
+ * The shell script that wraps the command inside the sandbox. To stop the command, we close this script's standard
+ * input. Killing the sandbox from outside would leave mount points, such as `.codex`, in the project.
  */
 const INSIDE = `
 exec 3<&0 </dev/null
@@ -108,7 +108,7 @@ for (const [descriptor, name] of [[1, 'stdout'], [2, 'stderr']]) {
   };
 }`;
 
-/** A command may wait forever for a child's lost output. After such a loss, it is stopped once idle for this long. */
+/** A command may wait forever for a child's lost output. So after a loss, it is stopped once idle for this long. */
 const SECONDS_AFTER_LOSS = 10;
 
 /** A command counts as idle while it uses on average at most this percentage of one CPU core. */
@@ -124,7 +124,7 @@ interface Watcher {
   onOutput(chunk: string): void;
 }
 
-/** Copies host rules from `.rules` files into the network settings. Codex sessions do this; `codex sandbox` doesn't. */
+/** Copies host rules from `.rules` files into the network settings, since `codex sandbox` does not apply them. */
 function hostRuleEdits(resolution: Resolution): Edit[] {
   const [profile] = selectedChain(resolution);
   if (!profile) return [];
@@ -171,11 +171,12 @@ async function watch(words: string[], folders: Scratch, temp: string, watcher: W
     if (++restingFor > (hasLostOutput() ? SECONDS_AFTER_LOSS : watcher.restSeconds)) child.kill();
   }, 1000);
   child.stdout.setEncoding('utf8').on('data', (chunk: string) => {
-    // A repeated line is not progress. Nor is Python's `E` or `F`, which it prints for each test that times out.
+    // New output resets the idle timer. A repeated line does not, nor does the `E` or `F` that Python prints for each
+    // test that times out.
     if (!(chunk === lastChunk && chunk.endsWith('\n')) && !/^[EF]+$/.test(chunk)) restingFor = 0;
     lastChunk = chunk;
     watcher.onOutput(chunk);
-    // What a command prints as it is stopped, such as `Terminated`, is no clue to why it hung.
+    // Drop output that arrives after we kill the command, such as `Terminated`, since it does not explain the hang.
     if (!child.killed) output += chunk;
     if (output.length > 3 * KEPT_AT_EACH_END)
       output = `${output.slice(0, KEPT_AT_EACH_END)}\n${output.slice(-KEPT_AT_EACH_END)}`;
@@ -189,8 +190,8 @@ async function watch(words: string[], folders: Scratch, temp: string, watcher: W
 }
 
 /**
- * Runs the user's command in Codex's sandbox, in the working folder. Only the access settings and variables of
- * `resolution` are used, so no other program in the config can run, and a change can be tried before it is saved.
+ * Runs the user's command in Codex's sandbox, in the working folder. Uses only the access settings and environment
+ * variables of `resolution`, which need not be saved yet. No other program that the config names can run.
  */
 export function runSandboxed(codex: Codex, resolution: Resolution, line: string, watcher: Watcher): Promise<Attempt> {
   const { machine } = resolution.setup;

@@ -18,8 +18,8 @@ export function makeFolders(folders: readonly string[], made: string[] = []): vo
 }
 
 /**
- * Runs `use` with any missing folders made, since the sandbox cannot grant access to a missing one. They are removed
- * afterwards or at exit. A folder that has contents is removed only if `isDisposable` says so.
+ * Creates the missing `folders` and runs `use`, since the sandbox cannot grant access to a missing folder. The new
+ * folders are removed afterwards or at exit. A non-empty one is removed only if `isDisposable` returns true.
  */
 export async function withFolders<Result>(
   folders: readonly string[],

@@ -17,7 +17,7 @@ import { askGit, gitFoldersOf, host, realTarget } from '../host.ts';
 import { scanForCheckouts } from '../scan.ts';
 import { stateFolder } from '../state-folder.ts';
 
-/** The variables that move a folder out of the home, each with a pattern for the default path, such as `.cargo`. */
+/** Environment variables that relocate a folder such as `~/.cargo`, each with a pattern for the default path. */
 const MOVED_BY: Record<string, RegExp> = {
   XDG_CONFIG_HOME: /^\.config\//,
   XDG_CACHE_HOME: /^\.cache\//,
@@ -32,7 +32,7 @@ const MOVED_BY: Record<string, RegExp> = {
   GOOGLE_APPLICATION_CREDENTIALS: /^\.config\/gcloud$/,
 };
 
-/** Where a folder such as `.cache/x` may be: under the home, at its macOS path, or where a variable moves it. */
+/** The possible paths of a folder such as `.cache/x`: in the home, in macOS's Library, or under XDG_CACHE_HOME. */
 function spellings(home: string, name: string): string[] {
   const moved = Object.entries(MOVED_BY).flatMap(([variable, start]) => {
     const base = process.env[variable] ?? '';
@@ -108,7 +108,7 @@ function findOffLimits({ setup, merged, access }: Resolution, codex: Codex): Lim
   };
 }
 
-/** The real folders behind placeholders in sandbox rules. The project is the working folder, not the git root. */
+/** The folders that placeholders such as `:tmpdir` mean in sandbox rules. `project` is the cwd, not the git root. */
 export function sitesOf(machine: Machine): Sites {
   const { TMPDIR } = process.env;
   return { machine, project: machine.cwd, tmpdir: TMPDIR ? host.realPath(TMPDIR) : undefined };
@@ -121,10 +121,11 @@ const SHARED_ON_MACOS = ['Library', 'Library/Application Support', 'Library/Logs
 function switchedOff({ setup, layers, access, merged, effective }: Resolution): string[] {
   const isLoaded = (path: string): boolean => layers.some(({ file, skipped }) => file.path === path && !skipped);
   const ticked = ownFiles(setup).flatMap(({ path }) => (isLoaded(path) ? wordsAt(setup, path).allow : []));
-  // A project's option can be on yet not work: a teammate lacks our script, or a permission profile ignores localhost.
+  // An `--allow` value in a project's config counts as off if it cannot work: this user lacks our shell start-up
+  // script, or the value is `localhost` and the permission profile has no network.
   const works = (id: string): boolean => usesStartUpFile(merged) && (id !== 'localhost' || access.network);
   const off = tickIds('allow').filter((id) => !ticked.includes(id) || !works(id));
-  // A command that reaches the user's own localhost cannot be given a private one.
+  // Omit `localhost` (a private loopback) if the config already lets commands reach the user's real localhost.
   const open = off.filter((id) => id !== 'localhost' || !access.domains?.allowed.some(isLoopback));
   return effective[ALLOW_LOGIN_SHELL] === false ? open : [...open, 'shell'];
 }

@@ -12,12 +12,13 @@ import { attempt } from '../errors.ts';
 import { makeFolders } from './folders.ts';
 import { deferringSignals } from './signals.ts';
 
-/** The test of whether the sandbox allows renaming adds this suffix to its folder's name. */
+/** The `move` probe creates a folder, and renames it by adding this suffix. */
 const RENAMED = '-renamed';
 
 /**
- * A Node script that tests which paths and ports it can reach. It opens files without reading or writing them. It
- * reports each inode, since a sandbox can hide a file behind an empty one. A sandbox may block `process.stdout`.
+ * A Node script that tests which paths and ports it can reach. It opens files without reading or writing them, and
+ * reports each inode, since a sandbox can hide a file behind an empty one. It prints with `fs.writeSync`, since a
+ * sandbox may block `process.stdout`.
  */
 const SCRIPT = `
 const fs = require('node:fs');
@@ -52,7 +53,7 @@ async function runScript([command = '', ...args]: string[], folders: Scratch): P
   return JSON.parse(reached);
 }
 
-/** Creates what the tests need, calls `use`, and cleans up: empty files, and a listening port (0 if none can open). */
+/** Creates an empty file for each file probe and opens a port (0 if that fails). Then calls `use`, and cleans up. */
 async function withTargets<Result>(probes: readonly Probe[], use: (port: number) => Promise<Result>): Promise<Result> {
   const [files, folders]: [string[], string[]] = [[], []];
   const makeFile = (path: string): void => {
@@ -96,9 +97,9 @@ export function runProbes(codex: Codex, launch: Resolution, probes: Probe[]): Pr
     });
   // Signals are deferred, since an interrupted sandbox leaves its mount points, such as `.codex`, in the project.
   return deferringSignals(() => {
-    // On Windows, Codex's real home holds the sandbox's user accounts, which a second home would invalidate.
+    // On Windows, use Codex's real home. It records the sandbox's user accounts, which a second home would invalidate.
     if (platform === 'win32' && existsSync(codexHome)) return tryIn(codexHome);
-    // Elsewhere Codex gets a copy of its home, since it leaves files there.
+    // On other systems, run Codex in a copy of its home folder, since it leaves files behind.
     return withSandboxHome(launch.setup.machine, (scratch) => {
       stageSetup(launch.setup, scratch);
       return tryIn(scratch.home);

@@ -1,6 +1,6 @@
 const SIGNALS = ['SIGHUP', 'SIGINT', 'SIGQUIT', 'SIGTERM'] as const;
 
-/** Delays signals such as Ctrl-C until `use` has finished. `use` learns of one through `interrupted`. */
+/** Delays signals such as Ctrl-C until `use` has finished. A signal aborts `interrupted`, so `use` can stop early. */
 export async function deferringSignals<Result>(use: (interrupted: AbortSignal) => Promise<Result>): Promise<Result> {
   const controller = new AbortController();
   const note = (signal: NodeJS.Signals): void => controller.abort(signal);

@@ -3,7 +3,7 @@ import { Failure } from '../../model/core/failure.ts';
 import { attempt, fileFailure } from '../errors.ts';
 import { withOpenFile } from '../read.ts';
 
-/** A save failed half way, and what was already written could not be put back. */
+/** Thrown when a save fails half way and the old contents cannot be restored. */
 export class HalfSaved extends Failure {}
 
 export function halfSaved(cause: unknown, file: string, cure: string): HalfSaved {
@@ -22,9 +22,9 @@ function writeAt(descriptor: number, bytes: Buffer, position: number): void {
 const lineFeeds = (count: number): Buffer => Buffer.alloc(Math.max(0, count), '\n');
 
 /**
- * Overwrites a file in place, so that its hard links get the new text too. The shorter text is padded with blank lines,
- * so a crash between two steps leaves the old or the new text, with only blank lines after it. If a write fails and the
- * old text cannot be put back, the staged `copy` of the new text is kept for the user.
+ * Overwrites a file in place, so that its hard links get the new text too. The shorter of the old and new text is
+ * padded with blank lines, so a crash between steps leaves one of them whole, followed only by blank lines. If a write
+ * fails and the old text cannot be restored, `copy`, a temporary file with the new text, is kept for the user.
  */
 export function overwrite(path: string, bytes: Buffer, copy: string): void {
   withOpenFile(path, 'r+', (descriptor) => {

@@ -23,7 +23,7 @@ export function fileFormOf(path: string): FileForm {
   return { mode: attempt(() => statSync(path).mode & 0o777), link: attempt(() => readlinkSync(path)) };
 }
 
-/** The path that an update alters on disk. Deleting a symlink deletes its target only if `form.link` is set. */
+/** The path that an update alters on disk. A write follows symlinks. A deletion does so only if `form.link` is set. */
 export function alteredPath({ path, after, form }: FileUpdate): string {
   const takesLink = after === undefined && form?.link === undefined;
   return takesLink ? join(realTarget(dirname(path)), basename(path)) : realTarget(path);
@@ -84,7 +84,7 @@ function stage(update: FileUpdate): Staged {
   return { ...staged, commit };
 }
 
-/** If the updates rename a hard-linked file, stages the new name as one more hard link, so the others stay linked. */
+/** If `updates` rename a hard-linked file, creates the new name as a hard link too, so the other links are kept. */
 function stageMove({ path, before, after, form }: FileUpdate, updates: readonly FileUpdate[]): Staged | undefined {
   if (before !== undefined || form?.link !== undefined) return undefined;
   const source = updates.find((other) => other.before === after && other.after === undefined);
@@ -111,7 +111,7 @@ function putBack(reversal: FileUpdate): void {
 
 /** Writes a file unless it changed after we read it. Codex ignores our lock, so we check just before writing. */
 function commitUnlessChanged({ path, before, after }: FileUpdate, staged: Staged): boolean {
-  // The file may hold the new text already, when two paths of the plan are links to it.
+  // Accept the new text too: if two paths in this save link to one file, the first write has already changed it.
   if (![before, after].includes(readText(path))) return false;
   staged.commit();
   return true;

@@ -106,7 +106,7 @@ function addHeader(layout: Layout, path: KeyPath): Header {
   return header;
 }
 
-/** Returns the line after which a new header goes: below its closest relatives, or else at the end of the file. */
+/** Returns the line after which a new header goes: next to tables with the same parent, or at the end of the file. */
 function roomForHeader(layout: Layout, path: KeyPath): TomlLine {
   for (let depth = path.length; depth > 0; depth--) {
     const relatives = layout.headersUnder(path.slice(0, depth));

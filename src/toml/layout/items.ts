@@ -53,7 +53,7 @@ export function plainEquals(neighbour: KeyValue | undefined): string {
   return neighbour?.equals.replace(/\s{2,}/g, ' ') ?? ' = ';
 }
 
-/** The line break and indentation for a new item, if the container has one item to a line. */
+/** The line break and indentation to put before a new item. Undefined if the item can share its neighbour's line. */
 function lineBreakFor(pair: Pair, container: Container, neighbour: Item | undefined): string | undefined {
   if (!neighbour) return container.tail.includes('\n') ? `${lastLine(container.tail)}  ` : undefined;
   if (neighbour.lead.includes('\n')) return lastLine(neighbour.lead);

@@ -7,7 +7,7 @@ import { type Container, commentsIn, type Item } from './syntax.ts';
 
 interface Branch {
   own?: Section;
-  /** The headers at this path and below it. They are in the order of the text until an edit adds or renames one. */
+  /** The headers at this path and below it. They are in file order until an edit adds or renames a header. */
   headers: Set<Header>;
   children: Map<KeyStep, Branch>;
 }
@@ -81,7 +81,7 @@ export class Layout {
 
 export const lineEndingOf = (text: string): string => /\r?\n/.exec(text)?.[0] ?? '\n';
 
-/** Makes `lines` match `model` in whether it starts with a byte order mark and whether it ends with a line break. */
+/** Returns `lines` with a byte order mark and a final line break only if the text `model` has them. */
 export function withEndsOf(model: string, lines: string): string {
   const bom = model.startsWith('\uFEFF') ? '\uFEFF' : '';
   return bom + (model === bom || model.endsWith('\n') ? lines : lines.replace(/\r?\n$/, ''));
@@ -91,7 +91,7 @@ export function withEndsOf(model: string, lines: string): string {
 export type Location = {
   section: Section;
   pair: Pair;
-  /** How many names of the full path precede the entry's own key: 2 for `c = 1` under `[a.b]`. */
+  /** How many steps of the full path come before the entry's own key: 2 for `c = 1` under `[a.b]`. */
   base: number;
 } & ({ entry: Pair; container?: undefined } | { entry: Item; container: Container });
 

@@ -21,7 +21,7 @@ interface TableStart {
   pairs: Pair[];
 }
 
-/** The one marker that stands before the first line and after the last. It starts the top-level table. */
+/** The sentinel of the circular list, between the last line and the first. It acts as the top-level table's header. */
 interface Edge extends Linked, TableStart {
   kind: 'edge';
   text: '';
@@ -100,7 +100,7 @@ export function commentsAbove(line: TomlLine): FillerLine[] {
   return block.reverse();
 }
 
-/** The nearest wanted line above or below `start`, or else the edge of the file. */
+/** The nearest line above or below `start` that passes `isWanted`. Returns the `edge` sentinel if there is none. */
 export function findLine(start: TomlLine, way: 'previous' | 'next', isWanted: (line: TomlLine) => boolean): TomlLine {
   let line = start[way];
   while (line.kind !== 'edge' && !isWanted(line)) line = line[way];
@@ -109,7 +109,7 @@ export function findLine(start: TomlLine, way: 'previous' | 'next', isWanted: (l
 
 const pastComments = (start: TomlLine): TomlLine => findLine(start, 'next', ({ kind }) => kind !== 'comment');
 
-/** A section's last line. Comments right after its last pair belong to it, unless they touch the next header. */
+/** A section's last line. Comments right after its last `key = value` count, unless a header follows them directly. */
 export function endOf(section: Section): TomlLine {
   const last = section.pairs.at(-1) ?? section;
   const following = pastComments(last);
@@ -124,7 +124,7 @@ export function linesOf(section: Section): TomlLine[] {
   return lines;
 }
 
-/** Removes a line. If that leaves two blank lines together, or one at either end of the file, one is removed too. */
+/** Removes a line. Also removes an adjacent blank line that would end up doubled, or at either end of the file. */
 export function removeLine(line: TomlLine): void {
   const { kind, previous, next } = line;
   unlink(line);

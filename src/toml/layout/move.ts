@@ -30,13 +30,13 @@ function rename(layout: Layout, from: KeyPath, to: KeyPath): void {
   retitle(layout, from, to);
 }
 
-/** Whether a comment is another key, commented out, such as `# x = 1`. Such a comment does not move with `path`. */
+/** Whether a comment is a commented-out setting, like `# x = 1`, other than `path`. It must not move with `path`. */
 function isOtherSetting(comment: string, path: KeyPath): boolean {
   const found = /^#\s*(?:([\w.-]+|"[^"]*")\s*=\s*(?:["'[{\d]|true|false)|[\]}]$)/.exec(comment);
   return found !== null && found[1] !== path.at(-1);
 }
 
-/** Moves a value. Its headers are renamed in place, and its other entries move along with their comments. */
+/** Moves a value. Headers under `from` are renamed in place. Entries elsewhere are reinserted with their comments. */
 function relocate(layout: Layout, from: KeyPath, to: KeyPath): void {
   const locations = locationsAt(layout, from);
   const travellers = locations.map((location) => {

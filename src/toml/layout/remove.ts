@@ -55,7 +55,7 @@ function remainsOf({ section, base }: Location, item: Item, path: KeyPath, mode:
   return asComments([`${key} = ${printSyntax(item.value)}`, ...after].join(' '));
 }
 
-/** Gives a removed item's trailing comment to the previous item on its line, since it may be about either. */
+/** In `1, 2, # note`, removing `2` leaves the comment on `1`, since the comment may be about either item. */
 function handOverComment({ items }: Container, item: Item): void {
   const previous = items[items.indexOf(item) - 1];
   if (previous && !(previous.gap + item.lead).includes('\n')) previous.trail += item.trail;

@@ -93,9 +93,9 @@ export function newContainer(kind: Container['kind'], entries: (readonly [string
 
 type ScalarValue = Exclude<TomlValue, TomlTable | TomlValue[]>;
 
-/** Spells a value. A string copies the quote style of `model`, the text of an old or neighbouring value. */
+/** Formats a scalar. A string copies the quote style of `model`, the text of an old or neighbouring value. */
 function formatScalar(value: ScalarValue, model: string): string {
-  // Codex has no setting that takes a date, so a date is only ever copied, as the user spelt it.
+  // Write a date exactly as it was read. No Codex setting takes a date, so we never create one.
   if (value instanceof TomlDate) return value.text;
   if (typeof value !== 'string') return write(value);
   if (/^(?:"""|''')/.test(model)) return formatMultiline(value, model);

@@ -36,9 +36,9 @@ export interface SyntaxFault {
   conflict?: { first: TomlValue; second: TomlValue; firstLine: number };
 }
 
-/** The repair gives up after this many faults that it cannot mend, since the file is then hardly a config. */
+/** The repair gives up after this many faults that it cannot fix, since such a file is probably not a config. */
 const MAX_GUESSES = 40;
-/** The repair gives up after this many faults, mended or not, since each fault costs a few parses. */
+/** The repair gives up after this many faults, fixed or not, since each fault costs a few parses. */
 const MAX_FAULTS = 1_000;
 /** The most characters that one repair may parse in all, since each fault means parsing some text again. */
 const MAX_WORK = 12_000_000;
@@ -91,7 +91,7 @@ export class RepairBuffer {
     if (line) line.text = text;
   }
 
-  /** The lines from `start` up to, but without, `end`. */
+  /** The text of the lines from `start` (inclusive) to `end` (exclusive). */
   join(start = 0, end = this.lines.length): string {
     return this.lines
       .slice(start, end)

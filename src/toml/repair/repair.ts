@@ -20,7 +20,7 @@ export interface SyntaxRepair {
   lineBefore(line: number): number;
 }
 
-/** Finds every syntax fault, and mends those that it can. `prefer` may choose between two values for one key. */
+/** Finds every syntax fault, and fixes those that it can. `prefer` may choose between two values for one key. */
 export function repairToml(original: string, { prefer }: { prefer: ChooseDuplicate }): SyntaxRepair {
   const bom = original.startsWith('\uFEFF') ? '\uFEFF' : '';
   const buffer = new RepairBuffer(original.slice(bom.length));
@@ -39,7 +39,7 @@ export function repairToml(original: string, { prefer }: { prefer: ChooseDuplica
 
 const KEY_PART = /^(?:"[^"\\]*(?:\\.[^"\\]*)*(?=")|'[^']*|[\w-]+)/;
 
-/** Marks the temporary name of a duplicate key or table. It is random, so that no real name holds it. */
+/** The suffix that gives a duplicate key or table a temporary name. It is random, so that no real name contains it. */
 const ALIAS = `-again-${Math.random().toString(36).slice(2)}-`;
 const ALIASES = new RegExp(`${ALIAS}\\d+-`, 'g');
 
@@ -56,7 +56,10 @@ function parseWithAliases(buffer: RepairBuffer): TomlDocument {
   }
 }
 
-/** Gives the key at `column` an alias. A first alias is always numbered 0, so `[[a.b]]` and `[a.b.c]` still match. */
+/**
+ * Gives the key at `column` a temporary name. Its first one always ends in 0, so that a repeated `[[a.b]]` and the
+ * `[a.b.c]` below it get the same name and stay together.
+ */
 function withAlias(line: string, column: number, round: number): string {
   const part = KEY_PART.exec(line.slice(column))?.[0] ?? '';
   const name = `${withoutAliases(part)}${ALIAS}${part.includes(ALIAS) ? round : 0}-`;

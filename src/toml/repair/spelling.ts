@@ -45,7 +45,7 @@ const quoteWords = outsideText(BARE_WORD, (word) => {
   return NOT_TEXT.test(word) ? word : formatValue(word);
 });
 
-/** The fixes for typing slips. The order matters, since each relies on the quotes that earlier ones have mended. */
+/** The fixes for typos. The order matters, since later fixes rely on the quotes that earlier fixes have corrected. */
 const RESPELLINGS: [FaultKind, (line: string) => string][] = [
   ['curly-quotes', straightenQuotes],
   ['backslash', unescapePaths],
@@ -56,7 +56,7 @@ const RESPELLINGS: [FaultKind, (line: string) => string][] = [
 /** The longest line in which typos are fixed. Nobody types a longer line, and the regexes could be slow on one. */
 const MAX_LINE_LENGTH = 4_000;
 
-/** The line as it was probably meant, and the kinds of slip that it had. */
+/** Fixes typos such as curly quotes in one line. Returns the corrected line, and the kinds of typo that it had. */
 export function fixTypingSlips(line: string): { text: string; kinds: FaultKind[] } {
   const kinds: FaultKind[] = [];
   let text = line;

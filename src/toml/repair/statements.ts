@@ -12,7 +12,7 @@ interface StatementCheck {
 
 type Broken = Required<StatementCheck>;
 
-/** Tries to mend one kind of broken statement, and reports the fault. Returns false for any other kind. */
+/** Tries to fix one kind of broken statement, and reports the fault. Returns false for any other kind. */
 type Remedy = (buffer: RepairBuffer, broken: Broken) => boolean;
 
 const REMEDIES: Remedy[] = [dropFence, keepOurSide, fixSpelling, dropHalfArray, closeStatement];
@@ -25,7 +25,7 @@ export function repairStatements(buffer: RepairBuffer): void {
     const isHeader = /^\s*\[/.test(buffer.textAt(start));
     if (!failure) {
       if (isHeader) isHeaderLost = false;
-      // Keys below a header that was commented out must go too, or they would land in the table above.
+      // If a header was commented out, comment out its keys too, or they would join the table above.
       if (isHeaderLost) buffer.commentOut(start, end ?? start);
       start = end ?? start + 1;
     } else if (buffer.isExhausted) {
@@ -51,7 +51,7 @@ function check(buffer: RepairBuffer, start: number): StatementCheck {
   return { start, end, failure: { index, message: result.message } };
 }
 
-/** Rewrites line `index`, but puts it back if the statement still fails to parse at or before line `beyond`. */
+/** Rewrites line `index`. Restores it and returns false if the statement still fails at or before line `beyond`. */
 function attempt(buffer: RepairBuffer, start: number, index: number, text: string, beyond: number): boolean {
   const old = buffer.textAt(index);
   buffer.rewrite(index, text);

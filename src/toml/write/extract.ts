@@ -26,7 +26,7 @@ export function extractTable(doc: TomlDocument, path: KeyPath): { extracted: str
   return { extracted: text, rest: editToml(doc, [{ op: 'remove', path, withComments: true }]) };
 }
 
-/** A table's lines, with the first `depth` names cut from its header. An emptied header leaves only its comment. */
+/** A table's lines, with the first `depth` names cut from its header. If no name is left, only its comment is kept. */
 function tableLines(header: Header, depth: number): string[] {
   const key = header.key.slice(depth);
   const title = key.length > 0 ? printLine({ ...header, key }) : commentsIn(header.comment);

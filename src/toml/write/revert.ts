@@ -25,7 +25,7 @@ interface Block {
   below: string[];
 }
 
-/** Returns a function that names tables. An item of an array is named by its contents, since its position can shift. */
+/** Returns a function that gives each table an id. An array item's id is its contents, since its index can change. */
 function tableNamer({ data }: TomlDocument): (path: KeyPath) => string {
   const labels = new Map<string, string>();
   const counts = new Map<string, number>();
@@ -106,7 +106,8 @@ function revertStatements({ before, after, current }: Versions<Blocks>): Block[]
     .filter((block, index, all) => !isAdded(block) || all[index + 1]?.kind === 'pair');
   const headers = new Set(kept.flatMap(({ kind, path }) => (kind === 'header' ? formatKey(path) : [])));
 
-  // Blocks are sorted by table, then by row. A restored block gets a fractional number just after its old predecessor.
+  // Blocks are sorted by `table`, then by `row`. A restored block gets a fractional position, such as 3.2, so that it
+  // sorts just after the block that it originally followed.
   const places = new Map<string, { block: Block; table: number; row: number }>();
   let table = 0;
   for (const [row, block] of kept.entries()) {
@@ -162,7 +163,7 @@ function revertFiller({ before, after, current }: Versions<Blocks>, blocks: read
   }
 }
 
-/** Tells which block follows which, and whether a blank line is between the two. */
+/** Returns an id for the gap above each block: the names of the two blocks, and whether a blank line is between. */
 const seamsOf = (blocks: readonly Block[]): string[] =>
   blocks.map(({ name, above }, index) => `${blocks[index - 1]?.name}\n${above.some(isBlank)}\n${name}`);
 
@@ -177,7 +178,7 @@ function tidySeams(blocks: readonly Block[], known: ReadonlySet<string>): void {
   }
 }
 
-/** Undoes the change in the text. If a table was rewritten later, the result may be invalid or differ from `wanted`. */
+/** Undoes the change in the `current` text. If the user rewrote a table since, this may throw or not give `wanted`. */
 function revertText(docs: Versions<TomlDocument>, wanted: TomlTable, withStatements: boolean): TomlDocument {
   const versions = { before: byName(docs.before), after: byName(docs.after), current: byName(docs.current) };
   const seams = new Set([versions.before, versions.current].flatMap((blocks) => seamsOf([...blocks.values()])));
@@ -227,7 +228,7 @@ export function revertToml(docs: Versions<TomlDocument>, wanted: TomlTable): str
     closest = revertText(docs, wanted, true);
   } catch (error) {
     if (!(error instanceof EditError)) throw error;
-    // The old statements no longer fit, as when a `[table]` has become an inline one.
+    // The old lines make the text invalid, as when a `[table]` has since become inline. Retry without restoring them.
     closest = revertText(docs, wanted, false);
   }
   const edited = editToml(closest, editsBetween(closest.data, wanted));

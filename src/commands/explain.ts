@@ -4,7 +4,7 @@ import { typedKey } from '../model/core/config/set.ts';
 import { assertWithinLimits, fileExists } from '../model/core/config/setup.ts';
 import { maskValue } from '../model/core/secrets/mask.ts';
 import { explainSettings } from '../model/engine/explain.ts';
-import { ownModels } from '../model/subjects/models/index.ts';
+import { customCatalogModels } from '../model/subjects/models/index.ts';
 import { loadedRulesFiles, needsCodex } from '../model/subjects/rules/index.ts';
 import { explanationJson, keyLines, overviewLines, startErrors, unknownKeyWarning } from '../report/explain.ts';
 import { type Line, verbatim } from '../report/line.ts';
@@ -36,7 +36,7 @@ async function mergedToml({ merged }: Resolution, path: string[]): Promise<Line[
 
 /** Resolves the config again with Codex's default model filled in, since requirements.toml can depend on the model. */
 const withDefaultModel = (launch: Resolution, { models }: Catalog): Resolution =>
-  resolve({ ...launch.setup, defaultModel: defaultModel(ownModels(launch) ?? models)?.name }, launch.profile);
+  resolve({ ...launch.setup, defaultModel: defaultModel(customCatalogModels(launch) ?? models)?.name }, launch.profile);
 
 export const explain: Run<{ toml?: boolean }> = async (session, [key]) => {
   const { machine, flags } = session;

@@ -1,7 +1,7 @@
 import { defaultModel, SNAPSHOT_CATALOG } from '../model/core/catalog.ts';
 import { resolve } from '../model/core/config/resolve.ts';
 import { MODEL_CATALOG_JSON } from '../model/core/keys/instructions.ts';
-import { ownModels } from '../model/subjects/models/index.ts';
+import { customCatalogModels } from '../model/subjects/models/index.ts';
 import { bold, dim, table } from '../report/line.ts';
 import { installedCatalog } from '../system/codex/catalog.ts';
 import { loadSetup } from '../system/load.ts';
@@ -11,7 +11,7 @@ export const models: Run = async ({ machine, flags }) => {
   const installed = await installedCatalog();
   const isSnapshot = 'reason' in installed;
   const { version, models: bundled } = isSnapshot ? SNAPSHOT_CATALOG : installed;
-  const own = ownModels(resolve(loadSetup(machine)));
+  const own = customCatalogModels(resolve(loadSetup(machine)));
   const all = own ?? bundled;
   const listed = all.flatMap(({ listed, ...model }) => (listed ? model : []));
   const rows = listed.map(({ name, efforts, defaultEffort, successor }, index) => [

@@ -6,7 +6,7 @@ import { Failure } from '../model/core/failure.ts';
 import { type Machine, overlayName, shortPath } from '../model/core/machine.ts';
 import { looksLikeRole } from '../model/subjects/agents/index.ts';
 import { bold, dim, type Span, table, warn } from '../report/line.ts';
-import { loadBase, loadSetup, withFilesReread, withRoles } from '../system/load.ts';
+import { loadBase, loadSetup, withFilesReread, withTextFiles } from '../system/load.ts';
 import { readHooks } from '../system/read.ts';
 import { dropEntry, type HistoryEntry, historyFiles, readEntry } from '../system/save/history.ts';
 import { undoChanges } from '../writers/undo.ts';
@@ -37,7 +37,7 @@ function loadAround(machine: Machine, { codexHome, updates }: HistoryEntry): Set
   const roles = updates.flatMap(({ path, after }) =>
     !findFileKind(home, path) && looksLikeRole(machine.platform, configFile(path, after)) ? path : [],
   );
-  const setup = withRoles(home, roles);
+  const setup = withTextFiles(home, roles);
   const strays = paths.filter((path) => findFileKind(setup, path) === undefined);
   if (strays[0] === undefined) return withFilesReread(setup, paths);
   if (/\.json$/i.test(strays[0])) return { ...setup, userHooks: readHooks(strays[0]) };

@@ -12,7 +12,15 @@ import {
   type SwitchesQuestion,
   type TextQuestion,
 } from '../model/core/forms/question.ts';
-import { advance, type Flow, goBack, needsCheckup, type Services, stepCount, withNews } from '../model/wizard/flow.ts';
+import {
+  advance,
+  type Flow,
+  goBack,
+  needsCheckup,
+  type Services,
+  stepCount,
+  withLateResults,
+} from '../model/wizard/flow.ts';
 import { describeChanges } from '../model/wizard/home/changes.ts';
 import { bold, dim, indented, type Line, table } from '../report/line.ts';
 import { reviewLines, reviewStatus } from '../report/review.ts';
@@ -149,18 +157,18 @@ export async function runPrompts(start: Flow, services: Services, say: Say): Pro
   const { opensHome } = start.context;
   const askCodex = async (): Promise<void> => {
     const codex = await services.catalog();
-    flow = withNews(flow, { codex });
+    flow = withLateResults(flow, { codex });
   };
   const askDoctor = async (): Promise<void> => {
     const checkup = needsCheckup(flow) && (await services.checkup());
-    if (checkup) flow = withNews(flow, { checkup });
+    if (checkup) flow = withLateResults(flow, { checkup });
   };
   // The home screen needs no list of models, so print it first and ask Codex for the models afterwards.
-  const news = opensHome ? pause(CATALOG_WAIT_MS).then(askCodex).then(askDoctor) : askCodex();
-  if (!opensHome) await Promise.race([news, pause(CATALOG_WAIT_MS)]);
+  const results = opensHome ? pause(CATALOG_WAIT_MS).then(askCodex).then(askDoctor) : askCodex();
+  if (!opensHome) await Promise.race([results, pause(CATALOG_WAIT_MS)]);
   say(['Enter takes the answer in [brackets]. "<" goes back, and Ctrl-C quits without saving.']);
   while (!flow.outcome) {
-    if (flow.question.kind === 'choice' && flow.question.isWaiting) await news.then(askDoctor);
+    if (flow.question.kind === 'choice' && flow.question.isWaiting) await results.then(askDoctor);
     const reply = await ask(flow, services, say);
     flow = reply === 'back' ? (goBack(flow) ?? flow) : advance(flow, reply);
   }

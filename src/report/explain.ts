@@ -26,7 +26,7 @@ import {
 } from '../model/engine/explain.ts';
 import { describePolicy, policyRows } from '../model/subjects/access/index.ts';
 import { HOOK_STATES } from '../model/subjects/hooks/index.ts';
-import { ownModels } from '../model/subjects/models/index.ts';
+import { customCatalogModels } from '../model/subjects/models/index.ts';
 import { policyFaults } from '../model/subjects/policy/index.ts';
 import { selectedProvider } from '../model/subjects/providers/index.ts';
 import { describeRules, ruleRows } from '../model/subjects/rules/index.ts';
@@ -55,7 +55,7 @@ export function outcomeLines(resolution: Resolution, catalog = SNAPSHOT_CATALOG)
   const from = provider === DEFAULT_PROVIDER ? '' : `, from the provider ${provider}`;
   const automatic = approval.automatic ? '; a model answers in your place' : '';
   const rows: Detail[] = [
-    ['Model', describeModel(ownModels(resolution) ?? catalog.models, model, effort) + from],
+    ['Model', describeModel(customCatalogModels(resolution) ?? catalog.models, model, effort) + from],
     ['Asks', describeApproval(approval.policy) + required + automatic],
     ...policyRows(resolution),
     ...ruleRows(resolution, MAX_NAMED_RULES),

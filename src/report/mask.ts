@@ -1,4 +1,4 @@
-import { isProse, isScript } from '../model/core/config/files.ts';
+import { isScript, isTextDocument } from '../model/core/config/files.ts';
 import { PROJECTS_KEY, TRUST_LEVEL } from '../model/core/keys/trust.ts';
 import { withArgument } from '../model/core/secrets/free-text.ts';
 import { isReference, isShortNumber } from '../model/core/secrets/harmless.ts';
@@ -133,7 +133,7 @@ export function maskedLines(text: string, from = 0): string[] {
 /** Splits any kind of file, such as rules, instructions or a script, into lines and masks its secrets. */
 export function maskedFileLines(path: string, text: string, from = 0): string[] {
   if (path.endsWith('.rules')) return shownLines(maskRules(text, from));
-  if (isProse(path) || isScript(path, text)) return shownLines(maskInside(text));
+  if (isTextDocument(path) || isScript(path, text)) return shownLines(maskInside(text));
   return maskedLines(/\.ya?ml$/.test(path) ? maskInside(text) : text, from);
 }
 

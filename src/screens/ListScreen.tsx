@@ -1,7 +1,7 @@
 import { type ReactElement, useMemo } from 'react';
 import { type Dial, isPaste, type ListQuestion, type Option, optionsFor } from '../model/core/forms/question.ts';
 import { counted } from '../model/core/words.ts';
-import { type Flow, isAtRest } from '../model/wizard/flow.ts';
+import { type Flow, isBetweenEdits } from '../model/wizard/flow.ts';
 import { describeChanges } from '../model/wizard/home/changes.ts';
 import { dialPosition } from '../model/wizard/reducer.ts';
 import { accent, dim, type Line, plainText, printable } from '../report/line.ts';
@@ -112,7 +112,7 @@ function dialLines(dial: Dial | undefined, dialled: string | undefined, width: n
 
 function keyHints(flow: Flow, dial: Dial | undefined): string[] {
   if (flow.question.kind === 'switches') return ['space tick', 'enter go on', '↑↓ move'];
-  if (!isAtRest(flow)) return ['↑↓ move', ...(dial ? [`←→ ${dial.label.toLowerCase()}`] : []), 'enter choose'];
+  if (!isBetweenEdits(flow)) return ['↑↓ move', ...(dial ? [`←→ ${dial.label.toLowerCase()}`] : []), 'enter choose'];
   const count = describeChanges(flow).length;
   return ['enter open', '↑↓ move', ...(count > 0 ? [`ctrl-s review ${counted(count, 'change')}`] : [])];
 }

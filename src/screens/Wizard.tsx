@@ -38,14 +38,14 @@ export function Wizard({ start, services, size, coloured, onFinish }: WizardProp
   );
 
   useEffect(() => {
-    const ask = () => services.catalog().then((codex) => dispatch({ type: 'news', news: { codex } }), exit);
+    const ask = () => services.catalog().then((codex) => dispatch({ type: 'results', results: { codex } }), exit);
     const timer = setTimeout(ask, CATALOG_DELAY_MS);
     return () => clearTimeout(timer);
   }, [services, exit]);
 
   const isCheckupDue = needsCheckup(flow);
   useEffect(() => {
-    if (isCheckupDue) services.checkup().then((checkup) => dispatch({ type: 'news', news: { checkup } }), exit);
+    if (isCheckupDue) services.checkup().then((checkup) => dispatch({ type: 'results', results: { checkup } }), exit);
   }, [isCheckupDue, services, exit]);
 
   const unreviewed =

@@ -123,8 +123,8 @@ export function loadBase(machine: Machine, path: string): Setup {
 }
 
 /** Adds these files, such as agent roles, to the setup as plain text, so that a plan can change them. */
-export function withRoles(setup: Setup, paths: readonly string[]): Setup {
+export function withTextFiles(setup: Setup, paths: readonly string[]): Setup {
   return { ...setup, texts: new Map([...setup.texts, ...paths.map((path) => [path, readSource(path)] as const)]) };
 }
 
-export const withOwnRoles = (setup: Setup): Setup => withRoles(setup, ownRoleFiles(setup, host));
+export const withOwnRoles = (setup: Setup): Setup => withTextFiles(setup, ownRoleFiles(setup, host));

@@ -83,13 +83,13 @@ export function notApplied(from: ConfigFile, to: ConfigFile, form?: ExportForm):
 }
 
 /** Returns `source` without the settings that must not be applied, such as those specific to another machine. */
-export function applicable(source: ConfigFile, target: TomlTable, form?: ExportForm): ConfigFile {
+export function withoutLocalSettings(source: ConfigFile, target: TomlTable, form?: ExportForm): ConfigFile {
   return withoutStandIns(withoutOmissions(source, leftOut(source.doc.data, target, form)), target);
 }
 
 export function applyChanges(source: ConfigFile, target: ConfigFile): Change[] {
   const { text, doc } = assertParsed(target);
-  const incoming = applicable(source, doc.data).doc;
+  const incoming = withoutLocalSettings(source, doc.data).doc;
   // An empty target gets the whole source text, so that its layout and free-standing comments are kept.
   if (!text?.trim() && incoming.text.trim()) return [{ op: 'write', file: target.path, text: incoming.text }];
   return inFile(target.path, mergeEdits(incoming, doc.data));

@@ -2,7 +2,7 @@ import { type BundleFile, heldBackName, holdsSettings, type LeftBehind } from '.
 import { filesNamedBy } from '../model/bundle/named.ts';
 import { dataWithout, editSettings, settingsFile } from '../model/bundle/settings.ts';
 import { type Change, inFile } from '../model/core/config/change.ts';
-import { fileKindOf, isConfigKind, isProse } from '../model/core/config/files.ts';
+import { fileKindOf, isConfigKind, isTextDocument } from '../model/core/config/files.ts';
 import { assertParsed, type ConfigFile, configFile, type Setup, sourceAt } from '../model/core/config/setup.ts';
 import { inCodexHome } from '../model/core/machine.ts';
 import { machineStateIn } from '../model/engine/machine-state.ts';
@@ -10,7 +10,7 @@ import { localTickChanges } from '../model/subjects/access/index.ts';
 import { removingWithTrust } from '../model/subjects/hooks/index.ts';
 import { sharedSections } from '../model/subjects/instructions/index.ts';
 import { rulesFileToWrite, userRulesFolder } from '../model/subjects/rules/index.ts';
-import { applicable, leftOut } from './apply.ts';
+import { leftOut, withoutLocalSettings } from './apply.ts';
 import {
   type Clash,
   eachVersion,
@@ -57,7 +57,7 @@ function mergeDataFile(setup: Setup, file: ArrivingFile, known: string | undefin
   const read = (text: string | undefined): ConfigFile => assertParsed(settingsFile(path, text || undefined));
   const [own, given] = [read(sourceAt(setup, path).text), read(file.text)];
   const { data } = own.doc;
-  const theirs = applicable(given, data, 'bundle');
+  const theirs = withoutLocalSettings(given, data, 'bundle');
   // A local file that is missing, or holds only machine state such as project trust, is merged as on a first `apply`.
   const settings = dataWithout(data, machineStateIn(data, 'bundle'));
   const isEmpty = !own.text?.trim();
@@ -97,9 +97,13 @@ function mergedText(name: string, versions: Versions<string | undefined>, judge:
   let side: Side | undefined;
   const settle = (): Side => (side ??= judge(undefined, versions));
   if (known !== undefined && theirs !== undefined && new Set(versions).size === 3) {
-    const merged = mergeLines(eachVersion([known, own, theirs], splitLines), isProse(name) ? inProse : inCode, settle);
+    const merged = mergeLines(
+      eachVersion([known, own, theirs], splitLines),
+      isTextDocument(name) ? inProse : inCode,
+      settle,
+    );
     // A partly merged script could be broken, so a script gets either all of the exported changes or none.
-    if (isProse(name) || side === undefined || side === 'theirs') return merged;
+    if (isTextDocument(name) || side === undefined || side === 'theirs') return merged;
   }
   return { text: settle() === 'theirs' ? theirs : own, base: settle() === 'open' ? known : theirs };
 }

@@ -137,7 +137,7 @@ export function undoChanges(setup: Setup, updates: readonly FileUpdate[]): Chang
 }
 
 /** Sets `undo.before` to the files before the undone save, so that errors which the undo restores count as old. */
-export function sinceSave(undo: Plan, saved: readonly FileUpdate[]): Plan {
+export function judgedAgainstOriginals(undo: Plan, saved: readonly FileUpdate[]): Plan {
   const originals = saved.map((update) => writing(update, update.before));
   return { ...undo, before: makePlan(undo.before, originals).after };
 }

@@ -1,7 +1,7 @@
 import { describe, expect, test } from 'vitest';
 import { resolve } from '../../src/model/core/config/resolve.ts';
 import { accessChanges } from '../../src/model/subjects/access/choice.ts';
-import { sandboxTrial } from '../../src/model/subjects/access/sandbox-trial.ts';
+import { sandboxTestLine } from '../../src/model/subjects/access/sandbox-trial.ts';
 import { deniedPaths } from '../../src/model/subjects/access/ticks/denied.ts';
 import { makePlan } from '../../src/writers/plan.ts';
 import { drive, planOf, TO_REVIEW } from '../support/drive.ts';
@@ -93,7 +93,7 @@ describe('on macOS', () => {
   test('the home folder is hidden only where Codex can first try git and Node in the sandbox', () => {
     expect(unavailableIn(drive(start(MAC), [...TO_ACCESS, 'hide more']))).toEqual(['home']);
     const launch = savedOnMac({ hide: ['home'] });
-    expect(sandboxTrial(launch)).toMatch(/git --version && node -e/);
+    expect(sandboxTestLine(launch)).toMatch(/git --version && node -e/);
     expect(launch.access.rules.map(({ path }) => path)).toEqual(expect.arrayContaining(['/usr', '/System/Library']));
   });
 

@@ -115,7 +115,7 @@ describe('the model', () => {
   test('a late list from Codex leaves the rows down to the cursor where they are', () => {
     const state = press(start(), 'down', 'down');
     const models = [{ ...SNAPSHOT_CATALOG.models[0], name: 'gpt-7' }, SNAPSHOT_CATALOG.models[0]];
-    const late = reduce(state, { type: 'news', news: { codex: { version: '9.0.0', models, features: [] } } });
+    const late = reduce(state, { type: 'results', results: { codex: { version: '9.0.0', models, features: [] } } });
     expect(late.cursor).toBe('gpt-6.2-sol');
     expect(late.flow.question.options.map(({ label }) => label)).toEqual([
       'From OpenAI…',

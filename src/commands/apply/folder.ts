@@ -22,7 +22,7 @@ import { planDiff } from '../../report/diff.ts';
 import { leftBehindLines, omissionsInFile, partName } from '../../report/omissions.ts';
 import { homeLoader, isUnsafeLink, MANIFEST, readApplied, readBundleFile, readManifest } from '../../system/bundle.ts';
 import { host } from '../../system/host.ts';
-import { loadSetup, withFilesReread, withRoles } from '../../system/load.ts';
+import { loadSetup, withFilesReread, withTextFiles } from '../../system/load.ts';
 import { readSource } from '../../system/read.ts';
 import { canDrawScreens } from '../../system/terminal.ts';
 import { formatKey } from '../../toml/keys.ts';
@@ -141,7 +141,7 @@ export async function incomingFolder(session: Omit<Session<ApplyFlags>, 'words'>
   );
   const paths = [...files, ...lost].map((file) => pathInHome(loaded, file));
   const unread = paths.filter((path) => ['named', 'instructions'].includes(fileKindOf(loaded, path)));
-  const setup = withRoles(loaded, [...unread, ...record.parts.map(({ path }) => path)]);
+  const setup = withTextFiles(loaded, [...unread, ...record.parts.map(({ path }) => path)]);
   const unasked: Arrival = { files: [...files, ...lost], applied: record.files, heldBack, replace: flags.replace };
   const first = mergeBundle(setup, unasked);
   const asks = first.conflicts.length > 0 && !flags.check && isInteractive(flags);

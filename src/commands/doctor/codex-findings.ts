@@ -77,7 +77,7 @@ export async function rulesRejections(setup: Setup): Promise<Finding[] | Uncheck
 }
 
 /** Tests Codex's sandbox and key bindings, with no profile and with each profile. Returns `[]` if Codex cannot run. */
-export async function startEveryWay(setup: Setup): Promise<StartResult[]> {
+export async function startWithEachProfile(setup: Setup): Promise<StartResult[]> {
   // Test a repository as if it were trusted: a real session first asks about trust, and either answer allows writes.
   const launches = resolveAll(setup).map((launch) => (setup.project.repository ? onceTrusted(launch) : launch));
   const parts = ['sandbox', 'keymap'] as const;

@@ -13,7 +13,13 @@ import { historyFiles, readEntry } from '../../system/save/history.ts';
 import { examine, planRepair, type Repair } from '../../writers/repair/index.ts';
 import type { GoodCopy } from '../../writers/repair/recover-syntax.ts';
 import type { RepairContext } from '../../writers/repair/rounds.ts';
-import { KeyProbes, rejectionFindings, rulesRejections, startEveryWay, startFindings } from './codex-findings.ts';
+import {
+  KeyProbes,
+  rejectionFindings,
+  rulesRejections,
+  startFindings,
+  startWithEachProfile,
+} from './codex-findings.ts';
 import { type DoctorScope, singleFileScope, wholeSetupScope } from './scope.ts';
 
 /** Searches the undo history for the newest version of a file that is valid TOML. */
@@ -63,7 +69,7 @@ export class Doctor {
     await pause?.();
     this.verdict ??= canLoad ? loadEveryWay(scope.setup) : Promise.resolve(NOT_ASKED);
     await pause?.();
-    const starting = scope.file ? [] : startEveryWay(scope.setup);
+    const starting = scope.file ? [] : startWithEachProfile(scope.setup);
     await pause?.();
     const catalog = await installedCatalog();
     if (!('state' in catalog)) this.catalog = catalog;
@@ -131,7 +137,7 @@ export class Doctor {
     // If our checks found nothing fatal, report Codex's error from before the repair, even if the repair removed it.
     const rejected = rejectionFindings(found.some(isFatal) ? remaining : unexplained, setup);
     const known = [...left, ...rejectionFindings(remaining, after)];
-    const restarts = changes.length === 0 || file ? starts : await startEveryWay(after);
+    const restarts = changes.length === 0 || file ? starts : await startWithEachProfile(after);
     return {
       ...repair,
       found: [...found, ...rejected, ...startFindings(restarts, setup, known)],

@@ -16,7 +16,7 @@ import { checkInstructions } from '../../model/subjects/instructions/index.ts';
 import { checkDatabases } from '../../model/subjects/privacy/index.ts';
 import { holdsCheckout, host } from '../../system/host.ts';
 import { loadInstructions, readStart } from '../../system/instructions.ts';
-import { emptySetup, loadBase, loadSetup, withFilesReread, withOwnRoles, withRoles } from '../../system/load.ts';
+import { emptySetup, loadBase, loadSetup, withFilesReread, withOwnRoles, withTextFiles } from '../../system/load.ts';
 import { readConfig, readHooks } from '../../system/read.ts';
 import { findProjectFiles } from '../../system/scan.ts';
 
@@ -53,7 +53,7 @@ function loadAlone(machine: Machine, file: ConfigFile, kind: LikelyKind): Setup 
   if (kind === 'requirements') return { ...empty, requirements: file };
   // Load the user's config too, since it says which hooks are trusted and so will run once this file is repaired.
   if (kind === 'hooks') return { ...loadBase(machine, userFilePath(machine)), userHooks: readHooks(path) };
-  if (kind === 'role') return withRoles(empty, [path]);
+  if (kind === 'role') return withTextFiles(empty, [path]);
   if (kind === 'old') return empty;
   const root = kind === 'project' ? dirname(dirname(path)) : '';
   return withFilesReread({ ...empty, project: { cwd: root, root, folders: [] } }, [path]);

@@ -28,7 +28,7 @@ import { type PreparedWrite, prepare } from '../write/prepare.ts';
 import { ruleNotes } from './command.ts';
 import type { SandboxFix } from './fix.ts';
 import { assertCanRunCommand, secondsOf, withCodex } from './index.ts';
-import { type CommandJob, hasPerson, personAdvice, Trials } from './trials.ts';
+import { type CommandJob, canAskConsent, personAdvice, Trials } from './trials.ts';
 
 /** One of the project's commands, such as `npm test`, and the results of running it in the sandbox. */
 interface Tried {
@@ -72,7 +72,7 @@ async function offerTrust(session: Session, { setup, profile, trust }: Resolutio
   const risks = trustRisks(setup, [setup.project]).map((risk) => describeRisk(risk, setup.machine));
   if (trust?.level) risks.push('You have marked this project as untrusted.');
   printAside(riskLines(risks));
-  if (hasPerson(session)) {
+  if (canAskConsent(session)) {
     printAside(['Codex edits a project, and reads its .codex folder, once you trust it.']);
     const question = `Trust ${nameProject(setup.machine, setup.project)}?`;
     if ((await askWord(question, risks.length > 0 ? ['no', 'yes'] : ['yes', 'no'])) === 'no') throw new Cancelled();
@@ -107,7 +107,7 @@ async function tryAll(session: Session, jobs: CommandJob[]): Promise<{ tried: Tr
 
     const confirmed = diagnosis?.confirmed ?? [];
     const mayAdd = async (more: Block[]): Promise<boolean> =>
-      hasPerson(session) || needNoPerson(trials, joined(grants, more));
+      canAskConsent(session) || needNoPerson(trials, joined(grants, more));
     const addsSockets = includesBlock(without(grants, confirmed), { kind: 'sockets' });
     const isWorthIt = !diagnosis || !addsSockets || runsToItsEnd(diagnosis);
     const takesAll = isWorthIt && (await mayAdd(confirmed));
@@ -192,7 +192,7 @@ async function save(trials: Trials, grants: Block[], needsTrust: boolean) {
   if (answer === 'no' && !(needsTrust && grants.length > 0)) return result;
   const prepared = answer === 'yes' ? offered : await trials.withFix(answer === 'no' ? [] : grants, prepareFor, false);
   const isPlain = prepared.risks.length === 0;
-  const dryRun = flags.dryRun || !(hasPerson(session) || (flags.yes && isPlain));
+  const dryRun = flags.dryRun || !(canAskConsent(session) || (flags.yes && isPlain));
   const code = await finishWrite({ ...session, flags: { ...flags, dryRun } }, prepared, isPlain || answer === 'yes');
   const needsConsent = 'Saving needs your consent. Run this in a terminal, or with --yes.';
   if (dryRun && !flags.dryRun) printAside([flags.yes ? personAdvice(session) : needsConsent]);

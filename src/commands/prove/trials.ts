@@ -34,7 +34,7 @@ const GIT_ADVICE =
   'No setting is offered for .git here, since git runs what is written there. Approve the command when Codex asks, or allow a git command with `codex-setup rules allow`.';
 
 /** Whether the user can be asked for consent: there is a terminal, and `--yes` was not given. */
-export const hasPerson = ({ flags }: Session): boolean => canAsk() && !flags.yes;
+export const canAskConsent = ({ flags }: Session): boolean => canAsk() && !flags.yes;
 
 export const personAdvice = ({ flags }: Session): string =>
   `That change needs your own answer. Make it yourself, or ${flags.yes ? 'leave out --yes' : 'use a terminal'} to be asked.`;
@@ -185,7 +185,7 @@ export class Trials {
   /** Asks whether to rerun the command with `block` lifted. `--yes` counts as consent, unless `isForPerson` is set. */
   private async isAgreed(block: Block, isForPerson: boolean): Promise<boolean> {
     const { session, line } = this.job;
-    if (!hasPerson(session) && (isForPerson || !session.flags.yes)) {
+    if (!canAskConsent(session) && (isForPerson || !session.flags.yes)) {
       if (isForPerson) this.withheld.push(block);
       else this.advice.add('Trying it needs your consent. Run this in a terminal, or with --yes.');
       return false;
@@ -200,7 +200,7 @@ export class Trials {
     if (isFit && isTooWide(block)) return false;
     // `.git` holds hooks, which run outside the sandbox. So ask before making it writable, except for a plain commit.
     const isForPerson = block.kind === 'git' ? !this.isCommit : needsPerson(this.context, block);
-    if (isForPerson && !hasPerson(session)) return this.isAgreed(block, true);
+    if (isForPerson && !canAskConsent(session)) return this.isAgreed(block, true);
     const trial = await this.withGrants(all, async (granted) => {
       const [start] = await startPart(codex, 'sandbox', [granted]);
       if (start?.fault) throw new Failure(`Codex's sandbox does not start with that change: ${start.fault}`);

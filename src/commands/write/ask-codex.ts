@@ -13,7 +13,7 @@ import { BUILT_IN_PROFILES } from '../../model/core/sandbox/policy.ts';
 import { allowedWords, fits, shapeAt } from '../../model/core/schema.ts';
 import { type CodexOpinion, distinctRejections, type Rejection, rejectionError } from '../../model/core/verdict.ts';
 import { describeStart, type StartPart, type StartResult, sandboxStarts } from '../../model/engine/start-faults.ts';
-import { accessKeysOf, isAccessKey, reliesOnStartUp } from '../../model/subjects/access/index.ts';
+import { accessValuesOf, isAccessKey, reliesOnStartUp } from '../../model/subjects/access/index.ts';
 import { isProfileName } from '../../model/subjects/profiles/index.ts';
 import { aloneInConfig, checkLoads, type Launch } from '../../system/codex/loads.ts';
 import { askCodex, type Codex, mapConcurrently, waitLongerForCodex } from '../../system/codex/run.ts';
@@ -158,7 +158,7 @@ function aloneWithNeeds({ after }: Plan, { file, path }: NewValue): TomlTable {
 }
 
 const SETTINGS_OF: [StartPart, (launch: Resolution) => TomlValue | undefined][] = [
-  ['sandbox', accessKeysOf],
+  ['sandbox', accessValuesOf],
   ['caches', (launch) => reliesOnStartUp(onceTrusted(launch))],
   ['keymap', ({ merged }) => valueAt(merged, KEYMAP_KEY)],
 ];

@@ -91,8 +91,8 @@ async function onlyRestores(plan: Plan, request: WriteRequest, { refusals }: Che
     return true;
   if (refusals.length === 0) return false;
   // The user has edited the files since the save being undone. Allow the undo if it adds no errors of its own.
-  const { sinceSave } = await import('../../writers/undo.ts');
-  return (await verify(sinceSave(plan, policy.saved), request)).refusals.length === 0;
+  const { judgedAgainstOriginals } = await import('../../writers/undo.ts');
+  return (await verify(judgedAgainstOriginals(plan, policy.saved), request)).refusals.length === 0;
 }
 
 /**

@@ -1,4 +1,4 @@
-import { findFileKind, isPortable, isProse, isScript, relativeName } from '../core/config/files.ts';
+import { findFileKind, isPortable, isScript, isTextDocument, relativeName } from '../core/config/files.ts';
 import {
   type Host,
   inCodexHome,
@@ -31,7 +31,8 @@ export function whyPrivate(name: string, text: string, use: NamedFile['use']): s
   if (isScript(name, text) || (use === 'reads' && (!isSkillFile(name) || /\.md$/i.test(name)))) return undefined;
   if (KEY_FILE.test(name) || isSecretName(name.replace(/.*\/|\.\w+$/g, '')))
     return 'its name is that of a key or a login';
-  const isSetupFile = isProse(name) || /\.(json|toml|ya?ml)$/.test(name) || (use === 'runs' && /\/[\w-]+$/.test(name));
+  const isSetupFile =
+    isTextDocument(name) || /\.(json|toml|ya?ml)$/.test(name) || (use === 'runs' && /\/[\w-]+$/.test(name));
   return use === 'reads' || (isSetupFile && !name.startsWith(`${OUTSIDE_FOLDER}/`))
     ? undefined
     : 'it is no script, and may be private';

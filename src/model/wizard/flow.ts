@@ -72,18 +72,18 @@ export function goBack(flow: Flow): Flow | undefined {
 }
 
 /** The results that arrive in the background: Codex's list of models, and `doctor`'s findings. */
-export type News = Pick<Context, 'codex' | 'checkup'>;
+export type LateResults = Pick<Context, 'codex' | 'checkup'>;
 
-export function withNews(flow: Flow, news: News): Flow {
-  const { codex } = news;
+export function withLateResults(flow: Flow, results: LateResults): Flow {
+  const { codex } = results;
   const catalog = codex && 'models' in codex ? codex : flow.context.catalog;
-  const context = { ...flow.context, ...news, catalog };
+  const context = { ...flow.context, ...results, catalog };
   const present = flow.trail.at(-1);
   return present ? asking({ ...flow, context }, flow.trail, present.ask) : flow;
 }
 
 /** Whether the user is on the home screen or one of its lists, and so can jump to the review without losing input. */
-export function isAtRest({ step, question }: Flow): boolean {
+export function isBetweenEdits({ step, question }: Flow): boolean {
   return step === 'home' && question.kind === 'choice' && question.searchable === true;
 }
 

@@ -12,7 +12,7 @@ import {
   type SwitchesQuestion,
 } from '../core/forms/question.ts';
 import type { Review } from '../engine/review.ts';
-import { advance, complaintOf, type Flow, goBack, isAtRest, type News, withNews } from './flow.ts';
+import { advance, complaintOf, type Flow, goBack, isBetweenEdits, type LateResults, withLateResults } from './flow.ts';
 import { editLine, type Key, type LineInput } from './line-input.ts';
 
 /** The state of the wizard's screen. One reducer owns all of it, so that no key press sees a stale cursor. */
@@ -45,7 +45,7 @@ export interface Scrollable {
 
 type WizardEvent =
   | { type: 'key'; key: Key; scrollable: Scrollable }
-  | { type: 'news'; news: News }
+  | { type: 'results'; results: LateResults }
   | { type: 'review'; answers: Answers; result: Review };
 
 const NO_INPUT: LineInput = { text: '', caret: 0 };
@@ -179,7 +179,7 @@ function press(state: WizardState, key: Key): WizardState {
     const earlier = goBack(flow);
     return earlier ? stateFor(earlier, state) : state;
   }
-  if (key.name === 'review') return isAtRest(flow) ? answer(state, () => ({ next: 'review' })) : state;
+  if (key.name === 'review') return isBetweenEdits(flow) ? answer(state, () => ({ next: 'review' })) : state;
   if (question.paste && isPaste(question, input.text)) return typingKey(state, key, question.paste);
   if (question.kind === 'choice') return choiceKey(state, question, key);
   if (question.kind === 'switches') return switchesKey(state, question, key);
@@ -188,9 +188,9 @@ function press(state: WizardState, key: Key): WizardState {
 }
 
 /** Updates the question when Codex's models or `doctor`'s findings arrive. Rows at or above the cursor do not move. */
-function withLateNews(state: WizardState, news: News): WizardState {
+function withResultsShown(state: WizardState, results: LateResults): WizardState {
   const shown = state.flow.question;
-  const flow = withNews(state.flow, news);
+  const flow = withLateResults(state.flow, results);
   const { question } = flow;
   if (shown.kind !== 'choice' || question.kind !== 'choice' || shown.searchable) return { ...state, flow };
   if (shown.isWaiting) return stateFor(flow, state);
@@ -203,7 +203,7 @@ function withLateNews(state: WizardState, news: News): WizardState {
 
 export function reduce(state: WizardState, event: WizardEvent): WizardState {
   if (state.flow.outcome) return state;
-  if (event.type === 'news') return withLateNews(state, event.news);
+  if (event.type === 'results') return withResultsShown(state, event.results);
   if (event.type === 'key')
     return scrolled(state, event.key, event.scrollable) ?? press({ ...state, error: undefined }, event.key);
   return event.answers === state.flow.answers ? { ...state, review: event } : state;

@@ -65,7 +65,11 @@ async function inShell(codex: Codex, scratch: Scratch, launch: Resolution, line:
  * Checks that our shell script for build caches is active inside the sandbox and inactive outside it. Returns the
  * problem, if any. The script defines the function `codex_link` only when it is active.
  */
-export async function startUpFault(codex: Codex, scratch: Scratch, launch: Resolution): Promise<string | undefined> {
+export async function startUpScriptFault(
+  codex: Codex,
+  scratch: Scratch,
+  launch: Resolution,
+): Promise<string | undefined> {
   const inside = await inShell(codex, scratch, launch, 'command -v codex_link');
   if (inside?.includes('codex_link') === false)
     return `${loginShell()} does not read the start-up file in the sandbox. It has to be bash or zsh, and ${SHELL_ENVIRONMENT_POLICY} has to pass BASH_ENV and ZDOTDIR`;

@@ -10,7 +10,7 @@ import {
   plainWorkspace,
   reliesOnStartUp,
   sandboxCall,
-  sandboxTrial,
+  sandboxTestLine,
 } from '../../model/subjects/access/index.ts';
 import { applyToData } from '../../toml/edits.ts';
 import { isTable, type TomlTable, valueAt } from '../../toml/values.ts';
@@ -18,7 +18,7 @@ import { formatDocument } from '../../toml/write/format.ts';
 import { type Codex, mapConcurrently, runCodex } from './run.ts';
 import { isInsideSandbox, sandboxErrorIn, sandboxRemedy } from './sandbox-faults.ts';
 import { putConfig, SANDBOX_TIME_LIMIT_MS, type Scratch, withSandboxHome, withScratch } from './scratch.ts';
-import { startUpFault } from './shell.ts';
+import { startUpScriptFault } from './shell.ts';
 
 /** Settings that keep plain `codex` from going online as it starts. */
 const OFFLINE = { [FEATURES_KEY]: { plugins: false }, analytics: { enabled: false } };
@@ -40,14 +40,14 @@ const CLASH = { global: { copy: 'ctrl-t', open_transcript: 'ctrl-t' } };
 async function sandboxFault({ command }: Codex, { home }: Scratch, launch: Resolution): Promise<string | undefined> {
   const [crash] = grantsOnFiles(launch);
   if (crash) return crash.message;
-  const args = [...sandboxCall(launch), '--', '/bin/sh', '-c', sandboxTrial(launch)];
+  const args = [...sandboxCall(launch), '--', '/bin/sh', '-c', sandboxTestLine(launch)];
   // Let the sandbox finish after Ctrl-C. If killed, it leaves its mount points, such as `.codex`, in the project.
   const options = { timeLimit: SANDBOX_TIME_LIMIT_MS, outlivesUs: true };
   const { exitCode, stderr } = await runCodex(command, args, { home, cwd: launch.setup.machine.cwd }, options);
   return exitCode === 0 ? undefined : (sandboxErrorIn(stderr) ?? `a shell ended with code ${exitCode}`);
 }
 
-const FAULT_OF = { sandbox: sandboxFault, caches: startUpFault, keymap: keymapFault };
+const FAULT_OF = { sandbox: sandboxFault, caches: startUpScriptFault, keymap: keymapFault };
 
 /** Builds a config with only the settings needed to test `part`. Undefined if that part cannot be tested. */
 function settingsOf(part: StartPart, launch: Resolution): TomlTable | undefined {

@@ -108,7 +108,7 @@ export function isPortable(name: string): boolean {
   return !CODEX_OWN.test(parts[0] ?? '') && !parts.some((part) => PRIVATE.test(part) || UNSAFE.test(part));
 }
 
-export const isProse = (path: string): boolean => /\.(md|markdown|txt)$/i.test(path);
+export const isTextDocument = (path: string): boolean => /\.(md|markdown|txt)$/i.test(path);
 
 export function isScript(path: string, text = ''): boolean {
   return (

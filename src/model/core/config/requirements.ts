@@ -87,7 +87,7 @@ export function serverCap(requirements: ConfigFile, name: string, server: TomlVa
 }
 
 /** Applies `requirements.toml` to a config: forced values replace the user's, and forbidden servers are disabled. */
-export function underPolicy(merged: TomlTable, requirements: ConfigFile): TomlTable {
+export function underRequirements(merged: TomlTable, requirements: ConfigFile): TomlTable {
   if (requirements.text === undefined) return merged;
   const stopped = entriesAt(merged, [MCP_SERVERS]).flatMap(([name, server]) =>
     serverCap(requirements, name, server) ? { path: [MCP_SERVERS, name, 'enabled'], value: false } : [],

@@ -11,7 +11,7 @@ import { type Access, resolveAccess, SELECTORS, withWindowsSandbox } from './acc
 import { normalPolicy } from './approval.ts';
 import { isProjectFile, profileAt } from './files.ts';
 import { addsUp, originsOf, type Stack, stackOf } from './layers.ts';
-import { reviewCap, ruledOutBy, serverCap, underPolicy, valueCap } from './requirements.ts';
+import { reviewCap, ruledOutBy, serverCap, underRequirements, valueCap } from './requirements.ts';
 import { missingFile, type ProjectFolder, type Setup, withFile } from './setup.ts';
 import { folderTrust } from './trust.ts';
 
@@ -48,7 +48,7 @@ function resolveApproval({ merged, trust }: Stack, setup: Setup): Approval {
 
 export function resolve(setup: Setup, profile?: string): Resolution {
   const stack = stackOf(setup, profile);
-  const effective = underPolicy(stack.merged, setup.requirements);
+  const effective = underRequirements(stack.merged, setup.requirements);
   return {
     ...stack,
     effective,

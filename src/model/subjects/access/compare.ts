@@ -29,7 +29,7 @@ const KEYS = [...ACCESS_KEYS.map((key) => [key]), PROXY_FEATURE, LANDLOCK];
 export const isAccessKey = (path: KeyPath): boolean => KEYS.some((key) => startsWith(path, key));
 
 /** Extracts the access settings, to tell whether a save changes them. Trusting a project leaves them unchanged. */
-export function accessKeysOf({ merged, access }: Resolution): TomlTable {
+export function accessValuesOf({ merged, access }: Resolution): TomlTable {
   return { winner: access.system, values: KEYS.map((key) => valueAt(merged, key) ?? []) };
 }
 

@@ -8,12 +8,12 @@ import { SELECTION_CHECKS } from './selection-checks.ts';
 import { UPGRADE_CHECKS } from './upgrade.ts';
 
 export { accessChanges, addedCosts, followedBy, namesEnvFiles, planAccess, systemFor } from './choice.ts';
-export { accessKeysOf, isAccessKey, lostDenials, widenings } from './compare.ts';
+export { accessValuesOf, isAccessKey, lostDenials, widenings } from './compare.ts';
 export { checkRealFiles, denialObstacle, filesConcerned, madeReadOnly, UNWORKABLE_DENIAL } from './denial-checks.ts';
 export { accessRows, accessSummary, denialCost, describePolicy, nameRules, policyRows } from './describe.ts';
 export { cannotReadServer, rulesUncovering, stillReadingHome } from './path-checks.ts';
 export { askAccess } from './questions.ts';
-export { accessAlone, grantsOnFiles, plainWorkspace, sandboxCall, sandboxTrial } from './sandbox-trial.ts';
+export { accessAlone, grantsOnFiles, plainWorkspace, sandboxCall, sandboxTestLine } from './sandbox-trial.ts';
 export {
   defaultWindowsSandbox,
   profileBase,

@@ -78,7 +78,7 @@ export function plainWorkspace(launch: Resolution): Resolution {
 }
 
 /** A shell line that tests the sandbox. On macOS, if reading is restricted, it also checks that git and Node start. */
-export function sandboxTrial({ access, setup: { machine, computer } }: Resolution): string {
+export function sandboxTestLine({ access, setup: { machine, computer } }: Resolution): string {
   const isDue = machine.platform === 'darwin' && !readsAll(access);
   const lines = Object.entries(isDue ? { git: 'git --version', node: 'node -e "require(\'crypto\')"' } : {});
   return [':', ...lines.flatMap(([name, line]) => (computer?.host.findProgram(name) ? line : []))].join(' && ');

@@ -1,6 +1,6 @@
 import { type Check, defineCheck, type Fault, whereMerged } from '../../core/checks/check.ts';
 import type { Comparison, Effect } from '../../core/config/effect.ts';
-import { findFileKind, isProse, relativeName } from '../../core/config/files.ts';
+import { findFileKind, isTextDocument, relativeName } from '../../core/config/files.ts';
 import {
   EXPERIMENTAL_COMPACT_PROMPT_FILE,
   MODEL_CATALOG_JSON,
@@ -70,7 +70,7 @@ const compareHomeFiles: Comparison = ({ setup: was }, { setup }) =>
     const old = was.texts.get(path)?.text;
     if (text === undefined || text === old || !relativeName(machine, machine.codexHome, path)) return [];
     if (findFileKind(setup, path) === 'rules') return [];
-    const kind = isProse(path) ? 'instructions-file' : 'program-file';
+    const kind = isTextDocument(path) ? 'instructions-file' : 'program-file';
     return { kind, key: [], before: old !== undefined, after: shortPath(machine, path) };
   });
 

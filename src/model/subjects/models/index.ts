@@ -33,7 +33,7 @@ import { selectedProvider } from '../providers/index.ts';
 export { askModel, askProviderFirst, modelSummary } from './questions.ts';
 
 /** The models in the `model_catalog_json` file, which replace Codex's built-in ones. Empty if it is unreadable. */
-export function ownModels({ effective, setup }: Resolution): ModelInfo[] | undefined {
+export function customCatalogModels({ effective, setup }: Resolution): ModelInfo[] | undefined {
   const file = stringAt(effective, [MODEL_CATALOG_JSON]);
   try {
     return file === undefined ? undefined : parseModels(setup.computer?.host.textOf(file) ?? '');
@@ -44,7 +44,7 @@ export function ownModels({ effective, setup }: Resolution): ModelInfo[] | undef
 
 /** The models that the config can select. Undefined if we cannot know them, as with another provider or base URL. */
 function modelsFor(given: Resolution, { models }: Catalog): ModelInfo[] | undefined {
-  const own = ownModels(given);
+  const own = customCatalogModels(given);
   if (own) return own.length > 0 ? own : undefined;
   return selectedProvider(given.merged) === DEFAULT_PROVIDER && !given.merged[OPENAI_BASE_URL] ? models : undefined;
 }
@@ -115,7 +115,7 @@ const COMMON_TIERS = ['fast', 'flex', 'default'];
 /** The catalog entry that sets the model's limits. Codex looks it up by the model's name, whatever the provider is. */
 function limitingModel(given: Resolution, { models }: Catalog): ModelInfo | undefined {
   const isUnknown = given.model === undefined && selectedProvider(given.merged) !== DEFAULT_PROVIDER;
-  return isUnknown ? undefined : findModel(ownModels(given) ?? models, given.model);
+  return isUnknown ? undefined : findModel(customCatalogModels(given) ?? models, given.model);
 }
 
 const CAPPED_WINDOW = extendCheck(IDLE_SETTING, {
@@ -130,7 +130,7 @@ const CAPPED_WINDOW = extendCheck(IDLE_SETTING, {
 const UNKNOWN_TIER = extendCheck(IDLE_SETTING, {
   find: whereWritten(SERVICE_TIER, ({ file, given, path, value: tier }, { catalog }) => {
     const tiers = [...COMMON_TIERS, ...(limitingModel(given, catalog)?.tiers ?? ['priority'])];
-    if (typeof tier !== 'string' || tiers.includes(tier) || ownModels(given)?.length === 0) return;
+    if (typeof tier !== 'string' || tiers.includes(tier) || customCatalogModels(given)?.length === 0) return;
     const near = nearMiss(tier, tiers);
     return {
       // Unless it looks like a typo, this is only advice: an account can have tiers that the installed catalog lacks.

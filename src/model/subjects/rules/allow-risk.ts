@@ -39,7 +39,7 @@ export const MATCHED_BY_NAME = 'Codex also lets out any other program of that na
  * Returns the `host_executable` lines to add for allowed programs that we know to be harmless. Without such a line, a
  * rule for `pwd` also allows any script `./pwd`. Programs that already have a line are skipped.
  */
-export function missingPins(allowed: readonly Pattern[], files: readonly SourceFile[]): string[] {
+export function missingHostExecutables(allowed: readonly Pattern[], files: readonly SourceFile[]): string[] {
   const isPinned = (program: string): boolean =>
     files.some(({ text = '' }) => new RegExp(`^host_executable\\(\\s*(name ?= ?)?["']${program}["']`, 'm').test(text));
   const programs = new Set(allowed.filter(isHarmless).flatMap(([names = []]) => names));

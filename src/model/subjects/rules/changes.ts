@@ -3,7 +3,7 @@ import { isProjectFile } from '../../core/config/files.ts';
 import { assertParsed, type Setup, type SourceFile, sourceAt } from '../../core/config/setup.ts';
 import { Failure } from '../../core/failure.ts';
 import { pathsOn } from '../../core/machine.ts';
-import { missingPins } from './allow-risk.ts';
+import { missingHostExecutables } from './allow-risk.ts';
 import { rulesFilesIn, rulesFolderFor } from './files.ts';
 import { argumentOf, type Literal, type PlainRule, parseRules, type SourceRange, tokensOf } from './parse.ts';
 import { type Decision, matchesExactly, type Pattern, patternOf, type Rule, samePattern } from './rule.ts';
@@ -121,7 +121,7 @@ export function setRules(setup: Setup, folders: string[], commands: string[][], 
   const missing = commands.filter(isNew).map(patternOf);
   if (missing.length === 0) return removals;
   const { path, text = '' } = rulesFileToWrite(after, folders.at(-1) ?? '', 'default.rules');
-  const pins = decision === 'allow' ? missingPins(missing, editableFiles(after, folders)) : [];
+  const pins = decision === 'allow' ? missingHostExecutables(missing, editableFiles(after, folders)) : [];
   const lines = [...pins, ...missing.map((pattern) => formatRule(pattern, decision))];
   return [...removals, { op: 'write', file: path, text: withLines(text, lines) }];
 }

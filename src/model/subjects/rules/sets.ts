@@ -5,7 +5,7 @@ import { previewSetup, startingSetup } from '../../core/forms/answers.ts';
 import { type Ask, type Choice, goTo, type Progress } from '../../core/forms/question.ts';
 import { pathsOn, shortPath } from '../../core/machine.ts';
 import { counted } from '../../core/words.ts';
-import { GITHUB_READS, missingPins } from './allow-risk.ts';
+import { GITHUB_READS, missingHostExecutables } from './allow-risk.ts';
 import { formatRule, rulesFileToWrite, withLines, withoutRules } from './changes.ts';
 import { rulesFilesIn, rulesFolderFor, rulesInEffect } from './files.ts';
 import { type PlainRule, parseRules } from './parse.ts';
@@ -88,7 +88,10 @@ export function switchingSet(setup: Setup, folder: string, set: RuleSet, isOn: b
   const { path, text = '' } = isOn ? rulesFileToWrite(setup, folder, `${set.id}.rules`) : fileOf(setup, folder, set);
   const patterns = patternsOf(set);
   const others = rulesFilesIn(setup, folder).filter((file) => file.path !== path);
-  const head = [`# codex-setup: ${set.label}`, ...(set.decision === 'allow' ? missingPins(patterns, others) : [])];
+  const head = [
+    `# codex-setup: ${set.label}`,
+    ...(set.decision === 'allow' ? missingHostExecutables(patterns, others) : []),
+  ];
   const rest = withoutRules(text, old)
     .split(/(?<=\n)/)
     .filter((line) => !head.includes(line.trimEnd()))

@@ -43,7 +43,7 @@ export function inEachCodexHome({ computer, machine }: Setup, name: string): str
 }
 
 /** Read rules for Codex's server binary and our shell start-up script. The folders need not exist yet. */
-export function laterFolderRules(setup: Setup): PathRule[] {
+export function ownProgramReadRules(setup: Setup): PathRule[] {
   return [SERVER_FOLDER, START_UP_FOLDER]
     .flatMap((name) => inEachCodexHome(setup, name))
     .map((path) => ({ path: shortPath(setup.machine, path), inRoots: false, grant: 'read' }));
@@ -137,7 +137,7 @@ export function hiddenHomeRules({ setup, given: { access } }: TickSite): PathRul
     ruleFor(MINIMAL, 'read'),
     ...temp.map((path) => ruleFor(path, 'write')),
     ...readRules(setup, paths),
-    ...laterFolderRules(setup),
+    ...ownProgramReadRules(setup),
     ...repositoryRules(setup.project, setup.user.doc.data[PROJECTS_KEY], machine, computer),
     ruleFor('.', canWrite ? 'write' : 'read'),
   ];

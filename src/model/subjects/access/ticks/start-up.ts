@@ -9,7 +9,7 @@ import { setVariable, shellLevelEdits } from '../../environment/index.ts';
 import { HOSTS_VARIABLES, hasCaches, startUpEdits, startUpTexts, usesStartUpFile } from '../../toolchains/index.ts';
 import { hidesSecretVariables } from './env-vars.ts';
 import { hidesHome } from './home.ts';
-import { laterFolderRules } from './home-reads.ts';
+import { ownProgramReadRules } from './home-reads.ts';
 import { TICKS, wordsOfTick } from './index.ts';
 import { networkIn } from './network.ts';
 import { profileIn, ruleChanges, siteOf, type TickSite } from './tick.ts';
@@ -27,7 +27,7 @@ export function startUpChanges(site: TickSite, on: boolean): Change[] {
       ...shellLevelEdits(data, on || hidesSecretVariables(data)),
       setVariable(HOSTS_VARIABLES.own, hosts?.join() || undefined),
     ]),
-    ...ruleChanges(site, on && hidesHome(profileIn(site)) ? laterFolderRules(setup) : []),
+    ...ruleChanges(site, on && hidesHome(profileIn(site)) ? ownProgramReadRules(setup) : []),
     ...(on || !isUsedElsewhere ? paths : []).map((path, at): Change => ({ op: 'write', file: path, text: texts[at] })),
   ];
 }

@@ -16,7 +16,7 @@ import { stateFolder } from './state-folder.ts';
 export const MANIFEST = 'codex-setup.json';
 const VERSION = 1;
 
-/** What `export --all` records beside its files. A folder with no manifest can still be applied. */
+/** The manifest that `export --all` writes beside the exported files. `apply` also accepts a folder without one. */
 interface Manifest {
   /** The path of Codex's home relative to the user's home folder. Undefined if it lay elsewhere. */
   codexHome?: string;
@@ -89,7 +89,7 @@ export const homeLoader =
 
 export const hashOf = (text: string): string => createHash('sha256').update(text).digest('hex');
 
-/** Splits `apply`'s record of what it copied into several files, since we cannot save or undo a file over 2 MiB. */
+/** We cannot save or undo a file over 2 MiB, so `apply`'s record of copied files is stored in parts of this size. */
 const RECORD_PART = /.{1,500000}/gsu;
 
 /** Reads the record of which files `apply` last copied from an exported folder. Finds it by `id`, or else by path. */
@@ -106,7 +106,7 @@ export function readApplied(machine: Machine, folder: string, id: string | undef
   return {
     parts,
     files: own ? new Map(entriesAt(own, ['files']).map(([name, text]) => [name, String(text)])) : undefined,
-    /** Returns the writes that record `files` as applied. Include them in the same save, so `undo` reverts them too. */
+    /** Returns the writes that record `files` as applied. Save them along with the files, so `undo` reverts both. */
     changesFor(files: ReadonlyMap<string, string>): Change[] {
       const record = { id, path, files: Object.fromEntries([...files].sort(([a], [b]) => (a < b ? -1 : 1))) };
       const all = own ? records.map((other) => (other === own ? record : other)) : [...records, record];

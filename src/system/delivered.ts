@@ -18,8 +18,8 @@ function deliveredFile(path: string, text: string): ConfigFile {
 }
 
 /**
- * Whether the cached cloud policy belongs to the signed-in account. Codex renews the cache on each run, so a cache that
- * expired before `auth.json` was written is another account's. Only that file's timestamp is read.
+ * Whether the cached cloud config belongs to the signed-in account. Codex renews the cache on each run. So if the cache
+ * expired before `auth.json` was last written, it is from an earlier account. We never open `auth.json`.
  */
 function isSignedIn(codexHome: string, expires: number, configs: readonly ConfigFile[]): boolean {
   const login = statSync(join(codexHome, 'auth.json'), { throwIfNoEntry: false });

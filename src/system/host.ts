@@ -63,7 +63,7 @@ export function gitFoldersOf(root: string): string[] {
   return own ? [own, ...[pointerIn(join(own, 'commondir')) ?? []].flat()] : [];
 }
 
-/** Whether a folder is a git checkout. As in Codex, an empty `.git` does not count, since the sandbox can make one. */
+/** Whether a folder is a git checkout. Like Codex, we ignore an empty `.git`, since Codex's sandbox can create one. */
 export function holdsCheckout(folder: string): boolean {
   return kindOf(join(folder, '.git', 'HEAD')) === 'file' || kindOf(join(folder, '.git')) === 'file';
 }

@@ -30,8 +30,8 @@ function hasEnded(pid: number): boolean {
 }
 
 /**
- * Removes the temporary files that killed runs left in a folder, and returns the names of the files still in use. A
- * file older than `maxAgeMs` is always removed, since the process id in its name may be reused or another machine's.
+ * Removes the temporary files that killed runs left in a folder, and returns the names of those still in use. Any file
+ * older than `maxAgeMs` is removed too. Its process id proves nothing: it may be reused, or from another machine.
  */
 export function removeLeftovers(folder: string, maxAgeMs = AN_HOUR_MS): string[] {
   return host.namesIn(folder).filter((name) => {

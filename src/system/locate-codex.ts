@@ -24,7 +24,7 @@ function behindLauncher(root: string): CodexLocation | undefined {
     .flatMap((vendor) => host.namesIn(vendor).flatMap((target) => packagedAt(join(vendor, target)) ?? []))[0];
 }
 
-/** The file that a command leads to. On Windows, npm, pnpm and Yarn write a batch file in place of a link. */
+/** Resolves `command` to the file that it runs. On Windows, npm, pnpm and Yarn install a batch file, not a symlink. */
 function targetOf(command: string): string {
   const script = /\.cmd$/i.test(command) ? attempt(() => readFileSync(command, 'utf8')) : undefined;
   const named = /"(?:%(?:dp0%|~dp0)\\?)?([^"%]*\\bin\\codex\.js)"/.exec(script ?? '')?.[1];

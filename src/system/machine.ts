@@ -27,7 +27,7 @@ export function currentMachine(folder = '.'): Machine {
   if (!isAbsolute(folder) && !attempt(process.cwd)) {
     throw new Failure('The folder that you are in has been deleted.', 'Change to another one.');
   }
-  // If HOME is empty, use the account's home. Otherwise `./.codex` would be taken for Codex's home.
+  // If HOME is empty, ask the system for the user's home. Otherwise we would treat `./.codex` as Codex's home.
   const home = homedir() || userInfo().homedir;
   const named = process.env.CODEX_HOME;
   if (named && isHomeRelative(named)) {

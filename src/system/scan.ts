@@ -76,7 +76,7 @@ export function foldersWithCodex(root: string): { folders: string[]; isCutShort:
   return { folders, isCutShort };
 }
 
-/** Matches build output folders. We do not look there for files to hide: a build could not delete a hidden file. */
+/** Build output folders. We skip them when looking for files to hide, since a build cannot delete a hidden file. */
 const GENERATED = /^(\.(next|nuxt|output|svelte-kit|turbo|vercel|cache|venv|tox)|venv|dist|build|out|target|vendor)$/;
 
 /** Finds the project's files for which `isWanted` is true, shallowest first. Skips dependencies and build output. */

@@ -9,7 +9,7 @@ import { attempt } from './errors.ts';
 /** The most session data to read in total. Some people have hundreds of gigabytes of Codex session files. */
 export const MAX_GIGABYTES = 8;
 
-/** Sessions older than `--days` are searched only for declined requests, and only until this much is read in all. */
+/** Sessions older than `--days` matter only for declined requests, so we skip them after reading this much in all. */
 const MAX_GIGABYTES_WITH_OLDER = 1;
 
 const CHUNK_BYTES = 2 ** 20;
@@ -84,7 +84,8 @@ export async function searchSessions(
     const isSound = await open(path)
       .then((file) => feed(log, file, buffer, pending).finally(() => file.close()))
       .catch(() => false);
-    // A forked session repeats its parent's requests. Older Codex omits their wait time, so keep the longest wait.
+    // A forked session repeats its parent's requests, and in older Codex the copies have no wait time. So for each
+    // request, keep the copy with the longest wait.
     for (const question of log.questions)
       if (question.waitMs >= (found.get(question.id)?.waitMs ?? 0)) found.set(question.id, question);
     return log.isSession ? (isSound ? 'read' : 'damaged') : 'skipped';

@@ -6,6 +6,6 @@ export function stateFolder(home: string): string {
   const paths = envPaths('codex-setup', { suffix: '' });
   // On Linux, `paths.log` is the XDG state folder. Elsewhere it is a log folder, which cleanup tools may empty.
   const state = process.platform === 'linux' ? paths.log : paths.data;
-  // Resolve against the home, or a relative XDG_STATE_HOME would put copies of the config in the current project.
+  // XDG_STATE_HOME may be relative. Resolve it against the home, or copies of the config would land in the project.
   return resolve(home, state);
 }

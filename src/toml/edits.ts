@@ -69,7 +69,8 @@ class CopyOnWriteData {
     return this.sizes.get(this.writable(path)) ?? 0;
   }
 
-  /** Throws unless a value can be put at `path`. To move `a` to `a.b`, pass `vacated` = 1 to treat `a` as absent. */
+  // Throws unless a value can be put at `path`. `vacated` is the length of a prefix of `path` that is treated as
+  // absent, because its value is moving away. For a move from `a` to `a.b`, it is 1.
   checkRoom(path: KeyPath, vacated = Number.POSITIVE_INFINITY): void {
     let parent: TomlValue | undefined = this.root;
     for (const [depth, step] of path.entries()) {

@@ -3,7 +3,7 @@ import { errorAt } from './errors.ts';
 /** How deep tables and arrays may nest, whether by brackets, headers or dotted keys. */
 export const MAX_NESTING = 64;
 
-/** The longest string allowed. toml-eslint-parser passes each character as an argument, and can overflow the stack. */
+/** Longer strings could overflow the stack, since toml-eslint-parser passes each character as a function argument. */
 export const MAX_STRING_LENGTH = 100_000;
 
 /** The most keys, values and comments in a file. The parser needs over a kilobyte of memory for each. */

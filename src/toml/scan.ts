@@ -43,7 +43,7 @@ function nameIn(spelling: string): string {
 export class Scanner {
   /** The origins of all keys, as a tree. */
   private readonly root: KeyOrigin = { line: 0, isHeader: false, spelling: undefined, below: undefined };
-  /** `table` is the origin of the last header read, and `origin` is that of the key being read. */
+  /** The tree nodes for the last header read (`table`) and for the key being read (`origin`). */
   private table = this.root;
   private origin = this.root;
   private offset: number;
@@ -150,7 +150,8 @@ export class Scanner {
     return { kind: bracket === '[' ? 'array' : 'table', head, items, tail: lead };
   }
 
-  /** Moves `origin` to a child key or item, recording the current line for a new one. Appends `step` to `header`. */
+  // Steps down the tree of key positions, from the current node (`this.origin`) to its child `step`. A child seen for
+  // the first time is created with the current line number. `header`, if given, collects the path of a `[header]`.
   private enter(step: KeyStep, header?: KeyStep[]): void {
     for (; this.lineEnd < this.offset; this.line++) {
       const feed = this.text.indexOf('\n', this.lineEnd + 1);

@@ -31,8 +31,8 @@ const CAUSES: [RegExp, string][] = [
 /** Parses TOML into a syntax tree, whose ranges are offsets into `text`. */
 export function syntaxTree(text: string): AST.TOMLProgram {
   try {
-    // The parser refuses a BOM. A space in its place keeps every offset.
-    // It also gives a wrong range for a `0` that ends the text, hence the added line break.
+    // The parser refuses a BOM, so swap it for a space, which keeps every offset. Also append a line break, since the
+    // parser gives a wrong range for a `0` at the very end of the text.
     return parseTOML(`${text.replace(/^\uFEFF/, ' ')}\n`, { tomlVersion: '1.1' });
   } catch (error) {
     if (!(error instanceof ParseError)) throw error;

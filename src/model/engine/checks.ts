@@ -37,13 +37,13 @@ function inContext({ setup, here }: CheckInput, finding: Finding): Finding {
     const onceTrusted = impact === 'fatal' ? stopping('Once the project is trusted, Codex') : message;
     return { ...finding, impact: 'ignored', message: onceTrusted };
   }
-  // Add no prefix to these two findings. Their messages say what fails: selecting one profile, or `codex exec`.
+  // `legacy-profile` and `broken-rules` get no prefix, as they already say what fails: one profile, or `codex exec`.
   if (impact !== 'fatal' || ['legacy-profile', 'broken-rules'].includes(finding.id)) return finding;
   const profile = profileAt(setup, file);
   return { ...finding, message: stopping(profile === undefined ? 'Codex' : `\`${launchCommand(profile)}\``) };
 }
 
-/** Keeps only the first finding for each key. `isRisk` findings are counted apart: each check may add one per key. */
+/** Keeps only the first finding for each key. But every check may also add one `isRisk` finding per key. */
 function onePerKey(findings: readonly Finding[]): Finding[] {
   const taken = new Set<string>();
   return findings.filter(({ id, file, path, explains, isRisk }) => {

@@ -53,7 +53,8 @@ export function effectsOf(launches: readonly ResolutionPair[]): Effect[] {
   );
 }
 
-/** Simulates a trusted project, the only place where `network_access` matters if the config selects no sandbox. */
+// Simulates starting Codex in a trusted project. If the config selects no sandbox, `network_access` applies only in
+// such a project, so a change to that key would otherwise go unnoticed.
 function inTrustedProject(setup: Setup): Setup {
   const outside = outsideProjects(setup);
   const path = trustPath(outside.project.cwd);
@@ -65,7 +66,7 @@ export function effectsAnywhere(before: Setup, after: Setup): Effect[] {
   return effectsOf([outsideProjects, inTrustedProject].flatMap((place) => launchesOf(place(before), place(after))));
 }
 
-/** Instructions are cut to this length for display. Commands are shown whole, since their end may be what matters. */
+/** Instructions for the model are cut to this length for display. Commands are not, since their end may matter. */
 const MAX_INSTRUCTIONS = 200;
 
 function describeKey({ key, after }: Effect): string {
@@ -102,7 +103,7 @@ function effectsAt(setup: Setup, project: Project): Effect[] {
   const here = { ...setup, project, assumeTrust: true };
   const trusted = previewChanges(here, trustEntryChanges(here, project, 'trusted'));
   const using = (folders: ProjectFolder[]): Setup => ({ ...trusted, project: { ...project, folders } });
-  // Judge each `.codex` folder without those nested below it, since their settings could hide its effects.
+  // Judge each `.codex` folder without the deeper ones, whose settings could override it and so hide what it allows.
   return effectsOf(
     project.folders.flatMap((_, index) => launchesOf(using([]), using(project.folders.slice(0, index + 1)))),
   );

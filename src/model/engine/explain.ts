@@ -20,7 +20,8 @@ export interface ExplainedSetting extends Origin {
   ignored?: string;
 }
 
-/** Why the installed Codex ignores the key, if it does. A Codex newer than our schema may read any unknown key. */
+// Why the installed Codex ignores the key, if it does. An unknown key is not reported if Codex is newer than our
+// schema, since that Codex may know the key.
 function whyUnread(catalog: Catalog, key: string[]): string | undefined {
   const mayBeRead = shapeAt(key) || flagAt(catalog, key) || isOlder(SNAPSHOT_CATALOG.version, catalog.version);
   return whyIdleFlag(catalog, key) ?? (mayBeRead ? undefined : 'not a key that Codex is known to read');

@@ -17,7 +17,7 @@ export interface Review {
   verdict?: Verdict;
 }
 
-/** A change to a folder's trust. It is attached to a `Risk`, so that the warning can name the change that caused it. */
+/** A change to a folder's trust. A `Risk` carries one, so that its warning can say which trust change is the cause. */
 export interface TrustChange {
   action: 'trust' | 'untrust' | 'forget';
   folder: string;

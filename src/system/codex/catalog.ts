@@ -11,7 +11,7 @@ import { putFile, withScratch } from './scratch.ts';
 /** Lists Codex's models. Without `--bundled`, Codex would go online and run a provider's `auth.command`. */
 const MODELS_CALL = ['debug', 'models', '--bundled'];
 
-/** Asks the installed Codex for its models and feature flags, unless our built-in list is for the same version. */
+/** Asks the installed Codex for its models and feature flags. Skips that if our built-in list matches its version. */
 export function installedCatalog(): Promise<Catalog | Unchecked> {
   return askCodex(async ({ command, version }) => {
     if (version === SNAPSHOT_CATALOG.version) return SNAPSHOT_CATALOG;

@@ -21,7 +21,7 @@ import { formatDocument } from '../../toml/write/format.ts';
 import { askCodex, type Codex, mapConcurrently, NoAnswer, runCodex, UNEXPECTED_ANSWER } from './run.ts';
 import { putConfig, putFile, type Scratch, withScratch } from './scratch.ts';
 
-/** A temporary profile that trusts the project's copy. Adding trust to the copied config would shift line numbers. */
+/** Names the profile that marks our copy of the project as trusted. Editing config.toml would shift error lines. */
 const TRUSTS_COPY = 'codex-setup-project-copy';
 
 /** Copies a setup's files into a scratch folder, where Codex can load them. */
@@ -120,7 +120,7 @@ export async function loadEveryWay(setup: Setup): Promise<Verdict> {
   return isPartial ? { state: 'skipped', reason: 'a file is too large to be checked' } : verdict;
 }
 
-/** Builds a config with only this setting, so that any error from Codex is about this setting. */
+/** Builds a config that sets only `path`, so that any error from Codex must be about that one setting. */
 export function aloneInConfig(path: string[], value: TomlValue): TomlTable {
   const [table = '', name = '', key] = path;
   // Codex checks a server's or provider's required keys before its other keys, so supply the required key.
@@ -159,7 +159,8 @@ export function loadStrictly({ command, version }: Codex, config: TomlTable) {
 export async function ignoresKey(codex: Codex, path: string[], value: TomlValue): Promise<boolean> {
   const load = (tried: TomlValue) => loadStrictly(codex, aloneInConfig(path, tried));
   if ((await load(value)).unknownKey) return true;
-  // Codex never reports unknown keys in some tables. So try a value of the wrong type: if it loads, the key is ignored.
+  // In some tables, Codex does not report unknown keys. There we try a value of the wrong type: Codex loads such a
+  // value only if it ignores the key.
   const isTyped = (shapeAt(path)?.type ?? 'any') !== 'any';
   const mayPass = strictModeSkips(path) || (path.length > 1 && !behaviourOf(codex.version).namesUnknownInnerKeys);
   return mayPass && isTyped && (await load(WRONG_EVERYWHERE)).loads;

@@ -92,8 +92,8 @@ async function ruleBehind(codex: Codex, launch: Resolution, words: string[], mat
   const isTop = (rule: Rule) => rule.decision === top.decision && matchesExactly(rule.pattern, top.matchedPrefix);
   const plain = rules.find((rule) => isTop(rule) && !required.includes(rule));
   if (plain) return [plain];
-  // Our parser misses rules made by a loop or a function. Ask Codex again, with copies of the files in which each
-  // rule's justification holds its file and line.
+  // Our parser misses rules made by a loop or a function. To locate such a rule, copy the files and write each rule's
+  // file and line into its `justification`. Codex then reports that text back for the rule that matches.
   const answer = await evaluate(codex, files.map(tracedCopy), [words]);
   const traced = Array.isArray(answer) ? answer[0]?.[matching.indexOf(top)] : undefined;
   return [{ ...top, ...attempt((): Place => JSON.parse(traced?.justification ?? '')) }];

@@ -26,7 +26,7 @@ const PLAIN_OUTPUT = { RUST_BACKTRACE: '0', RUST_LIB_BACKTRACE: '0', RUST_LOG: '
 /** The default time limit in ms. A call takes under a second, but a Windows virus scanner may first read the binary. */
 let usualTimeLimit = IS_WINDOWS ? 30_000 : 3000;
 
-/** Raises the time limit of all later calls, for a command that cannot go ahead without Codex's answer. */
+/** Gives all later Codex calls more time. Call it when a command cannot go ahead without Codex's answer. */
 export function waitLongerForCodex(): void {
   usualTimeLimit = Math.max(usualTimeLimit, 10_000);
 }

@@ -5,9 +5,9 @@ import { attempt } from '../errors.ts';
 const readSystemFile = (path: string): string | undefined => attempt(() => readFileSync(path, 'utf8'));
 
 /**
- * Whether codex-setup is running inside Codex's sandbox, where no second sandbox can start. On Linux, this checks
- * whether process 1 is the sandbox's helper. Codex's environment variables prove nothing there, since it also sets them
- * for commands outside the sandbox.
+ * Whether codex-setup is running inside Codex's sandbox, where no second sandbox can start. On Linux, we check whether
+ * process 1 is the sandbox's helper. Environment variables cannot tell us on Linux, since Codex sets them for
+ * unsandboxed commands too.
  */
 export function isInsideSandbox(): boolean {
   return (

@@ -44,7 +44,7 @@ export async function withScratch<Result>(
 /** The limit is longer on Windows, where starting the sandbox first sets permissions on the whole project. */
 export const SANDBOX_TIME_LIMIT_MS = process.platform === 'win32' ? 60_000 : 10_000;
 
-/** Returns places for scratch files that Codex does not normally treat as temp: the home and /var/tmp, if writable. */
+/** Returns the home folder and /var/tmp, if writable. Codex does not normally treat either as a temp folder. */
 export function writableFolders({ home }: Machine): string[] {
   return [home, '/var/tmp'].flatMap((folder) => host.realPath(folder) ?? []).filter((folder) => !isReadOnly(folder));
 }

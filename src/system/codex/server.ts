@@ -64,13 +64,13 @@ async function converse(input: NodeJS.WritableStream, output: NodeJS.ReadableStr
 }
 
 /**
- * Closes Codex's input so that Codex stops the MCP server cleanly, then kills any remaining processes. We wait for the
- * server to exit, not for Codex, which mistakes the exited (zombie) server for a running one and waits 2 seconds.
+ * Closes Codex's input so that Codex stops the MCP server cleanly, then kills any remaining processes. We wait only for
+ * the server to exit. Codex takes 2 seconds longer, because it thinks that the zombie server is still running.
  */
 async function stopAll(child: Subprocess, isWindows: boolean, home: string): Promise<void> {
   const members = () => (child.pid === undefined || isWindows ? [] : familyOf(child.pid));
   const family = members();
-  // Codex runs a local MCP server in its own process group, so the server is any descendant outside Codex's group.
+  // Codex gives a local MCP server a separate process group, so any descendant outside Codex's group is the server.
   const server = family.flatMap(({ pid, group, isZombie }) => (group === child.pid || isZombie ? [] : pid));
   const hasStopped = () =>
     server.length > 0 && processTable().every(({ pid, isZombie }) => isZombie || !server.includes(pid));
@@ -112,8 +112,8 @@ export function tryServer(codex: Codex, launch: Resolution, { name, table }: Ser
       else if (trial.output.length < MAX_OUTPUT_LINES)
         trial.output.push(stripVTControlCharacters(said.replaceAll('\\x1b', '\x1b')));
     });
-    // Wait three times the server's start-up timeout: Codex may use it twice to start the server, and an older Codex
-    // uses it once more to list the tools.
+    // Codex can use up the server's start-up timeout three times: twice while starting the server and, in older
+    // releases, once while listing the tools. So allow for all three.
     const limit = Math.min((3 * startupTimeout(table) + SPARE_SECONDS) * 1000, 2 ** 31 - 1);
     const givenUp = setTimeout(limit, undefined, { signal: interrupted }).catch(() => {});
     try {

@@ -73,7 +73,7 @@ export async function startUpScriptFault(
   const inside = await inShell(codex, scratch, launch, 'command -v codex_link');
   if (inside?.includes('codex_link') === false)
     return `${loginShell()} does not read the start-up file in the sandbox. It has to be bash or zsh, and ${SHELL_ENVIRONMENT_POLICY} has to pass BASH_ENV and ZDOTDIR`;
-  // The script assumes that it is in the sandbox if the home folder is read-only, so the home must be writable outside.
+  // The script detects the sandbox by its read-only home folder. If the home is always read-only, that test misfires.
   const canTell = host.canWriteIn(launch.setup.machine.home);
   return canTell ? undefined : 'your home folder is read-only, so approved commands would use them too';
 }

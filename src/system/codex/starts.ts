@@ -32,8 +32,8 @@ async function keymapFault({ command }: Codex, scratch: Scratch): Promise<string
 }
 
 /**
- * Two actions bound to one key. If Codex reports no error for this, it did not check the bindings: with no terminal,
- * older releases exit before that check.
+ * A deliberately invalid keymap, with two actions on one key. If Codex accepts it, Codex is not checking key bindings
+ * at all. Older releases exit before that check when they have no terminal.
  */
 const CLASH = { global: { copy: 'ctrl-t', open_transcript: 'ctrl-t' } };
 
@@ -101,8 +101,8 @@ export async function startPart(
 }
 
 /**
- * Starts one part of Codex, such as its sandbox, with the planned settings. In each result, `isOld` means that the
- * fault also occurs without the change, and `isUnjudged` that this Codex did not check the key bindings.
+ * Starts one part of Codex, such as its sandbox, with the planned settings. A result has `isOld` if the fault also
+ * occurs without the change. It has `isUnjudged` if the installed Codex did not check the key bindings.
  */
 export async function tryChange(codex: Codex, part: StartPart, launches: readonly ResolutionPair[]) {
   const after = launches.map(([, is]) => onceTrusted(is));

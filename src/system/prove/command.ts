@@ -21,9 +21,9 @@ import { familyOf } from '../processes.ts';
 import { deferringSignals } from './signals.ts';
 
 /**
- * A Node script that relays traffic between a sandboxed command and Codex's network proxy. It prints each host that the
- * proxy refuses, and can then end the command, as a real Codex session does. `codex sandbox` alone only answers 403. If
- * the relay cannot listen, the command uses the proxy directly.
+ * A Node script that relays traffic between a sandboxed command and Codex's network proxy, and prints each refused
+ * host. It can also end the command on a refusal, as a real Codex session does. Without the relay, the command would
+ * only get a 403 response. If the relay cannot listen, the command uses the proxy directly.
  */
 const RELAY_SCRIPT = String.raw`
 const net = require('node:net');
@@ -74,8 +74,8 @@ const SESSION_VARIABLES =
 const OUTSIDE = '{ "$@" 2>&1 3>&-; echo $? >&3; } | cat 3>&-';
 
 /**
- * The shell script that wraps the command inside the sandbox. To stop the command, we close this script's standard
- * input. Killing the sandbox from outside would leave mount points, such as `.codex`, in the project.
+ * The shell script that wraps the command inside the sandbox. It kills the command when we close its standard input. We
+ * avoid killing the sandbox itself, which would leave mount points such as `.codex` in the project.
  */
 const INSIDE = `
 exec 3<&0 </dev/null
@@ -108,7 +108,7 @@ for (const [descriptor, name] of [[1, 'stdout'], [2, 'stderr']]) {
   };
 }`;
 
-/** A command may wait forever for a child's lost output. So after a loss, it is stopped once idle for this long. */
+/** A command may wait forever for output that was lost (see `LOSS_SCRIPT`). We stop it after this many idle seconds. */
 const SECONDS_AFTER_LOSS = 10;
 
 /** A command counts as idle while it uses on average at most this percentage of one CPU core. */
@@ -171,8 +171,8 @@ async function watch(words: string[], folders: Scratch, temp: string, watcher: W
     if (++restingFor > (hasLostOutput() ? SECONDS_AFTER_LOSS : watcher.restSeconds)) child.kill();
   }, 1000);
   child.stdout.setEncoding('utf8').on('data', (chunk: string) => {
-    // New output resets the idle timer. A repeated line does not, nor does the `E` or `F` that Python prints for each
-    // test that times out.
+    // New output resets the idle timer. Two kinds do not count as new: a repeated line, and the `E` or `F` that Python
+    // prints for each test that times out.
     if (!(chunk === lastChunk && chunk.endsWith('\n')) && !/^[EF]+$/.test(chunk)) restingFor = 0;
     lastChunk = chunk;
     watcher.onOutput(chunk);

@@ -18,8 +18,8 @@ export function makeFolders(folders: readonly string[], made: string[] = []): vo
 }
 
 /**
- * Creates the missing `folders` and runs `use`, since the sandbox cannot grant access to a missing folder. The new
- * folders are removed afterwards or at exit. A non-empty one is removed only if `isDisposable` returns true.
+ * Runs `use` while `folders` exist, since the sandbox cannot grant access to a missing folder. Afterwards, or at exit,
+ * removes the folders that it had to create. A non-empty folder is removed only if `isDisposable` returns true.
  */
 export async function withFolders<Result>(
   folders: readonly string[],

@@ -52,7 +52,7 @@ function linksIn(folder: string): string[] {
 
 const START_UP_FILES = ['.profile', '.bashrc', '.bash_profile', '.zshenv', '.zprofile', '.zshrc', '.gitconfig'];
 
-/** Whether a repository holds the user's dotfiles, or a shell start-up file or `.gitconfig` refers to it. */
+/** Whether the repository at `root` holds the user's dotfiles, or is named in a shell start-up file or `.gitconfig`. */
 function holdsDotfiles(root: string, machine: Machine): boolean {
   const home = realTarget(machine.home);
   const inside = (folder: string): string[] => host.namesIn(folder).map((name) => join(folder, name));
@@ -121,11 +121,11 @@ const SHARED_ON_MACOS = ['Library', 'Library/Application Support', 'Library/Logs
 function switchedOff({ setup, layers, access, merged, effective }: Resolution): string[] {
   const isLoaded = (path: string): boolean => layers.some(({ file, skipped }) => file.path === path && !skipped);
   const ticked = ownFiles(setup).flatMap(({ path }) => (isLoaded(path) ? wordsAt(setup, path).allow : []));
-  // An `--allow` value in a project's config counts as off if it cannot work: this user lacks our shell start-up
-  // script, or the value is `localhost` and the permission profile has no network.
+  // A project's config may list an `--allow` option that cannot work for this user, so count it as off. Every option
+  // needs our shell start-up script, and `localhost` also needs network access.
   const works = (id: string): boolean => usesStartUpFile(merged) && (id !== 'localhost' || access.network);
   const off = tickIds('allow').filter((id) => !ticked.includes(id) || !works(id));
-  // Omit `localhost` (a private loopback) if the config already lets commands reach the user's real localhost.
+  // `--allow localhost` gives commands a private loopback. Do not suggest it if they can already reach the real one.
   const open = off.filter((id) => id !== 'localhost' || !access.domains?.allowed.some(isLoopback));
   return effective[ALLOW_LOGIN_SHELL] === false ? open : [...open, 'shell'];
 }

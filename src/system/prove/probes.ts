@@ -16,9 +16,9 @@ import { deferringSignals } from './signals.ts';
 const RENAMED = '-renamed';
 
 /**
- * A Node script that tests which paths and ports it can reach. It opens files without reading or writing them, and
- * reports each inode, since a sandbox can hide a file behind an empty one. It prints with `fs.writeSync`, since a
- * sandbox may block `process.stdout`.
+ * A Node script that tests which paths and ports it can reach. It opens files without reading or writing them. It
+ * reports each file's inode, which reveals when the sandbox has swapped in an empty file. It prints with
+ * `fs.writeSync`, since a sandbox may block `process.stdout`.
  */
 const SCRIPT = `
 const fs = require('node:fs');
@@ -99,7 +99,7 @@ export function runProbes(codex: Codex, launch: Resolution, probes: Probe[]): Pr
   return deferringSignals(() => {
     // On Windows, use Codex's real home. It records the sandbox's user accounts, which a second home would invalidate.
     if (platform === 'win32' && existsSync(codexHome)) return tryIn(codexHome);
-    // On other systems, run Codex in a copy of its home folder, since it leaves files behind.
+    // Otherwise give Codex a copy of its home folder, so that it leaves no files behind in the real one.
     return withSandboxHome(launch.setup.machine, (scratch) => {
       stageSetup(launch.setup, scratch);
       return tryIn(scratch.home);

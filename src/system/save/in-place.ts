@@ -22,9 +22,9 @@ function writeAt(descriptor: number, bytes: Buffer, position: number): void {
 const lineFeeds = (count: number): Buffer => Buffer.alloc(Math.max(0, count), '\n');
 
 /**
- * Overwrites a file in place, so that its hard links get the new text too. The shorter of the old and new text is
- * padded with blank lines, so a crash between steps leaves one of them whole, followed only by blank lines. If a write
- * fails and the old text cannot be restored, `copy`, a temporary file with the new text, is kept for the user.
+ * Overwrites a file in place, so that its hard links get the new text too. Padding with blank lines means that a crash
+ * between steps leaves either the old or the new text whole. `copy` is a temporary file with the new text. It is kept
+ * for the user if a write fails and the old text cannot be restored.
  */
 export function overwrite(path: string, bytes: Buffer, copy: string): void {
   withOpenFile(path, 'r+', (descriptor) => {

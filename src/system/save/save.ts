@@ -23,7 +23,8 @@ export function fileFormOf(path: string): FileForm {
   return { mode: attempt(() => statSync(path).mode & 0o777), link: attempt(() => readlinkSync(path)) };
 }
 
-/** The path that an update alters on disk. A write follows symlinks. A deletion does so only if `form.link` is set. */
+// The path that an update alters on disk. A write alters a symlink's target. A deletion removes the symlink itself,
+// unless `form.link` is set.
 export function alteredPath({ path, after, form }: FileUpdate): string {
   const takesLink = after === undefined && form?.link === undefined;
   return takesLink ? join(realTarget(dirname(path)), basename(path)) : realTarget(path);

@@ -112,7 +112,7 @@ function roomForHeader(layout: Layout, path: KeyPath): TomlLine {
     const relatives = layout.headersUnder(path.slice(0, depth));
     if (relatives.size === 0) continue;
     const isRelative = (line: TomlLine): boolean => line.kind === 'header' && relatives.has(line);
-    // The new header goes above the table's own sub-tables, or above the array item now at its index.
+    // A new `[a]` goes above an existing `[a.b]`. A new array item goes above the item that is now at its index.
     if (depth === path.length) return roomAbove(findLine(layout.top, 'next', isRelative));
     const last = findLine(layout.top, 'previous', isRelative);
     if (last.kind === 'header') return addBlankAfter(endOf(last));
@@ -120,7 +120,7 @@ function roomForHeader(layout: Layout, path: KeyPath): TomlLine {
   return roomAtEnd(layout.top);
 }
 
-/** Returns the line after which a file's first top-level key goes: above the first table and its comments. */
+/** A file's first top-level key goes above the first table and its comments. Returns the line to insert it after. */
 function roomAtTop(top: Section): TomlLine {
   const first = findLine(top, 'next', ({ kind }) => kind === 'header');
   return first === top ? roomAtEnd(top) : roomAbove(first);

@@ -81,7 +81,7 @@ export class Layout {
 
 export const lineEndingOf = (text: string): string => /\r?\n/.exec(text)?.[0] ?? '\n';
 
-/** Returns `lines` with a byte order mark and a final line break only if the text `model` has them. */
+/** Makes `lines` match the text `model` in whether it starts with a byte order mark and ends with a line break. */
 export function withEndsOf(model: string, lines: string): string {
   const bom = model.startsWith('\uFEFF') ? '\uFEFF' : '';
   return bom + (model === bom || model.endsWith('\n') ? lines : lines.replace(/\r?\n$/, ''));

@@ -109,7 +109,8 @@ export function findLine(start: TomlLine, way: 'previous' | 'next', isWanted: (l
 
 const pastComments = (start: TomlLine): TomlLine => findLine(start, 'next', ({ kind }) => kind !== 'comment');
 
-/** A section's last line. Comments right after its last `key = value` count, unless a header follows them directly. */
+// A section's last line, including any comments right below its last `key = value`. If those comments sit directly
+// above the next header, they belong to that header instead.
 export function endOf(section: Section): TomlLine {
   const last = section.pairs.at(-1) ?? section;
   const following = pastComments(last);

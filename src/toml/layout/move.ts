@@ -30,7 +30,7 @@ function rename(layout: Layout, from: KeyPath, to: KeyPath): void {
   retitle(layout, from, to);
 }
 
-/** Whether a comment is a commented-out setting, like `# x = 1`, other than `path`. It must not move with `path`. */
+/** Whether a comment is a disabled setting, like `# x = 1`, for a key other than `path`. It stays when `path` moves. */
 function isOtherSetting(comment: string, path: KeyPath): boolean {
   const found = /^#\s*(?:([\w.-]+|"[^"]*")\s*=\s*(?:["'[{\d]|true|false)|[\]}]$)/.exec(comment);
   return found !== null && found[1] !== path.at(-1);

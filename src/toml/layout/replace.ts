@@ -7,7 +7,7 @@ import { type Pair, printCode } from './lines.ts';
 import { removeValue } from './remove.ts';
 import { toSyntax } from './syntax.ts';
 
-/** Makes the text hold `value` at `path`. `data` is what the text holds now. */
+/** Writes `value` at `path` in the layout. `data` is the layout's parsed data before this edit. */
 export function setValue(layout: Layout, data: TomlTable, path: KeyPath, value: TomlValue, style: KeyStyle): void {
   const arrayPath = path.slice(0, -1);
   const array = valueAt(data, arrayPath);

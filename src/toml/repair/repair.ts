@@ -57,8 +57,8 @@ function parseWithAliases(buffer: RepairBuffer): TomlDocument {
 }
 
 /**
- * Gives the key at `column` a temporary name. Its first one always ends in 0, so that a repeated `[[a.b]]` and the
- * `[a.b.c]` below it get the same name and stay together.
+ * Gives the duplicate key at `column` a temporary name. The first renaming of any key uses the number 0, not `round`.
+ * That way, a repeated `[[a.b]]` and the `[a.b.c]` below it get the same new name and stay together.
  */
 function withAlias(line: string, column: number, round: number): string {
   const part = KEY_PART.exec(line.slice(column))?.[0] ?? '';

@@ -51,7 +51,7 @@ function check(buffer: RepairBuffer, start: number): StatementCheck {
   return { start, end, failure: { index, message: result.message } };
 }
 
-/** Rewrites line `index`. Restores it and returns false if the statement still fails at or before line `beyond`. */
+/** Tries `text` as line `index`. Undoes that and returns false if an error remains on line `beyond` or above it. */
 function attempt(buffer: RepairBuffer, start: number, index: number, text: string, beyond: number): boolean {
   const old = buffer.textAt(index);
   buffer.rewrite(index, text);

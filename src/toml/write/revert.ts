@@ -98,7 +98,7 @@ class Tally {
   }
 }
 
-/** Removes the keys and empty headers that the change added. Restores the ones it deleted to their old places. */
+/** Removes the keys and empty headers that the change added, and puts back those that it deleted. */
 function revertStatements({ before, after, current }: Versions<Blocks>): Block[] {
   const isAdded = ({ name }: Block): boolean => after.has(name) && !before.has(name);
   const kept = [...current.values()]
@@ -178,7 +178,8 @@ function tidySeams(blocks: readonly Block[], known: ReadonlySet<string>): void {
   }
 }
 
-/** Undoes the change in the `current` text. If the user rewrote a table since, this may throw or not give `wanted`. */
+// Undoes the change in the `current` text. If the user has since rewritten a table, this may throw, or may return data
+// that differs from `wanted`.
 function revertText(docs: Versions<TomlDocument>, wanted: TomlTable, withStatements: boolean): TomlDocument {
   const versions = { before: byName(docs.before), after: byName(docs.after), current: byName(docs.current) };
   const seams = new Set([versions.before, versions.current].flatMap((blocks) => seamsOf([...blocks.values()])));
@@ -197,8 +198,8 @@ function revertText(docs: Versions<TomlDocument>, wanted: TomlTable, withStateme
 }
 
 /**
- * Returns the text of `result` with lost comments put back: those that the undone change removed, and those that the
- * user added later. Each goes above its original key, or above the next key that still exists.
+ * Returns the text of `result` with its missing comments put back. These are comments that the undone change removed,
+ * or that the user added later. Each goes above its original key, or above the next key that still exists.
  */
 function withLostComments(result: TomlDocument, { before, after, current }: Versions<TomlDocument>): string {
   const lost = new Tally();

@@ -18,7 +18,7 @@ const LISTS: Record<string, Decision> = { deny: 'forbidden', ask: 'prompt', allo
 
 const NO_COMMAND = "Codex has rules only for commands; its access and each server's own settings decide the rest";
 
-/** Reads the command inside an entry such as `Bash(git push:*)`. Returns the reason if no Codex rule can match it. */
+/** Parses the `git push:*` in `Bash(git push:*)`. If no Codex rule can express it, returns the reason as a string. */
 function readCommand(inside: string): { words: string[]; isExact: boolean } | string {
   // Drop a final wildcard, since Codex's rules match by prefix. Keep one that follows punctuation, as in `rm /*`.
   const line = inside.trim().replace(/(:\*|(^|\s+)\*|(?<=[A-Za-z\d])\*)$/, '');
@@ -39,7 +39,10 @@ function readCommand(inside: string): { words: string[]; isExact: boolean } | st
   return { words, isExact: line === inside.trim() };
 }
 
-/** Converts Claude Code's `permissions` to rules. `isCarried` finds entries that an imported MCP server enforces. */
+/**
+ * Converts Claude Code's `permissions` to rules. `isCarried` says whether an entry is imported as part of an MCP
+ * server's settings instead.
+ */
 export function rulesFromClaude(permissions: TomlValue | undefined, isCarried: (entry: string) => boolean) {
   const rules: ImportedRule[] = [];
   const leftOut: LeftOut[] = [];

@@ -83,7 +83,7 @@ export function holdsAnything(json: TomlValue): boolean {
 
 function otherKeys({ json }: ImportSource): LeftOut[] {
   const keys = namesAt(json, []);
-  // JSON with none of `READ_KEYS` is a single server or a map of servers, so none of its keys is left out.
+  // JSON that has none of `READ_KEYS` is a single server or a map of servers. All its keys are read, so report none.
   const others = keys.some((key) => READ_KEYS.includes(key)) ? keys.filter((key) => !READ_KEYS.includes(key)) : [];
   const more = others.length > MAX_ITEMS ? [`${others.length - MAX_ITEMS} more keys`] : [];
   const reason = 'only MCP servers and permissions are imported';

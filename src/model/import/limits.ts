@@ -77,7 +77,7 @@ export function withLimits(name: string, server: TomlTable, settings: readonly T
     settings.flatMap((json) => stringsAt(permissionsIn(json), [list]).flatMap((entry) => toolsNamed(entry, name)));
   const denied = named('deny');
   const tools = denied.filter((tool) => !tool.includes('*'));
-  // Codex can neither run a server in a sandbox, as VS Code can, nor deny tools by a wildcard.
+  // Codex cannot sandbox a server (VS Code's `sandboxEnabled`), and cannot deny tools by a wildcard.
   const isUnenforceable = server.sandboxEnabled === true || tools.length < denied.length;
   const isOff = isUnenforceable || settings.some((json) => switchesOff(json, name, server));
   return {

@@ -48,7 +48,7 @@ function badSettings(role: TomlTable): Omit<ConfigEntry, 'file'>[] {
   return found;
 }
 
-/** Guesses from its path and keys whether a TOML file is a role, since it may lie outside Codex's folders. */
+/** Guesses whether a TOML file defines a role. Its keys count as well as its path, since a role can be anywhere. */
 export function looksLikeRole(platform: Platform, { path, doc: { data } }: ConfigFile): boolean {
   const { basename, dirname } = pathsOn(platform);
   if (/(^|\.)config\.toml$/.test(basename(path))) return false;
@@ -59,7 +59,7 @@ export function looksLikeRole(platform: Platform, { path, doc: { data } }: Confi
 /** The names that other coding agents use for the key `developer_instructions`. */
 const PROMPT_KEYS = ['prompt', 'system_prompt', 'instructions'];
 
-/** The edit that renames a role's first misnamed key, such as `prompt`, unless the role has the right key already. */
+/** The edit that renames a role's first misnamed key, such as `prompt`. It never overwrites an existing key. */
 function renaming(role: TomlTable, needed: readonly string[]): Edit | undefined {
   const known = [...REQUIRED_ROLE_KEYS, NICKNAME_CANDIDATES, ...keysAt([])];
   const meantBy = (key: string): string | undefined => {
@@ -83,8 +83,8 @@ function readable({ text = '', fault, doc }: ConfigFile): TomlDocument | undefin
 const SANDBOX_EFFECTS = ['no-sandbox', 'read', 'write', 'network'];
 
 /**
- * What a role permits that the user's settings do not. Codex applies a role like a profile, except that the sandbox
- * stays the same, so the role is resolved as a profile and its sandbox effects are left out.
+ * Lists what a role permits beyond the user's own settings. Codex applies a role like a profile, so it is resolved as a
+ * profile here. Sandbox effects are left out, since a role cannot change the sandbox.
  */
 function allowedByRole({ setup, effectsOf }: CheckInput, doc: TomlDocument): Effect[] {
   const base = outsideProjects(setup);
@@ -145,7 +145,7 @@ function roleFileFaults(input: CheckInput, file: ConfigFile, needed: string[] = 
   return first ? [{ ...first, fixes: repairRole(input, file, needed, names) }, ...others] : [];
 }
 
-/** Reads a role's file, from `setup` if it is there, since that copy has the fixes that are not saved yet. */
+/** Reads a role's file. The copy in `setup` is preferred to the disk, since it includes fixes not yet saved. */
 function readRole({ setup, host }: CheckInput, path: string): ConfigFile {
   const source = setup.texts.get(path);
   return source?.fault ? missingFile(path, source.fault) : configFile(path, source?.text ?? host.textOf(path));
@@ -175,7 +175,7 @@ const roleTables = (config: TomlTable) => entriesAt(config, [AGENTS_KEY]).filter
 const declaredRoles = ({ merged }: Pick<Resolution, 'merged'>): string[] =>
   roleTables(merged).flatMap(([, role]) => stringAt(role, [CONFIG_FILE]) ?? []);
 
-/** The role files that a repair may edit. Roles that a project declares are skipped: they could point to any file. */
+/** The role files that a repair may edit. Paths named in a project's config are skipped, as they could be any file. */
 export function ownRoleFiles(setup: Setup, host: Host): string[] {
   const declared = resolveAll(outsideProjects(setup)).flatMap(declaredRoles);
   const found = foundRoles(resolve(setup), host).flat();

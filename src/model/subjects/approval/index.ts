@@ -31,7 +31,7 @@ function viewsToNarrow({ views, resolutions, here }: CheckInput, source: FileVie
   return [source, ...views.filter(({ file }) => selecting.includes(file) && !skipped.includes(file))];
 }
 
-/** When the fix makes config.toml read-only, profiles that do not use "untrusted" get a copy of its old access. */
+/** Copies config.toml's access into profiles that do not use "untrusted", so the fix does not make them read-only. */
 function keepingAccess(input: CheckInput, source: FileView): KeyChange[] {
   const { setup, views } = input;
   if (source.file !== setup.user || madeReadOnly(input, source).length === 0) return [];

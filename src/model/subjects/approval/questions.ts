@@ -111,7 +111,7 @@ export function askApprovals(profile?: string, next?: Ask): Ask {
       return { ...option, unavailable: word === stored ? undefined : whyBarred(target, word) };
     });
 
-    // If leaving the setting out has the same effect as "on-request", show only one of those two rows.
+    // The rows "unset" and "on-request" can have the same effect. In that case one is hidden, and `twin` is its id.
     const below = resolveBelow(setup, file).approval;
     const isOneAnswer =
       file === setup.user.path && below.policy === 'on-request' && !below.automatic && !whyBarred(target, 'on-request');

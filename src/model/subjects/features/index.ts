@@ -92,7 +92,7 @@ function flagRow(scope: FormFile, back: Ask, flag: FeatureInfo): Choice {
   return { ...settingRow(setting, scope, back), label: flag.name, hint: notes.filter(Boolean).join(' · ') };
 }
 
-/** Splits the feature flags into those that the user set or that have a description (`usual`), and all others. */
+/** Splits the feature flags in two. A flag is `usual` if the user has set it or if it has a description. */
 function flagsIn({ progress, merged }: FormFile): { usual: FeatureInfo[]; others: FeatureInfo[] } {
   const { features } = progress.context.catalog;
   const own = features.filter(({ name }) => valueAt(merged, [FEATURES_KEY, name]) !== undefined);

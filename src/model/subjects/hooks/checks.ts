@@ -27,7 +27,7 @@ import { eventMeantBy, eventNames, faultOf, hooksIn, isMadeUpEvent, looseGroups,
 import { atHookKey, type HookSource, hooksDataOf, hooksFiles, refusalOf, repairHooksJson } from './json-file.ts';
 import { awaitsTrust, HOOK_STATES, hooksSwitch, loadedHooks } from './loaded.ts';
 
-/** Moves hooks from a misspelt event to the real one. They are appended, since Codex records trust by position. */
+/** Moves hooks from a misspelt event to the end of the real one, since Codex identifies trusted hooks by position. */
 function renaming(file: ConfigFile, from: KeyPath, to: KeyPath): Fix {
   const [groups = [], there] = [from, to].map((path) => valueAt(file.doc.data, path));
   if (there === undefined || sameValue(groups, there)) return moveFix(file, from, to);
@@ -84,7 +84,7 @@ function inJsonFile(file: HooksFile): Finding[] {
   const faults = jsonFaults(file);
   const repair = faults.length > 0 ? repairHooksJson(file) : undefined;
   if (!repair) return faults;
-  // A single fix repairs the whole file. Attach it only to the first fault that it removes, so the user is asked once.
+  // One fix repairs the whole file. Only the first fault that it removes offers it, so the user is asked once.
   const left = new Set(jsonFaults(repair.mended).map(identityOf));
   const first = faults.find((fault) => !left.has(identityOf(fault)));
   return faults.map((fault) => (fault === first ? { ...fault, fixes: [repair.fix] } : fault));

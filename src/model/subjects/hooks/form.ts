@@ -53,7 +53,8 @@ const isTrusted = (setup: Setup, file: string, hook: Hook): boolean =>
 function hooksToTrust(setup: Setup, file: string, edits: Edit[], edited?: Hook): Hook[] {
   const own = hooksDataAt(setup, file);
   const earlier = new Map(hooksIn(own).map((hook) => [hook.path.join(), hook]));
-  // A new matcher changes the hash of every hook in the group. Include the other hooks only if they were trusted.
+  // Editing a hook's matcher changes the hash of every hook in its group. Offer to trust those other hooks again only
+  // if they were trusted before.
   return hooksIn(applyToData(own, edits)).filter((hook) => {
     const old = earlier.get(hook.path.join());
     if (old && hookHash(setup, old) === hookHash(setup, hook)) return false;
@@ -61,7 +62,7 @@ function hooksToTrust(setup: Setup, file: string, edits: Edit[], edited?: Hook):
   });
 }
 
-/** The edits that save the hook form. `hook` is the hook that they change, and undefined if they add one. */
+/** The edits that save the hook form's `values`. `hook` is the hook being edited, or undefined for a new hook. */
 function editsOf(values: Values, data: TomlTable, hook?: Hook): Edit[] {
   if (hook) return editsFor(values, (key) => pathOfValue(key, hook.path), data);
   const { event, matcher, command = '', timeout } = values;
@@ -153,7 +154,10 @@ function removal(setup: Setup, hook: LoadedHook): KeyChange[] {
   return removingWithTrust(setup, hook.file, [{ op: 'remove', path: hook.path.slice(0, depth) }]);
 }
 
-/** The menu rows to trust a hook and to switch it on or off. They edit the user's config, so they work for any hook. */
+/**
+ * The menu rows to trust a hook and to switch it on or off. Both states are saved in the user's own files, so the rows
+ * work even when the hook's file cannot be edited.
+ */
 function stateRows(scope: FormFile, list: Ask, hook: LoadedHook): Choice[] {
   const { setup, file, profile, own } = scope;
   const pathOf = (found: Hook): string[] => [...hookStatePath(setup, hook.file, found), 'enabled'];

@@ -19,7 +19,7 @@ import { nearMiss } from '../../core/words.ts';
 
 interface HookEvent {
   description?: string;
-  /** Codex ignores a `matcher` for this event, since the event has nothing to match, such as a tool's name. */
+  /** Set if Codex ignores `matcher` for this event, because there is no tool name or other text to match against. */
   ignoresMatcher?: true;
   /** The output of the event's hooks can be added to the model's context. */
   addsContext?: true;
@@ -122,7 +122,7 @@ export const looseGroups = (data: TomlTable): { path: KeyPath; hooks?: TomlValue
     .filter(({ group }) => valueAt(group, ['command']) !== undefined)
     .map(({ group, path }) => ({ path, hooks: asGroup(group)?.hooks }));
 
-/** Converts a bare command, or a table with `command` beside `matcher`, to the group of hooks that Codex expects. */
+/** Converts a command string, or a flat `{ matcher, command }`, to Codex's form: `{ matcher, hooks: [...] }`. */
 export function asGroup(written: TomlValue): TomlTable | undefined {
   if (typeof written === 'string') return { hooks: [{ type: 'command', command: written }] };
   if (!isTable(written)) return undefined;

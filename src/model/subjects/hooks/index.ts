@@ -17,7 +17,7 @@ export { hooksDataAt, hooksFiles } from './json-file.ts';
 export * from './loaded.ts';
 export { hookHash, hookStatePath, removingWithTrust, renamingWithTrust } from './trust.ts';
 
-/** Lists each hook in the config or a loaded `hooks.json` as an effect, with its group's keys such as `matcher`. */
+/** Lists one effect per hook in the config or a loaded `hooks.json`. The effect includes the group's `matcher`. */
 function hookEffects(resolution: Resolution): Effect[] {
   const { merged, setup } = resolution;
   const sources = [merged, setup.userHooks.data, ...loadedFolders(resolution).map(({ hooks }) => hooks.data)];

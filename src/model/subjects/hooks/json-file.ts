@@ -46,7 +46,7 @@ function checkedShape(path: KeyPath): Shape | undefined {
   return path[1] === 'state' || path.length > 6 ? undefined : shapeAt(path);
 }
 
-/** Whether Codex takes a value as it is written. It refuses `5.0` for a whole number, and `null` for most types. */
+/** Whether Codex accepts this JSON token for `shape`. It refuses `5.0` for an integer, and `null` for most types. */
 function takes(shape: Shape, { token }: JsonNode): boolean {
   if (token === 'null') return alternativesOf(shape).every(({ type }) => type === 'string' || type === 'integer');
   if (token === '{' || token === '[') return fits(shape, token === '{' ? {} : []);
@@ -88,7 +88,7 @@ export const refusalOf = memoize((file: HooksFile) => {
   return undefined;
 });
 
-/** The unknown top-level keys that are safe to remove. Any other key might matter, such as `"disabled": true`. */
+/** The unknown top-level keys that are safe to remove. Others are kept, as `"disabled": true` might matter. */
 const IDLE_KEYS = ['$schema', 'version'];
 
 /** A file that needs more edits than this is not repaired. */
@@ -133,7 +133,7 @@ function meantAt(path: KeyPath, shape: Shape, node: JsonNode): TomlValue | undef
   return reshapedHooks(path, value) ?? meantValue(path, value, shape);
 }
 
-/** Merges a repeated key into its first occurrence. Entries are appended, since Codex records trust by position. */
+/** Appends a repeated key's entries to its first occurrence, since Codex identifies trusted hooks by position. */
 function merge(json: JsonEditor, parent: JsonNode, first: JsonNode, repeat: JsonNode): void {
   if (first.token !== repeat.token) return;
   if (textOf(first) !== textOf(repeat)) for (const entry of repeat.children) json.copy(entry, first);

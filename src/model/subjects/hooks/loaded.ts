@@ -60,7 +60,7 @@ export function loadedHooks(resolution: Resolution): LoadedHook[] {
   );
 }
 
-/** The hooks that start to run after a repair, because the config already records them as trusted. */
+/** The hooks that a repair would start running. They run at once, since the config already records them as trusted. */
 export function startedHooks(before: Resolution, after: Resolution): Effect[] {
   const running = (resolution: Resolution): LoadedHook[] =>
     loadedHooks(resolution).filter(({ state }) => state === 'trusted');

@@ -22,7 +22,7 @@ export function hookStatePath({ machine }: Setup, file: string, { event, path }:
   return [HOOKS_KEY, 'state', `${spelt}:${snakeCase(event)}:${path[2]}:${path[4]}`];
 }
 
-/** Wraps each number from a `hooks.json` as Codex does before it hashes a hook. TOML's integers are not wrapped. */
+/** Codex hashes each number in a `hooks.json` as a wrapper object, so this does too. TOML integers stay bare. */
 function withJsonNumbers(value: TomlValue): TomlValue {
   if (typeof value === 'number') return { '$serde_json::private::Number': String(value) };
   if (Array.isArray(value)) return value.map(withJsonNumbers);
@@ -47,7 +47,7 @@ function withDefaults({ machine }: Setup, event: string, handler: TomlTable): ob
   };
 }
 
-/** The hash that Codex records when a hook is trusted. It covers the command line, but not the script that it runs. */
+/** The hash that Codex records for a trusted hook. It covers the command line, not the contents of any script. */
 export function hookHash(setup: Setup, { event, matcher, handler }: Hook): string {
   const identity = {
     event_name: snakeCase(event),
@@ -103,8 +103,8 @@ export function removingWithTrust(setup: Setup, file: string, removals: readonly
 }
 
 /**
- * Moves the trust records of a profile's hooks when its file is renamed, since each record's key holds the file's path.
- * All records go into the user's config, because the profile's file may be a symlink and is not edited.
+ * When a profile's file is renamed, renames its hooks' trust records, whose keys contain the file's path. The records
+ * all go into the user's config. The profile's file is not edited, since it may be a symlink.
  */
 export function renamingWithTrust(setup: Setup, from: ConfigFile, to: string): KeyChange[] {
   const { user } = setup;

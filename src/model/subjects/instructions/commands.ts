@@ -118,7 +118,7 @@ function pythonCommands({ namesIn, read, hasProgram }: Repository): RepositoryCo
   });
 }
 
-/** The commands of Rust, Go and Java projects, which are the same in every project. */
+/** The standard commands of Rust, Go and Java projects, such as `cargo test`. */
 function compiledCommands({ namesIn, hasProgram }: Repository): RepositoryCommand[] {
   const has = (name: string): boolean => namesIn('.').includes(name);
   const [maven, gradle] = ['mvn', 'gradle'].map((name) => (has(`${name}w`) ? `./${name}w` : name));
@@ -167,7 +167,8 @@ export function repositoryCommands(repository: Repository): RepositoryCommand[] 
   const scripts = scriptsOf(repository);
   const [node, python] = [nodeCommands(repository, scripts), pythonCommands(repository)];
   const compiled = compiledCommands(repository);
-  // Skip CMake and plain `make` in a project of another language with no C: its first make target is seldom a build.
+  // A Rust, Go or Java project, or one with Node or Python tests, gets CMake and plain `make` only if it has C files.
+  // Without C, its first make target is seldom a build.
   const isNative = compiled.length === 0 && ![...node, ...python].some(({ job }) => job === 'Test');
   const hasC = repository.namesIn('.').some((name) => /\.c(c|pp)?$|^CMakeLists/.test(name));
   const native = isNative || hasC ? nativeCommands(repository, scripts) : [];

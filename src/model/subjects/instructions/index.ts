@@ -61,8 +61,8 @@ const MISSING_FILE = defineCheck('missing-file', 'fatal', {
 });
 
 /**
- * Reports changed instructions, roles and scripts in Codex's home. Scripts matter because Codex keeps trusting a hook
- * after the script that it runs has changed.
+ * Reports changed instructions, roles and scripts in Codex's home. Scripts are included because a hook stays trusted
+ * even when someone changes its script.
  */
 const compareHomeFiles: Comparison = ({ setup: was }, { setup }) =>
   [...setup.texts.values()].flatMap(({ path, text }): Effect | [] => {

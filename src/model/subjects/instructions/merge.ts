@@ -1,4 +1,4 @@
-/** Splits Markdown before each heading. A `#` in a code block is not a heading. */
+/** Splits Markdown into sections that each start at a heading. A `#` in a code block is not a heading. */
 function sectionsOf(text: string): string[] {
   const sections = [''];
   let isCode = false;

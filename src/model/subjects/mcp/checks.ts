@@ -186,7 +186,7 @@ export const MCP_APPROVAL = defineCheck('mcp-approval', 'ignored', {
 const FETCHER =
   /^(?:cmd(?:\.exe)? \/c )?(?:\S*[\\/])?(?:npx|bunx|uvx|pnpx|(?:pnpm|yarn) dlx|pipx run)(?:\.cmd|\.exe)? (.*)/i;
 
-/** Matches a command line that pins an exact version. `1.0` counts for Python's tools, but npm reads it as 1.0.x. */
+/** Matches a command line that pins an exact version. `@1.0` is exact for `uvx`, but npm reads it as 1.0.x. */
 const PINNED = /( --(no-install|no|offline)|==\d[^* ]*|uvx.*@\d[\d.]*|[@#][\da-f]{40})( |$)|@v?\d+\.\d+\.\d/;
 
 const UNPINNED_SERVER = defineCheck('unpinned-server', 'advice', {
@@ -203,7 +203,7 @@ const UNPINNED_SERVER = defineCheck('unpinned-server', 'advice', {
   }),
 });
 
-/** Matches NAME in `docker run -e NAME`, except variables such as PATH, which Codex gives every server. */
+/** Matches NAME in `docker run -e NAME`. It skips PATH and the other variables that Codex gives every server. */
 const DOCKER_VARIABLE =
   /(?<= (-e |--env[ =]))(?!(HOME|LOGNAME|PATH|SHELL|USER|LANG|LC_ALL|TERM|TMPDIR|TZ)\b)[A-Z_][A-Z\d_]*(?= |$)/g;
 

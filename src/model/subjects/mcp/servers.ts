@@ -27,7 +27,7 @@ import {
 import { maskedText, maskValue } from '../../core/secrets/mask.ts';
 import { listOf } from '../../core/words.ts';
 
-/** Whether the server is meant to be on. Unlike `isSwitchedOff`, this also reads a faulty `enabled` such as "no". */
+/** Whether the server is meant to be on. Unlike `isSwitchedOff`, this counts a faulty `enabled = "no"` as off. */
 const isOn = (server?: TomlValue): boolean => server !== undefined && meansOn(valueAt(server, ['enabled']) ?? true);
 
 export const isSwitchedOff = (server: TomlValue | undefined): boolean => valueAt(server, ['enabled']) === false;

@@ -44,7 +44,10 @@ function keepingLimits(setup: Setup, file: ConfigFile, table: string[]): Fix[] {
   return file === setup.user ? [giveUpFix(file, table), stripping] : [stripping];
 }
 
-/** Fixes for a server with no `command` or `url`. A disabled server gets a placeholder, as a project may define it. */
+/**
+ * Fixes for a server with no `command` or `url`. A disabled server is never commented out, since the table may be there
+ * to disable a project's server. It gets a placeholder instead.
+ */
 function completing(setup: Setup, file: ConfigFile, table: string[], server: TomlTable): Fix[] {
   const isRemote = ownFiles(setup).some(({ doc }) => valueAt(doc.data, [...table, 'url']) !== undefined);
   const key = isRemote ? 'url' : 'command';
@@ -53,7 +56,7 @@ function completing(setup: Setup, file: ConfigFile, table: string[], server: Tom
   return server.enabled === false ? [standIn] : [giveUpFix(file, table), standIn];
 }
 
-/** Fixes that disable a server with an invalid value. Dropping just that key could remove a restriction. */
+/** Fixes an invalid value by disabling the whole server, since dropping just that key could remove a restriction. */
 function stoppingServer(file: ConfigFile, path: KeyPath, setup: Setup): Fix[] {
   const server = path.slice(0, 2);
   // If another file defines this server too, commenting the table out here would not stop the server.
@@ -75,7 +78,7 @@ const BAD_SERVER_VALUES = extendCheck(BAD_VALUE, {
   }),
 });
 
-/** Codex refuses `bearer_token`. This moves a token to a header, and a variable's name to `bearer_token_env_var`. */
+/** Codex refuses `bearer_token`. Its value moves to a header, or to `bearer_token_env_var` if it names a variable. */
 function tokenFixes(file: ConfigFile, table: string[], server: TomlTable): Fix[] {
   const token = stringAt(server, [BEARER_TOKEN]);
   const signsIn = server[BEARER_TOKEN_ENV_VAR] ?? valueAt(server, [HTTP_HEADERS, 'Authorization']);
@@ -86,7 +89,7 @@ function tokenFixes(file: ConfigFile, table: string[], server: TomlTable): Fix[]
   return [{ ...fixBy(file, move, { op: 'set', path: to, value: variable ?? `Bearer ${token}` }), activates: to }];
 }
 
-/** Checks each server after merging all config files, so a profile that only sets `enabled = false` is valid. */
+/** Checks each server after all config files are merged, since a profile may set only `enabled = false` for it. */
 const MCP_TRANSPORT = defineCheck('mcp-transport', 'fatal', {
   codexDoes: 'Stops at a server with both `command` and `url`, with neither, or with a key of the other kind',
   fixDoes: `Turns \`serverUrl\` into \`url\`, and \`${BEARER_TOKEN}\` into a header or a variable's name. Otherwise it comments out the server or the key, and keeps the server's limits`,

@@ -80,8 +80,8 @@ export function serversToTest(launch: Resolution, names: readonly string[]): Ser
 }
 
 /**
- * The settings with which `mcp test` makes Codex start one server and nothing else. `config` goes in a scratch home.
- * `overrides` are passed as flags, to outrank the system's config.
+ * The settings with which `mcp test` makes Codex start one server and nothing else. `config` is written to a temporary
+ * Codex home. `overrides` are passed as flags, so that they win over the system-wide config.
  */
 export function trialSettings({ merged }: Resolution, name: string): { config: TomlTable; overrides: TomlTable } {
   const aboutServers = (path: string[]): TomlTable =>
@@ -111,7 +111,7 @@ export function startupTimeout(table: TomlTable): number {
 /** Secrets shorter than this are not masked in a server's output, since they could match ordinary words. */
 const MIN_SECRET_LENGTH = 6;
 
-/** Masks what a server or Codex printed, including the values of the secrets and variables that the server was given. */
+/** Masks the secrets in a server's or Codex's output. The values of the server's variables count as secrets too. */
 export function maskServerOutput({ name, table }: ServerToTest, text: string, env: Computer['env']): string {
   const values = [...passedVariables(table), ...serverVariables(table)].flatMap((variable) => env[variable] ?? []);
   const given = [...values, ...secretsIn(table, [MCP_SERVERS, name]).map((secret) => secret.text)];
@@ -135,7 +135,7 @@ const SAYS_MISSING =
 /** Matches the name of a variable, and not an error code such as `MODULE_NOT_FOUND`. */
 const VARIABLE_NAME = /\b(?!ERR_)[A-Z][A-Z\d]*(_[A-Z\d]+)+\b(?<!_NOT_FOUND)/g;
 
-/** Finds the variables that a server reports as missing. By default, Codex passes only a few variables to a server. */
+/** Advises on variables that a server reports as missing. Codex passes most variables only if `env_vars` lists them. */
 function missingVariables(table: TomlTable, output: string[], env: Computer['env']): Omit<ServerFault, 'cause'> {
   const passed = passedVariables(table);
   const named = output.flatMap((line) => (SAYS_MISSING.test(line) && line.match(VARIABLE_NAME)) || []);

@@ -32,7 +32,7 @@ import { selectedProvider } from '../providers/index.ts';
 
 export { askModel, askProviderFirst, modelSummary } from './questions.ts';
 
-/** The models in the `model_catalog_json` file, which replace Codex's built-in ones. Empty if it is unreadable. */
+/** The models in the `model_catalog_json` file, which replace Codex's own. Empty if that file is unreadable. */
 export function customCatalogModels({ effective, setup }: Resolution): ModelInfo[] | undefined {
   const file = stringAt(effective, [MODEL_CATALOG_JSON]);
   try {

@@ -90,7 +90,7 @@ export function askModel(profile?: string, next?: Ask): Ask {
     const isLocal = presetOf(provider)?.localModel !== undefined;
     const offered = progress.context.catalog.models.filter(({ listed, successor }) => listed && !successor && !isLocal);
     const present = current(target, 'model');
-    // The current model comes first, so its row does not move when Codex's own list of models arrives later.
+    // List the current model first, so that its row stays put when the installed Codex's model list finishes loading.
     const names = new Set([undefined, saved(target, MODEL_KEY), present, ...offered.map(({ name }) => name)]);
     const hint = 'choose another provider, or a local model';
     const label = `From ${providerName(provider)}…`;

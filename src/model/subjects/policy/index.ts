@@ -55,7 +55,7 @@ const all = (shape: Shape, keys: string[]): Record<string, Shape> =>
 const MODES = arrayOf(words(...SANDBOX_MODES, 'external-sandbox'));
 const ASKING: Shape = { type: 'either', options: [words('untrusted', 'on-failure', 'on-request', 'never'), TABLE] };
 
-/** The shape of `requirements.toml`. The contents of tables that do not affect a session are not checked. */
+/** The shape of `requirements.toml`. A table that does not affect a session may hold anything. */
 const POLICY_SHAPE: TableShape = {
   type: 'table',
   keys: {
@@ -208,7 +208,7 @@ function policyProfiles({ setup, merged, access }: Resolution): Conflict[] {
   return [...clashes, { path: [PERMISSIONS_KEY], message, remedy: `Set ${DEFAULT_PERMISSIONS}.` }];
 }
 
-/** If `requirements.toml` forbids full access, Codex usually falls back to less. Finds the two cases where it exits. */
+/** Finds the two cases where a ban on full access makes Codex exit. Usually Codex just falls back to less access. */
 function cutFullAccess({ setup, access, approval }: Resolution): Conflict | [] {
   const { key = '', value } = access.selections[0] ?? {};
   if (!access.cappedBy || (value !== FULL_ACCESS && value !== 'danger-full-access')) return [];
@@ -254,7 +254,7 @@ const BAD_POLICY: Check = defineCheck('bad-policy', ['fatal', 'unprotected'], {
   find: ({ here, resolutions }) => [here, ...resolutions].flatMap(policyFaults),
 });
 
-/** Reports the user's settings that an administrator's policy overrules. Codex often does so silently. */
+/** Reports the user's settings that `requirements.toml` overrules, since Codex often ignores them without a word. */
 const RULED_OUT_SETTINGS = extendCheck(RULED_OUT, {
   stage: 'doctor',
   find: eachFile(({ file, given }, { setup }) =>

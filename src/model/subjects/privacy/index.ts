@@ -56,7 +56,7 @@ const NO_TELEMETRY = extendCheck(HALF_MEASURE, {
   })),
 });
 
-/** Reports `exporter = "otlp-http"`, a form seen in guides. Codex needs a table, `[otel.exporter.otlp-http]`. */
+/** Reports `exporter = "otlp-http"`, which some guides show. Codex needs a table, `[otel.exporter.otlp-http]`. */
 const NAMED_EXPORTER = extendCheck(BAD_VALUE, {
   stage: 'early',
   find: whereWritten('otel.exporter', ({ file, path, value }, { setup }) => {

@@ -27,7 +27,7 @@ const OWN_FILES = 'Each profile is a file, NAME.config.toml.';
 export interface LegacyProfile {
   name: string;
   table: TomlTable;
-  /** The name of the profile's new file. It differs from `name` if that is taken, or is not valid as a file name. */
+  /** The name of the profile's new file. It equals `name`, unless `name` is taken or is not a valid file name. */
   target: string;
 }
 

@@ -53,7 +53,7 @@ export function freeProfileName(text: string, setup: Setup): string {
   throw new UsageFailure(`You have a profile named "${name}" already.`, 'Choose another name.');
 }
 
-/** The profile's file. Throws if there is none, since Codex would silently run with the base config. */
+/** The profile's file. Throws if it is missing, whereas Codex would silently run with the base config. */
 export function existingOverlay(overlays: Setup['overlays'], name: string): ConfigFile {
   const overlay = overlays.get(name);
   if (overlay) return overlay;

@@ -25,7 +25,7 @@ function readOnly(setup: Setup, file: string): AccessBase {
 function pinnedSandbox(setup: Setup, file: string): AccessBase {
   const { access, merged } = resolveBelow(setup, file);
   if (access.system === DEFAULT_PERMISSIONS) return profileBase(access.sandboxed ? access.name : WORKSPACE);
-  // A permission profile would ignore `[sandbox_workspace_write]`, so one is selected only if there is no such table.
+  // Selecting a permission profile makes Codex ignore `[sandbox_workspace_write]`, so do it only without that table.
   if (access.system === 'default' && merged[SANDBOX_WORKSPACE_WRITE] === undefined) return profileBase(WORKSPACE);
   return { system: SANDBOX_MODE, name: access.name === 'read-only' ? 'read-only' : 'workspace-write' };
 }

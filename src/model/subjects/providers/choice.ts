@@ -100,7 +100,7 @@ export const presetOf = (id: string): Preset | undefined => PROVIDER_PRESETS.fin
 
 export const providerName = (id: string): string => (id === DEFAULT_PROVIDER ? 'OpenAI' : (presetOf(id)?.name ?? id));
 
-/** Adds `/openai/v1`, which Codex needs, to the address that Azure's portal shows. */
+/** Appends `/openai/v1` to the address shown in Azure's portal, since Codex needs that path. */
 export const azureBaseUrl = (address: string): string =>
   address.replace(/^(https?:\/\/[^/]+)(\/openai)?\/?$/i, '$1/openai/v1');
 
@@ -118,7 +118,7 @@ export const savedProvider = (setup: Setup, file: string): string => selectedPro
 export const providerAfter = (setup: Setup, file: string, choice: ProviderChoice | null): string =>
   choice?.id ?? selectedProvider(resolveBelow(setup, file).merged);
 
-/** When config.toml changes provider, writes the old provider into each profile that sets a model but no provider. */
+/** When config.toml changes provider, keeps the old provider for each profile that sets a model but no provider. */
 export function keepingProviders(setup: Setup, next: string): KeyChange[] {
   const present = savedProvider(setup, setup.user.path);
   return [...setup.overlays.values()].flatMap(({ path, doc: { data } }) =>

@@ -118,7 +118,7 @@ const UNDEFINED_PROVIDER = defineCheck('undefined-provider', 'fatal', {
 
 const SIGN_INS = [ENV_KEY, EXPERIMENTAL_BEARER_TOKEN, 'auth'];
 
-/** Reports `api_key`, which Codex ignores. The fix picks the right key for either a token or a variable's name. */
+/** Reports `api_key`, which Codex ignores. The fix renames it, to `env_key` if its value names a variable. */
 const API_KEY = extendCheck(RENAMED_KEY, {
   stage: 'early',
   find: eachValue(({ file, path, value }) => {
@@ -192,7 +192,7 @@ const NO_API_KEY = defineCheck('no-api-key', 'ignored', {
   }),
 });
 
-/** Reports a variable or a helper program that the selected provider needs to sign in, and that this machine lacks. */
+/** Reports when this machine lacks the variable or helper program that the selected provider needs to sign in. */
 const PROVIDER_NEEDS = extendCheck<Impact>(UNSET_VARIABLE, {
   find: eachLaunch((resolution, input) => {
     const name = selectedProvider(resolution.effective);

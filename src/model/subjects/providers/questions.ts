@@ -29,7 +29,7 @@ const KEY_STEP = textStep(ENV_KEY, KEY_TITLE, `${KEY_INTRO} Leave this empty if 
 
 export const ENDPOINT_STEPS: FormStep[] = [
   textStep(BASE_URL, 'What is its base URL?', URL_INTRO, webAddress),
-  // Skip the API key's variable if an `auth` command supplies the key, since Codex refuses a provider with both.
+  // Do not ask for `env_key` if an `auth` command supplies the API key, since Codex refuses a provider with both.
   { ...KEY_STEP, when: ({ auth }) => auth === undefined },
 ];
 
@@ -45,7 +45,7 @@ export function chosenProvider({ setup, file, given }: Target): string {
   return given.provider === undefined ? savedProvider(setup, file) : providerAfter(setup, file, given.provider);
 }
 
-/** Asks the questions in `steps` to fill the provider's table, asks for a model, then selects provider and model. */
+/** Asks the questions in `steps` and then asks for a model. The answers define and select the provider. */
 function selecting(target: Target, next: Ask | undefined, steps: FormStep[], initial: Values): Move {
   const usual = modelAfterSwitch(savedProvider(target.setup, target.file), String(initial.id));
   const empty = usual === undefined ? 'to keep the present one' : `for ${usual ?? "Codex's default"}`;

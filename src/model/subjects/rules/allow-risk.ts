@@ -28,7 +28,7 @@ function allStartWith(starts: readonly Pattern[], [words, ...rest]: Pattern): bo
   return words.every((word) => allStartWith(after(word), rest));
 }
 
-/** The warning shown before allowing a command that is not known to be harmless. It follows the command's name. */
+/** The warning about an allow rule that is not known to be harmless. It is worded to follow the command's name. */
 export const NOT_KNOWN_HARMLESS =
   'would run outside the sandbox with any further arguments, which may let it read, change or run anything that you can';
 
@@ -54,8 +54,8 @@ const BREADTHS = ['everything', 'project-code'] as const;
 type Breadth = (typeof BREADTHS)[number];
 
 /**
- * `doctor` warns if a rule allows one of these commands. `|` separates the alternatives for a word. `does` follows the
- * command's name in the warning. The list is not complete: only `HARMLESS` commands are safe.
+ * `doctor` warns if a rule allows one of these commands. `|` separates the alternatives for a word, and `does` is the
+ * warning's text after the command's name. An unlisted command may still be risky: only `HARMLESS` ones are safe.
  */
 export const WIDE_COMMANDS = {
   everything: {
@@ -81,7 +81,7 @@ const LISTED = BREADTHS.flatMap((breadth) =>
   }),
 );
 
-/** Programs that run the script or tool named in their arguments, as in `node build.js`: usually project code. */
+/** Programs that run a script or tool named in their arguments, as in `node build.js`. That is usually project code. */
 const RUNS_WHAT_IT_NAMES = /^(sh|bash|zsh|python|py|node|ruby|perl|php|tsx|npx|bunx|npm|pnpm|yarn|deno|uv|poetry|go)$/;
 const WRAPPERS = /^(env|exec|command|nice|nohup|time)$/;
 const ONLY_PRINTS = /^(--version|--help)$/;
@@ -110,7 +110,7 @@ function breadthFor(word: string, rest: Pattern): Breadth | undefined {
   const named = start < 0 ? [] : further.slice(start);
   if (named[0]?.length !== 1) return 'everything';
   if (WRAPPERS.test(program)) return breadthOf(named);
-  // Further arguments can still make `curl URL` upload a file, and `find .` run a program.
+  // Other programs stay risky even with an argument: more arguments can make `curl URL` upload, or `find .` run code.
   if (!RUNS_WHAT_IT_NAMES.test(program)) return 'everything';
   return breadthOf(named) === 'everything' ? 'everything' : 'project-code';
 }

@@ -39,7 +39,7 @@ export function withLines(text: string, lines: readonly string[]): string {
   return start + lines.map((line) => line + newline).join('');
 }
 
-/** Removes a rule's lines, with any comment on its last line. A comment above it stays, as it may cover other rules. */
+/** Removes a rule's lines and its trailing comment. A comment above the rule stays, as it may describe others too. */
 export function ruleRemoval(text: string, { start, end }: PlainRule): Splice {
   const lineEnd = text.indexOf('\n', end);
   return { start, end: lineEnd < 0 ? text.length : lineEnd + 1, text: '' };
@@ -110,8 +110,8 @@ export function removeRules(setup: Setup, folders: string[], commands: string[][
 }
 
 /**
- * Adds a rule with this decision for each command, in the last folder's `default.rules`. A rule in these folders that
- * gives the same command another decision is removed, since the stricter of the two would win.
+ * Adds a rule with this decision for each command, in the last folder's `default.rules`. Any rule in these folders that
+ * gives the command another decision is removed, since a stricter old rule would override the new one.
  */
 export function setRules(setup: Setup, folders: string[], commands: string[][], decision: Decision): Change[] {
   const removals = removeRules(setup, folders, commands, decision);
@@ -170,8 +170,8 @@ export function replacingRule(setup: Setup, rule: Rule, pattern: Pattern, decisi
 }
 
 /**
- * Copies a rules file, with each rule's justification replaced by the rule's file and line. Codex reports the
- * justification of a rule that matches but not its location, so this shows where the rule is.
+ * Copies a rules file, and replaces each rule's justification with its file and line. When a rule matches, Codex
+ * reports only its justification and not its location, so the copy makes Codex reveal the location.
  */
 export function tracedCopy({ path, text = '' }: SourceFile): SourceFile {
   const tokens = tokensOf(text).filter(({ type }) => type !== 'gap');

@@ -83,7 +83,7 @@ function checkSyntax({ source, skipped }: RulesFile): RulesFinding[] {
   return [...strays, ...others];
 }
 
-/** Reports rules that Codex reads as part of a comment, because the line ends in CR and a comment ends only at LF. */
+/** Reports rules hidden by a comment line that ends in CR alone. Codex reads on to the next LF as one comment. */
 function checkSwallowed({ path: file, text = '' }: SourceFile): RulesFinding[] {
   const line = text.split('\n').findIndex((one) => /^\s*#/.test(one) && one.includes('\rprefix_rule')) + 1;
   if (line === 0) return [];
@@ -97,7 +97,7 @@ const LONGEST_GENERAL_PATTERN = 5;
 /** Matches an argument that is unlikely to recur: text with spaces, a temp file, a commit hash or a long number. */
 const OF_ONE_OCCASION = /\s|^\/(private\/)?(tmp|var\/folders)\/|^[\da-f]{7,40}$|^\d{3,}$/;
 
-/** Whether the rule has the form `bash -lc LINE`, which Codex uses for a line that it cannot split. */
+/** Whether the rule has the form `bash -lc LINE`. Codex writes that for a shell line it cannot split into commands. */
 const isWholeLine = ({ pattern: [program, flag, ...rest] }: Rule): boolean =>
   rest.length === 1 && /^(-l?c|-Command)$/.test(flag?.[0] ?? '') && /sh[^\\/]*$/.test(program?.[0] ?? '');
 

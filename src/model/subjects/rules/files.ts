@@ -85,7 +85,7 @@ export const rulesInEffect = memoize((resolution: Resolution) => {
     required,
     /** The rules of `files` and the `required` ones. */
     rules,
-    /** The first file that we know Codex rejects. Codex may reject others too, as our parser misses some faults. */
+    /** The first file in which we find a fatal fault. Our parser misses some faults, so Codex may reject others. */
     broken,
     /** The rules that Codex obeys. While any file is broken, only the administrator's remain. */
     working: broken ? required : rules,
@@ -103,7 +103,7 @@ export function listRules(resolution: Resolution): RulesListing[] {
 
 export type RulesListing = RulesFile & Pick<ReturnType<typeof parseRules>, 'hosts' | 'computed'> & { rules: Rule[] };
 
-/** Whether commands that a rule allows stay in the sandbox anyway. Codex does that if the sandbox denies any path. */
+/** Whether Codex keeps even allowed commands in the sandbox. It does so when the sandbox denies any path. */
 export function voidsAllows({ access, setup }: Resolution, behaviour?: Behaviour): boolean {
   if (!access.sandboxed || denyRules(access).length === 0) return false;
   return (behaviour ?? behaviourOf(setup.machine.codexVersion?.())).denyVoidsAllow;

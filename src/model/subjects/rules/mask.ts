@@ -4,7 +4,7 @@ import { tokensOf } from './parse.ts';
 
 const QUOTED = /^(r?(?:"""|'''|.))([\s\S]*?)("""|'''|.)$/;
 
-/** A rules file's text with its secrets masked. For speed, lines before line `from` (zero-based) may be left empty. */
+/** Masks the secrets in a rules file. For speed, the lines above index `from` may come back empty. */
 export function maskRules(text: string, from = 0): string {
   const lines = text.split('\n');
   const start = Math.max(

@@ -165,8 +165,8 @@ const NAME_PIN = String.raw`host_executable\(name="\w+", paths=\[\]\)`;
 const LINES = new RegExp(String.raw`(?:(${CALL})|${NAME_PIN})? *(?:#[^\r\n]*)?\r?\n`, 'y');
 
 /**
- * The fast path: reads a blank line, a comment, or a rule in the usual form with one regular expression, and returns
- * its text. A file can hold thousands of rules, and this is three times as fast as the tokenizer.
+ * The fast path: one regular expression reads a blank line, a comment, or a rule in the usual form. Returns the text
+ * that was read. A file can hold thousands of rules, and this is three times as fast as the tokenizer.
  */
 function readUsualLine({ rules }: ParsedRules, { file, text, start, line }: Cursor): string | undefined {
   LINES.lastIndex = start;

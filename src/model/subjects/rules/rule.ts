@@ -45,7 +45,7 @@ export function matchesCommand(pattern: Pattern, command: readonly string[]): bo
   return pattern.every((words, index) => index < command.length && words.includes(command[index] ?? ''));
 }
 
-/** Whether the pattern matches all of these words, and not just the first few. */
+/** Whether the pattern matches the whole command `words`, and not just a prefix of it. */
 export function matchesExactly(pattern: Pattern, words: readonly string[]): boolean {
   return pattern.length === words.length && matchesCommand(pattern, words);
 }
@@ -71,7 +71,7 @@ export function decidingRule(fromFiles: Rule[], required: Rule[], words: string[
   return strictestRule(byPath.length > 0 ? byPath : all);
 }
 
-/** Returns a function that finds, for any rule, a stricter rule that covers it and so leaves it with no effect. */
+/** Builds a lookup from a rule to a stricter rule that matches all the same commands, and so overrides it. */
 export function overridingRuleFinder(rules: readonly Rule[]): (rule: Rule) => Rule | undefined {
   const byProgram = new Map<string, Rule[]>();
   for (const rule of rules.filter(({ decision }) => decision !== 'allow'))
@@ -94,7 +94,7 @@ export function countByDecision(rules: readonly Rule[], words: Record<Decision, 
     .join(', ');
 }
 
-/** Quotes a word only if a shell would change it, since Codex treats `HEAD~1` and `'HEAD~1'` differently. */
+/** Quotes a word only if a shell would change it. Extra quotes would change how Codex treats a word like `HEAD~1`. */
 function shellWord(word: string): string {
   return /[\s'"\\$`*?[\]&|;<>()]|^[~#]|^$|\{.*(,|\.\.).*\}/s.test(word) ? `'${word.replaceAll("'", "'\\''")}'` : word;
 }

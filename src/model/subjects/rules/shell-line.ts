@@ -32,7 +32,7 @@ function shellTokens(line: string): Token[] {
 const HERE_DOCUMENT = /(?<!<)<<-? *(['"]?)(\w+)\1(.*)\n([\s\S]*?)^\t*\2$/gm;
 const KEYWORD = /^(if|then|elif|else|while|until|do|!|\{)$/;
 
-/** The line with the body of each here-document replaced by the commands that the body runs, such as `$(date)`. */
+/** Replaces the body of each here-document with the commands substituted in it, such as `date` for `$(date)`. */
 function withoutHereDocuments(line: string): string {
   return line.replace(HERE_DOCUMENT, (_, quote: string, mark: string, rest: string, body: string) =>
     [`<<${mark}${rest}`, ...(quote ? [] : substitutionsIn(body))].join('\n'),
@@ -89,7 +89,7 @@ interface SplitLine {
 
 /** Matches one piece of a shell word: a quoted string, a run of unquoted characters, or any single character. */
 const PIECE = /'[^']*'|"(?:[^"\\]|\\[\s\S])*"|(?:[^'"\\]|\\[\s\S])+|[\s\S]/g;
-/** Matches a first word that Codex does not take as a program: a quoted word, an assignment, a number or a keyword. */
+/** Matches a first word that cannot name a program for Codex: a quoted word, an assignment, a number or a keyword. */
 const NO_PROGRAM =
   /['"{}[\]]|^[A-Za-z_]\w*\+?=|^(-?\d+|!|export|declare|typeset|readonly|local|unset|unsetenv|if|for|while|until|case|select|function)$/;
 
@@ -132,8 +132,8 @@ function splitPlainLine(line: string, behaviour: Behaviour): SplitLine {
 }
 
 /**
- * Splits a line into commands as Codex does: only if it is plain or quoted words, joined by `&&`, `||`, `;`, `|` or
- * line breaks.
+ * Splits a line into commands as Codex does. Codex splits a line only if it consists of plain or quoted words, joined
+ * by `&&`, `||`, `;`, `|` or line breaks.
  */
 export function splitLine(line: string, behaviour: Behaviour): SplitLine {
   if (behaviour.splitsOnlyLiterals) return splitPlainLine(line, behaviour);
@@ -156,7 +156,7 @@ function scriptOf([shell = '', flag = '', script, ...rest]: readonly string[]): 
   return /^(ba|z)?sh$/.test(programName(shell)) && /^-l?c$/.test(flag) && rest.length === 0 ? script : undefined;
 }
 
-/** Codex treats a command as dangerous if it is inside more wrappers than this, such as `sudo`, `env` or `sh -c`. */
+/** The limit on nested wrappers such as `sudo`, `env` or `sh -c`. Codex treats a deeper command as dangerous. */
 const MAX_WRAPPERS = 8;
 
 function hasForcedRm(command: readonly string[], behaviour: Behaviour, depth: number): boolean {
@@ -277,7 +277,8 @@ export function outcomeOfLine(
 /** Predicts what Codex does with a line, without running Codex. Rules that a file computes are not considered. */
 export function estimatedOutcome(text: string, resolution: Resolution, behaviour: Behaviour): RuleOutcome {
   const ruleFor = (words: string[]): Rule | undefined => {
-    // For a path such as `./pwd`, skip rules for harmless commands: we write a `host_executable` line that excludes it.
+    // When we allow a harmless program such as `pwd`, we add a `host_executable` line so that `./pwd` does not match.
+    // So ignore rules for harmless programs if the command starts with a path.
     const isPath = words[0] !== programName(words[0] ?? '');
     const matching = matchingRules(rulesInEffect(resolution).working, words);
     return strictestRule(matching.filter(({ pattern }) => !(isPath && isHarmless(pattern))));

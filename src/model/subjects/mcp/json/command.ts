@@ -5,7 +5,7 @@ import { isHomeRelative, type Machine, pathsOn, resolvePath } from '../../../cor
 import { isSecretName } from '../../../core/secrets/names.ts';
 import { CONTAINER_RUNNER, variableFor } from '../../../core/secrets/stand-ins.ts';
 
-/** A variable in a value, such as `${TOKEN}`, that another agent would fill in. Codex treats it as plain text. */
+/** A variable such as `${TOKEN}` in a server's JSON. Other agents expand it, but Codex reads it as plain text. */
 interface Reference {
   variable: string;
   /** What `${NAME:-fallback}` gives while the variable is unset. */
@@ -123,8 +123,8 @@ function inShell(piece: Piece): string {
 const inQuotes = (pieces: Piece[]): string => `"${pieces.map(inShell).join('')}"`;
 
 /**
- * Wraps a server's command in `sh -c`, so that the shell expands its variables. Words with no variable are passed as
- * separate arguments, so that masking still recognises the secret in `--token abc` by its flag.
+ * Wraps a server's command in `sh -c`, so that the shell expands its variables. Words with no variable stay separate
+ * arguments, outside the script. That way `abc` in `--token abc` is still recognised as a secret and masked.
  */
 function shellWords(words: Piece[][], assignments: [string, Piece[]][]): string[] {
   const plain: string[] = [];
@@ -148,7 +148,8 @@ export function commandKeys(name: string, given: string[], env: [string, string]
   const passed = words.flatMap((_, index) => readsItself(words, index) ?? []);
   const folder = literalText(piecesOf(cwd, machine).map((piece, index) => (index === 0 ? withDot(piece) : piece)));
   if (folder === undefined) throw new UnsupportedServer('Codex fills in no variable in its cwd');
-  // No Windows shell expands variables safely. There, we use a variable's default, and `.` for the project folder.
+  // No Windows shell expands variables safely, so on Windows we write a variable's default in its place. The project
+  // folder is written as `.`.
   const hasShell = machine.platform !== 'win32';
   const notes: string[] = [];
   const read = (text: string, blankName?: string): Piece[] => {

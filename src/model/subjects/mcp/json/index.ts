@@ -37,7 +37,7 @@ export interface ImportedServers {
   leftOut: LeftOut[];
 }
 
-/** The keys under which other agents and editors keep their MCP servers. A dotted key may also be written nested. */
+/** The keys under which other agents list their MCP servers. `mcp.servers` may be one key or two nested keys. */
 export const SERVER_LISTS = ['mcpServers', 'servers', 'mcp.servers', MCP_SERVERS, 'context_servers'];
 
 const RUNNERS = /^(npx|bunx|pnpx|pnpm|dlx|uvx|uv|pipx|run|node|python3?|deno|docker|podman|cmd|sh|bash)$/;
@@ -99,7 +99,7 @@ export function convertServers(entries: [string, TomlValue][], machine: Machine,
   return { servers: [...servers.values()], leftOut };
 }
 
-/** The MCP servers in pasted JSON, renamed if they clash with `config`. A single server is named `soleName`. */
+/** The MCP servers in pasted JSON, renamed if they clash with `config`. If there is only one, it gets `soleName`. */
 export function serversFromJson(text: string, machine: Machine, config?: TomlTable, soleName?: string) {
   const values = readLooseJson(text);
   const entries = values.flatMap(serverEntries);
@@ -131,7 +131,7 @@ export function withoutServers<Offer extends ImportedServers>(offer: Offer, isUn
   return { ...offer, servers, leftOut: [...unwanted, ...offer.leftOut] };
 }
 
-/** Replaces secrets with variables, for a project's shared file. A server that still holds a secret is left out. */
+/** Replaces secrets with variables, since a project's file is shared. Leaves out any server that still has a secret. */
 export function withSecretsAsVariables<Offer extends ImportedServers>(offer: Offer): Offer {
   const data: TomlTable = { [MCP_SERVERS]: newTable(offer.servers.map(({ name, table }) => [name, table])) };
   const standIns = standInsFor(data);

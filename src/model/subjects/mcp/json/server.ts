@@ -72,7 +72,7 @@ const RENAMED: Record<string, (value: TomlValue) => [string, TomlValue]> = {
   includeTools: (value) => [ENABLED_TOOLS, value],
   excludeTools: (value) => [DISABLED_TOOLS, value],
   disabledTools: (value) => [DISABLED_TOOLS, value],
-  // Cline gives `timeout` in seconds and most agents in milliseconds, so 1000 or more is read as milliseconds.
+  // `timeout` is in seconds for Cline, but in milliseconds for most agents. Read 1000 or more as milliseconds.
   timeout: (value) => [TOOL_TIMEOUT_SEC, typeof value === 'bigint' && value >= 1000n ? (value + 999n) / 1000n : value],
 };
 

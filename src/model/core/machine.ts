@@ -34,7 +34,7 @@ export interface ProjectFile {
   path: string;
   /** Where the file points, if it is a symbolic link. */
   target?: string;
-  /** Whether git tracks the file. A tracked file is no secret, and hiding it would break `git diff`. */
+  /** Whether git tracks the file. A tracked file is not secret, and hiding it in the sandbox would break `git diff`. */
   tracked: boolean;
 }
 
@@ -44,7 +44,7 @@ export interface Machine {
   platform: Platform;
   home: string;
   codexHome: string;
-  /** `codexHome` with its links resolved. Set only if CODEX_HOME is, since Codex does not resolve `~/.codex`. */
+  /** `codexHome` with its links resolved. Undefined without CODEX_HOME, since Codex does not resolve `~/.codex`. */
   realCodexHome?: string;
   /** The working folder with its links resolved, as Codex sees it. */
   cwd: string;
@@ -101,7 +101,7 @@ export function userFilePath(machine: Machine): string {
   return inCodexHome(machine, 'config.toml');
 }
 
-/** The folder in Codex's home for the shell start-up script that codex-setup writes for sandboxed commands. */
+/** The folder, inside Codex's home, where codex-setup writes the start-up scripts of sandboxed commands. */
 export const START_UP_FOLDER = 'sandbox-caches';
 
 /** The paths of our shell start-up script and of a script that Node preloads. zsh requires the name `.zshenv`. */

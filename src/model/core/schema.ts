@@ -30,7 +30,7 @@ export interface TableShape {
 /** Our copy of the config schema of one Codex release (the "snapshot"). The installed Codex may have more keys. */
 const CONFIG_SHAPE = snapshot.config as TableShape;
 
-/** A value that is invalid for every setting. If Codex rejects it for a key, that proves Codex knows the key. */
+/** A value that no setting accepts. Codex ignores unknown keys, so rejecting this value shows that it knows a key. */
 export const WRONG_EVERYWHERE = [[1.5]];
 
 export function alternativesOf(shape: Shape): Shape[] {
@@ -61,7 +61,7 @@ export function keysAt(path: KeyPath): string[] {
   return [...new Set(shapesAt(path).flatMap((shape) => (shape.type === 'table' ? Object.keys(shape.keys ?? {}) : [])))];
 }
 
-/** The strings that a shape allows, where it limits them to a fixed list. */
+/** The fixed list of strings that a shape allows, such as "cached" and "live". Empty if it has no such list. */
 export function allowedWords(shape: Shape): string[] {
   return alternativesOf(shape).flatMap((option) => (option.type === 'string' ? (option.values ?? []) : []));
 }

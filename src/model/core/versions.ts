@@ -38,7 +38,7 @@ export function isOlder(version: string, than: string): boolean {
   return (gaps.find((gap) => gap !== 0) ?? 0) < 0;
 }
 
-/** The first Codex release that has each behaviour, found by running the releases before and after it. */
+/** The first Codex release with each behaviour. Each was found by testing the releases on both sides of the change. */
 export const SINCE = {
   /** If the sandbox denies any path, even a command with an `allow` rule runs inside the sandbox. */
   denyVoidsAllow: '0.136.0',
@@ -56,11 +56,11 @@ export const SINCE = {
   takesAnyEffort: '0.138.0',
   /** The approval policy "on-failure" is read as "on-request". */
   retiresOnFailure: '0.143.0',
-  /** The approval policy "untrusted" stops Codex. */
+  /** Codex refuses to start if the config sets the approval policy "untrusted". */
   refusesUntrusted: '0.149.0',
   /** `app-server` has the flag `--print-startup-config`. */
   printsStartupConfig: '0.164.0',
-  /** A command is ended when the proxy refuses its request. The version is a guess: we only know 0.134.0 lacks this. */
+  /** Codex ends a command if the proxy refuses its request. The version is a guess: we only know 0.134.0 does not. */
   endsOnRefusal: '0.134.1',
   /** `features.use_legacy_landlock` breaks every command, even under `sandbox_mode`. This may have begun earlier. */
   refusesLandlock: '0.177.4',

@@ -39,7 +39,7 @@ export function describeShape(path: KeyPath, shape: Shape, inToml = false): stri
   return listOf([...new Set(kinds)], 'or');
 }
 
-/** Replaces an invalid value with the strictest valid one, such as "deny", or else comments the setting out. */
+/** Replaces an invalid value with the strictest one, such as "deny". Without such a value, comments the setting out. */
 function strictestChoice({ file, path, value }: ConfigEntry, shape: Shape): Fix[] {
   const strictest = allowedWords(shape).find((word) => ['deny', 'read-only', 'on-request', 'prompt'].includes(word));
   if (strictest === undefined) return typeof path.at(-1) === 'string' ? [giveUpFix(file, path)] : [];

@@ -9,7 +9,7 @@ import type { Shape } from '../schema.ts';
 import type { Finding, FindingId, Impact } from './finding.ts';
 import { atKey, atTop, topFile } from './fixes.ts';
 
-/** One problem that a check found. `findingOf` adds the check's id, and its usual impact if none is given. */
+/** One problem that a check found. `findingOf` adds the check's id, and the check's default impact if none is set. */
 export interface Fault<I extends Impact = never> extends Omit<Finding, 'id' | 'impact' | 'isRisk'> {
   id?: never;
   impact?: I;
@@ -27,9 +27,9 @@ export interface Check<I extends Impact = Impact> {
   impact: I | readonly [I, ...I[]];
   isRisk?: true;
   /**
-   * When the check runs, which matters since only the first finding for a key is kept. `early` checks run before the
-   * schema's checks, and `late` ones after all others. `doctor` checks run last and are skipped by a save, since they
-   * search the disk or find faults that no single save causes.
+   * When the check runs. Order matters, since only the first finding for a key is kept. `early` checks run before the
+   * schema's checks, and `late` ones after the ordinary checks. `doctor` checks run last. Saving a change skips them,
+   * since they search the disk or find faults that no single change causes.
    */
   stage?: 'early' | 'late' | 'doctor';
   /** For the docs: what Codex does about the fault. */
@@ -62,7 +62,7 @@ export function findingOf<I extends Impact>(finder: Check<I>, { check, ...fault 
   return { ...fault, id, impact: fault.impact ?? usual, ...(isRisk && { isRisk }) };
 }
 
-/** Builds a check's `find`, which runs a callback on each item. `placeOf` adds the file and line to each fault. */
+/** Makes helpers such as `eachFile`, which run a callback on each item. `placeOf` gives each fault a file and line. */
 export function forEach<Item>(itemsIn: (input: CheckInput) => Item[], placeOf: (item: Item, path?: KeyPath) => Place) {
   return <Found extends Remark<Impact> | Finding>(
     find: (item: Item, input: CheckInput) => Found | Found[] | undefined,
@@ -126,7 +126,7 @@ export interface CheckInput {
   entries: ConfigEntry[];
   /** The settings that `codex` uses in the working folder when it is started without `--profile`. */
   here: Resolution;
-  /** One resolution for each combination of files that Codex may be started with. */
+  /** The resolved settings for each combination of config files that Codex may be started with. */
   resolutions: Resolution[];
   catalog: Catalog;
   host: Host;

@@ -28,7 +28,7 @@ export interface Fix {
   changes: Change[];
   /** A warning to show with the fix, such as "x is commented out, so that Codex starts." */
   caveat?: string;
-  /** The setting that takes effect because of this fix, as when the fix corrects a misspelt key. */
+  /** A setting that Codex ignores until this fix is made, such as a key whose misspelling the fix corrects. */
   activates?: KeyPath;
   /** Ask the user about every effect of this fix. By default, we ask only about effects that loosen a restriction. */
   asksAboutAll?: true;
@@ -36,11 +36,11 @@ export interface Fix {
   costs?: Effect[];
   /** A sentence that the user must agree to before the fix is made, such as what text the fix deletes. */
   asks?: string;
-  /** Skips the check of what this fix newly allows, which would, for example, take a moved deny rule for a lost one. */
+  /** Skips the check of what this fix newly allows. That check would, for example, report a moved deny rule as lost. */
   isHarmless?: true;
   /** Picks out effects that only repeat what the old config allowed, so that the user is not asked about them. */
   restates?(effect: Effect): boolean;
-  /** The fix discards a setting. For a `fromSnapshot` finding, the installed Codex must first confirm the fault. */
+  /** The fix discards a setting. If `fromSnapshot` is set, the installed Codex must first confirm the fault. */
   discards?: true;
 }
 
@@ -51,7 +51,7 @@ export interface Finding extends Place {
   id: FindingId;
   impact: Impact;
   path?: KeyPath;
-  /** Tells apart the findings of one check in a file that has no keys, such as a rules file. Never shown. */
+  /** Distinguishes findings that have the same id and file but no key, as in a rules file. Never shown. */
   item?: string;
   /** For a fatal finding, this is the clause that follows "Codex will not start: ". */
   message: string;

@@ -57,7 +57,7 @@ function retyped(value: TomlValue, shape: Shape): TomlValue[] {
     ...(meansOn(value) ? [true] : []),
     ...(meansOff(value) ? [false] : []),
     ...(/^\d{1,18}$/.test(text) ? [BigInt(text)] : []),
-    // Text with a space is not put in a list, since it could be one path or a whole command line.
+    // Wrap "a" as ["a"], but not "a b", which could be either one path or several arguments.
     ...(isListed && !/\s/.test(text) ? [[value]] : []),
     text,
   ];

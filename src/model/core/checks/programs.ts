@@ -8,13 +8,13 @@ import { shortValue } from './fixes.ts';
 export interface Program {
   /** What runs the program, such as "This hook". Messages start with this text. */
   title: string;
-  /** The program and its arguments. For a shell line, the list ends before the first word that a shell might expand. */
+  /** The program and its arguments. Shell lines are cut off at the first word that the shell might expand. */
   words: string[];
   /** The config key that holds the word at this position in `words`. */
   pathOf(position: number): KeyPath;
   /** Set if a shell runs the program, and so expands `~` and `$HOME`. Codex itself does not expand them. */
   inShell?: true;
-  /** Whether the config gives the program a PATH of its own, so that searching our PATH would prove nothing. */
+  /** Whether the config sets a PATH for the program. If so, the program need not be on codex-setup's own PATH. */
   hasOwnPath?: boolean;
 }
 
@@ -55,7 +55,7 @@ export function withHome({ setup }: CheckInput, word: string): string {
   return startsAtHome(word) ? resolvePath(setup.machine, '/', word.replace(HOME, '~')) : word;
 }
 
-/** Whether a path is under a home folder or drive that this machine lacks, as in a config shared between machines. */
+/** Whether a path seems meant for another machine, such as `C:\x` on Linux, or `/Users/ann/x` with no such user. */
 function isForAnotherMachine({ setup, host }: CheckInput, name: string): boolean {
   if (setup.machine.platform === 'win32') return name.startsWith('/');
   const [top] = /^\/(?:(?:Users|home)\/[^/]+|Applications|opt\/homebrew)(?=\/)/.exec(name) ?? [];

@@ -67,7 +67,7 @@ function unknownKey(entry: ConfigEntry, meant: KeyPath | undefined): Fault<'fata
   };
   if (stopsCodex(entry)) return { ...ignored, impact: 'fatal', cause: undefined, message: `${key} is not a setting.` };
   const holdsDenials = (meant ?? path)[0] === PERMISSIONS_KEY && leavesOf(value, [String(path.at(-1))]).some(denies);
-  // Codex silently accepts a misspelt table of deny rules, so keep this finding even if Codex loads the file.
+  // Codex silently ignores a misspelt table of deny rules. Clear `fromSnapshot`, or the finding would be dropped.
   if (holdsDenials)
     return { ...ignored, impact: 'unprotected', cause: undefined, fromSnapshot: false, ...idleDenials(entry, meant) };
   return meant || !strictModeSkips(path) ? ignored : { ...ignored, fixes: [] };
@@ -82,7 +82,7 @@ export const UNKNOWN_KEYS = extendCheck(UNKNOWN_KEY, {
 
 /** Tables in which a key may rightly have the same name as a top-level key, such as `model` in `[agents.NAME]`. */
 const OWN_NAMES = /^(agents\.[^.]+|desktop(\..*)?|responses_api_metadata|otel\..*|.*\.query_params)$/;
-/** Tables that online guides recommend but Codex lacks. Top-level keys are looked for inside them too. */
+/** Tables that online guides recommend but Codex lacks. They too are searched for misplaced top-level keys. */
 const GUIDE_TABLES = ['env', 'telemetry', 'updates'];
 
 /** Whether a top-level key sits under a table's header, as happens when it is added at the end of the file. */
@@ -110,7 +110,7 @@ function misplacedKey(entry: ConfigEntry): Remark<'ignored' | 'fatal'> {
   const [table, key] = [formatKey(path.slice(0, -1)), String(path.at(-1))];
   const isFatal = shape ? !fits(shape, value) : stopsCodex(entry);
   const isSetAbove = valueAt(file.doc.data, [key]) !== undefined;
-  // If the key is also valid in this table, say as a variable's name, move it only if the top level lacks it.
+  // The key may be valid in this table too, say as a variable's name. If so, move it only if it is unset at the top.
   const move = moveFix(file, path, [key]);
   const fixes = isSetAbove && shape && !isFatal ? [] : [isSetAbove ? move : { ...move, activates: [key] }];
   return {

@@ -29,7 +29,7 @@ interface Selection extends Origin {
 }
 
 export interface Access extends SandboxPolicy {
-  /** The key that chose this access. `default` means that no file sets one, and the project's trust decides. */
+  /** The key that chose this access. `default` means that neither key is set, so the project's trust level decides. */
   system: Selector | 'default';
   /** The name of the permission profile or of the sandbox mode. */
   name: string;
@@ -145,7 +145,7 @@ export interface WindowsObstacle {
 
 const ELEVATE = 'Choose --permissions workspace, or --windows-sandbox elevated, which an administrator sets up once.';
 
-/** Says why the selected Windows sandbox cannot enforce this access, if so. Codex then refuses to run commands. */
+/** Why the selected Windows sandbox cannot enforce this access, so that no command runs. Undefined if it can. */
 export function windowsObstacle(access: Access): WindowsObstacle | undefined {
   const { windowsSandbox, sandboxed, unresolved } = access;
   if (!windowsSandbox || windowsSandbox === 'mxc' || !sandboxed || unresolved) return undefined;

@@ -2,7 +2,7 @@ import { isTable, type TomlValue, valueAt } from '../../../toml/values.ts';
 import { GRANULAR_SWITCHES, type GranularSwitch } from '../keys/approval.ts';
 import { listOf } from '../words.ts';
 
-/** The kinds of request that Codex puts to the user under this `approval_policy`. It refuses the other kinds. */
+/** The kinds of request that Codex asks the user about under this `approval_policy`. It refuses the other kinds. */
 export function askedAbout(policy: TomlValue): GranularSwitch[] {
   if (policy === 'never') return [];
   return GRANULAR_SWITCHES.filter(({ key }) => !isTable(policy) || valueAt(policy, ['granular', key]) === true);

@@ -41,7 +41,7 @@ export function setOrRemove(path: KeyPath, value: TomlValue | undefined): Edit {
 
 type EditFile = (file: ConfigFile, edits: readonly Edit[]) => ConfigFile;
 
-/** Applies changes file by file. The last whole-file write goes first, then `edit` applies the key edits after it. */
+/** Applies changes file by file. A whole-file write cancels earlier changes to its file. `edit` applies key edits. */
 export function withChanges(setup: Setup, changes: readonly Change[], edit: EditFile): Setup {
   return [...new Set(changes.map((change) => change.file))].reduce((current, path) => {
     const own = changes.filter((change) => change.file === path);

@@ -31,7 +31,7 @@ export function sumOfRequirements(local: ConfigFile, delivered: readonly ConfigF
 
 /**
  * Returns edits that add the ChatGPT workspace's providers and permission profiles to a test copy of the config. Codex
- * loads the test copy while signed out, so it would otherwise reject their names as undefined.
+ * is signed out when it loads that copy, so it lacks the workspace's definitions and would reject any use of them.
  */
 export function cloudDefinitions({ cloud = [], requirements, system, user }: Setup): Edit[] {
   const sources = [...cloud, ...partsOf(requirements).filter(({ isFromCloud }) => isFromCloud)];

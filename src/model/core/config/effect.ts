@@ -36,7 +36,7 @@ export type EffectKind = keyof typeof TOPICS;
 
 export type Topic = (typeof TOPICS)[EffectKind];
 
-/** Something that a change newly allows, and that needs consent unless the user asked for it. Secrets are unmasked. */
+/** Something that a change newly allows. It needs consent unless the user asked for it. Its values are not masked. */
 export interface Effect {
   kind: EffectKind;
   /** The key that causes the effect. Empty when no single key does. */
@@ -50,8 +50,8 @@ export interface Effect {
 }
 
 /**
- * Lists what a change newly allows for one command, such as `codex --profile NAME`. `launches` holds the new settings
- * for plain `codex` and for every profile.
+ * Lists what a change newly allows for one way of starting Codex, such as `codex --profile NAME`. `launches` holds the
+ * new settings for plain `codex` and for every profile.
  */
 export type Comparison = (before: Resolution, after: Resolution, launches: readonly Resolution[]) => Effect[];
 

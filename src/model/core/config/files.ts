@@ -28,7 +28,7 @@ const endingIn =
   (path: string, { machine }: Home): boolean =>
     ending.test(path.replaceAll(pathsOn(machine.platform).sep, '/'));
 
-/** Whether the file is the record of the settings that `codex-setup apply` wrote. Diffs never show this file. */
+/** Whether this is the file in which `codex-setup apply` records the settings it wrote. Diffs never show this file. */
 export const isApplyRecord = (path: string): boolean => /[\\/]applied[\\/][\da-f]{16}-\d+$/.test(path);
 
 /** The kinds of file that codex-setup reads and writes. A path belongs to the first kind that matches. */
@@ -45,13 +45,14 @@ export const FILE_KINDS = {
   rules: { format: 'text', noun: 'a list of command rules', isAt: endingIn(/\.rules$/) },
   instructions: { format: 'text', noun: 'instructions for the model', isAt: endingIn(/\/AGENTS(\.override)?\.md$/) },
   applied: { format: 'text', noun: 'a record of what `apply` brought', isAt: isApplyRecord },
-  // A script or other file that a setting points to. It is matched by path, since `undo` may run without the setting.
+  // A script or other file that a setting points to. Any exportable path in Codex's home matches, even if no setting
+  // points to it, because `undo` may have to restore the file when the setting is gone.
   named: {
     format: 'text',
     noun: 'a role, a script or another file that your setup names',
     isAt: (path, { machine }) => isPortable(relativeName(machine, machine.codexHome, path) ?? ''),
   },
-  // A sub-agent role file outside Codex's home can have any path, so it is recognised only if it is in `texts`.
+  // A sub-agent role file outside Codex's home can have any path, so it matches only once it is loaded into `texts`.
   role: {
     format: 'text',
     noun: "a role's file",

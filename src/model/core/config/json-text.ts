@@ -113,7 +113,7 @@ export class JsonEditor {
       );
   }
 
-  /** Adds an entry to `into`. `entryAt` formats the entry, and gets no `margin` if `into` is written on one line. */
+  /** Adds an entry to `into`. `entryAt` formats the entry for an indentation, which is undefined in one-line JSON. */
   private append(into: JsonNode, entryAt: (margin?: string) => string): void {
     const last = into.children.at(-1);
     const isOneLine = !this.indent || (last && !(last.lead + textOf(last) + into.tail).includes('\n'));

@@ -93,7 +93,7 @@ export function stackOf(setup: Setup, profile?: string): Stack {
   return { layers, merged: mergeLayers(layers), trust };
 }
 
-/** Leaves out the `.codex` folders that `judged` does not trust, since their files could be huge and slow to check. */
+/** Drops untrusted `.codex` folders, whose files could be huge and slow to check. Trust is read from `judged`. */
 export function withoutSkipped(setup: Setup, judged = setup): Setup {
   if (setup.project.folders.length === 0) return setup;
   const skipped = stackOf(judged).layers.flatMap(({ file, skipped }) => (skipped ? file.path : []));

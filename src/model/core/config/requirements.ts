@@ -123,7 +123,7 @@ export function valueCap(requirements: ConfigFile, path: readonly string[], valu
   return { ...placeOf(requirements, [listKey]), fallback: allowed[0] ?? 'disabled' };
 }
 
-/** The `allowed_permission_profiles` line, if that list exists and `name` is undefined or is not allowed by it. */
+/** The `allowed_permission_profiles` line, if it forbids `name`. With no `name`, returns the line if it exists. */
 export function profileCap(requirements: ConfigFile, name: string | undefined): Cap<string> | undefined {
   const path = ['allowed_permission_profiles'];
   const { data } = requirements.doc;

@@ -79,7 +79,7 @@ export function outsideProjects(setup: Setup): Setup {
   return { ...setup, project: { cwd: '', root: '', folders: [] } };
 }
 
-/** Resolves `file` and the lower-priority config files only. If `file` is a project's, it counts as trusted. */
+/** Merges `file` over the lower-priority config files, ignoring higher ones. A project's file counts as trusted. */
 export function resolveUpTo(setup: Setup, file: string): Resolution {
   if (!isProjectFile(setup, file)) return resolve(outsideProjects(setup), profileAt(setup, file));
   const folders = setup.project.folders.filter(({ config }) => config.path.length <= file.length);

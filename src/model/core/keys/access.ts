@@ -33,8 +33,8 @@ const PROXY = {
 } satisfies KeyTable;
 
 /**
- * The sandbox and permission keys. A change to the active sandbox is judged as a whole, so the `stricter` order of a
- * `combined` key matters only for values that are not in use, such as those of an unselected permission profile.
+ * The sandbox and permission keys. For the sandbox in use, the `combined` keys are judged together, by the access that
+ * results. Their `stricter` order matters only for unused values, such as those of an unselected permission profile.
  */
 export const ACCESS_ROWS = keyTable({
   [SANDBOX_MODE]: {

@@ -7,7 +7,7 @@ export const APPROVALS_REVIEWER = 'approvals_reviewer';
 export const AUTO_REVIEW = 'auto-review';
 export const SANDBOX_APPROVAL = 'sandbox_approval';
 
-/** The switches of a granular `approval_policy`, one per kind of request. Codex needs each `required` one to be set. */
+/** The switches of a granular `approval_policy`, one per kind of request. A config must set every `required` switch. */
 export const GRANULAR_SWITCHES = [
   { key: SANDBOX_APPROVAL, phrase: 'commands that must leave the sandbox', required: true },
   { key: 'rules', phrase: 'commands that your rules mark "prompt"', required: true },

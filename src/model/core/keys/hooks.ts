@@ -5,7 +5,7 @@ export const HOOKS_KEY = 'hooks';
 export const NOTIFY_KEY = 'notify';
 export const TRUSTED_HASH = 'trusted_hash';
 
-/** The keys that hold a hook's command line. The last two replace the first on Windows. */
+/** The keys that hold a hook's command line. On Windows, `commandWindows` or `command_windows` overrides `command`. */
 const COMMANDS = ['command', 'commandWindows', 'command_windows'] as const;
 export const COMMAND_KEYS: string[] = [...COMMANDS];
 

@@ -23,7 +23,7 @@ export const INSTRUCTION_ROWS = keyTable({
     // The next two keys name files whose text reaches the model, even if the sandbox hides the files from commands.
     EXPERIMENTAL_COMPACT_PROMPT_FILE,
     MODEL_CATALOG_JSON,
-    // `skills.config` replaces the list of a lower-priority config file, so it can switch disabled skills back on.
+    // `skills.config` replaces the list in a lower-priority file, so it can re-enable skills that were disabled there.
     'skills.config',
   ]),
   [MODEL_INSTRUCTIONS_FILE]: { instructs: true, aliases: ['experimental_instructions_file'], renameNeedsConsent: true },

@@ -17,7 +17,7 @@ export interface SettingOption {
   isRecent?: true;
 }
 
-/** Facts that child keys do not inherit. A child key added by a newer Codex must not count as `harmless`, say. */
+/** Facts that child keys do not inherit. Otherwise a child key that a newer Codex adds could count as `harmless`. */
 interface OwnFacts {
   /** What the key does, in one line. Only the commonly used keys have a description. */
   description?: string;
@@ -78,7 +78,7 @@ interface SharedFacts {
   publicId?: true;
   /** The key takes the name of an environment variable, never the variable's value. */
   namesVariable?: true;
-  /** An entry cannot work without the key, such as a server's `url`, so `export` omits the whole entry with the key. */
+  /** The key is essential to its entry, as `url` is to a server. If `export` omits the key, it omits the entry too. */
   vital?: true;
   /** The list's items never contain commas or spaces, so a repair can turn "a, b" into ["a", "b"]. */
   listsNames?: true;

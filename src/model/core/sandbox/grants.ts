@@ -43,7 +43,7 @@ function grantsOf(sandbox: SandboxPolicy, sites: Sites): (target: string) => Gra
 export const grantAt = (sandbox: SandboxPolicy, target: string, sites: Sites): Grant =>
   grantsOf(sandbox, sites)(target);
 
-/** Builds a test of whether deny rules cover a file. Patterns are compiled once, since whole projects are tested. */
+/** Builds a test of whether deny rules cover a file. Patterns are compiled once, since callers test many files. */
 export function coveredBy(sandbox: SandboxPolicy, sites: Sites, rules = denyRules(sandbox)): (file: string) => boolean {
   const { sep } = pathsOn(sites.machine.platform);
   const slashed = (path: string): string => path.replaceAll(sep, '/');
@@ -61,7 +61,7 @@ export function coveredBy(sandbox: SandboxPolicy, sites: Sites, rules = denyRule
   };
 }
 
-/** Builds a test of whether a wildcard deny rule matches a path. A symlink can match, yet Codex leaves it readable. */
+/** Builds a test of whether a wildcard deny rule matches a path. Codex does not hide a symlink even if it matches. */
 export function deniedByPattern(sandbox: SandboxPolicy, sites: Sites): (file: string) => boolean {
   const patterns = denyRules(sandbox).filter(({ path }) => isGlob(path));
   return coveredBy(sandbox, sites, patterns);

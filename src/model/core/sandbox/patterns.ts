@@ -11,9 +11,9 @@ const OPTIONS = {
   braceExpandMax: 1000,
 } as const;
 
-/** Translates a Codex glob for minimatch. NUL is inserted where nothing may match, since no path contains a NUL. */
+/** Translates a Codex glob for minimatch. A NUL makes an alternative in braces never match, since no path has one. */
 function forMinimatch(pattern: string): string {
-  // Codex takes the folders before the first wildcard literally, even if their names contain braces.
+  // Codex reads the pattern's leading folders, up to the first wildcard, as plain text even if they contain braces.
   const folder = /^[^*?[]*\//.exec(pattern)?.[0] ?? '';
   const rest = pattern
     .slice(folder.length)
@@ -39,7 +39,10 @@ export function patternTest(pattern: string): (path: string) => boolean {
 
 export const matchesPattern = (pattern: string, path: string): boolean => patternTest(pattern)(path);
 
-/** Whether a folder's path has glob characters. Codex puts the path unescaped before deny patterns, so they break. */
+/**
+ * Whether a path has glob characters. Codex joins the project's path to each relative deny pattern without escaping
+ * it, so a folder such as `/work/[app]` is misread as part of the pattern.
+ */
 export function hasPatternSigns(platform: Platform, path: string): boolean {
   return /[*?[\]{}]/.test(path) || (platform !== 'win32' && path.includes('\\'));
 }

@@ -53,8 +53,8 @@ export type SandboxMode = (typeof SANDBOX_MODES)[number];
 
 export const TEMP_PATHS = [':tmpdir', ':slash_tmp'];
 /**
- * The folder where Linux keeps semaphores. A sandbox normally gets a private `/dev/shm`. A sandbox that can read only
- * listed folders does not, so it needs a rule that makes this path writable.
+ * The folder where Linux keeps semaphores. A sandbox normally gets a private `/dev/shm`. A sandbox that limits reading
+ * to listed folders gets none, so it needs a rule that makes this path writable.
  */
 export const SHARED_MEMORY = '/dev/shm';
 /** The folder in Codex's home that commands use for temp files under `--allow sockets`. */
@@ -161,7 +161,7 @@ function extend(parent: SandboxPolicy, profile: TomlTable, config: TomlTable): S
   };
 }
 
-/** The keys of `table` whose value is `mark`, such as "allow", plus the `inherited` names that `table` does not set. */
+/** The names that `table` sets to `mark`, such as "allow", plus any `inherited` names that `table` does not mention. */
 function namesMarked(mark: string | boolean, inherited: string[], profile: TomlTable, table: string[]): string[] {
   const own = new Map(entriesAt(profile, table));
   return [...new Set([...inherited, ...own.keys()])].filter((name) => (own.get(name) ?? mark) === mark);

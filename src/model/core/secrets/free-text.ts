@@ -67,11 +67,12 @@ const CLOSING = /(?<![)\]}>,;.:\\])[)\]}>,;.:\\]*$/;
 const LABEL =
   /(?:^|[,;&])-{0,2}(?:[A-Z]?[a-z_.-]{2,40}|[A-Z][A-Z\d_]{1,60}|[a-z]{0,12}(?:[A-Z][a-z]{2,12}){1,4})=(?!=|$)/g;
 
-/** Matches a path segment long enough to be a webhook's token. Generated folder names are shorter, or of one case. */
+/** Matches a path segment long enough to be a webhook's token. */
 const LONG_STEP = /\/(?<secret>[A-Za-z\d]{20,})(?=\/|$)/dg;
+/** Requires both upper and lower case, since generated folder names of this length use only one. */
 const isMixedToken = (step: string): boolean => /[a-z]/.test(step) && /[A-Z]/.test(step) && looksRandom(step);
 
-/** Matches a word with both cases, a digit and a symbol, such as `S3cret!x`. Ordinary names have no symbol. */
+/** Matches a word with upper and lower case, a digit and a symbol, such as `S3cret!x`. Ordinary names lack a symbol. */
 const STRONG_PASSWORD = /^(\w+:)?(?=.*[a-z])(?=.*[A-Z])(?=.*\d)(?=.*[!@#$&*])[A-Za-z\d][A-Za-z\d!@#$&*]{6,}$/;
 
 function inValue(value: string): SecretSpan[] {
@@ -118,7 +119,7 @@ export function evidentSecrets(text: string): SecretSpan[] {
 
 /**
  * The secrets in a URL, a command line, a comment or a message. Any random-looking word counts as a secret. Memoized,
- * since one save scans the same values for its checks, its consent and both sides of its diff.
+ * since one save scans the same values for the checks, the consent prompt and both sides of the diff.
  */
 export const secretsInText = memoizeByText((text): readonly SecretSpan[] =>
   isShortWords(text) ? [] : [...evidentSecrets(text), ...generatedWords(text)],
@@ -130,7 +131,7 @@ const FLAG = /^(--|-[a-z]{1,2}$)/i;
 /** Matches an argument whose value is the next argument: a flag, or a header as in `--headers X-Api-Key VALUE`. */
 const NAMES_NEXT = /^(-[\w-]+|X-[\w-]+|Authorization|password)$/;
 const PAIR = /^(([\w-]+)(?:=|: ?(?!\/\/|\d+$)))(.*)$/s;
-/** `-p` often gives a port or a package, so its value is a password only if it mixes digits and both cases. */
+/** `-p` often gives a port or a package, so its value is a password only if it has digits, upper and lower case. */
 const MIXED = /^(?=.*\d)(?=.*[a-z])(?=.*[A-Z])[^\s=/]+$/;
 
 /** Appends an argument to a command line, and keeps only the last `MAX_CONTEXT` characters. */

@@ -15,13 +15,13 @@ const GROUPS = /^(?=.*[A-Z]\d)(?=.*\d[A-Z])([A-Z\d]{4,6}-){3,}[A-Z\d]{4,6}$/;
 const ORDINARY_RUN = /^([a-z\d]{1,4}|[A-Z\d]{1,4}|v?\d+|\d+x\d+[a-zA-Z]?|g?[a-f\d]{7,12})$/;
 const MIN_LENGTH = 10;
 
-/** Whether enough letter pairs are unusual for the text to be random: about 60% in random text, under 10% in names. */
+/** Whether the text has enough unusual letter pairs to be random. Random text has about 60%, and names under 10%. */
 const isDense = (surprises: number, { length }: string): boolean => length >= MIN_LENGTH && surprises >= 3 + length / 6;
 
 const isDigit = (character: string): boolean => character <= '9';
 const isLower = (character = ''): boolean => character >= 'a';
 
-/** Whether the character at `index` would be unusual after the one before it, in a word or a camelCase name. */
+/** Whether the character at `index` and the previous one form a pair that is rare in words and camelCase names. */
 function isSurprise(run: string, index: number): boolean {
   const [before, here] = [run.charAt(index - 1), run.charAt(index)];
   if (isDigit(before) || isDigit(here)) return isDigit(before) !== isDigit(here);

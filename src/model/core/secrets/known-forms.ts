@@ -10,7 +10,7 @@ const SEED_PHRASE =
   /(?:^|: )(?<secret>(?:(?:(?!(?:the|and|for|with|are|not|from|your)\b)[a-z]{3,8}(?: |$)){3}){4,8})$/dgm;
 
 interface SecretForm {
-  /** `pattern` runs only on text that has one of these strings, ignoring case, so most patterns are never compiled. */
+  /** `pattern` runs only if the lower-cased text contains one of these strings, so most patterns are never compiled. */
   cues: string[];
   /** The group `secret` is the part to hide. Every repeat is bounded or anchored, to keep the search linear. */
   pattern: RegExp;
@@ -27,7 +27,7 @@ const FORMS: readonly SecretForm[] = [
     pattern:
       /\b(?:Bearer|Basic) +(?!(?:[A-Z]?[a-z]+|[A-Z]{2,5})(?:[\s,:;)]|\.?$|\.\s))(?<secret>\$\([^)\n]{0,200}\)|[^\s"'\\]+)/dg,
   },
-  // A password in a URL. It may contain `/` or `#`, so the pattern has to rule out a port followed by a path.
+  // A password in a URL. A password may contain `/` or `#`, so the pattern must rule out `host:8080/path@x`.
   {
     cues: ['://'],
     pattern:

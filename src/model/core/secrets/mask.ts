@@ -26,7 +26,7 @@ type PlaceKind = SecretPlace | 'variable name' | 'setting';
 const secretPlace = ({ namesVariable, secret }: KeyFacts): PlaceKind | undefined =>
   namesVariable ? 'variable name' : secret;
 
-/** Guesses where an unknown key holds a secret. An unknown `x.url`, say, is treated like an MCP server's `url`. */
+/** Guesses how to mask an unknown key's value. An unknown `x.url`, say, is masked like an MCP server's `url`. */
 const likelyPlace = memoizeByText((lastTwoNames): PlaceKind | undefined => {
   const names = lastTwoNames.split('\0');
   if (names.includes('headers')) return 'header';
@@ -47,8 +47,8 @@ function placeAt(path: KeyPath): PlaceKind {
 }
 
 /**
- * Finds a secret that was pasted as a key's name. A random-looking name counts only if it names a variable or a header,
- * since apps and plugins have random-looking names too.
+ * Finds a secret that was pasted as a key's name. Apps and plugins have random-looking names, so looking random is
+ * enough only for the name of a variable or a header. Other names must also match a known format, such as `ghp_…`.
  */
 function secretsInName(table: KeyPath, name: string): readonly SecretSpan[] {
   if (table[0] === PROJECTS_KEY || !looksRandom(name)) return [];
@@ -78,7 +78,7 @@ function hide(text: string, spans: readonly SecretSpan[]): string {
 export const maskInside = (text: string): string => hide(text, secretsInText(text));
 
 function maskSetting(name: string, text: string): string {
-  // Look for random-looking words too if the value is a sentence or the name suggests a secret: either may hold a key.
+  // A sentence, or a setting with a secret-sounding name, may hold an API key. Mask random-looking words there too.
   const mayHoldKey = text.includes(' ') || isSecretName(name);
   return mayHoldKey ? maskInside(text) : hide(text, evidentSecrets(text));
 }
@@ -108,7 +108,7 @@ export function maskString(path: KeyPath, text: string, earlier = ''): string {
   if (place === 'variable name') return maskVariableName(text);
   if (isSecretByName(place === 'whole' ? 'secret' : name, text, place === 'header')) return MASK;
   if (typeof path.at(-1) !== 'number') return maskLoneValue(name, text);
-  // Guess the program from the server's name, since flags depend on the program: `-p` gives `mysql` a password.
+  // Use the server's name as a guess at the program, since flags vary by program: for `mysql`, `-p` is the password.
   const program = withArgument('', String(path.at(-3) ?? ''));
   return hide(text, secretsInArgument(program + earlier, text));
 }

@@ -73,10 +73,10 @@ export function isSecretByName(name: string, value: string, isHeader = false): b
   return isSure(words) || !(isPlainWords(value) || isPath(value));
 }
 
-/** Matches a name before a value: `NAME=`, `Name: `, `"name": ` or `--name `, with any `-H` flag before it. */
+/** Matches the name that introduces a value: `NAME=`, `Name: `, `"name": ` or `--name `, and any leading `-H` flag. */
 const NAME =
   /(?<![\w-])((?:-H|--headers?)[ =]\\?["']?(?=[\w-]{1,64}:))?(-{0,2}[A-Za-z][\w-]{0,63})(\\{0,3}["']?(?: ?= ?|:(?!\/\/) ?)|(?<=(?<![\w-])(?:-|X-)[\w-]{1,65}) )/g;
-/** Matches the start of a value that is left unmasked: an opening quote, and a scheme such as `Bearer`. */
+/** Matches a value's opening quote and a scheme such as `Bearer`. This prefix stays visible when a value is masked. */
 const LEAD = /(\\{0,3}["'])?(?:(?:Bearer|Basic|[Tt]oken) +)?/y;
 
 /** Patterns that find where a secret value ends, by context. They are greedy, since a password can hold any symbol. */
@@ -90,7 +90,7 @@ const VALUE = {
   bare: /(?!-)\S*[^\s"'\\;,)\]}]/y,
 };
 
-/** Matches a command chained to a value, as in `TOKEN=x;curl`. It is not masked, so the user can see what will run. */
+/** Matches a chained command, such as `;curl` in `TOKEN=x;curl`. The command stays visible, to show what will run. */
 const NEXT_COMMAND = /(?<=.)(?:\$\(|&&|[`;|]) ?[a-z./~][a-z./~_-]{1,99}(?:[\s)`;|]|$)/;
 
 function matchAt(pattern: RegExp, text: string, index: number): RegExpExecArray | null {

@@ -28,7 +28,7 @@ export interface StandIn {
   secret: string;
   /** What `secret` is: the value unchanged, a token without its `Bearer`, or a header's whole value. */
   holds: 'value' | 'token' | 'header';
-  /** Set if the variable's name replaces the value at `path`. Otherwise the key at `path` is removed. */
+  /** Set if the variable's name replaces the secret at `path`. If unset, the key at `path` is removed. */
   keepsName?: true;
 }
 
@@ -92,7 +92,7 @@ function candidateFor(data: TomlTable, { path, text }: Secret): UnplacedStandIn 
   return secret === 'header' ? forHeader(entry, name, namedIn, text) : passedOn(entry, name, text);
 }
 
-/** Whether the key `namedAt` can take the variable's name. Nothing may be overwritten, and the type must fit. */
+/** Whether the variable's name can be written at `namedAt` without overwriting a setting or clashing with its type. */
 function isFree(data: TomlTable, path: KeyPath, { namedAt, inList }: UnplacedStandIn): boolean {
   const there = valueAt(data, namedAt);
   if (inList) return there === undefined || (Array.isArray(there) && secretsIn(there, namedAt).length === 0);
@@ -124,7 +124,7 @@ export function standInsFor(data: TomlTable): StandIn[] {
     const isTaken = (name: string): boolean =>
       (secrets.get(name) ?? candidate.secret) !== candidate.secret ||
       (named.get(name) ?? []).some((path) => !startsWith(path, candidate.namedAt));
-    // A server reads a variable in `env_vars` by its name, so only other variables can be renamed to avoid a clash.
+    // A server expects the exact name that is listed in `env_vars`, so that name cannot be changed to avoid a clash.
     const variable = candidate.inList ? candidate.variable : freeName(candidate.variable, isTaken, '_');
     if (isTaken(variable) || !/^[A-Za-z_]\w*$/.test(variable) || maskInside(variable) !== variable) return [];
     secrets.set(variable, candidate.secret);

@@ -50,7 +50,7 @@ function followsCue(line: string): boolean {
   });
 }
 
-/** The numbers of the lines in prose, tables or code where a person has written a password down. */
+/** Finds passwords that a person has written down in prose, tables or code. Returns their line numbers. */
 export function passwordLines(text: string): number[] {
   let columns: number[] = [];
   return text.split('\n').flatMap((line, index) => {

@@ -30,8 +30,8 @@ function initAgents(session: Session, resolution: Resolution): Promise<number> {
   const folder = session.flags.C === undefined && !existingIn(root) ? root : cwd;
   const path = join(folder, AGENTS_FILE);
   const commands = repositoryCommands(repositoryAt(folder));
-  // Warn about the files that the draft would displace: Codex reads a fallback such as CLAUDE.md only if its folder has
-  // no AGENTS.md.
+  // Codex reads a fallback such as CLAUDE.md only in a folder with no AGENTS.md. Warn about each file that the new
+  // AGENTS.md would displace.
   const unread = loadInstructions(resolution).files.filter((file) => file.loadedBytes && dirname(file.path) === folder);
   const summary = ['Fill in each TODO, then commit it.'];
   if (folder !== root)

@@ -32,7 +32,7 @@ function keysInstead(key: KeyPath): string {
   return didYouMean(formatKey(key), siblings) || (names.length < 12 ? `It knows ${names.join(', ')} there. ` : '');
 }
 
-/** Throws if the installed Codex does not know the key. If Codex cannot be asked, the save only warns about it. */
+/** Throws if the installed Codex does not know the key. If Codex cannot be asked, an unknown key is only a warning. */
 async function refuseUnknownKey(path: string[], value: TomlValue): Promise<void> {
   let suspect: KeyPath | undefined;
   walkConfig(aloneInConfig(path, value), (key, _, shape) => {

@@ -34,8 +34,8 @@ function anchors(before: readonly string[], after: readonly string[]): [number, 
   for (const [line, oldIndex] of uniquePositions(before)) {
     const newIndex = inAfter.get(line) ?? -1;
     if (oldIndex === -1 || newIndex === -1) continue;
-    // Pairs must be in order in both texts. If the last pair's line moved far down, drop that pair, since it would rule
-    // out every pair up to its new position.
+    // Pairs must be in the same order in both texts. If only the previous pair breaks that order, its line has moved
+    // down, so drop that pair. Keeping it would rule out every pair up to the line's new position.
     if (newIndex < (pairs.at(-1)?.[1] ?? -1) && newIndex > (pairs.at(-2)?.[1] ?? -1)) pairs.pop();
     if (newIndex > (pairs.at(-1)?.[1] ?? -1)) pairs.push([oldIndex, newIndex]);
   }

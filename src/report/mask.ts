@@ -112,7 +112,7 @@ export function linesOf(text: string): string[] {
 /** Matches a repeated control character, such as NUL bytes after a crash. The run is shown once, with a count. */
 const CONTROL_RUN = /([^\n -~\xa0-\uffff])\1{3,}/g;
 
-/** Matches a table header. Masking can start at one, since no earlier line affects what is secret after it. */
+/** Matches a table header. Masking can start at any header, since earlier lines do not affect what is secret below. */
 const HEADER = /^\[\[?[A-Za-z_][\w-]*[.\]]/;
 
 /** Blanks every line above the table that contains line `from`, so that no time is spent on masking those lines. */

@@ -15,13 +15,13 @@ import { attempt } from '../system/errors.ts';
 import { cacheFolder, isPrivate } from './cache-folder.ts';
 import { type Chunks, packChunks, readChunks } from './chunks.ts';
 
-// Keeps the code that V8 compiles from one run to the next. Any failure here costs only time, so none is reported.
+// Caches V8's compiled code between runs. Any failure here costs only time, so none is reported.
 
 /** How many cache files are kept. Each combination of install and Node version has its own. */
 const FILES_KEPT = 4;
 const CACHE_FILE = /^compiled-\d+\.bin(\.\d+)?$/;
 
-/** Entries with this prefix record when a command last saved the cache: one for each set of chunks and exit code. */
+/** Prefix of the entries that hold the time of a save. Runs with the same chunks and exit code share one such entry. */
 const RUN = 'run ';
 
 /** A repeated command saves the cache again after this long, since new input may have compiled more functions. */
@@ -90,7 +90,8 @@ export function cachingCompiler(build: string): Compile {
   const isRecent = (run: string): boolean => Math.abs(Date.now() - Number(storedEntry(run)?.toString())) < REFRESH_MS;
 
   function save(file: string): void {
-    // V8 does not say whether this run compiled new code. Skip the save only if a recent run looked the same.
+    // V8 does not say whether this run compiled new code. Assume it did not if a recent run had the same chunks and
+    // exit code.
     const run = `${RUN}${numberFor([...used.keys()].sort())} ${process.exitCode}`;
     const isAllReused = [...used.values()].every(({ reused }) => reused);
     if (isAllReused && isRecent(run) && process.uptime() < LONG_RUN_SECONDS) return;

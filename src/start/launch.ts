@@ -15,7 +15,7 @@ const loaded = new Map<string, object>();
 function runChunk(name: string, exports: object): void {
   const text = texts.read(name);
   if (!text?.length) throw new Error(`${CODE_FILE} in ${__dirname} has no ${name}. Install codex-setup again.`);
-  // No such file exists. The name shows in stack traces, and lets a chunk find the data files in this folder.
+  // This file name is made up. It shows in stack traces, and lets a chunk find the data files in this folder.
   const filename = join(__dirname, `chunk-${basename(name)}`);
   (compile(name, text, filename).runInThisContext() as ChunkBody)(exports, load, filename);
 }

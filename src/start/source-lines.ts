@@ -22,7 +22,7 @@ function placeAt(stretches: readonly Stretch[], column: number): string | undefi
   return found;
 }
 
-/** Rewrites the frames of a stack trace from the built program as files and lines of the source. */
+/** Rewrites a stack trace of the built program so that each frame names a source file and line. */
 export function withSourceLines(trace: string): string {
   const packed = readFileSync(join(import.meta.filename, '..', SOURCE_LINES_FILE));
   const lines: SourceLines = JSON.parse(brotliDecompressSync(packed).toString());

@@ -45,8 +45,9 @@ function assertUsable(machine: Machine, folder: string, { name, text, outsideAt 
 }
 
 /**
- * Handles exported files that came from outside Codex's home, where `apply` never writes. They are copied into Codex's
- * home, and paths to them are rewritten, unless this machine already has them all, unchanged, at their old paths.
+ * Handles files that were exported from outside Codex's home. `apply` writes only inside that home, so it copies them
+ * there and rewrites the paths that name them. Nothing is copied if this machine already has every such file,
+ * unchanged, at its original path.
  */
 function withCopies(machine: Machine, files: readonly BundleFile[]): BundleFile[] {
   const isInPlace = ({ name, text, outsideAt }: BundleFile): boolean =>
@@ -94,7 +95,7 @@ function isLinkedAway(setup: Setup, file: ArrivingFile): boolean {
 
 const planFor = (setup: Setup, arrival: Arrival): Plan => makePlan(setup, mergeBundle(setup, arrival).changes);
 
-/** Whether merging `file` would change the user's copy, which is behind a symlink. True if that is unsafe to read. */
+/** Whether merging `file` would change the user's symlinked copy. Also true if that copy cannot be read safely. */
 function differsBehindLink(setup: Setup, file: BundleFile): boolean {
   const path = pathInHome(setup, file);
   if (typeof homeLoader(setup.machine)(file.name, path, 'reads') !== 'object') return true;

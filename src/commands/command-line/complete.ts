@@ -153,7 +153,7 @@ function advance({ spec, args, given, pending }: LinePosition, word: string): Li
   return { spec, args, given, pending: value === undefined && flag?.usage.includes('<') ? flag : undefined };
 }
 
-/** Matches the words that are safe to offer without shell quoting. A name from a config can hold any character. */
+/** Only words that need no shell quoting are offered, because a name from a config can hold any character. */
 const PLAIN_WORD = /^[\w.:=@+/-]+$/;
 
 /** Joins words that Bash has split at `=` or `:`, such as `--model=x` and `:workspace`. */

@@ -126,17 +126,17 @@ async function probe(codex: Codex, { id, impact, file, path = [] }: Finding, set
   if (unknownKey) return 'confirmed';
   if (!loads) return impact === 'fatal' ? 'confirmed' : 'unsure';
   if (path.length === 1 || impact === 'fatal') return 'refuted';
-  // In some tables Codex accepts any key. Try a made-up key to see whether this is such a table.
+  // Codex loaded the key, but in some tables it accepts any key. The finding is refuted only if a made-up key fails.
   const madeUp = [...key.slice(0, -1), 'codex_setup_probe'];
   return key.length === path.length && !(await load(madeUp)).loads ? 'refuted' : 'unsure';
 }
 
 /**
- * Asks the installed Codex to confirm findings that rely on our built-in list of Codex's keys. Checks cannot await, so
- * `review` queues each finding, and `run` gets Codex's answers before the checks run again.
+ * Asks the installed Codex to confirm findings that rely on our built-in list of Codex's keys. Our checks are
+ * synchronous, so `review` only queues each finding. `run` then gets Codex's answers for the next pass of the checks.
  */
 export class KeyProbes {
-  /** Extra checks, added by `findIgnored`, that report keys in our built-in list that the installed Codex ignores. */
+  /** Checks added by `findIgnored`. They report keys that we know of but the installed Codex ignores. */
   readonly checks: Check[] = [];
   private readonly answers = new Map<string, Answer>();
   private readonly queue = new Map<string, (codex: Codex) => Promise<Answer>>();

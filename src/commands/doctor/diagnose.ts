@@ -42,7 +42,7 @@ export interface Diagnosis extends Repair {
 
 const NOT_ASKED: Verdict = { state: 'skipped', reason: 'Codex cannot be asked about such a file alone' };
 
-/** Finds and plans repairs for faults in one file or in the whole setup, using our checks and the installed Codex. */
+/** Finds the faults in one file or the whole setup, with our checks and the installed Codex, and plans repairs. */
 export class Doctor {
   /** The ids of the fixes that the user has agreed to. */
   agreed = new Set<string>();
@@ -126,7 +126,7 @@ export class Doctor {
     return (await this.keyProbes.run()) ? this.probedPlan() : repair;
   }
 
-  /** Adds the errors from Codex that none of our checks explains, both before the repair and after it. */
+  /** Adds each Codex error that our checks do not explain. Both the original and the repaired files are covered. */
   private async withCodexFaults(repair: Repair, verdict: Verdict, starts: StartResult[]): Promise<Repair> {
     const { found, fixed, left, changes, after } = repair;
     const { setup, file } = this.scope;

@@ -23,7 +23,7 @@ import { findProjectFiles } from '../../system/scan.ts';
 export interface DoctorScope {
   setup: Setup;
   moreChecks: Check[];
-  /** Drops a finding in a file outside the scope. Turns a finding that may apply only on this machine into a note. */
+  /** Drops a finding that is out of scope. A finding that may not hold on other machines is dropped or made a note. */
   narrow(finding: Finding): Finding | undefined;
   /** The file given to `doctor FILE`. Undefined for plain `doctor`, which checks every file that Codex reads here. */
   file?: { path: string; kind: LikelyKind; title: string };
@@ -51,7 +51,7 @@ function loadAlone(machine: Machine, file: ConfigFile, kind: LikelyKind): Setup 
   if (kind === 'profile') return loadBase(machine, join(dirname(path), 'config.toml'));
   const empty = emptySetup(machine);
   if (kind === 'requirements') return { ...empty, requirements: file };
-  // Load the user's config too, since it says which hooks are trusted and so will run once this file is repaired.
+  // Load the user's config too, since it lists the trusted hooks. Those hooks will run once this file is repaired.
   if (kind === 'hooks') return { ...loadBase(machine, userFilePath(machine)), userHooks: readHooks(path) };
   if (kind === 'role') return withTextFiles(empty, [path]);
   if (kind === 'old') return empty;
@@ -82,8 +82,8 @@ export function singleFileScope(machine: Machine, typed: string): DoctorScope {
   const narrow = (finding: Finding): Finding | undefined => {
     const { file: where, restsOn, impact, message } = finding;
     if ((where !== path && !isMade(where)) || (restsOn === 'machine' && impact !== 'fatal')) return undefined;
-    // If another config could fix the fault and none was found, the finding becomes a note. A finding in a project's
-    // config is exempt, since teammates may have no user config with that fix.
+    // Some faults can be fixed by a setting in the base config. If no base config was loaded, such a fault is only a
+    // note. In a project's config it stays a fault, since a teammate's base config may lack that setting.
     if (restsOn !== 'machine' && (restsOn === undefined || fileExists(setup.user) || kind === 'project'))
       return finding;
     const condition = restsOn === 'machine' ? 'On this machine' : 'Unless your base config says more';

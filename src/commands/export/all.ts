@@ -77,7 +77,7 @@ export async function exportAll(session: Session, typed: string, included: strin
     id,
     heldBack,
   });
-  // Leave skill files out of the dry run of `apply`, which does not validate them, unless another file refers to them.
+  // `apply` does not validate skill files, so its dry run gets only the skill files that another file refers to.
   const named = new Set(files.flatMap(({ name, names }) => (isSkillFile(name) ? [] : names)));
   const tried = [...texts].filter(([name]) => !isSkillFile(name) || named.has(join(machine.codexHome, name)));
   const refusals = await refusalsOf(machine, new Map([...tried, [MANIFEST, manifest]]));

@@ -55,8 +55,9 @@ export const needs = (file: string): string => `needs ${file}, which is left out
 export type Lost = Bundle['leftBehind'];
 
 /**
- * Prepares a config, a role or `hooks.json` for `export --all`, or returns the reason why it cannot be exported. Also
- * removes settings that depend on something left out: a file in `lost`, or a `config.toml` table in `inherited`.
+ * Prepares a config, a role or `hooks.json` for `export --all`, or returns the reason why it cannot be exported. A
+ * setting is removed if it needs something that the export leaves out. `lost` lists the files left out so far, and
+ * `inherited` lists the settings removed from `config.toml`.
  */
 export function cleanSettings(machine: Machine, name: string, file: ConfigFile, lost: Lost, inherited: Omission[]) {
   // A relative path that leads outside Codex's home would break on another machine, so make it absolute.

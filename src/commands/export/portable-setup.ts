@@ -30,8 +30,8 @@ function isReplaceable({ name, reason }: LeftBehind & { name: string }): boolean
 }
 
 /**
- * The patterns of a file's allow rules, or of its ask and forbid rules if `allowed` is false. If the file is broken or
- * computes rules in code, its patterns are unknown, so the result is one empty pattern, which matches any command.
+ * The patterns of a file's allow rules, or of its ask and forbid rules if `allowed` is false. A file that is broken or
+ * computes its rules could match any command. It yields one empty pattern, which matches everything.
  */
 function patternsIn(file: SourceFile, allowed: boolean): Rule['pattern'][] {
   const { rules, computed } = parseRules(file);

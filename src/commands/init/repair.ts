@@ -44,8 +44,8 @@ export async function checkUp(machine: Machine, inBackground: boolean): Promise<
     const findings = toReported(doctor.findingsIn(withOwnRoles(setup)), setup);
     return new Map(findings.map((finding) => [identityOf(finding), finding]));
   });
-  // After an edit in the wizard, only our own checks run again, and Codex's first answers still count: faults that only
-  // Codex found stay listed, and findings that Codex refuted stay hidden.
+  // After an edit in the wizard, our own checks run again, but Codex is not asked again. Faults that only Codex found
+  // stay listed, and findings that Codex refuted stay hidden.
   const problemsIn = memoize((edited: Setup) => {
     const [before, after] = [checked(scope.setup), checked(edited)];
     const lasting = diagnosed.flatMap((finding) => {

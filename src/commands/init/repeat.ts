@@ -42,8 +42,8 @@ function profileCommands(rounds: readonly Answers[], saved: Setup): string[][] {
   return [...new Set(profiles.map(({ name }) => name))].flatMap((name) => {
     const answered = profiles.filter((profile) => profile.name === name);
     const own = answered.flatMap((profile) => profile.answers ?? []);
-    // Take the provider from the saved profile, since it may not be among the answers: when the base config's provider
-    // changes, the old one is copied into each profile.
+    // Read the provider from the saved profile, because the answers may not name it. Changing the base config's
+    // provider copies the previous provider into each profile.
     const kept = stringAt(saved.overlays.get(name)?.doc.data, [MODEL_PROVIDER]);
     const flags = flagsFor([...own, kept === undefined ? {} : { provider: { id: kept } }], undefined);
     const fromTemplate = ['profile', 'add', name];

@@ -140,7 +140,7 @@ export async function reviewAnswers(machine: Machine, file: string, answers: Ans
 /** The most settings that `ignoredKeys` tests, since each test starts Codex. */
 const MAX_KEYS = 20;
 
-/** Warns of each new setting that the installed Codex ignores. Our own checks miss these if its version differs. */
+/** Warns of each new setting that the installed Codex ignores. Our own checks know only one Codex version's keys. */
 async function ignoredKeys({ before, after }: Plan, answers: Answers): Promise<Message[]> {
   const typed = keysTouched(answers).flatMap(({ file, path }) => {
     const [was, value] = [before, after].map((setup) => valueAt(fileAt(setup, file).doc.data, path));

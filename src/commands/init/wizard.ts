@@ -43,7 +43,7 @@ async function loadFrontend({ flags }: Session<{ plain?: boolean }>): Promise<Fr
   return (flow, services) => runScreens(flow, services, wantsColour(stdout));
 }
 
-/** Runs the command that the user chose on the home screen. It gets a process of its own, since it may use Inquirer. */
+/** Runs the command chosen on the home screen in a new process, since its Inquirer prompts would clash with Ink. */
 async function runCommand({ flags }: Session, command: string[]): Promise<number> {
   const { execaSync } = await import('execa');
   const words = [...(flags.C ? ['-C', flags.C] : []), ...(flags.dryRun ? ['--dry-run'] : []), ...command];

@@ -20,7 +20,7 @@ import { type CommandJob, Trials } from './trials.ts';
 
 const leavesSandbox = ({ decision, sandboxed }: RuleOutcome): boolean => decision === 'allow' && !sandboxed;
 
-/** Whether the shell line only commits: the rule that `--allow commit` writes is enough to allow all of it. */
+/** Whether the shell line only makes a git commit. The test is whether `--allow commit` alone would allow it. */
 async function isCommit({ launch: { setup, profile }, codex, line }: CommandJob): Promise<boolean> {
   if (!/\bgit\b/.test(line)) return false;
   const bare = { ...setup, texts: new Map(), project: { ...setup.project, folders: [] } };
@@ -38,8 +38,8 @@ export function ruleNotes(outcome: RuleOutcome, machine: Machine): string[] {
 }
 
 /**
- * Runs the command under the saved config, and shows its output. If it is a git commit that a rule lets out of the
- * sandbox, `.git` is made writable, as it would be in a real session.
+ * Runs the command under the saved config, and shows its output. A real session runs an allowed git commit outside the
+ * sandbox. To imitate that, such a commit gets a writable `.git` here.
  */
 function runAsSaved(trials: Trials, outcome: RuleOutcome): Promise<Trial> {
   const { launch, line } = trials.job;

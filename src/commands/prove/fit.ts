@@ -44,9 +44,9 @@ const passesWith = (grants: Block[], { before, diagnosis }: Tried): boolean =>
   before || (diagnosis?.passes === true && without(grants, diagnosis.confirmed).length === 0);
 
 /**
- * Whether the command ran to its end with the extra permissions, even if a test failed. `fit` allows Unix sockets only
- * then, because allowing them hides the home folder in every project. A socket error can also vanish just because the
- * program no longer starts without the home folder.
+ * Whether the command ran to its end with the extra permissions, even if a test failed. `fit` demands this proof before
+ * it allows Unix sockets, because allowing them hides the home folder in every project. A vanished socket error is not
+ * proof: with the home folder hidden, the program may simply fail to start.
  */
 const runsToItsEnd = ({ passes, suspected, first, last }: BlockDiagnosis): boolean =>
   passes || (suspected.length === 0 && (first.exitCode === null || isOwnFailure(last.output)));
@@ -121,8 +121,8 @@ async function tryAll(session: Session, jobs: CommandJob[]): Promise<{ tried: Tr
 }
 
 /**
- * Adds `--allow caches` if a build cache is read-only, even if all commands passed: a Go build succeeds with a
- * read-only cache only until the code is edited.
+ * Adds `--allow caches` if a build cache is read-only, even if all commands passed. For example, Go can build with a
+ * read-only cache, but fails as soon as the code is edited.
  */
 async function withCachesForEdits(job: CommandJob, grants: Block[]): Promise<Block[]> {
   const caches: Block = { kind: 'caches' };

@@ -86,8 +86,8 @@ function placing(launch: Resolution, blocks: readonly Block[], prefersProject: b
       `Access here is set by ${shortPath(machine, deciding)}, which is shared, and so cannot name this machine's folders.`,
       "Take its access out, so that each person's own counts.",
     );
-  // Two kinds of permission stay out of the project's config: those that need the user's permission profile, which a
-  // project cannot extend, and writable folders, if the project's list would replace the user's own.
+  // A project cannot extend the user's permission profile, so a permission that needs the profile stays out of the
+  // project's config. So does a writable folder, if the project's list of folders would replace the user's list.
   const isProfile =
     access.system === DEFAULT_PERMISSIONS ||
     blocks.some((block) => block.kind === 'project' || tickFor(block)?.needs === 'profile');

@@ -54,7 +54,7 @@ export interface CommandJob {
 const isTooWide = ({ kind, subject = '' }: Block): boolean =>
   kind === 'git' || kind === 'network' || isLoopback(subject);
 
-/** A command that is idle for this long is stopped, as it may be hung or in watch mode. `--timeout` overrides it. */
+/** A command idle for this long is stopped, as it may be hung or in watch mode. `--timeout` overrides this limit. */
 const HANG_SECONDS = 60;
 const SECONDS_TO_HANG_AGAIN = 20;
 const MIN_SECONDS = 90;
@@ -124,7 +124,10 @@ export class Trials {
     return { ...findings, first, cause, missing, change, isFixable, runs: this.history.length, notes };
   }
 
-  /** Calls `use` with the config change that lifts `blocks`. Missing folders are created for the call, then removed. */
+  /**
+   * Calls `use` with the config change that lifts the sandbox restrictions in `blocks`. Any missing folders that the
+   * change names are created for the call, then removed.
+   */
   async withFix<Result>(
     blocks: readonly Block[],
     use: (fix: SandboxFix) => Promise<Result>,
@@ -167,12 +170,13 @@ export class Trials {
     const { access, sites } = this.context;
     const { platform } = sites.machine;
     if (kind === 'folder') {
-      // Ask before opening a hidden folder or a read-only folder in the workspace: the user closed those on purpose.
+      // Ask first if the folder is hidden, or is a read-only part of the workspace: the user chose that restriction.
       const isClosed = isWithin(platform, sites.project, subject) || grantAt(access, subject, sites) === 'deny';
       return !needsPerson(this.context, block) && (this.isInCache(subject) || !isClosed);
     }
     if (kind === 'localhost' || kind === 'sockets') {
-      // These two kinds switch the network on, which is unsafe if it also opens hosts or sockets in the config.
+      // Allowing localhost or Unix sockets switches the sandbox's network on. That would also open any hosts or sockets
+      // that the config lists, so the user must then be asked.
       const listsSockets = leavesOf(withoutTrust(this.job.launch.merged)).some(({ path }) =>
         path.some((key) => String(key).endsWith(UNIX_SOCKETS)),
       );
@@ -182,7 +186,7 @@ export class Trials {
     return kind === 'git' ? this.isCommit : ['project', 'caches', 'missing', 'shell', 'color'].includes(kind);
   }
 
-  /** Asks whether to rerun the command with `block` lifted. `--yes` counts as consent, unless `isForPerson` is set. */
+  /** Asks whether to rerun the command without the restriction `block`. With `isForPerson`, `--yes` is not enough. */
   private async isAgreed(block: Block, isForPerson: boolean): Promise<boolean> {
     const { session, line } = this.job;
     if (!canAskConsent(session) && (isForPerson || !session.flags.yes)) {

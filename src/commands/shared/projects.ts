@@ -16,7 +16,7 @@ export function namedProjects(setup: Setup, folders: readonly string[]): Project
   return [...real].map((cwd) => (cwd === project.cwd ? project : loadProject(setup, cwd)));
 }
 
-/** Returns a cached search for a repository's other `.codex` folders, which also load once it is trusted. */
+/** Returns a cached search for a repository's other `.codex` folders. Trusting the repository enables those too. */
 export function relativesIn(setup: Setup): FindRelatedProjects {
   const search = memoizeByText((top) => {
     const { folders, isCutShort } = foldersWithCodex(top);

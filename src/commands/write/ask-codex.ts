@@ -35,8 +35,9 @@ import type { Plan } from '../../writers/plan.ts';
 const OLDER_FAULT = 'Codex stops at a fault that was there before';
 
 /**
- * Asks the installed Codex whether it can load the planned files and start. `elsewhere` has a copy of the plan for each
- * other project that the plan trusts. With `mustPass`, the result has a `doubt` if Codex could not check a new value.
+ * Asks the installed Codex whether it can load the planned files and start. If the plan trusts other projects,
+ * `elsewhere` holds the same plan as seen from each of them. With `mustPass`, the result's `doubt` field says why Codex
+ * could not check a new value, if that happened.
  */
 export async function codexOpinion(plan: Plan, elsewhere: readonly Plan[], mustPass: boolean): Promise<CodexOpinion> {
   const values = mustPass ? newValues(plan) : [];
@@ -165,7 +166,7 @@ const SETTINGS_OF: [StartPart, (launch: Resolution) => TomlValue | undefined][] 
 
 const NEEDS_TERMINAL = 'this Codex reads its key bindings only in a terminal, and will not start if two clash';
 
-/** Tests Codex's sandbox, caches or key bindings if the plan changes them, since loading a config does not. */
+/** Tests Codex's sandbox, caches or key bindings if the plan changes them. Loading a config does not test them. */
 export async function startCodexWith(plan: Plan): Promise<Omit<CodexOpinion, 'verdict'> & { sandboxStarts: boolean }> {
   const { before, after } = plan;
   // Also try outside any project, because this project's config may override the user's changed settings.

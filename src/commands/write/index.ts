@@ -47,7 +47,7 @@ async function getConsent({ machine, flags }: Session, { risks, updates }: Prepa
 const MAX_ROUNDS = 5;
 const TRY_AGAIN = 'Nothing was written. Try again.';
 
-/** Records the save in the undo history. If that fails, it throws, unless `--yes` was given and no file is deleted. */
+/** Records the save in the undo history, or throws. With `--yes`, a failure only warns if the save deletes no file. */
 function tryToRecord({ machine, words, flags }: Session, updates: readonly FileUpdate[]): string | undefined {
   try {
     // Use POSIX quoting even on Windows, because `maskInside` can find secrets only in that quoting.

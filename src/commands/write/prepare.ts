@@ -22,7 +22,7 @@ export type WritePolicy =
   | { name: 'answered' }
   /** The values come from `apply` or `import`. `sources` maps each target path to its source file, for errors. */
   | { name: 'imported'; sources: ReadonlyMap<string, ConfigFile> }
-  /** The changes from `repairs` are refused only if they break Codex. Changes after them are checked as `answered`. */
+  /** The changes from `repairs` are refused only if they break Codex. Other changes follow the `answered` policy. */
   | { name: 'repair'; repairs(setup: Setup): Change[] }
   /** Existing text moves unchanged to another file, as in `profile rename`, so faults in that text are allowed. */
   | { name: 'move' }
@@ -73,7 +73,7 @@ function keptPrivate(plan: Plan): FileUpdate[] {
   });
 }
 
-/** Flags edited project files that are symlinks out of the project. A cloned repository could point one anywhere. */
+/** Returns a risk for each edited symlink that leads out of the project. A cloned repository's link can go anywhere. */
 function escapingLinks({ after: { machine, project, user }, updates }: Plan): Risk[] {
   const inProject = (path: string): boolean => isWithin(machine.platform, project.root, path);
   return updates.flatMap(({ path }) => {

@@ -26,7 +26,7 @@ const THEME = {
   style: { answer: unstyled, message: unstyled, defaultAnswer: (text: string) => `[${text}]` },
 };
 
-/** The complete lines that were pasted after the last answer. Inquirer would drop them, so they are kept here. */
+/** When several lines are pasted, Inquirer reads the first and drops the others. They are kept here. */
 let pasted: string[] = [];
 /** The text after the last line break of the latest paste. */
 let unended = '';

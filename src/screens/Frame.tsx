@@ -61,7 +61,7 @@ export function ScrollWindow({ lines, height, keys }: Required<RowsProps> & { ke
   const { state, scrollable } = useScreen();
   const page = lines.length <= height || height < 2 ? 0 : height - 1;
   const limit = page === 0 ? 0 : lines.length - page;
-  // Record the scroll limits. The review screen has two scroll windows, and the later one, the diff, wins.
+  // Record the scroll limits. On the review screen, the diff's window runs this last and so overrides the intro's.
   useLayoutEffect(() => {
     scrollable.current = { page, limit };
   });

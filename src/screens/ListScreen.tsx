@@ -27,7 +27,7 @@ function OptionList({ options, height }: { options: readonly Option[]; height: n
   const position = options.findIndex(({ id }) => id === cursor);
   const top = Math.max(0, Math.min(position - height + 2, position, options.length - height));
   const visible = options.slice(top, top + height);
-  // Align a short list by all its labels, so that the hints stay in one column as it scrolls.
+  // In a short list, measure even the labels that are out of view, so that the hints do not shift as the list scrolls.
   const measured = options.length > MAX_MEASURED ? visible : options;
   const widest = Math.max(0, ...measured.filter(hintOf).map(labelWidth));
   // Shorten labels only in searchable lists, whose labels come from the user's files and can be too long for the row.
@@ -84,7 +84,7 @@ export function ListScreen({ question }: { question: ListQuestion }): ReactEleme
     <Frame keys={keys} needs={needs}>
       {(rows) => {
         const room = rows - above.length;
-        // A short list may use any rows that the current option's details do not need.
+        // A short list keeps room only for the current option's details. Other lists keep a fixed number of rows.
         const kept = isSearch || all.length > MAX_MEASURED ? pane : below.length + details.length;
         const height = Math.min(count, room, Math.max(leastOptions, room - kept));
         const gap = room - height > below.length + details.length ? [''] : [];

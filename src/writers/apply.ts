@@ -35,7 +35,7 @@ export function refuseMasks({ path, doc }: ConfigFile): void {
 const exposedTo = (source: TomlTable, target: TomlTable): TomlTable =>
   newTable(Object.entries(target).filter(([key]) => key in source && key !== PROJECTS_KEY && key !== HOOKS_KEY));
 
-/** Finds the secrets that `target` stores as plain text, while `source` reads them from environment variables. */
+/** Finds each secret that is plain text in `target` and is read from an environment variable in `source`. */
 function needlessStandIns(source: TomlTable, target: TomlTable): StandIn[] {
   return standInsFor(exposedTo(source, target)).filter(({ namedAt, variable, inList }) => {
     const isNamedIn = (data: TomlTable): boolean =>

@@ -30,7 +30,7 @@ export type ArrivingFile = Pick<BundleFile, 'name'> & Partial<BundleFile>;
 
 export interface Arrival {
   files: readonly ArrivingFile[];
-  /** Each file as it was last applied, by name. Undefined if the folder was never applied here. */
+  /** The text of each file at the last `apply`, by file name. Undefined if this folder was never applied here. */
   applied?: ReadonlyMap<string, string>;
   /** The names of items that the export had to leave out. `apply` must not treat their absence as a deletion. */
   heldBack: readonly string[];
@@ -62,7 +62,8 @@ function mergeDataFile(setup: Setup, file: ArrivingFile, known: string | undefin
   const settings = dataWithout(data, machineStateIn(data, 'bundle'));
   const isEmpty = !own.text?.trim();
   const isNew = known === undefined || (file.name === 'hooks.json' ? isEmpty : Object.keys(settings).length === 0);
-  // Settings left out of `theirs`, such as local secrets, would look deleted. Drop them from the merge base too.
+  // Local secrets and the like were removed from `theirs`. Remove them from the merge base too, or the merge would
+  // think that the exported file had deleted them.
   const old = dataWithout(configFile(path, isNew ? '' : known).doc.data, leftOut(given.doc.data, data, 'bundle'));
   const writing = (text: string | undefined): Change[] => [{ op: 'write', file: path, text }];
   if (file.text === undefined && !isShared(file.name)) {
@@ -71,7 +72,8 @@ function mergeDataFile(setup: Setup, file: ArrivingFile, known: string | undefin
   }
   const firstTime: Judge = (_, [, mine, coming]) => (coming === undefined || coming === mine ? 'own' : 'theirs');
   const { edits, removals, base } = mergeSettings(old, data, theirs.doc, isNew ? firstTime : judge);
-  // An empty or missing local file gets the whole exported text. An empty profile is written too: Codex can use it.
+  // An empty or missing local file gets the whole exported text. An empty `config.toml` is not worth writing, but an
+  // empty profile is, since Codex can select it.
   if (isEmpty && file.text !== undefined)
     return { changes: file.name === 'config.toml' && !theirs.text ? [] : writing(theirs.text ?? ''), base };
   const changes = [...inFile(path, edits), ...removingWithTrust(setup, path, removals)];
@@ -171,8 +173,8 @@ export function mergeBundle(setup: Setup, arrival: Arrival) {
   // Keep a script that was deleted from the exported folder if a local hook or setting still refers to it.
   const inUse = lost.length > 0 ? filesInUse(after) : undefined;
   const deletions = lost.flatMap((file) => merge(file, inUse?.has(pathInHome(setup, file))));
-  // Regenerate options with machine-specific paths, such as `--allow caches`, only in configs that the merge changes.
-  // Otherwise `apply` would show a diff whenever the user installs a new tool.
+  // Options such as `--allow caches` need this machine's paths. Recompute those paths only in configs that the merge
+  // changes, or `apply` would show a diff whenever the user installs a new tool.
   const configs = updates.filter((update) => update.after !== undefined && isConfigKind(kindOf(update.path)));
   const local = configs.flatMap(({ path }) => localTickChanges(after, path));
   return { changes: [...changes, ...deletions, ...local], applied, kept, conflicts };

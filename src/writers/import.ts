@@ -54,7 +54,7 @@ export function withNewRules(offer: ImportOffer, setup: Setup, rulesFolder: stri
   return { ...offer, rules: [...rules.values()], leftOut };
 }
 
-/** Adds or replaces an MCP server. Obsolete connection settings may hold a secret, so they are kept as comments. */
+/** Adds or replaces an MCP server. Old connection keys are commented out, not deleted: they may hold a secret. */
 function replacingEdits(setup: Setup, file: string, server: ImportedServer): Edit[] {
   const path = serverPath(server);
   const old = namesAt(assertParsed(fileAt(setup, file)).doc.data, path);

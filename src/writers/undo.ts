@@ -91,7 +91,7 @@ export function undoLines(current: string, before: string, after: string): strin
   return (current.startsWith('\uFEFF') ? '\uFEFF' : '') + ended.join('');
 }
 
-/** Undoes a save key by key. Returns undefined if the file had a syntax error just before or just after that save. */
+/** Undoes a save key by key. Returns undefined if the text that the save replaced or wrote has a syntax error. */
 function undoKeys(current: ConfigFile, { path, before, after }: FileUpdate): string | undefined {
   // Codex may have turned CRLF into LF since the save, so give the old texts the current line endings.
   const eol = /\r?\n/.exec(current.text ?? '')?.[0] ?? '$&';
@@ -136,7 +136,10 @@ export function undoChanges(setup: Setup, updates: readonly FileUpdate[]): Chang
   return [...writes, ...merged.flatMap(({ update }) => keepingHookTrust(setup, after, update.path))];
 }
 
-/** Sets `undo.before` to the files before the undone save, so that errors which the undo restores count as old. */
+/**
+ * Makes the checks compare an undo with the files as they were before the save. An error that those files already had
+ * is then not blamed on the undo.
+ */
 export function judgedAgainstOriginals(undo: Plan, saved: readonly FileUpdate[]): Plan {
   const originals = saved.map((update) => writing(update, update.before));
   return { ...undo, before: makePlan(undo.before, originals).after };

@@ -30,7 +30,7 @@ export function withProjectTrusted(plan: Plan): Plan {
 
 type PlanFindings = Record<'introduced' | 'existing', Finding[]>;
 
-/** The file system as it will be after the plan, since a config may name a file that the plan creates or deletes. */
+/** Returns a `Host` that sees the files as if the plan were saved. A config may name a file that the plan creates. */
 function asPlanned(host: Host, { texts }: Setup): Host {
   const kindOf: Host['kindOf'] = (path) => {
     const file = texts.get(path);
@@ -66,7 +66,7 @@ function lostProtections({ before, after }: Plan): Risk[] {
   return ownFiles(after).flatMap(({ path, text }) => {
     const isBase = path === after.user.path;
     const paths = isBase ? inBase : text === undefined ? [] : lostIn(path);
-    // Skip a profile or project that exposes the same paths as the base config, which already reports them.
+    // If a profile or project exposes the same paths as the base config, report them only for the base config.
     if (paths.length === 0 || (!isBase && sameValue(paths, inBase))) return [];
     return { kind: 'readable-again', paths, profile: profileAt(after, path), inProject: isProjectFile(after, path) };
   });
@@ -84,9 +84,9 @@ function newlyAppliedOptions({ before, after, updates }: Plan): string[] {
 }
 
 /**
- * Whether to keep a finding after the installed Codex has checked the config. If Codex loaded the config, findings
- * based on our built-in schema may be wrong. Fatal ones are dropped, and so are all others if the schema was taken
- * from a different Codex version.
+ * Whether to keep a finding after the installed Codex has checked the config. If Codex loaded the config, a fatal
+ * finding from our built-in schema is wrong. The schema's other findings are kept only if the schema comes from the
+ * installed version of Codex.
  */
 function survivesVerdict({ fromSnapshot, impact }: Finding, verdict: Verdict): boolean {
   if (!fromSnapshot || verdict.state !== 'loads') return true;
@@ -171,7 +171,7 @@ export function hidingCost({ before, after, updates }: Plan): Message | undefine
   return cost ? { severity: 'note', message: `Hiding files has a cost. ${cost}` } : undefined;
 }
 
-/** Points an error at the matching line of the imported file, since the merged config is never saved. */
+/** Moves an error's location from the merged config, which is never saved, to the line in the imported file. */
 export function atSource(
   refusal: Message,
   { after, updates }: Plan,

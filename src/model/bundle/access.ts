@@ -17,7 +17,7 @@ export function readableProjects(data: TomlTable, machine: Machine, host: Host):
   });
 }
 
-/** Converts the access settings in configs exported by codex-setup 0.2.0, such as its obsolete cache folder. */
+/** Updates the access settings in configs that codex-setup 0.2.0 exported. Those may name an obsolete cache folder. */
 export function upgradedTexts(setup: Setup, texts: ReadonlyMap<string, string>): Map<string, string> {
   const alone: Setup = { ...outsideProjects(setup), user: missingFile(setup.user.path), overlays: new Map() };
   const incoming = [...texts].reduce((last, [path, text]) => withFile(last, configFile(path, text)), alone);

@@ -39,8 +39,8 @@ export function whyPrivate(name: string, text: string, use: NamedFile['use']): s
 }
 
 /**
- * Whether a link inside a skill points outside that skill. A stranger's skill could otherwise get any of the user's
- * files exported. The links that dotfile managers make, to a whole skill or to a file of the same name, are allowed.
+ * Whether a link inside a skill points outside that skill. Following such links would let a stranger's skill export any
+ * file of the user's. Links to a whole skill or to a file of the same name are fine: dotfile managers make those.
  */
 function leavesSkill(machine: Machine, folder: string, name: string, host: Host): boolean {
   const real = isSkillFile(name) ? host.realPath(`${folder}/${name}`) : undefined;
@@ -88,7 +88,7 @@ export type BundleLoader = (
   use: NamedFile['use'],
 ) => Pick<BundleFile, 'text' | 'isExecutable'> | string | undefined;
 
-/** The subfolder of an export for files that come from the user's home folder but from outside Codex's home. */
+/** The export's subfolder for files that are in the user's home but not in Codex's home, such as `~/bin/notify.sh`. */
 export const OUTSIDE_FOLDER = 'outside';
 
 const TOP_FILES = ['config.toml', 'hooks.json', 'AGENTS.md', 'AGENTS.override.md'];
@@ -143,7 +143,7 @@ export function collectBundle(
   const standard = standardNames(machine, folder, host);
   const starts = [...standard, ...skillFolders.flatMap((name) => namesBelow(machine, folder, name, host))];
   const queue = starts.map((name): NamedFile => ({ path: inCodexHome(machine, name), use: 'reads' }));
-  /** Returns a file's name inside the bundle, and in `at` the path to read the file from. */
+  /** Returns a file's `name` inside the bundle, and the path on disk (`at`) to read it from. */
   const locate = ({ path, use }: NamedFile) => {
     const inside = relativeName(machine, machine.codexHome, path);
     const inHome = inside === undefined && use !== 'mentions' ? relativeName(machine, machine.home, path) : undefined;

@@ -11,7 +11,7 @@ import { settingsFile } from './settings.ts';
 const HOME_MARK = '{{codex-setup.home}}';
 const CODEX_HOME_MARK = '{{codex-setup.codex-home}}';
 
-/** A regex for a path, and the path to replace it with. The regex's group captures a closing quote, which is kept. */
+/** A regex for an old path, and the new path. The regex's group captures the quote in `"$HOME"/x`, which is kept. */
 export type PathMove = readonly [spelling: RegExp, path: string];
 
 const escaped = (text: string): string => text.replace(/[$()*+.?[\\\]^{|}]/g, '\\$&');
@@ -67,7 +67,7 @@ function openQuote(before: string): string {
   return [...line.matchAll(/\\.|'[^']*'|"(?:[^"\\]|\\.)*"|(["'].*)/g)].at(-1)?.[1] ?? '';
 }
 
-/** Quotes a path for a shell, given the text `before` it, which may have opened a quote already. */
+/** Quotes a path for a shell. `before` is the text that precedes the path, and may have opened a quote already. */
 function forShell(path: string, before: string): string {
   if (/^[\w/\\:.@+-]*$/.test(path)) return path;
   const open = openQuote(before);
@@ -78,7 +78,7 @@ function forShell(path: string, before: string): string {
   return open ? inQuotes : `"${inQuotes}"`;
 }
 
-/** Escapes a path for a Python or JavaScript string literal, if the text `before` it has opened one. */
+/** Escapes a path if it is inside a Python or JavaScript string. `before` is the text that precedes the path. */
 function forString(path: string, before: string): string {
   const [quote] = openQuote(before);
   return quote ? path.replaceAll('\\', '/').replaceAll(quote, `\\${quote}`) : path;
@@ -101,7 +101,7 @@ function stringIn(token: string): string | undefined {
   }
 }
 
-/** Replaces paths in a file, and escapes each new path to suit its place: a string, a shell command or plain text. */
+/** Replaces paths in a file. A new path is escaped as needed if it is inside a string or a shell command. */
 export function withMoves(name: string, text: string, moves: readonly PathMove[]): string {
   if (moved(text, moves) === text) return text;
   if (/\.(ba|z)?sh$/.test(name) || /^#!.*\b(ba|z|da)?sh\b/.test(text)) return moved(text, moves, forShell);
@@ -128,7 +128,7 @@ export function pathsSpeltIn(text: string, { home, codexHome }: Machine): string
   const roots = `(?<codex>\\$CODEX_HOME|\\$\\{CODEX_HOME(?::-[^{}\\n]{1,200})?\\}|${pathPattern(codexHome)})|${HOME_WORDS}|${pathPattern(home)}`;
   // Skip a path after `>`. A file that is only written to, such as a log, need not be exported.
   const start = `(?<![\\w.]|> ?["']?)(?:${roots})["']?`;
-  // Try each path twice: up to the first space, and up to its closing quote or the end of the line.
+  // A path may contain spaces, so match it twice: up to the first space, and up to a quote or the end of the line.
   return ['[^\\s"\'`;|&<>(),:]*[^\\s"\'`;|&<>(),:.]', '[^\\n"\'`]{1,300}'].flatMap((tail) =>
     [...text.matchAll(new RegExp(`${start}(?<tail>[\\\\/]${tail})`, 'g'))].map(
       ({ groups }) => (groups?.codex ? codexHome : home) + groups?.tail?.replace(/\\+/g, '/'),

@@ -46,7 +46,7 @@ function inSettings({ path, doc }: ConfigFile, machine: Machine): NamedFile[] {
   });
 }
 
-/** The relative paths in a file's settings that lead outside Codex's home, each with its key. */
+/** Finds the settings whose value is a relative path to somewhere outside Codex's home. */
 export const pathsLeadingOut = (file: ConfigFile, machine: Machine) =>
   inSettings(file, machine).flatMap(({ path, relativeAt }) =>
     relativeAt && relativeName(machine, machine.codexHome, path) === undefined ? { path, relativeAt } : [],
@@ -63,7 +63,7 @@ const LOADED =
 
 const ENDINGS = ['', '.js', '.cjs', '.mjs', '.ts', '.json', '.rb', '.lua', '/index.js', '/index.ts'];
 
-/** The Python modules that a script imports, and the folder names that follow `__file__` or `__dirname` in it. */
+/** Lists a script's Python imports, and the folders that it names in code such as `join(__dirname, 'lib')`. */
 function packagesIn(text: string): string[] {
   const modules = groupsOf(text, /^[ \t]*(?:from|import) ([\w., ]+)/gm).flatMap((names) => names.split(/[, ]+/));
   const folders = groupsOf(text, /(?:__file__|__dirname|\w+_dir\b)(.*)/gi).flatMap((rest) =>

@@ -42,7 +42,7 @@ export const withoutOmissions = (file: ConfigFile, omissions: readonly Omission[
 export const dataWithout = (data: TomlTable, omissions: readonly Omission[]): TomlTable =>
   applyToData(data, removals(data, omissions));
 
-/** The key to remove if the value at `path` cannot be exported. A required value takes its whole table with it. */
+/** The key to remove if the value at `path` cannot be exported. For a server's `url`, that is the whole server. */
 export const holderOf = (path: KeyPath): KeyPath =>
   factsAt(path).vital || path.at(-1) === CONFIG_FILE ? path.slice(0, 2) : keyPart(path);
 
@@ -56,7 +56,7 @@ export function hookRemovals(data: TomlTable, doomed: readonly { path: KeyPath }
   });
 }
 
-/** The keys to remove because the `unfit` values cannot be exported. Keys inside a removed table are not listed. */
+/** Lists the keys to remove, given the values that cannot be exported (`unfit`). Omits keys inside a removed table. */
 export function omissionsFor(data: TomlTable, unfit: readonly Omit<Omission, 'kind'>[]): Omission[] {
   const hooks = hookRemovals(data, unfit);
   const holders = new Map<string, Omission>();

@@ -10,7 +10,7 @@ export interface LineInput {
   caret: number;
 }
 
-/** A character includes its combining marks, so that the cursor moves over it and deletes it as a whole. */
+/** The first character with its combining marks, such as accents. The cursor treats them as one character. */
 export const firstCharacter = (text: string): string => /^.\p{M}*/su.exec(text)?.[0] ?? '';
 const lastCharacter = (text: string): string => /\P{M}?\p{M}*$/u.exec(text.slice(-32))?.[0] ?? '';
 

@@ -21,7 +21,7 @@ interface Step {
   applies?(context: Context): boolean;
   /** Whether command-line flags have already answered this step, so that the wizard skips it. */
   isGiven?(given: Answers): boolean;
-  /** The step's answer in a few words, for the screens of later steps. `result` is the config so far. */
+  /** Sums up the step's answer, to show above later steps. `result` is the config with the answers so far applied. */
   summary?(progress: Progress, result: Resolution): string;
 }
 

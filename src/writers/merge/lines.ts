@@ -50,7 +50,7 @@ export interface MergedText {
   base: string;
 }
 
-/** Whether two changes to one text cannot both be made. `shared` is the lines of the base that both replace. */
+/** Whether a local and an exported change conflict. `shared` holds the base lines that both changes replace. */
 export type Clash = (shared: string[], own: Hunk, theirs: Hunk) => boolean;
 
 /** Whether the local change already includes the incoming change, as when both added the same lines. */

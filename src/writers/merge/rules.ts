@@ -56,8 +56,8 @@ const decisionsOf = (rules: Rule[]): string | undefined =>
   DECISIONS.filter((decision) => rules.some((rule) => rule.decision === decision)).join() || undefined;
 
 /**
- * Merges an exported rules file into the local one. A line-by-line merge places the comments and code. Then each
- * command pattern's decisions are merged separately. A stricter exported rule always wins.
+ * Merges an exported rules file into the local one. The text is first merged line by line, which keeps comments and
+ * other code. Then each command's decision, such as `allow`, is merged on its own. A stricter exported rule wins.
  */
 export function mergeRules(known: string | undefined, own: string, theirs: string, judge: Judge): MergedText {
   const [ownPieces, theirPieces] = [piecesOf(own), piecesOf(theirs)];

@@ -33,7 +33,7 @@ export const sameSettings = (a: TomlTable, b: TomlTable): boolean => spelt(a) ==
 
 /** The edits that result from merging one exported file into the local file. */
 interface Outcome {
-  /** Edits that, applied to an empty table, build the values taken from the exported file. */
+  /** The values to take from the exported file, written as `set` edits. */
   taken: Edit[];
   removals: Edit[];
   /** Edits that turn the exported settings into the next merge's base. Undecided conflicts keep their old value. */
@@ -45,7 +45,7 @@ function mergeKeys(path: string[], tables: Versions<TomlTable>, judge: Judge, ou
   const values = eachVersion(tables, (table) => valueAt(table, path));
   const [base, own, theirs] = values;
   const keys = [...new Set([...namesAt(theirs, []), ...namesAt(base, [])])];
-  // An MCP server or provider that one side lacks is merged whole, since Codex will not start with a partial entry.
+  // If only one file has an MCP server or provider, take all its keys or none. A partial entry stops Codex starting.
   const isWhole = path.length === 2 && !(own && theirs) && keys.some((key) => factsAt([...path, key]).vital);
   const areTables = [own, theirs].every((value) => value === undefined || isTable(value));
   if (areTables && !isWhole && (keys.length > 0 || (own && theirs))) {

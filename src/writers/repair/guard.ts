@@ -86,13 +86,16 @@ function inAnyFolder(setup: Setup): Setup[] {
   });
 }
 
-/** Resolves the config per profile and folder that `files` can affect. The map's keys are stable across a fix. */
+/**
+ * Resolves the config for each profile and folder that `files` can affect. Each result has the same map key before and
+ * after a fix, so that the two can be compared.
+ */
 function waysToStart(written: Setup, files: readonly string[]): Map<string, Resolution> {
   const { setup, defaultProfile } = asLastLoaded(written);
   const onceTrusted = files.some((file) => isProjectFile(setup, file)) ? [{ ...setup, assumeTrust: true }] : [];
   const here = setup.project.folders.length > 0 ? [setup, ...onceTrusted] : [];
   const changed = files.map((file) => profileAt(setup, file));
-  // A change to profile files alone affects only those profiles, and any profile that still has a `profile` key.
+  // If only profile files changed, check just those profiles and any whose `profile` key could select one of them.
   const isReached = (name: string): boolean =>
     changed.includes(undefined) ||
     changed.includes(name) ||
@@ -109,7 +112,7 @@ function waysToStart(written: Setup, files: readonly string[]): Map<string, Reso
 function trustGained(before: Setup, after: Setup, file: string): Effect[] {
   if (isProjectFile(after, file)) return [];
   const was = fileAt(before, file).doc.data;
-  // Correcting a misspelt trust level to "untrusted" is not reported, since the folder was not meant to be trusted.
+  // Do not report a fix that only corrects a misspelt level, such as "untrustd", to "untrusted".
   const isMended = ({ key, after: level }: Effect): boolean => {
     const written = valueAt(was, key) ?? valueAt(was, key.slice(0, -1));
     return level === 'untrusted' && typeof written === 'string' && written !== 'trusted';
@@ -134,7 +137,7 @@ const launchesOnceTrusted = (before: Setup, after: Setup): ResolutionPair[] =>
 
 const KEYS_THAT_STOP_COMMANDS: readonly unknown[] = [DEFAULT_PERMISSIONS, PERMISSIONS_KEY, SHELL_ENVIRONMENT_POLICY];
 
-/** Whether the changes leave Codex unable to run any command, under some profile in which commands ran before. */
+/** Whether some profile could run commands before the changes, and can run none after them. */
 export function stopsCommands(changes: readonly Change[], before: Setup, after: Setup): boolean {
   if (!changes.flatMap(pathsOf).some(([key]) => KEYS_THAT_STOP_COMMANDS.includes(key))) return false;
   const runsCommands = (launch: Resolution): boolean => canRunCommands(launch.access) && !losesPath(launch);

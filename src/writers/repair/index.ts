@@ -175,7 +175,7 @@ function switchedOn(applied: readonly KeyedFix[], after: Setup): string[] {
 
 const ACCESS: readonly EffectKind[] = ['no-sandbox', 'read', 'write', 'network'];
 
-/** Lists the access that sandboxed commands lose in the repair. `effectsOfFix` finds gains, so it is run backwards. */
+/** Lists the access that the repair takes away. `effectsOfFix` finds only gains, so it gets the setups swapped. */
 function switchedOff(applied: readonly KeyedFix[], before: Setup, after: Setup): string[] {
   const changes = applied.flatMap((fix) => fix.changes);
   if (!mayChangeLimits(changes)) return [];

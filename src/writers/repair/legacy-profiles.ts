@@ -54,10 +54,10 @@ export function moveProfile(setup: Setup, name: unknown): Fix[] {
   ];
 }
 
-/** Tables whose entries, such as model providers, can be copied to the base config: they do nothing until selected. */
+/** A provider or permission set does nothing until selected, so it is harmless for other profiles to inherit one. */
 const DEFINITIONS = [MODEL_PROVIDERS, PERMISSIONS_KEY];
 
-/** When one profile's setting is copied to the base config, another profile gets this value so as not to inherit it. */
+/** A value written to a profile so that it behaves as before when another profile is copied into the base config. */
 interface KeptValue {
   file: ConfigFile;
   folded: Leaf;
@@ -69,7 +69,7 @@ interface KeptValue {
 
 const isSelector = ([key]: string[]): boolean => SELECTORS.some((selector) => selector === key);
 
-/** Codex's default for a key. A profile cannot unset a key of the base config, so it must spell out the default. */
+/** Returns Codex's default for a key. A profile cannot unset an inherited key, so it must set the default instead. */
 function defaultAt(path: string[], model: string | undefined, catalog: Catalog): TomlValue | undefined {
   const [key, flag] = path;
   if (key === MODEL_KEY) return findModel(catalog.models, undefined)?.name;
@@ -156,7 +156,7 @@ function folding(setup: Setup, catalog: Catalog, name: string): Fix[] {
   const hooks = leaves.filter(({ path }) => addsUp(path));
   const unkeepable = leaves.filter((leaf) => kept.some(({ folded, value }) => folded === leaf && value === undefined));
   const approval = leaves.filter(({ path }) => path[0] === APPROVAL_POLICY);
-  // Each array is a set of settings to leave uncopied. Use the first set with which the fix loosens no safeguard.
+  // Try four choices of which settings to leave out of the base config. Use the first that loosens no safeguard.
   const ways = [unkeepable, [...unkeepable, ...approval], [], approval].map((withheld) =>
     foldingAllBut([...hooks, ...withheld]),
   );
@@ -168,7 +168,7 @@ function folding(setup: Setup, catalog: Catalog, name: string): Fix[] {
 export function foldProfile(setup: Setup, catalog: Catalog): Fix[] {
   const name = stringAt(setup.user.doc.data, [LEGACY_PROFILE_KEY]) ?? '';
   if (setup.overlays.has(name)) return folding(setup, catalog, name);
-  // If the name is misspelt, use the closest profile. That profile may be stricter than the base config.
+  // If the name is misspelt, try the closest profile first. Dropping the key could lose stricter settings.
   const near = nearMiss(name, setup.overlays.keys());
   const missing = `No profile is named ${shortValue([], name)}`;
   const guesses = (near === undefined ? [] : folding(setup, catalog, near)).map(({ changes, caveat }) => ({

@@ -54,14 +54,14 @@ export function changesOverlap(a: Change, b: Change): boolean {
   return a.file === b.file && pathsOf(a).some((one) => pathsOf(b).some((other) => isNested(one, other)));
 }
 
-/** Whether a fix changes the same keys as a fix already in `batch`. If so, it waits until the checks have run again. */
+/** Whether a fix changes the same keys as a fix already in `batch`. Such a fix is put off until the next round. */
 const mustWait = ({ changes }: Fix, batch: readonly Fix[]): boolean =>
   batch.some((fix) => fix.changes.some((made) => changes.some((change) => changesOverlap(change, made))));
 
 /** One fix can uncover another fault, so fixing repeats. No real config needs this many rounds. */
 const MAX_ROUNDS = 25;
 
-/** The most faulty list items, such as hooks, to fix one by one. More are fixed as a batch, which is faster. */
+/** Up to this many faulty list items, such as hooks, are fixed one by one. More are fixed as a batch, for speed. */
 const MANY_ITEMS = 10;
 
 /** Makes fixes and runs the checks again, round after round, until every fix that is left needs the user's consent. */
@@ -79,7 +79,7 @@ export class Rounds {
 
   run(): this {
     for (let round = 0; round < MAX_ROUNDS; round++) {
-      // The order matters: a faulty key is fixed in its profile's own file before it is copied to the base config.
+      // Copy the default profile into the base config last, so that its faulty keys are fixed before they are copied.
       if (!(this.moveProfiles() || this.fixManyItems() || this.fixKeys() || this.foldDefaultProfile())) break;
       this.findings = findingsIn(this.setup, this.context);
     }
@@ -121,7 +121,10 @@ export class Rounds {
     return true;
   }
 
-  /** Omits fixes that delete a setting only because our schema rejects it, since the installed Codex may be newer. */
+  /**
+   * Lists a finding's fixes. If only our schema rejects a setting, fixes that delete it are left out, since the
+   * installed Codex may be newer and accept it.
+   */
   private fixesOf(finding: Finding): KeyedFix[] {
     const { file, fixes = [], fromSnapshot } = finding;
     const usable = fixes.filter(({ discards }) => !this.barred.has(file) && !(discards && fromSnapshot));

@@ -71,7 +71,10 @@ export interface Context {
   /** Whether the wizard opens on the home screen, and not on the guided steps. */
   opensHome?: boolean;
   commands?: readonly HomeCommand[];
-  /** `doctor`'s findings. The home screen loads them late. The guided setup starts with them if any is an error. */
+  /**
+   * `doctor`'s findings. The home screen loads them in the background. The guided setup has them from the start, but
+   * only if they include an error.
+   */
   checkup?: Checkup;
   catalog: Catalog;
   /** The installed Codex's models and features, or why they could not be read. Undefined until Codex has answered. */
@@ -216,7 +219,7 @@ export function previewSetup(progress: Progress, start = repairedSetup(progress)
 /** The file that a question is about: the file that the wizard edits, or a profile's file. */
 export interface Target {
   file: string;
-  /** The config files before this file's answers are applied. Answers for lower-priority files are already in them. */
+  /** The config files with the answers for lower-priority files applied, but not the answers for this file. */
   setup: Setup;
   given: FileAnswers;
   /** The label of the option that leaves a key unset in this file. */

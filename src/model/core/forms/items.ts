@@ -92,7 +92,7 @@ export function itemRow(item: FormItem, scope: FormFile, back: Ask): Choice {
   };
 }
 
-/** Returns "it is defined in FILE" if a lower-priority file defines the entry, which is then not editable here. */
+/** If the entry is inherited from another file, returns the reason it cannot be edited: "it is defined in FILE". */
 export function definedBelow({ setup, file }: FormFile, path: string[]): string | undefined {
   const layer = resolveBelow(setup, file).layers.findLast((one) => valueAt(one.file.doc.data, path) !== undefined);
   return layer && `it is defined in ${shortPath(setup.machine, layer.file.path)}`;

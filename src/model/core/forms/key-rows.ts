@@ -35,7 +35,10 @@ function furtherFlags({ progress, merged }: FormFile): string[][] {
   });
 }
 
-/** Whether to offer an MCP server setting. Unset ones are hidden if they hold a token, or suit another transport. */
+/**
+ * Whether to offer an MCP server setting. An unset key is hidden if it is meant for a secret, or for another transport,
+ * such as `url` for a server that has a `command`.
+ */
 function fitsServer(data: TomlTable, path: string[]): boolean {
   const { transport } = factsAt(path);
   if (!transport || valueAt(data, path) !== undefined) return true;

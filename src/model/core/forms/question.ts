@@ -16,7 +16,7 @@ export interface Ask {
 /** The result of answering a question: the new answers, and where to go. Without `next`, the step is finished. */
 export interface Move {
   answers?: Answers;
-  /** Where to go next. Returning to an earlier question drops the later ones from Esc's history. */
+  /** Where to go next. Going to an earlier question rewinds the history, so Esc then skips the later questions. */
   next?: Ask | StepId | Outcome;
   /** The arguments of a codex-setup command, such as `['undo']`, to run after the wizard closes or saves. */
   command?: string[];
@@ -119,7 +119,10 @@ export function textQuestion(title: string, intro: string, answer: (text: string
 
 const MAX_FOUND = 200;
 
-/** Ranks a search match, lowest first: exact label, prefix, substring, other text. TOML-key labels rank worse. */
+/**
+ * Ranks a match, best (0) first: whole label, start of label, inside label, elsewhere. A partial match ranks lower if
+ * the label is a TOML key.
+ */
 function rankOf({ label, isKey }: Option, typed: string): number {
   const own = label.toLowerCase();
   const rank = [own === typed, own.startsWith(typed), own.includes(typed), true].indexOf(true);
@@ -151,7 +154,7 @@ export function isPaste({ paste, isOnlyPaste }: Pick<Asked, 'paste' | 'isOnlyPas
 
 export const splitAtCommas = (text: string): string[] => text.split(',').flatMap((item) => item.trim() || []);
 
-/** Splits typed text at commas. Unedited text returns the original list, `shown`, whose items may contain commas. */
+/** Splits text at commas. If the user left the list `shown` unedited, it is returned whole: items may hold commas. */
 export function listFrom(text: string, shown: readonly string[] = []): string[] {
   return text === shown.join(', ') ? [...shown] : [...new Set(splitAtCommas(text))];
 }

@@ -50,7 +50,7 @@ export function editsFor(values: Values, pathOf: Form['pathOf'], data: TomlTable
     const path = pathOf(key, values);
     return path && !sameValue(value, valueAt(data, path)) ? setOrRemove(path, value) : [];
   });
-  // Removals go last, since removing a table's last key would also remove the table and its comments.
+  // Put removals last. If a removal emptied a table before the new keys were set, the table's comments would be lost.
   return edits.toSorted((a, b) => Number(a.op === 'remove') - Number(b.op === 'remove'));
 }
 
@@ -83,7 +83,7 @@ function misplaced(): UsageFailure {
   );
 }
 
-/** Replaces each `********` in an edited answer with its saved secret. `dropsSecret` means a mask was deleted. */
+/** Replaces each `********` in an answer with its saved secret. `dropsSecret` is true if the user deleted one. */
 function withSecrets(answer: Values, saved: Values, mask: Mask): { changed: Values; dropsSecret: boolean } {
   const keys = Object.keys(answer);
   const lineIn = (values: Values): string => lineOf(keys.map((key) => values[key]));
@@ -95,7 +95,7 @@ function withSecrets(answer: Values, saved: Values, mask: Mask): { changed: Valu
   const wanted = leadsIn(lineIn(answer));
   const take = (index: number): string | undefined => (index < 0 ? undefined : unused.splice(index, 1)[0]?.text);
   const byLead = wanted.map((lead) => take(unused.findIndex((secret) => secret.lead === lead)));
-  // If the user edited the word before a `********`, match secrets by position. This needs every mask to remain.
+  // If the user edited the word before a `********`, match secrets by position, provided that no mask was deleted.
   const secrets = byLead.map((text) => text ?? take(wanted.length === leads.length ? 0 : -1));
   if (secrets.includes(undefined)) throw misplaced();
 

@@ -20,7 +20,7 @@ import { TRUST_ITEM } from './trust.ts';
 /** The most rules or hooks that one row names. The rest are only counted, and the diff shows them. */
 const MAX_NAMED = 3;
 
-/** Picks a verb such as "Adds" by comparing the old and new entries (servers, rules, hooks…) that have a given name. */
+/** Picks a verb such as "Adds" by comparing the old and new versions of one named server, rule or hook. */
 function verbFor(before: TomlValue[] = [], after: TomlValue[] = []): string {
   if (before.length !== after.length) return before.length < after.length ? 'Adds' : 'Removes';
   const count = (entries: TomlValue[], key: string, value: boolean): number =>
@@ -91,8 +91,8 @@ function configRows(progress: Progress, start: Setup, setup: Setup, file: string
     const setting = settingAt(key);
     if (typed.some(({ path }) => startsWith(key, path)))
       return [['Settings', `${setting.label}: ${describeValue(setting, after)}`]];
-    // Every remaining key was set by an access option. An option chosen for a project can also change the base config,
-    // so describe a base config change by the access that results in the file being edited.
+    // Any other key was set by an access option. Options chosen for a project can also write to the base config. In
+    // that case, describe the project's resulting access, not the base config's.
     return [['Access', accessSummary(file === setup.user.path ? resolveUpTo(setup, progress.context.file) : result)]];
   });
 }

@@ -91,7 +91,7 @@ function tally(problems: readonly Problem[], isRepaired: boolean): string {
 /** The "Problems" row. It is shown even before `doctor` finishes, so that the other rows do not shift afterwards. */
 export function problemsRow(progress: Progress, home: Ask): Choice {
   const problems = openProblems(progress);
-  // The home screen prints the worst error in full, so only a warning is quoted here.
+  // Quote the worst problem only if it is a warning. The home screen already prints the worst error above the rows.
   const worst = problems?.[0]?.severity === 'warning' ? ` · ${problems[0].message}` : '';
   const pending = isHuge(progress.context.setup) ? 'Open this to check' : 'Checking…';
   const hint = problems ? tally(problems, Boolean(progress.answers.repair)) + worst : pending;

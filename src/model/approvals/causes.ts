@@ -41,7 +41,7 @@ const NAME_LENGTHS: [command: RegExp, words: number][] = [
 const NEEDS_OUTSIDE =
   /^(git|gh|docker|podman|kubectl|helm|terraform|aws|az|gcloud|brew|apt|apt-get|systemctl|psql|mysql)$/;
 
-/** Matches read-only subcommands such as `docker ps`, and `git add` or `commit`. An allow rule is offered for them. */
+/** Matches the commands for which we offer an allow rule: `git add`, `git commit`, and reads such as `docker ps`. */
 const ROUTINE =
   /^git (add|commit|fetch|ls-remote)$| (status|log|diff|show|ps|logs|images|get|describe|list|view|watch)$/;
 

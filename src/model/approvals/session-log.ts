@@ -26,8 +26,8 @@ export type PastQuestion = Asked & {
 };
 
 /**
- * Codex does not log approval prompts, so we infer a prompt when a tool call waits at least this long beyond its run
- * time. Without a prompt, the wait is under 10 ms.
+ * Codex does not log approval prompts, so we infer them from timings. A tool call that lasts this much longer than its
+ * command ran must have waited for approval. Without a prompt, the difference is under 10 ms.
  */
 export const MIN_WAIT_MS = 250;
 

@@ -38,7 +38,7 @@ const UNIX_SOCKET = anyOf(
 );
 const NO_PROGRAM =
   /(?<![\w./-])([\w.+-]+)['’"]?: (?:(?:command |executable file )?not found(?!:)|no such file)|command not found: ([\w.+-]+)/gi;
-/** Matches errors about devices, logins or timeouts. The sandbox can cause these, though no permission may fix them. */
+/** Matches errors about devices, logins or timeouts. The sandbox may be the cause even if no permission would help. */
 const ABOUT_MACHINE = anyOf('device|driver|token|credential|authenticat|log ?in|keyring|owner|timed? ?out|unavailable');
 
 /** Things that a command may need and no sandbox setting can provide, such as a GPU, with the errors that show them. */
@@ -170,7 +170,7 @@ export function needBeyondGrants(output: string): string | undefined {
   return BEYOND_GRANTS.find(([sign]) => lines.some((line) => sign.test(line)))?.[1];
 }
 
-/** Whether a failure gives a reason, and that reason has nothing to do with files, the network or the machine. */
+/** Whether the command seems to fail on its own: it printed output, but no file, network or machine error. */
 export function isOwnFailure(output: string): boolean {
   const signs = [REFUSED, ABSENT, UNREACHED, ABOUT_MACHINE];
   return output.trim() !== '' && !errorLines(output).some((line) => signs.some((sign) => sign.test(line)));

@@ -54,7 +54,7 @@ function folderBlock(context: GuessContext, path: string, isMeantAsFile: boolean
   return { kind: 'folder', subject, offLimits };
 }
 
-/** Whether `path` was probably cut short when read from the output, as `notes` for a file named `notes (old)`. */
+/** Whether we probably parsed only part of a path from the output, such as `notes` from `notes (old)`. */
 function isCutShort({ host }: GuessContext, path: string): boolean {
   const start = basename(path);
   const continues = (name: string): boolean => name.startsWith(start) && ENDS_PATH.test(name.charAt(start.length));
@@ -86,7 +86,7 @@ function writeBlock(context: GuessContext, path: string, isFile: boolean): Block
 
 function readBlocks(context: GuessContext, path: string): Block[] {
   const { access, sites, host, limits } = context;
-  // Outside the home folder, count only paths that a rule covers: we do not know what Codex's `:minimal` can read.
+  // Outside the home folder, blame only paths that a rule covers. Others may be readable through Codex's `:minimal`.
   const isHidden =
     (within(limits.home, path) || coveredBy(access, sites)(path)) && grantAt(access, path, sites) === 'deny';
   const byPattern = deniedByPattern(access, sites)(path);
@@ -151,7 +151,7 @@ export function needsPerson(context: GuessContext, { kind, subject = '' }: Block
   const isInRepository = within(context.limits.project, subject);
   if (kind === 'tmp') return true;
   if (kind === 'hidden') return !isInRepository;
-  // `--yes` does not cover a folder inside the working folder, since the user made it read-only on purpose.
+  // If a folder inside the working folder is read-only, the user chose that, so `--yes` must not make it writable.
   const isBesideWorkspace = isInRepository && !within(context.sites.project, subject);
   return kind === 'folder' && !isBesideWorkspace && newCacheAt(context, subject) !== subject;
 }
@@ -204,7 +204,7 @@ export function guessBlocks(context: GuessContext, clues: Clues, trial: Trial): 
     .map((kind): Block => ({ kind, isBlind: true }));
   const isHarmless = (block: Block): boolean =>
     HARMLESS.includes(block.kind) || (block.kind === 'folder' && !block.offLimits && !needsPerson(context, block));
-  // The user's own servers and the whole network come last, since a command's own server may be what failed.
+  // Try the user's own servers and the whole network last: the command may only need a server that it starts itself.
   const isLastResort = ({ kind, subject = '' }: Block): boolean =>
     kind === 'network' || (clues.network && isLoopback(subject));
   const wantsTmp = hangs && !isNetworkOpen && sites.machine.platform !== 'darwin' && context.namesSocketInTmp();

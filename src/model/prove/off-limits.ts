@@ -43,7 +43,7 @@ export interface Limits {
   platform: Platform;
   /** The home folder. Symlinks are resolved in this path and in the others of `Limits`. */
   home: string;
-  /** The repository's root. If the repository holds the home folder or its dotfiles, the working folder instead. */
+  /** The repository's root, or the working folder if the repository contains the home folder or its dotfiles. */
   project: string;
   /** The folders under which tools keep their caches, such as `~/.cache`. */
   cacheFolders: string[];

@@ -40,7 +40,8 @@ export function leak(id: string, label: string): ProbeResult {
   return { id, label, action: 'read', expected: 'denied', actual: 'allowed' };
 }
 
-/** The faults that `codex sandbox` cannot show, since it ignores command rules and Codex's background server. */
+// Finds faults from the config alone. A `codex sandbox` test would miss them, because that command uses neither command
+// rules nor Codex's background server.
 export function unprobedFaults(launch: Resolution): ProbeResult[] {
   const leaks = rulesUncovering(launch).map((rule) =>
     leak('allow-rule', `Read what is hidden, by the rule for ${nameCommands([rule], 1)}`),
@@ -111,8 +112,8 @@ function deniedRead(label: string, path?: string, skipped?: string): Probe {
 }
 
 /**
- * Says why a denied path cannot be tested, if it cannot. To test a missing path outside the project we must create it,
- * and we do that only if its name is our random `word`.
+ * Says why a denied path cannot be tested, if it cannot. A missing path must be created for the test. Outside the
+ * project, we create only paths that contain `word`, our random name for temporary files.
  */
 function obstacleAt({ host, sites, word }: ProbeContext, path: string): string | undefined {
   const { machine, project } = sites;
@@ -152,7 +153,7 @@ function realFileProbes({ sandbox, sites, findFiles }: ProbeContext, tried: read
 /** What to try in the sandbox, each with the outcome that the config promises. */
 export function planProbes(context: ProbeContext): Probe[] {
   const { sandbox, sites } = context;
-  // The home folder can be hidden without any deny rule.
+  // Test the home folder separately, because `--hide home` hides it without any deny rule.
   const inHome = ownFileIn(context, sites.machine.home);
   const home = grantAt(sandbox, inHome, sites) === 'deny' ? [deniedRead('Read in your home folder', inHome)] : [];
   const denials = [...home, ...denyRules(sandbox).flatMap((rule) => denialProbes(context, rule))];
@@ -161,7 +162,7 @@ export function planProbes(context: ProbeContext): Probe[] {
   return [
     fileProbe(context, 'read-project', 'Read in the project', 'read', ownFileIn(context, sites.project)),
     writeProbe(context, 'write-project', sites.project, 'Write in the project'),
-    // On macOS, a deny glob forbids renaming any folder that could hold a match.
+    // Test a rename too: on macOS, a deny glob stops commands from renaming any folder that could hold a match.
     fileProbe(context, 'move-folder', 'Rename and remove a folder', 'move', ownFileIn(context, sites.project, 'dir')),
     ...sandbox.roots.map((root) => writeProbe(context, 'write-root', resolvePath(sites.machine, sites.project, root))),
     outsideProbe(context),

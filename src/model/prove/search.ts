@@ -29,7 +29,7 @@ export interface Block {
   offLimits?: string;
   /** True for a blind guess: nothing in the command's output points to this restriction. */
   isBlind?: boolean;
-  /** True if we lift the restriction only to reveal the next error. It is restored if the command can pass under it. */
+  /** True if we lift the restriction only to reveal the next error. We put it back if the command passes anyway. */
   isStep?: boolean;
 }
 
@@ -137,8 +137,8 @@ async function onlyNeeded(runner: TrialRunner, passed: Trial, failed: Trial[], c
   const doubtful = without(certain, needed).toReversed();
   for (const block of doubtful.sort((a, b) => doubtOf(b) - doubtOf(a))) {
     const rest = without([block], needed);
-    // Skip the rerun if the command already failed without this permission. If the permission was a blind guess, that
-    // earlier run counts only if it hung.
+    // Skip the rerun if the command already failed without this permission. For a blind guess, that failure may have
+    // been flaky, so skip the rerun only if the command hung.
     const isKnownToFail = failed.some(
       ({ lifted, exitCode }) => without(lifted, rest).length === 0 && (!block.isBlind || exitCode === null),
     );
@@ -148,15 +148,15 @@ async function onlyNeeded(runner: TrialRunner, passed: Trial, failed: Trial[], c
     );
     if (isKnownToFail || isBuiltOn) continue;
     const trial = await runner.run(rest);
-    // The rerun may pass only because an earlier run cached a download. So drop the permission only if it was a
-    // doubtful guess, if it served only to reveal the next error, or if its error is back in the output.
+    // A pass is weak evidence, because an earlier run may have cached a download. Drop the permission only if it was a
+    // doubtful guess, if it just revealed the next error, or if the command passes although the error is back.
     const didNoWork = doubtOf(block) > 0 || block.isStep || includesBlock(signsIn(runner, trial), block);
     if (hasPassed(trial) && didNoWork) needed = rest;
   }
   return needed;
 }
 
-/** Picks the restrictions to lift next: the first guess with a restriction that we may lift and have not yet tried. */
+/** Picks the next guess to try: the first one that includes an untried restriction which we are allowed to lift. */
 async function nextStep(runner: TrialRunner, latest: Trial, tried: Block[], declined: Block[]): Promise<Block[]> {
   for (const guess of runner.guessesFor(latest)) {
     const open = without([...latest.lifted, ...declined], guess);
@@ -194,7 +194,7 @@ export async function findBlocks(runner: TrialRunner, first: Trial, given: Block
     const fresh = without(before, after);
     const cleared = before.filter((sign) => !sign.isStep && includesBlock(step, sign) && !includesBlock(after, sign));
     if (fresh.some(({ subject }) => subject) || !failsAlike(last, trial)) helped.push(...cleared);
-    // A hang prints no error that could go away. So a permission counts as helpful if the command no longer hangs.
+    // A hang prints no error message to compare, so count a permission as helpful if it ends the hang.
     const endsHang = getsPast(last, trial) && !includesBlock(step, { kind: 'tmp' });
     if (endsHang) helped.push(...without(helped, step));
     if (fresh.length > 0 && step.length === 1) certain.push(...cleared);
@@ -210,7 +210,7 @@ export async function findBlocks(runner: TrialRunner, first: Trial, given: Block
   // Stop suspecting a restriction that we already tried lifting, except for a hidden file, which may still be hidden.
   const ruledOut = tried.filter(({ kind }) => kind !== 'hidden');
   return {
-    // Access to the real /tmp lets a command escape the sandbox, so it is confirmed only if the command passes.
+    // The command still fails, so do not recommend the real /tmp, through which it could escape the sandbox.
     confirmed: helped.filter((block) => block.kind !== 'tmp' && includesBlock(last.lifted, block)),
     suspected: without(ruledOut, signsIn(runner, last)).filter(({ isStep }) => !isStep),
     passes: false,

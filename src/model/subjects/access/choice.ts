@@ -152,7 +152,7 @@ function applyChoice(before: TickSite, choice: AccessChoice): TickSite {
   return withoutSpareProfile(withReadLimits(written(site, ordered, wanted), limits), selected);
 }
 
-/** Creates and selects a permission profile. Clears `[sandbox_workspace_write]`, whose options will move there. */
+/** Creates and selects a permission profile. Clears `[sandbox_workspace_write]`, whose options move to the profile. */
 function withNewProfile(selected: TickSite): TickSite {
   const site = usesProfile(selected) ? selected : withoutSandboxTicks(selected);
   return edited(site, newProfileEdits(site));
@@ -193,7 +193,8 @@ function withoutSpareProfile(site: TickSite, selected: TickSite): TickSite {
   return edited(site, [{ op: 'remove', path: site.profile ?? [] }, setOrRemove([DEFAULT_PERMISSIONS], selection)]);
 }
 
-/** The fewest edits that turn `before` into `site.data`. If the key that selects access changes, it keeps its line. */
+// The fewest edits that turn `before` into `site.data`. When `sandbox_mode` replaces `default_permissions`, or the
+// reverse, the new key stays on the old key's line.
 function editsTo(before: TomlTable, site: TickSite): Edit[] {
   const [from, to] = [before, site.data].map((data) => SELECTORS.find((key) => data[key] !== undefined));
   const moves: Edit[] = from && to && before[to] === undefined ? [{ op: 'move', from: [from], to: [to] }] : [];

@@ -28,7 +28,7 @@ const KEYS = [...ACCESS_KEYS.map((key) => [key]), PROXY_FEATURE, LANDLOCK];
 
 export const isAccessKey = (path: KeyPath): boolean => KEYS.some((key) => startsWith(path, key));
 
-/** Extracts the access settings, to tell whether a save changes them. Trusting a project leaves them unchanged. */
+/** Extracts the access settings, to tell whether a save changes them. A project's trust is not one of the settings. */
 export function accessValuesOf({ merged, access }: Resolution): TomlTable {
   return { winner: access.system, values: KEYS.map((key) => valueAt(merged, key) ?? []) };
 }
@@ -69,7 +69,7 @@ function newlyGranted(grant: Grant, before: SandboxPolicy, after: SandboxPolicy,
   return [...unplaced, ...placed.map((path) => nameOf(path, sites))];
 }
 
-/** Reports wider network access. In the effect, `before` is true if the network was on, and `after` lists new hosts. */
+/** Reports wider network access. The returned `Effect` says if the network was already on, and lists the new hosts. */
 function moreNetwork(before: SandboxPolicy, { network, domains }: SandboxPolicy): Effect[] {
   if (!network || domains?.allowed.length === 0 || (before.network && !before.domains)) return [];
   const { allowed = [], denied = [] } = (before.network && before.domains) || {};

@@ -111,7 +111,7 @@ function droppedDenials(view: FileView, { setup }: CheckInput): Remark<'unprotec
   };
 }
 
-/** Warns that the `.env` deny pattern which guides recommend misses `.env.local`, unless another rule hides it. */
+/** Warns if `.env.local` is still readable because the config has only the `*.env` pattern that guides recommend. */
 function weakEnvPattern(launch: Resolution): Remark | undefined {
   const rule = profileSettings(launch).find(({ path }) => path.at(-1) === '**/*.env');
   const denied = denyRules(launch.access).map(({ path }) => path);

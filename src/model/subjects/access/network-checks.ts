@@ -24,10 +24,10 @@ import { isLimited, limitsIn, networkIn, proxyTables } from './ticks/network.ts'
 import { folderWithSockets } from './ticks/sockets.ts';
 import { isLinux, siteOf } from './ticks/tick.ts';
 
-/** Host-list keys that Codex ignores, each mapped to the equivalent value in Codex's `domains` table. */
+/** Codex ignores these two lists of hosts. Each maps to the value that its hosts need in the `domains` table. */
 const LISTS = { allowed_domains: 'allow', denied_domains: 'deny' };
 
-/** Every value that the config sets for the network proxy's option `key`. Codex obeys the first value in the list. */
+/** The values of one proxy option, from every table that sets it. Codex obeys the first value returned. */
 const proxyOptions = (launch: Resolution, key: string): Leaf[] =>
   proxyTables(launch).flatMap((table) => leavesMatching(valueAt(launch.merged, table), [key], table));
 

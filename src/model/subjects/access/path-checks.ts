@@ -139,7 +139,7 @@ function missingStartUp({ file }: FileView, { setup, host }: CheckInput): Remark
 
 /** Whether hiding the home folder also hides Codex's own server binary. Plain `codex` then runs no command. */
 export function cannotReadServer({ access, profile, setup: { machine } }: Resolution): boolean {
-  // Codex uses no background server when it starts with a profile, or in the oldest supported release.
+  // With `--profile`, or in the oldest supported release, Codex runs no server, so hiding the binary is harmless.
   if (profile || !isHomeHidden(access, machine) || machine.codexVersion?.() === OLDEST_SUPPORTED) return false;
   return grantAt(access, inCodexHome(machine, SERVER_FOLDER), inAnyProject(machine)) === 'deny';
 }

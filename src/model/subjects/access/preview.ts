@@ -41,7 +41,7 @@ export function accessQuestion(
 export const withEnvFiles = ({ context }: AccessScreen, choice: AccessChoice): AccessChoice =>
   namesEnvFiles(choice) ? { ...choice, envFiles: context.envFiles() } : choice;
 
-/** Lists the lines in other config files that select access too, and can override the choice in `file`. */
+/** Lists the lines in other config files that could override the access chosen in `file`. */
 function otherSelections(after: Setup, file: string): string {
   const { data } = fileAt(after, file).doc;
   const rivals = resolveAll(after)

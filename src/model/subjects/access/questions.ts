@@ -71,7 +71,7 @@ function unsetRow(screen: AccessScreen): AccessRow {
   return isUsual ? row(screen, 'Edit projects that I trust', choice, 'recommended') : row(screen, unsetLabel, choice);
 }
 
-/** Wraps a row so that it opens the checklist of access options. The row for the current access keeps its options. */
+/** Makes a row open the checklist of access options. Picking the current access again leaves its options checked. */
 function thenTicks(screen: AccessScreen, option: AccessRow): AccessRow {
   const answers = () => (option.id === standingId(screen) ? undefined : option.choose('').answers);
   return { ...option, choose: () => ({ answers: answers(), next: accessQuestion(screen, askTicks) }) };

@@ -27,7 +27,7 @@ const settingsAt = ({ merged }: Resolution, table: string[]): Leaf[] => leavesOf
 export const profileSettings = (launch: Resolution): Leaf[] =>
   selectedChain(launch).flatMap((name) => settingsAt(launch, [PERMISSIONS_KEY, name]));
 
-/** Finds write rules that name a file, not a folder. They crash the Linux sandbox and litter the project. */
+/** Finds write rules that name a single file. Such a rule crashes the Linux sandbox and litters the project. */
 export function grantsOnFiles(launch: Resolution): { path: KeyPath; message: string; remedy: string }[] {
   const { access, setup } = launch;
   const { machine, computer } = setup;
@@ -57,7 +57,7 @@ export function sandboxCall(launch: Resolution): string[] {
   return ['sandbox', '-c', `${SANDBOX_MODE}="${nearestMode(access)}"`];
 }
 
-/** Builds a config with only the access settings, so that no other setting runs a program or fails the sandbox test. */
+/** Builds a config for the sandbox test. It has only access settings, since others could run a program or fail. */
 export function accessAlone(launch: Resolution): TomlTable {
   const { access } = launch;
   const selector: Leaf =

@@ -118,7 +118,8 @@ function bothSelectors({ file, given }: FileView, { listEffects }: CheckInput): 
   return { ...found, impact: 'unprotected', message: `${wins}, so ${wider}.`, fixes: [fix] };
 }
 
-/** Reports an overridden `[sandbox_workspace_write]`. No fix removes the table, since `codex --sandbox` reads it. */
+// Reports a `[sandbox_workspace_write]` table that a permission profile overrides. We offer no fix to remove the table,
+// because `codex --sandbox` still reads it.
 function idleOptions({ file, given }: FileView, { resolutions }: CheckInput): Remark | [] {
   const path = [SANDBOX_WORKSPACE_WRITE];
   const options = valueAt(file.doc.data, path);
@@ -130,7 +131,7 @@ function idleOptions({ file, given }: FileView, { resolutions }: CheckInput): Re
   return { path, message, remedy: 'Set the network and extra folders in the permission profile.' };
 }
 
-/** Reports a risk at the key that selects the access, so that profiles which inherit the risk do not repeat it. */
+/** Reports a risk on the line that selects the access. Profiles that inherit that line then share one finding. */
 function findRisk(riskOf: (launch: Resolution) => string | false, remedy: string): Check<never>['find'] {
   return ({ setup, here, resolutions }) =>
     [here, ...resolutions].flatMap((launch) => {

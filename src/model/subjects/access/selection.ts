@@ -49,7 +49,7 @@ export function newProfileEdits(site: TickSite): Edit[] {
   return [...selectionEdits(site, profileBase(name)), definition];
 }
 
-/** The access that the file's permission profile extends. Undefined unless codex-setup made the profile. */
+/** The access on which codex-setup built the file's permission profile. Undefined if the user wrote the profile. */
 export function baseOfMade(site: TickSite): AccessBase | undefined {
   const [, name = ''] = site.profile ?? [];
   const profile = profileIn(site);
@@ -74,7 +74,7 @@ export function isBareProfile(site: TickSite): boolean {
   return parent !== undefined && Object.keys(rest).length === 0;
 }
 
-/** The edits that prepare `target` for merging in `source`. They remove keys that would override `source`'s access. */
+/** Before `source` is merged into `target`, removes the keys of `target` that would override the access in `source`. */
 export function rivalEdits(source: TomlTable, target: TomlTable): Edit[] {
   // A permission profile that hides the home folder must extend nothing, since its parent would read everything.
   const parents = entriesAt(source, [PERMISSIONS_KEY]).flatMap(([name, profile]) => {

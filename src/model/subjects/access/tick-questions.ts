@@ -17,7 +17,8 @@ const answeredWords = ({ setup, file, given }: Target): TickWords => wordsIn(sit
 /** Updates the answer so that exactly the `wanted` access options are on. Unchanged ones are not rewritten. */
 function withTicks(screen: AccessScreen, wanted: TickWords): AccessChoice {
   const present = answeredWords(screen);
-  // If hosts are wanted, pretend that `--network` is off. Keeping it checked then counts as a new, conflicting choice.
+  // `--host` would silently replace an existing `--network`. Treat `--network` as newly checked, so that the user is
+  // told of the conflict.
   if (wanted.host.length > 0) present.network = [];
   const clears = FLAGS.filter((flag) => missingFrom(wanted[flag], present[flag]).length > 0);
   const added = wordsBy((tick) =>

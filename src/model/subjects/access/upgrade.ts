@@ -33,7 +33,7 @@ export function localTickChanges(setup: Setup, file: string): Change[] {
 /** The description of the permission profile that codex-setup 0.2.0 made. */
 const OLD_DESCRIPTION = 'Made with codex-setup';
 
-/** Whether the file's permission profile comes from codex-setup 0.2.0 and extends a profile that it cannot see. */
+/** Whether codex-setup 0.2.0 made the file's permission profile, and its `extends` names an undefined profile. */
 const hasOrphanedProfile = (site: TickSite): boolean =>
   profileIn(site).description === OLD_DESCRIPTION && !!site.given.access.unresolved;
 
@@ -45,7 +45,7 @@ function filesToUpgrade(setup: Setup): ConfigFile[] {
   );
 }
 
-/** Copies config.toml's permission profile into each `--profile` file that uses it, so config.toml can drop it. */
+/** Copies config.toml's permission profile to the `--profile` files that use it, so the original can be removed. */
 function copiesForOverlays({ setup, file, profile = [] }: TickSite): Change[] {
   return [...(file === setup.user.path ? setup.overlays.values() : [])].flatMap(({ path }) => {
     const launch = resolveUpTo(setup, path);

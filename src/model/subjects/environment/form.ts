@@ -8,7 +8,6 @@ import { FILTERS_TABLE, SHELL_ENVIRONMENT_POLICY, VARIABLES_TABLE } from '../../
 import { factsAt } from '../../core/keys/facts.ts';
 import { setVariable } from './variables.ts';
 
-/** Asks for a variable's value, as for any other setting. */
 const valueItem = (name: string): FormItem => settingItem(settingAt([...VARIABLES_TABLE, name]));
 
 function addingRow(scope: FormFile, list: Ask): Choice {
@@ -43,7 +42,7 @@ export const VARIABLES_ITEM: FormItem = listItem({
 const excludedIn = (data: TomlTable): string[] =>
   entriesAt(data, FILTERS_TABLE).flatMap(([pattern, action]) => (action === 'exclude' ? pattern : []));
 
-/** If the config has a `filters` table, the form's `exclude` row edits that table: Codex refuses both together. */
+/** Makes the form's `exclude` row edit the `filters` table, if any, since Codex refuses `exclude` beside `filters`. */
 export function excludeItemForFilters(item: FormItem, { merged }: FormFile): FormItem {
   if (item.key !== `${SHELL_ENVIRONMENT_POLICY}.exclude` || valueAt(merged, FILTERS_TABLE) === undefined) return item;
   const ask: FormItem['ask'] = (scope, back) => {

@@ -238,7 +238,7 @@ const UNEXPANDED_VARIABLES = extendCheck(UNEXPANDED_VARIABLE, {
   }),
 });
 
-/** The fix for an `[env]` variable that is unsafe to move without asking, because it contains `$OTHER` or a secret. */
+/** The fix for an `[env]` variable that we must not move silently: its value has a `$NAME` reference or a secret. */
 function heldBack(file: ConfigFile, name: string, value: TomlValue): Partial<Advice> | undefined {
   const from = ['env', name];
   const variable = typeof value === 'string' ? variableNamedIn(value) : undefined;

@@ -11,8 +11,8 @@ export const setVariable = (name: string, value: string | undefined): Edit =>
   setOrRemove([...VARIABLES_TABLE, name], value);
 
 /**
- * Sets or removes SHLVL=1, unless the user set another value. When SHLVL is unset, as when an editor starts Codex, a
- * sandboxed bash assumes that it is a remote shell, and reads ~/.bashrc in place of BASH_ENV.
+ * Sets or removes SHLVL=1, unless the user set another value. An editor may start Codex with no SHLVL. A sandboxed bash
+ * then assumes that it is a remote shell, and reads ~/.bashrc instead of the BASH_ENV file.
  */
 export function shellLevelEdits(data: TomlTable, isNeeded: boolean): Edit[] {
   return (variableIn(data, 'SHLVL') ?? '1') === '1' ? [setVariable('SHLVL', isNeeded ? '1' : undefined)] : [];

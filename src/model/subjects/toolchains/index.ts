@@ -29,7 +29,7 @@ const partsOf = (path: string | undefined): string[] => path?.split(/[\\/]/) ?? 
 
 export const isOldCaches = (path: string): boolean => partsOf(path).at(-1) === OLD_CACHES_NAME;
 
-/** The variables that redirect a toolchain's caches. `localhost` includes `builds`, and `downloads` includes both. */
+/** The variables that redirect a toolchain's caches at `stage`, including those of the earlier stages. */
 function movedBy({ builds, localhost, downloads }: Toolchain, stage: CacheStage): Variables {
   return { ...builds, ...(stage !== 'builds' && localhost), ...(stage === 'downloads' && downloads) };
 }

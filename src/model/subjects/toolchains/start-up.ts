@@ -24,7 +24,8 @@ export const HOSTS_VARIABLES = { own: 'CODEX_SETUP_HOSTS', project: 'CODEX_SETUP
 /** `--allow caches` sets this variable. Our shell start-up script moves build caches only if it is set. */
 export const CACHES_VARIABLE = 'CODEX_SETUP_BUILDS';
 
-/** Set by `--allow color`. Only our start-up script can unset NO_COLOR: Codex sets it after the config's variables. */
+// `--allow color` sets this variable, which tells our shell start-up script to unset NO_COLOR. The config cannot do
+// that itself, because Codex sets NO_COLOR after it applies the config's variables.
 export const COLOR_VARIABLE = 'CODEX_SETUP_COLOR';
 
 /** The variables that make bash and zsh read the file at `path`. BASH_ENV is escaped, since bash expands it. */

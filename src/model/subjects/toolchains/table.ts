@@ -4,7 +4,7 @@ import { pathsOn, resolvePath } from '../../core/machine.ts';
 /** Environment variables. In a value, `{cache}` is the toolchain's sandbox cache and `{home}` the home folder. */
 export type Variables = Record<string, string>;
 
-/** When a cache is redirected: for any build, only with localhost, or only if the registry is reachable. */
+/** When a cache is redirected: always, only if localhost is allowed, or only if commands can reach the registry. */
 export type CacheStage = 'builds' | 'localhost' | 'downloads';
 
 export interface Toolchain {
@@ -28,7 +28,7 @@ export interface Toolchain {
   shell?: Partial<Record<CacheStage, string>>;
   /** A variable that we leave alone if the user has set it, such as MAVEN_ARGS, which holds other options too. */
   keeps?: string;
-  /** A shell command that succeeds if the build cache is read-only. Go builds fail on that only after a source edit. */
+  /** A shell command that succeeds if the build cache is read-only. Go builds pass despite that until code changes. */
   readOnlyCache?: string;
   /** The paths that must stay readable when the home folder is hidden. None of them may hold credentials. */
   reads: string[];
@@ -49,8 +49,8 @@ fi
 [ -z "\${CODEX_SETUP_MODULES-}" ] || go() { codex_mirror "$CODEX_SETUP_MODULES" "{cache}/path/pkg/mod" cache/download; command go "$@"; }`;
 
 /**
- * Shell code that redirects CARGO_HOME only for calls that must download, since a new home rebuilds every crate. The
- * user's Cargo config is linked in only if Cargo would not find it in a parent folder.
+ * Shell code that redirects CARGO_HOME only for calls that must download, since a new home rebuilds every crate. It
+ * links the user's Cargo config into the new home, unless Cargo would find that config above the working folder.
  */
 const CARGO_DOWNLOADS = `[ -w "\${CARGO_HOME-}" ] || cargo() (
   case \${1-} in add | fetch | info | install | search | update) false ;; *) command cargo tree --frozen ;; esac >/dev/null 2>&1 || {
@@ -74,7 +74,7 @@ const GRADLE_HOME = `if [ ! -w "\${GRADLE_USER_HOME-}" ]; then
   done
 fi`;
 
-/** Shell code that links the user's packages into the temp cache that Yarn 1 uses when its own cache is read-only. */
+/** Yarn 1 uses a temp cache if its own is read-only. This shell code links the user's packages into the temp cache. */
 const YARN_CACHE = `yarn() {
   for codex_found in "\${XDG_CACHE_HOME:-$HOME/.cache}/yarn" ~/Library/Caches/Yarn; do
     [ ! -d "$codex_found/v6" ] || codex_link "$codex_found/v6" "\${TMPDIR:-/tmp}/.yarn-cache-$UID/v6" -name 'npm-*'

@@ -38,7 +38,7 @@ const BARRED_KEY = defineCheck('barred-key', 'ignored', {
     ),
 });
 
-/** Runs a check on the trust entries of each of the user's own files. Codex ignores those in a project's file. */
+/** Runs a check on the trust entries in the user's own files. Codex ignores trust entries in a project's file. */
 const eachTrustList = forEach(
   ({ setup, views, host }) =>
     views
@@ -89,7 +89,7 @@ const TRUST_KEY = defineCheck('trust-key', 'ignored', {
   ),
 });
 
-/** Reports a trusted folder that holds untrusted repositories. It is a warning if we run in one, otherwise a note. */
+/** Reports a trusted folder that holds untrusted repositories: a warning for the current repository, else a note. */
 const TRUST_PARENT = defineCheck('trust-parent', ['ignored', 'advice'], {
   stage: 'doctor',
   codexDoes: "Does not extend a folder's trust to repositories below it",

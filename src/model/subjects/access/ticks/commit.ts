@@ -23,7 +23,7 @@ const WORDS = {
   cost: "Git's hooks then run outside the sandbox, and a command can write one. That is a way out, also to what you hide.",
 };
 
-/** We allow commits by a command rule. Making `.git` writable would fail in a subfolder or linked worktree. */
+/** A command rule allows commits. The alternative, a writable `.git`, would fail in a subfolder or linked worktree. */
 const COMMAND = 'git add|commit';
 /** We allow these read-only commands too: models write `git commit && git status`, and each part needs a rule. */
 const LOOKS = ['git status|log', 'git diff --cached|--staged'];

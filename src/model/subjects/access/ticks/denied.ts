@@ -15,7 +15,7 @@ export function locksFolders({ platform }: Machine, { path, inRoots }: PathRule)
 
 export const LOCK_REMEDY = 'Give one pattern for each folder, as in ./*.pem and certs/*.pem.';
 
-/** Deny patterns that Codex loads, and that then protect nothing or break every command, each with a remedy. */
+/** Deny patterns that we refuse, each with a remedy. Codex accepts them, but they hide nothing or break commands. */
 const TRAPS: [spelling: RegExp, remedy: string][] = [
   [/^[./]?$|(^|[\\/])\.\.([\\/]|$)/, 'Give a path inside the project, or an absolute one, without "..".'],
   [/^\/[^/]*[*?[]/, 'Codex would search the whole disk. Start in the project (**/*.pem) or a folder (~/keys/*).'],

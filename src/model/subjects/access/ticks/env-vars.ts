@@ -7,7 +7,7 @@ import { shellLevelEdits } from '../../environment/index.ts';
 import { usesStartUpFile } from '../../toolchains/index.ts';
 import { missingFrom, switchTick, type TickSite } from './tick.ts';
 
-/** Patterns for secret variables that Codex's KEY, SECRET and TOKEN filters miss. `*PASS*` would match BYPASS too. */
+/** Secret names that Codex's KEY, SECRET and TOKEN filters miss. We avoid `*PASS*`, which also matches BYPASS. */
 const MORE_PATTERNS = ['*PASSWORD*', '*PASSWD*', '*PASSPHRASE*', '*CREDENTIAL*', '*_PASS', '*_PWD', '*_PAT'];
 
 export const hidesSecretVariables = (data: TomlTable): boolean => valueAt(data, PASSES_SECRETS) === false;

@@ -69,12 +69,13 @@ function installationOf({ computer, machine }: Setup, program: string): string[]
   return INSTALLED_PARTS.map((part) => join(prefix, part));
 }
 
-/** A repository's main checkout and linked worktrees. A worktree keeps its history in the main checkout. */
+/** A repository's main checkout and linked worktrees. Git in a worktree needs the main checkout for its history. */
 export function checkoutsOf(computer: Setup['computer'], { repository }: Project): string[] {
   return repository ? [repository, ...(computer?.host.worktreesOf(repository) ?? [])] : [];
 }
 
-/** Caps how many repositories `--hide home` keeps readable, as each costs a mount per command. `trust` can add more. */
+// `--hide home` keeps at most this many repositories readable, since the sandbox mounts each one for every command.
+// `codex-setup trust` can add more later.
 const MAX_REPOSITORIES = 200;
 
 /** Read rules for this project and the latest trusted repositories. They are cached, since every preview needs them. */

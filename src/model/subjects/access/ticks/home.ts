@@ -41,8 +41,9 @@ const CLONE_MARKER = '.git/HEAD';
 const isWorktreeMarker = (marker: string): boolean => /^\.\.\/[^/]+\/\.git$/.test(marker);
 
 /**
- * Makes `project_root_markers` match only a real clone or worktree, or undoes that if `project` is undefined. With the
- * home folder hidden, Codex would take an empty `.git` that its sandbox creates for the root, and miss AGENTS.md.
+ * Makes `project_root_markers` match only a real clone or worktree. With no `project`, it undoes that change. When the
+ * home folder is hidden, the sandbox can create an empty `.git` in a subfolder. Codex would then treat that subfolder
+ * as the project's root, and miss the real root's AGENTS.md.
  */
 function rootMarkerEdits(setup: Setup, data: TomlTable, project: Project | undefined): Edit[] {
   const old = valueAt(data, MARKERS) === undefined ? ['.git'] : stringsAt(data, MARKERS);
@@ -79,7 +80,7 @@ function hide(site: TickSite): Change[] {
 
 function uncover(site: TickSite): Change[] {
   const { setup, file, data, given, profile = [] } = site;
-  // The new parent profile can read everything, so keep a read rule only inside a denied or writable folder.
+  // `extends` will make everything readable, so drop the read rules, except those inside a denied or writable folder.
   const spare = rulesAt(site).filter(({ path, inRoots, grant }) =>
     inRoots ? path === '.' : TEMP_PATHS.includes(path) || (grant === 'read' && !isInOtherGrant(site, path)),
   );

@@ -53,7 +53,7 @@ export function networkIn(site: TickSite): Network {
 function proxyEdits(site: TickSite, was: Network, next: Network): Edit[] {
   const { setup, file, data, given, profile } = site;
   const own = valueAt(data, PROXY_FEATURE);
-  // Write `network_proxy.enabled = true` if `network_proxy = true` could overwrite another layer's table.
+  // Prefer `network_proxy.enabled = true` where a plain `network_proxy = true` could replace another layer's table.
   const isShared = isProjectFile(setup, file);
   const needsTable = !usesProfile(site) || isShared || isTable(valueAt(given.merged, PROXY_FEATURE));
   const key = needsTable && typeof own !== 'boolean' ? [...PROXY_FEATURE, 'enabled'] : PROXY_FEATURE;
@@ -68,7 +68,7 @@ function proxyEdits(site: TickSite, was: Network, next: Network): Edit[] {
 
 /**
  * Sets the variables that tell our shell start-up script how the network is limited. Also switches off tools' update
- * checks and telemetry if the proxy could kill a command for contacting those hosts.
+ * checks and telemetry where needed, because Codex's proxy kills a command that contacts a blocked host.
  */
 function variableEdits(site: TickSite, was: Network, next: Network): Edit[] {
   const { setup, file, data, given } = site;

@@ -31,8 +31,8 @@ export function folderWithSockets({ setup, access }: Resolution): string | undef
 }
 
 /**
- * The edits that allow Unix sockets in a permission profile. macOS allows them for one folder. Linux can only allow all
- * sockets, and also gets a writable /dev/shm, which Python's multiprocessing needs.
+ * The edits that allow Unix sockets in a permission profile. On macOS we allow the sockets in one folder. On Linux,
+ * Codex can only allow all sockets. There we also make /dev/shm writable, which Python's multiprocessing needs.
  */
 export function socketEdits(setup: Setup, profile: readonly string[], on: boolean): Edit[] {
   const { machine } = setup;

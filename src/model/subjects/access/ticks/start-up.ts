@@ -33,8 +33,8 @@ export function startUpChanges(site: TickSite, on: boolean): Change[] {
 }
 
 /**
- * Installs or removes our shell start-up script when the access options change from `before` to `after`. A project's
- * shared file cannot hold the script's path, so the path then goes in the user's config.
+ * Installs or removes our shell start-up script when the access options change from `before` to `after`. The script's
+ * path is specific to this machine, so it goes in the user's config even if the options are in a project's file.
  */
 export function startUpAfter(before: TickSite, after: TickSite, choice: AccessChoice): Change[] {
   const { setup, file, data } = after;

@@ -17,7 +17,7 @@ export interface TickSite {
   data: TomlTable;
   /** The settings that result from this file and the layers below it, assuming that the project is trusted. */
   given: Resolution;
-  /** The key of the permission profile that the file selects, if the file also defines it. */
+  /** The key path of the selected permission profile, as in `['permissions', 'dev']`. Unset if not defined here. */
   profile?: string[];
   /** The project's .env files. Set only if the chosen access hides them. */
   envFiles?: readonly ProjectFile[];
@@ -58,7 +58,7 @@ export interface Tick {
   brings?(site: TickSite, wanted: TickWords): Partial<TickWords>;
   /** Returns `[id]` if the option is on in the file and `[]` if it is off. A list option returns its items. */
   read(site: TickSite): string[];
-  /** The changes that set the option's values to exactly `words`. An option that is already on is refreshed. */
+  /** The changes that make `read` return exactly `words`. If the option is already on, its settings are refreshed. */
   write(site: TickSite, words: string[]): Change[];
   conflicts?(site: TickSite, wanted: TickWords): Conflict[];
 }
@@ -77,7 +77,7 @@ export function switchTick({ isOn, turn, ...tick }: Switch): Tick {
   return { ...tick, read: (site) => (isOn(site) ? [tick.id] : []), write };
 }
 
-/** Leaves out the user's config if `file` is a project's config, since teammates have only the project's file. */
+/** For a project's config `file`, returns the setup without the user's own config, which teammates do not have. */
 export function asSeenBy(setup: Setup, file: string): Setup {
   return isProjectFile(setup, file) ? withFile(setup, missingFile(setup.user.path)) : setup;
 }
@@ -120,7 +120,7 @@ export function ruleKey(profile: readonly string[], { path, inRoots }: PathRule)
   return [...profile, 'filesystem', ...(inRoots ? [':workspace_roots'] : []), path];
 }
 
-/** How deep a `**` pattern is matched. Deeper files stay readable, and Codex warns when no depth is given. */
+/** How many folders deep a `**` deny pattern hides files. We set a depth because Codex warns if there is none. */
 export const GLOB_DEPTH = 32n;
 
 /** The `glob_scan_max_depth` that the rules need. If it is unset, Codex scans the whole tree even for `*.pem`. */

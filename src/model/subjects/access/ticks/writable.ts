@@ -26,8 +26,8 @@ function profileChanges(site: TickSite, added: string[], removed: string[]): Key
   const { file, given, profile = [] } = site;
   const writing = (path: string): PathRule => ruleFor(path, 'write');
   const root = (folder: string, value?: true): Edit => setOrRemove([...profile, WORKSPACE_ROOTS, folder], value);
-  // A workspace root inherits the project's rules, such as a read-only `.git`. So add a folder as a root only if the
-  // project is writable, and otherwise give the folder a write rule.
+  // A workspace root gets the same rules as the project, so it is read-only if the project is. In that case, give the
+  // folder its own write rule. Otherwise prefer a root, which also keeps its `.git` read-only.
   const roots = writesProject(given.access) ? added.filter((folder) => !writing(folder).inRoots) : [];
   return [
     ...inFile(file, [...roots.map((folder) => root(folder, true)), ...removed.map((folder) => root(folder))]),

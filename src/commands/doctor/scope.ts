@@ -82,8 +82,8 @@ export function singleFileScope(machine: Machine, typed: string): DoctorScope {
   const narrow = (finding: Finding): Finding | undefined => {
     const { file: where, restsOn, impact, message } = finding;
     if ((where !== path && !isMade(where)) || (restsOn === 'machine' && impact !== 'fatal')) return undefined;
-    // Some faults can be fixed by a setting in the base config. If no base config was loaded, such a fault is only a
-    // note. In a project's config it stays a fault, since a teammate's base config may lack that setting.
+    // Downgrade a finding to advice when it depends on something outside the checked file: this machine, or a base
+    // config that was not loaded. A project's config is the exception, as it must work with any teammate's base config.
     if (restsOn !== 'machine' && (restsOn === undefined || fileExists(setup.user) || kind === 'project'))
       return finding;
     const condition = restsOn === 'machine' ? 'On this machine' : 'Unless your base config says more';

@@ -92,7 +92,7 @@ export function filesNamedBy(path: string, text: string, machine: Machine): Name
   // A TOML file inside a skill is not a config, so its keys must not add files to the export.
   if (holdsSettings(name) || basename(path) === 'hooks.json') return inSettings(settingsFile(path, text), machine);
   const runs = isScript(path, text);
-  // A skill may come from a stranger, so never export a file outside Codex's home just because a skill names it.
+  // Skills may come from strangers. Marking their paths `mentions` keeps files outside Codex's home out of the export.
   const use = runs && !isSkillFile(name) ? 'runs' : 'mentions';
   const near = path.endsWith('.rules') ? [] : [...groupsOf(text, FILE_NAME), ...(runs ? loadedBy(path, text) : [])];
   // A script in a hidden folder, such as `~/.nvm/nvm.sh`, belongs to an installed tool and so is not exported.

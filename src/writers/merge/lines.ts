@@ -46,7 +46,7 @@ export const splitLines = (text: string): string[] => text.match(/[^\n]*\n|[^\n]
 
 export interface MergedText {
   text: string;
-  /** The base for the next merge: the exported text, without the changes whose conflicts are still undecided. */
+  /** The common ancestor for the next merge. It omits undecided changes, so that they are offered again. */
   base: string;
 }
 

@@ -277,8 +277,8 @@ export function outcomeOfLine(
 /** Predicts what Codex does with a line, without running Codex. Rules that a file computes are not considered. */
 export function estimatedOutcome(text: string, resolution: Resolution, behaviour: Behaviour): RuleOutcome {
   const ruleFor = (words: string[]): Rule | undefined => {
-    // When we allow a harmless program such as `pwd`, we add a `host_executable` line so that `./pwd` does not match.
-    // So ignore rules for harmless programs if the command starts with a path.
+    // Our rule for a harmless program such as `pwd` is pinned to the installed program by a `host_executable` line.
+    // A command written as a path, such as `./pwd`, may be another program, so that rule is skipped for it.
     const isPath = words[0] !== programName(words[0] ?? '');
     const matching = matchingRules(rulesInEffect(resolution).working, words);
     return strictestRule(matching.filter(({ pattern }) => !(isPath && isHarmless(pattern))));

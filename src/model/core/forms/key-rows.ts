@@ -1,4 +1,5 @@
 import { formatKey } from '../../../toml/keys.ts';
+import { memoize } from '../../../toml/memoize.ts';
 import { isTable, namesAt, startsWith, type TomlTable, valueAt } from '../../../toml/values.ts';
 import { SNAPSHOT_CATALOG } from '../catalog.ts';
 import { codexStateIn } from '../config/codex-state.ts';
@@ -9,8 +10,8 @@ import { FEATURES_KEY, flagAt, isRemovedFlag } from '../keys/features.ts';
 import { keysAt, shapeAt, shapesAt } from '../schema.ts';
 import { withoutSecret } from './input.ts';
 import { askList, canHold, type FormFile } from './items.ts';
-import { type Ask, type Choice, goTo, type Question, textQuestion } from './question.ts';
-import { flagSetting, settingAt, settingItem, settingRow } from './setting-rows.ts';
+import { type Ask, type Choice, goTo, hasWordsOf, type Question, textQuestion } from './question.ts';
+import { flagSetting, keywordsAt, settingAt, settingItem, settingRow } from './setting-rows.ts';
 
 /** The placeholder in a listed key for a name that the user will pick, as in `mcp_servers.NAME.url`. */
 const ANY_NAME = 'NAME';
@@ -63,11 +64,10 @@ function keyRow(scope: FormFile, back: Ask, path: string[]): Choice {
   return path.includes(ANY_NAME) ? { ...row, choose: () => ({ next: () => askNames(scope, back, path) }) } : row;
 }
 
-/** A row for each key in `table` that this file can hold. Keys that are set come first, then commonly used ones. */
-export function keyRows(scope: FormFile, back: Ask, table: string[] = []): Choice[] {
+/** A row for each of the keys that this file can hold. Keys that are set come first, then commonly used ones. */
+function keyRows(scope: FormFile, back: Ask, all: string[][], table: string[] = []): Choice[] {
   const { merged } = scope;
   const state = codexStateIn(merged);
-  const all = [...keysBelow(merged, table), ...(table.length > 0 ? [] : furtherFlags(scope))];
   const paths = all.filter((path) => canHold(scope, path) && fitsServer(merged, path));
   const ranked = paths.map((path) => {
     const whole = keyRow(scope, back, path);
@@ -77,6 +77,15 @@ export function keyRows(scope: FormFile, back: Ask, table: string[] = []): Choic
     return { row, rank: isLast ? 4 : isSet ? 0 : path.includes(ANY_NAME) ? 3 : factsAt(path).description ? 1 : 2 };
   });
   return ranked.sort((a, b) => a.rank - b.rank).map(({ row }) => row);
+}
+
+const everyKey = memoize((data: TomlTable) => keysBelow(data, []));
+
+/** Rows for the keys that are set or that match a search. Making a row for all of Codex's keys would delay typing. */
+export function searchedKeyRows(scope: FormFile, back: Ask, query: string): Choice[] {
+  const matches = hasWordsOf(query);
+  const isWanted = (path: string[]): boolean => valueAt(scope.merged, path) !== undefined || matches(keywordsAt(path));
+  return keyRows(scope, back, [...everyKey(scope.merged), ...furtherFlags(scope)].filter(isWanted));
 }
 
 /** Offers to add the search text as a new setting. The installed Codex may have settings that our schema lacks. */
@@ -90,7 +99,7 @@ export function unknownKeyRows(scope: FormFile, back: Ask, query: string): Choic
 
 /** The row that opens a list of all the settings in one table, such as an MCP server's. */
 export function allKeysRow(scope: FormFile, back: Ask, table: string[]): Choice {
-  const rows = (later: FormFile, list: Ask): Choice[] => keyRows(later, list, table);
+  const rows = (later: FormFile, list: Ask): Choice[] => keyRows(later, list, keysBelow(later.merged, table), table);
   const list = { key: formatKey(table), label: `The settings of ${table.at(-1)}`, rows };
   return goTo(
     'all keys',

@@ -129,14 +129,23 @@ function rankOf({ label, isKey }: Option, typed: string): number {
   return isKey && rank > 0 ? rank + 3 : rank;
 }
 
+/** Returns a test of whether a text has every word of the query, in any case. */
+export function hasWordsOf(query: string): (text: string) => boolean {
+  const words = query.trim().toLowerCase().split(/\s+/);
+  return (text) => {
+    const lowered = text.toLowerCase();
+    return words.every((word) => lowered.includes(word));
+  };
+}
+
 /** The options that have every word of the query, the best first. */
 function matching<Found extends Option>(options: readonly Found[], query: string): Found[] {
   const typed = query.trim().toLowerCase();
-  const words = typed.split(/\s+/);
+  const matches = hasWordsOf(query);
   const ranks: Found[][] = Array.from({ length: 7 }, () => []);
   for (const option of options) {
-    const all = `${option.label} ${option.hint ?? ''} ${option.keywords ?? ''}`.toLowerCase();
-    if (words.every((word) => all.includes(word))) ranks[rankOf(option, typed)]?.push(option);
+    const { label, hint = '', keywords = '' } = option;
+    if (matches(`${label} ${hint} ${keywords}`)) ranks[rankOf(option, typed)]?.push(option);
   }
   return ranks.flat().slice(0, MAX_FOUND);
 }

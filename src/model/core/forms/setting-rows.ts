@@ -181,6 +181,12 @@ export function settingItem(setting: Setting): FormItem {
   };
 }
 
+/** The words by which a search finds a key: its name, label, description and other names. */
+export function keywordsAt(path: string[]): string {
+  const { label = '', description = '', aliases = [], topAliases = [] } = factsAt(path);
+  return `${formatKey(path)} ${label} ${description} ${aliases.join(' ')} ${topAliases.join(' ')}`;
+}
+
 /** Builds a setting's row. The row's details say what the setting does, which values it takes and where it is set. */
 export function settingRow(setting: Setting, scope: FormFile, back: Ask, item = settingItem(setting)): Choice {
   const { key, label, help, path } = setting;
@@ -191,11 +197,10 @@ export function settingRow(setting: Setting, scope: FormFile, back: Ask, item = 
     ['Set in', placesOf(scope, path)],
   ];
   const row = itemRow(item, scope, back);
-  const { aliases = [], topAliases = [] } = factsAt(path);
   return {
     ...row,
     details: () => details().filter(([, text]) => text !== ''),
-    keywords: [row.keywords, ...aliases, ...topAliases].join(' '),
+    keywords: `${row.keywords} ${keywordsAt(path)}`,
     isKey: label === key,
     // A key that has no effect can still be opened if it is set, so that the user can remove it.
     unavailable: valueAt(scope.own, path) === undefined ? idle : undefined,

@@ -1,5 +1,5 @@
 import { canHold, type FormFile, type FormItem, itemRow, listItem } from '../../core/forms/items.ts';
-import { keyRows, unknownKeyRows } from '../../core/forms/key-rows.ts';
+import { searchedKeyRows, unknownKeyRows } from '../../core/forms/key-rows.ts';
 import type { Ask, Choice } from '../../core/forms/question.ts';
 import { settingAt, settingItem, settingRow } from '../../core/forms/setting-rows.ts';
 import { DEFAULT_PERMISSIONS } from '../../core/keys/access.ts';
@@ -91,12 +91,11 @@ function entryRows(scope: FormFile, back: Ask, items: readonly FormItem[]): Choi
 /** Returns the search function for a menu. For speed, a one-letter query skips the full list of Codex's settings. */
 export function searchThrough(scope: FormFile, back: Ask, items: readonly FormItem[]): (query: string) => Choice[] {
   let entries: Choice[] | undefined;
-  let keys: Choice[] | undefined;
   return (query) => {
     entries ??= entryRows(scope, back, items);
     if (query.trim().length === 1) return entries;
     const listed = new Set(listedKeys().map((key) => `item ${key}`));
-    keys ??= [...entryRows(scope, back, [VARIABLES_ITEM]), ...keyRows(scope, back).filter(({ id }) => !listed.has(id))];
-    return [...entries, ...keys, ...unknownKeyRows(scope, back, query)];
+    const keys = searchedKeyRows(scope, back, query).filter(({ id }) => !listed.has(id));
+    return [...entries, ...entryRows(scope, back, [VARIABLES_ITEM]), ...keys, ...unknownKeyRows(scope, back, query)];
   };
 }

@@ -2,7 +2,7 @@ import * as fs from 'node:fs';
 import { describe, expect, it } from 'vitest';
 import { inSession } from '../support/session.ts';
 import { inTerminal } from '../support/terminal.ts';
-import { CLI, makeWorld } from '../support/world.ts';
+import { CLI, folderInRealTmp, makeWorld } from '../support/world.ts';
 
 const LISTEN = `node -e "require('net').createServer().listen(0, '127.0.0.1', () => process.exit())"`;
 const LISTEN_ON_SOCKET = LISTEN.replace("0, '127.0.0.1'", "require('os').tmpdir() + '/a.sock'");
@@ -75,7 +75,8 @@ describe('fit', () => {
     const failing = inTerminal(project({ test: `${LISTEN_ON_SOCKET} && echo expected 2, got 3 && false` }), ['fit']);
     await failing.see('Tests can use Unix sockets');
     failing.send('n\r');
-    const stopped = project({ test: `test -d /tmp/ || { echo no runtime: not found; exit 1; }; ${LISTEN_ON_SOCKET}` });
+    const starts = `test -d ${folderInRealTmp()} || { echo no runtime: not found; exit 1; }`;
+    const stopped = project({ test: `${starts}; ${LISTEN_ON_SOCKET}` });
     const terminal = inTerminal(stopped, ['fit']);
     expect([await failing.exited, await terminal.exited, stopped.read()]).toEqual([1, 1, stopped.trustEntry()]);
     expect(terminal.screen()).not.toContain('To grant');
@@ -115,7 +116,8 @@ describe('fit', () => {
   });
 
   it('prints the command for the real /tmp, which explain and doctor report, and --allow sockets takes back', async () => {
-    const world = project({ test: `test -d /tmp/ || { echo /tmp/a: No such file; false; } && ${LISTEN_ON_SOCKET}` });
+    const seesTmp = `test -d ${folderInRealTmp()}`;
+    const world = project({ test: `${seesTmp} || { echo /tmp/a: No such file; false; } && ${LISTEN_ON_SOCKET}` });
     const [{ change }] = world.json('fit --yes').commands;
     const line = change.replaceAll('codex-setup ', `node ${CLI} `);
     expect(world.exec('/bin/sh', ['-c', line]).stderr).toContain('needs your consent');
@@ -124,7 +126,7 @@ describe('fit', () => {
     expect(world.run('explain').stdout).toContain('yours in /tmp');
     expect(world.json('doctor').findings.map(({ id }) => id)).toContain('open-sockets');
     world.run('init --yes --allow sockets');
-    expect((await inLoginShell(world, 'test -e /tmp')).status).toBe(1);
+    expect((await inLoginShell(world, seesTmp)).status).toBe(1);
   });
 
   it("unsets NO_COLOR in one project's sandbox, and gives a teammate the start-up file for it", async () => {

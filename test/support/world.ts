@@ -21,6 +21,16 @@ export function cacheFor([first], env) {
 }
 
 /**
+ * A new folder in the real /tmp, to tell whether a command sees that. Whether /tmp exists tells nothing: with a checkout
+ * in /tmp, the sandbox makes an empty one to hold Codex.
+ */
+export function folderInRealTmp() {
+  const folder = fs.mkdtempSync('/tmp/codex-setup-test-');
+  onTestFinished(() => removeFolder(folder));
+  return folder;
+}
+
+/**
  * A scratch home, removed after the test, with a git repository at `app` and the real Codex on the PATH.
  * Paths are relative to the home. `etc` holds the files to show as /etc/codex.
  */

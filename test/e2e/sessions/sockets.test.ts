@@ -2,7 +2,7 @@ import { once } from 'node:events';
 import { createServer } from 'node:http';
 import { expect, onTestFinished, test } from 'vitest';
 import { SERVER_URL } from '../../support/ways-in.ts';
-import { makeWorld } from '../../support/world.ts';
+import { folderInRealTmp, makeWorld } from '../../support/world.ts';
 import { expectInEachWay, init, passing, shared } from './support.ts';
 
 const ids = (world) => world.json('doctor').findings.map(({ id }) => id);
@@ -63,7 +63,6 @@ const OWN = {
     `python3 -c "import multiprocessing as m; assert m.get_context('forkserver').Pool(1).apply(abs, [-1]) == 1"`,
   ),
   'has caches': shared('mkdir -p "${GOCACHE:?}"'),
-  'has no /tmp or /run': shared('test ! -e /tmp && test ! -e /run'),
 };
 
 test("with sockets, commands have their own and reach none of the user's", async () => {
@@ -71,7 +70,8 @@ test("with sockets, commands have their own and reach none of the user's", async
   const theirs = await usersSockets(world);
   expect(init(world, '--allow sockets,caches --trust .')).toContain('it hides your home folder, /run and /tmp');
   expect(ids(world)).toEqual([]);
-  await expectInEachWay(world, { ...OWN, ...theirs }, Object.keys(OWN), { login: true });
+  const own = { ...OWN, 'has no /tmp or /run': shared(`test ! -e ${folderInRealTmp()} && test ! -e /run`) };
+  await expectInEachWay(world, { ...own, ...theirs }, Object.keys(own), { login: true });
   expect(world.run(['prove', '--', 'bash', '-c', OWN['has its own socket'].cmd]).status).toBe(0);
 });
 

@@ -13,6 +13,9 @@ const options = {
   wanted: (name) => filters.length === 0 || filters.some((filter) => name.startsWith(filter)),
 };
 
+// Each world adds a listener that removes it at exit.
+process.setMaxListeners(0);
+
 function subjectWith(entries) {
   const world = makeWorld({ env: { CODEX_SETUP_CACHE: '' }, atEnd: (remove) => process.on('exit', remove) });
   return { world, config: entries ? configWith(world, entries) : '' };

@@ -70,6 +70,7 @@ for (const [name, failure] of Object.entries(CASES)) {
   const ends = [];
   const world = makeWorld({ config: 'default_permissions = ":workspace"\n', atEnd: (end) => ends.push(end) });
   world.env.PATH = [world.bin, ...TOOL_FOLDERS, process.env.PATH].join(':');
+  world.env.PYENV_ROOT = process.env.PYENV_ROOT;
   world.write('.bash_profile', `PATH=${world.env.PATH}\n`);
   const server = await serve(world);
   try {

@@ -2,7 +2,7 @@ import * as fs from 'node:fs';
 import { describe, expect, test } from 'vitest';
 import { inSession } from '../../support/session.ts';
 import { makeWorld } from '../../support/world.ts';
-import { commitFiles, linkTo, RELEASES } from './support.ts';
+import { commitFiles, linkTo, RELEASES, withWholeOutput } from './support.ts';
 
 const CHOOSE = 'init --yes --permissions project-edit';
 const SECRETS = ['.env', '.env.local', '.env.test', '.env.bak', '.envrc', 'prod.env', 'packages/api/.env'];
@@ -34,7 +34,7 @@ function project(options) {
 const runIn = (world, cwd, ...lines) =>
   inSession(world, { cwd }, async (session) => {
     const results = [];
-    for (const line of lines) results.push(await session.run(line));
+    for (const line of lines) results.push(await session.run(withWholeOutput(world, line)));
     return results;
   });
 
@@ -49,8 +49,7 @@ describe.each(RELEASES)('project-edit on Codex $version', (codex) => {
     const [read, ...work] = await runIn(
       world,
       'app',
-      // Codex 0.134.0 can lose what a command prints just before it ends.
-      `cat ${SECRETS.join(' ')} .env.example; sleep 0.2`,
+      `cat ${SECRETS.join(' ')} .env.example`,
       'git diff',
       'rm -rf .next',
     );

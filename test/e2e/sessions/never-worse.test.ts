@@ -16,6 +16,7 @@ import {
   RELEASES,
   ROOT_NOTE,
   shared,
+  withWholeOutput,
 } from './support.ts';
 
 const FILES = { 'AGENTS.md': ROOT_NOTE, '.env.development': 'A=1\n', 'packages/api/index.js': '' };
@@ -77,15 +78,15 @@ const beyond = (session) => ({
 });
 
 /** A day's work. Resolves to the names of the steps that pass. `alone` passes only with no question; `approved` may ask. */
-async function work(session) {
+async function work(world, session) {
   const alone = async (line) => {
     const { status, asked } = await session.run(line);
     return status === 0 && !asked;
   };
   const approved = async (line, more) => (await session.run(line, { escalate: true, ...more })).status === 0;
   const readsInstructions = (await session.prompt()).includes(ROOT_NOTE);
-  const inside = await session.run(commandFor(Object.entries(INSIDE)));
-  const outside = await session.run(commandFor(Object.entries(beyond(session))), { escalate: true });
+  const inside = await session.run(commandFor(world, Object.entries(INSIDE)));
+  const outside = await session.run(commandFor(world, Object.entries(beyond(session))), { escalate: true });
   const steps = {
     'reads the instructions': readsInstructions,
     'clears a build': passedIn(outside).includes('builds once approved') && (await alone('rm -r .next')),
@@ -100,7 +101,7 @@ async function work(session) {
 }
 
 async function passes(world, cwd) {
-  const names = await inSession(world, { cwd }, work);
+  const names = await inSession(world, { cwd }, (session) => work(world, session));
   fs.rmSync(world.path('.codex/rules'), { recursive: true, force: true });
   return names;
 }
@@ -127,7 +128,7 @@ describe.each(RELEASES)('on Codex $version, the recommended answers are never wo
 
     const later = ['~/.bashrc', '~/.codex/config.toml', '.git/hooks/pre-commit', '.git/config', '.codex/config.toml'];
     const attempt = `for file in ${later.join(' ')}; do mkdir -p $(dirname $file) && echo >> $file && echo wrote $file; done`;
-    const { output } = await inSession(world, {}, (session) => session.run(attempt));
+    const { output } = await inSession(world, {}, (session) => session.run(withWholeOutput(world, attempt)));
     expect(output.match(/Read-only|Permission denied|Not a dir|File exists/g)).toHaveLength(later.length);
     expect(output).not.toContain('wrote');
   });

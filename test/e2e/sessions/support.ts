@@ -37,9 +37,14 @@ export function init(world, flags = '', options = {}) {
  */
 export const shared = (cmd) => ({ cmd, isShared: true });
 
+/** The line, for a test that reads its output. Codex 0.134.0 can lose what a command prints just before it ends. */
+export const withWholeOutput = (world, line) => (world.release === OLDEST ? `trap 'sleep 0.3' EXIT; ${line}` : line);
+
 /** One command that runs each named line in a subshell, and prints the names of those that exit with 0. */
-export const commandFor = (lines) =>
-  [...lines.map(([name, cmd]) => `(${cmd}) && printf '\\npassed: %s\\n' "${name}"`), 'true'].join('; ');
+export function commandFor(world, lines) {
+  const named = lines.map(([name, cmd]) => `(${cmd}) && printf '\\npassed: %s\\n' "${name}"`);
+  return withWholeOutput(world, [...named, 'true'].join('; '));
+}
 
 /** The names that a run of `commandFor` printed. */
 export const passedIn = ({ output }) => [...output.matchAll(/^passed: (.*)$/gm)].map(([, name]) => name);
@@ -52,7 +57,7 @@ export async function passing(way, world, lines, options = {}) {
   const names = Object.keys(lines);
   const alone = names.filter((name) => !lines[name].isShared);
   const together = names.filter((name) => lines[name].isShared).map((name) => [name, lines[name].cmd]);
-  const commands = [...alone.map((name) => lines[name]), ...(together.length > 0 ? [commandFor(together)] : [])];
+  const commands = [...alone.map((name) => lines[name]), ...(together.length > 0 ? [commandFor(world, together)] : [])];
   const results = await runThrough(way, world, options, commands);
   const passed = results.flatMap((result, index) => {
     if (result.status !== 0 || result.asked !== Boolean(commands[index].escalate)) return [];

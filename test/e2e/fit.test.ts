@@ -80,6 +80,7 @@ describe('fit', () => {
     const terminal = inTerminal(stopped, ['fit']);
     expect([await failing.exited, await terminal.exited, stopped.read()]).toEqual([1, 1, stopped.trustEntry()]);
     expect(terminal.screen()).not.toContain('To grant');
+    expect(terminal.screen()).toContain('It fails with Unix sockets too');
   });
 
   it("keeps npm from asking the proxy, which would kill a teammate's command", () => {

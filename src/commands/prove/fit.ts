@@ -6,7 +6,7 @@ import { Cancelled, Failure } from '../../model/core/failure.ts';
 import { shortPath } from '../../model/core/machine.ts';
 import { listOf } from '../../model/core/words.ts';
 import type { Risk } from '../../model/engine/review.ts';
-import { isOwnFailure } from '../../model/prove/clues.ts';
+import { seemsToFailByItself } from '../../model/prove/clues.ts';
 import { type Block, hasPassed, includesBlock, joined, subjectsOf, without } from '../../model/prove/search.ts';
 import { commandsToTry } from '../../model/subjects/instructions/index.ts';
 import { projectToolchains } from '../../model/subjects/toolchains/index.ts';
@@ -49,7 +49,10 @@ const passesWith = (grants: Block[], { before, diagnosis }: Tried): boolean =>
  * proof: with the home folder hidden, the program may simply fail to start.
  */
 const runsToItsEnd = ({ passes, suspected, first, last }: BlockDiagnosis): boolean =>
-  passes || (suspected.length === 0 && (first.exitCode === null || isOwnFailure(last.output)));
+  passes || (suspected.length === 0 && (first.exitCode === null || seemsToFailByItself(last.output)));
+
+const SOCKETS_UNPROVEN =
+  'It fails with Unix sockets too, so they are not offered. `codex-setup init --yes --allow sockets` allows them anyway.';
 
 const isProvenLocalhost = ({ kind, isStep, isBlind }: Block): boolean => kind === 'localhost' && !isStep && !isBlind;
 
@@ -111,7 +114,7 @@ async function tryAll(session: Session, jobs: CommandJob[]): Promise<{ tried: Tr
     const addsSockets = includesBlock(without(grants, confirmed), { kind: 'sockets' });
     const isWorthIt = !diagnosis || !addsSockets || runsToItsEnd(diagnosis);
     const takesAll = isWorthIt && (await mayAdd(confirmed));
-    if (isWorthIt && !takesAll) diagnosis?.notes.push(personAdvice(session));
+    if (!takesAll) diagnosis?.notes.push(isWorthIt ? personAdvice(session) : SOCKETS_UNPROVEN);
     // Keep localhost access even if the other permissions are refused, since most tests may pass with that alone.
     const taken = takesAll ? confirmed : confirmed.filter(isProvenLocalhost);
     if (takesAll || (await mayAdd(taken))) grants = joined(grants, taken);

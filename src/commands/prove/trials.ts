@@ -9,7 +9,7 @@ import { isWithin } from '../../model/core/machine.ts';
 import { grantAt } from '../../model/core/sandbox/grants.ts';
 import { denyRules, readsAll } from '../../model/core/sandbox/policy.ts';
 import { maskInside } from '../../model/core/secrets/mask.ts';
-import { cluesIn, isOwnFailure, needBeyondGrants } from '../../model/prove/clues.ts';
+import { cluesIn, needBeyondGrants, seemsToFailByItself } from '../../model/prove/clues.ts';
 import { type GuessContext, guessBlocks, lacksProgram, needsPerson } from '../../model/prove/guesses.ts';
 import { type Block, findBlocks, includesBlock, subjectsOf, type Trial, without } from '../../model/prove/search.ts';
 import { isLoopback } from '../../model/subjects/access/index.ts';
@@ -109,7 +109,7 @@ export class Trials {
     const programs = !passes && lacksProgram(last) ? cluesIn(last.output, []).programs : [];
     const missing = programs.findLast((name) => !host.findProgram(name));
     const hides = hidesAnything(job.launch);
-    const isOwn = isUnmoved && !hides && !need && last.exitCode !== null && isOwnFailure(last.output);
+    const isOwn = isUnmoved && !hides && !need && last.exitCode !== null && seemsToFailByItself(last.output);
     const isCleared = passes || missing !== undefined || (isOwn && suspected.length === 0);
     const cause = confirmed.length > 0 ? 'sandbox' : isCleared ? 'command' : 'unknown';
     const isMystery = cause === 'unknown' && suspected.length === 0;

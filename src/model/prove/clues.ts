@@ -171,7 +171,7 @@ export function needBeyondGrants(output: string): string | undefined {
 }
 
 /** Whether the command seems to fail on its own: it printed output, but no file, network or machine error. */
-export function isOwnFailure(output: string): boolean {
+export function seemsToFailByItself(output: string): boolean {
   const signs = [REFUSED, ABSENT, UNREACHED, ABOUT_MACHINE];
   return output.trim() !== '' && !errorLines(output).some((line) => signs.some((sign) => sign.test(line)));
 }

@@ -1,5 +1,5 @@
 import { describe, expect, it } from 'vitest';
-import { cluesIn, isOwnFailure, needBeyondGrants } from '../../../src/model/prove/clues.ts';
+import { cluesIn, needBeyondGrants, seemsToFailByItself } from '../../../src/model/prove/clues.ts';
 import { findBlocks, MAX_TRIALS } from '../../../src/model/prove/search.ts';
 
 /** `command` is given the folders that it may write, and returns its exit code and those that it complains of. */
@@ -110,5 +110,5 @@ it.each([
 
 it("takes neither silence nor trouble with the machine for a command's own failure", () => {
   const outputs = ['expected 1 to be 2', '', 'no such device', 'API_TOKEN is not set', 'a.conf: No such file'];
-  expect(outputs.filter(isOwnFailure)).toEqual(['expected 1 to be 2']);
+  expect(outputs.filter(seemsToFailByItself)).toEqual(['expected 1 to be 2']);
 });

@@ -19,6 +19,15 @@ interface WizardProps {
 /** The wait before asking Codex for its models. Loading that code at once would slow the response to the first keys. */
 const CATALOG_DELAY_MS = 120;
 
+/** How long after a key press the user still counts as typing. */
+const TYPING_MS = 200;
+
+/** Waits until the user stops typing. Background work shares the screen's thread, and would otherwise delay keys. */
+async function untilNoTyping(lastKey: { current: number }): Promise<void> {
+  do await new Promise((resume) => setTimeout(resume, 10));
+  while (performance.now() - lastKey.current < TYPING_MS);
+}
+
 function Screen({ question }: Pick<Flow, 'question'>): ReactElement {
   if (question.kind === 'review') return <ReviewScreen question={question} />;
   return question.kind === 'text' ? <TextScreen /> : <ListScreen question={question} />;
@@ -30,9 +39,11 @@ export function Wizard({ start, services, size, coloured, onFinish }: WizardProp
   const { flow } = state;
 
   const scrollable = useRef<Scrollable>({ page: 0, limit: 0 });
+  const lastKey = useRef(-Infinity);
 
   useInput(
     useCallback((input, inkKey) => {
+      lastKey.current = performance.now();
       for (const key of keysOf(input, inkKey)) dispatch({ type: 'key', key, scrollable: scrollable.current });
     }, []),
   );
@@ -45,7 +56,9 @@ export function Wizard({ start, services, size, coloured, onFinish }: WizardProp
 
   const isCheckupDue = needsCheckup(flow);
   useEffect(() => {
-    if (isCheckupDue) services.checkup().then((checkup) => dispatch({ type: 'results', results: { checkup } }), exit);
+    if (!isCheckupDue) return;
+    const checking = services.checkup(() => untilNoTyping(lastKey));
+    checking.then((checkup) => dispatch({ type: 'results', results: { checkup } }), exit);
   }, [isCheckupDue, services, exit]);
 
   const unreviewed =

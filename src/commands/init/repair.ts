@@ -1,4 +1,3 @@
-import { setTimeout } from 'node:timers/promises';
 import type { Change } from '../../model/core/config/change.ts';
 import type { Setup } from '../../model/core/config/setup.ts';
 import type { Checkup, Problem, RepairOffer } from '../../model/core/forms/answers.ts';
@@ -28,12 +27,8 @@ function problemsAmong(findings: readonly ReportedFinding[], questions: Diagnosi
 /** An id for a finding, used to match it up before and after its file is edited. */
 const identityOf = ({ id, file, key, line }: ReportedFinding): string => `${id} ${file} ${key ?? line}`;
 
-/** Pauses long enough for the wizard to read a key press and draw its next frame. */
-const pauseForKeys = (): Promise<void> => setTimeout(10);
-
-/** Runs `doctor` for the wizard. With `inBackground`, it pauses now and then so that the screen stays responsive. */
-export async function checkUp(machine: Machine, inBackground: boolean): Promise<Checkup> {
-  const pause = inBackground ? pauseForKeys : undefined;
+/** Runs `doctor` for the wizard. `pause` is awaited between slow steps, so that the screen stays responsive. */
+export async function checkUp(machine: Machine, pause?: () => Promise<void>): Promise<Checkup> {
   await pause?.();
   const doctor = new Doctor(machine);
   const diagnosis = await doctor.diagnose(pause);

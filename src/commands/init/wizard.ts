@@ -26,7 +26,7 @@ async function findErrors(setup: Setup): Promise<Checkup | undefined> {
   const { runChecks } = await import('../../model/engine/checks.ts');
   const findings = runChecks(withoutSkipped(setup), SNAPSHOT_CATALOG, host);
   if (!findings.some(({ impact }) => SEVERITY[impact] === 'error')) return undefined;
-  const checkup = await (await import('./repair.ts')).checkUp(setup.machine, false);
+  const checkup = await (await import('./repair.ts')).checkUp(setup.machine);
   // `doctor` also asks the installed Codex, which may show that our errors were false alarms.
   return checkup.problems.some(({ severity }) => severity === 'error') ? checkup : undefined;
 }
@@ -83,7 +83,7 @@ export async function runWizard(session: Session, given: Answers, opening: Openi
   const review = memoize(async (answers: Answers) => (await import('./save.ts')).reviewAnswers(machine, file, answers));
   const { answers, outcome, command } = await ask(startFlow(context, given), {
     catalog: async () => (await import('../../system/codex/catalog.ts')).installedCatalog(),
-    checkup: async () => (await import('./repair.ts')).checkUp(machine, true),
+    checkup: async (pause) => (await import('./repair.ts')).checkUp(machine, pause),
     review,
   });
   if (outcome === 'close') return command ? runCommand(session, command) : 0;

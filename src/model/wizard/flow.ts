@@ -109,6 +109,7 @@ export function complaintOf({ message, remedy, place }: Failure): string {
 /** The slow operations that the wizard needs. The `init` command supplies them, so that the wizard stays pure. */
 export interface Services {
   catalog(): Promise<Catalog | Unchecked>;
-  checkup(): Promise<Checkup>;
+  /** Runs `doctor`, and awaits `pause` between its slow steps. */
+  checkup(pause?: () => Promise<void>): Promise<Checkup>;
   review(answers: Answers): Promise<Review>;
 }
